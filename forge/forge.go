@@ -1,0 +1,92 @@
+// Package forge describes pull requests and their comments in terms that fit
+// any forge. The packages below it translate for Gitea and GitHub; they hold
+// no review policy.
+package forge
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Errors that an adapter wraps, for callers to test with errors.Is.
+var (
+	// ErrNotFound means that the thing does not exist, or is hidden from the token.
+	ErrNotFound = errors.New("not found")
+	// ErrDenied means that the token is missing, wrong or short of a right.
+	ErrDenied = errors.New("access denied")
+	// ErrRefused means that the forge understood a write, rejected its content
+	// and stored nothing. After any other error a write may have landed.
+	ErrRefused = errors.New("refused by the forge")
+	// ErrNoIdentity means that the token works but cannot say whose it is.
+	ErrNoIdentity = errors.New("the token cannot name its account")
+)
+
+// A Ref names a pull request or an issue on one forge.
+type Ref struct {
+	Owner, Repo string
+	Number      int
+}
+
+// String returns the form "owner/repo#7".
+func (r Ref) String() string { return fmt.Sprintf("%s/%s#%d", r.Owner, r.Repo, r.Number) }
+
+// A PullRequest is the forge's current view of one.
+type PullRequest struct {
+	Ref Ref
+	// URL is the pull request's web page.
+	URL                 string
+	Title, Body, Author string
+	Labels              []string
+	Open, Draft, Merged bool
+	// Fork is true if the head is in another repository.
+	Fork bool
+	// BaseSHA is a commit of the target branch, not always the merge base.
+	BaseBranch, BaseSHA string
+	HeadBranch, HeadSHA string
+}
+
+// An Issue is the text of one.
+type Issue struct {
+	Title, Body string
+}
+
+// A Comment stands in a pull request's conversation or, if it has a Path, on
+// its code.
+type Comment struct {
+	ID     int64
+	Author string
+	Body   string
+	URL    string
+	// ReviewID is the review that an inline comment belongs to.
+	ReviewID int64
+	Path     string
+	// StartLine and Line are new-side numbers, inclusive. StartLine is 0 for a
+	// single line, and both are 0 where the forge no longer gives a place.
+	StartLine, Line int
+}
+
+// A Review is a batch of inline comments that neither approves nor blocks.
+type Review struct {
+	// Commit is the head that the comments' lines refer to.
+	Commit   string
+	Body     string
+	Comments []Comment
+}
+
+// Features says what a forge's comments can do.
+type Features struct {
+	// Ranges is true if an inline comment can span lines.
+	Ranges bool
+	// Suggestions is true if a "suggestion" block can be applied with a click.
+	Suggestions bool
+	// MaxBody is the most characters to put in one comment.
+	MaxBody int
+}
+
+// A Remote says how git reaches a repository.
+type Remote struct {
+	// URL is built from the configured address and holds no credential.
+	URL string
+	// Authorization is the value of that HTTP header, or empty. It is a secret.
+	Authorization string
+}

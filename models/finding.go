@@ -1,0 +1,78 @@
+package models
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Severity says how much a finding matters.
+type Severity string
+
+// The severities, gravest first.
+const (
+	Blocker  Severity = "blocker"
+	Critical Severity = "critical"
+	Major    Severity = "major"
+	Minor    Severity = "minor"
+	Info     Severity = "info"
+)
+
+// Severities returns every severity, gravest first.
+func Severities() []Severity {
+	return []Severity{Blocker, Critical, Major, Minor, Info}
+}
+
+// ParseSeverity reads a severity's name, in any case.
+func ParseSeverity(name string) (Severity, error) {
+	s := Severity(strings.ToLower(strings.TrimSpace(name)))
+	if !slices.Contains(Severities(), s) {
+		return "", fmt.Errorf("%q is not a severity: use blocker, critical, major, minor or info", name)
+	}
+	return s, nil
+}
+
+// AtLeast reports whether s is as grave as other, or graver. It is false if
+// either is not a severity.
+func (s Severity) AtLeast(other Severity) bool {
+	i := slices.Index(Severities(), s)
+	return i >= 0 && i <= slices.Index(Severities(), other)
+}
+
+// A Finding is one defect. Title, Evidence, Fix and Suggestion are a model's
+// words and Code is the author's: escape them wherever they are shown.
+type Finding struct {
+	Path string `json:"path"`
+	// StartLine and EndLine are new-side numbers, inclusive. They are 0 in a
+	// finding that could not be anchored.
+	StartLine int      `json:"start_line"`
+	EndLine   int      `json:"end_line"`
+	Severity  Severity `json:"severity"`
+	Category  string   `json:"category"`
+	Title     string   `json:"title"`
+	Evidence  string   `json:"evidence"`
+	Fix       string   `json:"fix"`
+	// Code is the source from StartLine to EndLine, joined by line feeds.
+	Code string `json:"code"`
+	// Suggestion, unless empty, replaces exactly the lines in Code.
+	Suggestion string `json:"suggestion"`
+	// Confidence is the judge's score, from 0 to 100.
+	Confidence int `json:"confidence"`
+	// AlsoAt lists the other places where the same point applies.
+	AlsoAt []Place `json:"also_at"`
+	// Fingerprint identifies the place by its path and source, so it survives
+	// moved lines and new wording. It starts with its version, as in "v1:…".
+	Fingerprint string `json:"fingerprint"`
+	// Reason says why a note or a dropped finding is not an inline comment,
+	// and Detail says the same for people.
+	Reason Reason `json:"reason"`
+	Detail string `json:"detail"`
+}
+
+// A Place is a further location of a merged finding.
+type Place struct {
+	Path        string `json:"path"`
+	StartLine   int    `json:"start_line"`
+	EndLine     int    `json:"end_line"`
+	Fingerprint string `json:"fingerprint"`
+}

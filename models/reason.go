@@ -1,0 +1,44 @@
+package models
+
+// A Reason is a fixed word that says why a file was not read in full, or why a
+// finding is not an inline comment. Later versions may add more.
+type Reason string
+
+// Reasons for skipping a file by policy. They leave a report complete.
+const (
+	ReasonBinary    Reason = "binary"
+	ReasonLockfile  Reason = "lockfile"
+	ReasonGenerated Reason = "generated"
+	ReasonMinified  Reason = "minified"
+	ReasonVendored  Reason = "vendored"
+	ReasonRenamed   Reason = "renamed"
+	ReasonDeleted   Reason = "deleted"
+	ReasonIgnored   Reason = "ignored"
+	ReasonSubmodule Reason = "submodule"
+	// ReasonNoContent is for an empty file, or a change of mode alone.
+	ReasonNoContent Reason = "no_content"
+)
+
+// Reasons for leaving lines unread. They make a report incomplete.
+const (
+	ReasonLongLine    Reason = "long_line"
+	ReasonSizeLimit   Reason = "size_limit"
+	ReasonModelError  Reason = "model_error"
+	ReasonInterrupted Reason = "interrupted"
+)
+
+// Reasons for making a finding a note.
+const (
+	ReasonSeverity Reason = "severity"
+	ReasonCap      Reason = "cap"
+)
+
+// Reasons for dropping a finding.
+const (
+	ReasonUnanchored    Reason = "unanchored"
+	ReasonLowConfidence Reason = "low_confidence"
+	ReasonAllowlisted   Reason = "allowlisted"
+	ReasonCategory      Reason = "category"
+	ReasonMerged        Reason = "merged"
+	ReasonUnjudged      Reason = "unjudged"
+)

@@ -1,0 +1,92 @@
+package models
+
+// SchemaVersion is the value of "schema" in a Report and in a Plan.
+const SchemaVersion = 1
+
+// A Report is the result of a review. Its lists are never nil.
+type Report struct {
+	Schema int `json:"schema"`
+	// Kind is "report".
+	Kind  string `json:"kind"`
+	Model string `json:"model"`
+	// Complete is false if any line that policy wanted read was not.
+	Complete bool `json:"complete"`
+	// Summary is a sentence or two, written by sotto and not by the model.
+	Summary string `json:"summary"`
+	// Warnings are things to know about the review as a whole, such as a change
+	// that is large enough to split.
+	Warnings []string     `json:"warnings"`
+	Files    []FileReport `json:"files"`
+	// Findings become inline comments. The most important is first.
+	Findings []Finding `json:"findings"`
+	// Notes passed the judge but not the severity whitelist or the cap.
+	Notes   []Finding `json:"notes"`
+	Dropped []Finding `json:"dropped"`
+	Usage   Usage     `json:"usage"`
+}
+
+// Coverage says how much of a file's change the model read.
+type Coverage string
+
+// The degrees of coverage.
+const (
+	Reviewed Coverage = "reviewed"
+	Partial  Coverage = "partial"
+	Skipped  Coverage = "skipped"
+	Failed   Coverage = "failed"
+)
+
+// A FileReport says what became of one file. Reason and Detail are empty if it
+// was reviewed in full.
+type FileReport struct {
+	Path     string   `json:"path"`
+	Status   Status   `json:"status"`
+	Coverage Coverage `json:"coverage"`
+	Reason   Reason   `json:"reason"`
+	Detail   string   `json:"detail"`
+}
+
+// Complete reports whether the file was read in full or skipped by policy.
+func (f FileReport) Complete() bool {
+	return f.Coverage == Reviewed || f.Coverage == Skipped && f.Reason != ReasonSizeLimit
+}
+
+// Usage is what a review cost. An answer from the cache counts in CachedCalls alone.
+type Usage struct {
+	Calls        int     `json:"calls"`
+	CachedCalls  int     `json:"cached_calls"`
+	PromptTokens int     `json:"prompt_tokens"`
+	OutputTokens int     `json:"output_tokens"`
+	ModelSeconds float64 `json:"model_seconds"`
+	WallSeconds  float64 `json:"wall_seconds"`
+}
+
+// A Plan shows what a review would send to the model. Its lists are never nil.
+type Plan struct {
+	Schema int `json:"schema"`
+	// Kind is "plan".
+	Kind     string   `json:"kind"`
+	Model    string   `json:"model"`
+	Complete bool     `json:"complete"`
+	Summary  string   `json:"summary"`
+	Warnings []string `json:"warnings"`
+	// Budget is the most tokens that a chunk may have.
+	Budget int            `json:"budget"`
+	Files  []PlannedFile  `json:"files"`
+	Chunks []PlannedChunk `json:"chunks"`
+}
+
+// A PlannedFile has the coverage that a file gets if every call succeeds.
+type PlannedFile struct {
+	FileReport
+	// Added holds the new-side numbers of the file's added lines.
+	Added []int `json:"added"`
+}
+
+// A PlannedChunk is one piece of a file, as the model would see it.
+type PlannedChunk struct {
+	Path   string `json:"path"`
+	Tokens int    `json:"tokens"`
+	Added  []int  `json:"added"`
+	Text   string `json:"text"`
+}
