@@ -1,0 +1,39 @@
+version: "2"
+
+run:
+  tests: true
+  build-tags: [real]
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+  settings:
+    gocognit:
+      min-complexity: 25
+    misspell:
+      locale: UK
+      # Only comments are checked: code and strings hold other people's American names.
+      mode: restricted
+      ignore-rules: [authorization, color, quantize, unauthorized]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofumpt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
