@@ -1,0 +1,140 @@
+package patch
+
+import (
+	"bufio"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/sourcegraph/go-diff/diff"
+
+	"sotto/models"
+)
+
+// noNewline ends the text of a line that has no line feed in its file, until
+// entries are composed. It keeps that line distinct from one that has.
+const noNewline = "\n"
+
+var wordChange = regexp.MustCompile(`\[-.*-\]|\{\+.*\+\}`)
+
+// lend wraps a header in a reader for go-diff.
+func (s *scanner) lend(header string) *bufio.Reader {
+	s.buffer.Reset(strings.NewReader(header))
+	return s.buffer
+}
+
+// readHunks reads the hunks below an entry's header. There must be one.
+func (s *scanner) readHunks(e *entry) error {
+	oldEnd, newEnd := 1, 1
+	for c := s.pastBlanks(); c.startsWith("@@ "); c = s.pastBlanks() {
+		s.cursor = c
+		h, err := diff.NewHunksReader(s.lend(s.text())).ReadHunk()
+		if err != nil || min(h.OrigStartLine, h.OrigLines, h.NewStartLine, h.NewLines) < 0 {
+			return errorAt(s.number, "the hunk header %s is cut off or damaged; %s", excerpt(s.text()), remake)
+		}
+		oldStart, newStart := firstLine(h.OrigStartLine, h.OrigLines), firstLine(h.NewStartLine, h.NewLines)
+		if newStart < newEnd {
+			return errorAt(s.number, "this hunk of %s is out of order or overlaps the one before; %s", excerpt(e.Path), remake)
+		}
+		e.gapped = e.gapped || oldStart-oldEnd != newStart-newEnd
+		oldEnd, newEnd = oldStart+int(h.OrigLines), newStart+int(h.NewLines)
+		lines, err := s.readLines(e.Path, newStart, int(h.OrigLines), int(h.NewLines))
+		if err != nil {
+			return err
+		}
+		e.Hunks = append(e.Hunks, models.Hunk{Section: h.Section, Lines: lines})
+	}
+	if len(e.Hunks) == 0 {
+		return incomplete(e)
+	}
+	s.nearHunk = true
+	return s.checkOverrun()
+}
+
+// firstLine returns where one side of a hunk begins. An empty side is numbered
+// by the line before it.
+func firstLine(start, count int32) int {
+	if count == 0 {
+		return int(start) + 1
+	}
+	return int(start)
+}
+
+// readLines reads as many lines as the hunk header at the cursor has counted.
+func (s *scanner) readLines(path string, number, oldLeft, newLeft int) ([]models.Line, error) {
+	header, coat := s.cursor, s.coating()
+	if s.lines == nil {
+		s.lines = make([]models.Line, 0, strings.Count(s.rest, "\n")+1)
+	}
+	lines := s.lines
+	for s.advance(); oldLeft > 0 || newLeft > 0; s.advance() {
+		text, ok := coat.strip(s.raw)
+		if text == "" || text == "\r" { // a blank line of context that has lost its space
+			text = " " + text
+		}
+		l := models.Line{Kind: models.LineKind(text[0]), Number: number, Text: text[1:]}
+		if l.Kind != models.LineAdded {
+			oldLeft--
+		}
+		if l.Kind != models.LineRemoved {
+			newLeft--
+			number++
+		}
+		if s.done || !ok || oldLeft < 0 || newLeft < 0 || !strings.Contains(" +-", text[:1]) {
+			return nil, s.brokenHunk(header, path)
+		}
+		if s.skipNoNewline() {
+			l.Text += noNewline
+		}
+		lines = append(lines, l)
+	}
+	if !slices.ContainsFunc(lines, isChange) {
+		return nil, errorAt(header.number, "this hunk of %s adds and removes no line; if it was made with --word-diff or --color-words, leave that out",
+			excerpt(path))
+	}
+	s.lines = lines[len(lines):]
+	return slices.Clip(lines), nil
+}
+
+func isChange(l models.Line) bool { return l.Kind != models.LineContext }
+
+// skipNoNewline moves onto the next line if that is the note, in any language,
+// that the current one has no line feed.
+func (s *scanner) skipNoNewline() bool {
+	if s.margin == "" && strings.IndexAny(s.rest[:min(1, len(s.rest))], `\`+escape) < 0 {
+		return false
+	}
+	if !s.next().startsWith(`\`) {
+		return false
+	}
+	s.advance()
+	return true
+}
+
+// brokenHunk explains why the current line does not fit the hunk at header.
+func (s *scanner) brokenHunk(header cursor, path string) error {
+	for c := header.next(); c.number <= s.number; c.advance() {
+		if text := c.text(); text == "~" || wordChange.MatchString(text) && !isChangedLine(text) {
+			return errorAt(c.number, "this looks like a word diff; make the patch again without --word-diff")
+		}
+	}
+	if s.pastBlanks().done {
+		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s", excerpt(path), remake)
+	}
+	return errorAt(s.number, "%s does not fit the hunk of %s at line %d: the hunk is cut off, wrapped, edited, or made with --word-diff or --color-words; %s",
+		excerpt(s.text()), excerpt(path), header.number, remake)
+}
+
+// checkOverrun returns an error if context goes on after a hunk's counts are
+// spent: some line above was then counted that should not have been.
+func (s *scanner) checkOverrun() error {
+	text, ok := cutMargin(s.clean(), s.margin)
+	if !ok || !strings.HasPrefix(text, " ") || s.blank() || statLine.MatchString(text) || s.opener(s.cursor) != nil {
+		return nil
+	}
+	return errorAt(s.number, "the hunk above is longer than its header says, so it was wrapped or edited; %s", remake)
+}
+
+func incomplete(e *entry) error {
+	return errorAt(e.line, "the entry for %s is cut off or damaged in its header; %s", excerpt(e.Path), remake)
+}

@@ -1,0 +1,99 @@
+// Package patch turns the text of a patch into a change.
+//
+// A scanner walks the text once, and finds commits and their entries among
+// whatever surrounds them. The counts in a hunk's header decide where it ends,
+// so content is never taken for a header. Entries for the same file are then
+// composed into one.
+//
+// go-diff reads hunk headers and the file headers of diff -u. It does not
+// decide where hunks and files end, as it ignores the counts and loses some
+// entries that have no hunks.
+package patch
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"sotto/models"
+)
+
+// An entry is what one commit does to one file.
+type entry struct {
+	models.File
+	line         int    // where its header is in the patch
+	oldID, newID string // abbreviated object names, where the patch gives them
+	gapped       bool   // its line numbers show that some hunks were left out
+}
+
+// A commit is a message and the entries below it. Entries that come before
+// any message belong to a commit without one.
+type commit struct {
+	subject, body string
+	date          time.Time
+	logged        bool // printed by git log or git show
+	merge         bool
+	entries       []*entry
+}
+
+// Parse reads a patch. Every error is the fault of the text.
+func Parse(text string) (models.Change, error) {
+	if !strings.Contains(text, "\n") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	s := newScanner(text)
+	if err := s.scan(); err != nil {
+		return models.Change{}, err
+	}
+	files, commits, err := combine(s.commits)
+	if err != nil {
+		return models.Change{}, err
+	}
+	for i := range files {
+		finish(&files[i])
+	}
+	change := models.Change{Files: files}
+	change.Title, change.Description = describe(append([]*commit{&s.cover}, commits...))
+	return change, nil
+}
+
+// finish takes the noNewline marks off a file's lines, and treats content with
+// a NUL byte as git does without --text.
+func finish(f *models.File) {
+	for _, h := range f.Hunks {
+		for i := range h.Lines {
+			l := &h.Lines[i]
+			l.Text = strings.TrimSuffix(l.Text, noNewline)
+			f.Binary = f.Binary || strings.IndexByte(l.Text, 0) >= 0
+		}
+	}
+	if f.Binary {
+		f.Hunks = nil
+	}
+}
+
+// describe makes a title of the first subject, and a description of the rest
+// of the messages.
+func describe(commits []*commit) (title, description string) {
+	var parts []string
+	for _, c := range commits {
+		if title == "" {
+			title = c.subject
+		} else if c.subject != "" {
+			parts = append(parts, c.subject)
+		}
+		if c.body != "" {
+			parts = append(parts, c.body)
+		}
+	}
+	return title, strings.Join(parts, "\n\n")
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
+}
+
+// excerpt quotes the start of a line, so that it is safe to print.
+func excerpt(text string) string {
+	return fmt.Sprintf("%.60q", text)
+}

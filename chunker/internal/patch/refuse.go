@@ -1,0 +1,137 @@
+package patch
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+const remake = "make the patch again with `git diff --output=FILE` or `diff -u`, and pass it on unedited"
+
+var (
+	combinedLine = regexp.MustCompile(`^(diff --cc |diff --combined |@@@+ -\d|\* Unmerged path )`)
+	normalLine   = regexp.MustCompile(`^\d+(,\d+)?[acd]\d+(,\d+)?$`)
+	briefLine    = regexp.MustCompile(`^((Files|Symbolic links) .+ and .+ differ|File .+ is a .+ while file .+ is a .+)$`)
+	graphLine    = regexp.MustCompile(`^[|*][|*/\\ ]* (commit [0-9a-f]{7}|diff --git )`)
+	htmlLine     = regexp.MustCompile(`^(?i)<(!doctype html|html|body|pre)\b`)
+	encodedLine  = regexp.MustCompile(`^(?i)Content-Transfer-Encoding: *(quoted-printable|base64)`)
+	hunkHeader   = regexp.MustCompile(`@@ -\d+(,\d+)? \+\d+(,\d+)? @@`)
+	statLine     = regexp.MustCompile(`^ .+ \| +(\d+|Bin)\b`)
+	statSummary  = regexp.MustCompile(`^ (\d+) files? changed(?:, (\d+) insertions?\(\+\))?(?:, \d+ deletions?\(-\))?\s*$`)
+)
+
+const (
+	mergeAdvice   = "compare with one parent instead, as in `git diff COMMIT^ COMMIT`, or `git diff HEAD` during a merge"
+	encodedAdvice = "the mail is encoded; apply it with `git am`, and review the commit"
+)
+
+// refuse returns an error if the current line, which is outside any entry,
+// shows a change in a form that cannot be read.
+func (s *scanner) refuse() error {
+	_, text := s.split()
+	var cause string
+	switch {
+	case text == "":
+		return nil
+	case combinedLine.MatchString(text):
+		cause = "this is the combined diff of a merge; " + mergeAdvice
+	case strings.HasPrefix(text, "*** ") && s.next().startsWith("--- "):
+		cause = "this is a context diff; make a unified one with `diff -u`"
+	case normalLine.MatchString(text) && strings.IndexAny(s.next().text(), "<>") == 0:
+		cause = "this is diff's normal format; make a unified diff with `diff -u`"
+	case briefLine.MatchString(text):
+		cause = "diff says that two files differ, but not how; use `git diff --no-index OLD NEW`"
+	case graphLine.MatchString(text):
+		cause = "the patch is drawn into a graph; run git log without --graph"
+	case htmlLine.MatchString(text):
+		cause = "this is an HTML page; download the raw patch, often at the same address with .diff added"
+	case encodedLine.MatchString(text):
+		cause = encodedAdvice
+	case strings.Contains(text, "@@ -") && hunkHeader.MatchString(text):
+		cause = "this hunk follows no file header, so lines above it are missing, wrapped or altered; " + remake
+	case s.atTornHeader(text):
+		cause = "the patch is cut off in a header; " + remake
+	case s.nearHunk && isChangedLine(s.text()):
+		cause = excerpt(s.text()) + " is outside any hunk, so the patch was cut, wrapped or edited; " + remake
+	default:
+		return nil
+	}
+	return errorAt(s.number, "%s", cause)
+}
+
+// atTornHeader reports whether the patch ends in the first words of a header.
+func (s *scanner) atTornHeader(text string) bool {
+	if s.tally.files == 0 || !s.next().done {
+		return false
+	}
+	for _, start := range []string{gitHeader, "@@ -", "Index: ", "commit ", "From ", "Submodule ", "Binary files "} {
+		if strings.HasPrefix(start, text) || strings.HasPrefix(text, start) {
+			return true
+		}
+	}
+	return false
+}
+
+// isChangedLine tells an added or removed line from a rule, a signature or a
+// MIME boundary.
+func isChangedLine(text string) bool {
+	text = strings.TrimRight(text, " ")
+	return text != "--" && text != "---" && !strings.HasPrefix(text, "----") && strings.IndexAny(text, "+-") == 0
+}
+
+// A tally compares the entries of the last commit with its diffstat, which
+// reveals a patch that is cut between two files or hunks.
+type tally struct {
+	line                 int // of the diffstat's summary
+	wantFiles, wantAdded int
+	files, added         int
+}
+
+func (t *tally) expect(summary string, line int) {
+	m := statSummary.FindStringSubmatch(summary)
+	*t = tally{line: line}
+	// A count that is absent is 0.
+	t.wantFiles, _ = strconv.Atoi(m[1])
+	t.wantAdded, _ = strconv.Atoi(m[2])
+}
+
+func (t *tally) count(e *entry) {
+	t.files++
+	if t.wantAdded > 0 {
+		t.added += len(e.Added())
+	}
+}
+
+// checkEnd returns an error if the text ended too soon, or held no patch.
+func (s *scanner) checkEnd() error {
+	t, messages := s.tally, len(s.commits)-1
+	switch {
+	case s.awaited > 0:
+		return errorAt(s.awaited, "the patch is cut off after this header, or is no unified diff; %s", remake)
+	case messages > 0 && t.files > 0 && (t.files < t.wantFiles || t.added < t.wantAdded):
+		return errorAt(t.line, "the patch is cut off: this summary counts %d files and %d added lines, but %d and %d follow; %s",
+			t.wantFiles, t.wantAdded, t.files, t.added, remake)
+	case t.files == 0 && t.wantFiles > 0 && (messages > 0 || !s.hasEntries()):
+		return errorAt(t.line, "no diff follows this summary, so the patch is cut off or was made with --stat alone; add -p to the git command")
+	case s.hasEntries():
+		return nil
+	case s.prose.number > 0:
+		return errorAt(s.prose.number, "%s is no patch, and none follows; make one with `git diff`, `git format-patch` or `diff -u`",
+			excerpt(s.prose.text()))
+	case messages > 1 && s.commits[1].logged:
+		return errors.New("these commits have no diffs; use `git log -p`")
+	case messages == 1 && s.commits[1].merge:
+		return errors.New("git shows no diff for this merge commit; " + mergeAdvice)
+	}
+	return nil
+}
+
+func (s *scanner) hasEntries() bool {
+	for _, c := range s.commits {
+		if len(c.entries) > 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,171 @@
+package patch
+
+import (
+	"bufio"
+	"strings"
+
+	"sotto/models"
+)
+
+// A scanner collects the commits and entries of a patch.
+type scanner struct {
+	cursor
+	commits []*commit
+	cover   commit // the cover letter of a series
+	trees   trees
+	tally   tally
+
+	lines  []models.Line // spare room for the lines of hunks
+	buffer *bufio.Reader // lent to go-diff, which would otherwise make one for each header
+
+	nearHunk bool   // only lines that a hunk could hold have come since the last hunk
+	prose    cursor // the first line that is no part of a patch
+	awaited  int    // a line that announced an entry which has not come yet
+}
+
+func newScanner(text string) *scanner {
+	s := &scanner{
+		cursor:   cursor{rest: text},
+		commits:  []*commit{{}},
+		buffer:   bufio.NewReader(nil),
+		nearHunk: true, // the start of the patch may be missing
+	}
+	s.advance()
+	return s
+}
+
+func (s *scanner) scan() error {
+	for !s.done {
+		read := s.readOther
+		if opener := s.opener(s.cursor); opener != nil {
+			s.margin, _ = s.split()
+			s.nearHunk = false
+			read = opener
+		}
+		if err := read(); err != nil {
+			return err
+		}
+	}
+	if err := s.trees.resolve(); err != nil {
+		return err
+	}
+	return s.checkEnd()
+}
+
+// opener returns the method that reads what begins at c, behind any margin, or
+// nil if nothing does. Each such method moves on by at least one line.
+func (s *scanner) opener(c cursor) func() error {
+	var text string
+	c.margin, text = c.split()
+	switch {
+	case strings.HasPrefix(text, gitHeader):
+		return s.readGitEntry
+	case atLabels(&c):
+		return s.readPlainEntry
+	case strings.HasPrefix(text, "Index: ") && c.next().startsWith("====="):
+		return s.readIndex
+	case submoduleLine.MatchString(text):
+		return s.readSubmodule
+	case binaryLine.MatchString(text):
+		return s.readBinaryNotice
+	case commitLine.MatchString(text):
+		return s.readLogMessage
+	case mboxLine.MatchString(text), strings.HasPrefix(text, "Subject: "):
+		return s.readMail
+	}
+	return nil
+}
+
+// readOther passes over a line outside any entry or message, unless that would
+// lose a part of the change.
+func (s *scanner) readOther() error {
+	if err := s.refuse(); err != nil {
+		return err
+	}
+	text := s.text()
+	_, bare := s.split()
+	switch {
+	case strings.TrimSpace(bare) == "":
+		s.advance()
+		return nil
+	case isSignature(text):
+		s.tally = tally{}
+	case statSummary.MatchString(text):
+		s.tally.expect(text, s.number)
+	case onelineCommit.MatchString(text):
+		_, subject, _ := strings.Cut(text, " ")
+		s.begin(&commit{subject: subject, logged: true})
+	case strings.HasPrefix(bare, "diff -"):
+		s.awaited = s.number
+	case onlyInLine.MatchString(bare):
+		s.readOnlyIn(bare)
+	}
+	s.nearHunk = s.nearHunk && (text[0] == ' ' || text[0] == '\\')
+	if s.prose.number == 0 && !strings.HasPrefix(bare, "```") && !strings.HasPrefix(bare, "~~~") {
+		s.prose = s.cursor
+	}
+	s.advance()
+	return nil
+}
+
+func (s *scanner) begin(c *commit) {
+	s.commits = append(s.commits, c)
+	s.tally = tally{}
+}
+
+// add puts an entry in the current commit. Git writes a change of type, as
+// from file to symlink, as a deletion and an addition, which become one entry.
+func (s *scanner) add(e *entry) error {
+	if e.Path == "" {
+		return errorAt(e.line, "the header names no file; %s", remake)
+	}
+	if !fitsStatus(e.File) {
+		return errorAt(e.line, "%s is %s, but its hunks say otherwise; %s", excerpt(e.Path), e.Status, remake)
+	}
+	s.awaited = 0
+	s.tally.count(e)
+	if last := s.lastEntry(e.Path); last != nil && changesType(last.File, e.File) {
+		last.File, last.newID = replaced(last.File, e.File), e.newID
+		return nil
+	}
+	c := s.commits[len(s.commits)-1]
+	c.entries = append(c.entries, e)
+	return nil
+}
+
+// lastEntry returns the current commit's latest entry, if it is for path.
+func (s *scanner) lastEntry(path string) *entry {
+	entries := s.commits[len(s.commits)-1].entries
+	if n := len(entries); n > 0 && entries[n-1].Path == path {
+		return entries[n-1]
+	}
+	return nil
+}
+
+func changesType(before, after models.File) bool {
+	const typeDigits = 2
+	return before.Status == models.Deleted && after.Status == models.Added &&
+		before.OldMode != "" && after.NewMode != "" && before.OldMode[:typeDigits] != after.NewMode[:typeDigits]
+}
+
+// fitsStatus reports whether an added file has only added lines, and a deleted
+// one only removed lines.
+func fitsStatus(f models.File) bool {
+	var only models.LineKind
+	switch f.Status {
+	case models.Added:
+		only = models.LineAdded
+	case models.Deleted:
+		only = models.LineRemoved
+	default:
+		return true
+	}
+	for _, h := range f.Hunks {
+		for _, l := range h.Lines {
+			if l.Kind != only {
+				return false
+			}
+		}
+	}
+	return true
+}
