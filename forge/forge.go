@@ -19,6 +19,9 @@ var (
 	ErrRefused = errors.New("refused by the forge")
 	// ErrNoIdentity means that the token works but cannot say whose it is.
 	ErrNoIdentity = errors.New("the token cannot name its account")
+	// ErrRateLimited means that the forge asked for a longer wait than is
+	// worth making. It stored nothing.
+	ErrRateLimited = errors.New("rate limited")
 )
 
 // A Ref names a pull request or an issue on one forge.

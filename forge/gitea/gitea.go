@@ -1,0 +1,132 @@
+// Package gitea reads and comments on pull requests through Gitea's API.
+package gitea
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/address"
+	"sotto/forge/internal/transport"
+)
+
+const apiPath = "/api/v1"
+
+// Config says where a Gitea is and how to sign in.
+type Config struct {
+	// URL is the address of the home page, with any sub-path.
+	URL string
+	// Token is an access token. Without one, public repositories can be read.
+	Token string
+	// JobToken is true if Token is that of an Actions job.
+	JobToken bool
+	// Login is the token's account, for a token that cannot name it.
+	Login string
+	// HTTPClient lends its transport and timeout. It may be nil.
+	HTTPClient *http.Client
+}
+
+// A Client talks to one Gitea. It is safe for concurrent use, and its errors
+// wrap those of package forge.
+type Client struct {
+	config Config
+	base   *url.URL
+	http   *http.Client
+}
+
+// New checks the configuration and returns a client. It does not connect.
+func New(config Config) (*Client, error) {
+	base, err := address.Parse(config.URL, apiPath)
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{config: config, base: base}
+	c.http = &http.Client{Transport: transport.New(transport.Options{API: base, HTTPClient: config.HTTPClient, Advise: c.advise})}
+	return c, nil
+}
+
+// URL returns the address of the home page, without a final slash.
+func (c *Client) URL() string { return c.base.String() }
+
+// Features says what Gitea's comments can do. Gitea sets no limit on a body;
+// the one given here keeps a page readable.
+func (c *Client) Features() forge.Features { return forge.Features{MaxBody: 65536} }
+
+// Login returns the token's account. It returns forge.ErrNoIdentity for the
+// token of an Actions job, and for one without the scope read:user.
+func (c *Client) Login(ctx context.Context) (string, error) {
+	if c.config.Token == "" {
+		return "", fmt.Errorf("%w: there is no token for %s; set SOTTO_GITEA_TOKEN", forge.ErrDenied, c.base)
+	}
+	var user structs.User
+	err := c.call(ctx, http.MethodGet, "/user", nil, &user)
+	switch {
+	case c.config.JobToken && (user.ID < 0 || transport.HasStatus(err, http.StatusUnauthorized) || transport.HasStatus(err, http.StatusForbidden)):
+		return "", fmt.Errorf("%w: it belongs to an Actions job", forge.ErrNoIdentity)
+	case lacksScope(err):
+		return "", fmt.Errorf("%w; give it the scope read:user, or set SOTTO_BOT_LOGIN", forge.ErrNoIdentity)
+	case err != nil:
+		return "", transport.Wrap(err, "ask %s whose token this is", c.base)
+	case user.UserName == "":
+		return "", fmt.Errorf("%s named no account for the token; check that it is a Gitea", c.base)
+	}
+	return user.UserName, nil
+}
+
+// PullRequest returns the forge's current view of a pull request.
+func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
+	var pr structs.PullRequest
+	if err := c.call(ctx, http.MethodGet, pullPath(ref), nil, &pr); err != nil {
+		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
+	}
+	if pr.Base == nil || pr.Head == nil || pr.Head.Sha == "" {
+		return forge.PullRequest{}, fmt.Errorf("read pull request %s: Gitea gave no head commit; check that its page opens", ref)
+	}
+	out := forge.PullRequest{
+		Ref: ref, URL: pr.HTMLURL, Title: pr.Title, Body: pr.Body, Author: login(pr.Poster),
+		Open: pr.State == structs.StateOpen, Draft: pr.Draft, Merged: pr.HasMerged,
+		Fork:       pr.Head.RepoID != pr.Base.RepoID,
+		BaseBranch: pr.Base.Ref, BaseSHA: pr.Base.Sha,
+		HeadBranch: pr.Head.Ref, HeadSHA: pr.Head.Sha,
+	}
+	if out.BaseSHA == "" { // The target branch has been deleted.
+		out.BaseSHA = pr.MergeBase
+	}
+	for _, label := range pr.Labels {
+		if label != nil {
+			out.Labels = append(out.Labels, label.Name)
+		}
+	}
+	return out, nil
+}
+
+// Issue returns the text of an issue.
+func (c *Client) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) {
+	var issue structs.Issue
+	if err := c.call(ctx, http.MethodGet, issuePath(ref), nil, &issue); err != nil {
+		return forge.Issue{}, transport.Wrap(err, "read issue %s", ref)
+	}
+	return forge.Issue{Title: issue.Title, Body: issue.Body}, nil
+}
+
+// Remote says how git reaches the base repository, which holds
+// refs/pull/N/head for forks too.
+func (c *Client) Remote(_ context.Context, ref forge.Ref) (forge.Remote, error) {
+	remote := forge.Remote{URL: c.URL() + "/" + fullName(ref) + ".git"}
+	if c.config.Token != "" {
+		remote.Authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.config.Token))
+	}
+	return remote, nil
+}
+
+func login(user *structs.User) string {
+	if user == nil {
+		return ""
+	}
+	return user.UserName
+}

@@ -1,0 +1,101 @@
+package gitea
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/reviews"
+	"sotto/forge/internal/transport"
+)
+
+// InlineComments returns the published comments on the code, oldest first.
+// Their lines are those at the time of writing: Gitea does not move them.
+func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	all, err := c.listReviews(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	var comments []forge.Comment
+	for _, review := range all {
+		if review.State == structs.ReviewStatePending || review.CodeCommentsCount == 0 {
+			continue
+		}
+		var rows []structs.PullReviewComment
+		err := c.call(ctx, http.MethodGet, reviewPath(ref, review.ID)+"/comments", nil, &rows)
+		if err != nil && !errors.Is(err, forge.ErrNotFound) { // It may have been deleted since the listing.
+			return nil, transport.Wrap(err, "list the inline comments on %s", ref)
+		}
+		for _, row := range rows {
+			comments = append(comments, forge.Comment{
+				ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL,
+				ReviewID: review.ID, Path: row.Path,
+				Line: int(row.LineNum), //nolint:gosec // A line number is far from overflowing.
+			})
+		}
+	}
+	return reviews.OldestFirst(comments), nil
+}
+
+// CreateReview publishes a review that neither approves nor blocks, and
+// returns its ID. It discards any pending review of the same account. A range
+// is placed on its last line. Gitea accepts any line, and resolves it against
+// the current head whatever the commit: the caller must check both.
+func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error) {
+	options := structs.CreatePullReviewOptions{Event: structs.ReviewStateComment, Body: review.Body, CommitID: review.Commit}
+	for _, inline := range review.Comments {
+		options.Comments = append(options.Comments,
+			structs.CreatePullReviewComment{Path: inline.Path, Body: inline.Body, NewLineNum: int64(inline.Line)})
+	}
+	clearPending := func(ctx context.Context) error { return c.clearPending(ctx, ref) }
+	return reviews.Create(ctx, review, clearPending, func() (int64, error) {
+		var created structs.PullReview
+		err := c.call(ctx, http.MethodPost, pullPath(ref)+"/reviews", options, &created)
+		if err == nil && created.State == structs.ReviewStatePending {
+			err = reviews.ErrPending
+		}
+		return created.ID, transport.Wrap(err, "post a review on %s", ref)
+	})
+}
+
+// DeleteReview removes a review with its comments, replies included.
+func (c *Client) DeleteReview(ctx context.Context, ref forge.Ref, id int64) error {
+	err := c.call(ctx, http.MethodDelete, reviewPath(ref, id), nil, nil)
+	return transport.Wrap(err, "delete review %d on %s", id, ref)
+}
+
+func (c *Client) listReviews(ctx context.Context, ref forge.Ref) ([]structs.PullReview, error) {
+	all, err := list(ctx, c, pullPath(ref)+"/reviews", func(row structs.PullReview) int64 { return row.ID })
+	return all, transport.Wrap(err, "list the reviews of %s", ref)
+}
+
+// clearPending deletes the account's pending reviews. It checks whose they are,
+// since an administrator can see and delete everyone's.
+func (c *Client) clearPending(ctx context.Context, ref forge.Ref) error {
+	all, err := c.listReviews(ctx, ref)
+	pending := slices.DeleteFunc(all, func(r structs.PullReview) bool { return r.State != structs.ReviewStatePending })
+	if err != nil || len(pending) == 0 {
+		return err
+	}
+	self, err := c.Login(ctx)
+	if errors.Is(err, forge.ErrNoIdentity) && c.config.Login != "" {
+		self, err = c.config.Login, nil
+	}
+	if err != nil {
+		return transport.Wrap(err, "find whose review is pending on %s", ref)
+	}
+	for _, review := range pending {
+		if !strings.EqualFold(login(review.Reviewer), self) {
+			continue
+		}
+		if err := c.DeleteReview(ctx, ref, review.ID); err != nil && !errors.Is(err, forge.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"sotto/forge"
+	"sotto/forge/internal/reviews"
+	"sotto/forge/internal/transport"
+)
+
+const (
+	statePending = "PENDING"
+	newSide      = "RIGHT"
+	oldSide      = "LEFT"
+	// blankBody stands in for an empty body, which a review may not have.
+	blankBody = "<!-- -->"
+)
+
+// InlineComments returns the published comments on the code, oldest first.
+func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	rest, err := c.restFor(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
+		return rest.PullRequests.ListComments(ctx, ref.Owner, ref.Repo, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
+	})
+	if err != nil || len(rows) == 0 {
+		return nil, transport.Wrap(err, "list the inline comments on %s", ref)
+	}
+	pending, err := pendingReviews(ctx, rest, ref)
+	if err != nil {
+		return nil, err
+	}
+	var comments []forge.Comment
+	for _, row := range rows {
+		if !slices.Contains(pending, row.GetPullRequestReviewID()) {
+			comments = append(comments, inlineComment(row))
+		}
+	}
+	return reviews.OldestFirst(comments), nil
+}
+
+func inlineComment(row *gh.PullRequestComment) forge.Comment {
+	c := forge.Comment{
+		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
+		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(),
+	}
+	if row.GetSide() != oldSide && row.GetSubjectType() != "file" {
+		c.Line = row.GetLine()
+	}
+	if row.GetStartSide() != oldSide && row.GetStartLine() < c.Line {
+		c.StartLine = row.GetStartLine()
+	}
+	return c
+}
+
+// CreateReview publishes a review that neither approves nor blocks, and
+// returns its ID. It discards any pending review of the same account. If one
+// comment lies outside the diff's hunks, the whole review is forge.ErrRefused.
+func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error) {
+	rest, err := c.restFor(ctx, ref)
+	if err != nil {
+		return 0, err
+	}
+	clearOwn := func(ctx context.Context) error { return clearPending(ctx, rest, ref) }
+	return reviews.Create(ctx, review, clearOwn, func() (int64, error) {
+		created, _, err := rest.PullRequests.CreateReview(ctx, ref.Owner, ref.Repo, ref.Number, reviewRequest(review))
+		if err == nil && created.GetState() == statePending {
+			err = reviews.ErrPending
+		}
+		return created.GetID(), transport.Wrap(err, "post a review on %s", ref)
+	})
+}
+
+func reviewRequest(review forge.Review) *gh.PullRequestReviewRequest {
+	request := &gh.PullRequestReviewRequest{
+		Event: gh.String("COMMENT"), CommitID: &review.Commit, Body: gh.String(cmp.Or(review.Body, blankBody)),
+	}
+	for _, inline := range review.Comments {
+		draft := &gh.DraftReviewComment{Path: &inline.Path, Body: &inline.Body, Line: &inline.Line, Side: gh.String(newSide)}
+		if inline.StartLine > 0 && inline.StartLine < inline.Line {
+			draft.StartLine, draft.StartSide = &inline.StartLine, gh.String(newSide)
+		}
+		request.Comments = append(request.Comments, draft)
+	}
+	return request
+}
+
+// DeleteReview removes a review's comments. GitHub keeps the body of a
+// published review for good.
+func (c *Client) DeleteReview(ctx context.Context, ref forge.Ref, id int64) error {
+	rest, err := c.restFor(ctx, ref)
+	if err != nil {
+		return err
+	}
+	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
+		return rest.PullRequests.ListReviewComments(ctx, ref.Owner, ref.Repo, ref.Number, id, &page)
+	})
+	if err != nil {
+		return transport.Wrap(err, "list the comments of review %d on %s", id, ref)
+	}
+	for _, row := range rows {
+		if err := c.DeleteInlineComment(ctx, ref, row.GetID()); err != nil && !errors.Is(err, forge.ErrNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+// pendingReviews returns the account's own: GitHub shows nobody else's.
+func pendingReviews(ctx context.Context, rest *gh.Client, ref forge.Ref) ([]int64, error) {
+	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
+		return rest.PullRequests.ListReviews(ctx, ref.Owner, ref.Repo, ref.Number, &page)
+	})
+	var ids []int64
+	for _, row := range rows {
+		if row.GetState() == statePending {
+			ids = append(ids, row.GetID())
+		}
+	}
+	return ids, transport.Wrap(err, "list the reviews of %s", ref)
+}
+
+func clearPending(ctx context.Context, rest *gh.Client, ref forge.Ref) error {
+	ids, err := pendingReviews(ctx, rest, ref)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		_, _, err := rest.PullRequests.DeletePendingReview(ctx, ref.Owner, ref.Repo, ref.Number, id)
+		if err != nil && !errors.Is(err, forge.ErrNotFound) {
+			return transport.Wrap(err, "delete pending review %d on %s", id, ref)
+		}
+	}
+	return nil
+}

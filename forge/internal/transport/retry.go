@@ -1,0 +1,105 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const (
+	maxRetries   = 3
+	firstBackoff = 500 * time.Millisecond
+	// maxWait bounds the sum of one request's pauses.
+	maxWait = 3 * time.Minute
+)
+
+type retrier struct {
+	opts   Options
+	client *http.Client
+}
+
+func (r *retrier) RoundTrip(req *http.Request) (*http.Response, error) {
+	tries := &attempts{
+		req:        req,
+		repeatable: req.Method != http.MethodPost || r.opts.Repeatable != nil && r.opts.Repeatable(req),
+	}
+	client := &retryablehttp.Client{
+		HTTPClient:   r.client,
+		RetryMax:     maxRetries,
+		CheckRetry:   tries.again,
+		Backoff:      func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return tries.pause },
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	resp, err := (&retryablehttp.RoundTripper{Client: client}).RoundTrip(req.Clone(req.Context()))
+	switch {
+	case err != nil:
+		return nil, explain(req, err)
+	case tries.failure == nil:
+		// go-github would fail the next call by itself once these show that the
+		// allowance is spent, and so never reach the wait here.
+		resp.Header.Del(headerRemaining)
+		resp.Header.Del(headerReset)
+		return resp, nil
+	case req.Method == http.MethodDelete && tries.unsure && resp.StatusCode == http.StatusNotFound:
+		// An earlier attempt did the work, and its answer was lost.
+		resp.StatusCode, resp.Body = http.StatusNoContent, http.NoBody
+		return resp, nil
+	}
+	if r.opts.Advise != nil && !tries.failure.limited {
+		tries.failure.advice = r.opts.Advise(tries.failure)
+	}
+	return nil, tries.failure
+}
+
+// attempts is the history of one request.
+type attempts struct {
+	req        *http.Request
+	repeatable bool
+
+	count         int
+	pause, waited time.Duration
+	failure       *StatusError // of the last attempt
+	unsure        bool         // an attempt failed in a way that may have landed
+}
+
+// again decides whether to try once more, and sets the pause before it.
+func (a *attempts) again(ctx context.Context, resp *http.Response, err error) (bool, error) {
+	a.failure, a.pause = nil, firstBackoff<<a.count
+	a.count++
+	if err != nil {
+		a.unsure = true
+		return a.repeatable && ctx.Err() == nil && !lasting(err), nil
+	}
+	if resp.StatusCode < http.StatusMultipleChoices {
+		return false, nil
+	}
+	a.failure = newStatusError(a.req, resp)
+	if !a.failure.limited {
+		if !a.repeatable || !passing(resp.StatusCode) {
+			return false, nil
+		}
+		a.unsure = true
+	}
+	a.pause = max(a.pause, a.failure.wait)
+	a.waited += a.pause
+	deadline, bounded := ctx.Deadline()
+	return a.waited <= maxWait && (!bounded || time.Until(deadline) > a.pause), nil
+}
+
+// passing reports whether a status may go away by itself.
+func passing(status int) bool {
+	return status == http.StatusRequestTimeout || status >= 500 && status != http.StatusNotImplemented
+}
+
+// lasting reports whether another attempt would fail in the same way.
+func lasting(err error) bool {
+	var certificate *tls.CertificateVerificationError
+	var dns *net.DNSError
+	return errors.Is(err, errTooLarge) || errors.Is(err, errElsewhere) || errors.Is(err, http.ErrSchemeMismatch) ||
+		errors.As(err, &certificate) || errors.As(err, &dns) && dns.IsNotFound
+}

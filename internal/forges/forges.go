@@ -1,0 +1,89 @@
+// Package forges turns the operator's settings and the address of a pull
+// request into a client. It alone decides which token goes to which server,
+// and it never connects.
+package forges
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"sotto/forge"
+)
+
+// ErrSettings is wrapped by errors in the user's usage or settings.
+var ErrSettings = errors.New("bad usage or settings")
+
+// The kinds of forge.
+const (
+	Gitea  = "gitea"
+	GitHub = "github"
+)
+
+// A Client is all that an adapter can do.
+type Client interface {
+	Features() forge.Features
+	Login(ctx context.Context) (string, error)
+	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)
+	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
+	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
+
+	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error)
+	EditComment(ctx context.Context, ref forge.Ref, id int64, body string) error
+	DeleteComment(ctx context.Context, ref forge.Ref, id int64) error
+
+	InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error)
+	EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error
+	DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error
+	DeleteReview(ctx context.Context, ref forge.Ref, id int64) error
+}
+
+// Settings are the operator's choices that concern forges.
+type Settings struct {
+	GiteaURL, GiteaToken string
+	// GitHubToken is SOTTO_GITHUB_TOKEN alone. GITHUB_TOKEN is read through
+	// Getenv, because inside a job it belongs to the job's server.
+	GitHubURL, GitHubToken string
+	GitHubAppID            int64
+	// GitHubAppKey is in PEM form.
+	GitHubAppKey string
+	// BotLogin names the account of a token that cannot name it.
+	BotLogin string
+	// HTTPClient carries the private certificate authority. It may be nil.
+	HTTPClient *http.Client
+	// Getenv reads the environment. Nil stands for an empty one.
+	Getenv func(string) string
+}
+
+// A Target is a pull request and the way to reach it.
+type Target struct {
+	Client Client
+	Ref    forge.Ref
+	// BotLogin is the setting, else the known account of an Actions job's
+	// token, else empty.
+	BotLogin string
+	// HasToken is false if the client is anonymous, and so cannot post.
+	HasToken bool
+}
+
+// An Account is a forge that sotto may connect to.
+type Account struct {
+	// Kind is Gitea or GitHub, and URL is its home page.
+	Kind, URL string
+	Client    Client
+	// HasToken is true if there is a token or an App's key.
+	HasToken bool
+
+	botLogin string
+}
+
+func (a Account) target(ref forge.Ref) Target {
+	return Target{Client: a.Client, Ref: ref, BotLogin: a.botLogin, HasToken: a.HasToken}
+}
+
+// settingsError is an ErrSettings that reads as its own message.
+type settingsError struct{ error }
+
+func (e settingsError) Is(target error) bool { return target == ErrSettings }
