@@ -1,0 +1,70 @@
+// Package modelhub gets models into Ollama: from its library, from Hugging Face or from this machine's disk.
+// It works through Ollama's API alone, so the server may be on another machine.
+package modelhub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/ollama/ollama/api"
+	"github.com/ollama/ollama/types/model"
+
+	"sotto/internal/modelhub/progress"
+)
+
+const (
+	reachLimit = 15 * time.Second
+
+	// succeeded is the only status that means Ollama has finished: a stream can also just stop.
+	succeeded = "success"
+)
+
+var errUnfinished = errors.New("the server stopped answering before it had finished; look in Ollama's log, then run the command again")
+
+// An InputError is a fault in what the user asked for, rather than a failure to do it.
+type InputError struct{ error }
+
+func (e InputError) Unwrap() error { return e.error }
+
+func inputErrorf(format string, args ...any) error {
+	return InputError{fmt.Errorf(format, args...)}
+}
+
+// Ollama is a server that models are put into.
+type Ollama struct {
+	api     *api.Client
+	address string
+	printer *progress.Printer
+}
+
+// NewOllama returns the server at base. The client must set no overall timeout.
+func NewOllama(base *url.URL, client *http.Client, printer *progress.Printer) *Ollama {
+	return &Ollama{api: api.NewClient(base, client), address: base.Redacted(), printer: printer}
+}
+
+// reach fails quickly, before any long work, unless Ollama answers.
+func (o *Ollama) reach(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, reachLimit)
+	defer cancel()
+	if _, err := o.api.Version(ctx); err != nil {
+		return fmt.Errorf("no Ollama answers at %s: %w; start it with `ollama serve`, or give its address with --model-url", o.address, err)
+	}
+	return nil
+}
+
+func checkName(name string) error {
+	lower := strings.TrimSuffix(strings.ToLower(name), ":local")
+	tag := model.ParseNameBare(lower).Tag
+	if tag == "cloud" || strings.HasSuffix(tag, "-cloud") {
+		return inputErrorf("%q names a cloud model, which would send your code to another company's servers; choose a local one, such as qwen3.5:9b", name)
+	}
+	if !model.ParseName(name).IsValid() {
+		return inputErrorf("%q is not a model name; use letters, digits, dots, dashes and underscores, as in qwen3.5:9b", name)
+	}
+	return nil
+}
