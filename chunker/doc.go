@@ -1,0 +1,48 @@
+// Package chunker turns a diff into pieces that fit a model's window.
+//
+// [Parse] reads a patch. [Skip] says which of its files are not worth a model's
+// time, and why. [Split] cuts each of the others into chunks: every changed line
+// is in exactly one, and none is over the token budget.
+//
+// A file stays in one chunk if it can. With a [Source], each change comes with
+// its enclosing function or, failing that, ten lines on either side. Over
+// budget, the context shrinks first; then the file is cut between hunks, and
+// last of all inside one, where removed lines stay with their replacements.
+package chunker
+
+import (
+	"context"
+
+	"sotto/models"
+)
+
+// A Counter counts tokens. It must be safe for concurrent use. Text is counted
+// a line at a time, so whole lines must cost no more together than apart.
+type Counter interface {
+	Count(text string) int
+}
+
+// A Source is the repository that a change belongs to. Whatever it cannot
+// supply is done without.
+type Source interface {
+	// ReadFile returns a file as it is after the change, or fs.ErrNotExist.
+	ReadFile(ctx context.Context, path string) ([]byte, error)
+	// ReadOldFile returns a file as it was before the change.
+	ReadOldFile(ctx context.Context, path string) ([]byte, error)
+	// Functions returns the first and last new-side line of each function
+	// around the file's changes. It is not asked about Go, which is parsed.
+	Functions(ctx context.Context, file models.File) ([][2]int, error)
+}
+
+// Options are the settings of Skip and Split.
+type Options struct {
+	// Budget is the most tokens that a chunk may have. Split needs it, and Counter.
+	Budget  int
+	Counter Counter
+	// Source may be nil, which leaves a patch with its own context.
+	Source Source
+	// Ignore lists the paths to skip, as the lines of a .gitignore file would.
+	// The globs are those of github.com/bmatcuk/doublestar, and one that is
+	// malformed matches nothing.
+	Ignore []string
+}

@@ -1,0 +1,149 @@
+package git
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/go-enry/go-enry/v2"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+const maxSubjects = "20"
+
+// A Diff is a change in a repository, and the chunker.Source for it.
+type Diff struct {
+	// Target is the commit that policy and rules are read from: the tip of the
+	// base or default branch. It is empty if there is none.
+	Target string
+	// Head is the commit under review, or empty for uncommitted work.
+	Head string
+
+	repo *Repo
+	// base is the old side's commit and tip the last commit of the new side;
+	// either may be empty. tree is the new side itself.
+	base, tip, tree string
+	largeBinaries   []string
+
+	mu sync.Mutex
+	// pending holds the files whose functions git has yet to be asked for.
+	pending []models.File
+	extents map[string][][2]int
+}
+
+// Change returns the changed files. It leaves the title and description empty.
+func (d *Diff) Change(ctx context.Context) (models.Change, error) {
+	files, err := d.compare(ctx, d.repo.scratch, nil, "--unified=3")
+	if err != nil {
+		return models.Change{}, d.explain(err)
+	}
+	for i, f := range files {
+		if files[i], err = d.reveal(ctx, f); err != nil {
+			return models.Change{}, err
+		}
+	}
+	for _, path := range d.largeBinaries {
+		files = append(files, models.File{Path: path, Status: models.Added, Binary: true})
+	}
+	d.expect(files)
+	return models.Change{Files: files}, nil
+}
+
+// compare diffs the two sides: only the given files, or all if there are none.
+func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flags ...string) ([]models.File, error) {
+	args := slices.Concat([]string{
+		"diff-tree", "-r", "--patch", "--find-renames", "-l3000", "--diff-algorithm=myers", "--indent-heuristic",
+		"--src-prefix=a/", "--dst-prefix=b/", "--no-color", "--no-ext-diff", "--no-textconv",
+		"--submodule=short", "--ignore-submodules=none",
+	}, flags, []string{d.oldTree(), d.tree, "--"})
+	for _, f := range only {
+		args = append(args, f.Path, cmp.Or(f.OldPath, f.Path))
+	}
+	var change models.Change
+	err := git.stream(ctx, func(patch io.Reader) (err error) {
+		change, err = chunker.Parse(patch)
+		return err
+	}, args...)
+	return change.Files, err
+}
+
+func (d *Diff) oldTree() string { return cmp.Or(d.base, d.repo.emptyTree) }
+
+// explain adds advice for a partial clone, which sotto does not fill in because
+// it connects only to the servers in its own settings.
+func (d *Diff) explain(err error) error {
+	if !d.repo.partial || !strings.Contains(err.Error(), "unable to read") {
+		return err
+	}
+	return fmt.Errorf("this partial clone lacks some of the files: fetch them with `%s`: %w",
+		strings.TrimSpace("git diff --stat "+d.oldTree()+" "+d.Head), err)
+}
+
+// reveal gives its lines back to a text file that git calls binary, as it does
+// for a stray NUL in a comment, or when the old version was binary.
+func (d *Diff) reveal(ctx context.Context, file models.File) (models.File, error) {
+	if !file.Binary || file.Status == models.Deleted {
+		return file, nil
+	}
+	if content, err := d.ReadFile(ctx, file.Path); err != nil || !isText(content) {
+		return file, ctx.Err()
+	}
+	files, err := d.compare(ctx, d.repo.scratch, []models.File{file}, "--unified=3", "--text")
+	i := slices.IndexFunc(files, func(f models.File) bool { return f.Path == file.Path })
+	if err != nil || i < 0 {
+		return file, err
+	}
+	file.Binary, file.Hunks = false, files[i].Hunks
+	if old, err := d.ReadOldFile(ctx, cmp.Or(file.OldPath, file.Path)); err != nil || enry.IsBinary(old) && !isText(old) {
+		file.Hunks = withoutRemoved(file.Hunks)
+	}
+	return file, nil
+}
+
+// isText allows UTF-8 text a few NULs.
+func isText(content []byte) bool {
+	const bytesPerNUL = 20
+	return len(content) > 0 && utf8.Valid(content) && bytes.Count(content, []byte{0})*bytesPerNUL <= len(content)
+}
+
+func withoutRemoved(hunks []models.Hunk) []models.Hunk {
+	for i, h := range hunks {
+		hunks[i] = models.Hunk{Lines: slices.DeleteFunc(h.Lines, func(l models.Line) bool { return l.Kind == models.LineRemoved })}
+	}
+	return slices.DeleteFunc(hunks, func(h models.Hunk) bool { return len(h.Lines) == 0 })
+}
+
+// Subjects returns the subjects of the change's last twenty commits, oldest
+// first and without merges.
+func (d *Diff) Subjects(ctx context.Context) ([]string, error) {
+	if d.tip == "" {
+		return nil, nil
+	}
+	args := []string{
+		"rev-list", "--no-merges", "--topo-order", "--reverse", "--max-count=" + maxSubjects,
+		"--no-commit-header", "--encoding=UTF-8", "--format=%s", d.tip,
+	}
+	if d.base != "" {
+		args = append(args, "^"+d.base)
+	}
+	out, err := d.repo.home.run(ctx, append(args, "--")...)
+	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
+}
+
+// ReadFile returns a file of the new side, as Tree.ReadFile does.
+func (d *Diff) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	return d.repo.readFile(ctx, d.tree, path)
+}
+
+// ReadOldFile returns a file of the old side, as Tree.ReadFile does.
+func (d *Diff) ReadOldFile(ctx context.Context, path string) ([]byte, error) {
+	return d.repo.readFile(ctx, d.oldTree(), path)
+}

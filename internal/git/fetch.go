@@ -1,0 +1,157 @@
+package git
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+)
+
+const (
+	fetchTimeout = 30 * time.Minute
+	stallTimeout = 2 * time.Minute
+)
+
+var plainRef = regexp.MustCompile(`^[^-+\x00-\x20:*^][^\x00-\x20:*^]*$`)
+
+// Fetch brings refs, such as "refs/pull/7/head", into a bare repository that is
+// kept below cacheDir. The Repo resolves each of those names to the commit that
+// was fetched, whatever other processes fetch later. A ref that the remote lacks
+// is an ErrUnknownRevision.
+func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) (*Repo, error) {
+	if err := remote.check(); err != nil {
+		return nil, err
+	}
+	if len(refs) == 0 {
+		return nil, errors.New("no refs to fetch")
+	}
+	for _, ref := range refs {
+		if !plainRef.MatchString(ref) {
+			return nil, fmt.Errorf("%w %q", ErrUnknownRevision, ref)
+		}
+	}
+	dir, err := filepath.Abs(filepath.Join(cacheDir, digest(remote.URL)+".git"))
+	if err == nil {
+		err = os.MkdirAll(dir, 0o700)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("make the repository cache: %w", err)
+	}
+	unlock, err := lock(ctx, filepath.Join(dir, "sotto.flock"))
+	if err != nil {
+		return nil, fmt.Errorf("lock the cached repository: %w", err)
+	}
+	defer unlock()
+
+	r := &Repo{home: runner{dir: dir, env: isolatedEnv(dir)}, fetched: map[string]string{}}
+	if err := r.fetch(ctx, remote, refs); err != nil {
+		return nil, fmt.Errorf("fetch %s: %w", remote.URL, err)
+	}
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// localRef is where a remote's ref is kept. A digest cannot clash as "a" does
+// with "a/b", or with "A" where file names ignore case.
+func localRef(ref string) string { return "refs/sotto/" + digest(ref) }
+
+// lock waits for a lock that the system releases if this process dies.
+func lock(ctx context.Context, path string) (unlock func(), err error) {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	type result struct {
+		unlock func()
+		err    error
+	}
+	locked := make(chan result)
+	go func() {
+		unlock, err := lockedfile.MutexAt(path).Lock()
+		select {
+		case locked <- result{unlock, err}:
+		case <-ctx.Done():
+			if err == nil {
+				unlock()
+			}
+		}
+	}()
+	select {
+	case r := <-locked:
+		return r.unlock, r.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (r *Repo) fetch(ctx context.Context, remote Remote, refs []string) error {
+	removeLeftovers(r.home.dir, refs)
+	err := r.transfer(ctx, remote, refs, "sha1")
+	if err != nil && strings.Contains(err.Error(), "mismatched algorithms") {
+		err = r.refetchAsSHA256(ctx, remote, refs)
+	}
+	if err != nil {
+		return err
+	}
+	for _, ref := range refs {
+		if r.fetched[ref], err = r.Resolve(ctx, localRef(ref)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refetchAsSHA256 starts the cache again for a remote with the longer object names.
+func (r *Repo) refetchAsSHA256(ctx context.Context, remote Remote, refs []string) error {
+	for _, name := range []string{"HEAD", "config", "packed-refs", "refs", "objects"} {
+		if err := os.RemoveAll(filepath.Join(r.home.dir, name)); err != nil {
+			return err
+		}
+	}
+	return r.transfer(ctx, remote, refs, "sha256")
+}
+
+// transfer runs git fetch, first making a repository of that object format if
+// there is none.
+func (r *Repo) transfer(ctx context.Context, remote Remote, refs []string, format string) error {
+	if _, err := r.home.run(ctx, "rev-parse", "--git-dir"); err != nil {
+		if _, err := r.home.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+			return err
+		}
+	}
+	git, err := remote.runner(r.home.dir)
+	if err != nil {
+		return err
+	}
+	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote.URL}
+	for _, ref := range refs {
+		args = append(args, "+"+ref+":"+localRef(ref))
+	}
+	_, err = git.run(ctx, args...)
+	return remote.explain(err)
+}
+
+// removeLeftovers removes the locks of a git that was killed. If one stays, git
+// names it in its error.
+func removeLeftovers(dir string, refs []string) {
+	names := []string{"config", "HEAD", "packed-refs"}
+	for _, ref := range refs {
+		names = append(names, localRef(ref))
+	}
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(dir, name+".lock"))
+	}
+}

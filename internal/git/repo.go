@@ -1,0 +1,132 @@
+// Package git gets changes and files from a repository by running git.
+//
+// Every change, uncommitted work included, becomes a pair of trees. They are
+// compared in a temporary repository that borrows the real one's objects and
+// nothing else, so no setting, variable or .gitattributes file can alter the
+// diff, and nothing is written to the user's repository.
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Errors that callers may test for.
+var (
+	ErrNotRepository   = errors.New("not in a git repository")
+	ErrUnknownRevision = errors.New("unknown revision")
+	ErrNoDefaultBranch = errors.New("no default branch")
+	// ErrShallow means that a shallow clone lacks the commit to compare with.
+	ErrShallow = errors.New("this shallow clone lacks the history to compare with")
+	// ErrNoWorkTree means that uncommitted work was asked of a bare repository.
+	ErrNoWorkTree = errors.New("no work tree here")
+)
+
+// A Repo is a repository. It is safe for concurrent use, and must be closed.
+type Repo struct {
+	// home runs git in the repository itself, and scratch in the temporary one.
+	home, scratch runner
+	root, index   string
+	shallow       bool
+	// partial is true of a clone that may lack some files' contents.
+	partial   bool
+	emptyTree string
+	// fetched holds the commit that each fetched ref had.
+	fetched map[string]string
+	objects *objectReader
+}
+
+// Open returns the repository around dir, or ErrNotRepository.
+func Open(ctx context.Context, dir string) (*Repo, error) {
+	home := runner{dir: dir, env: userEnv()}
+	inside, err := home.run(ctx, "rev-parse", "--is-inside-work-tree")
+	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "not a git repository") {
+		return nil, fmt.Errorf("%w: %s", ErrNotRepository, exit.message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r := &Repo{home: home}
+	if inside == "true" {
+		if err := r.findWorkTree(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.prepare(ctx); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+// findWorkTree makes every later command run at the top of the work tree.
+func (r *Repo) findWorkTree(ctx context.Context) error {
+	root, rootErr := r.path(ctx, "--show-toplevel")
+	gitDir, dirErr := r.path(ctx, "--git-dir")
+	index, indexErr := r.path(ctx, "--git-path", "index")
+	r.root, r.index = root, index
+	r.home = r.home.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root, "GIT_INDEX_FILE="+index)
+	r.home.dir = root
+	return errors.Join(rootErr, dirErr, indexErr)
+}
+
+func (r *Repo) path(ctx context.Context, query ...string) (string, error) {
+	path, err := r.home.run(ctx, append([]string{"rev-parse", "--path-format=absolute"}, query...)...)
+	return filepath.FromSlash(path), err
+}
+
+// prepare learns what kind of repository r is, and makes the temporary one.
+func (r *Repo) prepare(ctx context.Context) error {
+	objects, err := r.path(ctx, "--git-path", "objects")
+	if err != nil {
+		return err
+	}
+	facts, err := r.home.run(ctx, "rev-parse", "--is-shallow-repository", "--show-object-format")
+	if err != nil {
+		return err
+	}
+	shallow, format, _ := strings.Cut(facts, "\n")
+	promises, _ := os.ReadDir(filepath.Join(objects, "pack")) // A repository need have no packs.
+	for _, entry := range promises {
+		r.partial = r.partial || strings.HasSuffix(entry.Name(), ".promisor")
+	}
+	dir, err := os.MkdirTemp("", "sotto-git-")
+	if err != nil {
+		return fmt.Errorf("make a temporary repository: %w", err)
+	}
+	r.shallow, r.scratch = shallow == "true", runner{dir: dir, env: isolatedEnv(dir, driverSettings()...)}
+	r.objects = &objectReader{git: r.scratch}
+	if err := r.initScratch(ctx, objects, format); err != nil {
+		return errors.Join(fmt.Errorf("make a temporary repository: %w", err), r.Close())
+	}
+	return nil
+}
+
+func (r *Repo) initScratch(ctx context.Context, objects, format string) (err error) {
+	if _, err := r.scratch.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+		return err
+	}
+	info := filepath.Join(r.scratch.dir, "info")
+	if err := errors.Join(
+		os.Mkdir(info, 0o700),
+		os.WriteFile(filepath.Join(info, "attributes"), []byte(driverAttributes()), 0o600),
+		os.WriteFile(filepath.Join(r.scratch.dir, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"), 0o600),
+	); err != nil {
+		return err
+	}
+	r.emptyTree, err = r.scratch.run(ctx, "hash-object", "-t", "tree", "--stdin")
+	return err
+}
+
+// Root returns the top of the work tree, or "" if there is none.
+func (r *Repo) Root() string { return r.root }
+
+// Close ends r's git process and removes its temporary files. Its diffs and
+// trees cannot be used afterwards.
+func (r *Repo) Close() error {
+	r.objects.close()
+	return os.RemoveAll(r.scratch.dir)
+}

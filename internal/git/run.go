@@ -1,0 +1,167 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	defaultTimeout = 5 * time.Minute
+	maxOutputBytes = 32 << 20
+	maxErrorBytes  = 4 << 10
+
+	// nowhere is git's name for the null device, on Windows too.
+	nowhere = "/dev/null"
+)
+
+// A runner runs git in one folder and environment.
+type runner struct {
+	dir string
+	env []string
+	// timeout is defaultTimeout if zero.
+	timeout time.Duration
+	stdin   string
+}
+
+// baseEnv returns the process's environment without git's own variables, but
+// for those with one of the given prefixes.
+func baseEnv(keep ...string) []string {
+	keep = append([]string{"GIT_EXEC_PATH="}, keep...)
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		v = strings.ToUpper(v)
+		kept := slices.ContainsFunc(keep, func(prefix string) bool { return strings.HasPrefix(v, prefix) })
+		return strings.HasPrefix(v, "GIT_") && !kept
+	})
+	return append(env, "LC_ALL=C", "LANGUAGE=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
+		"GIT_NO_LAZY_FETCH=1", "GIT_LITERAL_PATHSPECS=1")
+}
+
+// userEnv keeps what says where the user's repository and settings are. Hooks
+// depend on it, and so do line endings and ignored files.
+func userEnv() []string {
+	env := baseEnv("GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=", "GIT_COMMON_DIR=", "GIT_OBJECT_DIRECTORY=",
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES=", "GIT_CEILING_DIRECTORIES=", "GIT_DISCOVERY_ACROSS_FILESYSTEM=", "GIT_CONFIG_")
+	return append(env, "GIT_ALLOW_PROTOCOL=none")
+}
+
+// isolatedEnv gives git no settings but these, as keys and values in turn.
+func isolatedEnv(gitDir string, settings ...string) []string {
+	settings = append([]string{"core.attributesFile", nowhere, "core.hooksPath", nowhere}, settings...)
+	env := append(baseEnv(), "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+nowhere, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_COUNT="+strconv.Itoa(len(settings)/2))
+	for i := range len(settings) / 2 {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, settings[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, settings[2*i+1]))
+	}
+	return env
+}
+
+func (r runner) with(env ...string) runner {
+	r.env = slices.Concat(r.env, env)
+	return r
+}
+
+func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = r.dir, r.env, time.Second
+	endWithChildren(cmd)
+	return cmd
+}
+
+// run returns git's output, less its last line feed.
+func (r runner) run(ctx context.Context, args ...string) (string, error) {
+	var out []byte
+	err := r.stream(ctx, func(stdout io.Reader) (err error) {
+		if out, err = io.ReadAll(io.LimitReader(stdout, maxOutputBytes+1)); len(out) > maxOutputBytes {
+			return fmt.Errorf("git %s printed more than %d MB", subcommand(args), maxOutputBytes>>20)
+		}
+		return err
+	}, args...)
+	return strings.TrimSuffix(string(out), "\n"), err
+}
+
+// stream hands git's output to read, which must limit how much it takes.
+func (r runner) stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
+	timeout := r.timeout
+	if timeout == 0 {
+		timeout = defaultTimeout
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result after %v: %w", timeout, context.DeadlineExceeded))
+	defer cancel()
+
+	var stderr tail
+	cmd := r.command(ctx, args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(r.stdin), &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return startError(err)
+	}
+	readErr := read(stdout)
+	_ = stdout.Close() // Git ends at its next write if read stopped early.
+	waitErr := cmd.Wait()
+	switch {
+	case waitErr == nil:
+		return readErr
+	case ctx.Err() != nil:
+		return fmt.Errorf("git %s: %w", subcommand(args), context.Cause(ctx))
+	case readErr != nil && stderr.String() == "":
+		return readErr
+	default:
+		return &exitError{command: subcommand(args), code: cmd.ProcessState.ExitCode(), message: stderr.String()}
+	}
+}
+
+func startError(err error) error {
+	if errors.Is(err, exec.ErrNotFound) {
+		return fmt.Errorf("install git 2.39 or later, and put it on PATH: %w", err)
+	}
+	return fmt.Errorf("start git: %w", err)
+}
+
+func subcommand(args []string) string {
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
+}
+
+// An exitError is git's own account of a failure.
+type exitError struct {
+	command, message string
+	code             int
+}
+
+func (e *exitError) Error() string {
+	if e.message == "" {
+		return fmt.Sprintf("git %s: exit status %d", e.command, e.code)
+	}
+	return fmt.Sprintf("git %s: %s", e.command, e.message)
+}
+
+// isNo reports whether git exited with 1, which is how a query answers no.
+func isNo(err error) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && exit.code == 1
+}
+
+// A tail keeps the end of what is written to it.
+type tail struct{ data []byte }
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.data = append(t.data, p...)
+	t.data = t.data[max(0, len(t.data)-maxErrorBytes):]
+	return len(p), nil
+}
+
+func (t *tail) String() string { return string(bytes.TrimSpace(t.data)) }

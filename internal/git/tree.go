@@ -1,0 +1,131 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"sotto/models"
+)
+
+const maxFileBytes = 8 << 20
+
+// ErrTooLarge is for a file of more than 8 MB.
+var ErrTooLarge = errors.New("larger than 8 MB")
+
+// A Tree is the files of one commit.
+type Tree struct {
+	repo *Repo
+
+	mu       sync.Mutex
+	rev, sha string
+}
+
+// Tree returns the files of a revision, which is resolved at the first read.
+// The revision "" has no files.
+func (r *Repo) Tree(rev string) *Tree { return &Tree{repo: r, rev: rev} }
+
+// ReadFile returns the file at a slash-separated path from the top of the tree,
+// following symbolic links. The error is fs.ErrNotExist for a folder and for a
+// link that leaves the tree, too. It may also be ErrTooLarge.
+func (t *Tree) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	sha, err := t.resolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.repo.readFile(ctx, sha, path)
+}
+
+func (t *Tree) resolve(ctx context.Context) (sha string, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.rev == "" {
+		return t.repo.emptyTree, nil
+	}
+	if t.sha == "" {
+		t.sha, err = t.repo.Resolve(ctx, t.rev)
+	}
+	return t.sha, err
+}
+
+func (r *Repo) readFile(ctx context.Context, tree, path string) (content []byte, err error) {
+	name := tree + ":" + path
+	// A path need not be UTF-8, but git's batch mode ends it at a line break.
+	switch {
+	case !fs.ValidPath(strings.ToValidUTF8(path, "_")), path == ".", strings.Contains(path, "\x00"):
+		err = fs.ErrNotExist
+	case strings.ContainsAny(path, "\r\n"):
+		if name, err = r.lookUp(ctx, name); err == nil {
+			content, err = r.objects.read(ctx, name)
+		}
+	default:
+		content, err = r.objects.read(ctx, name)
+	}
+	if errors.Is(err, errMissing) && r.partial {
+		if entry, _ := r.scratch.run(ctx, "ls-tree", tree, "--", path); strings.Contains(entry, " blob ") {
+			err = fmt.Errorf("this partial clone lacks it: fetch it with `git show %s`", name)
+		}
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return content, nil
+}
+
+func (r *Repo) lookUp(ctx context.Context, name string) (string, error) {
+	object, err := r.scratch.run(ctx, "rev-parse", "--verify", "--quiet", name)
+	if isNo(err) {
+		return "", fs.ErrNotExist
+	}
+	return object, err
+}
+
+// A WorkTree is the checkout as a chunker.Source, for a patch that may have
+// been applied to it.
+type WorkTree struct{ dir string }
+
+// WorkTree returns the checked-out files. A bare repository has none.
+func (r *Repo) WorkTree() *WorkTree { return &WorkTree{dir: r.root} }
+
+// ReadFile returns a regular file of the checkout. It reads nothing outside the
+// checkout, nor at a path in git's own folder.
+func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
+	absent := &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
+	if w.dir == "" || strings.Contains("/"+strings.ToLower(strings.ReplaceAll(path, `\`, "/"))+"/", "/.git/") {
+		return nil, absent
+	}
+	root, err := os.OpenRoot(w.dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = root.Close() }()
+	if info, err := root.Stat(path); errors.Is(err, fs.ErrPermission) {
+		return nil, err
+	} else if err != nil || !info.Mode().IsRegular() {
+		return nil, absent
+	}
+	f, err := root.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	if len(content) > maxFileBytes {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
+	}
+	return content, err
+}
+
+// ReadOldFile returns errors.ErrUnsupported: a patch does not say what it was
+// made against.
+func (*WorkTree) ReadOldFile(context.Context, string) ([]byte, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// Functions finds none, since git finds them only in a diff of its own.
+func (*WorkTree) Functions(context.Context, models.File) ([][2]int, error) { return nil, nil }

@@ -1,0 +1,160 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-enry/go-enry/v2"
+)
+
+// Working returns this branch with its uncommitted work, untracked files
+// included, against its merge base with the default branch, or else HEAD. The
+// work is a snapshot, so later edits do not show in it.
+func (r *Repo) Working(ctx context.Context) (*Diff, error) {
+	d, err := r.uncommitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.tip != "" {
+		common, err := r.mergeBase(ctx, d.Target, d.tip)
+		if err != nil {
+			return nil, err
+		}
+		d.base = cmp.Or(common, d.tip)
+	}
+	git, err := r.copyIndex()
+	if err != nil {
+		return nil, err
+	}
+	if d.largeBinaries, err = r.stageAll(ctx, git); err != nil {
+		return nil, fmt.Errorf("read the work tree: %w", err)
+	}
+	if d.tree, err = git.run(ctx, leavingNoTrace("write-tree", "--missing-ok")...); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// Staged returns the index against HEAD.
+func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
+	d, err := r.uncommitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	git, err := r.copyIndex()
+	if err != nil {
+		return nil, err
+	}
+	d.tree, err = git.run(ctx, leavingNoTrace("write-tree", "--missing-ok")...)
+	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "unmerged") {
+		return nil, fmt.Errorf("resolve the conflicts and stage them first: %w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// uncommitted returns a diff from HEAD that has no new side yet.
+func (r *Repo) uncommitted(ctx context.Context) (*Diff, error) {
+	if r.root == "" {
+		return nil, fmt.Errorf("%w: run this in a checkout, or name a range", ErrNoWorkTree)
+	}
+	head, err := r.resolveIfAny(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{Target: head, repo: r, base: head, tip: head}
+	branch, err := r.DefaultBranch(ctx)
+	if err == nil {
+		d.Target, err = r.Resolve(ctx, branch)
+	}
+	if err != nil && !errors.Is(err, ErrNoDefaultBranch) {
+		return nil, err
+	}
+	return d, nil
+}
+
+// copyIndex returns a runner that has the user's work tree and settings, but a
+// copy of their index, and that puts new objects in the temporary repository.
+func (r *Repo) copyIndex() (runner, error) {
+	dir, err := os.MkdirTemp(r.scratch.dir, "index-")
+	index := filepath.Join(dir, "index")
+	if err == nil {
+		err = copyWithTime(r.index, index)
+	}
+	if err != nil {
+		return runner{}, fmt.Errorf("copy git's index: %w", err)
+	}
+	return r.home.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch.dir, "objects")), nil
+}
+
+// copyWithTime keeps the time of the index, from which git can tell that a file
+// may have been edited in the instant that it was staged.
+func copyWithTime(from, to string) error {
+	info, err := os.Stat(from)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil // Nothing was ever staged.
+	} else if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}
+
+// leavingNoTrace adds the settings that keep a command on a copied index from
+// writing to the user's repository, starting their hooks or refusing a file.
+func leavingNoTrace(args ...string) []string {
+	return append([]string{
+		"-c", "core.hooksPath=" + nowhere, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false",
+		"-c", "core.untrackedCache=false", "-c", "core.safecrlf=false", "-c", "core.fsync=none",
+		"-c", "core.looseCompression=1",
+	}, args...)
+}
+
+// stageAll brings a copied index up to the work tree. It passes over untracked
+// repositories, and returns the untracked binary files too large to be worth copying.
+func (r *Repo) stageAll(ctx context.Context, git runner) (largeBinaries []string, err error) {
+	if _, err := git.run(ctx, leavingNoTrace("add", "--update", "--sparse")...); err != nil {
+		return nil, err
+	}
+	untracked, err := git.run(ctx, leavingNoTrace("ls-files", "-z", "--others", "--exclude-standard")...)
+	if err != nil {
+		return nil, err
+	}
+	var paths strings.Builder
+	for path := range strings.SplitSeq(untracked, "\x00") {
+		switch {
+		case path == "", strings.HasSuffix(path, "/"):
+		case isLargeBinary(filepath.Join(r.root, path)):
+			largeBinaries = append(largeBinaries, path)
+		default:
+			paths.WriteString(path + "\x00")
+		}
+	}
+	git.stdin = paths.String()
+	_, err = git.run(ctx, leavingNoTrace("update-index", "--add", "--remove", "--replace", "-z", "--stdin")...)
+	return largeBinaries, err
+}
+
+func isLargeBinary(path string) bool {
+	if info, err := os.Lstat(path); err != nil || info.Size() <= maxFileBytes {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = f.Close() }()
+	start, err := io.ReadAll(io.LimitReader(f, 8<<10))
+	return err == nil && enry.IsBinary(start)
+}
