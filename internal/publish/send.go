@@ -1,0 +1,120 @@
+package publish
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"sotto/forge"
+	"sotto/internal/render"
+)
+
+const (
+	// maxLeaveOut is the largest batch that is searched for one refused comment.
+	maxLeaveOut = 12
+	// maxSends keeps a forge that refuses everything from being asked without
+	// end, and stays well inside GitHub's 80 writes a minute.
+	maxSends = 48
+)
+
+// A sender gets drafts onto the forge, in as few reviews as it will take.
+type sender struct {
+	*poster
+	// sent counts the attempts to create a review, and landed their comments
+	// that the forge stored.
+	sent, landed int
+	// reviews holds the reviews known to have been made.
+	reviews []int64
+	// refused holds the ranks of the drafts that the forge would not take.
+	refused []int
+}
+
+// send posts the drafts as one review. A refusal does not say which comment
+// caused it, so each is left out in turn, which still ends in one review if
+// there is one culprit. Failing that, the batch is halved.
+func (s *sender) send(ctx context.Context, drafts []draft) error {
+	if len(drafts) == 0 {
+		return nil
+	}
+	if err := s.create(ctx, drafts); !errors.Is(err, forge.ErrRefused) {
+		return err
+	}
+	for i := 0; len(drafts) > 2 && len(drafts) <= maxLeaveOut && i < len(drafts); i++ {
+		err := s.create(ctx, slices.Concat(drafts[:i], drafts[i+1:]))
+		if !errors.Is(err, forge.ErrRefused) {
+			s.refused = append(s.refused, drafts[i].rank)
+			return err
+		}
+	}
+	return s.halve(ctx, drafts)
+}
+
+// halve posts what it can of a batch that was refused.
+func (s *sender) halve(ctx context.Context, drafts []draft) error {
+	if len(drafts) == 1 {
+		s.refused = append(s.refused, drafts[0].rank)
+		return nil
+	}
+	for half := range slices.Chunk(drafts, (len(drafts)+1)/2) {
+		err := s.create(ctx, half)
+		if errors.Is(err, forge.ErrRefused) {
+			err = s.halve(ctx, half)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// create makes one review. A create that failed may have landed, so only the
+// comments that a fresh list lacks are sent again.
+func (s *sender) create(ctx context.Context, drafts []draft) error {
+	for try := 1; ; try++ {
+		err := s.createOnce(ctx, drafts)
+		if err == nil || hopeless(ctx, err) {
+			return err
+		}
+		missing, listErr := s.missing(ctx, drafts)
+		if listErr != nil {
+			return errors.Join(err, listErr)
+		}
+		s.landed += len(drafts) - len(missing)
+		if drafts = missing; len(drafts) == 0 {
+			return nil
+		}
+		if try == createTries {
+			return err
+		}
+	}
+}
+
+func (s *sender) createOnce(ctx context.Context, drafts []draft) error {
+	if s.sent >= maxSends {
+		return forge.ErrRefused
+	}
+	s.sent++
+	review := forge.Review{Commit: s.Head, Body: render.ReviewBody(s.Head)}
+	for _, d := range drafts {
+		review.Comments = append(review.Comments, d.comment)
+	}
+	id, err := s.forge.CreateReview(ctx, s.Ref, review)
+	if err != nil {
+		return fmt.Errorf("post the review to %s: %w", s.Ref, err)
+	}
+	s.reviews = append(s.reviews, id)
+	s.landed += len(drafts)
+	return nil
+}
+
+// missing returns the drafts that are not on the pull request.
+func (s *sender) missing(ctx context.Context, drafts []draft) ([]draft, error) {
+	there, err := s.listInline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool {
+		return slices.ContainsFunc(there, func(c marked) bool { return sameBody(c.Body, d.comment.Body) })
+	}), nil
+}

@@ -1,0 +1,142 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sotto/models"
+)
+
+const (
+	// clearLine returns to the start of the line and erases it.
+	clearLine = "\r\x1b[K"
+	// assumedWidth is used for a terminal that does not tell its width.
+	assumedWidth = 80
+)
+
+// A Step is the state of a review when work on a file starts or a chunk ends.
+type Step struct {
+	Path string
+	// FileDone is true once the file's last chunk has ended. Coverage then says
+	// how the file fared.
+	FileDone bool
+	Coverage models.Coverage
+	// These count over the whole review, in files and in the tokens of chunks.
+	Files, FilesDone, Tokens, TokensDone int
+	// Cached is true if the chunk that ended took no model time.
+	Cached bool
+}
+
+// Progress shows how far a review has come and how long the rest should take.
+// Errors in writing are ignored, as they are no reason to stop a review.
+type Progress struct {
+	w        io.Writer
+	terminal bool
+	width    int
+
+	mu     sync.Mutex
+	state  Step
+	closed bool
+	timer  *time.Timer
+	// started is the time of the first step. The model had read paced tokens by
+	// pacedAt.
+	started, pacedAt time.Time
+	paced            int
+}
+
+// NewProgress returns a Progress that writes to w. On a terminal of the given
+// width it keeps one live line; elsewhere it writes a line for each finished
+// file. It writes nothing before the first Update.
+func NewProgress(w io.Writer, terminal bool, width int) *Progress {
+	if width <= 0 {
+		width = assumedWidth
+	}
+	return &Progress{w: w, terminal: terminal, width: width}
+}
+
+// Update records a step. It is safe for concurrent use.
+func (p *Progress) Update(s Step) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return
+	}
+	p.record(s)
+	switch {
+	case p.terminal:
+		p.draw()
+	case s.FileDone:
+		_, _ = fmt.Fprintf(p.w, "%s %s: %s%s\n", p.counter(), visible(s.Path), Plain(string(s.Coverage)), p.estimate())
+	}
+}
+
+// Close erases the live line. Nothing is written after it returns, and calling
+// it again is harmless.
+func (p *Progress) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer != nil && !p.closed {
+		p.timer.Stop()
+		_, _ = io.WriteString(p.w, clearLine)
+	}
+	p.closed = true
+}
+
+func (p *Progress) record(s Step) {
+	if p.started.IsZero() {
+		p.started = time.Now()
+	}
+	if read := s.TokensDone - p.state.TokensDone; read > 0 && !s.Cached {
+		p.paced += read
+		p.pacedAt = time.Now()
+	}
+	// Steps from several goroutines can arrive out of order.
+	s.FilesDone = max(s.FilesDone, p.state.FilesDone)
+	s.TokensDone = max(s.TokensDone, p.state.TokensDone)
+	p.state = s
+}
+
+// draw writes the live line, and has it drawn again in a second.
+func (p *Progress) draw() {
+	status := p.counter() + " " + clock(time.Since(p.started)) + p.estimate() + "  "
+	// The last column stays empty, or some terminals would wrap.
+	line := ansi.Truncate(status+visible(p.state.Path), p.width-1, "…")
+	_, _ = io.WriteString(p.w, clearLine+line)
+	if p.timer == nil {
+		p.timer = time.AfterFunc(time.Second, p.tick)
+	} else {
+		p.timer.Reset(time.Second)
+	}
+}
+
+func (p *Progress) tick() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.closed {
+		p.draw()
+	}
+}
+
+func (p *Progress) counter() string {
+	return fmt.Sprintf("[%d/%d]", p.state.FilesDone, p.state.Files)
+}
+
+// estimate returns the time left at the model's pace so far. It is empty while
+// there is no pace, and once that time has run out.
+func (p *Progress) estimate() string {
+	if p.paced == 0 {
+		return ""
+	}
+	share := float64(p.state.Tokens-p.state.TokensDone) / float64(p.paced)
+	left := time.Duration(share*float64(p.pacedAt.Sub(p.started))) - time.Since(p.pacedAt)
+	if left < time.Second {
+		return ""
+	}
+	return ", about " + clock(left) + " left"
+}
+
+func clock(d time.Duration) string { return d.Round(time.Second).String() }

@@ -1,0 +1,171 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sotto/models"
+)
+
+// incomplete opens every account of a review that left lines unread.
+const incomplete = "This review is incomplete: some changed lines were not read."
+
+// complete does not take the report's word alone: an unread file overrules it.
+func complete(r models.Report) bool {
+	return r.Complete && !slices.ContainsFunc(r.Files, func(f models.FileReport) bool { return !f.Complete() })
+}
+
+// count returns "1 file" or "2 files".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// tally counts findings and notes by severity, as in "1 critical, 2 minor".
+func tally(r models.Report) string {
+	counts := map[models.Severity]int{}
+	for _, f := range slices.Concat(r.Findings, r.Notes) {
+		counts[f.Severity]++
+	}
+	var parts []string
+	for _, s := range models.Severities() {
+		if counts[s] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[s], s))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// lineRange returns "7" or "7-9".
+func lineRange(start, end int) string {
+	if end <= start {
+		return strconv.Itoa(start)
+	}
+	return fmt.Sprintf("%d-%d", start, end)
+}
+
+// location returns "a.go:7-9", or the path alone if there is no line.
+func location(path string, start, end int) string {
+	if start <= 0 {
+		return visible(path)
+	}
+	return visible(path) + ":" + lineRange(start, end)
+}
+
+func otherPlaces(f models.Finding) []string {
+	places := make([]string, len(f.AlsoAt))
+	for i, p := range f.AlsoAt {
+		places[i] = location(p.Path, p.StartLine, p.EndLine)
+	}
+	return places
+}
+
+// some joins the first limit items, each passed through show, and counts the rest.
+func some(items []string, limit int, show func(string) string) string {
+	shown := make([]string, min(len(items), max(limit, 1)))
+	for i := range shown {
+		shown[i] = show(items[i])
+	}
+	list := strings.Join(shown, ", ")
+	if rest := len(items) - len(shown); rest > 0 {
+		list += fmt.Sprintf(" and %d more", rest)
+	}
+	return list
+}
+
+// spaced turns a fixed word such as "size_limit" into "size limit".
+func spaced(reason models.Reason) string {
+	return strings.ReplaceAll(string(reason), "_", " ")
+}
+
+// whyNot says why a file was not read in full. It is untrusted, because the
+// detail may quote a server or the change.
+func whyNot(f models.FileReport) string {
+	why := string(f.Coverage)
+	if f.Reason != "" {
+		why += ", " + spaced(f.Reason)
+	}
+	if f.Detail != "" {
+		why += " (" + f.Detail + ")"
+	}
+	return why
+}
+
+// A fileGroup is the files that were left unread for one cause.
+type fileGroup struct {
+	why   string
+	paths []string
+}
+
+// unreadFiles groups the files that make a report incomplete, and those that
+// policy skipped. The groups are in order of first appearance.
+func unreadFiles(files []models.FileReport) (missed, skipped []fileGroup) {
+	missedAt, skippedAt := map[string]int{}, map[string]int{}
+	for _, f := range files {
+		switch {
+		case !f.Complete():
+			missed = addToGroup(missed, missedAt, whyNot(f), f.Path)
+		case f.Coverage == models.Skipped:
+			skipped = addToGroup(skipped, skippedAt, cmp.Or(spaced(f.Reason), "skipped"), f.Path)
+		}
+	}
+	return missed, skipped
+}
+
+func addToGroup(groups []fileGroup, index map[string]int, why, path string) []fileGroup {
+	i, ok := index[why]
+	if !ok {
+		i = len(groups)
+		index[why] = i
+		groups = append(groups, fileGroup{why: why})
+	}
+	groups[i].paths = append(groups[i].paths, path)
+	return groups
+}
+
+func droppedLine(r models.Report) string {
+	if len(r.Dropped) == 0 {
+		return ""
+	}
+	return count(len(r.Dropped), "candidate") + " dropped; the JSON report says why."
+}
+
+func usageLine(r models.Report) string {
+	u := r.Usage
+	if u.Calls+u.CachedCalls == 0 {
+		return ""
+	}
+	line := count(u.Calls, "call")
+	if r.Model != "" {
+		line += " to " + r.Model
+	}
+	if u.CachedCalls > 0 {
+		line += ", " + count(u.CachedCalls, "answer") + " from the cache"
+	}
+	return fmt.Sprintf("%s, %d tokens in and %d out, %.1f s.", line, u.PromptTokens, u.OutputTokens, u.WallSeconds)
+}
+
+// plannedLine describes one file of a plan, without its path.
+func plannedLine(f models.PlannedFile) string {
+	line := string(f.Status) + ", " + count(len(f.Added), "added line") + ": "
+	if f.Coverage == models.Reviewed {
+		return line + "to be reviewed"
+	}
+	return line + whyNot(f.FileReport)
+}
+
+func planTotal(p models.Plan) string {
+	tokens := 0
+	for _, c := range p.Chunks {
+		tokens += c.Tokens
+	}
+	return fmt.Sprintf("%s of %s in all; a chunk may have %d.", count(len(p.Chunks), "chunk"), count(tokens, "token"), p.Budget)
+}
+
+// incompletePlan is said of a plan that leaves lines unread.
+const incompletePlan = "This review would be incomplete: some changed lines would not be read."
