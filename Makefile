@@ -1,0 +1,39 @@
+# Needs Go, git and make. Everything else is fetched into .tools, at the versions in internal/dev.
+
+export CGO_ENABLED := 0
+export MODEL
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PACKAGES ?= ./...
+TOOLS := .tools/bin
+
+.PHONY: build demo test lint bench clean dev
+
+build:
+	go build -trimpath -ldflags '-s -w -X sotto/internal/cli.version=$(VERSION)' -o bin/sotto ./cmd/sotto
+
+demo: build dev
+	@.tools/dev demo
+
+test: build dev
+	@.tools/dev testbed
+	PATH="$$PWD/$(TOOLS):$$PATH" TESTBED_OLLAMA_DIR="$$PWD/.tools/ollama-test" go test -tags real $(PACKAGES)
+
+lint: dev
+	@.tools/dev linters
+	go vet -tags real $(PACKAGES)
+	$(TOOLS)/golangci-lint run $(PACKAGES)
+	$(TOOLS)/ruff check scripts
+	$(TOOLS)/ruff format --check scripts
+	$(TOOLS)/mypy --config-file scripts/pyproject.toml scripts
+	$(TOOLS)/shellcheck .ci/run
+	$(TOOLS)/actionlint -config-file deploy/actionlint.yaml -shellcheck $(TOOLS)/shellcheck deploy/*-actions.yml
+	go mod tidy -diff
+
+bench:
+	go test -run '^$$' -bench . -benchmem -p 1 $(PACKAGES)
+
+clean:
+	rm -rf bin .tools
+
+dev:
+	@go build -o .tools/dev ./internal/dev

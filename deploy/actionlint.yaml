@@ -1,0 +1,3 @@
+# For `make lint` only.
+self-hosted-runner:
+  labels: [sotto]

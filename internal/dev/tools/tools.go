@@ -1,0 +1,132 @@
+// Package tools installs the programs that sotto's tests, linters and demo need, at pinned versions.
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/ollama/ollama/format"
+
+	"sotto/internal/modelhub/progress"
+)
+
+// A Set is a group of conda-forge packages that are installed together.
+type Set struct {
+	Name     string
+	Packages []string
+	Programs []string // linked into the box's bin folder
+	Download int64    // roughly, in bytes
+	Disk     int64
+}
+
+// Servers returns Ollama and Gitea.
+func Servers() Set {
+	return Set{
+		Name:     "servers",
+		Packages: []string{cpuOnly("ollama=0.24.0"), "gitea=1.25.5"},
+		Programs: []string{"ollama", "gitea"},
+		Download: 110 * format.MegaByte, Disk: 600 * format.MegaByte,
+	}
+}
+
+// LlamaServer returns llama.cpp's server.
+func LlamaServer() Set {
+	return Set{
+		Name:     "llama",
+		Packages: []string{cpuOnly("llama.cpp=9222")},
+		Programs: []string{"llama-server"},
+		Download: 210 * format.MegaByte, Disk: 1100 * format.MegaByte,
+	}
+}
+
+// Converter returns the Python that runs scripts/smollm3.py.
+func Converter() Set {
+	return Set{
+		Name:     "converter",
+		Packages: []string{"python=3.11", "numpy=2.4.6", "gguf=0.17.1"},
+		Programs: []string{"python"},
+		Download: 75 * format.MegaByte, Disk: 500 * format.MegaByte,
+	}
+}
+
+// Linters returns the linters, and the libraries whose types mypy reads.
+func Linters() Set {
+	linters := []string{"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0"}
+	return Set{
+		Name:     "linters",
+		Packages: append(linters, Converter().Packages...),
+		Programs: []string{"golangci-lint", "actionlint", "shellcheck", "ruff", "mypy"},
+		Download: 125 * format.MegaByte, Disk: 800 * format.MegaByte,
+	}
+}
+
+// cpuOnly avoids Linux's CUDA builds, which are many times larger.
+func cpuOnly(pkg string) string {
+	if runtime.GOOS == "linux" {
+		return pkg + "=cpu*"
+	}
+	return pkg
+}
+
+// A Box is the folder that holds everything fetched.
+type Box struct {
+	Dir     string // absolute
+	Printer *progress.Printer
+}
+
+// Bin returns the folder of installed programs. It holds only those that a set names, so it hides nothing else on PATH.
+func (b Box) Bin() string { return filepath.Join(b.Dir, "bin") }
+
+// Has reports whether set is installed at the wanted versions.
+func (b Box) Has(set Set) bool {
+	for _, program := range set.Programs {
+		if _, err := os.Stat(filepath.Join(b.Bin(), program)); err != nil {
+			return false
+		}
+	}
+	stamp, err := os.ReadFile(b.stampPath(set))
+	return err == nil && string(stamp) == b.stamp(set)
+}
+
+// Install installs set afresh.
+func (b Box) Install(ctx context.Context, set Set) error {
+	micromamba, err := b.micromamba(ctx)
+	if err != nil {
+		return err
+	}
+	b.Printer.Step("Installing " + strings.Join(set.Programs, ", "))
+	if err := errors.Join(os.RemoveAll(b.prefix(set)), os.MkdirAll(b.Bin(), 0o755)); err != nil {
+		return err
+	}
+	args := []string{
+		"create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge",
+		"--root-prefix", filepath.Join(b.Dir, "mamba"), "--prefix", b.prefix(set),
+	}
+	if output, err := exec.CommandContext(ctx, micromamba, append(args, set.Packages...)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("install %s: %w\n%s\nCheck that this machine reaches conda-forge, then run make again", strings.Join(set.Packages, " "), err, output)
+	}
+	for _, program := range set.Programs {
+		link := filepath.Join(b.Bin(), program)
+		if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := os.Symlink(filepath.Join(b.prefix(set), "bin", program), link); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(b.stampPath(set), []byte(b.stamp(set)), 0o644)
+}
+
+func (b Box) prefix(set Set) string { return filepath.Join(b.Dir, "envs", set.Name) }
+
+func (b Box) stampPath(set Set) string { return filepath.Join(b.prefix(set), "installed") }
+
+// stamp includes the prefix because installed programs have it built in, and break when the checkout moves.
+func (b Box) stamp(set Set) string { return fmt.Sprintln(b.prefix(set), set.Packages) }
