@@ -1,0 +1,156 @@
+package fakegithub
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/cgi" //nolint:gosec // The flaw was mended in Go 1.6.3.
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"sotto/internal/testbed/gitwork"
+)
+
+type repository struct {
+	id          int64
+	owner, name string
+	private     bool
+	readers     []string
+	git         gitwork.Repo
+	issues      []*issue // issue N is at N-1
+}
+
+func (r *repository) fullName() string { return r.owner + "/" + r.name }
+
+// CreateRepo makes an empty repository, named "owner/name". Its owner can push,
+// and the readers can read and comment even if it is private.
+func (s *Server) CreateRepo(fullName string, private bool, readers ...string) {
+	s.t.Helper()
+	git, err := gitwork.Init(s.t.Context(), filepath.Join(s.dir, fullName+".git"))
+	s.must(err)
+	owner, name, _ := strings.Cut(fullName, "/")
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repos[strings.ToLower(fullName)] = &repository{id: s.nextID(), owner: owner, name: name, private: private, readers: readers, git: git}
+}
+
+func (s *Server) findRepo(r *http.Request) *repository {
+	return s.repos[strings.ToLower(r.PathValue("owner")+"/"+strings.TrimSuffix(r.PathValue("repo"), ".git"))]
+}
+
+func (c *call) number(name string) int64 {
+	n, _ := strconv.ParseInt(c.PathValue(name), 10, 64)
+	return n
+}
+
+// inRepo finds the repository and any issue of the path, and checks the caller's rights.
+func (s *Server) inRepo(handle func(*call) reply) func(*call) reply {
+	return func(c *call) reply {
+		c.repo = s.findRepo(c.Request)
+		write := c.Method != http.MethodGet
+		switch {
+		case !c.who.canRead(c.repo):
+			return notFound()
+		case write && c.who.login == "":
+			return unauthenticated()
+		case write && !c.who.canComment(c.repo):
+			return inaccessible()
+		}
+		if c.PathValue("number") != "" {
+			n := c.number("number")
+			if n < 1 || n > int64(len(c.repo.issues)) {
+				return notFound()
+			}
+			c.issue = c.repo.issues[n-1]
+		}
+		return handle(c)
+	}
+}
+
+func (s *Server) inPull(handle func(*call) reply) func(*call) reply {
+	return s.inRepo(func(c *call) reply {
+		if c.issue.pull == nil {
+			return notFound()
+		}
+		return handle(c)
+	})
+}
+
+// serveGit speaks git's HTTP protocol through git's own backend.
+func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
+	// CGI takes no chunked body.
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	repo, who := s.findRepo(r), s.identify(r)
+	push := strings.HasSuffix(r.URL.RequestURI(), "git-receive-pack")
+	_, _, basic := r.BasicAuth()
+	switch {
+	case who == nil, who.login != "" && !basic, who.login == "" && (push || !who.canRead(repo)):
+		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
+		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
+	case !who.canRead(repo):
+		http.Error(w, "Repository not found.", http.StatusNotFound)
+	case push && who.login != repo.owner:
+		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
+	default:
+		s.runBackend(w, r, repo)
+		if push && r.Method == http.MethodPost {
+			s.followBranches(context.WithoutCancel(r.Context()), repo)
+		}
+	}
+}
+
+func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, repo *repository) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		s.t.Errorf("fake GitHub: %v", err)
+		return
+	}
+	backend := cgi.Handler{
+		Path: git,
+		Root: "/" + r.PathValue("owner") + "/" + r.PathValue("repo"),
+		Args: []string{
+			"-c", "http.receivePack=true", "-c", "receive.hideRefs=refs/pull", "-c", "receive.autogc=false",
+			"-c", "uploadpack.allowAnySHA1InWant=true", "-c", "uploadpack.allowFilter=true", "http-backend",
+		},
+		Env: []string{"GIT_PROJECT_ROOT=" + string(repo.git), "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
+	}
+	backend.ServeHTTP(w, r)
+}
+
+// followBranches updates the open pull requests whose head is in a repository.
+func (s *Server) followBranches(ctx context.Context, pushed *repository) {
+	for _, repo := range s.repos {
+		for _, is := range repo.issues {
+			if is.pull != nil && is.pull.headRepo == pushed && !is.closed {
+				if err := is.follow(ctx); err != nil {
+					s.t.Errorf("fake GitHub: %v", err)
+				}
+			}
+		}
+	}
+}
+
+// follow brings the head branch into refs/pull/N/head. The base is noted only
+// when the head moves, so it lags behind its branch, as on GitHub.
+func (is *issue) follow(ctx context.Context) error {
+	p, ref := is.pull, fmt.Sprintf("refs/pull/%d/head", is.number)
+	if _, err := is.repo.git.Git(ctx, "fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git), "+refs/heads/"+p.headBranch+":"+ref); err != nil {
+		return err
+	}
+	out, err := is.repo.git.Git(ctx, "rev-parse", ref, "refs/heads/main")
+	if head, base, _ := strings.Cut(out, "\n"); err == nil && head != p.head {
+		p.head, p.base = head, base
+	}
+	return err
+}

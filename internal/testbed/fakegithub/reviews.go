@@ -1,0 +1,150 @@
+package fakegithub
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+)
+
+const pending = "PENDING"
+
+type review struct {
+	id                          int64
+	author, body, state, commit string
+}
+
+func (r *review) visibleTo(who *identity) bool { return r.state != pending || r.author == who.login }
+
+func (r *review) json() object {
+	return object{"id": r.id, "user": object{"login": r.author}, "body": r.body, "state": r.state, "commit_id": r.commit}
+}
+
+type reviewInput struct {
+	Event, Body string
+	Commit      string `json:"commit_id"`
+	Comments    []struct {
+		place
+		Body string
+	}
+}
+
+func (s *Server) createReview(c *call) reply {
+	var in reviewInput
+	if !c.decode(&in) {
+		return failure(http.StatusBadRequest, "Problems parsing JSON")
+	}
+	in.Commit = cmp.Or(in.Commit, c.issue.pull.head)
+	state := map[string]string{"": pending, "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}[in.Event]
+	if state == "" {
+		return invalid("Variable $event of type PullRequestReviewEvent was provided invalid value")
+	}
+	if fault := cmp.Or(reviewFault(c, in), commentsFault(c, in)); fault != "" {
+		return invalid(fault)
+	}
+	r := &review{id: s.nextID(), author: c.who.login, body: in.Body, state: state, commit: in.Commit}
+	c.issue.pull.reviews = append(c.issue.pull.reviews, r)
+	for _, draft := range in.Comments {
+		c.issue.comments = append(c.issue.comments, &comment{id: s.nextID(), author: r.author, body: draft.Body, review: r, place: draft.place})
+	}
+	return ok(r.json())
+}
+
+func reviewFault(c *call, in reviewInput) string {
+	switch {
+	case slices.ContainsFunc(c.issue.pull.reviews, func(r *review) bool { return r.state == pending && r.author == c.who.login }):
+		return "User can only have one pending review per pull request"
+	case in.Event == "APPROVE" && c.who.login == c.issue.author:
+		return "Can not approve your own pull request"
+	case in.Body != "", in.Event == "COMMENT", in.Event == "REQUEST_CHANGES":
+		return bodyFault(in.Body)
+	}
+	return ""
+}
+
+// commentsFault does not say which comment is at fault. Nor does GitHub.
+func commentsFault(c *call, in reviewInput) string {
+	diff, err := readDiff(c.Context(), c.repo.git, c.issue.pull.base, in.Commit)
+	if err != nil {
+		return "The commitOID is not part of the pull request"
+	}
+	for _, draft := range in.Comments {
+		if fault := cmp.Or(bodyFault(draft.Body), draft.fault(diff)); fault != "" {
+			return fault
+		}
+	}
+	return ""
+}
+
+func (s *Server) listReviews(c *call) reply {
+	var rows []object
+	for _, r := range c.issue.pull.reviews {
+		if r.visibleTo(c.who) {
+			rows = append(rows, r.json())
+		}
+	}
+	return s.paged(c, rows)
+}
+
+func findReview(c *call) int {
+	return slices.IndexFunc(c.issue.pull.reviews, func(r *review) bool { return r.id == c.number("id") && r.visibleTo(c.who) })
+}
+
+func (s *Server) deleteReview(c *call) reply {
+	at := findReview(c)
+	if at < 0 {
+		return notFound()
+	}
+	r := c.issue.pull.reviews[at]
+	if r.state != pending {
+		return invalid("Can not delete a non-pending pull request review")
+	}
+	c.issue.pull.reviews = slices.Delete(c.issue.pull.reviews, at, at+1)
+	c.issue.comments = slices.DeleteFunc(c.issue.comments, func(cm *comment) bool { return cm.review == r })
+	return ok(r.json())
+}
+
+// listInline lists the comments of a pull request or of one review. The
+// caller's own pending ones are among them.
+func (s *Server) listInline(c *call) reply {
+	only := c.number("id")
+	if c.PathValue("id") != "" && findReview(c) < 0 {
+		return notFound()
+	}
+	var rows []object
+	moves := map[string]map[string][]hunk{c.issue.pull.head: nil} // from a commit to the head
+	for _, cm := range c.issue.comments {
+		if cm.review == nil || !cm.review.visibleTo(c.who) || only != 0 && cm.review.id != only {
+			continue
+		}
+		if _, known := moves[cm.review.commit]; !known {
+			diff, err := readHunks(c.Context(), c.repo.git, "-U0", cm.review.commit, c.issue.pull.head)
+			if err != nil {
+				return failure(http.StatusInternalServerError, err.Error())
+			}
+			moves[cm.review.commit] = diff
+		}
+		rows = append(rows, s.inlineJSON(c.issue, cm, moves[cm.review.commit][cm.place.Path]))
+	}
+	return s.paged(c, rows)
+}
+
+// inlineJSON follows a comment's lines through later edits. Once they have
+// been changed, the comment is outdated and has no line.
+func (s *Server) inlineJSON(is *issue, cm *comment, edits []hunk) object {
+	out, p := s.commentJSON(is, cm), cm.place
+	out["html_url"] = fmt.Sprintf("%s#discussion_r%d", s.page(is), cm.id)
+	out["pull_request_review_id"], out["original_commit_id"] = cm.review.id, cm.review.commit
+	out["path"], out["side"], out["original_line"] = p.Path, cmp.Or(p.Side, right), p.Line
+	out["line"], out["start_line"] = nil, nil
+	if p.Side == left {
+		edits = nil
+	}
+	if line, kept := moved(p.Line, edits); kept {
+		out["line"] = line
+		if start, kept := moved(p.StartLine, edits); kept && p.StartLine > 0 {
+			out["start_line"], out["start_side"] = start, p.StartSide
+		}
+	}
+	return out
+}

@@ -1,0 +1,147 @@
+// Package forgebed gives a test the same private repository on each forge: the
+// fake GitHub always, and a real Gitea under the build tag real.
+package forgebed
+
+import (
+	"net/http"
+	"testing"
+
+	"sotto/forge"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/fakegithub"
+	"sotto/internal/testbed/gitwork"
+	"sotto/internal/testbed/realgitea"
+)
+
+// The accounts on every forge.
+const (
+	botLogin         = "sotto-bot"
+	ownerLogin       = "maintainer"
+	contributorLogin = "contributor"
+)
+
+// Deleted, as a file's content, removes the file.
+const Deleted = gitwork.Deleted
+
+// Options say how the forge is reached.
+type Options struct {
+	// SubPath puts Gitea below a path. GitHub has no such setting.
+	SubPath string
+	// TLS serves HTTPS with a certificate from a private authority.
+	TLS bool
+}
+
+// A Bed is a fresh private repository. Its methods fail the test on an error.
+type Bed struct {
+	// Kind is forges.Gitea or forges.GitHub, and URL its home page.
+	Kind, URL string
+	// Bot may only read and comment. Other owns the repository.
+	Bot, Other           forges.Client
+	BotLogin, OtherLogin string
+	BotToken, OtherToken string
+	// Repo is the repository's name. Its owner is OtherLogin.
+	Repo string
+	// CAFile holds the certificate's authority if TLS was asked for.
+	CAFile string
+	// GitHub or Gitea is the server itself, for what only one of them can do.
+	GitHub *fakegithub.Server
+	Gitea  *realgitea.Server
+
+	t        *testing.T
+	host     host
+	client   *http.Client
+	work     gitwork.Repo
+	main     string // the tip of the target branch
+	branches int
+}
+
+// A host is what the forges do differently. A repository is named by its owner.
+type host interface {
+	fork()
+	token(login string) string
+	pushed(owner, branch string)
+	open(owner, branch string, p Proposal) (number int, url string)
+	addIssue(title, body string) int
+	call(token, method, path string, in, out any)
+}
+
+// Each runs a test on every forge, as a subtest named for its kind. A package
+// that calls it more than once should use Main.
+func Each(t *testing.T, test func(t *testing.T, bed *Bed)) {
+	t.Helper()
+	EachWith(t, Options{}, test)
+}
+
+// EachWith is Each on servers that are reached in a given way.
+func EachWith(t *testing.T, opts Options, test func(t *testing.T, bed *Bed)) {
+	t.Helper()
+	t.Run(forges.GitHub, func(t *testing.T) { test(t, NewGitHub(t, opts)) })
+	if withGitea {
+		t.Run(forges.Gitea, func(t *testing.T) { test(t, NewGitea(t, opts)) })
+	}
+}
+
+// ready completes a bed whose server and repository exist.
+func (b *Bed) ready() *Bed {
+	b.t.Helper()
+	b.BotLogin, b.OtherLogin = botLogin, ownerLogin
+	b.BotToken, b.OtherToken = b.host.token(botLogin), b.host.token(ownerLogin)
+	b.Bot, b.Other = b.Client(b.BotToken), b.Client(b.OtherToken)
+	var err error
+	b.work, err = gitwork.Init(b.t.Context(), b.t.TempDir())
+	b.must(err)
+	return b
+}
+
+// Settings returns the settings that reach this forge with a token.
+func (b *Bed) Settings(token string) forges.Settings {
+	if b.Kind == forges.Gitea {
+		return forges.Settings{GiteaURL: b.URL, GiteaToken: token, HTTPClient: b.client}
+	}
+	return forges.Settings{GitHubURL: b.URL, GitHubToken: token, HTTPClient: b.client}
+}
+
+// Client returns a client with a token, or with none.
+func (b *Bed) Client(token string) forges.Client {
+	b.t.Helper()
+	accounts, err := forges.Configured(b.Settings(token))
+	b.must(err)
+	return accounts[0].Client
+}
+
+// Env returns the bot's settings as NAME=value, for running the program.
+func (b *Bed) Env() []string {
+	prefix := "SOTTO_GITHUB"
+	if b.Kind == forges.Gitea {
+		prefix = "SOTTO_GITEA"
+	}
+	env := []string{prefix + "_URL=" + b.URL, prefix + "_TOKEN=" + b.BotToken}
+	if b.CAFile != "" {
+		env = append(env, "SOTTO_CA_FILE="+b.CAFile)
+	}
+	return env
+}
+
+// FullName returns the repository's "owner/name".
+func (b *Bed) FullName() string { return ownerLogin + "/" + b.Repo }
+
+// AddIssue opens an issue.
+func (b *Bed) AddIssue(title, body string) forge.Ref { return b.ref(b.host.addIssue(title, body)) }
+
+// API calls a path below the repository in the forge's own API, and expects
+// success. It sends in and decodes out as JSON; either may be nil.
+func (b *Bed) API(token, method, path string, in, out any) {
+	b.t.Helper()
+	b.host.call(token, method, "/repos/"+b.FullName()+path, in, out)
+}
+
+func (b *Bed) ref(number int) forge.Ref {
+	return forge.Ref{Owner: ownerLogin, Repo: b.Repo, Number: number}
+}
+
+func (b *Bed) must(err error) {
+	b.t.Helper()
+	if err != nil {
+		b.t.Fatalf("%s test bed: %v", b.Kind, err)
+	}
+}

@@ -1,0 +1,144 @@
+package forgebed
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"sotto/internal/forges"
+	"sotto/internal/testbed/realgitea"
+)
+
+// A site is a running Gitea with the accounts.
+type site struct {
+	server *realgitea.Server
+	users  map[string]realgitea.User
+	repos  atomic.Int64
+}
+
+// shared starts the one Gitea of a test program. It is nil without Main.
+var shared func() (*site, error) //nolint:gochecknoglobals // TestMain has no other way to reach the tests.
+
+// Main runs a package's tests, which then share one Gitea, started at first
+// need. Without it each test starts its own, which takes a few seconds.
+//
+//	func TestMain(m *testing.M) { forgebed.Main(m) }
+func Main(m *testing.M) int {
+	var started *site
+	shared = sync.OnceValues(func() (s *site, err error) {
+		started, err = startSite(context.Background(), os.TempDir(), Options{})
+		return started, err
+	})
+	code := m.Run()
+	if started != nil {
+		started.server.Stop()
+	}
+	return code
+}
+
+func startSite(ctx context.Context, dir string, opts Options) (*site, error) {
+	server, err := realgitea.Start(ctx, dir, realgitea.Options{SubPath: opts.SubPath, TLS: opts.TLS})
+	if err != nil {
+		return nil, err
+	}
+	s := &site{server: server, users: map[string]realgitea.User{}}
+	// The bot has the scopes that the manual asks for, and no more.
+	for login, scopes := range map[string][]string{
+		botLogin: {"write:repository", "write:issue", "read:user"}, ownerLogin: nil, contributorLogin: nil,
+	} {
+		if s.users[login], err = server.AddUser(ctx, login, scopes...); err != nil {
+			server.Stop()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// NewGitea returns a bed on a real Gitea. Call it only under the build tag real.
+func NewGitea(t *testing.T, opts Options) *Bed {
+	t.Helper()
+	b := &Bed{Kind: forges.Gitea, t: t}
+	h := &giteaHost{bed: b}
+	var err error
+	if shared != nil && opts == (Options{}) {
+		h.site, err = shared()
+		b.must(err)
+	} else {
+		h.site, err = startSite(t.Context(), t.TempDir(), opts)
+		b.must(err)
+		t.Cleanup(h.server.Stop)
+	}
+	b.host, b.Gitea, b.URL, b.CAFile, b.client = h, h.server, h.server.URL, h.server.CAFile, h.server.HTTPClient()
+	b.Repo = fmt.Sprintf("project-%d", h.repos.Add(1))
+	repo, err := h.server.CreateRepo(t.Context(), h.users[ownerLogin], b.Repo, true)
+	b.must(err)
+	b.must(h.server.AddCollaborator(t.Context(), repo, h.users[botLogin], "read"))
+	return b.ready()
+}
+
+// GiteaUser returns BotLogin's or OtherLogin's account on Gitea, with the
+// password that opens its web pages.
+func (b *Bed) GiteaUser(login string) realgitea.User {
+	b.t.Helper()
+	h, ok := b.host.(*giteaHost)
+	if !ok {
+		b.t.Fatal("this bed is not on Gitea")
+	}
+	return h.users[login]
+}
+
+type giteaHost struct {
+	*site
+	bed    *Bed
+	forked bool
+}
+
+func (h *giteaHost) token(login string) string { return h.users[login].Token }
+
+func (h *giteaHost) repo(owner string) realgitea.Repo {
+	return realgitea.Repo{Owner: h.users[owner], Name: h.bed.Repo}
+}
+
+func (h *giteaHost) pushed(owner, branch string) {
+	h.bed.must(h.server.AwaitBranch(h.bed.t.Context(), h.repo(owner), branch))
+}
+
+func (h *giteaHost) fork() {
+	if h.forked {
+		return
+	}
+	h.forked = true
+	ctx, contributor := h.bed.t.Context(), h.users[contributorLogin]
+	h.bed.must(h.server.AddCollaborator(ctx, h.repo(ownerLogin), contributor, "read"))
+	_, err := h.server.Fork(ctx, h.repo(ownerLogin), contributor)
+	h.bed.must(err)
+}
+
+func (h *giteaHost) open(owner, branch string, p Proposal) (int, string) {
+	b := h.bed
+	if p.Draft {
+		p.Title = "WIP: " + p.Title
+	}
+	pr, err := h.server.OpenPullRequest(b.t.Context(), h.users[owner], h.repo(ownerLogin), owner+":"+branch, p.Title, p.Body)
+	b.must(err)
+	for _, name := range p.Labels {
+		b.API(b.OtherToken, http.MethodPost, "/labels", map[string]string{"name": name, "color": "#cccccc"}, nil)
+		b.API(b.OtherToken, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pr.Number), map[string][]string{"labels": {name}}, nil)
+	}
+	return pr.Number, pr.URL
+}
+
+func (h *giteaHost) addIssue(title, body string) int {
+	var issue struct{ Number int }
+	h.bed.API(h.bed.OtherToken, http.MethodPost, "/issues", map[string]string{"title": title, "body": body}, &issue)
+	return issue.Number
+}
+
+func (h *giteaHost) call(token, method, path string, in, out any) {
+	h.bed.t.Helper()
+	h.bed.must(h.server.API(h.bed.t.Context(), realgitea.User{Token: token}, method, path, in, out))
+}

@@ -1,0 +1,61 @@
+package forgebed
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"sotto/internal/forges"
+	"sotto/internal/testbed/fakegithub"
+)
+
+// NewGitHub returns a bed on a fake GitHub of its own.
+func NewGitHub(t *testing.T, opts Options) *Bed {
+	t.Helper()
+	server := fakegithub.New(t, fakegithub.Options{TLS: opts.TLS})
+	b := &Bed{Kind: forges.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t, client: server.HTTPClient()}
+	h := &githubHost{bed: b, tokens: map[string]string{}}
+	for _, login := range []string{botLogin, ownerLogin, contributorLogin} {
+		h.tokens[login] = server.AddUser(login)
+	}
+	server.CreateRepo(b.FullName(), true, botLogin, contributorLogin)
+	b.host = h
+	return b.ready()
+}
+
+type githubHost struct {
+	bed    *Bed
+	tokens map[string]string
+	forked bool
+}
+
+func (h *githubHost) token(login string) string { return h.tokens[login] }
+
+func (h *githubHost) pushed(_, _ string) {}
+
+func (h *githubHost) fork() {
+	if !h.forked {
+		h.bed.GitHub.CreateRepo(contributorLogin+"/"+h.bed.Repo, true)
+		h.forked = true
+	}
+}
+
+func (h *githubHost) open(owner, branch string, p Proposal) (int, string) {
+	b := h.bed
+	number := b.GitHub.OpenPullRequest(fakegithub.Proposal{
+		Repo: b.FullName(), HeadRepo: owner + "/" + b.Repo, HeadBranch: branch,
+		Title: p.Title, Body: p.Body, Labels: p.Labels, Draft: p.Draft,
+	})
+	return number, fmt.Sprintf("%s/%s/pull/%d", b.URL, b.FullName(), number)
+}
+
+func (h *githubHost) addIssue(title, body string) int {
+	return h.bed.GitHub.AddIssue(h.bed.FullName(), title, body)
+}
+
+func (h *githubHost) call(token, method, path string, in, out any) {
+	h.bed.t.Helper()
+	if status := h.bed.GitHub.API(token, method, path, in, out); status >= http.StatusMultipleChoices {
+		h.bed.t.Fatalf("%s %s: HTTP %d", method, path, status)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !real
+
+package forgebed
+
+const withGitea = false

@@ -1,0 +1,230 @@
+// Package realgitea runs a throw-away Gitea on loopback, for tests and the demo.
+package realgitea
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const startTimeout = 2 * time.Minute
+
+// Options say how the server is reached.
+type Options struct {
+	// Program is Gitea's executable. Empty means "gitea" on PATH.
+	Program string
+	// SubPath, such as "/git", puts the server below that path.
+	SubPath string
+	// TLS serves HTTPS with a certificate from a private authority.
+	TLS bool
+}
+
+// A Server is a running Gitea behind a reverse proxy, as in most real sites.
+type Server struct {
+	// URL is the home page, without a final slash.
+	URL string
+	// CAFile holds the certificate's authority if TLS was asked for.
+	CAFile string
+	// Admin is the site's administrator.
+	Admin User
+
+	program, dir string
+	front        *httptest.Server
+	process      *os.Process
+	exited       chan struct{}
+}
+
+// Start runs a fresh Gitea with its data in a new folder below dir, and waits
+// until it answers. The context bounds the start alone; call Stop to end it.
+func Start(ctx context.Context, dir string, opts Options) (*Server, error) {
+	program, err := exec.LookPath(cmp.Or(opts.Program, "gitea"))
+	if err != nil {
+		return nil, fmt.Errorf("find Gitea, which `make test` and `make demo` fetch: %w", err)
+	}
+	s := &Server{}
+	if s.program, err = filepath.Abs(program); err != nil {
+		return nil, err
+	}
+	if s.dir, err = newFolder(dir); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	if err := s.start(ctx, opts); err != nil {
+		s.Stop()
+		return nil, fmt.Errorf("start Gitea: %w", err)
+	}
+	return s, nil
+}
+
+func newFolder(parent string) (string, error) {
+	parent, err := filepath.Abs(parent)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(parent, 0o750); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, "gitea-")
+}
+
+func (s *Server) start(ctx context.Context, opts Options) error {
+	port, err := freePort(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.startProxy(port, opts); err != nil {
+		return err
+	}
+	if err := os.WriteFile(s.path("app.ini"), fmt.Appendf(nil, settings, port, s.URL), 0o600); err != nil {
+		return err
+	}
+	s.Admin = User{Login: "site-admin", Password: rand.Text()}
+	for _, args := range [][]string{
+		{"migrate"},
+		{
+			"admin", "user", "create", "--admin", "--username", s.Admin.Login, "--password", s.Admin.Password,
+			"--email", "admin@example.com", "--must-change-password=false",
+		},
+	} {
+		if out, err := s.command(ctx, args...).CombinedOutput(); err != nil {
+			return fmt.Errorf("gitea %s: %w: %s", args[0], err, out)
+		}
+	}
+	if err := s.serve(ctx); err != nil {
+		return err
+	}
+	s.Admin.Token, err = s.AddToken(ctx, s.Admin, "all")
+	return err
+}
+
+const settings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %d
+ROOT_URL = %s/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 20000
+[security]
+INSTALL_LOCK = true
+[service]
+DISABLE_REGISTRATION = true
+[repository]
+DEFAULT_BRANCH = main
+[webhook]
+ALLOWED_HOST_LIST = loopback
+[cron.update_checker]
+ENABLED = false
+[log]
+LEVEL = Warn
+`
+
+func freePort(ctx context.Context) (int, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, err
+	}
+	address, ok := listener.Addr().(*net.TCPAddr)
+	if !ok {
+		return 0, errors.New("the listener has no port")
+	}
+	return address.Port, listener.Close()
+}
+
+func (s *Server) startProxy(port int, opts Options) error {
+	quiet := log.New(io.Discard, "", 0)
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: fmt.Sprintf("127.0.0.1:%d", port)})
+	proxy.Transport, proxy.ErrorLog = &http.Transport{}, quiet
+	subPath := strings.TrimSuffix("/"+strings.Trim(opts.SubPath, "/"), "/")
+	s.front = httptest.NewUnstartedServer(http.StripPrefix(subPath, proxy))
+	s.front.Config.ErrorLog = quiet
+	if !opts.TLS {
+		s.front.Start()
+		s.URL = s.front.URL + subPath
+		return nil
+	}
+	s.front.StartTLS()
+	s.URL, s.CAFile = s.front.URL+subPath, s.path("ca.pem")
+	return os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.front.Certificate().Raw}), 0o600)
+}
+
+func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, s.program, append([]string{"--config", s.path("app.ini")}, args...)...) //nolint:gosec // The caller names the program.
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GITEA_") })
+	cmd.Dir, cmd.Env = s.dir, append(env, "GITEA_WORK_DIR="+s.dir, "HOME="+s.dir)
+	return cmd
+}
+
+// serve starts the web process and waits until it is healthy.
+func (s *Server) serve(ctx context.Context) error {
+	output, err := os.Create(s.path("web.log"))
+	if err != nil {
+		return err
+	}
+	cmd := s.command(context.WithoutCancel(ctx), "web")
+	cmd.Stdout, cmd.Stderr = output, output
+	endWithParent(cmd)
+	err = cmd.Start()
+	_ = output.Close()
+	if err != nil {
+		return err
+	}
+	s.process, s.exited = cmd.Process, make(chan struct{})
+	go func() {
+		_ = cmd.Wait()
+		close(s.exited)
+	}()
+	for s.API(ctx, User{}, http.MethodGet, "/version", nil, nil) != nil {
+		select {
+		case <-s.exited:
+			return fmt.Errorf("it exited: %s", s.Log())
+		case <-ctx.Done():
+			return fmt.Errorf("%w: %s", ctx.Err(), s.Log())
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+	return nil
+}
+
+// HTTPClient returns a client that trusts the server's certificate.
+func (s *Server) HTTPClient() *http.Client { return s.front.Client() }
+
+// Log returns the warnings and errors that Gitea has written.
+func (s *Server) Log() string {
+	data, _ := os.ReadFile(s.path("web.log"))
+	return string(data)
+}
+
+// Stop ends the server and removes its data. A second call does nothing.
+func (s *Server) Stop() {
+	if s.process != nil {
+		_ = s.process.Kill()
+		<-s.exited
+	}
+	if s.front != nil {
+		s.front.Close()
+	}
+	_ = os.RemoveAll(s.dir)
+}
+
+func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
