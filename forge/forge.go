@@ -76,6 +76,20 @@ type Review struct {
 	Comments []Comment
 }
 
+// A Check is a commit status or a check run that failed. Its text may come from
+// the change's author.
+type Check struct {
+	Name, Summary string
+	Annotations   []Annotation
+}
+
+// An Annotation is what a check says about one line.
+type Annotation struct {
+	Path    string
+	Line    int
+	Message string
+}
+
 // Features says what a forge's comments can do.
 type Features struct {
 	// Ranges is true if an inline comment can span lines.

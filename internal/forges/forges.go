@@ -27,6 +27,7 @@ type Client interface {
 	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)
 	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
 	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
+	FailedChecks(ctx context.Context, ref forge.Ref, sha string) ([]forge.Check, error)
 
 	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error)

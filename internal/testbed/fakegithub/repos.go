@@ -22,6 +22,8 @@ type repository struct {
 	readers     []string
 	git         gitwork.Repo
 	issues      []*issue // issue N is at N-1
+	statuses    []status
+	checkRuns   []CheckRun // run N is at N-1
 }
 
 func (r *repository) fullName() string { return r.owner + "/" + r.name }

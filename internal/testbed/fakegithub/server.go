@@ -101,6 +101,11 @@ func (s *Server) routes() http.Handler {
 		"PATCH " + repo + "/issues/comments/{id}":    s.inRepo(changeComment(false)),
 		"DELETE " + repo + "/issues/comments/{id}":   s.inRepo(changeComment(false)),
 
+		"POST " + repo + "/statuses/{sha}":             s.inRepo(createStatus),
+		"GET " + repo + "/commits/{sha}/status":        s.inRepo(s.combinedStatus),
+		"GET " + repo + "/commits/{sha}/check-runs":    s.inRepo(s.listCheckRuns),
+		"GET " + repo + "/check-runs/{id}/annotations": s.inRepo(s.listAnnotations),
+
 		"GET " + repo + "/pulls/{number}":                       s.inPull(s.getPull),
 		"PATCH " + repo + "/pulls/{number}":                     s.inPull(s.editPull),
 		"GET " + repo + "/pulls/{number}/comments":              s.inPull(s.listInline),

@@ -1,0 +1,196 @@
+package forge_test
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"reflect"
+	"strings"
+	"testing"
+
+	"sotto/forge"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/forgebed"
+	"sotto/internal/testbed/gitwork"
+)
+
+func TestMain(m *testing.M) { forgebed.Main(m) }
+
+type files = map[string]string
+
+// numbered returns the lines "line 1" to "line 40", with some of them edited.
+func numbered(edited ...int) string {
+	lines := make([]string, 40)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("line %d\n", i+1)
+	}
+	for _, n := range edited {
+		lines[n-1] = fmt.Sprintf("edited %d\n", n)
+	}
+	return strings.Join(lines, "")
+}
+
+// openEdit proposes an edit to lines 10 and 30 of a.txt. The hunks are lines
+// 7 to 13 and 27 to 33.
+func openEdit(bed *forgebed.Bed) forgebed.PR {
+	return bed.OpenPullRequest(files{"a.txt": numbered()}, files{"a.txt": numbered(10, 30)})
+}
+
+func reviewOf(pr forgebed.PR, comments ...forge.Comment) forge.Review {
+	return forge.Review{Commit: pr.Head(), Body: "A review.", Comments: comments}
+}
+
+func on(line int, body string) forge.Comment {
+	return forge.Comment{Path: "a.txt", Line: line, Body: body}
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func wantError(t *testing.T, err, kind error, advice string) {
+	t.Helper()
+	if err == nil || kind != nil && !errors.Is(err, kind) || !strings.Contains(err.Error(), advice) {
+		t.Errorf("got error %v, want %v with %q", err, kind, advice)
+	}
+}
+
+// inline returns what a client sees on the code, as "author path:line body".
+func inline(t *testing.T, client forges.Client, pr forgebed.PR) []string {
+	t.Helper()
+	comments, err := client.InlineComments(t.Context(), pr.Ref)
+	check(t, err)
+	var seen []string
+	for _, c := range comments {
+		seen = append(seen, fmt.Sprintf("%s %s:%d %s", c.Author, c.Path, c.Line, c.Body))
+	}
+	return seen
+}
+
+// fetchHead gets refs/pull/N/head in the way that a client's Remote says.
+func fetchHead(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR) (string, error) {
+	t.Helper()
+	remote, err := client.Remote(t.Context(), pr.Ref)
+	check(t, err)
+	equal(t, "remote", remote.URL, bed.URL+"/"+bed.FullName()+".git")
+	repo, err := gitwork.Init(t.Context(), t.TempDir())
+	check(t, err)
+	from := gitwork.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: bed.CAFile}
+	return repo.Fetch(t.Context(), from, fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number))
+}
+
+// reviewThrough does all that a run of sotto does, and checks what the owner sees.
+func reviewThrough(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR, author string) {
+	t.Helper()
+	read, err := client.PullRequest(t.Context(), pr.Ref)
+	check(t, err)
+	fetched, err := fetchHead(t, bed, client, pr)
+	check(t, err)
+	equal(t, "head, and fetched head", []string{read.HeadSHA, fetched}, []string{pr.Head(), pr.Head()})
+	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
+	check(t, err)
+	summary, err := client.CreateComment(t.Context(), pr.Ref, "summary")
+	check(t, err)
+	check(t, client.EditComment(t.Context(), pr.Ref, summary.ID, "edited"))
+	equal(t, "summary's author", summary.Author, author)
+	equal(t, "inline comments", inline(t, bed.Other, pr), []string{author + " a.txt:10 here"})
+}
+
+func TestReadsPullRequestAndIssue(t *testing.T) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		ctx := t.Context()
+		pr := bed.Open(forgebed.Proposal{
+			Base: files{"a.txt": "a\n"}, Head: files{"a.txt": "b\n"},
+			Title: "Mend “it”", Body: "Closes #2", Labels: []string{"needs review"}, Draft: true,
+		})
+		got, err := bed.Bot.PullRequest(ctx, pr.Ref)
+		check(t, err)
+		if len(got.BaseSHA) != 40 || got.BaseSHA == got.HeadSHA {
+			t.Errorf("base is %q", got.BaseSHA)
+		}
+		got.Title, got.BaseSHA = strings.TrimPrefix(got.Title, "WIP: "), ""
+		equal(t, "pull request", got, forge.PullRequest{
+			Ref: pr.Ref, URL: pr.URL, Title: "Mend “it”", Body: "Closes #2", Author: bed.OtherLogin, Labels: []string{"needs review"},
+			Open: true, Draft: true, BaseBranch: "main", HeadBranch: "change-1", HeadSHA: pr.Head(),
+		})
+
+		base := pr.PushBase(files{"b.txt": "b\n"})
+		head := pr.Rebase()
+		pr.Close()
+		got, err = bed.Bot.PullRequest(ctx, pr.Ref)
+		check(t, err)
+		equal(t, "after a rebase and closing", []any{got.BaseSHA, got.HeadSHA, got.Open, got.Merged}, []any{base, head, false, false})
+
+		ref := bed.AddIssue("It breaks", "Often.")
+		issue, err := bed.Bot.Issue(ctx, ref)
+		check(t, err)
+		equal(t, "issue", issue, forge.Issue{Title: "It breaks", Body: "Often."})
+		_, err = bed.Bot.PullRequest(ctx, ref)
+		wantError(t, err, forge.ErrNotFound, ref.String())
+		ref.Number = 99
+		_, err = bed.Bot.Issue(ctx, ref)
+		wantError(t, err, forge.ErrNotFound, "check the address")
+	})
+}
+
+func TestPrivateRepositoryNeedsAGoodToken(t *testing.T) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		pr, setting := openEdit(bed), "SOTTO_"+strings.ToUpper(bed.Kind)+"_TOKEN"
+		login, err := bed.Bot.Login(t.Context())
+		check(t, err)
+		equal(t, "login", login, bed.BotLogin)
+
+		anonymous := bed.Client("")
+		_, err = anonymous.Login(t.Context())
+		wantError(t, err, forge.ErrDenied, setting)
+		_, err = anonymous.PullRequest(t.Context(), pr.Ref)
+		wantError(t, err, forge.ErrNotFound, setting)
+		if _, err := fetchHead(t, bed, anonymous, pr); err == nil {
+			t.Error("git fetched a private repository without a token")
+		}
+
+		wrong := bed.Client(strings.Repeat("5ec2e7", 6) + "5ec2")
+		_, err = wrong.Login(t.Context())
+		wantError(t, err, forge.ErrDenied, setting)
+		if strings.Contains(fmt.Sprint(err), "5ec2e7") {
+			t.Errorf("the error shows the token: %v", err)
+		}
+	})
+}
+
+func TestFork(t *testing.T) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		pr := bed.OpenFromFork(files{"a.txt": numbered()}, files{"a.txt": numbered(30)})
+		pr.Push(files{"a.txt": numbered(10, 30)})
+		got, err := bed.Bot.PullRequest(t.Context(), pr.Ref)
+		check(t, err)
+		equal(t, "fork and author", []any{got.Fork, got.Author}, []any{true, "contributor"})
+		reviewThrough(t, bed, bed.Bot, pr, bed.BotLogin)
+	})
+}
+
+func TestSubPathAndPrivateAuthority(t *testing.T) {
+	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git", TLS: true}, func(t *testing.T, bed *forgebed.Bed) {
+		pr, settings := openEdit(bed), bed.Settings(bed.BotToken)
+		target, err := forges.Open(settings, pr.URL+"/files#diff-1")
+		check(t, err)
+		equal(t, "ref", target.Ref, pr.Ref)
+		reviewThrough(t, bed, target.Client, pr, bed.BotLogin)
+
+		settings.HTTPClient = &http.Client{}
+		target, err = forges.Open(settings, pr.URL)
+		check(t, err)
+		_, err = target.Client.PullRequest(t.Context(), pr.Ref)
+		wantError(t, err, nil, "SOTTO_CA_FILE")
+	})
+}

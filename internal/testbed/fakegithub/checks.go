@@ -1,0 +1,86 @@
+package fakegithub
+
+import (
+	"slices"
+	"strings"
+)
+
+type status struct{ commit, State, Context, Description string }
+
+// A CheckRun is the result of a job. Conclusion is empty while it runs.
+type CheckRun struct {
+	Commit, Name, Conclusion, Title, Summary string
+	Annotations                              []Annotation
+}
+
+// An Annotation is what a check run says about one line.
+type Annotation struct {
+	Path    string
+	Line    int
+	Message string
+}
+
+// AddCheckRun records a run, which supersedes an earlier one of its name.
+func (s *Server) AddCheckRun(fullName string, run CheckRun) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	repo := s.repos[strings.ToLower(fullName)]
+	repo.checkRuns = append(repo.checkRuns, run)
+}
+
+func createStatus(c *call) reply {
+	in := status{commit: c.PathValue("sha")}
+	if !c.decode(&in) || !slices.Contains([]string{"error", "failure", "pending", "success"}, in.State) {
+		return invalid("State is not included in the list")
+	}
+	c.repo.statuses = slices.DeleteFunc(c.repo.statuses, func(old status) bool { return old.commit == in.commit && old.Context == in.Context })
+	c.repo.statuses = append(c.repo.statuses, in)
+	return created(in.json())
+}
+
+func (st status) json() object {
+	return object{"state": st.State, "context": st.Context, "description": st.Description}
+}
+
+func (s *Server) combinedStatus(c *call) reply {
+	var rows []object
+	for _, st := range c.repo.statuses {
+		if st.commit == c.PathValue("sha") {
+			rows = append(rows, st.json())
+		}
+	}
+	return s.pagedUnder("statuses", c, rows)
+}
+
+func (s *Server) listCheckRuns(c *call) reply {
+	var rows []object
+	for i, run := range c.repo.checkRuns {
+		rerun := slices.ContainsFunc(c.repo.checkRuns[i+1:], func(r CheckRun) bool { return r.Commit == run.Commit && r.Name == run.Name })
+		if run.Commit == c.PathValue("sha") && !rerun {
+			rows = append(rows, object{
+				"id": i + 1, "name": run.Name, "conclusion": run.Conclusion,
+				"output": object{"title": run.Title, "summary": run.Summary, "annotations_count": len(run.Annotations)},
+			})
+		}
+	}
+	return s.pagedUnder("check_runs", c, rows)
+}
+
+func (s *Server) listAnnotations(c *call) reply {
+	id := c.number("id")
+	if id < 1 || id > int64(len(c.repo.checkRuns)) {
+		return notFound()
+	}
+	var rows []object
+	for _, a := range c.repo.checkRuns[id-1].Annotations {
+		rows = append(rows, object{"path": a.Path, "start_line": a.Line, "end_line": a.Line, "message": a.Message})
+	}
+	return s.paged(c, rows)
+}
+
+// pagedUnder is paged, for the lists that come inside an object.
+func (s *Server) pagedUnder(key string, c *call, rows []object) reply {
+	out := s.paged(c, rows)
+	out.body = object{"total_count": len(rows), key: out.body}
+	return out
+}
