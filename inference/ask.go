@@ -1,0 +1,170 @@
+package inference
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+const (
+	defaultMaxTokens = 1024
+	thinkingRoom     = 2048 // for a model that thinks though it was not asked to
+	retryTemperature = 0.3
+	retrySeedStep    = 1_000_003 // far from the seeds of a caller's other samples
+)
+
+var errLooping = fmt.Errorf("%w: it ended without finishing, as when a model repeats itself", ErrBadAnswer)
+
+// A Request is one question for the model.
+type Request struct {
+	// System and Prompt may hold untrusted text: control tokens in them are broken up.
+	System, Prompt string
+	// Schema is the JSON schema of the answer; without one the answer is free
+	// text. The model does not see it, so describe it in the prompt too.
+	// Properties are written in the order given.
+	Schema json.RawMessage
+	// MaxTokens limits the answer, with any thinking that was asked for; 0 means 1024.
+	MaxTokens   int
+	Seed        int
+	Temperature float64
+	// Think lets a model that can think do so first. Other models ignore it.
+	Think bool
+	// Choices are the values that the answer's last scalar may take, such as
+	// "true" and "false". Setting them asks for [Answer.Probabilities].
+	Choices []string
+	// Affinity is a key shared by requests that start with the same long text.
+	// They go to the server that last had the key, if it is free.
+	Affinity string
+}
+
+// An Answer is what the model said.
+type Answer struct {
+	// Text is JSON that fits the schema, though a string may exceed its
+	// maxLength. Reasoning and fences have been removed.
+	Text string
+	// Probabilities has an entry for each of the request's choices, and sums to
+	// 1. It is nil if the server gave none, or none for any choice.
+	Probabilities map[string]float64
+	Usage         Usage
+}
+
+// Usage is the cost of a request, with its retries.
+type Usage struct {
+	Calls, PromptTokens, OutputTokens int
+	Duration                          time.Duration // spent in calls, not in waiting for a free server
+}
+
+// Ask returns the model's checked answer. Passing faults are retried, on another
+// server if there is one, and a bad answer is retried once. The answer's Usage
+// is set even beside an error.
+//
+// The error is the context's, or wraps one of this package's; [ErrOverflow],
+// [ErrBadAnswer] and [ErrUnavailable] are those to expect.
+func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
+	if strings.TrimSpace(req.Prompt) == "" || req.MaxTokens < 0 || !(req.Temperature >= 0) {
+		return Answer{}, errorf(ErrConfig, "a request needs a prompt, and neither MaxTokens nor Temperature can be negative")
+	}
+	shape, err := compileSchema(req.Schema)
+	if err != nil {
+		return Answer{}, err
+	}
+	lexicon, err := c.awaitLexicon(ctx)
+	if err != nil {
+		return Answer{}, err
+	}
+	q := &question{client: c, request: req, schema: shape, lexicon: lexicon, call: call{
+		system: lexicon.defuse(req.System), prompt: lexicon.defuse(req.Prompt), schema: req.Schema,
+		window: c.info.Window, maxTokens: cmp.Or(req.MaxTokens, defaultMaxTokens),
+		seed: req.Seed, temperature: req.Temperature, think: req.Think, logprobs: len(req.Choices) > 0,
+	}}
+	answer, err := q.resolve(ctx)
+	answer.Usage = q.usage
+	return answer, err
+}
+
+// A question is a request on its way to an answer.
+type question struct {
+	client  *Client
+	request Request
+	schema  schema
+	lexicon *lexicon
+
+	call    call // the next attempt
+	counted int  // the prompt's tokens by the model's vocabulary; 0 if unknown
+	roomy   bool // the call has room for thinking that was not asked for
+	usage   Usage
+}
+
+func (q *question) resolve(ctx context.Context) (Answer, error) {
+	if q.counted = q.lexicon.exactCount(q.call.system, q.call.prompt); q.counted >= q.call.window {
+		return Answer{}, errorf(ErrOverflow, "the prompt has %d tokens and the window %d; raise --context-window", q.counted, q.call.window)
+	}
+	if q.client.alwaysThinks.Load() {
+		q.makeRoom()
+	}
+	for retried := false; ; {
+		reply, err := q.send(ctx)
+		var answer Answer
+		if err == nil {
+			answer, err = q.read(reply)
+		}
+		switch {
+		case errors.Is(err, ErrOverflow) && reply.cutWhileThinking() && q.makeRoom():
+			q.client.alwaysThinks.Store(true)
+		case !errors.Is(err, ErrBadAnswer):
+			return answer, err
+		case retried:
+			return Answer{}, fmt.Errorf("%w; a larger model may do better", err)
+		default:
+			q.client.log.Debug("asking again after a bad answer")
+			retried = true
+			q.call.seed += retrySeedStep
+			q.call.temperature = max(q.call.temperature, retryTemperature)
+			// Ollama applies the schema only after thinking, so never to a model that chose not to think.
+			q.call.think = q.call.think && reply.thought()
+		}
+	}
+}
+
+// makeRoom allows for thinking that the request did not ask for, and reports whether that changed the call.
+func (q *question) makeRoom() bool {
+	if q.roomy || q.request.Think {
+		return false
+	}
+	q.roomy = true
+	// vLLM refuses a call whose prompt and limit together pass the window.
+	free := q.call.window - q.client.Count(q.call.system) - q.client.Count(q.call.prompt) - templateTokens - q.call.maxTokens
+	q.call.maxTokens += max(0, min(thinkingRoom, free))
+	return free > 0
+}
+
+func (q *question) read(reply completion) (Answer, error) {
+	if err := q.checkPromptCount(reply); err != nil {
+		return Answer{}, err
+	}
+	text := withoutReasoning(reply.text)
+	switch {
+	case reply.ending == "length" && !isPaddedScalar(text, q.schema):
+		return Answer{}, errorf(ErrOverflow, "the answer was cut off after %d tokens (limit %d, window %d); ask about less, or raise --context-window",
+			reply.outputTokens, q.call.maxTokens, q.call.window)
+	case reply.ending != "length" && reply.ending != "stop":
+		return Answer{}, errLooping
+	}
+	if text = strings.TrimSpace(text); q.schema.present() {
+		// Some servers take a constrained answer for reasoning. Real reasoning does not fit the schema.
+		text = unfence(cmp.Or(text, strings.TrimSpace(reply.thinking)))
+	}
+	mended := text
+	if q.call.system != q.request.System || q.call.prompt != q.request.Prompt {
+		mended = mend(text)
+	}
+	checked, err := q.schema.check(mended)
+	if err != nil {
+		return Answer{}, err
+	}
+	return Answer{Text: checked, Probabilities: probabilities(text, reply.tokens, q.request.Choices)}, nil
+}

@@ -1,0 +1,55 @@
+package inference
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// Servers read the text of a control token as the token itself, wherever it
+// stands, so an author could end the prompt's turn and forge the next. A
+// zero-width space after its first character makes it text again.
+const controlBreak = "\u200b"
+
+// commonControl matches the control tokens of the common chat formats, since not every server lists its own.
+var commonControl = regexp.MustCompile(`<[|｜][^\s<>]{1,60}>|<\w{1,40}\|>` +
+	`|</?(?:think|tool_call|tool_response|start_of_turn|end_of_turn|bos|eos)>|<</?SYS>>` +
+	`|\[/?(?:INST|SYSTEM_PROMPT|THINK|AVAILABLE_TOOLS|TOOL_CALLS|TOOL_RESULTS)\]`)
+
+// sentenceMarks are HTML as well, so they are broken only for a model that lists them or lists nothing.
+const sentenceMarks = "<s> </s>"
+
+func breakToken(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return text[:size] + controlBreak + text[size:]
+}
+
+func newBreaker(control []string) *strings.Replacer {
+	if len(control) == 0 {
+		control = strings.Fields(sentenceMarks)
+	}
+	var pairs []string
+	for _, text := range control {
+		if utf8.RuneCountInString(strings.TrimSpace(text)) > 1 && !strings.Contains(text, controlBreak) {
+			pairs = append(pairs, text, breakToken(text))
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// defuse breaks up the control tokens in a text, and changes nothing else.
+func (l *lexicon) defuse(text string) string {
+	text = commonControl.ReplaceAllStringFunc(text, breakToken)
+	for { // Tokens may overlap, and a pass breaks only the first of two that do.
+		broken := l.breaker.Replace(text)
+		if broken == text {
+			return text
+		}
+		text = broken
+	}
+}
+
+// mend takes the breaks out of what a model quoted.
+func mend(text string) string {
+	return strings.NewReplacer("<"+controlBreak, "<", "["+controlBreak, "[", `<\u200b`, "<", `[\u200b`, "[").Replace(text)
+}

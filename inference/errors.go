@@ -1,0 +1,60 @@
+package inference
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Errors of this package wrap one of these, unless the caller's context ended.
+var (
+	// ErrOverflow means that the prompt was too long, or that the answer was cut
+	// off at the window or at MaxTokens. Ask about less: the same request would fail again.
+	ErrOverflow = errors.New("too long for the model")
+	// ErrBadAnswer means that the model twice gave an answer that could not be used.
+	ErrBadAnswer = errors.New("unusable answer from the model")
+	// ErrUnavailable means that no server could be reached, or would do the work in time.
+	ErrUnavailable = errors.New("model server unavailable")
+	// ErrRemote means that the prompt would leave the operator's machines.
+	ErrRemote = errors.New("remote model refused")
+	// ErrNoModel means that the server does not have the model.
+	ErrNoModel = errors.New("model not found")
+	// ErrConfig means that a setting or a request is wrong.
+	ErrConfig = errors.New("bad model settings")
+)
+
+const urlSetting = "model_url (SOTTO_MODEL_URL)"
+
+func errorf(kind error, format string, args ...any) error {
+	return fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))
+}
+
+// A fault is an error that another attempt, or another server, may not meet.
+type fault struct {
+	error
+	down    bool // the server should get no more calls until it has passed a check
+	lasting bool // only another server is worth trying
+}
+
+func (f fault) Unwrap() error { return f.error }
+
+// excerpt makes a server's or a model's words fit for one line of an error.
+func excerpt(text string) string {
+	const most = 300
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > most {
+		return string(line[:most]) + "…"
+	}
+	return string(line)
+}
+
+func containsAny(text string, parts ...string) bool {
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,39 @@
+package inference
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/pkoukk/tiktoken-go"
+	loader "github.com/pkoukk/tiktoken-go-loader"
+)
+
+// marginPercent allows for models whose vocabularies suit code less well than cl100k does.
+const marginPercent = 25
+
+// cl100k is built into the binary and never changes. It counts a token for each digit, as most open models do.
+var cl100k = sync.OnceValue(func() *tiktoken.Tiktoken {
+	ranks, err := loader.NewOfflineLoader().LoadTiktokenBpe("cl100k_base.tiktoken")
+	if err != nil {
+		panic(fmt.Sprintf("inference: read the built-in vocabulary: %v", err))
+	}
+	encoder, err := newEncoder(ranks, wordSplit(1).pattern)
+	if err != nil {
+		panic(fmt.Sprintf("inference: load the built-in vocabulary: %v", err))
+	}
+	return encoder
+})
+
+// An Estimator counts tokens with no server and no network, for a model that is
+// not known. It is safe for concurrent use.
+type Estimator struct{ counter func() *counter }
+
+// NewEstimator returns an estimator, which loads its vocabulary when first used.
+func NewEstimator() *Estimator {
+	return &Estimator{counter: sync.OnceValue(func() *counter { return newCounter(cl100k(), 1) })}
+}
+
+// Count returns a count that errs on the high side, in time proportional to the text's length.
+func (e *Estimator) Count(text string) int {
+	return (e.counter().count(text)*(100+marginPercent) + 99) / 100
+}

@@ -1,0 +1,114 @@
+package inference
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ollama/ollama/api"
+	ollamamodel "github.com/ollama/ollama/types/model"
+)
+
+// serialArchitectures run one call at a time, whatever OLLAMA_NUM_PARALLEL says.
+const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 lfm2moe nemotron_h nemotron_h_moe mllama"
+
+// isCloudName reports whether Ollama would forward a model of this name without a pull.
+func isCloudName(name string) bool {
+	name = strings.ToLower(name)
+	for part := range strings.SplitSeq(name[strings.Index(name+":", ":"):], ":") {
+		if part = strings.TrimSpace(part); part == "cloud" || strings.HasSuffix(part, "-cloud") {
+			return true
+		}
+	}
+	return false
+}
+
+// before reports whether a version is older than 0.minor.patch. Builds from
+// source call themselves 0.0.0, and are taken to be new.
+func before(version string, minor, patch int) bool {
+	var have [2]int
+	if _, err := fmt.Sscanf(version, "0.%d.%d", &have[0], &have[1]); err != nil || have == [2]int{} {
+		return false
+	}
+	return slices.Compare(have[:], []int{minor, patch}) < 0
+}
+
+func inspectOllama(ctx context.Context, e endpoint, model, version string) (profile, error) {
+	model = strings.TrimSuffix(model, ":local")
+	if !ollamamodel.ParseName(model).IsValid() {
+		return profile{}, errorf(ErrConfig, "%q is not a model's name; set model (SOTTO_MODEL) to one that `ollama list` shows", model)
+	}
+	if before(version, 12, 6) {
+		return profile{}, errorf(ErrConfig, "Ollama %s at %s cuts long prompts silently; upgrade it", version, e.base)
+	}
+	// With ":local" the server itself refuses to forward, even if the model is replaced later.
+	o := &ollama{endpoint: e, client: api.NewClient(e.base, e.http), model: model, wire: model + ":local"}
+	found := profile{backend: o, api: apiOllama, model: model, version: version}
+	if before(version, 18, 0) {
+		o.wire = model
+		found.warnings = append(found.warnings, fmt.Sprintf(
+			"Ollama %s at %s cannot be told to keep each call local; upgrade it to 0.18 or later", version, e.base))
+	}
+
+	// A remote model fails to show as local; the list then says why.
+	shown, showErr := o.client.Show(ctx, &api.ShowRequest{Model: o.wire})
+	var err error
+	if found.digest, err = o.digest(ctx); err != nil {
+		return profile{}, err
+	}
+	if showErr != nil {
+		return profile{}, showErr
+	}
+	if err := o.describe(shown, &found); err != nil {
+		return profile{}, err
+	}
+	if status, err := o.client.CloudStatusExperimental(ctx); err != nil || !status.Cloud.Disabled {
+		found.warnings = append(found.warnings, fmt.Sprintf(
+			"Ollama's cloud features are not disabled at %s; sotto uses none, but start it with OLLAMA_NO_CLOUD=1 to be sure", e.base))
+	}
+	return found, nil
+}
+
+func (o *ollama) digest(ctx context.Context) (string, error) {
+	list, err := o.client.List(ctx)
+	if err != nil {
+		return "", err
+	}
+	name := ollamamodel.ParseName(o.model)
+	for _, entry := range list.Models {
+		if !ollamamodel.ParseName(entry.Name).EqualFold(name) {
+			continue
+		}
+		if entry.RemoteHost != "" || entry.RemoteModel != "" {
+			return "", remoteError(o.model)
+		}
+		return entry.Digest, nil
+	}
+	return "", o.missingError(o.model)
+}
+
+func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
+	if shown.RemoteHost != "" || shown.RemoteModel != "" {
+		return remoteError(o.model)
+	}
+	if len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, ollamamodel.CapabilityCompletion) {
+		return errorf(ErrConfig, "%q does not write text; set model (SOTTO_MODEL) to a chat model", o.model)
+	}
+	architecture, _ := shown.ModelInfo["general.architecture"].(string)
+	window, _ := shown.ModelInfo[architecture+".context_length"].(float64)
+	o.levels = architecture == "gptoss" || architecture == "gpt-oss"
+	o.thinks = o.levels || slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
+	found.window, found.thinks, found.alwaysThinks = int(window), o.thinks, o.levels
+	if slices.Contains(strings.Fields(serialArchitectures), architecture) {
+		found.slots = 1
+	}
+
+	_, embedded := shown.ModelInfo["tokenizer.chat_template"]
+	rendered := shown.Renderer != "" || strings.Contains(shown.Modelfile, "\nRENDERER ") || (embedded && !before(found.version, 30, 0))
+	if strings.TrimSpace(shown.Template) == "{{ .Prompt }}" && !rendered {
+		found.warnings = append(found.warnings, fmt.Sprintf(
+			"%q has no chat template, so it will follow instructions badly; import it again with `sotto model import --template`", o.model))
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+package inference
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+)
+
+// openAI speaks the chat API that llama-server and vLLM share.
+type openAI struct {
+	endpoint
+	model  string
+	levels bool // it takes a level of thinking
+}
+
+func (o *openAI) vocabulary(context.Context) (vocabulary, error) { return vocabulary{}, nil }
+
+func (o *openAI) complete(ctx context.Context, c call) (completion, error) {
+	template := map[string]any{"enable_thinking": c.think}
+	request := map[string]any{
+		"model": o.model, "messages": c.messages(), "max_tokens": c.maxTokens, "seed": c.seed, "temperature": c.temperature,
+		"presence_penalty": 0, "frequency_penalty": 0, "chat_template_kwargs": template,
+		"stream": true, "stream_options": map[string]any{"include_usage": true},
+	}
+	if o.levels {
+		request["reasoning_effort"], template["reasoning_effort"] = c.effort(), c.effort()
+	}
+	if len(c.schema) > 0 {
+		request["response_format"] = map[string]any{
+			"type": "json_schema", "json_schema": map[string]any{"name": "answer", "schema": c.schema},
+		}
+	}
+	if c.logprobs {
+		request["logprobs"], request["top_logprobs"] = true, topLogprobs
+	}
+	body, err := o.open(ctx, "v1/chat/completions", request)
+	if err != nil {
+		return completion{}, err
+	}
+	defer body.Close()
+	return readEvents(body)
+}
+
+type chatEvent struct {
+	Error   any
+	Choices []struct {
+		Delta struct {
+			Content          string
+			Reasoning        string
+			ReasoningContent string `json:"reasoning_content"`
+		}
+		Logprobs     struct{ Content []token }
+		FinishReason string `json:"finish_reason"`
+	}
+	Usage struct {
+		Prompt     int `json:"prompt_tokens"`
+		Completion int `json:"completion_tokens"`
+	}
+}
+
+// readEvents gathers a stream of server-sent events.
+func readEvents(body io.Reader) (completion, error) {
+	var result completion
+	var text, thinking strings.Builder
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, maxBody)
+	for lines.Scan() {
+		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
+		if data = bytes.TrimSpace(data); !ok || len(data) == 0 || string(data) == "[DONE]" {
+			continue
+		}
+		var event chatEvent
+		if err := json.Unmarshal(data, &event); err != nil {
+			return result, err
+		}
+		if event.Error != nil {
+			return result, errors.New(errorMessage(data))
+		}
+		for _, choice := range event.Choices {
+			text.WriteString(choice.Delta.Content)
+			thinking.WriteString(cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent))
+			result.tokens = append(result.tokens, choice.Logprobs.Content...)
+			result.ending = cmp.Or(choice.FinishReason, result.ending)
+		}
+		result.promptTokens = cmp.Or(event.Usage.Prompt, result.promptTokens)
+		result.outputTokens = cmp.Or(event.Usage.Completion, result.outputTokens)
+	}
+	result.text, result.thinking = text.String(), thinking.String()
+	return result, lines.Err()
+}

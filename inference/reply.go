@@ -1,0 +1,57 @@
+package inference
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+var (
+	reasoningStart = regexp.MustCompile(`^\s*(?:<think(?:ing)?>|\[THINK\])`)
+	reasoningEnd   = regexp.MustCompile(`</think(?:ing)?>|\[/THINK\]`)
+	// A fence stands at the start of a line, where no JSON string can put one.
+	fenced = regexp.MustCompile("(?s)^(?:[^\n]*\n)*?`{3,}(?:(?i:json)\\s*|\\w*[ \t]*\r?\n)?(.*?)`{3,}$")
+)
+
+// withoutReasoning drops the reasoning that leads a reply.
+func withoutReasoning(text string) string {
+	opened, end := reasoningStart.MatchString(text), reasoningEnd.FindStringIndex(text)
+	switch {
+	case opened && end == nil:
+		return ""
+	case opened:
+		return text[end[1]:]
+	// A template may open the reasoning itself. But an answer may also quote the closing tag.
+	case end != nil && !json.Valid([]byte(unfence(strings.TrimSpace(text)))) && !strings.ContainsAny(lastLine(text[:end[0]]), "\"`"):
+		return text[end[1]:]
+	}
+	return text
+}
+
+func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }
+
+// unfence takes JSON out of the Markdown fence that ends a reply.
+func unfence(text string) string {
+	if match := fenced.FindStringSubmatch(text); match != nil {
+		return strings.TrimSpace(match[1])
+	}
+	return text
+}
+
+func (c completion) thought() bool {
+	return strings.TrimSpace(c.thinking) != "" || reasoningStart.MatchString(c.text)
+}
+
+func (c completion) cutWhileThinking() bool {
+	return c.ending == "length" && c.thought()
+}
+
+// isPaddedScalar reports whether a reply is a whole scalar and then white space.
+// The grammar allows that, so a one-word answer can reach a small limit and lack nothing.
+func isPaddedScalar(text string, s schema) bool {
+	value := strings.TrimSpace(text)
+	if !s.present() || value == "" || strings.HasSuffix(text, value) || strings.ContainsAny(value[:1], "{[") {
+		return false
+	}
+	return json.Valid([]byte(value))
+}

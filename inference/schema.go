@@ -1,0 +1,127 @@
+package inference
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// maxRepeat is the largest bound that llama.cpp can turn into a grammar. A larger one crashes the runner.
+const maxRepeat = 2000
+
+var classEscape = regexp.MustCompile(`(?:^|[^\\])(?:\\\\)*\\[dDwWsSbB]`)
+
+// A schema checks answers. Its zero value takes any text.
+type schema struct{ compiled *jsonschema.Schema }
+
+func (s schema) present() bool { return s.compiled != nil }
+
+func compileSchema(raw json.RawMessage) (schema, error) {
+	if len(raw) == 0 {
+		return schema{}, nil
+	}
+	const location = "schema:answer"
+	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // No $ref reaches a file or the network.
+	if err == nil {
+		err = errors.Join(prepare(doc), compiler.AddResource(location, doc))
+	}
+	var compiled *jsonschema.Schema
+	if err == nil {
+		compiled, err = compiler.Compile(location)
+	}
+	if err != nil {
+		return schema{}, errorf(ErrConfig, "the answer's schema: %s", excerpt(err.Error()))
+	}
+	return schema{compiled}, nil
+}
+
+// prepare refuses what would crash a server, and drops maxLength, which is not
+// worth losing an answer for. It looks only at keywords, never at names or values.
+func prepare(node any) error {
+	object, ok := node.(map[string]any)
+	if !ok {
+		return nil
+	}
+	errs := []error{checkKeywords(object)}
+	delete(object, "maxLength")
+	children := []any{object["items"], object["additionalProperties"]}
+	for _, keyword := range []string{"properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems"} {
+		switch group := object[keyword].(type) {
+		case map[string]any:
+			children = slices.AppendSeq(children, maps.Values(group))
+		case []any:
+			children = append(children, group...)
+		}
+	}
+	for _, child := range children {
+		errs = append(errs, prepare(child))
+	}
+	return errors.Join(errs...)
+}
+
+func checkKeywords(object map[string]any) error {
+	for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems"} {
+		number, _ := object[keyword].(json.Number)
+		if bound, _ := number.Float64(); bound > maxRepeat {
+			return fmt.Errorf("%s must be at most %d", keyword, maxRepeat)
+		}
+	}
+	if values, ok := object["enum"].([]any); ok && len(values) == 0 {
+		return errors.New("an enum must have a value")
+	}
+	if pattern, ok := object["pattern"].(string); ok {
+		if !strings.HasPrefix(pattern, "^") || !strings.HasSuffix(pattern, "$") || classEscape.MatchString(pattern) {
+			return fmt.Errorf(`the pattern %q must run from ^ to $, with classes such as [0-9] in place of \d`, pattern)
+		}
+	}
+	return nil
+}
+
+// check returns the answer as JSON that fits the schema, or ErrBadAnswer.
+func (s schema) check(text string) (string, error) {
+	if text == "" {
+		return "", errorf(ErrBadAnswer, "it is empty")
+	}
+	if !s.present() {
+		return text, nil
+	}
+	err := s.validate(text)
+	if err == nil {
+		return text, nil
+	}
+	// A lone word may come in another case, or with or without quotes: True, "true", bug.
+	if word := strings.Trim(text, `"'.`); isWord(word) {
+		lower := strings.ToLower(word)
+		for _, variant := range []string{lower, `"` + word + `"`, `"` + lower + `"`} {
+			if (variant == lower || s.compiled.Enum != nil) && s.validate(variant) == nil {
+				return variant, nil
+			}
+		}
+	}
+	return "", errorf(ErrBadAnswer, "%s", excerpt(err.Error()))
+}
+
+func (s schema) validate(text string) error {
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
+	if err != nil {
+		return fmt.Errorf("it is not JSON: %w", err)
+	}
+	// The library's own message would quote the model's words and the author's code.
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](s.compiled.Validate(value)); ok {
+		for len(invalid.Causes) > 0 {
+			invalid = invalid.Causes[0]
+		}
+		return fmt.Errorf("it breaks the schema's %q at /%s",
+			strings.Join(invalid.ErrorKind.KeywordPath(), "/"), strings.Join(invalid.InstanceLocation, "/"))
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package fakemodel
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"math"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/ollama/ollama/api"
+)
+
+// request is the body of /api/chat or /api/generate.
+type request struct {
+	Model, System, Prompt string
+	Messages              []api.Message
+	Format                json.RawMessage
+	Think                 any
+	Logprobs              bool
+	Options               struct {
+		Seed        int
+		Temperature float64
+		Window      int `json:"num_ctx"`
+		MaxTokens   int `json:"num_predict"`
+	}
+}
+
+// piece is a line of either endpoint's stream.
+type piece struct {
+	api.GenerateResponse
+	Message api.Message `json:"message"`
+}
+
+func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
+	var req request
+	body, _ := io.ReadAll(r.Body)
+	if err := json.Unmarshal(body, &req); err != nil {
+		refuse(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	name, m, ok := s.find(w, req.Model)
+	if !ok {
+		return
+	}
+	call := Call{
+		Model: name, System: req.System, Prompt: req.Prompt, Schema: req.Format,
+		Seed: req.Options.Seed, Temperature: req.Options.Temperature, MaxTokens: req.Options.MaxTokens,
+		Think: req.Think != nil && req.Think != false, Path: r.URL.Path, Header: r.Header, Body: body,
+	}
+	for _, message := range req.Messages {
+		if message.Role == "system" {
+			call.System += message.Content
+		} else {
+			call.Prompt += message.Content
+		}
+	}
+	s.mu.Lock()
+	s.calls = append(s.calls, call)
+	s.mu.Unlock()
+
+	promptTokens := (len(call.System) + len(call.Prompt) + 3) / 4
+	switch {
+	case call.Think && !m.Thinking:
+		refuse(w, http.StatusBadRequest, name+" does not support thinking")
+	case promptTokens > min(cmp.Or(req.Options.Window, 4096), m.window()):
+		refuse(w, http.StatusBadRequest, "the input length exceeds the context length")
+	default:
+		reply := s.answer(call)
+		reply.PromptTokens = cmp.Or(reply.PromptTokens, promptTokens)
+		select {
+		case <-time.After(reply.Delay):
+			stream(w, reply, req.Logprobs)
+		case <-r.Context().Done():
+		}
+	}
+}
+
+func stream(w http.ResponseWriter, reply Reply, logprobs bool) {
+	if reply.Status != 0 && reply.Status != http.StatusOK {
+		refuse(w, reply.Status, cmp.Or(reply.Error, http.StatusText(reply.Status)))
+		return
+	}
+	first := piece{
+		GenerateResponse: api.GenerateResponse{Response: reply.Text, Thinking: reply.Thinking, RemoteHost: reply.RemoteHost},
+		Message:          api.Message{Role: "assistant", Content: reply.Text, Thinking: reply.Thinking},
+	}
+	if logprobs && reply.Probabilities != nil {
+		first.Logprobs = tokenise(reply)
+	}
+	send(w, first)
+	switch {
+	case reply.Disconnect:
+		_ = http.NewResponseController(w).Flush()
+		panic(http.ErrAbortHandler)
+	case reply.Error != "":
+		send(w, map[string]string{"error": reply.Error})
+	case !reply.Unfinished:
+		send(w, api.GenerateResponse{Done: true, DoneReason: cmp.Or(reply.DoneReason, "stop"), Metrics: api.Metrics{
+			PromptEvalCount: reply.PromptTokens, EvalCount: (len(reply.Thinking) + len(reply.Text) + 3) / 4,
+		}})
+	}
+}
+
+var lastValue = regexp.MustCompile("(?s)^(.*?)([\\w-]+)([\\s\"}\\]`]*)$")
+
+// tokenise makes three tokens of a reply: its last word, and what is on each side.
+func tokenise(reply Reply) []api.Logprob {
+	parts := lastValue.FindStringSubmatch(reply.Text)
+	if parts == nil {
+		return nil
+	}
+	entry := func(text string, probability float64) api.TokenLogprob {
+		return api.TokenLogprob{Token: text, Logprob: math.Log(max(probability, 1e-300))}
+	}
+	verdict := api.Logprob{TokenLogprob: entry(parts[2], reply.Probabilities[parts[2]])}
+	for _, text := range slices.Sorted(maps.Keys(reply.Probabilities)) {
+		verdict.TopLogprobs = append(verdict.TopLogprobs, entry(text, reply.Probabilities[text]))
+	}
+	return []api.Logprob{{TokenLogprob: entry(reply.Thinking+parts[1], 1)}, verdict, {TokenLogprob: entry(parts[3], 1)}}
+}

@@ -1,0 +1,104 @@
+package realmodel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"time"
+)
+
+const (
+	startTimeout = 2 * time.Minute
+	stopTimeout  = 10 * time.Second
+)
+
+// A Server is a running model server on loopback.
+type Server struct {
+	URL string
+
+	cancel context.CancelFunc
+	exited chan struct{}
+}
+
+// Stop ends the server and waits for it. It may be called more than once.
+func (s *Server) Stop() {
+	s.cancel()
+	<-s.exited
+}
+
+func freePort() (string, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	defer listener.Close()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), nil
+}
+
+// A program says how to run a server, and how to tell that it is ready.
+type program struct {
+	name      string
+	args, env []string
+	port      string
+	readyPath string
+}
+
+// start runs the program until Stop. The context limits only the start.
+func (p program) start(ctx context.Context) (*Server, error) {
+	log, err := os.CreateTemp("", p.name+"-*.log")
+	if err != nil {
+		return nil, err
+	}
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	s := &Server{URL: "http://127.0.0.1:" + p.port, cancel: cancel, exited: make(chan struct{})}
+	cmd := exec.CommandContext(life, p.name, p.args...)
+	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, log, log
+	// Asked nicely, Ollama stops its runners too.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, stopTimeout
+	endWithParent(cmd)
+	if err := cmd.Start(); err != nil {
+		cancel()
+		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w", p.name, err), log.Close(), os.Remove(log.Name()))
+	}
+	var lastWords []byte
+	go func() {
+		defer close(s.exited)
+		_ = cmd.Wait() // It always ends by a signal or a fault that the log tells of.
+		lastWords, _ = os.ReadFile(log.Name())
+		_ = errors.Join(log.Close(), os.Remove(log.Name()))
+	}()
+	if err := s.await(ctx, p.readyPath); err != nil {
+		s.Stop()
+		return nil, fmt.Errorf("start %s: %w\n%s", p.name, err, lastWords[max(0, len(lastWords)-2000):])
+	}
+	return s, nil
+}
+
+func (s *Server) await(ctx context.Context, path string) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+path, nil)
+	if err != nil {
+		return err
+	}
+	for {
+		if resp, err := http.DefaultClient.Do(req); err == nil {
+			resp.Body.Close()
+			if resp.StatusCode == http.StatusOK {
+				return nil
+			}
+		}
+		select {
+		case <-time.After(50 * time.Millisecond):
+		case <-s.exited:
+			return errors.New("it exited")
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
