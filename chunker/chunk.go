@@ -1,9 +1,8 @@
 package chunker
 
 import (
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A Chunk is as much of one file's change as a model is shown at once.

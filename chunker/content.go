@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-enry/go-enry/v2"
 )
@@ -21,17 +20,6 @@ var (
 
 	commentStart = regexp.MustCompile(`^(//|#|--|;|%|\*|/\*|<!--|<\?|"""|\(\*|\{-)`)
 )
-
-// isBinary is for a patch that was made to show binary files as text.
-func isBinary(lines []string) bool {
-	size, nuls, valid := 0, 0, true
-	for _, l := range lines {
-		size += len(l)
-		nuls += strings.Count(l, "\x00")
-		valid = valid && utf8.ValidString(l)
-	}
-	return nuls > 0 && (!valid || nuls*10 > size)
-}
 
 // isMinified reports whether at least half of a script's or style sheet's lines
 // are long and dense with syntax. A long string in ordinary code is neither.

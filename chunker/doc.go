@@ -12,7 +12,6 @@ package chunker
 
 import (
 	"context"
-
 	"sotto/models"
 )
 

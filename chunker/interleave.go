@@ -3,9 +3,8 @@ package chunker
 import (
 	"slices"
 	"sort"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // interleave moves each removed row to just above the added row that replaces

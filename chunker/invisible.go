@@ -1,9 +1,8 @@
 package chunker
 
 import (
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const (

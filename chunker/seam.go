@@ -2,9 +2,8 @@ package chunker
 
 import (
 	"math"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A seam is a place between two changed rows. The higher, the better to cut at.

@@ -2,11 +2,11 @@ package chunker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"sotto/models"
 	"strings"
 	"unicode/utf8"
-
-	"sotto/models"
 )
 
 // Skip says why a file needs no review, with a phrase for people. The reason is
@@ -34,12 +34,7 @@ func Skip(ctx context.Context, file models.File, opts Options) (reason models.Re
 	return skipByContent(ctx, file, opts.Source)
 }
 
-func oldPath(file models.File) string {
-	if file.OldPath != "" {
-		return file.OldPath
-	}
-	return file.Path
-}
+func oldPath(file models.File) string { return cmp.Or(file.OldPath, file.Path) }
 
 // isSubmodule goes by the mode or, in a patch that gives none, by the lines.
 func isSubmodule(file models.File) bool {
@@ -66,6 +61,8 @@ func skipWithoutLines(ctx context.Context, file models.File, src Source) (models
 		return models.ReasonRenamed, "renamed from " + file.OldPath + " with no edits"
 	case file.Status == models.Copied:
 		return models.ReasonRenamed, "copied from " + file.OldPath + " with no edits"
+	case file.Status == models.Added && file.NewMode == "":
+		return models.ReasonNoContent, "the patch names it but shows no lines: unless it is empty, make the patch with diff -ruN"
 	case file.Status == models.Added:
 		return models.ReasonNoContent, "an empty file"
 	case file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode:
@@ -84,14 +81,11 @@ func isTextIn(ctx context.Context, src Source, path string) bool {
 }
 
 func skipByContent(ctx context.Context, file models.File, src Source) (models.Reason, string) {
-	isNew := file.Status == models.Added
-	before, after := side(file.Hunks, models.LineAdded), side(file.Hunks, models.LineRemoved)
-	if isBinary(after) && (isNew || isBinary(before)) {
-		return models.ReasonBinary, "a binary file"
-	}
 	if isCI(file.Path) {
 		return "", ""
 	}
+	isNew := file.Status == models.Added
+	before, after := side(file.Hunks, models.LineAdded), side(file.Hunks, models.LineRemoved)
 	original := after
 	if !isNew {
 		original = oldLines(ctx, file, src)

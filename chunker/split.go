@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-
 	"sotto/models"
 )
 

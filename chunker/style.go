@@ -2,11 +2,10 @@ package chunker
 
 import (
 	"slices"
+	"sotto/models"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"sotto/models"
 )
 
 const (

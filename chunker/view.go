@@ -4,7 +4,6 @@ import (
 	"iter"
 	"math"
 	"slices"
-
 	"sotto/models"
 )
 

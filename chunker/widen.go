@@ -7,9 +7,8 @@ import (
 	"go/token"
 	"path"
 	"sort"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const (

@@ -1,20 +1,15 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
-	"sync"
-	"unicode/utf8"
-
-	"github.com/go-enry/go-enry/v2"
-
 	"sotto/chunker"
 	"sotto/models"
+	"strings"
+	"sync"
 )
 
 const maxSubjects = "20"
@@ -69,6 +64,9 @@ func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flag
 	}
 	var change models.Change
 	err := git.stream(ctx, func(patch io.Reader) (err error) {
+		if slices.Contains(flags, "--text") {
+			patch = showNULs(patch)
+		}
 		change, err = chunker.Parse(patch)
 		return err
 	}, args...)
@@ -85,40 +83,6 @@ func (d *Diff) explain(err error) error {
 	}
 	return fmt.Errorf("this partial clone lacks some of the files: fetch them with `%s`: %w",
 		strings.TrimSpace("git diff --stat "+d.oldTree()+" "+d.Head), err)
-}
-
-// reveal gives its lines back to a text file that git calls binary, as it does
-// for a stray NUL in a comment, or when the old version was binary.
-func (d *Diff) reveal(ctx context.Context, file models.File) (models.File, error) {
-	if !file.Binary || file.Status == models.Deleted {
-		return file, nil
-	}
-	if content, err := d.ReadFile(ctx, file.Path); err != nil || !isText(content) {
-		return file, ctx.Err()
-	}
-	files, err := d.compare(ctx, d.repo.scratch, []models.File{file}, "--unified=3", "--text")
-	i := slices.IndexFunc(files, func(f models.File) bool { return f.Path == file.Path })
-	if err != nil || i < 0 {
-		return file, err
-	}
-	file.Binary, file.Hunks = false, files[i].Hunks
-	if old, err := d.ReadOldFile(ctx, cmp.Or(file.OldPath, file.Path)); err != nil || enry.IsBinary(old) && !isText(old) {
-		file.Hunks = withoutRemoved(file.Hunks)
-	}
-	return file, nil
-}
-
-// isText allows UTF-8 text a few NULs.
-func isText(content []byte) bool {
-	const bytesPerNUL = 20
-	return len(content) > 0 && utf8.Valid(content) && bytes.Count(content, []byte{0})*bytesPerNUL <= len(content)
-}
-
-func withoutRemoved(hunks []models.Hunk) []models.Hunk {
-	for i, h := range hunks {
-		hunks[i] = models.Hunk{Lines: slices.DeleteFunc(h.Lines, func(l models.Line) bool { return l.Kind == models.LineRemoved })}
-	}
-	return slices.DeleteFunc(hunks, func(h models.Hunk) bool { return len(h.Lines) == 0 })
 }
 
 // Subjects returns the subjects of the change's last twenty commits, oldest

@@ -19,6 +19,9 @@ const (
 	maxOutputBytes = 32 << 20
 	maxErrorBytes  = 4 << 10
 
+	// exitFatal is git's status when it gives up by itself.
+	exitFatal = 128
+
 	// nowhere is git's name for the null device, on Windows too.
 	nowhere = "/dev/null"
 )
@@ -115,7 +118,7 @@ func (r runner) stream(ctx context.Context, read func(io.Reader) error, args ...
 		return readErr
 	case ctx.Err() != nil:
 		return fmt.Errorf("git %s: %w", subcommand(args), context.Cause(ctx))
-	case readErr != nil && stderr.String() == "":
+	case readErr != nil && cmd.ProcessState.ExitCode() != exitFatal:
 		return readErr
 	default:
 		return &exitError{command: subcommand(args), code: cmd.ProcessState.ExitCode(), message: stderr.String()}

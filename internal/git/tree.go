@@ -7,10 +7,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sotto/models"
 	"strings"
 	"sync"
-
-	"sotto/models"
 )
 
 const maxFileBytes = 8 << 20

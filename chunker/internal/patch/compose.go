@@ -27,7 +27,7 @@ func compose(entries []*entry) (models.File, error) {
 		f.OldMode, f.NewMode = cmp.Or(f.OldMode, e.OldMode), cmp.Or(e.NewMode, f.NewMode)
 		f.Binary = f.Binary || e.Binary
 	}
-	if f.Binary || last.Status == models.Deleted && len(last.Hunks) == 0 {
+	if f.Binary || last.hidesRemovals() {
 		return f, nil
 	}
 	lines, err := composeLines(entries)

@@ -26,10 +26,15 @@ func (c *cursor) next() *cursor {
 	return &n
 }
 
-// clean returns the line without colours, carriage returns or the byte order
-// mark that joining two files leaves. It suits any line but those of a hunk.
+// clean returns the line without colours, carriage returns, a pager's opening
+// codes or the byte order mark that joining two files leaves. It suits any line
+// but those of a hunk.
 func (c *cursor) clean() string {
-	return strings.TrimPrefix(strings.TrimRight(stripColours(c.raw), "\r"), "\ufeff")
+	line := strings.TrimRight(stripColours(c.raw), "\r")
+	if strings.HasPrefix(line, escape) {
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	return strings.TrimPrefix(line, "\ufeff")
 }
 
 // text returns the clean line without the patch's margin.

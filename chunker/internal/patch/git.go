@@ -120,7 +120,7 @@ func (s *scanner) readGitBody(e *gitEntry) error {
 			return errorAt(e.line, "the patch is cut off in the binary data of %s; %s", excerpt(e.Path), remake)
 		}
 	case startsField(text), !e.wholeWithoutHunks(s.opener(s.pastBlanks()) != nil):
-		return incomplete(&e.entry)
+		return s.incomplete(&e.entry)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (e *gitEntry) wholeWithoutHunks(followed bool) bool {
 	unedited := followed || !e.edited && e.oldID == e.newID
 	switch e.Status {
 	case models.Added:
-		return e.newID == "" && followed || sameID(e.newID, emptySHA1) || sameID(e.newID, emptySHA256)
+		return e.newID == "" && followed || isEmptyBlob(e.newID)
 	case models.Deleted: // git diff -D leaves out the lines
 		return e.oldID != "" || followed
 	case models.Renamed, models.Copied:
@@ -150,6 +150,13 @@ func (e *gitEntry) wholeWithoutHunks(followed bool) bool {
 		return unedited && !e.scored && e.OldMode != "" && e.NewMode != "" && e.OldMode != e.NewMode
 	}
 }
+
+// hidesRemovals reports whether e deletes a file without showing its lines.
+func (e *entry) hidesRemovals() bool {
+	return e.Status == models.Deleted && len(e.Hunks) == 0 && !isEmptyBlob(e.oldID)
+}
+
+func isEmptyBlob(id string) bool { return sameID(id, emptySHA1) || sameID(id, emptySHA256) }
 
 // sameID reports whether two abbreviations can name the same object.
 func sameID(a, b string) bool {

@@ -45,7 +45,7 @@ func (s *scanner) readHunks(e *entry) error {
 		e.Hunks = append(e.Hunks, models.Hunk{Section: h.Section, Lines: lines})
 	}
 	if len(e.Hunks) == 0 {
-		return incomplete(e)
+		return s.incomplete(e)
 	}
 	s.nearHunk = true
 	return s.checkOverrun()
@@ -135,6 +135,10 @@ func (s *scanner) checkOverrun() error {
 	return errorAt(s.number, "the hunk above is longer than its header says, so it was wrapped or edited; %s", remake)
 }
 
-func incomplete(e *entry) error {
-	return errorAt(e.line, "the entry for %s is cut off or damaged in its header; %s", excerpt(e.Path), remake)
+// incomplete explains that the current line is not what an entry's header needs next.
+func (s *scanner) incomplete(e *entry) error {
+	if s.pastBlanks().done {
+		return errorAt(e.line, "the patch is cut off in the header of %s; %s", excerpt(e.Path), remake)
+	}
+	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path), excerpt(s.text()), remake)
 }

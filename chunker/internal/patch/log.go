@@ -9,7 +9,7 @@ import (
 const messageIndent = "    "
 
 var (
-	commitLine    = regexp.MustCompile(`^commit [0-9a-f]{7,64}( \(.*\))?\s*$`)
+	commitLine    = regexp.MustCompile(`^commit [0-9a-f]{7,64}( [0-9a-f]{7,64})*(\t\S+)?( \(.*\))?\s*$`)
 	onelineCommit = regexp.MustCompile(`^[0-9a-f]{7,64} \S`)
 	notesLine     = regexp.MustCompile(`^Notes( \(.*\))?:\s*$`)
 )

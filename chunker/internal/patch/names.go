@@ -41,7 +41,7 @@ func splitNames(names, separator string) (oldName, newName, path string) {
 	if half := (len(names) - len(separator)) / 2; half > 0 && strings.HasPrefix(names[half:], separator) {
 		oldName, newName = unquote(names[:half]), unquote(names[half+len(separator):])
 		if a, b := trimGitPrefixes(oldName, newName); a == b {
-			return oldName, newName, b
+			return oldName, newName, strings.TrimPrefix(b, "./")
 		}
 	}
 	best, at := -1, 0

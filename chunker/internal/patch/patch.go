@@ -26,6 +26,15 @@ type entry struct {
 	gapped       bool   // its line numbers show that some hunks were left out
 }
 
+// size counts an entry's lines, with one for its header.
+func (e *entry) size() int {
+	n := 1
+	for _, h := range e.Hunks {
+		n += len(h.Lines)
+	}
+	return n
+}
+
 // A commit is a message and the entries below it. Entries that come before
 // any message belong to a commit without one.
 type commit struct {
@@ -57,19 +66,34 @@ func Parse(text string) (models.Change, error) {
 	return change, nil
 }
 
-// finish takes the noNewline marks off a file's lines, and treats content with
-// a NUL byte as git does without --text.
+// finish takes the noNewline marks off a file's lines, and the lines off a
+// binary file that was shown with --text. A file that was text stays text.
 func finish(f *models.File) {
 	for _, h := range f.Hunks {
 		for i := range h.Lines {
-			l := &h.Lines[i]
-			l.Text = strings.TrimSuffix(l.Text, noNewline)
-			f.Binary = f.Binary || strings.IndexByte(l.Text, 0) >= 0
+			h.Lines[i].Text = strings.TrimSuffix(h.Lines[i].Text, noNewline)
 		}
 	}
-	if f.Binary {
-		f.Hunks = nil
+	wasBinary := f.Status == models.Added || looksBinary(f.Hunks, models.LineAdded)
+	if f.Binary || wasBinary && (f.Status == models.Deleted || looksBinary(f.Hunks, models.LineRemoved)) {
+		f.Binary, f.Hunks = true, nil
 	}
+}
+
+// looksBinary reports whether the lines, less those of one kind, hold a NUL, and
+// more than one byte in twenty is a NUL or not UTF-8.
+func looksBinary(hunks []models.Hunk, without models.LineKind) bool {
+	size, nuls, invalid := 0, 0, 0
+	for _, h := range hunks {
+		for _, l := range h.Lines {
+			if l.Kind != without {
+				size += len(l.Text)
+				nuls += strings.Count(l.Text, "\x00")
+				invalid += len(l.Text) - len(strings.ToValidUTF8(l.Text, ""))
+			}
+		}
+	}
+	return nuls > 0 && (nuls+invalid)*20 > size
 }
 
 // describe makes a title of the first subject, and a description of the rest

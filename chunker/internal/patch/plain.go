@@ -2,7 +2,6 @@ package patch
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 
 var (
 	binaryLine = regexp.MustCompile(`^Binary (?:files (.+ and .+) differ|file (.+) has changed)\s*$`)
-	onlyInLine = regexp.MustCompile(`^Only in (.+?): (.+)$`)
 	// spacedStamp finds a date or revision whose tab a terminal turned into spaces.
 	spacedStamp = regexp.MustCompile(` +(\d{4}-\d\d-\d\d \d\d:\d\d.*|\w{3} \w{3} [ \d]\d \d\d:\d\d.*|\((revision \d+|working copy|nonexistent)\))$`)
 	absentStamp = regexp.MustCompile(`\t\((nonexistent|revision 0)\)$`)
@@ -114,80 +112,6 @@ func (s *scanner) readIndex() error {
 	s.awaited = e.line
 	if s.lastEntry(e.Path) != nil { // svn repeats the heading above a file's properties
 		s.awaited = 0
-	}
-	return nil
-}
-
-// readOnlyIn lists a file that diff -r names without showing its content.
-func (s *scanner) readOnlyIn(text string) {
-	m := onlyInLine.FindStringSubmatch(text)
-	e := &entry{line: s.number}
-	e.Path = strings.TrimSuffix(unquote(m[1]), "/") + "/" + unquote(m[2])
-	c := s.commits[len(s.commits)-1]
-	c.entries = append(c.entries, e)
-	s.trees.lone = append(s.trees.lone, e)
-	s.trees.owners = append(s.trees.owners, c)
-}
-
-// trees finds the two top folders that a plain diff compares. Entries with a
-// name on both sides show them, and those with one name wait until the end.
-type trees struct {
-	oldRoot, newRoot string
-	known            bool
-	lone             []*entry  // entries with one name; those from "Only in" have no status yet
-	owners           []*commit // commits that hold an "Only in"
-}
-
-// name gives an entry its path and status.
-func (t *trees) name(e *entry, oldName, newName string) {
-	e.Status = statusOf(oldName == devNull, newName == devNull)
-	switch e.Status {
-	case models.Added:
-		e.Path, t.lone = newName, append(t.lone, e)
-	case models.Deleted:
-		e.Path, t.lone = oldName, append(t.lone, e)
-	default:
-		e.Path = pathOf(oldName, newName)
-		if !t.known && strings.HasSuffix(oldName, e.Path) && strings.HasSuffix(newName, e.Path) {
-			t.oldRoot, t.newRoot, t.known = strings.TrimSuffix(oldName, e.Path), strings.TrimSuffix(newName, e.Path), true
-		}
-	}
-}
-
-// resolve takes the top folder off each entry that has only one name.
-func (t *trees) resolve() error {
-	if !t.known {
-		t.oldRoot, t.newRoot = "a/", "b/"
-	}
-	for _, e := range t.lone {
-		inOld, inNew := strings.HasPrefix(e.Path, t.oldRoot), strings.HasPrefix(e.Path, t.newRoot)
-		if e.Status == "" && t.known && t.oldRoot != t.newRoot {
-			if !inOld && !inNew {
-				return errorAt(e.line, "%s is in neither of the compared folders; use `diff -ruN`", excerpt(e.Path))
-			}
-			e.Status = statusOf(inNew && (!inOld || len(t.newRoot) > len(t.oldRoot)), true)
-		}
-		root := t.newRoot
-		if e.Status == models.Deleted {
-			root = t.oldRoot
-		}
-		if path := strings.TrimPrefix(e.Path, root); path != "" {
-			e.Path = path
-		}
-	}
-	return t.dropProse()
-}
-
-// dropProse deals with "Only in" lines that could not be placed. Beside git's
-// entries they are somebody's words, as git never writes them.
-func (t *trees) dropProse() error {
-	unplaced := func(e *entry) bool { return e.Status == "" }
-	for _, c := range slices.Compact(t.owners) {
-		i := slices.IndexFunc(c.entries, unplaced)
-		if i >= 0 && !slices.ContainsFunc(c.entries, func(e *entry) bool { return e.oldID != "" }) {
-			return errorAt(c.entries[i].line, "diff names %s but does not show it; use `diff -ruN`", excerpt(c.entries[i].Path))
-		}
-		c.entries = slices.DeleteFunc(c.entries, unplaced)
 	}
 	return nil
 }

@@ -50,6 +50,8 @@ func (s *scanner) refuse() error {
 		cause = encodedAdvice
 	case strings.Contains(text, "@@ -") && hunkHeader.MatchString(text):
 		cause = "this hunk follows no file header, so lines above it are missing, wrapped or altered; " + remake
+	case scoreLine.MatchString(text), strings.HasPrefix(text, "old mode ") && modeLine.MatchString(text):
+		cause = "the `diff --git` line above this one is missing or altered; " + remake
 	case s.atTornHeader(text):
 		cause = "the patch is cut off in a header; " + remake
 	case s.nearHunk && isChangedLine(s.text()):

@@ -49,6 +49,9 @@ func (s *scanner) scan() error {
 	if err := s.trees.resolve(); err != nil {
 		return err
 	}
+	if err := dropUnplaced(s.commits); err != nil {
+		return err
+	}
 	return s.checkEnd()
 }
 

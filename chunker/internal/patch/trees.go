@@ -1,0 +1,85 @@
+package patch
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+var onlyInLine = regexp.MustCompile(`^Only in (.+?): (.+)$`)
+
+// readOnlyIn lists a file that diff -r names without showing its content.
+func (s *scanner) readOnlyIn(text string) {
+	m := onlyInLine.FindStringSubmatch(text)
+	e := &entry{line: s.number}
+	e.Path = strings.TrimSuffix(unquote(m[1]), "/") + "/" + unquote(m[2])
+	c := s.commits[len(s.commits)-1]
+	c.entries = append(c.entries, e)
+	s.trees.lone = append(s.trees.lone, e)
+}
+
+// trees finds the two top folders that a plain diff compares. Entries with a
+// name on both sides show them, and those with one name wait until the end.
+type trees struct {
+	oldRoot, newRoot string
+	known            bool
+	lone             []*entry // entries with one name; those from "Only in" have no status yet
+}
+
+// name gives an entry its path and status.
+func (t *trees) name(e *entry, oldName, newName string) {
+	e.Status = statusOf(oldName == devNull, newName == devNull)
+	switch e.Status {
+	case models.Added:
+		e.Path, t.lone = newName, append(t.lone, e)
+	case models.Deleted:
+		e.Path, t.lone = oldName, append(t.lone, e)
+	default:
+		e.Path = pathOf(oldName, newName)
+		if !t.known && strings.HasSuffix(oldName, e.Path) && strings.HasSuffix(newName, e.Path) {
+			t.oldRoot, t.newRoot, t.known = strings.TrimSuffix(oldName, e.Path), strings.TrimSuffix(newName, e.Path), true
+		}
+	}
+}
+
+// resolve takes the top folder off each entry that has only one name.
+func (t *trees) resolve() error {
+	if !t.known {
+		t.oldRoot, t.newRoot = "a/", "b/"
+	}
+	for _, e := range t.lone {
+		inOld, inNew := strings.HasPrefix(e.Path, t.oldRoot), strings.HasPrefix(e.Path, t.newRoot)
+		if e.Status == "" && t.known && t.oldRoot != t.newRoot {
+			if !inOld && !inNew {
+				return errorAt(e.line, "%s is in neither of the compared folders; use `diff -ruN`", excerpt(e.Path))
+			}
+			e.Status = statusOf(inNew && (!inOld || len(t.newRoot) > len(t.oldRoot)), true)
+		}
+		root := t.newRoot
+		if e.Status == models.Deleted {
+			root = t.oldRoot
+		}
+		if path := strings.TrimPrefix(e.Path, root); path != "" {
+			e.Path = path
+		}
+	}
+	return nil
+}
+
+// dropUnplaced deals with "Only in" lines that fit no top folder. Beside git's
+// entries they are somebody's words, as git never writes them.
+func dropUnplaced(commits []*commit) error {
+	unplaced := func(e *entry) bool { return e.Status == "" }
+	byGit := slices.ContainsFunc(commits, func(c *commit) bool {
+		return slices.ContainsFunc(c.entries, func(e *entry) bool { return e.oldID != "" })
+	})
+	for _, c := range commits {
+		if i := slices.IndexFunc(c.entries, unplaced); i >= 0 && !byGit {
+			return errorAt(c.entries[i].line, "diff names %s but does not show it; use `diff -ruN`", excerpt(c.entries[i].Path))
+		}
+		c.entries = slices.DeleteFunc(c.entries, unplaced)
+	}
+	return nil
+}
