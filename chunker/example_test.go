@@ -4,9 +4,8 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"strings"
-
 	"sotto/chunker"
+	"strings"
 )
 
 // words stands in for a model's tokeniser.

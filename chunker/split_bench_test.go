@@ -28,20 +28,22 @@ func BenchmarkSplit(b *testing.B) {
 			"one file":   func() []models.File { return []models.File{edited("f", hunks(lines)...)} },
 			"many files": func() []models.File { return slices.Repeat([]models.File{edited("f", hunks(100)...)}, lines/100) },
 		} {
-			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) {
-				files, opts := files(), chunker.Options{Budget: 16_000, Counter: &byteCounter{}}
-				b.ReportAllocs()
-				for b.Loop() {
-					for _, f := range files {
-						if reason, _ := chunker.Skip(b.Context(), f, opts); reason != "" {
-							b.Fatal(reason)
-						}
-						if _, err := chunker.Split(b.Context(), f, opts); err != nil {
-							b.Fatal(err)
-						}
-					}
-				}
-			})
+			b.Run(fmt.Sprint(name, "/", lines), func(b *testing.B) { benchmarkFiles(b, files()) })
+		}
+	}
+}
+
+func benchmarkFiles(b *testing.B, files []models.File) {
+	opts := chunker.Options{Budget: 16_000, Counter: &byteCounter{}}
+	b.ReportAllocs()
+	for b.Loop() {
+		for _, f := range files {
+			if reason, _ := chunker.Skip(b.Context(), f, opts); reason != "" {
+				b.Fatal(reason)
+			}
+			if _, err := chunker.Split(b.Context(), f, opts); err != nil {
+				b.Fatal(err)
+			}
 		}
 	}
 }

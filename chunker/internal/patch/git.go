@@ -2,9 +2,8 @@ package patch
 
 import (
 	"regexp"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const (

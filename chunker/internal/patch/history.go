@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-
 	"sotto/models"
 )
 

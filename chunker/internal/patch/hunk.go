@@ -4,11 +4,10 @@ import (
 	"bufio"
 	"regexp"
 	"slices"
+	"sotto/models"
 	"strings"
 
 	"github.com/sourcegraph/go-diff/diff"
-
-	"sotto/models"
 )
 
 // noNewline ends the text of a line that has no line feed in its file, until
@@ -80,7 +79,7 @@ func (s *scanner) readLines(path string, number, oldLeft, newLeft int) ([]models
 			newLeft--
 			number++
 		}
-		if s.done || !ok || oldLeft < 0 || newLeft < 0 || !strings.Contains(" +-", text[:1]) {
+		if s.done || !ok || oldLeft < 0 || newLeft < 0 || strings.IndexByte(" +-", text[0]) < 0 {
 			return nil, s.brokenHunk(header, path)
 		}
 		if s.skipNoNewline() {
@@ -101,7 +100,7 @@ func isChange(l models.Line) bool { return l.Kind != models.LineContext }
 // skipNoNewline moves onto the next line if that is the note, in any language,
 // that the current one has no line feed.
 func (s *scanner) skipNoNewline() bool {
-	if s.margin == "" && strings.IndexAny(s.rest[:min(1, len(s.rest))], `\`+escape) < 0 {
+	if s.margin == "" && !strings.HasPrefix(s.rest, `\`) && !strings.HasPrefix(s.rest, escape) {
 		return false
 	}
 	if !s.next().startsWith(`\`) {

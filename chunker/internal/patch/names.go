@@ -2,11 +2,10 @@ package patch
 
 import (
 	"fmt"
+	"sotto/models"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"sotto/models"
 )
 
 const (
@@ -82,7 +81,7 @@ func pathOf(oldName, newName string) string {
 // git's mnemonic prefixes. The same folder on both sides is a real one.
 func hasGitPrefixes(a, b string) bool {
 	prefixed := func(name string) bool {
-		return len(name) > 2 && name[1] == '/' && strings.Contains("abciow12", name[:1])
+		return len(name) > 2 && name[1] == '/' && strings.IndexByte("abciow12", name[0]) >= 0
 	}
 	return prefixed(a) && prefixed(b) && a[0] != b[0]
 }

@@ -3,10 +3,9 @@ package patch_test
 import (
 	"reflect"
 	"regexp"
+	"sotto/chunker/internal/patch"
 	"strings"
 	"testing"
-
-	"sotto/chunker/internal/patch"
 )
 
 func eachLine(pattern, replacement string) func(string) string {
@@ -103,6 +102,10 @@ func TestCutInsideAHeaderLine(t *testing.T) {
 func TestUnreadableForms(t *testing.T) {
 	r, _, _ := ordinary(t)
 	text := r.git("diff v0 v1")
+	from := func(start string) string {
+		_, rest, _ := strings.Cut(text, start)
+		return start + rest
+	}
 	merge := strings.TrimSpace(r.git("commit-tree -m Merge -p v0 -p v1 v1^{tree}"))
 	for _, c := range []struct{ text, cause string }{
 		{r.git("diff --word-diff v0 v1"), "word diff"},
@@ -123,9 +126,9 @@ func TestUnreadableForms(t *testing.T) {
 		{strings.Replace(text, "+```\n", "+```\n+by hand\n", 1), "outside any hunk"},
 		{strings.ReplaceAll(text, "\n", "\n\n"), "damaged"},
 		{strings.TrimSpace(text), "lost blank lines"},
-		{text[strings.Index(text, "@@"):], "follows no file header"},
-		{text[strings.Index(text, "similarity"):], "missing or altered"},
-		{text[strings.Index(text, "+y"):], "outside any hunk"},
+		{from("@@"), "follows no file header"},
+		{from("similarity"), "missing or altered"},
+		{from("+y"), "outside any hunk"},
 		{"--- a\n+++ a\n@@ -5 +5 @@\n-a\n+b\n@@ -1 +1 @@\n-a\n+b\n", "out of order"},
 		{"--- a\n+++ a\n@@ -1 +1,99999999999 @@\n-a\n+b\n", "damaged"},
 		{"\n\npackage main\n", "line 3: \"package main\" is no patch"},

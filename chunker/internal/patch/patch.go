@@ -12,10 +12,9 @@ package patch
 
 import (
 	"fmt"
+	"sotto/models"
 	"strings"
 	"time"
-
-	"sotto/models"
 )
 
 // An entry is what one commit does to one file.

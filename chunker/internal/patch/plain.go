@@ -2,12 +2,11 @@ package patch
 
 import (
 	"regexp"
+	"sotto/models"
 	"strings"
 	"time"
 
 	"github.com/sourcegraph/go-diff/diff"
-
-	"sotto/models"
 )
 
 var (

@@ -7,11 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-	"testing"
-
 	"sotto/chunker/internal/patch"
 	"sotto/models"
+	"strings"
+	"testing"
 )
 
 // tester is what testing and rapid have in common.
@@ -134,9 +133,10 @@ func verify(t tester, text string, before, after tree) models.Change {
 	change := mustParse(t, text)
 	want, listed := maps.Clone(before), map[string]bool{}
 	for _, f := range change.Files {
-		if f.Status == models.Deleted {
+		switch f.Status {
+		case models.Deleted:
 			delete(want, f.Path)
-		} else if f.Status == models.Renamed {
+		case models.Renamed:
 			delete(want, f.OldPath)
 		}
 	}

@@ -2,9 +2,8 @@ package patch
 
 import (
 	"bufio"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A scanner collects the commits and entries of a patch.

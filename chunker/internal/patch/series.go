@@ -3,7 +3,6 @@ package patch
 import (
 	"errors"
 	"slices"
-
 	"sotto/models"
 )
 

@@ -3,9 +3,8 @@ package patch
 import (
 	"regexp"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 var onlyInLine = regexp.MustCompile(`^Only in (.+?): (.+)$`)
