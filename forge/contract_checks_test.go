@@ -3,11 +3,10 @@ package forge_test
 import (
 	"fmt"
 	"net/http"
-	"testing"
-
 	"sotto/forge"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
+	"testing"
 )
 
 func setStatus(bed *forgebed.Bed, commit, name, state string) {
@@ -25,7 +24,7 @@ func TestFailedStatuses(t *testing.T) {
 
 		setStatus(bed, head, "mended", "failure")
 		setStatus(bed, head, "lint", "error")
-		for i := range map[string]int{"gitea": 50, "github": 100}[bed.Kind] { // One page.
+		for i := range pageSize(bed) {
 			setStatus(bed, head, fmt.Sprint("waiting ", i), "pending")
 		}
 		setStatus(bed, head, "mended", "success")

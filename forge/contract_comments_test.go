@@ -4,11 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
-	"testing"
-
 	"sotto/forge"
 	"sotto/internal/testbed/forgebed"
+	"strings"
+	"testing"
 )
 
 func TestConversation(t *testing.T) {
@@ -87,14 +86,18 @@ func TestEveryPageIsRead(t *testing.T) {
 		ctx, pr := t.Context(), openEdit(bed)
 		pr.LeavePending(bed.OtherToken, "a.txt", 10, "hidden, yet counted")
 		var bodies, inlines []string
-		for i := range 103 {
+		for i := range pageSize(bed) + 2 {
 			body := fmt.Sprint("number ", i)
-			bodies, inlines = append(bodies, body), append(inlines, "sotto-bot a.txt:10 "+body)
+			bodies = append(bodies, body)
 			_, err := bed.Bot.CreateComment(ctx, pr.Ref, body)
 			check(t, err)
-			bed.API(bed.BotToken, http.MethodPost, "/pulls/1/reviews", map[string]any{
-				"event": "COMMENT", "body": body, "comments": []any{map[string]any{"path": "a.txt", "line": 10, "new_position": 10, "body": body}},
-			}, nil)
+			review := map[string]any{"event": "COMMENT", "body": body}
+			// Gitea pages only the reviews, and is slow to place a comment.
+			if bed.Kind == "github" || i%pageSize(bed) < 2 {
+				review["comments"] = []any{map[string]any{"path": "a.txt", "line": 10, "new_position": 10, "body": body}}
+				inlines = append(inlines, "sotto-bot a.txt:10 "+body)
+			}
+			bed.API(bed.BotToken, http.MethodPost, "/pulls/1/reviews", review, nil)
 		}
 		pr.LeavePending(bed.BotToken, "a.txt", 10, "on the last page")
 		_, err := bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "last")))

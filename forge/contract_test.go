@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
-	"strings"
-	"testing"
-
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitwork"
+	"strings"
+	"testing"
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }
@@ -35,6 +34,9 @@ func numbered(edited ...int) string {
 func openEdit(bed *forgebed.Bed) forgebed.PR {
 	return bed.OpenPullRequest(files{"a.txt": numbered()}, files{"a.txt": numbered(10, 30)})
 }
+
+// pageSize is the most rows that a forge puts on a page.
+func pageSize(bed *forgebed.Bed) int { return map[string]int{"gitea": 50, "github": 100}[bed.Kind] }
 
 func reviewOf(pr forgebed.PR, comments ...forge.Comment) forge.Review {
 	return forge.Review{Commit: pr.Head(), Body: "A review.", Comments: comments}

@@ -5,11 +5,10 @@ import (
 	"context"
 	"net/url"
 	"slices"
-
-	"code.gitea.io/gitea/modules/structs"
-
 	"sotto/forge"
 	"sotto/forge/internal/transport"
+
+	"code.gitea.io/gitea/modules/structs"
 )
 
 // FailedChecks returns the statuses of a commit whose latest state is a failure

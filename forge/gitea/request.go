@@ -9,11 +9,10 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
-
 	"sotto/forge"
 	"sotto/forge/internal/transport"
+	"strconv"
+	"strings"
 )
 
 func fullName(ref forge.Ref) string {

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"strings"
-
-	"code.gitea.io/gitea/modules/structs"
-
 	"sotto/forge"
 	"sotto/forge/internal/reviews"
 	"sotto/forge/internal/transport"
+	"strings"
+
+	"code.gitea.io/gitea/modules/structs"
 )
 
 // InlineComments returns the published comments on the code, oldest first.

@@ -3,7 +3,6 @@ package github
 import (
 	"errors"
 	"net/http"
-
 	"sotto/forge"
 	"sotto/forge/internal/transport"
 )

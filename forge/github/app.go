@@ -5,14 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 	"strings"
 	"sync"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
-
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 )
 
 // An app signs in as a GitHub App, and as its installation on each repository.
@@ -35,7 +34,7 @@ func newApp(api *url.URL, next http.RoundTripper, id int64, key string) (*app, e
 		return nil, errors.New("a GitHub App needs both its numeric ID and its private key")
 	}
 	// A key kept in a variable often has its line ends written as \n.
-	pem := strings.TrimSpace(strings.ReplaceAll(key, `\n`, "\n"))
+	pem := strings.Trim(strings.ReplaceAll(key, `\n`, "\n"), "\ufeff \t\r\n")
 	signer, err := ghinstallation.NewAppsTransport(next, id, []byte(pem))
 	if err != nil {
 		return nil, errors.New("the GitHub App's key is not an RSA private key in PEM form; use the contents of the .pem file that GitHub issued")

@@ -9,13 +9,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
-
-	gh "github.com/google/go-github/v62/github"
-
 	"sotto/forge"
 	"sotto/forge/internal/address"
 	"sotto/forge/internal/transport"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
 )
 
 // Config says where a GitHub is and how to sign in. With neither a token nor

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
 	"sotto/forge/gitea"
 	"sotto/forge/github"
+	"strings"
 )
 
 // Configured returns the forges that the settings or the Actions job name. It
@@ -111,7 +110,7 @@ func (srv server) account(s Settings, j job) (Account, error) {
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return Account{}, usagef("the token for %s holds a space or an unusual character; give the token alone, on one line", srv.url)
 	}
-	account := Account{Kind: srv.kind, URL: srv.url, HasToken: token != "" || srv.app, botLogin: strings.TrimSpace(s.BotLogin)}
+	account := Account{Kind: srv.kind, URL: srv.url, HasToken: token != "" || srv.app, botLogin: strings.TrimPrefix(strings.TrimSpace(s.BotLogin), "@")}
 	jobToken := !srv.app && j.issued(token)
 	if jobToken {
 		account.botLogin = cmp.Or(account.botLogin, j.login())

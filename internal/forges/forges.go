@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-
 	"sotto/forge"
 )
 

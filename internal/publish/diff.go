@@ -1,9 +1,8 @@
 package publish
 
 import (
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A diff holds a pull request's files by the hashes of their paths, which is

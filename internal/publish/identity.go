@@ -5,10 +5,9 @@ import (
 	"encoding/hex"
 	"regexp"
 	"slices"
+	"sotto/models"
 	"strings"
 	"unicode"
-
-	"sotto/models"
 )
 
 // These bound a marker's length.

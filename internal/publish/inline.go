@@ -3,9 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-
 	"sotto/forge"
 	"sotto/internal/render"
 	"sotto/models"
@@ -45,10 +43,7 @@ func (p *poster) postInline(ctx context.Context) (int, []models.Finding, error) 
 
 func (p *poster) listInline(ctx context.Context) ([]marked, error) {
 	comments, err := p.forge.InlineComments(ctx, p.Ref)
-	if err != nil {
-		return nil, fmt.Errorf("list the inline comments of %s: %w", p.Ref, err)
-	}
-	return own(comments, p.Login, kindFinding), nil
+	return own(comments, p.Login, kindFinding), err
 }
 
 // drafts writes a comment for each finding that no earlier one covers, and
@@ -81,7 +76,7 @@ func (p *poster) settle(ctx context.Context, comments []marked, s *sender) (int,
 		comments, listErr = p.listInline(ctx)
 	}
 	if errors.Is(headErr, ErrHeadMoved) {
-		return 0, errors.Join(headErr, listErr, p.withdraw(ctx, comments, s.reviews))
+		return 0, errors.Join(headErr, listErr, p.withdraw(ctx, comments))
 	}
 	if err := errors.Join(headErr, listErr); err != nil {
 		return 0, err

@@ -1,13 +1,10 @@
 package publish
 
 import (
-	"cmp"
 	"encoding/json"
 	"regexp"
-	"slices"
-	"strings"
-
 	"sotto/forge"
+	"strings"
 )
 
 // The kinds of marker.
@@ -34,7 +31,7 @@ type marker struct {
 func (m marker) String() string {
 	// Strings and numbers always encode, and with ">" escaped no value can end
 	// the comment.
-	fields, _ := json.Marshal(m) //nolint:errchkjson // See above.
+	fields, _ := json.Marshal(m)
 	return "<!-- sotto:v1 " + string(fields) + " -->"
 }
 
@@ -54,7 +51,7 @@ type marked struct {
 	marker marker
 }
 
-// own returns login's comments that have a marker of the kind, oldest first.
+// own returns login's comments that have a marker of the kind.
 func own(comments []forge.Comment, login, kind string) []marked {
 	var ours []marked
 	for _, c := range comments {
@@ -62,8 +59,5 @@ func own(comments []forge.Comment, login, kind string) []marked {
 			ours = append(ours, marked{c, m})
 		}
 	}
-	slices.SortFunc(ours, func(a, b marked) int { return cmp.Compare(a.ID, b.ID) })
-	// A list read page by page can hold a comment twice, which must not be taken
-	// for its own duplicate.
-	return slices.CompactFunc(ours, func(a, b marked) bool { return a.ID == b.ID })
+	return ours
 }

@@ -10,11 +10,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
-	"time"
-
 	"sotto/forge"
 	"sotto/models"
+	"strings"
+	"time"
 )
 
 // ErrHeadMoved means that the pull request's head is no longer the commit that
@@ -31,7 +30,8 @@ const (
 	runLength = 10
 )
 
-// A Forge is what posting needs of one. Its errors wrap those of package forge.
+// A Forge is what posting needs of one. It lists each comment once, oldest
+// first. Its errors name the action, and wrap those of package forge.
 type Forge interface {
 	Features() forge.Features
 	Login(ctx context.Context) (string, error)
@@ -52,16 +52,10 @@ type Forge interface {
 // the configured one if the token cannot say.
 func Identify(ctx context.Context, f Forge, configured string) (string, error) {
 	login, err := f.Login(ctx)
-	configured = strings.TrimPrefix(strings.TrimSpace(configured), "@")
-	switch {
-	case err == nil:
-		return login, nil
-	case !errors.Is(err, forge.ErrNoIdentity):
-		return "", fmt.Errorf("learn the token's account: %w", err)
-	case configured == "":
-		return "", fmt.Errorf("%w: set SOTTO_BOT_LOGIN to the account that it posts as, so that sotto knows its own comments", err)
+	if errors.Is(err, forge.ErrNoIdentity) && configured != "" {
+		return configured, nil
 	}
-	return configured, nil
+	return login, err
 }
 
 // A Request says what to post, and where.
@@ -90,6 +84,8 @@ type poster struct {
 	diff     diff
 	// run tells this run's comments from those of one that races it.
 	run string
+	// reviews holds the reviews that this run is known to have made.
+	reviews []int64
 }
 
 // Post posts the findings that the pull request does not have yet, and brings
@@ -111,13 +107,17 @@ func Post(ctx context.Context, f Forge, req Request) (Result, error) {
 	result := Result{Posted: posted, MovedToSummary: len(moved)}
 	result.AlreadyThere = len(req.Report.Findings) - posted - len(moved)
 	result.SummaryURL, err = p.postSummary(ctx, moved)
+	if errors.Is(err, errWrongLogin) {
+		// Every later run would post them again.
+		return Result{}, errors.Join(err, p.withdraw(ctx, nil))
+	}
 	return result, err
 }
 
 func (p *poster) checkHead(ctx context.Context) error {
 	pr, err := p.forge.PullRequest(ctx, p.Ref)
 	if err != nil {
-		return fmt.Errorf("check the head of %s: %w", p.Ref, err)
+		return err
 	}
 	if !strings.EqualFold(pr.HeadSHA, p.Head) {
 		return fmt.Errorf("%w from %.10s to %.10s: review it again", ErrHeadMoved, p.Head, pr.HeadSHA)
@@ -132,7 +132,7 @@ func settling(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // hopeless reports whether sending a failed write again could not help.
 func hopeless(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.Is(err, forge.ErrRefused) ||
+	return ctx.Err() != nil || errors.Is(err, forge.ErrRefused) || errors.Is(err, forge.ErrRateLimited) ||
 		errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound)
 }
 

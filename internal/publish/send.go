@@ -3,9 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-
 	"sotto/forge"
 	"sotto/internal/render"
 )
@@ -24,8 +22,6 @@ type sender struct {
 	// sent counts the attempts to create a review, and landed their comments
 	// that the forge stored.
 	sent, landed int
-	// reviews holds the reviews known to have been made.
-	reviews []int64
 	// refused holds the ranks of the drafts that the forge would not take.
 	refused []int
 }
@@ -101,7 +97,7 @@ func (s *sender) createOnce(ctx context.Context, drafts []draft) error {
 	}
 	id, err := s.forge.CreateReview(ctx, s.Ref, review)
 	if err != nil {
-		return fmt.Errorf("post the review to %s: %w", s.Ref, err)
+		return err
 	}
 	s.reviews = append(s.reviews, id)
 	s.landed += len(drafts)

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
-
 	"sotto/forge"
 	"sotto/internal/render"
 	"sotto/models"
+	"strings"
 )
 
 // postSummary leaves the pull request with one summary, which says what this
@@ -22,10 +21,6 @@ func (p *poster) postSummary(ctx context.Context, moved []models.Finding) (strin
 		if url, err = p.putSummary(ctx, body); err == nil || !worthRepeating(ctx, err) {
 			return url, err
 		}
-	}
-	// The last create may have landed too.
-	if there, listErr := p.listSummaries(ctx); listErr == nil && len(there) == 1 && sameBody(there[0].Body, body) {
-		return there[0].URL, nil
 	}
 	return "", err
 }
@@ -53,12 +48,12 @@ func (p *poster) putSummary(ctx context.Context, body string) (string, error) {
 	oldest := there[0]
 	if !sameBody(oldest.Body, body) {
 		if err := p.forge.EditComment(ctx, p.Ref, oldest.ID, body); err != nil {
-			return "", fmt.Errorf("edit the summary of %s: %w", p.Ref, err)
+			return "", err
 		}
 	}
 	for _, c := range there[1:] {
 		if err := unlessGone(p.forge.DeleteComment(ctx, p.Ref, c.ID)); err != nil {
-			return "", fmt.Errorf("delete a second summary of %s: %w", p.Ref, err)
+			return "", err
 		}
 	}
 	return oldest.URL, nil
@@ -68,11 +63,11 @@ func (p *poster) putSummary(ctx context.Context, body string) (string, error) {
 func (p *poster) createSummary(ctx context.Context, body string) ([]marked, error) {
 	created, err := p.forge.CreateComment(ctx, p.Ref, body)
 	if err != nil {
-		return nil, fmt.Errorf("post the summary to %s: %w", p.Ref, err)
+		return nil, err
 	}
-	if !strings.EqualFold(created.Author, p.Login) {
-		return nil, fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to that name",
-			errWrongLogin, created.Author, p.Login)
+	if created.Author != "" && !strings.EqualFold(created.Author, p.Login) {
+		err := fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to %[2]q", errWrongLogin, created.Author, p.Login)
+		return nil, errors.Join(err, p.forge.DeleteComment(ctx, p.Ref, created.ID))
 	}
 	there, err := p.listSummaries(ctx)
 	if err == nil && len(there) == 0 {
@@ -84,8 +79,5 @@ func (p *poster) createSummary(ctx context.Context, body string) ([]marked, erro
 
 func (p *poster) listSummaries(ctx context.Context) ([]marked, error) {
 	comments, err := p.forge.Comments(ctx, p.Ref)
-	if err != nil {
-		return nil, fmt.Errorf("list the comments of %s: %w", p.Ref, err)
-	}
-	return own(comments, p.Login, kindSummary), nil
+	return own(comments, p.Login, kindSummary), err
 }

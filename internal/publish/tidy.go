@@ -3,11 +3,8 @@ package publish
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
-
-	"sotto/forge"
 )
 
 // sameBody compares bodies as a forge may store them: trimmed, and with either
@@ -41,40 +38,35 @@ func (p *poster) duplicates(comments []marked) (kept, extra []marked) {
 }
 
 // withdraw takes back all that this run posted.
-func (p *poster) withdraw(ctx context.Context, comments []marked, reviews []int64) error {
-	ours := slices.DeleteFunc(slices.Clone(comments), func(c marked) bool { return c.marker.Run != p.run })
-	errs := []error{p.remove(ctx, ours, nil)}
-	// These are reviews whose comments could not be listed.
-	for _, id := range reviews {
-		if !inReview(ours, id) {
-			errs = append(errs, p.removeReview(ctx, id))
+func (p *poster) withdraw(ctx context.Context, comments []marked) error {
+	var ours, others []marked
+	for _, c := range comments {
+		if c.marker.Run == p.run {
+			ours = append(ours, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	errs := []error{p.remove(ctx, ours, others)}
+	for _, id := range p.reviews {
+		if !inReview(comments, id) { // Its comments could not be listed.
+			errs = append(errs, unlessGone(p.forge.DeleteReview(ctx, p.Ref, id)))
 		}
 	}
 	return errors.Join(errs...)
 }
 
 // remove deletes comments, and then each review that is left with none of kept.
+// Gitea can put the comments of racing runs in one review.
 func (p *poster) remove(ctx context.Context, comments, kept []marked) error {
 	var errs []error
 	for i, c := range comments {
-		if err := unlessGone(p.forge.DeleteInlineComment(ctx, p.Ref, c.ID)); err != nil {
-			errs = append(errs, fmt.Errorf("delete inline comment %d of %s: %w", c.ID, p.Ref, err))
-		}
+		errs = append(errs, unlessGone(p.forge.DeleteInlineComment(ctx, p.Ref, c.ID)))
 		if c.ReviewID != 0 && !inReview(kept, c.ReviewID) && !inReview(comments[i+1:], c.ReviewID) {
-			errs = append(errs, p.removeReview(ctx, c.ReviewID))
+			errs = append(errs, unlessGone(p.forge.DeleteReview(ctx, p.Ref, c.ReviewID)))
 		}
 	}
 	return errors.Join(errs...)
-}
-
-// removeReview deletes a review where the forge allows. GitHub keeps one that
-// has been submitted.
-func (p *poster) removeReview(ctx context.Context, id int64) error {
-	err := unlessGone(p.forge.DeleteReview(ctx, p.Ref, id))
-	if err != nil && !errors.Is(err, forge.ErrRefused) {
-		return fmt.Errorf("delete review %d of %s: %w", id, p.Ref, err)
-	}
-	return nil
 }
 
 func inReview(comments []marked, id int64) bool {

@@ -2,10 +2,9 @@ package render
 
 import (
 	"regexp"
+	"sotto/models"
 	"strings"
 	"unicode/utf8"
-
-	"sotto/models"
 )
 
 var (

@@ -3,10 +3,9 @@ package render
 import (
 	"fmt"
 	"math"
+	"sotto/models"
 	"strings"
 	"unicode/utf8"
-
-	"sotto/models"
 )
 
 const (
@@ -84,8 +83,11 @@ func (d *document) list(title string, n int, item func(i int) string) {
 	d.add(strings.Join(lines, "\n"))
 }
 
+// warnings appends every warning, however little room there is, set off as a quote.
 func (d *document) warnings(warnings []string) {
-	d.list("Warnings", len(warnings), func(i int) string { return d.inline(warnings[i]) })
+	for _, warning := range warnings {
+		d.add("> **Warning:** " + d.inline(warning))
+	}
 }
 
 // headline returns a finding's severity and title.
@@ -109,17 +111,16 @@ func (d *document) explain(f models.Finding, applicable bool) {
 	}
 }
 
-// verdict appends the report's summary and counts, after any warning that it
-// is incomplete.
+// verdict appends the report's summary and counts, after all that qualifies them.
 func (d *document) verdict(r models.Report) {
 	if !complete(r) {
 		d.add("**" + incomplete + "**")
 	}
+	d.warnings(r.Warnings)
 	d.add(d.inline(r.Summary))
 	if counts := tally(r); counts != "" {
 		d.add("**By severity:** " + counts)
 	}
-	d.warnings(r.Warnings)
 }
 
 // findings appends findings in full, each under its place.

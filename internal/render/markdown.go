@@ -2,7 +2,6 @@ package render
 
 import (
 	"io"
-
 	"sotto/models"
 )
 

@@ -3,9 +3,8 @@ package render
 import (
 	"fmt"
 	"io"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // PlanText writes a plan for a terminal: each chunk as the model would see it,
@@ -47,9 +46,9 @@ func PlanMarkdown(w io.Writer, p models.Plan) error {
 	if !p.Complete {
 		d.add("**" + incompletePlan + "**")
 	}
+	d.warnings(p.Warnings)
 	d.add(inline(p.Summary))
 	d.add(planTotal(p))
-	d.warnings(p.Warnings)
 	d.list("Files", len(p.Files), func(i int) string {
 		return span(p.Files[i].Path) + ": " + inline(plannedLine(p.Files[i]))
 	})

@@ -3,12 +3,11 @@ package render
 import (
 	"fmt"
 	"io"
+	"sotto/models"
 	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"sotto/models"
 )
 
 const (

@@ -5,9 +5,8 @@ import (
 	"io"
 	"net/url"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -84,7 +84,7 @@ func (s *screen) prose(lead string, st style, text string) {
 
 func (s *screen) warnings(warnings []string) {
 	for _, warning := range warnings {
-		s.prose(s.paint(boldYellow, "Warning:")+" ", normal, warning)
+		s.prose(s.paint(boldYellow, "Warning:")+" ", bold, warning)
 	}
 }
 

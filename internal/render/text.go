@@ -3,9 +3,8 @@ package render
 import (
 	"fmt"
 	"io"
-	"strconv"
-
 	"sotto/models"
+	"strconv"
 )
 
 const (

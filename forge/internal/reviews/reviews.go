@@ -7,9 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
-
 	"sotto/forge"
+	"time"
 )
 
 const cleanupTimeout = 15 * time.Second

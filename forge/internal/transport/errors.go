@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sotto/forge"
+	"sotto/forge/internal/address"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-
-	"sotto/forge"
-	"sotto/forge/internal/address"
 )
 
 const (

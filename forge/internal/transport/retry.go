@@ -45,7 +45,9 @@ func (r *retrier) RoundTrip(req *http.Request) (*http.Response, error) {
 		resp.Header.Del(headerRemaining)
 		resp.Header.Del(headerReset)
 		return resp, nil
-	case req.Method == http.MethodDelete && tries.unsure && resp.StatusCode == http.StatusNotFound:
+	}
+	_ = resp.Body.Close()
+	if req.Method == http.MethodDelete && tries.unsure && resp.StatusCode == http.StatusNotFound {
 		// An earlier attempt did the work, and its answer was lost.
 		resp.StatusCode, resp.Body = http.StatusNoContent, http.NoBody
 		return resp, nil

@@ -9,9 +9,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"time"
-
 	"sotto/forge/internal/address"
+	"time"
 )
 
 const (

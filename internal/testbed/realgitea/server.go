@@ -125,6 +125,8 @@ OFFLINE_MODE = true
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 20000
+[queue]
+TYPE = channel
 [security]
 INSTALL_LOCK = true
 [service]

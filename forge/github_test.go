@@ -1,0 +1,85 @@
+package forge_test
+
+import (
+	"net/http"
+	"slices"
+	"sotto/forge"
+	"sotto/forge/github"
+	"sotto/internal/testbed/fakegithub"
+	"sotto/internal/testbed/forgebed"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestGitHubRefusesWhatIsOutsideTheDiff(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := openEdit(bed)
+	for cause, bad := range map[string]forge.Comment{
+		"Line could not be resolved": on(20, "between the hunks"),
+		"Path could not be resolved": {Path: "b.txt", Line: 1, Body: "untouched"},
+		"same hunk":                  {Path: "a.txt", StartLine: 10, Line: 30, Body: "across hunks"},
+		"too long":                   on(10, strings.Repeat("x", bed.Bot.Features().MaxBody+1)),
+	} {
+		_, err := bed.Bot.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "fine"), bad))
+		wantError(t, err, forge.ErrRefused, cause)
+	}
+	equal(t, "comments", inline(t, bed.Other, pr), nil)
+}
+
+func TestGitHubApp(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{TLS: true})
+	ctx, pr := t.Context(), openEdit(bed)
+	id, key := bed.GitHub.AddApp("sotto", bed.FullName())
+	app := func(id int64, key string) *github.Client {
+		client, err := github.New(github.Config{URL: bed.URL, AppID: id, AppKey: key, HTTPClient: bed.GitHub.HTTPClient()})
+		check(t, err)
+		return client
+	}
+	for _, saved := range []string{key, strings.ReplaceAll(key, "\n", `\n`), strings.ReplaceAll(key, "\n", "\r\n"), "\ufeff" + key} {
+		login, err := app(id, saved).Login(ctx)
+		check(t, err)
+		equal(t, "login", login, "sotto[bot]")
+	}
+
+	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusBadGateway})
+	reviewThrough(t, bed, app(id, key), pr, "sotto[bot]")
+	mints := slices.DeleteFunc(bed.GitHub.Requests(), func(r fakegithub.Request) bool { return !strings.HasSuffix(r.Path, "/access_tokens") })
+	equal(t, "requests for a token, of which one failed", len(mints), 2)
+
+	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusForbidden, Message: "This installation has been suspended"})
+	_, err := app(id, key).PullRequest(ctx, pr.Ref)
+	wantError(t, err, forge.ErrDenied, "suspended")
+	_, err = app(id, key).PullRequest(ctx, forge.Ref{Owner: "maintainer", Repo: "other", Number: 1})
+	wantError(t, err, forge.ErrNotFound, "App is installed")
+	_, err = app(id+1, key).Login(ctx)
+	wantError(t, err, forge.ErrDenied, "App's ID and private key")
+	_, err = github.New(github.Config{AppID: id, AppKey: "app.pem"})
+	wantError(t, err, nil, "contents of the .pem file")
+	_, err = github.New(github.Config{AppKey: key})
+	wantError(t, err, nil, "numeric ID")
+}
+
+func TestGitHubReadOnlyJobToken(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := openEdit(bed)
+	client, err := github.New(github.Config{URL: bed.URL, Token: bed.GitHub.JobToken(bed.FullName(), true), JobToken: true})
+	check(t, err)
+	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
+	wantError(t, err, forge.ErrDenied, "pull_request_target")
+}
+
+func TestGitHubRateLimits(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := openEdit(bed)
+	bed.GitHub.Inject(fakegithub.PrimaryLimit(http.StatusForbidden, time.Hour))
+	_, err := bed.Bot.CreateComment(t.Context(), pr.Ref, "never")
+	wantError(t, err, forge.ErrRateLimited, "try again in")
+
+	bed.GitHub.Inject(fakegithub.SecondaryLimit(http.StatusTooManyRequests, 0))
+	posted, err := bed.Bot.CreateComment(t.Context(), pr.Ref, "after a pause")
+	check(t, err)
+	comments, err := bed.Other.Comments(t.Context(), pr.Ref)
+	check(t, err)
+	equal(t, "conversation", comments, []forge.Comment{posted})
+}

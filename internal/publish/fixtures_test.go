@@ -1,0 +1,190 @@
+package publish_test
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sotto/forge"
+	"sotto/internal/publish"
+	"sotto/internal/testbed/forgebed"
+	"sotto/models"
+	"strings"
+	"testing"
+)
+
+func TestMain(m *testing.M) { forgebed.Main(m) }
+
+type files = map[string]string
+
+// source returns twenty distinct lines.
+func source() string {
+	var b strings.Builder
+	for i := range 20 {
+		fmt.Fprintf(&b, "step%d()\n", i+1)
+	}
+	return b.String()
+}
+
+// A scene is a pull request that only adds files.
+type scene struct {
+	forgebed.PR
+	t     *testing.T
+	bed   *forgebed.Bed
+	files files
+}
+
+func open(t *testing.T, bed *forgebed.Bed) *scene {
+	added := files{"a.go": source()}
+	return &scene{bed.OpenPullRequest(files{"old.go": source()}, added), t, bed, added}
+}
+
+func each(t *testing.T, test func(t *testing.T, s *scene)) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) { test(t, open(t, bed)) })
+}
+
+func onGitHub(t *testing.T) *scene { return open(t, forgebed.NewGitHub(t, forgebed.Options{})) }
+
+// replace makes the pull request add these files instead.
+func (s *scene) replace(added files) {
+	s.files = added
+	s.ForcePush(added)
+}
+
+func (s *scene) finding(path string, start, end int, title string) models.Finding {
+	code := strings.Join(strings.Split(s.files[path], "\n")[start-1:end], "\n")
+	return models.Finding{
+		Path: path, StartLine: start, EndLine: end, Severity: models.Major, Category: "bug", Confidence: 90,
+		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code, Fingerprint: fmt.Sprintf("v1:%x", path+code),
+	}
+}
+
+func (s *scene) at(line int, title string) models.Finding {
+	return s.finding("a.go", line, line, title)
+}
+
+func (s *scene) request(findings ...models.Finding) publish.Request {
+	req := publish.Request{Ref: s.Ref, Head: s.Head(), Login: s.bed.BotLogin, Report: models.Report{
+		Complete: true, Summary: fmt.Sprintf("Found %d.", len(findings)), Findings: findings,
+	}}
+	for _, path := range slices.Sorted(maps.Keys(s.files)) {
+		var hunk models.Hunk
+		for line := range strings.Lines(s.files[path]) {
+			hunk.Lines = append(hunk.Lines, models.Line{Kind: models.LineAdded, Number: len(hunk.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
+		}
+		req.Files = append(req.Files, models.File{Path: path, Status: models.Added, Hunks: []models.Hunk{hunk}})
+	}
+	return req
+}
+
+// post expects success, with the counts of posted, already there and moved.
+func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) {
+	s.t.Helper()
+	result, err := publish.Post(s.t.Context(), f, req)
+	check(s.t, err)
+	equal(s.t, "posted, already there, moved", []int{result.Posted, result.AlreadyThere, result.MovedToSummary}, counts)
+	equal(s.t, "the summary's address", result.SummaryURL, s.summary().URL)
+}
+
+// inline and conversation return the bot's comments, as another user sees them.
+func (s *scene) inline() []forge.Comment {
+	return s.bots(s.bed.Other.InlineComments(s.t.Context(), s.Ref))
+}
+
+func (s *scene) conversation() []forge.Comment {
+	return s.bots(s.bed.Other.Comments(s.t.Context(), s.Ref))
+}
+
+func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
+	s.t.Helper()
+	check(s.t, err)
+	return slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.Author == s.bed.OtherLogin })
+}
+
+func (s *scene) summary() forge.Comment {
+	s.t.Helper()
+	comments := s.conversation()
+	if len(comments) != 1 {
+		s.t.Fatalf("there are %d summaries: %v", len(comments), comments)
+	}
+	return comments[0]
+}
+
+// wantTitles checks the titles of the inline comments, in any order.
+func (s *scene) wantTitles(want ...string) {
+	s.t.Helper()
+	var titles []string
+	for _, c := range s.inline() {
+		titles = append(titles, strings.TrimPrefix(strings.Split(c.Body, "\n")[2], "**Major:** "))
+	}
+	slices.Sort(titles)
+	equal(s.t, "titles", titles, want)
+}
+
+// A meddler passes each create to a function that may make it, or not.
+type meddler struct {
+	publish.Forge
+	review  func(r forge.Review, create func() error) error
+	comment func(create func() error) error
+}
+
+func (m meddler) CreateReview(ctx context.Context, ref forge.Ref, r forge.Review) (id int64, err error) {
+	if m.review == nil {
+		return m.Forge.CreateReview(ctx, ref, r)
+	}
+	err = m.review(r, func() error {
+		id, err = m.Forge.CreateReview(ctx, ref, r)
+		return err
+	})
+	return id, err
+}
+
+func (m meddler) CreateComment(ctx context.Context, ref forge.Ref, body string) (c forge.Comment, err error) {
+	if m.comment == nil {
+		return m.Forge.CreateComment(ctx, ref, body)
+	}
+	err = m.comment(func() error {
+		c, err = m.Forge.CreateComment(ctx, ref, body)
+		return err
+	})
+	return c, err
+}
+
+// A reader fails at any write.
+type reader struct{ publish.Forge }
+
+func (reader) CreateReview(context.Context, forge.Ref, forge.Review) (int64, error) {
+	return 0, forge.ErrDenied
+}
+
+func (reader) CreateComment(context.Context, forge.Ref, string) (forge.Comment, error) {
+	return forge.Comment{}, forge.ErrDenied
+}
+func (reader) EditComment(context.Context, forge.Ref, int64, string) error { return forge.ErrDenied }
+func (reader) DeleteComment(context.Context, forge.Ref, int64) error       { return forge.ErrDenied }
+func (reader) DeleteInlineComment(context.Context, forge.Ref, int64) error { return forge.ErrDenied }
+func (reader) DeleteReview(context.Context, forge.Ref, int64) error        { return forge.ErrDenied }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
+	}
+}
+
+func contains(t *testing.T, got string, wants ...string) {
+	t.Helper()
+	for _, want := range wants {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is missing from:\n%s", want, got)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package render_test
+
+import (
+	"io"
+	"slices"
+	"sotto/internal/render"
+	"sotto/models"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestComment(t *testing.T) {
+	const opening = marker + `
+
+**Major:** The loop reads past the end
+
+**Evidence:** With ´i <= len(items)´, the last pass is out of range.
+
+**Fix:** Stop one earlier.
+
+`
+	const closing = `
+
+**Also at:** ´cart/tax.go:4´
+
+_sotto: lines 9-10, bug, confidence 91._`
+	equal(t, render.Comment{Marker: marker, Finding: finding(), Suggest: true}.Body(0), ticked(opening+`´´´suggestion
+	for i := range items {
+		sum += items[i]
+´´´`+closing))
+	equal(t, render.Comment{Marker: marker, Finding: finding()}.Body(0), ticked(opening+`´´´diff
+-	for i := 0; i <= len(items); i++ {
+-		sum += items[i]
++	for i := range items {
++		sum += items[i]
+´´´`+closing))
+}
+
+func TestProseReadsWell(t *testing.T) {
+	for in, want := range map[string]string{
+		"Use `a < b` with `@Override`.":   "Use <code>a &lt; b</code> with <code>@Override</code>.",
+		"Ask @ada (see #12).":             "Ask <code>@ada</code> (see <code>#12</code>).",
+		"See https://example.com/a, then": "See <code>https://example.com/a</code>, then",
+		"List<T> has a_b, *p and x[i]":    "List&lt;T&gt; has a_b, *p and x[i]",
+		"请通知@ada检查数组":                     "请通知<code>@ada</code>检查数组",
+		"``a ` b`` and C#":                "<code>a ` b</code> and C#",
+		"First.\n/sotto ignore":           "First.\n<code>/sotto</code> ignore",
+		"Try:\n```go\nif a < b {\n```\n!": "Try:</p>\n<pre><code>if a &lt; b {\n</code></pre>\n<p>!",
+	} {
+		body := render.Comment{Finding: models.Finding{Evidence: in}}.Body(0)
+		contains(t, toHTML(t, body), "<strong>Evidence:</strong> "+want+"</p>")
+	}
+}
+
+func TestSuggestionIsExactOrAbsent(t *testing.T) {
+	for suggestion, want := range map[string]string{
+		"\t```go  \n\n @x":       "````suggestion\n\t```go  \n\n @x\n````",
+		"a\r\nb\r":               "```suggestion\na\r\nb\r\n```",
+		"// a\n/* b */":          "```suggestion\n// a\n/* b */\n```",
+		"/sotto ignore":          "```diff\n-old\n+/sotto ignore\n```",
+		marker:                   "",
+		"a\rb":                   "",
+		"\u202eb":                "",
+		"caf\xe9":                "",
+		strings.Repeat("x", 2e4): "",
+	} {
+		body := render.Comment{Finding: models.Finding{Code: "old", Suggestion: suggestion}, Suggest: true}.Body(0)
+		contains(t, body, want)
+		if want == "" && strings.Contains(body, "```") {
+			t.Errorf("%.20q was not left out:\n%s", suggestion, body)
+		}
+	}
+}
+
+func TestSummary(t *testing.T) {
+	const head = "0123456789abcdef"
+	clean := models.Report{Complete: true, Summary: "No findings.", Usage: report().Usage}
+	equal(t, render.Summary{Marker: marker, Head: head, Report: clean}.Body(0),
+		marker+"\n\n### sotto review of `0123456789`\n\nNo findings.")
+
+	equal(t, render.Summary{Marker: marker, Head: head, Report: report()}.Body(0), marker+ticked(`
+
+### sotto review of ´0123456789´
+
+**This review is incomplete: some changed lines were not read.**
+
+> **Warning:** Split this change.
+
+1 finding in 2 files.
+
+**By severity:** 1 major, 1 minor
+
+**Not read in full**
+
+- failed, model error (timed out): ´cart/tax.go´
+
+**Skipped**
+
+- lockfile: ´go.sum´
+
+**Notes**
+
+- **Minor:** The list is copied (´cart/total.go:3´)`))
+
+	contains(t, render.Summary{Report: report(), Moved: report().Findings}.Body(0),
+		"1 finding could not be placed", "#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
+}
+
+func TestLongBodiesKeepWhatMatters(t *testing.T) {
+	r := report()
+	r.Findings[0].Evidence = strings.Repeat("範囲外 ", 5000)
+	r.Notes = slices.Repeat(r.Notes, 500)
+	for body, wants := range map[string][]string{
+		render.Comment{Marker: marker, Finding: r.Findings[0], Suggest: true}.Body(2000): {
+			marker, "範囲外…", "Stop one earlier.", "```suggestion\n" + finding().Suggestion + "\n```",
+		},
+		render.Summary{Marker: marker, Report: r, Moved: r.Findings}.Body(2000): {
+			marker, "incomplete", "500 minor", "cart/tax.go", "more, not shown", "The loop reads past the end",
+		},
+	} {
+		contains(t, body, wants...)
+		if n := utf8.RuneCountInString(body); n > 2000 || n < 1200 {
+			t.Errorf("the body has %d characters, for a limit of 2000", n)
+		}
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, report()) }),
+		"#### `cart/total.go:9-10`\n\n**Major:** The loop reads past the end (bug, confidence 91)",
+		"10 | \t\tsum += items[i]\n```", "```diff\n", "The list is copied", "`go.sum`", "2 candidates dropped", "900 tokens in")
+}
