@@ -5,10 +5,9 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"sotto/internal/testbed/gitwork"
 	"strconv"
 	"strings"
-
-	"sotto/internal/testbed/gitwork"
 )
 
 const (

@@ -4,13 +4,12 @@ package forgebed
 
 import (
 	"net/http"
-	"testing"
-
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/gitwork"
 	"sotto/internal/testbed/realgitea"
+	"testing"
 )
 
 // The accounts on every forge.
@@ -20,7 +19,7 @@ const (
 	contributorLogin = "contributor"
 )
 
-// Deleted, as a file's content, removes the file.
+// Deleted is the content that removes a file.
 const Deleted = gitwork.Deleted
 
 // Options say how the forge is reached.

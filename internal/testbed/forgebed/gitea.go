@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/realgitea"
 	"sync"
 	"sync/atomic"
 	"testing"
-
-	"sotto/internal/forges"
-	"sotto/internal/testbed/realgitea"
 )
 
 // A site is a running Gitea with the accounts.

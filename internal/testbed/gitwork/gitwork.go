@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// Deleted, as a file's content, removes the file.
+// Deleted is the content that removes a file.
 const Deleted = "\x00deleted\x00"
 
 // A Repo is a bare repository, named by its folder.

@@ -173,7 +173,8 @@ func (s *Server) startProxy(port int, opts Options) error {
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, s.program, append([]string{"--config", s.path("app.ini")}, args...)...) //nolint:gosec // The caller names the program.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GITEA_") })
-	cmd.Dir, cmd.Env = s.dir, append(env, "GITEA_WORK_DIR="+s.dir, "HOME="+s.dir)
+	env = append(env, "GITEA_WORK_DIR="+s.dir, "HOME="+s.dir)
+	cmd.Dir, cmd.Env = s.dir, env
 	return cmd
 }
 
