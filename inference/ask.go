@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -77,7 +78,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 		return Answer{}, err
 	}
 	q := &question{client: c, request: req, schema: shape, lexicon: lexicon, call: call{
-		system: lexicon.defuse(req.System), prompt: lexicon.defuse(req.Prompt), schema: req.Schema,
+		system: lexicon.defuse(req.System), prompt: lexicon.defuse(req.Prompt), schema: lexicon.defuseSchema(req.Schema),
 		window: c.info.Window, maxTokens: cmp.Or(req.MaxTokens, defaultMaxTokens),
 		seed: req.Seed, temperature: req.Temperature, think: req.Think, logprobs: len(req.Choices) > 0,
 	}}
@@ -148,7 +149,7 @@ func (q *question) read(reply completion) (Answer, error) {
 	}
 	text := withoutReasoning(reply.text)
 	switch {
-	case reply.ending == "length" && !isPaddedScalar(text, q.schema):
+	case reply.ending == "length" && !q.schema.isWholeScalar(text):
 		return Answer{}, errorf(ErrOverflow, "the answer was cut off after %d tokens (limit %d, window %d); ask about less, or raise --context-window",
 			reply.outputTokens, q.call.maxTokens, q.call.window)
 	case reply.ending != "length" && reply.ending != "stop":
@@ -158,11 +159,13 @@ func (q *question) read(reply completion) (Answer, error) {
 		// Some servers take a constrained answer for reasoning. Real reasoning does not fit the schema.
 		text = unfence(cmp.Or(text, strings.TrimSpace(reply.thinking)))
 	}
-	mended := text
-	if q.call.system != q.request.System || q.call.prompt != q.request.Prompt {
-		mended = mend(text)
+	checked, err := q.schema.check(text)
+	if q.call.system != q.request.System || q.call.prompt != q.request.Prompt || !bytes.Equal(q.call.schema, q.request.Schema) {
+		// Unless the schema wants a zero-width space of the author's own.
+		if mended, mendedErr := q.schema.check(mend(text)); mendedErr == nil {
+			checked, err = mended, nil
+		}
 	}
-	checked, err := q.schema.check(mended)
 	if err != nil {
 		return Answer{}, err
 	}

@@ -113,11 +113,11 @@ func (c *Client) Info() Info {
 func (cfg Config) validate() error {
 	switch {
 	case cfg.API != "" && cfg.API != apiOllama && cfg.API != apiOpenAI:
-		return errorf(ErrConfig, "the API must be %q or %q, not %q; leave it empty to detect it", apiOllama, apiOpenAI, cfg.API)
+		return errorf(ErrConfig, "model_api must be %q or %q, not %q; leave it empty to detect it", apiOllama, apiOpenAI, cfg.API)
 	case cfg.Window < 0, cfg.Concurrency < 0, cfg.Timeout < 0:
-		return errorf(ErrConfig, "the context window, the concurrency and model_timeout cannot be negative; 0 gives the default")
+		return errorf(ErrConfig, "context_window, concurrency and model_timeout cannot be negative; 0 gives the default")
 	case strings.ContainsFunc(cfg.APIKey, unicode.IsControl):
-		return errorf(ErrConfig, "the model's API key must be a single line")
+		return errorf(ErrConfig, "model_api_key must be a single line")
 	case isCloudName(cfg.Model):
 		return remoteError(cfg.Model)
 	}

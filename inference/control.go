@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -49,7 +50,20 @@ func (l *lexicon) defuse(text string) string {
 	}
 }
 
+// defuseSchema does the same to a schema's strings, in place so that its order is
+// kept. An enum must spell a line as the prompt does, and a server stops at a
+// control token in the answer.
+func (l *lexicon) defuseSchema(schema json.RawMessage) json.RawMessage {
+	return scalar.ReplaceAllFunc(schema, func(literal []byte) []byte {
+		var text string
+		if json.Unmarshal(literal, &text) == nil && l.defuse(text) != text {
+			literal, _ = json.Marshal(l.defuse(text)) // A string always can be.
+		}
+		return literal
+	})
+}
+
 // mend takes the breaks out of what a model quoted.
 func mend(text string) string {
-	return strings.NewReplacer("<"+controlBreak, "<", "["+controlBreak, "[", `<\u200b`, "<", `[\u200b`, "[").Replace(text)
+	return strings.NewReplacer(controlBreak, "", `\\`, `\\`, `\u200b`, "").Replace(text)
 }

@@ -8,8 +8,9 @@ import (
 	loader "github.com/pkoukk/tiktoken-go-loader"
 )
 
-// marginPercent allows for models whose vocabularies suit code less well than cl100k does.
-const marginPercent = 25
+// marginPercent allows for models whose vocabularies suit code less well than cl100k
+// does. SmolLM2, a poor one, needs 39% more tokens for Go.
+const marginPercent = 40
 
 // cl100k is built into the binary and never changes. It counts a token for each digit, as most open models do.
 var cl100k = sync.OnceValue(func() *tiktoken.Tiktoken {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-
 	"sotto/inference"
 	"sotto/internal/testbed/fakemodel"
 )

@@ -58,7 +58,7 @@ func (e endpoint) explainStatus(status statusError, model string) error {
 	case code == http.StatusForbidden && strings.Contains(words, "cloud"):
 		return remoteError(model)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return fault{down: true, lasting: true, error: errorf(ErrConfig, "%s refused access (%v); check the model's API key", e.base, status)}
+		return fault{down: true, lasting: true, error: errorf(ErrConfig, "%s refused access (%v); check model_api_key", e.base, status)}
 	case code == http.StatusNotFound && strings.Contains(words, "model"):
 		return fault{down: true, lasting: true, error: e.missingError(model)}
 	case code/100 == 3:

@@ -45,13 +45,3 @@ func (c completion) thought() bool {
 func (c completion) cutWhileThinking() bool {
 	return c.ending == "length" && c.thought()
 }
-
-// isPaddedScalar reports whether a reply is a whole scalar and then white space.
-// The grammar allows that, so a one-word answer can reach a small limit and lack nothing.
-func isPaddedScalar(text string, s schema) bool {
-	value := strings.TrimSpace(text)
-	if !s.present() || value == "" || strings.HasSuffix(text, value) || strings.ContainsAny(value[:1], "{[") {
-		return false
-	}
-	return json.Valid([]byte(value))
-}

@@ -27,7 +27,7 @@ func compileSchema(raw json.RawMessage) (schema, error) {
 	if len(raw) == 0 {
 		return schema{}, nil
 	}
-	const location = "schema:answer"
+	const location = "schema:///answer.json"
 	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // No $ref reaches a file or the network.
@@ -124,4 +124,21 @@ func (s schema) validate(text string) error {
 			strings.Join(invalid.ErrorKind.KeywordPath(), "/"), strings.Join(invalid.InstanceLocation, "/"))
 	}
 	return nil
+}
+
+// isWholeScalar reports whether a reply is a scalar to which nothing but white
+// space could be added. Grammars allow that space, and some servers hide it, so a
+// one-word answer can reach a small limit and lack nothing.
+func (s schema) isWholeScalar(text string) bool {
+	value := strings.TrimSpace(text)
+	switch {
+	case !s.present() || s.validate(value) != nil || value[0] == '{' || value[0] == '[':
+		return false
+	case !isDigit(value[len(value)-1]) || !strings.HasSuffix(text, value):
+		return true
+	}
+	return s.compiled.Enum != nil && !slices.ContainsFunc(s.compiled.Enum.Values, func(other any) bool {
+		spelt := fmt.Sprint(other)
+		return spelt != value && strings.HasPrefix(spelt, value)
+	})
 }

@@ -115,7 +115,7 @@ func (e endpoint) open(ctx context.Context, path string, in any) (io.ReadCloser,
 		return nil, err
 	}
 	req.Header.Set("Content-Type", "application/json")
-	resp, err := e.http.Do(req)
+	resp, err := e.http.Do(req) //nolint:bodyclose // The caller closes it.
 	if err != nil {
 		return nil, err
 	}

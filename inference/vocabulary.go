@@ -59,7 +59,9 @@ func (v vocabulary) split() (split, bool) {
 			return split{`'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+|\p{N}| ?[^\s\p{L}\p{N}]+|\s+(?![^\s\p{N}])|\s+`, 1}, true
 		}
 	}
-	return split{}, false
+	// llama.cpp's fallback, which keeps punctuation apart from the space before it.
+	const marks = `\p{P}$+<=>^~|`
+	return split{`[` + marks + `]+| ?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}` + marks + `]+|\s+(?![^\s` + marks + `])|\s+`, 3}, v.Pre == "default"
 }
 
 func (v vocabulary) control() []string {
