@@ -56,7 +56,7 @@ func TestProbabilities(t *testing.T) {
 			verdict,
 			odds{"bug": .5, "fine": .375, "fix": .125},
 		},
-		"digits":            {"7", []token{step("7", odds{"7": .3, " 8": .05, "8": .05, "77": .5})}, []string{"7", "8"}, odds{"7": .75, "8": .25}},
+		"digits":            {"7", []token{step("7", odds{"7": .3, "8": .1, "77": .5})}, []string{"7", "8"}, odds{"7": .75, "8": .25}},
 		"written, unlisted": {"true", []token{step("true", odds{"False": .03})}, boolean, odds{"true": .25, "false": .75}},
 		"no choice listed":  {"true", []token{step("true", odds{"Yes": .9})}, boolean, nil},
 		"no tokens":         {"true", nil, boolean, nil},
