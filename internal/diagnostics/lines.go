@@ -1,0 +1,49 @@
+package diagnostics
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sotto/models"
+)
+
+const maxLineBytes = 4 << 10
+
+var (
+	// placed matches file:1:2: as most tools print it, file(1,2): as tsc and
+	// MSBuild do, and Maven's file:[1,2].
+	placed = regexp.MustCompile(`^(.+?)(?::(\d+)(?:[:.]\d+(?:-[\d.]+)?)?(?::|\s+-\s|\s|$)|\((\d+)(?:,\s?\d+)*\)\s?:|:\[(\d+)(?:,\d+)?\])\s*(.*)$`)
+	// label matches what a log puts before a path: a time, "[ERROR]" or "vet:".
+	label = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+\s+|##\[\w+\]|\[[\w: -]+\]\s+|\w+:\s+)+`)
+	// listed matches a result below the name of its file, as ESLint prints it.
+	listed = regexp.MustCompile(`^(\d+):\d+\s+((?:error|warning)\s.*)$`)
+)
+
+// parseLines returns the results in a tool's output, with the tool's own paths.
+func parseLines(text string) []models.Diagnostic {
+	var found []models.Diagnostic
+	add := func(file, number, message string) {
+		// A note only adds to the result before it.
+		if line, err := strconv.Atoi(number); err == nil && message != "" && !strings.HasPrefix(message, "note:") {
+			found = append(found, models.Diagnostic{Path: file, Line: line, Message: message})
+		}
+	}
+	var heading string
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		line = strings.TrimSpace(ansi.Strip(line[:min(len(line), maxLineBytes)]))
+		bare := label.ReplaceAllString(line, "")
+		if m := listed.FindStringSubmatch(bare); m != nil {
+			add(heading, m[1], m[2])
+		} else if m := placed.FindStringSubmatch(bare); m == nil {
+			heading = line
+		} else if file, ok := strings.CutPrefix(m[1], "--> "); ok {
+			add(file, m[2], heading) // rustc and Ruff put the message first.
+		} else {
+			add(m[1], m[2]+m[3]+m[4], m[5])
+		}
+	}
+	return found
+}

@@ -1,0 +1,30 @@
+package related
+
+import "strings"
+
+const maxLineBytes = 200
+
+// excerpt joins the first lines, up to limit, without their shared indentation.
+func excerpt(lines []string, limit int) string {
+	var kept []string
+	margin := maxLineBytes
+	for _, line := range lines {
+		if line = strings.TrimRight(line, " \t\r"); line != "" {
+			kept = append(kept, line)
+			margin = min(margin, indent(line))
+		}
+	}
+	cut := len(kept) > limit
+	kept = kept[:min(len(kept), limit)]
+	for i, line := range kept {
+		if kept[i] = line[margin:]; len(kept[i]) > maxLineBytes {
+			kept[i] = kept[i][:maxLineBytes] + "…"
+		}
+	}
+	if cut {
+		kept = append(kept, "…")
+	}
+	return strings.ToValidUTF8(strings.Join(kept, "\n"), "")
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

@@ -1,0 +1,61 @@
+package related
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+const (
+	maxCommits = 3
+	maxRanges  = 20
+)
+
+// history returns the subjects of the last commits to the lines that part removes.
+func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet, error) {
+	i := slices.IndexFunc(x.files, func(f models.File) bool { return f.Path == part.Path })
+	if i < 0 {
+		return nil, nil
+	}
+	file := x.files[i]
+	ranges := removedRanges(file, part)
+	subjects, err := x.diff.History(ctx, cmp.Or(file.OldPath, file.Path), ranges[:min(len(ranges), maxRanges)], maxCommits)
+	if len(subjects) == 0 {
+		return nil, err
+	}
+	return []models.Snippet{{Path: part.Path, Text: excerpt(slices.Compact(subjects), maxCommits)}}, nil
+}
+
+// removedRanges returns the first and last old-side number of each run of lines
+// that part removes. Only the whole file's hunks can tell those numbers.
+func removedRanges(file, part models.File) [][2]int {
+	removed := map[models.Line]bool{}
+	for _, h := range part.Hunks {
+		for _, l := range h.Lines {
+			removed[l] = strings.TrimSpace(l.Text) != ""
+		}
+	}
+	var ranges [][2]int
+	shift := 0
+	for _, h := range file.Hunks {
+		for _, l := range h.Lines {
+			switch l.Kind {
+			case models.LineAdded:
+				shift--
+			case models.LineRemoved:
+				old := l.Number + shift
+				shift++
+				if last := len(ranges) - 1; removed[l] && last >= 0 && ranges[last][1] == old-1 {
+					ranges[last][1] = old
+				} else if removed[l] {
+					ranges = append(ranges, [2]int{old, old})
+				}
+			case models.LineContext:
+			}
+		}
+	}
+	return ranges
+}
