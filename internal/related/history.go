@@ -16,11 +16,7 @@ const (
 
 // history returns the subjects of the last commits to the lines that part removes.
 func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet, error) {
-	i := slices.IndexFunc(x.files, func(f models.File) bool { return f.Path == part.Path })
-	if i < 0 {
-		return nil, nil
-	}
-	file := x.files[i]
+	file := x.whole(part)
 	ranges := removedRanges(file, part)
 	subjects, err := x.diff.History(ctx, cmp.Or(file.OldPath, file.Path), ranges[:min(len(ranges), maxRanges)], maxCommits)
 	if len(subjects) == 0 {

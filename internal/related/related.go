@@ -22,8 +22,17 @@ type Index struct {
 	files []models.File
 
 	// turn is held for a whole question, and guards the rest.
-	turn    chan struct{}
-	answers map[[sha256.Size]byte]answer
+	turn      chan struct{}
+	answers   map[[sha256.Size]byte]answer
+	languages []*language
+	sources   map[string]*source
+	keptBytes int
+	altered   map[string][]alteration
+	searched  map[query]*occurrences
+	// edits holds the lines in the hunks of each file, from the first search on.
+	edits map[string]map[place]bool
+	// records is nil until the decision records have been read.
+	records []record
 }
 
 type answer struct {
@@ -36,7 +45,8 @@ type answer struct {
 func New(diff *git.Diff, change models.Change) *Index {
 	return &Index{
 		diff: diff, files: change.Files, turn: make(chan struct{}, 1),
-		answers: map[[sha256.Size]byte]answer{},
+		answers: map[[sha256.Size]byte]answer{}, languages: languages(), sources: map[string]*source{},
+		altered: map[string][]alteration{}, searched: map[query]*occurrences{},
 	}
 }
 
@@ -62,10 +72,35 @@ func (x *Index) Related(ctx context.Context, part models.File, how models.Relati
 }
 
 func (x *Index) find(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	switch how {
-	case models.History:
+	switch lang := x.languageOf(part.Path); {
+	case how == models.Callers && lang != nil:
+		return x.callers(ctx, part, lang)
+	case how == models.Definitions && lang != nil:
+		return x.definitions(ctx, part, lang)
+	case how == models.ADRs:
+		return x.decisions(ctx, part)
+	case how == models.History:
 		return x.history(ctx, part)
 	default:
 		return nil, nil
 	}
+}
+
+// whole returns the file of the change that part is cut from.
+func (x *Index) whole(part models.File) models.File {
+	if i := slices.IndexFunc(x.files, func(f models.File) bool { return f.Path == part.Path }); i >= 0 {
+		return x.files[i]
+	}
+	return part
+}
+
+// placesIn returns all the lines that file's hunks show.
+func placesIn(file models.File) map[place]bool {
+	places := map[place]bool{}
+	for _, h := range file.Hunks {
+		for _, l := range h.Lines {
+			places[place{l.Kind, l.Number}] = true
+		}
+	}
+	return places
 }

@@ -1,6 +1,11 @@
 package related
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
 
 const maxLineBytes = 200
 
@@ -28,3 +33,28 @@ func excerpt(lines []string, limit int) string {
 }
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
+type ranked struct {
+	models.Snippet
+	rank int
+}
+
+// best returns the highest-ranking snippets, without repeats.
+func best(all []ranked, limit int) []ranked {
+	slices.SortStableFunc(all, func(a, b ranked) int { return b.rank - a.rank })
+	var kept []ranked
+	for _, r := range all {
+		if len(kept) < limit && !slices.ContainsFunc(kept, func(k ranked) bool { return k.Text == r.Text }) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+func snippetsOf(all []ranked) []models.Snippet {
+	var snippets []models.Snippet
+	for _, r := range all {
+		snippets = append(snippets, r.Snippet)
+	}
+	return snippets
+}

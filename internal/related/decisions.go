@@ -1,0 +1,124 @@
+package related
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+const (
+	maxRecords     = 500
+	maxRecordBytes = 32 << 10
+	maxDecisions   = 2
+)
+
+// What ties a record to a chunk. One word of its title in the code is too little.
+const (
+	scorePath, scoreName, scoreTopicInPath, scoreTopicInCode = 4, 3, 2, 1
+	scoreNeeded                                              = 2
+)
+
+// decisions returns the records that bear most on part.
+func (x *Index) decisions(ctx context.Context, part models.File) ([]models.Snippet, error) {
+	if err := x.readRecords(ctx); err != nil || len(x.records) == 0 {
+		return nil, err
+	}
+	var changed []string
+	for _, h := range part.Hunks {
+		for _, l := range h.Lines {
+			if l.Kind != models.LineContext {
+				changed = append(changed, l.Text)
+			}
+		}
+	}
+	inPath, inCode := topicsOf(strings.TrimSuffix(part.Path, path.Ext(part.Path))), topicsOf(strings.Join(changed, "\n"))
+	var found []ranked
+	for _, r := range x.records {
+		score := scorePath*count(r.paths, func(p string) bool { return covers(p, part.Path) }) +
+			scoreName*count(r.names, func(name string) bool { return together(changed, name, name) }) +
+			scoreTopicInPath*count(r.topics, func(topic string) bool { return slices.Contains(inPath, topic) }) +
+			scoreTopicInCode*count(r.topics, func(topic string) bool { return slices.Contains(inCode, topic) })
+		if score >= scoreNeeded && r.path != part.Path {
+			found = append(found, ranked{models.Snippet{Path: r.path, Text: r.title + "\n" + excerpt(r.decision, maxDecisionLines)}, score})
+		}
+	}
+	return snippetsOf(best(found, maxDecisions)), nil
+}
+
+func count(items []string, matches func(string) bool) (n int) {
+	for _, item := range items {
+		if matches(item) {
+			n++
+		}
+	}
+	return n
+}
+
+// covers reports whether a path or pattern in a record takes in a file.
+func covers(mention, file string) bool {
+	if strings.Contains(mention, "*") {
+		if !strings.Contains(mention, "/") {
+			file = path.Base(file)
+		}
+		return doublestar.MatchUnvalidated(mention, file)
+	}
+	mention = strings.TrimSuffix(mention, "/")
+	return !isPlain(mention) && strings.Contains("/"+file+"/", "/"+mention+"/")
+}
+
+// readRecords reads the records of the target branch, once.
+func (x *Index) readRecords(ctx context.Context) error {
+	if x.records != nil {
+		return nil
+	}
+	files, err := x.diff.TargetFiles(ctx, "docs/adr", "doc/adr", "docs/decisions")
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(file string) bool {
+		return !among(strings.ToLower(path.Ext(file)), " .md .markdown .rst .adoc .txt ")
+	})
+	records := []record{}
+	for _, file := range files[max(0, len(files)-maxRecords):] {
+		data, err := x.diff.ReadTargetFile(ctx, file)
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, git.ErrTooLarge) {
+			continue
+		}
+		if err == nil {
+			data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data[:min(len(data), maxRecordBytes)])
+		}
+		if err != nil {
+			return err
+		}
+		if r, ok := parseRecord(file, string(data)); ok {
+			records = append(records, r)
+		}
+	}
+	dropCommonTopics(records)
+	x.records = records
+	return nil
+}
+
+// dropCommonTopics drops the words, such as the product's name, that are in so
+// many titles that they single out no record.
+func dropCommonTopics(records []record) {
+	titles := map[string]int{}
+	for _, r := range records {
+		for _, topic := range r.topics {
+			titles[topic]++
+		}
+	}
+	for i, r := range records {
+		records[i].topics = slices.DeleteFunc(r.topics, func(topic string) bool { return titles[topic] > max(2, len(records)/10) })
+	}
+}
