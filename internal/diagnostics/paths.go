@@ -3,9 +3,8 @@ package diagnostics
 import (
 	"path"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A match is the changed file that a tool's path names.

@@ -3,9 +3,8 @@ package related
 import (
 	"context"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 // A place identifies a changed line of a file.
@@ -38,7 +37,7 @@ func touchesSignature(lines []models.Line, code []string, lang *language) bool {
 		brackets := strings.Count(code[i], "(") - strings.Count(code[i], ")")
 		starts := false
 		if l.Kind == models.LineRemoved || l.Kind == models.LineContext && brackets > 0 {
-			_, starts = lang.heading(code[i])
+			_, starts = lang.loneHeading(code[i])
 		}
 		if starts || depth > 0 {
 			if l.Kind != models.LineContext {

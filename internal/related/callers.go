@@ -4,9 +4,9 @@ import (
 	"context"
 	"path"
 	"slices"
-
 	"sotto/internal/git"
 	"sotto/models"
+	"strings"
 )
 
 const (
@@ -97,7 +97,7 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]b
 	s.needed = needed(old, len(uses), more || len(s.rivals) > 0)
 	var found []ranked
 	files := map[string]bool{}
-	for _, m := range s.suspectsFirst(uses) {
+	for _, m := range x.suspectsFirst(uses, s) {
 		if !files[m.Path] && len(files) == maxCallerFiles || m.Path == old.in.path && shown[place{models.LineContext, m.Line}] {
 			continue
 		}
@@ -111,6 +111,9 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]b
 				found = append(found, ranked{models.Snippet{Path: m.Path, Text: excerpt(in.lines[u.first:u.last+1], maxCallLines)}, rank})
 			}
 		}
+	}
+	if old.kind != function && len(s.now) > 0 {
+		return best(found, 1), nil // A new value or base class seldom breaks a use, so one example will do.
 	}
 	return best(found, maxCallersOfOne), nil
 }
@@ -171,23 +174,29 @@ func (s subject) fits(u use) bool {
 	return slices.ContainsFunc(s.now, func(d definition) bool { return u.arguments < 0 || d.takes(u.arguments) })
 }
 
-// suspectsFirst puts first the lines that look stale by themselves, as not all
-// the files of a much-used name are read.
-func (s subject) suspectsFirst(uses []git.Match) []git.Match {
-	var suspects, others []git.Match
+// suspectsFirst orders uses by how stale their first line looks, as not all the
+// files of a much-used name are read.
+func (x *Index) suspectsFirst(uses []git.Match, s subject) []git.Match {
+	var stale, unedited, others []git.Match
 	for _, m := range nearestFirst(uses, s.old.in.path) {
-		if u, ok := newSource(m.Path, s.old.in.lang, m.Text).useAt(0, s.old.name); ok && !s.fits(u) {
-			suspects = append(suspects, m)
-		} else if ok {
+		line := newSource(m.Path, s.old.in.lang, m.Text)
+		switch u, ok := line.useAt(0, s.old.name); {
+		case !ok:
+		case !s.fits(u) && strings.Count(line.code[0], "(") <= strings.Count(line.code[0], ")"):
+			stale = append(stale, m)
+		case !x.adds(m.Path, m.Line, m.Line+maxCallLines):
+			unedited = append(unedited, m)
+		default:
 			others = append(others, m)
 		}
 	}
-	return append(suspects, others...)
+	return slices.Concat(stale, unedited, others)
 }
 
 // rank reports false for a use that may well be of something else.
 func (s subject) rank(u use) (rank int, ok bool) {
-	imported, called := u.in.isImport(u.first), u.arguments >= 0
+	listed := strings.TrimSpace(u.in.code[u.first]) == s.old.name+"," // As in a long import.
+	imported, called := listed || u.in.isImport(u.first), u.arguments >= 0
 	if imported && len(s.now) > 0 || s.old.kind == function && !called && !imported && !isCompound(s.old.name) && u.in.lang.name != "ruby" {
 		return 0, false
 	}

@@ -4,9 +4,8 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const (
@@ -169,7 +168,7 @@ func (d definition) text() string {
 	for doc > 0 && strings.TrimSpace(s.code[doc-1]) == "" && strings.TrimSpace(s.lines[doc-1]) != "" {
 		doc--
 	}
-	comment := slices.DeleteFunc(slices.Clone(s.lines[doc:top]), func(line string) bool { return strings.Trim(line, " \t/*#") == "" })
+	comment := slices.DeleteFunc(slices.Clone(s.lines[doc:top]), func(line string) bool { return strings.Trim(line, " \t/*#-=") == "" })
 	comment = comment[:min(len(comment), maxDocLines)]
 	end := d.endOfBody()
 	for end > d.last+1 && strings.TrimSpace(s.code[end-1]) == "" {

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const (

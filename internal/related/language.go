@@ -73,7 +73,7 @@ func languages() []*language {
 			{function, modifiers + `function[\s*]+NAME`},
 			{class, modifiers + `(?:class|interface|(?:const\s+)?enum|type)\s+NAME\s*(?:[<={]|extends|implements|$)`},
 			{function, `^(?:(?:export\s+)?(?:const|let|var)\s+|(?:module\.)?exports\.|(?P<owner>\w+)\.prototype\.|\s+(?:` + modifier + `)*)` +
-				`NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` + generic + `\((?:.*\).*=>|.*\{?$)|\w+\s*=>)`},
+				`NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` + generic + `\((?:.*\).*=>|[^)]*$)|\w+\s*=>)`},
 			{constant, `^(?:export\s+)?(?:const|let|var)\s+NAME`},
 			{maybeFunction, `^\s+(?:` + modifier + `)*(?:[gs]et\s+)?\*?NAME\??` + generic + `\(`},
 		}},
@@ -81,6 +81,7 @@ func languages() []*language {
 			{class, modifiers + `(?:class|@?interface|enum|record|object|typealias)\s+NAME`},
 			{function, modifiers + `fun\s+(?:<[^()]*>\s+)?(?:(?P<owner>\w+)` + generic + `\.)?NAME\s*\(`},
 			{function, modifiers + `(?:<[^()]*>\s+)?` + typeName + `\s+NAME\s*\(`},
+			{maybeFunction, `^\s+(?P<name>[A-Z][a-z]\w*)\(`},
 			{constant, modifiers + `(?:(?:static\s+final|final\s+static)\s+` + typeName + `|const\s+val)\s+NAME`},
 		}},
 		{name: "csharp", extensions: []string{"cs"}, comment: "//", quotes: `"'`, packaged: true, bareMethods: true, rules: []rule{

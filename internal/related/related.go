@@ -11,7 +11,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
-
 	"sotto/internal/git"
 	"sotto/models"
 )

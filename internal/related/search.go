@@ -4,10 +4,9 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
-
 	"sotto/internal/git"
 	"sotto/models"
+	"strings"
 )
 
 const (
@@ -75,16 +74,22 @@ func (x *Index) search(ctx context.Context, lang *language, names []string) erro
 	return err
 }
 
-// mayDefine judges a line by itself.
 func (l *language) mayDefine(line, name string) bool {
-	code := strings.TrimRight(l.mask(strings.TrimPrefix(line, "\ufeff")), " \t\r")
+	h, ok := l.loneHeading(l.mask(strings.TrimPrefix(line, "\ufeff")))
+	return ok && h.name == name
+}
+
+// loneHeading is heading for a line whose neighbours are not known.
+func (l *language) loneHeading(code string) (heading, bool) {
 	h, ok := l.heading(code)
 	if ok && h.kind == maybeFunction {
 		_, end := splitList(code, h.end+strings.IndexByte(code[h.end:], '('), true)
 		after := strings.TrimSpace(code[end:])
-		ok = strings.HasPrefix(after, "{") || strings.HasPrefix(after, ":") || end == len(code)
+		unclosed := strings.Count(code, "(") > strings.Count(code, ")")
+		// Only C often puts the brace on the next line.
+		ok = strings.HasPrefix(after, "{") || strings.HasPrefix(after, ":") || unclosed || after == "" && l.name == "c"
 	}
-	return ok && h.name == name
+	return h, ok
 }
 
 // isForeign reports whether a file is a copy of other people's code, or built.

@@ -2,9 +2,8 @@ package related
 
 import (
 	"slices"
-	"strings"
-
 	"sotto/models"
+	"strings"
 )
 
 const maxLineBytes = 200

@@ -5,10 +5,9 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
+	"sotto/internal/git"
 	"strings"
 	"unicode"
-
-	"sotto/internal/git"
 )
 
 const (
@@ -28,7 +27,7 @@ type source struct {
 	imports     []string
 }
 
-var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`)
+var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`)
 
 func newSource(path string, lang *language, text string) *source {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "")
@@ -68,7 +67,7 @@ func (s *source) importLines() []string {
 func (s *source) isImport(i int) bool {
 	line := s.lines[i]
 	first := wordAt(strings.TrimLeft(line, " \t#}"), 0)
-	likely := among(first, " import from pub use using include ") || strings.Contains(line, "require") || s.lang.name == "go" && strings.HasSuffix(line, `"`)
+	likely := among(first, " import export from pub use using include ") || strings.Contains(line, "require") || s.lang.name == "go" && strings.HasSuffix(line, `"`)
 	return likely && importLine.MatchString(line)
 }
 
