@@ -56,8 +56,11 @@ type Finding struct {
 	Code string `json:"code"`
 	// Suggestion, unless empty, replaces exactly the lines in Code.
 	Suggestion string `json:"suggestion"`
-	// Confidence is the judge's score, from 0 to 100.
+	// Confidence runs from 0 to 100. It is the judge's score or, in a
+	// calibrated report, the precision to expect of findings this strong.
 	Confidence int `json:"confidence"`
+	// Scores is nil if the finding did not reach the judge.
+	Scores *Scores `json:"scores"`
 	// AlsoAt lists the other places where the same point applies.
 	AlsoAt []Place `json:"also_at"`
 	// Fingerprint identifies the place by its path and source, so it survives
@@ -67,6 +70,14 @@ type Finding struct {
 	// and Detail says the same for people.
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail"`
+}
+
+// Scores are a model's own answers on a finding, from 0 to 1, before calibration.
+type Scores struct {
+	Judge float64 `json:"judge"`
+	// Screen is how likely the chunk seemed to have a defect, or nil if it was
+	// not screened.
+	Screen *float64 `json:"screen"`
 }
 
 // A Place is a further location of a merged finding.

@@ -41,4 +41,11 @@ const (
 	ReasonCategory      Reason = "category"
 	ReasonMerged        Reason = "merged"
 	ReasonUnjudged      Reason = "unjudged"
+	ReasonOutvoted      Reason = "outvoted"
+	// ReasonUntouched is for code that the change did not touch.
+	ReasonUntouched Reason = "untouched"
+	// ReasonRefuted is for a claim that the code itself shows to be false.
+	ReasonRefuted Reason = "refuted"
+	// ReasonReported is for what a linter or a failed check already says.
+	ReasonReported Reason = "reported"
 )

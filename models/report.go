@@ -11,6 +11,8 @@ type Report struct {
 	Model string `json:"model"`
 	// Complete is false if any line that policy wanted read was not.
 	Complete bool `json:"complete"`
+	// Calibrated is true if confidences were fitted to the model's observed precision.
+	Calibrated bool `json:"calibrated"`
 	// Summary is a sentence or two, written by sotto and not by the model.
 	Summary string `json:"summary"`
 	// Warnings are things to know about the review as a whole, such as a change
@@ -44,6 +46,12 @@ type FileReport struct {
 	Coverage Coverage `json:"coverage"`
 	Reason   Reason   `json:"reason"`
 	Detail   string   `json:"detail"`
+	// Screen is the screen's highest score for the file's chunks, from 0 to 1,
+	// or nil if any was not screened.
+	Screen *float64 `json:"screen"`
+	// Examined is true if the model was asked for findings on any of the file,
+	// and false if the screen let all of it go.
+	Examined bool `json:"examined"`
 }
 
 // Complete reports whether the file was read in full or skipped by policy.

@@ -1,0 +1,106 @@
+// Package cache keeps models' answers on disk, up to a size. Several processes
+// may share a folder. Whatever goes wrong, the worst result is a miss.
+package cache
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+// blockBytes is the least room that a file takes on disk.
+const blockBytes = 4096
+
+// A Disk is a folder of answers, a file each. Those unused for longest go first.
+type Disk struct {
+	dir   string
+	limit int64
+
+	mu sync.Mutex
+	// size is the folder's size as far as this process knows, or 0 before it has looked.
+	size int64
+	err  error
+}
+
+// New returns the cache in dir, which is made when first needed.
+func New(dir string, limit int64) *Disk { return &Disk{dir: dir, limit: limit} }
+
+// Get returns what was put under a key, which must be usable as a file's name.
+func (d *Disk) Get(_ context.Context, key string) ([]byte, bool) {
+	path := filepath.Join(d.dir, key)
+	value, err := os.ReadFile(path)
+	if err != nil {
+		return nil, false
+	}
+	_ = os.Chtimes(path, time.Time{}, time.Now()) // A read-only cache still serves.
+	return value, true
+}
+
+// Put stores a value. Err tells of a failure.
+func (d *Disk) Put(_ context.Context, key string, value []byte) {
+	err := d.write(key, value)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err != nil {
+		d.err = err
+	} else if grown := d.size + onDisk(int64(len(value))); d.size == 0 || grown > d.limit {
+		d.size = d.prune()
+	} else {
+		d.size = grown
+	}
+}
+
+// Err returns the last failure to store an answer.
+func (d *Disk) Err() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.err
+}
+
+func (d *Disk) write(key string, value []byte) error {
+	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(d.dir, "new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	if _, err := file.Write(value); err != nil {
+		file.Close()
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), filepath.Join(d.dir, key))
+}
+
+// prune returns the folder's size. If that is over the limit it first cuts it
+// by a further fifth, so that it need not look again soon.
+func (d *Disk) prune() (size int64) {
+	entries, _ := os.ReadDir(d.dir)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			files = append(files, info)
+			size += onDisk(info.Size())
+		}
+	}
+	if size <= d.limit {
+		return size
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for _, file := range files {
+		if size > d.limit/5*4 && os.Remove(filepath.Join(d.dir, file.Name())) == nil {
+			size -= onDisk(file.Size())
+		}
+	}
+	return size
+}
+
+func onDisk(size int64) int64 { return (size/blockBytes + 1) * blockBytes }

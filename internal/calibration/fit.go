@@ -1,0 +1,161 @@
+package calibration
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sotto/internal/stats"
+	"sotto/models"
+)
+
+// An Observation is what a model made of one labelled change.
+type Observation struct {
+	Buggy bool
+	// Screen is the highest score of its chunks, or nil if any was not screened.
+	Screen   *float64
+	Findings []Judged
+}
+
+// A Judged finding is Right if it stands on a listed defect.
+type Judged struct {
+	Scores models.Scores
+	Right  bool
+}
+
+// ScreenCut returns the score under which chunks should skip the finder. It lets
+// most clean changes go, and more if that loses no bugs. A screen that cannot
+// tell them from buggy ones lets nothing go.
+func ScreenCut(seen []Observation) float64 {
+	const leastAUC, cleanSkipped, mostLost = 0.6, 0.6, 0.4
+	var buggy, clean []float64
+	for _, o := range seen {
+		switch {
+		case o.Screen == nil:
+		case o.Buggy:
+			buggy = append(buggy, *o.Screen)
+		default:
+			clean = append(clean, *o.Screen)
+		}
+	}
+	if auc := stats.AUC(buggy, clean); math.IsNaN(auc) || auc < leastAUC {
+		return 0
+	}
+	cut := math.Nextafter(stats.Quantile(clean, cleanSkipped), 2)
+	cut = max(cut, sigmoid((logit(cut)+logit(slices.Min(buggy)))/2))
+	return min(cut, stats.Quantile(buggy, mostLost))
+}
+
+// A sample is a finding as the regression sees it.
+type sample struct {
+	Judged
+	weight float64
+}
+
+// Fit calibrates on what was seen. Prevalence is the share of buggy changes to
+// assume, or 0 for their share among those seen.
+func Fit(seen []Observation, prevalence float64) Calibration {
+	share := 0.0
+	for _, o := range seen {
+		if o.Buggy {
+			share += 1 / float64(len(seen))
+		}
+	}
+	c := Calibration{
+		Version: version, Cases: len(seen), Prevalence: cmp.Or(prevalence, share), OwnPrevalence: prevalence == 0,
+		ScreenCut: ScreenCut(seen), Curve: []Point{},
+	}
+	var samples []sample
+	var judge, screen []float64
+	for _, o := range seen {
+		weight := (1 - c.Prevalence) / (1 - share)
+		if o.Buggy {
+			weight = c.Prevalence / share
+		}
+		for _, f := range o.Findings {
+			if f.Scores.Screen != nil {
+				if c.Clean(*f.Scores.Screen) {
+					continue
+				}
+				screen = append(screen, *f.Scores.Screen)
+			}
+			samples, judge = append(samples, sample{f, weight}), append(judge, f.Scores.Judge)
+		}
+	}
+	if len(samples) == 0 {
+		return c
+	}
+	c.Judge = Term{Least: slices.Min(judge), Most: slices.Max(judge)}
+	if len(screen) > 0 {
+		c.Screen = Term{Least: slices.Min(screen), Most: slices.Max(screen)}
+	}
+	c.regress(samples)
+	c.trace(samples)
+	return c
+}
+
+// regress fits the logistic curve. A penalty keeps the slopes from following
+// noise, and neither may be negative: a higher score is never worse.
+func (c *Calibration) regress(samples []sample) {
+	const penalty, interceptPenalty, rounds = 1.0, 0.1, 300
+	columns := [3][]float64{}
+	for _, s := range samples {
+		judge, screen := c.features(s.Scores)
+		for i, x := range [3]float64{1, judge, screen} {
+			columns[i] = append(columns[i], x)
+		}
+	}
+	judgeMean, judgeSpread := standardise(columns[1])
+	screenMean, screenSpread := standardise(columns[2])
+
+	var b [3]float64
+	for range rounds {
+		for k, lambda := range [3]float64{interceptPenalty, penalty, penalty} {
+			gradient, bound := -lambda*b[k], lambda
+			for i, s := range samples {
+				miss := -sigmoid(b[0] + b[1]*columns[1][i] + b[2]*columns[2][i])
+				if s.Right {
+					miss++
+				}
+				x := columns[k][i]
+				gradient, bound = gradient+s.weight*miss*x, bound+s.weight*x*x/4
+			}
+			if b[k] += gradient / bound; k > 0 {
+				b[k] = max(b[k], 0)
+			}
+		}
+	}
+	c.Judge.Slope, c.Screen.Slope = b[1]/judgeSpread, b[2]/screenSpread
+	c.Intercept = b[0] - c.Judge.Slope*judgeMean - c.Screen.Slope*screenMean
+}
+
+func standardise(values []float64) (mean, spread float64) {
+	n := float64(len(values))
+	for _, v := range values {
+		mean += v / n
+	}
+	for _, v := range values {
+		spread += (v - mean) * (v - mean) / n
+	}
+	spread = max(math.Sqrt(spread), 1e-3)
+	for i, v := range values {
+		values[i] = (v - mean) / spread
+	}
+	return mean, spread
+}
+
+// trace draws the curve from the fitted chances, which are steadier than the
+// outcomes themselves. It starts a few findings in, so that one outlier cannot
+// make a model look strong.
+func (c *Calibration) trace(samples []sample) {
+	const fewest = 4
+	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(c.chance(b.Scores), c.chance(a.Scores)) })
+	right, all := 0.0, 0.0
+	for i, s := range samples {
+		chance := c.chance(s.Scores)
+		right, all = right+s.weight*chance, all+s.weight
+		if i+1 == len(samples) || i+1 >= fewest && c.chance(samples[i+1].Scores) < chance {
+			c.Curve = append(c.Curve, Point{chance, right / all})
+		}
+	}
+}

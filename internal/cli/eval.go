@@ -1,0 +1,225 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sotto/internal/calibration"
+	"sotto/internal/config"
+	"sotto/internal/engine"
+	"sotto/internal/eval"
+	"sotto/internal/render"
+	"sotto/review"
+)
+
+type evalOptions struct {
+	models, with                              []string
+	baseline, calibrate, fromHistory, noCache bool
+	prevalence                                float64
+	limit                                     int
+	format, grader, save                      string
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	var o evalOptions
+	cmd := &cobra.Command{
+		Use:   "eval CASES",
+		Short: "Measure precision, recall and cost on labelled changes",
+		Long: `Review labelled changes with the real pipeline, and score the results.
+
+CASES is a file of JSON lines, or "textbook" for the 48 cases that are built in. With
+--from-history it is a git repository, by default the one that you are in.
+
+Answers are kept, so running a command again resumes it and retries what failed.
+It exits with 3 if any case failed.`,
+		Example: `  sotto eval textbook --baseline
+  sotto eval --from-history --model qwen3.5:9b --model gemma4:12b
+  sotto eval --from-history --calibrate --prevalence 0.2
+  sotto eval cases.jsonl --with preset=deep --with "judge=fix samples=3"`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := o.check(args); err != nil {
+				return err
+			}
+			s, err := a.settings(cmd)
+			if err != nil {
+				return err
+			}
+			cases, err := a.cases(cmd.Context(), o, append(args, ".")[0])
+			if err != nil || o.save != "" {
+				return err
+			}
+			return a.eval(cmd.Context(), s, o, cases)
+		},
+	}
+	f := cmd.Flags()
+	f.StringArrayVar(&o.models, "model", nil, "A `model` to measure. Repeat it to compare models.")
+	f.StringArrayVar(&o.with, "with", nil, "Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
+	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: one prompt a file, and no judge.")
+	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
+	f.Float64Var(&o.prevalence, "prevalence", 0, "The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
+	f.BoolVar(&o.fromHistory, "from-history", false, "Make cases from a repository: small fixes reversed, and other small commits as clean.")
+	f.IntVar(&o.limit, "limit", 0, "Use at most this many cases. --from-history makes 60 without it.")
+	f.StringVar(&o.save, "save", "", "Write the cases to this new `file` and stop.")
+	f.StringVar(&o.grader, "grader", "", "The `model` that says if a hit describes its defect, or none. By default deep_model, else the first measured.")
+	f.BoolVar(&o.noCache, "no-cache", false, "Ask everything afresh, and keep nothing.")
+	f.StringVar(&o.format, "format", "text", "text or json.")
+	settingFlags(f, "context_window", "review.preset", "review.min_confidence", "review.severity")
+	complete(cmd, "format", "text", "json")
+	complete(cmd, "preset", "fast", "balanced", "deep")
+	return cmd
+}
+
+func (o evalOptions) check(args []string) error {
+	switch {
+	case len(args) == 0 && !o.fromHistory:
+		return usageErrorf(`name a file of cases or "textbook", or use --from-history`)
+	case o.format != "text" && o.format != "json":
+		return usageErrorf("--format: %q is not text or json", o.format)
+	case !(o.prevalence >= 0 && o.prevalence < 1):
+		return usageErrorf("--prevalence is a share between 0 and 1, such as 0.2")
+	case o.prevalence > 0 && !o.calibrate:
+		return usageErrorf("--prevalence needs --calibrate")
+	case o.limit < 0:
+		return usageErrorf("--limit cannot be negative")
+	}
+	return nil
+}
+
+// A trial is an arm that has yet to connect.
+type trial struct {
+	name     string
+	settings config.Settings
+	baseline bool
+	// variant is true for one from --with, whose calibration is not stored.
+	variant bool
+}
+
+// trials keeps each model's together, so that it is loaded once.
+func (o evalOptions) trials(s config.Settings) ([]trial, error) {
+	var trials []trial
+	names := o.models
+	if len(names) == 0 {
+		names = []string{s.Model}
+	}
+	for _, s.Model = range names {
+		trials = append(trials, trial{name: s.Model, settings: s})
+		for _, with := range o.with {
+			t := trial{name: s.Model + " " + with, settings: s, variant: true}
+			for _, pair := range strings.Fields(with) {
+				key, value, ok := strings.Cut(pair, "=")
+				if !ok {
+					return nil, usageErrorf("--with: %q is not key=value", pair)
+				}
+				if slices.ContainsFunc(config.Keys(), func(k config.Key) bool { return k.Name == "review."+key }) {
+					key = "review." + key
+				}
+				if err := t.settings.Set(key, value); err != nil {
+					return nil, fmt.Errorf("--with: %w", err)
+				}
+			}
+			trials = append(trials, t)
+		}
+		if o.baseline {
+			trials = append(trials, trial{name: s.Model + " baseline", settings: s, baseline: true})
+		}
+	}
+	return trials, nil
+}
+
+func (t trial) connect(ctx context.Context, calibrate bool) (arm eval.Arm, err error) {
+	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
+		return t.settings.Policy(config.Repository{}, config.Subject{}, path)
+	}}
+	if arm.Reviewer, err = engine.Reviewer(ctx, t.settings); err == nil && !calibrate {
+		err = engine.Calibrate(&arm.Reviewer, t.settings, arm.Policy(""))
+	}
+	return arm, err
+}
+
+func (a *app) eval(ctx context.Context, s config.Settings, o evalOptions, cases []eval.Case) error {
+	trials, err := o.trials(s)
+	if err != nil {
+		return err
+	}
+	// Every model is checked before the first of the long runs starts.
+	arms := make([]eval.Arm, len(trials))
+	for i, t := range trials {
+		if arms[i], err = t.connect(ctx, o.calibrate); err != nil {
+			return err
+		}
+	}
+	report := eval.NewReport()
+	var grader review.Model
+	if o.grader != "none" {
+		report.Grader = cmp.Or(o.grader, s.DeepModel, trials[0].settings.Model)
+		if grader, err = engine.Connect(ctx, s, report.Grader); err != nil {
+			return err
+		}
+	}
+	runner, done, err := a.runner(s, o.noCache)
+	if err != nil {
+		return err
+	}
+	defer done()
+
+	failed := false
+	for i, arm := range arms {
+		run, err := a.measure(ctx, runner, o, trials[i], arm, cases, grader)
+		if err != nil {
+			return err
+		}
+		report.Runs, failed = append(report.Runs, run), failed || run.Overall.Failed > 0
+	}
+	if o.format == "json" {
+		err = render.JSON(a.stdout, report)
+	} else {
+		err = report.WriteText(a.stdout)
+	}
+	if err == nil && failed {
+		return exitIncomplete
+	}
+	return err
+}
+
+func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, t trial, arm eval.Arm, cases []eval.Case, grader review.Model) (eval.Run, error) {
+	var results []eval.Result
+	var fitted *calibration.Calibration
+	var err error
+	if o.calibrate && !arm.Baseline {
+		fitted = new(calibration.Calibration)
+		*fitted, results, err = runner.Calibrate(ctx, arm, cases, o.prevalence)
+	} else {
+		results, err = runner.Run(ctx, arm, cases)
+	}
+	if err != nil {
+		return eval.Run{}, err
+	}
+	var remarks []string
+	if grader != nil {
+		if err := runner.Grade(ctx, grader, results); ctx.Err() != nil {
+			return eval.Run{}, ctx.Err()
+		} else if err != nil {
+			remarks = append(remarks, fmt.Sprintf("Not every hit was graded: %v.", err))
+		}
+	}
+	run := eval.Summarise(arm, results, fitted)
+	switch {
+	case fitted == nil || t.variant:
+	case run.Overall.Failed*10 > len(cases):
+		remarks = append(remarks, "The calibration was not stored, as over a tenth of the cases failed.")
+	default:
+		path, err := fitted.Save(t.settings.DataDir)
+		if err != nil {
+			return run, err
+		}
+		remarks = append(remarks, "Reviews with this model will now use the calibration in "+path)
+	}
+	run.Remarks = append(run.Remarks, remarks...)
+	return run, nil
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/chunker"
+	"sotto/internal/engine"
+	"sotto/internal/forges"
+	"sotto/internal/git"
+	"sotto/internal/render"
+	"sotto/internal/target"
+	"sotto/review"
+)
+
+// An exitCode ends the program with nothing more to say.
+type exitCode int
+
+const (
+	exitFindings   exitCode = 1
+	exitUsage      exitCode = 2
+	exitIncomplete exitCode = 3
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// A usageError is for the user to mend.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// exit prints an error, and is the one place that gives it an exit code.
+func (a *app) exit(ctx context.Context, err error) int {
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	case ctx.Err() != nil:
+		a.say("interrupted")
+		return int(exitIncomplete)
+	}
+	a.say("%v", err)
+	usersFault := []error{
+		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow,
+		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
+	}
+	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool { return errors.Is(err, e) }) {
+		return int(exitUsage)
+	}
+	return int(exitIncomplete)
+}
+
+// say writes a message to standard error. It may quote anyone's text.
+func (a *app) say(format string, args ...any) {
+	lead := "sotto: "
+	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+		if line = render.Plain(line); line != "" {
+			fmt.Fprintln(a.stderr, lead+line)
+			lead = "  "
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sotto/chunker"
+	"sotto/internal/config"
+	"sotto/internal/diagnostics"
+	"sotto/internal/forges"
+	"sotto/internal/target"
+)
+
+// pullRequestOf returns the pull request to review. It has no Client if the target is not one.
+func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at forges.Target, err error) {
+	if !forges.IsURL(o.target) && !o.post {
+		return at, nil
+	}
+	settings, err := s.Forges(a.getenv)
+	if err != nil {
+		return at, err
+	}
+	inJob := true
+	if o.target != "" {
+		at, err = forges.Open(settings, o.target)
+	} else {
+		at, inJob, err = forges.FromActions(settings)
+	}
+	switch {
+	case err != nil:
+		return at, err
+	case !inJob:
+		return at, usageErrorf("--post needs a pull request's URL, except in a GitHub or Gitea Actions job")
+	case o.post && !at.HasToken:
+		return at, usageErrorf("--post needs a token: set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
+	}
+	return at, nil
+}
+
+// open returns the target with its policy, and with what the flags add to it.
+func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at forges.Target) (t *target.Target, err error) {
+	switch {
+	case at.Client != nil:
+		t, err = target.PullRequest(ctx, at, s)
+	case o.staged:
+		t, err = target.Staged(ctx)
+	default:
+		t, err = target.Local(ctx, o.target, a.stdin)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err = t.Configure(ctx, s); err == nil {
+		err = narrow(t, o.paths)
+	}
+	for _, name := range o.lint {
+		if err == nil {
+			err = addDiagnostics(t, name)
+		}
+	}
+	if err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// narrow limits the review to some paths. Each is read from the working
+// directory, as git would, or else as a pattern from the repository's root.
+func narrow(t *target.Target, paths []string) error {
+	changed := t.Paths()
+	for _, path := range paths {
+		var readings []string
+		if absolute, err := filepath.Abs(path); err == nil && t.Root() != "" {
+			if rel, err := filepath.Rel(t.Root(), absolute); err == nil && filepath.IsLocal(rel) && !strings.Contains(path, "*") {
+				readings = append(readings, literal(rel))
+			}
+		}
+		readings = append(readings, literal(filepath.Clean(path)), filepath.ToSlash(path))
+		i := slices.IndexFunc(readings, func(pattern string) bool {
+			return slices.ContainsFunc(changed, func(file string) bool { return chunker.Match([]string{pattern}, file) })
+		})
+		if i < 0 && len(changed) > 0 {
+			return usageErrorf("--path %s matches no file of the change; --plan lists them", path)
+		}
+		t.Input.Only = append(t.Input.Only, readings[max(i, 0)])
+	}
+	return nil
+}
+
+// literal returns the pattern for one file or folder.
+func literal(path string) string {
+	if path == "." {
+		return "**"
+	}
+	return "/" + strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(path))
+}
+
+func addDiagnostics(t *target.Target, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return usageErrorf("--lint: %w", err)
+	}
+	defer file.Close()
+	found, err := diagnostics.Read(file, t.Paths())
+	if err != nil {
+		return usageErrorf("--lint %s: %w", name, err)
+	}
+	t.Input.Diagnostics = append(t.Input.Diagnostics, found...)
+	return nil
+}

@@ -1,0 +1,132 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// assign sets the field of *target that has the key as its yaml tag. Files,
+// variables and flags all come through here, so they take the same spellings.
+func assign(target any, key string, value *yaml.Node) error {
+	v := reflect.ValueOf(target).Elem()
+	var known []string
+	for _, field := range keyFields(v.Type()) {
+		name := field.Tag.Get("yaml")
+		if name != key {
+			known = append(known, name)
+			continue
+		}
+		if value.Tag == nullTag {
+			return nil
+		}
+		err := assignValue(v.FieldByIndex(field.Index), key, value)
+		if err != nil && !errors.As(err, &lineError{}) {
+			err = fmt.Errorf("%s: %w", key, err)
+		}
+		return err
+	}
+	return unknownKey(key, known)
+}
+
+func keyFields(t reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+		return f.Tag.Get("yaml") == "" || f.Tag.Get("yaml") == "-"
+	})
+}
+
+func assignValue(field reflect.Value, key string, node *yaml.Node) error {
+	switch {
+	case field.Kind() == reflect.Struct:
+		return eachKey(node, func(key string, value *yaml.Node) error { return assign(field.Addr().Interface(), key, value) })
+	case field.Kind() == reflect.Slice:
+		items := listItems(node)
+		list := reflect.MakeSlice(field.Type(), len(items), len(items))
+		for i, item := range items {
+			if err := assignValue(list.Index(i), key, followed(item)); err != nil {
+				return err
+			}
+		}
+		field.Set(list)
+		return nil
+	case node.Kind != yaml.ScalarNode:
+		return errors.New("expected a single value")
+	case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
+		return fmt.Errorf("put %s in quotes, as it starts with !", node.Tag)
+	}
+	return assignText(field, key, strings.TrimSpace(node.Value))
+}
+
+func assignText(field reflect.Value, key, text string) error {
+	switch field.Interface().(type) {
+	case time.Duration:
+		d, err := time.ParseDuration(text)
+		if err != nil || d < 0 {
+			return fmt.Errorf("%q is not a time such as 90s or 10m", text)
+		}
+		field.SetInt(int64(d))
+	case int:
+		n, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
+		if err != nil {
+			return fmt.Errorf("%q is not a whole number in plain digits", text)
+		}
+		field.SetInt(int64(n))
+	case bool:
+		i := slices.Index([]string{"true", "false", "yes", "no", "on", "off", "1", "0"}, strings.ToLower(text))
+		if i < 0 {
+			return fmt.Errorf("%q is not true or false", text)
+		}
+		field.SetBool(i%2 == 0)
+	default:
+		if slices.Contains(strings.Fields("severity categories category tone view quote passes context judge model_api preset"), key) {
+			text = strings.ToLower(text)
+		}
+		if strings.HasPrefix(text, "“") && key != "instructions" || strings.HasPrefix(text, "‘") && key != "instructions" {
+			return errors.New("the value starts with a curly quote; use straight ones")
+		}
+		field.SetString(text)
+	}
+	return nil
+}
+
+// listItems takes a list, one item, or text divided by commas or lines. A comma
+// in braces is part of a pattern.
+func listItems(node *yaml.Node) []*yaml.Node {
+	switch node.Kind {
+	case yaml.SequenceNode:
+		return slices.DeleteFunc(slices.Clone(node.Content), func(n *yaml.Node) bool { return n.Tag == nullTag })
+	case yaml.ScalarNode:
+		var items []*yaml.Node
+		depth := 0
+		for _, text := range strings.FieldsFunc(node.Value, func(r rune) bool {
+			depth += map[rune]int{'{': 1, '}': -1}[r]
+			return r == '\n' || r == ',' && depth == 0
+		}) {
+			if strings.TrimSpace(text) != "" {
+				items = append(items, &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: node.Line})
+			}
+		}
+		return items
+	default:
+		return []*yaml.Node{node}
+	}
+}
+
+func unknownKey(key string, known []string) error {
+	plain := func(s string) string { return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(s)) }
+	for _, name := range known {
+		if plain(name) == plain(key) {
+			return fmt.Errorf("unknown key %q: did you mean %s?", key, name)
+		}
+	}
+	if slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == "review."+key }) && !slices.Contains(known, "path") {
+		return fmt.Errorf("unknown key %q here: indent it under review:", key) //nolint:revive,staticcheck // The colon is part of the key.
+	}
+	return fmt.Errorf("unknown key %q: the keys here are %s", key, strings.Join(known, ", "))
+}

@@ -1,0 +1,64 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileBytes = 256 << 10
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+}
+
+func readSecret(path string) (string, error) {
+	data, err := readLimited(path)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
+	if text = strings.TrimSpace(text); err == nil && (text == "" || len(data) > maxFileBytes) {
+		return "", fmt.Errorf("%s is empty, or too large to be a secret", path)
+	}
+	return text, err
+}
+
+func resolvePath(path, dir string) string {
+	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+// userDir returns sotto's folder in one of the user's, or "" if they have no home.
+func userDir(getenv func(string) string, variable string, standard func() (string, error)) string {
+	dir := getenv(variable)
+	if dir == "" {
+		var err error
+		if dir, err = standard(); err != nil {
+			return ""
+		}
+	}
+	return filepath.Join(dir, "sotto")
+}
+
+func dataHome() (string, error) {
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share"), err
+}

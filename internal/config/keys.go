@@ -1,0 +1,52 @@
+package config
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"sotto/review"
+)
+
+const defaultPreset = "balanced"
+
+// A Key describes one setting.
+type Key struct {
+	// Name is as in "model" or "review.severity".
+	Name, Variable string
+	Default, Help  string
+	Secret, List   bool
+}
+
+// Keys lists the operator's settings, then those of review policy.
+func Keys() []Key {
+	policy, _ := review.Preset(defaultPreset)
+	keys := slices.Concat(
+		describe("", Defaults()),
+		[]Key{{Name: "review.preset", Default: defaultPreset, Help: "The mix of levers to start from: fast, balanced or deep."}},
+		describe("review.", policy),
+	)
+	for i, key := range keys {
+		keys[i].Variable = "SOTTO_" + strings.ToUpper(strings.ReplaceAll(key.Name, ".", "_"))
+	}
+	return keys
+}
+
+func describe(prefix string, defaults any) []Key {
+	var keys []Key
+	v := reflect.ValueOf(defaults)
+	for _, field := range keyFields(v.Type()) {
+		key := Key{Name: prefix + field.Tag.Get("yaml"), Help: field.Tag.Get("help"), List: field.Type.Kind() == reflect.Slice}
+		_, key.Secret = field.Tag.Lookup("secret")
+		if value := v.FieldByIndex(field.Index); !value.IsZero() {
+			key.Default = strings.Join(strings.Fields(strings.Trim(fmt.Sprint(value), "[]")), ", ")
+		}
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+func isSecret(name string) bool {
+	return slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == name && k.Secret })
+}

@@ -1,0 +1,95 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"sotto/review"
+)
+
+// RepositoryFile is where a repository keeps its settings.
+const RepositoryFile = ".sotto.yaml"
+
+// A Repository holds the settings of a .sotto.yaml. The zero value is an absent one.
+type Repository struct {
+	// Commands are those that a sandbox may run.
+	Commands struct {
+		Test string `yaml:"test"`
+		Lint string `yaml:"lint"`
+	} `yaml:"commands"`
+
+	policy []layer
+}
+
+// LoadRepository reads the settings in a tree, which must be the target
+// branch's. It may be nil. A fault in them is an Error.
+func LoadRepository(ctx context.Context, target review.Files) (Repository, error) {
+	var r Repository
+	if target == nil {
+		return r, nil
+	}
+	data, err := target.ReadFile(ctx, RepositoryFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return r, nil
+	} else if err != nil {
+		return r, fmt.Errorf("read %s: %w", RepositoryFile, err)
+	}
+	err = readDocument(RepositoryFile, data, func(key string, value *yaml.Node) (err error) {
+		switch {
+		case key == "review":
+			r.policy, err = readPolicy(value)
+			return err
+		case key == "commands":
+			return assign(&r, key, value)
+		case slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key }):
+			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; a repository may set only review and commands", key)
+		}
+		return unknownKey(key, []string{"review", "commands"})
+	})
+	if err != nil {
+		return r, Error{fmt.Errorf("%w (the file is read from the target branch)", err)}
+	}
+	return r, nil
+}
+
+// A Subject is what overrides can ask about a change.
+type Subject struct {
+	Author string
+	Labels []string
+	// Newcomer reports whether the author has had nothing merged. It is called
+	// only if an override asks, and may be nil.
+	Newcomer func() bool
+}
+
+// Policy returns the policy for a file or, if path is empty, for a review as a
+// whole. The last preset named is the start, and every key set goes over it.
+func (s Settings) Policy(repo Repository, subject Subject, path string) review.Policy {
+	layers := slices.Concat(s.operator, repo.policy, []layer{{when: condition{Labels: []string{s.DeepLabel}}, preset: "deep"}, s.flags})
+	layers = slices.DeleteFunc(layers, func(l layer) bool { return !l.when.holds(subject, path) })
+	preset := defaultPreset
+	for _, l := range layers {
+		preset = cmp.Or(l.preset, preset)
+	}
+	// Each preset and entry was checked as it was read.
+	policy, _ := review.Preset(preset)
+	for _, l := range layers {
+		for _, e := range l.entries {
+			_ = assign(&policy, e.key, e.value)
+		}
+	}
+	return policy
+}
+
+// For returns the settings with the model that a subject's labels ask for.
+func (s Settings) For(subject Subject) Settings {
+	if s.DeepModel != "" && overlap([]string{s.DeepLabel}, subject.Labels...) {
+		s.Model = s.DeepModel
+	}
+	return s
+}

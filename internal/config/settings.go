@@ -1,0 +1,176 @@
+// Package config reads the operator's settings and a repository's .sotto.yaml,
+// and works out which review policy applies to what.
+//
+// [Settings] and review.Policy are the only lists of keys: their tags give the
+// file's keys, the SOTTO_* variables, the flags' help and the reference page.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Settings are the operator's. A key with the tag "secret" also has a _file form.
+type Settings struct {
+	Model         string        `yaml:"model" help:"The model that reviews."`
+	ModelURL      []string      `yaml:"model_url" help:"The model server, or several that share the work. Without it, OLLAMA_HOST or the local Ollama."`
+	ModelAPI      string        `yaml:"model_api" help:"ollama or openai. Without it, the server is asked."`
+	ModelAPIKey   string        `yaml:"model_api_key" secret:"" help:"A bearer token for the model server."`
+	ModelTimeout  time.Duration `yaml:"model_timeout" help:"The longest that one call may take, such as 10m. The default suits a CPU."`
+	ContextWindow int           `yaml:"context_window" help:"The model's window in tokens. It is lowered to what the model and its server allow."`
+	Concurrency   int           `yaml:"concurrency" help:"Calls at once to each model server. Match it to OLLAMA_NUM_PARALLEL."`
+	ScreenModel   string        `yaml:"screen_model" help:"A smaller model for the screen."`
+	VoteModels    []string      `yaml:"vote_models" help:"Other models that run the finder too, with a vote each."`
+	DeepModel     string        `yaml:"deep_model" help:"A bigger model for pull requests with the deep label."`
+	DeepLabel     string        `yaml:"deep_label" help:"The label that selects the deep preset and deep_model."`
+
+	GiteaURL     string `yaml:"gitea_url" help:"Gitea's address, with its sub-path if it has one."`
+	GiteaToken   string `yaml:"gitea_token" secret:"" help:"The bot's token on Gitea."`
+	GitHubURL    string `yaml:"github_url" help:"The address of a GitHub Enterprise Server."`
+	GitHubToken  string `yaml:"github_token" secret:"" help:"The bot's token on GitHub. Without it, GITHUB_TOKEN."`
+	GitHubAppID  int    `yaml:"github_app_id" help:"A GitHub App's ID, in place of a token."`
+	GitHubAppKey string `yaml:"github_app_key" secret:"" help:"That App's private key."`
+	BotLogin     string `yaml:"bot_login" help:"The account that posts, where its token cannot say."`
+	CAFile       string `yaml:"ca_file" help:"PEM certificates to trust as well, for the forge, git and the model server."`
+
+	DataDir  string `yaml:"data_dir" help:"Where calibrations are kept. Without it, ~/.local/share/sotto."`
+	CacheDir string `yaml:"cache_dir" help:"Where answers and fetched repositories are kept. Without it, sotto in the user's cache folder."`
+	CacheMB  int    `yaml:"cache_mb" help:"The most megabytes of answers to keep."`
+
+	// File is the settings file that was read, if any.
+	File string `yaml:"-"`
+	// operator holds the policy from the file and from variables; flags holds that from flags.
+	operator []layer
+	flags    layer
+}
+
+// Defaults returns the settings that hold when nothing is set.
+func Defaults() Settings {
+	return Settings{Model: "qwen3.5:9b", ContextWindow: 8192, Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256}
+}
+
+// An Error is a fault in the settings, for the user to mend.
+type Error struct{ error }
+
+// Unwrap returns the cause.
+func (e Error) Unwrap() error { return e.error }
+
+// Load reads the settings file and then the environment. An empty path means
+// sotto.yaml in the user's config folder, which need not exist.
+func Load(path string, getenv func(string) string) (Settings, error) {
+	s := Defaults()
+	if err := errors.Join(s.readFile(path, getenv), s.readEnvironment(getenv)); err != nil {
+		return Settings{}, Error{err}
+	}
+	if host := strings.TrimSpace(getenv("OLLAMA_HOST")); len(s.ModelURL) == 0 {
+		s.ModelURL = []string{host}
+	}
+	if s.DataDir == "" {
+		s.DataDir = userDir(getenv, "XDG_DATA_HOME", dataHome)
+	}
+	if s.CacheDir == "" {
+		s.CacheDir = userDir(getenv, "XDG_CACHE_HOME", os.UserCacheDir)
+	}
+	return s, nil
+}
+
+// Set gives a key a value that outranks every file and variable, as a flag does.
+// Policy keys start with "review.".
+func (s *Settings) Set(key, value string) error {
+	var err error
+	if name, ok := strings.CutPrefix(key, "review."); ok {
+		err = s.flags.set(name, scalar(value))
+	} else {
+		err = s.set(key, scalar(value), "")
+	}
+	if err != nil {
+		return Error{err}
+	}
+	return nil
+}
+
+func (s *Settings) readFile(path string, getenv func(string) string) error {
+	path = cmp.Or(path, getenv("SOTTO_CONFIG"))
+	optional := path == ""
+	if optional {
+		dir := userDir(getenv, "XDG_CONFIG_HOME", os.UserConfigDir)
+		if dir == "" {
+			return nil
+		}
+		path = filepath.Join(dir, "sotto.yaml")
+	}
+	data, err := readLimited(path)
+	if optional && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("read the settings: %w", err)
+	}
+	s.File = path
+	return readDocument(path, data, func(key string, value *yaml.Node) error {
+		if key == "review" {
+			layers, err := readPolicy(value)
+			s.operator = append(s.operator, layers...)
+			return err
+		}
+		return s.set(key, value, filepath.Dir(path))
+	})
+}
+
+func (s *Settings) readEnvironment(getenv func(string) string) error {
+	var policy layer
+	var errs []error
+	for _, key := range Keys() {
+		name, value := key.Name, getenv(key.Variable)
+		if file := getenv(key.Variable + "_FILE"); key.Secret && file != "" {
+			if value != "" {
+				errs = append(errs, fmt.Errorf("set only one of %s and %[1]s_FILE", key.Variable))
+			}
+			name, value = name+"_file", file
+		}
+		var err error
+		if policyKey, ok := strings.CutPrefix(name, "review."); ok && value != "" {
+			err = policy.set(policyKey, scalar(value))
+		} else if value != "" {
+			err = s.set(name, scalar(value), "")
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", key.Variable, err))
+		}
+	}
+	s.operator = append(s.operator, policy)
+	return errors.Join(errs...)
+}
+
+// set assigns one key. A relative path is taken from dir.
+func (s *Settings) set(key string, value *yaml.Node, dir string) error {
+	if value.Tag != nullTag && (strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_dir")) {
+		value = &yaml.Node{Kind: value.Kind, Value: resolvePath(value.Value, dir)}
+	}
+	if name, ok := strings.CutSuffix(key, "_file"); ok && isSecret(name) && value.Tag != nullTag {
+		secret, err := readSecret(value.Value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		key, value = name, scalar(secret)
+	}
+	if err := assign(s, key, value); err != nil {
+		return err
+	}
+	switch {
+	case s.Model == "":
+		return errors.New("model: give a model's name")
+	case s.ContextWindow < 1, s.Concurrency < 1, s.CacheMB < 1:
+		return fmt.Errorf("%s: give a number above 0", key)
+	case s.ModelAPI != "" && s.ModelAPI != "ollama" && s.ModelAPI != "openai":
+		return fmt.Errorf("model_api: %q is not ollama or openai", s.ModelAPI)
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package engine sets a reviewer up from the operator's settings: its models,
+// its cache of answers and its calibration.
+package engine
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"sotto/inference"
+	"sotto/internal/cache"
+	"sotto/internal/calibration"
+	"sotto/internal/config"
+	"sotto/review"
+)
+
+// Connect returns a client for one of the models on the configured servers.
+func Connect(ctx context.Context, s config.Settings, model string) (*inference.Client, error) {
+	client, err := s.HTTPClient()
+	if err != nil {
+		return nil, err
+	}
+	return inference.Connect(ctx, inference.Config{
+		URLs: s.ModelURL, Model: model, API: s.ModelAPI, APIKey: s.ModelAPIKey, HTTPClient: client,
+		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout,
+	})
+}
+
+// Reviewer connects to every model that the settings name. The result has no
+// cache and no calibration.
+func Reviewer(ctx context.Context, s config.Settings) (r review.Reviewer, err error) {
+	if r.Model, err = Connect(ctx, s, s.Model); err != nil {
+		return review.Reviewer{}, err
+	}
+	if s.ScreenModel != "" && s.ScreenModel != s.Model {
+		if r.ScreenModel, err = Connect(ctx, s, s.ScreenModel); err != nil {
+			return review.Reviewer{}, err
+		}
+	}
+	for _, name := range s.VoteModels {
+		voter, err := Connect(ctx, s, name)
+		if err != nil {
+			return review.Reviewer{}, err
+		}
+		r.Voters = append(r.Voters, voter)
+	}
+	return r, nil
+}
+
+// Calibrate gives r the stored calibration for its models and a policy, if there is one.
+func Calibrate(r *review.Reviewer, s config.Settings, policy review.Policy) error {
+	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(*r, policy))
+	if ok {
+		r.Calibration = c
+	}
+	return err
+}
+
+// Answers returns the cache in the folder called name, or nil if there is nowhere to keep one.
+func Answers(s config.Settings, name string) *cache.Disk {
+	if s.CacheDir == "" {
+		return nil
+	}
+	return cache.New(filepath.Join(s.CacheDir, name), int64(s.CacheMB)<<20)
+}
+
+// Refused reports whether an error from Connect is the settings' fault and not the server's.
+func Refused(err error) bool {
+	return errors.Is(err, inference.ErrConfig) || errors.Is(err, inference.ErrRemote) || errors.As(err, &config.Error{})
+}
+
+// Absent returns a reviewer whose every call fails with err. Its report lists
+// what went unread, as when a server fails half-way.
+func Absent(s config.Settings, err error) review.Reviewer {
+	return review.Reviewer{Model: absent{inference.NewEstimator(), inference.Info{Model: s.Model, Window: s.ContextWindow}, err}}
+}
+
+type absent struct {
+	*inference.Estimator
+	info inference.Info
+	err  error
+}
+
+func (a absent) Info() inference.Info { return a.info }
+
+func (a absent) Ask(context.Context, inference.Request) (inference.Answer, error) {
+	return inference.Answer{}, a.err
+}

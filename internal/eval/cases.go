@@ -1,0 +1,132 @@
+// Package eval measures a review set-up on labelled changes: what it finds,
+// what it flags wrongly, and what that costs. It runs the real pipeline, and
+// keeps every answer, so that a run can be resumed or scored again for nothing.
+package eval
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+const maxCasesBytes = 200 << 20
+
+//go:embed textbook.jsonl
+var textbook string
+
+// A Case is a change whose defects are known.
+type Case struct {
+	ID string `json:"id"`
+	// Pair is shared by twins, which differ only in the defect.
+	Pair     string `json:"pair,omitempty"`
+	Language string `json:"language"`
+	Title    string `json:"title"`
+	// Diff may be left out if GitDir, Base and Head are given.
+	Diff string `json:"diff,omitempty"`
+	// Expected is empty for a clean change.
+	Expected []Defect `json:"expected"`
+	GitDir   string   `json:"git_dir,omitempty"`
+	Base     string   `json:"base,omitempty"`
+	Head     string   `json:"head,omitempty"`
+
+	change models.Change
+}
+
+// A Defect stands on new-side lines, inclusive. The reviewer never sees its Note.
+type Defect struct {
+	Path      string `json:"path"`
+	StartLine int    `json:"start_line"`
+	EndLine   int    `json:"end_line"`
+	Note      string `json:"note"`
+}
+
+// Textbook returns the cases that are built in.
+func Textbook() ([]Case, error) { return Read(strings.NewReader(textbook), "") }
+
+// Read reads cases, one JSON object after another. A relative git_dir is taken from dir.
+func Read(r io.Reader, dir string) ([]Case, error) {
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxCasesBytes+1), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxCasesBytes {
+		return nil, fmt.Errorf("the file is larger than %d MB", maxCasesBytes>>20)
+	}
+	var cases []Case
+	lines, line, counted := map[string]int{}, 1, 0
+	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
+		if start == len(data) {
+			break
+		}
+		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
+		var c Case
+		if data[start] == '[' {
+			err = errors.New("this is a JSON list; write one case a line, as jq -c '.[]' does")
+		} else if err = decoder.Decode(&c); errors.Is(err, io.ErrUnexpectedEOF) {
+			err = errors.New("the case is cut off")
+		} else if err == nil {
+			err = c.check(dir)
+		}
+		if first, ok := lines[c.ID]; ok && err == nil {
+			err = fmt.Errorf("the id %q is already on line %d", c.ID, first)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", line, err)
+		}
+		lines[c.ID], cases = line, append(cases, c)
+	}
+	if len(cases) == 0 {
+		return nil, errors.New("there are no cases in it")
+	}
+	return cases, nil
+}
+
+func (c *Case) check(dir string) (err error) {
+	switch {
+	case c.ID == "":
+		return errors.New("the case has no id")
+	case c.Expected == nil:
+		return errors.New(`the case has no "expected" list; give [] for a clean change`)
+	case c.GitDir != "" && (c.Base == "" || c.Head == ""):
+		return errors.New("git_dir needs base and head")
+	case c.GitDir == "" && c.Diff == "":
+		return errors.New("the case has no diff")
+	case c.GitDir != "" && !filepath.IsAbs(c.GitDir):
+		c.GitDir = filepath.Join(dir, c.GitDir)
+	}
+	if c.change, err = chunker.Parse(strings.NewReader(c.Diff)); err != nil {
+		return fmt.Errorf("its diff: %w", err)
+	}
+	for i, d := range c.Expected {
+		if d.EndLine == 0 {
+			c.Expected[i].EndLine = d.StartLine
+		}
+		if d.Path == "" || d.StartLine < 1 || c.Expected[i].EndLine < d.StartLine {
+			return errors.New("an expected defect needs a path, a start_line from 1, and an end_line no lower")
+		}
+	}
+	return nil
+}
+
+// Write writes cases as Read takes them.
+func Write(w io.Writer, cases []Case) error {
+	encoder := json.NewEncoder(w)
+	for _, c := range cases {
+		if err := encoder.Encode(c); err != nil {
+			return err
+		}
+	}
+	return nil
+}

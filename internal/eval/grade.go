@@ -1,0 +1,54 @@
+package eval
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+
+	"sotto/inference"
+	"sotto/review"
+)
+
+//go:embed prompts/grader.txt
+var graderPrompt string
+
+const gradedHits = 50
+
+// Grade has a model say, for a sample of the hits, whether each describes the
+// defect that it stands on. It stops at the first call that fails.
+func (r Runner) Grade(ctx context.Context, grader review.Model, results []Result) error {
+	type hit struct {
+		result *Result
+		fate   *Fate
+	}
+	var hits []hit
+	for i := range results {
+		for k, fate := range results[i].Defects {
+			if fate.Finding >= 0 && fate.Note != "" {
+				hits = append(hits, hit{&results[i], &results[i].Defects[k]})
+			}
+		}
+	}
+	rand.New(rand.NewPCG(1, 1)).Shuffle(len(hits), func(a, b int) { hits[a], hits[b] = hits[b], hits[a] })
+	hits = hits[:min(len(hits), gradedHits)]
+
+	model := &meter{Model: grader, answers: r.Answers, cost: &Cost{}}
+	for i, h := range hits {
+		f := h.result.Findings[h.fate.Finding]
+		answer, err := model.Ask(ctx, inference.Request{
+			System: graderPrompt,
+			Prompt: fmt.Sprintf("Note: %q\nComment: %q\nIs it the same defect? Answer true or false.", h.fate.Note, f.Title+" "+f.Evidence),
+			Schema: json.RawMessage(`{"type":"boolean"}`), MaxTokens: 8,
+		})
+		if err != nil {
+			return fmt.Errorf("grade the hits: %w", err)
+		}
+		h.fate.Described = new(answer.Text == "true")
+		if r.Progress != nil {
+			r.Progress("grading", i+1, len(hits), Result{ID: h.result.ID})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package eval
+
+import (
+	"slices"
+
+	"sotto/models"
+)
+
+// A Fate is what became of an expected defect.
+type Fate struct {
+	Defect
+	// Finding is the index of the finding that stands on it, or -1.
+	Finding int `json:"finding"`
+	// LostAt names what lost a missed defect: "screen", "finder", "failed", or
+	// the reason why a finding on it, or its file, was left out.
+	LostAt string `json:"lost_at"`
+	// Described is the grader's view of whether the finding is about this
+	// defect, or nil if it was not asked.
+	Described *bool `json:"described"`
+}
+
+func (d Defect) at(p models.Place) bool {
+	return p.Path == d.Path && p.StartLine <= d.EndLine && p.EndLine >= d.StartLine
+}
+
+func places(f models.Finding) []models.Place {
+	return append([]models.Place{{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine}}, f.AlsoAt...)
+}
+
+func (d Defect) under(f models.Finding) bool { return slices.ContainsFunc(places(f), d.at) }
+
+// match returns the finding for each defect, or -1. It pairs as many as it can,
+// with each defect and each place of a finding used once.
+func match(defects []Defect, findings []models.Finding) []int {
+	var spots []models.Place
+	var owner []int
+	for i, f := range findings {
+		for _, p := range places(f) {
+			spots, owner = append(spots, p), append(owner, i)
+		}
+	}
+	taken := slices.Repeat([]int{-1}, len(spots))
+	var seat func(defect int, tried []bool) bool
+	seat = func(defect int, tried []bool) bool {
+		for s, spot := range spots {
+			if tried[s] || !defects[defect].at(spot) {
+				continue
+			}
+			if tried[s] = true; taken[s] < 0 || seat(taken[s], tried) {
+				taken[s] = defect
+				return true
+			}
+		}
+		return false
+	}
+	for d := range defects {
+		seat(d, make([]bool, len(spots)))
+	}
+	matched := slices.Repeat([]int{-1}, len(defects))
+	for s, d := range taken {
+		if d >= 0 {
+			matched[d] = owner[s]
+		}
+	}
+	return matched
+}
+
+func fates(defects []Defect, r Result, files []models.FileReport) []Fate {
+	all := []Fate{}
+	for i, finding := range match(defects, r.Findings) {
+		fate := Fate{Defect: defects[i], Finding: finding}
+		if finding < 0 {
+			fate.LostAt = lostAt(defects[i], r, files)
+		}
+		all = append(all, fate)
+	}
+	return all
+}
+
+func lostAt(d Defect, r Result, files []models.FileReport) string {
+	if r.Error != "" {
+		return "failed"
+	}
+	if i := slices.IndexFunc(r.Others, d.under); i >= 0 {
+		return string(r.Others[i].Reason)
+	}
+	switch i := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == d.Path }); {
+	case i < 0:
+		return "not_in_diff"
+	case files[i].Coverage == models.Skipped:
+		return string(files[i].Reason)
+	case !files[i].Examined:
+		return "screen"
+	case slices.ContainsFunc(r.Others, func(f models.Finding) bool { return f.Path == d.Path && f.Reason == models.ReasonUnanchored }):
+		return string(models.ReasonUnanchored)
+	default:
+		return "finder"
+	}
+}

@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"sotto/inference"
+	"sotto/review"
+)
+
+// outputWeight is how many prompt tokens an output token costs.
+const outputWeight = 3
+
+// A Cost is what a case took when its answers were first given.
+type Cost struct {
+	Calls        int `json:"calls"`
+	PromptTokens int `json:"prompt_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// Tokens counts the prompt outside the prefix that a server keeps, and three
+	// for each output token.
+	Tokens       int     `json:"tokens"`
+	ModelSeconds float64 `json:"model_seconds"`
+	// OwnSeconds is the time outside the model.
+	OwnSeconds float64 `json:"own_seconds"`
+
+	// waited is the time that this run spent on calls.
+	waited time.Duration
+	asked  bool
+}
+
+// Asked reports whether this run called a model for the case.
+func (c Cost) Asked() bool { return c.asked }
+
+// A meter stands between one case and a model. It keeps whole answers with
+// their cost, so that a resumed run gives the figures of an unbroken one.
+type meter struct {
+	review.Model
+	answers review.Cache
+	cost    *Cost
+	// last is the prompt before, which the server still holds.
+	last string
+}
+
+// Info has the case's chunks go one at a time: it is cases that run side by side.
+func (m *meter) Info() inference.Info {
+	info := m.Model.Info()
+	info.Slots = 1
+	return info
+}
+
+func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
+	start := time.Now()
+	answer, err := m.recall(ctx, req)
+	m.cost.waited += time.Since(start)
+
+	shared := 0
+	for shared < min(len(m.last), len(req.Prompt)) && m.last[shared] == req.Prompt[shared] {
+		shared++
+	}
+	m.last = req.Prompt
+	u := answer.Usage
+	if u.PromptTokens > 0 {
+		m.cost.Tokens += max(u.PromptTokens-u.Calls*m.Count(req.System+req.Prompt[:shared]), m.Count(req.Prompt[shared:]))
+	}
+	m.cost.Tokens += outputWeight * u.OutputTokens
+	m.cost.Calls += u.Calls
+	m.cost.PromptTokens += u.PromptTokens
+	m.cost.OutputTokens += u.OutputTokens
+	m.cost.ModelSeconds += u.Duration.Seconds()
+	return answer, err
+}
+
+func (m *meter) recall(ctx context.Context, req inference.Request) (answer inference.Answer, err error) {
+	info := m.Info()
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []any{
+		info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
+		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
+	})))
+	if data, ok := m.answers.Get(ctx, key); ok && json.Unmarshal(data, &answer) == nil {
+		return answer, nil
+	}
+	m.cost.asked = true
+	if answer, err = m.Model.Ask(ctx, req); err != nil {
+		return answer, err
+	}
+	if data, err := json.Marshal(answer); err == nil {
+		m.answers.Put(ctx, key, data)
+	}
+	return answer, nil
+}
+
+// metered returns r with each of its models behind a meter.
+func metered(r review.Reviewer, answers review.Cache, cost *Cost) review.Reviewer {
+	wrap := func(m review.Model) review.Model { return &meter{Model: m, answers: answers, cost: cost} }
+	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration}
+	if r.ScreenModel != nil {
+		out.ScreenModel = wrap(r.ScreenModel)
+	}
+	for _, voter := range r.Voters {
+		out.Voters = append(out.Voters, wrap(voter))
+	}
+	return out
+}

@@ -1,0 +1,83 @@
+package eval
+
+import (
+	"fmt"
+
+	"sotto/internal/calibration"
+)
+
+// A Report is the result of an evaluation. Its JSON is a contract.
+type Report struct {
+	Schema int `json:"schema"`
+	// Kind is "eval".
+	Kind string `json:"kind"`
+	// Grader is the model that said which hits describe their defect, if any did.
+	Grader string `json:"grader"`
+	Runs   []Run  `json:"runs"`
+}
+
+// NewReport returns a report with no runs yet.
+func NewReport() Report { return Report{Schema: 1, Kind: "eval", Runs: []Run{}} }
+
+// A Run is one arm's part of a report.
+type Run struct {
+	Name      string `json:"name"`
+	Model     string `json:"model"`
+	Baseline  bool   `json:"baseline"`
+	Threshold int    `json:"threshold"`
+	// Calibration is "none", "stored", or "cross-validated" if it was fitted in this run.
+	Calibration string   `json:"calibration"`
+	Remarks     []string `json:"remarks"`
+
+	Overall   Figures            `json:"overall"`
+	Languages map[string]Figures `json:"languages"`
+	// Lost counts the missed defects by what lost them.
+	Lost    map[string]int `json:"lost"`
+	Sweep   []SweepPoint   `json:"sweep"`
+	Results []Result       `json:"results"`
+}
+
+// Summarise scores an arm's results. Fitted is the calibration that was made from them, or nil.
+func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
+	run := Run{
+		Name: arm.Name, Model: arm.Reviewer.Model.Info().Model, Baseline: arm.Baseline, Calibration: "none", Remarks: []string{},
+		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{}, Results: results,
+	}
+	for _, r := range results {
+		for _, d := range r.Defects {
+			if d.Finding < 0 {
+				run.Lost[d.LostAt]++
+			}
+		}
+	}
+	if arm.Baseline {
+		return run
+	}
+	run.Threshold, run.Sweep = arm.Policy("").MinConfidence, sweep(results)
+
+	used, ok := arm.Reviewer.Calibration.(calibration.Calibration)
+	switch {
+	case fitted != nil:
+		used, run.Calibration = *fitted, "cross-validated"
+		run.remark("The figures are cross-validated in %d folds, with twins in the same fold.", folds)
+	case ok:
+		run.Calibration = "stored"
+		run.remark("A stored calibration was used. If it was fitted to these cases, the figures flatter it.")
+	default:
+		run.remark("Scores are uncalibrated; --calibrate fits them to this model.")
+		return run
+	}
+	whose := "as told"
+	if used.OwnPrevalence {
+		whose = "its cases' own share; --prevalence sets another"
+	}
+	run.remark("The calibration assumes that %.0f%% of changes are buggy (%s).", 100*used.Prevalence, whose)
+	if used.Best() < run.Threshold {
+		run.remark("This model is too weak to reach the threshold of %d: its best confidence is %d.", run.Threshold, used.Best())
+	}
+	return run
+}
+
+func (r *Run) remark(format string, args ...any) {
+	r.Remarks = append(r.Remarks, fmt.Sprintf(format, args...))
+}

@@ -1,0 +1,169 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"sotto/internal/git"
+	"sotto/internal/related"
+	"sotto/models"
+	"sotto/review"
+)
+
+// An Arm is one set-up to measure.
+type Arm struct {
+	Name     string
+	Reviewer review.Reviewer
+	// Policy returns the policy for a file or, given "", for a whole review.
+	Policy func(path string) review.Policy
+	// Baseline asks the model in the plain way, in place of the pipeline.
+	Baseline bool
+}
+
+// A Runner runs cases.
+type Runner struct {
+	// Answers keeps every answer. Calibration reads each several times.
+	Answers review.Cache
+	// Progress, if set, is told of each case that ends, one at a time.
+	Progress func(stage string, done, total int, last Result)
+}
+
+// A Result is what an arm made of one case.
+type Result struct {
+	ID       string `json:"id"`
+	Language string `json:"language"`
+	// Error says why the case failed. It then has no findings, so its defects are missed.
+	Error string `json:"error"`
+	// Screen is the highest screen score of its chunks, or nil if any was not screened.
+	Screen   *float64         `json:"screen"`
+	Findings []models.Finding `json:"findings"`
+	// Others are the notes and the dropped findings.
+	Others  []models.Finding `json:"others"`
+	Defects []Fate           `json:"defects"`
+	Cost    Cost             `json:"cost"`
+
+	// belowThreshold holds what a lower threshold would have made comments.
+	belowThreshold []models.Finding
+}
+
+// Run measures an arm on each case. Its error is the context's.
+func (r Runner) Run(ctx context.Context, arm Arm, cases []Case) ([]Result, error) {
+	return r.each(ctx, arm.Name, cases, func(int) Arm { return arm })
+}
+
+func (r Runner) each(ctx context.Context, stage string, cases []Case, armFor func(i int) Arm) ([]Result, error) {
+	results := make([]Result, len(cases))
+	var group errgroup.Group
+	var mu sync.Mutex
+	done := 0
+	group.SetLimit(max(1, armFor(0).Reviewer.Model.Info().Slots))
+	for i, c := range cases {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			results[i] = r.one(ctx, armFor(i), c)
+			mu.Lock()
+			defer mu.Unlock()
+			if done++; r.Progress != nil && ctx.Err() == nil {
+				r.Progress(stage, done, len(cases), results[i])
+			}
+			return ctx.Err()
+		})
+	}
+	return results, group.Wait()
+}
+
+func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
+	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
+	start := time.Now()
+	reviewer := metered(arm.Reviewer, r.Answers, &result.Cost)
+	report, err := reviewCase(ctx, arm, reviewer, c)
+	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
+	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
+		result.Error = report.Files[i].Detail
+	}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	if result.Error == "" {
+		result.Screen = highestScreen(report.Files)
+		result.Findings = append(result.Findings, report.Findings...)
+		result.Others = append(append(result.Others, report.Notes...), report.Dropped...)
+	}
+	for _, f := range result.Others {
+		if f.Reason == models.ReasonLowConfidence && slices.Contains(arm.Policy(f.Path).Severity, f.Severity) {
+			result.belowThreshold = append(result.belowThreshold, f)
+		}
+	}
+	result.Defects = fates(c.Expected, result, report.Files)
+	return result
+}
+
+func highestScreen(files []models.FileReport) (highest *float64) {
+	for _, f := range files {
+		switch {
+		case f.Coverage == models.Skipped:
+		case f.Screen == nil:
+			return nil
+		case highest == nil || *f.Screen > *highest:
+			highest = f.Screen
+		}
+	}
+	return highest
+}
+
+func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) (models.Report, error) {
+	in := review.Input{Change: c.change, Policy: arm.Policy(""), FilePolicy: arm.Policy}
+	if c.GitDir != "" {
+		repo, err := git.Open(ctx, c.GitDir)
+		if err != nil {
+			return models.Report{}, fmt.Errorf("open %s: %w", c.GitDir, err)
+		}
+		defer repo.Close()
+		if err := addRepository(ctx, &in, repo, c); err != nil {
+			return models.Report{}, err
+		}
+	}
+	// A mail's own subject and text might give the answer away.
+	in.Change = models.Change{Title: c.Title, Files: in.Change.Files}
+	if arm.Baseline {
+		return baseline(ctx, reviewer.Model, in.Change)
+	}
+	return reviewer.Review(ctx, in)
+}
+
+func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case) error {
+	diff, err := repo.Range(ctx, c.Base+".."+c.Head)
+	if err != nil {
+		return err
+	}
+	if c.Diff == "" {
+		if in.Change, err = diff.Change(ctx); err != nil {
+			return err
+		}
+	}
+	commits, err := diff.Subjects(ctx)
+	if err != nil {
+		return err
+	}
+	in.Source, in.Target, in.Index = diff, repo.Tree(c.Head), related.New(diff, in.Change)
+	if len(commits) == 0 { // The head is behind the base: a fix reversed, which history would name.
+		in.Index = noHistory{in.Index}
+	}
+	return nil
+}
+
+type noHistory struct{ review.Index }
+
+func (n noHistory) Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
+	if how == models.History {
+		return nil, nil
+	}
+	return n.Index.Related(ctx, part, how)
+}

@@ -1,0 +1,196 @@
+package eval
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"sotto/internal/stats"
+	"sotto/models"
+)
+
+// Figures sum up some results. An estimate is nil where there is nothing to base it on.
+type Figures struct {
+	Cases   int `json:"cases"`
+	Failed  int `json:"failed"`
+	Defects int `json:"defects"`
+	Found   int `json:"found"`
+	// Comments are the inline findings, and Right those that stand on a defect.
+	Comments int `json:"comments"`
+	Right    int `json:"right"`
+	// Clean counts the clean cases that did not fail, and Flagged those that drew a comment.
+	Clean   int `json:"clean"`
+	Flagged int `json:"flagged"`
+	// Graded counts the hits that the grader saw, and Described those that it agreed with.
+	Graded    int `json:"graded"`
+	Described int `json:"described"`
+
+	Precision     *stats.Estimate `json:"precision"`
+	Recall        *stats.Estimate `json:"recall"`
+	F1            *stats.Estimate `json:"f1"`
+	FalseAlarms   *stats.Estimate `json:"false_alarms"`
+	DescribedRate *stats.Estimate `json:"described_rate"`
+	JudgeAUC      *stats.Estimate `json:"judge_auc"`
+	ScreenAUC     *stats.Estimate `json:"screen_auc"`
+	// Tokens and Seconds are means for a case, and the clean ones medians for a clean case.
+	Tokens       *stats.Estimate `json:"tokens"`
+	Seconds      *stats.Estimate `json:"seconds"`
+	CleanTokens  *stats.Estimate `json:"clean_tokens"`
+	CleanSeconds *stats.Estimate `json:"clean_seconds"`
+	// OwnShare is the share of the time that was spent outside the model.
+	OwnShare *stats.Estimate `json:"own_share"`
+}
+
+func (r Result) right(finding int) bool {
+	return slices.ContainsFunc(r.Defects, func(f Fate) bool { return f.Finding == finding })
+}
+
+func (r Result) clean() bool { return len(r.Defects) == 0 && r.Error == "" }
+
+func (r Result) seconds() float64 { return r.Cost.ModelSeconds + r.Cost.OwnSeconds }
+
+func tally(results []Result) Figures {
+	f := Figures{Cases: len(results)}
+	add := func(total *int, when bool) {
+		if when {
+			*total++
+		}
+	}
+	for _, r := range results {
+		add(&f.Failed, r.Error != "")
+		add(&f.Clean, r.clean())
+		add(&f.Flagged, r.clean() && len(r.Findings) > 0)
+		for _, d := range r.Defects {
+			f.Defects++
+			add(&f.Found, d.Finding >= 0)
+			add(&f.Graded, d.Described != nil)
+			add(&f.Described, d.Described != nil && *d.Described)
+		}
+		for i := range r.Findings {
+			f.Comments++
+			add(&f.Right, r.right(i))
+		}
+	}
+	f.Precision, f.Recall = stats.Rate(f.Right, f.Comments), stats.Rate(f.Found, f.Defects)
+	f.FalseAlarms, f.DescribedRate = stats.Rate(f.Flagged, f.Clean), stats.Rate(f.Described, f.Graded)
+	return f
+}
+
+func figures(results []Result) Figures {
+	f := tally(results)
+	f.F1 = stats.Bootstrap(results, f1)
+	f.JudgeAUC = stats.Bootstrap(results, judgeAUC)
+	f.ScreenAUC = stats.Bootstrap(results, screenAUC)
+
+	tokens := func(r Result) float64 { return float64(r.Cost.Tokens) }
+	clean := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.clean() })
+	f.Tokens, f.Seconds = stats.Bootstrap(each(results, tokens), mean), stats.Bootstrap(each(results, Result.seconds), mean)
+	f.CleanTokens, f.CleanSeconds = stats.Bootstrap(each(clean, tokens), median), stats.Bootstrap(each(clean, Result.seconds), median)
+	f.OwnShare = stats.Bootstrap(results, func(sample []Result) float64 {
+		return mean(each(sample, func(r Result) float64 { return r.Cost.OwnSeconds })) / mean(each(sample, Result.seconds))
+	})
+	return f
+}
+
+func each(results []Result, value func(Result) float64) []float64 {
+	values := make([]float64, len(results))
+	for i, r := range results {
+		values[i] = value(r)
+	}
+	return values
+}
+
+func mean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+func median(values []float64) float64 { return stats.Quantile(values, 0.5) }
+
+func f1(results []Result) float64 {
+	switch f := tally(results); {
+	case f.Defects == 0:
+		return math.NaN()
+	case f.Found == 0:
+		return 0
+	default:
+		return 2 * f.Precision.Value * f.Recall.Value / (f.Precision.Value + f.Recall.Value)
+	}
+}
+
+// judgeAUC is for telling findings that stand on a defect from those that do not.
+func judgeAUC(results []Result) float64 {
+	var right, wrong []float64
+	for _, r := range results {
+		for _, f := range slices.Concat(r.Findings, r.Others) {
+			switch {
+			case f.Scores == nil:
+			case slices.ContainsFunc(r.Defects, func(d Fate) bool { return d.under(f) }):
+				right = append(right, f.Scores.Judge)
+			default:
+				wrong = append(wrong, f.Scores.Judge)
+			}
+		}
+	}
+	return stats.AUC(right, wrong)
+}
+
+// screenAUC is for telling buggy cases from clean ones.
+func screenAUC(results []Result) float64 {
+	var buggy, clean []float64
+	for _, r := range results {
+		switch {
+		case r.Screen == nil:
+		case r.clean():
+			clean = append(clean, *r.Screen)
+		default:
+			buggy = append(buggy, *r.Screen)
+		}
+	}
+	return stats.AUC(buggy, clean)
+}
+
+func byLanguage(results []Result) map[string]Figures {
+	groups := map[string][]Result{}
+	for _, r := range results {
+		language := cmp.Or(r.Language, "unknown")
+		groups[language] = append(groups[language], r)
+	}
+	all := map[string]Figures{}
+	for language, group := range groups {
+		all[language] = figures(group)
+	}
+	return all
+}
+
+// A SweepPoint gives the rates that another threshold would have had.
+type SweepPoint struct {
+	Threshold   int             `json:"threshold"`
+	Precision   *stats.Estimate `json:"precision"`
+	Recall      *stats.Estimate `json:"recall"`
+	FalseAlarms *stats.Estimate `json:"false_alarms"`
+}
+
+// sweep moves the threshold alone: what the screen let go stays gone, and
+// findings that a lower threshold lets in are neither merged nor capped.
+func sweep(results []Result) []SweepPoint {
+	var points []SweepPoint
+	for threshold := 5; threshold <= 100; threshold += 5 {
+		moved := slices.Clone(results)
+		for i, r := range moved {
+			r.Findings = slices.DeleteFunc(slices.Concat(r.Findings, r.belowThreshold), func(f models.Finding) bool { return f.Confidence < threshold })
+			defects := make([]Defect, len(r.Defects))
+			for k, fate := range r.Defects {
+				defects[k] = fate.Defect
+			}
+			r.Defects = fates(defects, r, nil)
+			moved[i] = r
+		}
+		f := tally(moved)
+		points = append(points, SweepPoint{threshold, f.Precision, f.Recall, f.FalseAlarms})
+	}
+	return points
+}

@@ -1,0 +1,75 @@
+package target
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"sotto/chunker"
+	"sotto/internal/git"
+	"sotto/review"
+)
+
+// Local opens a target that is not a pull request: a patch file, "-" for a
+// patch on stdin, a git range, or "" for the branch and its uncommitted work.
+func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
+	if spec == "-" {
+		return patch(ctx, "standard input", stdin)
+	}
+	if info, err := os.Stat(spec); err == nil && !info.IsDir() {
+		if info.Size() > chunker.MaxPatchBytes {
+			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MB; review a part of it, or the commits", ErrInput, spec, chunker.MaxPatchBytes>>20)
+		}
+		file, err := os.Open(spec)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrInput, err)
+		}
+		defer file.Close()
+		return patch(ctx, spec, file)
+	}
+
+	repo, err := git.Open(ctx, ".")
+	switch {
+	case errors.Is(err, git.ErrNotRepository) && spec == "":
+		return nil, fmt.Errorf("%w: %w; go to one, or name a patch file or a pull request", ErrInput, err)
+	case errors.Is(err, git.ErrNotRepository):
+		return nil, fmt.Errorf("%w: there is no file called %s, and no git repository here for it to be a range of", ErrInput, spec)
+	case err != nil:
+		return nil, err
+	case spec == "":
+		return fromRepo(ctx, repo, repo.Working)
+	}
+	t, err := fromRepo(ctx, repo, func(ctx context.Context) (*git.Diff, error) { return repo.Range(ctx, spec) })
+	if errors.Is(err, git.ErrUnknownRevision) {
+		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path", ErrInput, spec, err)
+	}
+	return t, err
+}
+
+// Staged opens what the next commit would hold.
+func Staged(ctx context.Context) (*Target, error) {
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		return nil, err
+	}
+	return fromRepo(ctx, repo, repo.Staged)
+}
+
+// patch takes policy and rules from the default branch of the repository that
+// the user is in, if any. Its files give context wherever they match the patch.
+func patch(ctx context.Context, name string, r io.Reader) (*Target, error) {
+	change, err := chunker.Parse(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	t := &Target{Input: review.Input{Change: change}}
+	if repo, err := git.Open(ctx, "."); err == nil {
+		t.repo, t.Input.Source = repo, repo.WorkTree()
+		if branch, err := repo.DefaultBranch(ctx); err == nil {
+			t.Input.Target = repo.Tree(branch)
+		}
+	}
+	return t, nil
+}

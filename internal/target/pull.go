@@ -1,0 +1,107 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/diagnostics"
+	"sotto/internal/forges"
+	"sotto/internal/git"
+)
+
+// fetchAttempts allows for a forge whose git ref lags behind its API, and for a
+// push during the fetch.
+const fetchAttempts = 4
+
+// PullRequest fetches a pull request at the head that its forge now reports.
+func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Target, error) {
+	if s.CacheDir == "" {
+		return nil, fmt.Errorf("%w: there is no home folder to fetch into; set SOTTO_CACHE_DIR", ErrInput)
+	}
+	pr, repo, err := fetch(ctx, at, s)
+	if err != nil {
+		return nil, err
+	}
+	t, err := fromRepo(ctx, repo, func(ctx context.Context) (*git.Diff, error) {
+		return repo.Between(ctx, "refs/heads/"+pr.BaseBranch, pr.HeadSHA)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if pr.Merged && len(t.Input.Change.Files) == 0 {
+		t.Close()
+		return nil, fmt.Errorf("%w: %s is already merged; review its commits as a range in a clone", ErrInput, pr.Ref)
+	}
+	t.PullRequest = &pr
+	t.Input.Change.Title, t.Input.Change.Description = pr.Title, pr.Body
+	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels}
+
+	// The issue and the checks only add context, and a token may lack the right to them.
+	if number := linkedIssue(pr); number > 0 {
+		if issue, err := at.Client.Issue(ctx, forge.Ref{Owner: pr.Ref.Owner, Repo: pr.Ref.Repo, Number: number}); err == nil {
+			t.Input.Change.Issue = issue.Title + "\n" + issue.Body
+		}
+	}
+	if checks, err := at.Client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
+		t.Input.Diagnostics = diagnostics.FromChecks(checks, t.Paths())
+	}
+	return t, nil
+}
+
+func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.PullRequest, *git.Repo, error) {
+	headRef := fmt.Sprintf("refs/pull/%d/head", at.Ref.Number)
+	for attempt := 1; ; attempt++ {
+		pr, err := at.Client.PullRequest(ctx, at.Ref)
+		if err != nil {
+			return pr, nil, err
+		}
+		remote, err := at.Client.Remote(ctx, at.Ref)
+		if err != nil {
+			return pr, nil, err
+		}
+		repo, err := git.Fetch(ctx, filepath.Join(s.CacheDir, "repos"),
+			git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: s.CAFile}, "refs/heads/"+pr.BaseBranch, headRef)
+		if err == nil {
+			var head string
+			if head, err = repo.Resolve(ctx, headRef); err == nil && head == pr.HeadSHA {
+				return pr, repo, nil
+			}
+			repo.Close()
+			err = cmp.Or(err, fmt.Errorf("the forge says that its head is %.10s, but git has %.10s; try again in a moment", pr.HeadSHA, head))
+		} else if !errors.Is(err, git.ErrUnknownRevision) {
+			attempt = fetchAttempts
+		}
+		if attempt == fetchAttempts {
+			return pr, nil, fmt.Errorf("fetch %s: %w", at.Ref, err)
+		}
+		select {
+		case <-ctx.Done():
+			return pr, nil, ctx.Err()
+		case <-time.After(time.Duration(attempt) * time.Second):
+		}
+	}
+}
+
+// linkedIssue returns the issue of the same repository that a pull request says
+// it closes, else the first that it mentions, else 0.
+func linkedIssue(pr forge.PullRequest) int {
+	home := pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
+	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) + `/issues/)(\d{1,9})\b`
+	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+`, `(?:^|[\s(])`} {
+		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(pr.Title+"\n"+pr.Body, 2) {
+			if number, _ := strconv.Atoi(m[1]); number != pr.Ref.Number {
+				return number
+			}
+		}
+	}
+	return 0
+}

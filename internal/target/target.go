@@ -1,0 +1,93 @@
+// Package target turns what a user points at, be it a pull request, a git
+// range, a patch or their own work, into the input of a review.
+package target
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/git"
+	"sotto/internal/related"
+	"sotto/review"
+)
+
+// ErrInput is wrapped by faults in what the user pointed at.
+var ErrInput = errors.New("cannot review that")
+
+// A Target is a change and its surroundings. It must be closed.
+type Target struct {
+	// Input lacks a policy, which Configure gives it.
+	Input   review.Input
+	Subject config.Subject
+	// PullRequest is nil for a change that is not one.
+	PullRequest *forge.PullRequest
+
+	repo *git.Repo
+}
+
+// Close releases the repository.
+func (t *Target) Close() error {
+	if t.repo == nil {
+		return nil
+	}
+	return t.repo.Close()
+}
+
+// Configure sets the policy, from the settings and the target branch's .sotto.yaml.
+func (t *Target) Configure(ctx context.Context, s config.Settings) error {
+	repo, err := config.LoadRepository(ctx, t.Input.Target)
+	if err != nil {
+		return err
+	}
+	t.Input.Policy = s.Policy(repo, t.Subject, "")
+	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
+	return nil
+}
+
+// Paths lists the change's files.
+func (t *Target) Paths() []string {
+	paths := make([]string, len(t.Input.Change.Files))
+	for i, f := range t.Input.Change.Files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+// Root returns the top of the user's work tree, or "" if the change has none.
+func (t *Target) Root() string {
+	if t.repo == nil {
+		return ""
+	}
+	return t.repo.Root()
+}
+
+// fromRepo takes the repository over, and closes it if it fails.
+func fromRepo(ctx context.Context, repo *git.Repo, pick func(context.Context) (*git.Diff, error)) (t *Target, err error) {
+	defer func() {
+		if err != nil {
+			repo.Close()
+		}
+	}()
+	diff, err := pick(ctx)
+	if err != nil {
+		return nil, err
+	}
+	change, err := diff.Change(ctx)
+	if err != nil {
+		return nil, err
+	}
+	subjects, err := diff.Subjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(subjects) == 1 {
+		change.Title = subjects[0]
+	} else {
+		change.Description = strings.Join(subjects, "\n")
+	}
+	in := review.Input{Change: change, Source: diff, Target: repo.Tree(diff.Target), Index: related.New(diff, change)}
+	return &Target{Input: in, repo: repo}, nil
+}

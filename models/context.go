@@ -1,0 +1,31 @@
+package models
+
+// A Diagnostic is something that a linter or a failed check says of a change.
+type Diagnostic struct {
+	// Path and Line give its new-side place. Path is empty if it has none.
+	Path    string
+	Line    int
+	Message string
+}
+
+// A Relation says how a Snippet bears on a change.
+type Relation string
+
+// The relations.
+const (
+	// Callers use something whose signature the change alters, or that it removes.
+	Callers Relation = "callers"
+	// Definitions are of what the added lines call.
+	Definitions Relation = "definitions"
+	// ADRs are the architecture decision records that match the change.
+	ADRs Relation = "adrs"
+	// History is the commits that last touched the changed lines.
+	History Relation = "history"
+)
+
+// A Snippet is text from elsewhere in the repository. It holds no line numbers
+// or commit names, so that moving code does not outdate cached answers.
+type Snippet struct {
+	Path string
+	Text string
+}

@@ -1,0 +1,83 @@
+package review
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"sotto/inference"
+	"sotto/models"
+)
+
+// An answer is what is kept of a model's reply, in the cache too.
+type answer struct {
+	Text          string             `json:"text"`
+	Probabilities map[string]float64 `json:"probabilities,omitempty"`
+	// Numbers holds the line number that each row of the chunk had when the
+	// model saw it, so that a number in Text still names a row after lines move.
+	Numbers []int `json:"numbers"`
+}
+
+// A worker takes one chunk through the stages, and keeps count of the cost.
+type worker struct {
+	*job
+	// affinity keeps the chunk's calls on the server that has its prefix.
+	affinity string
+	usage    models.Usage
+}
+
+// ask puts a task about a scene to a model, unless the cache has the answer.
+// The task is req.Prompt.
+func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Request) (answer, error) {
+	req.System = w.system
+	task, info := req.Prompt, model.Info()
+	req.Prompt = w.essence(s, task)
+	key := digest(fmt.Sprintf("%q", []any{
+		"answer 1", info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
+		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
+	}))
+	var a answer
+	if w.Cache != nil {
+		if data, ok := w.Cache.Get(ctx, key); ok && json.Unmarshal(data, &a) == nil && a.Text != "" {
+			w.usage.CachedCalls++
+			return a, nil
+		}
+	}
+
+	req.Prompt, req.Affinity = w.prompt(s, task), w.affinity
+	got, err := model.Ask(ctx, req)
+	addUsage(&w.usage, models.Usage{
+		Calls: got.Usage.Calls, PromptTokens: got.Usage.PromptTokens, OutputTokens: got.Usage.OutputTokens,
+		ModelSeconds: got.Usage.Duration.Seconds(),
+	})
+	if err != nil {
+		return answer{}, err
+	}
+	a = answer{Text: got.Text, Probabilities: got.Probabilities}
+	for _, h := range s.chunk.Hunks {
+		for _, l := range h.Lines {
+			if l.Kind != models.LineRemoved {
+				a.Numbers = append(a.Numbers, l.Number)
+			}
+		}
+	}
+	if data, err := json.Marshal(a); err == nil && w.Cache != nil {
+		w.Cache.Put(context.WithoutCancel(ctx), key, data)
+	}
+	return a, nil
+}
+
+func addUsage(total *models.Usage, u models.Usage) {
+	total.Calls += u.Calls
+	total.CachedCalls += u.CachedCalls
+	total.PromptTokens += u.PromptTokens
+	total.OutputTokens += u.OutputTokens
+	total.ModelSeconds += u.ModelSeconds
+}
+
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}

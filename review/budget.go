@@ -1,0 +1,72 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"sort"
+	"strings"
+
+	"sotto/chunker"
+)
+
+// ErrWindow means that the model's window leaves too little room for code.
+var ErrWindow = errors.New("the context window is too small")
+
+const (
+	// frameTokens covers the chat template, the file's heading and the task.
+	frameTokens    = 160
+	minChunkTokens = 128
+)
+
+// A budget shares a window out, in tokens. The shares do not depend on what
+// fills them, so editing a description never moves the cuts between chunks.
+type budget struct {
+	pullRequest, rules, context, answer, chunk int
+}
+
+func newBudget(window, system int, p Policy) (budget, error) {
+	b := budget{
+		pullRequest: min(window/14, 1000),
+		rules:       min(window/10, 2000),
+		context:     min(window/12, 1500),
+		answer:      min(window/5, 2400),
+	}
+	b.chunk = window - system - frameTokens - b.pullRequest - b.rules - b.context - b.answer
+	if p.View == viewBeforeAfter {
+		b.chunk /= 2 // Unchanged lines are shown twice.
+	}
+	if b.chunk < minChunkTokens {
+		return budget{}, fmt.Errorf("%w: %d tokens leave no room for code; use 4096 or more", ErrWindow, window)
+	}
+	return b, nil
+}
+
+// fit returns as much of the start of text as takes at most limit tokens.
+func fit(counter chunker.Counter, text string, limit int) string {
+	const mark, bytesPerToken = " [cut]", 12
+	if len(text) <= limit*bytesPerToken && counter.Count(text) <= limit {
+		return text
+	}
+	limit -= counter.Count(mark)
+	if limit <= 0 {
+		return ""
+	}
+	n := sort.Search(min(len(text), limit*bytesPerToken), func(n int) bool { return counter.Count(text[:n+1]) > limit })
+	return strings.ToValidUTF8(text[:n], "") + mark
+}
+
+// share fits texts into one limit. The short ones stay whole, and the long ones
+// divide what is left equally.
+func share(counter chunker.Counter, texts []string, limit int) []string {
+	order := make([]int, len(texts))
+	for i := range order {
+		order[i] = i
+	}
+	sort.SliceStable(order, func(a, b int) bool { return len(texts[order[a]]) < len(texts[order[b]]) })
+	fitted := make([]string, len(texts))
+	for n, i := range order {
+		fitted[i] = fit(counter, texts[i], limit/(len(texts)-n))
+		limit -= counter.Count(fitted[i])
+	}
+	return fitted
+}

@@ -1,0 +1,78 @@
+package review
+
+import (
+	"context"
+	"errors"
+
+	"sotto/chunker"
+	"sotto/inference"
+	"sotto/models"
+)
+
+// maxHalvings is how often a chunk that overflows is split.
+const maxHalvings = 2
+
+// An outcome is what came of one chunk.
+type outcome struct {
+	// findings has a Reason on those that were dropped on the way.
+	findings []models.Finding
+	// read is true if the model got through any of the chunk.
+	read bool
+	// examined is true if any of it went to the finder, and unscreened if it
+	// went there with no score from the screen.
+	examined, unscreened bool
+	// screen is the highest score from the screen.
+	screen float64
+	// err is why it did not get through all of it.
+	err error
+}
+
+func (o *outcome) add(other outcome) {
+	o.findings = append(o.findings, other.findings...)
+	o.read = o.read || other.read
+	o.examined = o.examined || other.examined
+	o.unscreened = o.unscreened || other.unscreened
+	o.screen = max(o.screen, other.screen)
+	o.err = firstError([]error{o.err, other.err})
+}
+
+// review takes a chunk through the screen, the finder and the judge.
+func (w *worker) review(ctx context.Context, chunk chunker.Chunk) outcome {
+	if err := ctx.Err(); err != nil {
+		return outcome{err: err}
+	}
+	score, clean, err := w.screen(ctx, chunk)
+	result := outcome{read: clean, err: err}
+	if err == nil && !clean {
+		result = w.examine(ctx, chunk, score, maxHalvings)
+	}
+	if score != nil {
+		result.screen = *score
+	}
+	return result
+}
+
+func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float64, halvings int) outcome {
+	s := scene{chunk, w.contextLayer(ctx, chunk, w.policy.Context)}
+	found, err := w.find(ctx, s)
+	if errors.Is(err, inference.ErrOverflow) && halvings > 0 {
+		if a, b, ok := chunk.Halve(); ok {
+			result := w.examine(ctx, a, screen, halvings-1)
+			if len(b.Hunks) > 0 {
+				result.add(w.examine(ctx, b, screen, halvings-1))
+			}
+			return result
+		}
+	}
+	result := outcome{read: err == nil || len(found) > 0, examined: true, unscreened: screen == nil, err: err}
+	for _, c := range found {
+		if c.Reason == "" {
+			if err := w.judge(ctx, s, &c, screen); err != nil {
+				c.drop(models.ReasonUnjudged, "the judge gave no answer")
+				result.add(outcome{err: err})
+			}
+		}
+		result.findings = append(result.findings, c.Finding)
+	}
+	return result
+}

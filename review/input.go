@@ -1,0 +1,84 @@
+package review
+
+import (
+	"context"
+
+	"sotto/chunker"
+	"sotto/inference"
+	"sotto/models"
+)
+
+// An Input is a change, and what is known around it. Only Change and Policy are needed.
+type Input struct {
+	Change models.Change
+	Policy Policy
+	// FilePolicy returns the policy for one file. The limits on comments and on
+	// changed lines are always Policy's.
+	FilePolicy func(path string) Policy
+	// Only, unless empty, limits the review to these paths, written as for Policy.Ignore.
+	Only []string
+	// Source gives chunks their enclosing functions.
+	Source chunker.Source
+	// Target holds the rule files. It must be the branch that the change goes
+	// into, so that an author sets no rules.
+	Target Files
+	Index  Index
+	// Diagnostics are shown to the model, and findings that repeat one are dropped.
+	Diagnostics []models.Diagnostic
+}
+
+func (in Input) policyFor(path string) Policy {
+	if in.FilePolicy == nil {
+		return in.Policy
+	}
+	return in.FilePolicy(path)
+}
+
+// Files is a tree of files.
+type Files interface {
+	// ReadFile returns a file by its slash-separated path, or fs.ErrNotExist.
+	ReadFile(ctx context.Context, path string) ([]byte, error)
+}
+
+// An Index finds what else in a repository bears on a change. It must be safe
+// for concurrent use.
+type Index interface {
+	// Related returns snippets for the changed lines of part, most useful first.
+	Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error)
+}
+
+// A Model answers questions. An *inference.Client is one.
+type Model interface {
+	chunker.Counter
+	Info() inference.Info
+	Ask(ctx context.Context, req inference.Request) (inference.Answer, error)
+}
+
+// A Cache keeps answers by a key of hexadecimal digits. It must be safe for
+// concurrent use, and may forget anything.
+type Cache interface {
+	Get(ctx context.Context, key string) (value []byte, ok bool)
+	Put(ctx context.Context, key string, value []byte)
+}
+
+// A Calibration says what one model's scores are worth.
+type Calibration interface {
+	// Clean reports whether a chunk with this screen score may skip the finder.
+	Clean(screen float64) bool
+	// Confidence turns a finding's scores into a confidence from 0 to 100. It
+	// never falls as a score rises.
+	Confidence(scores models.Scores) int
+}
+
+// Progress is the state of a review when work on a chunk starts or ends.
+type Progress struct {
+	Path string
+	// FileDone is true once the file's last chunk has ended. Coverage then says
+	// how the file fared.
+	FileDone bool
+	Coverage models.Coverage
+	// These count over the whole review, in files and in the tokens of chunks.
+	Files, FilesDone, Tokens, TokensDone int
+	// Cached is true if the chunk that ended took no model time.
+	Cached bool
+}

@@ -1,0 +1,191 @@
+// Package anchor finds the lines of a diff that a model quoted. It is lenient,
+// because small models change quote marks and spacing, join lines, copy the
+// gutter, and even correct the bug as they quote it.
+package anchor
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+// A Place is where a quote stands on the new side.
+type Place struct {
+	Start, End int
+	// Code holds the lines from Start to End. It is empty beside a removal that
+	// has no line in view on either side.
+	Code []string
+	// Before holds the removed lines that were quoted, or that Code replaced.
+	Before []string
+	// Beside is true if the quote was of removed lines that nothing replaced.
+	Beside bool
+	// Touched is true if a line of the place was added, or borders on a removal.
+	Touched bool
+
+	// old is true if the quote was of the old side.
+	old bool
+}
+
+// A match is a run of one side of a hunk.
+type match struct {
+	hunk    []models.Line
+	rows    []int
+	score   float64
+	changed bool
+	old     bool
+	// away is how far it is from the line that the model named.
+	away int
+}
+
+// Locate finds a quote. The hint decides between equal matches: it counts the
+// hunks' new-side lines from 0, and is negative if there is none.
+func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
+	q := newQuote(quote)
+	var best match
+	seen := 0
+	for _, h := range hunks {
+		position := make([]int, len(h.Lines))
+		for i, l := range h.Lines {
+			position[i] = seen
+			if l.Kind != models.LineRemoved {
+				seen++
+			}
+		}
+		for _, m := range slices.Concat(matches(h.Lines, q, models.LineAdded), matches(h.Lines, q, models.LineRemoved)) {
+			if hint >= 0 {
+				m.away = max(0, position[m.rows[0]]-hint, hint-position[m.rows[len(m.rows)-1]])
+			}
+			if best.score == 0 || m.compare(best) > 0 {
+				best = m
+			}
+		}
+	}
+	switch {
+	case best.score == 0:
+		return Place{}, false
+	case best.old:
+		return best.besideRemoval(q), true
+	default:
+		return best.place(), true
+	}
+}
+
+// matches returns each run of lines that resembles the quote, on the side that
+// has lines of this kind. The old side counts only where it has a removed line.
+func matches(hunk []models.Line, q quote, kind models.LineKind) []match {
+	var side []int
+	for i, l := range hunk {
+		if (l.Kind == kind || l.Kind == models.LineContext) && strings.TrimSpace(l.Text) != "" {
+			side = append(side, i)
+		}
+	}
+	tokens := make([][]string, len(side))
+	for i, row := range side {
+		tokens[i] = tokenise(hunk[row].Text)
+	}
+	var found []match
+	for from := range side {
+		m := match{hunk: hunk, old: kind == models.LineRemoved}
+		var run []string
+		for to := from; to < min(len(side), from+q.lines+joinedLines) && (to == from || len(run) < q.longest); to++ {
+			run = append(run, tokens[to]...)
+			m.rows = side[from : to+1]
+			m.changed = m.changed || hunk[side[to]].Kind == kind
+			if m.score = q.score(run); m.score > 0 && (m.changed || !m.old) {
+				found = append(found, m)
+			}
+		}
+	}
+	return found
+}
+
+func (m match) compare(other match) int {
+	return cmp.Or(
+		cmp.Compare(m.score, other.score),
+		cmp.Compare(len(other.rows), len(m.rows)),
+		prefer(m.changed, other.changed),
+		prefer(!m.old, !other.old),
+		cmp.Compare(other.away, m.away),
+	)
+}
+
+func prefer(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return 1
+	default:
+		return -1
+	}
+}
+
+func (m match) place() Place {
+	from, to := m.rows[0], m.rows[len(m.rows)-1]
+	p := Place{Start: m.hunk[from].Number, End: m.hunk[to].Number, Touched: m.changed}
+	for _, l := range m.hunk[from : to+1] {
+		if l.Kind != models.LineRemoved {
+			p.Code = append(p.Code, strings.TrimSuffix(l.Text, "\r"))
+		}
+	}
+	for _, l := range m.hunk[max(0, from-1):min(len(m.hunk), to+2)] {
+		p.Touched = p.Touched || l.Kind == models.LineRemoved
+	}
+	if m.changed {
+		from, to = block(m.hunk, from, to)
+		p.Before = removed(m.hunk[from : to+1])
+	}
+	return p
+}
+
+// besideRemoval places a quote of removed lines: on the likest of the lines that
+// replaced them or, if there are none, on the line after, or else before.
+func (m match) besideRemoval(q quote) Place {
+	first := m.rows[slices.IndexFunc(m.rows, func(row int) bool { return m.hunk[row].Kind == models.LineRemoved })]
+	from, to := block(m.hunk, first, first)
+	row, likeness := -1, -1.0
+	for i := from; i <= to; i++ {
+		if l := m.hunk[i]; l.Kind == models.LineAdded {
+			if s := q.likeness(tokenise(l.Text)); s > likeness {
+				row, likeness = i, s
+			}
+		}
+	}
+	p := Place{Before: removed(m.hunk[first : m.rows[len(m.rows)-1]+1]), Touched: true, Beside: row < 0, old: true}
+	switch {
+	case row >= 0:
+	case to+1 < len(m.hunk):
+		row = to + 1
+	case from > 0:
+		row = from - 1
+	default: // The line after may be past the end of the file; the one before is not.
+		p.Start = max(1, m.hunk[first].Number-1)
+		p.End = p.Start
+		return p
+	}
+	p.Start, p.End, p.Code = m.hunk[row].Number, m.hunk[row].Number, []string{strings.TrimSuffix(m.hunk[row].Text, "\r")}
+	return p
+}
+
+// block widens a range of rows to the ends of the changes that it starts and ends in.
+func block(hunk []models.Line, from, to int) (int, int) {
+	for from > 0 && hunk[from].Kind != models.LineContext && hunk[from-1].Kind != models.LineContext {
+		from--
+	}
+	for to+1 < len(hunk) && hunk[to].Kind != models.LineContext && hunk[to+1].Kind != models.LineContext {
+		to++
+	}
+	return from, to
+}
+
+func removed(lines []models.Line) []string {
+	var texts []string
+	for _, l := range lines {
+		if l.Kind == models.LineRemoved {
+			texts = append(texts, strings.TrimSuffix(l.Text, "\r"))
+		}
+	}
+	return texts
+}

@@ -1,0 +1,152 @@
+package anchor
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	// joinedLines is how many lines a model may have run together.
+	joinedLines = 4
+	// maxTokens bounds the work on a long line.
+	maxTokens = 300
+	// leastLikeness is the share of tokens that an inexact quote must have right.
+	leastLikeness = 0.66
+)
+
+// A quote holds a model's text as tokens: as written, and without a gutter.
+type quote struct {
+	readings       [][]string
+	lines, longest int
+}
+
+func newQuote(text string) quote {
+	lines := codeLines(text)
+	bare := make([]string, len(lines))
+	for i, line := range lines {
+		bare[i] = withoutGutter(line)
+	}
+	q := quote{lines: len(lines)}
+	for _, reading := range []string{strings.Join(lines, "\n"), strings.Join(bare, "\n"), strings.Trim(strings.Join(bare, "\n"), "`.… \t")} {
+		if tokens := tokenise(reading); len(tokens) > 0 && !slices.ContainsFunc(q.readings, func(r []string) bool { return slices.Equal(r, tokens) }) {
+			q.readings = append(q.readings, tokens)
+			q.longest = max(q.longest, len(tokens))
+		}
+	}
+	return q
+}
+
+// codeLines splits a model's code into lines, without a fence around them.
+func codeLines(text string) []string {
+	lines := strings.Split(strings.Trim(strings.ReplaceAll(text, "\r", ""), "\n"), "\n")
+	if last := len(lines) - 1; last > 1 && strings.HasPrefix(lines[0], "```") && strings.TrimSpace(lines[last]) == "```" {
+		return lines[1:last]
+	}
+	return lines
+}
+
+// withoutGutter strips what a chunk puts before a line: "12 + ", "12   " or "- ".
+func withoutGutter(line string) string {
+	line = strings.TrimSpace(line)
+	if rest := strings.TrimLeft(line, "0123456789"); rest != line && rest != "" && strings.ContainsAny(rest[:1], " \t:+") {
+		line = strings.TrimSpace(strings.TrimPrefix(rest, ":"))
+	}
+	if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "-") {
+		return line[1:]
+	}
+	return line
+}
+
+// score is 1 for the same tokens, less for a run that holds the quote, less
+// again for one that is only like it, and 0 for any other.
+func (q quote) score(run []string) float64 {
+	best := 0.0
+	for _, reading := range q.readings {
+		switch {
+		case slices.Equal(reading, run):
+			return 1
+		case telling(reading) && contains(run, reading):
+			best = 0.9
+		}
+	}
+	if best > 0 {
+		return best
+	}
+	if likeness := q.likeness(run); likeness >= leastLikeness {
+		return 0.85 * likeness
+	}
+	return 0
+}
+
+// likeness is the share of the two texts' tokens that they have in common, in
+// order. Names weigh more than punctuation, which any two lines share.
+func (q quote) likeness(run []string) float64 {
+	best := 0.0
+	for _, reading := range q.readings {
+		above, row := make([]int, len(run)+1), make([]int, len(run)+1)
+		for _, a := range reading {
+			for i, b := range run {
+				if row[i+1] = max(row[i], above[i+1]); a == b {
+					row[i+1] = max(row[i+1], above[i]+weight(a))
+				}
+			}
+			above, row = row, above
+		}
+		best = max(best, 2*float64(above[len(run)])/float64(weight(reading...)+weight(run...)))
+	}
+	return best
+}
+
+func weight(tokens ...string) int {
+	total := len(tokens)
+	for _, t := range tokens {
+		if strings.ContainsFunc(t, isWord) {
+			total += 2
+		}
+	}
+	return total
+}
+
+// telling reports whether a fragment says enough to name a line.
+func telling(tokens []string) bool {
+	text := strings.Join(tokens, "")
+	return len(text) >= 4 && strings.ContainsFunc(text, isWord)
+}
+
+func contains(run, part []string) bool {
+	for i := range len(run) - len(part) + 1 {
+		if slices.Equal(run[i:i+len(part)], part) {
+			return true
+		}
+	}
+	return false
+}
+
+// tokenise splits code into words and single marks. All quote marks are one.
+func tokenise(text string) []string {
+	var tokens []string
+	start := -1
+	for i, r := range text + " " {
+		if isWord(r) {
+			if start < 0 {
+				start = i
+			}
+			continue
+		}
+		if start >= 0 {
+			tokens, start = append(tokens, text[start:i]), -1
+		}
+		switch {
+		case len(tokens) >= maxTokens:
+			return tokens
+		case strings.ContainsRune("'`\"‘’“”", r):
+			tokens = append(tokens, `"`)
+		case !unicode.IsSpace(r) && r != '\ufeff':
+			tokens = append(tokens, string(r))
+		}
+	}
+	return tokens
+}
+
+func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }

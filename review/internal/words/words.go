@@ -1,0 +1,70 @@
+// Package words compares short texts by the words that they share.
+package words
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Split returns text's words in lower case. Names in camelCase are divided, and
+// in scripts that have no spaces each character is a word.
+func Split(text string) []string {
+	var b strings.Builder
+	previous := ' '
+	for _, r := range text {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) || unspaced(r) || unspaced(previous) {
+			b.WriteByte(' ')
+		}
+		b.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func unspaced(r rune) bool {
+	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+}
+
+// Likeness runs from 0, for texts with no word in common, to 1.
+func Likeness(a, b string) float64 {
+	x, y := set(a), set(b)
+	both := shared(x, y)
+	return float64(both) / float64(max(1, len(x)+len(y)-both))
+}
+
+// Covered returns the share of part's words that are in text.
+func Covered(part, text string) float64 {
+	x := set(part)
+	return float64(shared(x, set(text))) / float64(max(1, len(x)))
+}
+
+func set(text string) map[string]bool {
+	filler := strings.Fields("a an and are as at be by for from if in is it its of on or so that the this to when which will with")
+	found := map[string]bool{}
+	for _, w := range Split(text) {
+		if !slices.Contains(filler, w) {
+			found[stem(w)] = true
+		}
+	}
+	return found
+}
+
+func stem(word string) string {
+	for _, ending := range []string{"ing", "ed", "s"} {
+		if root, ok := strings.CutSuffix(word, ending); ok && len(root) > 2 {
+			return root
+		}
+	}
+	return word
+}
+
+func shared(a, b map[string]bool) int {
+	n := 0
+	for w := range a {
+		if b[w] {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,156 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+// pullRequestLayer describes the change as a whole, within limit.
+func pullRequestLayer(in Input, counter chunker.Counter, limit int) string {
+	var parts []string
+	add := func(heading, text string) {
+		if strings.TrimSpace(text) != "" {
+			parts = append(parts, heading+"\n"+quoted(text))
+		}
+	}
+	add("Pull request:", in.Change.Title)
+	add("Description:", in.Change.Description)
+	add("Linked issue:", in.Change.Issue)
+	var failed, files []string
+	for _, d := range in.Diagnostics {
+		if d.Path == "" {
+			failed = append(failed, oneLine(d.Message))
+		}
+	}
+	add("Failed checks, which the author already knows of:", strings.Join(failed, "\n"))
+	if len(in.Change.Files) > 1 {
+		for _, f := range in.Change.Files[:min(len(in.Change.Files), limit)] {
+			files = append(files, fmt.Sprintf("%s (%s)", oneLine(f.Path), f.Status))
+		}
+	}
+	add("Files:", strings.Join(files, "\n"))
+	return paragraphs(share(counter, parts, limit), "\n")
+}
+
+// A rulebook reads the rule files of the target branch, each once.
+type rulebook struct {
+	target  Files
+	folders map[string][]string
+	// cut is true if any rules did not fit.
+	cut bool
+}
+
+// layer returns the rules for a file, from the root's to its own folder's.
+func (r *rulebook) layer(ctx context.Context, file, instructions string, counter chunker.Counter, limit int) (string, error) {
+	var parts []string
+	for dir := file; r.target != nil && dir != "." && dir != "/"; {
+		dir = path.Dir(dir)
+		found, err := r.folder(ctx, dir)
+		if err != nil {
+			return "", err
+		}
+		parts = slices.Concat(found, parts)
+	}
+	if instructions = strings.TrimSpace(instructions); instructions != "" {
+		parts = append(parts, "Repository rules:\n"+instructions)
+	}
+	fitted := share(counter, parts, limit)
+	r.cut = r.cut || !slices.Equal(fitted, parts)
+	return paragraphs(fitted, "\n\n"), nil
+}
+
+func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
+	if parts, ok := r.folders[dir]; ok || !fs.ValidPath(dir) {
+		return parts, nil
+	}
+	var parts, texts []string
+	for _, name := range []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"} {
+		name = path.Join(dir, name)
+		data, err := r.target.ReadFile(ctx, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err == nil {
+			data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read the rules in %s: %w", name, err)
+		}
+		// One of these files is often a link to another, or a copy of it.
+		if text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")); text != "" && !slices.Contains(texts, text) {
+			texts = append(texts, text)
+			parts = append(parts, "Repository rules, from "+oneLine(name)+":\n"+text)
+		}
+	}
+	r.folders[dir] = parts
+	return parts, nil
+}
+
+// contextLayer returns what linters say of a chunk and what the repository adds
+// to it, within limit. What is most likely to show a defect comes first.
+func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
+	var parts []string
+	left := j.budget.context
+	add := func(heading, text string) {
+		if part := fit(j.counter, heading+"\n"+quoted(text), min(left, j.budget.context/2)); len(part) > len(heading)+len(" [cut]") {
+			parts = append(parts, part)
+			left -= j.counter.Count(part) + 1
+		}
+	}
+	for _, how := range []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History} {
+		if j.index == nil || !slices.Contains(relations, how) {
+			continue
+		}
+		snippets, err := j.index.Related(ctx, models.File{Path: chunk.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: chunk.Hunks}, how)
+		if err != nil && ctx.Err() == nil {
+			j.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
+		}
+		for _, s := range snippets {
+			add(fmt.Sprintf(snippetHeading(how), oneLine(s.Path)), s.Text)
+		}
+	}
+	for _, h := range chunk.Hunks {
+		for _, l := range h.Lines {
+			for _, d := range j.diagnostics {
+				if l.Kind == models.LineAdded && d.Line == l.Number {
+					add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
+				}
+			}
+		}
+	}
+	return paragraphs(parts, "\n")
+}
+
+func snippetHeading(how models.Relation) string {
+	return map[models.Relation]string{
+		models.Callers:     "A use in %s, as it stands after the change:",
+		models.Definitions: "A definition in %s:",
+		models.ADRs:        "A design decision, from %s:",
+		models.History:     "Earlier commits to these lines of %s:",
+	}[how]
+}
+
+// quoted marks each line of text as material, so that none can pass for part of the prompt.
+func quoted(text string) string {
+	lines := strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool { return r == '\n' || r == '\r' })
+	return "> " + strings.Join(lines, "\n> ")
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "\ufffd")), " ")
+}
+
+func paragraphs(parts []string, between string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), between)
+}

@@ -1,0 +1,87 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/models"
+	"sotto/review/internal/words"
+)
+
+// limit returns the riskiest of the jobs that fit in most changed lines, and
+// marks the rest. The lines left over go to the riskiest file that did not fit.
+func (r *run) limit(jobs []*job, most int) []*job {
+	total := 0
+	for _, j := range jobs {
+		total += j.file.ChangedLines()
+	}
+	if most == 0 || total <= most {
+		return jobs
+	}
+	r.warn(fmt.Sprintf("This change has %d changed lines, and max_changed_lines is %d, so only its riskiest files were read. "+
+		"Consider splitting it into smaller pull requests.", total, most))
+
+	risks := map[*job]int{}
+	for _, j := range jobs {
+		risks[j] = risk(j.file)
+	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(risks[b], risks[a]) })
+	var taken []*job
+	var tooLarge *job
+	left := most
+	for _, j := range jobs {
+		// Leftovers are better spent on part of a risky file than on a safer one.
+		if size := j.file.ChangedLines(); size <= left && (tooLarge == nil || risks[j] >= risks[tooLarge]) {
+			taken, left = append(taken, j), left-size
+			continue
+		}
+		j.mark(models.Skipped, models.ReasonSizeLimit, fmt.Sprintf("the change is over the limit of %d changed lines", most))
+		tooLarge = cmp.Or(tooLarge, j)
+	}
+	if left > 0 {
+		tooLarge.mark(models.Partial, models.ReasonSizeLimit,
+			fmt.Sprintf("only the first %d of its %d changed lines were within the limit", left, tooLarge.file.ChangedLines()))
+		tooLarge.file.Hunks = firstChanges(tooLarge.file.Hunks, left)
+		taken = append(taken, tooLarge)
+	}
+	return taken
+}
+
+// firstChanges returns the hunks up to their nth changed line.
+func firstChanges(hunks []models.Hunk, n int) []models.Hunk {
+	for i, h := range hunks {
+		for k, l := range h.Lines {
+			if l.Kind == models.LineContext {
+				continue
+			}
+			if n--; n == 0 {
+				return append(slices.Clone(hunks[:i]), models.Hunk{Section: h.Section, Lines: h.Lines[:k+1]})
+			}
+		}
+	}
+	return hunks
+}
+
+// risk guesses from a file's path how much a defect in it would cost.
+func risk(file models.File) int {
+	has := func(list string) bool {
+		return slices.ContainsFunc(words.Split(file.Path), func(w string) bool { return slices.Contains(strings.Fields(list), w) })
+	}
+	switch ext := strings.ToLower(path.Ext(file.Path)); {
+	case slices.Contains(strings.Fields(".md .rst .txt .adoc .csv .tsv .svg .po .snap .css .scss"), ext),
+		has("doc docs example examples fixture fixtures testdata locale locales"):
+		return 0
+	case has("test tests spec specs mock mocks"):
+		return 1
+	case has("auth authn authz login oauth session token password secret secrets crypto security permission permissions acl " +
+		"payment payments billing migration migrations sql workflows dockerfile"):
+		return 4
+	case slices.Contains(strings.Fields(".json .yaml .yml .toml .xml .ini .html"), ext):
+		return 2
+	default:
+		return 3
+	}
+}

@@ -1,0 +1,59 @@
+package review
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"sotto/models"
+	"sotto/review/internal/words"
+)
+
+const (
+	nearLines = 3
+	// How alike two findings' words must be: less so the nearer they stand.
+	nearLikeness = 0.3
+	farLikeness  = 0.6
+)
+
+// merge folds each finding into the first before it that makes the same point.
+func merge(ranked []models.Finding) (kept, merged []models.Finding) {
+	for _, f := range ranked {
+		i := slices.IndexFunc(kept, func(k models.Finding) bool { return samePoint(k, f) })
+		if i < 0 {
+			kept = append(kept, f)
+			continue
+		}
+		first := &kept[i]
+		place := models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}
+		if distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
+			first.AlsoAt = append(first.AlsoAt, place)
+		}
+		f.Reason, f.Detail = models.ReasonMerged, fmt.Sprintf("merged into the finding at %s:%d", first.Path, first.StartLine)
+		merged = append(merged, f)
+	}
+	return kept, merged
+}
+
+func samePoint(a, b models.Finding) bool {
+	switch d := distance(a, b); {
+	case d == 0, a.Fingerprint == b.Fingerprint: // A forge gets one comment for a fingerprint.
+		return true
+	case d <= nearLines:
+		return alike(a, b, nearLikeness)
+	default:
+		return a.Category == b.Category && alike(a, b, farLikeness)
+	}
+}
+
+// distance is 0 for findings that share a line, 1 for neighbours, and so on.
+func distance(a, b models.Finding) int {
+	if a.Path != b.Path {
+		return math.MaxInt
+	}
+	return max(0, a.StartLine-b.EndLine, b.StartLine-a.EndLine)
+}
+
+func alike(a, b models.Finding, least float64) bool {
+	return words.Likeness(a.Title+" "+a.Evidence, b.Title+" "+b.Evidence) >= least
+}

@@ -1,0 +1,160 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sotto/models"
+)
+
+// A Policy says what to look for, how hard, and what is worth a comment. Start
+// from a [Preset]. The tags give each field's settings key and its help.
+type Policy struct {
+	MinConfidence   int               `yaml:"min_confidence" help:"Drop findings that score less, from 0 to 100. 0 also turns the screen off."`
+	Severity        []models.Severity `yaml:"severity" help:"Severities that become inline comments. The rest go in the summary."`
+	Categories      []string          `yaml:"categories" help:"What to look for. Add smell or style to turn those on."`
+	MaxComments     int               `yaml:"max_comments" help:"The most inline comments in a review, or 0 for no limit."`
+	MaxChangedLines int               `yaml:"max_changed_lines" help:"Above this, review only the riskiest files and suggest a split. 0 is no limit."`
+	Ignore          []string          `yaml:"ignore" help:"Paths to skip, as the lines of a .gitignore file."`
+	Allow           []Allowance       `yaml:"allow" help:"Known false alarms, each with any of path, category, text and fingerprint."`
+	Instructions    string            `yaml:"instructions" help:"Rules to apply beside those in the repository's files."`
+	Language        string            `yaml:"language" help:"The language of the model's comments."`
+	Tone            string            `yaml:"tone" help:"professional, or roast: sharp and funny about the code, never the person."`
+
+	Screen  bool              `yaml:"screen" help:"Let a one-token question pass over short chunks that are clean."`
+	View    string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
+	Quote   string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
+	Passes  []string          `yaml:"passes" help:"The finder's passes: any of general, logic, security and rules."`
+	Samples int               `yaml:"samples" help:"How often each pass is asked. A finding needs half of the votes."`
+	Context []models.Relation `yaml:"context" help:"What to add from the repository: any of callers, definitions, adrs and history."`
+	Refute  bool              `yaml:"refute" help:"Drop findings that are about untouched code, or that the code disproves."`
+	Judge   string            `yaml:"judge" help:"How the judge is asked: plain, examples, before, fix or thinking."`
+}
+
+// An Allowance describes a known false alarm. A finding must match each field
+// that is set.
+type Allowance struct {
+	// Path is a pattern as in Policy.Ignore.
+	Path     string `yaml:"path"`
+	Category string `yaml:"category"`
+	// Text is looked for in the title and the evidence, in any case.
+	Text        string `yaml:"text"`
+	Fingerprint string `yaml:"fingerprint"`
+}
+
+const (
+	viewDiff, viewBeforeAfter = "diff", "before_after"
+	quoteFree, quoteLine      = "free", "line"
+
+	passGeneral, passLogic, passSecurity, passRules = "general", "logic", "security", "rules"
+
+	judgePlain, judgeExamples, judgeBefore, judgeFix, judgeThinking = "plain", "examples", "before", "fix", "thinking"
+
+	maxSamples = 9
+)
+
+// Preset returns the policy called fast, balanced or deep. Balanced is the default.
+func Preset(name string) (Policy, error) {
+	p := Policy{
+		MinConfidence:   80,
+		Severity:        []models.Severity{models.Blocker, models.Critical, models.Major},
+		Categories:      []string{"compile", "bug", "regression", "security", "performance", "rule"},
+		MaxComments:     10,
+		MaxChangedLines: 1500,
+		Language:        "English",
+		Tone:            "professional",
+
+		Screen:  true,
+		View:    viewDiff,
+		Quote:   quoteFree,
+		Passes:  []string{passGeneral},
+		Samples: 1,
+		Context: []models.Relation{models.Callers, models.ADRs},
+		Refute:  true,
+		Judge:   judgePlain,
+	}
+	switch name {
+	case "balanced":
+	case "fast":
+		p.Context = nil
+	case "deep":
+		p.Screen = false
+		p.Passes = []string{passGeneral, passLogic, passSecurity, passRules}
+		p.Context = []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History}
+	default:
+		return Policy{}, fmt.Errorf("%q is not a preset: use fast, balanced or deep", name)
+	}
+	return p, nil
+}
+
+// Validate returns an error that names each key with a value out of range.
+func (p Policy) Validate() error {
+	errs := []error{
+		within("min_confidence", p.MinConfidence, 0, 100),
+		within("max_comments", p.MaxComments, 0, 1000),
+		within("max_changed_lines", p.MaxChangedLines, 0, 1<<30),
+		within("samples", p.Samples, 1, maxSamples),
+		among("severity", models.Severities(), p.Severity...),
+		among("categories", categories(), p.Categories...),
+		among("tone", []string{"professional", "roast"}, p.Tone),
+		among("view", []string{viewDiff, viewBeforeAfter}, p.View),
+		among("quote", []string{quoteFree, quoteLine}, p.Quote),
+		among("passes", []string{passGeneral, passLogic, passSecurity, passRules}, p.Passes...),
+		among("context", []models.Relation{models.Callers, models.Definitions, models.ADRs, models.History}, p.Context...),
+		among("judge", []string{judgePlain, judgeExamples, judgeBefore, judgeFix, judgeThinking}, p.Judge),
+		globs("ignore", p.Ignore...),
+	}
+	if len(p.Categories) == 0 || len(p.Passes) == 0 {
+		errs = append(errs, errors.New("categories and passes each need at least one value"))
+	}
+	if language := strings.TrimSpace(p.Language); language == "" || len(language) > 60 {
+		errs = append(errs, errors.New("language: give a language's name, such as German"))
+	}
+	for _, a := range p.Allow {
+		switch {
+		case a == Allowance{}:
+			errs = append(errs, errors.New("allow: an entry needs a path, category, text or fingerprint"))
+		case a.Category != "":
+			errs = append(errs, among("allow: category", categories(), a.Category))
+		}
+		errs = append(errs, globs("allow: path", a.Path))
+	}
+	return errors.Join(errs...)
+}
+
+func categories() []string {
+	return []string{"compile", "bug", "regression", "security", "performance", "rule", "smell", "style"}
+}
+
+func within(key string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("%s: %d is not between %d and %d", key, value, least, most)
+	}
+	return nil
+}
+
+func among[T ~string](key string, allowed []T, values ...T) error {
+	for _, v := range values {
+		if !slices.Contains(allowed, v) {
+			names := make([]string, len(allowed))
+			for i, a := range allowed {
+				names[i] = string(a)
+			}
+			return fmt.Errorf("%s: %q is not one of %s", key, v, strings.Join(names, ", "))
+		}
+	}
+	return nil
+}
+
+func globs(key string, patterns ...string) error {
+	for _, pattern := range patterns {
+		if !doublestar.ValidatePattern(pattern) {
+			return fmt.Errorf("%s: %q is not a valid pattern", key, pattern)
+		}
+	}
+	return nil
+}

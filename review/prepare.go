@@ -1,0 +1,132 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+// A run is one review.
+type run struct {
+	Reviewer
+	prompts     prompts
+	counter     chunker.Counter
+	source      chunker.Source
+	index       Index
+	pullRequest string
+	// budget is for the review's own policy; a file's may differ.
+	budget budget
+	jobs   []*job
+
+	mu       sync.Mutex
+	warnings []string
+}
+
+func (r *run) warn(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !slices.Contains(r.warnings, text) {
+		r.warnings = append(r.warnings, text)
+	}
+}
+
+// A job is one file of a run.
+type job struct {
+	*run
+	file   models.File
+	policy Policy
+	report models.FileReport
+
+	// These are set if the file is to be read.
+	system, rules string
+	budget        budget
+	diagnostics   []models.Diagnostic
+	chunks        []chunker.Chunk
+	outcomes      []outcome
+	pending       int
+}
+
+func (j *job) mark(coverage models.Coverage, reason models.Reason, detail string) {
+	j.report.Coverage, j.report.Reason, j.report.Detail = coverage, reason, detail
+}
+
+// prepare decides what will be read, and cuts it into chunks. It calls no model.
+func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*run, error) {
+	r := &run{prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, warnings: []string{}}
+	sizes := map[string]int{}
+	frame := func(p Policy) (system string, b budget, err error) {
+		if err := p.Validate(); err != nil {
+			return "", budget{}, fmt.Errorf("check the policy: %w", err)
+		}
+		system = r.prompts.system(p)
+		if _, ok := sizes[system]; !ok {
+			sizes[system] = counter.Count(system)
+		}
+		b, err = newBudget(window, sizes[system], p)
+		return system, b, err
+	}
+	var err error
+	if _, r.budget, err = frame(in.Policy); err != nil {
+		return nil, err
+	}
+	r.pullRequest = pullRequestLayer(in, counter, r.budget.pullRequest)
+
+	rules := rulebook{target: in.Target, folders: map[string][]string{}}
+	for _, j := range r.limit(r.sift(ctx, in), in.Policy.MaxChangedLines) {
+		if j.system, j.budget, err = frame(j.policy); err != nil {
+			return nil, err
+		}
+		if j.rules, err = rules.layer(ctx, j.file.Path, j.policy.Instructions, counter, j.budget.rules); err != nil {
+			return nil, err
+		}
+		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool { return d.Path != j.file.Path })
+		if err := j.split(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if rules.cut {
+		r.warn(fmt.Sprintf("The repository's rules were cut to %d tokens. Put those that matter to a review first, in REVIEW.md.", r.budget.rules))
+	}
+	return r, nil
+}
+
+// sift makes a job of each file, and returns those that policy does not skip.
+func (r *run) sift(ctx context.Context, in Input) []*job {
+	var wanted []*job
+	for _, file := range in.Change.Files {
+		j := &job{run: r, file: file, policy: in.policyFor(file.Path)}
+		j.report = models.FileReport{Path: file.Path, Status: file.Status, Coverage: models.Reviewed}
+		r.jobs = append(r.jobs, j)
+		if len(in.Only) > 0 && !chunker.Match(in.Only, file.Path) {
+			j.mark(models.Skipped, models.ReasonIgnored, "outside the paths that were asked for")
+		} else if reason, detail := chunker.Skip(ctx, file, chunker.Options{Source: in.Source, Ignore: j.policy.Ignore}); reason != "" {
+			j.mark(models.Skipped, reason, detail)
+		} else {
+			wanted = append(wanted, j)
+		}
+	}
+	return wanted
+}
+
+func (j *job) split(ctx context.Context) (err error) {
+	opts := chunker.Options{Budget: j.budget.chunk, Counter: j.counter, Source: j.source}
+	truncated := j.report.Reason == models.ReasonSizeLimit
+	if truncated {
+		opts.Source = nil // It would show the unread changes as old code.
+	}
+	if j.chunks, err = chunker.Split(ctx, j.file, opts); err != nil {
+		return err
+	}
+	for i, c := range j.chunks {
+		if truncated {
+			j.chunks[i].Parts++
+		} else if c.Shortened {
+			j.mark(models.Partial, models.ReasonLongLine, "a line was too long to read to its end")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package review
+
+import (
+	"embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+//go:embed prompts/*.tmpl
+var promptFiles embed.FS
+
+// prompts holds the parsed templates.
+type prompts struct{ set *template.Template }
+
+func newPrompts() prompts {
+	return prompts{template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))}
+}
+
+// text panics if a template fails, which only an edit to one can cause.
+func (p prompts) text(name string, data any) string {
+	var b strings.Builder
+	if err := p.set.ExecuteTemplate(&b, name, data); err != nil {
+		panic(err)
+	}
+	return b.String()
+}
+
+func (p prompts) system(policy Policy) string {
+	return p.text("system", struct {
+		Categories                          []string
+		Language                            string
+		Style, Roast, BeforeAfter, Examples bool
+	}{
+		Categories:  policy.Categories,
+		Language:    oneLine(policy.Language),
+		Style:       slices.Contains(policy.Categories, "style"),
+		Roast:       policy.Tone == "roast",
+		BeforeAfter: policy.View == viewBeforeAfter,
+		Examples:    policy.Judge == judgeExamples,
+	})
+}
+
+// A scene is a chunk with what goes around it: all of a prompt but the task.
+type scene struct {
+	chunk   chunker.Chunk
+	context string
+}
+
+// prompt joins the layers, the most stable first.
+func (j *job) prompt(s scene, task string) string {
+	return paragraphs([]string{j.pullRequest, j.rules, j.heading(s.chunk) + "\n" + j.show(s.chunk), s.context, task}, "\n\n")
+}
+
+// essence is the prompt less what should not outdate an answer: the pull
+// request's words, line numbers, and how many parts the file has.
+func (j *job) essence(s scene, task string) string {
+	var b strings.Builder
+	for line := range strings.Lines(j.show(s.chunk)) {
+		b.WriteString(strings.TrimLeft(line, "0123456789"))
+	}
+	return strings.Join([]string{j.rules, s.chunk.Path, strconv.FormatBool(s.chunk.Parts > 1), b.String(), s.context, task}, "\x00")
+}
+
+func (j *job) heading(c chunker.Chunk) string {
+	heading := "File " + oneLine(c.Path)
+	if j.file.Status == models.Added {
+		heading = "New file " + oneLine(c.Path)
+	}
+	if c.Parts > 1 {
+		heading += fmt.Sprintf(", part %d of %d (the other parts are reviewed separately)", c.Part, c.Parts)
+	}
+	return heading + ":"
+}
+
+func (j *job) show(c chunker.Chunk) string {
+	text := strings.TrimSuffix(c.Text(), "\n")
+	if j.policy.View != viewBeforeAfter || j.file.Status == models.Added {
+		return text
+	}
+	var before, after []string
+	for _, line := range strings.Split(text, "\n") {
+		unnumbered := strings.TrimLeft(line, "0123456789")
+		if !strings.HasPrefix(line, "- ") {
+			after = append(after, line)
+		}
+		if !strings.HasPrefix(unnumbered, " + ") && !strings.HasPrefix(line, `\`) {
+			before = append(before, strings.TrimPrefix(unnumbered, " "))
+		}
+	}
+	return "Before:\n" + strings.Join(before, "\n") + "\nAfter:\n" + strings.Join(after, "\n")
+}

@@ -1,0 +1,156 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"sotto/models"
+)
+
+// A Reviewer reviews changes with a model. Only Model is needed. It may run
+// several reviews at once.
+type Reviewer struct {
+	Model Model
+	// ScreenModel, usually a smaller one, takes the screen over from Model.
+	ScreenModel Model
+	// Voters also run the finder, each with one vote. Model is the judge.
+	Voters      []Model
+	Cache       Cache
+	Calibration Calibration
+	// Progress is called as the work goes on, never twice at once.
+	Progress func(Progress)
+}
+
+// Review reports on a change. When the model fails, or ctx ends while the model
+// is at work, there is no error: the report holds what finished and is not
+// Complete. An error means that the review could not start, and may be ErrWindow.
+func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
+	start := time.Now()
+	if r.Model == nil {
+		return models.Report{}, errors.New("a review needs a model")
+	}
+	info := r.Model.Info()
+	window := info.Window
+	for _, voter := range r.Voters {
+		window = min(window, voter.Info().Window)
+	}
+	run, err := prepare(ctx, in, r.Model, window)
+	if err != nil {
+		return models.Report{}, err
+	}
+	run.Reviewer = r
+
+	report := models.Report{
+		Schema: models.SchemaVersion, Kind: "report", Model: info.Model, Calibrated: r.Calibration != nil,
+		Files: []models.FileReport{}, Usage: run.work(ctx, max(info.Slots, 1)),
+	}
+	var all outcome
+	for _, j := range run.jobs {
+		report.Files = append(report.Files, j.report)
+		for _, o := range j.outcomes {
+			all.add(o)
+		}
+	}
+	report.Findings, report.Notes, report.Dropped = choose(all.findings, in)
+	report.Complete = complete(report.Files)
+	best := r.best(all)
+	weak := all.read && best < in.Policy.MinConfidence
+	if weak {
+		run.warn(fmt.Sprintf("The model %s is too weak for this review: when it was calibrated its best confidence was %d, "+
+			"and the threshold is %d. Its silence says nothing about this change. Use a larger model.",
+			info.Model, best, in.Policy.MinConfidence))
+	}
+	report.Warnings = run.warnings
+	report.Summary = reportSummary(report, weak)
+	report.Usage.ModelSeconds = milliseconds(report.Usage.ModelSeconds)
+	report.Usage.WallSeconds = milliseconds(time.Since(start).Seconds())
+	return report, nil
+}
+
+// best returns the most confidence that a finding could have had in every chunk.
+func (r Reviewer) best(all outcome) int {
+	if r.Calibration == nil {
+		return 100
+	}
+	certain := 1.0
+	scores := models.Scores{Judge: certain, Screen: &certain}
+	if all.unscreened {
+		scores.Screen = nil
+	}
+	return r.Calibration.Confidence(scores)
+}
+
+func milliseconds(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
+
+// work reviews every chunk, as many at once as the model has slots.
+func (r *run) work(ctx context.Context, slots int) models.Usage {
+	var usage models.Usage
+	var state Progress
+	for _, j := range r.jobs {
+		j.outcomes, j.pending = make([]outcome, len(j.chunks)), len(j.chunks)
+		state.Files += min(len(j.chunks), 1)
+		for _, c := range j.chunks {
+			state.Tokens += c.Tokens
+		}
+	}
+	tell := func(j *job, change func(*Progress)) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		state.Path, state.FileDone, state.Coverage, state.Cached = j.file.Path, false, "", false
+		change(&state)
+		if r.Progress != nil && ctx.Err() == nil {
+			r.Progress(state)
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(slots)
+	for _, j := range r.jobs {
+		for i, chunk := range j.chunks {
+			group.Go(func() error {
+				tell(j, func(*Progress) {})
+				w := worker{job: j, affinity: digest(chunk.Path + chunk.Text())}
+				j.outcomes[i] = w.review(ctx, chunk)
+				tell(j, func(p *Progress) {
+					addUsage(&usage, w.usage)
+					p.TokensDone += chunk.Tokens
+					p.Cached = w.usage.Calls == 0
+					if j.pending--; j.pending == 0 {
+						j.conclude(ctx)
+						p.FilesDone++
+						p.FileDone, p.Coverage = true, j.report.Coverage
+					}
+				})
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // No call returns an error.
+	return usage
+}
+
+// conclude lowers the file's coverage if any of its chunks failed.
+func (j *job) conclude(ctx context.Context) {
+	var all outcome
+	for _, o := range j.outcomes {
+		all.add(o)
+	}
+	j.report.Examined = all.examined
+	if all.err == nil {
+		if !all.unscreened {
+			j.report.Screen = &all.screen
+		}
+		return
+	}
+	j.report.Coverage, j.report.Reason, j.report.Detail = models.Failed, models.ReasonModelError, all.err.Error()
+	if all.read {
+		j.report.Coverage = models.Partial
+	}
+	if ctx.Err() != nil && errors.Is(all.err, ctx.Err()) {
+		j.report.Reason, j.report.Detail = models.ReasonInterrupted, "the review was stopped first"
+	}
+}

@@ -1,0 +1,89 @@
+package review
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+// The most characters in each part of a finding.
+const (
+	maxQuote      = 400
+	maxEvidence   = 420
+	maxTitle      = 120
+	maxFix        = 260
+	maxSuggestion = 600
+)
+
+// A proposal is a finding as the model writes it.
+type proposal struct {
+	Line       int             `json:"line"`
+	Quote      string          `json:"quote"`
+	Evidence   string          `json:"evidence"`
+	Title      string          `json:"title"`
+	Fix        string          `json:"fix"`
+	Suggestion string          `json:"suggestion"`
+	Category   string          `json:"category"`
+	Severity   models.Severity `json:"severity"`
+}
+
+// findingsSchema is written out as text because the model answers in the order
+// of its keys: the code first, then the reasoning, and the verdicts last.
+func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
+	text := func(limit int) string { return fmt.Sprintf(`{"type":"string","maxLength":%d}`, limit) }
+	quote := text(maxQuote)
+	if lines := changedLines(chunk); p.Quote == quoteLine && len(lines) > 0 {
+		quote = enum(lines)
+	}
+	return json.RawMessage(fmt.Sprintf(`{"type":"object","properties":{"findings":{"type":"array","maxItems":%d,"items":`+
+		`{"type":"object","properties":{"line":{"type":"integer"},"quote":%s,"evidence":%s,"title":%s,"fix":%s,"suggestion":%s,`+
+		`"category":%s,"severity":%s},"required":["line","quote","evidence","title","fix","suggestion","category","severity"]}}},`+
+		`"required":["findings"]}`,
+		most, quote, text(maxEvidence), text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories), enum(models.Severities())))
+}
+
+func enum[T ~string](values []T) string {
+	list, _ := json.Marshal(values) // Strings always marshal.
+	return `{"type":"string","enum":` + string(list) + `}`
+}
+
+// changedLines returns the start of each distinct changed line.
+func changedLines(chunk chunker.Chunk) []string {
+	var lines []string
+	for _, h := range chunk.Hunks {
+		for _, l := range h.Lines {
+			text := strings.TrimSpace(l.Text)
+			text = strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
+			if l.Kind != models.LineContext && text != "" && !slices.Contains(lines, text) {
+				lines = append(lines, text)
+			}
+		}
+	}
+	return lines
+}
+
+// whole ends text at a sentence, or else a word, if the schema's limit cut it.
+func whole(text string, limit int) string {
+	if utf8.RuneCountInString(text) < limit {
+		return strings.TrimSpace(text)
+	}
+	text = string([]rune(text)[:limit])
+	end := 0
+	for _, stop := range []string{". ", "! ", "? ", "。"} {
+		if i := strings.LastIndex(text, stop); i >= 0 {
+			end = max(end, i+len(stop))
+		}
+	}
+	if end > 0 {
+		return strings.TrimSpace(text[:end])
+	}
+	if i := strings.LastIndex(text, " "); i > 0 {
+		text = text[:i]
+	}
+	return text + "…"
+}
