@@ -96,6 +96,9 @@ func (o *Ollama) importLocal(ctx context.Context, job Import, isFolder bool) err
 }
 
 func (o *Ollama) importRemote(ctx context.Context, job Import, source reference) error {
+	if job.CacheDir == "" {
+		return inputErrorf("there is no home folder to download into; set SOTTO_CACHE_DIR")
+	}
 	if err := o.reach(ctx); err != nil {
 		return err
 	}

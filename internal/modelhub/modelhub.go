@@ -3,7 +3,9 @@
 package modelhub
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/http"
@@ -47,14 +49,38 @@ func NewOllama(base *url.URL, client *http.Client, printer *progress.Printer) *O
 	return &Ollama{api: api.NewClient(base, client), address: base.Redacted(), printer: printer}
 }
 
+// ServerClient adapts client to the Ollama at base. Like a review, it uses no proxy and follows no redirect.
+// The key, if there is one, is sent as a bearer token.
+func ServerClient(base *url.URL, client *http.Client, key string) *http.Client {
+	next := cmp.Or(client.Transport, http.DefaultTransport)
+	if standard, ok := next.(*http.Transport); ok {
+		direct := standard.Clone()
+		direct.Proxy = nil
+		next = direct
+	}
+	return &http.Client{
+		Transport: tokenTransport{next: next, origin: base, token: strings.TrimSpace(key)},
+		CheckRedirect: func(*http.Request, []*http.Request) error {
+			return errors.New("the server redirects, and sotto connects only to the address that it was given")
+		},
+	}
+}
+
 // reach fails quickly, before any long work, unless Ollama answers.
 func (o *Ollama) reach(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, reachLimit)
 	defer cancel()
-	if _, err := o.api.Version(ctx); err != nil {
-		return fmt.Errorf("no Ollama answers at %s: %w; start it with `ollama serve`, or give its address with --model-url", o.address, err)
+	_, err := o.api.Version(ctx)
+	status, _ := errors.AsType[api.StatusError](err)
+	switch {
+	case err == nil:
+		return nil
+	case status.StatusCode == http.StatusForbidden, errors.As(err, &api.AuthorizationError{}):
+		return inputErrorf("%s refused access; check model_api_key (SOTTO_MODEL_API_KEY)", o.address)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("the certificate of %s is not trusted: %w; name its authority in SOTTO_CA_FILE", o.address, err)
 	}
-	return nil
+	return fmt.Errorf("no Ollama answers at %s: %w; start it with `ollama serve`, or give its address with --model-url", o.address, err)
 }
 
 func checkName(name string) error {
