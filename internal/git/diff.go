@@ -54,11 +54,7 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 
 // compare diffs the two sides: only the given files, or all if there are none.
 func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flags ...string) ([]models.File, error) {
-	args := slices.Concat([]string{
-		"diff-tree", "-r", "--patch", "--find-renames", "-l3000", "--diff-algorithm=myers", "--indent-heuristic",
-		"--src-prefix=a/", "--dst-prefix=b/", "--no-color", "--no-ext-diff", "--no-textconv",
-		"--submodule=short", "--ignore-submodules=none",
-	}, flags, []string{d.oldTree(), d.tree, "--"})
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(), flags, []string{d.oldTree(), d.tree, "--"})
 	for _, f := range only {
 		args = append(args, f.Path, cmp.Or(f.OldPath, f.Path))
 	}
@@ -71,6 +67,13 @@ func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flag
 		return err
 	}, args...)
 	return change.Files, err
+}
+
+func patchFlags() []string {
+	return []string{
+		"--patch", "--diff-algorithm=myers", "--indent-heuristic", "--src-prefix=a/", "--dst-prefix=b/",
+		"--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short", "--ignore-submodules=none",
+	}
 }
 
 func (d *Diff) oldTree() string { return cmp.Or(d.base, d.repo.emptyTree) }

@@ -1,0 +1,157 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"sotto/chunker"
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+const (
+	maxHistoryCommits = 20000
+	historyBatch      = 250
+	// maxCommitFiles counts source files and their tests.
+	maxCommitFiles = 10
+)
+
+// FromHistory makes up to limit cases from the latest commits of the repository
+// around dir. They come in pairs of about one size: a small fix reversed, which
+// is buggy, and then another small commit, which is taken for clean.
+func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
+	if limit < 1 {
+		return nil, errors.New("ask for at least one case")
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, errors.New("there is no such folder; name one that holds a git repository")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	repo, err := git.Open(ctx, dir)
+	if errors.Is(err, git.ErrNotRepository) {
+		return nil, fmt.Errorf("%w; go to one, or name its folder", git.ErrNotRepository)
+	} else if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	commits, err := repo.Commits(ctx, maxHistoryCommits)
+	if err != nil {
+		return nil, err
+	}
+
+	s := survey{repo: repo, dir: cmp.Or(repo.Root(), dir), mended: map[sourceLine]bool{}, seen: map[string]bool{}, reverted: map[string]bool{}}
+	pairs := limit - limit/2
+	for batch := range slices.Chunk(commits, historyBatch) {
+		if err := s.read(ctx, batch); err != nil {
+			return nil, err
+		}
+		if len(s.fixes) >= pairs && len(pairUp(s.fixes, s.clean, pairs, false)) == 2*pairs {
+			break
+		}
+	}
+	cases := pairUp(s.fixes, s.clean, pairs, true)
+	switch {
+	case len(cases) < limit && repo.Shallow():
+		return nil, fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`", len(cases), limit)
+	case len(cases) == 0:
+		return nil, fmt.Errorf("too little history: %d commits gave %d small fixes and %d other small changes to source code, and both kinds are needed; try `sotto eval textbook`",
+			len(commits), len(s.fixes), len(s.clean))
+	}
+	return cases[:min(len(cases), limit)], nil
+}
+
+// A survey gathers candidates from commits, which it must be given newest first.
+type survey struct {
+	repo *git.Repo
+	dir  string
+
+	fixes, clean []candidate
+	// mended holds the lines that the fixes and reverts so far touched.
+	mended map[sourceLine]bool
+	// seen holds each candidate's edit, which a cherry-pick would repeat.
+	seen map[string]bool
+	// reverted holds the subjects of the commits that were taken back.
+	reverted map[string]bool
+}
+
+type sourceLine struct{ path, text string }
+
+func (s *survey) read(ctx context.Context, commits []git.Commit) error {
+	kinds, steps := make([]commitKind, len(commits)), make([]*git.Diff, len(commits))
+	for i, c := range commits {
+		if kinds[i] = kindOf(c.Subject); kinds[i] == commitFix || kinds[i] == commitRepair {
+			steps[i] = s.repo.Step(c.ID, c.Parent)
+		} else {
+			steps[i] = s.repo.Step(c.Parent, c.ID)
+		}
+	}
+	patches, err := s.repo.Patches(ctx, steps, sourceGlobs(), maxCommitFiles)
+	if err != nil {
+		return err
+	}
+	for i, c := range commits {
+		edits := sourceEdits(patches[i])
+		if kinds[i] == commitFix || kinds[i] == commitRepair {
+			s.noteMended(edits)
+		}
+		if m := revertSubject.FindStringSubmatch(c.Subject); m != nil {
+			s.reverted[m[1]] = true
+		}
+		if len(edits) == 1 && !s.reverted[c.Subject] && (kinds[i] == commitFix || kinds[i] == commitOther) {
+			s.consider(ctx, c, kinds[i], steps[i], edits[0])
+		}
+	}
+	return ctx.Err()
+}
+
+// noteMended takes a fix in reverse, and notes the lines that it replaced or
+// put something beside.
+func (s *survey) noteMended(edits []edit) {
+	for _, e := range edits {
+		for _, h := range e.file.Hunks {
+			for i, l := range h.Lines {
+				touched := slices.ContainsFunc(h.Lines[max(0, i-1):min(len(h.Lines), i+2)], func(near models.Line) bool {
+					return near.Kind != models.LineContext
+				})
+				if touched && l.Kind != models.LineRemoved && hasWord.MatchString(l.Text) {
+					s.mended[sourceLine{e.file.Path, squeezed(l.Text)}] = true
+				}
+			}
+		}
+	}
+}
+
+func (s *survey) consider(ctx context.Context, c git.Commit, kind commitKind, step *git.Diff, e edit) {
+	code, ok := e.smallCode()
+	if !ok || s.seen[code.key] {
+		return
+	}
+	s.seen[code.key] = true
+	if kind == commitOther && slices.ContainsFunc(code.added, func(text string) bool { return s.mended[sourceLine{e.file.Path, text}] }) {
+		return
+	}
+	if reason, _ := chunker.Skip(ctx, e.file, chunker.Options{Source: step}); reason != "" {
+		return
+	}
+	added := len(e.file.Added())
+	found := candidate{added: added, removed: e.file.ChangedLines() - added, Case: Case{
+		ID: c.ID[:12], Language: sourceLanguages()[path.Ext(e.file.Path)], Title: "Update " + path.Base(e.file.Path),
+		Diff: e.text, Expected: []Defect{}, GitDir: s.dir, Base: step.Target, Head: step.Head,
+		change: models.Change{Files: []models.File{e.file}},
+	}}
+	if kind == commitOther {
+		s.clean = append(s.clean, found)
+		return
+	}
+	found.Expected = []Defect{{Path: e.file.Path, StartLine: code.first, EndLine: code.last, Note: c.Subject}}
+	s.fixes = append(s.fixes, found)
+}

@@ -1,0 +1,117 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// maxStepFileSize keeps a step's patch short: a larger file passes for binary.
+const maxStepFileSize = "512k"
+
+// A Commit is one with a single parent.
+type Commit struct{ ID, Parent, Subject string }
+
+// Commits returns up to limit of HEAD's commits, newest first, without merges
+// or roots. A repository that has no commits yet gives none.
+func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
+	head, err := r.resolveIfAny(ctx, "HEAD")
+	if head == "" {
+		return nil, err
+	}
+	out, err := r.home.with("GIT_NO_REPLACE_OBJECTS=1").run(ctx, "rev-list", "--min-parents=1", "--max-parents=1",
+		"--max-count="+strconv.Itoa(limit), "--no-commit-header", "--encoding=UTF-8", "--format=%H %P %s", head, "--")
+	if err != nil {
+		return nil, err
+	}
+	var commits []Commit
+	for line := range strings.SplitSeq(out, "\n") {
+		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {
+			commits = append(commits, Commit{ID: fields[0], Parent: fields[1], Subject: fields[2]})
+		}
+	}
+	return commits, nil
+}
+
+// Shallow reports whether r is a clone that lacks its older commits.
+func (r *Repo) Shallow() bool { return r.shallow }
+
+// Step returns the direct comparison of two commits, given by their full names.
+// Either may be the older.
+func (r *Repo) Step(from, to string) *Diff { return r.committed(from, from, to) }
+
+// Patches returns the patch of each step, made by a few runs of git however many
+// there are. It shows only files that match a glob, and finds no renames. A
+// step with more than maxFiles of those gets no patch.
+func (r *Repo) Patches(ctx context.Context, steps []*Diff, globs []string, maxFiles int) ([]string, error) {
+	names, err := r.compareEach(ctx, steps, globs, "--name-only")
+	if err != nil {
+		return nil, err
+	}
+	var small []*Diff
+	for i, step := range steps {
+		if n := strings.Count(names[i], "\n"); n > 0 && n <= maxFiles {
+			small = append(small, step)
+		}
+	}
+	texts, err := r.compareEach(ctx, small, globs, append(patchFlags(), "--unified=3")...)
+	if err != nil {
+		return nil, err
+	}
+	patches := make([]string, len(steps))
+	for i, step := range small {
+		patches[slices.Index(steps, step)] = texts[i]
+	}
+	return patches, nil
+}
+
+func (r *Repo) compareEach(ctx context.Context, steps []*Diff, globs []string, flags ...string) ([]string, error) {
+	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0", "GIT_CONFIG_PARAMETERS='core.bigFileThreshold="+maxStepFileSize+"'")
+	var requests strings.Builder
+	for _, step := range steps {
+		fmt.Fprintf(&requests, "%s %s\n", step.Head, step.base)
+	}
+	git.stdin = requests.String()
+	var outputs []string
+	err := git.stream(ctx, func(stdout io.Reader) (err error) {
+		outputs, err = splitSteps(stdout, steps)
+		return err
+	}, slices.Concat([]string{"diff-tree", "--stdin", "--always", "-r", "--no-renames"}, flags, []string{"--"}, globs)...)
+	if err != nil && r.partial && strings.Contains(err.Error(), "unable to read") {
+		return nil, fmt.Errorf("this partial clone lacks the files of older commits: use a clone made without --filter: %w", err)
+	}
+	return outputs, err
+}
+
+// splitSteps divides git's output, which gives each step's new commit on a line
+// of its own before the step's text.
+func splitSteps(stdout io.Reader, steps []*Diff) ([]string, error) {
+	texts := make([]strings.Builder, len(steps))
+	lines, at := bufio.NewReader(stdout), -1
+	for {
+		line, err := lines.ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if at+1 < len(steps) && line[:len(line)-1] == steps[at+1].Head {
+			at++
+		} else if at >= 0 {
+			texts[at].WriteString(line)
+		}
+	}
+	if at+1 < len(steps) {
+		return nil, fmt.Errorf("git diff-tree could not read commit %s", steps[at+1].Head)
+	}
+	outputs := make([]string, len(steps))
+	for i := range texts {
+		outputs[i] = texts[i].String()
+	}
+	return outputs, nil
+}
