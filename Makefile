@@ -8,8 +8,9 @@ TOOLS := .tools/bin
 
 .PHONY: build demo test lint bench clean dev
 
+# No -trimpath, which would compile every package a second time. A release adds it through GOFLAGS.
 build:
-	go build -trimpath -ldflags '-s -w -X sotto/internal/cli.version=$(VERSION)' -o bin/sotto ./cmd/sotto
+	go build -ldflags '-s -w -X sotto/internal/cli.version=$(VERSION)' -o bin/sotto ./cmd/sotto
 
 demo: build dev
 	@.tools/dev demo

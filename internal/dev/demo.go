@@ -1,0 +1,124 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"sotto/internal/dev/tools"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/realgitea"
+	"sotto/internal/testbed/realmodel"
+)
+
+// demoConfidence replaces the default --min-confidence, which a small model seldom reaches.
+const demoConfidence = 40
+
+// demo fetches what it needs, reviews a pull request on a throwaway Gitea, and shows what was posted.
+func (w workspace) demo(ctx context.Context, choice string) error {
+	m, err := chooseModel(choice)
+	if err != nil {
+		return err
+	}
+	w.introduce(m)
+	if err := w.prepare(ctx, w.demoNeeds(m)); err != nil {
+		return err
+	}
+
+	w.Printer.Step("Starting Gitea")
+	gitea, err := realgitea.Start(ctx, filepath.Join(w.Dir, "gitea-demo"), realgitea.Options{})
+	if err != nil {
+		return err
+	}
+	defer gitea.Stop()
+	pr, err := openPullRequest(ctx, gitea)
+	if err != nil {
+		return fmt.Errorf("open the pull request: %w", err)
+	}
+	fmt.Fprintf(w.out, "Opened %s, which adds this to %s:\n%s\n", pr.url, demoFile, indent(demoAddition))
+
+	if err := w.review(ctx, m, gitea, pr); err != nil {
+		return err
+	}
+	if err := w.showPosted(ctx, gitea, pr); err != nil {
+		return fmt.Errorf("read the pull request back: %w", err)
+	}
+	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) {
+		fmt.Fprintln(w.out, "\nGitea stops now. Run `make demo` in a terminal, and it stays up for you to browse.")
+		return nil
+	}
+	fmt.Fprintf(w.out, "\nSee it at %s/files, with no need to sign in.\nPress Enter to stop Gitea. ", pr.url)
+	awaitEnter(ctx)
+	return nil
+}
+
+func (w workspace) introduce(m model) {
+	fmt.Fprintf(w.out, "The demo opens a pull request with a security hole on a throwaway Gitea, and has sotto\n"+
+		"review it with %s. Both servers run on this machine's loopback.\n\n", m.name)
+	if m.files == nil {
+		fmt.Fprintf(w.out, "It lowers --min-confidence to %d, as it does for its own small model.\n\n", demoConfidence)
+		return
+	}
+	fmt.Fprintf(w.out, "%s is far smaller than a team should use, which is why the demo\n"+
+		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/models.md.\n\n", m.source, demoConfidence)
+}
+
+func (w workspace) demoNeeds(m model) []need {
+	sets, weights := []tools.Set{tools.Servers()}, w.model(m, demoOllama)
+	if m.script != "" && len(weights) > 0 {
+		sets = append(sets, tools.Converter())
+	}
+	return append(w.programs(sets...), weights...)
+}
+
+// review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.
+func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server, pr pullRequest) error {
+	ollama, err := realmodel.StartOllama(ctx, filepath.Join(w.Dir, demoOllama))
+	if err != nil {
+		return err
+	}
+	defer ollama.Stop()
+	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s --min-confidence %d\n", pr.url, m.name, demoConfidence)
+	env := []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_GITEA_URL=" + gitea.URL, "SOTTO_GITEA_TOKEN=" + pr.bot.Token}
+	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name, "--min-confidence", strconv.Itoa(demoConfidence))
+}
+
+// showPosted reads the pull request as its author, who sees only what has really been published.
+func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr pullRequest) error {
+	at, err := forges.Open(forges.Settings{GiteaURL: gitea.URL, GiteaToken: pr.author.Token}, pr.url)
+	if err != nil {
+		return err
+	}
+	summaries, summaryErr := at.Client.Comments(ctx, at.Ref)
+	inline, inlineErr := at.Client.InlineComments(ctx, at.Ref)
+	if err := errors.Join(summaryErr, inlineErr); err != nil {
+		return err
+	}
+	fmt.Fprintln(w.out, "\nOn Gitea, the pull request's author now sees:")
+	for _, c := range summaries {
+		fmt.Fprintf(w.out, "  a summary by %s\n", c.Author)
+	}
+	for _, c := range inline {
+		fmt.Fprintf(w.out, "  a comment by %s on %s, line %d\n", c.Author, c.Path, c.Line)
+	}
+	if len(inline) == 0 {
+		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. Try a larger one with MODEL=.")
+	}
+	return nil
+}
+
+func awaitEnter(ctx context.Context) {
+	pressed := make(chan struct{})
+	go func() {
+		bufio.NewScanner(os.Stdin).Scan()
+		close(pressed)
+	}()
+	select {
+	case <-pressed:
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,48 @@
+// Dev is the program behind the make targets. It runs in the repository's root, and keeps what it fetches in .tools.
+//
+//	dev linters   install the linters
+//	dev testbed   install the servers and the model that the tests need
+//	dev demo      review a pull request on a throwaway Gitea
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"sotto/internal/dev/tools"
+)
+
+func main() {
+	if err := run(strings.Join(os.Args[1:], " ")); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+}
+
+func run(command string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	w, err := newWorkspace()
+	if err != nil {
+		return err
+	}
+	switch command {
+	case "linters":
+		err = w.prepare(ctx, w.programs(tools.Linters()))
+	case "testbed":
+		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.LlamaServer()), w.model(testModel(), testOllama)...))
+	case "demo":
+		err = w.demo(ctx, os.Getenv("MODEL"))
+	default:
+		err = errors.New("usage: dev linters|testbed|demo")
+	}
+	if err != nil && ctx.Err() != nil {
+		return errors.New("interrupted; run make again to carry on")
+	}
+	return err
+}
