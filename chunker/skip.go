@@ -10,7 +10,8 @@ import (
 )
 
 // Skip says why a file needs no review, with a phrase for people. The reason is
-// empty if the file should be reviewed. It counts no tokens.
+// empty if the file should be reviewed, and [models.ReasonNotInPatch] if it
+// should be but cannot. It counts no tokens.
 //
 // A change cannot hide a file that was there before it: a name, a header or a
 // shape counts only if the file had one such already.
@@ -26,12 +27,17 @@ func Skip(ctx context.Context, file models.File, opts Options) (reason models.Re
 	case file.ChangedLines() == 0:
 		return skipWithoutLines(ctx, file, opts.Source)
 	}
-	if reason, detail = skipByName(file.Path); reason != "" {
-		if before, _ := skipByName(oldPath(file)); before != "" {
-			return reason, detail
-		}
+	if reason, detail = skipByBothNames(file); reason != "" {
+		return reason, detail
 	}
 	return skipByContent(ctx, file, opts.Source)
+}
+
+func skipByBothNames(file models.File) (models.Reason, string) {
+	if before, _ := skipByName(oldPath(file)); before == "" {
+		return "", ""
+	}
+	return skipByName(file.Path)
 }
 
 func oldPath(file models.File) string { return cmp.Or(file.OldPath, file.Path) }
@@ -54,7 +60,7 @@ func isSubmodule(file models.File) bool {
 func skipWithoutLines(ctx context.Context, file models.File, src Source) (models.Reason, string) {
 	switch {
 	case file.Binary && isTextIn(ctx, src, file.Path):
-		return models.ReasonBinary, "the patch calls this text file binary and leaves out its lines: review the commits instead, or use git diff --text"
+		return notInPatch(file, "the patch calls this text file binary and leaves out its lines: review the commits instead, or use git diff --text")
 	case file.Binary:
 		return models.ReasonBinary, "a binary file"
 	case file.Status == models.Renamed:
@@ -62,7 +68,7 @@ func skipWithoutLines(ctx context.Context, file models.File, src Source) (models
 	case file.Status == models.Copied:
 		return models.ReasonRenamed, "copied from " + file.OldPath + " with no edits"
 	case file.Status == models.Added && file.NewMode == "":
-		return models.ReasonNoContent, "the patch names it but shows no lines: unless it is empty, make the patch with diff -ruN"
+		return notInPatch(file, "the patch names it but shows no lines: make the patch with diff -ruN")
 	case file.Status == models.Added:
 		return models.ReasonNoContent, "an empty file"
 	case file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode:
@@ -70,6 +76,17 @@ func skipWithoutLines(ctx context.Context, file models.File, src Source) (models
 	default:
 		return models.ReasonNoContent, "no lines changed"
 	}
+}
+
+// notInPatch is for lines that a patch leaves out, unless the name shows that
+// they would not have been read anyway. The name may be a folder's.
+func notInPatch(file models.File, detail string) (models.Reason, string) {
+	for _, file.Path = range []string{file.Path, file.Path + "/"} {
+		if reason, why := skipByBothNames(file); reason != "" {
+			return reason, why
+		}
+	}
+	return models.ReasonNotInPatch, detail
 }
 
 func isTextIn(ctx context.Context, src Source, path string) bool {

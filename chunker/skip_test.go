@@ -54,7 +54,7 @@ func TestSkipByChange(t *testing.T) {
 		"a NUL added to source": {edited("a.js", hunkAt(9, " a()", "+// \x00\xff")), ""},
 		"deleted":               {models.File{Path: "a", Status: models.Deleted, Hunks: []models.Hunk{hunkAt(1, "-a")}}, models.ReasonDeleted},
 		"pure rename":           {models.File{Path: "b", OldPath: "a", Status: models.Renamed}, models.ReasonRenamed},
-		"empty":                 {models.File{Path: "a", Status: models.Added}, models.ReasonNoContent},
+		"empty":                 {models.File{Path: "a", Status: models.Added, NewMode: "100644"}, models.ReasonNoContent},
 		"mode":                  {models.File{Path: "a", Status: models.Modified, OldMode: "100644", NewMode: "100755"}, models.ReasonNoContent},
 		"submodule":             {models.File{Path: "s", NewMode: "160000", Hunks: []models.Hunk{hunkAt(1, "+Subproject commit a")}}, models.ReasonSubmodule},
 
@@ -125,12 +125,21 @@ func TestIgnore(t *testing.T) {
 	}
 }
 
-func TestAFileThatDiffOnlyNamesIsNotCalledEmpty(t *testing.T) {
-	change, err := chunker.Parse(strings.NewReader("Only in new: a\n--- old/b\n+++ new/b\n@@ -1 +1 @@\n-x\n+y\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, detail := chunker.Skip(t.Context(), change.Files[0], chunker.Options{}); !strings.Contains(detail, "diff -ruN") {
-		t.Errorf("got %q", detail)
+func TestLinesThatAPatchLeavesOutAreNotSkippedByPolicy(t *testing.T) {
+	opts := chunker.Options{Source: mapSource{files: map[string]string{"a.go": "package a\n", "yarn.lock": "a\n", "a.png": "\x00"}}}
+	for line, want := range map[string]models.Reason{
+		"Only in new: a.go":                                   models.ReasonNotInPatch,
+		"Only in new: go.sum":                                 models.ReasonLockfile,
+		"Only in new: node_modules":                           models.ReasonVendored,
+		"Only in old: a.go":                                   models.ReasonDeleted,
+		"Binary files old/a.go and new/a.go differ":           models.ReasonNotInPatch,
+		"Binary files old/yarn.lock and new/yarn.lock differ": models.ReasonLockfile,
+		"Binary files old/a.png and new/a.png differ":         models.ReasonBinary,
+	} {
+		change, err := chunker.Parse(strings.NewReader(line + "\n--- old/b\n+++ new/b\n@@ -1 +1 @@\n-x\n+y\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantSkip(t, line, change.Files[0], opts, want)
 	}
 }

@@ -9,7 +9,7 @@ on:
 
 # Gitea honours permissions and concurrency from 1.26. Before that, keep the runner's capacity at 1.
 permissions:
-  contents: read
+  contents: read # covers failed checks too: Gitea has no checks or statuses permission
   issues: write # the summary is an issue comment
   pull-requests: write
 

@@ -9,8 +9,10 @@ on:
 
 permissions:
   contents: read
-  issues: read # the linked issue
+  issues: read # the linked issue, and the author's earlier pull requests
   pull-requests: write
+  checks: read # failed check runs
+  statuses: read # failed commit statuses
 
 concurrency:
   group: sotto-${{ github.event.pull_request.number }}

@@ -25,6 +25,8 @@ const (
 	ReasonSizeLimit   Reason = "size_limit"
 	ReasonModelError  Reason = "model_error"
 	ReasonInterrupted Reason = "interrupted"
+	// ReasonNotInPatch is for a file that a patch names without showing its lines.
+	ReasonNotInPatch Reason = "not_in_patch"
 )
 
 // Reasons for making a finding a note.

@@ -56,7 +56,7 @@ type FileReport struct {
 
 // Complete reports whether the file was read in full or skipped by policy.
 func (f FileReport) Complete() bool {
-	return f.Coverage == Reviewed || f.Coverage == Skipped && f.Reason != ReasonSizeLimit
+	return f.Coverage == Reviewed || f.Coverage == Skipped && f.Reason != ReasonSizeLimit && f.Reason != ReasonNotInPatch
 }
 
 // Usage is what a review cost. An answer from the cache counts in CachedCalls alone.

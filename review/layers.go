@@ -98,7 +98,7 @@ func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
 }
 
 // contextLayer returns what linters say of a chunk and what the repository adds
-// to it, within limit. What is most likely to show a defect comes first.
+// to it, within the budget. What is most likely to show a defect comes first.
 func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
 	var parts []string
 	left := j.budget.context
@@ -106,6 +106,15 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 		if part := fit(j.counter, heading+"\n"+quoted(text), min(left, j.budget.context/2)); len(part) > len(heading)+len(" [cut]") {
 			parts = append(parts, part)
 			left -= j.counter.Count(part) + 1
+		}
+	}
+	for _, h := range chunk.Hunks {
+		for _, l := range h.Lines {
+			for _, d := range j.diagnostics {
+				if l.Kind == models.LineAdded && d.Line == l.Number {
+					add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
+				}
+			}
 		}
 	}
 	for _, how := range []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History} {
@@ -118,15 +127,6 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 		}
 		for _, s := range snippets {
 			add(fmt.Sprintf(snippetHeading(how), oneLine(s.Path)), s.Text)
-		}
-	}
-	for _, h := range chunk.Hunks {
-		for _, l := range h.Lines {
-			for _, d := range j.diagnostics {
-				if l.Kind == models.LineAdded && d.Line == l.Number {
-					add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
-				}
-			}
 		}
 	}
 	return paragraphs(parts, "\n")

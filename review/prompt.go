@@ -54,7 +54,7 @@ type scene struct {
 
 // prompt joins the layers, the most stable first.
 func (j *job) prompt(s scene, task string) string {
-	return paragraphs([]string{j.pullRequest, j.rules, j.heading(s.chunk) + "\n" + j.show(s.chunk), s.context, task}, "\n\n")
+	return paragraphs([]string{j.rules, j.pullRequest, j.heading(s.chunk) + "\n" + j.show(s.chunk), s.context, task}, "\n\n")
 }
 
 // essence is the prompt less what should not outdate an answer: the pull

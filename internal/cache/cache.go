@@ -1,9 +1,11 @@
 // Package cache keeps models' answers on disk, up to a size. Several processes
-// may share a folder. Whatever goes wrong, the worst result is a miss.
+// may share a folder. A value is written whole or not at all, and one that is
+// damaged later is for its reader to refuse.
 package cache
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -21,8 +23,8 @@ type Disk struct {
 	limit int64
 
 	mu sync.Mutex
-	// size is the folder's size as far as this process knows, or 0 before it has looked.
-	size int64
+	// room is how much this process may write before it measures the folder again.
+	room int64
 	err  error
 }
 
@@ -33,24 +35,27 @@ func New(dir string, limit int64) *Disk { return &Disk{dir: dir, limit: limit} }
 func (d *Disk) Get(_ context.Context, key string) ([]byte, bool) {
 	path := filepath.Join(d.dir, key)
 	value, err := os.ReadFile(path)
-	if err != nil {
+	if err != nil || len(value) == 0 { // A power cut can leave a file empty.
 		return nil, false
 	}
 	_ = os.Chtimes(path, time.Time{}, time.Now()) // A read-only cache still serves.
 	return value, true
 }
 
-// Put stores a value. Err tells of a failure.
+// Put stores a value, unless it would push out most others. Err tells of a failure.
 func (d *Disk) Put(_ context.Context, key string, value []byte) {
+	size := onDisk(int64(len(value)))
+	if size > d.limit/2 {
+		return
+	}
 	err := d.write(key, value)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil {
 		d.err = err
-	} else if grown := d.size + onDisk(int64(len(value))); d.size == 0 || grown > d.limit {
-		d.size = d.prune()
-	} else {
-		d.size = grown
+	} else if d.room -= size; d.room < 0 {
+		// Other processes write here too, so none counts on all that is free.
+		d.room = min(d.limit-d.prune(), d.limit/10)
 	}
 }
 
@@ -96,7 +101,10 @@ func (d *Disk) prune() (size int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	for _, file := range files {
-		if size > d.limit/5*4 && os.Remove(filepath.Join(d.dir, file.Name())) == nil {
+		if size <= d.limit/5*4 {
+			break
+		}
+		if err := os.Remove(filepath.Join(d.dir, file.Name())); err == nil || errors.Is(err, fs.ErrNotExist) {
 			size -= onDisk(file.Size())
 		}
 	}

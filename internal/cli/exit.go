@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sotto/chunker"
+	"sotto/forge"
 	"sotto/internal/engine"
 	"sotto/internal/forges"
 	"sotto/internal/git"
@@ -31,6 +32,15 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// blameSettings makes a forge's refusal the user's to mend. It suits errors from
+// before a review; afterwards there is a report, and the run is incomplete.
+func blameSettings(err error) error {
+	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNoIdentity) {
+		return usageError{err}
+	}
+	return err
+}
 
 // exit prints an error, and is the one place that gives it an exit code.
 func (a *app) exit(ctx context.Context, err error) int {

@@ -74,10 +74,8 @@ func narrow(t *target.Target, paths []string) error {
 	changed := t.Paths()
 	for _, path := range paths {
 		var readings []string
-		if absolute, err := filepath.Abs(path); err == nil && t.Root() != "" {
-			if rel, err := filepath.Rel(t.Root(), absolute); err == nil && filepath.IsLocal(rel) && !strings.Contains(path, "*") {
-				readings = append(readings, literal(rel))
-			}
+		if rel, ok := fromRoot(t.Root(), path); ok {
+			readings = append(readings, literal(rel))
 		}
 		readings = append(readings, literal(filepath.Clean(path)), filepath.ToSlash(path))
 		i := slices.IndexFunc(readings, func(pattern string) bool {
@@ -91,12 +89,30 @@ func narrow(t *target.Target, paths []string) error {
 	return nil
 }
 
+// fromRoot returns a path as seen from the top of the work tree, if it is inside.
+func fromRoot(root, path string) (string, bool) {
+	dir, err := os.Getwd()
+	if err == nil { // Git's root has no links in it, but the working directory may.
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil || root == "" {
+		return "", false
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	} else if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	rel, err := filepath.Rel(root, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
 // literal returns the pattern for one file or folder.
 func literal(path string) string {
 	if path == "." {
 		return "**"
 	}
-	return "/" + strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(path))
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(path))
 }
 
 func addDiagnostics(t *target.Target, name string) error {

@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -47,7 +49,9 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				o.target = args[0]
+				if o.target = args[0]; o.target == "" {
+					return usageErrorf("the target is empty, as from a variable that is not set; leave it out to review your own work")
+				}
 			}
 			if err := o.check(); err != nil {
 				return err
@@ -81,6 +85,7 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 }
 
 func (o *reviewOptions) check() error {
+	o.format = strings.ToLower(o.format)
 	switch {
 	case !slices.Contains([]string{"text", "json", "markdown", "sarif"}, o.format):
 		return usageErrorf("--format: %q is not text, json, markdown or sarif", o.format)
@@ -111,18 +116,20 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	var login string
 	if o.post { // A bad token should not be found out after an hour's work.
 		if login, err = publish.Identify(ctx, at.Client, at.BotLogin); err != nil {
-			return err
+			return blameSettings(err)
 		}
 	}
 	t, err := a.open(ctx, s, o, at)
 	if err != nil {
-		return err
+		return blameSettings(err)
 	}
-	defer t.Close()
 	s = s.For(t.Subject)
 
+	// The target is closed before anything is printed: a reader that hangs up, as
+	// head does, ends the program on the spot.
 	if o.plan {
 		plan, err := review.Plan(ctx, t.Input, inference.NewEstimator(), s.ContextWindow)
+		t.Close()
 		if err != nil {
 			return err
 		}
@@ -130,8 +137,12 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 		return a.printPlan(plan, o.format)
 	}
 	report, err := a.report(ctx, s, t, o)
+	t.Close()
 	if err != nil {
 		return err
+	}
+	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
+		a.say("%s", report.Files[i].Detail)
 	}
 	if err := a.printReport(report, o.format); err != nil {
 		return err
@@ -173,11 +184,7 @@ func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o
 		defer progress.Close()
 		reviewer.Progress = func(p review.Progress) { progress.Update(render.Step(p)) }
 	}
-	report, err := reviewer.Review(ctx, t.Input)
-	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
-		a.say("%s", report.Files[i].Detail)
-	}
-	return report, err
+	return reviewer.Review(ctx, t.Input)
 }
 
 func (a *app) post(ctx context.Context, at forges.Target, login string, t *target.Target, report models.Report) error {
@@ -188,7 +195,7 @@ func (a *app) post(ctx context.Context, at forges.Target, login string, t *targe
 		Ref: at.Ref, Head: t.PullRequest.HeadSHA, Login: login, Report: report, Files: t.Input.Change.Files,
 	})
 	if errors.Is(err, publish.ErrHeadMoved) {
-		return errors.Join(err, errors.New("nothing was left on it; run the review again, and only what changed will be read"))
+		return fmt.Errorf("%w\nThis review was not posted. The next will ask the model only about what changed", err)
 	} else if err != nil {
 		return err
 	}

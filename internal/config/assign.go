@@ -14,7 +14,8 @@ import (
 
 // assign sets the field of *target that has the key as its yaml tag. Files,
 // variables and flags all come through here, so they take the same spellings.
-func assign(target any, key string, value *yaml.Node) error {
+// An unknown key's error also offers the keys that the caller handles itself.
+func assign(target any, key string, value *yaml.Node, callersKeys ...string) error {
 	v := reflect.ValueOf(target).Elem()
 	var known []string
 	for _, field := range keyFields(v.Type()) {
@@ -32,7 +33,7 @@ func assign(target any, key string, value *yaml.Node) error {
 		}
 		return err
 	}
-	return unknownKey(key, known)
+	return unknownKey(key, append(known, callersKeys...))
 }
 
 func keyFields(t reflect.Type) []reflect.StructField {
@@ -43,6 +44,14 @@ func keyFields(t reflect.Type) []reflect.StructField {
 
 func assignValue(field reflect.Value, key string, node *yaml.Node) error {
 	switch {
+	case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
+		return errors.New("put a value that starts with ! in quotes")
+	case field.Kind() == reflect.Slice && field.Type().Elem().Kind() == reflect.Struct && node.Line == 0 && node.Value != "":
+		var document yaml.Node // A variable or a flag gives such a list as YAML.
+		if err := yaml.Unmarshal([]byte(node.Value), &document); err != nil || len(document.Content) == 0 {
+			return errors.New("expected a list such as [{key: value}]")
+		}
+		return assignValue(field, key, document.Content[0])
 	case field.Kind() == reflect.Struct:
 		return eachKey(node, func(key string, value *yaml.Node) error { return assign(field.Addr().Interface(), key, value) })
 	case field.Kind() == reflect.Slice:
@@ -57,8 +66,9 @@ func assignValue(field reflect.Value, key string, node *yaml.Node) error {
 		return nil
 	case node.Kind != yaml.ScalarNode:
 		return errors.New("expected a single value")
-	case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
-		return fmt.Errorf("put %s in quotes, as it starts with !", node.Tag)
+	case field.Kind() == reflect.Pointer:
+		field.Set(reflect.New(field.Type().Elem()))
+		field = field.Elem()
 	}
 	return assignText(field, key, strings.TrimSpace(node.Value))
 }
@@ -87,7 +97,7 @@ func assignText(field reflect.Value, key, text string) error {
 		if slices.Contains(strings.Fields("severity categories category tone view quote passes context judge model_api preset"), key) {
 			text = strings.ToLower(text)
 		}
-		if strings.HasPrefix(text, "“") && key != "instructions" || strings.HasPrefix(text, "‘") && key != "instructions" {
+		if key != "instructions" && strings.IndexAny(text, "“”„‘’") == 0 {
 			return errors.New("the value starts with a curly quote; use straight ones")
 		}
 		field.SetString(text)
@@ -119,13 +129,16 @@ func listItems(node *yaml.Node) []*yaml.Node {
 }
 
 func unknownKey(key string, known []string) error {
-	plain := func(s string) string { return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(s)) }
+	plain := func(s string) string {
+		return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(s))
+	}
 	for _, name := range known {
 		if plain(name) == plain(key) {
 			return fmt.Errorf("unknown key %q: did you mean %s?", key, name)
 		}
 	}
-	if slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == "review."+key }) && !slices.Contains(known, "path") {
+	if slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == "review."+key }) && !slices.Contains(known, "path") ||
+		key == "overrides" && slices.Contains(known, "review") {
 		return fmt.Errorf("unknown key %q here: indent it under review:", key) //nolint:revive,staticcheck // The colon is part of the key.
 	}
 	return fmt.Errorf("unknown key %q: the keys here are %s", key, strings.Join(known, ", "))

@@ -22,6 +22,9 @@ func readLimited(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 }
 
+// shortened returns the name that a settings file is often given by mistake.
+func shortened(name string) string { return strings.TrimSuffix(name, ".yaml") + ".yml" }
+
 func readSecret(path string) (string, error) {
 	data, err := readLimited(path)
 	if err != nil {
@@ -35,6 +38,7 @@ func readSecret(path string) (string, error) {
 }
 
 func resolvePath(path, dir string) string {
+	path = strings.TrimSpace(path)
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)

@@ -39,12 +39,25 @@ func describe(prefix string, defaults any) []Key {
 	for _, field := range keyFields(v.Type()) {
 		key := Key{Name: prefix + field.Tag.Get("yaml"), Help: field.Tag.Get("help"), List: field.Type.Kind() == reflect.Slice}
 		_, key.Secret = field.Tag.Lookup("secret")
-		if value := v.FieldByIndex(field.Index); !value.IsZero() {
-			key.Default = strings.Join(strings.Fields(strings.Trim(fmt.Sprint(value), "[]")), ", ")
-		}
+		key.Default = valueText(v.FieldByIndex(field.Index))
 		keys = append(keys, key)
 	}
 	return keys
+}
+
+// valueText writes a value as a variable would give it, or "" if it is unset.
+func valueText(value reflect.Value) string {
+	switch {
+	case value.Kind() == reflect.Slice:
+		items := make([]string, value.Len())
+		for i := range items {
+			items[i] = fmt.Sprint(value.Index(i))
+		}
+		return strings.Join(items, ", ")
+	case value.IsZero() && value.Kind() != reflect.Bool:
+		return ""
+	}
+	return fmt.Sprint(value)
 }
 
 func isSecret(name string) bool {

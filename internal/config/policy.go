@@ -36,6 +36,9 @@ func LoadRepository(ctx context.Context, target review.Files) (Repository, error
 	}
 	data, err := target.ReadFile(ctx, RepositoryFile)
 	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := target.ReadFile(ctx, shortened(RepositoryFile)); err == nil {
+			return r, Error{fmt.Errorf("rename %s to %s on the target branch", shortened(RepositoryFile), RepositoryFile)}
+		}
 		return r, nil
 	} else if err != nil {
 		return r, fmt.Errorf("read %s: %w", RepositoryFile, err)
@@ -47,7 +50,7 @@ func LoadRepository(ctx context.Context, target review.Files) (Repository, error
 			return err
 		case key == "commands":
 			return assign(&r, key, value)
-		case slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key }):
+		case slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key || k.Secret && k.Name+"_file" == key }):
 			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; a repository may set only review and commands", key)
 		}
 		return unknownKey(key, []string{"review", "commands"})
@@ -63,14 +66,15 @@ type Subject struct {
 	Author string
 	Labels []string
 	// Newcomer reports whether the author has had nothing merged. It is called
-	// only if an override asks, and may be nil.
+	// only if an override asks, and is nil for a change that has no author.
 	Newcomer func() bool
 }
 
 // Policy returns the policy for a file or, if path is empty, for a review as a
 // whole. The last preset named is the start, and every key set goes over it.
 func (s Settings) Policy(repo Repository, subject Subject, path string) review.Policy {
-	layers := slices.Concat(s.operator, repo.policy, []layer{{when: condition{Labels: []string{s.DeepLabel}}, preset: "deep"}, s.flags})
+	deep := layer{when: condition{Labels: []string{s.DeepLabel}}, preset: "deep"}
+	layers := slices.Concat(s.file, repo.policy, []layer{s.variables, deep, s.flags})
 	layers = slices.DeleteFunc(layers, func(l layer) bool { return !l.when.holds(subject, path) })
 	preset := defaultPreset
 	for _, l := range layers {

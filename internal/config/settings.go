@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -47,9 +48,9 @@ type Settings struct {
 
 	// File is the settings file that was read, if any.
 	File string `yaml:"-"`
-	// operator holds the policy from the file and from variables; flags holds that from flags.
-	operator []layer
-	flags    layer
+	// These hold the review policy from each source.
+	file             []layer
+	variables, flags layer
 }
 
 // Defaults returns the settings that hold when nothing is set.
@@ -85,13 +86,7 @@ func Load(path string, getenv func(string) string) (Settings, error) {
 // Set gives a key a value that outranks every file and variable, as a flag does.
 // Policy keys start with "review.".
 func (s *Settings) Set(key, value string) error {
-	var err error
-	if name, ok := strings.CutPrefix(key, "review."); ok {
-		err = s.flags.set(name, scalar(value))
-	} else {
-		err = s.set(key, scalar(value), "")
-	}
-	if err != nil {
+	if err := s.setText(&s.flags, key, value); err != nil {
 		return Error{err}
 	}
 	return nil
@@ -108,69 +103,90 @@ func (s *Settings) readFile(path string, getenv func(string) string) error {
 		path = filepath.Join(dir, "sotto.yaml")
 	}
 	data, err := readLimited(path)
-	if optional && errors.Is(err, fs.ErrNotExist) {
+	if optional && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
+		if _, err := os.Stat(shortened(path)); err == nil {
+			return fmt.Errorf("rename %s to sotto.yaml", shortened(path))
+		}
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("read the settings: %w", err)
 	}
 	s.File = path
-	return readDocument(path, data, func(key string, value *yaml.Node) error {
+	given := map[string]bool{}
+	return readDocument(path, data, func(key string, value *yaml.Node) (err error) {
 		if key == "review" {
-			layers, err := readPolicy(value)
-			s.operator = append(s.operator, layers...)
+			s.file, err = readPolicy(value)
 			return err
+		}
+		if name := strings.TrimSuffix(key, "_file"); isSecret(name) && value.Tag != nullTag {
+			if given[name] {
+				return fmt.Errorf("set only one of %s and %[1]s_file", name)
+			}
+			given[name] = true
 		}
 		return s.set(key, value, filepath.Dir(path))
 	})
 }
 
 func (s *Settings) readEnvironment(getenv func(string) string) error {
-	var policy layer
 	var errs []error
 	for _, key := range Keys() {
-		name, value := key.Name, getenv(key.Variable)
-		if file := getenv(key.Variable + "_FILE"); key.Secret && file != "" {
+		name, variable, value := key.Name, key.Variable, strings.TrimSpace(getenv(key.Variable))
+		if file := strings.TrimSpace(getenv(variable + "_FILE")); key.Secret && file != "" {
 			if value != "" {
-				errs = append(errs, fmt.Errorf("set only one of %s and %[1]s_FILE", key.Variable))
+				errs = append(errs, fmt.Errorf("set only one of %s and %[1]s_FILE", variable))
+				continue
 			}
-			name, value = name+"_file", file
+			name, variable, value = name+"_file", variable+"_FILE", file
 		}
-		var err error
-		if policyKey, ok := strings.CutPrefix(name, "review."); ok && value != "" {
-			err = policy.set(policyKey, scalar(value))
-		} else if value != "" {
-			err = s.set(name, scalar(value), "")
+		if value == "" {
+			continue
 		}
-		if err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", key.Variable, err))
+		if err := s.setText(&s.variables, name, value); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", variable, err))
 		}
 	}
-	s.operator = append(s.operator, policy)
 	return errors.Join(errs...)
 }
 
-// set assigns one key. A relative path is taken from dir.
+// setText assigns a key from a variable or a flag. Policy goes to the given layer.
+func (s *Settings) setText(policy *layer, key, value string) error {
+	if name, ok := strings.CutPrefix(key, "review."); ok {
+		return policy.set(name, scalar(value))
+	}
+	return s.set(key, scalar(value), "")
+}
+
+// set assigns one key, or leaves s as it was. A relative path is taken from dir.
 func (s *Settings) set(key string, value *yaml.Node, dir string) error {
-	if value.Tag != nullTag && (strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_dir")) {
-		value = &yaml.Node{Kind: value.Kind, Value: resolvePath(value.Value, dir)}
+	isText := value.Kind == yaml.ScalarNode && value.Tag != nullTag
+	if isText && (strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_dir")) {
+		resolved := *value
+		resolved.Value = resolvePath(value.Value, dir)
+		value = &resolved
 	}
-	if name, ok := strings.CutSuffix(key, "_file"); ok && isSecret(name) && value.Tag != nullTag {
-		secret, err := readSecret(value.Value)
-		if err != nil {
-			return fmt.Errorf("%s: %w", key, err)
+	if name, ok := strings.CutSuffix(key, "_file"); ok && isSecret(name) {
+		if isText {
+			secret, err := readSecret(value.Value)
+			if err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+			value = scalar(secret)
 		}
-		key, value = name, scalar(secret)
+		key = name
 	}
-	if err := assign(s, key, value); err != nil {
+	next := *s
+	if err := assign(&next, key, value, "review"); err != nil {
 		return err
 	}
 	switch {
-	case s.Model == "":
+	case next.Model == "":
 		return errors.New("model: give a model's name")
-	case s.ContextWindow < 1, s.Concurrency < 1, s.CacheMB < 1:
+	case next.ContextWindow < 1, next.Concurrency < 1, next.CacheMB < 1, next.GitHubAppID < 0:
 		return fmt.Errorf("%s: give a number above 0", key)
-	case s.ModelAPI != "" && s.ModelAPI != "ollama" && s.ModelAPI != "openai":
-		return fmt.Errorf("model_api: %q is not ollama or openai", s.ModelAPI)
+	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
+		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
 	}
+	*s = next
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 
 	"sotto/inference"
 	"sotto/internal/cache"
@@ -37,7 +38,10 @@ func Reviewer(ctx context.Context, s config.Settings) (r review.Reviewer, err er
 			return review.Reviewer{}, err
 		}
 	}
-	for _, name := range s.VoteModels {
+	for i, name := range s.VoteModels {
+		if name == s.Model || slices.Contains(s.VoteModels[:i], name) {
+			continue // It would give the same answer, and so vote twice.
+		}
 		voter, err := Connect(ctx, s, name)
 		if err != nil {
 			return review.Reviewer{}, err

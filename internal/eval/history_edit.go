@@ -24,7 +24,7 @@ var (
 	// notProduct matches tests, examples, documentation and CI scripts.
 	notProduct = regexp.MustCompile(`(?i:(^|/)(_*tests?_*|test[-_]?(data|utils?|suite|bed)|[\w.-]+[-_.]tests?|specs?|_*(fixtures?|mocks?)_*|e2e|` +
 		`_?examples|samples|playgrounds?|docs?|documentation|bench(marks?)?|ci|\.[^/]+)/)|^(example|demo)/|` +
-		`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-](tests?|spec)|[a-z0-9](Tests?|TestCase|IT))\.\w+$`)
+		`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-](tests?|spec|e2e)|[a-z0-9](Tests?|TestCase|IT))\.\w+$`)
 	// notCode matches a blank line, a comment or an import.
 	notCode = regexp.MustCompile(`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
 		`([\w.]+\s)?"[\w./-]+"\s*$)`)

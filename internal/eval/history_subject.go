@@ -12,7 +12,7 @@ const (
 	commitOther commitKind = iota
 	// commitFix mends a defect in the code's behaviour, and says which.
 	commitFix
-	// commitRepair is a revert, or a fix that says too little to be a case.
+	// commitRepair is a revert, or a fix that is cosmetic or says too little to be a case.
 	commitRepair
 	// commitUnfit is of no use either way, such as a release or unfinished work.
 	commitUnfit
@@ -21,7 +21,7 @@ const (
 var (
 	revertSubject = regexp.MustCompile(`^[Rr]evert:? "(.*)"`)
 	revertWords   = regexp.MustCompile(`(?i)\b(revert(s|ed|ing)?|back(ed)? ?out)\b|^(undo|roll ?back)\b|^(fixup|squash|amend)!`)
-	unfitWords    = regexp.MustCompile(`(?i)\bwip\b|^merge\b|^(\w+\W+)?(release|version|bump(s|ed)?)\b|^v?\d+\.\d+`)
+	unfitWords    = regexp.MustCompile(`(?i)\b(wip|release|version|bump(s|ed)?)\b|^merge\b|^v?\d+\.\d+`)
 	fixWords      = regexp.MustCompile(`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bugs?|crash(es|ing)?|panics?|regression|leaks?|race|deadlock|` +
 		`overflow|segfault|npe|off.by.one|infinite (loop|recursion)|incorrect(ly)?|wrong(ly)?)\b`)
 	// A feature too may close an issue, by saying that it fixes it.
@@ -34,7 +34,7 @@ var (
 		`readme|changelog|comments?|licen[cs]e|copyright|examples?|tests?|testing|flaky|coverage|benchmarks?|ci|build|compil(e|ation)|` +
 		`\w*lint\w*|vet|staticcheck|flake8?|pep ?8|mypy|ruff|clippy|pmd|\w+bugs|sonar\w*|codeql|(check|code ?)?style|(go)?fmt|formatting|` +
 		`indent\w*|whitespace|warnings?|deprecat\w+|unused|imports?|naming|nits?|review|typings?|types|type (hints?|annotations?|errors?)|` +
-		`messages?|logs?|logging)\b`)
+		`messages?|msg|logs?|logging|deps|dependenc\w+|version|merge (errors?|conflicts?))\b`)
 	emptyWords = regexp.MustCompile(`(?i)\b(a|an|the|some|small|minor|quick|more|another|various|it|this|up|for|in|of|to|issues?|problems?|errors?|` +
 		`things?|stuff|code|(bug|hot)?fix(e[sd]|ing)?|bugs?)\b`)
 	hasWord = regexp.MustCompile(`\pL{2}`)
@@ -51,9 +51,10 @@ func kindOf(subject string) commitKind {
 		return commitRepair
 	case !fixWords.MatchString(said) && unfitWords.MatchString(said):
 		return commitUnfit
-	case !fixWords.MatchString(said), cosmeticWords.MatchString(said):
+	case !fixWords.MatchString(said):
 		return commitOther
-	case otherKinds.MatchString(said) && !strings.HasPrefix(strings.ToLower(said), "fix"),
+	case cosmeticWords.MatchString(said),
+		otherKinds.MatchString(said) && !strings.HasPrefix(strings.ToLower(said), "fix"),
 		!hasWord.MatchString(emptyWords.ReplaceAllString(said, "")):
 		return commitRepair
 	}

@@ -35,7 +35,7 @@ func PlanText(w io.Writer, p models.Plan, opts Options) error {
 		s.prose("", boldYellow, incompletePlan)
 	}
 	s.prose("", bold, p.Summary)
-	s.prose("", faint, planTotal(p))
+	s.prose("", faint, planBudget(p))
 	return write(w, s.text.String())
 }
 
@@ -48,7 +48,7 @@ func PlanMarkdown(w io.Writer, p models.Plan) error {
 	}
 	d.warnings(p.Warnings)
 	d.add(inline(p.Summary))
-	d.add(planTotal(p))
+	d.add(planBudget(p))
 	d.list("Files", len(p.Files), func(i int) string {
 		return span(p.Files[i].Path) + ": " + inline(plannedLine(p.Files[i]))
 	})

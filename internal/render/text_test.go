@@ -66,7 +66,8 @@ func TestCleanReportIsOneLine(t *testing.T) {
 
 func TestIncompleteNeverReadsAsClean(t *testing.T) {
 	overLimit := []models.FileReport{{Path: "big.go", Coverage: models.Skipped, Reason: models.ReasonSizeLimit}}
-	for _, r := range []models.Report{{Summary: "No findings."}, {Complete: true, Files: overLimit}} {
+	onlyNamed := []models.FileReport{{Path: "new.go", Coverage: models.Skipped, Reason: models.ReasonNotInPatch}}
+	for _, r := range []models.Report{{Summary: "No findings."}, {Complete: true, Files: overLimit}, {Complete: true, Files: onlyNamed}} {
 		for _, got := range []string{
 			text(t, r, render.Options{}),
 			written(t, func(w io.Writer) error { return render.Markdown(w, r) }),
@@ -148,7 +149,7 @@ Files
   b.png  modified, 0 added lines: skipped, binary
 
 1 file to review.
-1 chunk of 12 tokens in all; a chunk may have 2000.
+A chunk may have 2000 tokens.
 `))
 	contains(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, p) }),
 		"- `b.png`: modified, 0 added lines: skipped, binary\n", "12 tokens: `a.go`\n\n````\n1 +one\n2 +```\n````\n")

@@ -158,12 +158,11 @@ func plannedLine(f models.PlannedFile) string {
 	return line + whyNot(f.FileReport)
 }
 
-func planTotal(p models.Plan) string {
-	tokens := 0
-	for _, c := range p.Chunks {
-		tokens += c.Tokens
+func planBudget(p models.Plan) string {
+	if len(p.Chunks) == 0 {
+		return ""
 	}
-	return fmt.Sprintf("%s of %s in all; a chunk may have %d.", count(len(p.Chunks), "chunk"), count(tokens, "token"), p.Budget)
+	return "A chunk may have " + count(p.Budget, "token") + "."
 }
 
 // incompletePlan is said of a plan that leaves lines unread.

@@ -23,7 +23,8 @@ func Rate(hits, n int) *Estimate {
 	p, size := float64(hits)/float64(n), float64(n)
 	centre, spread := p+z*z/(2*size), z*math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
 	scale := 1 + z*z/size
-	return &Estimate{p, max(0, (centre-spread)/scale), min(1, (centre+spread)/scale)}
+	// Rounding must not leave the value itself outside, at 0 or at 1.
+	return &Estimate{p, min(p, max(0, (centre-spread)/scale)), max(p, min(1, (centre+spread)/scale))}
 }
 
 // Bootstrap returns a statistic with the interval that resampling the items
@@ -53,7 +54,9 @@ func Quantile(values []float64, q float64) float64 {
 		return math.NaN()
 	}
 	sorted := slices.Sorted(slices.Values(values))
-	return sorted[max(0, int(math.Ceil(q*float64(len(sorted))))-1)]
+	const rounding = 1e-9 // 0.07 times 100 is a little over 7.
+	rank := int(math.Ceil(q*float64(len(sorted)) - rounding))
+	return sorted[min(max(rank, 1), len(sorted))-1]
 }
 
 // AUC returns the chance that a positive scores above a negative, with ties as

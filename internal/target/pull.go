@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"sotto/forge"
@@ -43,7 +44,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 	}
 	t.PullRequest = &pr
 	t.Input.Change.Title, t.Input.Change.Description = pr.Title, pr.Body
-	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels}
+	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, at.Client, pr)}
 
 	// The issue and the checks only add context, and a token may lack the right to them.
 	if number := linkedIssue(pr); number > 0 {
@@ -55,6 +56,24 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		t.Input.Diagnostics = diagnostics.FromChecks(checks, t.Paths())
 	}
 	return t, nil
+}
+
+// A mergeRecord knows whose pull requests a repository has merged.
+type mergeRecord interface {
+	HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
+}
+
+// newcomer asks the forge at the first call only. An author whom it cannot
+// vouch for is a newcomer, since that is the stricter policy.
+func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) func() bool {
+	return sync.OnceValue(func() bool {
+		record, ok := client.(mergeRecord)
+		if !ok {
+			return true
+		}
+		merged, err := record.HasMerged(ctx, pr.Ref, pr.Author)
+		return err != nil || !merged
+	})
 }
 
 func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.PullRequest, *git.Repo, error) {
@@ -94,11 +113,13 @@ func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.Pull
 // linkedIssue returns the issue of the same repository that a pull request says
 // it closes, else the first that it mentions, else 0.
 func linkedIssue(pr forge.PullRequest) int {
+	// A template's comment often gives an example, such as "Fixes #123".
+	text := pr.Title + "\n" + regexp.MustCompile(`(?s)<!--.*?-->`).ReplaceAllString(pr.Body, " ")
 	home := pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
 	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) + `/issues/)(\d{1,9})\b`
 	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+`, `(?:^|[\s(])`} {
-		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(pr.Title+"\n"+pr.Body, 2) {
-			if number, _ := strconv.Atoi(m[1]); number != pr.Ref.Number {
+		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(text, -1) {
+			if number, _ := strconv.Atoi(m[1]); number != 0 && number != pr.Ref.Number {
 				return number
 			}
 		}

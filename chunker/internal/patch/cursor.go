@@ -120,7 +120,7 @@ func (c coating) strip(line string) (string, bool) {
 	for i := 0; i < c.returns && strings.HasSuffix(line, "\r"); i++ {
 		line = line[:len(line)-1]
 	}
-	if c.coloured {
+	if c.coloured || strings.HasPrefix(line, escape) { // Nothing of the file's own comes before the sign.
 		line = stripColours(line)
 	}
 	return cutMargin(line, c.margin)

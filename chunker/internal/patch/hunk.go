@@ -117,6 +117,9 @@ func (s *scanner) brokenHunk(header cursor, path string) error {
 			return errorAt(c.number, "this looks like a word diff; make the patch again without --word-diff")
 		}
 	}
+	if strings.HasPrefix(s.text(), noBreakSpace) {
+		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
+	}
 	if s.pastBlanks().done {
 		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s", excerpt(path), remake)
 	}
@@ -138,6 +141,9 @@ func (s *scanner) checkOverrun() error {
 func (s *scanner) incomplete(e *entry) error {
 	if s.pastBlanks().done {
 		return errorAt(e.line, "the patch is cut off in the header of %s; %s", excerpt(e.Path), remake)
+	}
+	if strings.Contains(s.text(), noBreakSpace) {
+		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
 	}
 	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path), excerpt(s.text()), remake)
 }

@@ -19,11 +19,16 @@ var (
 	hunkHeader   = regexp.MustCompile(`@@ -\d+(,\d+)? \+\d+(,\d+)? @@`)
 	statLine     = regexp.MustCompile(`^ .+ \| +(\d+|Bin)\b`)
 	statSummary  = regexp.MustCompile(`^ (\d+) files? changed(?:, (\d+) insertions?\(\+\))?(?:, \d+ deletions?\(-\))?\s*$`)
+
+	noBreakHeader = regexp.MustCompile(`^(diff\x{a0} ?--git|(\+\+\+|@@)\x{a0})`)
 )
 
 const (
 	mergeAdvice   = "compare with one parent instead, as in `git diff COMMIT^ COMMIT`, or `git diff HEAD` during a merge"
 	encodedAdvice = "the mail is encoded; apply it with `git am`, and review the commit"
+
+	noBreakSpace   = "\u00a0"
+	copiedFromPage = "this line has no-break spaces in place of spaces, as text that is copied from a web page does"
 )
 
 // refuse returns an error if the current line, which is outside any entry,
@@ -48,6 +53,8 @@ func (s *scanner) refuse() error {
 		cause = "this is an HTML page; download the raw patch, often at the same address with .diff added"
 	case encodedLine.MatchString(text):
 		cause = encodedAdvice
+	case noBreakHeader.MatchString(text):
+		cause = copiedFromPage + "; " + remake
 	case strings.Contains(text, "@@ -") && hunkHeader.MatchString(text):
 		cause = "this hunk follows no file header, so lines above it are missing, wrapped or altered; " + remake
 	case scoreLine.MatchString(text), strings.HasPrefix(text, "old mode ") && modeLine.MatchString(text):

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -25,6 +26,7 @@ type pull struct {
 	headBranch string
 	head, base string
 	draft      bool
+	merged     bool
 	labels     []string
 	reviews    []*review
 }
@@ -92,6 +94,37 @@ func (s *Server) issueJSON(is *issue) object {
 
 func (s *Server) getIssue(c *call) reply { return ok(s.issueJSON(c.issue)) }
 
+// listIssues lists pull requests too, newest first, and only open ones unless asked.
+func (s *Server) listIssues(c *call) reply {
+	state, creator := cmp.Or(c.URL.Query().Get("state"), "open"), c.URL.Query().Get("creator")
+	var rows []object
+	for _, is := range slices.Backward(c.repo.issues) {
+		row := s.issueJSON(is)
+		switch {
+		case state != "all" && state != row["state"], creator != "" && !strings.EqualFold(creator, is.author):
+			continue
+		case is.pull != nil && is.pull.merged:
+			row["pull_request"] = object{"merged_at": "2025-01-01T00:00:00Z"}
+		case is.pull != nil:
+			row["pull_request"] = object{"merged_at": nil}
+		}
+		rows = append(rows, row)
+	}
+	return s.paged(c, rows)
+}
+
+// mergePull moves main to the head, which must be ahead of it.
+func mergePull(c *call) reply {
+	if c.who.login != c.repo.owner {
+		return notFound()
+	}
+	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", ".", c.issue.pull.head+":refs/heads/main"); err != nil {
+		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
+	}
+	c.issue.closed, c.issue.pull.merged = true, true
+	return ok(object{"merged": true, "sha": c.issue.pull.head})
+}
+
 func (s *Server) getPull(c *call) reply {
 	out, p := s.issueJSON(c.issue), c.issue.pull
 	side := func(repo *repository, branch, commit string) object {
@@ -102,11 +135,11 @@ func (s *Server) getPull(c *call) reply {
 		labels = append(labels, object{"name": name})
 	}
 	out["base"], out["head"] = side(c.repo, "main", p.base), side(p.headRepo, p.headBranch, p.head)
-	out["draft"], out["merged"], out["labels"] = p.draft, false, labels
+	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
 	return ok(out)
 }
 
-func (s *Server) editPull(c *call) reply {
+func (s *Server) editIssue(c *call) reply {
 	in := struct{ Title, Body, State string }{Title: c.issue.title, Body: c.issue.body}
 	if c.who.login != c.issue.author && c.who.login != c.repo.owner {
 		return failure(http.StatusForbidden, "Must have push access")
@@ -117,6 +150,9 @@ func (s *Server) editPull(c *call) reply {
 	c.issue.title, c.issue.body = in.Title, in.Body
 	if in.State != "" {
 		c.issue.closed = in.State == "closed"
+	}
+	if c.issue.pull == nil {
+		return s.getIssue(c)
 	}
 	return s.getPull(c)
 }

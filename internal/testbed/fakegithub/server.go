@@ -95,7 +95,9 @@ func (s *Server) routes() http.Handler {
 		"GET " + repo + "/installation": s.getInstallation,
 		"POST /app/installations/{id}/access_tokens": s.mintToken,
 
+		"GET " + repo + "/issues":                    s.inRepo(s.listIssues),
 		"GET " + repo + "/issues/{number}":           s.inRepo(s.getIssue),
+		"PATCH " + repo + "/issues/{number}":         s.inRepo(s.editIssue),
 		"GET " + repo + "/issues/{number}/comments":  s.inRepo(s.listComments),
 		"POST " + repo + "/issues/{number}/comments": s.inRepo(s.createComment),
 		"PATCH " + repo + "/issues/comments/{id}":    s.inRepo(changeComment(false)),
@@ -107,7 +109,8 @@ func (s *Server) routes() http.Handler {
 		"GET " + repo + "/check-runs/{id}/annotations": s.inRepo(s.listAnnotations),
 
 		"GET " + repo + "/pulls/{number}":                       s.inPull(s.getPull),
-		"PATCH " + repo + "/pulls/{number}":                     s.inPull(s.editPull),
+		"PATCH " + repo + "/pulls/{number}":                     s.inPull(s.editIssue),
+		"PUT " + repo + "/pulls/{number}/merge":                 s.inPull(mergePull),
 		"GET " + repo + "/pulls/{number}/comments":              s.inPull(s.listInline),
 		"PATCH " + repo + "/pulls/comments/{id}":                s.inRepo(changeComment(true)),
 		"DELETE " + repo + "/pulls/comments/{id}":               s.inRepo(changeComment(true)),

@@ -60,6 +60,7 @@ type host interface {
 	token(login string) string
 	pushed(owner, branch string)
 	open(owner, branch string, p Proposal) (number int, url string)
+	merge(number int)
 	addIssue(title, body string) int
 	call(token, method, path string, in, out any)
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // A site is a running Gitea with the accounts.
@@ -129,6 +130,18 @@ func (h *giteaHost) open(owner, branch string, p Proposal) (int, string) {
 		b.API(b.OtherToken, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pr.Number), map[string][]string{"labels": {name}}, nil)
 	}
 	return pr.Number, pr.URL
+}
+
+// merge keeps trying, since Gitea refuses until it has checked for conflicts.
+func (h *giteaHost) merge(number int) {
+	path := fmt.Sprintf("/repos/%s/pulls/%d/merge", h.bed.FullName(), number)
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]string{"Do": "fast-forward-only"}, nil)
+		if err == nil || time.Now().After(deadline) {
+			h.bed.must(err)
+			return
+		}
+	}
 }
 
 func (h *giteaHost) addIssue(title, body string) int {

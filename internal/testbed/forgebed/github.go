@@ -48,6 +48,10 @@ func (h *githubHost) open(owner, branch string, p Proposal) (int, string) {
 	return number, fmt.Sprintf("%s/%s/pull/%d", b.URL, b.FullName(), number)
 }
 
+func (h *githubHost) merge(number int) {
+	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number), struct{}{}, nil)
+}
+
 func (h *githubHost) addIssue(title, body string) int {
 	return h.bed.GitHub.AddIssue(h.bed.FullName(), title, body)
 }

@@ -113,6 +113,13 @@ func (br *branch) Close() {
 	br.patch(map[string]string{"state": "closed"})
 }
 
+// Merge moves main to the head, which must be ahead of it.
+func (br *branch) Merge() {
+	br.bed.t.Helper()
+	br.bed.host.merge(br.ref.Number)
+	br.bed.main = br.head
+}
+
 // LeavePending starts a review with one comment and does not submit it.
 func (br *branch) LeavePending(token, path string, line int, body string) {
 	br.bed.t.Helper()

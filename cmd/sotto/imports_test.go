@@ -1,0 +1,98 @@
+package main
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// mayImport holds the import rules, for packages named from the module's root.
+func mayImport(from, to string) bool {
+	const (
+		libraries = "{models,chunker,inference,review,forge,forge/github,forge/gitea}"
+		tools     = "internal/{testbed,dev}/**"
+	)
+	is := doublestar.MatchUnvalidated
+	switch {
+	case is("chunker/**", from):
+		return is("{models,chunker/**}", to)
+	case is("inference/**", from):
+		return is("inference/**", to)
+	case is("review/**", from):
+		return is("{models,chunker,inference,review/**}", to)
+	case from == "forge":
+		return to == "models"
+	case is("forge/**", from):
+		return is("{models,forge,forge/internal/**}", to)
+	case from == "cmd/sotto":
+		return to == "internal/cli"
+	case is("internal/**", from):
+		return is(libraries, to) || is("internal/**", to) && to != "internal/cli" && (!is(tools, to) || is(tools, from))
+	default:
+		return false
+	}
+}
+
+func TestImportRules(t *testing.T) {
+	module, checked := os.DirFS("../.."), 0
+	err := fs.WalkDir(module, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "testdata"):
+			return fs.SkipDir
+		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		imports, err := ownImports(module, name)
+		for _, to := range imports {
+			if checked++; !mayImport(path.Dir(name), to) {
+				t.Errorf("%s may not import sotto/%s", name, to)
+			}
+		}
+		return err
+	})
+	if err != nil || checked == 0 {
+		t.Fatalf("checked %d imports: %v", checked, err)
+	}
+}
+
+// ownImports reads a file whatever its build tags.
+func ownImports(module fs.FS, name string) (imports []string, err error) {
+	source, err := fs.ReadFile(module, name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
+	if err != nil {
+		return nil, err
+	}
+	for _, spec := range file.Imports {
+		full, _ := strconv.Unquote(spec.Path.Value) // It has been parsed.
+		if own, ok := strings.CutPrefix(full, "sotto/"); ok {
+			imports = append(imports, own)
+		}
+	}
+	return imports, nil
+}
+
+func TestTheRulesForbid(t *testing.T) {
+	for pair := range slices.Chunk(strings.Fields(`
+		models chunker              chunker inference        inference models
+		review forge                review internal/git      review/internal/words internal/cache
+		forge forge/github          forge/gitea forge/github forge/github review
+		cmd/sotto internal/config   internal/git internal/cli
+		internal/cli internal/testbed/fakemodel              unlisted models`), 2) {
+		if mayImport(pair[0], pair[1]) {
+			t.Errorf("%s may import %s", pair[0], pair[1])
+		}
+	}
+}

@@ -1,0 +1,62 @@
+package forge_test
+
+import (
+	"context"
+	"net/http"
+	"sotto/forge"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/forgebed"
+	"strconv"
+	"testing"
+)
+
+func hasMerged(t *testing.T, client forges.Client, ref forge.Ref, author string) (bool, error) {
+	t.Helper()
+	record, ok := client.(interface {
+		HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
+	})
+	if !ok {
+		t.Fatalf("%T has no HasMerged", client)
+	}
+	return record.HasMerged(t.Context(), ref, author)
+}
+
+func TestHasMerged(t *testing.T) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		first := bed.OpenFromFork(files{"a.txt": "a\n"}, files{"a.txt": "b\n"})
+		want := func(when, author string, want bool) {
+			t.Helper()
+			got, err := hasMerged(t, bed.Bot, first.Ref, author)
+			check(t, err)
+			equal(t, author+" "+when, got, want)
+		}
+		first.Close()
+		openEdit(bed).Merge()
+		second := bed.OpenFromFork(files{"b.txt": "a\n"}, files{"b.txt": "b\n"})
+		want("with one closed and one open", "contributor", false)
+		want("with one merged", bed.OtherLogin, true)
+		want("for a deleted account", "", false)
+
+		second.Merge()
+		want("with one merged", "Contributor", true)
+		got, err := bed.Bot.PullRequest(t.Context(), second.Ref)
+		check(t, err)
+		equal(t, "open and merged", []bool{got.Open, got.Merged}, []bool{false, true})
+
+		_, err = hasMerged(t, bed.Client(""), first.Ref, "contributor")
+		wantError(t, err, forge.ErrNotFound, "_TOKEN")
+	})
+}
+
+func TestHasMergedLooksPastAPageOfClosedOnes(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := openEdit(bed)
+	pr.Merge()
+	for range pageSize(bed) {
+		bed.API(bed.OtherToken, http.MethodPatch, "/issues/"+strconv.Itoa(bed.AddIssue("A question", "").Number), map[string]string{"state": "closed"}, nil)
+	}
+	before := len(bed.GitHub.Requests())
+	got, err := hasMerged(t, bed.Bot, pr.Ref, bed.OtherLogin)
+	check(t, err)
+	equal(t, "answer and requests", []any{got, len(bed.GitHub.Requests()) - before}, []any{true, 2})
+}

@@ -1,0 +1,39 @@
+package gitea
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"sotto/forge"
+	"sotto/forge/internal/transport"
+	"strconv"
+	"strings"
+
+	"code.gitea.io/gitea/modules/structs"
+)
+
+// HasMerged reports whether a repository has merged a pull request by an author.
+// It looks at up to five pages of their closed ones, and mostly takes one request.
+// They are listed as issues, for which Gitea need not run git.
+func (c *Client) HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error) {
+	const pages = 5
+	for page, seen := 1, 0; page <= pages && author != ""; page++ {
+		var rows []structs.Issue
+		path := fmt.Sprintf("/repos/%s/issues?type=pulls&state=closed&limit=50&page=%d&created_by=%s", fullName(ref), page, url.QueryEscape(author))
+		header, err := c.exchange(ctx, http.MethodGet, path, nil, &rows)
+		if err != nil {
+			return false, transport.Wrap(err, "list the pull requests of %s in %s/%s", author, ref.Owner, ref.Repo)
+		}
+		for _, row := range rows {
+			if row.PullRequest != nil && row.PullRequest.HasMerged && strings.EqualFold(login(row.Poster), author) {
+				return true, nil
+			}
+		}
+		seen += len(rows)
+		if total, err := strconv.Atoi(header.Get("X-Total-Count")); len(rows) == 0 || err == nil && seen >= total {
+			break
+		}
+	}
+	return false, nil
+}

@@ -1,0 +1,35 @@
+package github
+
+import (
+	"context"
+	"sotto/forge"
+	"sotto/forge/internal/transport"
+	"strings"
+
+	gh "github.com/google/go-github/v62/github"
+)
+
+// HasMerged reports whether a repository has merged a pull request by an author.
+// It looks at the last 500 closed issues and pull requests of theirs, and mostly
+// takes one request. The list of pull requests cannot be filtered by author.
+func (c *Client) HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error) {
+	const pages = 5
+	rest, err := c.restFor(ctx, ref)
+	if err != nil || author == "" {
+		return false, err
+	}
+	for page := 1; page != 0 && page <= pages; {
+		options := &gh.IssueListByRepoOptions{State: "closed", Creator: author, ListOptions: gh.ListOptions{Page: page, PerPage: 100}}
+		rows, resp, err := rest.Issues.ListByRepo(ctx, ref.Owner, ref.Repo, options)
+		if err != nil {
+			return false, transport.Wrap(err, "list the pull requests of %s in %s/%s", author, ref.Owner, ref.Repo)
+		}
+		for _, row := range rows {
+			if !row.GetPullRequestLinks().GetMergedAt().IsZero() && strings.EqualFold(row.GetUser().GetLogin(), author) {
+				return true, nil
+			}
+		}
+		page = resp.NextPage
+	}
+	return false, nil
+}

@@ -1,0 +1,119 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"sotto/internal/cli"
+	"sotto/internal/testbed/forgebed"
+)
+
+// TestMain puts the test binary on PATH as sotto, so tests run the whole program.
+func TestMain(m *testing.M) {
+	testscript.Main(sharingGitea{m}, map[string]func(){"sotto": func() { os.Exit(cli.Main()) }})
+}
+
+type sharingGitea struct{ m *testing.M }
+
+func (s sharingGitea) Run() int { return forgebed.Main(s.m) }
+
+// A shell runs sotto in a home of its own, with none of the developer's settings.
+type shell struct {
+	tb  testing.TB
+	dir string
+	env []string
+}
+
+// newShell needs a model's address, so that no test reaches the developer's Ollama.
+func newShell(tb testing.TB, modelURL string, env ...string) shell {
+	dir := tb.TempDir()
+	return shell{tb, dir, append([]string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GIT_CONFIG_NOSYSTEM=1", "SOTTO_MODEL_URL=" + modelURL,
+	}, env...)}
+}
+
+func (s shell) with(env ...string) shell {
+	s.env = slices.Concat(s.env, env)
+	return s
+}
+
+// A process is one run of sotto.
+type process struct {
+	*exec.Cmd
+	tb             testing.TB
+	stdout, stderr strings.Builder
+}
+
+func (s shell) command(args ...string) *process {
+	p := &process{Cmd: exec.CommandContext(s.tb.Context(), "sotto", args...), tb: s.tb}
+	p.Dir, p.Env, p.Stdout, p.Stderr = s.dir, s.env, &p.stdout, &p.stderr
+	return p
+}
+
+// run expects an exit code.
+func (s shell) run(code int, args ...string) *process {
+	s.tb.Helper()
+	return s.command(args...).start().wait(code)
+}
+
+func (p *process) start() *process {
+	p.tb.Helper()
+	mustNotFail(p.tb, p.Start())
+	return p
+}
+
+func (p *process) wait(code int) *process {
+	p.tb.Helper()
+	if got := exitCodeOf(p.Wait()); got != code {
+		p.tb.Fatalf("%s: exit code %d, want %d\n%s%s", p.Args, got, code, &p.stdout, &p.stderr)
+	}
+	return p
+}
+
+// says expects each text on standard error.
+func (p *process) says(texts ...string) *process {
+	p.tb.Helper()
+	mustHold(p.tb, p.stderr.String(), texts...)
+	return p
+}
+
+func printed[T any](p *process) (value T) {
+	p.tb.Helper()
+	if err := json.Unmarshal([]byte(p.stdout.String()), &value); err != nil {
+		p.tb.Fatalf("%s: %v\n%s", p.Args, err, &p.stdout)
+	}
+	return value
+}
+
+// exitCodeOf returns -1 for a program that did not start, or that a signal ended.
+func exitCodeOf(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	} else if err != nil {
+		return -1
+	}
+	return 0
+}
+
+func mustNotFail(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func mustHold(tb testing.TB, text string, parts ...string) {
+	tb.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			tb.Errorf("%q is missing from:\n%s", part, text)
+		}
+	}
+}
