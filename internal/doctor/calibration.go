@@ -1,0 +1,50 @@
+package doctor
+
+import (
+	"fmt"
+
+	"sotto/inference"
+	"sotto/internal/calibration"
+	"sotto/internal/config"
+	"sotto/models"
+	"sotto/review"
+)
+
+// checkCalibrations covers the model that reviews, and the one that the deep label selects.
+func checkCalibrations(s config.Settings, repository config.Repository, clients map[string]*inference.Client) []Check {
+	checks := []Check{checkCalibration(s, s.Policy(repository, config.Subject{}, ""), clients)}
+	deep := config.Subject{Labels: []string{s.DeepLabel}}
+	if s.For(deep).Model != s.Model {
+		checks = append(checks, checkCalibration(s.For(deep), s.Policy(repository, deep, ""), clients))
+	}
+	return checks
+}
+
+func checkCalibration(s config.Settings, policy review.Policy, clients map[string]*inference.Client) Check {
+	screened := s.ScreenModel != "" && s.ScreenModel != s.Model
+	if clients[s.Model] == nil || screened && clients[s.ScreenModel] == nil {
+		return topicCalibration.skipped("that of %s is looked up once the models are found", s.Model)
+	}
+	reviewer := review.Reviewer{Model: clients[s.Model]}
+	if screened {
+		reviewer.ScreenModel = clients[s.ScreenModel]
+	}
+	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(reviewer, policy))
+	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --model %s` in your repository", s.Model)
+	if err != nil {
+		return topicCalibration.misset(advice(err.Error(), calibrate))
+	} else if !ok {
+		return topicCalibration.warning(
+			fmt.Sprintf("%s is not calibrated, so a confidence of %d says little about how often it is right", s.Model, policy.MinConfidence), calibrate)
+	}
+	best := c.Best()
+	if !policy.Screen {
+		best = c.Confidence(models.Scores{Judge: 1})
+	}
+	if best < policy.MinConfidence {
+		return topicCalibration.warning(
+			fmt.Sprintf("%s is too weak: its best confidence is %d and the threshold is %d, so it will never comment", s.Model, best, policy.MinConfidence),
+			"use a larger model, or lower review.min_confidence and expect more false alarms")
+	}
+	return topicCalibration.ok("%s was calibrated on %s; its best confidence is %d and the threshold is %d", s.Model, plural(c.Cases, "case"), best, policy.MinConfidence)
+}

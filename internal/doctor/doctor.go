@@ -1,0 +1,74 @@
+// Package doctor checks what a review depends on, and says how to mend what is
+// wrong. It goes through the same code as a review, sends no source code, and
+// leaves nothing on disk.
+package doctor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"sotto/internal/config"
+)
+
+// Options say what to examine.
+type Options struct {
+	Settings config.Settings
+	// SettingsErr is why the settings could not be loaded. With it, no server is called.
+	SettingsErr error
+	// Getenv reads the forges' variables.
+	Getenv func(string) string
+	// Dir is the working directory, which may be in a repository.
+	Dir     string
+	Machine Machine
+	// Loading hears of each model before it is loaded and asked a question, perhaps
+	// from several goroutines. If it is nil, no model is loaded.
+	Loading func(model, server string)
+}
+
+// Examine runs every check. If ctx ends meanwhile, the report means nothing.
+func Examine(ctx context.Context, o Options) Report {
+	checks := []Check{checkGit(ctx)}
+	if o.SettingsErr != nil {
+		for line := range strings.Lines(o.SettingsErr.Error()) {
+			checks = append(checks, topicSettings.misset(advice(line, "correct it; `sotto help settings` lists every key")))
+		}
+		return newReport(append(checks, topicSettings.skipped("servers, models, forges and folders are checked once the settings load")))
+	}
+	if o.Settings.File == "" {
+		checks = append(checks, topicSettings.ok("no sotto.yaml, so flags, variables and defaults apply"))
+	} else {
+		checks = append(checks, topicSettings.ok("read %s", o.Settings.File))
+	}
+	var repository config.Repository
+	if checks[0].Status == OK {
+		var found []Check
+		repository, found = checkRepository(ctx, o.Dir)
+		checks = append(checks, found...)
+	}
+	checks = append(checks, checkFolders(o.Settings)...)
+	if _, err := o.Settings.HTTPClient(); err != nil {
+		return newReport(append(checks,
+			topicSettings.misset(advice(err.Error(), "set SOTTO_CA_FILE to a file of PEM certificates, or unset it")),
+			topicSettings.skipped("servers, models and forges are checked once the certificates load")))
+	}
+
+	var forges []Check
+	var group sync.WaitGroup
+	group.Go(func() { forges = checkForges(ctx, o.Settings, o.Getenv) })
+	models := checkModels(ctx, o, repository)
+	group.Wait()
+	return newReport(slices.Concat(checks, models, []Check{checkMachine(o.Machine, o.Settings)}, forges))
+}
+
+// each calls f on all the items at once, so that their timeouts do not add up.
+func each[In, Out any](items []In, f func(In) Out) []Out {
+	results := make([]Out, len(items))
+	var group sync.WaitGroup
+	for i, item := range items {
+		group.Go(func() { results[i] = f(item) })
+	}
+	group.Wait()
+	return results
+}

@@ -1,0 +1,78 @@
+package doctor
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"github.com/ollama/ollama/format"
+)
+
+// A Machine gives sizes in bytes. Each is 0 if there is none, or it is unknown.
+type Machine struct {
+	Memory int64
+	// GPU is the memory of all the cards of one make, which Ollama spreads a model over.
+	GPU int64
+}
+
+// ThisMachine measures the main memory, and that of NVIDIA, AMD (on Linux) and Apple GPUs.
+func ThisMachine(ctx context.Context) Machine {
+	// A program that is missing or fails prints no number, and so gives 0.
+	cards, _ := output(ctx, "nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits")
+	nvidia := sumLines(cards) * format.MebiByte
+	switch runtime.GOOS {
+	case "linux":
+		root := os.DirFS("/")
+		return Machine{linuxMemory(root), max(nvidia, amdMemory(root))}
+	case "darwin":
+		size, _ := output(ctx, "/usr/sbin/sysctl", "-n", "hw.memsize")
+		m := Machine{Memory: sumLines(size)}
+		if runtime.GOARCH == "arm64" {
+			m.GPU = m.Memory * 2 / 3 // About what macOS lets the GPU have.
+		}
+		return m
+	case "windows":
+		size, _ := output(ctx, "powershell", "-NoProfile", "-Command", "(Get-CimInstance Win32_ComputerSystem).TotalPhysicalMemory")
+		return Machine{sumLines(size), nvidia}
+	}
+	return Machine{GPU: nvidia}
+}
+
+// linuxMemory heeds a container's limit.
+func linuxMemory(root fs.FS) int64 {
+	_, rest, _ := strings.Cut(readText(root, "proc/meminfo"), "MemTotal:")
+	kilobytes, _, _ := strings.Cut(rest, "kB")
+	memory := sumLines(kilobytes) * format.KibiByte
+	for _, name := range []string{"sys/fs/cgroup/memory.max", "sys/fs/cgroup/memory/memory.limit_in_bytes"} {
+		if limit := sumLines(readText(root, name)); limit > 0 {
+			memory = min(memory, limit)
+		}
+	}
+	return memory
+}
+
+func amdMemory(root fs.FS) (total int64) {
+	names, _ := fs.Glob(root, "sys/class/drm/renderD*/device/mem_info_vram_total") // The pattern is valid.
+	for _, name := range names {
+		total += sumLines(readText(root, name))
+	}
+	return total
+}
+
+func readText(root fs.FS, name string) string {
+	data, _ := fs.ReadFile(root, name) // Most machines lack some of these files.
+	return string(data)
+}
+
+// sumLines adds up the lines that hold only a number.
+func sumLines(text string) (sum int64) {
+	for line := range strings.Lines(text) {
+		if n, err := strconv.ParseInt(strings.TrimSpace(line), 10, 64); err == nil {
+			sum += n
+		}
+	}
+	return sum
+}

@@ -1,0 +1,123 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"sotto/inference"
+	"sotto/internal/config"
+	"sotto/internal/engine"
+	"sotto/review"
+)
+
+// A server is one model server, and what was found there.
+type server struct {
+	Options
+	base    *url.URL
+	policy  review.Policy
+	clients map[string]*inference.Client // of the models that it has
+	checks  []Check
+}
+
+// checkModels takes each server by itself, because a review passes over one that fails.
+func checkModels(ctx context.Context, o Options, repository config.Repository) (checks []Check) {
+	var bases []*url.URL
+	for _, text := range o.Settings.ModelURL {
+		base, err := inference.ParseURL(text)
+		if err != nil {
+			checks = append(checks, failure(topicServer, err))
+		} else if !slices.ContainsFunc(bases, func(other *url.URL) bool { return *other == *base }) {
+			bases = append(bases, base)
+		}
+	}
+	servers := each(bases, func(base *url.URL) *server {
+		s := &server{Options: o, base: base, policy: o.Settings.Policy(repository, config.Subject{}, ""), clients: map[string]*inference.Client{}}
+		s.Settings.ModelURL = []string{base.String()}
+		s.examine(ctx)
+		return s
+	})
+	used := map[string]*inference.Client{} // As in a review, the first server with a model decides its build.
+	for _, s := range servers {
+		checks = append(checks, s.checks...)
+		for _, name := range modelNames(o.Settings) {
+			switch client, first := s.clients[name], used[name]; {
+			case client == nil:
+			case first == nil:
+				used[name] = client
+			case client.Info().Digest != first.Info().Digest:
+				checks = append(checks, topicModel.fault(
+					fmt.Sprintf("%s has another build of %s (digest %.12s, not %.12s), so reviews pass it over", s.base, name, client.Info().Digest, first.Info().Digest),
+					"pull or import the same one on every server"))
+			}
+		}
+	}
+	return append(checks, checkCalibrations(o.Settings, repository, used)...)
+}
+
+// modelNames lists every model that the settings name. The main one is last, so that it stays loaded.
+func modelNames(s config.Settings) (names []string) {
+	for _, name := range append([]string{s.DeepModel, s.ScreenModel}, s.VoteModels...) {
+		if name != "" && name != s.Model && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return append(names, s.Model)
+}
+
+func (s *server) add(checks ...Check) { s.checks = append(s.checks, checks...) }
+
+func (s *server) examine(ctx context.Context) {
+	for _, name := range modelNames(s.Settings) {
+		client, err := engine.Connect(ctx, s.Settings, name)
+		if errors.Is(err, inference.ErrUnavailable) {
+			s.add(failure(topicServer, err))
+			return
+		} else if err != nil {
+			s.add(failure(topicModel, err))
+			continue
+		}
+		s.clients[name] = client
+		s.examineModel(ctx, client)
+	}
+}
+
+func (s *server) examineModel(ctx context.Context, client *inference.Client) {
+	info := client.Info()
+	if info.API == apiOllama {
+		s.add(topicServer.ok("Ollama %s at %s", info.ServerVersion, s.base))
+	} else {
+		s.add(topicServer.ok("an OpenAI-compatible server at %s", s.base))
+	}
+	for _, warning := range info.Warnings {
+		s.add(topicModel.warning(advice(warning, fmt.Sprintf("set context_window to %d, or use a model and a server that allow more", info.Window))))
+	}
+	plan, err := review.Plan(ctx, review.Input{Policy: s.policy}, client, info.Window)
+	if err != nil {
+		s.add(topicModel.misset(fmt.Sprintf("%s at %s: %v", info.Model, s.base, err),
+			"raise context_window, and use a model and a server that allow it"))
+		return
+	}
+	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code", info.Model, s.base, info.Window, plan.Budget))
+	if s.Loading != nil {
+		s.Loading(info.Model, s.base.String())
+		trial := s.try(ctx, client)
+		if s.add(trial); trial.Status == Fault {
+			return
+		}
+	}
+	if info.API == apiOllama {
+		s.add(s.checkPlacement(ctx, info))
+	}
+}
+
+// failure grades an error of package inference as a review would.
+func failure(t topic, err error) Check {
+	detail, fix := advice(err.Error(), "see the model server's log, and check model and model_url")
+	if engine.Refused(err) {
+		return t.misset(detail, fix)
+	}
+	return t.fault(detail, fix)
+}

@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"sotto/internal/render"
+)
+
+// WriteText writes the report for a terminal.
+func (r Report) WriteText(w io.Writer, opts render.Options) error {
+	const statusWidth, topicWidth, narrowest = 9, 13, 40
+	colours := map[Status]string{OK: "32", Skipped: "2", Warning: "1;33", Fault: "1;31"}
+	var b strings.Builder
+	hang := func(lead, text string) {
+		if text = render.Plain(text); opts.Width > 0 {
+			text = wrap(text, max(opts.Width-statusWidth-topicWidth, narrowest))
+		}
+		b.WriteString(lead + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", statusWidth+topicWidth)) + "\n")
+	}
+	for _, c := range r.Checks {
+		status := fmt.Sprintf("%-*s", statusWidth, c.Status)
+		if opts.Color {
+			status = "\x1b[" + colours[c.Status] + "m" + status + "\x1b[0m"
+		}
+		hang(fmt.Sprintf("%s%-*s", status, topicWidth, c.Topic), c.Detail)
+		if c.Fix != "" {
+			hang(strings.Repeat(" ", statusWidth+topicWidth), "Fix: "+c.Fix)
+		}
+	}
+	verdict := "Ready to review"
+	if !r.Healthy {
+		verdict = "Not ready"
+	}
+	fmt.Fprintf(&b, "\n%s: %s, %s.\n", verdict, plural(r.count(Fault), "fault"), plural(r.count(Warning), "warning"))
+	if _, err := io.WriteString(w, b.String()); err != nil {
+		return fmt.Errorf("write the result: %w", err)
+	}
+	return nil
+}
+
+// wrap breaks at spaces only, so that a flag, a path or an address can be copied.
+func wrap(text string, width int) string {
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		if last := len(lines) - 1; last >= 0 && ansi.StringWidth(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
