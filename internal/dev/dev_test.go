@@ -55,3 +55,11 @@ func TestPrepareAnnouncesAndChecksSpaceBeforeFetching(t *testing.T) {
 		t.Errorf("got %v after %q, want the plan and then the fetch", err, &out)
 	}
 }
+
+func TestASuggestedModelCountsInTheDiskCheck(t *testing.T) {
+	m, err := chooseModel("qwen3.5:9b")
+	needs := workspace{Box: tools.Box{Dir: t.TempDir()}}.model(m, demoOllama)
+	if err != nil || len(needs) != 1 || needs[0].download != 6.6e9 || needs[0].disk != 6.6e9 {
+		t.Errorf("got %+v (%v), want one need of 6.6 GB", needs, err)
+	}
+}

@@ -40,7 +40,7 @@ func (w workspace) model(m model, store string) []need {
 	missing := need{disk: m.disk, fetch: func(ctx context.Context) error { return w.addModel(ctx, m, store) }}
 	switch {
 	case m.source == "":
-		missing.what = m.name + ", from Ollama's library"
+		missing.what, missing.download = m.name+", from Ollama's library", m.disk
 	case m.files == nil && m.revision != "":
 		missing.what, missing.download = "a copy of "+m.source, m.disk
 	default:
@@ -80,7 +80,7 @@ func (w workspace) addModel(ctx context.Context, m model, store string) error {
 	if source != "" {
 		args = slices.Concat([]string{"model", "import"}, m.flags, []string{"--", source, m.name})
 	}
-	if err := w.sotto(ctx, []string{"SOTTO_MODEL_URL=" + ollama.URL}, args...); err != nil {
+	if err := w.sotto(ctx, []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_MODEL=" + m.name}, args...); err != nil {
 		return err
 	}
 	return errors.Join(os.RemoveAll(w.downloadDir(m)), os.WriteFile(w.stampPath(m, store), []byte(m.stamp()), 0o644))

@@ -32,7 +32,7 @@ func Servers() Set {
 		Name:     "servers",
 		Packages: []string{cpuOnly("ollama=0.24.0"), "gitea=1.25.5"},
 		Programs: []string{"ollama", "gitea"},
-		Download: 110 * format.MegaByte, Disk: 600 * format.MegaByte,
+		Download: 110 * format.MegaByte, Disk: 900 * format.MegaByte,
 	}
 }
 
