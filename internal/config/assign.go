@@ -44,18 +44,15 @@ func keyFields(t reflect.Type) []reflect.StructField {
 
 func assignValue(field reflect.Value, key string, node *yaml.Node) error {
 	switch {
-	case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
+	case hasOwnTag(node):
 		return errors.New("put a value that starts with ! in quotes")
-	case field.Kind() == reflect.Slice && field.Type().Elem().Kind() == reflect.Struct && node.Line == 0 && node.Value != "":
-		var document yaml.Node // A variable or a flag gives such a list as YAML.
-		if err := yaml.Unmarshal([]byte(node.Value), &document); err != nil || len(document.Content) == 0 {
-			return errors.New("expected a list such as [{key: value}]")
-		}
-		return assignValue(field, key, document.Content[0])
 	case field.Kind() == reflect.Struct:
 		return eachKey(node, func(key string, value *yaml.Node) error { return assign(field.Addr().Interface(), key, value) })
 	case field.Kind() == reflect.Slice:
-		items := listItems(node)
+		items, err := listItems(node, field.Type().Elem().Kind() == reflect.Struct)
+		if err != nil {
+			return err
+		}
 		list := reflect.MakeSlice(field.Type(), len(items), len(items))
 		for i, item := range items {
 			if err := assignValue(list.Index(i), key, followed(item)); err != nil {
@@ -82,11 +79,13 @@ func assignText(field reflect.Value, key, text string) error {
 		}
 		field.SetInt(int64(d))
 	case int:
-		n, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
-		if err != nil {
+		n, err := strconv.ParseInt(strings.ReplaceAll(text, "_", ""), 10, 32)
+		if errors.Is(err, strconv.ErrRange) {
+			return fmt.Errorf("%s is too large", text)
+		} else if err != nil {
 			return fmt.Errorf("%q is not a whole number in plain digits", text)
 		}
-		field.SetInt(int64(n))
+		field.SetInt(n)
 	case bool:
 		i := slices.Index([]string{"true", "false", "yes", "no", "on", "off", "1", "0"}, strings.ToLower(text))
 		if i < 0 {
@@ -105,29 +104,6 @@ func assignText(field reflect.Value, key, text string) error {
 	return nil
 }
 
-// listItems takes a list, one item, or text divided by commas or lines. A comma
-// in braces is part of a pattern.
-func listItems(node *yaml.Node) []*yaml.Node {
-	switch node.Kind {
-	case yaml.SequenceNode:
-		return slices.DeleteFunc(slices.Clone(node.Content), func(n *yaml.Node) bool { return n.Tag == nullTag })
-	case yaml.ScalarNode:
-		var items []*yaml.Node
-		depth := 0
-		for _, text := range strings.FieldsFunc(node.Value, func(r rune) bool {
-			depth += map[rune]int{'{': 1, '}': -1}[r]
-			return r == '\n' || r == ',' && depth == 0
-		}) {
-			if strings.TrimSpace(text) != "" {
-				items = append(items, &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: node.Line})
-			}
-		}
-		return items
-	default:
-		return []*yaml.Node{node}
-	}
-}
-
 func unknownKey(key string, known []string) error {
 	plain := func(s string) string {
 		return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(s))
@@ -136,6 +112,9 @@ func unknownKey(key string, known []string) error {
 		if plain(name) == plain(key) {
 			return fmt.Errorf("unknown key %q: did you mean %s?", key, name)
 		}
+	}
+	if section, rest, ok := strings.Cut(key, "."); ok && slices.Contains(known, section) {
+		return fmt.Errorf("unknown key %q: write %s: on a line of its own, and indent %s under it", key, section, rest)
 	}
 	if slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == "review."+key }) && !slices.Contains(known, "path") ||
 		key == "overrides" && slices.Contains(known, "review") {

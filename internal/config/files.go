@@ -1,8 +1,11 @@
 package config
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,19 +30,27 @@ func shortened(name string) string { return strings.TrimSuffix(name, ".yaml") + 
 
 func readSecret(path string) (string, error) {
 	data, err := readLimited(path)
-	if err != nil {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok { // The path may be the secret itself, put there by mistake.
+		return "", fmt.Errorf("cannot read the file that it names: %w", pathErr.Err)
+	} else if err != nil {
 		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(data))
-	if text = strings.TrimSpace(text); err == nil && (text == "" || len(data) > maxFileBytes) {
+	text, err := decoded(data)
+	if text = bytes.TrimSpace(text); err == nil && (len(text) == 0 || len(data) > maxFileBytes) {
 		return "", fmt.Errorf("%s is empty, or too large to be a secret", path)
 	}
+	return string(text), err
+}
+
+// decoded returns a file's text as UTF-8, without a byte-order mark.
+func decoded(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
 
 func resolvePath(path, dir string) string {
 	path = strings.TrimSpace(path)
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
 		}

@@ -16,6 +16,9 @@ func (s Settings) HTTPClient() (*http.Client, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	if s.CAFile != "" {
 		pem, err := os.ReadFile(s.CAFile)
+		if err == nil {
+			pem, err = decoded(pem)
+		}
 		if err != nil {
 			return nil, Error{fmt.Errorf("ca_file: %w", err)}
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -48,7 +49,7 @@ func overlap(wanted []string, names ...string) bool {
 	})
 }
 
-// set checks a key and its value, and adds them.
+// set adds a key and its value, or leaves l as it was.
 func (l *layer) set(key string, value *yaml.Node, callersKeys ...string) error {
 	var trial struct {
 		Preset string `yaml:"preset"`
@@ -58,15 +59,18 @@ func (l *layer) set(key string, value *yaml.Node, callersKeys ...string) error {
 	if err := assign(&trial, key, value, callersKeys...); err != nil {
 		return err
 	}
+	if err := trial.Validate(); err != nil {
+		return err
+	}
 	if key != "preset" {
 		l.entries = append(slices.Clip(l.entries), entry{key, value})
-		return trial.Validate()
-	}
-	if l.preset = trial.Preset; l.preset == "" {
 		return nil
 	}
-	_, err := review.Preset(l.preset)
-	return err
+	if _, err := review.Preset(cmp.Or(trial.Preset, defaultPreset)); err != nil {
+		return err
+	}
+	l.preset = trial.Preset
+	return nil
 }
 
 // readPolicy reads what is under "review:": its own keys, then each override.
@@ -77,11 +81,11 @@ func readPolicy(node *yaml.Node) ([]layer, error) {
 		if key != "overrides" {
 			return base.set(key, value, "overrides")
 		}
-		if value.Tag == nullTag {
-			return nil
-		}
 		const most = 200
-		items := listItems(value)
+		items, err := listItems(value, true)
+		if err != nil {
+			return err
+		}
 		if len(items) > most {
 			return fmt.Errorf("overrides: there may be at most %d", most)
 		}
@@ -107,13 +111,10 @@ func readOverride(node *yaml.Node) (layer, error) {
 		if err := assign(&l.when, key, value); err != nil {
 			return err
 		}
-		if value.Tag == nullTag || len(listItems(value)) == 0 { // It would hold for everything.
+		if items, _ := listItems(value, false); len(items) == 0 { // It would hold for everything.
 			return fmt.Errorf("%s is empty: give it a value, or remove it", key)
 		}
-		if i := slices.IndexFunc(l.when.Paths, func(p string) bool { return !doublestar.ValidatePattern(p) }); i >= 0 {
-			return fmt.Errorf("paths: %q is not a valid pattern", l.when.Paths[i])
-		}
-		return nil
+		return checkPaths(l.when.Paths)
 	})
 	wholeReview := slices.ContainsFunc(l.entries, func(e entry) bool { return e.key == "max_comments" || e.key == "max_changed_lines" })
 	switch {
@@ -124,4 +125,14 @@ func readOverride(node *yaml.Node) (layer, error) {
 		err = lineError{node.Line, errors.New("max_comments and max_changed_lines are for a whole review, and cannot be set by path")}
 	}
 	return l, err
+}
+
+func checkPaths(patterns []string) error {
+	if i := slices.IndexFunc(patterns, func(p string) bool { return !doublestar.ValidatePattern(p) }); i >= 0 {
+		return fmt.Errorf("paths: %q is not a valid pattern", patterns[i])
+	}
+	if len(patterns) > 0 && !slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
+		return errors.New(`paths: a pattern with ! only takes files away; put "**" first`)
+	}
+	return nil
 }

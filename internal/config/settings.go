@@ -118,7 +118,7 @@ func (s *Settings) readFile(path string, getenv func(string) string) error {
 			s.file, err = readPolicy(value)
 			return err
 		}
-		if name := strings.TrimSuffix(key, "_file"); isSecret(name) && value.Tag != nullTag {
+		if name := strings.TrimSuffix(key, "_file"); isSecret(name) && !isBlank(value) {
 			if given[name] {
 				return fmt.Errorf("set only one of %s and %[1]s_file", name)
 			}
@@ -131,8 +131,11 @@ func (s *Settings) readFile(path string, getenv func(string) string) error {
 func (s *Settings) readEnvironment(getenv func(string) string) error {
 	var errs []error
 	for _, key := range Keys() {
-		name, variable, value := key.Name, key.Variable, strings.TrimSpace(getenv(key.Variable))
-		if file := strings.TrimSpace(getenv(variable + "_FILE")); key.Secret && file != "" {
+		name, variable, value := key.Name, key.Variable, unquoted(getenv(key.Variable))
+		if short := strings.Replace(variable, "_REVIEW_", "_", 1); short != variable && value == "" && getenv(short) != "" {
+			errs = append(errs, fmt.Errorf("%s is not a setting: did you mean %s?", short, variable))
+		}
+		if file := unquoted(getenv(variable + "_FILE")); key.Secret && file != "" {
 			if value != "" {
 				errs = append(errs, fmt.Errorf("set only one of %s and %[1]s_FILE", variable))
 				continue
@@ -149,6 +152,17 @@ func (s *Settings) readEnvironment(getenv func(string) string) error {
 	return errors.Join(errs...)
 }
 
+// unquoted takes off the quotes that Docker's --env-file and Windows' set leave on a value.
+func unquoted(value string) string {
+	value = strings.TrimSpace(value)
+	for _, quote := range []string{`"`, "'"} {
+		if parts := strings.Split(value, quote); len(parts) == 3 && parts[0] == "" && parts[2] == "" {
+			return strings.TrimSpace(parts[1])
+		}
+	}
+	return value
+}
+
 // setText assigns a key from a variable or a flag. Policy goes to the given layer.
 func (s *Settings) setText(policy *layer, key, value string) error {
 	if name, ok := strings.CutPrefix(key, "review."); ok {
@@ -159,21 +173,24 @@ func (s *Settings) setText(policy *layer, key, value string) error {
 
 // set assigns one key, or leaves s as it was. A relative path is taken from dir.
 func (s *Settings) set(key string, value *yaml.Node, dir string) error {
-	isText := value.Kind == yaml.ScalarNode && value.Tag != nullTag
+	isText := value.Kind == yaml.ScalarNode && !isBlank(value)
+	if isSecret(strings.TrimSuffix(key, "_file")) && isBlank(value) {
+		return nil // It must not undo its other form.
+	}
 	if isText && (strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_dir")) {
 		resolved := *value
 		resolved.Value = resolvePath(value.Value, dir)
 		value = &resolved
 	}
 	if name, ok := strings.CutSuffix(key, "_file"); ok && isSecret(name) {
-		if isText {
-			secret, err := readSecret(value.Value)
-			if err != nil {
-				return fmt.Errorf("%s: %w", key, err)
-			}
-			value = scalar(secret)
+		if !isText {
+			return fmt.Errorf("%s: expected a file's name", key)
 		}
-		key = name
+		secret, err := readSecret(value.Value)
+		if err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+		key, value = name, scalar(secret)
 	}
 	next := *s
 	if err := assign(&next, key, value, "review"); err != nil {

@@ -15,6 +15,15 @@ const nullTag = "!!null"
 
 func scalar(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
 
+// hasOwnTag reports whether YAML took the start of a value, such as "!keep.go", for a tag.
+func hasOwnTag(node *yaml.Node) bool {
+	return strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!")
+}
+
+func isBlank(node *yaml.Node) bool {
+	return node.Tag == nullTag || node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "" && !hasOwnTag(node)
+}
+
 // A lineError is a fault at a line of a file.
 type lineError struct {
 	line int
@@ -43,19 +52,36 @@ func readDocument(name string, data []byte, visit func(key string, value *yaml.N
 		seen = true
 		var at lineError
 		if err := eachKey(document.Content[0], visit); errors.As(err, &at) {
-			return fmt.Errorf("%s:%d: %w", name, at.line, at.error)
+			return fmt.Errorf("%s:%d: %w%s", name, at.line, at.error, spaceHint(data))
 		}
 	}
+}
+
+// spaceHint looks for what a web page leaves in place of an indent or after a colon.
+func spaceHint(data []byte) string {
+	at := regexp.MustCompile(`(?m)^ *(?:- ?)?(?:\w+:)?\x{a0}`).FindIndex(data)
+	if at == nil {
+		return ""
+	}
+	return fmt.Sprintf(" (line %d has a no-break space; type an ordinary one)", 1+bytes.Count(data[:at[0]], []byte("\n")))
 }
 
 func syntaxHint(data []byte, err error) string {
 	switch {
 	case strings.Contains(err.Error(), "UTF-8"):
 		return " (save the file as UTF-8)"
+	case spaceHint(data) != "":
+		return spaceHint(data)
+	case regexp.MustCompile("(?m)^\uFEFF?```").Match(data):
+		return " (remove the ``` lines)"
 	case regexp.MustCompile(`(?m)^ *\t`).Match(data):
 		return " (indent with spaces, not tabs)"
 	case regexp.MustCompile(`(?m)(?:- |: |\[|, ?)\*`).Match(data):
 		return ` (put a pattern that starts with * in quotes, as in "*.min.js")`
+	case regexp.MustCompile(`(?m)(?:- |: |\[|, ?)@|\w\[bot]`).Match(data):
+		return ` (put a name that has @ or [ in quotes)`
+	case strings.Contains(err.Error(), "mapping values are not allowed"):
+		return ` (check the indent and the space after each colon, and put text that holds ": " in quotes)`
 	}
 	return ""
 }

@@ -1,0 +1,87 @@
+package config_test
+
+import (
+	"sotto/internal/config"
+	"testing"
+)
+
+func TestPolicyComesFromEachSourceInTurn(t *testing.T) {
+	s := load(t, "review: {instructions: file, language: file, max_comments: 1, max_changed_lines: 1}",
+		env{"SOTTO_REVIEW_MAX_COMMENTS": "3", "SOTTO_REVIEW_MAX_CHANGED_LINES": "3"})
+	repo := repository(t, "review: {language: repository, max_comments: 2, max_changed_lines: 2, preset: deep}")
+	check(t, s.Set("review.max_changed_lines", "0"))
+	check(t, s.Set("review.preset", "fast"))
+
+	want := preset(t, "fast")
+	want.Instructions, want.Language, want.MaxComments, want.MaxChangedLines = "file", "repository", 3, 0
+	equal(t, "policy", s.Policy(repo, config.Subject{}, ""), want)
+}
+
+func TestOverrides(t *testing.T) {
+	repo := repository(t, `
+review:
+  overrides:
+    - {paths: [docs/, "!docs/api/"], instructions: docs}
+    - {authors: "@Robot", instructions: robot}
+    - {labels: [urgent, good first issue], paths: "*.go", instructions: labelled Go}
+    - {newcomer: true, instructions: newcomer}
+    - {newcomer: false, paths: core/, instructions: regular}
+  instructions: base
+`)
+	is := func(answer bool) func() bool { return func() bool { return answer } }
+	for _, c := range []struct {
+		subject    config.Subject
+		path, want string
+	}{
+		{config.Subject{}, "", "base"},
+		{config.Subject{}, "docs/a.md", "docs"},
+		{config.Subject{}, "docs/api/a.md", "base"},
+		{config.Subject{Author: "robot"}, "", "robot"},
+		{config.Subject{Author: "robot"}, "docs/a.md", "robot"},
+		{config.Subject{Labels: []string{"Good First Issue"}}, "x/a.go", "labelled Go"},
+		{config.Subject{Labels: []string{"urgent"}}, "a.py", "base"},
+		{config.Subject{Newcomer: is(true)}, "core/a.py", "newcomer"},
+		{config.Subject{Newcomer: is(false)}, "core/a.py", "regular"},
+		{config.Subject{}, "core/a.py", "base"},
+	} {
+		equal(t, c.path, config.Defaults().Policy(repo, c.subject, c.path).Instructions, c.want)
+	}
+}
+
+func TestTheForgeIsNotAskedWithoutNeed(t *testing.T) {
+	subject := config.Subject{Newcomer: func() bool { t.Error("asked"); return true }}
+	repo := repository(t, "review: {overrides: [{paths: a/, newcomer: true, preset: deep}]}")
+	equal(t, "policy", config.Defaults().Policy(repo, subject, "b/c.go"), preset(t, "balanced"))
+}
+
+func TestTheDeepLabel(t *testing.T) {
+	s := load(t, "model: small\ndeep_model: big\ndeep_label: careful\nreview: {preset: fast}", nil)
+	labelled := config.Subject{Labels: []string{"bug", "Careful"}}
+	equal(t, "models", []string{s.For(config.Subject{}).Model, s.For(labelled).Model}, []string{"small", "big"})
+	equal(t, "policy", s.Policy(config.Repository{}, labelled, ""), preset(t, "deep"))
+	check(t, s.Set("review.preset", "balanced"))
+	equal(t, "under a flag", s.Policy(config.Repository{}, labelled, ""), preset(t, "balanced"))
+}
+
+func TestARepositoryCannotSetTheOperatorsKeys(t *testing.T) {
+	for _, key := range config.Keys() {
+		for _, text := range []string{key.Name + ": a", key.Name + "_file: a", "review:\n  " + key.Name + ": a"} {
+			_, err := config.LoadRepository(t.Context(), treeWith(config.RepositoryFile, text))
+			wantFault(t, err, key.Name)
+		}
+	}
+	_, err := config.LoadRepository(t.Context(), treeWith(config.RepositoryFile, "model_url: a"))
+	wantFault(t, err, ".sotto.yaml:1: model_url is the operator's to set")
+}
+
+func TestRepositoryFile(t *testing.T) {
+	repo := repository(t, "commands:\n  test: go test ./...\n  lint: make lint")
+	equal(t, "commands", []string{repo.Commands.Test, repo.Commands.Lint}, []string{"go test ./...", "make lint"})
+
+	repo, err := config.LoadRepository(t.Context(), treeWith("README", ""))
+	check(t, err)
+	equal(t, "absent", repo, config.Repository{})
+
+	_, err = config.LoadRepository(t.Context(), treeWith(".sotto.yml", ""))
+	wantFault(t, err, "rename .sotto.yml to .sotto.yaml")
+}
