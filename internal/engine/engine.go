@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -38,18 +39,21 @@ func Reviewer(ctx context.Context, s config.Settings) (r review.Reviewer, err er
 			return review.Reviewer{}, err
 		}
 	}
-	for i, name := range s.VoteModels {
-		if name == s.Model || slices.Contains(s.VoteModels[:i], name) {
-			continue // It would give the same answer, and so vote twice.
-		}
+	voting := []string{identity(r.Model)}
+	for _, name := range s.VoteModels {
 		voter, err := Connect(ctx, s, name)
 		if err != nil {
 			return review.Reviewer{}, err
 		}
-		r.Voters = append(r.Voters, voter)
+		// One model under two names would give the same answer, and so vote twice.
+		if id := identity(voter); !slices.Contains(voting, id) {
+			voting, r.Voters = append(voting, id), append(r.Voters, voter)
+		}
 	}
 	return r, nil
 }
+
+func identity(m review.Model) string { return cmp.Or(m.Info().Digest, m.Info().Model) }
 
 // Calibrate gives r the stored calibration for its models and a policy, if there is one.
 func Calibrate(r *review.Reviewer, s config.Settings, policy review.Policy) error {

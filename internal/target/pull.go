@@ -113,11 +113,12 @@ func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.Pull
 // linkedIssue returns the issue of the same repository that a pull request says
 // it closes, else the first that it mentions, else 0.
 func linkedIssue(pr forge.PullRequest) int {
-	// A template's comment often gives an example, such as "Fixes #123".
-	text := pr.Title + "\n" + regexp.MustCompile(`(?s)<!--.*?-->`).ReplaceAllString(pr.Body, " ")
+	// A template's comment often gives an example, such as "Fixes #123", and in code #333 is a colour.
+	unlinked := regexp.MustCompile("(?s)<!--.*?(-->|$)|```.*?(```|$)|`[^`\n]*`")
+	text := unlinked.ReplaceAllString(pr.Title, " ") + "\n" + unlinked.ReplaceAllString(pr.Body, " ")
 	home := pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
 	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) + `/issues/)(\d{1,9})\b`
-	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+`, `(?:^|[\s(])`} {
+	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:*]*\s+[*\[]*`, `(?:^|[\s(*])`} {
 		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(text, -1) {
 			if number, _ := strconv.Atoi(m[1]); number != 0 && number != pr.Ref.Number {
 				return number

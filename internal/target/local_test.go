@@ -1,0 +1,126 @@
+package target
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"sotto/chunker"
+	"sotto/internal/config"
+	"sotto/internal/testbed/gitrepo"
+	"strings"
+	"testing"
+)
+
+const onePatch = "--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-one\n+two\n"
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %#v, want %#v", what, got, want)
+	}
+}
+
+func wantError(t *testing.T, err, kind error, text string) {
+	t.Helper()
+	if !errors.Is(err, kind) || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want %q with %q", err, kind, text)
+	}
+}
+
+func configured(t *testing.T, open func() (*Target, error)) *Target {
+	t.Helper()
+	target, err := open()
+	check(t, err)
+	t.Cleanup(func() { check(t, target.Close()) })
+	check(t, target.Configure(t.Context(), config.Defaults()))
+	return target
+}
+
+// inBranch moves the test into a folder of a branch that tries to set its own policy.
+func inBranch(t *testing.T) *gitrepo.Repo {
+	t.Helper()
+	repo := gitrepo.New(t)
+	repo.Write(".sotto.yaml", "review: {instructions: main, overrides: [{paths: sub/, instructions: sub}]}")
+	repo.Write("a.go", "one\n")
+	repo.Commit("Start")
+	repo.Git("switch", "--quiet", "--create", "work")
+	repo.Write(".sotto.yaml", "review: {instructions: work}")
+	repo.Commit("Set the policy")
+	repo.Write("a.go", "two\n")
+	repo.Commit("Count on")
+	repo.Write("sub/staged.go", "staged\n")
+	repo.Git("add", "sub")
+	t.Chdir(filepath.Join(repo.Dir, "sub"))
+	return repo
+}
+
+func TestEachLocalTargetTakesPolicyFromTheTargetBranch(t *testing.T) {
+	repo := inBranch(t)
+	file := filepath.Join(t.TempDir(), "change.patch")
+	check(t, os.WriteFile(file, []byte(onePatch), 0o600))
+	for spec, want := range map[string][]string{
+		"":           {".sotto.yaml", "a.go", "sub/staged.go"},
+		"main..work": {".sotto.yaml", "a.go"},
+		"HEAD~":      {".sotto.yaml"},
+		"-":          {"a.go"},
+		file:         {"a.go"},
+	} {
+		target := configured(t, func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) })
+		equal(t, "files of "+spec, target.Paths(), want)
+		equal(t, "root of "+spec, target.Root(), repo.Dir)
+		equal(t, "policy of "+spec, []string{target.Input.Policy.Instructions, target.Input.FilePolicy("sub/x.go").Instructions}, []string{"main", "sub"})
+	}
+	staged := configured(t, func() (*Target, error) { return Staged(t.Context()) })
+	equal(t, "staged files", staged.Paths(), []string{"sub/staged.go"})
+	equal(t, "staged policy", staged.Input.Policy.Instructions, "main")
+}
+
+func TestSubjectsDescribeARange(t *testing.T) {
+	inBranch(t)
+	for spec, want := range map[string][]string{"HEAD": {"Count on", ""}, "main..": {"", "Set the policy\nCount on"}} {
+		change := configured(t, func() (*Target, error) { return Local(t.Context(), spec, nil) }).Input.Change
+		equal(t, spec, []string{change.Title, change.Description}, want)
+	}
+}
+
+func TestBadTargetsLeaveNothingBehind(t *testing.T) {
+	repo := inBranch(t)
+	repo.Write("sub/notes.txt", "no patch\n")
+	repo.Write("sub/huge.patch", "")
+	check(t, os.Truncate("huge.patch", chunker.MaxPatchBytes+1))
+	scratch := t.TempDir()
+	t.Setenv("TMPDIR", scratch)
+
+	_, err := Local(t.Context(), "mian..work", nil)
+	wantError(t, err, ErrInput, `"mian"`)
+	_, err = Local(t.Context(), "../sub", nil)
+	wantError(t, err, ErrInput, "--path")
+	_, err = Local(t.Context(), "notes.txt", nil)
+	wantError(t, err, chunker.ErrBadPatch, "notes.txt")
+	_, err = Local(t.Context(), "huge.patch", nil)
+	wantError(t, err, ErrInput, "larger than the limit")
+	left, err := os.ReadDir(scratch)
+	check(t, err)
+	equal(t, "temporary files", len(left), 0)
+}
+
+func TestOutsideARepository(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))
+	target := configured(t, func() (*Target, error) { return Local(t.Context(), "-", strings.NewReader(onePatch)) })
+	equal(t, "files and root", append(target.Paths(), target.Root()), []string{"a.go", ""})
+
+	_, err := Local(t.Context(), "", nil)
+	wantError(t, err, ErrInput, "name a patch file")
+	_, err = Local(t.Context(), "typo.patch", nil)
+	wantError(t, err, ErrInput, "no file called typo.patch")
+}
