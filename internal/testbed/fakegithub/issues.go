@@ -118,7 +118,7 @@ func mergePull(c *call) reply {
 	if c.who.login != c.repo.owner {
 		return notFound()
 	}
-	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", ".", c.issue.pull.head+":refs/heads/main"); err != nil {
+	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", string(c.repo.git), c.issue.pull.head+":refs/heads/main"); err != nil {
 		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	}
 	c.issue.closed, c.issue.pull.merged = true, true

@@ -101,16 +101,10 @@ func (br *branch) PushBase(files map[string]string) string {
 	return br.bed.main
 }
 
-// Edit sets the title and the description.
-func (br *branch) Edit(title, body string) {
-	br.bed.t.Helper()
-	br.patch(map[string]string{"title": title, "body": body})
-}
-
 // Close closes the pull request without merging it.
 func (br *branch) Close() {
 	br.bed.t.Helper()
-	br.patch(map[string]string{"state": "closed"})
+	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number), map[string]string{"state": "closed"}, nil)
 }
 
 // Merge moves main to the head, which must be ahead of it.
@@ -130,11 +124,6 @@ func (br *branch) LeavePending(token, path string, line int, body string) {
 	br.bed.API(token, http.MethodPost, fmt.Sprintf("/pulls/%d/reviews", br.ref.Number), map[string]any{
 		"body": body, "comments": []map[string]any{{"path": path, field: line, "body": body}},
 	}, nil)
-}
-
-func (br *branch) patch(fields map[string]string) {
-	br.bed.t.Helper()
-	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number), fields, nil)
 }
 
 func (br *branch) push(parent string, files map[string]string) string {
