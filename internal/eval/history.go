@@ -61,7 +61,7 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	cases := pairUp(s.fixes, s.clean, pairs, true)
 	switch {
 	case len(cases) < limit && repo.Shallow():
-		return nil, fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`", len(cases), limit)
+		return nil, fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer", len(cases), limit)
 	case len(cases) == 0:
 		return nil, fmt.Errorf("too little history: %d commits gave %d small fixes and %d other small changes to source code, and both kinds are needed; try `sotto eval textbook`",
 			len(commits), len(s.fixes), len(s.clean))

@@ -28,6 +28,7 @@ var (
 	// notCode matches a blank line, a comment or an import.
 	notCode = regexp.MustCompile(`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
 		`([\w.]+\s)?"[\w./-]+"\s*$)`)
+	endComment = regexp.MustCompile(`\s(#\s|//).*`)
 )
 
 func sourceLanguages() map[string]string {
@@ -127,4 +128,8 @@ func besideRemoval(lines []models.Line, removed int) (numbers []int) {
 	return numbers
 }
 
-func squeezed(text string) string { return strings.Join(strings.Fields(text), "") }
+// squeezed returns a line without its spacing or a comment at its end. Taking
+// code for such a comment only loses a candidate.
+func squeezed(text string) string {
+	return strings.Join(strings.Fields(endComment.ReplaceAllString(text, "")), "")
+}

@@ -34,7 +34,8 @@ var (
 		`readme|changelog|comments?|licen[cs]e|copyright|examples?|tests?|testing|flaky|coverage|benchmarks?|ci|build|compil(e|ation)|` +
 		`\w*lint\w*|vet|staticcheck|flake8?|pep ?8|mypy|ruff|clippy|pmd|\w+bugs|sonar\w*|codeql|(check|code ?)?style|(go)?fmt|formatting|` +
 		`indent\w*|whitespace|warnings?|deprecat\w+|unused|imports?|naming|nits?|review|typings?|types|type (hints?|annotations?|errors?)|` +
-		`messages?|msg|logs?|logging|deps|dependenc\w+|version|merge (errors?|conflicts?))\b`)
+		`messages?|msg|logs?|logging|deps|dependenc\w+|version|merge (errors?|conflicts?)|` +
+		`(small|minor|tiny|trivial) fix(es)?)\b`)
 	emptyWords = regexp.MustCompile(`(?i)\b(a|an|the|some|small|minor|quick|more|another|various|it|this|up|for|in|of|to|issues?|problems?|errors?|` +
 		`things?|stuff|code|(bug|hot)?fix(e[sd]|ing)?|bugs?)\b`)
 	hasWord = regexp.MustCompile(`\pL{2}`)
