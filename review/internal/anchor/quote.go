@@ -23,9 +23,13 @@ type quote struct {
 
 func newQuote(text string) quote {
 	lines := codeLines(text)
-	bare := make([]string, len(lines))
-	for i, line := range lines {
-		bare[i] = withoutGutter(line)
+	var bare []string
+	// A quote of both sides of an edit is about the new one.
+	hasAdded := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, "0123456789 "), "+") })
+	for _, line := range lines {
+		if !hasAdded || !strings.HasPrefix(line, "-") {
+			bare = append(bare, withoutGutter(line))
+		}
 	}
 	q := quote{lines: len(lines)}
 	for _, reading := range []string{strings.Join(lines, "\n"), strings.Join(bare, "\n"), strings.Trim(strings.Join(bare, "\n"), "`.… \t")} {

@@ -11,23 +11,31 @@ import (
 // so it is empty whenever that cannot be done with certainty.
 func (p Place) Replacement(quoted, suggestion string) string {
 	code, lines := strings.Join(p.Code, "\n"), codeLines(suggestion)
-	if p.old || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) || hasGutter(lines, p.Code[0]) {
+	if p.old || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
+		return ""
+	}
+	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") && strings.Count(bare, "`") == 2 &&
+		len(bare) > 2 && bare[0] == '`' && bare[len(bare)-1] == '`' {
+		lines[0] = strings.Trim(bare, "`")
+	}
+	if gutterDepth(lines[0]) > gutterDepth(p.Code[0]) || slices.ContainsFunc(lines, isNotCode) {
 		return ""
 	}
 	var result string
-	fragment := strings.TrimSpace(quoted)
+	fragment, tokens := strings.TrimSpace(quoted), tokenise(code)
 	switch {
-	case newQuote(quoted).score(tokenise(code)) == 1:
+	case newQuote(quoted).score(tokens) == 1 && len(tokens) < maxTokens:
 		result = indent(lines, margin(p.Code[0]))
 	case len(lines) == 1 && strings.Count(code, fragment) == 1:
 		before, after, _ := strings.Cut(code, fragment)
 		// The model may have quoted a fragment and yet rewritten the whole line.
-		if repeats(lines[0], before) || repeats(lines[0], after) {
+		if repeats(lines[0], before) || repeats(lines[0], after) || restarts(lines[0], before, fragment) {
 			return ""
 		}
 		result = before + strings.TrimSpace(lines[0]) + after
 	}
-	if result == code {
+	// With other brackets left open, it was written for more lines than these, or fewer.
+	if result == code || unclosed(result) != unclosed(code) {
 		return ""
 	}
 	return result
@@ -38,10 +46,33 @@ func repeats(suggestion, rest string) bool {
 	return len(tokens) > 0 && contains(tokenise(suggestion), tokens)
 }
 
-// hasGutter reports whether the lines are written as a diff, though the code is not.
-func hasGutter(lines []string, code string) bool {
-	marked := func(line string) bool { return withoutGutter(line) != strings.TrimSpace(line) }
-	return !marked(code) && slices.ContainsFunc(lines[:1], marked)
+// restarts reports whether a suggestion begins as the line does, and not as the fragment.
+func restarts(suggestion, before, fragment string) bool {
+	first := func(text string) string { return append(tokenise(text), "")[0] }
+	return first(suggestion) == first(before) && first(suggestion) != first(fragment)
+}
+
+// gutterDepth counts the numbers and signs that lead a line. Code can have
+// some of its own, as a list in YAML does.
+func gutterDepth(line string) int {
+	depth := 0
+	for ; withoutGutter(line) != strings.TrimSpace(line); depth++ {
+		line = withoutGutter(line)
+	}
+	return depth
+}
+
+// isNotCode reports whether a line is a stray fence, or stands for code left out.
+func isNotCode(line string) bool {
+	text := strings.Trim(line, " \t/#*")
+	return strings.HasPrefix(text, "```") || text == "..." || text == "…" || strings.HasPrefix(text, "... ")
+}
+
+func unclosed(code string) (open [3]int) {
+	for i, pair := range [3]string{"()", "[]", "{}"} {
+		open[i] = strings.Count(code, pair[:1]) - strings.Count(code, pair[1:])
+	}
+	return open
 }
 
 func margin(line string) string {
@@ -53,6 +84,9 @@ func margin(line string) string {
 func indent(lines []string, wanted string) string {
 	own := margin(lines[0])
 	inPlace := own == "" && !slices.ContainsFunc(lines[1:], func(l string) bool { return l != "" && !strings.HasPrefix(l, wanted) })
+	if len(lines) > 1 && strings.HasSuffix(strings.TrimSpace(lines[0]), ":") && margin(lines[1]) == wanted {
+		inPlace = false // A block's body stands deeper than its first line.
+	}
 	out := make([]string, len(lines))
 	for i, line := range lines {
 		if line != "" && (i == 0 || !inPlace) {

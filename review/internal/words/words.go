@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Split returns text's words in lower case. Names in camelCase are divided, and
@@ -19,7 +20,7 @@ func Split(text string) []string {
 		b.WriteRune(unicode.ToLower(r))
 		previous = r
 	}
-	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(b.String(), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) })
 }
 
 func unspaced(r rune) bool {
@@ -42,8 +43,14 @@ func Covered(part, text string) float64 {
 func set(text string) map[string]bool {
 	filler := strings.Fields("a an and are as at be by for from if in is it its of on or so that the this to when which will with")
 	found := map[string]bool{}
+	previous := ""
 	for _, w := range Split(text) {
-		if !slices.Contains(filler, w) {
+		if r, _ := utf8.DecodeRuneInString(w); unspaced(r) {
+			// Any two sentences share single characters, so these count in pairs.
+			found[previous+w], previous = true, w
+			continue
+		}
+		if previous = ""; !slices.Contains(filler, w) {
 			found[stem(w)] = true
 		}
 	}
@@ -51,7 +58,7 @@ func set(text string) map[string]bool {
 }
 
 func stem(word string) string {
-	for _, ending := range []string{"ing", "ed", "s"} {
+	for _, ending := range []string{"ing", "ed", "es", "e", "s"} {
 		if root, ok := strings.CutSuffix(word, ending); ok && len(root) > 2 {
 			return root
 		}
