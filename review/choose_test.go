@@ -1,0 +1,126 @@
+package review_test
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"sotto/models"
+	"sotto/review"
+)
+
+func TestTheAllowlistNeedsEveryFieldToMatch(t *testing.T) {
+	leak := claim{Quote: "step(1)", Title: "Weak hash", Evidence: "It uses MD5.", Category: "security"}
+	in := input(steps("tools/sum.go", 1))
+	fingerprint := run(t, claiming(leak), in).Findings[0].Fingerprint
+	for allowance, dropped := range map[review.Allowance]bool{
+		{Text: "md5"}:                          true,
+		{Path: "tools/", Category: "security"}: true,
+		{Fingerprint: fingerprint}:             true,
+		{Path: "tools/", Category: "bug"}:      false,
+		{Path: "cmd/", Text: "md5"}:            false,
+		{Text: "sha1"}:                         false,
+		{Fingerprint: "v1:0"}:                  false,
+	} {
+		in.Policy.Allow = []review.Allowance{allowance}
+		if got := fates(run(t, claiming(leak), in)); (got == "tools/sum.go:1 allowlisted") != dropped {
+			t.Errorf("%+v: %s", allowance, got)
+		}
+	}
+}
+
+func TestSimilarCommentsAreMerged(t *testing.T) {
+	model := claiming(
+		claim{Quote: "step(1)", Title: "The file handle leaks", grade: 8},
+		claim{Quote: "step(2)", Title: "A leaked handle"},
+		claim{Quote: "step(3)", Title: "Divides by zero"},
+		claim{Quote: "step(20)", Title: "SQL injection through name"},
+		claim{Quote: "query(name)", Title: "The name allows SQL injection"},
+	)
+	r := run(t, model, input(steps("a.go", 20), edit("b.go", 7, "+query(name)")))
+	equal(t, "fates", fates(r), "a.go:2, a.go:3, a.go:20, b.go:7 merged, a.go:1 merged")
+	equal(t, "places", len(r.Findings[2].AlsoAt), 1)
+	equal(t, "the other place", r.Findings[2].AlsoAt[0], models.Place{Path: "b.go", StartLine: 7, EndLine: 7, Fingerprint: r.Dropped[0].Fingerprint})
+}
+
+func TestWhitelistRankAndCap(t *testing.T) {
+	claims := []claim{
+		{Quote: "step(1)", Title: "Wastes bytes", Severity: models.Minor},
+		{Quote: "step(2)", Title: "Rounds down", grade: 8},
+		{Quote: "step(3)", Title: "Skips one row"},
+		{Quote: "step(4)", Title: "Drops tables", Severity: models.Blocker, grade: 8},
+	}
+	in := input(steps("a.go", 40))
+	equal(t, "by default", fates(run(t, claiming(claims...), in)), "a.go:4, a.go:3, a.go:2, a.go:1 severity")
+	in.Policy.MaxComments = 2
+	r := run(t, claiming(claims...), in)
+	equal(t, "capped", fates(r), "a.go:4, a.go:3, a.go:2 cap, a.go:1 severity")
+	equal(t, "notes", len(r.Notes), 2)
+	in.Policy.Severity = []models.Severity{models.Minor}
+	equal(t, "minor alone", fates(run(t, claiming(claims...), in)), "a.go:1, a.go:4 severity, a.go:3 severity, a.go:2 severity")
+}
+
+func TestEachFileHasItsOwnPolicy(t *testing.T) {
+	in := input(edit("auth/a.go", 1, "+pay(x)"), edit("b.go", 1, "+pay(x)"), steps("old/c.go", 1), steps("go.sum", 1), steps("d.py", 1))
+	in.Only, in.Policy.Ignore = []string{"*.go", "go.sum"}, []string{"old/"}
+	in.FilePolicy = func(path string) review.Policy {
+		p := in.Policy
+		if strings.HasPrefix(path, "auth/") {
+			p.MinConfidence = 50
+		}
+		return p
+	}
+	model := claiming(claim{Quote: "pay(x)", Title: "Pays twice", grade: 6})
+	r := run(t, model, in)
+	equal(t, "fates", fates(r), "auth/a.go:1, b.go:1 low_confidence")
+	equal(t, "files", coverage(r), "auth/a.go reviewed, b.go reviewed, old/c.go skipped ignored, go.sum skipped lockfile, d.py skipped ignored")
+	equal(t, "complete", r.Complete, true)
+	lacks(t, model.shown(finder, ""), "step(1)")
+}
+
+func TestOverTheLimitTheRiskiestFilesAreRead(t *testing.T) {
+	in := input(steps("guide.md", 10), steps("cart_test.go", 10), steps("cart.go", 10), steps("auth/login.go", 10), steps("go.sum", 99))
+	in.Policy.MaxChangedLines = 25
+	model := claiming()
+	r := run(t, model, in)
+	equal(t, "files", coverage(r),
+		"guide.md skipped size_limit, cart_test.go partial size_limit, cart.go reviewed, auth/login.go reviewed, go.sum skipped lockfile")
+	equal(t, "lines read", strings.Count(model.shown(finder, ""), "step("), 25)
+	equal(t, "complete", r.Complete, false)
+	equal(t, "warnings", len(r.Warnings), 1)
+	has(t, r.Warnings[0], "split", "40")
+
+	for _, in.Policy.MaxChangedLines = range []int{40, 0} {
+		r = run(t, claiming(), in)
+		equal(t, "complete with no warning", r.Complete && len(r.Warnings) == 0, true)
+	}
+}
+
+// A scale is a calibration under which a certain judge gets its best confidence.
+type scale struct{ best, cut float64 }
+
+func (s scale) Clean(screen float64) bool { return screen < s.cut }
+
+func (s scale) Confidence(scores models.Scores) int { return int(math.Round(s.best * scores.Judge)) }
+
+func TestCalibration(t *testing.T) {
+	in := input(steps("a.go", 1))
+	in.Policy.Screen = true
+	under := func(c review.Calibration) models.Report {
+		return runWith(t, review.Reviewer{Model: claiming(claim{Quote: "step(1)"}), Calibration: c}, in)
+	}
+	has(t, under(nil).Summary, "uncalibrated")
+
+	strong := under(scale{best: 85})
+	equal(t, "confidence", strong.Findings[0].Confidence, 85)
+	equal(t, "calibrated with no warning", strong.Calibrated && len(strong.Warnings) == 0, true)
+	lacks(t, strong.Summary, "uncalibrated")
+	equal(t, "under the screen's cut", under(scale{best: 85, cut: 2}).Files[0].Examined, false)
+
+	weak := under(scale{best: 55})
+	equal(t, "fates", fates(weak), "a.go:1 low_confidence")
+	equal(t, "complete", weak.Complete, true)
+	has(t, strings.Join(weak.Warnings, "\n"), "too weak", "55", "80")
+	has(t, weak.Summary, "too weak")
+	lacks(t, weak.Summary, "No findings")
+}
