@@ -59,6 +59,7 @@ func TestRealDiff(t *testing.T) {
 	for command, cause := range map[string]string{
 		"diff -rc old new":         "context diff",
 		"diff -r old new":          "normal format",
+		"diff -u old new":          "did not look inside",
 		"diff -rq old new":         "but not how",
 		"diff -ru old/sub new/sub": "diff -ruN",
 		"diff -y old/sql new/sql":  "line 1",

@@ -110,7 +110,8 @@ func (s *scanner) survey(byGit bool) landmarks {
 		case m.gitDiff != nil:
 		case byGit && (strings.HasPrefix(text, gitHeader) || submoduleLine.MatchString(text)):
 			m.gitDiff = here()
-		case m.anyDiff == nil && (!byGit || margin == c.margin && atLabels(&c)) && s.opener(c) != nil:
+		case m.anyDiff == nil && (!byGit || margin == c.margin && atLabels(&c)) && s.opener(c) != nil,
+			m.anyDiff == nil && !byGit && atOnlyIn(c):
 			m.anyDiff = here()
 		}
 	}

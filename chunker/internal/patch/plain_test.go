@@ -45,3 +45,24 @@ func TestPlainForms(t *testing.T) {
 		}
 	}
 }
+
+func TestNoFileThatDiffOnlyNamesIsLost(t *testing.T) {
+	const edit = "diff -ru old/x new/x\n--- old/x\n+++ new/x\n@@ -1 +1 @@\n-a\n+b\n"
+	for text, want := range map[string]string{
+		"Only in new: a\n" + edit + "Only in old/sub: z\n":                     "added a, modified x, deleted sub/z",
+		"Subject: Fix\n\nSee below.\nOnly in new: a\nOnly in new/: b\n" + edit: "added a, added b, modified x",
+		"Subject: Fix\n\nOnly in short: a fix.\n\n" + edit:                     "modified x",
+		"dev@box:~/new$ diff -ru old new\nWhat is new here: x\n" + edit:        "modified x",
+	} {
+		if got := summary(mustParse(t, text)); got != want {
+			t.Errorf("got %q, want %q\n%s", got, want, text)
+		}
+	}
+	for _, line := range []string{
+		"Common subdirectories: old/sub and new/sub", "Nur in new: a.", "Seulement dans new/sub\u00a0: a", "只在 new 存在：a", "new のみに存在: a",
+		"Само в „new“: a", "I new amháin: a", "Yalnızca new'da: a", "Gemeinsame Unterverzeichnisse: old/sub und new/sub.",
+	} {
+		wantRefusal(t, line+"\n"+edit, "diff -ruN")
+		wantRefusal(t, edit+line+"\n", "diff -ruN")
+	}
+}

@@ -13,6 +13,7 @@ var (
 	combinedLine = regexp.MustCompile(`^(diff --cc |diff --combined |@@@+ -\d|\* Unmerged path )`)
 	normalLine   = regexp.MustCompile(`^\d+(,\d+)?[acd]\d+(,\d+)?$`)
 	briefLine    = regexp.MustCompile(`^((Files|Symbolic links) .+ and .+ differ|File .+ is a .+ while file .+ is a .+)$`)
+	commonLine   = regexp.MustCompile(`^Common subdirectories: .+ and .+$`)
 	graphLine    = regexp.MustCompile(`^[|*][|*/\\ ]* (commit [0-9a-f]{7}|diff --git )`)
 	htmlLine     = regexp.MustCompile(`^(?i)<(!doctype html|html|body|pre)\b`)
 	encodedLine  = regexp.MustCompile(`^(?i)Content-Transfer-Encoding: *(quoted-printable|base64)`)
@@ -47,6 +48,8 @@ func (s *scanner) refuse() error {
 		cause = "this is diff's normal format; make a unified diff with `diff -u`"
 	case briefLine.MatchString(text):
 		cause = "diff says that two files differ, but not how; use `git diff --no-index OLD NEW`"
+	case commonLine.MatchString(text):
+		cause = "diff did not look inside these folders; use `diff -ruN`"
 	case graphLine.MatchString(text):
 		cause = "the patch is drawn into a graph; run git log without --graph"
 	case htmlLine.MatchString(text):

@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+const maxRemarks = 10_000
+
 // A scanner collects the commits and entries of a patch.
 type scanner struct {
 	cursor
@@ -20,6 +22,9 @@ type scanner struct {
 	nearHunk bool   // only lines that a hunk could hold have come since the last hunk
 	prose    cursor // the first line that is no part of a patch
 	awaited  int    // a line that announced an entry which has not come yet
+
+	recursive bool     // diff has named a pair of files, as it does when it compares folders
+	remarks   []cursor // the first lines that were passed over
 }
 
 func newScanner(text string) *scanner {
@@ -47,6 +52,11 @@ func (s *scanner) scan() error {
 	}
 	if err := s.trees.resolve(); err != nil {
 		return err
+	}
+	if s.recursive {
+		if err := s.trees.refuseTranslated(s.remarks); err != nil {
+			return err
+		}
 	}
 	if err := dropUnplaced(s.commits); err != nil {
 		return err
@@ -98,9 +108,11 @@ func (s *scanner) readOther() error {
 		_, subject, _ := strings.Cut(text, " ")
 		s.begin(&commit{subject: subject, logged: true})
 	case strings.HasPrefix(bare, "diff -"):
-		s.awaited = s.number
+		s.awaited, s.recursive = s.number, true
 	case onlyInLine.MatchString(bare):
 		s.readOnlyIn(bare)
+	case len(s.remarks) < maxRemarks:
+		s.remarks = append(s.remarks, s.cursor)
 	}
 	s.nearHunk = s.nearHunk && (text[0] == ' ' || text[0] == '\\')
 	if s.prose.number == 0 && !strings.HasPrefix(bare, "```") && !strings.HasPrefix(bare, "~~~") {

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"sotto/models"
@@ -17,6 +18,41 @@ func (s *scanner) readOnlyIn(text string) {
 	c := s.commits[len(s.commits)-1]
 	c.entries = append(c.entries, e)
 	s.trees.lone = append(s.trees.lone, e)
+}
+
+// atOnlyIn reports whether c is at an "Only in" line with more of diff's output below it.
+func atOnlyIn(c cursor) bool {
+	_, text := c.split()
+	if !onlyInLine.MatchString(text) {
+		return false
+	}
+	c.advance()
+	_, text = c.split()
+	return strings.HasPrefix(text, "diff -") || onlyInLine.MatchString(text) || binaryLine.MatchString(text)
+}
+
+// refuseTranslated looks among lines that were passed over for diff's notices
+// in another language. Their words vary, but "Only in" has a compared folder
+// and then a colon, and the others have a path in each folder.
+func (t *trees) refuseTranslated(passed []cursor) error {
+	if !t.known || t.oldRoot == "" || t.newRoot == "" || t.oldRoot == t.newRoot {
+		return nil
+	}
+	folder := func(root string) string {
+		return `(^|[^!-~])` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSuffix(root, "/"), "\ufffd"))
+	}
+	const particle = `('\w+| ?[^ :]*[^ -~][^ :]*)?` // a suffix, or one word that is not English
+	before, after := folder(t.oldRoot), folder(t.newRoot)
+	translated, err := regexp.Compile(`(` + before + `|` + after + `)(/[^:]*)?` + particle + ` ?(: |：)|` + before + `/\S.*` + after + `/\S`)
+	if err != nil {
+		return errors.New("the names of the compared folders are too long")
+	}
+	for _, c := range passed {
+		if _, text := c.split(); translated.MatchString(text) && !strings.Contains(text, "diff -") {
+			return errorAt(c.number, "%s seems to name a file that diff does not show; use `LC_ALL=C diff -ruN`", excerpt(text))
+		}
+	}
+	return nil
 }
 
 // trees finds the two top folders that a plain diff compares. Entries with a
