@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -34,9 +35,30 @@ type shell struct {
 // newShell needs a model's address, so that no test reaches the developer's Ollama.
 func newShell(tb testing.TB, modelURL string, env ...string) shell {
 	dir := tb.TempDir()
-	return shell{tb, dir, append([]string{
+	return shell{tb, dir, slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GIT_CONFIG_NOSYSTEM=1", "SOTTO_MODEL_URL=" + modelURL,
-	}, env...)}
+	}, fixedLevers(), env)}
+}
+
+// fixedLevers keeps the tests apart from the presets, which change as they are tuned.
+func fixedLevers() []string {
+	return []string{
+		"SOTTO_REVIEW_SCREEN=true", "SOTTO_REVIEW_VIEW=diff", "SOTTO_REVIEW_QUOTE=free", "SOTTO_REVIEW_PASSES=general",
+		"SOTTO_REVIEW_SAMPLES=1", "SOTTO_REVIEW_CONTEXT=callers", "SOTTO_REVIEW_REFUTE=true", "SOTTO_REVIEW_JUDGE=plain",
+	}
+}
+
+// withPresetLevers leaves the levers as a user finds them.
+func (s shell) withPresetLevers() shell {
+	s.env = slices.DeleteFunc(slices.Clone(s.env), func(v string) bool { return slices.Contains(fixedLevers(), v) })
+	return s
+}
+
+// write puts a file in the shell's folder, and returns its name.
+func (s shell) write(name, content string) string {
+	s.tb.Helper()
+	mustNotFail(s.tb, os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o600))
+	return name
 }
 
 func (s shell) with(env ...string) shell {

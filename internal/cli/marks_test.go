@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -20,7 +21,8 @@ import (
 //	flaky()        gets answers that are no JSON, until mend is called
 //	hang()         gets no answer
 //
-// It tells requests apart by their schemas, and never by a prompt's wording.
+// It tells the stages apart by the type of their schemas, and never by a prompt's
+// wording: a boolean is the screen, an integer the judge and an object the finder.
 // A model called "blind" finds nothing, and one called "noisy" also flags fine().
 type markedModel struct {
 	*fakemodel.Server
@@ -29,9 +31,11 @@ type markedModel struct {
 	mend func()
 }
 
-var boomMark = regexp.MustCompile(`boom\("(\w+)"\)`)
+// boomMark also matches inside a quoted string, which is how the grader of eval sees a comment.
+var boomMark = regexp.MustCompile(`boom\(\\?"(\w+)\\?"\)`)
 
-// baselineLine is where the plain approach, which quotes no code, says that a mark is.
+// baselineLine is where the model says that every mark is. Only the plain
+// approach, which quotes no code, takes its word.
 const baselineLine = 2
 
 func newMarkedModel(tb testing.TB) *markedModel {
@@ -55,7 +59,20 @@ func newMarkedModel(tb testing.TB) *markedModel {
 	return m
 }
 
+// A schema is the part of a request's JSON schema that the fake goes by.
+type schema struct {
+	Type       string
+	Enum       []any
+	MaxItems   int
+	Items      *schema
+	Properties map[string]schema
+}
+
 func answerMarks(call fakemodel.Call) string {
+	var asked schema
+	if err := json.Unmarshal(call.Schema, &asked); err != nil {
+		return "no schema: " + err.Error()
+	}
 	marks := boomMark.FindAllStringSubmatch(call.Prompt, -1)
 	switch {
 	case strings.HasPrefix(call.Model, "blind"):
@@ -63,32 +80,40 @@ func answerMarks(call fakemodel.Call) string {
 	case strings.HasPrefix(call.Model, "noisy") && strings.Contains(call.Prompt, "fine()"):
 		marks = append(marks, []string{"fine()", "major"})
 	}
-	switch schema := string(call.Schema); {
-	case strings.Contains(schema, `"findings"`):
-		return findingsFor(slices.CompactFunc(marks, slices.Equal), strings.Contains(schema, `"comment"`))
-	case strings.Contains(schema, `"boolean"`):
+	switch asked.Type {
+	case "boolean":
 		return fmt.Sprint(len(marks) > 0)
-	case strings.Contains(call.Prompt, "doubt()"):
-		return "4"
-	default:
+	case "integer":
+		if strings.Contains(call.Prompt, "doubt()") {
+			return "4"
+		}
 		return "9"
+	case "object":
+		slices.SortFunc(marks, slices.Compare)
+		return findingsFor(slices.CompactFunc(marks, slices.Equal), asked.Properties["findings"])
+	default:
+		return "no stage asks for " + asked.Type
 	}
 }
 
-func findingsFor(marks [][]string, baseline bool) string {
+// findingsFor gives each finding the fields that the list's schema asks for.
+func findingsFor(marks [][]string, list schema) string {
 	// Findings in like words would be merged.
 	titles := map[string]string{"critical": "Secrets leak everywhere", "major": "Totals come out wrong", "minor": "Slightly slow"}
 	findings := []map[string]any{}
-	for _, mark := range marks {
+	for _, mark := range marks[:min(len(marks), list.MaxItems)] {
 		code, severity := mark[0], mark[1]
-		finding := map[string]any{
-			"line": 0, "quote": code, "title": titles[severity], "evidence": "See " + code, "fix": "Call calm instead.",
-			"suggestion": "calm()", "category": "bug", "severity": severity,
+		known := map[string]any{
+			"line": baselineLine, "comment": "See " + code, "title": titles[severity], "evidence": "See " + code,
+			"quote": code, "fix": "Call calm instead.", "suggestion": "calm()", "category": "bug", "severity": severity,
 		}
-		if baseline {
-			finding = map[string]any{"line": baselineLine, "comment": "See " + code}
+		finding := map[string]any{}
+		for name := range list.Items.Properties {
+			finding[name] = cmp.Or(known[name], any(""))
 		}
-		findings = append(findings, finding)
+		if allowed := list.Items.Properties["quote"].Enum; allowed == nil || slices.Contains(allowed, any(code)) {
+			findings = append(findings, finding)
+		}
 	}
 	text, _ := json.Marshal(map[string]any{"findings": findings}) // Strings and numbers always marshal.
 	return string(text)

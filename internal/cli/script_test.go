@@ -34,6 +34,7 @@ func TestScripts(t *testing.T) {
 			model := newMarkedModel(t)
 			env.Values[modelKey{}] = &scriptModel{markedModel: model}
 			env.Vars = append(env.Vars, slices.DeleteFunc(gitrepo.Env(), func(v string) bool { return !strings.HasPrefix(v, "GIT_") })...)
+			env.Vars = append(env.Vars, fixedLevers()...)
 			env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("SOTTO_MODEL_URL", model.URL)
