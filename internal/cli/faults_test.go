@@ -1,0 +1,128 @@
+package cli_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"sotto/internal/testbed/fakemodel"
+	"sotto/internal/testbed/forgebed"
+	"sotto/models"
+)
+
+// steps returns n lines that differ.
+func steps(n int) []string {
+	lines := make([]string, n)
+	for i := range lines {
+		lines[i] = fmt.Sprintf("step(%d)", i)
+	}
+	return lines
+}
+
+// fates lists each file's path with its coverage and reason, then each finding's place.
+func fates(r models.Report) string {
+	var parts []string
+	for _, f := range r.Files {
+		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s %s", f.Path, f.Coverage, f.Reason)))
+	}
+	for _, f := range r.Findings {
+		parts = append(parts, fmt.Sprintf("%s:%d", f.Path, f.StartLine))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func expectFates(t *testing.T, run *process, want string) {
+	t.Helper()
+	if got := fates(printed[models.Report](run)); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFaultyAnswerNeverPassesForAReview(t *testing.T) {
+	t.Parallel()
+	const none = `{"findings":[]}`
+	for name, fault := range map[string]fakemodel.Reply{
+		"reasoning alone":  {Thinking: "It looks fine."},
+		"cut-off answer":   {Text: none + "\n", DoneReason: "length"},
+		"cut-off prompt":   {Text: none, PromptTokens: 1},
+		"unfinished reply": {Text: none, Unfinished: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+				if strings.Contains(call.Prompt, "step(") {
+					return fault
+				}
+				return fakemodel.Reply{Text: answerMarks(call)}
+			})
+			sh := newShell(t, model.URL)
+			patch := sh.write("change.diff", newFile("a.py", steps(400)...)+newFile("b.py", `boom("major")`))
+			expectFates(t, sh.run(3, "review", patch, "--format", "json"), "a.py failed model_error, b.py reviewed, b.py:1")
+		})
+	}
+}
+
+func TestAChunkWhoseAnswerIsCutOffIsAskedInHalves(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		if strings.Contains(call.Prompt, "step(0)") && strings.Contains(call.Prompt, "step(59)") {
+			return fakemodel.Reply{Text: `{"findings":[{"quote":"st`, DoneReason: "length"}
+		}
+		return fakemodel.Reply{Text: answerMarks(call)}
+	})
+	sh := newShell(t, model.URL)
+	patch := sh.write("change.diff", newFile("a.py", append(steps(60), `boom("major")`)...))
+	expectFates(t, sh.run(0, "review", patch, "--format", "json"), "a.py reviewed, a.py:61")
+}
+
+func TestReasoningAndFencesAreNotReported(t *testing.T) {
+	t.Parallel()
+	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		return fakemodel.Reply{Text: "<think>Musing.</think>\n```json\n" + answerMarks(call) + "\n```"}
+	})
+	sh := newShell(t, model.URL)
+	run := sh.run(0, "review", sh.write("change.diff", newFile("a.py", `boom("major")`)), "--format", "json")
+	expectFates(t, run, "a.py reviewed, a.py:1")
+	if strings.Contains(run.stdout.String(), "Musing") {
+		t.Errorf("the reasoning was printed:\n%s", &run.stdout)
+	}
+}
+
+func TestATimeoutKeepsWhatFinished(t *testing.T) {
+	t.Parallel()
+	sh, bug := newShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
+	// Its answers then come from the cache, so a slow machine cannot time them out.
+	sh.run(0, "review", sh.write("first.diff", bug))
+	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", sh.write("second.diff", bug+newFile("c.py", "hang()")), "--format", "json")
+	expectFates(t, run.says("model_timeout"), "b.py reviewed, c.py failed model_error, b.py:1")
+}
+
+// GitHub's API gives no diff of over 300 files or 20,000 lines.
+func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
+	t.Parallel()
+	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
+	moved := strings.Repeat("moved()\n", 20)
+	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20)}
+	head := map[string]string{
+		"here.py": forgebed.Deleted, "there.py": moved, "poetry.lock": strings.Repeat("locked()\n", 20_001),
+		"old.py": forgebed.Deleted, "zoo.py": base["old.py"] + "boom(\"major\")\n",
+	}
+	for i := range 300 {
+		head[fmt.Sprintf("vendor/%d.py", i)] = "vendored()\n"
+	}
+	pr := bed.OpenPullRequest(base, head)
+	report := printed[models.Report](newShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post", "--format", "json"))
+	if len(report.Files) != 303 {
+		t.Errorf("%d files are listed", len(report.Files))
+	}
+	mustHold(t, fates(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
+	if c := conversationOf(t, bed, pr).expect(t, 1, 1).inline[0]; c.Path != "zoo.py" || c.Line != 21 {
+		t.Errorf("the comment is %+v", c)
+	}
+	for _, code := range []string{"moved()", "locked()", "vendored()"} {
+		if slices.ContainsFunc(model.Calls(), func(c fakemodel.Call) bool { return strings.Contains(c.System+c.Prompt, code) }) {
+			t.Errorf("the model was shown %s", code)
+		}
+	}
+}
