@@ -72,16 +72,27 @@ func (c Calibration) Save(dataDir string) (string, error) {
 	path := c.Setup.path(dataDir)
 	data, err := json.MarshalIndent(c, "", "  ")
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o700)
-	}
-	if err == nil {
-		err = os.WriteFile(path+".new", append(data, '\n'), 0o600)
-	}
-	if err == nil {
-		err = os.Rename(path+".new", path)
+		err = replace(path, append(data, '\n'))
 	}
 	if err != nil {
 		return "", fmt.Errorf("store the calibration: %w", err)
 	}
 	return path, nil
+}
+
+// replace writes a file so that a reader, or another writer, meets all of it or none.
+func replace(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), "new-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -63,6 +65,7 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 	if len(data) > maxCasesBytes {
 		return nil, fmt.Errorf("the file is larger than %d MB", maxCasesBytes>>20)
 	}
+	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n")) // Joined files keep their marks.
 	var cases []Case
 	lines, line, counted := map[string]int{}, 1, 0
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
@@ -101,10 +104,13 @@ func (c *Case) check(dir string) (err error) {
 		return errors.New(`the case has no "expected" list; give [] for a clean change`)
 	case c.GitDir != "" && (c.Base == "" || c.Head == ""):
 		return errors.New("git_dir needs base and head")
-	case c.GitDir == "" && c.Diff == "":
+	case c.GitDir == "" && strings.TrimSpace(c.Diff) == "":
 		return errors.New("the case has no diff")
 	case c.GitDir != "" && !filepath.IsAbs(c.GitDir):
-		c.GitDir = filepath.Join(dir, c.GitDir)
+		// It must still hold if the case is written to another folder.
+		if c.GitDir, err = filepath.Abs(filepath.Join(dir, c.GitDir)); err != nil {
+			return fmt.Errorf("its git_dir: %w", err)
+		}
 	}
 	if c.change, err = chunker.Parse(strings.NewReader(c.Diff)); err != nil {
 		return fmt.Errorf("its diff: %w", err)
@@ -116,8 +122,20 @@ func (c *Case) check(dir string) (err error) {
 		if d.Path == "" || d.StartLine < 1 || c.Expected[i].EndLine < d.StartLine {
 			return errors.New("an expected defect needs a path, a start_line from 1, and an end_line no lower")
 		}
+		c.Expected[i].Path = c.pathInDiff(d.Path)
 	}
 	return nil
+}
+
+// pathInDiff spells a typed path as the diff does, so that a finding can match it.
+func (c *Case) pathInDiff(typed string) string {
+	clean := path.Clean(strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/"))
+	for _, reading := range []string{typed, clean, strings.TrimPrefix(clean, "b/"), strings.TrimPrefix(clean, "/")} {
+		if slices.ContainsFunc(c.change.Files, func(f models.File) bool { return f.Path == reading }) {
+			return reading
+		}
+	}
+	return clean
 }
 
 // Write writes cases as Read takes them.

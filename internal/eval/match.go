@@ -81,8 +81,12 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 	if r.Error != "" {
 		return "failed"
 	}
-	if i := slices.IndexFunc(r.Others, d.under); i >= 0 {
-		return string(r.Others[i].Reason)
+	// Of several findings on it, one that reached the judge got furthest.
+	judged := func(f models.Finding) bool { return f.Scores != nil && d.under(f) }
+	for _, on := range []func(models.Finding) bool{judged, d.under} {
+		if i := slices.IndexFunc(r.Others, on); i >= 0 {
+			return string(r.Others[i].Reason)
+		}
 	}
 	switch i := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == d.Path }); {
 	case i < 0:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"sotto/internal/stats"
 	"sotto/models"
@@ -156,7 +157,7 @@ func screenAUC(results []Result) float64 {
 func byLanguage(results []Result) map[string]Figures {
 	groups := map[string][]Result{}
 	for _, r := range results {
-		language := cmp.Or(r.Language, "unknown")
+		language := cmp.Or(strings.ToLower(strings.TrimSpace(r.Language)), "unknown")
 		groups[language] = append(groups[language], r)
 	}
 	all := map[string]Figures{}

@@ -43,8 +43,8 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		{"False alarms", percent(f.FalseAlarms), fmt.Sprintf("%d of %d clean changes", f.Flagged, f.Clean)},
 		{"Judge's AUC", number(f.JudgeAUC, 2), "0.5 is chance"},
 		{"Screen's AUC", number(f.ScreenAUC, 2), ""},
-		{"Tokens", number(f.Tokens, 0), "mean; the median clean change takes " + number(f.CleanTokens, 0)},
-		{"Seconds", number(f.Seconds, 1), "mean; the median clean change takes " + number(f.CleanSeconds, 1)},
+		{"Tokens", number(f.Tokens, 0), costRemark(f.CleanTokens, 0)},
+		{"Seconds", number(f.Seconds, 1), costRemark(f.CleanSeconds, 1)},
 		{"Own time", percent(f.OwnShare), "spent outside the model"},
 	}
 	table(b, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == none }))
@@ -72,6 +72,13 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		fmt.Fprintf(b, "  %s\n", render.Plain(remark))
 	}
 	b.WriteString("\n")
+}
+
+func costRemark(clean *stats.Estimate, decimals int) string {
+	if clean == nil {
+		return "mean"
+	}
+	return "mean; the median clean change takes " + number(clean, decimals)
 }
 
 func columns(first string) []string {
