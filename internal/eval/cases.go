@@ -5,6 +5,7 @@ package eval
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"io"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -77,9 +79,9 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 		var c Case
 		if data[start] == '[' {
 			err = errors.New("this is a JSON list; write one case a line, as jq -c '.[]' does")
-		} else if err = decoder.Decode(&c); errors.Is(err, io.ErrUnexpectedEOF) {
-			err = errors.New("the case is cut off")
-		} else if err == nil {
+		} else if err = decoder.Decode(&c); err != nil {
+			err = explainJSON(err)
+		} else {
 			err = c.check(dir)
 		}
 		if first, ok := lines[c.ID]; ok && err == nil {
@@ -94,6 +96,21 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 		return nil, errors.New("there are no cases in it")
 	}
 	return cases, nil
+}
+
+// explainJSON puts a decoder's error in the file's terms, and not Go's.
+func explainJSON(err error) error {
+	wrong, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return errors.New("the case is cut off")
+	case !ok:
+		return fmt.Errorf("this is not JSON: %w", err)
+	}
+	wanted := map[reflect.Kind]string{
+		reflect.Int: "a whole number, with no quotes or point", reflect.String: "text in quotes", reflect.Slice: "a list",
+	}[wrong.Type.Kind()]
+	return fmt.Errorf("%s must be %s (found: %s)", cmp.Or(wrong.Field, "a case"), cmp.Or(wanted, "an object"), wrong.Value)
 }
 
 func (c *Case) check(dir string) (err error) {

@@ -55,17 +55,20 @@ func TestCasesAsPeopleSaveThem(t *testing.T) {
 func TestBadCasesAreRefusedWithTheirLine(t *testing.T) {
 	after := func(from, to string) string { return cleanCase + "\n\n" + strings.Replace(buggyCase, from, to, 1) }
 	for text, want := range map[string]string{
-		" \n":                                     "no cases",
-		"[" + cleanCase + "]":                     "line 1: this is a JSON list",
-		twoCases + buggyCase[:30]:                 "line 3: the case is cut off",
-		twoCases + buggyCase:                      `line 3: the id "a" is already on line 1`,
-		`{"id":"a","diff":" \n","expected":[]}`:   "line 1: the case has no diff",
-		after(`"id":"a",`, ""):                    "line 3: the case has no id",
-		after(`"expected"`, `"expect"`):           `line 3: the case has no "expected"`,
-		after(`"title"`, `"git_dir"`):             "line 3: git_dir needs base and head",
-		after(`+1 @@`, `+1,5 @@`):                 "line 3: its diff",
-		after(`"start_line":1`, `"line":1`):       "line 3: an expected defect needs",
-		after(`"start_line":1`, `"start_line":2`): "line 3: an expected defect needs",
+		" \n":                                       "no cases",
+		"[" + cleanCase + "]":                       "line 1: this is a JSON list",
+		twoCases + buggyCase[:30]:                   "line 3: the case is cut off",
+		twoCases + buggyCase:                        `line 3: the id "a" is already on line 1`,
+		`{"id":"a","diff":" \n","expected":[]}`:     "line 1: the case has no diff",
+		after(`"start_line":1`, `"start_line":"1"`): "line 3: expected.start_line must be a whole number",
+		after(`"id":"a"`, `"id":7`):                 "line 3: id must be text in quotes",
+		"```json\n" + twoCases:                      "line 1: this is not JSON",
+		after(`"id":"a",`, ""):                      "line 3: the case has no id",
+		after(`"expected"`, `"expect"`):             `line 3: the case has no "expected"`,
+		after(`"title"`, `"git_dir"`):               "line 3: git_dir needs base and head",
+		after(`+1 @@`, `+1,5 @@`):                   "line 3: its diff",
+		after(`"start_line":1`, `"line":1`):         "line 3: an expected defect needs",
+		after(`"start_line":1`, `"start_line":2`):   "line 3: an expected defect needs",
 	} {
 		if _, err := Read(strings.NewReader(text), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q, for:\n%s", err, want, text)
