@@ -1,0 +1,110 @@
+//go:build linux
+
+package cli_test
+
+import (
+	"bufio"
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// BenchmarkPlan runs the whole program, with no limit on changed lines, so that
+// every line is counted and printed. The kernel's peak for a child starts at its
+// parent's, so neither the patch nor the plan is ever held here.
+func BenchmarkPlan(b *testing.B) {
+	for _, lines := range []int{100_000, 1_000_000} {
+		for _, shape := range []struct {
+			name                 string
+			fileLines, hunkLines int
+		}{{"many files", 100, 10}, {"one file", lines, 10}, {"one hunk", lines, lines}} {
+			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
+				sh := newShell(b, newMarkedModel(b).URL).withPresetLevers().with("SOTTO_REVIEW_MAX_CHANGED_LINES=0")
+				patch := filepath.Join(sh.dir, "large.diff")
+				size := writeLargePatch(b, patch, lines, shape.fileLines, shape.hunkLines)
+				var peakKiB int64
+				var cpu time.Duration
+				for b.Loop() {
+					var plan byteCount
+					run := sh.command("review", patch, "--plan", "--format", "json")
+					run.Stdout = &plan
+					state := run.start().wait(0).ProcessState
+					if int64(plan) < size {
+						b.Fatalf("a plan of %d bytes cannot show a patch of %d", plan, size)
+					}
+					peakKiB, cpu = max(peakKiB, state.SysUsage().(*syscall.Rusage).Maxrss), cpu+state.UserTime()+state.SystemTime()
+				}
+				b.ReportMetric(float64(peakKiB)*1024/1e6, "peak-MB")
+				b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+			})
+		}
+	}
+}
+
+type byteCount int64
+
+func (n *byteCount) Write(p []byte) (int, error) {
+	*n += byteCount(len(p))
+	return len(p), nil
+}
+
+// writeLargePatch writes hunks that are each 40% context, 20% removed and 40% added, and returns the size.
+func writeLargePatch(b *testing.B, name string, lines, fileLines, hunkLines int) int64 {
+	file, err := os.Create(name)
+	mustNotFail(b, err)
+	defer file.Close()
+	w, n := bufio.NewWriter(file), 0
+	for line := range goSourceLines(b) {
+		if n%fileLines == 0 {
+			fmt.Fprintf(w, "--- a/src/f%d.go\n+++ b/src/f%[1]d.go\n", n/fileLines)
+		}
+		if n%hunkLines == 0 {
+			start := 100 + 2*(n%fileLines)
+			fmt.Fprintf(w, "@@ -%d,%d +%d,%d @@\n", start, hunkLines*6/10, start+n%fileLines/5, hunkLines*8/10)
+		}
+		fmt.Fprintf(w, "%c%s\n", "  --++++  "[n%10], line)
+		if n++; n == lines {
+			break
+		}
+	}
+	if n < lines {
+		b.Fatalf("Go's source has only %d lines", n)
+	}
+	mustNotFail(b, w.Flush())
+	info, err := file.Stat()
+	mustNotFail(b, err)
+	return info.Size()
+}
+
+// goSourceLines yields Go's own hand-written code. Made-up lines would repeat
+// their words, and flatter the token counter's memory of them.
+func goSourceLines(b *testing.B) iter.Seq[string] {
+	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
+	mustNotFail(b, err)
+	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
+	return func(yield func(string) bool) {
+		mustNotFail(b, fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || filepath.Ext(name) != ".go" || strings.Contains(name, "testdata") {
+				return err
+			}
+			data, err := fs.ReadFile(source, name)
+			text := string(data)
+			if err != nil || strings.Contains(text, "DO NOT EDIT") {
+				return err
+			}
+			for line := range strings.SplitSeq(text, "\n") {
+				if !yield(line) {
+					return fs.SkipAll
+				}
+			}
+			return nil
+		}))
+	}
+}
