@@ -40,7 +40,6 @@ const (
 	ReasonUnanchored    Reason = "unanchored"
 	ReasonLowConfidence Reason = "low_confidence"
 	ReasonAllowlisted   Reason = "allowlisted"
-	ReasonCategory      Reason = "category"
 	ReasonMerged        Reason = "merged"
 	ReasonUnjudged      Reason = "unjudged"
 	ReasonOutvoted      Reason = "outvoted"

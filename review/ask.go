@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"sotto/inference"
@@ -18,6 +19,8 @@ type answer struct {
 	// Numbers holds the line number that each row of the chunk had when the
 	// model saw it, so that a number in Text still names a row after lines move.
 	Numbers []int `json:"numbers"`
+	// Overflow is true, in place of an answer, if the chunk had to be split.
+	Overflow bool `json:"overflow,omitempty"`
 }
 
 // A worker takes one chunk through the stages, and keeps count of the cost.
@@ -40,8 +43,11 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 	}))
 	var a answer
 	if w.Cache != nil {
-		if data, ok := w.Cache.Get(ctx, key); ok && json.Unmarshal(data, &a) == nil && a.Text != "" {
+		if data, ok := w.Cache.Get(ctx, key); ok && json.Unmarshal(data, &a) == nil && (a.Text != "" || a.Overflow) {
 			w.usage.CachedCalls++
+			if a.Overflow {
+				return answer{}, inference.ErrOverflow
+			}
 			return a, nil
 		}
 	}
@@ -52,6 +58,9 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 		Calls: got.Usage.Calls, PromptTokens: got.Usage.PromptTokens, OutputTokens: got.Usage.OutputTokens,
 		ModelSeconds: got.Usage.Duration.Seconds(),
 	})
+	if errors.Is(err, inference.ErrOverflow) {
+		w.remember(ctx, key, answer{Overflow: true})
+	}
 	if err != nil {
 		return answer{}, err
 	}
@@ -63,10 +72,14 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 			}
 		}
 	}
+	w.remember(ctx, key, a)
+	return a, nil
+}
+
+func (w *worker) remember(ctx context.Context, key string, a answer) {
 	if data, err := json.Marshal(a); err == nil && w.Cache != nil {
 		w.Cache.Put(context.WithoutCancel(ctx), key, data)
 	}
-	return a, nil
 }
 
 func addUsage(total *models.Usage, u models.Usage) {

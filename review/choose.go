@@ -41,6 +41,8 @@ func choose(all []models.Finding, in Input) (findings, notes, dropped []models.F
 		switch most := in.Policy.MaxComments; {
 		case !listed(f):
 			f.Reason, f.Detail = models.ReasonSeverity, fmt.Sprintf("%s findings are not posted inline", f.Severity)
+		case slices.ContainsFunc(findings, func(other models.Finding) bool { return sameLines(other, f) }):
+			f.Reason, f.Detail = models.ReasonCap, "these lines already have a comment"
 		case most > 0 && len(findings) == most:
 			f.Reason, f.Detail = models.ReasonCap, fmt.Sprintf("the review already has %s", count(most, "comment"))
 		default:

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sotto/chunker"
 	"sotto/inference"
@@ -19,7 +20,7 @@ type outcome struct {
 	// read is true if the model got through any of the chunk.
 	read bool
 	// examined is true if any of it went to the finder, and unscreened if it
-	// went there with no score from the screen.
+	// went there without passing the screen.
 	examined, unscreened bool
 	// screen is the highest score from the screen.
 	screen float64
@@ -65,6 +66,12 @@ func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float
 		}
 	}
 	result := outcome{read: err == nil || len(found) > 0, examined: true, unscreened: screen == nil, err: err}
+	// A calibration weighs the screen's score too. With the chunk still in the
+	// server's cache, asking for it now costs a few tokens.
+	if screen == nil && w.screens() && w.Calibration != nil && slices.ContainsFunc(found, func(c candidate) bool { return c.Reason == "" }) {
+		screen, err = w.suspicion(ctx, s)
+		result.add(outcome{err: err})
+	}
 	for _, c := range found {
 		if c.Reason == "" {
 			if err := w.judge(ctx, s, &c, screen); err != nil {

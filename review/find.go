@@ -43,6 +43,7 @@ func (w *worker) find(ctx context.Context, s scene) ([]candidate, error) {
 	voters := append(slices.Repeat([]Model{w.Model}, w.policy.Samples), w.Voters...)
 	var found []candidate
 	var errs []error
+	answered := map[int]bool{} // A voter that failed has not voted against anything.
 	for voter, model := range voters {
 		req.Seed, req.Temperature = 0, 0
 		if voter > 0 && voter < w.policy.Samples {
@@ -57,14 +58,16 @@ func (w *worker) find(ctx context.Context, s scene) ([]candidate, error) {
 			if errors.Is(err, inference.ErrOverflow) {
 				return nil, err
 			}
-			errs = append(errs, err)
+			if errs = append(errs, err); err == nil {
+				answered[voter] = true
+			}
 			for _, c := range proposed {
 				c.voter = voter
 				found = append(found, c)
 			}
 		}
 	}
-	vote(found, len(voters))
+	vote(found, len(answered))
 	return found, firstError(errs)
 }
 
@@ -83,6 +86,9 @@ func (w *worker) propose(ctx context.Context, model Model, s scene, req inferenc
 			Path: s.chunk.Path, Severity: p.Severity, Category: p.Category, AlsoAt: []models.Place{},
 			Title: whole(p.Title, maxTitle), Evidence: whole(p.Evidence, maxEvidence), Fix: whole(p.Fix, maxFix),
 		}}
+		if c.Title == "" && c.Evidence == "" {
+			continue // It claims nothing.
+		}
 		if place, ok := anchor.Locate(s.chunk.Hunks, p.Quote, slices.Index(a.Numbers, p.Line)); ok {
 			c.settle(place, p)
 			w.check(ctx, &c, p, s.chunk)

@@ -121,15 +121,20 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 		if j.index == nil || !slices.Contains(relations, how) {
 			continue
 		}
-		snippets, err := j.index.Related(ctx, models.File{Path: chunk.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: chunk.Hunks}, how)
-		if err != nil && ctx.Err() == nil {
-			j.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
-		}
-		for _, s := range snippets {
+		for _, s := range j.related(ctx, chunk.Hunks, how) {
 			add(fmt.Sprintf(snippetHeading(how), oneLine(s.Path)), s.Text)
 		}
 	}
 	return paragraphs(parts, "\n")
+}
+
+// related searches the repository for some of the file's hunks. A failure is a warning.
+func (j *job) related(ctx context.Context, hunks []models.Hunk, how models.Relation) []models.Snippet {
+	snippets, err := j.index.Related(ctx, models.File{Path: j.file.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: hunks}, how)
+	if err != nil && ctx.Err() == nil {
+		j.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
+	}
+	return snippets
 }
 
 func snippetHeading(how models.Relation) string {

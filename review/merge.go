@@ -37,13 +37,17 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 
 func samePoint(a, b models.Finding) bool {
 	switch d := distance(a, b); {
-	case d == 0, a.Fingerprint == b.Fingerprint: // A forge gets one comment for a fingerprint.
-		return true
-	case d <= nearLines:
+	case d <= nearLines, a.Fingerprint == b.Fingerprint:
 		return alike(a, b, nearLikeness)
 	default:
 		return a.Category == b.Category && alike(a, b, farLikeness)
 	}
+}
+
+// sameLines reports whether two findings would compete for one comment: a forge
+// gets one for a fingerprint, and a line is not worth two.
+func sameLines(a, b models.Finding) bool {
+	return distance(a, b) == 0 || a.Fingerprint == b.Fingerprint
 }
 
 // distance is 0 for findings that share a line, 1 for neighbours, and so on.

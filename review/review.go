@@ -58,7 +58,8 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	}
 	report.Findings, report.Notes, report.Dropped = choose(all.findings, in)
 	report.Complete = complete(report.Files)
-	best := r.best(all)
+	run.warnOfOrphans(ctx)
+	best := r.best(in.Policy)
 	weak := all.read && best < in.Policy.MinConfidence
 	if weak {
 		run.warn(fmt.Sprintf("The model %s is too weak for this review: when it was calibrated its best confidence was %d, "+
@@ -72,14 +73,14 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	return report, nil
 }
 
-// best returns the most confidence that a finding could have had in every chunk.
-func (r Reviewer) best(all outcome) int {
+// best returns the most confidence that a finding could have had.
+func (r Reviewer) best(p Policy) int {
 	if r.Calibration == nil {
 		return 100
 	}
 	certain := 1.0
 	scores := models.Scores{Judge: certain, Screen: &certain}
-	if all.unscreened {
+	if !p.Screen {
 		scores.Screen = nil
 	}
 	return r.Calibration.Confidence(scores)

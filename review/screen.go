@@ -12,9 +12,10 @@ import (
 )
 
 const (
-	// maxScreenedLines is the most changed lines that one token may vouch for.
-	// In a longer chunk a bad line could hide, so it goes straight to the finder.
-	maxScreenedLines = 30
+	// The most changed lines that one token may vouch for, without a calibration
+	// and with one. In a longer chunk a bad line could hide, so it goes straight
+	// to the finder.
+	screenedLines, screenedLinesCalibrated = 6, 30
 	// screenContext is the lines shown on either side of a change.
 	screenContext = 5
 	// clearNo is the score under which an uncalibrated screen lets a chunk go.
@@ -23,36 +24,53 @@ const (
 	verdictTokens = 8
 )
 
-// screen asks whether a chunk may have a defect. The score is nil if it did not ask.
+func (w *worker) screens() bool { return w.policy.Screen && w.policy.MinConfidence > 0 }
+
+// screen asks whether a short chunk may have a defect. The score is nil if it did not ask.
 func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float64, clean bool, err error) {
-	if !w.policy.Screen || w.policy.MinConfidence == 0 || (models.File{Hunks: chunk.Hunks}).ChangedLines() > maxScreenedLines {
+	most := screenedLines
+	if w.Calibration != nil {
+		most = screenedLinesCalibrated
+	}
+	if !w.screens() || (models.File{Hunks: chunk.Hunks}).ChangedLines() > most {
 		return nil, false, nil
 	}
 	// These can show a defect that the chunk alone does not.
 	decisive := slices.DeleteFunc(slices.Clone(w.policy.Context), func(how models.Relation) bool {
 		return how != models.Callers && how != models.ADRs
 	})
+	score, err = w.suspicion(ctx, scene{chunk.Narrow(screenContext), w.contextLayer(ctx, chunk, decisive)})
+	switch {
+	case score == nil:
+		return nil, false, err
+	case w.Calibration != nil:
+		return score, w.Calibration.Clean(*score), nil
+	default:
+		return score, *score < clearNo, nil
+	}
+}
+
+// suspicion returns the probability of a yes to the screen's question, or nil
+// if the model could not answer it.
+func (w *worker) suspicion(ctx context.Context, s scene) (*float64, error) {
 	model := w.Model
 	if w.ScreenModel != nil {
 		model = w.ScreenModel
 	}
-	a, err := w.ask(ctx, model, scene{chunk.Narrow(screenContext), w.contextLayer(ctx, chunk, decisive)}, inference.Request{
+	a, err := w.ask(ctx, model, s, inference.Request{
 		Prompt:    w.prompts.text("screen", nil),
 		Schema:    json.RawMessage(`{"type":"boolean"}`),
 		Choices:   []string{"true", "false"},
 		MaxTokens: verdictTokens,
 	})
 	if errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow) {
-		return nil, false, nil
+		return nil, nil
 	} else if err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	yes := a.Probabilities["true"]
 	if a.Probabilities == nil && a.Text != "false" {
 		yes = 1
 	}
-	if w.Calibration != nil {
-		return &yes, w.Calibration.Clean(yes), nil
-	}
-	return &yes, yes < clearNo, nil
+	return &yes, nil
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // vote leaves one candidate standing for each point that at least half of the
-// voters made, so that the judge hears it once.
+// voters made, at the gravest severity given, so that the judge hears it once.
 func vote(found []candidate, voters int) {
 	for i := range found {
 		first := &found[i]
@@ -23,6 +23,9 @@ func vote(found []candidate, voters int) {
 			votes[other.voter] = true
 			if alike(first.Finding, other.Finding, nearLikeness) {
 				other.drop(models.ReasonMerged, "repeats: "+first.Title)
+				if rank(other.Finding, first.Finding) < 0 {
+					first.Severity = other.Severity
+				}
 			}
 		}
 		for _, earlier := range found[:i] {

@@ -146,7 +146,7 @@ func standardise(values []float64) (mean, spread float64) {
 
 // trace draws the curve from the fitted chances, which are steadier than the
 // outcomes themselves. It starts a few findings in, so that one outlier cannot
-// make a model look strong.
+// make a model look strong; any of those few that are missing count as wrong.
 func (c *Calibration) trace(samples []sample) {
 	const fewest = 4
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(c.chance(b.Scores), c.chance(a.Scores)) })
@@ -155,7 +155,7 @@ func (c *Calibration) trace(samples []sample) {
 		chance := c.chance(s.Scores)
 		right, all = right+s.weight*chance, all+s.weight
 		if i+1 == len(samples) || i+1 >= fewest && c.chance(samples[i+1].Scores) < chance {
-			c.Curve = append(c.Curve, Point{chance, right / all})
+			c.Curve = append(c.Curve, Point{chance, right / (all + float64(max(0, fewest-len(samples))))})
 		}
 	}
 }

@@ -127,3 +127,14 @@ func TestFitsWithLittleToGoOn(t *testing.T) {
 		}
 	}
 }
+
+func TestOneLuckyFindingDoesNotMakeAModelStrong(t *testing.T) {
+	seen := make([]calibration.Observation, 40)
+	for i := range 20 {
+		seen[i].Buggy = true
+	}
+	seen[0].Findings = []calibration.Judged{{Scores: models.Scores{Judge: 1}, Right: true}}
+	if best := calibration.Fit(seen, 0).Best(); best > 25 {
+		t.Errorf("the best confidence is %d", best)
+	}
+}

@@ -1,0 +1,37 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+// maxDeletedFiles is how many deleted files are searched for.
+const maxDeletedFiles = 20
+
+// warnOfOrphans names the code that still uses what a deleted file defined. No
+// model reads a deleted file, so nothing else would.
+func (r *run) warnOfOrphans(ctx context.Context) {
+	searched := 0
+	for _, j := range r.jobs {
+		if r.index == nil || searched == maxDeletedFiles {
+			return
+		}
+		if j.report.Reason != models.ReasonDeleted || !slices.Contains(j.policy.Context, models.Callers) {
+			continue
+		}
+		searched++
+		var users []string
+		for _, s := range j.related(ctx, j.file.Hunks, models.Callers) {
+			if user := oneLine(s.Path); !slices.Contains(users, user) {
+				users = append(users, user)
+			}
+		}
+		if len(users) > 0 {
+			r.warn(fmt.Sprintf("%s is deleted, but what it defined still seems to be used in %s.", oneLine(j.file.Path), strings.Join(users, ", ")))
+		}
+	}
+}

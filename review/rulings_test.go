@@ -1,0 +1,83 @@
+package review_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"sotto/inference"
+	"sotto/internal/cache"
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
+	"sotto/review"
+)
+
+func TestVotesKeepTheGravestSeverity(t *testing.T) {
+	in := input(steps("a.go", 2))
+	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.Minor}), claiming(claim{Quote: "step(1)", Severity: models.Critical})
+	r := runWith(t, review.Reviewer{Model: mild, Voters: []review.Model{grave}}, in)
+	equal(t, "fates", fates(r), "a.go:1, a.go:1 merged")
+	equal(t, "severity", r.Findings[0].Severity, models.Critical)
+}
+
+func TestAFailedVoterDoesNotVoteAgainst(t *testing.T) {
+	dead := &fake{fail: func(inference.Request) error { return errors.New("gone") }}
+	r := runWith(t, review.Reviewer{Model: claiming(claim{Quote: "step(1)"}), Voters: []review.Model{dead, dead}}, input(steps("a.go", 2)))
+	equal(t, "fates", fates(r), "a.go:1")
+	equal(t, "complete", r.Complete, false)
+}
+
+func TestASecondDefectOnALineGoesToTheSummary(t *testing.T) {
+	r := run(t, claiming(
+		claim{Quote: "step(1)", Title: "The lock is never released"},
+		claim{Quote: "step(1)", Title: "Negative amounts overflow"},
+	), input(steps("a.go", 2)))
+	equal(t, "fates", fates(r), "a.go:1, a.go:1 cap")
+	equal(t, "the note", r.Notes[0].Title, "Negative amounts overflow")
+}
+
+func TestAFindingWithNoWordsIsNone(t *testing.T) {
+	equal(t, "fates", fates(run(t, claiming(claim{Quote: "step(1)", Title: " "}), input(steps("a.go", 2)))), "")
+}
+
+func TestAnOverflowIsRemembered(t *testing.T) {
+	answers := cache.New(t.TempDir(), 1<<20)
+	for _, want := range []int{3, 0} {
+		model := &fake{fail: func(req inference.Request) error {
+			if strings.Contains(req.Prompt, "step(1)") && strings.Contains(req.Prompt, "step(80)") {
+				return inference.ErrOverflow
+			}
+			return nil
+		}}
+		r := runWith(t, review.Reviewer{Model: model, Cache: answers}, input(steps("a.go", 80)))
+		equal(t, "coverage", coverage(r), "a.go reviewed")
+		equal(t, "calls", len(model.calls), want)
+	}
+}
+
+func TestACalibrationGetsTheScreensScoreForALongChunk(t *testing.T) {
+	in := input(steps("a.go", 150))
+	in.Policy.Screen = true
+	model := claiming(claim{Quote: "step(2)"})
+	model.answers = map[string]inference.Answer{screen: {Text: "false", Probabilities: map[string]float64{"true": 0.25, "false": 0.75}}}
+	r := runWith(t, review.Reviewer{Model: model, Calibration: scale{best: 100, cut: 0.5}}, in)
+	equal(t, "a no does not hide it", fates(r), "a.go:2")
+	equal(t, "score", *r.Findings[0].Scores.Screen, 0.25)
+	equal(t, "first asked", stageOf(model.calls[0]), finder)
+}
+
+func TestUsesOfADeletedFileAreNamed(t *testing.T) {
+	repo := gitrepo.New(t)
+	repo.Write("price.py", "def net_price(amount):\n    return amount\n")
+	repo.Write("spare.py", "def spare_part(n):\n    return n\n")
+	repo.Write("cart.py", "from price import net_price\n\ndef total(cart):\n    return net_price(cart.amount)\n")
+	repo.Commit("Start")
+	repo.Git("switch", "--quiet", "--create", "work")
+	repo.Git("rm", "--quiet", "price.py", "spare.py")
+	repo.Commit("Tidy")
+
+	in := withRepository(t, input(), repo)
+	in.Policy.Context = []models.Relation{models.Callers}
+	equal(t, "warnings", strings.Join(run(t, claiming(), in).Warnings, "\n"),
+		"price.py is deleted, but what it defined still seems to be used in cart.py.")
+}
