@@ -27,7 +27,7 @@ type Judged struct {
 // most clean changes go, and more if that loses no bugs. A screen that cannot
 // tell them from buggy ones lets nothing go.
 func ScreenCut(seen []Observation) float64 {
-	const leastAUC, cleanSkipped, mostLost = 0.6, 0.6, 0.4
+	const leastAUC, strongAUC = 0.6, 0.85
 	var buggy, clean []float64
 	for _, o := range seen {
 		switch {
@@ -38,8 +38,12 @@ func ScreenCut(seen []Observation) float64 {
 			clean = append(clean, *o.Screen)
 		}
 	}
-	if auc := stats.AUC(buggy, clean); math.IsNaN(auc) || auc < leastAUC {
+	cleanSkipped, mostLost := 0.6, 0.4
+	switch auc := stats.AUC(buggy, clean); {
+	case math.IsNaN(auc) || auc < leastAUC:
 		return 0
+	case auc < strongAUC: // Only what a weak model suspects most can reach a threshold, so the rest is wasted work.
+		cleanSkipped, mostLost = 0.8, 0.5
 	}
 	cut := math.Nextafter(stats.Quantile(clean, cleanSkipped), 2)
 	cut = max(cut, sigmoid((logit(cut)+logit(slices.Min(buggy)))/2))
