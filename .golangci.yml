@@ -32,7 +32,13 @@ linters:
     presets: [std-error-handling]
 
 formatters:
-  enable: [gofumpt]
+  enable: [gci, gofumpt]
+  settings:
+    # With no dot in it, the module's name would pass for part of the standard library.
+    gci:
+      sections: [standard, default, localmodule]
+    gofumpt:
+      module-path: sotto
 
 issues:
   max-issues-per-linter: 0

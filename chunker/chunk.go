@@ -1,8 +1,9 @@
 package chunker
 
 import (
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // A Chunk is as much of one file's change as a model is shown at once.

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 // byteCounter makes a token of every byte, so that tests can work out budgets.

@@ -12,6 +12,7 @@ package chunker
 
 import (
 	"context"
+
 	"sotto/models"
 )
 

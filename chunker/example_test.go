@@ -4,8 +4,9 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"sotto/chunker"
 	"strings"
+
+	"sotto/chunker"
 )
 
 // words stands in for a model's tokeniser.

@@ -3,8 +3,9 @@ package chunker
 import (
 	"slices"
 	"sort"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // interleave moves each removed row to just above the added row that replaces

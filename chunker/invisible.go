@@ -1,8 +1,9 @@
 package chunker
 
 import (
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const (

@@ -3,11 +3,12 @@ package chunker
 import (
 	"path"
 	"regexp"
-	"sotto/models"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-enry/go-enry/v2"
+
+	"sotto/models"
 )
 
 var (

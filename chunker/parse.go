@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"sotto/chunker/internal/patch"
-	"sotto/models"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"sotto/chunker/internal/patch"
+	"sotto/models"
 )
 
 // MaxPatchBytes is the size of the largest patch that Parse reads.

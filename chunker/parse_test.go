@@ -8,14 +8,15 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"testing"
 	"testing/iotest"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 // samplePatches returns the text of each patch in testdata, by its path.

@@ -2,8 +2,9 @@ package chunker
 
 import (
 	"math"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // A seam is a place between two changed rows. The higher, the better to cut at.

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sotto/models"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"sotto/models"
 )
 
 // A sheet is every known line of a file, from which chunks are cut.

@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"sotto/models"
 	"strings"
 	"unicode/utf8"
+
+	"sotto/models"
 )
 
 // Skip says why a file needs no review, with a phrase for people. The reason is

@@ -1,10 +1,11 @@
 package chunker_test
 
 import (
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 func created(path string, lines ...string) models.File {

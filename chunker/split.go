@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+
 	"sotto/models"
 )
 

@@ -3,9 +3,10 @@ package chunker_test
 import (
 	"fmt"
 	"slices"
+	"testing"
+
 	"sotto/chunker"
 	"sotto/models"
-	"testing"
 )
 
 // BenchmarkSplit measures the chunker's own work: its counter costs nothing.

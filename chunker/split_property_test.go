@@ -4,13 +4,14 @@ import (
 	"flag"
 	"fmt"
 	"slices"
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 // A drawnChange is a file's diff with the new file that it leads to.

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 func TestText(t *testing.T) {

@@ -2,10 +2,11 @@ package chunker
 
 import (
 	"slices"
-	"sotto/models"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"sotto/models"
 )
 
 const (

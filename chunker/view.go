@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math"
 	"slices"
+
 	"sotto/models"
 )
 

@@ -7,8 +7,9 @@ import (
 	"go/token"
 	"path"
 	"sort"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const (

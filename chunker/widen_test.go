@@ -3,9 +3,10 @@ package chunker_test
 import (
 	"errors"
 	"slices"
-	"sotto/chunker"
 	"strings"
 	"testing"
+
+	"sotto/chunker"
 )
 
 // shownRanges returns the first and last line of each hunk.

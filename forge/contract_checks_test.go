@@ -3,10 +3,11 @@ package forge_test
 import (
 	"fmt"
 	"net/http"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
-	"testing"
 )
 
 func setStatus(bed *forgebed.Bed, commit, name, state string) {

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sotto/forge"
-	"sotto/internal/testbed/forgebed"
 	"strings"
 	"testing"
+
+	"sotto/forge"
+	"sotto/internal/testbed/forgebed"
 )
 
 func TestConversation(t *testing.T) {

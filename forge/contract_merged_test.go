@@ -3,11 +3,12 @@ package forge_test
 import (
 	"context"
 	"net/http"
+	"strconv"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/forgebed"
-	"strconv"
-	"testing"
 )
 
 func hasMerged(t *testing.T, client forges.Client, ref forge.Ref, author string) (bool, error) {

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strings"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitwork"
-	"strings"
-	"testing"
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }

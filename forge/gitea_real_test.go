@@ -3,10 +3,11 @@
 package forge_test
 
 import (
+	"testing"
+
 	"sotto/forge"
 	"sotto/forge/gitea"
 	"sotto/internal/testbed/forgebed"
-	"testing"
 )
 
 func TestGiteaScopes(t *testing.T) {

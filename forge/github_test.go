@@ -3,13 +3,14 @@ package forge_test
 import (
 	"net/http"
 	"slices"
+	"strings"
+	"testing"
+	"time"
+
 	"sotto/forge"
 	"sotto/forge/github"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
-	"strings"
-	"testing"
-	"time"
 )
 
 func TestGitHubRefusesWhatIsOutsideTheDiff(t *testing.T) {

@@ -5,11 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"sotto/inference"
-	"sotto/internal/testbed/fakemodel"
 	"strings"
 	"testing"
 	"time"
+
+	"sotto/inference"
+	"sotto/internal/testbed/fakemodel"
 )
 
 func TestEveryCallCarriesTheSafeguards(t *testing.T) {

@@ -7,11 +7,12 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"reflect"
-	"sotto/inference"
-	"sotto/internal/testbed/fakemodel"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"sotto/inference"
+	"sotto/internal/testbed/fakemodel"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {

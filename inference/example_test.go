@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+
 	"sotto/inference"
 	"sotto/internal/testbed/fakemodel"
 )

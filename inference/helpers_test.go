@@ -3,11 +3,12 @@ package inference_test
 import (
 	"encoding/json"
 	"errors"
-	"sotto/inference"
-	"sotto/internal/testbed/fakemodel"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"sotto/inference"
+	"sotto/internal/testbed/fakemodel"
 )
 
 const (

@@ -1,10 +1,11 @@
 package inference_test
 
 import (
-	"sotto/inference"
-	"sotto/internal/testbed/fakemodel"
 	"strings"
 	"testing"
+
+	"sotto/inference"
+	"sotto/internal/testbed/fakemodel"
 )
 
 func TestTheVocabularyIsUsedUntilTheServerDisagrees(t *testing.T) {

@@ -3,8 +3,9 @@ package inference_test
 import (
 	"fmt"
 	"net/http"
-	"sotto/inference"
 	"testing"
+
+	"sotto/inference"
 )
 
 // fakeVLLM answers every call with one status and body, in the shapes that vLLM documents.

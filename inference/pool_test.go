@@ -3,12 +3,13 @@ package inference_test
 import (
 	"errors"
 	"fmt"
-	"sotto/inference"
-	"sotto/internal/testbed/fakemodel"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"sotto/inference"
+	"sotto/internal/testbed/fakemodel"
 )
 
 func farm(t testing.TB, n int, answer func(call) reply) ([]*fakemodel.Server, inference.Config) {

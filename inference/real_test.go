@@ -9,13 +9,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sotto/inference"
-	"sotto/internal/testbed/realmodel"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/ollama/ollama/api"
+
+	"sotto/inference"
+	"sotto/internal/testbed/realmodel"
 )
 
 const sample = "func (s *Store) Load(ctx context.Context, id int64) (*Item, error) {\n" +

@@ -1,9 +1,10 @@
 package inference_test
 
 import (
-	"sotto/inference"
 	"strings"
 	"testing"
+
+	"sotto/inference"
 )
 
 func TestParseURL(t *testing.T) {

@@ -5,10 +5,11 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 
 	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 // FailedChecks returns the statuses of a commit whose latest state is a failure

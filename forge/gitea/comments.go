@@ -3,11 +3,12 @@ package gitea
 import (
 	"context"
 	"net/http"
+
+	"code.gitea.io/gitea/modules/structs"
+
 	"sotto/forge"
 	"sotto/forge/internal/reviews"
 	"sotto/forge/internal/transport"
-
-	"code.gitea.io/gitea/modules/structs"
 )
 
 // Comments returns a pull request's conversation, oldest first.

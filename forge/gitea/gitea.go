@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+
+	"code.gitea.io/gitea/modules/structs"
+
 	"sotto/forge"
 	"sotto/forge/internal/address"
 	"sotto/forge/internal/transport"
-
-	"code.gitea.io/gitea/modules/structs"
 )
 
 const apiPath = "/api/v1"

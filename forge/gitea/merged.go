@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strconv"
 	"strings"
 
 	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 // HasMerged reports whether a repository has merged a pull request by an author.

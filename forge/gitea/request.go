@@ -9,10 +9,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strconv"
 	"strings"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 func fullName(ref forge.Ref) string {

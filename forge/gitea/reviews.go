@@ -5,12 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"slices"
-	"sotto/forge"
-	"sotto/forge/internal/reviews"
-	"sotto/forge/internal/transport"
 	"strings"
 
 	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/reviews"
+	"sotto/forge/internal/transport"
 )
 
 // InlineComments returns the published comments on the code, oldest first.

@@ -3,6 +3,7 @@ package github
 import (
 	"errors"
 	"net/http"
+
 	"sotto/forge"
 	"sotto/forge/internal/transport"
 )

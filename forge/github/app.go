@@ -5,13 +5,14 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strings"
 	"sync"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 // An app signs in as a GitHub App, and as its installation on each repository.

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 // FailedChecks returns the statuses and check runs of a commit whose latest

@@ -2,11 +2,12 @@ package github
 
 import (
 	"context"
+
+	gh "github.com/google/go-github/v62/github"
+
 	"sotto/forge"
 	"sotto/forge/internal/reviews"
 	"sotto/forge/internal/transport"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 // Comments returns a pull request's conversation, oldest first.

@@ -9,12 +9,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"sotto/forge"
-	"sotto/forge/internal/address"
-	"sotto/forge/internal/transport"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"sotto/forge"
+	"sotto/forge/internal/address"
+	"sotto/forge/internal/transport"
 )
 
 // Config says where a GitHub is and how to sign in. With neither a token nor

@@ -2,11 +2,12 @@ package github
 
 import (
 	"context"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 // HasMerged reports whether a repository has merged a pull request by an author.

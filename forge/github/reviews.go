@@ -5,11 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+
+	gh "github.com/google/go-github/v62/github"
+
 	"sotto/forge"
 	"sotto/forge/internal/reviews"
 	"sotto/forge/internal/transport"
-
-	gh "github.com/google/go-github/v62/github"
 )
 
 const (

@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"sotto/internal/cache"
 	"strconv"
 	"sync"
 	"testing"
 	"time"
+
+	"sotto/internal/cache"
 )
 
 // block is the room that a short answer takes.

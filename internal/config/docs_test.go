@@ -8,9 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"sotto/review"
 	"strings"
 	"testing"
+
+	"sotto/review"
 )
 
 const page = "../../docs/settings.md"

@@ -7,11 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"sotto/internal/config"
-	"sotto/review"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"sotto/internal/config"
+	"sotto/review"
 )
 
 type env = map[string]string

@@ -1,8 +1,9 @@
 package config_test
 
 import (
-	"sotto/internal/config"
 	"testing"
+
+	"sotto/internal/config"
 )
 
 func TestPolicyComesFromEachSourceInTurn(t *testing.T) {

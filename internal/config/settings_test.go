@@ -6,11 +6,12 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"sotto/internal/config"
-	"sotto/review"
 	"strings"
 	"testing"
 	"time"
+
+	"sotto/internal/config"
+	"sotto/review"
 )
 
 func TestFlagsOutrankVariablesWhichOutrankTheFile(t *testing.T) {

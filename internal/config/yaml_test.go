@@ -1,11 +1,12 @@
 package config_test
 
 import (
-	"sotto/models"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"sotto/models"
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {

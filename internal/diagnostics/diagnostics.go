@@ -5,13 +5,14 @@ package diagnostics
 import (
 	"fmt"
 	"io"
-	"sotto/forge"
-	"sotto/models"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"sotto/forge"
+	"sotto/models"
 )
 
 const (

@@ -3,13 +3,14 @@ package diagnostics_test
 import (
 	"fmt"
 	"slices"
-	"sotto/forge"
-	"sotto/internal/diagnostics"
-	"sotto/models"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"sotto/forge"
+	"sotto/internal/diagnostics"
+	"sotto/models"
 )
 
 func paths() []string {

@@ -2,11 +2,12 @@ package diagnostics
 
 import (
 	"regexp"
-	"sotto/models"
 	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"sotto/models"
 )
 
 const maxLineBytes = 4 << 10

@@ -3,8 +3,9 @@ package diagnostics
 import (
 	"path"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // A match is the changed file that a tool's path names.

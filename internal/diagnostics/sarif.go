@@ -9,9 +9,10 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"sotto/models"
 	"strconv"
 	"strings"
+
+	"sotto/models"
 )
 
 const formatAdvice = "have the linter write SARIF 2.1, or lines of file:line: message"

@@ -5,6 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"testing"
+
 	"sotto/chunker"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
@@ -12,8 +15,6 @@ import (
 	"sotto/internal/testbed/fakemodel"
 	"sotto/models"
 	"sotto/review"
-	"strings"
-	"testing"
 )
 
 func setUp(t *testing.T) (config.Settings, *fakemodel.Server) {

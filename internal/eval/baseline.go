@@ -20,7 +20,7 @@ const baselineSchema = `{"type":"object","properties":{"findings":{"type":"array
 	`"properties":{"line":{"type":"integer"},"comment":{"type":"string","maxLength":600}},"required":["line","comment"]}}},"required":["findings"]}`
 
 // baseline is the plain approach: one prompt a file, no judge, and the model's own line numbers.
-func baseline(ctx context.Context, model review.Model, change models.Change) (models.Report, error) {
+func baseline(ctx context.Context, model review.Model, change models.Change) models.Report {
 	var report models.Report
 	for _, file := range change.Files {
 		if reason, _ := chunker.Skip(ctx, file, chunker.Options{}); reason != "" {
@@ -52,7 +52,7 @@ func baseline(ctx context.Context, model review.Model, change models.Change) (mo
 			})
 		}
 	}
-	return report, nil
+	return report
 }
 
 // unified writes a file's change as a diff has it.

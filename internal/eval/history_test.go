@@ -6,12 +6,13 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
+	"testing"
+
 	"sotto/internal/git"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
-	"strings"
-	"testing"
 )
 
 // A pastRepo is a repository whose files start as forty lines: step1() to step40().

@@ -133,7 +133,7 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 	// A mail's own subject and text might give the answer away.
 	in.Change = models.Change{Title: c.Title, Files: in.Change.Files}
 	if arm.Baseline {
-		return baseline(ctx, reviewer.Model, in.Change)
+		return baseline(ctx, reviewer.Model, in.Change), nil
 	}
 	return reviewer.Review(ctx, in)
 }

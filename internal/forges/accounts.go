@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
 	"sotto/forge/gitea"
 	"sotto/forge/github"
-	"strings"
 )
 
 // Configured returns the forges that the settings or the Actions job name. It

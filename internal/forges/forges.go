@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+
 	"sotto/forge"
 )
 

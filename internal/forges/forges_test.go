@@ -7,9 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sotto/internal/forges"
 	"strings"
 	"testing"
+
+	"sotto/internal/forges"
 )
 
 // env turns "A=1 B=2" into a Getenv. The last value of a name counts.

@@ -4,9 +4,10 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"sotto/forge"
 	"strconv"
 	"strings"
+
+	"sotto/forge"
 )
 
 // pullPath matches the path of a pull request's page, any of its tabs, or its

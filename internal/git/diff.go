@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"sotto/chunker"
-	"sotto/models"
 	"strings"
 	"sync"
+
+	"sotto/chunker"
+	"sotto/models"
 )
 
 const maxSubjects = "20"

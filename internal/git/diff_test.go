@@ -6,10 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sotto/internal/testbed/gitrepo"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
 )
 
 // TestMain keeps the settings of whoever runs the tests away from Open.

@@ -14,13 +14,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"sotto/internal/testbed/gitrepo"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"sotto/internal/testbed/gitrepo"
 )
 
 const testToken = "s3cret-token"

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"sotto/models"
 	"strings"
 	"time"
+
+	"sotto/models"
 )
 
 // Git's search for functions takes time in proportion to a file's length times

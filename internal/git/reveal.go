@@ -7,10 +7,11 @@ import (
 	"io"
 	"path"
 	"slices"
-	"sotto/models"
 
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
+
+	"sotto/models"
 )
 
 // reveal gives its lines back to a text file that passes for binary, because of

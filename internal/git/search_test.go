@@ -2,10 +2,11 @@ package git_test
 
 import (
 	"slices"
-	"sotto/internal/git"
-	"sotto/internal/testbed/gitrepo"
 	"strings"
 	"testing"
+
+	"sotto/internal/git"
+	"sotto/internal/testbed/gitrepo"
 )
 
 func TestSearchTakesWordsAsData(t *testing.T) {

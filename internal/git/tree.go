@@ -7,9 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sotto/models"
 	"strings"
 	"sync"
+
+	"sotto/models"
 )
 
 const maxFileBytes = 8 << 20

@@ -8,10 +8,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sotto/chunker"
-	"sotto/internal/testbed/gitrepo"
 	"strings"
 	"testing"
+
+	"sotto/chunker"
+	"sotto/internal/testbed/gitrepo"
 )
 
 func TestReadFile(t *testing.T) {

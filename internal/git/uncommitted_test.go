@@ -7,9 +7,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"sotto/internal/testbed/gitrepo"
 	"strings"
 	"testing"
+
+	"sotto/internal/testbed/gitrepo"
 )
 
 // snapshot hashes every file below dir, git's own included.

@@ -1,8 +1,9 @@
 package publish
 
 import (
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // A diff holds a pull request's files by the hashes of their paths, which is

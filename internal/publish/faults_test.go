@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"sotto/forge"
-	"sotto/internal/publish"
-	"sotto/internal/testbed/fakegithub"
-	"sotto/models"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"sotto/forge"
+	"sotto/internal/publish"
+	"sotto/internal/testbed/fakegithub"
+	"sotto/models"
 )
 
 func TestRefusedCommentMovesToTheSummary(t *testing.T) {

@@ -6,12 +6,13 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/publish"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
-	"strings"
-	"testing"
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }

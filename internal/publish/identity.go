@@ -5,9 +5,10 @@ import (
 	"encoding/hex"
 	"regexp"
 	"slices"
-	"sotto/models"
 	"strings"
 	"unicode"
+
+	"sotto/models"
 )
 
 // These bound a marker's length.

@@ -3,8 +3,9 @@ package publish
 import (
 	"encoding/json"
 	"regexp"
-	"sotto/forge"
 	"strings"
+
+	"sotto/forge"
 )
 
 // The kinds of marker.

@@ -3,9 +3,10 @@
 package publish_test
 
 import (
-	"sotto/internal/testbed/forgebed"
 	"strings"
 	"testing"
+
+	"sotto/internal/testbed/forgebed"
 )
 
 func TestAnotherUserSeesTheCommentInGiteasFilesTab(t *testing.T) {

@@ -10,10 +10,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"sotto/forge"
-	"sotto/models"
 	"strings"
 	"time"
+
+	"sotto/forge"
+	"sotto/models"
 )
 
 // ErrHeadMoved means that the pull request's head is no longer the commit that

@@ -3,13 +3,14 @@ package publish_test
 import (
 	"errors"
 	"fmt"
+	"strings"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/publish"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
-	"strings"
-	"testing"
 )
 
 func TestPostsOneReviewAndOneSummary(t *testing.T) {

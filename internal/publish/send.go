@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+
 	"sotto/forge"
 	"sotto/internal/render"
 )

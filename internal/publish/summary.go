@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+
 	"sotto/forge"
 	"sotto/internal/render"
 	"sotto/models"
-	"strings"
 )
 
 // postSummary leaves the pull request with one summary, which says what this

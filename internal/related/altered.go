@@ -3,8 +3,9 @@ package related
 import (
 	"context"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // A place identifies a changed line of a file.

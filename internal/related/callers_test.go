@@ -2,9 +2,10 @@ package related_test
 
 import (
 	"fmt"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/models"
 )
 
 func TestCallers(t *testing.T) {

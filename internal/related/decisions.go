@@ -6,13 +6,14 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"sotto/internal/git"
-	"sotto/models"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"sotto/internal/git"
+	"sotto/models"
 )
 
 const (

@@ -4,8 +4,9 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const (

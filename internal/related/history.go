@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const (

@@ -11,6 +11,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+
 	"sotto/internal/git"
 	"sotto/models"
 )

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync"
+	"testing"
+
 	"sotto/internal/git"
 	"sotto/internal/related"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
-	"strings"
-	"sync"
-	"testing"
 )
 
 // files maps paths to text, in which «old→new» marks what the change replaces.

@@ -4,9 +4,10 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
+
 	"sotto/internal/git"
 	"sotto/models"
-	"strings"
 )
 
 const (

@@ -2,8 +2,9 @@ package related
 
 import (
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const maxLineBytes = 200

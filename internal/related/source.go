@@ -5,9 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"regexp"
-	"sotto/internal/git"
 	"strings"
 	"unicode"
+
+	"sotto/internal/git"
 )
 
 const (

@@ -2,9 +2,10 @@ package render
 
 import (
 	"regexp"
-	"sotto/models"
 	"strings"
 	"unicode/utf8"
+
+	"sotto/models"
 )
 
 var (

@@ -3,11 +3,12 @@ package render_test
 import (
 	"io"
 	"slices"
-	"sotto/internal/render"
-	"sotto/models"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"sotto/internal/render"
+	"sotto/models"
 )
 
 func TestComment(t *testing.T) {

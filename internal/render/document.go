@@ -3,9 +3,10 @@ package render
 import (
 	"fmt"
 	"math"
-	"sotto/models"
 	"strings"
 	"unicode/utf8"
+
+	"sotto/models"
 )
 
 const (

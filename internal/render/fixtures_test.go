@@ -2,9 +2,10 @@ package render_test
 
 import (
 	"io"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/models"
 )
 
 const marker = `<!-- sotto:v1 {"kind":"finding"} -->`

@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"io"
 	"reflect"
+	"testing"
+
 	"sotto/internal/render"
 	"sotto/models"
-	"testing"
 )
 
 func TestJSON(t *testing.T) {

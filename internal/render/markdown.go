@@ -2,6 +2,7 @@ package render
 
 import (
 	"io"
+
 	"sotto/models"
 )
 

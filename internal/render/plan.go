@@ -3,8 +3,9 @@ package render
 import (
 	"fmt"
 	"io"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 // PlanText writes a plan for a terminal: each chunk as the model would see it,

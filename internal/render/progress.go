@@ -3,11 +3,12 @@ package render
 import (
 	"fmt"
 	"io"
-	"sotto/models"
 	"sync"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"sotto/models"
 )
 
 const (

@@ -1,13 +1,14 @@
 package render_test
 
 import (
-	"sotto/internal/render"
-	"sotto/models"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"sotto/internal/render"
+	"sotto/models"
 )
 
 func fileDone(path string, files, tokens int, cached bool) render.Step {

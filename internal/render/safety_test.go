@@ -8,8 +8,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"sotto/internal/render"
-	"sotto/models"
 	"strings"
 	"testing"
 	"unicode"
@@ -19,6 +17,9 @@ import (
 	"github.com/yuin/goldmark/extension"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
+
+	"sotto/internal/render"
+	"sotto/models"
 )
 
 // TestMain seeds the property tests. The command line can still override it.

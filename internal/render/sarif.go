@@ -5,8 +5,9 @@ import (
 	"io"
 	"net/url"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -3,8 +3,9 @@ package render
 import (
 	"fmt"
 	"io"
-	"sotto/models"
 	"strconv"
+
+	"sotto/models"
 )
 
 const (

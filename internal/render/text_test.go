@@ -4,12 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sotto/internal/render"
-	"sotto/models"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"sotto/internal/render"
+	"sotto/models"
 )
 
 func text(t fataler, r models.Report, opts render.Options) string {

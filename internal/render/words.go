@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sotto/models"
 	"strconv"
 	"strings"
+
+	"sotto/models"
 )
 
 // incomplete opens every account of a review that left lines unread.

@@ -3,8 +3,9 @@ package stats_test
 import (
 	"math"
 	"slices"
-	"sotto/internal/stats"
 	"testing"
+
+	"sotto/internal/stats"
 )
 
 func near(got *stats.Estimate, want stats.Estimate, within float64) bool {

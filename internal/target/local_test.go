@@ -5,11 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
+	"testing"
+
 	"sotto/chunker"
 	"sotto/internal/config"
 	"sotto/internal/testbed/gitrepo"
-	"strings"
-	"testing"
 )
 
 const onePatch = "--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-one\n+two\n"

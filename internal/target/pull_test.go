@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
+	"testing"
+	"time"
+
 	"sotto/forge"
 	"sotto/internal/config"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
-	"strings"
-	"testing"
-	"time"
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }

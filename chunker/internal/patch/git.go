@@ -2,8 +2,9 @@ package patch
 
 import (
 	"regexp"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const (

@@ -2,9 +2,10 @@ package patch_test
 
 import (
 	"reflect"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/models"
 )
 
 // everyKind returns two trees that differ in every way that git can show.

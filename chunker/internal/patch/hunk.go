@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"regexp"
 	"slices"
-	"sotto/models"
 	"strings"
 
 	"github.com/sourcegraph/go-diff/diff"
+
+	"sotto/models"
 )
 
 // noNewline ends the text of a line that has no line feed in its file, until

@@ -2,10 +2,11 @@ package patch
 
 import (
 	"fmt"
-	"sotto/models"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"sotto/models"
 )
 
 const (

@@ -3,9 +3,10 @@ package patch_test
 import (
 	"reflect"
 	"regexp"
-	"sotto/chunker/internal/patch"
 	"strings"
 	"testing"
+
+	"sotto/chunker/internal/patch"
 )
 
 func eachLine(pattern, replacement string) func(string) string {

@@ -12,9 +12,10 @@ package patch
 
 import (
 	"fmt"
-	"sotto/models"
 	"strings"
 	"time"
+
+	"sotto/models"
 )
 
 // An entry is what one commit does to one file.

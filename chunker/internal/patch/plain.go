@@ -2,11 +2,12 @@ package patch
 
 import (
 	"regexp"
-	"sotto/models"
 	"strings"
 	"time"
 
 	"github.com/sourcegraph/go-diff/diff"
+
+	"sotto/models"
 )
 
 var (

@@ -7,10 +7,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"sotto/chunker/internal/patch"
-	"sotto/models"
 	"strings"
 	"testing"
+
+	"sotto/chunker/internal/patch"
+	"sotto/models"
 )
 
 // tester is what testing and rapid have in common.

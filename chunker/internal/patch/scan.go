@@ -2,8 +2,9 @@ package patch
 
 import (
 	"bufio"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 const maxRemarks = 10_000

@@ -3,6 +3,7 @@ package patch
 import (
 	"errors"
 	"slices"
+
 	"sotto/models"
 )
 

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"regexp"
 	"slices"
-	"sotto/models"
 	"strings"
+
+	"sotto/models"
 )
 
 var onlyInLine = regexp.MustCompile(`^Only in (.+?): (.+)$`)

@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sotto/forge"
 	"time"
+
+	"sotto/forge"
 )
 
 const cleanupTimeout = 15 * time.Second

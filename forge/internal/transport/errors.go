@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"sotto/forge"
-	"sotto/forge/internal/address"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"sotto/forge"
+	"sotto/forge/internal/address"
 )
 
 const (

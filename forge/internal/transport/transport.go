@@ -9,8 +9,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"sotto/forge/internal/address"
 	"time"
+
+	"sotto/forge/internal/address"
 )
 
 const (

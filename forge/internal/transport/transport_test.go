@@ -9,12 +9,13 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"slices"
-	"sotto/forge"
-	"sotto/forge/internal/transport"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
 )
 
 const token = "5ec2e75ec2e7"

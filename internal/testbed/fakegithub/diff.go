@@ -5,9 +5,10 @@ import (
 	"context"
 	"regexp"
 	"slices"
-	"sotto/internal/testbed/gitwork"
 	"strconv"
 	"strings"
+
+	"sotto/internal/testbed/gitwork"
 )
 
 const (

@@ -9,9 +9,10 @@ import (
 	"net/http/cgi" //nolint:gosec // The flaw was mended in Go 1.6.3.
 	"os/exec"
 	"path/filepath"
-	"sotto/internal/testbed/gitwork"
 	"strconv"
 	"strings"
+
+	"sotto/internal/testbed/gitwork"
 )
 
 type repository struct {

@@ -4,12 +4,13 @@ package forgebed
 
 import (
 	"net/http"
+	"testing"
+
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/gitwork"
 	"sotto/internal/testbed/realgitea"
-	"testing"
 )
 
 // The accounts on every forge.

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"sotto/internal/forges"
-	"sotto/internal/testbed/realgitea"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"sotto/internal/forges"
+	"sotto/internal/testbed/realgitea"
 )
 
 // A site is a running Gitea with the accounts.

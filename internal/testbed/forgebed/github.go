@@ -3,9 +3,10 @@ package forgebed
 import (
 	"fmt"
 	"net/http"
+	"testing"
+
 	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
-	"testing"
 )
 
 // NewGitHub returns a bed on a fake GitHub of its own.

@@ -5,10 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"time"
+
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/gitwork"
-	"time"
 )
 
 // A Proposal is a pull request to open. Files map paths to contents.

@@ -9,10 +9,11 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"sotto/internal/testbed/gitwork"
 	"time"
 
 	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/internal/testbed/gitwork"
 )
 
 // A User is an account. The password opens the web pages.
