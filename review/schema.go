@@ -33,7 +33,8 @@ type proposal struct {
 }
 
 // findingsSchema is written out as text because the model answers in the order
-// of its keys: the code first, then the reasoning, and the verdicts last.
+// of its keys: the reasoning, then its place, and the verdicts last. Asked for
+// the place first, a small model names line 1 and makes up a fault to suit.
 func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
 	text := func(limit int) string { return fmt.Sprintf(`{"type":"string","maxLength":%d}`, limit) }
 	quote := text(maxQuote)
@@ -41,10 +42,10 @@ func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
 		quote = enum(lines)
 	}
 	return json.RawMessage(fmt.Sprintf(`{"type":"object","properties":{"findings":{"type":"array","maxItems":%d,"items":`+
-		`{"type":"object","properties":{"line":{"type":"integer"},"quote":%s,"evidence":%s,"title":%s,"fix":%s,"suggestion":%s,`+
-		`"category":%s,"severity":%s},"required":["line","quote","evidence","title","fix","suggestion","category","severity"]}}},`+
+		`{"type":"object","properties":{"evidence":%s,"line":{"type":"integer"},"quote":%s,"title":%s,"fix":%s,"suggestion":%s,`+
+		`"category":%s,"severity":%s},"required":["evidence","line","quote","title","fix","suggestion","category","severity"]}}},`+
 		`"required":["findings"]}`,
-		most, quote, text(maxEvidence), text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories), enum(models.Severities())))
+		most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories), enum(models.Severities())))
 }
 
 func enum[T ~string](values []T) string {

@@ -14,6 +14,7 @@ import (
 	"sotto/internal/engine"
 	"sotto/internal/eval"
 	"sotto/internal/render"
+	"sotto/internal/target"
 	"sotto/review"
 )
 
@@ -50,11 +51,19 @@ It exits with 3 if any case failed.`,
 			if err != nil {
 				return err
 			}
-			cases, err := a.cases(cmd.Context(), o, append(args, ".")[0])
+			source, dir := append(args, ".")[0], "."
+			cases, err := a.cases(cmd.Context(), o, source)
 			if err != nil || o.save != "" {
 				return err
 			}
-			return a.eval(cmd.Context(), s, o, cases)
+			if o.fromHistory {
+				dir = source
+			}
+			repo, err := target.Settings(cmd.Context(), dir)
+			if err != nil {
+				return err
+			}
+			return a.eval(cmd.Context(), s, repo, o, cases)
 		},
 	}
 	f := cmd.Flags()
@@ -64,7 +73,7 @@ It exits with 3 if any case failed.`,
 	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
 	f.Float64Var(&o.prevalence, "prevalence", 0, "The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
 	f.BoolVar(&o.fromHistory, "from-history", false, "Make cases from a repository: small fixes reversed, and other small commits as clean.")
-	f.IntVar(&o.limit, "limit", 0, "Use at most this many cases. --from-history makes 60 without it.")
+	f.IntVar(&o.limit, "limit", 0, "Use at most this many cases, half of them clean if it can. --from-history makes 60 without it.")
 	f.StringVar(&o.save, "save", "", "Write the cases to this new `file` and stop.")
 	f.StringVar(&o.grader, "grader", "", "The `model` that says if a hit describes its defect, or none. By default deep_model, else the first measured.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Ask everything afresh, and keep nothing.")
@@ -132,9 +141,9 @@ func (o evalOptions) trials(s config.Settings) ([]trial, error) {
 	return trials, nil
 }
 
-func (t trial) connect(ctx context.Context, calibrate bool) (arm eval.Arm, err error) {
+func (t trial) connect(ctx context.Context, repo config.Repository, calibrate bool) (arm eval.Arm, err error) {
 	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
-		return t.settings.Policy(config.Repository{}, config.Subject{}, path)
+		return t.settings.Policy(repo, config.Subject{}, path)
 	}}
 	if arm.Reviewer, err = engine.Reviewer(ctx, t.settings); err == nil && !calibrate {
 		err = engine.Calibrate(&arm.Reviewer, t.settings, arm.Policy(""))
@@ -142,7 +151,7 @@ func (t trial) connect(ctx context.Context, calibrate bool) (arm eval.Arm, err e
 	return arm, err
 }
 
-func (a *app) eval(ctx context.Context, s config.Settings, o evalOptions, cases []eval.Case) error {
+func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case) error {
 	trials, err := o.trials(s)
 	if err != nil {
 		return err
@@ -150,7 +159,7 @@ func (a *app) eval(ctx context.Context, s config.Settings, o evalOptions, cases 
 	// Every model is checked before the first of the long runs starts.
 	arms := make([]eval.Arm, len(trials))
 	for i, t := range trials {
-		if arms[i], err = t.connect(ctx, o.calibrate); err != nil {
+		if arms[i], err = t.connect(ctx, repo, o.calibrate); err != nil {
 			return err
 		}
 	}
@@ -211,7 +220,7 @@ func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, t 
 	run := eval.Summarise(arm, results, fitted)
 	switch {
 	case fitted == nil || t.variant:
-	case run.Overall.Failed*10 > len(cases):
+	case !run.Sound():
 		remarks = append(remarks, "The calibration was not stored, as over a tenth of the cases failed.")
 	default:
 		path, err := fitted.Save(t.settings.DataDir)

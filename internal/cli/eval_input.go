@@ -25,7 +25,7 @@ func (a *app) cases(ctx context.Context, o evalOptions, source string) (cases []
 		cases, err = a.readCases(source)
 	}
 	if o.limit > 0 {
-		cases = cases[:min(len(cases), o.limit)]
+		cases = eval.Take(cases, o.limit)
 	}
 	if err == nil && o.calibrate {
 		err = eval.CanCalibrate(cases)

@@ -130,7 +130,9 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	for i := range 5 {
 		failing[i] = labelled(i, "flaky()")
 	}
-	mustHold(t, remarks(3, failing), "not stored")
+	if got := remarks(3, failing); !strings.Contains(got, "not stored") || strings.Contains(got, "too weak") || strings.Contains(got, "assumes") {
+		t.Errorf("of a fit that it rejects, it says: %s", got)
+	}
 	expect(100, 100)
 
 	// The model flags every change, so it is right as often as changes are buggy.
@@ -148,8 +150,20 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	}
 	mustNotFail(t, os.WriteFile(files[0], []byte("{"), 0o600))
 	sh.command(review...).start().wait(2).says(files[0], "--calibrate")
-	remarks(0, cases)
+	remarks(0, cases, "--severity", "blocker") // The model calls everything major.
 	expect(45, 55)
+}
+
+func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {
+	t.Parallel()
+	repo := gitrepo.New(t)
+	repo.Write(".sotto.yaml", "review: {severity: [blocker]}\n")
+	repo.Commit("Start")
+	sh := newShell(t, newMarkedModel(t).URL)
+	sh.dir = repo.Dir
+	if lost := sh.evaluate(0, alternating(2), "--model", "good")[0].Lost; lost["severity"] != 1 {
+		t.Errorf("defects were lost at %v", lost)
+	}
 }
 
 func TestEvalGivesNoAnswerAway(t *testing.T) {

@@ -53,6 +53,9 @@ func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at f
 	if err != nil {
 		return nil, err
 	}
+	if t.Notice != "" {
+		a.say("%s", t.Notice)
+	}
 	if err = t.Configure(ctx, s); err == nil {
 		err = narrow(t, o.paths)
 	}

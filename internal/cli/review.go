@@ -34,9 +34,9 @@ func (a *app) reviewCommand() *cobra.Command {
 		Short: "Review a pull request, a git range, a patch or your own work",
 		Long: `Review a change and print what is worth reading.
 
-TARGET is a pull request's URL, a git range, a patch file, or - for a patch on standard
-input. Without one, it is this branch and its uncommitted work against the default branch.
-In GitHub or Gitea Actions, --post finds the job's pull request by itself.
+TARGET is a pull request's URL, a git range, one commit, a patch file, or - for a patch
+on standard input. Without one, it is this branch and its uncommitted work against the
+default branch. In GitHub or Gitea Actions, --post finds the job's pull request by itself.
 
 Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings or input;
 3 incomplete, with what finished still reported.`,

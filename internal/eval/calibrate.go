@@ -24,7 +24,7 @@ var ErrTooFew = errors.New("too few cases to calibrate on")
 
 // CanCalibrate returns ErrTooFew unless there are enough cases of each kind.
 func CanCalibrate(cases []Case) error {
-	buggy := len(slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return len(c.Expected) == 0 }))
+	buggy := len(slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !c.buggy() }))
 	if clean := len(cases) - buggy; min(buggy, clean) < leastOfEach {
 		return fmt.Errorf("%w: it takes %d buggy and %[2]d clean ones, and there are %d and %d", ErrTooFew, leastOfEach, buggy, clean)
 	}
@@ -48,7 +48,8 @@ func (r Runner) Calibrate(ctx context.Context, arm Arm, cases []Case, prevalence
 		open.Reviewer.Calibration = probe{cut}
 		open.Policy = func(path string) review.Policy {
 			p := arm.Policy(path)
-			p.MaxComments, p.MinConfidence = 0, max(p.MinConfidence, 1)
+			// The fit is stored for any whitelist and cap, so it must see past these.
+			p.Severity, p.MaxComments, p.MinConfidence = models.Severities(), 0, max(p.MinConfidence, 1)
 			return p
 		}
 		return r.each(ctx, arm.Name+", "+stage, cases, func(int) Arm { return open })
@@ -83,7 +84,7 @@ func assignFolds(cases []Case) []int {
 	fold, groups := make([]int, len(cases)), map[string]int{}
 	for _, buggy := range []bool{true, false} {
 		for i, c := range cases {
-			if len(c.Expected) > 0 != buggy {
+			if c.buggy() != buggy {
 				continue
 			}
 			group := cmp.Or(c.Pair, "\x00"+c.ID)

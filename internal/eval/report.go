@@ -57,6 +57,9 @@ func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 
 	used, ok := arm.Reviewer.Calibration.(calibration.Calibration)
 	switch {
+	case fitted != nil && !run.Sound():
+		run.Calibration = "cross-validated"
+		return run
 	case fitted != nil:
 		used, run.Calibration = *fitted, "cross-validated"
 		run.remark("The figures are cross-validated in %d folds, with twins in the same fold.", folds)
@@ -77,6 +80,9 @@ func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	}
 	return run
 }
+
+// Sound reports whether few enough cases failed to conclude anything about the model.
+func (r Run) Sound() bool { return r.Overall.Failed*10 <= r.Overall.Cases }
 
 func (r *Run) remark(format string, args ...any) {
 	r.Remarks = append(r.Remarks, fmt.Sprintf(format, args...))

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"sotto/chunker"
+	"sotto/internal/config"
 	"sotto/internal/git"
 	"sotto/review"
 )
@@ -45,7 +47,29 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	if errors.Is(err, git.ErrUnknownRevision) {
 		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path", ErrInput, spec, err)
 	}
+	if err == nil && !strings.Contains(spec, "..") && !strings.HasSuffix(spec, "^!") {
+		t.Notice = fmt.Sprintf("reviewing the one commit at %s; for your work since then, use %[1]s..HEAD", spec)
+	}
 	return t, err
+}
+
+// Settings returns the .sotto.yaml that a review of local work in dir would use.
+// With no repository there, or no default branch, it is empty.
+func Settings(ctx context.Context, dir string) (config.Repository, error) {
+	var tree review.Files
+	if repo, err := git.Open(ctx, dir); err == nil {
+		defer repo.Close()
+		tree = defaultTree(ctx, repo)
+	}
+	return config.LoadRepository(ctx, tree)
+}
+
+// defaultTree returns nil if the repository has no default branch.
+func defaultTree(ctx context.Context, repo *git.Repo) review.Files {
+	if branch, err := repo.DefaultBranch(ctx); err == nil {
+		return repo.Tree(branch)
+	}
+	return nil
 }
 
 // Staged opens what the next commit would hold.
@@ -66,10 +90,7 @@ func patch(ctx context.Context, name string, r io.Reader) (*Target, error) {
 	}
 	t := &Target{Input: review.Input{Change: change}}
 	if repo, err := git.Open(ctx, "."); err == nil {
-		t.repo, t.Input.Source = repo, repo.WorkTree()
-		if branch, err := repo.DefaultBranch(ctx); err == nil {
-			t.Input.Target = repo.Tree(branch)
-		}
+		t.repo, t.Input.Source, t.Input.Target = repo, repo.WorkTree(), defaultTree(ctx, repo)
 	}
 	return t, nil
 }

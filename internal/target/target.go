@@ -24,6 +24,8 @@ type Target struct {
 	Subject config.Subject
 	// PullRequest is nil for a change that is not one.
 	PullRequest *forge.PullRequest
+	// Notice, if set, says how a target that could be read in two ways was read.
+	Notice string
 
 	repo *git.Repo
 }
