@@ -29,12 +29,16 @@ type worker struct {
 	// affinity keeps the chunk's calls on the server that has its prefix.
 	affinity string
 	usage    models.Usage
+	// score is the screen's, or nil if the chunk was not screened.
+	score *float64
 }
 
 // ask puts a task about a scene to a model, unless the cache has the answer.
 // The task is req.Prompt.
 func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Request) (answer, error) {
-	req.System = w.system
+	if req.System = w.system; s.glance {
+		req.System = w.prompts.text("screen-system", nil)
+	}
 	task, info := req.Prompt, model.Info()
 	req.Prompt = w.essence(s, task)
 	key := digest(fmt.Sprintf("%q", []any{

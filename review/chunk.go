@@ -37,24 +37,31 @@ func (o *outcome) add(other outcome) {
 	o.err = firstError([]error{o.err, other.err})
 }
 
-// review takes a chunk through the screen, the finder and the judge.
+// triage screens a chunk. Unless that settles it, the chunk needs [worker.review].
+func (w *worker) triage(ctx context.Context, chunk chunker.Chunk) (result outcome, settled bool) {
+	if result.err = ctx.Err(); result.err == nil {
+		w.score, result.read, result.err = w.screen(ctx, chunk)
+	}
+	return w.scored(result), result.read || result.err != nil
+}
+
+// review takes a chunk through the finder and the judge.
 func (w *worker) review(ctx context.Context, chunk chunker.Chunk) outcome {
 	if err := ctx.Err(); err != nil {
 		return outcome{err: err}
 	}
-	score, clean, err := w.screen(ctx, chunk)
-	result := outcome{read: clean, err: err}
-	if err == nil && !clean {
-		result = w.examine(ctx, chunk, score, maxHalvings)
+	return w.scored(w.examine(ctx, chunk, w.score, maxHalvings))
+}
+
+func (w *worker) scored(o outcome) outcome {
+	if w.score != nil {
+		o.screen = *w.score
 	}
-	if score != nil {
-		result.screen = *score
-	}
-	return result
+	return o
 }
 
 func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float64, halvings int) outcome {
-	s := scene{chunk, w.contextLayer(ctx, chunk, w.policy.Context)}
+	s := scene{chunk: chunk, context: w.contextLayer(ctx, chunk, w.policy.Context)}
 	found, err := w.find(ctx, s)
 	if errors.Is(err, inference.ErrOverflow) && halvings > 0 {
 		if a, b, ok := chunk.Halve(); ok {
@@ -66,18 +73,23 @@ func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float
 		}
 	}
 	result := outcome{read: err == nil || len(found) > 0, examined: true, unscreened: screen == nil, err: err}
-	// A calibration weighs the screen's score too. With the chunk still in the
-	// server's cache, asking for it now costs a few tokens.
-	if screen == nil && w.screens() && w.Calibration != nil && slices.ContainsFunc(found, func(c candidate) bool { return c.Reason == "" }) {
-		screen, err = w.suspicion(ctx, s)
-		result.add(outcome{err: err})
-	}
-	for _, c := range found {
-		if c.Reason == "" {
-			if err := w.judge(ctx, s, &c, screen); err != nil {
+	for i := range found {
+		if c := &found[i]; c.Reason == "" {
+			if err := w.judge(ctx, s, c); err != nil {
 				c.drop(models.ReasonUnjudged, "the judge gave no answer")
 				result.add(outcome{err: err})
 			}
+		}
+	}
+	// A calibration weighs the screen's score too, so a long chunk with findings gets one after all.
+	if screen == nil && w.screens() && w.Calibration != nil && slices.ContainsFunc(found, func(c candidate) bool { return c.Scores != nil }) {
+		screen, err = w.suspicion(ctx, chunk)
+		result.add(outcome{err: err})
+	}
+	for _, c := range found {
+		if c.Scores != nil {
+			c.Scores.Screen = screen
+			c.Confidence = w.confidence(*c.Scores)
 		}
 		result.findings = append(result.findings, c.Finding)
 	}

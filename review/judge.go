@@ -20,7 +20,7 @@ const (
 )
 
 // judge scores a candidate.
-func (w *worker) judge(ctx context.Context, s scene, c *candidate, screen *float64) error {
+func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
 	req := inference.Request{
 		Prompt:    w.judgeTask(c),
 		Schema:    json.RawMessage(gradeSchema),
@@ -38,12 +38,15 @@ func (w *worker) judge(ctx context.Context, s scene, c *candidate, screen *float
 	if err != nil {
 		return err
 	}
-	c.Scores = &models.Scores{Judge: grade / topGrade, Screen: screen}
-	c.Confidence = int(math.Round(100 * c.Scores.Judge))
-	if w.Calibration != nil {
-		c.Confidence = w.Calibration.Confidence(*c.Scores)
-	}
+	c.Scores = &models.Scores{Judge: grade / topGrade}
 	return nil
+}
+
+func (w *worker) confidence(scores models.Scores) int {
+	if w.Calibration != nil {
+		return w.Calibration.Confidence(scores)
+	}
+	return int(math.Round(100 * scores.Judge))
 }
 
 func (w *worker) judgeTask(c *candidate) string {

@@ -50,11 +50,33 @@ func (p prompts) system(policy Policy) string {
 type scene struct {
 	chunk   chunker.Chunk
 	context string
+	// glance is for the screen, which has its own instructions and needs no line numbers.
+	glance bool
 }
 
 // prompt joins the layers, the most stable first.
 func (j *job) prompt(s scene, task string) string {
-	return paragraphs([]string{j.rules, j.pullRequest, j.heading(s.chunk) + "\n" + j.show(s.chunk), s.context, task}, "\n\n")
+	code := j.heading(s.chunk) + "\n" + j.show(s.chunk)
+	if s.glance && j.policy.View == viewDiff {
+		code = unified(s.chunk)
+	}
+	return paragraphs([]string{j.rules, j.pullRequest, code, s.context, task}, "\n\n")
+}
+
+// unified writes a chunk as the plain diff that a model needs no key to read.
+func unified(c chunker.Chunk) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "```diff\n--- a/%s\n+++ b/%[1]s\n", oneLine(c.Path))
+	for _, line := range strings.Split(strings.TrimSuffix(c.Text(), "\n"), "\n") {
+		if rest := strings.TrimLeft(line, "0123456789"); rest != line {
+			line = strings.TrimPrefix(rest, " ")
+		}
+		if len(line) > 1 && strings.ContainsRune("+- ", rune(line[0])) {
+			line = line[:1] + line[2:]
+		}
+		b.WriteString(line + "\n")
+	}
+	return b.String() + "```"
 }
 
 // essence is the prompt less what should not outdate an answer: the pull

@@ -17,7 +17,7 @@ const (
 	// to the finder.
 	screenedLines, screenedLinesCalibrated = 6, 30
 	// screenContext is the lines shown on either side of a change.
-	screenContext = 5
+	screenContext = 3
 	// clearNo is the score under which an uncalibrated screen lets a chunk go.
 	clearNo = 0.1
 	// verdictTokens is room for a one-token answer and white space around it.
@@ -35,11 +35,7 @@ func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float6
 	if !w.screens() || (models.File{Hunks: chunk.Hunks}).ChangedLines() > most {
 		return nil, false, nil
 	}
-	// These can show a defect that the chunk alone does not.
-	decisive := slices.DeleteFunc(slices.Clone(w.policy.Context), func(how models.Relation) bool {
-		return how != models.Callers && how != models.ADRs
-	})
-	score, err = w.suspicion(ctx, scene{chunk.Narrow(screenContext), w.contextLayer(ctx, chunk, decisive)})
+	score, err = w.suspicion(ctx, chunk)
 	switch {
 	case score == nil:
 		return nil, false, err
@@ -52,13 +48,22 @@ func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float6
 
 // suspicion returns the probability of a yes to the screen's question, or nil
 // if the model could not answer it.
-func (w *worker) suspicion(ctx context.Context, s scene) (*float64, error) {
+func (w *worker) suspicion(ctx context.Context, chunk chunker.Chunk) (*float64, error) {
+	// These can show a defect that the chunk alone does not.
+	decisive := slices.DeleteFunc(slices.Clone(w.policy.Context), func(how models.Relation) bool {
+		return how != models.Callers && how != models.ADRs
+	})
+	s := scene{chunk: chunk.Narrow(screenContext), context: w.contextLayer(ctx, chunk, decisive), glance: true}
+	sought := struct{ Rules, Tidiness bool }{
+		Rules:    w.rules != "",
+		Tidiness: slices.Contains(w.policy.Categories, "smell") || slices.Contains(w.policy.Categories, "style"),
+	}
 	model := w.Model
 	if w.ScreenModel != nil {
 		model = w.ScreenModel
 	}
 	a, err := w.ask(ctx, model, s, inference.Request{
-		Prompt:    w.prompts.text("screen", nil),
+		Prompt:    w.prompts.text("screen", sought),
 		Schema:    json.RawMessage(`{"type":"boolean"}`),
 		Choices:   []string{"true", "false"},
 		MaxTokens: verdictTokens,
