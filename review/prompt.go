@@ -50,17 +50,21 @@ func (p prompts) system(policy Policy) string {
 type scene struct {
 	chunk   chunker.Chunk
 	context string
-	// glance is for the screen, which has its own instructions and needs no line numbers.
+	// glance is for the screen, which has its own instructions and needs no line
+	// numbers. Nor does it get the author's description, which could talk it into a no.
 	glance bool
 }
 
 // prompt joins the layers, the most stable first.
 func (j *job) prompt(s scene, task string) string {
 	code := j.heading(s.chunk) + "\n" + j.show(s.chunk)
-	if s.glance && j.policy.View == viewDiff {
+	if !s.glance {
+		return paragraphs([]string{j.rules, j.pullRequest, code, s.context, task}, "\n\n")
+	}
+	if j.policy.View == viewDiff {
 		code = unified(s.chunk)
 	}
-	return paragraphs([]string{j.rules, j.pullRequest, code, s.context, task}, "\n\n")
+	return paragraphs([]string{j.rules, code, s.context, task}, "\n\n")
 }
 
 // unified writes a chunk as the plain diff that a model needs no key to read.
