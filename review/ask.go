@@ -29,8 +29,6 @@ type worker struct {
 	// affinity keeps the chunk's calls on the server that has its prefix.
 	affinity string
 	usage    models.Usage
-	// score is the screen's, or nil if the chunk was not screened.
-	score *float64
 }
 
 // ask puts a task about a scene to a model, unless the cache has the answer.

@@ -37,27 +37,20 @@ func (o *outcome) add(other outcome) {
 	o.err = firstError([]error{o.err, other.err})
 }
 
-// triage screens a chunk. Unless that settles it, the chunk needs [worker.review].
-func (w *worker) triage(ctx context.Context, chunk chunker.Chunk) (result outcome, settled bool) {
-	if result.err = ctx.Err(); result.err == nil {
-		w.score, result.read, result.err = w.screen(ctx, chunk)
-	}
-	return w.scored(result), result.read || result.err != nil
-}
-
-// review takes a chunk through the finder and the judge.
+// review takes a chunk through the screen, the finder and the judge.
 func (w *worker) review(ctx context.Context, chunk chunker.Chunk) outcome {
 	if err := ctx.Err(); err != nil {
 		return outcome{err: err}
 	}
-	return w.scored(w.examine(ctx, chunk, w.score, maxHalvings))
-}
-
-func (w *worker) scored(o outcome) outcome {
-	if w.score != nil {
-		o.screen = *w.score
+	score, clean, err := w.screen(ctx, chunk)
+	result := outcome{read: clean, err: err}
+	if err == nil && !clean {
+		result = w.examine(ctx, chunk, score, maxHalvings)
 	}
-	return o
+	if score != nil {
+		result.screen = *score
+	}
+	return result
 }
 
 func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float64, halvings int) outcome {

@@ -3,14 +3,15 @@ package review
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"sotto/models"
 )
 
-// work reviews every chunk, as many at once as the model has slots.
+// work reviews every chunk, as many at once as the model has slots. Doing all the
+// screens first would suit the server's cache better, but would leave an
+// interrupted review with nothing to show.
 func (r *run) work(ctx context.Context, slots int) models.Usage {
 	var usage models.Usage
 	var state Progress
@@ -30,54 +31,30 @@ func (r *run) work(ctx context.Context, slots int) models.Usage {
 			r.Progress(state)
 		}
 	}
-	// Every screen comes first. It has its own instructions, and taking turns with
-	// the finder would push the finder's out of the server's cache.
-	var tasks []*task
+	var group errgroup.Group
+	group.SetLimit(slots)
 	for _, j := range r.jobs {
 		for i, chunk := range j.chunks {
-			tasks = append(tasks, &task{worker: worker{job: j, affinity: digest(chunk.Path + chunk.Text())}, index: i})
-		}
-	}
-	for _, stage := range []func(*task){
-		func(t *task) { t.outcomes[t.index], t.done = t.triage(ctx, t.chunks[t.index]) },
-		func(t *task) { t.outcomes[t.index], t.done = t.review(ctx, t.chunks[t.index]), true },
-	} {
-		var group errgroup.Group
-		group.SetLimit(slots)
-		for _, t := range tasks {
 			group.Go(func() error {
-				tell(t.job, func(*Progress) {})
-				if stage(t); t.done {
-					tell(t.job, func(p *Progress) {
-						addUsage(&usage, t.usage)
-						t.finish(ctx, p)
-					})
-				}
+				tell(j, func(*Progress) {})
+				w := worker{job: j, affinity: digest(chunk.Path + chunk.Text())}
+				j.outcomes[i] = w.review(ctx, chunk)
+				tell(j, func(p *Progress) {
+					addUsage(&usage, w.usage)
+					p.TokensDone += chunk.Tokens
+					p.Cached = w.usage.Calls == 0
+					if j.pending--; j.pending == 0 {
+						j.conclude(ctx)
+						p.FilesDone++
+						p.FileDone, p.Coverage = true, j.report.Coverage
+					}
+				})
 				return nil
 			})
 		}
-		_ = group.Wait() // No call returns an error.
-		tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.done })
 	}
+	_ = group.Wait() // No call returns an error.
 	return usage
-}
-
-// A task is the work on one chunk of a job.
-type task struct {
-	worker
-	index int
-	done  bool
-}
-
-// finish counts a task that is done, and concludes its file if it was the last.
-func (t *task) finish(ctx context.Context, p *Progress) {
-	p.TokensDone += t.chunks[t.index].Tokens
-	p.Cached = t.usage.Calls == 0
-	if t.pending--; t.pending == 0 {
-		t.conclude(ctx)
-		p.FilesDone++
-		p.FileDone, p.Coverage = true, t.report.Coverage
-	}
 }
 
 // conclude lowers the file's coverage if any of its chunks failed.
