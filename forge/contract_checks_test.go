@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"sotto/forge"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
@@ -20,8 +21,8 @@ func TestFailedStatuses(t *testing.T) {
 		setStatus(bed, pr.Head(), "on the old head", "failure")
 		head := pr.Push(files{"b.txt": "b\n"})
 		got, err := bed.Bot.FailedChecks(t.Context(), pr.Ref, head)
-		check(t, err)
-		equal(t, "with no status", got, nil)
+		expect.NoError(t, err)
+		expect.Equal(t, "with no status", got, nil)
 
 		setStatus(bed, head, "mended", "failure")
 		setStatus(bed, head, "lint", "error")
@@ -32,8 +33,8 @@ func TestFailedStatuses(t *testing.T) {
 		setStatus(bed, head, "broken", "success")
 		setStatus(bed, head, "broken", "failure")
 		got, err = bed.Bot.FailedChecks(t.Context(), pr.Ref, head)
-		check(t, err)
-		equal(t, "checks", got, []forge.Check{{Name: "broken", Summary: "ended in failure"}, {Name: "lint", Summary: "ended in error"}})
+		expect.NoError(t, err)
+		expect.Equal(t, "checks", got, []forge.Check{{Name: "broken", Summary: "ended in failure"}, {Name: "lint", Summary: "ended in error"}})
 
 		_, err = bed.Client("").FailedChecks(t.Context(), pr.Ref, head)
 		wantError(t, err, forge.ErrNotFound, "_TOKEN")
@@ -64,14 +65,14 @@ func TestFailedCheckRuns(t *testing.T) {
 		return bed.Bot.FailedChecks(t.Context(), pr.Ref, pr.Head())
 	}
 	got, err := without()
-	check(t, err)
-	equal(t, "with both rights", got, []forge.Check{build, lint, slow})
+	expect.NoError(t, err)
+	expect.Equal(t, "with both rights", got, []forge.Check{build, lint, slow})
 	got, err = without("/check-runs")
-	check(t, err)
-	equal(t, "without the right to read checks", got, []forge.Check{lint})
+	expect.NoError(t, err)
+	expect.Equal(t, "without the right to read checks", got, []forge.Check{lint})
 	got, err = without("/status")
-	check(t, err)
-	equal(t, "without the right to read statuses", got, []forge.Check{build, slow})
+	expect.NoError(t, err)
+	expect.Equal(t, "without the right to read statuses", got, []forge.Check{build, slow})
 	_, err = without("/status", "/check-runs")
 	wantError(t, err, forge.ErrDenied, "Checks: read")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"sotto/forge"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -16,17 +17,17 @@ func TestConversation(t *testing.T) {
 		ctx, pr := t.Context(), openEdit(bed)
 		const body = "<!-- marker -->\n“Quoted” & <b>\n```go\n\tx := `%s`\n```"
 		ours, err := bed.Bot.CreateComment(ctx, pr.Ref, body)
-		check(t, err)
-		equal(t, "author, body, link", []any{ours.Author, ours.Body, strings.HasPrefix(ours.URL, pr.URL+"#")}, []any{bed.BotLogin, body, true})
+		expect.NoError(t, err)
+		expect.Equal(t, "author, body, link", []any{ours.Author, ours.Body, strings.HasPrefix(ours.URL, pr.URL+"#")}, []any{bed.BotLogin, body, true})
 		theirs, err := bed.Other.CreateComment(ctx, pr.Ref, "Thanks.")
-		check(t, err)
+		expect.NoError(t, err)
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "not in the conversation")))
-		check(t, err)
+		expect.NoError(t, err)
 
 		ours.Body = strings.Repeat("é", bed.Bot.Features().MaxBody)
-		check(t, bed.Bot.EditComment(ctx, pr.Ref, ours.ID, ours.Body))
+		expect.NoError(t, bed.Bot.EditComment(ctx, pr.Ref, ours.ID, ours.Body))
 		got, err := bed.Other.Comments(ctx, pr.Ref)
-		check(t, err)
+		expect.NoError(t, err)
 		if !slices.Equal(got, []forge.Comment{ours, theirs}) {
 			t.Errorf("got %.80v", got)
 		}
@@ -34,12 +35,12 @@ func TestConversation(t *testing.T) {
 		_, err = bed.Bot.CreateComment(ctx, pr.Ref, "")
 		wantError(t, err, forge.ErrRefused, "422")
 		wantError(t, bed.Bot.EditComment(ctx, pr.Ref, theirs.ID, "mine"), forge.ErrDenied, "403")
-		check(t, bed.Bot.DeleteComment(ctx, pr.Ref, ours.ID))
+		expect.NoError(t, bed.Bot.DeleteComment(ctx, pr.Ref, ours.ID))
 		wantError(t, bed.Bot.DeleteComment(ctx, pr.Ref, ours.ID), forge.ErrNotFound, "404")
 		wantError(t, bed.Bot.EditComment(ctx, pr.Ref, ours.ID, "gone"), forge.ErrNotFound, "404")
 		got, err = bed.Other.Comments(ctx, pr.Ref)
-		check(t, err)
-		equal(t, "conversation", got, []forge.Comment{theirs})
+		expect.NoError(t, err)
+		expect.Equal(t, "conversation", got, []forge.Comment{theirs})
 	})
 }
 
@@ -49,22 +50,22 @@ func TestAnotherUserSeesTheReview(t *testing.T) {
 		ranged, single := on(11, "range"), on(30, "single")
 		ranged.StartLine, single.StartLine = 9, 30
 		id, err := bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{single, ranged}})
-		check(t, err)
-		equal(t, "comments", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 single", "sotto-bot a.txt:11 range"})
+		expect.NoError(t, err)
+		expect.Equal(t, "comments", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 single", "sotto-bot a.txt:11 range"})
 		got, err := bed.Other.InlineComments(ctx, pr.Ref)
-		check(t, err)
+		expect.NoError(t, err)
 		start := map[bool]int{true: 9, false: 0}[bed.Bot.Features().Ranges]
-		equal(t, "starts", []int{got[0].StartLine, got[1].StartLine}, []int{0, start})
-		equal(t, "review and link", []any{got[0].ReviewID, strings.HasPrefix(got[0].URL, pr.URL)}, []any{id, true})
+		expect.Equal(t, "starts", []int{got[0].StartLine, got[1].StartLine}, []int{0, start})
+		expect.Equal(t, "review and link", []any{got[0].ReviewID, strings.HasPrefix(got[0].URL, pr.URL)}, []any{id, true})
 
-		check(t, bed.Bot.EditInlineComment(ctx, pr.Ref, got[0].ID, "reworded"))
-		check(t, bed.Bot.DeleteInlineComment(ctx, pr.Ref, got[1].ID))
+		expect.NoError(t, bed.Bot.EditInlineComment(ctx, pr.Ref, got[0].ID, "reworded"))
+		expect.NoError(t, bed.Bot.DeleteInlineComment(ctx, pr.Ref, got[1].ID))
 		_, err = bed.Other.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "the author's")))
-		check(t, err)
-		equal(t, "after edits", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 reworded", "maintainer a.txt:10 the author's"})
+		expect.NoError(t, err)
+		expect.Equal(t, "after edits", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 reworded", "maintainer a.txt:10 the author's"})
 
-		check(t, bed.Bot.DeleteReview(ctx, pr.Ref, id))
-		equal(t, "after deleting the review", inline(t, bed.Other, pr), []string{"maintainer a.txt:10 the author's"})
+		expect.NoError(t, bed.Bot.DeleteReview(ctx, pr.Ref, id))
+		expect.Equal(t, "after deleting the review", inline(t, bed.Other, pr), []string{"maintainer a.txt:10 the author's"})
 		wantError(t, bed.Bot.DeleteReview(ctx, pr.Ref, 1<<40), forge.ErrNotFound, "404")
 	})
 }
@@ -73,9 +74,9 @@ func TestCommentsOutliveAForcePush(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		pr := openEdit(bed)
 		_, err := bed.Bot.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "kept"), on(30, "undone")))
-		check(t, err)
+		expect.NoError(t, err)
 		pr.ForcePush(files{"a.txt": "new\nnew\n" + numbered(10)})
-		equal(t, "comments", inline(t, bed.Bot, pr), map[string][]string{
+		expect.Equal(t, "comments", inline(t, bed.Bot, pr), map[string][]string{
 			"gitea":  {"sotto-bot a.txt:10 kept", "sotto-bot a.txt:30 undone"},
 			"github": {"sotto-bot a.txt:12 kept", "sotto-bot a.txt:0 undone"},
 		}[bed.Kind])
@@ -91,7 +92,7 @@ func TestEveryPageIsRead(t *testing.T) {
 			body := fmt.Sprint("number ", i)
 			bodies = append(bodies, body)
 			_, err := bed.Bot.CreateComment(ctx, pr.Ref, body)
-			check(t, err)
+			expect.NoError(t, err)
 			review := map[string]any{"event": "COMMENT", "body": body}
 			// Gitea pages only the reviews, and is slow to place a comment.
 			if bed.Kind == "github" || i%pageSize(bed) < 2 {
@@ -102,16 +103,16 @@ func TestEveryPageIsRead(t *testing.T) {
 		}
 		pr.LeavePending(bed.BotToken, "a.txt", 10, "on the last page")
 		_, err := bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "last")))
-		check(t, err)
-		equal(t, "inline comments", inline(t, bed.Bot, pr), append(inlines, "sotto-bot a.txt:30 last"))
+		expect.NoError(t, err)
+		expect.Equal(t, "inline comments", inline(t, bed.Bot, pr), append(inlines, "sotto-bot a.txt:30 last"))
 
 		comments, err := bed.Bot.Comments(ctx, pr.Ref)
-		check(t, err)
+		expect.NoError(t, err)
 		var got []string
 		for _, c := range comments {
 			got = append(got, c.Body)
 		}
-		equal(t, "conversation", got, bodies)
+		expect.Equal(t, "conversation", got, bodies)
 	})
 }
 
@@ -120,13 +121,13 @@ func TestPendingReviews(t *testing.T) {
 		ctx, pr := t.Context(), openEdit(bed)
 		pr.LeavePending(bed.BotToken, "a.txt", 10, "leftover")
 		pr.LeavePending(bed.OtherToken, "a.txt", 10, "a person's draft")
-		equal(t, "while pending", inline(t, bed.Bot, pr), nil)
+		expect.Equal(t, "while pending", inline(t, bed.Bot, pr), nil)
 
 		_, err := bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "fresh")))
-		check(t, err)
-		equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
-		equal(t, "the bot's pending reviews", pendingFor(bed, bed.BotToken), 0)
-		equal(t, "the person's pending reviews", pendingFor(bed, bed.OtherToken), 1)
+		expect.NoError(t, err)
+		expect.Equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
+		expect.Equal(t, "the bot's pending reviews", pendingFor(bed, bed.BotToken), 0)
+		expect.Equal(t, "the person's pending reviews", pendingFor(bed, bed.OtherToken), 1)
 	})
 }
 
@@ -142,15 +143,15 @@ func TestFailedReviewLeavesNothing(t *testing.T) {
 		ctx, pr := t.Context(), openEdit(bed)
 		_, err := bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{Commit: strings.Repeat("1", 40), Comments: []forge.Comment{on(10, "lost")}})
 		wantError(t, err, nil, "post a review")
-		equal(t, "pending reviews", pendingFor(bed, bed.BotToken), 0)
+		expect.Equal(t, "pending reviews", pendingFor(bed, bed.BotToken), 0)
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "lost"), on(0, "nowhere")))
 		wantError(t, err, forge.ErrRefused, "no place")
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{Comments: []forge.Comment{on(10, "lost")}})
 		wantError(t, err, nil, "needs the commit")
 
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "fresh")))
-		check(t, err)
-		equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
+		expect.NoError(t, err)
+		expect.Equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
 	})
 }
 
@@ -169,7 +170,7 @@ func TestOddFileNames(t *testing.T) {
 			want = append(want, "sotto-bot "+name+":2 here")
 		}
 		_, err := bed.Bot.CreateReview(t.Context(), pr.Ref, review)
-		check(t, err)
-		equal(t, "comments", inline(t, bed.Other, pr), want)
+		expect.NoError(t, err)
+		expect.Equal(t, "comments", inline(t, bed.Other, pr), want)
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/forges"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -28,8 +29,8 @@ func TestHasMerged(t *testing.T) {
 		want := func(when, author string, want bool) {
 			t.Helper()
 			got, err := hasMerged(t, bed.Bot, first.Ref, author)
-			check(t, err)
-			equal(t, author+" "+when, got, want)
+			expect.NoError(t, err)
+			expect.Equal(t, author+" "+when, got, want)
 		}
 		first.Close()
 		openEdit(bed).Merge()
@@ -41,8 +42,8 @@ func TestHasMerged(t *testing.T) {
 		second.Merge()
 		want("with one merged", "Contributor", true)
 		got, err := bed.Bot.PullRequest(t.Context(), second.Ref)
-		check(t, err)
-		equal(t, "open and merged", []bool{got.Open, got.Merged}, []bool{false, true})
+		expect.NoError(t, err)
+		expect.Equal(t, "open and merged", []bool{got.Open, got.Merged}, []bool{false, true})
 
 		_, err = hasMerged(t, bed.Client(""), first.Ref, "contributor")
 		wantError(t, err, forge.ErrNotFound, "_TOKEN")
@@ -58,6 +59,6 @@ func TestHasMergedLooksPastAPageOfClosedOnes(t *testing.T) {
 	}
 	before := len(bed.GitHub.Requests())
 	got, err := hasMerged(t, bed.Bot, pr.Ref, bed.OtherLogin)
-	check(t, err)
-	equal(t, "answer and requests", []any{got, len(bed.GitHub.Requests()) - before}, []any{true, 2})
+	expect.NoError(t, err)
+	expect.Equal(t, "answer and requests", []any{got, len(bed.GitHub.Requests()) - before}, []any{true, 2})
 }

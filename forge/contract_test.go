@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 
 	"sotto/forge"
 	"sotto/internal/forges"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitwork"
 )
@@ -47,20 +47,6 @@ func on(line int, body string) forge.Comment {
 	return forge.Comment{Path: "a.txt", Line: line, Body: body}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
 func wantError(t *testing.T, err, kind error, advice string) {
 	t.Helper()
 	if err == nil || kind != nil && !errors.Is(err, kind) || !strings.Contains(err.Error(), advice) {
@@ -72,7 +58,7 @@ func wantError(t *testing.T, err, kind error, advice string) {
 func inline(t *testing.T, client forges.Client, pr forgebed.PR) []string {
 	t.Helper()
 	comments, err := client.InlineComments(t.Context(), pr.Ref)
-	check(t, err)
+	expect.NoError(t, err)
 	var seen []string
 	for _, c := range comments {
 		seen = append(seen, fmt.Sprintf("%s %s:%d %s", c.Author, c.Path, c.Line, c.Body))
@@ -84,10 +70,10 @@ func inline(t *testing.T, client forges.Client, pr forgebed.PR) []string {
 func fetchHead(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR) (string, error) {
 	t.Helper()
 	remote, err := client.Remote(t.Context(), pr.Ref)
-	check(t, err)
-	equal(t, "remote", remote.URL, bed.URL+"/"+bed.FullName()+".git")
+	expect.NoError(t, err)
+	expect.Equal(t, "remote", remote.URL, bed.URL+"/"+bed.FullName()+".git")
 	repo, err := gitwork.Init(t.Context(), t.TempDir())
-	check(t, err)
+	expect.NoError(t, err)
 	from := gitwork.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: bed.CAFile}
 	return repo.Fetch(t.Context(), from, fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number))
 }
@@ -96,17 +82,17 @@ func fetchHead(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebe
 func reviewThrough(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR, author string) {
 	t.Helper()
 	read, err := client.PullRequest(t.Context(), pr.Ref)
-	check(t, err)
+	expect.NoError(t, err)
 	fetched, err := fetchHead(t, bed, client, pr)
-	check(t, err)
-	equal(t, "head, and fetched head", []string{read.HeadSHA, fetched}, []string{pr.Head(), pr.Head()})
+	expect.NoError(t, err)
+	expect.Equal(t, "head, and fetched head", []string{read.HeadSHA, fetched}, []string{pr.Head(), pr.Head()})
 	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
-	check(t, err)
+	expect.NoError(t, err)
 	summary, err := client.CreateComment(t.Context(), pr.Ref, "summary")
-	check(t, err)
-	check(t, client.EditComment(t.Context(), pr.Ref, summary.ID, "edited"))
-	equal(t, "summary's author", summary.Author, author)
-	equal(t, "inline comments", inline(t, bed.Other, pr), []string{author + " a.txt:10 here"})
+	expect.NoError(t, err)
+	expect.NoError(t, client.EditComment(t.Context(), pr.Ref, summary.ID, "edited"))
+	expect.Equal(t, "summary's author", summary.Author, author)
+	expect.Equal(t, "inline comments", inline(t, bed.Other, pr), []string{author + " a.txt:10 here"})
 }
 
 func TestReadsPullRequestAndIssue(t *testing.T) {
@@ -117,12 +103,12 @@ func TestReadsPullRequestAndIssue(t *testing.T) {
 			Title: "Mend “it”", Body: "Closes #2", Labels: []string{"needs review"}, Draft: true,
 		})
 		got, err := bed.Bot.PullRequest(ctx, pr.Ref)
-		check(t, err)
+		expect.NoError(t, err)
 		if len(got.BaseSHA) != 40 || got.BaseSHA == got.HeadSHA {
 			t.Errorf("base is %q", got.BaseSHA)
 		}
 		got.Title, got.BaseSHA = strings.TrimPrefix(got.Title, "WIP: "), ""
-		equal(t, "pull request", got, forge.PullRequest{
+		expect.Equal(t, "pull request", got, forge.PullRequest{
 			Ref: pr.Ref, URL: pr.URL, Title: "Mend “it”", Body: "Closes #2", Author: bed.OtherLogin, Labels: []string{"needs review"},
 			Open: true, Draft: true, BaseBranch: "main", HeadBranch: "change-1", HeadSHA: pr.Head(),
 		})
@@ -131,13 +117,13 @@ func TestReadsPullRequestAndIssue(t *testing.T) {
 		head := pr.Rebase()
 		pr.Close()
 		got, err = bed.Bot.PullRequest(ctx, pr.Ref)
-		check(t, err)
-		equal(t, "after a rebase and closing", []any{got.BaseSHA, got.HeadSHA, got.Open, got.Merged}, []any{base, head, false, false})
+		expect.NoError(t, err)
+		expect.Equal(t, "after a rebase and closing", []any{got.BaseSHA, got.HeadSHA, got.Open, got.Merged}, []any{base, head, false, false})
 
 		ref := bed.AddIssue("It breaks", "Often.")
 		issue, err := bed.Bot.Issue(ctx, ref)
-		check(t, err)
-		equal(t, "issue", issue, forge.Issue{Title: "It breaks", Body: "Often."})
+		expect.NoError(t, err)
+		expect.Equal(t, "issue", issue, forge.Issue{Title: "It breaks", Body: "Often."})
 		_, err = bed.Bot.PullRequest(ctx, ref)
 		wantError(t, err, forge.ErrNotFound, ref.String())
 		ref.Number = 99
@@ -150,8 +136,8 @@ func TestPrivateRepositoryNeedsAGoodToken(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		pr, setting := openEdit(bed), "SOTTO_"+strings.ToUpper(bed.Kind)+"_TOKEN"
 		login, err := bed.Bot.Login(t.Context())
-		check(t, err)
-		equal(t, "login", login, bed.BotLogin)
+		expect.NoError(t, err)
+		expect.Equal(t, "login", login, bed.BotLogin)
 
 		anonymous := bed.Client("")
 		_, err = anonymous.Login(t.Context())
@@ -176,8 +162,8 @@ func TestFork(t *testing.T) {
 		pr := bed.OpenFromFork(files{"a.txt": numbered()}, files{"a.txt": numbered(30)})
 		pr.Push(files{"a.txt": numbered(10, 30)})
 		got, err := bed.Bot.PullRequest(t.Context(), pr.Ref)
-		check(t, err)
-		equal(t, "fork and author", []any{got.Fork, got.Author}, []any{true, "contributor"})
+		expect.NoError(t, err)
+		expect.Equal(t, "fork and author", []any{got.Fork, got.Author}, []any{true, "contributor"})
 		reviewThrough(t, bed, bed.Bot, pr, bed.BotLogin)
 	})
 }
@@ -186,13 +172,13 @@ func TestSubPathAndPrivateAuthority(t *testing.T) {
 	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git", TLS: true}, func(t *testing.T, bed *forgebed.Bed) {
 		pr, settings := openEdit(bed), bed.Settings(bed.BotToken)
 		target, err := forges.Open(settings, pr.URL+"/files#diff-1")
-		check(t, err)
-		equal(t, "ref", target.Ref, pr.Ref)
+		expect.NoError(t, err)
+		expect.Equal(t, "ref", target.Ref, pr.Ref)
 		reviewThrough(t, bed, target.Client, pr, bed.BotLogin)
 
 		settings.HTTPClient = &http.Client{}
 		target, err = forges.Open(settings, pr.URL)
-		check(t, err)
+		expect.NoError(t, err)
 		_, err = target.Client.PullRequest(t.Context(), pr.Ref)
 		wantError(t, err, nil, "SOTTO_CA_FILE")
 	})

@@ -9,6 +9,7 @@ import (
 
 	"sotto/forge"
 	"sotto/forge/github"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
@@ -25,7 +26,7 @@ func TestGitHubRefusesWhatIsOutsideTheDiff(t *testing.T) {
 		_, err := bed.Bot.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "fine"), bad))
 		wantError(t, err, forge.ErrRefused, cause)
 	}
-	equal(t, "comments", inline(t, bed.Other, pr), nil)
+	expect.Equal(t, "comments", inline(t, bed.Other, pr), nil)
 }
 
 func TestGitHubApp(t *testing.T) {
@@ -34,19 +35,19 @@ func TestGitHubApp(t *testing.T) {
 	id, key := bed.GitHub.AddApp("sotto", bed.FullName())
 	app := func(id int64, key string) *github.Client {
 		client, err := github.New(github.Config{URL: bed.URL, AppID: id, AppKey: key, HTTPClient: bed.GitHub.HTTPClient()})
-		check(t, err)
+		expect.NoError(t, err)
 		return client
 	}
 	for _, saved := range []string{key, strings.ReplaceAll(key, "\n", `\n`), strings.ReplaceAll(key, "\n", "\r\n"), "\ufeff" + key} {
 		login, err := app(id, saved).Login(ctx)
-		check(t, err)
-		equal(t, "login", login, "sotto[bot]")
+		expect.NoError(t, err)
+		expect.Equal(t, "login", login, "sotto[bot]")
 	}
 
 	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusBadGateway})
 	reviewThrough(t, bed, app(id, key), pr, "sotto[bot]")
 	mints := slices.DeleteFunc(bed.GitHub.Requests(), func(r fakegithub.Request) bool { return !strings.HasSuffix(r.Path, "/access_tokens") })
-	equal(t, "requests for a token, of which one failed", len(mints), 2)
+	expect.Equal(t, "requests for a token, of which one failed", len(mints), 2)
 
 	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusForbidden, Message: "This installation has been suspended"})
 	_, err := app(id, key).PullRequest(ctx, pr.Ref)
@@ -65,7 +66,7 @@ func TestGitHubReadOnlyJobToken(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := openEdit(bed)
 	client, err := github.New(github.Config{URL: bed.URL, Token: bed.GitHub.JobToken(bed.FullName(), true), JobToken: true})
-	check(t, err)
+	expect.NoError(t, err)
 	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
 	wantError(t, err, forge.ErrDenied, "pull_request_target")
 }
@@ -79,8 +80,8 @@ func TestGitHubRateLimits(t *testing.T) {
 
 	bed.GitHub.Inject(fakegithub.SecondaryLimit(http.StatusTooManyRequests, 0))
 	posted, err := bed.Bot.CreateComment(t.Context(), pr.Ref, "after a pause")
-	check(t, err)
+	expect.NoError(t, err)
 	comments, err := bed.Other.Comments(t.Context(), pr.Ref)
-	check(t, err)
-	equal(t, "conversation", comments, []forge.Comment{posted})
+	expect.NoError(t, err)
+	expect.Equal(t, "conversation", comments, []forge.Comment{posted})
 }

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"sotto/internal/config"
+	"sotto/internal/testbed/expect"
 	"sotto/review"
 )
 
@@ -20,8 +20,8 @@ type env = map[string]string
 func write(t *testing.T, dir, name, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, name)
-	check(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check(t, os.WriteFile(path, []byte(text), 0o600))
+	expect.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	expect.NoError(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
@@ -35,7 +35,7 @@ func tryLoad(t *testing.T, text string, vars env) (config.Settings, error) {
 func load(t *testing.T, text string, vars env) config.Settings {
 	t.Helper()
 	s, err := tryLoad(t, text, vars)
-	check(t, err)
+	expect.NoError(t, err)
 	return s
 }
 
@@ -50,7 +50,7 @@ func treeWith(name, text string) tree { return tree{fstest.MapFS{name: {Data: []
 func repository(t *testing.T, text string) config.Repository {
 	t.Helper()
 	repo, err := config.LoadRepository(t.Context(), treeWith(config.RepositoryFile, text))
-	check(t, err)
+	expect.NoError(t, err)
 	return repo
 }
 
@@ -61,22 +61,8 @@ func policyOf(s config.Settings) review.Policy {
 func preset(t *testing.T, name string) review.Policy {
 	t.Helper()
 	p, err := review.Preset(name)
-	check(t, err)
+	expect.NoError(t, err)
 	return p
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
-	}
 }
 
 // wantFault expects an error that is the user's to mend.

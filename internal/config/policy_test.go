@@ -4,18 +4,19 @@ import (
 	"testing"
 
 	"sotto/internal/config"
+	"sotto/internal/testbed/expect"
 )
 
 func TestPolicyComesFromEachSourceInTurn(t *testing.T) {
 	s := load(t, "review: {instructions: file, language: file, max_comments: 1, max_changed_lines: 1}",
 		env{"SOTTO_REVIEW_MAX_COMMENTS": "3", "SOTTO_REVIEW_MAX_CHANGED_LINES": "3"})
 	repo := repository(t, "review: {language: repository, max_comments: 2, max_changed_lines: 2, preset: deep}")
-	check(t, s.Set("review.max_changed_lines", "0"))
-	check(t, s.Set("review.preset", "fast"))
+	expect.NoError(t, s.Set("review.max_changed_lines", "0"))
+	expect.NoError(t, s.Set("review.preset", "fast"))
 
 	want := preset(t, "fast")
 	want.Instructions, want.Language, want.MaxComments, want.MaxChangedLines = "file", "repository", 3, 0
-	equal(t, "policy", s.Policy(repo, config.Subject{}, ""), want)
+	expect.Equal(t, "policy", s.Policy(repo, config.Subject{}, ""), want)
 }
 
 func TestOverrides(t *testing.T) {
@@ -45,23 +46,23 @@ review:
 		{config.Subject{Newcomer: is(false)}, "core/a.py", "regular"},
 		{config.Subject{}, "core/a.py", "base"},
 	} {
-		equal(t, c.path, config.Defaults().Policy(repo, c.subject, c.path).Instructions, c.want)
+		expect.Equal(t, c.path, config.Defaults().Policy(repo, c.subject, c.path).Instructions, c.want)
 	}
 }
 
 func TestTheForgeIsNotAskedWithoutNeed(t *testing.T) {
 	subject := config.Subject{Newcomer: func() bool { t.Error("asked"); return true }}
 	repo := repository(t, "review: {overrides: [{paths: a/, newcomer: true, preset: deep}]}")
-	equal(t, "policy", config.Defaults().Policy(repo, subject, "b/c.go"), preset(t, "balanced"))
+	expect.Equal(t, "policy", config.Defaults().Policy(repo, subject, "b/c.go"), preset(t, "balanced"))
 }
 
 func TestTheDeepLabel(t *testing.T) {
 	s := load(t, "model: small\ndeep_model: big\ndeep_label: careful\nreview: {preset: fast}", nil)
 	labelled := config.Subject{Labels: []string{"bug", "Careful"}}
-	equal(t, "models", []string{s.For(config.Subject{}).Model, s.For(labelled).Model}, []string{"small", "big"})
-	equal(t, "policy", s.Policy(config.Repository{}, labelled, ""), preset(t, "deep"))
-	check(t, s.Set("review.preset", "balanced"))
-	equal(t, "under a flag", s.Policy(config.Repository{}, labelled, ""), preset(t, "balanced"))
+	expect.Equal(t, "models", []string{s.For(config.Subject{}).Model, s.For(labelled).Model}, []string{"small", "big"})
+	expect.Equal(t, "policy", s.Policy(config.Repository{}, labelled, ""), preset(t, "deep"))
+	expect.NoError(t, s.Set("review.preset", "balanced"))
+	expect.Equal(t, "under a flag", s.Policy(config.Repository{}, labelled, ""), preset(t, "balanced"))
 }
 
 func TestARepositoryCannotSetTheOperatorsKeys(t *testing.T) {
@@ -77,11 +78,11 @@ func TestARepositoryCannotSetTheOperatorsKeys(t *testing.T) {
 
 func TestRepositoryFile(t *testing.T) {
 	repo := repository(t, "commands:\n  test: go test ./...\n  lint: make lint")
-	equal(t, "commands", []string{repo.Commands.Test, repo.Commands.Lint}, []string{"go test ./...", "make lint"})
+	expect.Equal(t, "commands", []string{repo.Commands.Test, repo.Commands.Lint}, []string{"go test ./...", "make lint"})
 
 	repo, err := config.LoadRepository(t.Context(), treeWith("README", ""))
-	check(t, err)
-	equal(t, "absent", repo, config.Repository{})
+	expect.NoError(t, err)
+	expect.Equal(t, "absent", repo, config.Repository{})
 
 	_, err = config.LoadRepository(t.Context(), treeWith(".sotto.yml", ""))
 	wantFault(t, err, "rename .sotto.yml to .sotto.yaml")

@@ -11,30 +11,31 @@ import (
 	"time"
 
 	"sotto/internal/config"
+	"sotto/internal/testbed/expect"
 	"sotto/review"
 )
 
 func TestFlagsOutrankVariablesWhichOutrankTheFile(t *testing.T) {
 	s := load(t, "model: file\nscreen_model: file\ndeep_model: file\nmodel_timeout: 90s\n",
 		env{"SOTTO_MODEL": "variable", "SOTTO_SCREEN_MODEL": "variable", "SOTTO_DEEP_MODEL": " "})
-	check(t, s.Set("model", "flag"))
-	equal(t, "models", []string{s.Model, s.ScreenModel, s.DeepModel}, []string{"flag", "variable", "file"})
-	equal(t, "timeout", s.ModelTimeout, 90*time.Second)
-	equal(t, "window", s.ContextWindow, config.Defaults().ContextWindow)
+	expect.NoError(t, s.Set("model", "flag"))
+	expect.Equal(t, "models", []string{s.Model, s.ScreenModel, s.DeepModel}, []string{"flag", "variable", "file"})
+	expect.Equal(t, "timeout", s.ModelTimeout, 90*time.Second)
+	expect.Equal(t, "window", s.ContextWindow, config.Defaults().ContextWindow)
 }
 
 func TestOllamaHostIsTheLastResort(t *testing.T) {
 	vars := env{"OLLAMA_HOST": "ollama.example"}
-	equal(t, "alone", load(t, "", vars).ModelURL, []string{"ollama.example"})
-	equal(t, "with a file", load(t, "model_url: file.example", vars).ModelURL, []string{"file.example"})
+	expect.Equal(t, "alone", load(t, "", vars).ModelURL, []string{"ollama.example"})
+	expect.Equal(t, "with a file", load(t, "model_url: file.example", vars).ModelURL, []string{"file.example"})
 }
 
 func TestFindingTheFile(t *testing.T) {
 	home := t.TempDir()
 	vars := env{"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": filepath.Join(home, "d"), "XDG_CACHE_HOME": filepath.Join(home, "c")}
 	s, err := config.Load("", getenv(vars))
-	check(t, err)
-	equal(t, "with none", []string{s.File, s.Model, s.DataDir, s.CacheDir},
+	expect.NoError(t, err)
+	expect.Equal(t, "with none", []string{s.File, s.Model, s.DataDir, s.CacheDir},
 		[]string{"", config.Defaults().Model, filepath.Join(home, "d", "sotto"), filepath.Join(home, "c", "sotto")})
 
 	write(t, home, "sotto/sotto.yml", "model: short")
@@ -43,14 +44,14 @@ func TestFindingTheFile(t *testing.T) {
 
 	model := func(path string) string {
 		s, err := config.Load(path, getenv(vars))
-		check(t, err)
+		expect.NoError(t, err)
 		return s.Model
 	}
 	write(t, home, "sotto/sotto.yaml", "model: usual")
-	equal(t, "in the config folder", model(""), "usual")
+	expect.Equal(t, "in the config folder", model(""), "usual")
 	vars["SOTTO_CONFIG"] = write(t, home, "variable.yaml", "model: variable")
-	equal(t, "by variable", model(""), "variable")
-	equal(t, "by flag", model(write(t, home, "flag.yaml", "model: flag")), "flag")
+	expect.Equal(t, "by variable", model(""), "variable")
+	expect.Equal(t, "by flag", model(write(t, home, "flag.yaml", "model: flag")), "flag")
 
 	_, err = config.Load(filepath.Join(home, "absent.yaml"), getenv(vars))
 	wantFault(t, err, "absent.yaml")
@@ -58,9 +59,9 @@ func TestFindingTheFile(t *testing.T) {
 
 func TestPathsStartAtTheFileOrAtHome(t *testing.T) {
 	home, err := os.UserHomeDir()
-	check(t, err)
+	expect.NoError(t, err)
 	s := load(t, "ca_file: certs/ca.pem\ndata_dir: ~/kept\ncache_dir: '~'", nil)
-	equal(t, "paths", []string{s.CAFile, s.DataDir, s.CacheDir},
+	expect.Equal(t, "paths", []string{s.CAFile, s.DataDir, s.CacheDir},
 		[]string{filepath.Join(filepath.Dir(s.File), "certs", "ca.pem"), filepath.Join(home, "kept"), home})
 }
 
@@ -68,12 +69,12 @@ func TestSecretsFromFiles(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"bare": "s3", "line": "s3\n", "notepad": "\uFEFFs3\r\n", "powershell": "\xff\xfes\x003\x00\r\x00\n\x00"} {
 		path := write(t, dir, name, text)
-		equal(t, name, load(t, "gitea_token: old", env{"SOTTO_GITEA_TOKEN_FILE": path}).GiteaToken, "s3")
+		expect.Equal(t, name, load(t, "gitea_token: old", env{"SOTTO_GITEA_TOKEN_FILE": path}).GiteaToken, "s3")
 	}
 	for _, text := range []string{"gitea_token_file: line", "gitea_token_file: line\ngitea_token: ''", "gitea_token: s3\ngitea_token_file: ''"} {
 		s, err := config.Load(write(t, dir, "sotto.yaml", text), getenv(nil))
-		check(t, err)
-		equal(t, text, s.GiteaToken, "s3")
+		expect.NoError(t, err)
+		expect.Equal(t, text, s.GiteaToken, "s3")
 	}
 	_, err := config.Load(write(t, dir, "sotto.yaml", "gitea_token: a\ngitea_token_file: line"), getenv(nil))
 	wantFault(t, err, ":2: set only one of gitea_token and gitea_token_file")
@@ -87,7 +88,7 @@ func TestASecretGivenAsItsFileIsNotEchoed(t *testing.T) {
 	_, fromFile := tryLoad(t, "github_app_key_file: "+secret, nil)
 	for _, err := range []error{fromVariable, fromFile} {
 		wantFault(t, err, "github_app_key_file: cannot read the file")
-		equal(t, "echoed", err != nil && strings.Contains(err.Error(), secret), false)
+		expect.Equal(t, "echoed", err != nil && strings.Contains(err.Error(), secret), false)
 	}
 }
 
@@ -102,12 +103,12 @@ func TestVariablesAsPeopleWriteThem(t *testing.T) {
 		"[Bb]in/,*.[oa]":      {"[Bb]in/", "*.[oa]"},
 		"[]":                  {},
 	} {
-		equal(t, text, policyOf(load(t, "review: {ignore: old}", env{"SOTTO_REVIEW_IGNORE": text})).Ignore, want)
+		expect.Equal(t, text, policyOf(load(t, "review: {ignore: old}", env{"SOTTO_REVIEW_IGNORE": text})).Ignore, want)
 	}
 	s := load(t, "", env{"SOTTO_MODEL": `"m:1"`, "SOTTO_REVIEW_INSTRUCTIONS": `"a" is not "b"`, "SOTTO_REVIEW_ALLOW": "[{path: a/, text: 'x, y'}]"})
-	equal(t, "model", s.Model, "m:1")
-	equal(t, "instructions", policyOf(s).Instructions, `"a" is not "b"`)
-	equal(t, "allow", policyOf(s).Allow, []review.Allowance{{Path: "a/", Text: "x, y"}})
+	expect.Equal(t, "model", s.Model, "m:1")
+	expect.Equal(t, "instructions", policyOf(s).Instructions, `"a" is not "b"`)
+	expect.Equal(t, "allow", policyOf(s).Allow, []review.Allowance{{Path: "a/", Text: "x, y"}})
 }
 
 func TestBadVariables(t *testing.T) {
@@ -128,18 +129,18 @@ func TestARefusedValueChangesNothing(t *testing.T) {
 	wantFault(t, s.Set("concurrency", "0"), "above 0")
 	wantFault(t, s.Set("review.min_confidence", "101"), "between 0 and 100")
 	wantFault(t, s.Set("review.preset", "quick"), "not a preset")
-	equal(t, "settings", s, config.Defaults())
+	expect.Equal(t, "settings", s, config.Defaults())
 }
 
 func TestCopiesDoNotShareFlags(t *testing.T) {
 	base := config.Defaults()
 	for range 3 { // An appended slice now has room to spare.
-		check(t, base.Set("review.max_comments", "1"))
+		expect.NoError(t, base.Set("review.max_comments", "1"))
 	}
 	a, b := base, base
-	check(t, a.Set("review.max_comments", "2"))
-	check(t, b.Set("review.max_comments", "3"))
-	equal(t, "caps", []int{policyOf(base).MaxComments, policyOf(a).MaxComments, policyOf(b).MaxComments}, []int{1, 2, 3})
+	expect.NoError(t, a.Set("review.max_comments", "2"))
+	expect.NoError(t, b.Set("review.max_comments", "3"))
+	expect.Equal(t, "caps", []int{policyOf(base).MaxComments, policyOf(a).MaxComments, policyOf(b).MaxComments}, []int{1, 2, 3})
 }
 
 func TestCAFile(t *testing.T) {
@@ -160,8 +161,8 @@ func TestCAFile(t *testing.T) {
 	if err := get(""); err == nil || !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("without the authority: %v", err)
 	}
-	check(t, get(write(t, dir, "ca.pem", cert)))
-	check(t, get(write(t, dir, "notepad.pem", "\uFEFF"+strings.ReplaceAll(cert, "\n", "\r\n"))))
+	expect.NoError(t, get(write(t, dir, "ca.pem", cert)))
+	expect.NoError(t, get(write(t, dir, "notepad.pem", "\uFEFF"+strings.ReplaceAll(cert, "\n", "\r\n"))))
 	wantFault(t, get(write(t, dir, "text.pem", "hello")), "holds no PEM certificate")
 	wantFault(t, get(filepath.Join(dir, "absent.pem")), "absent.pem")
 }

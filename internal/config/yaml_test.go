@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
 
@@ -16,7 +17,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want.Severity, want.Ignore = []models.Severity{models.Blocker, models.Minor}, []string{"*.snap", "généré/"}
 
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
-	check(t, err)
+	expect.NoError(t, err)
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(clean) }
 	for name, text := range map[string]string{
 		"clean":               clean,
@@ -30,14 +31,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"keys with no value":  clean + "  tone:\n  overrides:\n  preset:\n",
 		"JSON":                `{"review": {"max_changed_lines": 2500, "screen": false, "severity": ["blocker", "minor"], "ignore": ["*.snap", "généré/"]}}`,
 	} {
-		equal(t, name, policyOf(load(t, text, nil)), want)
+		expect.Equal(t, name, policyOf(load(t, text, nil)), want)
 	}
 }
 
 func TestTextStaysText(t *testing.T) {
 	s := load(t, "model: 1.10\ngitea_token: 007\nreview:\n  language: no\n  allow: {fingerprint: 12e3}", nil)
 	p := policyOf(s)
-	equal(t, "values", []string{s.Model, s.GiteaToken, p.Language, p.Allow[0].Fingerprint}, []string{"1.10", "007", "no", "12e3"})
+	expect.Equal(t, "values", []string{s.Model, s.GiteaToken, p.Language, p.Allow[0].Fingerprint}, []string{"1.10", "007", "no", "12e3"})
 }
 
 func TestFaultsNameTheirLineAndCause(t *testing.T) {

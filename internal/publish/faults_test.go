@@ -13,6 +13,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/publish"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/models"
 )
@@ -30,7 +31,7 @@ func TestRefusedCommentMovesToTheSummary(t *testing.T) {
 		req := s.request(s.at(3, "a"), s.at(5, "unwelcome"), s.at(7, "b"), outside)
 		s.post(picky, req, 2, 0, 2)
 		s.wantTitles("a", "b")
-		equal(t, "review", s.inline()[1].ReviewID, s.inline()[0].ReviewID)
+		expect.Equal(t, "review", s.inline()[1].ReviewID, s.inline()[0].ReviewID)
 		contains(t, s.summary().Body, "`a.go:5`", "unwelcome", "`old.go:1`", "outside the diff", "Mend it.")
 		s.post(picky, req, 0, 2, 2)
 	})
@@ -71,7 +72,7 @@ func TestHeadMoves(t *testing.T) {
 				t.Errorf("got %v", err)
 			}
 			s.wantTitles("earlier")
-			equal(t, "summary", s.summary(), before)
+			expect.Equal(t, "summary", s.summary(), before)
 		}
 	})
 }
@@ -86,7 +87,7 @@ func TestCreateThatFailedButLanded(t *testing.T) {
 		lossy := meddler{s.bed.Bot, func(_ forge.Review, create func() error) error { return lose(create) }, lose}
 		s.post(lossy, s.request(s.at(3, "a"), s.at(5, "b")), 2, 0, 0)
 		s.wantTitles("a", "b")
-		equal(t, "creates", creates, 2)
+		expect.Equal(t, "creates", creates, 2)
 	})
 }
 
@@ -108,14 +109,14 @@ func TestFailedCreates(t *testing.T) {
 			s.bed.GitHub.Inject(c.fault)
 			req := s.request(s.at(3, "a"))
 			_, err := publish.Post(t.Context(), s.bed.Bot, req)
-			equal(t, "failed", err != nil, c.advice != "")
+			expect.Equal(t, "failed", err != nil, c.advice != "")
 			contains(t, fmt.Sprint(err), c.advice)
-			equal(t, "creates", len(slices.DeleteFunc(s.bed.GitHub.Requests(), func(r fakegithub.Request) bool {
+			expect.Equal(t, "creates", len(slices.DeleteFunc(s.bed.GitHub.Requests(), func(r fakegithub.Request) bool {
 				return r.Method != http.MethodPost || !strings.HasSuffix(r.Path, "/reviews")
 			})), c.creates)
 
 			_, err = publish.Post(t.Context(), s.bed.Bot, req)
-			check(t, err)
+			expect.NoError(t, err)
 			s.wantTitles("a")
 		})
 	}
@@ -130,7 +131,7 @@ func TestRunOvertakenByAnother(t *testing.T) {
 			return cmp.Or(err, create())
 		}}
 		s.post(slow, s.request(s.at(3, "ours"), s.at(5, "only ours")), 1, 1, 0)
-		equal(t, "the rival's comments", rival.Posted, 1)
+		expect.Equal(t, "the rival's comments", rival.Posted, 1)
 		s.wantTitles("only ours", "rival's")
 		contains(t, s.summary().Body, "Found 2.")
 	})

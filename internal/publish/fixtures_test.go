@@ -4,13 +4,13 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"sotto/forge"
 	"sotto/internal/publish"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
 )
@@ -83,9 +83,9 @@ func (s *scene) request(findings ...models.Finding) publish.Request {
 func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) {
 	s.t.Helper()
 	result, err := publish.Post(s.t.Context(), f, req)
-	check(s.t, err)
-	equal(s.t, "posted, already there, moved", []int{result.Posted, result.AlreadyThere, result.MovedToSummary}, counts)
-	equal(s.t, "the summary's address", result.SummaryURL, s.summary().URL)
+	expect.NoError(s.t, err)
+	expect.Equal(s.t, "posted, already there, moved", []int{result.Posted, result.AlreadyThere, result.MovedToSummary}, counts)
+	expect.Equal(s.t, "the summary's address", result.SummaryURL, s.summary().URL)
 }
 
 // inline and conversation return the bot's comments, as another user sees them.
@@ -99,7 +99,7 @@ func (s *scene) conversation() []forge.Comment {
 
 func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
 	s.t.Helper()
-	check(s.t, err)
+	expect.NoError(s.t, err)
 	return slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.Author == s.bed.OtherLogin })
 }
 
@@ -120,7 +120,7 @@ func (s *scene) wantTitles(want ...string) {
 		titles = append(titles, strings.TrimPrefix(strings.Split(c.Body, "\n")[2], "**Major:** "))
 	}
 	slices.Sort(titles)
-	equal(s.t, "titles", titles, want)
+	expect.Equal(s.t, "titles", titles, want)
 }
 
 // A meddler passes each create to a function that may make it, or not.
@@ -166,20 +166,6 @@ func (reader) EditComment(context.Context, forge.Ref, int64, string) error { ret
 func (reader) DeleteComment(context.Context, forge.Ref, int64) error       { return forge.ErrDenied }
 func (reader) DeleteInlineComment(context.Context, forge.Ref, int64) error { return forge.ErrDenied }
 func (reader) DeleteReview(context.Context, forge.Ref, int64) error        { return forge.ErrDenied }
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
 
 func contains(t *testing.T, got string, wants ...string) {
 	t.Helper()

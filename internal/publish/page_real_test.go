@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -15,7 +16,7 @@ func TestAnotherUserSeesTheCommentInGiteasFilesTab(t *testing.T) {
 	f.Evidence = "Ask @maintainer about #1. ![x](pixel.png) <b>loud</b> ENDOFEVIDENCE"
 	s.post(s.bed.Bot, s.request(f), 1, 0, 0)
 	page, err := s.bed.Gitea.Page(t.Context(), s.bed.GiteaUser(s.bed.OtherLogin), s.URL+"/files")
-	check(t, err)
+	expect.NoError(t, err)
 
 	_, below, _ := strings.Cut(page, `data-line-num="7"`)
 	between, _, _ := strings.Cut(below, `data-line-num="8"`)

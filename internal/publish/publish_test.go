@@ -9,6 +9,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/publish"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
 )
@@ -29,10 +30,10 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		if s.bed.Kind == forges.Gitea {
 			start, block = 0, "```diff\n-step3()\n-step4()\n+mended()\n```"
 		}
-		equal(t, "lines", []int{got[0].StartLine, got[0].Line, got[1].StartLine, got[1].Line}, []int{start, 4, 0, 9})
-		equal(t, "review", got[1].ReviewID, got[0].ReviewID)
+		expect.Equal(t, "lines", []int{got[0].StartLine, got[0].Line, got[1].StartLine, got[1].Line}, []int{start, 4, 0, 9})
+		expect.Equal(t, "review", got[1].ReviewID, got[0].ReviewID)
 		contains(t, got[0].Body, "ranged", "It fails.", "Mend it.", block)
-		equal(t, "the summary's ID", s.summary().ID, first.ID)
+		expect.Equal(t, "the summary's ID", s.summary().ID, first.ID)
 		contains(t, s.summary().Body, "Found 2.", "2 major", "incomplete", "big.go")
 
 		s.post(reader{s.bed.Bot}, req, 0, 2, 0)
@@ -77,15 +78,15 @@ func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
 		forged := req
 		forged.Login = s.bed.OtherLogin
 		_, err := publish.Post(t.Context(), s.bed.Other, forged)
-		check(t, err)
+		expect.NoError(t, err)
 
 		s.post(s.bed.Bot, req, 1, 0, 0)
 		s.wantTitles("real")
 		inline, err := s.bed.Other.InlineComments(t.Context(), s.Ref)
-		check(t, err)
+		expect.NoError(t, err)
 		conversation, err := s.bed.Other.Comments(t.Context(), s.Ref)
-		check(t, err)
-		equal(t, "everyone's comments", []int{len(inline), len(conversation)}, []int{2, 2})
+		expect.NoError(t, err)
+		expect.Equal(t, "everyone's comments", []int{len(inline), len(conversation)}, []int{2, 2})
 	})
 }
 
@@ -95,9 +96,9 @@ func TestStoredMarkersAreRead(t *testing.T) {
 	f := s.at(3, "again")
 	body := fmt.Sprintf(`<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"fp":%q,"file":"0"}]} -->`+"\r\n\nold", f.Fingerprint)
 	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref, forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})
-	check(t, err)
+	expect.NoError(t, err)
 	_, err = s.bed.Bot.CreateComment(t.Context(), s.Ref, `<!-- sotto:v1 {"kind":"summary","head":"0"} -->`)
-	check(t, err)
+	expect.NoError(t, err)
 	s.post(s.bed.Bot, s.request(f), 0, 1, 0)
 }
 
@@ -115,8 +116,8 @@ func TestSuggestionNeedsItsExactLines(t *testing.T) {
 func TestTokenThatCannotNameItself(t *testing.T) {
 	s := onGitHub(t)
 	login, err := publish.Identify(t.Context(), s.bed.Bot, "ignored")
-	check(t, err)
-	equal(t, "a token's own word", login, s.bed.BotLogin)
+	expect.NoError(t, err)
+	expect.Equal(t, "a token's own word", login, s.bed.BotLogin)
 	job := s.bed.Client(s.bed.GitHub.JobToken(s.bed.FullName(), false))
 	if _, err = publish.Identify(t.Context(), job, ""); !errors.Is(err, forge.ErrNoIdentity) {
 		t.Fatalf("got %v", err)
@@ -126,10 +127,10 @@ func TestTokenThatCannotNameItself(t *testing.T) {
 	req := s.request(s.at(3, "once"))
 	_, err = publish.Post(t.Context(), job, req)
 	contains(t, fmt.Sprint(err), `set SOTTO_BOT_LOGIN to "github-actions[bot]"`)
-	equal(t, "comments left under the wrong name", len(s.inline())+len(s.conversation()), 0)
+	expect.Equal(t, "comments left under the wrong name", len(s.inline())+len(s.conversation()), 0)
 
 	req.Login, err = publish.Identify(t.Context(), job, "github-actions[bot]")
-	check(t, err)
+	expect.NoError(t, err)
 	s.post(job, req, 1, 0, 0)
 	s.post(job, req, 0, 1, 0)
 }

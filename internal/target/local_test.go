@@ -4,30 +4,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
 	"strings"
 	"testing"
 
 	"sotto/chunker"
 	"sotto/internal/config"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 )
 
 const onePatch = "--- a/a.go\n+++ b/a.go\n@@ -1 +1 @@\n-one\n+two\n"
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s: got %#v, want %#v", what, got, want)
-	}
-}
 
 func wantError(t *testing.T, err, kind error, text string) {
 	t.Helper()
@@ -39,9 +25,9 @@ func wantError(t *testing.T, err, kind error, text string) {
 func configured(t *testing.T, open func() (*Target, error)) *Target {
 	t.Helper()
 	target, err := open()
-	check(t, err)
-	t.Cleanup(func() { check(t, target.Close()) })
-	check(t, target.Configure(t.Context(), config.Defaults()))
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, target.Close()) })
+	expect.NoError(t, target.Configure(t.Context(), config.Defaults()))
 	return target
 }
 
@@ -66,7 +52,7 @@ func inBranch(t *testing.T) *gitrepo.Repo {
 func TestEachLocalTargetTakesPolicyFromTheTargetBranch(t *testing.T) {
 	repo := inBranch(t)
 	file := filepath.Join(t.TempDir(), "change.patch")
-	check(t, os.WriteFile(file, []byte(onePatch), 0o600))
+	expect.NoError(t, os.WriteFile(file, []byte(onePatch), 0o600))
 	for spec, want := range map[string][]string{
 		"":           {".sotto.yaml", "a.go", "sub/staged.go"},
 		"main..work": {".sotto.yaml", "a.go"},
@@ -75,20 +61,20 @@ func TestEachLocalTargetTakesPolicyFromTheTargetBranch(t *testing.T) {
 		file:         {"a.go"},
 	} {
 		target := configured(t, func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) })
-		equal(t, "files of "+spec, target.Paths(), want)
-		equal(t, "root of "+spec, target.Root(), repo.Dir)
-		equal(t, "policy of "+spec, []string{target.Input.Policy.Instructions, target.Input.FilePolicy("sub/x.go").Instructions}, []string{"main", "sub"})
+		expect.Equal(t, "files of "+spec, target.Paths(), want)
+		expect.Equal(t, "root of "+spec, target.Root(), repo.Dir)
+		expect.Equal(t, "policy of "+spec, []string{target.Input.Policy.Instructions, target.Input.FilePolicy("sub/x.go").Instructions}, []string{"main", "sub"})
 	}
 	staged := configured(t, func() (*Target, error) { return Staged(t.Context()) })
-	equal(t, "staged files", staged.Paths(), []string{"sub/staged.go"})
-	equal(t, "staged policy", staged.Input.Policy.Instructions, "main")
+	expect.Equal(t, "staged files", staged.Paths(), []string{"sub/staged.go"})
+	expect.Equal(t, "staged policy", staged.Input.Policy.Instructions, "main")
 }
 
 func TestSubjectsDescribeARange(t *testing.T) {
 	inBranch(t)
 	for spec, want := range map[string][]string{"HEAD": {"Count on", ""}, "main..": {"", "Set the policy\nCount on"}} {
 		change := configured(t, func() (*Target, error) { return Local(t.Context(), spec, nil) }).Input.Change
-		equal(t, spec, []string{change.Title, change.Description}, want)
+		expect.Equal(t, spec, []string{change.Title, change.Description}, want)
 	}
 }
 
@@ -96,7 +82,7 @@ func TestBadTargetsLeaveNothingBehind(t *testing.T) {
 	repo := inBranch(t)
 	repo.Write("sub/notes.txt", "no patch\n")
 	repo.Write("sub/huge.patch", "")
-	check(t, os.Truncate("huge.patch", chunker.MaxPatchBytes+1))
+	expect.NoError(t, os.Truncate("huge.patch", chunker.MaxPatchBytes+1))
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 
@@ -109,8 +95,8 @@ func TestBadTargetsLeaveNothingBehind(t *testing.T) {
 	_, err = Local(t.Context(), "huge.patch", nil)
 	wantError(t, err, ErrInput, "larger than the limit")
 	left, err := os.ReadDir(scratch)
-	check(t, err)
-	equal(t, "temporary files", len(left), 0)
+	expect.NoError(t, err)
+	expect.Equal(t, "temporary files", len(left), 0)
 }
 
 func TestOutsideARepository(t *testing.T) {
@@ -118,7 +104,7 @@ func TestOutsideARepository(t *testing.T) {
 	t.Chdir(dir)
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(dir))
 	target := configured(t, func() (*Target, error) { return Local(t.Context(), "-", strings.NewReader(onePatch)) })
-	equal(t, "files and root", append(target.Paths(), target.Root()), []string{"a.go", ""})
+	expect.Equal(t, "files and root", append(target.Paths(), target.Root()), []string{"a.go", ""})
 
 	_, err := Local(t.Context(), "", nil)
 	wantError(t, err, ErrInput, "name a patch file")

@@ -11,6 +11,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/config"
 	"sotto/internal/forges"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
@@ -37,14 +38,14 @@ func TestPullRequest(t *testing.T) {
 
 		target := pull(t, bed.Bot, pr)
 		change := target.Input.Change
-		equal(t, "files", target.Paths(), []string{"a.go", "sub/.sotto.yaml"})
-		equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
-		equal(t, "text", []string{change.Title, change.Description, change.Issue}, []string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
-		equal(t, "policy from the target's tip", target.Input.Policy.Instructions, "strict")
+		expect.Equal(t, "files", target.Paths(), []string{"a.go", "sub/.sotto.yaml"})
+		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
+		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue}, []string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
+		expect.Equal(t, "policy from the target's tip", target.Input.Policy.Instructions, "strict")
 
 		merged := bed.OpenFromFork(nil, files{"b.go": "b\n"})
 		merged.Merge()
-		equal(t, "policy once the author is known", pull(t, bed.Bot, pr).Input.Policy.Instructions, "")
+		expect.Equal(t, "policy once the author is known", pull(t, bed.Bot, pr).Input.Policy.Instructions, "")
 		_, err := PullRequest(t.Context(), forges.Target{Client: bed.Bot, Ref: merged.Ref}, config.Settings{CacheDir: t.TempDir()})
 		wantError(t, err, ErrInput, "already merged")
 	})
@@ -58,9 +59,9 @@ func TestATokenWithFewRightsStillGetsAReview(t *testing.T) {
 		bed.GitHub.Inject(fakegithub.Fault{PathSuffix: suffix, Status: http.StatusForbidden})
 	}
 	target := pull(t, bed.Bot, pr)
-	equal(t, "files and issue", append(target.Paths(), target.Input.Change.Issue), []string{"a.go", ""})
+	expect.Equal(t, "files and issue", append(target.Paths(), target.Input.Change.Issue), []string{"a.go", ""})
 	// A second request would succeed, and find the merged one.
-	equal(t, "newcomer, asked once", []bool{target.Subject.Newcomer(), target.Subject.Newcomer()}, []bool{true, true})
+	expect.Equal(t, "newcomer, asked once", []bool{target.Subject.Newcomer(), target.Subject.Newcomer()}, []bool{true, true})
 }
 
 // meddler acts between the forge's answer and the fetch.
@@ -84,7 +85,7 @@ func TestAPushDuringTheFetchIsFollowed(t *testing.T) {
 			pr.Push(files{"b.go": "b\n"})
 		}
 	}}, pr)
-	equal(t, "head and files", append(target.Paths(), target.PullRequest.HeadSHA), []string{"a.go", "b.go", pr.Head()})
+	expect.Equal(t, "head and files", append(target.Paths(), target.PullRequest.HeadSHA), []string{"a.go", "b.go", pr.Head()})
 }
 
 func TestAHeadThatGitLacksIsNeverReviewed(t *testing.T) {
@@ -118,6 +119,6 @@ func TestLinkedIssue(t *testing.T) {
 		"Fixes https://example.org/issues/4":   0,
 	} {
 		pr := forge.PullRequest{Ref: forge.Ref{Owner: "team", Repo: "app", Number: 7}, URL: home + "/pulls/7", Body: body}
-		equal(t, body, linkedIssue(pr), want)
+		expect.Equal(t, body, linkedIssue(pr), want)
 	}
 }
