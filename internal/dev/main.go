@@ -35,7 +35,7 @@ func run(command string) error {
 	case "linters":
 		err = w.prepare(ctx, w.programs(tools.Linters()))
 	case "testbed":
-		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.LlamaServer()), w.model(testModel(), testOllama)...))
+		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.Postgres(), tools.LlamaServer()), w.model(testModel(), testOllama)...))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))
 	default:

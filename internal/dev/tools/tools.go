@@ -36,6 +36,16 @@ func Servers() Set {
 	}
 }
 
+// Postgres returns PostgreSQL and its clients.
+func Postgres() Set {
+	return Set{
+		Name:     "postgres",
+		Packages: []string{"postgresql=18.6"},
+		Programs: []string{"initdb", "postgres", "createdb", "psql", "pg_dump", "pg_restore"},
+		Download: 42 * format.MegaByte, Disk: 350 * format.MegaByte,
+	}
+}
+
 // LlamaServer returns llama.cpp's server.
 func LlamaServer() Set {
 	return Set{

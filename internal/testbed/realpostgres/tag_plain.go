@@ -1,0 +1,5 @@
+//go:build !real
+
+package realpostgres
+
+const withPostgres = false
