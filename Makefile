@@ -26,8 +26,9 @@ lint: dev
 	$(TOOLS)/ruff check scripts
 	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --config-file scripts/pyproject.toml scripts
-	$(TOOLS)/shellcheck .ci/run
+	$(TOOLS)/shellcheck .ci/run deploy/check.sh
 	$(TOOLS)/actionlint -config-file deploy/actionlint.yaml -shellcheck $(TOOLS)/shellcheck deploy/*-actions.yml
+	PATH="$$PWD/$(TOOLS):$$PATH" deploy/check.sh
 	go mod tidy -diff
 
 bench:

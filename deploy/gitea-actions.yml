@@ -9,9 +9,10 @@ on:
 
 # Gitea honours permissions and concurrency from 1.26. Before that, keep the runner's capacity at 1.
 permissions:
-  contents: read # covers failed checks too: Gitea has no checks or statuses permission
+  contents: read # covers failed checks too
   issues: write # the summary is an issue comment
   pull-requests: write
+  statuses: write # Gitea 1.26 ignores this: for a status, SOTTO_GITEA_TOKEN must be that of an account with write access
 
 concurrency:
   group: sotto-${{ github.event.pull_request.number }}

@@ -12,7 +12,7 @@ permissions:
   issues: read # the linked issue, and the author's earlier pull requests
   pull-requests: write
   checks: read # failed check runs
-  statuses: read # failed commit statuses
+  statuses: write # the review's own status, and failed ones
 
 concurrency:
   group: sotto-${{ github.event.pull_request.number }}

@@ -68,12 +68,12 @@ func Converter() Set {
 
 // Linters returns the linters, and the libraries whose types mypy reads.
 func Linters() Set {
-	linters := []string{"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0"}
+	linters := []string{"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0", "docker-compose=5.5.1"}
 	return Set{
 		Name:     "linters",
 		Packages: append(linters, Converter().Packages...),
-		Programs: []string{"golangci-lint", "actionlint", "shellcheck", "ruff", "mypy"},
-		Download: 125 * format.MegaByte, Disk: 800 * format.MegaByte,
+		Programs: []string{"golangci-lint", "actionlint", "shellcheck", "ruff", "mypy", "docker-compose"},
+		Download: 135 * format.MegaByte, Disk: 870 * format.MegaByte,
 	}
 }
 

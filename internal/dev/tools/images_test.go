@@ -1,0 +1,33 @@
+package tools
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"sotto/internal/testbed/expect"
+)
+
+func TestComposeRunsTheVersionsThatAreTested(t *testing.T) {
+	files, err := filepath.Glob("../../../deploy/compose*.yaml")
+	expect.NoError(t, err)
+	var compose []byte
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		expect.NoError(t, err)
+		compose = append(compose, text...)
+	}
+	for _, pkg := range slices.Concat(Servers().Packages, Postgres().Packages) {
+		pin := strings.Split(strings.Replace(pkg, "postgresql", "postgres", 1), "=")
+		images := regexp.MustCompile(`image: \S*`+pin[0]+`:([^-\s]+)`).FindAllSubmatch(compose, -1)
+		if len(images) == 0 {
+			t.Errorf("no Compose file has an image of %s", pin[0])
+		}
+		for _, image := range images {
+			expect.Equal(t, "the tag of "+pin[0], string(image[1]), pin[1])
+		}
+	}
+}
