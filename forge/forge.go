@@ -6,6 +6,7 @@ package forge
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Errors that an adapter wraps, for callers to test with errors.Is.
@@ -46,6 +47,8 @@ type PullRequest struct {
 	// BaseSHA is a commit of the target branch, not always the merge base.
 	BaseBranch, BaseSHA string
 	HeadBranch, HeadSHA string
+	// Updated moves with a push, an edit or a comment.
+	Updated time.Time
 }
 
 // An Issue is the text of one.
@@ -56,17 +59,41 @@ type Issue struct {
 // A Comment stands in a pull request's conversation or, if it has a Path, on
 // its code.
 type Comment struct {
-	ID     int64
-	Author string
-	Body   string
-	URL    string
+	ID      int64
+	Author  string
+	Body    string
+	URL     string
+	Created time.Time
 	// ReviewID is the review that an inline comment belongs to.
 	ReviewID int64
 	Path     string
 	// StartLine and Line are new-side numbers, inclusive. StartLine is 0 for a
 	// single line, and both are 0 where the forge no longer gives a place.
 	StartLine, Line int
+	// Thread is the ID of the first comment in an inline comment's thread, which
+	// may be its own.
+	Thread int64
 }
+
+// A Status is what a commit shows of one check on it.
+type Status struct {
+	// Name tells the check from others. A later status replaces one of its name.
+	Name  string
+	State State
+	// Description is cut to what the forge takes. URL may be empty.
+	Description, URL string
+}
+
+// A State is how a check stands.
+type State string
+
+// The states of a check. Failure is a verdict, and Error the lack of one.
+const (
+	Pending State = "pending"
+	Success State = "success"
+	Failure State = "failure"
+	Error   State = "error"
+)
 
 // A Review is a batch of inline comments that neither approves nor blocks.
 type Review struct {

@@ -3,14 +3,29 @@ package gitea
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"net/url"
 	"slices"
 
 	"code.gitea.io/gitea/modules/structs"
 
 	"sotto/forge"
+	"sotto/forge/internal/statuses"
 	"sotto/forge/internal/transport"
 )
+
+// SetStatus sets a commit's status, with a description of at most 255 characters.
+func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, status forge.Status) error {
+	err := statuses.Check(sha, status)
+	if err == nil {
+		err = c.call(ctx, http.MethodPost, "/repos/"+fullName(ref)+"/statuses/"+sha, map[string]string{
+			"context": status.Name, "state": string(status.State),
+			"description": statuses.Describe(status.Description, 255), "target_url": status.URL,
+		}, nil)
+	}
+	err = transport.Advise(err, "a status needs write access to the repository, and the scope write:repository", http.StatusForbidden)
+	return transport.Wrap(err, "set the status of %.10s on %s", sha, ref)
+}
 
 // FailedChecks returns the statuses of a commit whose latest state is a failure
 // or an error. Gitea Actions reports its jobs as statuses, with no annotations.

@@ -46,7 +46,7 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: config, base: base}
-	c.http = &http.Client{Transport: transport.New(transport.Options{API: base, HTTPClient: config.HTTPClient, Advise: c.advise})}
+	c.http = &http.Client{Transport: transport.New(transport.Options{API: base, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable})}
 	return c, nil
 }
 
@@ -84,15 +84,26 @@ func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequ
 	if err := c.call(ctx, http.MethodGet, pullPath(ref), nil, &pr); err != nil {
 		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
 	}
-	if pr.Base == nil || pr.Head == nil || pr.Head.Sha == "" {
+	if !hasHead(pr) {
 		return forge.PullRequest{}, fmt.Errorf("read pull request %s: Gitea gave no head commit; check that its page opens", ref)
 	}
+	return pullRequest(ref, pr), nil
+}
+
+func hasHead(pr structs.PullRequest) bool {
+	return pr.Base != nil && pr.Head != nil && pr.Head.Sha != ""
+}
+
+func pullRequest(ref forge.Ref, pr structs.PullRequest) forge.PullRequest {
 	out := forge.PullRequest{
 		Ref: ref, URL: pr.HTMLURL, Title: pr.Title, Body: pr.Body, Author: login(pr.Poster),
 		Open: pr.State == structs.StateOpen, Draft: pr.Draft, Merged: pr.HasMerged,
 		Fork:       pr.Head.RepoID != pr.Base.RepoID,
 		BaseBranch: pr.Base.Ref, BaseSHA: pr.Base.Sha,
 		HeadBranch: pr.Head.Ref, HeadSHA: pr.Head.Sha,
+	}
+	if pr.Updated != nil {
+		out.Updated = pr.Updated.UTC()
 	}
 	if out.BaseSHA == "" { // The target branch has been deleted.
 		out.BaseSHA = pr.MergeBase
@@ -102,7 +113,7 @@ func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequ
 			out.Labels = append(out.Labels, label.Name)
 		}
 	}
-	return out, nil
+	return out
 }
 
 // Issue returns the text of an issue.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"code.gitea.io/gitea/modules/structs"
@@ -32,7 +31,7 @@ func (c *Client) HasMerged(ctx context.Context, ref forge.Ref, author string) (b
 			}
 		}
 		seen += len(rows)
-		if total, err := strconv.Atoi(header.Get("X-Total-Count")); len(rows) == 0 || err == nil && seen >= total {
+		if len(rows) == 0 || complete(header, seen) {
 			break
 		}
 	}

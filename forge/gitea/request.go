@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -96,13 +97,23 @@ func list[T any](ctx context.Context, c *Client, path string, id func(T) int64) 
 				all = append(all, row)
 			}
 		}
-		total, err := strconv.Atoi(header.Get("X-Total-Count"))
-		if len(all) == before || err == nil && len(all) >= total {
+		if len(all) == before || complete(header, len(all)) {
 			return all, nil
 		}
 	}
 	return nil, transport.ErrEndlessList
 }
+
+// complete reports whether that many rows are all that a list says it has.
+func complete(header http.Header, rows int) bool {
+	total, err := strconv.Atoi(header.Get("X-Total-Count"))
+	return err == nil && rows >= total
+}
+
+var harmless = regexp.MustCompile(`/(?:statuses/[0-9a-f]{40,}|comments/\d+/(?:reactions|resolve))$`)
+
+// repeatable reports whether it is harmless to send a POST twice.
+func repeatable(req *http.Request) bool { return harmless.MatchString(req.URL.Path) }
 
 func lacksScope(err error) bool {
 	var e *transport.StatusError

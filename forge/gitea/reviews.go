@@ -1,6 +1,7 @@
 package gitea
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -16,30 +17,55 @@ import (
 
 // InlineComments returns the published comments on the code, oldest first.
 // Their lines are those at the time of writing: Gitea does not move them.
+// Gitea records no parent, so a thread is all on one path, side and line.
 func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	rows, err := c.inlineRows(ctx, ref)
+	var comments []forge.Comment
+	for _, row := range rows {
+		comments = append(comments, forge.Comment{
+			ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC(),
+			ReviewID: row.ReviewID, Path: row.Path, Thread: row.thread,
+			Line: int(row.LineNum), //nolint:gosec // A line number is far from overflowing.
+		})
+	}
+	return comments, err
+}
+
+type inlineRow struct {
+	structs.PullReviewComment
+	thread int64
+}
+
+// inlineRows returns the published comments on the code, oldest first.
+func (c *Client) inlineRows(ctx context.Context, ref forge.Ref) ([]inlineRow, error) {
 	all, err := c.listReviews(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	var comments []forge.Comment
+	var rows []inlineRow
 	for _, review := range all {
 		if review.State == structs.ReviewStatePending || review.CodeCommentsCount == 0 {
 			continue
 		}
-		var rows []structs.PullReviewComment
-		err := c.call(ctx, http.MethodGet, reviewPath(ref, review.ID)+"/comments", nil, &rows)
+		var found []inlineRow
+		err := c.call(ctx, http.MethodGet, reviewPath(ref, review.ID)+"/comments", nil, &found)
 		if err != nil && !errors.Is(err, forge.ErrNotFound) { // It may have been deleted since the listing.
 			return nil, transport.Wrap(err, "list the inline comments on %s", ref)
 		}
-		for _, row := range rows {
-			comments = append(comments, forge.Comment{
-				ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL,
-				ReviewID: review.ID, Path: row.Path,
-				Line: int(row.LineNum), //nolint:gosec // A line number is far from overflowing.
-			})
-		}
+		rows = append(rows, found...)
 	}
-	return reviews.OldestFirst(comments), nil
+	slices.SortFunc(rows, func(a, b inlineRow) int { return cmp.Compare(a.ID, b.ID) })
+	type place struct {
+		path             string
+		newLine, oldLine uint64
+	}
+	first := map[place]int64{}
+	for i, row := range rows {
+		at := place{row.Path, row.LineNum, row.OldLineNum}
+		first[at] = cmp.Or(first[at], row.ID)
+		rows[i].thread = first[at]
+	}
+	return rows, nil
 }
 
 // CreateReview publishes a review that neither approves nor blocks, and
@@ -47,11 +73,16 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 // is placed on its last line. Gitea accepts any line, and resolves it against
 // the current head whatever the commit: the caller must check both.
 func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error) {
-	options := structs.CreatePullReviewOptions{Event: structs.ReviewStateComment, Body: review.Body, CommitID: review.Commit}
+	var comments []structs.CreatePullReviewComment
 	for _, inline := range review.Comments {
-		options.Comments = append(options.Comments,
-			structs.CreatePullReviewComment{Path: inline.Path, Body: inline.Body, NewLineNum: int64(inline.Line)})
+		comments = append(comments, structs.CreatePullReviewComment{Path: inline.Path, Body: inline.Body, NewLineNum: int64(inline.Line)})
 	}
+	return c.submit(ctx, ref, review, structs.ReviewStateComment, comments...)
+}
+
+// submit publishes a review of any kind, with its comments in Gitea's form.
+func (c *Client) submit(ctx context.Context, ref forge.Ref, review forge.Review, kind structs.ReviewStateType, comments ...structs.CreatePullReviewComment) (int64, error) {
+	options := structs.CreatePullReviewOptions{Event: kind, Body: review.Body, CommitID: review.Commit, Comments: comments}
 	clearPending := func(ctx context.Context) error { return c.clearPending(ctx, ref) }
 	return reviews.Create(ctx, review, clearPending, func() (int64, error) {
 		var created structs.PullReview

@@ -7,12 +7,14 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	gh "github.com/google/go-github/v62/github"
 
 	"sotto/forge"
 	"sotto/forge/internal/transport"
+	"sotto/forge/internal/webhook"
 )
 
 // An app signs in as a GitHub App, and as its installation on each repository.
@@ -22,12 +24,12 @@ type app struct {
 	rest   *gh.Client // signed as the App itself
 
 	mu        sync.Mutex
-	installed map[string]installation // by repository
+	installed map[string]*installation // by repository or organisation
 }
 
 type installation struct {
 	tokens *ghinstallation.Transport
-	rest   *gh.Client
+	worked atomic.Bool // a call has succeeded
 }
 
 func newApp(api *url.URL, next http.RoundTripper, id int64, key string) (*app, error) {
@@ -41,7 +43,7 @@ func newApp(api *url.URL, next http.RoundTripper, id int64, key string) (*app, e
 		return nil, errors.New("the GitHub App's key is not an RSA private key in PEM form; use the contents of the .pem file that GitHub issued")
 	}
 	signer.BaseURL = api.String()
-	return &app{api: api, signer: signer, rest: restClient(api, signer), installed: map[string]installation{}}, nil
+	return &app{api: api, signer: signer, rest: restClient(api, signer), installed: map[string]*installation{}}, nil
 }
 
 func (a *app) login(ctx context.Context) (string, error) {
@@ -52,39 +54,125 @@ func (a *app) login(ctx context.Context) (string, error) {
 	return self.GetSlug() + "[bot]", nil
 }
 
-func (a *app) installation(ctx context.Context, ref forge.Ref) (installation, error) {
-	name := strings.ToLower(ref.Owner + "/" + ref.Repo)
+func cacheKey(ref forge.Ref) string { return strings.ToLower(webhook.Scope(ref)) }
+
+func (a *app) installation(ctx context.Context, ref forge.Ref) (*installation, error) {
+	name := cacheKey(ref)
 	a.mu.Lock()
-	known, ok := a.installed[name]
+	known := a.installed[name]
 	a.mu.Unlock()
-	if ok {
+	if known != nil {
 		return known, nil
 	}
-	found, _, err := a.rest.Apps.FindRepositoryInstallation(ctx, ref.Owner, ref.Repo)
-	if err != nil {
-		return installation{}, transport.Wrap(err, "find GitHub App %d on %s", a.signer.AppID(), name)
+	var found *gh.Installation
+	var err error
+	options := &gh.InstallationTokenOptions{}
+	if ref.Repo == "" {
+		found, _, err = a.rest.Apps.FindOrganizationInstallation(ctx, ref.Owner)
+	} else {
+		found, _, err = a.rest.Apps.FindRepositoryInstallation(ctx, ref.Owner, ref.Repo)
+		// The token, which git is given too, opens this one repository.
+		options.Repositories = []string{ref.Repo}
 	}
-	// An installation writes to its signer, so each has a copy.
-	signer := *a.signer
-	tokens := ghinstallation.NewFromAppsTransport(&signer, found.GetID())
-	// The token, which git is given too, opens this one repository.
-	tokens.InstallationTokenOptions = &gh.InstallationTokenOptions{Repositories: []string{ref.Repo}}
-	known = installation{tokens: tokens, rest: restClient(a.api, tokens)}
+	if err != nil {
+		return nil, transport.Wrap(err, "find GitHub App %d on %s", a.signer.AppID(), name)
+	}
+	known = &installation{tokens: a.tokens(found.GetID(), options)}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.installed[name] = known
 	return known, nil
 }
 
-func (a *app) token(ctx context.Context, ref forge.Ref) (string, error) {
-	installed, err := a.installation(ctx, ref)
-	if err != nil {
-		return "", err
-	}
-	token, err := installed.tokens.Token(ctx)
-	return token, transport.Wrap(err, "get a token for %s/%s", ref.Owner, ref.Repo)
+func (a *app) tokens(id int64, options *gh.InstallationTokenOptions) *ghinstallation.Transport {
+	// An installation writes to its signer, so each has a copy.
+	signer := *a.signer
+	tokens := ghinstallation.NewFromAppsTransport(&signer, id)
+	tokens.InstallationTokenOptions = options
+	return tokens
 }
 
-// mintsToken reports whether a request asks for an installation token, which
-// it is harmless to do twice.
-func mintsToken(req *http.Request) bool { return strings.HasSuffix(req.URL.Path, "/access_tokens") }
+// with calls use with a repository's tokens. If one is refused or cannot be had,
+// it forgets the installation; and if that had worked before, it tries once
+// more, since the App may have been installed anew.
+func (a *app) with(ctx context.Context, ref forge.Ref, use func(*ghinstallation.Transport) error) error {
+	for first := true; ; first = false {
+		installed, err := a.installation(ctx, ref)
+		if err != nil {
+			return err
+		}
+		if err = use(installed.tokens); err == nil {
+			installed.worked.Store(true)
+		}
+		if !refused(err) {
+			return err
+		}
+		a.mu.Lock()
+		if a.installed[cacheKey(ref)] == installed {
+			delete(a.installed, cacheKey(ref))
+		}
+		a.mu.Unlock()
+		if !first || !installed.worked.Load() {
+			return err
+		}
+	}
+}
+
+func refused(err error) bool {
+	var minting *ghinstallation.HTTPError
+	if errors.As(err, &minting) {
+		return errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRefused)
+	}
+	return transport.HasStatus(err, http.StatusUnauthorized)
+}
+
+// signedFor signs requests as the App's installation on a repository.
+type signedFor struct {
+	app *app
+	ref forge.Ref
+}
+
+func (s signedFor) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	err = s.app.with(req.Context(), s.ref, func(tokens *ghinstallation.Transport) (err error) {
+		attempt := req.Clone(req.Context())
+		if req.GetBody != nil {
+			if attempt.Body, err = req.GetBody(); err != nil {
+				return err
+			}
+		}
+		resp, err = tokens.RoundTrip(attempt) //nolint:bodyclose // It is the caller's to close.
+		return err
+	})
+	return resp, err
+}
+
+func (a *app) token(ctx context.Context, ref forge.Ref) (token string, err error) {
+	err = a.with(ctx, ref, func(tokens *ghinstallation.Transport) (err error) {
+		token, err = tokens.Token(ctx)
+		return transport.Wrap(err, "get a token for %s/%s", ref.Owner, ref.Repo)
+	})
+	return token, err
+}
+
+// repositories lists those of every installation that is not suspended.
+func (a *app) repositories(ctx context.Context) ([]*gh.Repository, error) {
+	installations, err := list(func(page gh.ListOptions) ([]*gh.Installation, *gh.Response, error) {
+		return a.rest.Apps.ListInstallations(ctx, &page)
+	})
+	if err != nil {
+		return nil, err
+	}
+	var all []*gh.Repository
+	for _, found := range installations {
+		if found.SuspendedAt != nil {
+			continue
+		}
+		namesOnly := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}}
+		rows, err := installedOn(ctx, restClient(a.api, a.tokens(found.GetID(), namesOnly)))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, rows...)
+	}
+	return all, nil
+}

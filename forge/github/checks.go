@@ -10,8 +10,31 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"sotto/forge"
+	"sotto/forge/internal/statuses"
 	"sotto/forge/internal/transport"
 )
+
+// SetStatus sets a commit's status, with a description of at most 140 characters.
+func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, status forge.Status) error {
+	const action = "set the status of %.10s on %s"
+	if err := statuses.Check(sha, status); err != nil {
+		return transport.Wrap(err, action, sha, ref)
+	}
+	rest, err := c.restFor(ctx, ref)
+	if err != nil {
+		return err
+	}
+	row := &gh.RepoStatus{Context: &status.Name, State: gh.String(string(status.State)), Description: gh.String(statuses.Describe(status.Description, 140))}
+	if status.URL != "" {
+		row.TargetURL = &status.URL
+	}
+	needs := "a status needs write access, with the permission Commit statuses: write or the classic scope repo:status"
+	if c.config.JobToken {
+		needs = "give the job `permissions: statuses: write` (Commit statuses: write)"
+	}
+	_, _, err = rest.Repositories.CreateStatus(ctx, ref.Owner, ref.Repo, sha, row)
+	return transport.Wrap(needing(ctx, rest, ref, err, needs), action, sha, ref)
+}
 
 // FailedChecks returns the statuses and check runs of a commit whose latest
 // result is a failure. Each kind needs a right of its own, and a token that
@@ -21,7 +44,7 @@ func (c *Client) FailedChecks(ctx context.Context, ref forge.Ref, sha string) ([
 	if err != nil {
 		return nil, err
 	}
-	statuses, statusErr := failedStatuses(ctx, rest, ref, sha)
+	failed, statusErr := failedStatuses(ctx, rest, ref, sha)
 	if statusErr != nil && !errors.Is(statusErr, forge.ErrDenied) {
 		return nil, statusErr
 	}
@@ -33,7 +56,7 @@ func (c *Client) FailedChecks(ctx context.Context, ref forge.Ref, sha string) ([
 	case hidden && statusErr != nil:
 		return nil, fmt.Errorf("%w; to read checks, it also needs Checks: read or Commit statuses: read", statusErr)
 	}
-	checks := slices.Concat(statuses, runs)
+	checks := slices.Concat(failed, runs)
 	slices.SortStableFunc(checks, func(a, b forge.Check) int { return strings.Compare(a.Name, b.Name) })
 	return checks, nil
 }

@@ -80,7 +80,9 @@ func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int6
 }
 
 func comment(row *gh.IssueComment) forge.Comment {
-	return forge.Comment{ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL()}
+	return forge.Comment{
+		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(), Created: row.GetCreatedAt().UTC(),
+	}
 }
 
 // list reads a list to its end. Only the page number is taken from a Link

@@ -1,4 +1,4 @@
-// Package github reads and comments on pull requests through the REST API of
+// Package github reads and comments on pull requests through the API of
 // GitHub or GitHub Enterprise Server.
 package github
 
@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
@@ -51,7 +52,7 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: config, web: web, api: api}
-	next := transport.New(transport.Options{API: api, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: mintsToken})
+	next := transport.New(transport.Options{API: api, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable})
 	c.rest = restClient(api, next)
 	switch {
 	case config.AppID != 0 || config.AppKey != "":
@@ -89,8 +90,20 @@ func (c *Client) restFor(ctx context.Context, ref forge.Ref) (*gh.Client, error)
 	if c.app == nil {
 		return c.rest, nil
 	}
-	installed, err := c.app.installation(ctx, ref)
-	return installed.rest, err
+	if _, err := c.app.installation(ctx, ref); err != nil {
+		return nil, err
+	}
+	return restClient(c.api, signedFor{c.app, ref}), nil
+}
+
+var harmless = regexp.MustCompile(`/(?:access_tokens|graphql|statuses/[0-9a-f]{40,}|comments/\d+/reactions)$`)
+
+// repeatable reports whether it is harmless to send a POST twice.
+func repeatable(req *http.Request) bool { return harmless.MatchString(req.URL.Path) }
+
+// notAPerson reports whether a call failed because the token is an installation's.
+func notAPerson(err error) bool {
+	return transport.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "not accessible by")
 }
 
 // URL returns the address of the home page, without a final slash.
@@ -112,7 +125,7 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	}
 	user, _, err := c.rest.Users.Get(ctx, "")
 	switch {
-	case transport.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "not accessible by"):
+	case notAPerson(err):
 		return "", fmt.Errorf("%w; set SOTTO_BOT_LOGIN to the name that its comments carry, such as my-app[bot]", forge.ErrNoIdentity)
 	case err != nil:
 		return "", transport.Wrap(err, "ask %s whose token this is", c.web)
@@ -132,21 +145,26 @@ func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequ
 	if err != nil {
 		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
 	}
-	base, head := pr.GetBase(), pr.GetHead()
-	if head.GetSHA() == "" {
+	if pr.GetHead().GetSHA() == "" {
 		return forge.PullRequest{}, fmt.Errorf("read pull request %s: GitHub gave no head commit; check that its page opens", ref)
 	}
+	return pullRequest(ref, pr), nil
+}
+
+func pullRequest(ref forge.Ref, pr *gh.PullRequest) forge.PullRequest {
+	base, head := pr.GetBase(), pr.GetHead()
 	out := forge.PullRequest{
 		Ref: ref, URL: pr.GetHTMLURL(), Title: pr.GetTitle(), Body: pr.GetBody(), Author: pr.GetUser().GetLogin(),
 		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Merged: pr.GetMerged(),
 		Fork:       head.GetRepo().GetID() != base.GetRepo().GetID(),
 		BaseBranch: base.GetRef(), BaseSHA: base.GetSHA(),
 		HeadBranch: head.GetRef(), HeadSHA: head.GetSHA(),
+		Updated: pr.GetUpdatedAt().UTC(),
 	}
 	for _, label := range pr.Labels {
 		out.Labels = append(out.Labels, label.GetName())
 	}
-	return out, nil
+	return out
 }
 
 // Issue returns the text of an issue.

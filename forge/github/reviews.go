@@ -48,8 +48,8 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 
 func inlineComment(row *gh.PullRequestComment) forge.Comment {
 	c := forge.Comment{
-		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
-		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(),
+		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(), Created: row.GetCreatedAt().UTC(),
+		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(), Thread: cmp.Or(row.GetInReplyTo(), row.GetID()),
 	}
 	if row.GetSide() != oldSide && row.GetSubjectType() != "file" {
 		c.Line = row.GetLine()
@@ -64,13 +64,18 @@ func inlineComment(row *gh.PullRequestComment) forge.Comment {
 // returns its ID. It discards any pending review of the same account. If one
 // comment lies outside the diff's hunks, the whole review is forge.ErrRefused.
 func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error) {
+	return c.submit(ctx, ref, review, reviewRequest(review))
+}
+
+// submit publishes a review of any kind, given also in GitHub's form.
+func (c *Client) submit(ctx context.Context, ref forge.Ref, review forge.Review, request *gh.PullRequestReviewRequest) (int64, error) {
 	rest, err := c.restFor(ctx, ref)
 	if err != nil {
 		return 0, err
 	}
 	clearOwn := func(ctx context.Context) error { return clearPending(ctx, rest, ref) }
 	return reviews.Create(ctx, review, clearOwn, func() (int64, error) {
-		created, _, err := rest.PullRequests.CreateReview(ctx, ref.Owner, ref.Repo, ref.Number, reviewRequest(review))
+		created, _, err := rest.PullRequests.CreateReview(ctx, ref.Owner, ref.Repo, ref.Number, request)
 		if err == nil && created.GetState() == statePending {
 			err = reviews.ErrPending
 		}
@@ -113,18 +118,23 @@ func (c *Client) DeleteReview(ctx context.Context, ref forge.Ref, id int64) erro
 	return nil
 }
 
-// pendingReviews returns the account's own: GitHub shows nobody else's.
-func pendingReviews(ctx context.Context, rest *gh.Client, ref forge.Ref) ([]int64, error) {
+func listReviews(ctx context.Context, rest *gh.Client, ref forge.Ref) ([]*gh.PullRequestReview, error) {
 	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestReview, *gh.Response, error) {
 		return rest.PullRequests.ListReviews(ctx, ref.Owner, ref.Repo, ref.Number, &page)
 	})
+	return rows, transport.Wrap(err, "list the reviews of %s", ref)
+}
+
+// pendingReviews returns the account's own: GitHub shows nobody else's.
+func pendingReviews(ctx context.Context, rest *gh.Client, ref forge.Ref) ([]int64, error) {
+	rows, err := listReviews(ctx, rest, ref)
 	var ids []int64
 	for _, row := range rows {
 		if row.GetState() == statePending {
 			ids = append(ids, row.GetID())
 		}
 	}
-	return ids, transport.Wrap(err, "list the reviews of %s", ref)
+	return ids, err
 }
 
 func clearPending(ctx context.Context, rest *gh.Client, ref forge.Ref) error {

@@ -95,7 +95,7 @@ func FromActions(s Settings) (Target, bool, error) {
 	if !ok {
 		return Target{}, true, usagef("GITHUB_REPOSITORY is not of the form owner/name; give the pull request's URL")
 	}
-	return all[at].target(ref), true, nil
+	return all[at].Target(ref), true, nil
 }
 
 // An event is the little that both forges' payloads have in common.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"sotto/forge"
 )
@@ -39,6 +40,25 @@ type Client interface {
 	EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error
 	DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error
 	DeleteReview(ctx context.Context, ref forge.Ref, id int64) error
+
+	React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error
+	Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error
+	Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
+	Resolve(ctx context.Context, ref forge.Ref, thread int64) error
+
+	SetStatus(ctx context.Context, ref forge.Ref, sha string, status forge.Status) error
+	RequestChanges(ctx context.Context, ref forge.Ref, head, body string) error
+	ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
+	Lift(ctx context.Context, ref forge.Ref, id int64, why string) error
+
+	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
+	Repositories(ctx context.Context) ([]forge.Ref, error)
+	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
+
+	PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) (id int64, existed bool, err error)
+	TestHook(ctx context.Context, scope forge.Ref, id int64) error
+	DeleteHook(ctx context.Context, scope forge.Ref, id int64) error
 }
 
 // Settings are the operator's choices that concern forges.
@@ -80,7 +100,8 @@ type Account struct {
 	botLogin string
 }
 
-func (a Account) target(ref forge.Ref) Target {
+// Target returns the way to a pull request on this forge.
+func (a Account) Target(ref forge.Ref) Target {
 	return Target{Client: a.Client, Ref: ref, BotLogin: a.botLogin, HasToken: a.HasToken}
 }
 

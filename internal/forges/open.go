@@ -23,30 +23,38 @@ func IsURL(target string) bool {
 // Open returns the pull request at an address as copied from a browser or the
 // API. An address on a server that is not configured is an ErrSettings.
 func Open(s Settings, prURL string) (Target, error) {
-	u, err := url.Parse(strings.TrimSpace(prURL))
-	if err != nil || !IsURL(prURL) || u.Hostname() == "" {
-		return Target{}, usagef("that is not a web address; give one like https://github.com/owner/repo/pull/7")
+	account, path, err := locate(s, prURL, "https://github.com/owner/repo/pull/7")
+	if err != nil {
+		return Target{}, err
+	}
+	ref, ok := parseRef(path)
+	if !ok {
+		return Target{}, account.notAPullRequest(path)
+	}
+	return account.Target(ref), nil
+}
+
+// locate returns the forge that an address is on, and the path below it.
+func locate(s Settings, address, example string) (Account, string, error) {
+	u, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || !IsURL(address) || u.Hostname() == "" {
+		return Account{}, "", usagef("that is not a web address; give one like %s", example)
 	}
 	if u.User != nil {
-		return Target{}, usagef("the address holds a user name or a password; remove it, and set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
+		return Account{}, "", usagef("the address holds a user name or a password; remove it, and set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
 	}
 	all, _, err := accounts(s)
 	if err != nil {
-		return Target{}, err
+		return Account{}, "", err
 	}
 	// Of two forges on one host, the one with the longer path is the closer match.
 	slices.SortStableFunc(all, func(a, b Account) int { return len(b.URL) - len(a.URL) })
 	for _, account := range all {
-		path, ok := account.below(u)
-		if !ok {
-			continue
+		if path, ok := account.below(u); ok {
+			return account, path, nil
 		}
-		if ref, ok := parseRef(path); ok {
-			return account.target(ref), nil
-		}
-		return Target{}, account.notAPullRequest(path)
 	}
-	return Target{}, notConfigured(u, all)
+	return Account{}, "", notConfigured(u, all)
 }
 
 // below returns what follows the account's own address in u.
@@ -59,9 +67,16 @@ func (a Account) below(u *url.URL) (string, bool) {
 	return rest, ok && (rest == "" || rest[0] == '/')
 }
 
+var nameLetters = regexp.MustCompile(`^[\w.-]{1,100}$`)
+
+// validName reports whether an owner or a repository could have that name.
+func validName(name string) bool {
+	return nameLetters.MatchString(name) && strings.Trim(name, ".") != ""
+}
+
 func parseRef(path string) (forge.Ref, bool) {
 	m := pullPath.FindStringSubmatch(path)
-	if m == nil || strings.Trim(m[1], ".") == "" || strings.Trim(m[2], ".") == "" {
+	if m == nil || !validName(m[1]) || !validName(m[2]) {
 		return forge.Ref{}, false
 	}
 	number, err := strconv.Atoi(m[3])

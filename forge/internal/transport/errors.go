@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -41,7 +42,7 @@ func newStatusError(req *http.Request, resp *http.Response) *StatusError {
 	e := &StatusError{
 		Status:  resp.StatusCode,
 		Write:   req.Method != http.MethodGet,
-		Message: printable(message(resp), req),
+		Message: Printable(message(resp), req),
 	}
 	wait, told := retryAfter(resp.Header)
 	spent := resp.Header.Get(headerRemaining) == "0"
@@ -96,8 +97,8 @@ func message(resp *http.Response) string {
 	return strings.Trim(strings.Join(parts, ": "), ": ")
 }
 
-// printable makes a server's text one short line, without the request's token.
-func printable(text string, req *http.Request) string {
+// Printable makes a server's text one short line, without the request's token.
+func Printable(text string, req *http.Request) string {
 	if _, token, _ := strings.Cut(req.Header.Get("Authorization"), " "); token != "" {
 		text = strings.ReplaceAll(text, token, "[token]")
 	}
@@ -144,6 +145,16 @@ func (e *StatusError) Unwrap() error {
 func HasStatus(err error, status int) bool {
 	var e *StatusError
 	return errors.As(err, &e) && e.Status == status && !e.limited
+}
+
+// Advise replaces the advice of an answer that has one of the statuses, for a
+// call that needs a right of its own. It must come before Wrap.
+func Advise(err error, advice string, statuses ...int) error {
+	var e *StatusError
+	if errors.As(err, &e) && slices.Contains(statuses, e.Status) {
+		e.advice = advice
+	}
+	return err
 }
 
 // explain adds advice to a failure that brought no answer.

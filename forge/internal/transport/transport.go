@@ -72,7 +72,7 @@ type guard struct {
 func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	if address.Origin(req.URL) != address.Origin(g.api) {
 		return nil, fmt.Errorf("%w: it leads from %s to %s; if the forge has moved, configure its new address",
-			errElsewhere, address.Origin(g.api), printable(address.Origin(req.URL), req))
+			errElsewhere, address.Origin(g.api), Printable(address.Origin(req.URL), req))
 	}
 	resp, err := g.next.RoundTrip(req)
 	if err != nil {

@@ -1,0 +1,45 @@
+package forge
+
+import "errors"
+
+// ErrSignature means that a delivery is unsigned, or signed with another secret.
+var ErrSignature = errors.New("bad webhook signature")
+
+// An EventKind says what a webhook delivery told of.
+type EventKind string
+
+// The kinds of event. Later versions may add more.
+const (
+	// EventOther is anything that is not about a pull request's review.
+	EventOther EventKind = "other"
+	// EventTest is what a forge sends when asked to try a webhook.
+	EventTest EventKind = "test"
+	// EventChanged is for a pull request that was opened, reopened, closed or
+	// pushed to, or whose title, base, labels or state as a draft changed.
+	EventChanged EventKind = "changed"
+	// EventReviewRequested names a Reviewer.
+	EventReviewRequested EventKind = "review_requested"
+	// EventComment is for a new comment, in the conversation or on the code.
+	EventComment EventKind = "comment"
+	// EventReview is for a submitted review. Its inline comments are not shown.
+	EventReview EventKind = "review"
+	// EventThread is for a thread that was resolved or opened again.
+	EventThread EventKind = "thread"
+)
+
+// An Event is a webhook delivery. It says where to look, and holds no address.
+type Event struct {
+	Kind EventKind
+	// Name is the forge's own, with its action, as in "pull_request.assigned".
+	Name string
+	// Ref has no Number unless the event is about a pull request, and no Repo
+	// if it is about a whole organisation.
+	Ref      Ref
+	Sender   string
+	Reviewer string
+	// Body is the text of a comment.
+	Body string
+}
+
+// A Hook is a webhook that sends every event that is not an EventOther.
+type Hook struct{ URL, Secret string }

@@ -1,0 +1,75 @@
+package gitea
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"code.gitea.io/gitea/modules/structs"
+
+	"sotto/forge"
+	"sotto/forge/internal/transport"
+)
+
+// React adds a reaction, such as "eyes", "+1" or "confused", to a comment of
+// either kind. Doing it again changes nothing.
+func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error {
+	err := c.call(ctx, http.MethodPost, commentPath(ref, to.ID)+"/reactions", structs.EditReactionOption{Reaction: reaction}, nil)
+	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
+}
+
+// Reply answers in the conversation or, for an inline comment, with a review of
+// head on the same path, side and line, which Gitea shows in that thread.
+func (c *Client) Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error {
+	if to.Path == "" {
+		_, err := c.CreateComment(ctx, ref, body)
+		return err
+	}
+	reply := structs.CreatePullReviewComment{Path: to.Path, Body: body, NewLineNum: int64(to.Line)}
+	if to.Line == 0 { // A forge.Comment has no line on the old side.
+		rows, err := c.inlineRows(ctx, ref)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(rows, func(row inlineRow) bool { return row.ID == to.ID })
+		if at < 0 {
+			return fmt.Errorf("reply to comment %d on %s: %w", to.ID, ref, forge.ErrNotFound)
+		}
+		reply.OldLineNum = int64(rows[at].OldLineNum) //nolint:gosec // A line number is far from overflowing.
+	}
+	_, err := c.submit(ctx, ref, forge.Review{Commit: head}, structs.ReviewStateComment, reply)
+	return err
+}
+
+// Resolvers says who resolved each thread that is resolved. The conversation
+// shows each review's part of a thread with a button of its own: any of them
+// counts, and the newest part names the resolver.
+func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
+	rows, err := c.inlineRows(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	resolvers := map[int64]string{}
+	for _, row := range rows {
+		if row.Resolver != nil {
+			resolvers[row.thread] = row.Resolver.UserName
+		}
+	}
+	return resolvers, nil
+}
+
+// Resolve marks a thread as resolved. It returns errors.ErrUnsupported on
+// Forgejo, and on Gitea before 1.26.
+func (c *Client) Resolve(ctx context.Context, ref forge.Ref, thread int64) error {
+	err := c.call(ctx, http.MethodPost, fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread), nil, nil)
+	if transport.HasStatus(err, http.StatusNotFound) || transport.HasStatus(err, http.StatusMethodNotAllowed) {
+		// If the comment is there, what is missing is the endpoint.
+		if err = c.call(ctx, http.MethodGet, commentPath(ref, thread), nil, nil); err == nil {
+			err = fmt.Errorf("it takes Gitea 1.26: %w", errors.ErrUnsupported)
+		}
+	}
+	err = transport.Advise(err, "resolving needs write access to the repository, and the scope write:repository", http.StatusForbidden)
+	return transport.Wrap(err, "resolve thread %d on %s", thread, ref)
+}

@@ -1,0 +1,145 @@
+// Package webhook holds the steps of reading a delivery that both forges need.
+package webhook
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"sotto/forge"
+)
+
+// Verify checks, in constant time, that signature is the HMAC-SHA256 of data in
+// hexadecimal. Its errors wrap forge.ErrSignature.
+func Verify(data []byte, signature, secret string) error {
+	switch {
+	case secret == "":
+		return fmt.Errorf("%w: there is no secret to check it with", forge.ErrSignature)
+	case signature == "":
+		return fmt.Errorf("%w: the delivery is unsigned; give the webhook a secret", forge.ErrSignature)
+	}
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write(data)
+	if given, err := hex.DecodeString(signature); err != nil || !hmac.Equal(given, mac.Sum(nil)) {
+		return fmt.Errorf("%w: the webhook has another secret, or a proxy changed the body", forge.ErrSignature)
+	}
+	return nil
+}
+
+// Unwrap returns the document in a form's one field, and any other body as it is.
+func Unwrap(body []byte) []byte {
+	if field, ok := bytes.CutPrefix(body, []byte("payload=")); ok {
+		if document, err := url.QueryUnescape(string(field)); err == nil {
+			return []byte(document)
+		}
+	}
+	return body
+}
+
+type account struct{ Login string }
+
+// A Payload is the little that is read of either forge's document.
+type Payload struct {
+	Action        string
+	Before, After string
+	Changes       struct{ Title, Base, Ref *struct{} }
+	Comment       struct{ Body string }
+	PullRequest   struct{ Number int } `json:"pull_request"`
+	Issue         struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	Repository struct {
+		Name  string
+		Owner account
+	}
+	Organization, Sender account
+	Reviewer             account `json:"requested_reviewer"`
+}
+
+// Parse reads the document of the event that a header names. The adapter's
+// classify gets that name with the action, as in "pull_request.opened".
+func Parse(name string, document []byte, classify func(name string, p *Payload) forge.EventKind) (forge.Event, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(document), []byte("{")) {
+		return forge.Event{}, errors.New("the delivery is not a JSON object")
+	}
+	var p Payload
+	// Other events may use the same keys for other things, which is no fault.
+	var shape *json.UnmarshalTypeError
+	if err := json.Unmarshal(document, &p); err != nil && !errors.As(err, &shape) {
+		return forge.Event{}, fmt.Errorf("the delivery is not JSON: %w", err)
+	}
+	if p.Action != "" {
+		name += "." + p.Action
+	}
+	event := forge.Event{Kind: classify(name, &p), Name: word(name, 64), Ref: p.ref(), Sender: word(p.Sender.Login, maxName)}
+	switch {
+	case event.Kind == forge.EventOther, event.Kind == forge.EventTest:
+	case shape != nil:
+		return forge.Event{}, fmt.Errorf("the %s delivery has the wrong type of value at %s", event.Name, shape.Field)
+	case event.Ref.Number == 0:
+		return forge.Event{}, fmt.Errorf("the %s delivery has no valid owner, repository name and pull request number", event.Name)
+	case event.Kind == forge.EventComment:
+		event.Body = p.Comment.Body
+	case event.Kind == forge.EventReviewRequested:
+		event.Reviewer = word(p.Reviewer.Login, maxName)
+	}
+	return event, nil
+}
+
+// ref goes as far as the payload is valid: owner, repository, pull request.
+func (p *Payload) ref() forge.Ref {
+	owner, number := cmp.Or(p.Repository.Owner.Login, p.Organization.Login), p.PullRequest.Number
+	if p.Issue.PullRequest != nil {
+		number = p.Issue.Number
+	}
+	switch {
+	case !validName(owner):
+		return forge.Ref{}
+	case !validName(p.Repository.Name):
+		return forge.Ref{Owner: owner}
+	}
+	return forge.Ref{Owner: owner, Repo: p.Repository.Name, Number: max(number, 0)}
+}
+
+const maxName = 100
+
+var nameLetters = regexp.MustCompile(`^[\w.-]+$`)
+
+func validName(name string) bool {
+	return len(name) <= maxName && nameLetters.MatchString(name) && strings.Trim(name, ".") != ""
+}
+
+// word makes text safe for a log: visible ASCII, and at most limit bytes.
+func word(text string, limit int) string {
+	return strings.Map(func(r rune) rune {
+		if r <= ' ' || r >= unicode.MaxASCII {
+			return '?'
+		}
+		return r
+	}, text[:min(len(text), limit)])
+}
+
+// Check refuses a hook that could deliver nothing that Verify would pass.
+func Check(hook forge.Hook) error {
+	u, err := url.Parse(hook.URL)
+	switch {
+	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
+		return fmt.Errorf("%w: a webhook's address must look like https://sotto.example.com/webhook", forge.ErrRefused)
+	case hook.Secret == "":
+		return fmt.Errorf("%w: a webhook needs a secret", forge.ErrRefused)
+	}
+	return nil
+}
+
+// Scope names a repository or an organisation in an error.
+func Scope(ref forge.Ref) string { return strings.TrimSuffix(ref.Owner+"/"+ref.Repo, "/") }
