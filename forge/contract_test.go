@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"sotto/forge"
 	"sotto/internal/forges"
@@ -107,7 +108,8 @@ func TestReadsPullRequestAndIssue(t *testing.T) {
 		if len(got.BaseSHA) != 40 || got.BaseSHA == got.HeadSHA {
 			t.Errorf("base is %q", got.BaseSHA)
 		}
-		got.Title, got.BaseSHA = strings.TrimPrefix(got.Title, "WIP: "), ""
+		wantRecent(t, "updated", got.Updated)
+		got.Title, got.BaseSHA, got.Updated = strings.TrimPrefix(got.Title, "WIP: "), "", time.Time{}
 		expect.Equal(t, "pull request", got, forge.PullRequest{
 			Ref: pr.Ref, URL: pr.URL, Title: "Mend “it”", Body: "Closes #2", Author: bed.OtherLogin, Labels: []string{"needs review"},
 			Open: true, Draft: true, BaseBranch: "main", HeadBranch: "change-1", HeadSHA: pr.Head(),

@@ -3,6 +3,8 @@
 package forge_test
 
 import (
+	"fmt"
+	"net/http"
 	"testing"
 
 	"sotto/forge"
@@ -27,6 +29,60 @@ func TestGiteaScopes(t *testing.T) {
 	_, err = client.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "fresh")))
 	expect.NoError(t, err)
 	expect.Equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
+}
+
+func TestGiteaTeamsThatOnlyRead(t *testing.T) {
+	bed := forgebed.NewGitea(t, forgebed.Options{})
+	ctx, app := t.Context(), forge.Ref{Owner: bed.Organisation(), Repo: "app"}
+	call := func(method, path string, in, out any) {
+		t.Helper()
+		expect.NoError(t, bed.Gitea.API(ctx, bed.GiteaUser(bed.OtherLogin), method, path, in, out))
+	}
+	// team makes one as the web form does, with a new account in it.
+	team := func(right string) (members, login string) {
+		user, err := bed.Gitea.AddUser(ctx, bed.Repo+"-"+right)
+		expect.NoError(t, err)
+		var made struct{ ID int64 }
+		call(http.MethodPost, "/orgs/"+app.Owner+"/teams", map[string]any{
+			"name": right, "includes_all_repositories": true, "units_map": map[string]string{"repo.code": right, "repo.pulls": right},
+		}, &made)
+		members = fmt.Sprintf("/teams/%d/members/", made.ID)
+		call(http.MethodPut, members+user.Login, nil, nil)
+		return members, user.Login
+	}
+	writing, writer := team("write")
+	expect.Equal(t, "with no team that reads", writers(t, bed.Bot, app, bed.OtherLogin, writer, "contributor"), []string{bed.OtherLogin, writer})
+
+	reading, reader := team("read")
+	_, err := bed.Bot.CanWrite(ctx, app, reader)
+	wantError(t, err, forge.ErrDenied, "read:organization")
+	all := []string{bed.OtherLogin, writer, bed.BotLogin, reader, "contributor"}
+	expect.Equal(t, "asked by the owner", writers(t, bed.Other, app, all...), all[:3])
+
+	token, err := bed.Gitea.AddToken(ctx, bed.GiteaUser(bed.BotLogin), "write:repository", "read:user", "read:organization")
+	expect.NoError(t, err)
+	for _, member := range []string{writing + bed.BotLogin, reading + bed.BotLogin, reading + writer, reading + bed.OtherLogin} {
+		call(http.MethodPut, member, nil, nil)
+	}
+	expect.Equal(t, "asked by a member", writers(t, bed.Client(token), app, all...), all[:3])
+}
+
+// PutHook replaces a hook for this reason.
+func TestGiteaEditKeepsAHooksSecret(t *testing.T) {
+	bed := forgebed.NewGitea(t, forgebed.Options{})
+	in := newInbox(t, bed)
+	id, _, err := bed.Other.PutHook(t.Context(), repoOf(bed), in.Hook)
+	expect.NoError(t, err)
+	bed.API(bed.OtherToken, http.MethodPatch, fmt.Sprint("/hooks/", id), map[string]any{
+		"events": []string{"pull_request"}, "config": map[string]string{"secret": "another"}, "authorization_header": "Bearer for-a-proxy",
+	}, nil)
+	in.await("signed with the first secret", forge.Event{Kind: forge.EventChanged, Ref: openEdit(bed).Ref, Sender: bed.OtherLogin})
+
+	id, _, err = bed.Other.PutHook(t.Context(), repoOf(bed), in.Hook)
+	expect.NoError(t, err)
+	var hook map[string]any
+	bed.API(bed.OtherToken, http.MethodGet, fmt.Sprint("/hooks/", id), nil, &hook)
+	expect.Equal(t, "header of the new hook", hook["authorization_header"], "Bearer for-a-proxy")
 }
 
 func TestGiteaAdministratorKeepsOthersDrafts(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"sotto/forge"
 	"sotto/forge/github"
+	"sotto/internal/forges"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
@@ -60,6 +61,32 @@ func TestGitHubApp(t *testing.T) {
 	wantError(t, err, nil, "contents of the .pem file")
 	_, err = github.New(github.Config{AppKey: key})
 	wantError(t, err, nil, "numeric ID")
+}
+
+func TestGitHubAppOutlivesItsInstallation(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	ctx, pr := t.Context(), openEdit(bed)
+	id, key := bed.GitHub.AddApp("sotto", bed.FullName())
+	app, err := github.New(github.Config{URL: bed.URL, AppID: id, AppKey: key})
+	expect.NoError(t, err)
+	for _, body := range []string{"before", "after"} {
+		posted, err := app.CreateComment(ctx, pr.Ref, body)
+		expect.NoError(t, err)
+		expect.Equal(t, "body", posted.Body, body)
+		bed.GitHub.ReinstallApp(id)
+	}
+	// The next installation is gone before it has given a token.
+	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Before: func() { bed.GitHub.ReinstallApp(id) }})
+	_, err = app.PullRequest(ctx, pr.Ref)
+	wantError(t, err, forge.ErrNotFound, "App is installed")
+	reviewThrough(t, bed, app, pr, "sotto[bot]")
+
+	bed.Organisation()
+	for _, client := range []forges.Client{app, bed.Client(bed.GitHub.JobToken(bed.FullName(), true))} {
+		repos, err := client.Repositories(ctx)
+		expect.NoError(t, err)
+		expect.Equal(t, "repositories", repos, []forge.Ref{repoOf(bed)})
+	}
 }
 
 func TestGitHubReadOnlyJobToken(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -26,10 +27,11 @@ type identity struct {
 }
 
 type app struct {
-	id    int64
-	slug  string
-	key   *rsa.PublicKey
-	repos []string
+	id           int64
+	slug         string
+	key          *rsa.PublicKey
+	repos        []string
+	installation int64
 }
 
 // AddUser creates an account and returns its personal token.
@@ -56,7 +58,7 @@ func (s *Server) AddApp(slug string, fullNames ...string) (int64, string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := s.nextID()
-	s.apps[id] = &app{id: id, slug: slug, key: &key.PublicKey, repos: fullNames}
+	s.apps[id] = &app{id: id, slug: slug, key: &key.PublicKey, repos: fullNames, installation: s.nextID()}
 	return id, string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}))
 }
 
@@ -106,7 +108,7 @@ func (who *identity) canRead(repo *repository) bool {
 	case who.installation:
 		return slices.Contains(who.repos, repo.fullName())
 	}
-	return who.login == repo.owner || slices.Contains(repo.readers, who.login)
+	return repo.role(who.login) != "none"
 }
 
 func (who *identity) canComment(repo *repository) bool {
@@ -135,8 +137,20 @@ func (s *Server) getApp(c *call) reply {
 	return ok(object{"id": c.who.app.id, "slug": c.who.app.slug})
 }
 
-// installationOffset keeps an installation's ID apart from its App's.
-const installationOffset = 1000
+// ReinstallApp gives an App a new installation, and revokes the old one's tokens.
+func (s *Server) ReinstallApp(id int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.apps[id].installation = s.nextID()
+	maps.DeleteFunc(s.tokens, func(_ string, who *identity) bool { return who.login == s.apps[id].slug+"[bot]" })
+}
+
+func (s *Server) listInstallations(c *call) reply {
+	if c.who.app == nil {
+		return unauthenticated()
+	}
+	return s.paged(c, []object{{"id": c.who.app.installation}})
+}
 
 func (s *Server) getInstallation(c *call) reply {
 	if c.who.app == nil {
@@ -145,14 +159,14 @@ func (s *Server) getInstallation(c *call) reply {
 	if repo := s.findRepo(c.Request); repo == nil || !slices.Contains(c.who.app.repos, repo.fullName()) {
 		return notFound()
 	}
-	return ok(object{"id": c.who.app.id + installationOffset})
+	return ok(object{"id": c.who.app.installation})
 }
 
 func (s *Server) mintToken(c *call) reply {
 	if c.who.app == nil {
 		return unauthenticated()
 	}
-	if c.number("id") != c.who.app.id+installationOffset {
+	if c.number("id") != c.who.app.installation {
 		return notFound()
 	}
 	var in struct {

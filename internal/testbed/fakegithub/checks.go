@@ -3,9 +3,14 @@ package fakegithub
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
-type status struct{ commit, State, Context, Description string }
+type status struct {
+	id                                  int64
+	commit, State, Context, Description string
+	URL                                 string `json:"target_url"`
+}
 
 // A CheckRun is the result of a job. Conclusion is empty while it runs.
 type CheckRun struct {
@@ -28,28 +33,40 @@ func (s *Server) AddCheckRun(fullName string, run CheckRun) {
 	repo.checkRuns = append(repo.checkRuns, run)
 }
 
-func createStatus(c *call) reply {
-	in := status{commit: c.PathValue("sha")}
-	if !c.decode(&in) || !slices.Contains([]string{"error", "failure", "pending", "success"}, in.State) {
+func (s *Server) createStatus(c *call) reply {
+	in := status{id: s.nextID(), commit: c.PathValue("sha")}
+	switch {
+	case !c.who.canWrite(c.repo):
+		return notFound()
+	case !c.decode(&in) || !slices.Contains([]string{"error", "failure", "pending", "success"}, in.State):
 		return invalid("State is not included in the list")
+	case utf8.RuneCountInString(in.Description) > 140:
+		return invalid("Description is too long (maximum is 140 characters)")
 	}
-	c.repo.statuses = slices.DeleteFunc(c.repo.statuses, func(old status) bool { return old.commit == in.commit && old.Context == in.Context })
 	c.repo.statuses = append(c.repo.statuses, in)
 	return created(in.json())
 }
 
 func (st status) json() object {
-	return object{"state": st.State, "context": st.Context, "description": st.Description}
+	return object{"id": st.id, "state": st.State, "context": st.Context, "description": st.Description, "target_url": st.URL}
 }
 
-func (s *Server) combinedStatus(c *call) reply {
+// statusRows returns a commit's statuses, newest first: all, or each name's latest.
+func statusRows(c *call, all bool) []object {
 	var rows []object
-	for _, st := range c.repo.statuses {
-		if st.commit == c.PathValue("sha") {
-			rows = append(rows, st.json())
+	seen := map[string]bool{}
+	for _, st := range slices.Backward(c.repo.statuses) {
+		if st.commit == c.PathValue("sha") && (all || !seen[st.Context]) {
+			rows, seen[st.Context] = append(rows, st.json()), true
 		}
 	}
-	return s.pagedUnder("statuses", c, rows)
+	return rows
+}
+
+func (s *Server) listStatuses(c *call) reply { return s.paged(c, statusRows(c, true)) }
+
+func (s *Server) combinedStatus(c *call) reply {
+	return s.pagedUnder("statuses", c, statusRows(c, false))
 }
 
 func (s *Server) listCheckRuns(c *call) reply {

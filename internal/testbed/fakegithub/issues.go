@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -17,18 +18,19 @@ type issue struct {
 	number              int
 	title, body, author string
 	closed              bool
+	updated             time.Time
 	comments            []*comment
 	pull                *pull // nil for a plain issue
 }
 
 type pull struct {
-	headRepo   *repository
-	headBranch string
-	head, base string
-	draft      bool
-	merged     bool
-	labels     []string
-	reviews    []*review
+	headRepo               *repository
+	headBranch, baseBranch string
+	head, base             string
+	draft                  bool
+	merged                 bool
+	labels                 []string
+	reviews                []*review
 }
 
 type comment struct {
@@ -36,6 +38,10 @@ type comment struct {
 	author, body string
 	review       *review // nil in the conversation
 	place        place
+	created      time.Time
+	reactions    []reaction
+	replyTo      int64  // the first comment of the thread, unless this is it
+	resolver     string // set on a thread's first comment
 }
 
 // A Proposal is a pull request to open, for the branch main.
@@ -54,8 +60,9 @@ func (s *Server) OpenPullRequest(p Proposal) int {
 	defer s.mu.Unlock()
 	head := s.repos[strings.ToLower(p.HeadRepo)]
 	is := s.addIssue(p.Repo, p.Title, p.Body)
-	is.author, is.pull = head.owner, &pull{headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels}
+	is.author, is.pull = head.admin, &pull{baseBranch: "main", headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels}
 	s.must(is.follow(s.t.Context()))
+	s.emit(is, is.author, "pull_request", "opened", nil)
 	return is.number
 }
 
@@ -68,7 +75,7 @@ func (s *Server) AddIssue(fullName, title, body string) int {
 
 func (s *Server) addIssue(fullName, title, body string) *issue {
 	repo := s.repos[strings.ToLower(fullName)]
-	is := &issue{repo: repo, number: len(repo.issues) + 1, title: title, body: body, author: repo.owner}
+	is := &issue{repo: repo, number: len(repo.issues) + 1, title: title, body: body, author: repo.admin, updated: time.Now()}
 	repo.issues = append(repo.issues, is)
 	return is
 }
@@ -83,6 +90,7 @@ func (s *Server) page(is *issue) string {
 
 func (s *Server) issueJSON(is *issue) object {
 	out := object{"number": is.number, "title": is.title, "body": nil, "state": "open", "user": object{"login": is.author}, "html_url": s.page(is)}
+	out["updated_at"] = timestamp(is.updated)
 	if is.body != "" {
 		out["body"] = is.body
 	}
@@ -94,71 +102,82 @@ func (s *Server) issueJSON(is *issue) object {
 
 func (s *Server) getIssue(c *call) reply { return ok(s.issueJSON(c.issue)) }
 
+// issueRow is issueJSON with the mark of a pull request.
+func (s *Server) issueRow(is *issue) object {
+	row := s.issueJSON(is)
+	switch {
+	case is.pull != nil && is.pull.merged:
+		row["pull_request"] = object{"merged_at": "2025-01-01T00:00:00Z"}
+	case is.pull != nil:
+		row["pull_request"] = object{"merged_at": nil}
+	}
+	return row
+}
+
 // listIssues lists pull requests too, newest first, and only open ones unless asked.
 func (s *Server) listIssues(c *call) reply {
 	state, creator := cmp.Or(c.URL.Query().Get("state"), "open"), c.URL.Query().Get("creator")
 	var rows []object
 	for _, is := range slices.Backward(c.repo.issues) {
-		row := s.issueJSON(is)
-		switch {
-		case state != "all" && state != row["state"], creator != "" && !strings.EqualFold(creator, is.author):
-			continue
-		case is.pull != nil && is.pull.merged:
-			row["pull_request"] = object{"merged_at": "2025-01-01T00:00:00Z"}
-		case is.pull != nil:
-			row["pull_request"] = object{"merged_at": nil}
+		if row := s.issueRow(is); (state == "all" || state == row["state"]) && (creator == "" || strings.EqualFold(creator, is.author)) {
+			rows = append(rows, row)
 		}
-		rows = append(rows, row)
 	}
 	return s.paged(c, rows)
 }
 
-// mergePull moves main to the head, which must be ahead of it.
-func mergePull(c *call) reply {
-	if c.who.login != c.repo.owner {
-		return notFound()
-	}
-	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", string(c.repo.git), c.issue.pull.head+":refs/heads/main"); err != nil {
-		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
-	}
-	c.issue.closed, c.issue.pull.merged = true, true
-	return ok(object{"merged": true, "sha": c.issue.pull.head})
-}
-
-func (s *Server) getPull(c *call) reply {
-	out, p := s.issueJSON(c.issue), c.issue.pull
-	side := func(repo *repository, branch, commit string) object {
-		return object{"ref": branch, "sha": commit, "repo": object{"id": repo.id, "full_name": repo.fullName()}}
-	}
-	labels := []object{}
-	for _, name := range p.labels {
-		labels = append(labels, object{"name": name})
-	}
-	out["base"], out["head"] = side(c.repo, "main", p.base), side(p.headRepo, p.headBranch, p.head)
-	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
-	return ok(out)
-}
-
 func (s *Server) editIssue(c *call) reply {
-	in := struct{ Title, Body, State string }{Title: c.issue.title, Body: c.issue.body}
-	if c.who.login != c.issue.author && c.who.login != c.repo.owner {
+	is := c.issue
+	in := struct{ Title, Body, State, Base string }{Title: is.title, Body: is.body}
+	if c.who.login != is.author && c.who.login != c.repo.admin {
 		return failure(http.StatusForbidden, "Must have push access")
 	}
 	if !c.decode(&in) {
 		return invalid("Problems parsing JSON")
 	}
-	c.issue.title, c.issue.body = in.Title, in.Body
-	if in.State != "" {
-		c.issue.closed = in.State == "closed"
+	changes := object{}
+	if p := is.pull; p != nil && in.Base != "" && in.Base != p.baseBranch {
+		tip, err := c.repo.git.Git(c.Context(), "rev-parse", "--verify", "refs/heads/"+in.Base)
+		if err != nil {
+			return invalid("Proposed base branch was not found")
+		}
+		changes["base"] = object{"ref": object{"from": p.baseBranch}, "sha": object{"from": p.base}}
+		p.baseBranch, p.base = in.Base, tip
 	}
-	if c.issue.pull == nil {
+	if in.Title != is.title {
+		changes["title"] = object{"from": is.title}
+	}
+	if in.Body != is.body {
+		changes["body"] = object{"from": is.body}
+	}
+	if is.title, is.body = in.Title, in.Body; len(changes) > 0 {
+		s.changed(is, c.who.login, "pull_request", "edited", object{"changes": changes})
+	}
+	if in.State != "" && is.closed != (in.State == "closed") {
+		s.toggle(c)
+	}
+	if is.pull == nil {
 		return s.getIssue(c)
 	}
 	return s.getPull(c)
 }
 
+// toggle closes an open issue, or reopens a closed one.
+func (s *Server) toggle(c *call) {
+	is := c.issue
+	if is.closed = !is.closed; !is.closed && is.pull != nil {
+		if err := is.follow(c.Context()); err != nil {
+			s.t.Errorf("fake GitHub: %v", err)
+		}
+	}
+	s.changed(is, c.who.login, "pull_request", map[bool]string{true: "closed", false: "reopened"}[is.closed], nil)
+}
+
 func (s *Server) commentJSON(is *issue, cm *comment) object {
-	return object{"id": cm.id, "body": cm.body, "user": object{"login": cm.author}, "html_url": fmt.Sprintf("%s#issuecomment-%d", s.page(is), cm.id)}
+	return object{
+		"id": cm.id, "body": cm.body, "user": object{"login": cm.author}, "created_at": timestamp(cm.created),
+		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.page(is), cm.id),
+	}
 }
 
 func (s *Server) listComments(c *call) reply {
@@ -176,33 +195,35 @@ func (s *Server) createComment(c *call) reply {
 	if fault != "" {
 		return badField(fault)
 	}
-	cm := &comment{id: s.nextID(), author: c.who.login, body: body}
+	cm := &comment{id: s.nextID(), author: c.who.login, body: body, created: time.Now()}
 	c.issue.comments = append(c.issue.comments, cm)
+	s.changed(c.issue, cm.author, "issue_comment", "created", object{"comment": s.commentJSON(c.issue, cm)})
 	return created(s.commentJSON(c.issue, cm))
 }
 
 // changeComment edits or deletes a comment of one kind: each has its own path.
-func changeComment(inline bool) func(*call) reply {
+func (s *Server) changeComment(inline bool) func(*call) reply {
+	event := map[bool]string{true: "pull_request_review_comment", false: "issue_comment"}[inline]
 	return func(c *call) reply {
-		for _, is := range c.repo.issues {
-			at := slices.IndexFunc(is.comments, func(cm *comment) bool { return cm.id == c.number("id") && (cm.review != nil) == inline })
-			switch {
-			case at < 0:
-				continue
-			case c.who.login != is.comments[at].author && c.who.login != c.repo.owner:
-				return failure(http.StatusForbidden, "Must have admin rights to Repository.")
-			case c.Method == http.MethodDelete:
-				is.comments = slices.Delete(is.comments, at, at+1)
-				return reply{status: http.StatusNoContent}
-			}
-			body, fault := readBody(c)
-			if fault != "" {
-				return badField(fault)
-			}
-			is.comments[at].body = body
-			return ok(object{"id": is.comments[at].id, "body": body})
+		is, cm := findComment(c, inline)
+		switch {
+		case cm == nil:
+			return notFound()
+		case c.who.login != cm.author && c.who.login != c.repo.admin:
+			return failure(http.StatusForbidden, "Must have admin rights to Repository.")
+		case c.Method == http.MethodDelete:
+			is.remove(cm)
+			s.emit(is, c.who.login, event, "deleted", object{"comment": s.commentJSON(is, cm)})
+			return reply{status: http.StatusNoContent}
 		}
-		return notFound()
+		body, fault := readBody(c)
+		if fault != "" {
+			return badField(fault)
+		}
+		changes := object{"body": object{"from": cm.body}}
+		cm.body = body
+		s.emit(is, c.who.login, event, "edited", object{"comment": s.commentJSON(is, cm), "changes": changes})
+		return ok(s.commentJSON(is, cm))
 	}
 }
 

@@ -16,14 +16,17 @@ import (
 )
 
 type repository struct {
-	id          int64
-	owner, name string
-	private     bool
-	readers     []string
-	git         gitwork.Repo
-	issues      []*issue // issue N is at N-1
-	statuses    []status
-	checkRuns   []CheckRun // run N is at N-1
+	id                int64
+	owner, name       string
+	admin             string // the owner, or the organisation's
+	private, archived bool
+	readers, writers  []string
+	dismissers        map[string][]string // by protected branch
+	hooks             []*hook
+	git               gitwork.Repo
+	issues            []*issue // issue N is at N-1
+	statuses          []status
+	checkRuns         []CheckRun // run N is at N-1
 }
 
 func (r *repository) fullName() string { return r.owner + "/" + r.name }
@@ -37,7 +40,11 @@ func (s *Server) CreateRepo(fullName string, private bool, readers ...string) {
 	owner, name, _ := strings.Cut(fullName, "/")
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.repos[strings.ToLower(fullName)] = &repository{id: s.nextID(), owner: owner, name: name, private: private, readers: readers, git: git}
+	repo := &repository{id: s.nextID(), owner: owner, name: name, admin: owner, private: private, readers: readers, git: git, dismissers: map[string][]string{}}
+	if org := s.orgs[strings.ToLower(owner)]; org != nil {
+		repo.admin = org.admin
+	}
+	s.repos[strings.ToLower(fullName)] = repo
 }
 
 func (s *Server) findRepo(r *http.Request) *repository {
@@ -102,12 +109,12 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
 	case !who.canRead(repo):
 		http.Error(w, "Repository not found.", http.StatusNotFound)
-	case push && who.login != repo.owner:
+	case push && !who.canWrite(repo):
 		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
 	default:
 		s.runBackend(w, r, repo)
 		if push && r.Method == http.MethodPost {
-			s.followBranches(context.WithoutCancel(r.Context()), repo)
+			s.followBranches(context.WithoutCancel(r.Context()), repo, who.login)
 		}
 	}
 }
@@ -131,13 +138,18 @@ func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, repo *reposi
 }
 
 // followBranches updates the open pull requests whose head is in a repository.
-func (s *Server) followBranches(ctx context.Context, pushed *repository) {
+func (s *Server) followBranches(ctx context.Context, pushed *repository, sender string) {
 	for _, repo := range s.repos {
 		for _, is := range repo.issues {
-			if is.pull != nil && is.pull.headRepo == pushed && !is.closed {
-				if err := is.follow(ctx); err != nil {
-					s.t.Errorf("fake GitHub: %v", err)
-				}
+			if is.pull == nil || is.pull.headRepo != pushed || is.closed {
+				continue
+			}
+			before := is.pull.head
+			if err := is.follow(ctx); err != nil {
+				s.t.Errorf("fake GitHub: %v", err)
+			}
+			if is.pull.head != before {
+				s.changed(is, sender, "pull_request", "synchronize", object{"before": before, "after": is.pull.head})
 			}
 		}
 	}
@@ -150,7 +162,7 @@ func (is *issue) follow(ctx context.Context) error {
 	if _, err := is.repo.git.Git(ctx, "fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git), "+refs/heads/"+p.headBranch+":"+ref); err != nil {
 		return err
 	}
-	out, err := is.repo.git.Git(ctx, "rev-parse", ref, "refs/heads/main")
+	out, err := is.repo.git.Git(ctx, "rev-parse", ref, "refs/heads/"+p.baseBranch)
 	if head, base, _ := strings.Cut(out, "\n"); err == nil && head != p.head {
 		p.head, p.base = head, base
 	}

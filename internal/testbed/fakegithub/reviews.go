@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
+	"time"
 )
 
 const pending = "PENDING"
@@ -45,9 +47,22 @@ func (s *Server) createReview(c *call) reply {
 	r := &review{id: s.nextID(), author: c.who.login, body: in.Body, state: state, commit: in.Commit}
 	c.issue.pull.reviews = append(c.issue.pull.reviews, r)
 	for _, draft := range in.Comments {
-		c.issue.comments = append(c.issue.comments, &comment{id: s.nextID(), author: r.author, body: draft.Body, review: r, place: draft.place})
+		c.issue.comments = append(c.issue.comments, &comment{id: s.nextID(), author: r.author, body: draft.Body, created: time.Now(), review: r, place: draft.place})
+	}
+	if state != pending {
+		s.submitted(c.issue, r)
 	}
 	return ok(r.json())
+}
+
+// submitted tells the hooks of a review, and of each of its comments.
+func (s *Server) submitted(is *issue, r *review) {
+	s.changed(is, r.author, "pull_request_review", "submitted", object{"review": r.json()})
+	for _, cm := range is.comments {
+		if cm.review == r {
+			s.emit(is, r.author, "pull_request_review_comment", "created", object{"comment": s.inlineJSON(is, cm, nil)})
+		}
+	}
 }
 
 func reviewFault(c *call, in reviewInput) string {
@@ -56,6 +71,8 @@ func reviewFault(c *call, in reviewInput) string {
 		return "User can only have one pending review per pull request"
 	case in.Event == "APPROVE" && c.who.login == c.issue.author:
 		return "Can not approve your own pull request"
+	case in.Event == "REQUEST_CHANGES" && c.who.login == c.issue.author:
+		return "Can not request changes on your own pull request"
 	case in.Body != "", in.Event == "COMMENT", in.Event == "REQUEST_CHANGES":
 		return bodyFault(in.Body)
 	}
@@ -104,6 +121,46 @@ func (s *Server) deleteReview(c *call) reply {
 	return ok(r.json())
 }
 
+func getReview(c *call) reply {
+	if at := findReview(c); at >= 0 {
+		return ok(c.issue.pull.reviews[at].json())
+	}
+	return notFound()
+}
+
+// RestrictDismissals protects a branch, so that only its admin and these
+// accounts can dismiss a review of a pull request for it.
+func (s *Server) RestrictDismissals(fullName, branch string, logins ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repos[strings.ToLower(fullName)].dismissers[branch] = logins
+}
+
+func (who *identity) canDismiss(repo *repository, branch string) bool {
+	allowed, protected := repo.dismissers[branch]
+	return who.canWrite(repo) && (!protected || who.login == repo.admin || slices.Contains(allowed, who.login))
+}
+
+func (s *Server) dismissReview(c *call) reply {
+	at := findReview(c)
+	var in struct{ Message string }
+	switch {
+	case at < 0:
+		return notFound()
+	case !c.who.canDismiss(c.repo, c.issue.pull.baseBranch):
+		return failure(http.StatusForbidden, "Not allowed to dismiss this review.")
+	case !c.decode(&in) || in.Message == "":
+		return invalid("A message is required to dismiss a pull request review.")
+	}
+	r := c.issue.pull.reviews[at]
+	if r.state != "APPROVED" && r.state != "CHANGES_REQUESTED" {
+		return invalid("Can not dismiss a " + strings.ToLower(r.state) + " pull request review")
+	}
+	r.state = "DISMISSED"
+	s.changed(c.issue, c.who.login, "pull_request_review", "dismissed", object{"review": r.json()})
+	return ok(r.json())
+}
+
 // listInline lists the comments of a pull request or of one review. The
 // caller's own pending ones are among them.
 func (s *Server) listInline(c *call) reply {
@@ -137,6 +194,9 @@ func (s *Server) inlineJSON(is *issue, cm *comment, edits []hunk) object {
 	out["pull_request_review_id"], out["original_commit_id"] = cm.review.id, cm.review.commit
 	out["path"], out["side"], out["original_line"] = p.Path, cmp.Or(p.Side, right), p.Line
 	out["line"], out["start_line"] = nil, nil
+	if cm.replyTo != 0 {
+		out["in_reply_to_id"] = cm.replyTo
+	}
 	if p.Side == left {
 		edits = nil
 	}

@@ -1,6 +1,7 @@
 // Package fakegithub is a GitHub Enterprise Server for tests. It serves real
-// git, and the part of the REST API that sotto uses, and it refuses what
-// GitHub is documented to refuse. It shares no code or types with the adapter.
+// git, and the part of the API that sotto uses. It delivers webhooks, and
+// refuses what GitHub is documented to refuse. It shares no code or types with
+// the adapter.
 package fakegithub
 
 import (
@@ -36,22 +37,25 @@ type Server struct {
 	dir  string
 	http *httptest.Server
 
-	mu       sync.Mutex
-	lastID   int64
-	tokens   map[string]*identity
-	apps     map[int64]*app
-	repos    map[string]*repository // by lower-case full name
-	faults   []*Fault
-	requests []Request
+	mu        sync.Mutex
+	lastID    int64
+	tokens    map[string]*identity
+	apps      map[int64]*app
+	repos     map[string]*repository // by lower-case full name
+	faults    []*Fault
+	requests  []Request
+	orgs      map[string]*organisation // by lower-case name
+	delivered chan struct{}            // closed once the last delivery has ended
 }
 
 // New starts a server, which stops with the test.
 func New(t testing.TB, opts Options) *Server {
 	t.Helper()
 	s := &Server{t: t, dir: t.TempDir(), tokens: map[string]*identity{}, apps: map[int64]*app{}, repos: map[string]*repository{}}
+	s.orgs = map[string]*organisation{}
 	s.http = httptest.NewUnstartedServer(s.withFaults(s.routes()))
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
-	t.Cleanup(s.http.Close)
+	t.Cleanup(s.stop)
 	if opts.TLS {
 		s.http.StartTLS()
 		s.CAFile = filepath.Join(s.dir, "ca.pem")
@@ -61,6 +65,16 @@ func New(t testing.TB, opts Options) *Server {
 	}
 	s.URL = s.http.URL
 	return s
+}
+
+func (s *Server) stop() {
+	s.http.Close()
+	s.mu.Lock()
+	delivered := s.delivered
+	s.mu.Unlock()
+	if delivered != nil {
+		<-delivered
+	}
 }
 
 // HTTPClient returns a client that trusts the server's certificate.
@@ -94,34 +108,68 @@ func (s *Server) routes() http.Handler {
 		"GET /app":                      s.getApp,
 		"GET " + repo + "/installation": s.getInstallation,
 		"POST /app/installations/{id}/access_tokens": s.mintToken,
+		"GET /app/installations":                     s.listInstallations,
+		"GET /installation/repositories":             s.listInstalledRepos,
+		"GET /user/repos":                            s.listUserRepos,
+		"GET /orgs/{org}":                            s.getOrganisation,
+
+		"GET " + repo:                            s.inRepo(getRepo),
+		"PATCH " + repo:                          s.inRepo(editRepo),
+		"PUT " + repo + "/collaborators/{login}": s.inRepo(addCollaborator),
+		"GET " + repo + "/collaborators/{login}/permission": s.inRepo(s.getPermission),
+
+		"GET " + repo + "/issues/comments/{id}/reactions":  s.inRepo(s.reactions(false)),
+		"POST " + repo + "/issues/comments/{id}/reactions": s.inRepo(s.reactions(false)),
 
 		"GET " + repo + "/issues":                    s.inRepo(s.listIssues),
 		"GET " + repo + "/issues/{number}":           s.inRepo(s.getIssue),
 		"PATCH " + repo + "/issues/{number}":         s.inRepo(s.editIssue),
 		"GET " + repo + "/issues/{number}/comments":  s.inRepo(s.listComments),
 		"POST " + repo + "/issues/{number}/comments": s.inRepo(s.createComment),
-		"PATCH " + repo + "/issues/comments/{id}":    s.inRepo(changeComment(false)),
-		"DELETE " + repo + "/issues/comments/{id}":   s.inRepo(changeComment(false)),
+		"PATCH " + repo + "/issues/comments/{id}":    s.inRepo(s.changeComment(false)),
+		"DELETE " + repo + "/issues/comments/{id}":   s.inRepo(s.changeComment(false)),
 
-		"POST " + repo + "/statuses/{sha}":             s.inRepo(createStatus),
+		"POST " + repo + "/statuses/{sha}":             s.inRepo(s.createStatus),
+		"GET " + repo + "/commits/{sha}/statuses":      s.inRepo(s.listStatuses),
 		"GET " + repo + "/commits/{sha}/status":        s.inRepo(s.combinedStatus),
 		"GET " + repo + "/commits/{sha}/check-runs":    s.inRepo(s.listCheckRuns),
 		"GET " + repo + "/check-runs/{id}/annotations": s.inRepo(s.listAnnotations),
 
-		"GET " + repo + "/pulls/{number}":                       s.inPull(s.getPull),
-		"PATCH " + repo + "/pulls/{number}":                     s.inPull(s.editIssue),
-		"PUT " + repo + "/pulls/{number}/merge":                 s.inPull(mergePull),
-		"GET " + repo + "/pulls/{number}/comments":              s.inPull(s.listInline),
-		"PATCH " + repo + "/pulls/comments/{id}":                s.inRepo(changeComment(true)),
-		"DELETE " + repo + "/pulls/comments/{id}":               s.inRepo(changeComment(true)),
-		"GET " + repo + "/pulls/{number}/reviews":               s.inPull(s.listReviews),
-		"POST " + repo + "/pulls/{number}/reviews":              s.inPull(s.createReview),
-		"DELETE " + repo + "/pulls/{number}/reviews/{id}":       s.inPull(s.deleteReview),
-		"GET " + repo + "/pulls/{number}/reviews/{id}/comments": s.inPull(s.listInline),
+		"GET " + repo + "/pulls/{number}":                         s.inPull(s.getPull),
+		"PATCH " + repo + "/pulls/{number}":                       s.inPull(s.editIssue),
+		"PUT " + repo + "/pulls/{number}/merge":                   s.inPull(s.mergePull),
+		"GET " + repo + "/pulls":                                  s.inRepo(s.listPulls),
+		"PUT " + repo + "/issues/{number}/labels":                 s.inPull(s.setLabels),
+		"POST " + repo + "/pulls/{number}/requested_reviewers":    s.inPull(s.requestReviewers),
+		"POST " + repo + "/pulls/{number}/comments":               s.inPull(s.createReply),
+		"PUT " + repo + "/pulls/{number}/reviews/{id}/dismissals": s.inPull(s.dismissReview),
+		"GET " + repo + "/pulls/{number}/comments":                s.inPull(s.listInline),
+		"PATCH " + repo + "/pulls/comments/{id}":                  s.inRepo(s.changeComment(true)),
+		"DELETE " + repo + "/pulls/comments/{id}":                 s.inRepo(s.changeComment(true)),
+		"GET " + repo + "/pulls/{number}/reviews":                 s.inPull(s.listReviews),
+		"POST " + repo + "/pulls/{number}/reviews":                s.inPull(s.createReview),
+		"DELETE " + repo + "/pulls/{number}/reviews/{id}":         s.inPull(s.deleteReview),
+		"GET " + repo + "/pulls/{number}/reviews/{id}/comments":   s.inPull(s.listInline),
 	} {
 		method, path, _ := strings.Cut(pattern, " ")
 		api.Handle(method+" /api/v3"+path, s.endpoint(handle))
 	}
+	for _, scope := range []string{"/api/v3" + repo, "/api/v3/orgs/{org}"} {
+		api.Handle("GET "+scope+"/hooks", s.endpoint(s.inHooks(s.listHooks)))
+		api.Handle("POST "+scope+"/hooks", s.endpoint(s.inHooks(s.saveHook)))
+		api.Handle("PATCH "+scope+"/hooks/{id}", s.endpoint(s.inHooks(s.saveHook)))
+		api.Handle("DELETE "+scope+"/hooks/{id}", s.endpoint(s.inHooks(deleteHook)))
+		api.Handle("POST "+scope+"/hooks/{id}/pings", s.endpoint(s.inHooks(s.pingHook)))
+	}
+	api.Handle("GET /api/v3"+repo+"/pulls/{number}/reviews/{id}", s.endpoint(s.inPull(getReview)))
+	// As a pattern, .../pulls/comments/{id}/reactions would clash with the one above.
+	api.Handle("/api/v3"+repo+"/pulls/{kind}/{id}/{what}", s.endpoint(s.inRepo(func(c *call) reply {
+		if c.PathValue("kind") != "comments" || c.PathValue("what") != "reactions" {
+			return notFound()
+		}
+		return s.reactions(true)(c)
+	})))
+	api.Handle("POST /api/graphql", s.endpoint(s.graphql))
 	api.HandleFunc("GET /{owner}/{repo}/info/refs", s.serveGit)
 	api.HandleFunc("POST /{owner}/{repo}/{service}", s.serveGit)
 	return api
@@ -133,6 +181,9 @@ type call struct {
 	who   *identity
 	repo  *repository
 	issue *issue
+	org   *organisation
+	hooks *[]*hook
+	hook  *hook
 }
 
 func (c *call) decode(into any) bool { return json.NewDecoder(c.Body).Decode(into) == nil }

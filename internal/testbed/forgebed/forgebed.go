@@ -35,7 +35,7 @@ type Options struct {
 type Bed struct {
 	// Kind is forges.Gitea or forges.GitHub, and URL its home page.
 	Kind, URL string
-	// Bot may only read and comment. Other owns the repository.
+	// Bot may only read and comment, until GrantWrite. Other owns the repository.
 	Bot, Other           forges.Client
 	BotLogin, OtherLogin string
 	BotToken, OtherToken string
@@ -53,6 +53,8 @@ type Bed struct {
 	work     gitwork.Repo
 	main     string // the tip of the target branch
 	branches int
+
+	hasOrganisation bool
 }
 
 // A host is what the forges do differently. A repository is named by its owner.
@@ -62,6 +64,11 @@ type host interface {
 	pushed(owner, branch string)
 	open(owner, branch string, p Proposal) (number int, url string)
 	merge(number int)
+	label(number int, names []string)
+	draft(number int, draft bool)
+	resolve(login string, ref forge.Ref, thread int64)
+	// organisation creates one with a repository, and calls fill to push to it.
+	organisation(name, repo string, fill func())
 	addIssue(title, body string) int
 	call(token, method, path string, in, out any)
 }

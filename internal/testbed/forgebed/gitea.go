@@ -4,12 +4,17 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/realgitea"
 )
@@ -96,6 +101,7 @@ type giteaHost struct {
 	*site
 	bed    *Bed
 	forked bool
+	labels []string // those that the repository has
 }
 
 func (h *giteaHost) token(login string) string { return h.users[login].Token }
@@ -126,11 +132,46 @@ func (h *giteaHost) open(owner, branch string, p Proposal) (int, string) {
 	}
 	pr, err := h.server.OpenPullRequest(b.t.Context(), h.users[owner], h.repo(ownerLogin), owner+":"+branch, p.Title, p.Body)
 	b.must(err)
-	for _, name := range p.Labels {
-		b.API(b.OtherToken, http.MethodPost, "/labels", map[string]string{"name": name, "color": "#cccccc"}, nil)
-		b.API(b.OtherToken, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pr.Number), map[string][]string{"labels": {name}}, nil)
+	if len(p.Labels) > 0 {
+		h.label(pr.Number, p.Labels)
 	}
 	return pr.Number, pr.URL
+}
+
+func (h *giteaHost) label(number int, names []string) {
+	b := h.bed
+	for _, name := range names {
+		if !slices.Contains(h.labels, name) {
+			h.labels = append(h.labels, name)
+			b.API(b.OtherToken, http.MethodPost, "/labels", map[string]string{"name": name, "color": "#cccccc"}, nil)
+		}
+	}
+	b.API(b.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names}, nil)
+}
+
+func (h *giteaHost) draft(number int, draft bool) {
+	b, path := h.bed, fmt.Sprintf("/pulls/%d", number)
+	var pr struct{ Title string }
+	b.API(b.OtherToken, http.MethodGet, path, nil, &pr)
+	title := strings.TrimPrefix(pr.Title, "WIP: ")
+	if draft {
+		title = "WIP: " + title
+	}
+	b.API(b.OtherToken, http.MethodPatch, path, map[string]string{"title": title}, nil)
+}
+
+func (h *giteaHost) resolve(login string, _ forge.Ref, thread int64) {
+	b := h.bed
+	form := url.Values{"origin": {"timeline"}, "action": {"Resolve"}, "comment_id": {strconv.FormatInt(thread, 10)}}
+	b.must(h.server.Submit(b.t.Context(), h.users[login], b.URL+"/"+b.FullName()+"/issues/resolve_conversation", form))
+}
+
+func (h *giteaHost) organisation(name, repo string, fill func()) {
+	b := h.bed
+	h.call(b.OtherToken, http.MethodPost, "/orgs", map[string]string{"username": name}, nil)
+	h.call(b.OtherToken, http.MethodPost, "/orgs/"+name+"/repos", map[string]any{"name": repo, "private": true}, nil)
+	fill()
+	b.must(h.server.AwaitBranch(b.t.Context(), realgitea.Repo{Owner: realgitea.User{Login: name, Token: b.OtherToken}, Name: repo}, "main"))
 }
 
 // merge keeps trying, since Gitea refuses until it has checked for conflicts.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"testing"
 
+	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
 )
@@ -51,6 +52,24 @@ func (h *githubHost) open(owner, branch string, p Proposal) (int, string) {
 
 func (h *githubHost) merge(number int) {
 	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number), struct{}{}, nil)
+}
+
+func (h *githubHost) label(number int, names []string) {
+	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names}, nil)
+}
+
+func (h *githubHost) draft(number int, draft bool) {
+	h.bed.GitHub.SetDraft(h.bed.FullName(), number, draft)
+}
+
+func (h *githubHost) resolve(login string, ref forge.Ref, thread int64) {
+	h.bed.must(h.bed.Client(h.tokens[login]).Resolve(h.bed.t.Context(), ref, thread))
+}
+
+func (h *githubHost) organisation(name, repo string, fill func()) {
+	h.bed.GitHub.CreateOrganisation(name, ownerLogin)
+	h.bed.GitHub.CreateRepo(name+"/"+repo, true)
+	fill()
 }
 
 func (h *githubHost) addIssue(title, body string) int {

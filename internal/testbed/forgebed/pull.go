@@ -37,6 +37,7 @@ type branch struct {
 	owner, name string
 	start, head string
 	files       map[string]string // all that differs from start
+	retargeted  bool
 }
 
 // OpenPullRequest writes base to the branch main, and proposes head on top of
@@ -105,14 +106,16 @@ func (br *branch) PushBase(files map[string]string) string {
 // Close closes the pull request without merging it.
 func (br *branch) Close() {
 	br.bed.t.Helper()
-	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number), map[string]string{"state": "closed"}, nil)
+	br.edit("state", "closed")
 }
 
-// Merge moves main to the head, which must be ahead of it.
+// Merge moves the base branch to the head, which must be ahead of it.
 func (br *branch) Merge() {
 	br.bed.t.Helper()
 	br.bed.host.merge(br.ref.Number)
-	br.bed.main = br.head
+	if !br.retargeted {
+		br.bed.main = br.head
+	}
 }
 
 // LeavePending starts a review with one comment and does not submit it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
@@ -13,16 +14,42 @@ import (
 // Page signs in with the user's password and returns the HTML at an address,
 // as their browser would get it.
 func (s *Server) Page(ctx context.Context, as User, address string) (string, error) {
-	jar, err := cookiejar.New(nil)
+	browser, err := s.signIn(ctx, as)
 	if err != nil {
 		return "", err
 	}
-	browser := &http.Client{Transport: s.HTTPClient().Transport, Jar: jar}
-	form := url.Values{"user_name": {as.Login}, "password": {as.Password}}
-	if _, err := visit(ctx, browser, http.MethodPost, s.URL+"/user/login", form); err != nil {
-		return "", err
-	}
 	return visit(ctx, browser, http.MethodGet, address, nil)
+}
+
+// Submit signs in with the user's password and posts a form to an address, for
+// what the API cannot do.
+func (s *Server) Submit(ctx context.Context, as User, address string, form url.Values) error {
+	browser, err := s.signIn(ctx, as)
+	if err != nil {
+		return err
+	}
+	to, err := url.Parse(address)
+	if err != nil {
+		return err
+	}
+	form = maps.Clone(form)
+	for _, cookie := range browser.Jar.Cookies(to) {
+		if cookie.Name == "_csrf" {
+			form.Set(cookie.Name, cookie.Value)
+		}
+	}
+	_, err = visit(ctx, browser, http.MethodPost, address, form)
+	return err
+}
+
+func (s *Server) signIn(ctx context.Context, as User) (*http.Client, error) {
+	jar, err := cookiejar.New(nil)
+	if err != nil {
+		return nil, err
+	}
+	browser := &http.Client{Transport: s.HTTPClient().Transport, Jar: jar}
+	_, err = visit(ctx, browser, http.MethodPost, s.URL+"/user/login", url.Values{"user_name": {as.Login}, "password": {as.Password}})
+	return browser, err
 }
 
 func visit(ctx context.Context, browser *http.Client, method, address string, form url.Values) (string, error) {

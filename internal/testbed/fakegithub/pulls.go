@@ -1,0 +1,104 @@
+package fakegithub
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+func (s *Server) getPull(c *call) reply { return ok(s.pullJSON(c.issue)) }
+
+func (s *Server) pullJSON(is *issue) object {
+	out, p := s.issueJSON(is), is.pull
+	side := func(repo *repository, branch, commit string) object {
+		return object{"ref": branch, "sha": commit, "repo": repo.json()}
+	}
+	labels := []object{}
+	for _, name := range p.labels {
+		labels = append(labels, object{"name": name})
+	}
+	out["base"], out["head"] = side(is.repo, p.baseBranch, p.base), side(p.headRepo, p.headBranch, p.head)
+	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
+	return out
+}
+
+// listPulls lists the open ones, by number or by their last update.
+func (s *Server) listPulls(c *call) reply {
+	query := c.URL.Query()
+	open := slices.DeleteFunc(slices.Clone(c.repo.issues), func(is *issue) bool { return is.pull == nil || is.closed })
+	if query.Get("sort") == "updated" {
+		slices.SortStableFunc(open, func(a, b *issue) int { return a.updated.Compare(b.updated) })
+	}
+	if query.Get("direction") == "desc" || !query.Has("direction") && !query.Has("sort") {
+		slices.Reverse(open)
+	}
+	var rows []object
+	for _, is := range open {
+		rows = append(rows, s.pullJSON(is))
+	}
+	return s.paged(c, rows)
+}
+
+// mergePull moves the base branch to the head, which must be ahead of it.
+func (s *Server) mergePull(c *call) reply {
+	p := c.issue.pull
+	if c.who.login != c.repo.admin {
+		return notFound()
+	}
+	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", string(c.repo.git), p.head+":refs/heads/"+p.baseBranch); err != nil {
+		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
+	}
+	c.issue.closed, p.merged = true, true
+	s.changed(c.issue, c.who.login, "pull_request", "closed", nil)
+	return ok(object{"merged": true, "sha": p.head})
+}
+
+func (s *Server) setLabels(c *call) reply {
+	var in struct{ Labels []string }
+	if !c.who.canWrite(c.repo) || !c.decode(&in) {
+		return notFound()
+	}
+	old := c.issue.pull.labels
+	c.issue.pull.labels = in.Labels
+	for _, name := range slices.Concat(old, in.Labels) {
+		if had := slices.Contains(old, name); had != slices.Contains(in.Labels, name) {
+			action := map[bool]string{true: "unlabeled", false: "labeled"}[had]
+			s.changed(c.issue, c.who.login, "pull_request", action, object{"label": object{"name": name}})
+		}
+	}
+	return ok(s.pullJSON(c.issue)["labels"])
+}
+
+func (s *Server) requestReviewers(c *call) reply {
+	var in struct{ Reviewers []string }
+	if !c.who.canWrite(c.repo) || !c.decode(&in) {
+		return notFound()
+	}
+	for _, login := range in.Reviewers {
+		if login == c.issue.author || c.repo.role(login) == "none" {
+			return invalid("Reviews may only be requested from collaborators other than the author")
+		}
+		s.changed(c.issue, c.who.login, "pull_request", "review_requested", object{"requested_reviewer": object{"login": login}})
+	}
+	return created(s.pullJSON(c.issue))
+}
+
+// SetDraft makes a pull request a draft, or ready for review, as its author.
+func (s *Server) SetDraft(fullName string, number int, draft bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if is := s.repos[strings.ToLower(fullName)].issues[number-1]; is.pull.draft != draft {
+		is.pull.draft = draft
+		s.changed(is, is.author, "pull_request", map[bool]string{true: "converted_to_draft", false: "ready_for_review"}[draft], nil)
+	}
+}
+
+// SetUpdated sets the time of a pull request's last update.
+func (s *Server) SetUpdated(fullName string, number int, at time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repos[strings.ToLower(fullName)].issues[number-1].updated = at
+}
+
+func timestamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }

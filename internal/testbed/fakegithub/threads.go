@@ -1,0 +1,90 @@
+package fakegithub
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+)
+
+type reaction struct{ author, content string }
+
+// findComment returns the path's comment, if it is of that kind.
+func findComment(c *call, inline bool) (*issue, *comment) {
+	for _, is := range c.repo.issues {
+		for _, cm := range is.comments {
+			if cm.id == c.number("id") && (cm.review != nil) == inline {
+				return is, cm
+			}
+		}
+	}
+	return nil, nil
+}
+
+// reactions lists or adds to those on a comment of one kind.
+func (s *Server) reactions(inline bool) func(*call) reply {
+	return func(c *call) reply {
+		_, cm := findComment(c, inline)
+		if cm == nil {
+			return notFound()
+		}
+		if c.Method == http.MethodGet {
+			var rows []object
+			for _, r := range cm.reactions {
+				rows = append(rows, object{"content": r.content, "user": object{"login": r.author}})
+			}
+			return s.paged(c, rows)
+		}
+		var in struct{ Content string }
+		if !c.decode(&in) || !slices.Contains(strings.Fields("+1 -1 laugh confused heart hooray rocket eyes"), in.Content) {
+			return invalid("Content is not included in the list")
+		}
+		if slices.Contains(cm.reactions, reaction{c.who.login, in.Content}) {
+			return ok(object{"content": in.Content})
+		}
+		cm.reactions = append(cm.reactions, reaction{c.who.login, in.Content})
+		return created(object{"content": in.Content})
+	}
+}
+
+// createReply answers the first comment of a thread, in a review of its own.
+func (s *Server) createReply(c *call) reply {
+	var in struct {
+		Body      string
+		InReplyTo int64 `json:"in_reply_to"`
+	}
+	if !c.decode(&in) {
+		return invalid("Problems parsing JSON")
+	}
+	at := slices.IndexFunc(c.issue.comments, func(cm *comment) bool { return cm.id == in.InReplyTo && cm.startsThread() })
+	switch {
+	case at < 0:
+		return badField("in_reply_to is invalid")
+	case bodyFault(in.Body) != "":
+		return badField(bodyFault(in.Body))
+	case reviewFault(c, reviewInput{}) != "":
+		return badField(reviewFault(c, reviewInput{}))
+	}
+	first := c.issue.comments[at]
+	r := &review{id: s.nextID(), author: c.who.login, state: "COMMENTED", commit: first.review.commit}
+	cm := &comment{id: s.nextID(), author: r.author, body: in.Body, created: time.Now(), review: r, place: first.place, replyTo: first.id}
+	c.issue.pull.reviews, c.issue.comments = append(c.issue.pull.reviews, r), append(c.issue.comments, cm)
+	s.submitted(c.issue, r)
+	return created(s.inlineJSON(c.issue, cm, nil))
+}
+
+func (cm *comment) startsThread() bool { return cm.review != nil && cm.replyTo == 0 }
+
+// remove deletes a comment. If it starts a thread, its first reply takes its place.
+func (is *issue) remove(gone *comment) {
+	is.comments = slices.DeleteFunc(is.comments, func(cm *comment) bool { return cm == gone })
+	var heir int64
+	for _, cm := range is.comments {
+		if cm.replyTo != gone.id {
+			continue
+		}
+		if cm.replyTo = heir; heir == 0 {
+			heir, cm.resolver = cm.id, gone.resolver
+		}
+	}
+}

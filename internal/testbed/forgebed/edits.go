@@ -1,0 +1,87 @@
+package forgebed
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"sotto/forge"
+)
+
+// ResolveThread resolves the thread of an inline comment. Both forges let only a
+// writer or the pull request's author do so.
+func (br *branch) ResolveThread(login string, c forge.Comment) {
+	br.bed.t.Helper()
+	br.bed.host.resolve(login, br.ref, cmp.Or(c.Thread, c.ID))
+}
+
+// SetLabels replaces the labels.
+func (br *branch) SetLabels(names ...string) {
+	br.bed.t.Helper()
+	br.bed.host.label(br.ref.Number, append([]string{}, names...))
+}
+
+// SetDraft makes the pull request a draft, or ready for review.
+func (br *branch) SetDraft(draft bool) {
+	br.bed.t.Helper()
+	br.bed.host.draft(br.ref.Number, draft)
+}
+
+// Reopen opens a closed pull request again.
+func (br *branch) Reopen() {
+	br.bed.t.Helper()
+	br.edit("state", "open")
+}
+
+// RequestReview has OtherLogin ask an account for a review.
+func (br *branch) RequestReview(login string) {
+	br.bed.t.Helper()
+	path := fmt.Sprintf("/pulls/%d/requested_reviewers", br.ref.Number)
+	br.bed.API(br.bed.OtherToken, http.MethodPost, path, map[string][]string{"reviewers": {login}}, nil)
+}
+
+// Retarget creates a branch at the tip of main, and makes it the base. PushBase,
+// Rebase and MergeBase still mean main.
+func (br *branch) Retarget(branch string) {
+	b := br.bed
+	b.t.Helper()
+	b.must(b.work.Push(b.t.Context(), b.remote(ownerLogin), b.main, branch))
+	b.host.pushed(ownerLogin, branch)
+	br.edit("base", branch)
+	br.retargeted = branch != "main"
+}
+
+// MergeBase pushes a commit that merges main into the branch, and returns it.
+// Git merges the files, which takes version 2.38, and a conflict fails the test.
+func (br *branch) MergeBase() string {
+	b := br.bed
+	b.t.Helper()
+	git := func(args ...string) string {
+		b.t.Helper()
+		out, err := b.work.Git(b.t.Context(), args...)
+		b.must(err)
+		return out
+	}
+	tree := git("merge-tree", "--write-tree", br.head, b.main)
+	br.head = git("-c", "user.name=Author", "-c", "user.email=author@example.com", "commit-tree", "-p", br.head, "-p", b.main, "-m", "Merge main", tree)
+	br.start = b.main
+	for path, content := range br.files {
+		if content != Deleted {
+			// The size says whether the file had the last line end, which Git drops.
+			size, err := strconv.Atoi(git("cat-file", "-s", tree+":"+path))
+			b.must(err)
+			content = git("cat-file", "blob", tree+":"+path)
+			br.files[path] = content + strings.Repeat("\n", size-len(content))
+		}
+	}
+	b.must(b.work.Push(b.t.Context(), b.remote(br.owner), br.head, br.name))
+	br.awaitHead()
+	return br.head
+}
+
+func (br *branch) edit(field, value string) {
+	br.bed.t.Helper()
+	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number), map[string]string{field: value}, nil)
+}
