@@ -3,13 +3,16 @@ package forge_test
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
+	"sotto/internal/testbed/gitwork"
 )
 
 func hasMerged(t *testing.T, client forges.Client, ref forge.Ref, author string) (bool, error) {
@@ -48,6 +51,26 @@ func TestHasMerged(t *testing.T) {
 		_, err = hasMerged(t, bed.Client(""), first.Ref, "contributor")
 		wantError(t, err, forge.ErrNotFound, "_TOKEN")
 	})
+}
+
+func TestTheBedMergesTheBase(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := openEdit(bed)
+	repo, err := gitwork.Init(t.Context(), t.TempDir())
+	expect.NoError(t, err)
+	check := func(parents ...string) {
+		t.Helper()
+		_, err := repo.Fetch(t.Context(), gitwork.Remote{URL: bed.URL + "/" + bed.FullName(), Authorization: gitwork.Basic(bed.BotToken)}, "refs/pull/1/head")
+		expect.NoError(t, err)
+		got, err := repo.Git(t.Context(), "show", "--no-patch", "--format=%P", "FETCH_HEAD", "FETCH_HEAD:a.txt")
+		expect.NoError(t, err)
+		expect.Equal(t, "parents and file", strings.Fields(got), slices.Concat(parents, strings.Fields(numbered(10, 20, 30))))
+	}
+	head, base := pr.Head(), pr.PushBase(files{"a.txt": numbered(20)})
+	pr.MergeBase()
+	check(head, base)
+	pr.Rebase()
+	check(base)
 }
 
 func TestHasMergedLooksPastAPageOfClosedOnes(t *testing.T) {

@@ -53,7 +53,8 @@ const dismissalQuery = `query($owner: String!, $name: String!, $branch: String!)
 
 // CanLift reports whether the token's account, login, could dismiss a change
 // request of its own. That takes write access and, on a protected base branch,
-// the leave of its protection rule. A pull request's author cannot make one.
+// the leave of its protection rule; rulesets are not consulted. A pull request's
+// author cannot make one.
 func (c *Client) CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error) {
 	if strings.EqualFold(pr.Author, login) {
 		return false, nil
