@@ -72,6 +72,9 @@ func unified(c chunker.Chunk) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "```diff\n--- a/%s\n+++ b/%[1]s\n", oneLine(c.Path))
 	for _, line := range strings.Split(strings.TrimSuffix(c.Text(), "\n"), "\n") {
+		if strings.HasPrefix(line, "@@") { // No real diff has such a heading, with no numbers.
+			continue
+		}
 		if rest := strings.TrimLeft(line, "0123456789"); rest != line {
 			line = strings.TrimPrefix(rest, " ")
 		}
