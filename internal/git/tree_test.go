@@ -68,6 +68,8 @@ func TestFunctions(t *testing.T) {
 			"class A {\n  a() {\n  }\n\n  private async b(x: T): Promise<T> {\n    for (const y of x) {\n      each(function (z) {\n        old();\n      });\n    }\n  }\n\n  get c(): T {\n  }\n}\n",
 			[][2]int{{5, 11}},
 		},
+		"b.js":  {"var x = 1;\n\napp.a = function a() {\n};\n\napp.b = function b() {\n  old();\n};\n\ngetter(app, function c() {\n});\n", [][2]int{{6, 8}}},
+		"c.js":  {"use({\n  a: function () {\n  },\n\n  b: function () {\n    old();\n  },\n\n  c: function () {\n  },\n});\n", [][2]int{{5, 7}}},
 		"a.yml": {"a:\n  b: old\n", nil},
 	}
 	g := gitrepo.New(t)
@@ -79,7 +81,8 @@ func TestFunctions(t *testing.T) {
 	}
 	d := must(open(t, g.Dir).Range(t.Context(), "HEAD"))(t)
 	var src chunker.Source = d
-	for _, f := range wantFiles(t, d, "modified A.java [6]", "modified a.js [6]", "modified a.py [7]", "modified a.ts [8]", "modified a.yml [2]") {
+	for _, f := range wantFiles(t, d, "modified A.java [6]", "modified a.js [6]", "modified a.py [7]", "modified a.ts [8]", "modified a.yml [2]",
+		"modified b.js [7]", "modified c.js [6]") {
 		if got := must(src.Functions(t.Context(), f))(t); !slices.Equal(got, files[f.Path].want) {
 			t.Errorf("%s: got %v, want %v", f.Path, got, files[f.Path].want)
 		}
