@@ -60,6 +60,8 @@ func isSubmodule(file models.File) bool {
 
 func skipWithoutLines(ctx context.Context, file models.File, src Source) (models.Reason, string) {
 	switch {
+	case file.Withheld:
+		return notInPatch(file, "it came with no patch")
 	case file.Binary && isTextIn(ctx, src, file.Path):
 		return notInPatch(file, "the patch calls this text file binary and leaves out its lines: review the commits instead, or use git diff --text")
 	case file.Binary:

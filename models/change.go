@@ -32,6 +32,8 @@ type File struct {
 	OldPath string
 	Status  Status
 	Binary  bool
+	// Withheld is true if the file's lines changed, but whoever gave the change left them out.
+	Withheld bool
 	// OldMode and NewMode are git's octal modes, such as "100755", where the
 	// patch gives them.
 	OldMode, NewMode string

@@ -49,4 +49,6 @@ const (
 	ReasonRefuted Reason = "refuted"
 	// ReasonReported is for what a linter or a failed check already says.
 	ReasonReported Reason = "reported"
+	// ReasonDismissed is for what someone with write access resolved or ignored.
+	ReasonDismissed Reason = "dismissed"
 )

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -24,6 +25,10 @@ type Policy struct {
 	Instructions    string            `yaml:"instructions" help:"Rules to apply beside those in the repository's files."`
 	Language        string            `yaml:"language" help:"The language of the model's comments."`
 	Tone            string            `yaml:"tone" help:"professional, or roast: sharp and funny about the code, never the person."`
+
+	// These two are for whoever posts a report. A review takes no notice of them.
+	FailOn         models.Severity `yaml:"fail_on" help:"Fail the commit's status on a finding this grave or graver. Without it, or with none, findings are advice."`
+	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
 	Screen  bool              `yaml:"screen" help:"Let a one-token question pass over short chunks that are clean."`
 	View    string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
@@ -99,6 +104,7 @@ func (p Policy) Validate() error {
 		within("max_changed_lines", p.MaxChangedLines, 0, 1<<30),
 		within("samples", p.Samples, 1, maxSamples),
 		among("severity", models.Severities(), p.Severity...),
+		among("fail_on", append(models.Severities(), "none"), cmp.Or(p.FailOn, "none")),
 		among("categories", categories(), p.Categories...),
 		among("tone", []string{"professional", "roast"}, p.Tone),
 		among("view", []string{viewDiff, viewBeforeAfter}, p.View),

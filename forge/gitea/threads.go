@@ -43,9 +43,9 @@ func (c *Client) Reply(ctx context.Context, ref forge.Ref, head string, to forge
 	return err
 }
 
-// Resolvers says who resolved each thread that is resolved. The conversation
-// shows each review's part of a thread with a button of its own: any of them
-// counts, and the newest part names the resolver.
+// Resolvers says who resolved each thread that is resolved, by the ID of its
+// first comment. The conversation shows each review's part of a thread with a
+// button of its own, so a part that was resolved there has its own entry.
 func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
 	rows, err := c.inlineRows(ctx, ref)
 	if err != nil {
@@ -54,7 +54,7 @@ func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string
 	resolvers := map[int64]string{}
 	for _, row := range rows {
 		if row.Resolver != nil {
-			resolvers[row.thread] = row.Resolver.UserName
+			resolvers[row.ID] = row.Resolver.UserName
 		}
 	}
 	return resolvers, nil

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"sotto/chunker"
 	"sotto/internal/config"
@@ -78,9 +77,9 @@ func narrow(t *target.Target, paths []string) error {
 	for _, path := range paths {
 		var readings []string
 		if rel, ok := fromRoot(t.Root(), path); ok {
-			readings = append(readings, literal(rel))
+			readings = append(readings, target.Literal(rel))
 		}
-		readings = append(readings, literal(filepath.Clean(path)), filepath.ToSlash(path))
+		readings = append(readings, target.Literal(path), filepath.ToSlash(path))
 		i := slices.IndexFunc(readings, func(pattern string) bool {
 			return slices.ContainsFunc(changed, func(file string) bool { return chunker.Match([]string{pattern}, file) })
 		})
@@ -108,14 +107,6 @@ func fromRoot(root, path string) (string, bool) {
 	}
 	rel, err := filepath.Rel(root, path)
 	return rel, err == nil && filepath.IsLocal(rel)
-}
-
-// literal returns the pattern for one file or folder.
-func literal(path string) string {
-	if path == "." {
-		return "**"
-	}
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(filepath.ToSlash(path))
 }
 
 func addDiagnostics(t *target.Target, name string) error {

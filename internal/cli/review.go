@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -63,6 +62,11 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 			if cmd.Flags().Changed("model") {
 				s.DeepModel = ""
 			}
+			if o.failOn != "" {
+				if err := s.Set("review.fail_on", o.failOn); err != nil {
+					return err
+				}
+			}
 			return a.review(cmd.Context(), s, o)
 		},
 	}
@@ -72,7 +76,7 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
-	f.StringVar(&o.failOn, "fail-on", "", "Exit with 1 if a finding has this `severity` or a graver one.")
+	f.StringVar(&o.failOn, "fail-on", "", "Exit with 1 if a finding has this `severity` or a graver one. With --post, fail the commit's status too.")
 	f.StringArrayVar(&o.paths, "path", nil, "Review only this file, folder or `pattern`. May be repeated.")
 	f.StringArrayVar(&o.lint, "lint", nil, "A `file` of linter results, as SARIF or \"file:line: message\". May be repeated.")
 	settingFlags(f, "model", "context_window", "review.preset", "review.min_confidence", "review.severity")
@@ -136,21 +140,21 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 		plan.Model = s.Model
 		return a.printPlan(plan, o.format)
 	}
-	report, err := a.report(ctx, s, t, o)
+	var report models.Report
+	if o.post {
+		report, err = a.reviewAndPost(ctx, s, t, o, poster{at, login})
+	} else {
+		report, err = a.report(ctx, s, t, o)
+	}
 	t.Close()
-	if err != nil {
+	if report.Kind == "" { // There is none. One that could not be posted is still printed.
 		return err
 	}
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
 		a.say("%s", report.Files[i].Detail)
 	}
-	if err := a.printReport(report, o.format); err != nil {
+	if err := errors.Join(a.printReport(report, o.format), err); err != nil {
 		return err
-	}
-	if o.post {
-		if err := a.post(ctx, at, login, t, report); err != nil {
-			return err
-		}
 	}
 	return verdict(report, models.Severity(o.failOn))
 }
@@ -185,23 +189,6 @@ func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o
 		reviewer.Progress = func(p review.Progress) { progress.Update(render.Step(p)) }
 	}
 	return reviewer.Review(ctx, t.Input)
-}
-
-func (a *app) post(ctx context.Context, at forges.Target, login string, t *target.Target, report models.Report) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	result, err := publish.Post(ctx, at.Client, publish.Request{
-		Ref: at.Ref, Head: t.PullRequest.HeadSHA, Login: login, Report: report, Files: t.Input.Change.Files,
-	})
-	if errors.Is(err, publish.ErrHeadMoved) {
-		return fmt.Errorf("%w\nThis review was not posted. The next will ask the model only about what changed", err)
-	} else if err != nil {
-		return err
-	}
-	a.say("inline comments: %d posted, %d already there, %d moved to the summary\n%s",
-		result.Posted, result.AlreadyThere, result.MovedToSummary, result.SummaryURL)
-	return nil
 }
 
 func verdict(report models.Report, failOn models.Severity) error {

@@ -80,6 +80,8 @@ type Settings struct {
 
 // A Target is a pull request and the way to reach it.
 type Target struct {
+	// Kind is Gitea or GitHub.
+	Kind   string
 	Client Client
 	Ref    forge.Ref
 	// BotLogin is the setting, else the known account of an Actions job's
@@ -102,7 +104,7 @@ type Account struct {
 
 // Target returns the way to a pull request on this forge.
 func (a Account) Target(ref forge.Ref) Target {
-	return Target{Client: a.Client, Ref: ref, BotLogin: a.botLogin, HasToken: a.HasToken}
+	return Target{Kind: a.Kind, Client: a.Client, Ref: ref, BotLogin: a.botLogin, HasToken: a.HasToken}
 }
 
 // settingsError is an ErrSettings that reads as its own message.

@@ -100,7 +100,7 @@ func (s *scene) conversation() []forge.Comment {
 func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
 	s.t.Helper()
 	expect.NoError(s.t, err)
-	return slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.Author == s.bed.OtherLogin })
+	return slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.Author == s.bed.OtherLogin || c.Body == "/sotto ignore" })
 }
 
 func (s *scene) summary() forge.Comment {

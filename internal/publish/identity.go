@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
@@ -33,6 +34,7 @@ type place struct {
 	To   int `json:"to"`
 	// Lines holds the hashes of the lines that are not trivial.
 	Lines []string `json:"lines,omitempty"`
+	Trace *trace   `json:"trace,omitempty"`
 }
 
 func hash(text string) string {
@@ -59,13 +61,16 @@ func trivial(line string) bool {
 
 // markerFor returns the marker of a finding's comment: its own place first, then
 // the others, whose code is read from the diff.
-func (p *poster) markerFor(f models.Finding) marker {
-	places := []place{{f.Fingerprint, hash(f.Path), f.StartLine, f.EndLine, lineHashes(f.Code)}}
-	for _, at := range f.AlsoAt[:min(len(f.AlsoAt), maxPlaces-1)] {
-		code := p.diff.code(at.Path, at.StartLine, at.EndLine)
-		places = append(places, place{at.Fingerprint, hash(at.Path), at.StartLine, at.EndLine, lineHashes(code)})
+func (p *poster) markerFor(ctx context.Context, f models.Finding) marker {
+	m := marker{Kind: kindFinding, Head: p.Head, Run: p.run, Severity: f.Severity}
+	add := func(at models.Place, code string) {
+		m.Places = append(m.Places, place{at.Fingerprint, hash(at.Path), at.StartLine, at.EndLine, lineHashes(code), p.traceOf(ctx, at)})
 	}
-	return marker{Kind: kindFinding, Head: p.Head, Run: p.run, Places: places}
+	add(models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}, f.Code)
+	for _, at := range f.AlsoAt[:min(len(f.AlsoAt), maxPlaces-1)] {
+		add(at, p.diff.code(at.Path, at.StartLine, at.EndLine))
+	}
+	return m
 }
 
 // covers reports whether the comment with the earlier marker already speaks of

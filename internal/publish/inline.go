@@ -19,12 +19,8 @@ type draft struct {
 
 // postInline posts the findings that have no comment yet. It returns how many
 // comments of this run stand, and the findings that belong in the summary.
-func (p *poster) postInline(ctx context.Context) (int, []models.Finding, error) {
-	earlier, err := p.listInline(ctx)
-	if err != nil {
-		return 0, nil, err
-	}
-	drafts, unplaced := p.drafts(earlier)
+func (p *poster) postInline(ctx context.Context, earlier []marked) (int, []models.Finding, error) {
+	drafts, unplaced := p.drafts(ctx, earlier)
 	s := &sender{poster: p}
 	sendErr := s.send(ctx, drafts)
 
@@ -49,10 +45,10 @@ func (p *poster) listInline(ctx context.Context) ([]marked, error) {
 
 // drafts writes a comment for each finding that no earlier one covers, and
 // returns the ranks of those that have no place on the diff.
-func (p *poster) drafts(earlier []marked) (drafts []draft, unplaced []int) {
+func (p *poster) drafts(ctx context.Context, earlier []marked) (drafts []draft, unplaced []int) {
 	for rank, f := range p.Report.Findings {
-		m := p.markerFor(f)
-		if slices.ContainsFunc(earlier, func(c marked) bool { return p.diff.covers(c.marker, m) }) {
+		m := p.markerFor(ctx, f)
+		if p.covered(earlier, m) {
 			continue
 		}
 		at, ok := p.diff.anchor(f, p.features.Ranges)

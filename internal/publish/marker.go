@@ -6,12 +6,15 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/models"
 )
 
 // The kinds of marker.
 const (
 	kindFinding = "finding"
 	kindSummary = "summary"
+	kindBlock   = "block"
+	kindReply   = "reply"
 )
 
 // markerLine matches a marker of any version, as the whole first line of a body.
@@ -22,10 +25,15 @@ var markerLine = regexp.MustCompile(`\A<!-- sotto:v[1-9]\d* (\{[^\n]*\}) -->\r?(
 type marker struct {
 	Kind string `json:"kind"`
 	// Head is the commit that was reviewed.
-	Head string `json:"head"`
+	Head string `json:"head,omitempty"`
 	// Run is a random name shared by the inline comments of one run.
 	Run    string  `json:"run,omitempty"`
 	Places []place `json:"places,omitempty"`
+	// Severity is a finding's, and State how it ended, if it has.
+	Severity models.Severity `json:"severity,omitempty"`
+	State    state           `json:"state,omitempty"`
+	// To names what a reply answers.
+	To string `json:"to,omitempty"`
 }
 
 // String returns the marker as a hidden comment on one line.
@@ -44,6 +52,17 @@ func parseMarker(body string) (marker, bool) {
 		return marker{}, false
 	}
 	return m, true
+}
+
+// restate parts a marked body into its marker, with a new state, and the rest.
+// Fields that a later version wrote are kept.
+func restate(body string, s state) (line, rest string) {
+	at := markerLine.FindStringSubmatchIndex(body)
+	fields := map[string]any{}
+	_ = json.Unmarshal([]byte(body[at[2]:at[3]]), &fields) // It has been parsed.
+	fields["state"] = s
+	encoded, _ := json.Marshal(fields)
+	return body[:at[2]] + string(encoded) + " -->", strings.TrimSpace(body[at[1]:])
 }
 
 // A marked comment is one of ours.

@@ -13,9 +13,17 @@ import (
 
 // postSummary leaves the pull request with one summary, which says what this
 // run found, and returns its address.
-func (p *poster) postSummary(ctx context.Context, moved []models.Finding) (string, error) {
+func (p *poster) postSummary(ctx context.Context, moved []models.Finding, past history, open []concern) (string, error) {
 	m := marker{Kind: kindSummary, Head: p.Head}
-	body := render.Summary{Marker: m.String(), Head: p.Head, Report: p.Report, Moved: moved}.Body(p.features.MaxBody)
+	summary := render.Summary{Marker: m.String(), Head: p.Head, Report: p.Report, Moved: moved, Fixed: len(past.in(stateFixed))}
+	for _, c := range open {
+		if c.earlier {
+			summary.Earlier = append(summary.Earlier, c.Open)
+		} else if c.ID != "" && (p.fails(c) || p.blocks(c)) {
+			summary.Holding = append(summary.Holding, c.Open)
+		}
+	}
+	body := summary.Body(p.features.MaxBody)
 	var err error
 	for range createTries {
 		var url string

@@ -24,8 +24,8 @@ func (c marked) repeats(other marked) bool { return sameBody(c.Body, other.Body)
 // and if ours had yielded to them, none would be left.
 func (p *poster) duplicates(comments []marked) (kept, extra []marked) {
 	for _, c := range comments {
-		duplicate := c.marker.Head == p.Head && slices.ContainsFunc(kept, func(older marked) bool {
-			raced := older.marker.Head == p.Head && older.marker.Run != c.marker.Run
+		duplicate := c.marker.Head == p.Head && c.marker.State == stateOpen && slices.ContainsFunc(kept, func(older marked) bool {
+			raced := older.marker.Head == p.Head && older.marker.State != stateFixed && older.marker.Run != c.marker.Run
 			return c.repeats(older) || raced && p.diff.covers(older.marker, c.marker)
 		})
 		if duplicate {

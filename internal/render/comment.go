@@ -1,6 +1,10 @@
 package render
 
-import "sotto/models"
+import (
+	"regexp"
+
+	"sotto/models"
+)
 
 // shortCommit is how much of a commit's name people are shown.
 const shortCommit = 10
@@ -40,6 +44,33 @@ type Summary struct {
 	Report models.Report
 	// Moved holds the findings that could not be inline comments.
 	Moved []models.Finding
+	// Earlier holds the open comments from earlier commits, and Fixed counts those that were fixed.
+	Earlier []Open
+	Fixed   int
+	// Holding holds the findings that hold the pull request back but have no thread to dismiss them in.
+	Holding []Open
+}
+
+// An Open finding is one that is neither fixed nor dismissed.
+type Open struct {
+	Path     string
+	Severity models.Severity
+	// Title and ID are known if it has no comment, and URL if it has an earlier one.
+	Title, ID, URL string
+}
+
+// plainURL matches an address that cannot break out of a link.
+var plainURL = regexp.MustCompile(`^https?://[\w.~:/#%\[\]-]+$`)
+
+func (d *document) open(o Open) string {
+	line := d.headline(models.Finding{Severity: o.Severity, Title: o.Title})
+	switch {
+	case o.ID != "":
+		return line + " (" + d.span(o.Path) + "): " + span("/sotto ignore "+o.ID)
+	case plainURL.MatchString(o.URL):
+		return line + " " + d.span(o.Path) + " ([comment](" + o.URL + "))"
+	}
+	return line + " " + d.span(o.Path)
 }
 
 // Body returns the summary's Markdown, within limit as for a Comment.
@@ -47,6 +78,11 @@ func (s Summary) Body(limit int) string {
 	return fit(s.Marker, limit, func(d *document) {
 		d.add("### " + ReviewBody(s.Head))
 		d.verdict(s.Report)
+		d.list("Still open from earlier commits", len(s.Earlier), func(i int) string { return d.open(s.Earlier[i]) })
+		if s.Fixed > 0 {
+			d.add("**Fixed so far:** " + count(s.Fixed, "finding"))
+		}
+		d.list("These hold the pull request back until they are fixed or dismissed", len(s.Holding), func(i int) string { return d.open(s.Holding[i]) })
 		d.unread(s.Report.Files)
 		d.notes(s.Report.Notes)
 		if len(s.Moved) > 0 {
@@ -59,5 +95,7 @@ func (s Summary) Body(limit int) string {
 // ReviewBody returns the text of the review that holds the inline comments. It
 // gives no count, as it outlives them where a review cannot be deleted.
 func ReviewBody(head string) string {
-	return "sotto review of " + span(head[:min(len(head), shortCommit)])
+	return "sotto review of " + commit(head)
 }
+
+func commit(name string) string { return span(name[:min(len(name), shortCommit)]) }

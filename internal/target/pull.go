@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"sotto/internal/diagnostics"
 	"sotto/internal/forges"
 	"sotto/internal/git"
+	"sotto/internal/publish"
 )
 
 // fetchAttempts allows for a forge whose git ref lags behind its API, and for a
@@ -53,6 +55,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		}
 	}
 	if checks, err := at.Client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
+		checks = slices.DeleteFunc(checks, func(c forge.Check) bool { return c.Name == publish.StatusName })
 		t.Input.Diagnostics = diagnostics.FromChecks(checks, t.Paths())
 	}
 	return t, nil
@@ -76,6 +79,9 @@ func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) f
 	})
 }
 
+// Repositories returns the folder that pull requests are fetched into.
+func Repositories(s config.Settings) string { return filepath.Join(s.CacheDir, "repos") }
+
 func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.PullRequest, *git.Repo, error) {
 	headRef := fmt.Sprintf("refs/pull/%d/head", at.Ref.Number)
 	for attempt := 1; ; attempt++ {
@@ -87,7 +93,7 @@ func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.Pull
 		if err != nil {
 			return pr, nil, err
 		}
-		repo, err := git.Fetch(ctx, filepath.Join(s.CacheDir, "repos"),
+		repo, err := git.Fetch(ctx, Repositories(s),
 			git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: s.CAFile}, "refs/heads/"+pr.BaseBranch, headRef)
 		if err == nil {
 			var head string

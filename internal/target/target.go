@@ -5,6 +5,7 @@ package target
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"sotto/forge"
@@ -56,6 +57,14 @@ func (t *Target) Paths() []string {
 		paths[i] = f.Path
 	}
 	return paths
+}
+
+// Literal returns the pattern for one file or folder, named from the repository's root.
+func Literal(path string) string {
+	if path = strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/"); path == "." {
+		return "**"
+	}
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
 }
 
 // Root returns the top of the user's work tree, or "" if the change has none.

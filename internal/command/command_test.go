@@ -1,0 +1,31 @@
+package command_test
+
+import (
+	"testing"
+
+	"sotto/internal/command"
+	"sotto/internal/testbed/expect"
+)
+
+func TestParse(t *testing.T) {
+	for body, want := range map[string]command.Command{
+		"/sotto review":                         {Name: "review"},
+		"  /Sotto\u00a0Review  src/a b.go \r\n": {Name: "review", Argument: "src/a b.go"},
+		"It is meant.\r\n/sotto ignore.":        {Name: "ignore"},
+		"> /sotto review\n\n/sotto help":        {Name: "help"},
+		"/sotto":                                {Name: "help"},
+		"/sotto dance\n/sotto review":           {Name: "dance"},
+		"Try /sotto review":                     {},
+		"`/sotto review`":                       {},
+		"> /sotto review":                       {},
+		"- /sotto review":                       {},
+		"```\n/sotto review\n```":               {},
+		"<!--\n/sotto review\n-->":              {},
+		"/sottovoce review":                     {},
+	} {
+		got, ok := command.Parse(body)
+		expect.Equal(t, body, got, want)
+		expect.Equal(t, "found in "+body, ok, want.Name != "")
+	}
+	expect.Equal(t, "path", command.Command{Argument: "`my file.go`"}.Path(), "my file.go")
+}

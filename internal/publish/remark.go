@@ -1,0 +1,39 @@
+package publish
+
+import (
+	"context"
+	"slices"
+
+	"sotto/forge"
+	"sotto/internal/render"
+)
+
+// Failure makes the summary say that a head could not be reviewed, and returns its address.
+func Failure(ctx context.Context, f Forge, ref forge.Ref, head, login, reason string) (string, error) {
+	p := &poster{Request: Request{Ref: ref, Head: head, Login: login}, forge: f}
+	return p.putSummary(ctx, render.Failure(marker{Kind: kindSummary, Head: head}.String(), head, reason, f.Features().MaxBody))
+}
+
+// A Replier is a forge that can answer a comment.
+type Replier interface {
+	Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error
+}
+
+// A Reply answers a comment.
+type Reply struct {
+	To forge.Comment
+	// Key names what is answered. A pull request gets one reply for each.
+	Key string
+	// Body comes from package render.
+	Body string
+}
+
+// Post posts the reply, unless it is among the comments that are there, and
+// returns it as one of them. A locked conversation, or a thread that has gone, is no error.
+func (r Reply) Post(ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment) (forge.Comment, error) {
+	c := forge.Comment{Author: login, Body: marker{Kind: kindReply, To: r.Key}.String() + "\n\n" + r.Body}
+	if slices.ContainsFunc(own(there, login, kindReply), func(c marked) bool { return c.marker.To == r.Key }) {
+		return c, nil
+	}
+	return c, unlessBarred(f.Reply(ctx, pr.Ref, pr.HeadSHA, r.To, c.Body))
+}

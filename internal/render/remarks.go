@@ -1,0 +1,49 @@
+package render
+
+import "strings"
+
+// The short things that sotto says on a pull request, beside its reviews.
+
+// Fixed heads a comment whose finding a commit mended.
+func Fixed(head string) string {
+	return "**Fixed** in " + commit(head) + ": these lines changed, and were reviewed again."
+}
+
+// Ignored heads a comment whose finding was dismissed.
+func Ignored(by string) string {
+	return "**Dismissed** by " + span(by) + ". sotto will not raise it again in this pull request."
+}
+
+// ChangeRequest is the text of the review that holds a pull request back.
+func ChangeRequest() string {
+	return "sotto found a blocker. It lifts this request once each blocker is fixed, or dismissed with `/sotto ignore`."
+}
+
+// Failure says that a commit could not be reviewed. The reason is not trusted.
+func Failure(marker, head, reason string, limit int) string {
+	return fit(marker, limit, func(d *document) {
+		d.add("### " + ReviewBody(head))
+		d.add("**The review failed, so this commit has not been read.** Earlier comments still stand.")
+		d.labelled("Reason", reason)
+		d.add("Comment `/sotto review` to try again.")
+	})
+}
+
+// Answer is a reply to a command: a sentence that is not trusted, and then, if
+// asked for, the list of commands.
+func Answer(sentence string, help bool) string {
+	d := &document{room: commentRoom}
+	d.add(d.inline(sentence))
+	if help {
+		d.add(strings.Join([]string{
+			"| Command | Does |",
+			"|---|---|",
+			"| `/sotto review` | Reviews the pull request now, even if it would be skipped |",
+			"| `/sotto review PATH` | Reviews one file, folder or pattern |",
+			"| `/sotto ignore` | As a reply to a finding, dismisses it for good |",
+			"| `/sotto ignore ID` | Dismisses a finding that the summary lists with that ID |",
+			"| `/sotto help` | Shows this list |",
+		}, "\n"))
+	}
+	return d.String()
+}
