@@ -4,6 +4,7 @@ package expect
 import (
 	"reflect"
 	"testing"
+	"time"
 )
 
 // NoError stops the test if err is not nil.
@@ -19,5 +20,17 @@ func Equal[T any](tb testing.TB, what string, got, want T) {
 	tb.Helper()
 	if !reflect.DeepEqual(got, want) {
 		tb.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
+	}
+}
+
+// Eventually waits for a condition, and stops the test if it does not come. The
+// limit is only there to end a test that hangs.
+func Eventually(tb testing.TB, what string, condition func() bool) {
+	tb.Helper()
+	for deadline, pause := time.Now().Add(3*time.Minute), 10*time.Millisecond; !condition(); pause = min(2*pause, 250*time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting for %s", what)
+		}
+		time.Sleep(pause)
 	}
 }

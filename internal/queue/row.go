@@ -1,0 +1,120 @@
+package queue
+
+import (
+	"context"
+
+	"github.com/riverqueue/river"
+
+	"sotto/internal/store"
+)
+
+// The states of a piece of work. One that is done has no row.
+const (
+	// waiting is behind another of its family, and has no job yet.
+	waiting = "waiting"
+	queued  = "queued"
+	running = "running"
+	// delayed is pausing after a failure.
+	delayed = "delayed"
+)
+
+// A row is a piece of work.
+type row struct {
+	name, family, state string
+	urgent              bool
+	// job is the one River job that may run it. Any other finds nothing to do.
+	job   int64
+	since int64
+	// nudges counts the times that it was added during this run.
+	nudges                          int64
+	lease                           int64
+	failures, failingSince, crashes int64
+}
+
+// args are a River job's.
+type args struct {
+	Name string `json:"name"`
+}
+
+func (args) Kind() string { return "work" }
+
+func load(ctx context.Context, tx store.Tx, where string, values ...any) ([]row, error) {
+	return store.Select(ctx, tx, func(r *row) []any {
+		return []any{&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince, &r.crashes}
+	}, `SELECT name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes FROM work WHERE `+where, values...)
+}
+
+func (r row) save(ctx context.Context, tx store.Tx) error {
+	return tx.Do(ctx, `INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
+		SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8, failures = $9, failing_since = $10, crashes = $11`,
+		r.name, r.family, r.state, r.urgent, r.job, r.since, r.nudges, r.lease, r.failures, r.failingSince, r.crashes)
+}
+
+// Add asks for a name to be worked on. If it is running, it runs again afterwards.
+func (q *Queue) Add(name, family string, urgent bool) store.Change {
+	return func(ctx context.Context, tx store.Tx) error {
+		found, err := load(ctx, tx, `name = $1`, name)
+		if err != nil {
+			return err
+		}
+		r := append(found, row{name: name, family: family, since: tx.Now})[0]
+		if (r.state == waiting || r.state == queued) && (r.urgent || !urgent) {
+			return nil
+		}
+		r.urgent, r.failures, r.failingSince = r.urgent || urgent, 0, 0
+		if r.state == running {
+			r.nudges++
+			return r.save(ctx, tx)
+		}
+		return q.line(ctx, tx, r)
+	}
+}
+
+// AddIfAbsent is Add for a name that is not in the queue, and leaves any other alone.
+func (q *Queue) AddIfAbsent(name, family string) store.Change {
+	return func(ctx context.Context, tx store.Tx) error {
+		if found, err := load(ctx, tx, `name = $1`, name); err != nil || len(found) > 0 {
+			return err
+		}
+		return q.Add(name, family, false)(ctx, tx)
+	}
+}
+
+// line takes work from the job that it had, and puts it in line for another.
+func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
+	if r.state, r.job = waiting, 0; r.urgent {
+		err = q.dispatch(ctx, tx, r)
+	} else {
+		err = r.save(ctx, tx)
+	}
+	if err != nil {
+		return err
+	}
+	return q.admit(ctx, tx, r.family)
+}
+
+// admit gives a family's oldest work a job, unless the family has one in line.
+func (q *Queue) admit(ctx context.Context, tx store.Tx, family string) error {
+	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent LIMIT 1`, queued, family)
+	if err != nil || len(ahead) > 0 {
+		return err
+	}
+	next, err := load(ctx, tx, `state = $1 AND family = $2 ORDER BY since LIMIT 1`, waiting, family)
+	if len(next) == 0 {
+		return err
+	}
+	return q.dispatch(ctx, tx, next[0])
+}
+
+func (q *Queue) dispatch(ctx context.Context, tx store.Tx, r row) error {
+	opts := &river.InsertOpts{Queue: usualLane}
+	if r.urgent {
+		opts.Queue = urgentLane
+	}
+	inserted, err := q.client.InsertTx(ctx, tx.Tx, args{r.name}, opts)
+	if err != nil {
+		return err
+	}
+	r.state, r.job = queued, inserted.Job.ID
+	return r.save(ctx, tx)
+}

@@ -1,0 +1,72 @@
+-- One text serves SQLite and PostgreSQL. Times are Unix milliseconds.
+-- A pull request is named as in "gitea/org/app#7", and a repository as in "gitea/org/app".
+
+-- +goose Up
+CREATE TABLE work (
+    name          TEXT PRIMARY KEY,
+    family        TEXT NOT NULL,
+    state         TEXT NOT NULL,
+    urgent        BOOLEAN NOT NULL,
+    job           BIGINT NOT NULL,
+    since         BIGINT NOT NULL,
+    nudges        BIGINT NOT NULL,
+    lease         BIGINT NOT NULL,
+    failures      BIGINT NOT NULL,
+    failing_since BIGINT NOT NULL,
+    crashes       BIGINT NOT NULL
+);
+CREATE INDEX work_by_state ON work (state, family, since);
+
+CREATE TABLE repositories (
+    name  TEXT PRIMARY KEY,
+    tests BIGINT NOT NULL
+);
+
+CREATE TABLE pulls (
+    name    TEXT PRIMARY KEY,
+    head    TEXT NOT NULL,
+    base    TEXT NOT NULL,
+    deep    BOOLEAN NOT NULL,
+    shadow  BOOLEAN NOT NULL,
+    outcome TEXT NOT NULL,
+    pending TEXT NOT NULL,
+    tries   BIGINT NOT NULL,
+    updated BIGINT NOT NULL,
+    touched BIGINT NOT NULL
+);
+
+CREATE TABLE requests (
+    pull     TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    reviewer TEXT NOT NULL,
+    done     BOOLEAN NOT NULL,
+    touched  BIGINT NOT NULL,
+    PRIMARY KEY (pull, id)
+);
+
+CREATE TABLE reports (
+    pull    TEXT NOT NULL,
+    head    TEXT NOT NULL,
+    path    TEXT NOT NULL,
+    url     TEXT NOT NULL,
+    shadow  BOOLEAN NOT NULL,
+    summary TEXT NOT NULL,
+    size    BIGINT NOT NULL,
+    touched BIGINT NOT NULL,
+    report  BYTEA NOT NULL,
+    PRIMARY KEY (pull, head, path)
+);
+CREATE INDEX reports_by_age ON reports (touched, size);
+
+CREATE TABLE answers (
+    name    TEXT PRIMARY KEY,
+    size    BIGINT NOT NULL,
+    touched BIGINT NOT NULL,
+    answer  BYTEA NOT NULL
+);
+CREATE INDEX answers_by_age ON answers (touched, size);
+
+CREATE TABLE chores (
+    name TEXT PRIMARY KEY,
+    done BIGINT NOT NULL
+);

@@ -1,0 +1,33 @@
+package store
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"sotto/forge"
+)
+
+// A Name identifies a pull request, a repository or an organisation among all forges.
+type Name struct {
+	// Forge is its kind, of which a server has one each.
+	Forge string
+	Ref   forge.Ref
+}
+
+// Repository returns the stored form, as in "gitea/org/app". Forges ignore case.
+func (n Name) Repository() string {
+	return strings.ToLower(n.Forge + "/" + n.Ref.Owner + "/" + n.Ref.Repo)
+}
+
+// String returns the stored form of a pull request, as in "gitea/org/app#7".
+func (n Name) String() string { return fmt.Sprintf("%s#%d", n.Repository(), n.Ref.Number) }
+
+// ParseName reads either stored form.
+func ParseName(stored string) (n Name) {
+	rest, number, _ := strings.Cut(stored, "#")
+	n.Forge, rest, _ = strings.Cut(rest, "/")
+	n.Ref.Owner, n.Ref.Repo, _ = strings.Cut(rest, "/")
+	n.Ref.Number, _ = strconv.Atoi(number) // A repository has none.
+	return n
+}

@@ -1,0 +1,74 @@
+package store
+
+import "context"
+
+// An Outcome is how the work on a head ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Reviewed Outcome = "reviewed"
+	// Held means reviewed, with a finding that fails the status or requests changes.
+	Held    Outcome = "held"
+	Skipped Outcome = "skipped"
+	Failed  Outcome = "failed"
+)
+
+// A Pull is what the server remembers of a pull request. Losing it costs a
+// review, but posts nothing twice.
+type Pull struct {
+	// Head, the branch Base, Deep and Shadow are what Outcome applies to.
+	Head, Base   string
+	Deep, Shadow bool
+	Outcome      Outcome
+	// Pending is the commit whose status may be pending, and Tries counts the
+	// reviews of it in which the model server failed.
+	Pending string
+	Tries   int
+	// Updated is the forge's time of the last change that was looked at, in Unix milliseconds.
+	Updated int64
+}
+
+// Pull returns the zero value for a pull request that is not known.
+func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
+	found, err := Select(ctx, s, func(p *Pull) []any {
+		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated}
+	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated FROM pulls WHERE name = $1`, name.String())
+	return append(found, Pull{})[0], err
+}
+
+// SavePull stores a pull request's state, and that these requests have been carried out.
+func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string) error {
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
+		for _, id := range done {
+			if err := tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, '', TRUE, $3)
+				ON CONFLICT (pull, id) DO UPDATE SET done = TRUE`, name.String(), id, tx.Now); err != nil {
+				return err
+			}
+		}
+		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name) DO UPDATE
+			SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7, tries = $8, updated = $9, touched = $10`,
+			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now)
+	})
+}
+
+// A Request is a command in a comment, or a request for a review.
+type Request struct {
+	ID string
+	// Reviewer is whose review was requested. A command is stored only once it is done.
+	Reviewer string
+	Done     bool
+}
+
+// Requests returns those of a pull request.
+func (s *Store) Requests(ctx context.Context, name Name) ([]Request, error) {
+	return Select(ctx, s, func(r *Request) []any { return []any{&r.ID, &r.Reviewer, &r.Done} },
+		`SELECT id, reviewer, done FROM requests WHERE pull = $1`, name.String())
+}
+
+// AddRequest stores a request for a review, unless its ID is known.
+func AddRequest(name Name, id, reviewer string) Change {
+	return func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, $3, FALSE, $4) ON CONFLICT DO NOTHING`, name.String(), id, reviewer, tx.Now)
+	}
+}

@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"sotto/models"
+)
+
+// A Record says which review a stored report is of.
+type Record struct {
+	URL  string `json:"url"`
+	Head string `json:"head"`
+	// Path is what a command limited the review to, or empty.
+	Path    string    `json:"path"`
+	Shadow  bool      `json:"shadow"`
+	Summary string    `json:"summary"`
+	Time    time.Time `json:"time"`
+}
+
+// SaveReport stores a report in place of any on the same head and path.
+func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report models.Report) error {
+	data, err := json.Marshal(report)
+	if err != nil {
+		return fmt.Errorf("encode the report: %w", err)
+	}
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (pull, head, path) DO UPDATE
+			SET url = $4, shadow = $5, summary = $6, size = $7, touched = $8, report = $9`,
+			name.String(), r.Head, r.Path, r.URL, r.Shadow, report.Summary, len(data), tx.Now, data)
+	})
+}
+
+// Report returns the report on the whole of a head or, if head is empty, the
+// pull request's latest report of any kind.
+func (s *Store) Report(ctx context.Context, name Name, head string) (report models.Report, ok bool, err error) {
+	found, err := Select(ctx, s, Column[[]byte], `SELECT report FROM reports
+		WHERE pull = $1 AND ($2 = '' OR head = $2 AND path = '') ORDER BY touched DESC LIMIT 1`, name.String(), head)
+	if len(found) == 0 {
+		return report, false, err
+	}
+	return report, true, wrap("decode the report on "+name.String(), json.Unmarshal(found[0], &report))
+}
+
+// Records lists the latest reports, the newest first.
+func (s *Store) Records(ctx context.Context, limit int) ([]Record, error) {
+	return Select(ctx, s, func(r *Record) []any { return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, millis{&r.Time}} },
+		`SELECT url, head, path, shadow, summary, touched FROM reports ORDER BY touched DESC LIMIT $1`, limit)
+}
+
+// millis scans a stored time.
+type millis struct{ to *time.Time }
+
+func (m millis) Scan(value any) error {
+	n, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("%v is not a time", value)
+	}
+	*m.to = time.UnixMilli(n).UTC()
+	return nil
+}

@@ -1,0 +1,136 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// writeTimeout bounds a transaction.
+const writeTimeout = time.Minute
+
+// A Tx is the one transaction that is writing, on any server.
+type Tx struct {
+	*sql.Tx
+	// Now is the database's time in Unix milliseconds, so that servers' clocks need not agree.
+	Now int64
+}
+
+// A Change is some writes. It must use only its arguments to reach the database.
+type Change func(ctx context.Context, tx Tx) error
+
+// Write makes a change in a transaction of its own. Once begun it does not stop
+// with ctx, so that what a job has done is recorded as the job is stopped.
+func (s *Store) Write(ctx context.Context, change Change) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	defer cancel()
+	begun, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return fmt.Errorf("write to the database: %w", err)
+	}
+	defer func() { _ = begun.Rollback() }()
+	tx := Tx{Tx: begun}
+	if err = tx.QueryRowContext(ctx, s.clock).Scan(&tx.Now); err == nil {
+		err = change(ctx, tx)
+	}
+	if err == nil {
+		err = tx.Commit()
+	}
+	return wrap("write to the database", err)
+}
+
+// A batch holds the changes that wait for the next shared transaction.
+type batch struct {
+	mu      sync.Mutex
+	changes []Change
+	waiting []chan error
+	busy    bool
+}
+
+// WriteTogether is Write in a transaction shared with other callers, so that a
+// burst waits for the disk once. If one change fails, all of them do.
+func (s *Store) WriteTogether(ctx context.Context, changes ...Change) error {
+	b, done := &s.batch, make(chan error, 1)
+	b.mu.Lock()
+	b.changes, b.waiting = append(b.changes, changes...), append(b.waiting, done)
+	if !b.busy {
+		b.busy = true
+		go s.flush(context.WithoutCancel(ctx))
+	}
+	b.mu.Unlock()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s *Store) flush(ctx context.Context) {
+	for b := &s.batch; ; {
+		b.mu.Lock()
+		changes, waiting := b.changes, b.waiting
+		b.changes, b.waiting, b.busy = nil, nil, len(waiting) > 0
+		b.mu.Unlock()
+		if len(waiting) == 0 {
+			return
+		}
+		err := s.Write(ctx, func(ctx context.Context, tx Tx) error {
+			for _, change := range changes {
+				if err := change(ctx, tx); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		for _, done := range waiting {
+			done <- err
+		}
+	}
+}
+
+// Do runs a statement that returns nothing.
+func (tx Tx) Do(ctx context.Context, statement string, args ...any) error {
+	_, err := tx.ExecContext(ctx, statement, args...)
+	return err
+}
+
+// A Querier is a Store or a Tx.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// QueryContext reads outside any transaction.
+func (s *Store) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return s.db.QueryContext(ctx, query, args...)
+}
+
+// Select returns a query's rows. Fields says where a row's columns go.
+func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, wrap("read the database", err)
+	}
+	defer rows.Close()
+	var all []T
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(fields(&row)...); err != nil {
+			return nil, wrap("read the database", err)
+		}
+		all = append(all, row)
+	}
+	return all, wrap("read the database", rows.Err())
+}
+
+// Column is the fields of a query with one column.
+func Column[T any](value *T) []any { return []any{value} }
+
+func wrap(action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", action, err)
+}
