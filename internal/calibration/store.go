@@ -42,8 +42,11 @@ func identity(m review.Model) string {
 // path is part of the stored format.
 func (s Setup) path(dataDir string) string {
 	sum := sha256.Sum256([]byte(s.Model + "\n" + s.ScreenModel + "\n" + s.View + "\n" + s.Judge))
-	return filepath.Join(dataDir, "calibration", fmt.Sprintf("%x.json", sum[:8]))
+	return filepath.Join(Dir(dataDir), fmt.Sprintf("%x.json", sum[:8]))
 }
+
+// Dir returns the folder of a data folder that holds its calibrations.
+func Dir(dataDir string) string { return filepath.Join(dataDir, "calibration") }
 
 // Load returns the calibration that is stored for a setup, if there is one.
 func Load(dataDir string, setup Setup) (c Calibration, ok bool, err error) {

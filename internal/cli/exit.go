@@ -13,6 +13,8 @@ import (
 	"sotto/internal/forges"
 	"sotto/internal/git"
 	"sotto/internal/render"
+	"sotto/internal/server"
+	"sotto/internal/store"
 	"sotto/internal/target"
 	"sotto/review"
 )
@@ -56,7 +58,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 	}
 	a.say("%v", err)
 	usersFault := []error{
-		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow,
+		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 	}
 	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool { return errors.Is(err, e) }) {

@@ -93,7 +93,7 @@ func assignText(field reflect.Value, key, text string) error {
 		}
 		field.SetBool(i%2 == 0)
 	default:
-		if slices.Contains(strings.Fields("severity categories category tone view quote passes context judge model_api preset"), key) {
+		if slices.Contains(strings.Fields("severity fail_on categories category tone view quote passes context judge model_api preset"), key) {
 			text = strings.ToLower(text)
 		}
 		if key != "instructions" && strings.IndexAny(text, "“”„‘’") == 0 {

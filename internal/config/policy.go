@@ -92,8 +92,13 @@ func (s Settings) Policy(repo Repository, subject Subject, path string) review.P
 
 // For returns the settings with the model that a subject's labels ask for.
 func (s Settings) For(subject Subject) Settings {
-	if s.DeepModel != "" && overlap([]string{s.DeepLabel}, subject.Labels...) {
+	if s.DeepModel != "" && s.Deep(subject) {
 		s.Model = s.DeepModel
 	}
 	return s
+}
+
+// Deep reports whether a subject has the label that asks for a deep review.
+func (s Settings) Deep(subject Subject) bool {
+	return overlap([]string{s.DeepLabel}, subject.Labels...)
 }

@@ -42,9 +42,11 @@ type Settings struct {
 	BotLogin     string `yaml:"bot_login" help:"The account that posts, where its token cannot say."`
 	CAFile       string `yaml:"ca_file" help:"PEM certificates to trust as well, for the forge, git and the model server."`
 
-	DataDir  string `yaml:"data_dir" help:"Where calibrations are kept. Without it, ~/.local/share/sotto."`
+	DataDir  string `yaml:"data_dir" help:"Where calibrations and the server's database are kept. Without it, ~/.local/share/sotto."`
 	CacheDir string `yaml:"cache_dir" help:"Where answers and fetched repositories are kept. Without it, sotto in the user's cache folder."`
 	CacheMB  int    `yaml:"cache_mb" help:"The most megabytes of answers to keep."`
+
+	Server
 
 	// File is the settings file that was read, if any.
 	File string `yaml:"-"`
@@ -55,7 +57,10 @@ type Settings struct {
 
 // Defaults returns the settings that hold when nothing is set.
 func Defaults() Settings {
-	return Settings{Model: "qwen3.5:9b", ContextWindow: 8192, Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256}
+	return Settings{
+		Model: "qwen3.5:9b", ContextWindow: 8192, Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256,
+		Server: defaultServer(),
+	}
 }
 
 // An Error is a fault in the settings, for the user to mend.
@@ -203,6 +208,9 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 		return fmt.Errorf("%s: give a number above 0", key)
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
+	}
+	if err := next.check(key); err != nil {
+		return err
 	}
 	*s = next
 	return nil

@@ -28,20 +28,34 @@ func Connect(ctx context.Context, s config.Settings, model string) (*inference.C
 	})
 }
 
+// CheckURLs checks how the model servers' addresses are written, without connecting.
+func CheckURLs(s config.Settings) error {
+	for _, address := range s.ModelURL {
+		if _, err := inference.ParseURL(address); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Reviewer connects to every model that the settings name. The result has no
 // cache and no calibration.
-func Reviewer(ctx context.Context, s config.Settings) (r review.Reviewer, err error) {
-	if r.Model, err = Connect(ctx, s, s.Model); err != nil {
+func Reviewer(ctx context.Context, s config.Settings) (review.Reviewer, error) {
+	return reviewer(s, func(name string) (review.Model, error) { return Connect(ctx, s, name) })
+}
+
+func reviewer(s config.Settings, connect func(name string) (review.Model, error)) (r review.Reviewer, err error) {
+	if r.Model, err = connect(s.Model); err != nil {
 		return review.Reviewer{}, err
 	}
 	if s.ScreenModel != "" && s.ScreenModel != s.Model {
-		if r.ScreenModel, err = Connect(ctx, s, s.ScreenModel); err != nil {
+		if r.ScreenModel, err = connect(s.ScreenModel); err != nil {
 			return review.Reviewer{}, err
 		}
 	}
 	voting := []string{identity(r.Model)}
 	for _, name := range s.VoteModels {
-		voter, err := Connect(ctx, s, name)
+		voter, err := connect(name)
 		if err != nil {
 			return review.Reviewer{}, err
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -26,7 +27,7 @@ var plainRef = regexp.MustCompile(`^[^-+\x00-\x20:*^][^\x00-\x20:*^]*$`)
 // kept below cacheDir. The Repo resolves each of those names to the commit that
 // was fetched, whatever other processes fetch later. A ref that the remote lacks
 // is an ErrUnknownRevision.
-func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) (*Repo, error) {
+func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) (_ *Repo, err error) {
 	if err := remote.check(); err != nil {
 		return nil, err
 	}
@@ -39,12 +40,18 @@ func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) 
 		}
 	}
 	dir, err := filepath.Abs(filepath.Join(cacheDir, digest(remote.URL)+".git"))
+	var inUse io.Closer
 	if err == nil {
-		err = os.MkdirAll(dir, 0o700)
+		inUse, err = use(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("make the repository cache: %w", err)
 	}
+	defer func() {
+		if err != nil {
+			inUse.Close()
+		}
+	}()
 	unlock, err := lock(ctx, filepath.Join(dir, "sotto.flock"))
 	if err != nil {
 		return nil, fmt.Errorf("lock the cached repository: %w", err)
@@ -58,6 +65,7 @@ func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) 
 	if err := r.prepare(ctx); err != nil {
 		return nil, err
 	}
+	r.inUse = inUse
 	return r, nil
 }
 

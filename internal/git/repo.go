@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,6 +39,8 @@ type Repo struct {
 	// fetched holds the commit that each fetched ref had.
 	fetched map[string]string
 	objects *objectReader
+	// inUse keeps a fetched repository from being pruned.
+	inUse io.Closer
 }
 
 // Open returns the repository around dir, or ErrNotRepository.
@@ -128,5 +131,8 @@ func (r *Repo) Root() string { return r.root }
 // trees cannot be used afterwards.
 func (r *Repo) Close() error {
 	r.objects.close()
+	if r.inUse != nil {
+		r.inUse.Close()
+	}
 	return os.RemoveAll(r.scratch.dir)
 }

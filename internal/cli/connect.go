@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/connect"
+	"sotto/internal/forges"
+	"sotto/internal/render"
+)
+
+func (a *app) connectCommand() *cobra.Command {
+	var patience time.Duration
+	cmd := &cobra.Command{
+		Use:   "connect URL",
+		Short: "Make or repair the webhook of a repository or an organisation",
+		Long: `Point a repository's or an organisation's webhook at a running sotto serve, check the
+bot's rights, and see a test delivery arrive.
+
+Run it with the server's settings and SOTTO_PUBLIC_URL. It asks for a token that may
+manage webhooks, or takes SOTTO_ADMIN_TOKEN. That token is used once and not stored.`,
+		Example: `  sotto connect https://git.example.com/team/app
+  sotto connect https://github.com/team --public-url https://sotto.example.com`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := a.settings(cmd)
+			if err != nil {
+				return err
+			}
+			return blameSettings(a.connect(cmd.Context(), s, args[0], patience))
+		},
+	}
+	cmd.Flags().DurationVar(&patience, "wait", 20*time.Second, "How long to wait for the test delivery.")
+	settingFlags(cmd.Flags(), "public_url")
+	return cmd
+}
+
+func (a *app) connect(ctx context.Context, s config.Settings, address string, patience time.Duration) error {
+	settings, err := s.Forges(a.getenv)
+	if err != nil {
+		return err
+	}
+	bot, scope, err := forges.OpenScope(settings, address)
+	switch {
+	case err != nil:
+		return err
+	case s.PublicURL == "":
+		return usageErrorf("set SOTTO_PUBLIC_URL to the address at which the forge reaches sotto serve")
+	case s.WebhookSecret == "":
+		return usageErrorf("set SOTTO_WEBHOOK_SECRET to the server's")
+	case !bot.HasToken:
+		return usageErrorf("set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN to the bot's token, so that its rights can be checked")
+	}
+	token, err := a.adminToken(s, bot)
+	if err != nil {
+		return err
+	}
+	asAdmin := forges.Settings{GitHubURL: bot.URL, GitHubToken: token, HTTPClient: settings.HTTPClient}
+	if bot.Kind == forges.Gitea {
+		asAdmin = forges.Settings{GiteaURL: bot.URL, GiteaToken: token, HTTPClient: settings.HTTPClient}
+	}
+	admin, _, err := forges.OpenScope(asAdmin, address)
+	if err != nil {
+		return err
+	}
+	return connect.Connection{
+		Bot: bot, Admin: admin.Client, Scope: scope, Hook: forge.Hook{URL: s.WebhookURL(), Secret: s.WebhookSecret},
+		HTTPClient: settings.HTTPClient, Patience: patience,
+		Say: func(format string, args ...any) { fmt.Fprintln(a.stdout, render.Plain(fmt.Sprintf(format, args...))) },
+	}.Make(ctx)
+}
+
+func (a *app) adminToken(s config.Settings, at forges.Account) (string, error) {
+	if s.AdminToken != "" {
+		return s.AdminToken, nil
+	}
+	if !term.IsTerminal(int(os.Stdin.Fd())) {
+		return "", usageErrorf("set SOTTO_ADMIN_TOKEN to a token that may manage webhooks on %s", at.URL)
+	}
+	keys := struct {
+		io.Reader
+		io.Writer
+	}{a.stdin, a.stderr}
+	// In raw mode Ctrl-C is read as a key, so the terminal's echo is always put back.
+	before, err := term.MakeRaw(int(os.Stdin.Fd()))
+	if err != nil {
+		return "", fmt.Errorf("read the token: %w", err)
+	}
+	typed, err := term.NewTerminal(keys, "").ReadPassword("An admin's token for " + at.URL + ": ")
+	_ = term.Restore(int(os.Stdin.Fd()), before)
+	if typed = strings.TrimSpace(typed); err != nil || typed == "" {
+		return "", usageErrorf("no token was given")
+	}
+	return typed, nil
+}

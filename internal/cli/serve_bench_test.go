@@ -1,0 +1,63 @@
+package cli_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sotto/forge"
+)
+
+// BenchmarkDeliveries sends 10,000 signed deliveries of a real one's size to a
+// server on SQLite, at 500 a second whether or not it keeps up. Each is for
+// another pull request. The forge never answers, so the jobs stay in the queue.
+func BenchmarkDeliveries(b *testing.B) {
+	const deliveries, perSecond, repositories = 10_000, 500, 100
+	padding := `, "more": [` + strings.Repeat(`{"a_field_of_no_interest": "https://git.example.com/team/app"}, `, 200) + `0]`
+	for b.Loop() {
+		silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+		s := newService(newShell(b, newMarkedModel(b).URL, "SOTTO_GITEA_URL="+silent.URL, "SOTTO_GITEA_TOKEN=token")).start()
+		waits := make([]time.Duration, deliveries)
+		var group sync.WaitGroup
+		start := time.Now()
+		for i := range deliveries {
+			due := start.Add(time.Duration(i) * time.Second / perSecond)
+			time.Sleep(time.Until(due))
+			group.Go(func() {
+				ref := forge.Ref{Owner: "team", Repo: fmt.Sprint("app", i%repositories), Number: i + 1}
+				if code, answer := s.deliver("gitea", "pull_request", payload("opened", "author", ref, padding)); code != http.StatusAccepted {
+					b.Error(code, answer)
+				}
+				waits[i] = time.Since(due)
+			})
+		}
+		group.Wait()
+		b.ReportMetric(deliveries/time.Since(start).Seconds(), "deliveries/s")
+		slices.Sort(waits)
+		b.ReportMetric(waits[deliveries/2].Seconds()*1000, "p50-ms")
+		b.ReportMetric(waits[deliveries*99/100].Seconds()*1000, "p99-ms")
+		time.Sleep(5 * time.Second)
+		b.ReportMetric(sum(s.metrics(), "process_resident_memory_bytes")/(1<<20), "resident-MB")
+
+		s.kill()
+		b.ReportMetric(deliveries-sum(s.start().metrics(), "sotto_queue_jobs"), "lost")
+		s.kill()
+		silent.Close()
+	}
+}
+
+// sum adds up a metric over its labels.
+func sum(metrics, name string) (total float64) {
+	for _, match := range regexp.MustCompile(`(?m)^`+name+`(?:\{.*\})? (.*)$`).FindAllStringSubmatch(metrics, -1) {
+		value, _ := strconv.ParseFloat(match[1], 64)
+		total += value
+	}
+	return total
+}

@@ -1,0 +1,194 @@
+package cli_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/forgebed"
+	"sotto/internal/testbed/realpostgres"
+)
+
+// A relay stands between the servers and their forge.
+type relay struct {
+	url  string
+	down atomic.Bool
+	// While hold is set, a write reaches the forge, is told of on written, and gets no answer.
+	hold    atomic.Bool
+	written chan string
+}
+
+func newRelay(t *testing.T, bed *forgebed.Bed) *relay {
+	forgeURL, err := url.Parse(bed.URL)
+	mustNotFail(t, err)
+	r, proxy := &relay{written: make(chan string, 100)}, httputil.NewSingleHostReverseProxy(forgeURL)
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		switch {
+		case r.down.Load():
+			w.WriteHeader(http.StatusBadGateway)
+		case req.Method != http.MethodGet && strings.Contains(req.URL.Path, "/repos/") && !strings.Contains(req.URL.Path, "/statuses/") &&
+			!strings.HasSuffix(req.URL.Path, "/resolve") && r.hold.CompareAndSwap(true, false):
+			proxy.ServeHTTP(httptest.NewRecorder(), req)
+			r.written <- req.Method + " " + req.URL.Path
+			<-req.Context().Done()
+		default:
+			proxy.ServeHTTP(w, req)
+		}
+	}))
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
+	r.url = server.URL
+	return r
+}
+
+func (r *relay) env(bed *forgebed.Bed) []string {
+	return append(bed.Env(), "SOTTO_"+strings.ToUpper(bed.Kind)+"_URL="+r.url)
+}
+
+func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		bed.GrantWrite()
+		model, r := newMarkedModel(t), newRelay(t, bed)
+		pr := bed.OpenPullRequest(nil, files{"a.py": cartAfter, "b.py": "boom(\"blocker\")\n"})
+		_, err := bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto help")
+		mustNotFail(t, err)
+		s := newService(newShell(t, model.URL, r.env(bed)...).with("SOTTO_JOB_LEASE=2s", "SOTTO_REVIEW_REQUEST_CHANGES=true"))
+		r.hold.Store(true)
+		s.start().poke(bed, pr)
+		for _, write := range []string{"the reply", "the review", "the summary", "the request for changes"} {
+			expect.Eventually(t, write, func() bool { return len(r.written) > 0 })
+			t.Log("Killed after", <-r.written)
+			s.kill()
+			r.hold.Store(true)
+			s.start()
+		}
+		awaitStatus(t, bed, pr.Head(), forge.Success, "2 findings")
+		conversationOf(t, bed, pr).expect(t, 2, 3)
+		requests, err := bed.Other.ChangeRequests(t.Context(), pr.Ref)
+		mustNotFail(t, err)
+		expect.Equal(t, "requests for changes", len(requests), 1)
+		expect.Equal(t, "calls: a screen, a finder and a judge for each file", len(model.Calls()), 6)
+	})
+}
+
+// A storm is what goes wrong, at random, between events.
+type storm struct {
+	*rand.Rand
+	servers        []*service
+	forge          *relay
+	model          *markedModel
+	kills, outages int
+}
+
+func (s *storm) pick() *service { return s.servers[s.IntN(len(s.servers))] }
+
+func (s *storm) restart(victims ...*service) {
+	for _, victim := range victims {
+		victim.kill()
+		victim.launch()
+		s.kills++
+	}
+}
+
+func (s *storm) blow() {
+	switch victim, chance := s.pick(), s.IntN(100); {
+	case len(s.forge.written) > 0: // Whichever server it was, it dies in the middle of posting.
+		<-s.forge.written
+		s.restart(s.servers...)
+	case chance < 4:
+		s.restart(victim)
+	case chance < 9:
+		s.forge.hold.Store(true)
+	case chance < 12:
+		s.forge.down.Store(true)
+		s.outages++
+	case chance < 15:
+		s.model.SetDown(true)
+		s.outages++
+	case chance < 35:
+		s.mend()
+	}
+}
+
+func (s *storm) mend() {
+	s.forge.down.Store(false)
+	s.model.SetDown(false)
+}
+
+// pass ends with the first server killed. Of two, the other must finish alone.
+func (s *storm) pass() *service {
+	s.forge.hold.Store(false)
+	s.mend()
+	if len(s.forge.written) > 0 {
+		s.restart(s.servers...)
+	}
+	s.servers[0].kill()
+	if s.kills++; len(s.servers) == 1 {
+		return s.servers[0].start()
+	}
+	return s.servers[1]
+}
+
+func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
+	t.Parallel()
+	const pulls, events = 10, 200
+	realpostgres.Each(t, func(t *testing.T, database string) {
+		bed := forgebed.NewGitHub(t, forgebed.Options{})
+		bed.GrantWrite()
+		s := storm{Rand: rand.New(rand.NewPCG(5, 8)), forge: newRelay(t, bed), model: newMarkedModel(t)}
+		for len(s.servers) == 0 || database != "" && len(s.servers) < 2 {
+			// A delivery to a dead server is lost, and left to the sweep.
+			s.servers = append(s.servers, newService(newShell(t, s.model.URL, s.forge.env(bed)...).with("SOTTO_DATABASE="+database,
+				"SOTTO_JOB_LEASE=2s", "SOTTO_CONCURRENCY=2", "SOTTO_SWEEP_INTERVAL=5s", "SOTTO_REPOSITORIES="+bed.FullName())).start())
+		}
+		var open []forgebed.PR
+		var heads []string
+		lost := 0
+		for event := range events {
+			change, at := files{"a.py": fmt.Sprintf("boom(\"major\")\nversion(%d)\n", event)}, s.IntN(pulls)
+			if at >= len(open) {
+				at, open = len(open), append(open, bed.OpenPullRequest(nil, change))
+			} else if s.IntN(4) == 0 { // The other events leave the head as it is.
+				open[at].Push(change)
+			}
+			heads = append(heads, open[at].Head())
+			s.blow()
+			for range 1 + s.IntN(2) {
+				if s.pick().poke(bed, open[at]) != http.StatusAccepted {
+					lost++
+				}
+			}
+			time.Sleep(50 * time.Millisecond)
+		}
+		survivor := s.pass()
+		t.Logf("%d kills, %d outages and %d lost deliveries", s.kills, s.outages, lost)
+
+		for _, pr := range open {
+			awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+		}
+		survivor.idle()
+		for _, pr := range open {
+			mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, pr.Head()[:10])
+		}
+		slices.Sort(heads)
+		for _, head := range slices.Compact(heads) {
+			if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.Pending {
+				t.Errorf("%s was left pending", head)
+			}
+		}
+	})
+}

@@ -1,0 +1,59 @@
+//go:build real
+
+package cli_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"sotto/forge"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/forgebed"
+	"sotto/internal/testbed/realpostgres"
+)
+
+func TestRealModelReviewsWhatGiteaDeliversAndSeesItFixed(t *testing.T) {
+	bed := forgebed.NewGitea(t, forgebed.Options{})
+	bed.GrantWrite()
+	bed.OpenPullRequest(files{"mean.py": meanBefore}, files{"other.py": "pass\n"}).Close() // An empty repository sends no test.
+	newService(realShell(t, bed.Env()...)).start().connect(bed)
+	pr := bed.OpenPullRequest(nil, files{"mean.py": meanAfter})
+	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	expect.Equal(t, "line", conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Line, meanLine)
+
+	awaitStatus(t, bed, pr.Push(files{"mean.py": meanBefore, "go.sum": "x\n"}), forge.Success, "")
+	mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Body, "**Fixed**")
+}
+
+func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
+	bed := writableGitHub(t)
+	cluster, err := realpostgres.Start()
+	mustNotFail(t, err)
+	t.Cleanup(cluster.Stop)
+	model, old, restored := newMarkedModel(t), cluster.NewDatabase(t), cluster.NewDatabase(t)
+	sh := newShell(t, model.URL, bed.Env()...)
+	s := newService(sh.with("SOTTO_DATABASE="+old, "SOTTO_JOB_LEASE=2s")).start()
+	done := openBuggy(bed)
+	s.poke(bed, done)
+	s.idle()
+	calls := len(model.Calls())
+	model.SetDown(true)
+	waiting := bed.OpenPullRequest(nil, files{"cart.py": cartAfter})
+	s.poke(bed, waiting)
+	awaitStatus(t, bed, waiting.Head(), forge.Pending, "")
+	s.run(2, "backup", "copy").says("pg_dump")
+
+	dump := filepath.Join(t.TempDir(), "sotto.dump")
+	for _, args := range [][]string{{"pg_dump", "--format", "custom", "--file", dump, old}, {"pg_restore", "--no-owner", "--dbname", restored, dump}} {
+		if out, err := exec.CommandContext(t.Context(), args[0], args[1:]...).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
+	}
+	s.kill()
+	model.SetDown(false)
+	s = newService(sh.with("SOTTO_DATABASE="+restored, "SOTTO_JOB_LEASE=2s")).start()
+	awaitStatus(t, bed, waiting.Head(), forge.Success, "1 finding")
+	expect.Equal(t, "calls", len(model.Calls()), calls)
+	mustHold(t, s.run(0, "reports", done.URL).stdout.String(), "cart.py:3")
+}

@@ -1,0 +1,60 @@
+package connect
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/store"
+)
+
+// A Probe is what a running server knows of a repository or an organisation.
+// Gitea's API does not show deliveries, so their arrival is seen from this end.
+type Probe struct {
+	// Tests counts the test deliveries that have come from it.
+	Tests int `json:"tests"`
+	// Served is true if the server has its forge, and Allowed if the allowlist has it.
+	Served  bool `json:"served"`
+	Allowed bool `json:"allowed"`
+}
+
+// ProbeKey returns the bearer key for a probe, which shows that its sender has
+// the webhook's secret. It signs no JSON, so it cannot pass for a delivery's signature.
+func ProbeKey(secret string) string {
+	mac := hmac.New(sha256.New, []byte(secret))
+	mac.Write([]byte("sotto probe"))
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	query := url.Values{"scope": {store.Name{Forge: c.Bot.Kind, Ref: scope}.Repository()}}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.Hook.URL+"?"+query.Encode(), nil)
+	if err != nil {
+		return p, fmt.Errorf("ask %s: %w", c.Hook.URL, err)
+	}
+	req.Header.Set("Authorization", "Bearer "+ProbeKey(c.Hook.Secret))
+	client := *c.HTTPClient
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // A forge would not follow it.
+	resp, err := client.Do(req)
+	if err != nil {
+		return p, fmt.Errorf("%w; check that sotto serve is running, and can be reached from here at SOTTO_PUBLIC_URL", err)
+	}
+	defer resp.Body.Close()
+	switch {
+	case resp.StatusCode == http.StatusMethodNotAllowed:
+		return p, fmt.Errorf("the server at %s has another SOTTO_WEBHOOK_SECRET, or a proxy lets only POST through", c.Hook.URL)
+	case resp.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(resp.Body, 1<<10)).Decode(&p) != nil:
+		return p, fmt.Errorf("%s answered %s, and not as sotto serve does; check SOTTO_PUBLIC_URL", c.Hook.URL, resp.Status)
+	}
+	return p, nil
+}

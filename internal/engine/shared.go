@@ -1,0 +1,89 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"sotto/inference"
+	"sotto/internal/config"
+	"sotto/review"
+)
+
+// Shared is the models of a server. All of its reviews keep to one limit on calls at once.
+type Shared struct {
+	settings config.Settings
+	answers  review.Cache
+	slots    *semaphore.Weighted
+
+	mu      sync.Mutex
+	clients map[string]*inference.Client
+}
+
+// NewShared does not connect.
+func NewShared(s config.Settings, answers review.Cache) *Shared {
+	return &Shared{settings: s, answers: answers, slots: semaphore.NewWeighted(int64(Slots(s))), clients: map[string]*inference.Client{}}
+}
+
+// Slots returns how many calls the configured servers take at once.
+func Slots(s config.Settings) int { return s.Concurrency * max(len(s.ModelURL), 1) }
+
+// A Session is a reviewer for one review.
+type Session struct {
+	review.Reviewer
+	faulted atomic.Bool
+}
+
+// ServerFailed reports whether a call failed through the model server, and not
+// through its answer, so that a later try may do better.
+func (s *Session) ServerFailed() bool { return s.faulted.Load() }
+
+// Open checks the models afresh, as they may have been replaced since the last
+// review. Calibrate is left to the caller, who knows the policy.
+func (sh *Shared) Open(ctx context.Context, subject config.Subject) (*Session, error) {
+	session := &Session{}
+	r, err := reviewer(sh.settings.For(subject), func(name string) (review.Model, error) {
+		client, err := sh.connect(ctx, name)
+		return limited{client, sh.slots, &session.faulted}, err
+	})
+	session.Reviewer, session.Cache = r, sh.answers
+	return session, err
+}
+
+// connect keeps a client while nothing has changed, for the vocabulary that it
+// has loaded and what it knows of each server's load.
+func (sh *Shared) connect(ctx context.Context, name string) (*inference.Client, error) {
+	fresh, err := Connect(ctx, sh.settings, name)
+	if err != nil {
+		return nil, err
+	}
+	sh.mu.Lock()
+	defer sh.mu.Unlock()
+	if old := sh.clients[name]; old == nil || !reflect.DeepEqual(old.Info(), fresh.Info()) {
+		sh.clients[name] = fresh
+	}
+	return sh.clients[name], nil
+}
+
+// A limited model waits for one of the server's slots.
+type limited struct {
+	*inference.Client
+	slots   *semaphore.Weighted
+	faulted *atomic.Bool
+}
+
+func (m limited) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
+	if err := m.slots.Acquire(ctx, 1); err != nil {
+		return inference.Answer{}, err
+	}
+	defer m.slots.Release(1)
+	answer, err := m.Client.Ask(ctx, req)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, inference.ErrBadAnswer) && !errors.Is(err, inference.ErrOverflow) {
+		m.faulted.Store(true)
+	}
+	return answer, err
+}

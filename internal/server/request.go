@@ -1,0 +1,105 @@
+package server
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-enry/go-enry/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+// A listedFile is an entry of GitHub's list of a pull request's files.
+type listedFile struct {
+	Filename         string `json:"filename"`
+	PreviousFilename string `json:"previous_filename"`
+	Status           string `json:"status"`
+	Additions        int    `json:"additions"`
+	Deletions        int    `json:"deletions"`
+	Patch            string `json:"patch"`
+}
+
+// parseRequest reads the body of POST /review.
+func parseRequest(body []byte) (change models.Change, author string, err error) {
+	var req struct {
+		Title  string       `json:"pr_title"`
+		Body   string       `json:"pr_body"`
+		Author string       `json:"pr_author"`
+		Files  []listedFile `json:"files"`
+	}
+	if body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body); err == nil {
+		err = json.Unmarshal(body, &req)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return change, "", fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the body"), wrong.Value)
+	} else if err != nil {
+		return change, "", fmt.Errorf("the body is not JSON: %w", err)
+	} else if req.Files == nil {
+		return change, "", errors.New(`the body has no list of "files"`)
+	}
+	change = models.Change{Title: req.Title, Description: req.Body}
+	seen := map[string]bool{}
+	for i, listed := range req.Files {
+		file, err := listed.file()
+		if err == nil && seen[file.Path] {
+			err = errors.New("it is listed twice")
+		}
+		if err != nil {
+			return change, "", fmt.Errorf("files[%d] (%.200q): %w", i, listed.Filename, err)
+		}
+		seen[file.Path], change.Files = true, append(change.Files, file)
+	}
+	return change, req.Author, nil
+}
+
+func (l listedFile) file() (models.File, error) {
+	status, known := map[string]models.Status{
+		"": models.Modified, "modified": models.Modified, "changed": models.Modified, "unchanged": models.Modified,
+		"added": models.Added, "removed": models.Deleted, "deleted": models.Deleted, "renamed": models.Renamed, "copied": models.Copied,
+	}[strings.ToLower(l.Status)]
+	file := models.File{Path: l.Filename, OldPath: l.PreviousFilename, Status: status}
+	switch {
+	case l.Filename == "":
+		return file, errors.New("it has no filename")
+	case !known:
+		return file, fmt.Errorf("%.40q is not a status: use added, modified, removed, renamed or copied", l.Status)
+	case strings.TrimSpace(l.Patch) == "":
+		return l.withoutPatch(file), nil
+	}
+	patch := l.Patch
+	if strings.HasPrefix(strings.TrimLeft(patch, "\r\n"), "@@") { // GitHub gives the hunks alone.
+		patch = "--- a/file\n+++ b/file\n" + strings.TrimLeft(patch, "\r\n")
+	}
+	parsed, err := chunker.Parse(strings.NewReader(strings.TrimSuffix(patch, "\n") + "\n"))
+	if err != nil {
+		return file, err
+	} else if len(parsed.Files) != 1 {
+		return file, errors.New("its patch must be of one file")
+	}
+	file.Hunks, file.Binary = parsed.Files[0].Hunks, parsed.Files[0].Binary
+	return file, nil
+}
+
+// withoutPatch tells a file that has no lines to show from one whose lines were
+// left out. GitHub counts no changes for a binary file, nor for a huge text file.
+func (l listedFile) withoutPatch(file models.File) models.File {
+	named := len(enry.GetLanguagesByExtension(file.Path, nil, nil))+len(enry.GetLanguagesByFilename(file.Path, nil, nil)) > 0
+	switch {
+	case l.Additions != 0 || l.Deletions != 0:
+		file.Withheld = true
+	case file.Status == models.Renamed, file.Status == models.Copied, l.Status == "changed", l.Status == "unchanged":
+	case !named:
+		file.Binary = true
+	case file.Status == models.Added:
+		file.NewMode = "100644" // An empty file.
+	default:
+		file.Withheld = true
+	}
+	return file
+}

@@ -1,0 +1,145 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/command"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/store"
+)
+
+// An ask is a command, or a request for the bot's review, that is not yet done.
+type ask struct {
+	id      string
+	comment forge.Comment
+	command.Command
+}
+
+// asks are those that take more than a reply.
+type asks struct {
+	review, paths, ignore []ask
+	// inline and talk are the pull request's comments.
+	inline, talk []forge.Comment
+}
+
+func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore)) }
+
+func idsOf(asks []ask) (ids []string) {
+	for _, a := range asks {
+		ids = append(ids, a.id)
+	}
+	return ids
+}
+
+// readAsks finds commands in the comments themselves, since a delivery can be
+// lost, and Gitea's do not show a review's inline comments.
+func (j *job) readAsks(ctx context.Context) error {
+	known, err := j.Store.Requests(ctx, j.name)
+	if err != nil {
+		return err
+	}
+	for _, r := range known {
+		if !r.Done && strings.EqualFold(r.Reviewer, j.login) {
+			j.asked.review = append(j.asked.review, ask{id: r.ID})
+		}
+	}
+	if j.asked.talk, err = j.at.Client.Comments(ctx, j.at.Ref); err != nil {
+		return err
+	}
+	if j.asked.inline, err = j.at.Client.InlineComments(ctx, j.at.Ref); err != nil {
+		return err
+	}
+	writers := publish.NewWriters(j.at.Client, j.at.Ref)
+	for _, c := range slices.Concat(j.asked.talk, j.asked.inline) {
+		a := ask{id: fmt.Sprint("comment-", c.ID), comment: c}
+		if c.Path != "" { // GitHub counts these apart.
+			a.id = fmt.Sprint("inline-", c.ID)
+		}
+		if strings.EqualFold(c.Author, j.login) || time.Since(c.Created) > j.Settings.SweepMaxAge ||
+			slices.ContainsFunc(known, func(r store.Request) bool { return r.ID == a.id }) {
+			continue
+		}
+		var ok bool
+		if a.Command, ok = command.Parse(c.Body); ok {
+			if err := j.take(ctx, a, writers); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// take answers a command, or accepts it with a reaction.
+func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
+	allowed, err := writers.Include(ctx, a.comment.Author)
+	switch {
+	case err != nil:
+		return err
+	case !allowed:
+		return j.refuse(ctx, a, writers.Doubt)
+	case a.Name == command.Help:
+		return j.answer(ctx, a, a.id, render.Answer("", true))
+	case a.Name != command.Review && a.Name != command.Ignore:
+		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("There is no command %.40q.", a.Name), true))
+	case !j.pull.Open:
+		return j.answer(ctx, a, a.id, render.Answer("This pull request is closed.", false))
+	case a.Name == command.Ignore:
+		return j.takeIgnore(ctx, a)
+	case a.Path() == "":
+		j.asked.review = append(j.asked.review, a)
+	default:
+		j.asked.paths = append(j.asked.paths, a)
+	}
+	return j.react(ctx, a, "eyes")
+}
+
+// refuse replies once to each person, so that nobody can make the bot fill a page.
+func (j *job) refuse(ctx context.Context, a ask, doubt error) error {
+	text := "Commands need write access to this repository."
+	if doubt != nil {
+		j.log.Warn("could not check a command's author", "error", doubt)
+		text += " sotto could not check yours, and the server's log says why."
+	}
+	if err := j.react(ctx, a, "confused"); err != nil {
+		return err
+	}
+	return j.answer(ctx, a, "denied-"+strings.ToLower(a.comment.Author), render.Answer(text, false))
+}
+
+func (j *job) takeIgnore(ctx context.Context, a ask) error {
+	report, _, err := j.Store.Report(ctx, j.name, "")
+	if err != nil {
+		return err
+	}
+	if !publish.Dismisses(a.comment, a.Command, j.asked.inline, j.login, report) {
+		return j.answer(ctx, a, a.id, render.Answer("That names no finding. Reply in the finding's thread, or give its ID from the summary.", true))
+	}
+	j.asked.ignore = append(j.asked.ignore, a)
+	return j.react(ctx, a, "+1")
+}
+
+// answer replies to a command, which is then done.
+func (j *job) answer(ctx context.Context, a ask, key, body string) error {
+	reply := publish.Reply{To: a.comment, Key: key, Body: body}
+	posted, err := reply.Post(ctx, j.at.Client, j.pull, j.login, slices.Concat(j.asked.talk, j.asked.inline))
+	if err != nil {
+		return err
+	}
+	j.asked.talk = append(j.asked.talk, posted)
+	return j.save(ctx, a.id)
+}
+
+func (j *job) react(ctx context.Context, a ask, reaction string) error {
+	err := j.at.Client.React(ctx, j.at.Ref, a.comment, reaction)
+	if publish.Barred(err) {
+		j.log.Warn("could not react to a command", "error", err)
+		return nil
+	}
+	return err
+}

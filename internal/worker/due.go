@@ -1,0 +1,33 @@
+package worker
+
+import (
+	"strings"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/store"
+)
+
+func subject(pr forge.PullRequest) config.Subject {
+	return config.Subject{Author: pr.Author, Labels: pr.Labels}
+}
+
+// skips says why a pull request is not reviewed unless someone asks, or returns "".
+func (w *Worker) skips(pr forge.PullRequest, login string) string {
+	switch {
+	case pr.Draft:
+		return "it is a draft"
+	case strings.EqualFold(pr.Author, login):
+		return "it is sotto's own"
+	}
+	return w.Settings.Skips(subject(pr))
+}
+
+// due reports whether an open pull request differs from what was last settled.
+// A head that finally failed is settled too.
+func (w *Worker) due(pr forge.PullRequest, login string, last store.Pull) bool {
+	skipped := w.skips(pr, login) != ""
+	return last.Head != pr.HeadSHA || last.Base != pr.BaseBranch || last.Pending != "" ||
+		last.Shadow && !w.Settings.Shadow ||
+		!skipped && (last.Outcome == store.Skipped || w.Settings.Deep(subject(pr)) && !last.Deep)
+}

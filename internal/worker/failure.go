@@ -1,0 +1,85 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"sotto/chunker"
+	"sotto/forge"
+	"sotto/inference"
+	"sotto/internal/config"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/store"
+	"sotto/internal/target"
+	"sotto/review"
+)
+
+const (
+	// refusals is how often a forge's "no" is tried again before it is believed.
+	refusals = 4
+	// mostCrashes keeps a change that brings servers down from doing so for ever.
+	mostCrashes = 10
+)
+
+var errCrashes = errors.New("the server stopped each time that it reviewed this change, and may be short of memory")
+
+// stumble decides what a failure leads to. It returns nil once the job has given up.
+func (j *job) stumble(ctx context.Context, cause error) error {
+	reason := j.giveUp(cause)
+	if reason == "" {
+		j.Metrics.Jobs.WithLabelValues("retried").Inc()
+		return cause
+	}
+	j.log.Error("job failed", "head", j.pull.HeadSHA, "error", cause)
+	if j.pull.HeadSHA == "" {
+		return nil
+	}
+	if err := j.tell(ctx, reason); err != nil { // The forge must hear of it, however long it is down.
+		return err
+	}
+	j.state.Updated = j.pull.Updated.UnixMilli()
+	return j.save(ctx, j.asked.ids()...)
+}
+
+// giveUp returns the reason to show on the pull request, or "" if the job should
+// wait. Only what its readers could mend is quoted: the log has the rest.
+func (j *job) giveUp(cause error) string {
+	is := func(kinds ...error) bool {
+		return slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(cause, kind) })
+	}
+	late, read := j.task.FailingFor >= j.Settings.RetryFor, j.pull.HeadSHA != ""
+	switch {
+	case errors.As(cause, &config.Error{}), is(errCrashes, review.ErrWindow, target.ErrInput, chunker.ErrBadPatch):
+		return cause.Error()
+	case is(inference.ErrRemote):
+		return "The configured model would send the code to a cloud, so it was refused."
+	case publish.Barred(cause) && (late || read && j.task.Failures >= refusals):
+		return "The forge refused one of sotto's requests. The server's log says which."
+	case !late || !read:
+		return ""
+	case is(inference.ErrUnavailable, inference.ErrNoModel, inference.ErrConfig):
+		return "The model was not available for " + j.Settings.RetryFor.String() + "."
+	}
+	return "It kept failing for " + j.Settings.RetryFor.String() + ". The server's log says why."
+}
+
+// tell says on the pull request that the job failed. A head that has its review keeps it.
+func (j *job) tell(ctx context.Context, reason string) (err error) {
+	for _, a := range slices.Concat(j.asked.paths, j.asked.ignore) {
+		if err := j.answer(ctx, a, a.id, render.Answer("That failed. "+reason, false)); err != nil {
+			return err
+		}
+	}
+	if !j.pull.Open || !j.due(j.pull, j.login, j.state) && len(j.asked.review) == 0 {
+		return nil
+	}
+	status := forge.Status{State: forge.Error, Description: "The review failed. " + reason}
+	if !j.Settings.Shadow {
+		if status.URL, err = publish.Failure(ctx, j.at.Client, j.at.Ref, j.pull.HeadSHA, j.login, reason); err != nil && !publish.Barred(err) {
+			return err
+		}
+	}
+	return j.conclude(ctx, store.Failed, status)
+}

@@ -1,0 +1,181 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/chunker"
+	"sotto/forge"
+	"sotto/inference"
+	"sotto/internal/engine"
+	"sotto/internal/publish"
+	"sotto/internal/queue"
+	"sotto/internal/render"
+	"sotto/internal/store"
+	"sotto/internal/target"
+	"sotto/models"
+)
+
+// modelTries is how often a review is run while the model server is there but
+// fails on some of it. After that, what was read is posted.
+const modelTries = 8
+
+// review reviews the whole head, and settles it.
+func (j *job) review(ctx context.Context) error {
+	if err := j.begin(ctx); err != nil {
+		return err
+	}
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error {
+		report, err := j.report(ctx, session, t, "")
+		if err != nil {
+			return err
+		}
+		return j.deliver(ctx, t, report)
+	})
+}
+
+// repost posts the head's stored report again, to take in what has been dismissed since.
+func (j *job) repost(ctx context.Context) error {
+	report, ok, err := j.Store.Report(ctx, j.name, j.pull.HeadSHA)
+	if err != nil {
+		return err
+	} else if !ok {
+		return j.review(ctx)
+	}
+	return j.withTarget(ctx, func(t *target.Target) error { return j.deliver(ctx, t, report) })
+}
+
+// reviewPath reviews a part of the change. That can fail the head's status, but not pass it.
+func (j *job) reviewPath(ctx context.Context, a ask) error {
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error {
+		for _, pattern := range []string{target.Literal(a.Path()), a.Path()} {
+			if t.Input.Only == nil && slices.ContainsFunc(t.Paths(), func(file string) bool { return chunker.Match([]string{pattern}, file) }) {
+				t.Input.Only = []string{pattern}
+			}
+		}
+		if t.Input.Only == nil {
+			return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("No file of this change matches %.200q.", a.Path()), false))
+		}
+		report, err := j.report(ctx, session, t, a.Path())
+		if err != nil {
+			return err
+		}
+		result, err := j.post(ctx, t, report)
+		if err == nil && result.Status.State == forge.Failure {
+			err = j.conclude(ctx, store.Held, result.Status)
+		}
+		if err != nil {
+			return err
+		}
+		return j.save(ctx, a.id)
+	})
+}
+
+// withTarget fetches the head that the job is about.
+func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) error {
+	t, err := target.PullRequest(ctx, j.at, j.Settings)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	if j.outdatedBy(*t.PullRequest) {
+		return queue.ErrAgain
+	}
+	if err := t.Configure(ctx, j.Settings); err != nil {
+		return err
+	}
+	return use(t)
+}
+
+// outdatedBy reports whether a later view of the pull request makes this job's review pointless.
+func (j *job) outdatedBy(now forge.PullRequest) bool {
+	return now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
+		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull)) ||
+		j.skips(now, j.login) != "" && j.skips(j.pull, j.login) == ""
+}
+
+// report runs the pipeline, and stores what it gives.
+func (j *job) report(ctx context.Context, session *engine.Session, t *target.Target, path string) (models.Report, error) {
+	if err := engine.Calibrate(&session.Reviewer, j.Settings, t.Input.Policy); err != nil {
+		return models.Report{}, err
+	}
+	watched, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go j.watch(watched, stop)
+	limited, cancel := context.WithTimeout(watched, j.Settings.ReviewTimeout)
+	defer cancel()
+	report, err := session.Review(limited, t.Input)
+	j.Metrics.Reviewed(report.Usage)
+	if watched.Err() != nil {
+		return report, context.Cause(watched)
+	} else if err != nil {
+		return report, err
+	}
+	if session.ServerFailed() && j.task.FailingFor < j.Settings.RetryFor {
+		if report.Usage.OutputTokens+report.Usage.CachedCalls > 0 { // Else it is simply down.
+			j.state.Tries++
+		}
+		if j.state.Tries < modelTries {
+			// The server's own words are left out of the log, since they may quote the prompt.
+			return report, errors.Join(fmt.Errorf("%w for some of the review", inference.ErrUnavailable), j.save(ctx))
+		}
+	}
+	j.log.Info("reviewed", "head", j.pull.HeadSHA, "complete", report.Complete, "findings", len(report.Findings),
+		"calls", report.Usage.Calls, "cached_calls", report.Usage.CachedCalls, "seconds", report.Usage.WallSeconds)
+	record := store.Record{URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow}
+	return report, j.Store.SaveReport(ctx, j.name, record, report)
+}
+
+// watch stops a review once an event shows it to be of an outdated head.
+func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-j.task.Nudged:
+		}
+		if now, err := j.at.Client.PullRequest(ctx, j.at.Ref); err == nil && j.outdatedBy(now) {
+			stop(queue.ErrAgain)
+		}
+	}
+}
+
+// deliver posts a report on the whole head, and settles it.
+func (j *job) deliver(ctx context.Context, t *target.Target, report models.Report) error {
+	result, err := j.post(ctx, t, report)
+	if err != nil {
+		return err
+	}
+	if result.Status.State == forge.Failure || result.Blocking {
+		return j.conclude(ctx, store.Held, result.Status)
+	}
+	return j.conclude(ctx, store.Reviewed, result.Status)
+}
+
+func (j *job) post(ctx context.Context, t *target.Target, report models.Report) (publish.Result, error) {
+	if j.Settings.Shadow {
+		return publish.Result{}, nil
+	}
+	result, err := publish.Post(ctx, j.at.Client, publish.NewRequest(j.pull, j.login, t.Input, report))
+	if errors.Is(err, publish.ErrHeadMoved) {
+		return result, queue.ErrAgain
+	} else if err != nil {
+		return result, err
+	}
+	if len(result.Warnings) > 0 {
+		j.log.Warn(strings.Join(result.Warnings, "; "))
+	}
+	j.log.Info("posted", "head", j.pull.HeadSHA, "comments", result.Posted, "already_there", result.AlreadyThere, "fixed", result.Fixed)
+	return result, nil
+}

@@ -1,0 +1,79 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/store"
+)
+
+// An Adder can put work in a queue.
+type Adder interface {
+	AddIfAbsent(name, family string) store.Change
+}
+
+// Sweep queues each recent open pull request that has changed since a job last
+// looked at it. A forge or a repository that fails does not keep it from the rest.
+func (w *Worker) Sweep(ctx context.Context, q Adder) error {
+	var errs []error
+	for _, f := range w.Forges {
+		login, err := f.Login(ctx)
+		if errs = append(errs, err); err != nil {
+			continue
+		}
+		repos, err := w.repositories(ctx, f)
+		errs = append(errs, err)
+		for _, repo := range repos {
+			errs = append(errs, w.sweepRepository(ctx, q, f, login, repo))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// repositories returns those that have sent a delivery, and those that the
+// allowlist names. Without one, all that a token can reach might be far too much.
+func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, error) {
+	names, err := w.Store.Repositories(ctx)
+	if err == nil && len(w.Settings.Repositories) > 0 {
+		var member []forge.Ref
+		member, err = f.Client.Repositories(ctx)
+		for _, ref := range member {
+			names = append(names, store.Name{Forge: f.Kind, Ref: ref})
+		}
+	}
+	for _, pattern := range w.Settings.Repositories {
+		// With two forges, the name could be a stranger's repository on the other.
+		if len(w.Forges) == 1 && !strings.ContainsAny(pattern, `*?[\`) {
+			names = append(names, store.ParseName(f.Kind+"/"+pattern))
+		}
+	}
+	names = slices.DeleteFunc(names, func(n store.Name) bool { return n.Forge != f.Kind || !w.Settings.Allows(n.Ref.Owner, n.Ref.Repo) })
+	slices.SortFunc(names, func(a, b store.Name) int { return strings.Compare(a.Repository(), b.Repository()) })
+	return slices.CompactFunc(names, func(a, b store.Name) bool { return a.Repository() == b.Repository() }), err
+}
+
+func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login string, repo store.Name) error {
+	pulls, err := f.Client.OpenPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge))
+	if errors.Is(err, forge.ErrNotFound) {
+		return errors.Join(err, w.Store.ForgetRepository(ctx, repo))
+	} else if err != nil {
+		return err
+	}
+	for _, pr := range pulls {
+		name := repo
+		name.Ref.Number = pr.Ref.Number
+		last, err := w.Store.Pull(ctx, name)
+		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
+		if err == nil && (w.due(pr, login, last) || pr.Updated.UnixMilli() != last.Updated || last.Outcome == store.Held) {
+			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
