@@ -24,7 +24,7 @@ linters:
       locale: UK
       # Only comments are checked: code and strings hold other people's American names.
       mode: restricted
-      ignore-rules: [authorization, color, quantize, unauthorized]
+      ignore-rules: [authorization, color, organization, quantize, unauthorized]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -143,9 +143,10 @@ func TestAHookTellsOfAPullRequestsLife(t *testing.T) {
 		_, _, err := bed.Other.PutHook(ctx, repoOf(bed), in.Hook)
 		expect.NoError(t, err)
 		pr := openEdit(bed)
+		kind := forge.EventChanged
 		changed := func(what string, holds func(forge.PullRequest) bool) {
 			t.Helper()
-			in.await(what, forge.Event{Kind: forge.EventChanged, Ref: pr.Ref, Sender: bed.OtherLogin})
+			in.await(what, forge.Event{Kind: kind, Ref: pr.Ref, Sender: bed.OtherLogin})
 			read, err := bed.Bot.PullRequest(ctx, pr.Ref)
 			if err != nil || !holds(read) {
 				t.Errorf("%s: got %+v and %v", what, read, err)
@@ -155,6 +156,7 @@ func TestAHookTellsOfAPullRequestsLife(t *testing.T) {
 		pr.PushBase(files{"a.txt": numbered(20)})
 		merge := pr.MergeBase()
 		changed("merged from the base", func(p forge.PullRequest) bool { return p.HeadSHA == merge })
+		kind = forge.EventEdited
 		pr.SetLabels("deep")
 		changed("labelled", func(p forge.PullRequest) bool { return strings.Join(p.Labels, ",") == "deep" })
 		pr.SetLabels()
@@ -165,6 +167,7 @@ func TestAHookTellsOfAPullRequestsLife(t *testing.T) {
 		changed("ready", func(p forge.PullRequest) bool { return !p.Draft })
 		pr.Retarget("release")
 		changed("retargeted", func(p forge.PullRequest) bool { return p.BaseBranch == "release" })
+		kind = forge.EventChanged
 		pr.Close()
 		changed("closed", func(p forge.PullRequest) bool { return !p.Open })
 		pr.Reopen()

@@ -14,9 +14,10 @@ const (
 	EventOther EventKind = "other"
 	// EventTest is what a forge sends when asked to try a webhook.
 	EventTest EventKind = "test"
-	// EventChanged is for a pull request that was opened, reopened, closed or
-	// pushed to, or whose title, base, labels or state as a draft changed.
+	// EventChanged is for a pull request that was opened, reopened, closed or pushed to.
 	EventChanged EventKind = "changed"
+	// EventEdited is for one whose title, base, labels or state as a draft changed.
+	EventEdited EventKind = "edited"
 	// EventReviewRequested names a Reviewer.
 	EventReviewRequested EventKind = "review_requested"
 	// EventComment is for a new comment, in the conversation or on the code.

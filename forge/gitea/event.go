@@ -26,12 +26,13 @@ func ParseEvent(header http.Header, body []byte, secret string) (forge.Event, er
 
 func classify(name string, p *webhook.Payload) forge.EventKind {
 	switch name {
-	case "pull_request.opened", "pull_request.reopened", "pull_request.closed", "pull_request.synchronized",
-		"pull_request.label_updated", "pull_request.label_cleared":
+	case "pull_request.opened", "pull_request.reopened", "pull_request.closed", "pull_request.synchronized":
 		return forge.EventChanged
+	case "pull_request.label_updated", "pull_request.label_cleared":
+		return forge.EventEdited
 	case "pull_request.edited":
 		if p.Changes.Title != nil || p.Changes.Ref != nil {
-			return forge.EventChanged
+			return forge.EventEdited
 		}
 	case "pull_request.review_requested":
 		if p.Reviewer.Login != "" {

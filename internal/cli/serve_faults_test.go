@@ -184,11 +184,15 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 		for _, pr := range open {
 			mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, pr.Head()[:10])
 		}
-		slices.Sort(heads)
-		for _, head := range slices.Compact(heads) {
-			if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.Pending {
-				t.Errorf("%s was left pending", head)
-			}
-		}
+		expectNonePending(t, bed, heads)
 	})
+}
+
+func expectNonePending(t *testing.T, bed *forgebed.Bed, heads []string) {
+	t.Helper()
+	for _, head := range slices.Compact(slices.Sorted(slices.Values(heads))) {
+		if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.Pending {
+			t.Errorf("%s was left pending", head)
+		}
+	}
 }

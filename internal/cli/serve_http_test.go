@@ -22,7 +22,7 @@ func TestServeRefusesBadSettings(t *testing.T) {
 	t.Parallel()
 	s := newService(newShell(t, newMarkedModel(t).URL))
 	for setting, says := range map[string]string{
-		"SOTTO_WEBHOOK_SECRET= ":             "set SOTTO_WEBHOOK_SECRET",
+		"SOTTO_WEBHOOK_SECRET=":              "set SOTTO_WEBHOOK_SECRET",
 		"SOTTO_LISTEN=8080":                  "such as :8080",
 		"SOTTO_REPOSITORIES=team":            "org/*",
 		"SOTTO_TLS_KEY_FILE=key.pem":         "SOTTO_TLS_CERT_FILE",

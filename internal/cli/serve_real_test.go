@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -56,4 +57,18 @@ func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	awaitStatus(t, bed, waiting.Head(), forge.Success, "1 finding")
 	expect.Equal(t, "calls", len(model.Calls()), calls)
 	mustHold(t, s.run(0, "reports", done.URL).stdout.String(), "cart.py:3")
+}
+
+func TestServeFollowsARenamedRepositoryUnderOneName(t *testing.T) {
+	t.Parallel()
+	bed := forgebed.NewGitea(t, forgebed.Options{})
+	bed.GrantWrite()
+	before := openBuggy(bed)
+	bed.API(bed.OtherToken, http.MethodPatch, "", map[string]string{"name": bed.Repo + "-renamed"}, nil)
+	bed.Repo += "-renamed"
+	s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s")).start()
+	s.poke(bed, before)
+	awaitStatus(t, bed, before.Head(), forge.Success, "1 finding")
+	s.idle()
+	expect.Equal(t, "statuses", len(bed.Statuses(before.Head())), 2)
 }

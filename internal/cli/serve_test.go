@@ -1,14 +1,17 @@
 package cli_test
 
 import (
+	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"sotto/forge"
 	"sotto/internal/forges"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
@@ -263,4 +266,49 @@ func TestPostSetsAStatusAndFollowsAFix(t *testing.T) {
 	sh.with("SOTTO_MODEL=big-cloud", "SOTTO_CONTEXT_WINDOW=10").run(2, "review", pr.URL, "--post")
 	sh.run(0, "review", pr.URL, "--post").says("1 marked fixed")
 	expect.Equal(t, "states", states(), []forge.State{forge.Pending, forge.Error, forge.Pending, forge.Success})
+}
+
+func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		bed.GrantWrite()
+		pr := openBuggy(bed)
+		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_REVIEW_FAIL_ON=major")).start()
+		s.poke(bed, pr)
+		awaitStatus(t, bed, pr.Head(), forge.Failure, "")
+		s.poke(bed, pr)
+		s.idle()
+		expect.Equal(t, "statuses while nothing changes", len(bed.Statuses(pr.Head())), 2)
+
+		pr.ResolveThread(bed.OtherLogin, conversationOf(t, bed, pr).inline[0])
+		awaitStatus(t, bed, pr.Head(), forge.Success, "Dismissed")
+	})
+}
+
+func TestServeTakesADraftsPassAwayBeforeItsTurnComes(t *testing.T) {
+	bed := writableGitHub(t)
+	model, draft := newMarkedModel(t), bed.Open(forgebed.Proposal{Head: files{"a.py": cartAfter}, Draft: true})
+	s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
+	s.poke(bed, draft)
+	awaitStatus(t, bed, draft.Head(), forge.Success, "draft")
+	bed.OpenPullRequest(nil, files{"b.py": "hang()\n"})
+	<-model.hung
+	draft.SetDraft(false)
+	awaitStatus(t, bed, draft.Head(), forge.Pending, "")
+}
+
+func TestServeEndsAStatusThatTheForgeRefusedForAMoment(t *testing.T) {
+	bed := writableGitHub(t)
+	pr := openBuggy(bed)
+	refuse := sync.OnceFunc(func() {
+		bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: "/statuses/" + pr.Head(), Status: http.StatusNotFound})
+	})
+	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		refuse()
+		return fakemodel.Reply{Text: answerMarks(call)}
+	})
+	s := newService(newShell(t, model.URL, bed.Env()...)).start()
+	s.poke(bed, pr)
+	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	mustHold(t, s.log(), "refuses to end it")
 }

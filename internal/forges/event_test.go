@@ -74,7 +74,7 @@ func brief(e forge.Event) string {
 func TestCapturedGiteaDeliveries(t *testing.T) {
 	want := map[string]string{
 		"01": "changed pull_request.opened acme/widgets#1 alice",
-		"02": "changed pull_request.edited acme/widgets#1 alice",
+		"02": "edited pull_request.edited acme/widgets#1 alice",
 		"03": "other pull_request.edited acme/widgets#1 alice",
 		"04": "other push acme/widgets#0 alice",
 		"05": "changed pull_request.synchronized acme/widgets#1 alice",
@@ -82,8 +82,8 @@ func TestCapturedGiteaDeliveries(t *testing.T) {
 		"07": "changed pull_request.synchronized acme/widgets#1 alice",
 		"08": "changed pull_request.closed acme/widgets#1 alice",
 		"09": "changed pull_request.reopened acme/widgets#1 alice",
-		"10": "changed pull_request.label_updated acme/widgets#1 alice",
-		"11": "changed pull_request.label_updated acme/widgets#1 alice",
+		"10": "edited pull_request.label_updated acme/widgets#1 alice",
+		"11": "edited pull_request.label_updated acme/widgets#1 alice",
 		"12": "review_requested pull_request.review_requested acme/widgets#1 alice reviewbot",
 		"13": "comment issue_comment.created acme/widgets#1 bob @reviewbot review",
 		"14": "other issue_comment.edited acme/widgets#1 bob",
@@ -96,7 +96,7 @@ func TestCapturedGiteaDeliveries(t *testing.T) {
 		"21": "changed pull_request.opened acme/widgets#2 carol",
 		"22": "changed pull_request.closed acme/widgets#2 alice",
 		"23": "other push acme/widgets#0 alice",
-		"24": "changed pull_request.edited acme/widgets#4 alice",
+		"24": "edited pull_request.edited acme/widgets#4 alice",
 		"25": "comment issue_comment.created acme/widgets#1 bob hello",
 	}
 	all := captured(t)
@@ -118,8 +118,8 @@ const (
 func TestEventShapes(t *testing.T) {
 	type shape struct{ sender, name, fields, want string }
 	shapes := []shape{
-		{"GitHub", "pull_request.edited", inPull + `,"changes":{"title":{"from":"x"}}`, "changed o/r.js#7 app[bot]"},
-		{"GitHub", "pull_request.edited", inPull + `,"changes":{"base":{"ref":{"from":"x"}}}`, "changed o/r.js#7 app[bot]"},
+		{"GitHub", "pull_request.edited", inPull + `,"changes":{"title":{"from":"x"}}`, "edited o/r.js#7 app[bot]"},
+		{"GitHub", "pull_request.edited", inPull + `,"changes":{"base":{"ref":{"from":"x"}}}`, "edited o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request.edited", inPull + `,"changes":{"body":{"from":"x"}}`, "other o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request.assigned", inPull, "other o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request.review_requested", inPull + `,"requested_reviewer":{"login":"bot"}`, "review_requested o/r.js#7 app[bot] bot"},
@@ -137,11 +137,13 @@ func TestEventShapes(t *testing.T) {
 		{"GitHub", "new_event", inRepo + `,"comment":"text","changes":[]`, "other o/r.js#0 app[bot]"},
 		{"Gitea", "push", inRepo + `,"before":"a","after":"a"`, "test o/r.js#0 app[bot]"},
 		{"Gitea", "push", inRepo, "other o/r.js#0 app[bot]"},
-		{"Gitea", "pull_request.label_cleared", inPull, "changed o/r.js#7 app[bot]"},
+		{"Gitea", "pull_request.label_cleared", inPull, "edited o/r.js#7 app[bot]"},
 		{"Forgejo", "pull_request.synchronized", inPull, "changed o/r.js#7 app[bot]"},
 	}
-	for action := range strings.FieldsSeq("opened reopened closed synchronize labeled unlabeled ready_for_review converted_to_draft") {
-		shapes = append(shapes, shape{"GitHub", "pull_request." + action, inPull, "changed o/r.js#7 app[bot]"})
+	for kind, actions := range map[string]string{"changed": "opened reopened closed synchronize", "edited": "labeled unlabeled ready_for_review converted_to_draft"} {
+		for action := range strings.FieldsSeq(actions) {
+			shapes = append(shapes, shape{"GitHub", "pull_request." + action, inPull, kind + " o/r.js#7 app[bot]"})
+		}
 	}
 	for _, sender := range []string{"GitHub", "Gitea"} {
 		const said = inRepo + `,"comment":{"body":"hello"},"issue":{"number":7,"pull_request":`

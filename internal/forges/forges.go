@@ -52,6 +52,7 @@ type Client interface {
 	CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
 	Lift(ctx context.Context, ref forge.Ref, id int64, why string) error
 
+	HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
 	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
 	Repositories(ctx context.Context) ([]forge.Ref, error)
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)

@@ -85,7 +85,7 @@ func (p *poster) recall(ctx context.Context) (h history, err error) {
 	}
 	for _, c := range ours {
 		e, resolver := entry{marked: c, state: c.marker.State, by: ignoredBy[c.ID]}, resolvers[c.ID]
-		if e.state != stateOpen {
+		if e.state != stateOpen || strings.EqualFold(resolver, p.Login) { // A run may have died between resolving and marking.
 			resolver = ""
 		}
 		byWriter, err := p.writers.Include(ctx, resolver)
@@ -96,12 +96,10 @@ func (p *poster) recall(ctx context.Context) (h history, err error) {
 		case e.by != "":
 			e.state = stateIgnored
 		case e.state != stateOpen:
-		// A run of ours may have died between resolving it and marking it.
-		case (!byWriter || strings.EqualFold(resolver, p.Login)) && p.mended(ctx, c) &&
-			!slices.ContainsFunc(raised, func(m marker) bool { return p.diff.covers(c.marker, m) }):
-			e.state = stateFixed
 		case byWriter, h.names(c.marker):
 			e.state = stateResolved
+		case p.mended(ctx, c) && !slices.ContainsFunc(raised, func(m marker) bool { return p.diff.covers(c.marker, m) }):
+			e.state = stateFixed
 		}
 		h.entries = append(h.entries, e)
 	}

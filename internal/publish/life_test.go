@@ -144,6 +144,12 @@ func TestWhatAWriterDismissedNeverReturns(t *testing.T) {
 		s.expectPost(s.full(), 0, 0, forge.Success)
 		s.replace(files{"a.go": "new()\n" + source()})
 		s.expectPost(s.full(s.at(4, "reworded"), s.at(10, "reworded too")), 0, 0, forge.Success)
+
+		t.Log("The same defect in new code is merged into the dismissed one.")
+		s.replace(files{"a.go": source(), "b.go": "fresh()\n"})
+		merged := s.at(3, "twice")
+		merged.AlsoAt = []models.Place{{Path: "b.go", StartLine: 1, EndLine: 1, Fingerprint: "v1:b"}}
+		expect.Equal(t, "its place", s.expectPost(s.full(merged), 1, 0, forge.Failure).Report.Findings[0].Path, "b.go")
 	})
 }
 

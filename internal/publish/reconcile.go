@@ -16,9 +16,10 @@ func (p *poster) reconcile(ctx context.Context, h history) models.Report {
 	most, standing := p.policy("").MaxComments, len(h.in(stateOpen))
 	dismissed, crowded := 0, 0
 	for i, f := range slices.Concat(p.Report.Findings, p.Report.Notes) {
+		f, stands := p.undismissed(ctx, h, f)
 		m, wasNote := p.markerFor(ctx, f), i >= len(p.Report.Findings)
 		switch {
-		case h.names(m) || p.covered(h.in(stateIgnored, stateResolved), m):
+		case !stands:
 			f.Reason, f.Detail = models.ReasonDismissed, "someone with write access dismissed it"
 			r.Dropped = append(r.Dropped, f)
 			dismissed++
@@ -44,6 +45,32 @@ func (p *poster) reconcile(ctx context.Context, h history) models.Report {
 		r.Summary += fmt.Sprintf(" Listed as notes, since open comments fill the cap: %d.", crowded)
 	}
 	return r
+}
+
+// undismissed returns a finding at those of its places that nobody dismissed,
+// so that one dismissal does not hide the same defect in new code. If there are
+// none, it returns the finding as it is, and false.
+func (p *poster) undismissed(ctx context.Context, h history, f models.Finding) (models.Finding, bool) {
+	m := p.markerFor(ctx, f)
+	if h.names(m) {
+		return f, false
+	}
+	lead := models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}
+	all, left := append([]models.Place{lead}, f.AlsoAt...), []models.Place{}
+	for i, at := range m.Places {
+		if !p.covered(h.in(stateIgnored, stateResolved), marker{Head: m.Head, Places: []place{at}}) {
+			left = append(left, all[i])
+		}
+	}
+	if len(left) == 0 {
+		return f, false
+	}
+	if at := left[0]; at != lead {
+		f.Path, f.StartLine, f.EndLine, f.Fingerprint = at.Path, at.StartLine, at.EndLine, at.Fingerprint
+		f.Code, f.Suggestion = p.diff.code(at.Path, at.StartLine, at.EndLine), ""
+	}
+	f.AlsoAt = append([]models.Place{}, slices.Concat(left[1:], all[len(m.Places):])...)
+	return f, true
 }
 
 func (p *poster) covered(comments []marked, m marker) bool {

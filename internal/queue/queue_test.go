@@ -141,7 +141,9 @@ func TestUrgentWorkPassesTheRestUnlessItYields(t *testing.T) {
 		r.add("a1")
 		long := r.next("a1")
 		r.add("a2 a3 a4 a4!")
-		r.next("a4").end <- nil
+		urgent := r.next("a4")
+		expect.Equal(t, "urgent", urgent.Urgent, true)
+		urgent.end <- nil
 		r.add("a3!")
 		r.next("a3").end <- ErrNotUrgent
 		long.end <- nil
@@ -151,12 +153,12 @@ func TestUrgentWorkPassesTheRestUnlessItYields(t *testing.T) {
 	})
 }
 
-func TestAFailureOrAPanicWaitsAndHoldsNobodyUp(t *testing.T) {
+func TestAFailureWaitsAndHoldsNobodyUp(t *testing.T) {
 	each(t, func(t *testing.T, server func(time.Duration) rig) {
 		r := server(time.Minute)
 		r.add("a1 a2")
 		r.start(0)
-		r.next("a1").end <- errPanic
+		r.next("a1").end <- errors.New("the forge is down")
 		r.next("a2").end <- nil
 		again := r.next("a1")
 		if again.Failures != 1 || again.FailingFor < firstPause/2 {
@@ -164,6 +166,16 @@ func TestAFailureOrAPanicWaitsAndHoldsNobodyUp(t *testing.T) {
 		}
 		again.end <- nil
 		r.expectEmpty()
+	})
+}
+
+func TestAPanicCountsAsACrash(t *testing.T) {
+	each(t, func(t *testing.T, server func(time.Duration) rig) {
+		r := server(time.Second)
+		r.add("a1")
+		r.start(0)
+		r.next("a1").end <- errPanic
+		expect.Equal(t, "crashes", r.next("a1").Crashes, 1)
 	})
 }
 

@@ -3,9 +3,7 @@ package queue
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"runtime/debug"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -15,7 +13,8 @@ import (
 
 const firstPause, longestPause = 2 * time.Second, 2 * time.Minute
 
-// work is a River job. It never fails, so River never gives up on it.
+// work is a River job. It never fails, so River never gives up on it. After a
+// panic, which River logs, the lease lapses as after any crash.
 func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 	task, ok, err := q.claim(ctx, job)
 	if err != nil {
@@ -29,7 +28,7 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 	nudged := make(chan struct{}, 1)
 	task.Nudged = nudged
 	go q.renew(ctx, job, nudged, stop)
-	result := q.call(ctx, task)
+	result := q.Handler(ctx, task)
 	pause, err := q.finish(ctx, job, task, result)
 	if err != nil {
 		q.Log.Warn("could not end a job, which will run again when its lease ends", "job", task.Name, "error", err)
@@ -38,16 +37,6 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 		return river.JobSnooze(pause)
 	}
 	return nil
-}
-
-// call turns a panic into a failure.
-func (q *Queue) call(ctx context.Context, task Task) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return q.Handler(ctx, task)
 }
 
 // owned makes a change to a job's work, unless that has passed to another job.

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"sotto/internal/config"
 	"sotto/internal/engine"
@@ -44,6 +45,7 @@ type Server struct {
 	tls   *tls.Config
 	// callers holds a value for each POST /review in progress.
 	callers chan struct{}
+	large   *semaphore.Weighted
 	ready   readiness
 }
 
@@ -58,6 +60,7 @@ func New(ctx context.Context, settings config.Settings, getenv func(string) stri
 	s := &Server{
 		Worker:  &worker.Worker{Settings: settings, Metrics: metrics.New(), Log: log},
 		callers: make(chan struct{}, engine.Slots(settings)),
+		large:   semaphore.NewWeighted(largeDeliveries),
 	}
 	if err := errors.Join(s.setForges(getenv), s.setTLS(), engine.CheckURLs(settings)); err != nil {
 		return nil, err

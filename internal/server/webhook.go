@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -13,8 +14,13 @@ import (
 	"sotto/internal/store"
 )
 
-// maxDelivery is many times the largest event about a pull request.
-const maxDelivery = 5 << 20
+const (
+	// maxDelivery is many times the largest event about a pull request.
+	maxDelivery = 5 << 20
+	// A body is held before its signature can be checked. So of those over
+	// usualDelivery, only largeDeliveries are read at once.
+	usualDelivery, largeDeliveries = 128 << 10, 16
+)
 
 // webhook stores a job for a delivery. It calls nothing but the database.
 func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
@@ -22,6 +28,15 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 		s.Metrics.Deliveries.WithLabelValues(label).Inc()
 		s.Log.Warn("delivery refused", "from", r.RemoteAddr, "reason", refused.reason)
 		refused.send(w)
+	}
+	if r.ContentLength < 0 || r.ContentLength > usualDelivery {
+		limited, cancel := context.WithTimeout(r.Context(), readTimeout)
+		defer cancel()
+		if s.large.Acquire(limited, 1) != nil {
+			refuse("failed", &refusal{http.StatusServiceUnavailable, "too many large deliveries are arriving"})
+			return
+		}
+		defer s.large.Release(1)
 	}
 	body, refused := readBody(w, r, maxDelivery)
 	if refused != nil {
@@ -43,9 +58,12 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 	case event.Kind == forge.EventTest:
 		changes = append(changes, store.CountTest(name))
 	case ignored == "":
-		changes = append(changes, store.AddRepository(name), s.queue.Add(name.String(), name.Repository(), event.Kind != forge.EventChanged))
+		// The others may hold a command, or outdate the status that the head has.
+		urgent := event.Kind != forge.EventChanged
+		changes = append(changes, store.AddRepository(name), s.queue.Add(name.String(), name.Repository(), urgent))
 		if event.Kind == forge.EventReviewRequested { // A second delivery of it has the same body.
-			changes = append(changes, store.AddRequest(name, fmt.Sprintf("request-%.8x", sha256.Sum256(body)), event.Reviewer))
+			id := fmt.Sprintf("request-%.8x", sha256.Sum256(body))
+			changes = append(changes, store.AddRequest(name, store.Request{ID: id, Reviewer: event.Reviewer, Sender: event.Sender}))
 		}
 	}
 	if len(changes) > 0 {

@@ -1,6 +1,9 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // An Outcome is how the work on a head ended.
 type Outcome string
@@ -14,6 +17,9 @@ const (
 	Failed  Outcome = "failed"
 )
 
+// Posted reports whether the head has a review, which a dismissal may alter.
+func (o Outcome) Posted() bool { return o == Reviewed || o == Held }
+
 // A Pull is what the server remembers of a pull request. Losing it costs a
 // review, but posts nothing twice.
 type Pull struct {
@@ -21,8 +27,10 @@ type Pull struct {
 	Head, Base   string
 	Deep, Shadow bool
 	Outcome      Outcome
-	// Pending is the commit whose status may be pending, and Tries counts the
-	// reviews of it in which the model server failed.
+	// Threads is a digest of the threads that people had resolved then, or empty for none.
+	Threads string
+	// Pending is the commit whose status may be pending. Tries counts the runs
+	// that the forge refused, or in which the model server failed on a part.
 	Pending string
 	Tries   int
 	// Updated is the forge's time of the last change that was looked at, in Unix milliseconds.
@@ -32,43 +40,53 @@ type Pull struct {
 // Pull returns the zero value for a pull request that is not known.
 func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
 	found, err := Select(ctx, s, func(p *Pull) []any {
-		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated}
-	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated FROM pulls WHERE name = $1`, name.String())
+		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated, &p.Threads}
+	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`, name.String())
 	return append(found, Pull{})[0], err
+}
+
+// SharesHead reports whether another pull request of the repository has a
+// verdict on a commit, or awaits one.
+func (s *Store) SharesHead(ctx context.Context, name Name, head string) (bool, error) {
+	found, err := Select(ctx, s, Column[string], `SELECT name FROM pulls WHERE head = $1 AND outcome <> $2 OR pending = $1`, head, string(Skipped))
+	return slices.ContainsFunc(found, func(other string) bool {
+		return other != name.String() && ParseName(other).Repository() == name.Repository()
+	}), err
 }
 
 // SavePull stores a pull request's state, and that these requests have been carried out.
 func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string) error {
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
 		for _, id := range done {
-			if err := tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, '', TRUE, $3)
+			if err := tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, '', '', TRUE, $3)
 				ON CONFLICT (pull, id) DO UPDATE SET done = TRUE`, name.String(), id, tx.Now); err != nil {
 				return err
 			}
 		}
-		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (name) DO UPDATE
-			SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7, tries = $8, updated = $9, touched = $10`,
-			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now)
+		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
+			SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7, tries = $8, updated = $9, touched = $10, threads = $11`,
+			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now, p.Threads)
 	})
 }
 
 // A Request is a command in a comment, or a request for a review.
 type Request struct {
 	ID string
-	// Reviewer is whose review was requested. A command is stored only once it is done.
-	Reviewer string
-	Done     bool
+	// Sender requested Reviewer's review. A command is stored only once it is done.
+	Reviewer, Sender string
+	Done             bool
 }
 
 // Requests returns those of a pull request.
 func (s *Store) Requests(ctx context.Context, name Name) ([]Request, error) {
-	return Select(ctx, s, func(r *Request) []any { return []any{&r.ID, &r.Reviewer, &r.Done} },
-		`SELECT id, reviewer, done FROM requests WHERE pull = $1`, name.String())
+	return Select(ctx, s, func(r *Request) []any { return []any{&r.ID, &r.Reviewer, &r.Sender, &r.Done} },
+		`SELECT id, reviewer, sender, done FROM requests WHERE pull = $1`, name.String())
 }
 
 // AddRequest stores a request for a review, unless its ID is known.
-func AddRequest(name Name, id, reviewer string) Change {
+func AddRequest(name Name, r Request) Change {
 	return func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, $3, FALSE, $4) ON CONFLICT DO NOTHING`, name.String(), id, reviewer, tx.Now)
+		return tx.Do(ctx, `INSERT INTO requests VALUES ($1, $2, $3, $4, FALSE, $5) ON CONFLICT DO NOTHING`,
+			name.String(), r.ID, r.Reviewer, r.Sender, tx.Now)
 	}
 }

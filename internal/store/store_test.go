@@ -41,11 +41,11 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, url string) {
 		ctx, dir := t.Context(), filepath.Join(t.TempDir(), "it's 100% a #folder?")
 		s := open(t, dir, url)
-		state := store.Pull{Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7}
+		state := store.Pull{Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7, Threads: "t"}
 		report := models.Report{Summary: "Fine.", Findings: []models.Finding{{Title: "nul \x00"}}}
-		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), "r", "bot"), store.AddRepository(pull(1)), store.CountTest(pull(1))))
+		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}), store.AddRepository(pull(1)), store.CountTest(pull(1))))
 		expect.NoError(t, s.SavePull(ctx, pull(1), state, "r"))
-		expect.NoError(t, s.Write(ctx, store.AddRequest(pull(1), "r", "bot")))
+		expect.NoError(t, s.Write(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"})))
 		expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a"}, report))
 		expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a", Path: "src"}, models.Report{}))
 		expect.NoError(t, s.Close())
@@ -60,6 +60,11 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 		stored, _, err := s.Report(ctx, pull(1), "a")
 		expect.NoError(t, err)
 		expect.Equal(t, "the whole head's report", stored, report)
+		for number, want := range map[int]bool{1: false, 2: true} {
+			shared, err := s.SharesHead(ctx, pull(number), "a")
+			expect.NoError(t, err)
+			expect.Equal(t, "another has the head", shared, want)
+		}
 		repos, err := s.Repositories(ctx)
 		expect.NoError(t, err)
 		expect.Equal(t, "repositories", repos, []store.Name{pull(0)})

@@ -61,20 +61,11 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 	return t, nil
 }
 
-// A mergeRecord knows whose pull requests a repository has merged.
-type mergeRecord interface {
-	HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
-}
-
 // newcomer asks the forge at the first call only. An author whom it cannot
 // vouch for is a newcomer, since that is the stricter policy.
 func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) func() bool {
 	return sync.OnceValue(func() bool {
-		record, ok := client.(mergeRecord)
-		if !ok {
-			return true
-		}
-		merged, err := record.HasMerged(ctx, pr.Ref, pr.Author)
+		merged, err := client.HasMerged(ctx, pr.Ref, pr.Author)
 		return err != nil || !merged
 	})
 }

@@ -44,8 +44,14 @@ func (j *job) readAsks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	writers := publish.NewWriters(j.at.Client, j.at.Ref)
 	for _, r := range known {
-		if !r.Done && strings.EqualFold(r.Reviewer, j.login) {
+		if r.Done || !strings.EqualFold(r.Reviewer, j.login) {
+			continue
+		}
+		if allowed, err := writers.Include(ctx, r.Sender); err != nil {
+			return err
+		} else if allowed { // An author may request a review too, but not past the operator's rules.
 			j.asked.review = append(j.asked.review, ask{id: r.ID})
 		}
 	}
@@ -55,7 +61,6 @@ func (j *job) readAsks(ctx context.Context) error {
 	if j.asked.inline, err = j.at.Client.InlineComments(ctx, j.at.Ref); err != nil {
 		return err
 	}
-	writers := publish.NewWriters(j.at.Client, j.at.Ref)
 	for _, c := range slices.Concat(j.asked.talk, j.asked.inline) {
 		a := ask{id: fmt.Sprint("comment-", c.ID), comment: c}
 		if c.Path != "" { // GitHub counts these apart.

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// refusals is how often a forge's "no" is tried again before it is believed.
-	refusals = 4
+	// mostTries is how often a job runs while the forge refuses one of its
+	// requests, or the model server fails on a part of the change.
+	mostTries = 8
 	// mostCrashes keeps a change that brings servers down from doing so for ever.
 	mostCrashes = 10
 )
@@ -27,6 +28,10 @@ var errCrashes = errors.New("the server stopped each time that it reviewed this 
 
 // stumble decides what a failure leads to. It returns nil once the job has given up.
 func (j *job) stumble(ctx context.Context, cause error) error {
+	if publish.Barred(cause) && j.pull.HeadSHA != "" {
+		j.state.Tries++
+		cause = errors.Join(cause, j.save(ctx))
+	}
 	reason := j.giveUp(cause)
 	if reason == "" {
 		j.Metrics.Jobs.WithLabelValues("retried").Inc()
@@ -39,7 +44,7 @@ func (j *job) stumble(ctx context.Context, cause error) error {
 	if err := j.tell(ctx, reason); err != nil { // The forge must hear of it, however long it is down.
 		return err
 	}
-	j.state.Updated = j.pull.Updated.UnixMilli()
+	j.state.Updated, j.state.Threads, j.state.Tries = j.pull.Updated.UnixMilli(), j.threads, 0
 	return j.save(ctx, j.asked.ids()...)
 }
 
@@ -55,7 +60,7 @@ func (j *job) giveUp(cause error) string {
 		return cause.Error()
 	case is(inference.ErrRemote):
 		return "The configured model would send the code to a cloud, so it was refused."
-	case publish.Barred(cause) && (late || read && j.task.Failures >= refusals):
+	case publish.Barred(cause) && (late || j.state.Tries >= mostTries):
 		return "The forge refused one of sotto's requests. The server's log says which."
 	case !late || !read:
 		return ""

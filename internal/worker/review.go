@@ -19,10 +19,6 @@ import (
 	"sotto/models"
 )
 
-// modelTries is how often a review is run while the model server is there but
-// fails on some of it. After that, what was read is posted.
-const modelTries = 8
-
 // review reviews the whole head, and settles it.
 func (j *job) review(ctx context.Context) error {
 	if err := j.begin(ctx); err != nil {
@@ -126,7 +122,7 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 		if report.Usage.OutputTokens+report.Usage.CachedCalls > 0 { // Else it is simply down.
 			j.state.Tries++
 		}
-		if j.state.Tries < modelTries {
+		if j.state.Tries < mostTries {
 			// The server's own words are left out of the log, since they may quote the prompt.
 			return report, errors.Join(fmt.Errorf("%w for some of the review", inference.ErrUnavailable), j.save(ctx))
 		}

@@ -2,18 +2,20 @@ package worker
 
 import (
 	"context"
+	"errors"
 
 	"sotto/forge"
 	"sotto/internal/publish"
 	"sotto/internal/store"
 )
 
-func (j *job) setStatus(ctx context.Context, head string, status forge.Status) error {
+// setStatus reports whether the forge let it.
+func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (bool, error) {
 	warning, err := publish.SetStatus(ctx, j.at.Client, j.at.Ref, head, status)
 	if warning != "" {
 		j.log.Warn(warning)
 	}
-	return err
+	return warning == "", err
 }
 
 // begin sets the head pending. That is stored first, so that whichever job
@@ -25,6 +27,7 @@ func (j *job) begin(ctx context.Context) error {
 	if j.state.Pending == j.pull.HeadSHA && j.task.Failures > 1 { // GitHub limits a commit's statuses.
 		return nil
 	}
+	before := j.state.Pending
 	j.state.Pending = j.pull.HeadSHA
 	if err := j.save(ctx); err != nil {
 		return err
@@ -33,7 +36,11 @@ func (j *job) begin(ctx context.Context) error {
 	if j.task.Failures > 0 {
 		status.Description = "Waiting for the model server or the forge."
 	}
-	return j.setStatus(ctx, j.pull.HeadSHA, status)
+	if allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status); allowed {
+		return err
+	}
+	j.state.Pending = before
+	return j.save(ctx)
 }
 
 // closeStale ends the pending status of a commit that will not be reviewed after all.
@@ -45,23 +52,44 @@ func (j *job) closeStale(ctx context.Context) error {
 	case !j.pull.Open:
 		why = "Not reviewed: the pull request was closed."
 	}
-	if err := j.setStatus(ctx, j.state.Pending, forge.Status{State: forge.Error, Description: why}); err != nil {
+	if _, err := j.setStatus(ctx, j.state.Pending, forge.Status{State: forge.Error, Description: why}); err != nil {
 		return err
 	}
 	j.state.Head, j.state.Pending, j.state.Tries = "", "", 0
 	return j.save(ctx)
 }
 
-// conclude sets the head's last status, and records that it is settled.
-func (j *job) conclude(ctx context.Context, outcome store.Outcome, status forge.Status) error {
-	if err := j.setStatus(ctx, j.pull.HeadSHA, status); err != nil {
+// skip lets the head pass unread. A status belongs to a commit, so a draft must
+// not replace that of another pull request with the same head.
+func (j *job) skip(ctx context.Context, why string) error {
+	if _, err := publish.Unblock(ctx, j.at.Client, j.at.Ref, j.login); err != nil {
 		return err
 	}
+	if shared, err := j.Store.SharesHead(ctx, j.name, j.pull.HeadSHA); err != nil {
+		return err
+	} else if shared && j.state.Pending == "" {
+		return j.record(ctx, store.Skipped)
+	}
+	return j.conclude(ctx, store.Skipped, forge.Status{State: forge.Success, Description: "Not reviewed: " + why + "."})
+}
+
+// conclude sets the head's last status, and records that it is settled.
+func (j *job) conclude(ctx context.Context, outcome store.Outcome, status forge.Status) error {
+	allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status)
+	if err != nil {
+		return err
+	} else if !allowed && j.state.Pending != "" && j.task.FailingFor < j.Settings.RetryFor {
+		return errors.New("the forge took the pending status, but refuses to end it")
+	}
+	return j.record(ctx, outcome)
+}
+
+func (j *job) record(ctx context.Context, outcome store.Outcome) error {
 	j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc()
 	j.log.Info("settled", "head", j.pull.HeadSHA, "outcome", outcome)
 	j.state = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)), Shadow: j.Settings.Shadow,
-		Outcome: outcome, Updated: j.state.Updated,
+		Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
 	}
 	return j.save(ctx, idsOf(j.asked.review)...)
 }

@@ -58,7 +58,7 @@ func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, erro
 
 func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login string, repo store.Name) error {
 	pulls, err := f.Client.OpenPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge))
-	if errors.Is(err, forge.ErrNotFound) {
+	if f.lacks(ctx, err) {
 		return errors.Join(err, w.Store.ForgetRepository(ctx, repo))
 	} else if err != nil {
 		return err
@@ -66,9 +66,8 @@ func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login s
 	for _, pr := range pulls {
 		name := repo
 		name.Ref.Number = pr.Ref.Number
-		last, err := w.Store.Pull(ctx, name)
-		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
-		if err == nil && (w.due(pr, login, last) || pr.Updated.UnixMilli() != last.Updated || last.Outcome == store.Held) {
+		changed, err := w.changed(ctx, f, login, name, pr)
+		if changed {
 			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
 		}
 		if err != nil {
@@ -76,4 +75,19 @@ func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login s
 		}
 	}
 	return nil
+}
+
+func (w *Worker) changed(ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest) (bool, error) {
+	last, err := w.Store.Pull(ctx, name)
+	switch {
+	case err != nil:
+		return false, err
+	case w.due(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
+		return true, nil
+	case last.Outcome == store.Held, last.Outcome.Posted() && last.Threads != "":
+		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
+		threads, err := resolvedThreads(ctx, f.Client, name.Ref, login)
+		return err == nil && threads != last.Threads, err
+	}
+	return false, nil
 }

@@ -42,6 +42,8 @@ type job struct {
 	pull  forge.PullRequest
 	state store.Pull
 	asked asks
+	// threads is the digest of those that are resolved now.
+	threads string
 }
 
 // Handle is a queue.Handler for tasks that are named as pull requests are in the store.
@@ -92,14 +94,20 @@ func (j *job) run(ctx context.Context) error {
 	return j.save(ctx, j.asked.ids()...)
 }
 
-// read leaves the job without a pull request if there is none.
+// read leaves the job without a pull request if there is none by its name.
 func (j *job) read(ctx context.Context) error {
 	pull, err := j.at.Client.PullRequest(ctx, j.at.Ref)
-	// A proxy may answer so for a moment while its forge restarts.
-	if errors.Is(err, forge.ErrNotFound) && j.task.Failures >= refusals {
+	if j.Forges[j.name.Forge].lacks(ctx, err) {
 		j.log.Warn("job dropped, as its pull request is gone or hidden from the bot", "error", err)
 		return nil
 	} else if err != nil {
+		return err
+	}
+	if now := currentName(j.name, pull); now.Repository() != j.name.Repository() { // Two jobs must not work on it.
+		j.log.Warn("job dropped, as its repository has a new name", "name", now.Repository())
+		return errors.Join(j.Store.Write(ctx, store.AddRepository(now)), j.Store.ForgetRepository(ctx, j.name))
+	}
+	if j.threads, err = resolvedThreads(ctx, j.at.Client, j.at.Ref, j.login); err != nil {
 		return err
 	}
 	if j.state, err = j.Store.Pull(ctx, j.name); err == nil {
@@ -118,12 +126,17 @@ func (j *job) settle(ctx context.Context) error {
 	case len(j.asked.review) > 0:
 		return j.review(ctx)
 	case due && skip != "":
-		return j.conclude(ctx, store.Skipped, forge.Status{State: forge.Success, Description: "Not reviewed: " + skip + "."})
+		return j.skip(ctx, skip)
 	case due && j.task.Urgent && len(j.asked.paths)+len(j.asked.ignore) == 0:
+		if j.state.Head == j.pull.HeadSHA { // Its passing status, say as a draft, must not stand while it waits.
+			if err := j.begin(ctx); err != nil {
+				return err
+			}
+		}
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case j.state.Outcome == store.Held, j.state.Outcome == store.Reviewed && len(j.asked.ignore) > 0:
+	case j.state.Outcome.Posted() && (len(j.asked.ignore) > 0 || j.threads != j.state.Threads):
 		return j.repost(ctx)
 	}
 	return nil

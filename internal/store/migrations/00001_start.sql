@@ -32,13 +32,15 @@ CREATE TABLE pulls (
     pending TEXT NOT NULL,
     tries   BIGINT NOT NULL,
     updated BIGINT NOT NULL,
-    touched BIGINT NOT NULL
+    touched BIGINT NOT NULL,
+    threads TEXT NOT NULL
 );
 
 CREATE TABLE requests (
     pull     TEXT NOT NULL,
     id       TEXT NOT NULL,
     reviewer TEXT NOT NULL,
+    sender   TEXT NOT NULL,
     done     BOOLEAN NOT NULL,
     touched  BIGINT NOT NULL,
     PRIMARY KEY (pull, id)
