@@ -51,6 +51,13 @@ type PullRequest struct {
 	Updated time.Time
 }
 
+// A Draft is a pull request to open that is not yet ready to merge.
+type Draft struct {
+	// Head is proposed for Base. They are branches of one repository.
+	Head, Base  string
+	Title, Body string
+}
+
 // An Issue is the text of one.
 type Issue struct {
 	Title, Body string

@@ -52,6 +52,9 @@ type Client interface {
 	CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
 	Lift(ctx context.Context, ref forge.Ref, id int64, why string) error
 
+	CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft) (forge.PullRequest, error)
+	EditDescription(ctx context.Context, ref forge.Ref, body string) error
+
 	HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
 	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
 	Repositories(ctx context.Context) ([]forge.Ref, error)

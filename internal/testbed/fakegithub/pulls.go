@@ -40,6 +40,50 @@ func (s *Server) listPulls(c *call) reply {
 	return s.paged(c, rows)
 }
 
+// createPull proposes one branch of the repository for another.
+func (s *Server) createPull(c *call) reply {
+	var in struct {
+		Head, Base, Title, Body string
+		Draft                   bool
+	}
+	if !c.decode(&in) {
+		return invalid("Problems parsing JSON")
+	}
+	in.Head = strings.TrimPrefix(in.Head, c.repo.owner+":")
+	ahead, err := c.repo.git.Git(c.Context(), "rev-list", "--count", "refs/heads/"+in.Base+"..refs/heads/"+in.Head, "--")
+	exists := slices.ContainsFunc(c.repo.issues, func(is *issue) bool {
+		p := is.pull
+		return p != nil && !is.closed && p.headRepo == c.repo && p.headBranch == in.Head && p.baseBranch == in.Base
+	})
+	switch {
+	case !c.who.installation && !c.who.canWrite(c.repo):
+		return badField("must be a collaborator")
+	case err != nil, in.Title == "":
+		// For a field that is missing or invalid, GitHub gives a code and no words.
+		return failure(http.StatusUnprocessableEntity, "Validation Failed")
+	case exists:
+		return badField("A pull request already exists for " + c.repo.owner + ":" + in.Head + ".")
+	case ahead == "0":
+		return badField("No commits between " + in.Base + " and " + in.Head)
+	case in.Draft && c.repo.noDrafts:
+		return badField("Draft pull requests are not supported in this repository.")
+	}
+	is := s.addIssue(c.repo.fullName(), in.Title, in.Body)
+	is.author, is.pull = c.who.login, &pull{baseBranch: in.Base, headRepo: c.repo, headBranch: in.Head, draft: in.Draft}
+	if err := is.follow(c.Context()); err != nil {
+		s.t.Errorf("fake GitHub: %v", err)
+	}
+	s.emit(is, is.author, "pull_request", "opened", nil)
+	return created(s.pullJSON(is))
+}
+
+// DisableDrafts puts a repository on a plan that has no draft pull requests.
+func (s *Server) DisableDrafts(fullName string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repos[strings.ToLower(fullName)].noDrafts = true
+}
+
 // mergePull moves the base branch to the head, which must be ahead of it.
 func (s *Server) mergePull(c *call) reply {
 	p := c.issue.pull

@@ -20,6 +20,7 @@ type repository struct {
 	owner, name       string
 	admin             string // the owner, or the organisation's
 	private, archived bool
+	noDrafts          bool
 	readers, writers  []string
 	dismissers        map[string][]string // by protected branch
 	hooks             []*hook

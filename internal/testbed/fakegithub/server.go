@@ -139,6 +139,7 @@ func (s *Server) routes() http.Handler {
 		"PATCH " + repo + "/pulls/{number}":                       s.inPull(s.editIssue),
 		"PUT " + repo + "/pulls/{number}/merge":                   s.inPull(s.mergePull),
 		"GET " + repo + "/pulls":                                  s.inRepo(s.listPulls),
+		"POST " + repo + "/pulls":                                 s.inRepo(s.createPull),
 		"PUT " + repo + "/issues/{number}/labels":                 s.inPull(s.setLabels),
 		"POST " + repo + "/pulls/{number}/requested_reviewers":    s.inPull(s.requestReviewers),
 		"POST " + repo + "/pulls/{number}/comments":               s.inPull(s.createReply),
