@@ -1,0 +1,162 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// bubblewrap is the program, and which of its newer options work here.
+type bubblewrap struct {
+	path                   string
+	size, userns, overlays bool
+}
+
+func (b *Box) probe(ctx context.Context) error {
+	if runtime.GOOS != "linux" {
+		return fmt.Errorf("%w: bubblewrap needs Linux; use a Linux machine, or pass --no-sandbox for code that you trust", ErrUnavailable)
+	}
+	path, err := exec.LookPath("bwrap")
+	if err != nil {
+		return fmt.Errorf("%w: bwrap is not on PATH; install the bubblewrap package, or pass --no-sandbox for code that you trust", ErrUnavailable)
+	}
+	help, _ := exec.CommandContext(ctx, path, "--help").Output() // a broken program fails the trial
+	has := func(option string) bool { return strings.Contains(string(help), option+" ") }
+	b.bwrap = bubblewrap{path, has("--size"), has("--disable-userns"), has("--overlay-src") && b.view.goSeed != ""}
+
+	restore, err := b.prepareTree()
+	if err != nil {
+		return fmt.Errorf("prepare the work tree: %w", err)
+	}
+	if err = b.trial(ctx); err != nil && b.bwrap.overlays { // not every kernel and file system allows one
+		b.bwrap.overlays = false
+		err = b.trial(ctx)
+	}
+	if restoreErr := restore(); err == nil {
+		return restoreErr
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fmt.Errorf("%w: %w; bubblewrap needs user namespaces, which a container, systemd or AppArmor may forbid: see docs/sandbox.md", ErrUnavailable, err)
+}
+
+func (b *Box) trial(ctx context.Context) error {
+	result, err := b.execute(ctx, []string{":"}, b.env, Options{Timeout: time.Minute, MemoryMB: 256, OutputKB: 4})
+	if err == nil && result.Exit != 0 {
+		return fmt.Errorf("a trial run ended with status %d: %s", result.Exit, strings.TrimSpace(result.Output))
+	}
+	return err
+}
+
+// confinement returns bubblewrap's command line. Mounts are made in order, so what hides comes after what shows.
+func (b *Box) confinement() []string {
+	tree, home, temp := b.inside()
+	// As process 1, the shell takes every other with it before bubblewrap returns.
+	args := []string{
+		b.bwrap.path, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1",
+		"--cap-drop", "ALL", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev",
+	}
+	if b.bwrap.userns {
+		args = append(args, "--disable-userns")
+	}
+	for _, dir := range []string{temp, "/dev/shm"} {
+		if b.bwrap.size {
+			args = append(args, "--size", strconv.FormatInt(int64(b.opts.MemoryMB)<<20, 10))
+		}
+		args = append(args, "--tmpfs", dir)
+	}
+	hostArgs, mounts, sealed := b.view.arguments()
+	args = append(args, hostArgs...)
+	for _, name := range []string{"/etc/hosts", "/etc/passwd", "/etc/group"} {
+		args = append(args, "--ro-bind", b.scratch+name, name)
+	}
+	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree, "--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
+	mounts = append(mounts, mount{b.opts.Tree, tree})
+	for _, graft := range b.view.grafts {
+		graft.inside = filepath.Join(tree, graft.inside)
+		args, mounts = append(args, "--ro-bind", graft.host, graft.inside), append(mounts, graft)
+	}
+	switch {
+	case b.bwrap.overlays:
+		args = append(args, "--overlay-src", b.view.goSeed, "--overlay", b.scratch+"/go-build", b.scratch+"/overlay", b.goCache())
+		mounts = append(mounts, mount{b.view.goSeed, b.goCache()})
+	case b.goCache() != "":
+		args = append(args, "--bind", b.scratch+"/go-build", b.goCache())
+	}
+	args = append(args, b.masks(mounts)...)
+	for _, dir := range append(sealed, "/dev", "/") {
+		args = append(args, "--remount-ro", dir)
+	}
+	return append(args, "--chdir", tree)
+}
+
+// arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make read-only at the end.
+func (v *view) arguments() (args []string, mounts []mount, sealed []string) {
+	system := systemPaths()
+	bind := func(path string) {
+		args, mounts = append(args, "--ro-bind", resolve(path), path), append(mounts, mount{resolve(path), path})
+	}
+	for _, path := range system {
+		if target, err := os.Readlink(path); err == nil && filepath.Dir(path) == "/" {
+			args = append(args, "--symlink", target, path)
+		} else if exists(path) {
+			bind(path)
+		}
+	}
+	if within(v.home, system...) && exists(v.home) {
+		args, sealed = append(args, "--tmpfs", v.home), []string{v.home}
+	}
+	var shown []string
+	visible := func(path string) bool {
+		return within(path, shown...) || within(path, system...) && !within(path, sealed...)
+	}
+	for _, path := range v.shown {
+		if !visible(path) && exists(path) {
+			bind(path)
+			shown = append(shown, path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(v.links)) {
+		if !visible(path) {
+			args = append(args, "--symlink", v.links[path], path)
+		}
+	}
+	return args, mounts, sealed
+}
+
+// masks covers each hidden path wherever a mount shows it.
+func (b *Box) masks(mounts []mount) (args []string) {
+	hidden := []string{b.scratch}
+	for _, path := range b.view.hidden {
+		hidden = append(hidden, resolve(path))
+	}
+	slices.Sort(hidden)
+	var covered []string
+	for _, path := range hidden {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		for _, m := range mounts {
+			inside := filepath.Join(m.inside, strings.TrimPrefix(path, m.host))
+			if path == m.host || !within(path, m.host) || within(inside, covered...) {
+				continue
+			}
+			if covered = append(covered, inside); info.IsDir() {
+				args = append(args, "--tmpfs", inside, "--remount-ro", inside)
+			} else {
+				args = append(args, "--ro-bind", b.scratch+"/empty", inside)
+			}
+		}
+	}
+	return args
+}

@@ -1,0 +1,138 @@
+// Package sandbox runs a repository's commands under bubblewrap, in a throw-away work tree: with no network, no secrets
+// and no view of the user's files, and within limits on time, memory and output.
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+)
+
+// ErrUnavailable means that this machine cannot confine a command.
+var ErrUnavailable = errors.New("no sandbox is available")
+
+// Options describe a Box. A limit of zero takes a default: 10 minutes, 4096 MB and 4096 KB.
+type Options struct {
+	Tree     string   // the working directory, and the only writable host folder beside the scratch
+	Mounts   []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; a leading ~ is the home folder
+	Hidden   []string // never visible, even when below a mount or a system folder
+	Env      []string // NAME=value; a GOCACHE that names one of Mounts only seeds the Box's own cache
+	Timeout  time.Duration
+	MemoryMB int
+	OutputKB int
+	// Unconfined does without bubblewrap. The clean environment, the limits and the ending of children hold where the system allows.
+	Unconfined bool
+}
+
+// A Command is a trusted shell line. Args are appended to it as positional parameters, never as shell text.
+// Env replaces the Box's variables, but adds to those that hold options, such as GOFLAGS.
+type Command struct {
+	Line      string
+	Args, Env []string
+}
+
+// A Result is how a command ended.
+type Result struct {
+	Exit   int    // never 0 if Limit is set
+	Output string // stdout and stderr together, as valid UTF-8, with the tree's path made relative
+	Limit  string // "", "time", "memory" or "output"
+}
+
+// A Box runs commands in one tree, one at a time, and keeps their home folder and caches until it is closed.
+type Box struct {
+	opts    Options
+	scratch string
+	view    view
+	bwrap   bubblewrap
+	env     []string
+	running sync.Mutex
+}
+
+// New checks that commands can be run. Its error wraps ErrUnavailable if the fault is the machine's.
+func New(ctx context.Context, opts Options) (*Box, error) {
+	switch {
+	case runtime.GOOS == "windows":
+		return nil, fmt.Errorf("%w: sotto cannot run commands on Windows; use WSL 2", ErrUnavailable)
+	case opts.Timeout < 0 || opts.MemoryMB < 0 || opts.OutputKB < 0:
+		return nil, errors.New("a sandbox limit cannot be negative")
+	}
+	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
+	opts.MemoryMB, opts.OutputKB = cmp.Or(opts.MemoryMB, 4096), cmp.Or(opts.OutputKB, 4096)
+	if info, err := os.Stat(opts.Tree); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("the work tree %q is not a folder", opts.Tree)
+	}
+	opts.Tree = resolve(opts.Tree)
+	if err := checkEnv(opts.Env); err != nil {
+		return nil, err
+	}
+	view, err := newView(opts)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "sotto-sandbox-")
+	if err != nil {
+		return nil, fmt.Errorf("make the sandbox's scratch folder: %w", err)
+	}
+	b := &Box{opts: opts, scratch: resolve(scratch), view: view}
+	b.env = b.environment()
+	if err = b.furnish(); err == nil && !opts.Unconfined {
+		err = b.probe(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, b.Close())
+	}
+	return b, nil
+}
+
+// Close removes the scratch folder. The tree is the caller's.
+func (b *Box) Close() error {
+	b.running.Lock()
+	defer b.running.Unlock()
+	return removeAll(b.scratch)
+}
+
+// Run runs c and ends all its children. An error means that it could not be run, or that ctx ended.
+func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
+	script, err := c.script()
+	if err = errors.Join(err, checkEnv(c.Env), ctx.Err()); err != nil {
+		return Result{}, err
+	}
+	b.running.Lock()
+	defer b.running.Unlock()
+	restore, err := b.prepareTree()
+	if err != nil {
+		return Result{}, fmt.Errorf("prepare the work tree: %w", err)
+	}
+	result, err := b.execute(ctx, append([]string{script, "sh"}, c.Args...), merge(b.env, c.Env), b.opts)
+	return result, errors.Join(err, restore())
+}
+
+func (c Command) script() (string, error) {
+	line := strings.TrimSpace(c.Line)
+	switch {
+	case line == "":
+		return "", errors.New("the command is empty")
+	case len(c.Args) == 0:
+		return line, nil
+	case strings.ContainsAny(line[len(line)-1:], `;&|<>\`), strings.Contains(" "+line[strings.LastIndex(line, "\n")+1:], " #"):
+		// The first argument would become a command or a file to write, or all would be lost in a comment.
+		return "", fmt.Errorf("arguments cannot follow %q: end it with a plain command", line)
+	}
+	return line + ` "$@"`, nil
+}
+
+// inside returns the paths by which a command knows the tree, its home and its temporary folder.
+// Confined, they are the same in every Box, which lets a build cache serve them all.
+func (b *Box) inside() (tree, home, temp string) {
+	if b.opts.Unconfined {
+		return b.opts.Tree, filepath.Join(b.scratch, "home"), filepath.Join(b.scratch, "tmp")
+	}
+	return "/sandbox/tree", "/sandbox/home", "/tmp"
+}
