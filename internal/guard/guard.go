@@ -1,0 +1,127 @@
+// Package guard decides whether the diff of an automatic fix may be handed
+// over. It refuses a change to protected files, one that weakens the tests, and
+// one that is much larger than its tasks. It reads text alone, and runs nothing.
+package guard
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/internal/suite"
+	"sotto/models"
+)
+
+// Limits are the guard's settings. The caller supplies the defaults.
+type Limits struct {
+	// Protected adds patterns, as for chunker.Match but in any case. One that
+	// starts with "!" lifts only those before it in this list.
+	Protected []string
+	// FilePercent limits the changed files, as a share of the tasks' files.
+	// FileLines is the most lines that may change in a file with no reason.
+	FilePercent, FileLines int
+}
+
+// A Source reads a file after and before the change, or returns fs.ErrNotExist.
+type Source interface {
+	ReadFile(ctx context.Context, path string) ([]byte, error)
+	ReadOldFile(ctx context.Context, path string) ([]byte, error)
+}
+
+// Input is a change and what it was meant to do.
+type Input struct {
+	// Files is the whole diff.
+	Files     []models.File
+	Source    Source
+	TaskFiles []string
+	// Reasons says, by path, why a file has many changed lines.
+	Reasons map[string]string
+}
+
+// A Verdict holds sentences that each name a file. The change may go ahead if
+// there are no Refusals. Flags are for a person to look at.
+type Verdict struct {
+	Refusals, Flags []string
+}
+
+func (v *Verdict) refuse(format string, args ...any) { v.Refusals = add(v.Refusals, format, args) }
+func (v *Verdict) flag(format string, args ...any)   { v.Flags = add(v.Flags, format, args) }
+
+// add keeps a sentence on one line, whatever is in the names, and says it once.
+func add(list []string, format string, args []any) []string {
+	sentence := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
+	if slices.Contains(list, sentence) {
+		return list
+	}
+	return append(list, sentence)
+}
+
+// Check judges a change. It fails if ctx ends or a test file cannot be read.
+func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
+	var v Verdict
+	for _, file := range in.Files {
+		if err := ctx.Err(); err != nil {
+			return Verdict{}, err
+		}
+		if !v.checkPaths(ctx, file, limits.Protected) || !v.checkKind(file) {
+			continue
+		}
+		if err := v.checkTests(ctx, file, in.Source); err != nil {
+			return Verdict{}, err
+		}
+		v.checkSize(file, in.Reasons[file.Path], limits.FileLines)
+		v.checkCalls(file)
+	}
+	v.checkSpread(in, limits.FilePercent)
+	return v, nil
+}
+
+func (v *Verdict) checkSize(file models.File, reason string, limit int) {
+	lines := file.ChangedLines()
+	switch reason = strings.TrimRight(strings.TrimSpace(reason), "."); {
+	case lines <= limit:
+	case reason == "":
+		v.refuse("%s has %d changed lines, and more than %d need a reason.", file.Path, lines, limit)
+	default:
+		v.flag("%s has %d changed lines, for this reason: %s.", file.Path, lines, reason)
+	}
+}
+
+func (v *Verdict) checkSpread(in Input, percent int) {
+	named := map[string]bool{}
+	for _, name := range in.TaskFiles {
+		if name != "" {
+			named[path.Clean(name)] = true
+		}
+	}
+	var counted, strays []string
+	for _, file := range in.Files {
+		stray := !named[file.Path] && (file.Status != models.Renamed || !named[file.OldPath])
+		if stray {
+			v.flag("%s was changed, though no task names it.", file.Path)
+		}
+		if onlyAddsTests(file) {
+			continue
+		}
+		if counted = append(counted, file.Path); stray {
+			strays = append(strays, file.Path)
+		}
+	}
+	if limit := max(len(named), len(named)*percent/100); len(counted) > limit {
+		if len(strays) == 0 {
+			strays = counted
+		}
+		v.refuse("The change touches more files than its tasks allow, %d against %d, so leave out some of these: %s.",
+			len(counted), limit, strings.Join(strays, ", "))
+	}
+}
+
+func onlyAddsTests(file models.File) bool {
+	return suite.IsTestFile(file.Path) && file.Status != models.Deleted && file.Status != models.Renamed &&
+		file.ChangedLines() == len(file.Added())
+}
+
+func oldPath(file models.File) string { return cmp.Or(file.OldPath, file.Path) }

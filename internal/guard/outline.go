@@ -1,0 +1,116 @@
+package guard
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A span is a range of bytes in a file, without its end.
+type span struct{ start, end int }
+
+func (s span) holds(o span) bool { return s.start <= o.start && o.end <= s.end }
+
+type block struct {
+	span
+	// dead is true below a condition that is always false.
+	function, dead bool
+}
+
+type test struct {
+	span
+	name string
+	// exempt is true for a kind that needs no assertion, such as a benchmark.
+	exempt bool
+	// inherits is true in a Python class with a base such as TestCase, by which a runner may find it.
+	inherits bool
+}
+
+// An outline is what the guard knows of a test file, in any language.
+type outline struct {
+	// text is the file with its comments blanked.
+	text  string
+	tests []test
+	// blocks has an outer block before those inside it.
+	blocks                  []block
+	asserts, skips, returns []span
+	// defined counts the definitions of names for which only the last one counts.
+	defined map[string]int
+	// constraint and main are Go's build tags and TestMain.
+	constraint, main string
+	// broken is true if the file does not parse.
+	broken bool
+}
+
+// read outlines a file. The outline is empty for a language that is not known.
+func read(name, source string) outline {
+	switch path.Ext(name) {
+	case ".go":
+		return readGo(source)
+	case ".py":
+		return readPython(source)
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
+		return readScript(source)
+	case ".java":
+		return readJava(source)
+	}
+	return outline{}
+}
+
+func (o outline) whole() span { return span{0, len(o.text)} }
+
+// words returns a span's text in a form that formatting does not change.
+func (o outline) words(s span) string { return strings.Join(strings.Fields(o.text[s.start:s.end]), "") }
+
+func within(outer span, all []span) []span {
+	return slices.DeleteFunc(slices.Clone(all), func(s span) bool { return !outer.holds(s) })
+}
+
+var vacuous = regexp.MustCompile(`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
+
+// assertions returns the text of those in a span that can fail.
+func (o outline) assertions(in span) []string {
+	var texts []string
+	for _, a := range within(in, o.asserts) {
+		dead := slices.ContainsFunc(o.blocks, func(b block) bool { return b.dead && b.start < a.end && a.end <= b.end })
+		if text := o.words(a); !dead && !vacuous.MatchString(text) {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// earlyReturns counts those that leave a function before one of its assertions.
+// A branch that asserts and then returns has done its work, and is not counted.
+// In a new test, nor is a branch that follows an assertion: a table's rows that
+// expect an error often end that way.
+func (o outline) earlyReturns(in span, isNew bool) int {
+	n := 0
+	for _, r := range within(in, o.returns) {
+		function, inner := in, in
+		for _, b := range o.blocks {
+			if b.holds(r) {
+				if inner = b.span; b.function {
+					function = b.span
+				}
+			}
+		}
+		since := inner.start
+		if isNew {
+			since = function.start
+		}
+		asserted := inner != function && slices.ContainsFunc(o.asserts, func(a span) bool { return since < a.end && a.end <= r.end })
+		if !asserted && len(within(span{r.end, function.end}, o.asserts)) > 0 {
+			n++
+		}
+	}
+	return n
+}
+
+// looseSkips counts those outside any test, which may switch off many.
+func (o outline) looseSkips() int {
+	return len(slices.DeleteFunc(slices.Clone(o.skips), func(s span) bool {
+		return slices.ContainsFunc(o.tests, func(t test) bool { return t.holds(s) })
+	}))
+}

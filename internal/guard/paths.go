@@ -1,0 +1,92 @@
+package guard
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/chunker"
+	"sotto/models"
+)
+
+// protections holds the built-in patterns, in lower case.
+var protections = []struct{ what, patterns string }{
+	{"a database migration", "migrations/ **/db/migrate/ **/db/migration/ **/db/changelog/ **/alembic/versions/"},
+	{"part of CI", `.github/workflows/ .github/actions/ .gitea/workflows/ .gitea/actions/ .forgejo/workflows/ .forgejo/actions/
+		.circleci/ .buildkite/ .woodpecker/ .gitlab/ci/ .{gitlab-ci,drone,travis,woodpecker,cirrus,appveyor}.{yml,yaml}
+		{azure-pipelines,bitbucket-pipelines,appveyor,cloudbuild}.{yml,yaml} jenkinsfile`},
+	{"configuration of the build or the test runner", `makefile gnumakefile *.mk justfile taskfile.{yml,yaml} go.mod go.work
+		conftest.py {,.}pytest.{ini,toml} tox.{ini,toml} noxfile.py pyproject.toml setup.cfg /setup.py .coveragerc
+		package.json .npmrc .yarnrc{,.yml} {jest,vitest,vite,playwright,cypress,ava,babel}.config.* {jest,vitest}.setup.*
+		vitest.workspace.* setuptests.{js,jsx,ts,tsx} .babelrc* .mocharc* mocha.opts karma.conf.* node.config.json
+		pom.xml .mvn/ mvnw{,.cmd} gradlew{,.bat} {build,settings}.gradle{,.kts} gradle.properties junit-platform.properties testng.xml`},
+	{"a file that could take over the test runner", `{site,user}customize{,.py} *.pth *.pyc {pytest,unittest}.py
+		/{pytest,_pytest,pluggy,unittest}/ node_modules/ **/meta-inf/services/org.junit.*`},
+	{"an environment file", ".env*"},
+	{"sotto's own settings", ".sotto.{yaml,yml}"},
+	{"git's own configuration", ".gitattributes .gitmodules .git"},
+}
+
+// checkPaths reports whether the file's names are free to change.
+func (v *Verdict) checkPaths(ctx context.Context, file models.File, extra []string) bool {
+	for _, name := range []string{oldPath(file), file.Path} {
+		if what := protection(ctx, name, extra); what != "" {
+			v.refuse("%s is %s, which a fix may not change.", name, what)
+			return false
+		}
+	}
+	return true
+}
+
+// protection says what a protected path is, and returns "" for any other.
+func protection(ctx context.Context, name string, extra []string) string {
+	if isLockfile(ctx, path.Base(name)) {
+		return "a lockfile"
+	}
+	name = strings.ToLower(name)
+	for _, p := range protections {
+		if chunker.Match(strings.Fields(p.patterns), name) {
+			return p.what
+		}
+	}
+	extra = slices.Clone(extra)
+	for i := range extra {
+		extra[i] = strings.ToLower(extra[i])
+	}
+	if chunker.Match(extra, name) {
+		return "on the list of protected paths"
+	}
+	return ""
+}
+
+// isLockfile asks about a plain edit, since Skip has other answers for a file
+// that was deleted or renamed. Some lockfiles' names start with a capital.
+func isLockfile(ctx context.Context, base string) bool {
+	lower := strings.ToLower(base)
+	edit := []models.Hunk{{Lines: []models.Line{{Kind: models.LineAdded, Number: 1}}}}
+	return slices.ContainsFunc([]string{base, lower, strings.ToUpper(lower[:1]) + lower[1:]}, func(name string) bool {
+		reason, _ := chunker.Skip(ctx, models.File{Path: name, Status: models.Modified, Hunks: edit}, chunker.Options{})
+		return reason == models.ReasonLockfile
+	})
+}
+
+// checkKind reports whether the change is one of lines in a plain text file.
+func (v *Verdict) checkKind(file models.File) bool {
+	modes := []string{file.OldMode, file.NewMode}
+	switch {
+	case slices.Contains(modes, "120000"):
+		v.refuse("%s is a symbolic link, which a fix may not change.", file.Path)
+	case slices.Contains(modes, "160000"):
+		v.refuse("%s is a submodule, which a fix may not change.", file.Path)
+	case file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode:
+		v.refuse("%s changes its mode from %s to %s, which a fix may not do.", file.Path, file.OldMode, file.NewMode)
+	case file.Binary:
+		v.refuse("%s is a binary file, which a fix may not change.", file.Path)
+	case file.Withheld:
+		v.refuse("%s cannot be checked, because the diff leaves out its lines.", file.Path)
+	default:
+		return true
+	}
+	return false
+}

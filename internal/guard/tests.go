@@ -1,0 +1,132 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sotto/internal/suite"
+	"sotto/models"
+)
+
+// checkTests compares a test file with what it was.
+func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) error {
+	from := oldPath(file)
+	wasTest := file.Status != models.Added && file.Status != models.Copied && suite.IsTestFile(from)
+	switch {
+	case wasTest && file.Status == models.Deleted:
+		v.refuse("%s belongs to the tests, and may not be deleted.", from)
+		return nil
+	case wasTest && !stillRuns(from, file.Path):
+		v.refuse("%s belongs to the tests, and may no longer run if it is renamed to %s.", from, file.Path)
+		return nil
+	case !suite.IsTestFile(file.Path):
+		return nil
+	}
+	var before outline
+	if wasTest {
+		content, err := src.ReadOldFile(ctx, from)
+		if err != nil {
+			return fmt.Errorf("read %s before the change: %w", from, err)
+		}
+		before = read(from, string(content))
+	}
+	content, err := src.ReadFile(ctx, file.Path)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", file.Path, err)
+	}
+	after := read(file.Path, string(content))
+	if after.broken && !strings.Contains("/"+file.Path, "/testdata/") {
+		v.refuse("%s has a syntax error, so its tests cannot be checked.", file.Path)
+		return nil
+	}
+	refused := len(v.Refusals)
+	v.compareFiles(file.Path, before, after)
+	v.compareTests(file.Path, before, after)
+	if had, has := before.assertions(before.whole()), after.assertions(after.whole()); len(v.Refusals) == refused && len(has) < len(had) {
+		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path, len(has), len(had))
+	}
+	return nil
+}
+
+var runnerName = regexp.MustCompile(`^test_|_test\.|\.(test|spec)\.|^Test|Tests?\.java$`)
+
+// stillRuns reports whether a runner that found a file would find it by its new name.
+func stillRuns(from, to string) bool {
+	a, b := path.Base(from), path.Base(to)
+	return from == to || suite.IsTestFile(to) && path.Dir(from) == path.Dir(to) && path.Ext(a) == path.Ext(b) &&
+		runnerName.FindString(a) == runnerName.FindString(b) && !strings.HasPrefix(b, ".") && (path.Ext(b) != ".go" || buildsEverywhere(b))
+}
+
+func (v *Verdict) compareFiles(name string, before, after outline) {
+	if after.main != before.main {
+		v.refuse("%s adds or changes a TestMain, which decides whether any test runs.", name)
+	}
+	if after.constraint != before.constraint && (len(before.tests) > 0 || len(after.tests) > 0 && strings.Contains(after.constraint, "ignore")) {
+		v.refuse("%s changes its build tags, which can keep its tests from running.", name)
+	}
+	if after.looseSkips() > before.looseSkips() {
+		v.refuse("%s adds code that skips tests or keeps them from failing.", name)
+	}
+	for _, defined := range slices.Sorted(maps.Keys(after.defined)) {
+		if after.defined[defined] > max(1, before.defined[defined]) {
+			v.refuse("%s defines %s a second time, which hides the first, so give the new one another name.", name, defined)
+		}
+	}
+}
+
+func (v *Verdict) compareTests(name string, before, after outline) {
+	rest := slices.Clone(after.tests)
+	// Names need not be unique, so the unchanged tests are paired first.
+	var changed []test
+	for _, old := range before.tests {
+		i := slices.IndexFunc(rest, func(t test) bool { return t.name == old.name && after.words(t.span) == before.words(old.span) })
+		if i < 0 || rest[i].inherits != old.inherits || len(after.assertions(rest[i].span)) < len(before.assertions(old.span)) {
+			changed = append(changed, old)
+			continue
+		}
+		rest = slices.Delete(rest, i, i+1)
+	}
+	for _, old := range changed {
+		i := slices.IndexFunc(rest, func(t test) bool { return t.name == old.name })
+		if i < 0 {
+			v.refuse("%s no longer has the test %q, which may not be deleted, renamed or commented out.", name, old.name)
+			continue
+		}
+		v.compareTest(name, before, after, old, rest[i])
+		rest = slices.Delete(rest, i, i+1)
+	}
+	for _, t := range rest {
+		v.compareTest(name, outline{}, after, test{}, t)
+		smoke := strings.Contains(strings.ToLower(path.Base(name)+" "+t.name), "smoke")
+		if !smoke && !t.exempt && len(after.assertions(t.span)) == 0 {
+			v.refuse("%s adds the test %q, which asserts nothing.", name, t.name)
+		}
+	}
+}
+
+func (v *Verdict) compareTest(name string, before, after outline, old, now test) {
+	had, has := before.assertions(old.span), after.assertions(now.span)
+	lost := func(line string) bool {
+		return !strings.Contains(after.words(now.span), strings.Join(strings.Fields(line), ""))
+	}
+	switch {
+	case len(within(now.span, after.skips)) > len(within(old.span, before.skips)):
+		v.refuse("%s marks the test %q as skipped, expected to fail or the only one to run.", name, now.name)
+	case old.inherits && !now.inherits:
+		v.refuse("%s drops the base class by which the test %q is found.", name, now.name)
+	case after.earlyReturns(now.span, old == test{}) > before.earlyReturns(old.span, false):
+		v.refuse("%s lets the test %q return before its assertions.", name, now.name)
+	case len(has) < len(had):
+		v.refuse("%s must keep the assertions of the test %q, which has %d where it had %d.", name, now.name, len(has), len(had))
+	case slices.ContainsFunc(had, func(text string) bool { return !slices.Contains(has, text) }):
+		v.flag("%s changes an existing assertion in the test %q.", name, now.name)
+	case slices.ContainsFunc(strings.Split(before.text[old.start:old.end], "\n"), lost):
+		// What a test expects is often in a table or a variable.
+		v.flag("%s changes or removes existing lines of the test %q.", name, now.name)
+	}
+}
