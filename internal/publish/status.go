@@ -10,8 +10,8 @@ import (
 	"sotto/models"
 )
 
-// StatusName is the name of sotto's status on a commit. Branch rules refer to it.
-const StatusName = "sotto"
+// statusName is the name of sotto's status on a commit. Branch rules refer to it.
+const statusName = "sotto"
 
 // A concern is a finding that is neither fixed nor dismissed.
 type concern struct {
@@ -78,7 +78,7 @@ type Statuses interface {
 func SetStatus(ctx context.Context, f Statuses, ref forge.Ref, head string, status forge.Status) (warning string, err error) {
 	ctx, cancel := settling(ctx)
 	defer cancel()
-	status.Name = StatusName
+	status.Name = statusName
 	if err = f.SetStatus(ctx, ref, head, status); Barred(err) {
 		return "no commit status was set: " + err.Error(), nil
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -18,7 +17,6 @@ import (
 	"sotto/internal/diagnostics"
 	"sotto/internal/forges"
 	"sotto/internal/git"
-	"sotto/internal/publish"
 )
 
 // fetchAttempts allows for a forge whose git ref lags behind its API, and for a
@@ -55,7 +53,6 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		}
 	}
 	if checks, err := at.Client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
-		checks = slices.DeleteFunc(checks, func(c forge.Check) bool { return c.Name == publish.StatusName })
 		t.Input.Diagnostics = diagnostics.FromChecks(checks, t.Paths())
 	}
 	return t, nil
