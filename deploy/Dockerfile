@@ -10,7 +10,7 @@ RUN GOFLAGS=-trimpath make build VERSION="$VERSION"
 # Debian 12 has git 2.39, which the tests run on.
 FROM debian:12-slim
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates curl git tini \
+ && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git tini \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --gid 10001 sotto \
  && useradd --uid 10001 --gid sotto --home-dir /var/lib/sotto --no-create-home --shell /usr/sbin/nologin sotto \

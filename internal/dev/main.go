@@ -1,7 +1,7 @@
 // Dev is the program behind the make targets. It runs in the repository's root, and keeps what it fetches in .tools.
 //
 //	dev linters   install the linters
-//	dev testbed   install the servers and the model that the tests need
+//	dev testbed   install the servers, the test runners and the model that the tests need
 //	dev demo      review a pull request on a throwaway Gitea
 package main
 
@@ -35,7 +35,7 @@ func run(command string) error {
 	case "linters":
 		err = w.prepare(ctx, w.programs(tools.Linters()))
 	case "testbed":
-		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.Postgres(), tools.LlamaServer()), w.model(testModel(), testOllama)...))
+		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.Postgres(), tools.LlamaServer(), tools.Runners()), w.model(testModel(), testOllama)...))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))
 	default:

@@ -108,7 +108,7 @@ func (w workspace) downloadModel(ctx context.Context, m model) (string, error) {
 		return dir, nil
 	}
 	w.Printer.Step("Converting it to GGUF, which takes a minute or two")
-	if err := w.command(ctx, filepath.Join(w.Bin(), "python"), "-I", m.script, dir, converted).Run(); err != nil {
+	if err := w.command(ctx, filepath.Join(w.Bin(), "python3.11"), "-I", m.script, dir, converted).Run(); err != nil {
 		return "", fmt.Errorf("%s: %w", m.script, err)
 	}
 	for _, file := range files { // makes room for Ollama's copy

@@ -69,6 +69,7 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		defer close(drained)
 		if _, err := io.CopyN(&output, reader, room+1); err == nil {
 			close(full)
+			_, _ = io.Copy(io.Discard, reader) // or the shell would block as it reports the kill
 		}
 	}()
 	go func() {
@@ -152,7 +153,9 @@ func (j job) end(exited <-chan struct{}) {
 				return
 			}
 		default:
-			j.kill()
+			if j.kill(); !j.confined {
+				_ = j.leader.Kill() // it may have gone by now
+			}
 		}
 	}
 	_ = j.leader.Kill() // it may have gone by now

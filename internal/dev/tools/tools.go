@@ -56,12 +56,27 @@ func LlamaServer() Set {
 	}
 }
 
+// Runners returns Python with pytest, Node, and on Linux the bubblewrap that confines them.
+func Runners() Set {
+	set := Set{
+		Name:     "runners",
+		Packages: []string{"python=3.12", "pytest=9.1.1", "nodejs=26.10.0"},
+		Programs: []string{"python", "python3", "pytest", "node", "npm"},
+		Download: 100 * format.MegaByte, Disk: 700 * format.MegaByte,
+	}
+	if runtime.GOOS == "linux" {
+		set.Packages = append(set.Packages, "bubblewrap=0.11.1")
+		set.Programs = append(set.Programs, "bwrap")
+	}
+	return set
+}
+
 // Converter returns the Python that runs scripts/smollm3.py.
 func Converter() Set {
 	return Set{
 		Name:     "converter",
 		Packages: []string{"python=3.11", "numpy=2.4.6", "gguf=0.17.1"},
-		Programs: []string{"python"},
+		Programs: []string{"python3.11"}, // plain "python" is the one with pytest
 		Download: 75 * format.MegaByte, Disk: 500 * format.MegaByte,
 	}
 }
