@@ -22,8 +22,9 @@ export default async function* (events) {
     if (type === "test:pass" && (whole || data.details?.type === "suite")) continue;
     if (error?.failureType === "subtestsFailed") continue;
     const name = whole ? "" : [...names.slice(0, data.nesting), data.name].join("::");
-    yield `node:${type} ${JSON.stringify([file, name])}\n`;
-    if (error) yield indent((whole && printed[file]) || inspect(error.cause ?? error).replace(/\n +at .*\(?node:.*?( \{)?$/gm, "$1"));
+    const cause = error && inspect(error.cause ?? error).replace(/\n +at .*\(?node:.*?( \{)?$/gm, "$1");
+    // In one piece, or a second reporter's lines would come between.
+    yield `node:${type} ${JSON.stringify([file, name])}\n` + (error ? indent((whole && printed[file]) || cause) : "");
   }
   yield "node:test:end\n";
 }
