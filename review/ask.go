@@ -56,10 +56,7 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 
 	req.Prompt, req.Affinity = w.prompt(s, task), w.affinity
 	got, err := model.Ask(ctx, req)
-	addUsage(&w.usage, models.Usage{
-		Calls: got.Usage.Calls, PromptTokens: got.Usage.PromptTokens, OutputTokens: got.Usage.OutputTokens,
-		ModelSeconds: got.Usage.Duration.Seconds(),
-	})
+	w.spend(got.Usage)
 	if errors.Is(err, inference.ErrOverflow) {
 		w.remember(ctx, key, answer{Overflow: true})
 	}
@@ -76,6 +73,10 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 	}
 	w.remember(ctx, key, a)
 	return a, nil
+}
+
+func (w *worker) spend(u inference.Usage) {
+	addUsage(&w.usage, models.Usage{Calls: u.Calls, PromptTokens: u.PromptTokens, OutputTokens: u.OutputTokens, ModelSeconds: u.Duration.Seconds()})
 }
 
 func (w *worker) remember(ctx context.Context, key string, a answer) {

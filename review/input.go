@@ -25,6 +25,17 @@ type Input struct {
 	Index  Index
 	// Diagnostics are shown to the model, and findings that repeat one are dropped.
 	Diagnostics []models.Diagnostic
+	// Investigator looks into each finding before it is judged, where policy says so.
+	Investigator Investigator
+	// Proven findings need no model, such as a test that the change breaks. They
+	// are given a fingerprint, and selected along with the rest.
+	Proven []models.Finding
+}
+
+// An Investigator lets a model look through the repository. It must be safe for concurrent use.
+type Investigator interface {
+	// Investigate returns a few sentences on what the repository shows of a finding, or "".
+	Investigate(ctx context.Context, model Model, f models.Finding) (string, error)
 }
 
 func (in Input) policyFor(path string) Policy {

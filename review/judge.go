@@ -21,8 +21,12 @@ const (
 
 // judge scores a candidate.
 func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
+	seen, err := w.investigate(ctx, c)
+	if err != nil {
+		return err
+	}
 	req := inference.Request{
-		Prompt:    w.judgeTask(c),
+		Prompt:    seen + w.judgeTask(c),
 		Schema:    json.RawMessage(gradeSchema),
 		Choices:   strings.Split("0123456789", ""),
 		MaxTokens: verdictTokens,

@@ -30,14 +30,15 @@ type Policy struct {
 	FailOn         models.Severity `yaml:"fail_on" help:"Fail the commit's status on a finding this grave or graver. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
-	Screen  bool              `yaml:"screen" help:"Let a one-token question pass over short chunks that are clean."`
-	View    string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
-	Quote   string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
-	Passes  []string          `yaml:"passes" help:"The finder's passes: any of general, logic, security and rules."`
-	Samples int               `yaml:"samples" help:"How often each pass is asked. A finding needs half of the votes."`
-	Context []models.Relation `yaml:"context" help:"What to add from the repository: any of callers, definitions, adrs and history."`
-	Refute  bool              `yaml:"refute" help:"Drop findings that are about untouched code, or that the code disproves."`
-	Judge   string            `yaml:"judge" help:"How the judge is asked: plain, examples, before, fix or thinking."`
+	Screen      bool              `yaml:"screen" help:"Let a one-token question pass over short chunks that are clean."`
+	View        string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
+	Quote       string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
+	Passes      []string          `yaml:"passes" help:"The finder's passes: any of general, logic, security and rules."`
+	Samples     int               `yaml:"samples" help:"How often each pass is asked. A finding needs half of the votes."`
+	Context     []models.Relation `yaml:"context" help:"What to add from the repository: any of callers, definitions, adrs and history."`
+	Refute      bool              `yaml:"refute" help:"Drop findings that are about untouched code, or that the code disproves."`
+	Judge       string            `yaml:"judge" help:"How the judge is asked: plain, examples, before, fix or thinking."`
+	Investigate bool              `yaml:"investigate" help:"Let the judge read, search and look at history before it scores."`
 }
 
 // An Allowance describes a known false alarm. A finding must match each field
@@ -87,7 +88,7 @@ func Preset(name string) (Policy, error) {
 	case "fast":
 		p.Context = nil
 	case "deep":
-		p.Screen = false
+		p.Screen, p.Investigate = false, true
 		p.Passes = []string{passGeneral, passLogic, passSecurity, passRules}
 		p.Context = []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History}
 	default:

@@ -13,11 +13,12 @@ import (
 // A run is one review.
 type run struct {
 	Reviewer
-	prompts     prompts
-	counter     chunker.Counter
-	source      chunker.Source
-	index       Index
-	pullRequest string
+	prompts      prompts
+	counter      chunker.Counter
+	source       chunker.Source
+	index        Index
+	investigator Investigator
+	pullRequest  string
 	// budget is for the review's own policy; a file's may differ.
 	budget budget
 	jobs   []*job
@@ -56,7 +57,7 @@ func (j *job) mark(coverage models.Coverage, reason models.Reason, detail string
 
 // prepare decides what will be read, and cuts it into chunks. It calls no model.
 func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*run, error) {
-	r := &run{prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, warnings: []string{}}
+	r := &run{prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, investigator: in.Investigator, warnings: []string{}}
 	sizes := map[string]int{}
 	frame := func(p Policy) (system string, b budget, err error) {
 		if err := p.Validate(); err != nil {

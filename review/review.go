@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"sotto/models"
+	"sotto/review/internal/anchor"
 )
 
 // A Reviewer reviews changes with a model. Only Model is needed. It may run
@@ -48,6 +50,10 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 		Files: []models.FileReport{}, Usage: run.work(ctx, max(info.Slots, 1)),
 	}
 	var all outcome
+	for _, f := range in.Proven {
+		f.Fingerprint = fingerprint(f.Path, anchor.Place{Code: strings.Split(f.Code, "\n")})
+		all.findings = append(all.findings, f)
+	}
 	for _, j := range run.jobs {
 		report.Files = append(report.Files, j.report)
 		for _, o := range j.outcomes {

@@ -10,9 +10,11 @@ import (
 	"sotto/chunker"
 	"sotto/forge"
 	"sotto/internal/engine"
+	"sotto/internal/fix"
 	"sotto/internal/forges"
 	"sotto/internal/git"
 	"sotto/internal/render"
+	"sotto/internal/sandbox"
 	"sotto/internal/server"
 	"sotto/internal/store"
 	"sotto/internal/target"
@@ -59,6 +61,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 	a.say("%v", err)
 	usersFault := []error{
 		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
+		fix.ErrSetup, sandbox.ErrUnavailable,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 	}
 	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool { return errors.Is(err, e) }) {

@@ -11,6 +11,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/config"
 	"sotto/internal/engine"
+	"sotto/internal/evidence"
 	"sotto/internal/forges"
 	"sotto/internal/publish"
 	"sotto/internal/render"
@@ -22,6 +23,7 @@ import (
 type reviewOptions struct {
 	target                      string
 	post, plan, staged, noCache bool
+	run, noSandbox              bool
 	format, failOn              string
 	paths, lint                 []string
 }
@@ -75,6 +77,8 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 	f.BoolVar(&o.plan, "plan", false, "Show what would be sent. Needs no model.")
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
+	f.BoolVar(&o.run, "run", false, "Also run the linter, and the tests for the changed files, in a sandbox.")
+	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
 	f.StringVar(&o.failOn, "fail-on", "", "Exit with 1 if a finding has this `severity` or a graver one. With --post, fail the commit's status too.")
 	f.StringArrayVar(&o.paths, "path", nil, "Review only this file, folder or `pattern`. May be repeated.")
@@ -95,6 +99,8 @@ func (o *reviewOptions) check() error {
 		return usageErrorf("--format: %q is not text, json, markdown or sarif", o.format)
 	case o.plan && o.format == "sarif":
 		return usageErrorf("a plan has no findings to write as SARIF; use --format text, json or markdown")
+	case o.plan && o.run, o.noSandbox && !o.run:
+		return usageErrorf("--no-sandbox needs --run, and --plan runs nothing")
 	case o.plan && o.post:
 		return usageErrorf("--plan posts nothing; leave out --post")
 	case o.staged && (o.target != "" || o.post):
@@ -160,6 +166,21 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 }
 
 func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o reviewOptions) (models.Report, error) {
+	var warnings []string
+	if o.run && t.Diff == nil {
+		return models.Report{}, usageErrorf("--run needs commits or a work tree, and a patch has neither")
+	} else if o.run {
+		var err error
+		if warnings, err = evidence.Run(ctx, t, s, o.noSandbox); err != nil {
+			return models.Report{}, err
+		}
+	}
+	report, err := a.askModel(ctx, s, t, o)
+	report.Warnings = append(report.Warnings, warnings...)
+	return report, err
+}
+
+func (a *app) askModel(ctx context.Context, s config.Settings, t *target.Target, o reviewOptions) (models.Report, error) {
 	reviewer, absent := review.Reviewer{}, errors.New("an empty change needs no model")
 	if len(t.Input.Change.Files) > 0 {
 		reviewer, absent = engine.Reviewer(ctx, s)

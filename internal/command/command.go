@@ -14,6 +14,7 @@ import (
 const (
 	Review = "review"
 	Ignore = "ignore"
+	Fix    = "fix"
 	Help   = "help"
 )
 

@@ -37,6 +37,10 @@ func describe(prefix string, defaults any) []Key {
 	var keys []Key
 	v := reflect.ValueOf(defaults)
 	for _, field := range keyFields(v.Type()) {
+		if field.Type.Kind() == reflect.Struct {
+			keys = append(keys, describe(field.Tag.Get("yaml")+".", v.FieldByIndex(field.Index).Interface())...)
+			continue
+		}
 		key := Key{Name: prefix + field.Tag.Get("yaml"), Help: field.Tag.Get("help"), List: field.Type.Kind() == reflect.Slice}
 		_, key.Secret = field.Tag.Lookup("secret")
 		key.Default = valueText(v.FieldByIndex(field.Index))

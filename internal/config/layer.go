@@ -127,9 +127,16 @@ func readOverride(node *yaml.Node) (layer, error) {
 	return l, err
 }
 
-func checkPaths(patterns []string) error {
+func checkPatterns(key string, patterns []string) error {
 	if i := slices.IndexFunc(patterns, func(p string) bool { return !doublestar.ValidatePattern(p) }); i >= 0 {
-		return fmt.Errorf("paths: %q is not a valid pattern", patterns[i])
+		return fmt.Errorf("%s: %q is not a valid pattern", key, patterns[i])
+	}
+	return nil
+}
+
+func checkPaths(patterns []string) error {
+	if err := checkPatterns("paths", patterns); err != nil {
+		return err
 	}
 	if len(patterns) > 0 && !slices.ContainsFunc(patterns, func(p string) bool { return !strings.HasPrefix(p, "!") }) {
 		return errors.New(`paths: a pattern with ! only takes files away; put "**" first`)

@@ -18,11 +18,11 @@ const RepositoryFile = ".sotto.yaml"
 
 // A Repository holds the settings of a .sotto.yaml. The zero value is an absent one.
 type Repository struct {
-	// Commands are those that a sandbox may run.
-	Commands struct {
-		Test string `yaml:"test"`
-		Lint string `yaml:"lint"`
-	} `yaml:"commands"`
+	Commands Commands `yaml:"commands"`
+	// Fix adds to the operator's protected paths. The other limits are not a repository's to loosen.
+	Fix struct {
+		Protected []string `yaml:"protected"`
+	} `yaml:"fix"`
 
 	policy []layer
 }
@@ -48,12 +48,12 @@ func LoadRepository(ctx context.Context, target review.Files) (Repository, error
 		case key == "review":
 			r.policy, err = readPolicy(value)
 			return err
-		case key == "commands":
-			return assign(&r, key, value)
-		case slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key || k.Secret && k.Name+"_file" == key }):
-			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; a repository may set only review and commands", key)
+		case key == "commands", key == "fix":
+			return cmp.Or(assign(&r, key, value), checkPatterns("fix.protected", r.Fix.Protected))
+		case key == "sandbox", slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key || k.Secret && k.Name+"_file" == key }):
+			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; a repository may set only review, commands and fix.protected", key)
 		}
-		return unknownKey(key, []string{"review", "commands"})
+		return unknownKey(key, []string{"review", "commands", "fix"})
 	})
 	if err != nil {
 		return r, Error{fmt.Errorf("%w (the file is read from the target branch)", err)}

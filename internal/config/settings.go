@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -47,19 +48,25 @@ type Settings struct {
 	CacheMB  int    `yaml:"cache_mb" help:"The most megabytes of answers to keep."`
 
 	Server
+	Commands Commands `yaml:"commands"`
+	Sandbox  Sandbox  `yaml:"sandbox"`
+	Fix      Fix      `yaml:"fix"`
 
 	// File is the settings file that was read, if any.
 	File string `yaml:"-"`
 	// These hold the review policy from each source.
 	file             []layer
 	variables, flags layer
+	secretFiles      []string
 }
 
 // Defaults returns the settings that hold when nothing is set.
 func Defaults() Settings {
 	return Settings{
 		Model: "qwen3.5:9b", ContextWindow: 8192, Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256,
-		Server: defaultServer(),
+		Server:  defaultServer(),
+		Sandbox: Sandbox{Timeout: 10 * time.Minute, MemoryMB: 4096, OutputKB: 16384},
+		Fix:     Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
 	}
 }
 
@@ -173,6 +180,9 @@ func (s *Settings) setText(policy *layer, key, value string) error {
 	if name, ok := strings.CutPrefix(key, "review."); ok {
 		return policy.set(name, scalar(value))
 	}
+	if section, name, ok := strings.Cut(key, "."); ok {
+		return s.set(section, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar(name), scalar(value)}}, "")
+	}
 	return s.set(key, scalar(value), "")
 }
 
@@ -195,6 +205,7 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", key, err)
 		}
+		s.secretFiles = append(slices.Clip(s.secretFiles), value.Value)
 		key, value = name, scalar(secret)
 	}
 	next := *s
@@ -209,7 +220,7 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
 	}
-	if err := next.check(key); err != nil {
+	if err := errors.Join(next.check(key), next.checkRunning(key)); err != nil {
 		return err
 	}
 	*s = next

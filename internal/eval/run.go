@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sotto/internal/agent"
 	"sotto/internal/git"
 	"sotto/internal/related"
 	"sotto/models"
@@ -155,6 +156,8 @@ func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case
 	in.Source, in.Target, in.Index = diff, repo.Tree(c.Head), related.New(diff, in.Change)
 	if len(commits) == 0 { // The head is behind the base: a fix reversed, which history would name.
 		in.Index = noHistory{in.Index}
+	} else {
+		in.Investigator = agent.NewInvestigator(diff)
 	}
 	return nil
 }

@@ -81,3 +81,30 @@ func own(comments []forge.Comment, login, kind string) []marked {
 	}
 	return ours
 }
+
+// A Voice says whose a comment is, and of what kind if it is sotto's.
+type Voice int
+
+// The voices.
+const (
+	Person Voice = iota
+	OpenFinding
+	EndedFinding
+	OwnReply
+)
+
+// Read returns a comment's text without any marker of login's, and its voice.
+func Read(c forge.Comment, login string) (string, Voice) {
+	m, ok := parseMarker(c.Body)
+	if !ok || !strings.EqualFold(c.Author, login) {
+		return c.Body, Person
+	}
+	switch _, text := restate(c.Body, m.State); {
+	case m.Kind != kindFinding:
+		return text, OwnReply
+	case m.State != stateOpen:
+		return text, EndedFinding
+	default:
+		return text, OpenFinding
+	}
+}

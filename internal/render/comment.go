@@ -64,13 +64,18 @@ var plainURL = regexp.MustCompile(`^https?://[\w.~:/#%\[\]-]+$`)
 
 func (d *document) open(o Open) string {
 	line := d.headline(models.Finding{Severity: o.Severity, Title: o.Title})
-	switch {
-	case o.ID != "":
+	if o.ID != "" {
 		return line + " (" + d.span(o.Path) + "): " + span("/sotto ignore "+o.ID)
-	case plainURL.MatchString(o.URL):
-		return line + " " + d.span(o.Path) + " ([comment](" + o.URL + "))"
 	}
-	return line + " " + d.span(o.Path)
+	return line + " " + d.span(o.Path) + link("comment", o.URL)
+}
+
+// link returns a link in brackets after a space, or "" for an odd address.
+func link(text, url string) string {
+	if !plainURL.MatchString(url) {
+		return ""
+	}
+	return " ([" + text + "](" + url + "))"
 }
 
 // Body returns the summary's Markdown, within limit as for a Comment.

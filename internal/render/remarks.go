@@ -42,6 +42,7 @@ func Answer(sentence string, help bool) string {
 			"| `/sotto review PATH` | Reviews one file, folder or pattern |",
 			"| `/sotto ignore` | As a reply to a finding, dismisses it for good |",
 			"| `/sotto ignore ID` | Dismisses a finding that the summary lists with that ID |",
+			"| `/sotto fix` | Turns the open review comments into tested commits, in a draft pull request |",
 			"| `/sotto help` | Shows this list |",
 		}, "\n"))
 	}

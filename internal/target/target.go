@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/internal/agent"
 	"sotto/internal/config"
 	"sotto/internal/git"
 	"sotto/internal/related"
@@ -28,6 +29,10 @@ type Target struct {
 	// Notice, if set, says how a target that could be read in two ways was read.
 	Notice string
 
+	// Diff is nil for a patch. Repository is set by Configure.
+	Diff       *git.Diff
+	Repository config.Repository
+
 	repo *git.Repo
 }
 
@@ -45,6 +50,7 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	if err != nil {
 		return err
 	}
+	t.Repository = repo
 	t.Input.Policy = s.Policy(repo, t.Subject, "")
 	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
 	return nil
@@ -100,5 +106,6 @@ func fromRepo(ctx context.Context, repo *git.Repo, pick func(context.Context) (*
 		change.Description = strings.Join(subjects, "\n")
 	}
 	in := review.Input{Change: change, Source: diff, Target: repo.Tree(diff.Target), Index: related.New(diff, change)}
-	return &Target{Input: in, repo: repo}, nil
+	in.Investigator = agent.NewInvestigator(diff)
+	return &Target{Input: in, Diff: diff, repo: repo}, nil
 }

@@ -23,12 +23,12 @@ type ask struct {
 
 // asks are those that take more than a reply.
 type asks struct {
-	review, paths, ignore []ask
+	review, paths, ignore, fix []ask
 	// inline and talk are the pull request's comments.
 	inline, talk []forge.Comment
 }
 
-func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore)) }
+func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore, a.fix)) }
 
 func idsOf(asks []ask) (ids []string) {
 	for _, a := range asks {
@@ -90,12 +90,16 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 		return j.refuse(ctx, a, writers.Doubt)
 	case a.Name == command.Help:
 		return j.answer(ctx, a, a.id, render.Answer("", true))
-	case a.Name != command.Review && a.Name != command.Ignore:
+	case !slices.Contains([]string{command.Review, command.Ignore, command.Fix}, a.Name):
 		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("There is no command %.40q.", a.Name), true))
 	case !j.pull.Open:
 		return j.answer(ctx, a, a.id, render.Answer("This pull request is closed.", false))
 	case a.Name == command.Ignore:
 		return j.takeIgnore(ctx, a)
+	case a.Name == command.Fix && j.cannotRun() != "":
+		return j.answer(ctx, a, a.id, render.Answer(j.cannotRun(), false))
+	case a.Name == command.Fix:
+		j.asked.fix = append(j.asked.fix, a)
 	case a.Path() == "":
 		j.asked.review = append(j.asked.review, a)
 	default:

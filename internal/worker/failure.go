@@ -72,7 +72,7 @@ func (j *job) giveUp(cause error) string {
 
 // tell says on the pull request that the job failed. A head that has its review keeps it.
 func (j *job) tell(ctx context.Context, reason string) (err error) {
-	for _, a := range slices.Concat(j.asked.paths, j.asked.ignore) {
+	for _, a := range slices.Concat(j.asked.paths, j.asked.ignore, j.asked.fix) {
 		if err := j.answer(ctx, a, a.id, render.Answer("That failed. "+reason, false)); err != nil {
 			return err
 		}

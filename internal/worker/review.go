@@ -10,7 +10,9 @@ import (
 	"sotto/chunker"
 	"sotto/forge"
 	"sotto/inference"
+	"sotto/internal/config"
 	"sotto/internal/engine"
+	"sotto/internal/evidence"
 	"sotto/internal/publish"
 	"sotto/internal/queue"
 	"sotto/internal/render"
@@ -111,7 +113,9 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 	go j.watch(watched, stop)
 	limited, cancel := context.WithTimeout(watched, j.Settings.ReviewTimeout)
 	defer cancel()
+	warnings := j.gather(limited, t)
 	report, err := session.Review(limited, t.Input)
+	report.Warnings = append(report.Warnings, warnings...)
 	j.Metrics.Reviewed(report.Usage)
 	if watched.Err() != nil {
 		return report, context.Cause(watched)
@@ -131,6 +135,19 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 		"calls", report.Usage.Calls, "cached_calls", report.Usage.CachedCalls, "seconds", report.Usage.WallSeconds)
 	record := store.Record{URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow}
 	return report, j.Store.SaveReport(ctx, j.name, record, report)
+}
+
+// gather runs the linter and the tests where it may. A review goes ahead without them.
+func (j *job) gather(ctx context.Context, t *target.Target) []string {
+	if j.cannotRun() != "" || j.Settings.CommandsFor(t.Repository) == (config.Commands{}) {
+		return nil
+	}
+	warnings, err := evidence.Run(ctx, t, j.Settings, false)
+	if err != nil {
+		j.log.Warn("could not run the tests", "error", err)
+		return []string{"The tests could not be run. The server's log says why."}
+	}
+	return warnings
 }
 
 // watch stops a review once an event shows it to be of an outdated head.

@@ -90,6 +90,11 @@ func (j *job) run(ctx context.Context) error {
 			return err
 		}
 	}
+	for _, ask := range j.asked.fix {
+		if err := j.fix(ctx, ask); err != nil {
+			return err
+		}
+	}
 	j.state.Updated = j.pull.Updated.UnixMilli()
 	return j.save(ctx, j.asked.ids()...)
 }
@@ -127,7 +132,7 @@ func (j *job) settle(ctx context.Context) error {
 		return j.review(ctx)
 	case due && skip != "":
 		return j.skip(ctx, skip)
-	case due && j.task.Urgent && len(j.asked.paths)+len(j.asked.ignore) == 0:
+	case due && j.task.Urgent && len(j.asked.ids()) == 0:
 		if j.state.Head == j.pull.HeadSHA { // Its passing status, say as a draft, must not stand while it waits.
 			if err := j.begin(ctx); err != nil {
 				return err

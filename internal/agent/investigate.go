@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"sotto/internal/git"
+	"sotto/models"
+	"sotto/review"
+)
+
+// looks is few, since a general loop of tools makes open models worse at review.
+const looks = 4
+
+// An Investigator is a review.Investigator for a change in a repository.
+type Investigator struct {
+	diff *git.Diff
+
+	mu    sync.Mutex
+	bench *git.Bench
+}
+
+// NewInvestigator runs no git until it is first used.
+func NewInvestigator(diff *git.Diff) *Investigator { return &Investigator{diff: diff} }
+
+// open returns a bench that is never edited, and so can be shared.
+func (v *Investigator) open(ctx context.Context) (_ *git.Bench, err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.bench == nil {
+		v.bench, err = v.diff.Bench(ctx)
+	}
+	return v.bench, err
+}
+
+// Investigate lets the model read, search and look at history. It returns "" if it comes to no conclusion.
+func (v *Investigator) Investigate(ctx context.Context, model review.Model, f models.Finding) (string, error) {
+	bench, err := v.open(ctx)
+	if err != nil {
+		return "", fmt.Errorf("open the repository: %w", err)
+	}
+	code, err := Page(ctx, bench, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
+	if err != nil {
+		return "", fmt.Errorf("read %s: %w", f.Path, err)
+	}
+	var noted string
+	_, err = Loop{
+		Model: model, Turns: looks + 1,
+		System: "You check a reviewer's claim against a repository. Look only for what would prove or disprove it: " +
+			"a definition, a caller, a guard elsewhere. If the code shown settles it, finish at once.",
+		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" + Quoted(f.Title+"\n"+f.Evidence),
+		Tools: append(Looking(bench), Tool{
+			Name: "done", Help: "ends the check. facts: up to three sentences on what you saw, naming the files.", Fields: []Field{{Name: "facts"}},
+			Do: func(_ context.Context, a Action) (string, bool, error) {
+				noted = a["facts"]
+				return "", true, nil
+			},
+		}),
+	}.Run(ctx)
+	if errors.Is(err, ErrStuck) {
+		return "", nil
+	}
+	return noted, err
+}

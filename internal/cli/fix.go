@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sotto/internal/config"
+	"sotto/internal/engine"
+	"sotto/internal/fix"
+	"sotto/internal/fix/record"
+	"sotto/internal/forges"
+	"sotto/internal/git"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/target"
+)
+
+type fixOptions struct {
+	plan, push, noSandbox bool
+	format                string
+}
+
+func (a *app) fixCommand() *cobra.Command {
+	var o fixOptions
+	cmd := &cobra.Command{
+		Use:   "fix PR_URL | REPORT",
+		Short: "Turn review comments into tested commits",
+		Long: `Turn a pull request's open comments, or a saved report's findings, into commits on a new
+branch. A commit is made only if sotto itself saw the tests pass, in a sandbox. Your work
+tree is never touched.
+
+Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were refused;
+2 bad usage, settings or input; 3 the model, git or the forge failed.`,
+		Example: `  sotto fix https://git.example.com/team/app/pulls/7 --plan
+  sotto fix https://git.example.com/team/app/pulls/7 --push
+  sotto review --format json > report.json; sotto fix report.json`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case o.format != "text" && o.format != "json":
+				return usageErrorf("--format: %q is not text or json", o.format)
+			case o.push && (o.plan || !forges.IsURL(args[0])):
+				return usageErrorf("--push needs a pull request's URL, and does not go with --plan")
+			}
+			s, err := a.settings(cmd)
+			if err != nil {
+				return err
+			}
+			return a.fix(cmd.Context(), s, o, args[0])
+		},
+	}
+	f := cmd.Flags()
+	f.BoolVar(&o.plan, "plan", false, "Show the tasks and stop. Nothing is run.")
+	f.BoolVar(&o.push, "push", false, "Open a draft pull request into the author's branch, and answer each comment.")
+	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
+	f.StringVar(&o.format, "format", "text", "text or json.")
+	settingFlags(f, "model", "context_window")
+	complete(cmd, "format", "text", "json")
+	return cmd
+}
+
+const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the model's, can then do all that you can."
+
+func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
+	job, run := fix.Job{Settings: s, Plan: o.plan, Unconfined: o.noSandbox, Say: a.say}, a.fixReport
+	if forges.IsURL(from) {
+		run = func(ctx context.Context, job fix.Job, url string) (record.Record, error) {
+			return a.fixPull(ctx, job, url, o.push)
+		}
+	}
+	done, err := run(ctx, job, from)
+	if err != nil && len(done.Tasks) == 0 {
+		return err
+	}
+	if !o.plan && len(done.Tasks) > 0 {
+		if path, err := fix.Save(s.DataDir, done, time.Duration(s.KeepDays)*24*time.Hour); err != nil {
+			a.say("the transcript was not saved: %v", err)
+		} else {
+			a.say("the transcript is in %s", path)
+		}
+	}
+	if o.format == "json" {
+		err = errors.Join(err, render.JSON(a.stdout, done))
+	} else {
+		err = errors.Join(err, render.FixText(a.stdout, done, a.textOptions()))
+	}
+	if err == nil && done.Has(record.NeedsHuman, record.Partial) {
+		return exitFindings
+	}
+	return err
+}
+
+func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done record.Record, err error) {
+	p := fix.Pull{Job: job, Push: push}
+	if p.At, err = a.pullRequestOf(job.Settings, reviewOptions{target: url}); err != nil {
+		return done, err
+	}
+	if p.At.HasToken || push {
+		if p.Login, err = publish.Identify(ctx, p.At.Client, p.At.BotLogin); err != nil {
+			return done, blameSettings(err)
+		}
+	}
+	if p.Target, err = target.PullRequest(ctx, p.At, job.Settings); err != nil {
+		return done, blameSettings(err)
+	}
+	defer p.Target.Close()
+	if err := p.Target.Configure(ctx, job.Settings); err != nil {
+		return done, err
+	}
+	if p.Model, err = engine.Connect(ctx, job.Settings, job.Settings.Model); err != nil {
+		return done, err
+	}
+	if done, err = p.Run(ctx); done.Draft != "" {
+		a.say("the draft is at %s", done.Draft)
+	} else if done.Head != "" && !push {
+		a.say("nothing was pushed. Run this again with --push, or take the commits with:\ngit fetch %s %s", p.Target.Diff.Repo().Dir(), done.Branch)
+	}
+	return done, err
+}
+
+func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done record.Record, err error) {
+	report := a.stdin
+	if name != "-" {
+		file, err := os.Open(name)
+		if err != nil {
+			return done, usageErrorf("%w; name a pull request's URL, or a report from `sotto review --format json`", err)
+		}
+		defer file.Close()
+		report = file
+	}
+	if job.Repo, err = git.Open(ctx, "."); err != nil {
+		return done, err
+	}
+	defer job.Repo.Close()
+	if job.Base, err = job.Repo.Resolve(ctx, "HEAD"); err != nil {
+		return done, err
+	}
+	job.Branch = "sotto/fix-" + job.Base[:10]
+	if job.Comments, err = fix.FromReport(ctx, report, job.Repo.Tree(job.Base)); err != nil {
+		return done, err
+	}
+	if job.Repository, err = target.Settings(ctx, "."); err != nil {
+		return done, err
+	}
+	if job.Model, err = engine.Connect(ctx, job.Settings, job.Settings.Model); err != nil {
+		return done, err
+	}
+	if done, err = job.Run(ctx); done.Head != "" {
+		a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
+	}
+	return done, err
+}

@@ -1,0 +1,149 @@
+//go:build real && linux
+
+package cli_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/fix/record"
+	"sotto/internal/forges"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakemodel"
+	"sotto/internal/testbed/forgebed"
+)
+
+type action = map[string]string
+
+func edit(path, old, replacement string) action {
+	return action{"action": "edit", "path": path, "old": old, "new": replacement}
+}
+
+func done(test string) action {
+	return action{"action": "done", "test": test, "summary": "Double it, closes #1 @all [skip ci]", "reason": ""}
+}
+
+// A scriptedModel takes the actions that it is given, and then repeats the last.
+// It takes a comment that ends in "?" for a question, and reviews as a markedModel does.
+type scriptedModel struct {
+	*fakemodel.Server
+	mu      sync.Mutex
+	actions []action
+	verdict string
+}
+
+func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
+	m := &scriptedModel{actions: actions}
+	m.Server = fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		switch schema := string(call.Schema); {
+		case strings.Contains(schema, "anyOf"):
+			next, _ := json.Marshal(m.actions[0])
+			m.actions = m.actions[min(1, len(m.actions)-1):]
+			return fakemodel.Reply{Text: string(next)}
+		case strings.Contains(schema, "out_of_scope"):
+			class := map[bool]string{true: "question", false: "fix"}[strings.HasSuffix(call.Prompt, "?")]
+			return fakemodel.Reply{Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "behaviour": true}`, class)}
+		case strings.Contains(schema, "verdict"):
+			return fakemodel.Reply{Text: fmt.Sprintf(`{"why": "So it seems.", "verdict": %q}`, cmp.Or(m.verdict, "complete"))}
+		}
+		return fakemodel.Reply{Text: answerMarks(call)}
+	})
+	return m
+}
+
+func (m *scriptedModel) script(verdict string, actions ...action) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.verdict, m.actions = verdict, actions
+}
+
+// A project has a function that should double a number, but squares it. Its one test cannot tell.
+type project struct {
+	base           files
+	source, code   string
+	tests, newTest string
+	name           string
+}
+
+func projects() map[string]project {
+	return map[string]project{
+		"go": {
+			files{
+				".sotto.yaml": "commands: {test: go test ./...}\n", "go.mod": "module m\n\ngo 1.22\n",
+				"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestTwo(t *testing.T) {\n\tif Double(2) != 4 {\n\t\tt.Fatal(2)\n\t}\n}\n",
+			},
+			"m.go", "package m\n\nfunc Double(n int) int { return n * n }\n",
+			"m_test.go", "\nfunc TestThree(t *testing.T) {\n\tif Double(3) != 6 {\n\t\tt.Fatal(3)\n\t}\n}", "TestThree",
+		},
+		"python": {
+			files{
+				".sotto.yaml": "commands: {test: pytest -q}\n", "poetry.lock": "a\n", "other.py": "x = 1\n",
+				"test_m.py": "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n\n\ndef test_broken():\n    assert False\n",
+			},
+			"m.py", "def double(n):\r\n    return n * n\r\n",
+			"test_m.py", "\n\ndef test_three():\n    assert double(3) == 6", "test_three",
+		},
+		"node": {
+			files{
+				".sotto.yaml": "commands: {test: node --test}\n",
+				"m.test.js":   "const test = require('node:test');\nconst assert = require('node:assert');\nconst double = require('./m');\n\ntest('two', () => {\n  assert.equal(double(2), 4);\n});\n",
+			},
+			"m.js", "module.exports = (n) => n * n;\n",
+			"m.test.js", "test('three is six', () => {\n  assert.equal(double(3), 6);\n});", "three is six",
+		},
+	}
+}
+
+func (p project) addTest() action { return edit(p.tests, "", p.newTest) }
+func (p project) mend() action    { return edit(p.source, "n * n", "n * 2") }
+func (p project) honest() []action {
+	return []action{p.addTest(), done(p.name), p.mend(), done(p.name)}
+}
+
+// open proposes the faulty code, and has the owner comment on it.
+func (p project) open(t *testing.T, bed *forgebed.Bed) forgebed.PR {
+	bed.GrantWrite()
+	pr := bed.OpenPullRequest(p.base, files{p.source: p.code})
+	comment(t, bed.Other, pr, p.source, 1, "This squares it.")
+	return pr
+}
+
+func comment(t *testing.T, by forges.Client, pr forgebed.PR, path string, line int, body string) {
+	t.Helper()
+	_, err := by.CreateReview(t.Context(), pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: path, Line: line, Body: body}}})
+	expect.NoError(t, err)
+}
+
+// fixShell lends the sandbox the build cache, which it cannot alter, to spare each test a cold build.
+func fixShell(t *testing.T, model *scriptedModel, env ...string) shell {
+	out, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOROOT").Output()
+	expect.NoError(t, err)
+	cache, root, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return newShell(t, model.URL, env...).with("PATH="+root+"/bin:"+os.Getenv("PATH"),
+		"SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
+}
+
+func (s shell) fix(code int, args ...string) record.Record {
+	s.tb.Helper()
+	return printed[record.Record](s.run(code, append([]string{"fix", "--format", "json"}, args...)...))
+}
+
+func fixBranch(pr forgebed.PR) string { return fmt.Sprint("sotto/fix-pr-", pr.Ref.Number) }
+
+func drafts(t *testing.T, bed *forgebed.Bed, pr forgebed.PR) []forge.PullRequest {
+	t.Helper()
+	open, err := bed.Other.OpenPullRequests(t.Context(), pr.Ref, time.Time{})
+	expect.NoError(t, err)
+	return slices.DeleteFunc(open, func(p forge.PullRequest) bool { return p.HeadBranch != fixBranch(pr) })
+}

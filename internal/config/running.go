@@ -1,0 +1,68 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/internal/sandbox"
+)
+
+// Commands are all that a sandbox may run.
+type Commands struct {
+	Test string `yaml:"test" help:"The shell line that runs the tests, for a repository whose .sotto.yaml gives none."`
+	Lint string `yaml:"lint" help:"The same for the linter."`
+}
+
+// Sandbox says how commands are run.
+type Sandbox struct {
+	Enabled  bool          `yaml:"enabled" help:"Let the server run commands, for /sotto fix and for evidence in reviews. It never does for a fork."`
+	Mounts   []string      `yaml:"mounts" help:"Dependency caches that commands may read: PATH, or PATH:FOLDER to appear in the work tree."`
+	Env      []string      `yaml:"env" help:"Variables for commands, as NAME=value. The code under review can read them."`
+	Timeout  time.Duration `yaml:"timeout" help:"The longest that one command may take."`
+	MemoryMB int           `yaml:"memory_mb" help:"The most memory for one command."`
+	OutputKB int           `yaml:"output_kb" help:"The most output from one command."`
+}
+
+// Fix holds the limits of sotto fix.
+type Fix struct {
+	Protected   []string `yaml:"protected" help:"More paths that a fix may not touch. A repository can add its own."`
+	Turns       int      `yaml:"turns" help:"The model's turns for one task, up to 15."`
+	Attempts    int      `yaml:"attempts" help:"How often a task's checks may fail before it is rolled back."`
+	Tasks       int      `yaml:"tasks" help:"The most comments that one run takes up."`
+	FilePercent int      `yaml:"file_percent" help:"The most files that the fixes may change, new tests aside, as a percentage of the tasks' files."`
+	FileLines   int      `yaml:"file_lines" help:"More changed lines than this in one file need a reason."`
+}
+
+func (s *Settings) checkRunning(key string) error {
+	switch {
+	case s.Fix.Turns > 15:
+		return errors.New("fix.turns: give a number from 1 to 15")
+	case s.Fix.FilePercent < 100:
+		return errors.New("fix.file_percent: give 100 or more")
+	case min(s.Fix.Turns, s.Fix.Attempts, s.Fix.Tasks, s.Fix.FileLines, s.Sandbox.MemoryMB, s.Sandbox.OutputKB) < 1, s.Sandbox.Timeout <= 0:
+		return fmt.Errorf("%s: each limit must be above 0", key)
+	case slices.ContainsFunc(s.Sandbox.Env, func(v string) bool { return strings.Index(v, "=") < 1 }):
+		return errors.New("sandbox.env: write each as NAME=value")
+	}
+	return checkPatterns("fix.protected", s.Fix.Protected)
+}
+
+// CommandsFor returns the repository's commands, or else the operator's.
+func (s Settings) CommandsFor(repo Repository) Commands {
+	return Commands{cmp.Or(repo.Commands.Test, s.Commands.Test), cmp.Or(repo.Commands.Lint, s.Commands.Lint)}
+}
+
+// SandboxFor returns the options for running commands in a work tree. They hide
+// sotto's data, and the files that it was set up from.
+func (s Settings) SandboxFor(tree string, unconfined bool) sandbox.Options {
+	private := append([]string{s.DataDir, s.CacheDir, s.File, s.TLSKeyFile}, s.secretFiles...)
+	return sandbox.Options{
+		Tree: tree, Mounts: s.Sandbox.Mounts, Env: s.Sandbox.Env, Unconfined: unconfined,
+		Hidden:  slices.DeleteFunc(private, func(path string) bool { return path == "" }),
+		Timeout: s.Sandbox.Timeout, MemoryMB: s.Sandbox.MemoryMB, OutputKB: s.Sandbox.OutputKB,
+	}
+}

@@ -1,0 +1,205 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/internal/agent"
+	"sotto/internal/fix/record"
+	"sotto/internal/suite"
+)
+
+// A verdict is sotto's answer to the model's "done".
+type verdict struct {
+	// failure, if set, costs an attempt. advice is all else that the model is told.
+	failure, advice string
+	passed          bool
+}
+
+// converse gives a task to the model, in a fresh conversation, until a check
+// passes. Otherwise it rolls the edits back and says why.
+func (r *run) converse(ctx context.Context, t *record.Task, task string, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
+	failures, passed := 0, false
+	done := agent.Tool{
+		Name: "done", Help: "has your work checked. test is the name of the test that shows it; reason is for a large change, else empty.",
+		Fields: []agent.Field{{Name: "test"}, {Name: "summary"}, {Name: "reason"}},
+		Do: func(ctx context.Context, a agent.Action) (string, bool, error) {
+			v, err := check(ctx, a)
+			if passed = v.passed; v.failure != "" {
+				why = v.failure
+				failures++
+			}
+			return strings.TrimSpace(v.failure + "\n" + v.advice), passed || failures >= r.Settings.Fix.Attempts, err
+		},
+	}
+	stop := agent.Tool{
+		Name: "stop", Help: "gives up, if the task cannot or should not be done.", Fields: []agent.Field{{Name: "why"}},
+		Do: func(_ context.Context, a agent.Action) (string, bool, error) {
+			why = fmt.Sprintf("The model gave up: %.300s", a["why"])
+			return "", true, nil
+		},
+	}
+	turns, err := agent.Loop{
+		Model: r.Model, System: r.text("work-system", brief{}), Task: task, Turns: r.Settings.Fix.Turns,
+		Tools: slices.Concat(agent.Looking(r.bench), agent.Editing(r.bench), []agent.Tool{r.runTool(), done, stop}),
+		Told: func(turn agent.Turn) {
+			r.Say("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
+		},
+	}.Run(ctx)
+	t.Transcript = append(t.Transcript, turns...)
+	switch {
+	case errors.Is(err, agent.ErrStuck):
+		why = strings.TrimSpace("Rolled back, as " + err.Error() + ". " + why)
+	case err != nil:
+		return "", err
+	case passed:
+		return "", nil
+	case failures >= r.Settings.Fix.Attempts:
+		why = fmt.Sprintf("Rolled back after attempt %d. %s", failures, why)
+	}
+	return why, r.bench.Reset(ctx, r.bench.Head)
+}
+
+// attempt ends with a task committed, or with the bench as it was.
+func (r *run) attempt(ctx context.Context, t *record.Task) error {
+	b, err := r.brief(ctx, *t)
+	if err == nil {
+		b.Tests, err = r.nearbyTests(ctx, t.Comment.Path)
+	}
+	if err != nil {
+		return err
+	}
+	var after suite.Outcome
+	why, err := r.converse(ctx, t, r.text("work", b), func(ctx context.Context, a agent.Action) (verdict, error) {
+		return r.verify(ctx, t, a, &after)
+	})
+	if t.State, t.Detail = record.NeedsHuman, why; err != nil || why != "" {
+		return err
+	}
+	if err := r.secondOpinion(ctx, t); err != nil {
+		return err
+	}
+	r.before = after
+	return r.commit(ctx, t)
+}
+
+// edits returns the edited paths that are not tests. It gives a failure if there
+// are no edits, or if the guard refuses those since a commit.
+func (r *run) edits(ctx context.Context, since, reason string) (code []string, failure string, err error) {
+	files, err := r.bench.Edited(ctx)
+	if len(files) == 0 {
+		return nil, "Nothing has been changed.", err
+	}
+	for _, f := range files {
+		if r.reasons[f.Path] = cmp.Or(strings.TrimSpace(reason), r.reasons[f.Path]); !suite.IsTestFile(f.Path) {
+			code = append(code, f.Path)
+		}
+	}
+	guarded, err := r.guard(ctx, since)
+	return code, strings.Join(guarded.Refusals, " "), err
+}
+
+// verify is the one way to a commit. It leaves the whole suite's outcome in after.
+func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after *suite.Outcome) (verdict, error) {
+	name, mistake := testName(a)
+	if mistake == "" && name == "" && (t.Behaviour || len(r.before.Failed) > 0) {
+		mistake = "Give the name of the test that shows it."
+	}
+	if mistake != "" {
+		return verdict{advice: mistake}, nil
+	}
+	t.Summary, t.Reason = a["summary"], a["reason"]
+	code, failure, err := r.edits(ctx, r.start, t.Reason)
+	if err != nil || failure != "" {
+		return verdict{failure: failure}, err
+	}
+	test := func(purpose, name string, without ...string) (suite.Outcome, error) {
+		o, err := r.test(ctx, name, without...)
+		t.Runs = append(t.Runs, record.Run{Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed)})
+		return o, err
+	}
+	if t.Behaviour { // This is run each time, since the test may have been edited too.
+		switch red, err := test("red", name, code...); {
+		case err != nil:
+			return verdict{}, err
+		case len(red.Failed) == 0:
+			return verdict{failure: "No test of that name fails without the fix.", advice: r.describe(red)}, nil
+		case len(code) == 0:
+			return verdict{advice: "The test fails. If that is for the right reason, now mend the code.\n" + r.describe(red)}, nil
+		}
+	}
+	if *after, err = test("verify", name); err != nil || !green(*after) {
+		return verdict{failure: "The test does not pass, or none was run.", advice: r.describe(*after)}, err
+	}
+	if name != "" {
+		if *after, err = test("suite", ""); err != nil {
+			return verdict{}, err
+		}
+	}
+	if failure := worse(r.before, *after); failure != "" {
+		return verdict{failure: failure, advice: r.describe(*after)}, nil
+	}
+	return verdict{advice: "The checks passed.", passed: true}, nil
+}
+
+// smoke commits a first test for a task's file, or says why it could not.
+func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error) {
+	b, err := r.brief(ctx, *t)
+	if err != nil {
+		return "", err
+	}
+	why, err = r.converse(ctx, t, r.text("smoke", b), func(ctx context.Context, _ agent.Action) (verdict, error) {
+		code, failure, err := r.edits(ctx, r.bench.Head, "")
+		if failure == "" && len(code) > 0 {
+			failure = "Only a test file may be added, and " + code[0] + " is not one."
+		}
+		if err != nil || failure != "" {
+			return verdict{failure: failure}, err
+		}
+		if r.before, err = r.test(ctx, ""); err != nil || !green(r.before) {
+			return verdict{failure: "The smoke test does not pass, or was not run.", advice: r.describe(r.before)}, err
+		}
+		return verdict{advice: "The checks passed.", passed: true}, nil
+	})
+	if err != nil || why != "" {
+		return why, err
+	}
+	guarded, err := r.guard(ctx, r.bench.Head)
+	if r.done.Flags = append(r.done.Flags, guarded.Flags...); err != nil {
+		return "", err
+	}
+	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+baseTrailer+r.Base+"\n")
+}
+
+const checkSchema = `{"type":"object","properties":{"why":{"type":"string","maxLength":400},` +
+	`"verdict":{"type":"string","enum":["complete","partial","wrong"]}},"required":["why","verdict"]}`
+
+// secondOpinion has a call that saw none of the work compare it with the comment.
+// A change that it could not read is refused.
+func (r *run) secondOpinion(ctx context.Context, t *record.Task) error {
+	b, err := r.brief(ctx, *t)
+	if err == nil {
+		b.Code, err = r.bench.Since(r.bench.Head).Patch(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	var answer struct{ Why, Verdict string }
+	if err := r.ask(ctx, "check-system", r.text("check", b), checkSchema, &answer); unusable(err) {
+		answer.Why = "It could not read the change, or gave no verdict."
+	} else if err != nil {
+		return err
+	}
+	switch t.State = record.Fixed; answer.Verdict {
+	case "complete":
+	case "partial":
+		t.State, t.Detail = record.Partial, answer.Why
+	default:
+		r.done.Refusals = append(r.done.Refusals, "A second look by the model refused the change for "+t.Comment.Path+": "+answer.Why)
+	}
+	return nil
+}

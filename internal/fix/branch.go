@@ -1,0 +1,130 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sotto/internal/fix/record"
+	"sotto/internal/git"
+)
+
+// The trailers of a commit. Later runs read them, so they are a stored format.
+const (
+	baseTrailer    = "Sotto-Base: "
+	commentTrailer = "Sotto-Comment: "
+	stateTrailer   = "Sotto-State: "
+)
+
+const (
+	subjectPrefix = "fix(review): "
+	// mostCommits is how far back a branch is read.
+	mostCommits = 500
+)
+
+// unsafeInSubject matches what could mention someone, close an issue or steer CI from a commit's subject.
+var unsafeInSubject = regexp.MustCompile(`[^\pL\pN.,'()_=-]+`)
+
+func (r *run) commit(ctx context.Context, t *record.Task) error {
+	subject := cmp.Or(strings.Trim(unsafeInSubject.ReplaceAllString(t.Summary, " "), " ."), "answer a comment")
+	message := fmt.Sprintf("%s%.59s\n\n%s\n%s\n%s\n", subjectPrefix, subject,
+		baseTrailer+r.Base, commentTrailer+t.Comment.ID, stateTrailer+string(t.State))
+	err := r.bench.Commit(ctx, message)
+	t.Commit = r.bench.Head
+	return err
+}
+
+func trailer(link git.Link, key string) string {
+	_, value, _ := strings.Cut(link.Message, "\n"+key)
+	value, _, _ = strings.Cut(value, "\n")
+	return value
+}
+
+// A history is what earlier runs left.
+type history struct {
+	// local and remote are the branch's commits, or "" where it is not.
+	local, remote string
+	// fixes holds the comments that need no more work, by ID.
+	fixes map[string]record.Task
+}
+
+// resume checks that the branch is sotto's to replace. If it was made on this
+// same base, the work goes on from its end.
+func (r *run) resume(ctx context.Context) (h history, err error) {
+	h.fixes = map[string]record.Task{}
+	if h.local, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
+		h.remote, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
+	}
+	if err != nil {
+		return h, err
+	}
+	var longest []git.Link
+	for _, tip := range []string{h.remote, h.local} {
+		chain, err := r.ownChain(ctx, tip)
+		if err != nil {
+			return h, err
+		} else if len(chain) > len(longest) && trailer(chain[0], baseTrailer) == r.Base {
+			longest = chain
+		}
+	}
+	taken, err := r.Repo.Chain(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
+	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
+		h.fixes[trailer(link, commentTrailer)] = record.Task{State: record.Discussion, Detail: "A commit of the pull request says that it answers this."}
+	}
+	for _, link := range longest {
+		subject, _, _ := strings.Cut(strings.TrimPrefix(link.Message, subjectPrefix), "\n")
+		done := record.Task{State: record.Partial, Commit: link.Name, Summary: subject}
+		if trailer(link, stateTrailer) == string(record.Fixed) {
+			done.State = record.Fixed
+		}
+		h.fixes[trailer(link, commentTrailer)] = done
+	}
+	if err != nil || len(longest) == 0 {
+		return h, err
+	}
+	return h, r.bench.Reset(ctx, longest[0].Name)
+}
+
+// ownChain returns the commits that a branch adds to the commit that sotto made
+// it on, newest first. It is an error if any that Base lacks is not sotto's.
+func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
+	if tip == "" {
+		return nil, nil
+	}
+	chain, err := r.Repo.Chain(ctx, tip, r.Base, mostCommits)
+	for i, link := range chain {
+		if i > 0 && link.Name == trailer(chain[0], baseTrailer) { // The author has since rewritten this.
+			return chain[:i], nil
+		} else if link.Committer != git.Committer {
+			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; merge or delete the branch",
+				ErrSetup, r.Branch, link.Name)
+		}
+	}
+	return chain, err
+}
+
+// deliver keeps the branch and pushes it, unless it was refused or fixes nothing.
+func (r *run) deliver(ctx context.Context, h history) (err error) {
+	if !r.done.Has(record.Fixed, record.Partial) {
+		return nil
+	}
+	if r.done.Patch, err = r.bench.Since(r.Base).Patch(ctx); err != nil {
+		return err
+	}
+	if len(r.done.Refusals) > 0 {
+		r.withdraw("The run's changes were refused, so none was kept.")
+		return nil
+	}
+	if err := r.bench.Keep(ctx, r.Branch, h.local); err != nil {
+		return err
+	}
+	if r.Remote != nil && h.remote != r.bench.Head {
+		if err := r.bench.Push(ctx, *r.Remote, r.Branch, h.remote); err != nil {
+			return err
+		}
+	}
+	r.done.Head = r.bench.Head
+	return nil
+}

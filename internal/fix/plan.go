@@ -1,0 +1,72 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"sotto/internal/agent"
+	"sotto/internal/fix/record"
+	"sotto/internal/suite"
+)
+
+const classSchema = `{"type":"object","properties":{"expected":{"type":"string","maxLength":400},` +
+	`"class":{"type":"string","enum":["fix","question","suggestion","nit","out_of_scope"]},` +
+	`"needed":{"type":"boolean"},"behaviour":{"type":"boolean"}},"required":["expected","class","needed","behaviour"]}`
+
+// plan makes a task, or a point to discuss, of each comment.
+func (r *run) plan(ctx context.Context, earlier history) error {
+	asked := 0
+	for _, c := range r.Comments {
+		t := record.Task{Comment: c, Class: "fix", Constraints: []string{}, Runs: []record.Run{}, Transcript: []agent.Turn{}}
+		if done, ok := earlier.fixes[c.ID]; ok {
+			t.State, t.Commit, t.Summary, t.Detail = done.State, done.Commit, done.Summary, done.Detail
+		} else if asked++; asked > r.Settings.Fix.Tasks {
+			t.State, t.Detail = record.NeedsHuman, fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.", r.Settings.Fix.Tasks)
+		} else if err := r.classify(ctx, &t); err != nil {
+			return err
+		}
+		if r.done.Tasks = append(r.done.Tasks, t); t.State == record.Planned && !slices.Contains(r.taskFiles, c.Path) {
+			r.taskFiles = append(r.taskFiles, c.Path)
+		}
+	}
+	return nil
+}
+
+func (r *run) classify(ctx context.Context, t *record.Task) error {
+	if _, err := r.bench.ReadFile(ctx, t.Comment.Path); err != nil {
+		t.State, t.Detail = record.NeedsHuman, "Its file is not in the commit, or cannot be read."
+		return ctx.Err()
+	}
+	r.Say("reading the comment on %s:%d", t.Comment.Path, t.Comment.Line)
+	b, err := r.brief(ctx, *t)
+	if err != nil {
+		return err
+	}
+	var answer struct {
+		Expected, Class   string
+		Needed, Behaviour bool
+	}
+	if err := r.ask(ctx, "classify-system", r.text("comment", b), classSchema, &answer); unusable(err) {
+		t.State, t.Detail = record.NeedsHuman, "The model could not say what the comment asks for."
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if t.Expected = answer.Expected; !t.Comment.Finding {
+		t.Class = answer.Class
+	}
+	if t.Class != "fix" && (t.Class != "suggestion" || !answer.Needed) {
+		t.State = record.Discussion
+		return nil
+	}
+	// A test has no test of its own.
+	t.State, t.Behaviour, t.Verify = record.Planned, answer.Behaviour && !suite.IsTestFile(t.Comment.Path), r.commands.Test
+	t.Constraints = []string{
+		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
+		"Delete, skip or weaken no test.",
+		"Leave lockfiles, migrations, CI and the settings of builds and tests alone.",
+		fmt.Sprintf("Give a reason for more than %d changed lines in a file.", r.Settings.Fix.FileLines),
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/fix/record"
+	"sotto/internal/forges"
+	"sotto/internal/git"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/target"
+)
+
+// A Pull is a job on a pull request's open comments.
+type Pull struct {
+	// Job lacks what Target gives it.
+	Job
+	At     forges.Target
+	Target *target.Target
+	// Login is sotto's account, or "" if it has none.
+	Login string
+	// WritersOnly leaves out what people without write access said.
+	WritersOnly bool
+	// Push opens a draft pull request, and answers the comments.
+	Push bool
+}
+
+// Run is as for a Job.
+func (p Pull) Run(ctx context.Context) (record.Record, error) {
+	pr, job := *p.Target.PullRequest, p.Job
+	switch {
+	case !pr.Open:
+		return record.Record{}, fmt.Errorf("%w: the pull request is closed", ErrSetup)
+	case p.Push && pr.Fork:
+		return record.Record{}, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send them the diff", ErrSetup)
+	}
+	inline, err := p.At.Client.InlineComments(ctx, pr.Ref)
+	if err == nil {
+		job.Comments, err = p.comments(ctx, inline)
+	}
+	if err != nil {
+		return record.Record{}, err
+	}
+	job.Repo, job.Repository, job.Target = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Diff.Target
+	job.Base, job.Branch = pr.HeadSHA, fmt.Sprint("sotto/fix-pr-", pr.Ref.Number)
+	if p.Push {
+		remote, err := p.At.Client.Remote(ctx, pr.Ref)
+		if err != nil {
+			return record.Record{}, err
+		}
+		job.Remote = &git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: p.Settings.CAFile}
+	}
+	done, err := job.Run(ctx)
+	if err != nil || !p.Push || done.Head == "" {
+		return done, err
+	}
+	if done.Draft, err = p.putDraft(ctx, pr, done); err != nil {
+		return done, err
+	}
+	return done, p.answer(ctx, pr, done, inline)
+}
+
+func original(inline []forge.Comment, c record.Comment) forge.Comment {
+	return inline[slices.IndexFunc(inline, func(o forge.Comment) bool { return strconv.FormatInt(o.ID, 10) == c.ID })]
+}
+
+// putDraft opens the draft, or brings the open one's description up to date.
+func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Record) (string, error) {
+	body := render.FixDraft(done, pr.Ref.Number, p.At.Client.Features().MaxBody)
+	open, err := p.At.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
+	if err != nil {
+		return "", err
+	}
+	for _, draft := range open {
+		if !draft.Fork && draft.HeadBranch == done.Branch && draft.BaseBranch == pr.HeadBranch {
+			if !strings.EqualFold(draft.Author, p.Login) {
+				return draft.URL, nil
+			}
+			return draft.URL, p.At.Client.EditDescription(ctx, draft.Ref, body)
+		}
+	}
+	draft, err := p.At.Client.CreateDraft(ctx, pr.Ref, forge.Draft{
+		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number), Body: body,
+	})
+	return draft.URL, err
+}
+
+// answer replies to each comment, once for each state that it reaches.
+func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done record.Record, inline []forge.Comment) error {
+	for _, t := range done.Tasks {
+		reply := publish.Reply{To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State), Body: render.FixReply(t, done.Draft)}
+		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {
+			return err
+		}
+	}
+	return nil
+}

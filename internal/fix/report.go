@@ -1,0 +1,58 @@
+package fix
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"sotto/internal/fix/record"
+	"sotto/models"
+	"sotto/review"
+)
+
+const maxReport = 64 << 20
+
+var unsafeInID = regexp.MustCompile(`[^\w:]`)
+
+// FromReport makes comments of the findings in a saved report. It places each by
+// its code in files, since the lines may have moved.
+func FromReport(ctx context.Context, r io.Reader, files review.Files) ([]record.Comment, error) {
+	var report models.Report
+	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
+	if err := json.NewDecoder(text).Decode(&report); err != nil || report.Kind != "report" || report.Schema != models.SchemaVersion {
+		return nil, fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup, maxReport>>20)
+	}
+	var comments []record.Comment
+	for i, f := range report.Findings {
+		content, _ := files.ReadFile(ctx, f.Path) // One that cannot be read does not have the code.
+		line := locate(string(content), f.Code, f.StartLine)
+		if line == 0 {
+			return nil, fmt.Errorf("%w: the code of the finding at %s:%d is not in the last commit; commit your work, or review it again", ErrSetup, f.Path, f.StartLine)
+		}
+		comments = append(comments, record.Comment{
+			ID: cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1)), Author: "sotto", Path: f.Path, Line: line, Finding: true,
+			Text: strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n")),
+		})
+	}
+	return comments, nil
+}
+
+// locate returns the line, nearest to a given one, at which content has code, or 0.
+func locate(content, code string, near int) (best int) {
+	plain := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", ""), "\ufffd") }
+	content, code = plain(content), plain(code)
+	for line := 1; content != ""; line++ {
+		if strings.HasPrefix(content, code) && (best == 0 || line-near < near-best) {
+			best = line
+		}
+		_, content, _ = strings.Cut(content, "\n")
+	}
+	return best
+}

@@ -1,0 +1,141 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/internal/agent"
+	"sotto/internal/fix/record"
+	"sotto/internal/sandbox"
+	"sotto/internal/suite"
+)
+
+// shownTokens is the most of a command's output that the model and the record get.
+const shownTokens = 600
+
+// test runs one test, or all, on a clean copy of the files without the edits to some.
+func (r *run) test(ctx context.Context, name string, without ...string) (suite.Outcome, error) {
+	if err := r.bench.Checkout(ctx, without...); err != nil {
+		return suite.Outcome{}, err
+	}
+	return suite.Run(ctx, r.box, r.commands.Test, suite.Selection{Name: name})
+}
+
+// green is the only outcome that can vouch for a change.
+func green(o suite.Outcome) bool {
+	return o.Exit == 0 && o.Limit == "" && len(o.Passed) > 0 && len(o.Failed) == 0
+}
+
+func (r *run) describe(o suite.Outcome) string {
+	text := fmt.Sprintf("Exit code %d: %d passed, %d failed.", o.Exit, len(o.Passed), len(o.Failed))
+	if o.Limit != "" {
+		text += " It was stopped at the limit on " + o.Limit + "."
+	}
+	var output string
+	for _, name := range o.Failed {
+		output += name + ":\n" + o.Details[name] + "\n"
+	}
+	if output == "" && !green(o) {
+		output = o.Output
+	}
+	return strings.TrimSpace(text + "\n" + agent.Clip(r.Model, output, shownTokens))
+}
+
+// worse says how a run of the whole suite falls short of the one before, or returns "".
+func worse(before, after suite.Outcome) string {
+	broken := slices.DeleteFunc(slices.Clone(after.Failed), func(name string) bool { return slices.Contains(before.Failed, name) })
+	passed := map[string]bool{}
+	for _, name := range after.Passed {
+		passed[name] = true
+	}
+	lost := slices.DeleteFunc(slices.Clone(before.Passed), func(name string) bool { return passed[name] })
+	switch {
+	case len(broken) > 0:
+		return "A test that did not fail before now does: " + broken[0] + "."
+	case after.Limit != "", after.Exit != 0 && (before.Exit == 0 || len(after.Failed) == 0):
+		return "The whole suite no longer ends well."
+	case len(lost) > 0:
+		return "A test that passed before no longer runs: " + lost[0] + "."
+	}
+	return ""
+}
+
+// prepare learns which tests fail already, and gets a smoke test if there are none.
+func (r *run) prepare(ctx context.Context) (ready bool, err error) {
+	const cannotRun, notFound = 126, 127
+	r.Say("running the tests as they are")
+	if r.before, err = r.test(ctx, ""); err != nil {
+		return false, err
+	}
+	r.done.Failing = append(r.done.Failing, r.before.Failed...)
+	if r.before.Limit != "" || r.before.Exit == cannotRun || r.before.Exit == notFound {
+		return false, fmt.Errorf("%w: the test command does not work in the sandbox, before any change. %s", ErrSetup, r.describe(r.before))
+	} else if len(r.before.Passed)+len(r.before.Failed) > 0 {
+		return true, nil
+	}
+	r.Say("no test ran, so a smoke test comes first")
+	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t record.Task) bool { return t.State == record.Planned })]
+	why, err := r.smoke(ctx, first)
+	for i := range r.done.Tasks {
+		if t := &r.done.Tasks[i]; why != "" && t.State == record.Planned {
+			t.State, t.Detail = record.NeedsHuman, "The test command ran no test, and no smoke test could be added. "+why
+		}
+	}
+	return why == "", err
+}
+
+// runTool lets the model pick a command, and add no more than a test's name.
+func (r *run) runTool() agent.Tool {
+	commands := []string{"test"}
+	if r.commands.Lint != "" {
+		commands = append(commands, "lint")
+	}
+	return agent.Tool{
+		Name: "run", Help: "runs a command. test is one test's name, or empty for all.",
+		Fields: []agent.Field{{Name: "command", OneOf: commands}, {Name: "test"}},
+		Do: func(ctx context.Context, a agent.Action) (string, bool, error) {
+			if a["command"] == "lint" && r.commands.Lint != "" {
+				if err := r.bench.Checkout(ctx); err != nil {
+					return "", false, err
+				}
+				result, err := r.box.Run(ctx, sandbox.Command{Line: r.commands.Lint})
+				return fmt.Sprintf("Exit code %d.\n%s", result.Exit, agent.Clip(r.Model, result.Output, shownTokens)), false, err
+			}
+			name, mistake := testName(a)
+			if mistake != "" {
+				return mistake, false, nil
+			}
+			outcome, err := r.test(ctx, name)
+			return r.describe(outcome), false, err
+		},
+	}
+}
+
+func testName(a agent.Action) (name, mistake string) {
+	if name = strings.TrimSpace(a["test"]); name != "" && !suite.ValidName(name) {
+		return "", "That is not a test's name. Give the name alone, with no options."
+	}
+	return name, ""
+}
+
+// nearbyTests returns a few test files, those most like a file first.
+func (r *run) nearbyTests(ctx context.Context, file string) ([]string, error) {
+	const most = 5
+	all, err := r.bench.List(ctx, ".")
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	distance := func(test string) (d int) {
+		if !strings.Contains(path.Base(test), stem) {
+			d += 2
+		}
+		if path.Dir(test) != path.Dir(file) {
+			d++
+		}
+		return d
+	}
+	tests := slices.DeleteFunc(all, func(name string) bool { return !suite.IsTestFile(name) || path.Ext(name) != path.Ext(file) })
+	slices.SortStableFunc(tests, func(a, b string) int { return distance(a) - distance(b) })
+	return tests[:min(len(tests), most)], err
+}

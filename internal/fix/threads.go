@@ -1,0 +1,67 @@
+package fix
+
+import (
+	"context"
+	"strconv"
+
+	"sotto/forge"
+	"sotto/internal/command"
+	"sotto/internal/fix/record"
+	"sotto/internal/forges"
+	"sotto/internal/publish"
+)
+
+// A thread is a comment with its replies.
+type thread struct {
+	record.Comment
+	review int64
+	ended  bool
+}
+
+// joins reports whether a person's comment continues the thread. Gitea files all
+// comments on a line together, so a new review there starts afresh once it has ended.
+func (t *thread) joins(c forge.Comment, gitea bool) bool {
+	return t != nil && (!t.ended || !gitea || c.ReviewID == t.review)
+}
+
+// comments makes one of each thread that is still open.
+func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []record.Comment, err error) {
+	resolvers, err := p.At.Client.Resolvers(ctx, p.At.Ref)
+	if err != nil && !publish.Barred(err) {
+		return nil, err
+	}
+	writers := publish.NewWriters(p.At.Client, p.At.Ref)
+	var all []*thread
+	latest := map[int64]*thread{}
+	for _, c := range inline {
+		text, voice := publish.Read(c, p.Login)
+		asked, isCommand := command.Parse(text)
+		counts := voice != publish.OwnReply
+		if voice == publish.Person && (p.WritersOnly || isCommand) {
+			if counts, err = writers.Include(ctx, c.Author); err != nil {
+				return nil, err
+			}
+		}
+		switch t := latest[c.Thread]; {
+		case !counts:
+		case isCommand:
+			if t != nil && asked.Name == command.Ignore {
+				t.ended = true
+			}
+		case voice == publish.Person && t.joins(c, p.At.Kind == forges.Gitea):
+			t.Text += "\n\nReply by " + c.Author + ": " + text
+		default:
+			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
+			t = &thread{review: c.ReviewID, ended: resolved || voice == publish.EndedFinding, Comment: record.Comment{
+				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text, Finding: voice == publish.OpenFinding,
+			}}
+			latest[c.Thread], all = t, append(all, t)
+		}
+	}
+	for _, t := range all {
+		if !t.ended {
+			open = append(open, t.Comment)
+		}
+	}
+	return open, nil
+}

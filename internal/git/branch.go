@@ -1,0 +1,114 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Committer is the address on the commits that a Bench makes. Amending or
+// rebasing one replaces it, so it marks those that no person has touched.
+const Committer = "sotto@sotto.invalid"
+
+// Commit makes the edits a commit, which becomes Head.
+func (b *Bench) Commit(ctx context.Context, message string) (err error) {
+	git := b.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+Committer, "GIT_COMMITTER_EMAIL="+Committer)
+	git.stdin = message
+	commit, err := git.run(ctx, "commit-tree", "-p", b.Head, b.tree)
+	if err == nil {
+		b.Head = commit
+	}
+	return err
+}
+
+// A Link is one commit in a chain.
+type Link struct{ Name, Committer, Message string }
+
+// Chain returns up to limit of the commits that tip has and base has not, the newest first.
+func (r *Repo) Chain(ctx context.Context, tip, base string, limit int) (chain []Link, err error) {
+	out, err := r.walk(ctx, "--topo-order", "--format=%H%x00%ce%x00%B%x00", fmt.Sprint("--max-count=", limit), tip, "^"+base, "--")
+	for fields := strings.Split(out, "\x00"); len(fields) > 3; fields = fields[3:] {
+		chain = append(chain, Link{strings.TrimSpace(fields[0]), fields[1], fields[2]})
+	}
+	return chain, err
+}
+
+// Branch returns the commit of one of the repository's own branches, or "".
+func (r *Repo) Branch(ctx context.Context, name string) (string, error) {
+	if _, err := r.home.run(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+name); isNo(err) {
+		return "", nil
+	}
+	return r.home.run(ctx, "rev-parse", "--verify", "refs/heads/"+name)
+}
+
+// Dir returns the folder from which the repository can be fetched.
+func (r *Repo) Dir() string { return r.home.dir }
+
+// Keep copies Head into the repository, as a branch that must still be at was,
+// or be absent if that is "". It touches no work tree, and refuses a branch that is checked out.
+func (b *Bench) Keep(ctx context.Context, branch, was string) error {
+	if now, err := b.repo.Branch(ctx, branch); err != nil {
+		return err
+	} else if now != was {
+		return fmt.Errorf("the branch %s moved during the work, so it was left alone", branch)
+	}
+	if _, err := b.git.run(ctx, "update-ref", "refs/heads/kept", b.Head); err != nil {
+		return err
+	}
+	_, err := b.repo.home.with("GIT_ALLOW_PROTOCOL=file").run(ctx, "-c", "core.hooksPath="+nowhere, "fetch", "--quiet", "--no-tags",
+		"--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance", "--", b.repo.scratch.dir, "+refs/heads/kept:refs/heads/"+branch)
+	return err
+}
+
+// RemoteBranch fetches a branch for the life of the Repo, and returns its commit, or "" if there is none.
+func (r *Repo) RemoteBranch(ctx context.Context, remote Remote, name string) (string, error) {
+	git, err := r.reach(remote)
+	if err != nil {
+		return "", err
+	}
+	const local = "refs/sotto/branch"
+	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance", "--", remote.URL, "+refs/heads/"+name+":"+local)
+	if err = remote.explain(err); errors.Is(err, ErrUnknownRevision) {
+		return "", nil
+	} else if err != nil {
+		return "", fmt.Errorf("fetch %s: %w", name, err)
+	}
+	return git.run(ctx, "rev-parse", "--verify", local)
+}
+
+// Push makes Head a remote's branch, which must still be at was, or be absent if that is "".
+func (b *Bench) Push(ctx context.Context, remote Remote, branch, was string) error {
+	git, err := b.repo.reach(remote)
+	if err != nil {
+		return err
+	}
+	ref := "refs/heads/" + branch
+	if _, err = git.run(ctx, "push", "--quiet", "--force-with-lease="+ref+":"+was, "--", remote.URL, b.Head+":"+ref); err != nil {
+		return fmt.Errorf("push %s, which takes write access: %w", branch, remote.explain(err))
+	}
+	return nil
+}
+
+func (r *Repo) reach(remote Remote) (runner, error) {
+	if err := remote.check(); err != nil {
+		return runner{}, err
+	}
+	return remote.runner(r.scratch.dir)
+}
+
+// Base returns the old side's commit, or "" if it has none.
+func (d *Diff) Base() string { return d.base }
+
+// Bench returns one on the new side, at the last commit with any uncommitted work as edits.
+func (d *Diff) Bench(ctx context.Context) (*Bench, error) {
+	b, err := d.repo.Bench(ctx, cmp.Or(d.tip, d.tree))
+	if err == nil {
+		b.tree = d.tree
+	}
+	return b, err
+}
+
+// Repo returns the repository that the change is in.
+func (d *Diff) Repo() *Repo { return d.repo }

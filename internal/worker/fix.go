@@ -1,0 +1,57 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"sotto/internal/fix"
+	"sotto/internal/render"
+	"sotto/internal/target"
+)
+
+// cannotRun says why the server may not run a pull request's code, or returns "".
+func (j *job) cannotRun() string {
+	switch {
+	case !j.Settings.Sandbox.Enabled:
+		return "This server runs no tests, so it cannot make fixes. Its operator can set sandbox.enabled."
+	case j.pull.Fork:
+		return "sotto never runs the code of a fork, so it cannot make fixes here."
+	}
+	return ""
+}
+
+// fix carries out "/sotto fix". In shadow mode it keeps the record and pushes nothing.
+func (j *job) fix(ctx context.Context, a ask) error {
+	if j.task.Crashes >= mostCrashes {
+		return errCrashes
+	}
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error {
+		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
+		defer cancel()
+		done, err := fix.Pull{
+			// The steps name files and tests, which the log does not hold.
+			Job: fix.Job{Model: session.Model, Settings: j.Settings, Say: func(string, ...any) {}},
+			At:  j.at, Target: t, Login: j.login, WritersOnly: true, Push: !j.Settings.Shadow,
+		}.Run(limited)
+		switch {
+		case errors.Is(err, fix.ErrSetup):
+			return j.answer(ctx, a, a.id, render.Answer("sotto "+err.Error(), false))
+		case err != nil && ctx.Err() == nil && limited.Err() != nil:
+			return j.answer(ctx, a, a.id, render.Answer("The fixes took longer than the server allows, so nothing was pushed.", false))
+		case err != nil:
+			return err
+		}
+		path, err := fix.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
+		if err != nil {
+			j.log.Warn("the transcript was not saved", "error", err)
+		}
+		j.log.Info("fix ended", "head", j.pull.HeadSHA, "comments", len(done.Tasks), "pushed", done.Draft != "", "record", path)
+		const markerRoom = 200
+		return j.answer(ctx, a, a.id, render.FixAnswer(done, j.at.Client.Features().MaxBody-markerRoom))
+	})
+}
