@@ -37,21 +37,14 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 	if req.System = w.system; s.glance {
 		req.System = w.prompts.text("screen-system", nil)
 	}
-	task, info := req.Prompt, model.Info()
+	task := req.Prompt
 	req.Prompt = w.essence(s, task)
-	key := digest(fmt.Sprintf("%q", []any{
-		"answer 1", info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
-		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
-	}))
-	var a answer
-	if w.Cache != nil {
-		if data, ok := w.Cache.Get(ctx, key); ok && json.Unmarshal(data, &a) == nil && (a.Text != "" || a.Overflow) {
-			w.usage.CachedCalls++
-			if a.Overflow {
-				return answer{}, inference.ErrOverflow
-			}
-			return a, nil
-		}
+	key := cacheKey(model.Info(), req)
+	a, ok := w.recall(ctx, key)
+	if a.Overflow {
+		return answer{}, inference.ErrOverflow
+	} else if ok {
+		return a, nil
 	}
 
 	req.Prompt, req.Affinity = w.prompt(s, task), w.affinity
@@ -73,6 +66,24 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 	}
 	w.remember(ctx, key, a)
 	return a, nil
+}
+
+func cacheKey(info inference.Info, req inference.Request) string {
+	return digest(fmt.Sprintf("%q", []any{
+		"answer 1", info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
+		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
+	}))
+}
+
+func (w *worker) recall(ctx context.Context, key string) (a answer, ok bool) {
+	if w.Cache == nil {
+		return answer{}, false
+	}
+	if data, ok := w.Cache.Get(ctx, key); !ok || json.Unmarshal(data, &a) != nil || a.Text == "" && !a.Overflow {
+		return answer{}, false
+	}
+	w.usage.CachedCalls++
+	return a, true
 }
 
 func (w *worker) spend(u inference.Usage) {

@@ -63,7 +63,8 @@ type Loop struct {
 
 // Run returns the transcript, beside an error too.
 func (l Loop) Run(ctx context.Context) ([]Turn, error) {
-	const mostRepeats = 2
+	// An action older than lately may have been cut from the prompt, so it can be asked for again.
+	const mostRepeats, lately = 2, 3
 	turns, repeats := []Turn{}, 0
 	var sinceChange []string
 	for len(turns) < min(l.Turns, MaxTurns) {
@@ -74,7 +75,7 @@ func (l Loop) Run(ctx context.Context) ([]Turn, error) {
 			turn, repeats = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}, repeats+1
 		case err != nil:
 			return turns, err
-		case slices.Contains(sinceChange, key):
+		case slices.Contains(sinceChange[max(0, len(sinceChange)-lately):], key):
 			turn.Result, repeats = "You have done just that already, and nothing has changed since. Do something else.", repeats+1
 		default:
 			tool := l.tool(action["action"])

@@ -20,8 +20,8 @@ import (
 )
 
 type fixOptions struct {
-	plan, push, noSandbox bool
-	format                string
+	plan, push, fresh, noSandbox bool
+	format                       string
 }
 
 func (a *app) fixCommand() *cobra.Command {
@@ -56,6 +56,7 @@ Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were ref
 	f := cmd.Flags()
 	f.BoolVar(&o.plan, "plan", false, "Show the tasks and stop. Nothing is run.")
 	f.BoolVar(&o.push, "push", false, "Open a draft pull request into the author's branch, and answer each comment.")
+	f.BoolVar(&o.fresh, "fresh", false, "Start again, in place of going on from an earlier run's commits.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text or json.")
 	settingFlags(f, "model", "context_window")
@@ -66,7 +67,7 @@ Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were ref
 const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the model's, can then do all that you can."
 
 func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
-	job, run := fix.Job{Settings: s, Plan: o.plan, Unconfined: o.noSandbox, Say: a.say}, a.fixReport
+	job, run := fix.Job{Settings: s, Plan: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Say: a.say}, a.fixReport
 	if forges.IsURL(from) {
 		run = func(ctx context.Context, job fix.Job, url string) (record.Record, error) {
 			return a.fixPull(ctx, job, url, o.push)

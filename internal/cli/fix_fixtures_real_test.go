@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"slices"
@@ -47,6 +48,8 @@ func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		switch schema := string(call.Schema); {
+		case strings.Contains(schema, "anyOf") && m.actions[0]["action"] == "fail":
+			return fakemodel.Reply{Status: http.StatusUnauthorized}
 		case strings.Contains(schema, "anyOf"):
 			next, _ := json.Marshal(m.actions[0])
 			m.actions = m.actions[min(1, len(m.actions)-1):]

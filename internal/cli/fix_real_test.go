@@ -201,3 +201,25 @@ func TestReviewRunsTheLinterAndTheTests(t *testing.T) {
 	}
 	mustHold(t, report.Findings[0].Title+report.Findings[0].Evidence, "test_two", "assert 2 == 4")
 }
+
+func TestAFixSurvivesItsNeighboursAndAnOutageAndKeepsItsFlags(t *testing.T) {
+	bed, p := writableGitHub(t), projects()["python"]
+	p.base["test_unloadable.py"] = "import absent\n"
+	pr := p.open(t, bed)
+	comment(t, bed.Other, pr, p.source, 2, "This is slow too.\n/sotto fix")
+	model := newScriptedModel(t,
+		edit(p.tests, "from m import double", "from m import double  # noqa"), p.addTest(),
+		edit(p.source, "return n * n", "import subprocess\n    subprocess.run(['true'])\n    return n * 2"), done(p.name), action{"action": "fail"})
+	sh := fixShell(t, model, bed.Env()...)
+	stopped := sh.fix(2, pr.URL, "--push")
+	expect.Equal(t, "states", []record.State{stopped.Tasks[0].State, stopped.Tasks[1].State}, []record.State{record.Fixed, record.NeedsHuman})
+	expect.Equal(t, "pushed", bed.Branch(fixBranch(pr)), "")
+
+	model.script("", action{"action": "stop", "why": "It is not."})
+	expect.Equal(t, "the head", sh.fix(1, pr.URL, "--push").Head, stopped.Head)
+	mustHold(t, drafts(t, bed, pr)[0].Body, "Look at these", "process")
+
+	t.Log("A fix whose thread is resolved is not offered again.")
+	pr.ResolveThread(bed.OtherLogin, conversationOf(t, bed, pr).inline[0])
+	expect.Equal(t, "the head", sh.fix(1, pr.URL).Head, "")
+}

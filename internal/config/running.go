@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"sotto/internal/sandbox"
+	"sotto/internal/suite"
+	"sotto/review"
 )
 
 // Commands are all that a sandbox may run.
@@ -33,7 +36,7 @@ type Fix struct {
 	Turns       int      `yaml:"turns" help:"The model's turns for one task, up to 15."`
 	Attempts    int      `yaml:"attempts" help:"How often a task's checks may fail before it is rolled back."`
 	Tasks       int      `yaml:"tasks" help:"The most comments that one run takes up."`
-	FilePercent int      `yaml:"file_percent" help:"The most files that the fixes may change, new tests aside, as a percentage of the tasks' files."`
+	FilePercent int      `yaml:"file_percent" help:"The most files that the fixes may change, test files aside, as a percentage of the tasks' files."`
 	FileLines   int      `yaml:"file_lines" help:"More changed lines than this in one file need a reason."`
 }
 
@@ -54,6 +57,22 @@ func (s *Settings) checkRunning(key string) error {
 // CommandsFor returns the repository's commands, or else the operator's.
 func (s Settings) CommandsFor(repo Repository) Commands {
 	return Commands{cmp.Or(repo.Commands.Test, s.Commands.Test), cmp.Or(repo.Commands.Lint, s.Commands.Lint)}
+}
+
+// AdviseCommands says where to set commands, and which are usual for a tree.
+func AdviseCommands(ctx context.Context, tree review.Files) string {
+	advice := "Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST."
+	test, lint := suite.Suggest(func(path string) bool {
+		_, err := tree.ReadFile(ctx, path)
+		return err == nil
+	})
+	if lint != "" {
+		lint = fmt.Sprintf(", lint: %q", lint)
+	}
+	if test != "" {
+		advice += fmt.Sprintf(" The usual one here is: commands: {test: %q%s}", test, lint)
+	}
+	return advice
 }
 
 // SandboxFor returns the options for running commands in a work tree. They hide

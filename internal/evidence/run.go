@@ -30,7 +30,7 @@ const (
 func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bool) (warnings []string, err error) {
 	commands := s.CommandsFor(t.Repository)
 	if commands == (config.Commands{}) {
-		return []string{"Nothing was run, as no test or lint command is set."}, nil
+		return []string{"Nothing was run, as no test or lint command is set. " + config.AdviseCommands(ctx, t.Diff)}, nil
 	}
 	head, err := t.Diff.Bench(ctx)
 	if err != nil {
@@ -73,10 +73,11 @@ func (r runner) lint(ctx context.Context) (warning string, err error) {
 	}
 	found, unread := diagnostics.Read(strings.NewReader(result.Output), r.Paths())
 	r.Input.Diagnostics = append(r.Input.Diagnostics, found...)
-	if unread != nil || result.Limit != "" || result.Exit >= 126 {
-		return "The linter could not be run to its end.", nil
+	const cannotRun = 126 // From here up, the exit code is the shell's.
+	if unread != nil || result.Limit != "" || result.Exit >= cannotRun {
+		warning = "The linter did not run to its end, or its output could not be read."
 	}
-	return "", nil
+	return warning, nil
 }
 
 func (r runner) tests(ctx context.Context) (suite.Outcome, error) {

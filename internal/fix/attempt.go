@@ -77,14 +77,16 @@ func (r *run) attempt(ctx context.Context, t *record.Task) error {
 	why, err := r.converse(ctx, t, r.text("work", b), func(ctx context.Context, a agent.Action) (verdict, error) {
 		return r.verify(ctx, t, a, &after)
 	})
-	if t.State, t.Detail = record.NeedsHuman, why; err != nil || why != "" {
-		return err
+	if err == nil && why == "" {
+		err = r.secondOpinion(ctx, t)
 	}
-	if err := r.secondOpinion(ctx, t); err != nil {
-		return err
+	if err == nil && why == "" {
+		r.before, err = after, r.commit(ctx, t)
 	}
-	r.before = after
-	return r.commit(ctx, t)
+	if err != nil || why != "" {
+		t.State, t.Commit, t.Detail = record.NeedsHuman, "", cmp.Or(why, "The run stopped during this task.")
+	}
+	return err
 }
 
 // edits returns the edited paths that are not tests. It gives a failure if there
@@ -126,7 +128,7 @@ func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after 
 		switch red, err := test("red", name, code...); {
 		case err != nil:
 			return verdict{}, err
-		case len(red.Failed) == 0:
+		case !r.red(red):
 			return verdict{failure: "No test of that name fails without the fix.", advice: r.describe(red)}, nil
 		case len(code) == 0:
 			return verdict{advice: "The test fails. If that is for the right reason, now mend the code.\n" + r.describe(red)}, nil
@@ -167,10 +169,6 @@ func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error)
 	})
 	if err != nil || why != "" {
 		return why, err
-	}
-	guarded, err := r.guard(ctx, r.bench.Head)
-	if r.done.Flags = append(r.done.Flags, guarded.Flags...); err != nil {
-		return "", err
 	}
 	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+baseTrailer+r.Base+"\n")
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sotto/internal/fix/record"
@@ -65,7 +66,7 @@ func (r *run) resume(ctx context.Context) (h history, err error) {
 		chain, err := r.ownChain(ctx, tip)
 		if err != nil {
 			return h, err
-		} else if len(chain) > len(longest) && trailer(chain[0], baseTrailer) == r.Base {
+		} else if chain = r.stillWanted(chain); len(chain) > len(longest) {
 			longest = chain
 		}
 	}
@@ -87,6 +88,19 @@ func (r *run) resume(ctx context.Context) (h history, err error) {
 	return h, r.bench.Reset(ctx, longest[0].Name)
 }
 
+// stillWanted cuts a chain back to before the first commit that was made on
+// another base, or whose comment has since been resolved or deleted.
+func (r *run) stillWanted(chain []git.Link) []git.Link {
+	for i, link := range slices.Backward(chain) {
+		id := trailer(link, commentTrailer)
+		open := id == "" || slices.ContainsFunc(r.Comments, func(c record.Comment) bool { return c.ID == id })
+		if r.Fresh || !open || trailer(link, baseTrailer) != r.Base {
+			return chain[i+1:]
+		}
+	}
+	return chain
+}
+
 // ownChain returns the commits that a branch adds to the commit that sotto made
 // it on, newest first. It is an error if any that Base lacks is not sotto's.
 func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
@@ -105,7 +119,7 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 	return chain, err
 }
 
-// deliver keeps the branch and pushes it, unless it was refused or fixes nothing.
+// deliver pushes the branch or keeps it, unless it was refused or fixes nothing.
 func (r *run) deliver(ctx context.Context, h history) (err error) {
 	if !r.done.Has(record.Fixed, record.Partial) {
 		return nil
@@ -114,17 +128,27 @@ func (r *run) deliver(ctx context.Context, h history) (err error) {
 		return err
 	}
 	if len(r.done.Refusals) > 0 {
-		r.withdraw("The run's changes were refused, so none was kept.")
+		for i := range r.done.Tasks {
+			if t := &r.done.Tasks[i]; t.Commit != h.fixes[t.Comment.ID].Commit {
+				t.State, t.Detail, t.Commit = record.NeedsHuman, "The run's changes were refused, so none was kept.", ""
+			}
+		}
 		return nil
+	}
+	// Each commit has passed. What the whole would be refused for, such as a large
+	// change whose reason an earlier run gave, is still worth a look.
+	whole, err := r.guard(ctx, r.Base)
+	if r.done.Flags = append(r.done.Flags, slices.Concat(whole.Refusals, whole.Flags)...); err != nil {
+		return err
 	}
 	if err := r.bench.Keep(ctx, r.Branch, h.local); err != nil {
 		return err
 	}
-	if r.Remote != nil && h.remote != r.bench.Head {
-		if err := r.bench.Push(ctx, *r.Remote, r.Branch, h.remote); err != nil {
-			return err
-		}
+	if r.done.Head = r.bench.Head; r.Remote == nil {
+		return nil
 	}
-	r.done.Head = r.bench.Head
-	return nil
+	if err := r.bench.Push(ctx, *r.Remote, r.Branch, h.remote); err != nil {
+		return err
+	}
+	return r.Repo.DeleteBranch(ctx, r.Branch) // Deleting it on the forge then starts afresh.
 }

@@ -38,6 +38,8 @@ type Job struct {
 	Remote *git.Remote
 	// Plan stops the job once it has its tasks.
 	Plan bool
+	// Fresh leaves out what earlier runs committed.
+	Fresh bool
 	// Unconfined runs commands with no sandbox.
 	Unconfined bool
 	// Say is told of each step. It may be given anyone's text.
@@ -60,8 +62,8 @@ type run struct {
 	reasons   map[string]string
 }
 
-// Run does the job. Beside an error, the record holds what was done until then,
-// and has no Head.
+// Run does the job. Beside an error, the record holds what was done until then.
+// Its commits are kept for the next run, but not pushed.
 func (j Job) Run(ctx context.Context) (record.Record, error) {
 	r := &run{Job: j, prompts: newPrompts(), commands: j.Settings.CommandsFor(j.Repository), reasons: map[string]string{}}
 	r.done = record.Record{
@@ -69,9 +71,6 @@ func (j Job) Run(ctx context.Context) (record.Record, error) {
 		Failing: []string{}, Tasks: []record.Task{}, Refusals: []string{}, Flags: []string{},
 	}
 	err := r.all(ctx)
-	if err != nil {
-		r.withdraw("The run stopped before its commit was kept.")
-	}
 	return r.done, err
 }
 
@@ -93,23 +92,18 @@ func (r *run) all(ctx context.Context) (err error) {
 		return err
 	}
 	if r.done.Has(record.Planned) {
-		if err := r.work(ctx); err != nil {
-			return err
-		}
+		err = r.work(ctx)
 	}
-	return r.deliver(ctx, earlier)
+	if err != nil {
+		r.Remote, ctx = nil, context.WithoutCancel(ctx)
+		err = errors.Join(err, r.bench.Reset(ctx, r.bench.Head))
+	}
+	return errors.Join(err, r.deliver(ctx, earlier))
 }
 
 func (r *run) openSandbox(ctx context.Context) (err error) {
 	if r.commands.Test == "" {
-		usual, _ := suite.Suggest(func(path string) bool {
-			_, err := r.bench.ReadFile(ctx, path)
-			return err == nil
-		})
-		if usual != "" {
-			usual = fmt.Sprintf(" The usual one here is: commands: {test: %q}", usual)
-		}
-		return fmt.Errorf("%w: no test command is set. Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST.%s", ErrSetup, usual)
+		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, config.AdviseCommands(ctx, r.bench))
 	}
 	r.box, err = sandbox.New(ctx, r.Settings.SandboxFor(r.bench.Dir(), r.Unconfined))
 	if errors.Is(err, sandbox.ErrUnavailable) {
@@ -134,7 +128,7 @@ func (r *run) work(ctx context.Context) error {
 		}
 	}
 	verdict, err := r.guard(ctx, r.start)
-	r.done.Refusals, r.done.Flags = append(r.done.Refusals, verdict.Refusals...), append(r.done.Flags, verdict.Flags...)
+	r.done.Refusals = append(r.done.Refusals, verdict.Refusals...)
 	return err
 }
 
@@ -148,14 +142,4 @@ func (r *run) guard(ctx context.Context, since string) (guard.Verdict, error) {
 	return guard.Check(ctx, guard.Input{Files: change.Files, Source: diff, TaskFiles: r.taskFiles, Reasons: r.reasons}, guard.Limits{
 		Protected: slices.Concat(r.Repository.Fix.Protected, limits.Protected), FilePercent: limits.FilePercent, FileLines: limits.FileLines,
 	})
-}
-
-// withdraw takes back the claim to have fixed anything.
-func (r *run) withdraw(why string) {
-	r.done.Head = ""
-	for i := range r.done.Tasks {
-		if t := &r.done.Tasks[i]; t.State == record.Fixed || t.State == record.Partial {
-			t.State, t.Detail, t.Commit = record.NeedsHuman, why, ""
-		}
-	}
 }

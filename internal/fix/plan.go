@@ -26,7 +26,7 @@ func (r *run) plan(ctx context.Context, earlier history) error {
 		} else if err := r.classify(ctx, &t); err != nil {
 			return err
 		}
-		if r.done.Tasks = append(r.done.Tasks, t); t.State == record.Planned && !slices.Contains(r.taskFiles, c.Path) {
+		if r.done.Tasks = append(r.done.Tasks, t); (t.State == record.Planned || t.Commit != "") && !slices.Contains(r.taskFiles, c.Path) {
 			r.taskFiles = append(r.taskFiles, c.Path)
 		}
 	}

@@ -91,10 +91,10 @@ func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Re
 	return draft.URL, err
 }
 
-// answer replies to each comment, once for each state that it reaches.
+// answer replies to each comment, once for each state and commit that it reaches.
 func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done record.Record, inline []forge.Comment) error {
 	for _, t := range done.Tasks {
-		reply := publish.Reply{To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State), Body: render.FixReply(t, done.Draft)}
+		reply := publish.Reply{To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit, Body: render.FixReply(t, done.Draft)}
 		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {
 			return err
 		}

@@ -21,7 +21,28 @@ func (r *run) test(ctx context.Context, name string, without ...string) (suite.O
 	if err := r.bench.Checkout(ctx, without...); err != nil {
 		return suite.Outcome{}, err
 	}
-	return suite.Run(ctx, r.box, r.commands.Test, suite.Selection{Name: name})
+	only := suite.Selection{Name: name}
+	if name != "" { // Naming the test's file keeps a broken one elsewhere from failing the run.
+		edited, err := r.bench.Edited(ctx)
+		if err != nil {
+			return suite.Outcome{}, err
+		}
+		for _, f := range edited {
+			if suite.IsTestFile(f.Path) {
+				only.Files = append(only.Files, f.Path)
+			}
+		}
+	}
+	outcome, err := suite.Run(ctx, r.box, r.commands.Test, only)
+	if err == nil && len(only.Files) > 0 && len(outcome.Passed)+len(outcome.Failed) == 0 { // It is in another file.
+		return suite.Run(ctx, r.box, r.commands.Test, suite.Selection{Name: name})
+	}
+	return outcome, err
+}
+
+// red reports whether a test failed. A file or package that did not load before does not count.
+func (r *run) red(o suite.Outcome) bool {
+	return slices.ContainsFunc(o.Failed, func(name string) bool { return strings.Contains(name, "::") || !slices.Contains(r.before.Failed, name) })
 }
 
 // green is the only outcome that can vouch for a change.
@@ -71,9 +92,14 @@ func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 		return false, err
 	}
 	r.done.Failing = append(r.done.Failing, r.before.Failed...)
-	if r.before.Limit != "" || r.before.Exit == cannotRun || r.before.Exit == notFound {
-		return false, fmt.Errorf("%w: the test command does not work in the sandbox, before any change. %s", ErrSetup, r.describe(r.before))
-	} else if len(r.before.Passed)+len(r.before.Failed) > 0 {
+	all, err := r.bench.List(ctx, ".")
+	switch ran := len(r.before.Passed)+len(r.before.Failed) > 0; {
+	case err != nil:
+		return false, err
+	case r.before.Limit != "", !ran && (r.before.Exit == cannotRun || r.before.Exit == notFound || slices.ContainsFunc(all, suite.IsTestFile)):
+		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, or lists no test in a form that sotto reads. %s",
+			ErrSetup, r.describe(r.before))
+	case ran:
 		return true, nil
 	}
 	r.Say("no test ran, so a smoke test comes first")
@@ -116,7 +142,7 @@ func (r *run) runTool() agent.Tool {
 
 func testName(a agent.Action) (name, mistake string) {
 	if name = strings.TrimSpace(a["test"]); name != "" && !suite.ValidName(name) {
-		return "", "That is not a test's name. Give the name alone, with no options."
+		return "", "That is not a test's name. Give the name alone, with no options. It may hold letters, digits, spaces and _-.,:/=+@, so rename a new test that has more."
 	}
 	return name, ""
 }

@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"sotto/forge"
 	"sotto/internal/command"
@@ -34,22 +35,26 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []reco
 	var all []*thread
 	latest := map[int64]*thread{}
 	for _, c := range inline {
-		text, voice := publish.Read(c, p.Login)
+		login := p.Login
+		if strings.EqualFold(c.Author, p.At.BotLogin) { // Someone may be using a token of their own.
+			login = c.Author
+		}
+		text, voice := publish.Read(c, login)
 		asked, isCommand := command.Parse(text)
-		counts := voice != publish.OwnReply
-		if voice == publish.Person && (p.WritersOnly || isCommand) {
+		counts, ignores := voice != publish.OwnReply, asked.Name == command.Ignore
+		if voice == publish.Person && (p.WritersOnly || ignores) {
 			if counts, err = writers.Include(ctx, c.Author); err != nil {
 				return nil, err
 			}
 		}
 		switch t := latest[c.Thread]; {
-		case !counts:
-		case isCommand:
-			if t != nil && asked.Name == command.Ignore {
+		case !counts, isCommand && !ignores && !strings.Contains(strings.TrimSpace(text), "\n"): // It is a command and no more.
+		case ignores:
+			if t != nil {
 				t.ended = true
 			}
 		case voice == publish.Person && t.joins(c, p.At.Kind == forges.Gitea):
-			t.Text += "\n\nReply by " + c.Author + ": " + text
+			t.Text, t.Finding = t.Text+"\n\nReply by "+c.Author+": "+text, false
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
 			t = &thread{review: c.ReviewID, ended: resolved || voice == publish.EndedFinding, Comment: record.Comment{

@@ -43,6 +43,12 @@ func (r *Repo) Branch(ctx context.Context, name string) (string, error) {
 	return r.home.run(ctx, "rev-parse", "--verify", "refs/heads/"+name)
 }
 
+// DeleteBranch removes one of the repository's own branches.
+func (r *Repo) DeleteBranch(ctx context.Context, name string) error {
+	_, err := r.home.run(ctx, "update-ref", "-d", "refs/heads/"+name)
+	return err
+}
+
 // Dir returns the folder from which the repository can be fetched.
 func (r *Repo) Dir() string { return r.home.dir }
 

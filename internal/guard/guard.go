@@ -103,7 +103,7 @@ func (v *Verdict) checkSpread(in Input, percent int) {
 		if stray {
 			v.flag("%s was changed, though no task names it.", file.Path)
 		}
-		if onlyAddsTests(file) {
+		if suite.IsTestFile(file.Path) { // A new test may need an import changed, and a renaming reaches old ones.
 			continue
 		}
 		if counted = append(counted, file.Path); stray {
@@ -117,11 +117,6 @@ func (v *Verdict) checkSpread(in Input, percent int) {
 		v.refuse("The change touches more files than its tasks allow, %d against %d, so leave out some of these: %s.",
 			len(counted), limit, strings.Join(strays, ", "))
 	}
-}
-
-func onlyAddsTests(file models.File) bool {
-	return suite.IsTestFile(file.Path) && file.Status != models.Deleted && file.Status != models.Renamed &&
-		file.ChangedLines() == len(file.Added())
 }
 
 func oldPath(file models.File) string { return cmp.Or(file.OldPath, file.Path) }

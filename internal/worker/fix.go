@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sotto/internal/fix"
+	"sotto/internal/fix/record"
 	"sotto/internal/render"
 	"sotto/internal/target"
 )
@@ -38,20 +39,27 @@ func (j *job) fix(ctx context.Context, a ask) error {
 			Job: fix.Job{Model: session.Model, Settings: j.Settings, Say: func(string, ...any) {}},
 			At:  j.at, Target: t, Login: j.login, WritersOnly: true, Push: !j.Settings.Shadow,
 		}.Run(limited)
+		j.keep(done)
 		switch {
 		case errors.Is(err, fix.ErrSetup):
 			return j.answer(ctx, a, a.id, render.Answer("sotto "+err.Error(), false))
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
-			return j.answer(ctx, a, a.id, render.Answer("The fixes took longer than the server allows, so nothing was pushed.", false))
+			return j.answer(ctx, a, a.id, render.Answer("The fixes took longer than the server allows, so nothing was pushed. Ask again to go on.", false))
 		case err != nil:
 			return err
 		}
-		path, err := fix.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
-		if err != nil {
-			j.log.Warn("the transcript was not saved", "error", err)
-		}
-		j.log.Info("fix ended", "head", j.pull.HeadSHA, "comments", len(done.Tasks), "pushed", done.Draft != "", "record", path)
 		const markerRoom = 200
 		return j.answer(ctx, a, a.id, render.FixAnswer(done, j.at.Client.Features().MaxBody-markerRoom))
 	})
+}
+
+func (j *job) keep(done record.Record) {
+	if len(done.Tasks) == 0 {
+		return
+	}
+	path, err := fix.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
+	if err != nil {
+		j.log.Warn("the transcript was not saved", "error", err)
+	}
+	j.log.Info("fix ended", "head", j.pull.HeadSHA, "comments", len(done.Tasks), "pushed", done.Draft != "", "record", path)
 }

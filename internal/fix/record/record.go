@@ -52,7 +52,7 @@ type Comment struct {
 	Line int `json:"line"`
 	// Text includes the replies.
 	Text string `json:"text"`
-	// Finding is true if it is one of sotto's.
+	// Finding is true if it is one of sotto's, and nobody has replied.
 	Finding bool `json:"finding"`
 }
 
