@@ -128,13 +128,21 @@ func comment(t *testing.T, by forges.Client, pr forgebed.PR, path string, line i
 	expect.NoError(t, err)
 }
 
-// fixShell lends the sandbox the build cache, which it cannot alter, to spare each test a cold build.
 func fixShell(t *testing.T, model *scriptedModel, env ...string) shell {
+	return newShell(t, model.URL, env...).withGoCache(t)
+}
+
+func goFolders(t *testing.T) (cache, root string) {
 	out, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOROOT").Output()
 	expect.NoError(t, err)
-	cache, root, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
-	return newShell(t, model.URL, env...).with("PATH="+root+"/bin:"+os.Getenv("PATH"),
-		"SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
+	cache, root, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return cache, root
+}
+
+// withGoCache lends the sandbox the build cache, which it cannot alter, to spare each test a cold build.
+func (s shell) withGoCache(t *testing.T) shell {
+	cache, root := goFolders(t)
+	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
 }
 
 func (s shell) fix(code int, args ...string) record.Record {
