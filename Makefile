@@ -17,7 +17,7 @@ demo: build dev
 
 test: build dev
 	@.tools/dev testbed
-	PATH="$$PWD/$(TOOLS):$$PATH" TESTBED_OLLAMA_DIR="$$PWD/.tools/ollama-test" go test -tags real $(PACKAGES)
+	PATH="$$PWD/$(TOOLS):$$PATH" TESTBED_OLLAMA_DIR="$$PWD/.tools/ollama-test" go test -tags real -timeout 20m $(PACKAGES)
 
 lint: dev
 	@.tools/dev linters

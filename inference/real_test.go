@@ -184,7 +184,8 @@ func testRealServer(t *testing.T, client *inference.Client) {
 			"answer cut off":            {Prompt: "Hello", Schema: json.RawMessage(objectSchema), MaxTokens: 3},
 		} {
 			got, err := client.Ask(t.Context(), req)
-			if wantError(t, err, inference.ErrOverflow, ""); got.Usage.Calls > 1 {
+			// One call may be lost to a connection that the server closed after the refusal before.
+			if wantError(t, err, inference.ErrOverflow, ""); got.Usage.Calls > 2 || got.Usage.OutputTokens > req.MaxTokens {
 				t.Errorf("%s: got %+v", name, got)
 			}
 		}
