@@ -51,4 +51,6 @@ const (
 	ReasonReported Reason = "reported"
 	// ReasonDismissed is for what someone with write access resolved or ignored.
 	ReasonDismissed Reason = "dismissed"
+	// ReasonLearned is for what the repository's writers rejected in earlier changes.
+	ReasonLearned Reason = "learned"
 )

@@ -21,7 +21,7 @@ const (
 // A budget shares a window out, in tokens. The shares do not depend on what
 // fills them, so editing a description never moves the cuts between chunks.
 type budget struct {
-	pullRequest, rules, context, answer, chunk int
+	examples, pullRequest, rules, context, answer, chunk int
 }
 
 func newBudget(window, system int, p Policy) (budget, error) {
@@ -31,7 +31,10 @@ func newBudget(window, system int, p Policy) (budget, error) {
 		context:     min(window/12, 1500),
 		answer:      min(window/5, 2400),
 	}
-	b.chunk = window - system - frameTokens - b.pullRequest - b.rules - b.context - b.answer
+	if p.Learn && p.LearnExamples {
+		b.examples = min(window/20, 400)
+	}
+	b.chunk = window - system - frameTokens - b.examples - b.pullRequest - b.rules - b.context - b.answer
 	if p.View == viewBeforeAfter {
 		b.chunk /= 2 // Unchanged lines are shown twice.
 	}

@@ -15,6 +15,7 @@ import (
 func choose(all []models.Finding, in Input) (findings, notes, dropped []models.Finding) {
 	findings, notes, dropped = []models.Finding{}, []models.Finding{}, []models.Finding{}
 	var passed []models.Finding
+	memory := newMemory(in.Lessons)
 	for _, f := range all {
 		switch policy := in.policyFor(f.Path); {
 		case f.Reason != "":
@@ -22,6 +23,7 @@ func choose(all []models.Finding, in Input) (findings, notes, dropped []models.F
 			f.Reason, f.Detail = models.ReasonLowConfidence, fmt.Sprintf("it scored %d, under the threshold of %d", f.Confidence, policy.MinConfidence)
 		case slices.ContainsFunc(policy.Allow, func(a Allowance) bool { return a.covers(f) }):
 			f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
+		case policy.Learn && memory.drops(&f):
 		default:
 			passed = append(passed, f)
 			continue

@@ -125,6 +125,11 @@ func fingerprint(path string, place anchor.Place) string {
 	return "v1:" + digest(strings.Join(parts, "\x00"))[:20]
 }
 
+// codeFingerprint is the fingerprint of a finding's own lines, with no removal beside them.
+func codeFingerprint(f models.Finding) string {
+	return fingerprint(f.Path, anchor.Place{Code: strings.Split(f.Code, "\n")})
+}
+
 func firstError(errs []error) error {
 	for _, err := range errs {
 		if err != nil {

@@ -30,6 +30,8 @@ type Input struct {
 	// Proven findings need no model, such as a test that the change breaks. They
 	// are given a fingerprint, and selected along with the rest.
 	Proven []models.Finding
+	// Lessons are from this repository alone, the newest first.
+	Lessons []Lesson
 }
 
 // An Investigator lets a model look through the repository. It must be safe for concurrent use.

@@ -25,6 +25,8 @@ type Policy struct {
 	Instructions    string            `yaml:"instructions" help:"Rules to apply beside those in the repository's files."`
 	Language        string            `yaml:"language" help:"The language of the model's comments."`
 	Tone            string            `yaml:"tone" help:"professional, or roast: sharp and funny about the code, never the person."`
+	Learn           bool              `yaml:"learn" help:"Drop findings like those that the repository's writers rejected. With false, no lesson is used."`
+	LearnExamples   bool              `yaml:"learn_examples" help:"Show the model a few of the findings that the repository's writers accepted."`
 
 	// These two are for whoever posts a report. A review takes no notice of them.
 	FailOn         models.Severity `yaml:"fail_on" help:"Fail the commit's status on a finding this grave or graver. Without it, or with none, findings are advice."`
@@ -73,6 +75,7 @@ func Preset(name string) (Policy, error) {
 		MaxChangedLines: 1500,
 		Language:        "English",
 		Tone:            "professional",
+		Learn:           true,
 
 		Screen:  true,
 		View:    viewDiff,

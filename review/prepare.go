@@ -43,12 +43,12 @@ type job struct {
 	report models.FileReport
 
 	// These are set if the file is to be read.
-	system, rules string
-	budget        budget
-	diagnostics   []models.Diagnostic
-	chunks        []chunker.Chunk
-	outcomes      []outcome
-	pending       int
+	system, examples, rules string
+	budget                  budget
+	diagnostics             []models.Diagnostic
+	chunks                  []chunker.Chunk
+	outcomes                []outcome
+	pending                 int
 }
 
 func (j *job) mark(coverage models.Coverage, reason models.Reason, detail string) {
@@ -76,6 +76,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 	}
 	r.pullRequest = pullRequestLayer(in, counter, r.budget.pullRequest)
 
+	examples := pickExamples(in.Lessons, in.Policy)
 	rules := rulebook{target: in.Target, folders: map[string][]string{}}
 	for _, j := range r.limit(r.sift(ctx, in), in.Policy.MaxChangedLines) {
 		if j.system, j.budget, err = frame(j.policy); err != nil {
@@ -84,6 +85,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		if j.rules, err = rules.layer(ctx, j.file.Path, j.policy.Instructions, counter, j.budget.rules); err != nil {
 			return nil, err
 		}
+		j.examples = examplesLayer(examples, counter, j.budget.examples)
 		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool { return d.Path != j.file.Path })
 		if err := j.split(ctx); err != nil {
 			return nil, err

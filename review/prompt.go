@@ -59,7 +59,7 @@ type scene struct {
 func (j *job) prompt(s scene, task string) string {
 	code := j.heading(s.chunk) + "\n" + j.show(s.chunk)
 	if !s.glance {
-		return paragraphs([]string{j.rules, j.pullRequest, code, s.context, task}, "\n\n")
+		return paragraphs([]string{j.examples, j.rules, j.pullRequest, code, s.context, task}, "\n\n")
 	}
 	if j.policy.View == viewDiff {
 		code = unified(s.chunk)
@@ -93,7 +93,11 @@ func (j *job) essence(s scene, task string) string {
 	for line := range strings.Lines(j.show(s.chunk)) {
 		b.WriteString(strings.TrimLeft(line, "0123456789"))
 	}
-	return strings.Join([]string{j.rules, s.chunk.Path, strconv.FormatBool(s.chunk.Parts > 1), b.String(), s.context, task}, "\x00")
+	parts := []string{j.rules, s.chunk.Path, strconv.FormatBool(s.chunk.Parts > 1), b.String(), s.context, task}
+	if j.examples != "" && !s.glance {
+		parts = append(parts, j.examples)
+	}
+	return strings.Join(parts, "\x00")
 }
 
 func (j *job) heading(c chunker.Chunk) string {

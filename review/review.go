@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"sotto/models"
-	"sotto/review/internal/anchor"
 )
 
 // A Reviewer reviews changes with a model. Only Model is needed. It may run
@@ -51,7 +49,7 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	}
 	var all outcome
 	for _, f := range in.Proven {
-		f.Fingerprint = fingerprint(f.Path, anchor.Place{Code: strings.Split(f.Code, "\n")})
+		f.Fingerprint, f.Scores = codeFingerprint(f), nil
 		all.findings = append(all.findings, f)
 	}
 	for _, j := range run.jobs {

@@ -45,6 +45,9 @@ func reportSummary(r models.Report, weak bool) string {
 	default:
 		sentences = append(sentences, found+" in "+count(read, "file")+".")
 	}
+	if n := len(slices.DeleteFunc(slices.Clone(r.Dropped), func(f models.Finding) bool { return f.Reason != models.ReasonLearned })); n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Rejected before, and not shown: %d.", n))
+	}
 	if !r.Calibrated {
 		sentences = append(sentences, "Scores are uncalibrated.")
 	}

@@ -28,21 +28,27 @@ func unspaced(r rune) bool {
 }
 
 // Likeness runs from 0, for texts with no word in common, to 1.
-func Likeness(a, b string) float64 {
-	x, y := set(a), set(b)
-	both := shared(x, y)
-	return float64(both) / float64(max(1, len(x)+len(y)-both))
+func Likeness(a, b string) float64 { return NewSet(a).Likeness(NewSet(b)) }
+
+// A Set is a text's words, for comparing it with many others.
+type Set map[string]bool
+
+// Likeness is as the function of that name.
+func (s Set) Likeness(other Set) float64 {
+	both := shared(s, other)
+	return float64(both) / float64(max(1, len(s)+len(other)-both))
 }
 
 // Covered returns the share of part's words that are in text.
 func Covered(part, text string) float64 {
-	x := set(part)
-	return float64(shared(x, set(text))) / float64(max(1, len(x)))
+	x := NewSet(part)
+	return float64(shared(x, NewSet(text))) / float64(max(1, len(x)))
 }
 
-func set(text string) map[string]bool {
+// NewSet returns the stems of the words of text that carry its meaning.
+func NewSet(text string) Set {
 	filler := strings.Fields("a an and are as at be by for from if in is it its of on or so that the this to when which will with")
-	found := map[string]bool{}
+	found := Set{}
 	previous := ""
 	for _, w := range Split(text) {
 		if r, _ := utf8.DecodeRuneInString(w); unspaced(r) {
@@ -66,7 +72,7 @@ func stem(word string) string {
 	return word
 }
 
-func shared(a, b map[string]bool) int {
+func shared(a, b Set) int {
 	n := 0
 	for w := range a {
 		if b[w] {

@@ -1,0 +1,61 @@
+// Package learned turns what a repository's writers did with sotto's findings
+// into lessons for later reviews, and into cases and training data. Which
+// findings a lesson silences is for package review to decide.
+package learned
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+
+	"sotto/models"
+)
+
+// Limit is the most lessons that are kept for a repository.
+const Limit = 1000
+
+// The sources of a lesson.
+const (
+	// Ignored is a writer's "/sotto ignore".
+	Ignored = "ignored"
+	// Dismissed is a dismissal in sotto walk.
+	Dismissed = "dismissed"
+	// Resolved is a thread that a writer closed, with its lines merged as they were.
+	Resolved = "resolved"
+	// Reaction is the writers' thumbs, up or down.
+	Reaction = "reaction"
+	// Changed is a comment whose lines were changed before the merge.
+	Changed = "changed"
+)
+
+// A Lesson is a finding, and what people made of it. It is a stored format:
+// fields may be added, but none may change its meaning.
+type Lesson struct {
+	// ID is the same whenever one finding of one pull request is looked at.
+	ID string `json:"id"`
+	// Repository is named as in "gitea/org/app".
+	Repository string `json:"repository"`
+	// Pull is the pull request's number, or 0 for a dismissal.
+	Pull     int            `json:"pull"`
+	Accepted bool           `json:"accepted"`
+	Finding  models.Finding `json:"finding"`
+	// Source says how it was learned.
+	Source string `json:"source"`
+	// URL leads to the comment or its pull request. It is empty for local work.
+	URL  string    `json:"url"`
+	Time time.Time `json:"time"`
+	// Patch is a diff that holds the finding's lines, if there is one. It is
+	// stored apart, and read only for an export.
+	Patch string `json:"-"`
+}
+
+// Explicit reports whether someone asked not to hear the finding again.
+func (l Lesson) Explicit() bool { return l.Source == Ignored || l.Source == Dismissed }
+
+// Named returns the lesson with its ID.
+func (l Lesson) Named() Lesson {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%s", l.Repository, l.Pull, l.Finding.Fingerprint))
+	l.ID = hex.EncodeToString(sum[:6])
+	return l
+}

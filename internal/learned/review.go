@@ -1,0 +1,29 @@
+package learned
+
+import "sotto/review"
+
+// ForReview returns one repository's lessons as a review takes them.
+func ForReview(lessons []Lesson) []review.Lesson {
+	all := make([]review.Lesson, len(lessons))
+	for i, l := range lessons {
+		all[i] = review.Lesson{ID: l.ID, Finding: l.Finding, Change: l.Pull, Accepted: l.Accepted, Explicit: l.Explicit()}
+	}
+	return all
+}
+
+// InForce returns the IDs of the lessons that drop findings. It must be given
+// all of each repository's, as they are weighed together.
+func InForce(lessons []Lesson) map[string]bool {
+	repositories, ids := map[string][]Lesson{}, map[string]bool{}
+	for _, l := range lessons {
+		repositories[l.Repository] = append(repositories[l.Repository], l)
+	}
+	for _, own := range repositories {
+		for i, inForce := range review.InForce(ForReview(own)) {
+			if inForce {
+				ids[own[i].ID] = true
+			}
+		}
+	}
+	return ids
+}
