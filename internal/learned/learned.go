@@ -1,6 +1,6 @@
 // Package learned turns what a repository's writers did with sotto's findings
-// into lessons for later reviews, and into cases and training data. Which
-// findings a lesson silences is for package review to decide.
+// into lessons for later reviews. Which findings a lesson silences is for
+// package review to decide.
 package learned
 
 import (
@@ -45,9 +45,6 @@ type Lesson struct {
 	// URL leads to the comment or its pull request. It is empty for local work.
 	URL  string    `json:"url"`
 	Time time.Time `json:"time"`
-	// Patch is a diff that holds the finding's lines, if there is one. It is
-	// stored apart, and read only for an export.
-	Patch string `json:"-"`
 }
 
 // Explicit reports whether someone asked not to hear the finding again.

@@ -15,7 +15,7 @@ func FromMerge(pull outcome.Pull) (lessons []Lesson) {
 
 // FromComment returns what one of a merged pull request's comments teaches, if anything.
 func FromComment(pull outcome.Pull, c outcome.Comment) (Lesson, bool) {
-	l := Lesson{Repository: pull.Repository, Pull: pull.Number, Finding: c.Finding, URL: c.URL, Time: pull.Merged, Patch: c.Patch}
+	l := Lesson{Repository: pull.Repository, Pull: pull.Number, Finding: c.Finding, URL: c.URL, Time: pull.Merged}
 	switch {
 	case c.Ignored:
 		l.Source = Ignored

@@ -27,3 +27,8 @@ func InForce(lessons []Lesson) map[string]bool {
 	}
 	return ids
 }
+
+// CanHide reports whether the lesson is of a finding that may be silenced at all.
+func (l Lesson) CanHide() bool {
+	return review.InForce([]review.Lesson{{Finding: l.Finding, Accepted: l.Accepted, Explicit: true}})[0]
+}

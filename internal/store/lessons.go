@@ -40,31 +40,20 @@ func putLesson(ctx context.Context, tx Tx, l learned.Lesson) error {
 	if err != nil {
 		return fmt.Errorf("encode a lesson: %w", err)
 	}
-	return tx.Do(ctx, `INSERT INTO lessons VALUES ($1, $2, $3, FALSE, $4, $5, $6) ON CONFLICT (id) DO UPDATE
-		SET explicit = $3, removed = FALSE, learned = $4, lesson = $5, patch = $6 WHERE $7 OR NOT (lessons.removed OR lessons.explicit)`,
-		l.ID, l.Repository, l.Explicit(), l.Time.UnixMilli(), data, append([]byte{}, l.Patch...), l.Source == learned.Dismissed)
+	return tx.Do(ctx, `INSERT INTO lessons VALUES ($1, $2, $3, FALSE, $4, $5) ON CONFLICT (id) DO UPDATE
+		SET explicit = $3, removed = FALSE, learned = $4, lesson = $5 WHERE $6 OR NOT (lessons.removed OR lessons.explicit)`,
+		l.ID, l.Repository, l.Explicit(), l.Time.UnixMilli(), data, l.Source == learned.Dismissed)
 }
 
 // Lessons returns a repository's lessons or, given "", everyone's. The newest is first.
 func (s *Store) Lessons(ctx context.Context, repository string) ([]learned.Lesson, error) {
-	return s.lessons(ctx, repository, "''")
-}
-
-// LessonsWithPatches is Lessons, with each one's Patch.
-func (s *Store) LessonsWithPatches(ctx context.Context, repository string) ([]learned.Lesson, error) {
-	return s.lessons(ctx, repository, "patch")
-}
-
-func (s *Store) lessons(ctx context.Context, repository, patch string) ([]learned.Lesson, error) {
-	type row struct{ lesson, patch []byte }
-	rows, err := Select(ctx, s, func(r *row) []any { return []any{&r.lesson, &r.patch} },
-		`SELECT lesson, `+patch+` FROM lessons WHERE NOT removed AND ($1 = '' OR repository = $1) ORDER BY learned DESC, id`, repository)
+	rows, err := Select(ctx, s, Column[[]byte], `SELECT lesson FROM lessons
+		WHERE NOT removed AND ($1 = '' OR repository = $1) ORDER BY learned DESC, id`, repository)
 	lessons := make([]learned.Lesson, len(rows))
-	for i, r := range rows {
-		if err := json.Unmarshal(r.lesson, &lessons[i]); err != nil {
+	for i, row := range rows {
+		if err := json.Unmarshal(row, &lessons[i]); err != nil {
 			return nil, wrap("decode a lesson", err)
 		}
-		lessons[i].Patch = string(r.patch)
 	}
 	return lessons, err
 }
@@ -72,7 +61,7 @@ func (s *Store) lessons(ctx context.Context, repository, patch string) ([]learne
 // RemoveLesson forgets a lesson for good, and reports whether there was one.
 func (s *Store) RemoveLesson(ctx context.Context, id string) (found bool, err error) {
 	err = s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		ids, err := Select(ctx, tx, Column[string], `UPDATE lessons SET removed = TRUE, lesson = $2, patch = $2
+		ids, err := Select(ctx, tx, Column[string], `UPDATE lessons SET removed = TRUE, lesson = $2
 			WHERE id = $1 AND NOT removed RETURNING id`, id, []byte("{}"))
 		found = len(ids) > 0
 		return err

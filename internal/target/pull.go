@@ -42,7 +42,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		t.Close()
 		return nil, fmt.Errorf("%w: %s is already merged; review its commits as a range in a clone", ErrInput, pr.Ref)
 	}
-	t.PullRequest = &pr
+	t.PullRequest, t.Forge = &pr, at.Kind
 	t.Input.Change.Title, t.Input.Change.Description = pr.Title, pr.Body
 	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, at.Client, pr)}
 

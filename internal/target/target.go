@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sotto/forge"
@@ -26,6 +27,8 @@ type Target struct {
 	Subject config.Subject
 	// PullRequest is nil for a change that is not one.
 	PullRequest *forge.PullRequest
+	// Forge is the kind of the pull request's forge.
+	Forge string
 	// Notice, if set, says how a target that could be read in two ways was read.
 	Notice string
 
@@ -56,6 +59,11 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	return nil
 }
 
+// Learns reports whether policy lets lessons bear on any file of the change.
+func (t *Target) Learns() bool {
+	return slices.ContainsFunc(t.Paths(), func(path string) bool { return t.Input.FilePolicy(path).Learn })
+}
+
 // Paths lists the change's files.
 func (t *Target) Paths() []string {
 	paths := make([]string, len(t.Input.Change.Files))
@@ -79,6 +87,14 @@ func (t *Target) Root() string {
 		return ""
 	}
 	return t.repo.Root()
+}
+
+// Origin returns where the user's repository is from. It is zero if there is none.
+func (t *Target) Origin(ctx context.Context) (git.Origin, error) {
+	if t.repo == nil {
+		return git.Origin{}, nil
+	}
+	return t.repo.Origin(ctx)
 }
 
 // fromRepo takes the repository over, and closes it if it fails.

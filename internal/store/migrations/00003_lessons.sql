@@ -7,7 +7,6 @@ CREATE TABLE lessons (
     explicit   BOOLEAN NOT NULL,
     removed    BOOLEAN NOT NULL,
     learned    BIGINT NOT NULL,
-    lesson     BYTEA NOT NULL,
-    patch      BYTEA NOT NULL
+    lesson     BYTEA NOT NULL
 );
 CREATE INDEX lessons_by_repository ON lessons (repository, learned);
