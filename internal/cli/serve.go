@@ -17,7 +17,9 @@ func (a *app) serveCommand() *cobra.Command {
 
 It needs SOTTO_WEBHOOK_SECRET and a forge's token. Jobs are kept in SQLite in the data
 folder or, for several machines, in the PostgreSQL at SOTTO_DATABASE. It logs JSON to
-standard error. SIGTERM lets running reviews finish, or hands them back to the queue.`,
+standard error. SIGTERM lets running reviews finish, or hands them back to the queue.
+
+With SOTTO_DASHBOARD_PASSWORD, it serves a dashboard for operators at /.`,
 		Example: `  sotto serve --listen :8080
   sotto serve --shadow --repositories 'team/*'`,
 		Args: cobra.NoArgs,

@@ -13,14 +13,15 @@ import (
 
 // Server holds the settings of sotto serve and sotto connect.
 type Server struct {
-	Listen        string `yaml:"listen" help:"The address that the server listens on. Use :8080 for every interface."`
-	PublicURL     string `yaml:"public_url" help:"The server's address as the forge sees it, for sotto connect."`
-	TLSCertFile   string `yaml:"tls_cert_file" help:"A PEM certificate, to serve HTTPS."`
-	TLSKeyFile    string `yaml:"tls_key_file" help:"That certificate's private key."`
-	WebhookSecret string `yaml:"webhook_secret" secret:"" help:"What the forge signs deliveries with. The server does not start without it."`
-	APIKey        string `yaml:"api_key" secret:"" help:"The bearer key for POST /review, which is off without it."`
-	AdminToken    string `yaml:"admin_token" secret:"" help:"A token that may manage webhooks. Only sotto connect uses it."`
-	Database      string `yaml:"database" secret:"" help:"A PostgreSQL URL. Without it, SQLite in data_dir."`
+	Listen            string `yaml:"listen" help:"The address that the server listens on. Use :8080 for every interface."`
+	PublicURL         string `yaml:"public_url" help:"The server's address as the forge sees it, for sotto connect. With https, the dashboard's cookie needs HTTPS too."`
+	TLSCertFile       string `yaml:"tls_cert_file" help:"A PEM certificate, to serve HTTPS."`
+	TLSKeyFile        string `yaml:"tls_key_file" help:"That certificate's private key."`
+	WebhookSecret     string `yaml:"webhook_secret" secret:"" help:"What the forge signs deliveries with. The server does not start without it."`
+	APIKey            string `yaml:"api_key" secret:"" help:"The bearer key for POST /review, which is off without it."`
+	DashboardPassword string `yaml:"dashboard_password" secret:"" help:"The operators' password for the dashboard, which is off without it."`
+	AdminToken        string `yaml:"admin_token" secret:"" help:"A token that may manage webhooks. Only sotto connect uses it."`
+	Database          string `yaml:"database" secret:"" help:"A PostgreSQL URL. Without it, SQLite in data_dir."`
 
 	Repositories []string `yaml:"repositories" help:"The repositories to review, as org/app or org/*. Without it, any that sends a signed delivery."`
 	SkipLabel    string   `yaml:"skip_label" help:"The label that stops automatic reviews of a pull request."`
@@ -36,7 +37,7 @@ type Server struct {
 	DrainTimeout  time.Duration `yaml:"drain_timeout" help:"How long SIGTERM waits for running jobs, before it hands them back."`
 
 	KeepDays  int `yaml:"keep_days" help:"Days to keep reports, and repositories that are not used."`
-	ReportsMB int `yaml:"reports_mb" help:"The most megabytes of reports to keep."`
+	ReportsMB int `yaml:"reports_mb" help:"The most megabytes of reports and their diffs to keep."`
 	ReposMB   int `yaml:"repos_mb" help:"The most megabytes of fetched repositories that the server keeps."`
 }
 

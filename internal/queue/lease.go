@@ -13,8 +13,8 @@ import (
 )
 
 // renew keeps a job's lease, and passes on nudges. It calls lost if the work
-// has passed to another job, or may have because the database is silent.
-func (q *Queue) renew(ctx context.Context, job *river.Job[args], nudged chan<- struct{}, lost func()) {
+// is cancelled, has passed to another job, or may have because the database is silent.
+func (q *Queue) renew(ctx context.Context, job *river.Job[args], task Task, nudged chan<- struct{}, lost func()) {
 	lapse := time.AfterFunc(q.Lease, lost)
 	defer lapse.Stop()
 	var seen int64
@@ -26,7 +26,8 @@ func (q *Queue) renew(ctx context.Context, job *river.Job[args], nudged chan<- s
 		}
 		start, held, nudges := time.Now(), false, seen
 		err := q.owned(ctx, job.ID, job.Args.Name, func(ctx context.Context, tx store.Tx, r row) error {
-			held, nudges, r.lease = true, r.nudges, tx.Now+q.Lease.Milliseconds()
+			held, nudges, r.lease = r.intent != cancelIntent || task.Cancelled, r.nudges, tx.Now+q.Lease.Milliseconds()
+			task.note(&r)
 			return r.save(ctx, tx)
 		})
 		if err != nil {

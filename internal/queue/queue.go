@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -20,8 +21,10 @@ import (
 )
 
 // River's queues. Urgent work has workers of its own, so a long job does not hold it up.
+// So has a cancellation, which calls no model.
 const (
 	usualLane, urgentLane = "reviews", "commands"
+	cancelLane            = "cancellations"
 	urgentWorkers         = 2
 )
 
@@ -44,11 +47,16 @@ type Task struct {
 	Crashes int
 	// Nudged gets a value when the name is added during this run. It will run again.
 	Nudged <-chan struct{}
+	// Cancelled asks the handler to start nothing, and to clear up after earlier runs.
+	// Retried asks it to do the work even if that has been done.
+	Cancelled, Retried bool
+
+	progress *atomic.Pointer[Progress]
 }
 
 // A Handler does a task. After a failure it is called again, with longer and
 // longer pauses, until it returns nil. Its context ends when the server is
-// stopping or has lost the lease; the work is then left for another run.
+// stopping or has lost the lease, or the work is cancelled; that is then left for another run.
 type Handler func(ctx context.Context, task Task) error
 
 // Options set a queue up.
@@ -76,8 +84,10 @@ func New(s *store.Store, opts Options) (*Queue, error) {
 	river.AddWorker(workers, river.WorkFunc(q.work))
 	var err error
 	q.client, err = river.NewClient(s.River(), &river.Config{
-		Workers:    workers,
-		Queues:     map[string]river.QueueConfig{usualLane: {MaxWorkers: opts.Workers}, urgentLane: {MaxWorkers: urgentWorkers}},
+		Workers: workers,
+		Queues: map[string]river.QueueConfig{
+			usualLane: {MaxWorkers: opts.Workers}, urgentLane: {MaxWorkers: urgentWorkers}, cancelLane: {MaxWorkers: urgentWorkers},
+		},
 		JobTimeout: opts.Timeout, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 		PollOnly: true, CompletedJobRetentionPeriod: time.Hour, Logger: slog.New(warnings{opts.Log.Handler()}),
 	})

@@ -29,6 +29,10 @@ type row struct {
 	nudges                          int64
 	lease                           int64
 	failures, failingSince, crashes int64
+	intent                          string
+	// These are for Items.
+	starts           int64
+	reason, progress string
 }
 
 // args are a River job's.
@@ -38,16 +42,22 @@ type args struct {
 
 func (args) Kind() string { return "work" }
 
-func load(ctx context.Context, tx store.Tx, where string, values ...any) ([]row, error) {
-	return store.Select(ctx, tx, func(r *row) []any {
-		return []any{&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince, &r.crashes}
-	}, `SELECT name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes FROM work WHERE `+where, values...)
+func load(ctx context.Context, from store.Querier, where string, values ...any) ([]row, error) {
+	return store.Select(ctx, from, func(r *row) []any {
+		return []any{
+			&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince, &r.crashes,
+			&r.intent, &r.starts, &r.reason, &r.progress,
+		}
+	}, `SELECT name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes,
+		intent, starts, reason, progress FROM work WHERE `+where, values...)
 }
 
 func (r row) save(ctx context.Context, tx store.Tx) error {
-	return tx.Do(ctx, `INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
-		SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8, failures = $9, failing_since = $10, crashes = $11`,
-		r.name, r.family, r.state, r.urgent, r.job, r.since, r.nudges, r.lease, r.failures, r.failingSince, r.crashes)
+	return tx.Do(ctx, `INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT (name) DO UPDATE
+		SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8, failures = $9, failing_since = $10, crashes = $11,
+		intent = $12, starts = $13, reason = $14, progress = $15`,
+		r.name, r.family, r.state, r.urgent, r.job, r.since, r.nudges, r.lease, r.failures, r.failingSince, r.crashes,
+		r.intent, r.starts, r.reason, r.progress)
 }
 
 // Add asks for a name to be worked on. If it is running, it runs again afterwards.
@@ -58,7 +68,9 @@ func (q *Queue) Add(name, family string, urgent bool) store.Change {
 			return err
 		}
 		r := append(found, row{name: name, family: family, since: tx.Now})[0]
-		if (r.state == waiting || r.state == queued) && (r.urgent || !urgent) {
+		if r.intent == cancelIntent { // What came later wins.
+			r.intent = ""
+		} else if (r.state == waiting || r.state == queued) && (r.urgent || !urgent) {
 			return nil
 		}
 		r.urgent, r.failures, r.failingSince = r.urgent || urgent, 0, 0
@@ -82,7 +94,7 @@ func (q *Queue) AddIfAbsent(name, family string) store.Change {
 
 // line takes work from the job that it had, and puts it in line for another.
 func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
-	if r.state, r.job = waiting, 0; r.urgent {
+	if r.state, r.job = waiting, 0; r.urgent || r.intent == cancelIntent {
 		err = q.dispatch(ctx, tx, r)
 	} else {
 		err = r.save(ctx, tx)
@@ -95,7 +107,7 @@ func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
 
 // admit gives a family's oldest work a job, unless the family has one in line.
 func (q *Queue) admit(ctx context.Context, tx store.Tx, family string) error {
-	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent LIMIT 1`, queued, family)
+	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent AND intent <> $3 LIMIT 1`, queued, family, cancelIntent)
 	if err != nil || len(ahead) > 0 {
 		return err
 	}
@@ -108,7 +120,9 @@ func (q *Queue) admit(ctx context.Context, tx store.Tx, family string) error {
 
 func (q *Queue) dispatch(ctx context.Context, tx store.Tx, r row) error {
 	opts := &river.InsertOpts{Queue: usualLane}
-	if r.urgent {
+	if r.intent == cancelIntent {
+		opts.Queue = cancelLane
+	} else if r.urgent {
 		opts.Queue = urgentLane
 	}
 	inserted, err := q.client.InsertTx(ctx, tx.Tx, args{r.name}, opts)

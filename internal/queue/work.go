@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -26,8 +27,8 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	nudged := make(chan struct{}, 1)
-	task.Nudged = nudged
-	go q.renew(ctx, job, nudged, stop)
+	task.Nudged, task.progress = nudged, new(atomic.Pointer[Progress])
+	go q.renew(ctx, job, task, nudged, stop)
 	result := q.Handler(ctx, task)
 	pause, err := q.finish(ctx, job, task, result)
 	if err != nil {
@@ -58,11 +59,14 @@ func (q *Queue) claim(ctx context.Context, job *river.Job[args]) (task Task, ok 
 		case delayed: // After an outage too, families take turns.
 			return q.line(ctx, tx, r)
 		}
-		task, ok = Task{Name: r.name, Urgent: r.urgent, Failures: int(r.failures), Crashes: int(r.crashes)}, true
+		task, ok = Task{
+			Name: r.name, Urgent: r.urgent && r.intent != cancelIntent, Failures: int(r.failures), Crashes: int(r.crashes),
+			Cancelled: r.intent == cancelIntent, Retried: r.intent == retryIntent,
+		}, true
 		if r.failures > 0 {
 			task.FailingFor = time.Duration(tx.Now-r.failingSince) * time.Millisecond
 		}
-		r.state, r.nudges, r.lease = running, 0, tx.Now+q.Lease.Milliseconds()
+		r.state, r.nudges, r.starts, r.lease = running, 0, tx.Now, tx.Now+q.Lease.Milliseconds()
 		if err := r.save(ctx, tx); err != nil {
 			return err
 		}
@@ -74,8 +78,12 @@ func (q *Queue) claim(ctx context.Context, job *river.Job[args]) (task Task, ok 
 func (q *Queue) finish(ctx context.Context, job *river.Job[args], task Task, result error) (pause time.Duration, err error) {
 	stopped := result != nil && ctx.Err() != nil
 	err = q.owned(ctx, job.ID, task.Name, func(ctx context.Context, tx store.Tx, r row) error {
+		task.note(&r)
+		if result == nil && (task.Cancelled && r.intent == cancelIntent || task.Retried && r.intent == retryIntent) {
+			r.intent = ""
+		}
 		switch {
-		case stopped:
+		case stopped, r.intent == cancelIntent && !task.Cancelled:
 		case errors.Is(result, ErrNotUrgent):
 			r.urgent = r.nudges > 0 // It may have been a command this time.
 		case result == nil && r.nudges == 0:
@@ -89,6 +97,7 @@ func (q *Queue) finish(ctx context.Context, job *river.Job[args], task Task, res
 			pause = min(firstPause<<min(r.failures, 10), longestPause)
 			pause -= rand.N(pause / 4)
 			r.state, r.failures = delayed, r.failures+1
+			r.starts, r.reason = tx.Now+pause.Milliseconds(), store.Brief(result.Error())
 			return r.save(ctx, tx)
 		}
 		return q.line(ctx, tx, r)

@@ -25,6 +25,7 @@ import (
 	"sotto/internal/metrics"
 	"sotto/internal/queue"
 	"sotto/internal/store"
+	"sotto/internal/web"
 	"sotto/internal/worker"
 )
 
@@ -37,6 +38,8 @@ const (
 	readTimeout   = 20 * time.Second
 	writeTimeout  = 30 * time.Second
 )
+
+const shortPassword = 12
 
 // A Server is set up, and must be closed.
 type Server struct {
@@ -53,6 +56,9 @@ type Server struct {
 func New(ctx context.Context, settings config.Settings, getenv func(string) string, log *slog.Logger) (*Server, error) {
 	if settings.WebhookSecret == "" {
 		return nil, fmt.Errorf("%w: set SOTTO_WEBHOOK_SECRET to a long random text, and give the forge the same", ErrSettings)
+	}
+	if n := len(settings.DashboardPassword); n > 0 && n < shortPassword {
+		log.Warn("SOTTO_DASHBOARD_PASSWORD is short enough to guess, and it guards every repository's code")
 	}
 	if settings.CacheDir == "" {
 		settings.CacheDir = filepath.Join(settings.DataDir, "cache")
@@ -133,6 +139,9 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, result{Status: "ok"}) })
 	mux.HandleFunc("GET /readyz", s.readyz)
 	mux.Handle("GET /metrics", s.Metrics.Handler(s.queue))
+	web.Mount(mux, web.Options{
+		Password: s.Settings.DashboardPassword, PublicURL: s.Settings.PublicURL, Store: s.Store, Queue: s.queue, Log: s.Log,
+	})
 	return mux
 }
 
@@ -145,14 +154,15 @@ func (s *Server) Run(ctx context.Context) error {
 	if s.tls != nil {
 		listener = tls.NewListener(listener, s.tls)
 	}
-	web := &http.Server{
+	front := &http.Server{
 		Handler: s.routes(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: time.Minute,
 	}
-	s.Log.Info("listening", "address", listener.Addr().String(), "tls", s.tls != nil, "shadow", s.Settings.Shadow)
+	s.Log.Info("listening", "address", listener.Addr().String(), "tls", s.tls != nil, "shadow", s.Settings.Shadow,
+		"dashboard", s.Settings.DashboardPassword != "")
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := front.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return fmt.Errorf("serve: %w", err)
 		}
 		return nil
@@ -171,8 +181,8 @@ func (s *Server) Run(ctx context.Context) error {
 	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Settings.DrainTimeout+time.Second)
 	defer cancel()
 	<-drained // Deliveries are taken until then, since no forge sends one twice.
-	if web.Shutdown(limited) != nil {
-		web.Close()
+	if front.Shutdown(limited) != nil {
+		front.Close()
 	}
 	return group.Wait()
 }

@@ -18,6 +18,9 @@ type Record struct {
 	Shadow  bool      `json:"shadow"`
 	Summary string    `json:"summary"`
 	Time    time.Time `json:"time"`
+	// Title and Diff are read back by Review alone.
+	Title string `json:"-"`
+	Diff  Diff   `json:"-"`
 }
 
 // SaveReport stores a report in place of any on the same head and path.
@@ -26,10 +29,17 @@ func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report mode
 	if err != nil {
 		return fmt.Errorf("encode the report: %w", err)
 	}
+	diff, _ := json.Marshal(r.Diff) // Strings and numbers always marshal.
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (pull, head, path) DO UPDATE
-			SET url = $4, shadow = $5, summary = $6, size = $7, touched = $8, report = $9`,
-			name.String(), r.Head, r.Path, r.URL, r.Shadow, report.Summary, len(data), tx.Now, data)
+		if err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
+			SET title = $4, shadow = $5, complete = $6, findings = $7, calls = $8, seconds = $9, touched = $10`,
+			name.String(), r.Head, r.Path, Brief(r.Title), r.Shadow, report.Complete, len(report.Findings),
+			report.Usage.Calls, report.Usage.WallSeconds, tx.Now); err != nil {
+			return err
+		}
+		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
+			SET url = $4, shadow = $5, summary = $6, size = $7, touched = $8, report = $9, diff = $10`,
+			name.String(), r.Head, r.Path, r.URL, r.Shadow, report.Summary, len(data)+len(diff), tx.Now, data, diff)
 	})
 }
 

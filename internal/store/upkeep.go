@@ -29,10 +29,15 @@ func (s *Store) Prune(ctx context.Context, limits Limits) error {
 			return err
 		}
 	}
-	if err := s.deleteOlder(ctx, "requests", limits.Memory, 0); err != nil {
-		return err
+	for _, table := range []string{"requests", "pulls", "failures"} {
+		if err := s.deleteOlder(ctx, table, limits.Memory, 0); err != nil {
+			return err
+		}
 	}
-	return s.deleteOlder(ctx, "pulls", limits.Memory, 0)
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `DELETE FROM reviews WHERE NOT EXISTS
+			(SELECT 1 FROM reports r WHERE r.pull = reviews.pull AND r.head = reviews.head AND r.path = reviews.path)`)
+	})
 }
 
 func (s *Store) deleteOlder(ctx context.Context, table string, age time.Duration, upTo int64) error {

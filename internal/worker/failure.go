@@ -28,6 +28,9 @@ var errCrashes = errors.New("the server stopped each time that it reviewed this 
 
 // stumble decides what a failure leads to. It returns nil once the job has given up.
 func (j *job) stumble(ctx context.Context, cause error) error {
+	if j.task.Cancelled && j.pull.HeadSHA != "" {
+		return j.withdraw(ctx, cause)
+	}
 	if publish.Barred(cause) && j.pull.HeadSHA != "" {
 		j.state.Tries++
 		cause = errors.Join(cause, j.save(ctx))
@@ -41,9 +44,14 @@ func (j *job) stumble(ctx context.Context, cause error) error {
 	if j.pull.HeadSHA == "" {
 		return nil
 	}
-	if err := j.tell(ctx, reason); err != nil { // The forge must hear of it, however long it is down.
+	if err := j.tell(ctx, reason, cause); err != nil { // The forge must hear of it, however long it is down.
 		return err
 	}
+	return j.finish(ctx)
+}
+
+// finish records that a job which ended early has nothing left to do.
+func (j *job) finish(ctx context.Context) error {
 	j.state.Updated, j.state.Threads, j.state.Tries = j.pull.Updated.UnixMilli(), j.threads, 0
 	return j.save(ctx, j.asked.ids()...)
 }
@@ -71,8 +79,8 @@ func (j *job) giveUp(cause error) string {
 }
 
 // tell says on the pull request that the job failed. A head that has its review keeps it.
-func (j *job) tell(ctx context.Context, reason string) (err error) {
-	for _, a := range slices.Concat(j.asked.paths, j.asked.ignore, j.asked.fix) {
+func (j *job) tell(ctx context.Context, reason string, cause error) (err error) {
+	for _, a := range j.unanswered() {
 		if err := j.answer(ctx, a, a.id, render.Answer("That failed. "+reason, false)); err != nil {
 			return err
 		}
@@ -86,5 +94,5 @@ func (j *job) tell(ctx context.Context, reason string) (err error) {
 			return err
 		}
 	}
-	return j.conclude(ctx, store.Failed, status)
+	return j.abandon(ctx, store.Failed, status, cause.Error())
 }

@@ -82,6 +82,9 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 
 // withTarget fetches the head that the job is about.
 func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) error {
+	if err := j.start(); err != nil {
+		return err
+	}
 	t, err := target.PullRequest(ctx, j.at, j.Settings)
 	if err != nil {
 		return err
@@ -108,12 +111,16 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 	if err := engine.Calibrate(&session.Reviewer, j.Settings, t.Input.Policy); err != nil {
 		return models.Report{}, err
 	}
+	if err := j.recallLessons(ctx, t); err != nil {
+		return models.Report{}, err
+	}
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go j.watch(watched, stop)
 	limited, cancel := context.WithTimeout(watched, j.Settings.ReviewTimeout)
 	defer cancel()
 	warnings := j.gather(limited, t)
+	session.Progress = j.progress
 	report, err := session.Review(limited, t.Input)
 	report.Warnings = append(report.Warnings, warnings...)
 	j.Metrics.Reviewed(report.Usage)
@@ -133,7 +140,10 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 	}
 	j.log.Info("reviewed", "head", j.pull.HeadSHA, "complete", report.Complete, "findings", len(report.Findings),
 		"calls", report.Usage.Calls, "cached_calls", report.Usage.CachedCalls, "seconds", report.Usage.WallSeconds)
-	record := store.Record{URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow}
+	record := store.Record{
+		URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow,
+		Title: j.pull.Title, Diff: store.NewDiff(t.Input.Change.Files, report),
+	}
 	return report, j.Store.SaveReport(ctx, j.name, record, report)
 }
 
@@ -190,5 +200,5 @@ func (j *job) post(ctx context.Context, t *target.Target, report models.Report) 
 		j.log.Warn(strings.Join(result.Warnings, "; "))
 	}
 	j.log.Info("posted", "head", j.pull.HeadSHA, "comments", result.Posted, "already_there", result.AlreadyThere, "fixed", result.Fixed)
-	return result, nil
+	return result, j.learnFromPost(ctx, result)
 }

@@ -21,7 +21,9 @@ func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (
 // begin sets the head pending. That is stored first, so that whichever job
 // comes next knows of a status to end.
 func (j *job) begin(ctx context.Context) error {
-	if j.task.Crashes >= mostCrashes {
+	if err := j.start(); err != nil {
+		return err
+	} else if j.task.Crashes >= mostCrashes {
 		return errCrashes
 	}
 	if j.state.Pending == j.pull.HeadSHA && j.task.Failures > 1 { // GitHub limits a commit's statuses.
@@ -62,6 +64,9 @@ func (j *job) closeStale(ctx context.Context) error {
 // skip lets the head pass unread. A status belongs to a commit, so a draft must
 // not replace that of another pull request with the same head.
 func (j *job) skip(ctx context.Context, why string) error {
+	if j.task.Cancelled && j.state.Pending != "" { // A review that was stopped must not pass.
+		return errCancelled
+	}
 	if _, err := publish.Unblock(ctx, j.at.Client, j.at.Ref, j.login); err != nil {
 		return err
 	}

@@ -1,0 +1,46 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Cancelled is the outcome of a review that the operator stopped.
+const Cancelled Outcome = "cancelled"
+
+// A Failure is a pull request whose last review failed or was cancelled.
+type Failure struct {
+	Pull, URL, Title string
+	Outcome          Outcome
+	Reason           string
+	Time             time.Time
+}
+
+// SaveFailure stores a failure in place of the pull request's last one.
+func (s *Store) SaveFailure(ctx context.Context, f Failure) error {
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `INSERT INTO failures VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (pull) DO UPDATE
+			SET url = $2, title = $3, outcome = $4, reason = $5, touched = $6`,
+			f.Pull, f.URL, Brief(f.Title), string(f.Outcome), Brief(f.Reason), tx.Now)
+	})
+}
+
+// Failures lists the latest that nothing has overtaken, the newest first.
+func (s *Store) Failures(ctx context.Context, limit int) ([]Failure, error) {
+	return Select(ctx, s, func(f *Failure) []any { return []any{&f.Pull, &f.URL, &f.Title, &f.Outcome, &f.Reason, millis{&f.Time}} },
+		`SELECT f.pull, f.url, f.title, f.outcome, f.reason, f.touched FROM failures f
+		JOIN pulls p ON p.name = f.pull AND p.outcome = f.outcome AND p.head <> ''
+		WHERE f.pull NOT IN (SELECT name FROM work) ORDER BY f.touched DESC LIMIT $1`, limit)
+}
+
+// Brief makes any text short, and fit for a TEXT column of either database.
+func Brief(text string) string {
+	const most = 1000
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
+	if cut := fmt.Sprintf("%.*s", most, text); cut != text {
+		return cut + "…"
+	}
+	return text
+}

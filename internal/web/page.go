@@ -1,0 +1,63 @@
+package web
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"net/http"
+
+	"sotto/internal/render"
+)
+
+//go:embed pages static
+var files embed.FS
+
+func parsePages() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{
+		"text": text, "prose": prose, "plain": render.Plain, "words": words,
+		"count": count, "number": number, "percent": percent, "seconds": seconds, "ago": ago, "since": since, "until": until,
+		"pull": pullName, "reportLink": reportLink,
+	}).ParseFS(files, "pages/*.html"))
+}
+
+func serveStatic(w http.ResponseWriter, r *http.Request) error {
+	http.ServeFileFS(w, r, files, "static"+r.URL.Path)
+	return nil
+}
+
+// A page is what a template is given.
+type page struct {
+	// Name is the template's, and Tab the part of the menu that it is in. There is no menu without one.
+	Name, Tab     string
+	Title, Notice string
+	Refresh       bool
+	Data          any
+}
+
+// notice words the result of a form. Only its name travels in the address.
+func notice(done string) string {
+	return map[string]string{
+		"cancel": "The job is being cancelled.",
+		"resume": "The job will not wait any longer.",
+		"retry":  "The pull request is queued. If it is still open, its latest commit will be reviewed.",
+		"gone":   "That job had already ended.",
+		"forget": "The rule is removed.",
+	}[done]
+}
+
+func (d *dashboard) show(w http.ResponseWriter, r *http.Request, code int, p page) error {
+	p.Notice = notice(r.Form.Get("done"))
+	var body bytes.Buffer
+	if err := d.pages.ExecuteTemplate(&body, p.Name+".html", p); err != nil {
+		return fmt.Errorf("make the page: %w", err)
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(code)
+	_, _ = body.WriteTo(w) // The client may have gone.
+	return nil
+}
+
+func (d *dashboard) missing(w http.ResponseWriter, r *http.Request, tab, why string) error {
+	return d.show(w, r, http.StatusNotFound, page{Name: "missing", Tab: tab, Title: "Not found", Data: why})
+}

@@ -1,0 +1,171 @@
+package web
+
+import (
+	"cmp"
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"sotto/internal/store"
+	"sotto/models"
+)
+
+// The limits of a review's page, beyond those of the stored diff.
+const (
+	// mostFindings applies to findings, to notes and to those that were dropped.
+	mostFindings = 100
+	mostFiles    = 300
+	mostWarnings = 20
+	mostPlaces   = 10
+	diffBytes    = 2 << 20
+)
+
+func reportLink(e store.Entry) string {
+	query := url.Values{"pull": {e.Pull}, "head": {e.Head}}
+	if e.Path != "" {
+		query.Set("path", e.Path)
+	}
+	return "report?" + query.Encode()
+}
+
+// A part is the start of a list, and how many items follow it.
+type part[T any] struct {
+	Items   []T
+	Omitted int
+}
+
+func first[T any](items []T, most int) part[T] {
+	n := min(len(items), most)
+	return part[T]{items[:n], len(items) - n}
+}
+
+// A card is a finding or a note. Its ID is unique in the page.
+type card struct {
+	models.Finding
+	ID     int
+	Note   bool
+	Placed bool
+	Others part[models.Place]
+}
+
+type reportView struct {
+	store.Review
+	Warnings part[string]
+	Cards    part[*card]
+	Files    []fileView
+	// Elsewhere are the cards whose lines are not shown.
+	Elsewhere                  []*card
+	Dropped                    part[models.Finding]
+	Coverage                   part[models.FileReport]
+	Read                       int
+	OmittedFiles, OmittedLines int
+}
+
+type fileView struct {
+	store.DiffFile
+	Skipped bool
+	Rows    []row
+}
+
+// A row is a line of a diff, or the heading of a hunk.
+type row struct {
+	// Class is hunk, add, del or same.
+	Class, Sign string
+	Number      int
+	Text        template.HTML
+	// Marked is true within a card's lines. Cards end at this one.
+	Marked bool
+	Cards  []*card
+}
+
+func (d *dashboard) reportPage(w http.ResponseWriter, r *http.Request) error {
+	review, ok, err := d.Store.Review(r.Context(), r.Form.Get("pull"), r.Form.Get("head"), r.Form.Get("path"))
+	if err != nil {
+		return err
+	} else if !ok {
+		return d.missing(w, r, "reviews", "There is no such review. It may have passed keep_days or reports_mb.")
+	}
+	return d.show(w, r, http.StatusOK, page{Name: "report", Tab: "reviews", Title: pullName(review.Pull), Data: newReportView(review)})
+}
+
+func newReportView(review store.Review) reportView {
+	report := review.Report
+	v := reportView{
+		Review: review, Warnings: first(report.Warnings, mostWarnings), Dropped: first(report.Dropped, mostFindings),
+		OmittedFiles: review.Diff.OmittedFiles,
+	}
+	for i, list := range []part[models.Finding]{first(report.Findings, mostFindings), first(report.Notes, mostFindings)} {
+		v.Cards.Omitted += list.Omitted
+		for _, f := range list.Items {
+			v.Cards.Items = append(v.Cards.Items, &card{Finding: f, ID: len(v.Cards.Items) + 1, Note: i == 1, Others: first(f.AlsoAt, mostPlaces)})
+		}
+	}
+	skipped := map[string]bool{}
+	for _, f := range report.Files {
+		if skipped[f.Path] = f.Coverage == models.Skipped; f.Coverage == models.Reviewed {
+			v.Read++
+		}
+	}
+	room := diffBytes
+	for _, f := range review.Diff.Files {
+		file := fileView{DiffFile: f, Skipped: skipped[f.Path]}
+		file.lay(v.Cards.Items, &room)
+		v.Files, v.OmittedLines = append(v.Files, file), v.OmittedLines+file.OmittedLines
+	}
+	v.Elsewhere = slices.DeleteFunc(slices.Clone(v.Cards.Items), func(c *card) bool { return c.Placed })
+	slices.SortStableFunc(report.Files, func(a, b models.FileReport) int { return cmp.Compare(concern(b), concern(a)) })
+	v.Coverage = first(report.Files, mostFiles)
+	return v
+}
+
+// concern puts the files that should have been read, and were not, at the top.
+func concern(f models.FileReport) int {
+	switch {
+	case !f.Complete():
+		return 2
+	case f.Coverage == models.Reviewed:
+		return 1
+	}
+	return 0
+}
+
+// lay makes the file's rows while the page has room.
+func (f *fileView) lay(cards []*card, room *int) {
+	cards = slices.DeleteFunc(slices.Clone(cards), func(c *card) bool { return c.Path != f.Path })
+	for _, h := range f.Hunks {
+		number := h.Start
+		for i, line := range h.Lines {
+			if *room <= 0 {
+				f.OmittedLines += len(h.Lines) - i
+				break
+			} else if i == 0 {
+				f.Rows = append(f.Rows, row{Class: "hunk", Text: text(h.Section)})
+				*room -= len(text(h.Section))
+			}
+			r := row{Class: "del", Sign: "−", Text: text(line[1:])}
+			switch models.LineKind(line[0]) {
+			case models.LineAdded:
+				r.Class, r.Sign, r.Number = "add", "+", number
+				number++
+			case models.LineContext:
+				r.Class, r.Sign, r.Number = "same", "", number
+				number++
+			}
+			r.attach(cards)
+			f.Rows, *room = append(f.Rows, r), *room-len(r.Text)
+		}
+	}
+}
+
+func (r *row) attach(cards []*card) {
+	for _, c := range cards {
+		end := max(c.StartLine, c.EndLine)
+		if r.Number == 0 || r.Number < c.StartLine || r.Number > end {
+			continue
+		}
+		if r.Marked = true; r.Number == end && !c.Placed {
+			r.Cards, c.Placed = append(r.Cards, c), true
+		}
+	}
+}
