@@ -35,7 +35,8 @@ func run(command string) error {
 	case "linters":
 		err = w.prepare(ctx, w.programs(tools.Linters()))
 	case "testbed":
-		err = w.prepare(ctx, append(w.programs(tools.Servers(), tools.Postgres(), tools.LlamaServer(), tools.Runners()), w.model(testModel(), testOllama)...))
+		programs := w.programs(tools.Servers(), tools.Postgres(), tools.LlamaServer(), tools.Runners(), tools.Terminal())
+		err = w.prepare(ctx, append(programs, w.model(testModel(), testOllama)...))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))
 	default:

@@ -71,6 +71,16 @@ func Runners() Set {
 	return set
 }
 
+// Terminal returns the tmux in which the tests drive sotto walk.
+func Terminal() Set {
+	return Set{
+		Name:     "terminal",
+		Packages: []string{"tmux=3.6a"},
+		Programs: []string{"tmux"},
+		Download: 10 * format.MegaByte, Disk: 130 * format.MegaByte,
+	}
+}
+
 // Converter returns the Python that runs scripts/smollm3.py.
 func Converter() Set {
 	return Set{

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"sotto/internal/config"
+	"sotto/internal/target"
+	"sotto/internal/walkthrough"
+	"sotto/internal/walkthrough/screen"
+	"sotto/models"
+)
+
+// walkScreen shows a walk in the terminal, and then fixes what the reader handed over. findings may be nil.
+func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Target, g *walkthrough.Guide, findings func(context.Context) (models.Report, error)) error {
+	stderr, held := a.stderr, &heldMessages{}
+	a.stderr = held
+	fixer := walkFixer{s, t}
+	tasks, err := screen.Run(ctx, a.stdout, g, screen.Options{
+		Color: a.textOptions().Color, Review: findings, CanFix: fixer.check,
+		Dismiss: func(ctx context.Context, f models.Finding) error { return a.dismiss(ctx, s, t, f) },
+	})
+	a.stderr = stderr
+	for _, message := range held.messages {
+		a.say("%s", message)
+	}
+	comments := a.sayAdvice(tasks, err == nil)
+	if err != nil || len(comments) == 0 {
+		return err
+	}
+	return a.fixAdvice(ctx, fixer, comments)
+}
+
+// heldMessages stands in for standard error, which would write over the screen. It
+// keeps each of say's messages once, and drops progress.
+type heldMessages struct {
+	mu       sync.Mutex
+	messages []string
+}
+
+func (h *heldMessages) Write(p []byte) (int, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if message, ok := strings.CutPrefix(string(p), "sotto: "); ok && !slices.Contains(h.messages, message) {
+		h.messages = append(h.messages, message)
+	}
+	return len(p), nil
+}

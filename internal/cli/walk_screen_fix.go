@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"sotto/internal/config"
+	"sotto/internal/engine"
+	"sotto/internal/fix"
+	"sotto/internal/fix/record"
+	"sotto/internal/render"
+	"sotto/internal/sandbox"
+	"sotto/internal/target"
+	"sotto/internal/walkthrough/screen"
+)
+
+// A walkFixer makes jobs of the advice given during a walk.
+type walkFixer struct {
+	settings config.Settings
+	target   *target.Target
+}
+
+// base returns the change's last commit.
+func (w walkFixer) base(ctx context.Context) (string, error) {
+	if head := w.target.Diff.Head; head != "" {
+		return head, nil
+	}
+	return w.target.Diff.Repo().Resolve(ctx, "HEAD")
+}
+
+// check finds what would stop a task before any work on it.
+func (w walkFixer) check(ctx context.Context, c record.Comment) error {
+	t := w.target
+	if t.Diff == nil {
+		return errors.New("a patch has no commit to build on; apply it, commit it and walk that")
+	} else if t.PullRequest != nil && !t.PullRequest.Open {
+		return errors.New("the pull request is closed")
+	}
+	shown, err := t.Diff.ReadFile(ctx, c.Path)
+	if err != nil {
+		return fmt.Errorf("%s is deleted, or cannot be read: %w", c.Path, err)
+	}
+	base, err := w.base(ctx)
+	if err != nil {
+		return fmt.Errorf("there is no commit to build on: %w", err)
+	}
+	tree := t.Diff.Repo().Tree(base)
+	if committed, err := tree.ReadFile(ctx, c.Path); err != nil || !bytes.Equal(committed, shown) {
+		return fmt.Errorf("%s has uncommitted work; commit it and walk again", c.Path)
+	}
+	if w.settings.CommandsFor(t.Repository).Test == "" {
+		return fmt.Errorf("no test command is set. %s", config.AdviseCommands(ctx, tree))
+	}
+	return w.trySandbox(ctx)
+}
+
+func (w walkFixer) trySandbox(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "sotto-walk-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	box, err := sandbox.New(ctx, w.settings.SandboxFor(dir, false))
+	if err != nil {
+		return err
+	}
+	return box.Close()
+}
+
+// job names its branch after the tasks too: a run drops from its branch the
+// commits for comments that it was not given, such as those of an earlier walk.
+func (w walkFixer) job(ctx context.Context, comments []record.Comment) (job fix.Job, err error) {
+	t := w.target
+	job = fix.Job{Settings: w.settings, Repository: t.Repository, Repo: t.Diff.Repo(), Comments: comments}
+	if job.Base, err = w.base(ctx); err != nil {
+		return job, err
+	}
+	job.Branch = "sotto/fix-" + job.Base[:10]
+	if t.PullRequest != nil {
+		job.Target, job.Branch = t.Diff.Target, fmt.Sprint("sotto/fix-pr-", t.PullRequest.Ref.Number)
+	}
+	var ids []string
+	for _, c := range comments {
+		ids = append(ids, c.ID)
+	}
+	slices.Sort(ids)
+	job.Branch += fmt.Sprintf("-%.3x", sha256.Sum256(fmt.Append(nil, ids)))
+	job.Model, err = engine.Connect(ctx, w.settings, w.settings.Model)
+	return job, err
+}
+
+// sayAdvice prints every task whole, so that no failure loses one, and returns those to run.
+func (a *app) sayAdvice(tasks []screen.Task, run bool) (comments []record.Comment) {
+	for _, task := range tasks {
+		if task.Refused != nil || !run {
+			a.say("this advice for %s:%d was not handed to sotto fix:\n%s", task.Path, task.Line, task.Text)
+			continue
+		}
+		a.say("a task for %s:%d:\n%s", task.Path, task.Line, task.Text)
+		comments = append(comments, task.Comment)
+	}
+	return comments
+}
+
+func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []record.Comment) error {
+	job, err := w.job(ctx, comments)
+	if err != nil {
+		return err
+	}
+	job.Say = a.say
+	done, err := job.Run(ctx)
+	if len(done.Tasks) == 0 {
+		return err
+	}
+	if path, err := fix.Save(w.settings.DataDir, done, time.Duration(w.settings.KeepDays)*24*time.Hour); err != nil {
+		a.say("the transcript was not saved: %v", err)
+	} else {
+		a.say("the transcript is in %s", path)
+	}
+	err = errors.Join(err, render.FixText(a.stdout, done, a.textOptions()))
+	if done.Head != "" && w.target.PullRequest != nil {
+		a.say("nothing was pushed. Take the commits with:\ngit fetch %s %s", job.Repo.Dir(), done.Branch)
+	} else if done.Head != "" {
+		a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
+	}
+	if err == nil && done.Has(record.NeedsHuman, record.Partial) {
+		return exitFindings
+	}
+	return err
+}
