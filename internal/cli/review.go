@@ -134,6 +134,10 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 		return blameSettings(err)
 	}
 	s = s.For(t.Subject)
+	if err := a.recallLessons(ctx, s, t); err != nil {
+		t.Close()
+		return err
+	}
 
 	// The target is closed before anything is printed: a reader that hangs up, as
 	// head does, ends the program on the spot.

@@ -114,6 +114,8 @@ type Result struct {
 	SummaryURL string
 	// Report is the request's, less what was dismissed or has no room under the cap.
 	Report models.Report
+	// Ignored holds all that writers have had ignored in the pull request so far.
+	Ignored []Ignored
 	// Status is the verdict, for the caller to set.
 	Status forge.Status
 	// Blocking is true if policy asks for changes to be requested.
@@ -158,12 +160,13 @@ func Post(ctx context.Context, f Forge, req Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	ignored := p.ignored(past)
 	p.Report = p.reconcile(ctx, past)
 	posted, moved, err := p.postInline(ctx, past.live())
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Posted: posted, MovedToSummary: len(moved), Report: p.Report}
+	result := Result{Posted: posted, MovedToSummary: len(moved), Report: p.Report, Ignored: ignored}
 	result.AlreadyThere = len(p.Report.Findings) - posted - len(moved)
 	if result.Fixed, err = p.markEnded(ctx, past); err != nil {
 		return Result{}, err

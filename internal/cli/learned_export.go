@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sotto/internal/config"
+	"sotto/internal/eval"
+	"sotto/internal/learned/export"
+	"sotto/internal/store"
+)
+
+func (a *app) exportLessonsCommand() *cobra.Command {
+	var format string
+	cmd := &cobra.Command{
+		Use:   "export [REPOSITORY]",
+		Short: "Write the record as eval cases, or for fine-tuning",
+		Long: `Write what people made of the comments on merged pull requests, as JSON Lines: cases for
+sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hold source code.`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if format != "cases" && format != "training" {
+				return usageErrorf("--format: %q is not cases or training", format)
+			}
+			return a.withStore(cmd, func(ctx context.Context, s config.Settings, db *store.Store) error {
+				name, err := a.lessonsOf(s, args)
+				if err != nil {
+					return err
+				}
+				var record export.Record
+				if record.Pulls, err = db.Outcomes(ctx, name, time.Time{}); err != nil {
+					return err
+				}
+				if record.Removed, err = db.RemovedLessons(ctx); err != nil {
+					return err
+				}
+				return a.writeRecord(ctx, s, record, format)
+			})
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "cases", "cases or training.")
+	complete(cmd, "format", "cases", "training")
+	return cmd
+}
+
+func (a *app) writeRecord(ctx context.Context, s config.Settings, record export.Record, format string) (err error) {
+	var tally export.Tally
+	summary := "cases with a defect: %d; taken for clean: %d; comments left out: %d"
+	if format == "cases" {
+		var cases []eval.Case
+		cases, tally = record.Cases()
+		err = eval.Write(a.stdout, cases)
+	} else {
+		summary = "accepted: %d; rejected: %d; comments left out: %d"
+		tally, err = record.WriteTraining(ctx, a.stdout, s.Policy(config.Repository{}, config.Subject{}, ""), s.ContextWindow)
+	}
+	if err != nil {
+		return err
+	} else if tally.Positive+tally.Negative == 0 {
+		return usageErrorf("there is nothing to export: it takes a merged pull request with a comment that was acted on or rejected")
+	}
+	a.say(summary, tally.Positive, tally.Negative, tally.LeftOut)
+	return nil
+}

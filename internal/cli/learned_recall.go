@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"sotto/internal/config"
+	"sotto/internal/learned"
+	"sotto/internal/store"
+	"sotto/internal/target"
+	"sotto/models"
+)
+
+// recallTimeout keeps a database that does not answer from holding a review up.
+const recallTimeout = 30 * time.Second
+
+// lacksDatabase reports whether none is configured, and the data folder has none.
+func lacksDatabase(s config.Settings) bool {
+	_, err := os.Stat(filepath.Join(s.DataDir, store.File))
+	return s.Database == "" && (s.DataDir == "" || errors.Is(err, fs.ErrNotExist))
+}
+
+// recallLessons puts the repository's lessons in t.Input. It makes no database,
+// and only warns of one that it cannot read. It fails if ctx has ended.
+func (a *app) recallLessons(ctx context.Context, s config.Settings, t *target.Target) error {
+	if lacksDatabase(s) || !t.Learns() {
+		return nil
+	}
+	lessons, err := a.readLessons(ctx, s, t)
+	if err != nil && ctx.Err() == nil {
+		a.say("what was learned could not be read, so dismissed findings may come back: %v", err)
+	}
+	t.Input.Lessons = learned.ForReview(lessons)
+	return ctx.Err()
+}
+
+func (a *app) readLessons(ctx context.Context, s config.Settings, t *target.Target) ([]learned.Lesson, error) {
+	ctx, cancel := context.WithTimeout(ctx, recallTimeout)
+	defer cancel()
+	name, err := a.lessonsName(ctx, s, t)
+	if name == "" {
+		return nil, err
+	}
+	db, err := store.Open(ctx, s.DataDir, s.Database)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	return db.Lessons(ctx, name)
+}
+
+// dismiss keeps a finding out of later reviews of the same code, and makes the
+// database if there is none. It writes nothing to the terminal.
+func (a *app) dismiss(ctx context.Context, s config.Settings, t *target.Target, f models.Finding) error {
+	name, err := a.lessonsName(ctx, s, t)
+	if err != nil {
+		return err
+	}
+	lesson := learned.Lesson{Repository: name, Finding: f, Source: learned.Dismissed, Time: time.Now().UTC()}.Named()
+	switch {
+	case !lesson.CanHide():
+		return usageErrorf("a blocker or a security finding is never hidden")
+	case f.Scores == nil:
+		return usageErrorf("a broken test is never hidden; mend the change or the test")
+	case name == "":
+		return usageErrorf("a dismissal is kept for a repository, and this patch is outside any")
+	case !t.Input.FilePolicy(f.Path).Learn:
+		return usageErrorf("review.learn is false, so a dismissal would do nothing")
+	case t.PullRequest != nil:
+		lesson.URL = t.PullRequest.URL
+	}
+	db, err := store.Open(ctx, s.DataDir, s.Database)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return db.Learn(ctx, lesson)
+}

@@ -1,0 +1,175 @@
+package cli_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"sotto/forge"
+	"sotto/internal/learned"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakemodel"
+	"sotto/internal/testbed/forgebed"
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
+)
+
+type listedLesson struct {
+	learned.Lesson
+	InForce bool `json:"in_force"`
+}
+
+// lessonsByPath lists a server's lessons by their findings' files.
+func lessonsByPath(s *service) map[string]listedLesson {
+	lessons := map[string]listedLesson{}
+	for _, l := range printed[[]listedLesson](s.run(0, "learned", "--format", "json")) {
+		if _, twice := lessons[l.Finding.Path]; twice {
+			s.tb.Errorf("%s has two lessons", l.Finding.Path)
+		}
+		lessons[l.Finding.Path] = l
+	}
+	return lessons
+}
+
+// newWaryModel is a marked model to which all in a file with secret() is about security.
+func newWaryModel(t *testing.T) *fakemodel.Server {
+	return fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		text := answerMarks(call)
+		if strings.Contains(call.Prompt, "secret()") {
+			text = strings.ReplaceAll(text, `"bug"`, `"security"`)
+		}
+		return fakemodel.Reply{Text: text}
+	})
+}
+
+// look has the server take in all that has happened to a pull request, and returns its latest report.
+func look(s *service, bed *forgebed.Bed, pr forgebed.PR) models.Report {
+	s.poke(bed, pr)
+	s.idle()
+	return printed[models.Report](s.run(0, "reports", pr.URL, "--format", "json"))
+}
+
+func learnedPaths(r models.Report) (paths []string) {
+	for _, f := range r.Dropped {
+		if f.Reason == models.ReasonLearned {
+			paths = append(paths, f.Path)
+		}
+	}
+	return paths
+}
+
+func commentOn(t *testing.T, bed *forgebed.Bed, pr forgebed.PR, path string) forge.Comment {
+	inline := conversationOf(t, bed, pr).inline
+	return inline[slices.IndexFunc(inline, func(c forge.Comment) bool { return c.Path == path })]
+}
+
+func TestAnIgnoreSilencesTheSameCodeInLaterPullRequests(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		bed.GrantWrite()
+		ctx := t.Context()
+		change := files{"cart.py": cartAfter, "keys.py": "secret()\nboom(\"critical\")\n", "slow.py": "boom(\"minor\")\n"}
+		first := bed.OpenPullRequest(nil, change)
+		s := newService(newShell(t, newWaryModel(t).URL, bed.Env()...)).start()
+		_, id, _ := strings.Cut(look(s, bed, first).Notes[0].Fingerprint, ":")
+		cart := commentOn(t, bed, first, "cart.py")
+
+		reader, _ := bed.Reader()
+		expect.NoError(t, reader.Reply(ctx, first.Ref, first.Head(), cart, "/sotto ignore"))
+		_, err := bed.Other.CreateComment(ctx, first.Ref, "/sotto ignore "+id[:8])
+		expect.NoError(t, err)
+		look(s, bed, first)
+		lessons := lessonsByPath(s)
+		expect.Equal(t, "a writer teaches by ID, and a reader not at all", len(lessons) == 1 && lessons["slow.py"].InForce, true)
+
+		for _, c := range []forge.Comment{cart, commentOn(t, bed, first, "keys.py")} {
+			expect.NoError(t, bed.Other.Reply(ctx, first.Ref, first.Head(), c, "/sotto ignore"))
+		}
+		look(s, bed, first)
+		lessons = lessonsByPath(s)
+		mustHold(t, s.run(0, "learned", bed.URL+"/"+bed.FullName()).stdout.String(),
+			lessons["cart.py"].ID+"  in force", lessons["keys.py"].ID+"  never in force", "cart.py:3 Totals come out wrong")
+
+		change["cart.py"] = "moved()\n" + cartAfter
+		second := bed.OpenPullRequest(nil, change)
+		report := look(s, bed, second)
+		expect.Equal(t, "learned", learnedPaths(report), []string{"cart.py", "slow.py"})
+		mustHold(t, report.Dropped[0].Detail, lessons["cart.py"].ID)
+		expect.Equal(t, "the one comment", conversationOf(t, bed, second).expect(t, 1, 1).inline[0].Path, "keys.py")
+		expectLessonsStayHome(t, s, bed, second)
+
+		s.run(2, "learned", "remove", lessons["cart.py"].ID, "unknown").says("none was removed")
+		s.run(0, "learned", "remove", lessons["cart.py"].ID).says("removed")
+		s.run(0, "learned", "remove", lessons["cart.py"].ID).says("already")
+		first.Push(files{"cart.py": "pushed()\n" + cartAfter})
+		expect.Equal(t, "learned in its own pull request", len(learnedPaths(look(s, bed, first))), 0)
+		expect.Equal(t, "lessons after another look", len(lessonsByPath(s)), 2)
+		second.Push(files{"calm.py": "calm()\n"})
+		expect.Equal(t, "learned after the removal", learnedPaths(look(s, bed, second)), []string{"slow.py"})
+		conversationOf(t, bed, second).expect(t, 2, 1)
+	})
+}
+
+// expectLessonsStayHome shows the ignored code to all that has the server's database.
+func expectLessonsStayHome(t *testing.T, s *service, bed *forgebed.Bed, pr forgebed.PR) {
+	clone := gitrepo.New(t)
+	clone.Commit("Start")
+	clone.Write("cart.py", cartAfter)
+	clone.Git("remote", "add", "origin", bed.URL+"/"+bed.FullName()+".git")
+	inClone := s.shell
+	inClone.dir = clone.Dir
+	hidden := func(sh shell, args ...string) int {
+		return len(learnedPaths(printed[models.Report](sh.run(0, append([]string{"review", "--format", "json"}, args...)...))))
+	}
+	expect.Equal(t, "at a terminal", hidden(s.shell, pr.URL), 2)
+	expect.Equal(t, "in a clone", hidden(inClone), 1)
+	expect.Equal(t, "with learning off", hidden(inClone.with("SOTTO_REVIEW_LEARN=false")), 0)
+	clone.Git("remote", "set-url", "origin", bed.URL+"/"+bed.FullName()+"-other.git")
+	expect.Equal(t, "in a clone of another repository", hidden(inClone), 0)
+	if bed.Gitea != nil {
+		other := forgebed.NewGitea(t, forgebed.Options{})
+		expect.Equal(t, "findings in another repository", len(look(s, other, openBuggy(other)).Findings), 1)
+	}
+	request := `{"files": [{"filename": "cart.py", "status": "added", "patch": "@@ -0,0 +1 @@\n+boom(\"major\")"}]}`
+	_, body := s.call(http.MethodPost, "/review", request, "Authorization", "Bearer "+apiKey)
+	mustHold(t, body, "1 finding in 1 file")
+}
+
+func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		bed.GrantWrite()
+		pr := bed.OpenPullRequest(nil, files{"cart.py": cartAfter, "keys.py": "boom(\"critical\")\n"})
+		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...)).start()
+		look(s, bed, pr)
+		s.run(2, "learned", "export").says("nothing to export")
+		expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), commentOn(t, bed, pr, "keys.py"), "/sotto ignore"))
+		pr.Push(files{"cart.py": cartBefore + "calm()\n"})
+		look(s, bed, pr)
+		pr.Merge()
+		look(s, bed, pr)
+		lessons := lessonsByPath(s)
+		expect.Equal(t, "sources", []string{lessons["cart.py"].Source, lessons["keys.py"].Source}, []string{"changed", "ignored"})
+
+		cases := s.run(0, "learned", "export", "--format", "cases").says("with a defect: 1; taken for clean: 1").stdout.String()
+		mustHold(t, cases, `"path":"cart.py","start_line":3`)
+		mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(), "Totals come out wrong", "Secrets leak everywhere")
+		training := s.run(0, "learned", "export", "--format", "training").says("accepted: 1; rejected: 1").stdout.String()
+		mustHold(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
+
+		s.run(0, "learned", "remove", lessons["keys.py"].ID)
+		s.run(0, "learned", "export").says("taken for clean: 0")
+	})
+}
+
+func TestLearnedWithNoDatabaseOrBadArguments(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t, newMarkedModel(t).URL)
+	expect.Equal(t, "the list", printed[[]listedLesson](sh.run(0, "learned", "--format", "json").says("no database")), []listedLesson{})
+	sh.run(2, "learned", "remvoe").says("not a command or a repository")
+	sh.run(2, "learned", "https://github.com/team").says("is an owner")
+	sh.run(2, "learned", "--format", "xml").says("text or json")
+	sh.run(2, "learned", "export", "--format", "xml").says("cases or training")
+	sh.run(2, "learned", "remove", "3f9a1c07be42").says("SOTTO_DATA_DIR")
+}
