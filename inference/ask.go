@@ -40,6 +40,10 @@ type Request struct {
 	// Affinity is a key shared by requests that start with the same long text.
 	// They go to the server that last had the key, if it is free.
 	Affinity string
+	// Stream, if set, is given the whole text so far each time that it changes,
+	// without reasoning. The text is unchecked, and a retry starts it again from
+	// nothing. It is called on the goroutine of Ask.
+	Stream func(text string) `json:"-"`
 }
 
 // An Answer is what the model said.
@@ -82,7 +86,13 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 		window: c.info.Window, maxTokens: cmp.Or(req.MaxTokens, defaultMaxTokens),
 		seed: req.Seed, temperature: req.Temperature, think: req.Think, logprobs: len(req.Choices) > 0,
 	}}
+	if req.Stream != nil {
+		q.call.progress = q.stream
+	}
 	answer, err := q.resolve(ctx)
+	if err == nil {
+		q.show(answer.Text)
+	}
 	answer.Usage = q.usage
 	return answer, err
 }
@@ -98,6 +108,7 @@ type question struct {
 	counted int  // the prompt's tokens by the model's vocabulary; 0 if unknown
 	roomy   bool // the call has room for thinking that was not asked for
 	usage   Usage
+	shown   string // what the request's Stream was last given
 }
 
 func (q *question) resolve(ctx context.Context) (Answer, error) {
@@ -143,6 +154,11 @@ func (q *question) makeRoom() bool {
 	return free > 0
 }
 
+// defused reports whether a control token in the request was broken up.
+func (q *question) defused() bool {
+	return q.call.system != q.request.System || q.call.prompt != q.request.Prompt || !bytes.Equal(q.call.schema, q.request.Schema)
+}
+
 func (q *question) read(reply completion) (Answer, error) {
 	if err := q.checkPromptCount(reply); err != nil {
 		return Answer{}, err
@@ -160,7 +176,7 @@ func (q *question) read(reply completion) (Answer, error) {
 		text = unfence(cmp.Or(text, strings.TrimSpace(reply.thinking)))
 	}
 	checked, err := q.schema.check(text)
-	if q.call.system != q.request.System || q.call.prompt != q.request.Prompt || !bytes.Equal(q.call.schema, q.request.Schema) {
+	if q.defused() {
 		// Unless the schema wants a zero-width space of the author's own.
 		if mended, mendedErr := q.schema.check(mend(text)); mendedErr == nil {
 			checked, err = mended, nil

@@ -44,6 +44,8 @@ type call struct {
 	temperature    float64
 	think          bool
 	logprobs       bool
+	// progress, if set, hears of the reply as it grows.
+	progress func(text, thinking string)
 }
 
 // A completion is a server's reply, unchecked.

@@ -34,7 +34,7 @@ func (o *ollama) complete(ctx context.Context, c call) (completion, error) {
 		think.Value = c.effort()
 	}
 
-	reply := ollamaReply{model: o.model}
+	reply := ollamaReply{model: o.model, progress: c.progress}
 	var err error
 	if o.thinks && !o.levels && !c.think {
 		// For such a model /api/chat applies the schema only once thinking has ended, so here never.
@@ -61,6 +61,7 @@ type ollamaReply struct {
 	model          string
 	text, thinking strings.Builder
 	result         completion
+	progress       func(text, thinking string)
 }
 
 func (r *ollamaReply) addChat(piece api.ChatResponse) error {
@@ -78,6 +79,9 @@ func (r *ollamaReply) add(piece api.GenerateResponse) error {
 	r.thinking.WriteString(piece.Thinking)
 	if r.text.Len()+r.thinking.Len() > maxBody {
 		return errLooping
+	}
+	if r.progress != nil {
+		r.progress(r.text.String(), r.thinking.String())
 	}
 	for _, entry := range piece.Logprobs {
 		t := token{Text: entry.Token, Logprob: entry.Logprob}

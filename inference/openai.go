@@ -43,7 +43,7 @@ func (o *openAI) complete(ctx context.Context, c call) (completion, error) {
 		return completion{}, err
 	}
 	defer body.Close()
-	return readEvents(body)
+	return readEvents(body, c.progress)
 }
 
 type chatEvent struct {
@@ -64,7 +64,7 @@ type chatEvent struct {
 }
 
 // readEvents gathers a stream of server-sent events.
-func readEvents(body io.Reader) (completion, error) {
+func readEvents(body io.Reader, progress func(text, thinking string)) (completion, error) {
 	var result completion
 	var text, thinking strings.Builder
 	lines := bufio.NewScanner(body)
@@ -86,6 +86,9 @@ func readEvents(body io.Reader) (completion, error) {
 			thinking.WriteString(cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent))
 			result.tokens = append(result.tokens, choice.Logprobs.Content...)
 			result.ending = cmp.Or(choice.FinishReason, result.ending)
+		}
+		if progress != nil {
+			progress(text.String(), thinking.String())
 		}
 		result.promptTokens = cmp.Or(event.Usage.Prompt, result.promptTokens)
 		result.outputTokens = cmp.Or(event.Usage.Completion, result.outputTokens)

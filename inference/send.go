@@ -45,6 +45,7 @@ func (q *question) attempt(ctx context.Context, e endpoint, b backend) (completi
 	timeout := cmp.Or(q.client.timeout, baseTimeout+time.Duration(min(q.call.maxTokens, q.call.window))*tokenTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	q.show("")
 	start := time.Now()
 	reply, err := b.complete(limited, q.call)
 	q.usage.Calls++

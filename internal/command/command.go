@@ -15,6 +15,8 @@ const (
 	Review = "review"
 	Ignore = "ignore"
 	Fix    = "fix"
+	Walk   = "walk"
+	Ask    = "ask"
 	Help   = "help"
 )
 
@@ -28,7 +30,7 @@ const (
 type Command struct {
 	// Name is in lower case, and need not be a known one. "/sotto" alone is Help.
 	Name string
-	// Argument is the rest of the line.
+	// Argument is the rest of the line or, for Ask, of the comment.
 	Argument string
 }
 
@@ -49,12 +51,21 @@ func Parse(body string) (Command, bool) {
 				name, argument := word(rest)
 				if name = strings.ToLower(strings.TrimRight(name, ".,:;!")); name == "" {
 					name = Help
+				} else if name == Ask {
+					argument = question(body[line.Start:])
 				}
 				return Command{name, argument}, true
 			}
 		}
 	}
 	return Command{}, false
+}
+
+// question returns all that follows a command's two words.
+func question(text string) string {
+	_, text = word(text)
+	_, text = word(text)
+	return strings.ReplaceAll(text, "\r\n", "\n")
 }
 
 func word(line string) (first, rest string) {

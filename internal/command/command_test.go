@@ -21,6 +21,8 @@ func TestParse(t *testing.T) {
 		"- /sotto review":                       {},
 		"```\n/sotto review\n```":               {},
 		"<!--\n/sotto review\n-->":              {},
+		"Hm.\n/sotto ask: Why?\r\n\r\n> a\n":    {Name: "ask", Argument: "Why?\n\n> a"},
+		"/sotto ask\nWhy?":                      {Name: "ask", Argument: "Why?"},
 		"/sottovoce review":                     {},
 	} {
 		got, ok := command.Parse(body)

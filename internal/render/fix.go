@@ -7,42 +7,11 @@ import (
 	"strings"
 
 	"sotto/internal/fix/record"
+	"sotto/internal/walkthrough"
 )
 
-// proof says what sotto itself saw of a task's last, passing, attempt.
-func proof(t record.Task) string {
-	if t.Commit == "" || len(t.Runs) == 0 {
-		return ""
-	}
-	var verify record.Run
-	for _, run := range t.Runs {
-		if run.Purpose == "verify" {
-			verify = run
-		}
-	}
-	passed := count(t.Runs[len(t.Runs)-1].Passed, "test") + " passed in all, with no new failure."
-	switch {
-	case t.Behaviour:
-		return verify.Test + " fails without the change and passes with it. " + passed
-	case verify.Test != "":
-		return verify.Test + " passes. " + passed
-	}
-	return passed
-}
-
 // outcome says what became of a comment, after its state.
-func outcome(t record.Task) string {
-	if t.State == record.Discussion && t.Detail == "" {
-		return "It was taken for " + map[string]string{
-			"question": "a question", "suggestion": "an optional suggestion", "nit": "a nit", "out_of_scope": "out of scope",
-		}[t.Class] + ", so nothing was changed."
-	}
-	summary := ""
-	if t.Commit != "" && t.Summary != "" {
-		summary = strings.TrimSuffix(strings.TrimSpace(t.Summary), ".") + "."
-	}
-	return strings.Join(strings.Fields(summary+" "+t.Detail+" "+proof(t)), " ")
-}
+func outcome(t record.Task) string { return strings.TrimSpace(t.Account() + " " + t.Proof()) }
 
 func place(c record.Comment) string {
 	if c.Line == 0 {
@@ -96,11 +65,18 @@ func (d *document) tasks(r record.Record) {
 }
 
 // FixDraft is the description of the draft pull request with the fixes for another.
-func FixDraft(r record.Record, number, limit int) string {
+// Until there is a walkthrough of them, walk is nil.
+func FixDraft(r record.Record, walk *walkthrough.Walk, number, limit int) string {
 	return fit("", limit, func(d *document) {
 		d.add(fmt.Sprintf("A model wrote these commits for the review comments on #%d, at %s. sotto ran the tests on each. Read them before you merge.",
 			number, commit(r.Base)))
 		d.tasks(r)
+		if walk != nil {
+			d.toDiscuss(walk.Comments, nil)
+			d.add("## Walkthrough")
+			d.qualify(*walk)
+			d.steps(walk.Steps)
+		}
 	})
 }
 

@@ -43,6 +43,8 @@ func Answer(sentence string, help bool) string {
 			"| `/sotto ignore` | As a reply to a finding, dismisses it for good |",
 			"| `/sotto ignore ID` | Dismisses a finding that the summary lists with that ID |",
 			"| `/sotto fix` | Turns the open review comments into tested commits, in a draft pull request |",
+			"| `/sotto walk` | Explains the change hunk by hunk, in one folded comment |",
+			"| `/sotto ask QUESTION` | Answers a question about the change, or about the code that it is a comment on |",
 			"| `/sotto help` | Shows this list |",
 		}, "\n"))
 	}

@@ -12,6 +12,7 @@ import (
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/internal/store"
+	"sotto/internal/walkthrough"
 )
 
 // An ask is a command, or a request for the bot's review, that is not yet done.
@@ -23,7 +24,9 @@ type ask struct {
 
 // asks are those that take more than a reply.
 type asks struct {
-	review, paths, ignore, fix []ask
+	review, paths, ignore []ask
+	// fix holds, in order, those that give the model other work than a review: fix, walk and ask.
+	fix []ask
 	// inline and talk are the pull request's comments.
 	inline, talk []forge.Comment
 }
@@ -80,6 +83,28 @@ func (j *job) readAsks(ctx context.Context) error {
 	return nil
 }
 
+// runAsks carries out the commands that settling the head has not.
+func (j *job) runAsks(ctx context.Context) error {
+	for _, ask := range j.asked.paths {
+		if err := j.reviewPath(ctx, ask); err != nil {
+			return err
+		}
+	}
+	for ; len(j.asked.fix) > 0; j.asked.fix = j.asked.fix[1:] { // One that is done must not hear of a later one's failure.
+		ask, run := j.asked.fix[0], j.fix
+		switch ask.Name {
+		case command.Walk:
+			run = j.walk
+		case command.Ask:
+			run = j.answerQuestion
+		}
+		if err := run(ctx, ask); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // take answers a command, or accepts it with a reaction.
 func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 	allowed, err := writers.Include(ctx, a.comment.Author)
@@ -90,7 +115,7 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 		return j.refuse(ctx, a, writers.Doubt)
 	case a.Name == command.Help:
 		return j.answer(ctx, a, a.id, render.Answer("", true))
-	case !slices.Contains([]string{command.Review, command.Ignore, command.Fix}, a.Name):
+	case !slices.Contains([]string{command.Review, command.Ignore, command.Fix, command.Walk, command.Ask}, a.Name):
 		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("There is no command %.40q.", a.Name), true))
 	case !j.pull.Open:
 		return j.answer(ctx, a, a.id, render.Answer("This pull request is closed.", false))
@@ -98,7 +123,9 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 		return j.takeIgnore(ctx, a)
 	case a.Name == command.Fix && j.cannotRun() != "":
 		return j.answer(ctx, a, a.id, render.Answer(j.cannotRun(), false))
-	case a.Name == command.Fix:
+	case a.Name == command.Ask && walkthrough.CheckQuestion(a.Argument) != nil:
+		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("sotto %v.", walkthrough.CheckQuestion(a.Argument)), false))
+	case a.Name != command.Review:
 		j.asked.fix = append(j.asked.fix, a)
 	case a.Path() == "":
 		j.asked.review = append(j.asked.review, a)

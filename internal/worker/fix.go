@@ -11,6 +11,9 @@ import (
 	"sotto/internal/target"
 )
 
+// markerRoom is what a reply's marker takes of a comment's length.
+const markerRoom = 200
+
 // cannotRun says why the server may not run a pull request's code, or returns "".
 func (j *job) cannotRun() string {
 	switch {
@@ -48,7 +51,6 @@ func (j *job) fix(ctx context.Context, a ask) error {
 		case err != nil:
 			return err
 		}
-		const markerRoom = 200
 		return j.answer(ctx, a, a.id, render.FixAnswer(done, j.at.Client.Features().MaxBody-markerRoom))
 	})
 }
@@ -57,7 +59,7 @@ func (j *job) keep(done record.Record) {
 	if len(done.Tasks) == 0 {
 		return
 	}
-	path, err := fix.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
+	path, err := record.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
 	if err != nil {
 		j.log.Warn("the transcript was not saved", "error", err)
 	}

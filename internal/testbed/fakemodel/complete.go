@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/ollama/ollama/api"
 )
@@ -84,9 +85,16 @@ func stream(w http.ResponseWriter, reply Reply, logprobs bool) {
 		refuse(w, reply.Status, cmp.Or(reply.Error, http.StatusText(reply.Status)))
 		return
 	}
+	rest := reply.Text
+	for reply.Trickle && rest != "" {
+		_, size := utf8.DecodeRuneInString(rest)
+		send(w, piece{GenerateResponse: api.GenerateResponse{Response: rest[:size]}, Message: api.Message{Role: "assistant", Content: rest[:size]}})
+		_ = http.NewResponseController(w).Flush()
+		rest = rest[size:]
+	}
 	first := piece{
-		GenerateResponse: api.GenerateResponse{Response: reply.Text, Thinking: reply.Thinking, RemoteHost: reply.RemoteHost},
-		Message:          api.Message{Role: "assistant", Content: reply.Text, Thinking: reply.Thinking},
+		GenerateResponse: api.GenerateResponse{Response: rest, Thinking: reply.Thinking, RemoteHost: reply.RemoteHost},
+		Message:          api.Message{Role: "assistant", Content: rest, Thinking: reply.Thinking},
 	}
 	if logprobs && reply.Probabilities != nil {
 		first.Logprobs = tokenise(reply)

@@ -40,6 +40,7 @@ type Reply struct {
 	DoneReason    string        // "stop" if empty
 	Delay         time.Duration // before anything is sent
 	PromptTokens  int           // a token for four bytes if 0
+	Trickle       bool          // send the text a character at a time
 	Unfinished    bool          // end without done:true, as after a loop
 	Disconnect    bool          // drop the connection in mid-stream
 	RemoteHost    string        // admit that the call was forwarded

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/term"
+
+	"sotto/internal/config"
+	"sotto/internal/engine"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/target"
+	"sotto/internal/walkthrough"
+	"sotto/models"
+)
+
+func (a *app) walk(ctx context.Context, s config.Settings, o walkOptions) (err error) {
+	var p poster
+	if p.Target, err = a.pullRequestOf(s, o.reviewOptions); err != nil {
+		return err
+	}
+	if o.post {
+		if p.login, err = publish.Identify(ctx, p.Client, p.BotLogin); err != nil {
+			return blameSettings(err)
+		}
+	}
+	t, err := a.open(ctx, s, o.reviewOptions, p.Target)
+	if err != nil {
+		return blameSettings(err)
+	}
+	// As for a review, the target is closed before anything is printed.
+	show, err := a.walkThrough(ctx, s.For(t.Subject), t, o, p)
+	t.Close()
+	if show == nil {
+		return err
+	}
+	shown := show()
+	if err != nil && errors.Is(shown, exitIncomplete) { // That alone would hide the error.
+		return err
+	}
+	return errors.Join(err, shown)
+}
+
+// walkThrough does the work, and returns what prints its result, if there is one.
+func (a *app) walkThrough(ctx context.Context, s config.Settings, t *target.Target, o walkOptions, p poster) (show func() error, err error) {
+	guide, err := a.guide(ctx, s, t, o)
+	if err != nil {
+		return nil, err
+	}
+	if o.asks {
+		answer, err := guide.Ask(ctx, walkthrough.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
+		if err != nil {
+			return nil, err
+		}
+		return func() error { return printWalked(a.stdout, o.format, answer, answer.Complete, render.AnswerMarkdown) }, nil
+	}
+	var findings func(context.Context) (models.Report, error)
+	if !o.noReview {
+		findings = func(ctx context.Context) (models.Report, error) { // The screen holds back what this says.
+			if err := a.recallLessons(ctx, s, t); err != nil {
+				return models.Report{}, err
+			}
+			return a.report(ctx, s, t, o.reviewOptions)
+		}
+	}
+	steps := guide.Walk().Steps
+	if o.format == "" && !o.post && len(steps) > 0 && a.interactive() {
+		return nil, a.walkScreen(ctx, s, t, guide, findings)
+	}
+
+	starting := func(i int) { a.say("explaining step %d of %d, %s", i+1, len(steps), steps[i].Title) }
+	if err := guide.ExplainAll(ctx, starting); err != nil { // The walk shows that it is incomplete.
+		a.say("%v", err)
+	}
+	if findings != nil {
+		err = addFindings(ctx, t, guide, findings, p)
+	}
+	walk := guide.Walk()
+	if o.post && ctx.Err() == nil {
+		url, failure := publish.Walk(ctx, p.Client, *t.PullRequest, p.login, walk)
+		if err = errors.Join(err, failure); failure == nil {
+			a.say("the walkthrough is at %s", url)
+		}
+	}
+	return func() error { return printWalked(a.stdout, o.format, walk, walk.Complete, render.WalkMarkdown) }, err
+}
+
+// guide does without the model if it cannot be reached: the steps are still of use, and some changes need none.
+func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o walkOptions) (*walkthrough.Guide, error) {
+	c := walkthrough.Config{Input: t.Input, Diff: t.Diff, DataDir: s.DataDir}
+	var absent error
+	if c.Model, absent = engine.Connect(ctx, s, s.Model); engine.Refused(absent) {
+		return nil, absent
+	} else if absent != nil {
+		c.Model = engine.Absent(s, absent).Model
+	}
+	if o.noReview || o.asks { // A review says these itself.
+		for _, warning := range c.Model.Info().Warnings {
+			a.say("%s", warning)
+		}
+	}
+	if answers := engine.Answers(s, "answers"); answers != nil && !o.noCache {
+		c.Cache = answers
+	}
+	return walkthrough.New(ctx, c)
+}
+
+func (a *app) interactive() bool {
+	_, draws := a.terminal(a.stdout)
+	return draws && term.IsTerminal(int(os.Stdin.Fd()))
+}
+
+// addFindings reviews the change. What is to be posted leaves out what was dismissed on the pull request.
+func addFindings(ctx context.Context, t *target.Target, guide *walkthrough.Guide, findings func(context.Context) (models.Report, error), p poster) error {
+	report, err := findings(ctx)
+	if err == nil && p.login != "" {
+		report, err = publish.Standing(ctx, p.Client, publish.NewRequest(*t.PullRequest, p.login, t.Input, report))
+	}
+	if err != nil {
+		guide.Miss("The review failed, so no findings are shown.")
+		return err
+	}
+	guide.SetReview(report)
+	return nil
+}
+
+// printWalked prints a walk or an answer, and returns exitIncomplete unless it is whole.
+func printWalked[T any](w io.Writer, format string, result T, whole bool, markdown func(io.Writer, T) error) (err error) {
+	if format == "json" {
+		err = render.JSON(w, result)
+	} else {
+		err = markdown(w, result)
+	}
+	if err == nil && !whole {
+		return exitIncomplete
+	}
+	return err
+}

@@ -1,0 +1,74 @@
+package fix
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/engine"
+	"sotto/internal/fix/record"
+	"sotto/internal/render"
+	"sotto/internal/walkthrough"
+	"sotto/review"
+)
+
+// putDraft opens the draft, or finds the open one, and only then has the model
+// explain the fixes for its description. So no failure there can lose the draft.
+func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Record) (string, error) {
+	client := p.At.Client
+	body := func(walk *walkthrough.Walk) string {
+		return render.FixDraft(done, walk, pr.Ref.Number, client.Features().MaxBody)
+	}
+	open, err := client.OpenPullRequests(ctx, pr.Ref, time.Time{})
+	if err != nil {
+		return "", err
+	}
+	var draft forge.PullRequest
+	if i := slices.IndexFunc(open, func(o forge.PullRequest) bool {
+		return !o.Fork && o.HeadBranch == done.Branch && o.BaseBranch == pr.HeadBranch
+	}); i >= 0 {
+		if draft = open[i]; !strings.EqualFold(draft.Author, p.Login) {
+			return draft.URL, nil
+		}
+	} else if draft, err = client.CreateDraft(ctx, pr.Ref, forge.Draft{
+		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number), Body: body(nil),
+	}); err != nil {
+		return "", err
+	}
+	walk, err := p.walk(ctx, done)
+	if err != nil {
+		p.Say("the draft's walkthrough is not complete: %v", err)
+	}
+	return draft.URL, client.EditDescription(ctx, draft.Ref, body(walk))
+}
+
+// walk explains the fixes. Beside an error, it returns what there is, if anything.
+func (p Pull) walk(ctx context.Context, done record.Record) (*walkthrough.Walk, error) {
+	if deadline, ok := ctx.Deadline(); ok { // The description and the replies are still to be posted.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	diff := p.Target.Diff.Repo().Step(done.Base, done.Head)
+	change, err := diff.Change(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c := walkthrough.Config{
+		Model: p.Model, Input: review.Input{Change: change, Source: diff, Policy: p.Target.Input.Policy},
+		Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []record.Record{done},
+	}
+	if answers := engine.Answers(p.Settings, "answers"); answers != nil {
+		c.Cache = answers
+	}
+	guide, err := walkthrough.New(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	p.Say("explaining the fixes for the draft")
+	err = guide.ExplainAll(ctx, nil)
+	return new(guide.Walk()), err
+}

@@ -1,0 +1,94 @@
+package walkthrough
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+// attribute adds a work to the steps that have lines from its commit. The bench is the change's new side.
+func (g *Guide) attribute(ctx context.Context, bench *git.Bench, work Work) error {
+	commit, err := g.config.Diff.Repo().Range(ctx, work.Commit+"^!")
+	if err != nil {
+		return err
+	}
+	made, err := commit.Change(ctx)
+	if err != nil {
+		return err
+	}
+	since, err := bench.Since(work.Commit).Change(ctx)
+	if err != nil {
+		return err
+	}
+	var traces []trace
+	for _, f := range made.Files {
+		traces = append(traces, follow(f, since.Files))
+	}
+	for i, s := range g.walk.Steps {
+		if slices.ContainsFunc(traces, func(t trace) bool { return slices.ContainsFunc(s.Hunks, t.isIn) }) {
+			g.walk.Steps[i].Answers = append(s.Answers, work)
+		}
+	}
+	return nil
+}
+
+// A trace is what a commit did to a file, at the numbers that its lines have now.
+type trace struct {
+	path    string
+	added   map[int]bool
+	removed []models.Line
+}
+
+// follow takes a commit's changes to a file through all later ones.
+func follow(f models.File, later []models.File) trace {
+	next := models.File{Path: f.Path}
+	if i := slices.IndexFunc(later, func(l models.File) bool { return cmp.Or(l.OldPath, l.Path) == f.Path }); i >= 0 {
+		next = later[i]
+	}
+	t := trace{path: next.Path, added: map[int]bool{}}
+	for _, h := range f.Hunks {
+		for _, l := range h.Lines {
+			number, kept := renumber(l.Number, next)
+			if l.Number = number; l.Kind == models.LineRemoved {
+				t.removed = append(t.removed, l)
+			} else if l.Kind == models.LineAdded && kept {
+				t.added[number] = true
+			}
+		}
+	}
+	return t
+}
+
+// renumber returns where an old line stands after a change, and whether it is still there.
+func renumber(old int, change models.File) (number int, kept bool) {
+	shift := 0
+	for _, h := range change.Hunks {
+		for _, l := range h.Lines {
+			switch was := l.Number - shift; {
+			case was > old:
+				return old + shift, true
+			case l.Kind == models.LineRemoved && was == old:
+				return l.Number, false
+			case l.Kind == models.LineRemoved:
+				shift--
+			case l.Kind == models.LineAdded:
+				shift++
+			}
+		}
+	}
+	return old + shift, true
+}
+
+func (t trace) isIn(h Hunk) bool {
+	if h.Path != t.path || len(h.Lines) == 0 {
+		return h.Path == t.path
+	}
+	return slices.ContainsFunc(h.Lines, func(l models.Line) bool {
+		return l.Kind == models.LineAdded && t.added[l.Number] || l.Kind == models.LineRemoved && slices.ContainsFunc(t.removed, func(gone models.Line) bool {
+			return gone.Text == l.Text && h.StartLine <= gone.Number && gone.Number <= h.EndLine+1
+		})
+	})
+}

@@ -1,0 +1,123 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/forge"
+	"sotto/inference"
+	"sotto/internal/engine"
+	"sotto/internal/publish"
+	"sotto/internal/render"
+	"sotto/internal/target"
+	"sotto/internal/walkthrough"
+)
+
+// withGuide runs a command that needs a guide. In shadow mode its result would go nowhere, so it is simply done.
+func (j *job) withGuide(ctx context.Context, a ask, use func(*engine.Session, *target.Target, *walkthrough.Guide) error) error {
+	if j.Settings.Shadow {
+		return j.save(ctx, a.id)
+	} else if j.task.Crashes >= mostCrashes {
+		return errCrashes
+	}
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error {
+		guide, err := walkthrough.New(ctx, walkthrough.Config{
+			Model: session.Model, Cache: session.Cache, Input: t.Input, Diff: t.Diff, DataDir: j.Settings.DataDir,
+		})
+		if err != nil {
+			return err
+		}
+		return use(session, t, guide)
+	})
+}
+
+// walk carries out "/sotto walk".
+func (j *job) walk(ctx context.Context, a ask) error {
+	return j.withGuide(ctx, a, func(session *engine.Session, t *target.Target, guide *walkthrough.Guide) error {
+		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
+		defer cancel()
+		if err := guide.ExplainAll(limited, nil); err != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if session.ServerFailed() && j.task.FailingFor < j.Settings.RetryFor {
+			if slices.ContainsFunc(guide.Walk().Steps, func(s walkthrough.Step) bool { return s.Role != walkthrough.Trivial && s.Purpose != "" }) {
+				j.state.Tries++ // Else it is simply down.
+			}
+			if j.state.Tries < mostTries {
+				return errors.Join(fmt.Errorf("%w for some of the walkthrough", inference.ErrUnavailable), j.save(ctx))
+			}
+		}
+		if err := j.addFindings(ctx, t, guide); err != nil {
+			return err
+		}
+		walk := guide.Walk()
+		if _, err := publish.Walk(ctx, j.at.Client, j.pull, j.login, walk); err != nil {
+			return err
+		}
+		j.log.Info("walked", "head", j.pull.HeadSHA, "steps", len(walk.Steps), "complete", walk.Complete)
+		j.state.Tries = 0
+		return j.save(ctx, a.id)
+	})
+}
+
+// addFindings gives a guide those of the head's review that still stand.
+func (j *job) addFindings(ctx context.Context, t *target.Target, guide *walkthrough.Guide) error {
+	report, ok, err := j.Store.Report(ctx, j.name, j.pull.HeadSHA)
+	if err != nil {
+		return err
+	} else if !ok {
+		guide.Warn("This commit has no review, so no findings are shown. Comment `/sotto review` for one.")
+		return nil
+	}
+	if report, err = publish.Standing(ctx, j.at.Client, publish.NewRequest(j.pull, j.login, t.Input, report)); err == nil {
+		guide.SetReview(report)
+	}
+	return err
+}
+
+// answerQuestion carries out "/sotto ask".
+func (j *job) answerQuestion(ctx context.Context, a ask) error {
+	return j.withGuide(ctx, a, func(session *engine.Session, _ *target.Target, guide *walkthrough.Guide) error {
+		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
+		defer cancel()
+		answer, err := guide.Ask(limited, j.question(a))
+		var body string
+		switch {
+		case err == nil:
+			body = render.AnswerComment(answer, j.at.Client.Features().MaxBody-markerRoom)
+		case ctx.Err() == nil && limited.Err() != nil:
+			body = render.Answer("The answer took longer than the server allows.", false)
+		case walkthrough.Unusable(err):
+			body = render.Answer("The model gave no usable answer. Try a narrower question.", false)
+		case session.ServerFailed(): // The server's own words are left out of the log, since they may quote the prompt.
+			return fmt.Errorf("%w for a question", inference.ErrUnavailable)
+		default:
+			return err
+		}
+		return j.answer(ctx, a, a.id, body)
+	})
+}
+
+// question gives one in an inline comment its code, and what was said there before it.
+func (j *job) question(a ask) walkthrough.Question {
+	c := a.comment
+	q := walkthrough.Question{Text: a.Argument, Step: -1, At: walkthrough.Citation{Path: c.Path, Line: cmp.Or(c.StartLine, c.Line), EndLine: c.Line}}
+	inThread := func(o forge.Comment) bool { return c.Path != "" && o.Thread == c.Thread && o.ID < c.ID }
+	var said []string
+	for _, o := range j.asked.inline {
+		if inThread(o) {
+			text, _ := publish.Read(o, j.login)
+			said = append(said, o.Author+": "+text)
+		}
+	}
+	q.Thread = strings.Join(said, "\n")
+	return q
+}
