@@ -29,7 +29,7 @@ func (g *Guide) attribute(ctx context.Context, bench *git.Bench, work Work) erro
 	}
 	for i, s := range g.walk.Steps {
 		if slices.ContainsFunc(traces, func(t trace) bool { return slices.ContainsFunc(s.Hunks, t.isIn) }) {
-			g.walk.Steps[i].Answers = append(s.Answers, work)
+			g.walk.Steps[i].Answers = append(g.walk.Steps[i].Answers, work)
 		}
 	}
 	return nil
