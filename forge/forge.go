@@ -49,6 +49,10 @@ type PullRequest struct {
 	HeadBranch, HeadSHA string
 	// Updated moves with a push, an edit or a comment.
 	Updated time.Time
+	// MergedAt and MergeSHA are zero unless it is Merged. MergeSHA is the commit that
+	// the target branch moved to: a merge, a squash, or the last of a rebase.
+	MergedAt time.Time
+	MergeSHA string
 }
 
 // A Draft is a pull request to open that is not yet ready to merge.
@@ -80,7 +84,19 @@ type Comment struct {
 	// Thread is the ID of the first comment in an inline comment's thread, which
 	// may be its own.
 	Thread int64
+	// InReply is true of an inline comment that was written as an answer. On Gitea a
+	// thread also holds those that were made on the same line in other reviews.
+	InReply bool
+	// Commit is the head that an inline comment was made on. OriginalStartLine and
+	// OriginalLine are StartLine and Line as they were there.
+	Commit                          string
+	OriginalStartLine, OriginalLine int
+	// Bot is true if the forge says that an inline comment's author is a program.
+	Bot bool
 }
+
+// A Reaction is one account's, named as in "+1", "-1" or "eyes".
+type Reaction struct{ Author, Name string }
 
 // A Status is what a commit shows of one check on it.
 type Status struct {

@@ -105,8 +105,14 @@ func pullRequest(ref forge.Ref, pr structs.PullRequest) forge.PullRequest {
 	if pr.Updated != nil {
 		out.Updated = pr.Updated.UTC()
 	}
-	if out.BaseSHA == "" { // The target branch has been deleted.
+	if out.BaseSHA == "" || pr.HasMerged && pr.MergeBase != "" { // The target branch has been deleted, or holds the head.
 		out.BaseSHA = pr.MergeBase
+	}
+	if pr.HasMerged && pr.Merged != nil {
+		out.MergedAt = pr.Merged.UTC()
+	}
+	if pr.HasMerged && pr.MergedCommitID != nil {
+		out.MergeSHA = *pr.MergedCommitID
 	}
 	for _, label := range pr.Labels {
 		if label != nil {

@@ -22,18 +22,25 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 	rows, err := c.inlineRows(ctx, ref)
 	var comments []forge.Comment
 	for _, row := range rows {
+		line := int(row.LineNum) //nolint:gosec // A line number is far from overflowing.
 		comments = append(comments, forge.Comment{
 			ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC(),
-			ReviewID: row.ReviewID, Path: row.Path, Thread: row.thread,
-			Line: int(row.LineNum), //nolint:gosec // A line number is far from overflowing.
+			ReviewID: row.ReviewID, Path: row.Path, Thread: row.thread, InReply: row.inReply,
+			Line: line, OriginalLine: line, Commit: row.head, Bot: row.Poster != nil && row.Poster.ID == actionsUser,
 		})
 	}
 	return comments, err
 }
 
+// actionsUser is the ID of the account of every Actions job.
+const actionsUser = -2
+
 type inlineRow struct {
 	structs.PullReviewComment
-	thread int64
+	thread  int64
+	inReply bool
+	// head is the review's commit. The comment's own is the last that touched its line.
+	head string
 }
 
 // inlineRows returns the published comments on the code, oldest first.
@@ -52,18 +59,23 @@ func (c *Client) inlineRows(ctx context.Context, ref forge.Ref) ([]inlineRow, er
 		if err != nil && !errors.Is(err, forge.ErrNotFound) { // It may have been deleted since the listing.
 			return nil, transport.Wrap(err, "list the inline comments on %s", ref)
 		}
-		rows = append(rows, found...)
+		for _, row := range found {
+			row.head = review.CommitID
+			rows = append(rows, row)
+		}
 	}
 	slices.SortFunc(rows, func(a, b inlineRow) int { return cmp.Compare(a.ID, b.ID) })
 	type place struct {
 		path             string
 		newLine, oldLine uint64
 	}
-	first := map[place]int64{}
+	first, begun := map[place]int64{}, map[[2]int64]bool{}
 	for i, row := range rows {
 		at := place{row.Path, row.LineNum, row.OldLineNum}
 		first[at] = cmp.Or(first[at], row.ID)
-		rows[i].thread = first[at]
+		part := [2]int64{first[at], row.ReviewID} // A reply from the web is filed under its parent's review.
+		rows[i].thread, rows[i].inReply = first[at], begun[part]
+		begun[part] = true
 	}
 	return rows, nil
 }

@@ -20,6 +20,17 @@ func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, rea
 	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
 }
 
+// Reactions returns those to a comment of either kind.
+func (c *Client) Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error) {
+	var rows []structs.Reaction // The list has no pages.
+	err := c.call(ctx, http.MethodGet, commentPath(ref, to.ID)+"/reactions", nil, &rows)
+	var all []forge.Reaction
+	for _, row := range rows {
+		all = append(all, forge.Reaction{Author: login(row.User), Name: row.Reaction})
+	}
+	return all, transport.Wrap(err, "list the reactions to comment %d on %s", to.ID, ref)
+}
+
 // Reply answers in the conversation or, for an inline comment, with a review of
 // head on the same path, side and line, which Gitea shows in that thread.
 func (c *Client) Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error {

@@ -161,6 +161,10 @@ func pullRequest(ref forge.Ref, pr *gh.PullRequest) forge.PullRequest {
 		HeadBranch: head.GetRef(), HeadSHA: head.GetSHA(),
 		Updated: pr.GetUpdatedAt().UTC(),
 	}
+	// A list does not say "merged", and an open one has the commit of a trial merge.
+	if at := pr.GetMergedAt(); !at.IsZero() {
+		out.Merged, out.MergedAt, out.MergeSHA = true, at.UTC(), pr.GetMergeCommitSHA()
+	}
 	for _, label := range pr.Labels {
 		out.Labels = append(out.Labels, label.GetName())
 	}

@@ -54,30 +54,36 @@ func installedOn(ctx context.Context, rest *gh.Client) ([]*gh.Repository, error)
 
 // OpenPullRequests returns the open ones that were updated in or after the
 // second of since, the latest first.
-func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error) {
+func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) (all []forge.PullRequest, err error) {
+	err = c.eachPullRequest(ctx, repo, "open", since, func(pr forge.PullRequest) bool {
+		all = append(all, pr)
+		return true
+	})
+	return all, err
+}
+
+// eachPullRequest visits those in a state that were updated in or after the second
+// of since, the latest first, for as long as visit returns true.
+func (c *Client) eachPullRequest(ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool) error {
 	rest, err := c.restFor(ctx, repo)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
-		options := &gh.PullRequestListOptions{State: "open", Sort: "updated", Direction: "desc", ListOptions: page}
-		rows, resp, err := rest.PullRequests.List(ctx, repo.Owner, repo.Repo, options)
-		for i, row := range rows {
-			if row.GetUpdatedAt().Before(since.Truncate(time.Second)) {
-				return rows[:i], &gh.Response{}, err // It names no next page.
-			}
-		}
-		return rows, resp, err
-	})
-	var all []forge.PullRequest
 	seen := map[int]bool{}
-	for _, row := range rows {
-		if repo.Number = row.GetNumber(); !seen[repo.Number] && row.GetHead().GetSHA() != "" {
+	_, err = list(func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {
+		options := &gh.PullRequestListOptions{State: state, Sort: "updated", Direction: "desc", ListOptions: page}
+		rows, resp, err := rest.PullRequests.List(ctx, repo.Owner, repo.Repo, options)
+		for _, row := range rows {
+			repo.Number = row.GetNumber()
+			fresh := !seen[repo.Number] && row.GetHead().GetSHA() != ""
+			if row.GetUpdatedAt().Before(since.Truncate(time.Second)) || fresh && !visit(pullRequest(repo, row)) {
+				return nil, &gh.Response{}, err // It names no next page.
+			}
 			seen[repo.Number] = true
-			all = append(all, pullRequest(repo, row))
 		}
-	}
-	return all, transport.Wrap(err, "list the pull requests of %s/%s", repo.Owner, repo.Repo)
+		return nil, resp, err
+	})
+	return transport.Wrap(err, "list the pull requests of %s/%s", repo.Owner, repo.Repo)
 }
 
 // CanWrite reports whether an account may push to a repository.

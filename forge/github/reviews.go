@@ -50,12 +50,16 @@ func inlineComment(row *gh.PullRequestComment) forge.Comment {
 	c := forge.Comment{
 		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(), Created: row.GetCreatedAt().UTC(),
 		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(), Thread: cmp.Or(row.GetInReplyTo(), row.GetID()),
+		InReply: row.GetInReplyTo() != 0, Commit: row.GetOriginalCommitID(), Bot: row.GetUser().GetType() == "Bot",
 	}
 	if row.GetSide() != oldSide && row.GetSubjectType() != "file" {
-		c.Line = row.GetLine()
+		c.Line, c.OriginalLine = row.GetLine(), row.GetOriginalLine()
 	}
 	if row.GetStartSide() != oldSide && row.GetStartLine() < c.Line {
 		c.StartLine = row.GetStartLine()
+	}
+	if row.GetStartSide() != oldSide && row.GetOriginalStartLine() < c.OriginalLine {
+		c.OriginalStartLine = row.GetOriginalStartLine()
 	}
 	return c
 }

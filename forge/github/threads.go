@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	gh "github.com/google/go-github/v62/github"
+
 	"sotto/forge"
 	"sotto/forge/internal/transport"
 )
@@ -23,6 +25,26 @@ func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, rea
 	}
 	_, _, err = create(ctx, ref.Owner, ref.Repo, to.ID, reaction)
 	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
+}
+
+// Reactions returns those to a comment of either kind.
+func (c *Client) Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error) {
+	rest, err := c.restFor(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	read := rest.Reactions.ListIssueCommentReactions
+	if to.Path != "" {
+		read = rest.Reactions.ListPullRequestCommentReactions
+	}
+	rows, err := list(func(page gh.ListOptions) ([]*gh.Reaction, *gh.Response, error) {
+		return read(ctx, ref.Owner, ref.Repo, to.ID, &page)
+	})
+	var all []forge.Reaction
+	for _, row := range rows {
+		all = append(all, forge.Reaction{Author: row.GetUser().GetLogin(), Name: row.GetContent()})
+	}
+	return all, transport.Wrap(err, "list the reactions to comment %d on %s", to.ID, ref)
 }
 
 // Reply answers in the conversation or, for an inline comment, in its thread.

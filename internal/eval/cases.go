@@ -36,9 +36,11 @@ type Case struct {
 	Pair     string `json:"pair,omitempty"`
 	Language string `json:"language"`
 	Title    string `json:"title"`
+	// URL is where the change came from, for whoever labels it.
+	URL string `json:"url,omitempty"`
 	// Diff may be left out if GitDir, Base and Head are given.
 	Diff string `json:"diff,omitempty"`
-	// Expected is empty for a clean change.
+	// Expected is empty for a clean change. It is nil in an unlabelled case, which Read refuses.
 	Expected []Defect `json:"expected"`
 	GitDir   string   `json:"git_dir,omitempty"`
 	Base     string   `json:"base,omitempty"`
@@ -53,6 +55,20 @@ type Defect struct {
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
 	Note      string `json:"note"`
+}
+
+// Unlabelled returns a case of a change that nobody has read for defects yet.
+func Unlabelled(id, title, diff string) (Case, error) {
+	change, err := chunker.Parse(strings.NewReader(diff))
+	c, languages, lines := Case{ID: id, Title: title, Diff: diff}, sourceLanguages(), map[string]int{}
+	for _, f := range change.Files {
+		if language := languages[path.Ext(f.Path)]; language != "" {
+			if lines[language] += f.ChangedLines(); lines[language] > lines[c.Language] {
+				c.Language = language
+			}
+		}
+	}
+	return c, err
 }
 
 // Textbook returns the cases that are built in.
@@ -118,7 +134,7 @@ func (c *Case) check(dir string) (err error) {
 	case c.ID == "":
 		return errors.New("the case has no id")
 	case c.Expected == nil:
-		return errors.New(`the case has no "expected" list; give [] for a clean change`)
+		return errors.New(`the case has no "expected" list; give [] for a clean change, or list its defects, once it has been read`)
 	case c.GitDir != "" && (c.Base == "" || c.Head == ""):
 		return errors.New("git_dir needs base and head")
 	case c.GitDir == "" && strings.TrimSpace(c.Diff) == "":

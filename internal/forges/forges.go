@@ -42,6 +42,7 @@ type Client interface {
 	DeleteReview(ctx context.Context, ref forge.Ref, id int64) error
 
 	React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error
+	Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error)
 	Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error
 	Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
 	Resolve(ctx context.Context, ref forge.Ref, thread int64) error
@@ -59,6 +60,7 @@ type Client interface {
 	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
 	Repositories(ctx context.Context) ([]forge.Ref, error)
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
+	MergedPullRequests(ctx context.Context, repo forge.Ref, since time.Time, limit int) ([]forge.PullRequest, error)
 
 	PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) (id int64, existed bool, err error)
 	TestHook(ctx context.Context, scope forge.Ref, id int64) error

@@ -56,6 +56,8 @@ func (p *poster) drafts(ctx context.Context, earlier []marked) (drafts []draft, 
 			unplaced = append(unplaced, rank)
 			continue
 		}
+		m.Model, m.Category, m.Confidence = p.Report.Model, f.Category, f.Confidence
+		m.Threshold, m.Origin = p.policy(f.Path).MinConfidence, p.originOf(ctx, f, m.Places[0].Trace)
 		content := render.Comment{Marker: m.String(), Finding: f, Suggest: p.features.Suggestions && at.exact}
 		drafts = append(drafts, draft{rank, forge.Comment{
 			Path: f.Path, StartLine: at.start, Line: at.line, Body: content.Body(p.features.MaxBody),

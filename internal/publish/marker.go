@@ -32,6 +32,14 @@ type marker struct {
 	// Severity is a finding's, and State how it ended, if it has.
 	Severity models.Severity `json:"severity,omitempty"`
 	State    state           `json:"state,omitempty"`
+	// Model, Category and Confidence are a finding's. Threshold is the least
+	// confidence that policy would have posted.
+	Model      string `json:"model,omitempty"`
+	Category   string `json:"category,omitempty"`
+	Confidence int    `json:"confidence,omitempty"`
+	Threshold  int    `json:"threshold,omitempty"`
+	// Origin says more of the first place.
+	Origin *origin `json:"origin,omitempty"`
 	// To names what a reply answers.
 	To string `json:"to,omitempty"`
 }

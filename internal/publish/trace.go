@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sotto/models"
+	"sotto/review"
 )
 
 // A trace lets a later run tell whether a place's lines have changed, with no
@@ -33,20 +34,30 @@ type source struct {
 
 func (p *poster) source(ctx context.Context, path string) source {
 	s, ok := p.sources[path]
-	if ok {
-		return s
+	if !ok {
+		s = readSource(ctx, p.Source, path)
+		p.sources[path] = s
 	}
-	content, err := p.Source.ReadFile(ctx, path)
+	return s
+}
+
+func readSource(ctx context.Context, files review.Files, path string) (s source) {
+	content, err := files.ReadFile(ctx, path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		s.err = err
 	}
 	for i, line := range strings.Split(string(content), "\n") {
-		if line = strings.Join(strings.Fields(line), ""); line != "" {
-			s.lines, s.numbers = append(s.lines, line), append(s.numbers, i+1)
-		}
+		s.add(line, i+1)
 	}
-	p.sources[path] = s
 	return s
+}
+
+// add reports false for a blank line.
+func (s *source) add(line string, number int) bool {
+	if line = strings.Join(strings.Fields(line), ""); line != "" {
+		s.lines, s.numbers = append(s.lines, line), append(s.numbers, number)
+	}
+	return line != ""
 }
 
 func (s source) hash(from, to int) string {
@@ -70,18 +81,24 @@ func (p *poster) traceOf(ctx context.Context, at models.Place) *trace {
 		return nil
 	}
 	s := p.source(ctx, at.Path)
-	from, to := sort.SearchInts(s.numbers, at.StartLine), sort.SearchInts(s.numbers, at.EndLine+1)
-	added := slices.ContainsFunc(slices.Concat(p.diff.shown(at.Path, at.StartLine, at.EndLine)...),
-		func(l models.Line) bool { return l.Kind == models.LineAdded })
-	if !added || from == to { // It stands beside a removal, which is mended by filling the gap.
-		from, to = max(from-1, 0), min(to+1, len(s.lines))
-	}
+	from, to := p.traced(s, at)
 	if from >= to {
 		return nil
 	}
 	t := trace{Span: to - from, Code: s.hash(from, to), Around: s.hash(from-1, to+1)}
 	t.Copies, _ = s.find(t)
 	return &t
+}
+
+// traced returns the part of a source's lines that a place's trace holds.
+func (p *poster) traced(s source, at models.Place) (from, to int) {
+	from, to = sort.SearchInts(s.numbers, at.StartLine), sort.SearchInts(s.numbers, at.EndLine+1)
+	added := slices.ContainsFunc(slices.Concat(p.diff.shown(at.Path, at.StartLine, at.EndLine)...),
+		func(l models.Line) bool { return l.Kind == models.LineAdded })
+	if !added || from == to { // It stands beside a removal, which is mended by filling the gap.
+		return max(from-1, 0), min(to+1, len(s.lines))
+	}
+	return from, to
 }
 
 // mended reports whether all of a comment's places have changed, and what is

@@ -40,3 +40,16 @@ func (s *Store) Outcomes(ctx context.Context, repository string, since time.Time
 	}
 	return pulls, nil
 }
+
+// MergeSettled reports whether SettleMerge was called for a pull request.
+func (s *Store) MergeSettled(ctx context.Context, name Name) (bool, error) {
+	found, err := Select(ctx, s, Column[string], `SELECT pull FROM merges WHERE pull = $1`, name.String())
+	return len(found) > 0, err
+}
+
+// SettleMerge notes that nothing is left to do about a pull request's merge.
+func (s *Store) SettleMerge(ctx context.Context, name Name) error {
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `INSERT INTO merges VALUES ($1) ON CONFLICT DO NOTHING`, name.String())
+	})
+}

@@ -17,7 +17,8 @@ type Adder interface {
 }
 
 // Sweep queues each recent open pull request that has changed since a job last
-// looked at it. A forge or a repository that fails does not keep it from the rest.
+// looked at it, and each that has merged unnoticed. A forge or a repository that
+// fails does not keep it from the rest.
 func (w *Worker) Sweep(ctx context.Context, q Adder) error {
 	var errs []error
 	for _, f := range w.Forges {
@@ -74,7 +75,7 @@ func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login s
 			return err
 		}
 	}
-	return nil
+	return w.sweepMerged(ctx, q, f, repo)
 }
 
 func (w *Worker) changed(ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest) (bool, error) {

@@ -85,18 +85,15 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.settle(ctx); err != nil {
 		return err
 	}
-	for _, ask := range j.asked.paths {
-		if err := j.reviewPath(ctx, ask); err != nil {
-			return err
-		}
-	}
-	for _, ask := range j.asked.fix {
-		if err := j.fix(ctx, ask); err != nil {
-			return err
-		}
+	if err := j.runAsks(ctx); err != nil {
+		return err
 	}
 	j.state.Updated = j.pull.Updated.UnixMilli()
-	return j.save(ctx, j.asked.ids()...)
+	if err := j.save(ctx, j.asked.ids()...); err != nil {
+		return err
+	}
+	j.asked = asks{} // They are done, whatever fails next.
+	return j.recordMerge(ctx)
 }
 
 // read leaves the job without a pull request if there is none by its name.

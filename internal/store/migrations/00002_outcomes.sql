@@ -8,3 +8,8 @@ CREATE TABLE outcomes (
     outcome    BYTEA NOT NULL
 );
 CREATE INDEX outcomes_by_repository ON outcomes (repository, merged);
+
+-- The merges that have been dealt with, also those with no review and so no outcome.
+CREATE TABLE merges (
+    pull TEXT PRIMARY KEY
+);

@@ -29,6 +29,8 @@ type pull struct {
 	head, base             string
 	draft                  bool
 	merged                 bool
+	mergedAt               time.Time
+	mergeCommit            string
 	labels                 []string
 	reviews                []*review
 }
@@ -107,7 +109,7 @@ func (s *Server) issueRow(is *issue) object {
 	row := s.issueJSON(is)
 	switch {
 	case is.pull != nil && is.pull.merged:
-		row["pull_request"] = object{"merged_at": "2025-01-01T00:00:00Z"}
+		row["pull_request"] = object{"merged_at": timestamp(is.pull.mergedAt)}
 	case is.pull != nil:
 		row["pull_request"] = object{"merged_at": nil}
 	}

@@ -20,22 +20,28 @@ func (s *Server) pullJSON(is *issue) object {
 	}
 	out["base"], out["head"] = side(is.repo, p.baseBranch, p.base), side(p.headRepo, p.headBranch, p.head)
 	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
+	if p.merged {
+		out["merged_at"], out["merge_commit_sha"] = timestamp(p.mergedAt), p.mergeCommit
+	}
 	return out
 }
 
-// listPulls lists the open ones, by number or by their last update.
+// listPulls lists the open or the closed ones, by number or by their last update.
 func (s *Server) listPulls(c *call) reply {
 	query := c.URL.Query()
-	open := slices.DeleteFunc(slices.Clone(c.repo.issues), func(is *issue) bool { return is.pull == nil || is.closed })
+	closed := query.Get("state") == "closed"
+	pulls := slices.DeleteFunc(slices.Clone(c.repo.issues), func(is *issue) bool { return is.pull == nil || is.closed != closed })
 	if query.Get("sort") == "updated" {
-		slices.SortStableFunc(open, func(a, b *issue) int { return a.updated.Compare(b.updated) })
+		slices.SortStableFunc(pulls, func(a, b *issue) int { return a.updated.Compare(b.updated) })
 	}
 	if query.Get("direction") == "desc" || !query.Has("direction") && !query.Has("sort") {
-		slices.Reverse(open)
+		slices.Reverse(pulls)
 	}
 	var rows []object
-	for _, is := range open {
-		rows = append(rows, s.pullJSON(is))
+	for _, is := range pulls {
+		row := s.pullJSON(is)
+		delete(row, "merged") // Only a single pull request has it.
+		rows = append(rows, row)
 	}
 	return s.paged(c, rows)
 }
@@ -82,20 +88,6 @@ func (s *Server) DisableDrafts(fullName string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.repos[strings.ToLower(fullName)].noDrafts = true
-}
-
-// mergePull moves the base branch to the head, which must be ahead of it.
-func (s *Server) mergePull(c *call) reply {
-	p := c.issue.pull
-	if c.who.login != c.repo.admin {
-		return notFound()
-	}
-	if _, err := c.repo.git.Git(c.Context(), "fetch", "--quiet", "--no-auto-gc", string(c.repo.git), p.head+":refs/heads/"+p.baseBranch); err != nil {
-		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
-	}
-	c.issue.closed, p.merged = true, true
-	s.changed(c.issue, c.who.login, "pull_request", "closed", nil)
-	return ok(object{"merged": true, "sha": p.head})
 }
 
 func (s *Server) setLabels(c *call) reply {

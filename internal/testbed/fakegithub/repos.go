@@ -21,6 +21,7 @@ type repository struct {
 	admin             string // the owner, or the organisation's
 	private, archived bool
 	noDrafts          bool
+	collected         bool // some commits may be gone
 	readers, writers  []string
 	dismissers        map[string][]string // by protected branch
 	hooks             []*hook

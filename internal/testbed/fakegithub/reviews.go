@@ -176,7 +176,7 @@ func (s *Server) listInline(c *call) reply {
 		}
 		if _, known := moves[cm.review.commit]; !known {
 			diff, err := readHunks(c.Context(), c.repo.git, "-U0", cm.review.commit, c.issue.pull.head)
-			if err != nil {
+			if err != nil && !c.repo.collected {
 				return failure(http.StatusInternalServerError, err.Error())
 			}
 			moves[cm.review.commit] = diff
@@ -194,6 +194,12 @@ func (s *Server) inlineJSON(is *issue, cm *comment, edits []hunk) object {
 	out["pull_request_review_id"], out["original_commit_id"] = cm.review.id, cm.review.commit
 	out["path"], out["side"], out["original_line"] = p.Path, cmp.Or(p.Side, right), p.Line
 	out["line"], out["start_line"] = nil, nil
+	if p.StartLine > 0 {
+		out["original_start_line"] = p.StartLine
+	}
+	if strings.HasSuffix(cm.author, "[bot]") {
+		out["user"] = object{"login": cm.author, "type": "Bot"}
+	}
 	if cm.replyTo != 0 {
 		out["in_reply_to_id"] = cm.replyTo
 	}

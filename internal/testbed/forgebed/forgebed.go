@@ -63,7 +63,7 @@ type host interface {
 	token(login string) string
 	pushed(owner, branch string)
 	open(owner, branch string, p Proposal) (number int, url string)
-	merge(number int)
+	merge(number int, style MergeStyle)
 	label(number int, names []string)
 	draft(number int, draft bool)
 	resolve(login string, ref forge.Ref, thread int64)

@@ -175,10 +175,10 @@ func (h *giteaHost) organisation(name, repo string, fill func()) {
 }
 
 // merge keeps trying, since Gitea refuses until it has checked for conflicts.
-func (h *giteaHost) merge(number int) {
+func (h *giteaHost) merge(number int, style MergeStyle) {
 	path := fmt.Sprintf("/repos/%s/pulls/%d/merge", h.bed.FullName(), number)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]string{"Do": "fast-forward-only"}, nil)
+		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]MergeStyle{"Do": style}, nil)
 		if err == nil || time.Now().After(deadline) {
 			h.bed.must(err)
 			return

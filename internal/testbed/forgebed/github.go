@@ -50,8 +50,8 @@ func (h *githubHost) open(owner, branch string, p Proposal) (int, string) {
 	return number, fmt.Sprintf("%s/%s/pull/%d", b.URL, b.FullName(), number)
 }
 
-func (h *githubHost) merge(number int) {
-	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number), struct{}{}, nil)
+func (h *githubHost) merge(number int, style MergeStyle) {
+	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number), map[string]MergeStyle{"merge_method": style}, nil)
 }
 
 func (h *githubHost) label(number int, names []string) {

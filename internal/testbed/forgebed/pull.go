@@ -112,7 +112,7 @@ func (br *branch) Close() {
 // Merge moves the base branch to the head, which must be ahead of it.
 func (br *branch) Merge() {
 	br.bed.t.Helper()
-	br.bed.host.merge(br.ref.Number)
+	br.bed.host.merge(br.ref.Number, fastForward)
 	if !br.retargeted {
 		br.bed.main = br.head
 	}

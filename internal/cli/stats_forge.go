@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/forges"
+	"sotto/internal/outcome"
+	"sotto/internal/outcome/measure"
+	"sotto/internal/target"
+)
+
+func newMeter(s config.Settings, at forges.Target) (*measure.Meter, error) {
+	if s.CacheDir == "" {
+		return nil, usageErrorf("there is no home folder to fetch into; set SOTTO_CACHE_DIR")
+	}
+	// Whoever asks is seldom the bot, so the setting comes before the token's own account.
+	return &measure.Meter{At: at, Login: at.BotLogin, CacheDir: target.Repositories(s), CAFile: s.CAFile}, nil
+}
+
+// forgeStats measures a repository's latest merges, with no database.
+func (a *app) forgeStats(ctx context.Context, s config.Settings, address string, o statsOptions) error {
+	settings, err := s.Forges(a.getenv)
+	if err != nil {
+		return err
+	}
+	account, repo, err := forges.OpenScope(settings, address)
+	if err != nil {
+		return err
+	} else if repo.Repo == "" {
+		return usageErrorf("%s is an organisation or a user; give one of its repositories", repo.Owner)
+	}
+	meter, err := newMeter(s, account.Target(repo))
+	if err != nil {
+		return err
+	}
+	merged, err := account.Client.MergedPullRequests(ctx, repo, o.since, o.limit+1)
+	if err != nil {
+		return blameSettings(err)
+	}
+	var warnings []string
+	if len(merged) > o.limit {
+		merged = merged[:o.limit]
+		warnings = append(warnings, fmt.Sprintf("Of the merged pull requests, only the latest %d were read. --limit raises that, up to %d.", o.limit, mostPulls))
+	}
+	if o.sample > 0 {
+		a.say("%s", strings.Join(warnings, "\n"))
+		return a.sampleMerged(ctx, meter, merged, o.sample)
+	}
+	if meter.Login == "" {
+		if meter.Login, err = account.Client.Login(ctx); err != nil {
+			return blameSettings(fmt.Errorf("%w\nName the account that posted with --bot-login", err))
+		}
+	}
+	pulls, failures := a.measureAll(ctx, meter, merged)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return a.printStats(pulls, slices.Concat(failures, warnings, meterWarnings(meter)), len(failures) == 0, o)
+}
+
+// measureAll returns the outcomes, the oldest first, and a line for each failure.
+func (a *app) measureAll(ctx context.Context, meter *measure.Meter, merged []forge.PullRequest) (pulls []outcome.Pull, failures []string) {
+	const sayEvery = 20
+	for i, pr := range merged {
+		if i%sayEvery == 0 {
+			a.say("reading merged pull request %d of %d, for comments by %s", i+1, len(merged), meter.Login)
+		}
+		pull, reviewed, err := meter.Measure(ctx, pr)
+		if errors.Is(err, forge.ErrRateLimited) || ctx.Err() != nil {
+			failures = append(failures, fmt.Sprintf("%s and %d more are left out: %v", pr.Ref, len(merged)-i-1, err))
+			break
+		} else if err != nil {
+			failures = append(failures, fmt.Sprintf("%s is left out: %v", pr.Ref, err))
+		} else if reviewed {
+			pulls = append(pulls, pull)
+		}
+	}
+	slices.SortStableFunc(pulls, func(a, b outcome.Pull) int { return a.Merged.Compare(b.Merged) })
+	return pulls, failures
+}
+
+func meterWarnings(meter *measure.Meter) (warnings []string) {
+	if doubt := meter.Doubt(); doubt != nil {
+		warnings = append(warnings, "Some resolved threads, dismissals or thumbs were not counted: "+doubt.Error())
+	}
+	if others := slices.Compact(slices.Sorted(slices.Values(meter.Strangers))); len(others) > 0 {
+		warnings = append(warnings, fmt.Sprintf("Only comments by %s count. There are some like sotto's by %.200s: --bot-login names the account.",
+			meter.Login, strings.Join(others, ", ")))
+	}
+	return warnings
+}

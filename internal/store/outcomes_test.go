@@ -1,0 +1,39 @@
+package store_test
+
+import (
+	"testing"
+	"time"
+
+	"sotto/internal/outcome"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/realpostgres"
+)
+
+func TestOutcomesAreReplacedAndFiltered(t *testing.T) {
+	realpostgres.Each(t, func(t *testing.T, url string) {
+		ctx, s := t.Context(), open(t, t.TempDir(), url)
+		day := func(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
+		late := outcome.Pull{Repository: "gitea/team/app", Number: 1, Merged: day(3), Title: "nul \x00"}
+		early := outcome.Pull{Repository: "gitea/team/web", Number: 1, Merged: day(2)}
+		for _, p := range []outcome.Pull{{Repository: late.Repository, Number: 1, Merged: day(1)}, late, early} {
+			expect.NoError(t, s.SaveOutcome(ctx, p))
+		}
+		want := func(repository string, since time.Time, pulls ...outcome.Pull) {
+			t.Helper()
+			got, err := s.Outcomes(ctx, repository, since)
+			expect.NoError(t, err)
+			expect.Equal(t, repository+" since "+since.String(), got, pulls)
+		}
+		want("", time.Time{}, early, late)
+		want("", day(3), late)
+		want("gitea/Team/Web", time.Time{}, early)
+
+		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
+		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
+		for number, want := range map[int]bool{1: true, 2: false} {
+			got, err := s.MergeSettled(ctx, pull(number))
+			expect.NoError(t, err)
+			expect.Equal(t, "settled", got, want)
+		}
+	})
+}
