@@ -75,7 +75,8 @@ func (a *app) measureAll(ctx context.Context, meter *measure.Meter, merged []for
 		if errors.Is(err, forge.ErrRateLimited) || ctx.Err() != nil {
 			failures = append(failures, fmt.Sprintf("%s and %d more are left out: %v", pr.Ref, len(merged)-i-1, err))
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			failures = append(failures, fmt.Sprintf("%s is left out: %v", pr.Ref, err))
 		} else if reviewed {
 			pulls = append(pulls, pull)

@@ -66,6 +66,8 @@ type dated struct {
 
 // Summarize counts outcomes, and seeks a threshold at which a share goal of the
 // comments, from 0 to 1, would be acted on.
+//
+//nolint:misspell // It is the function's name.
 func Summarize(pulls []Pull, goal float64) Summary {
 	s := Summary{Pulls: len(pulls)}
 	var known []dated

@@ -97,11 +97,12 @@ func (c *change) diff(ctx context.Context, commit string) ([]models.File, error)
 		return nil, err
 	}
 	found, err := c.repo.Step(base, commit).Change(ctx)
-	if errors.Is(err, chunker.ErrBadPatch) {
+	switch {
+	case errors.Is(err, chunker.ErrBadPatch):
 		c.diffs[commit] = nil
-	} else if err != nil {
+	case err != nil:
 		return nil, err
-	} else {
+	default:
 		c.diffs[commit] = append([]models.File{}, found.Files...)
 	}
 	return c.diffs[commit], nil
