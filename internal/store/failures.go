@@ -29,8 +29,9 @@ func (s *Store) SaveFailure(ctx context.Context, f Failure) error {
 
 // Failures lists the latest that nothing has overtaken, the newest first.
 func (s *Store) Failures(ctx context.Context, limit int) ([]Failure, error) {
-	return Select(ctx, s, func(f *Failure) []any { return []any{&f.Pull, &f.URL, &f.Title, &f.Outcome, &f.Reason, millis{&f.Time}} },
-		`SELECT f.pull, f.url, f.title, f.outcome, f.reason, f.touched FROM failures f
+	return Select(ctx, s, func(f *Failure) []any {
+		return []any{&f.Pull, &f.URL, &f.Title, &f.Outcome, &f.Reason, millis{&f.Time}}
+	}, `SELECT f.pull, f.url, f.title, f.outcome, f.reason, f.touched FROM failures f
 		JOIN pulls p ON p.name = f.pull AND p.outcome = f.outcome AND p.head <> ''
 		WHERE f.pull NOT IN (SELECT name FROM work) ORDER BY f.touched DESC LIMIT $1`, limit)
 }

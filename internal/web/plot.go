@@ -95,10 +95,9 @@ func (p *plot) timeAxis(longest float64) (top float64) {
 	for _, s := range []float64{1800, 1200, 600, 300, 180, 120, 60, 30, 15, 10, 5, 2, 1} {
 		if s*steps < longest {
 			break
-		} else if s >= 60 {
+		}
+		if step, unit, name = s, 1, "s"; s >= 60 {
 			step, unit, name = s/60, 60, "min"
-		} else {
-			step, unit, name = s, 1, "s"
 		}
 	}
 	for i := range steps + 1 {

@@ -139,7 +139,7 @@ func (f *fileView) lay(cards []*card, room *int) {
 			if *room <= 0 {
 				f.OmittedLines += len(h.Lines) - i
 				break
-			} else if i == 0 {
+			} else if i == 0 && h.Start > 1 {
 				f.Rows = append(f.Rows, row{Class: "hunk", Text: text(h.Section)})
 				*room -= len(text(h.Section))
 			}

@@ -60,8 +60,9 @@ func rateCells(g outcome.Group) []string {
 func ratePlot(weeks []outcome.Group) plot {
 	p := plot{
 		Title: "Acted-on rate by week", Empty: noOutcomes, Columns: []string{"Week of", "Acted on", "Rate", "95% interval"},
-		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the dashed line is the goal.",
-		XTitle:  "Week of merge", YTicks: percentTicks(plotY),
+		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the dashed line is the goal of " +
+			percent(outcome.DefaultGoal) + ".",
+		XTitle: "Week of merge", YTicks: percentTicks(plotY),
 		Guide: &segment{plotX(0), plotY(outcome.DefaultGoal), plotX(1), plotY(outcome.DefaultGoal)},
 	}
 	mondays := make([]time.Time, len(weeks))

@@ -92,6 +92,7 @@ func (j *job) conclude(ctx context.Context, outcome store.Outcome, status forge.
 func (j *job) record(ctx context.Context, outcome store.Outcome) error {
 	j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc()
 	j.log.Info("settled", "head", j.pull.HeadSHA, "outcome", outcome)
+	j.task.Retried = false // The head is no longer due, whatever fails next.
 	j.state = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)), Shadow: j.Settings.Shadow,
 		Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
