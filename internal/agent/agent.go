@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,9 @@ type Field struct {
 type Tool struct {
 	Name, Help string
 	Fields     []Field
+	// Code, if set, asks for the argument "code" in a call of its own. Inside JSON, a
+	// small model ends the string at the code's first quote.
+	Code string
 	// Changes is true if it can alter what other actions return.
 	Changes bool
 	// Do returns what the model is told, and whether the loop is over. An error
@@ -57,32 +61,45 @@ type Loop struct {
 	Task   string
 	Tools  []Tool
 	Turns  int
+	// Next, if set, says where the work stands. It ends each prompt, where a small model heeds it.
+	Next func() string
 	// Told, if set, hears of each turn.
 	Told func(Turn)
+}
+
+// A rut is what a model has done since anything last changed.
+type rut struct {
+	actions []string
+	// worn names the tools with which it has repeated itself. They are not offered.
+	worn []string
+	// stuck is true if its last answer got nowhere.
+	stuck bool
 }
 
 // Run returns the transcript, beside an error too.
 func (l Loop) Run(ctx context.Context) ([]Turn, error) {
 	// An action older than lately may have been cut from the prompt, so it can be asked for again.
-	const mostRepeats, lately = 2, 3
+	const mostRepeats, lately = 3, 3
 	turns, repeats := []Turn{}, 0
-	var sinceChange []string
+	var r rut
 	for len(turns) < min(l.Turns, MaxTurns) {
-		action, err := l.next(ctx, turns)
-		turn, over := Turn{Action: action}, false
+		action, err := l.next(ctx, turns, r)
+		turn, over, tool := Turn{Action: action}, false, l.tool(action["action"])
 		switch key := l.spell(action); {
 		case errors.Is(err, inference.ErrBadAnswer), errors.Is(err, inference.ErrOverflow):
-			turn, repeats = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}, repeats+1
+			turn, r.stuck = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}, true
 		case err != nil:
 			return turns, err
-		case slices.Contains(sinceChange[max(0, len(sinceChange)-lately):], key):
-			turn.Result, repeats = "You have done just that already, and nothing has changed since. Do something else.", repeats+1
-		default:
-			tool := l.tool(action["action"])
-			if tool.Changes {
-				sinceChange = nil
+		case slices.Contains(r.actions[max(0, len(r.actions)-lately):], key):
+			turn.Result, r.stuck = "You have done just that already, and nothing has changed since. Do something else.", true
+			if !tool.Changes {
+				r.worn = append(r.worn, tool.Name)
 			}
-			sinceChange = append(sinceChange, key)
+		default:
+			if tool.Changes {
+				r = rut{}
+			}
+			r.actions, r.stuck = append(r.actions, key), false
 			if turn.Result, over, err = tool.Do(ctx, action); err != nil {
 				return turns, err
 			}
@@ -90,9 +107,12 @@ func (l Loop) Run(ctx context.Context) ([]Turn, error) {
 		if turns = append(turns, turn); l.Told != nil {
 			l.Told(turn)
 		}
+		if r.stuck {
+			repeats++
+		}
 		if over {
 			return turns, nil
-		} else if repeats > mostRepeats {
+		} else if repeats > mostRepeats || len(r.worn) == len(l.Tools) {
 			return turns, fmt.Errorf("%w: it kept repeating itself, or giving answers that could not be used", ErrStuck)
 		}
 	}
@@ -108,9 +128,14 @@ func (l Loop) tool(name string) Tool {
 	return Tool{}
 }
 
-func (l Loop) next(ctx context.Context, turns []Turn) (Action, error) {
+func (l Loop) next(ctx context.Context, turns []Turn, r rut) (Action, error) {
+	const shakeUp = 0.7
 	window := l.Model.Info().Window
-	req := inference.Request{System: l.system(), Schema: l.schema(), MaxTokens: min(window/5, 2000)}
+	offered := slices.DeleteFunc(slices.Clone(l.Tools), func(t Tool) bool { return slices.Contains(r.worn, t.Name) })
+	req := inference.Request{System: l.system(), Schema: schema(offered), MaxTokens: min(window/5, 2000)}
+	if r.stuck {
+		req.Temperature, req.Seed = shakeUp, len(turns)
+	}
 	req.Prompt = l.prompt(turns, window-req.MaxTokens-l.Model.Count(req.System)-frameTokens)
 	req.Affinity = l.Task
 	answer, err := l.Model.Ask(ctx, req)
@@ -121,7 +146,21 @@ func (l Loop) next(ctx context.Context, turns []Turn) (Action, error) {
 	if json.Unmarshal([]byte(answer.Text), &action) != nil || l.tool(action["action"]).Do == nil {
 		return nil, inference.ErrBadAnswer
 	}
-	return action, nil
+	if ask := l.tool(action["action"]).Code; ask != "" {
+		req.Schema, req.Prompt = nil, req.Prompt+"\n"+l.spell(action)+"\n\n"+ask+" Answer with one block of code between lines of ```, and no JSON."
+		answer, err = l.Model.Ask(ctx, req)
+		action["code"] = unfenced(answer.Text)
+	}
+	return action, err
+}
+
+var fenced = regexp.MustCompile("(?ms)^```[^\n]*\n(.*?)^```\\s*$")
+
+func unfenced(text string) string {
+	if block := fenced.FindStringSubmatch(text); block != nil {
+		return block[1]
+	}
+	return text
 }
 
 // spell writes an action with its keys in the order of the schema.
@@ -130,7 +169,11 @@ func (l Loop) spell(a Action) string {
 	for _, f := range l.tool(a["action"]).Fields {
 		parts = append(parts, quote(f.Name)+":"+quote(a[f.Name]))
 	}
-	return "{" + strings.Join(parts, ",") + "}"
+	line := "{" + strings.Join(parts, ",") + "}"
+	if a["code"] != "" {
+		line += "\n```\n" + strings.TrimRight(a["code"], "\n") + "\n```"
+	}
+	return line
 }
 
 func quote(text string) string {

@@ -123,6 +123,23 @@ func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 	expect.Equal(t, "the last result is shown", strings.Contains(model.requests[14].Prompt, "lines 1300 to"), true)
 }
 
+func TestAToolThatWasRepeatedIsWithheldUntilSomethingChanges(t *testing.T) {
+	diff, _ := change(t)
+	bench, err := diff.Bench(t.Context())
+	expect.NoError(t, err)
+	search := act("search", "text", "one")
+	model := play(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)
+	loop := agent.Loop{Model: model, Turns: 4, Tools: append(agent.Looking(bench), agent.Editing(bench)...), Next: func() string { return "Next: edit." }}
+	turns, _ := loop.Run(t.Context())
+	var offered []bool
+	for _, req := range model.requests {
+		offered = append(offered, strings.Contains(string(req.Schema), `"search"`))
+		expect.Equal(t, "the advice is last", strings.Contains(req.Prompt, "Next: edit.\nYour next action"), true)
+	}
+	expect.Equal(t, "search is offered", offered, []bool{true, true, false, true})
+	expect.Equal(t, "the last search", turns[3].Result, "No line holds that text.")
+}
+
 func TestADeepJudgeSeesWhatItLookedUp(t *testing.T) {
 	diff, _ := change(t)
 	in := review.Input{Investigator: agent.NewInvestigator(diff)}

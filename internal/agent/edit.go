@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -16,36 +17,46 @@ type Editor interface {
 	Undo(ctx context.Context, path string) error
 }
 
+// Unchanged starts what a model is told of an edit that was not made.
+const Unchanged = "Nothing was changed: "
+
 // Editing returns the tools edit and undo.
 func Editing(repo Editor) []Tool {
 	return []Tool{{
-		Name: "edit", Help: `replaces old, copied exactly from the file, with new. With an empty old, it adds new to the file's end, or makes the file.`,
+		Name: "edit", Help: `replaces old, the faulty lines copied exactly from the file, with new. With an empty old, it adds new to the file's end, or makes the file.`,
 		Fields: []Field{{Name: "path"}, {Name: "old"}, {Name: "new"}}, Changes: true,
 		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			name := Clean(a["path"])
-			content, err := repo.ReadFile(ctx, name)
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return outcome("", err)
-			}
-			edited, mistake := replace(string(content), a["old"], a["new"])
-			if mistake != "" {
-				return "Nothing was changed: " + mistake, false, nil
-			}
-			return outcome("Edited.", repo.WriteFile(ctx, name, []byte(edited)))
+			mistake, err := Edit(ctx, repo, Clean(a["path"]), a["old"], a["new"])
+			return cmp.Or(mistake, "Edited."), false, err
 		},
 	}, {
 		Name: "undo", Help: "takes back all your edits to a file.", Fields: []Field{{Name: "path"}}, Changes: true,
 		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			return outcome("It is as it was.", repo.Undo(ctx, Clean(a["path"])))
+			mistake, err := blame(repo.Undo(ctx, Clean(a["path"])))
+			return cmp.Or(mistake, "It is as it was."), false, err
 		},
 	}}
 }
 
-func outcome(text string, err error) (string, bool, error) {
-	if errors.Is(err, git.ErrBadPath) || errors.Is(err, git.ErrTooLarge) {
-		return "Nothing was changed: " + err.Error() + ".", false, nil
+// Edit does what the tool of that name does, or tells the model why it cannot.
+func Edit(ctx context.Context, repo Editor, name, old, replacement string) (mistake string, err error) {
+	content, err := repo.ReadFile(ctx, name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return blame(err)
 	}
-	return text, false, err
+	edited, mistake := replace(string(content), old, replacement)
+	if mistake != "" {
+		return Unchanged + mistake, nil
+	}
+	return blame(repo.WriteFile(ctx, name, []byte(edited)))
+}
+
+// blame parts the model's mistakes from failures.
+func blame(err error) (mistake string, _ error) {
+	if errors.Is(err, git.ErrBadPath) || errors.Is(err, git.ErrTooLarge) {
+		return Unchanged + err.Error() + ".", nil
+	}
+	return "", err
 }
 
 // replace makes an edit in the file's own line endings, or says why it cannot.

@@ -9,8 +9,8 @@ import (
 	"sotto/chunker"
 )
 
-// frameTokens covers the chat template and the closing question.
-const frameTokens = 120
+// frameTokens covers the chat template, and the request for code.
+const frameTokens = 180
 
 func (l Loop) system() string {
 	var b strings.Builder
@@ -22,9 +22,9 @@ func (l Loop) system() string {
 	return b.String()
 }
 
-func (l Loop) schema() json.RawMessage {
-	shapes := make([]string, len(l.Tools))
-	for i, tool := range l.Tools {
+func schema(tools []Tool) json.RawMessage {
+	shapes := make([]string, len(tools))
+	for i, tool := range tools {
 		var properties, names []string
 		for _, f := range append([]Field{{"action", []string{tool.Name}}}, tool.Fields...) {
 			shape := `{"type":"string"}`
@@ -43,8 +43,12 @@ func (l Loop) schema() json.RawMessage {
 // last, for the server's cache, until the oldest turns have to be cut down.
 func (l Loop) prompt(turns []Turn, room int) string {
 	const outline = 24 // What is kept of an old turn, in tokens.
+	closing := fmt.Sprintf("Your next action (%d left):", min(l.Turns, MaxTurns)-len(turns))
+	if l.Next != nil {
+		closing = Clip(l.Model, l.Next(), room/6) + "\n" + closing
+	}
 	parts := []string{Clip(l.Model, l.Task, room/2)}
-	total := l.Model.Count(parts[0])
+	total := l.Model.Count(parts[0]) + l.Model.Count(closing)
 	for _, turn := range turns {
 		parts = append(parts, "You: "+Clip(l.Model, l.spell(turn.Action), room/6)+"\nResult:\n"+Clip(l.Model, turn.Result, room/4))
 		total += l.Model.Count(parts[len(parts)-1])
@@ -54,7 +58,7 @@ func (l Loop) prompt(turns []Turn, room int) string {
 		total += l.Model.Count(short) - l.Model.Count(parts[i])
 		parts[i] = short
 	}
-	return strings.Join(parts, "\n\n") + fmt.Sprintf("\n\nYour next action (%d left):", min(l.Turns, MaxTurns)-len(turns))
+	return strings.Join(append(parts, closing), "\n\n")
 }
 
 // Clip fits a text into limit tokens by cutting out its middle, since output

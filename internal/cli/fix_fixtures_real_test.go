@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"os/exec"
@@ -40,6 +41,7 @@ type scriptedModel struct {
 	mu      sync.Mutex
 	actions []action
 	verdict string
+	code    string
 }
 
 func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
@@ -51,12 +53,19 @@ func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
 		case strings.Contains(schema, "anyOf") && m.actions[0]["action"] == "fail":
 			return fakemodel.Reply{Status: http.StatusUnauthorized}
 		case strings.Contains(schema, "anyOf"):
-			next, _ := json.Marshal(m.actions[0])
+			chosen := maps.Clone(m.actions[0])
+			m.code = chosen["code"]
+			delete(chosen, "code")
+			next, _ := json.Marshal(chosen)
 			m.actions = m.actions[min(1, len(m.actions)-1):]
 			return fakemodel.Reply{Text: string(next)}
+		case strings.Contains(call.Prompt, "one block of code"):
+			return fakemodel.Reply{Text: "Here it is:\n```x\n" + m.code + "\n```\nIt fails."}
+		case strings.Contains(schema, "approach"):
+			return fakemodel.Reply{Text: `{"purpose": "It doubles.", "approach": "It multiplies.", "impact": "Results change."}`}
 		case strings.Contains(schema, "out_of_scope"):
 			class := map[bool]string{true: "question", false: "fix"}[strings.HasSuffix(call.Prompt, "?")]
-			return fakemodel.Reply{Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "behaviour": true}`, class)}
+			return fakemodel.Reply{Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "changes": "results"}`, class)}
 		case strings.Contains(schema, "verdict"):
 			return fakemodel.Reply{Text: fmt.Sprintf(`{"why": "So it seems.", "verdict": %q}`, cmp.Or(m.verdict, "complete"))}
 		}

@@ -44,7 +44,8 @@ func TestFixRate(t *testing.T) {
 				right = task.passes(t, got.Patch, task.Oracle)
 			}
 			transcript, _ := json.Marshal(got.Tasks[0].Transcript)
-			t.Logf("RESULT %s: %s, right: %t, turns: %d. %s\n%s", task.Name, got.Tasks[0].State, right, len(got.Tasks[0].Transcript), got.Tasks[0].Detail, transcript)
+			t.Logf("RESULT %s: %s, right: %t, test first: %t, turns: %d. %s\n%s",
+				task.Name, got.Tasks[0].State, right, got.Tasks[0].Behaviour, len(got.Tasks[0].Transcript), got.Tasks[0].Detail, transcript)
 		})
 	}
 }

@@ -24,13 +24,21 @@ func TestACommentBecomesADraftOnGitea(t *testing.T) {
 	for language, p := range projects() {
 		t.Run(language, func(t *testing.T) {
 			bed := forgebed.NewGitea(t, forgebed.Options{})
-			pr, model := p.open(t, bed), newScriptedModel(t, p.honest()...)
+			// The first test cannot tell, and the second takes its place.
+			idle := action{"action": "add_test", "path": p.tests, "code": strings.NewReplacer("3", "2", "6", "4").Replace(p.newTest)}
+			telling := action{"action": "add_test", "path": p.tests, "code": p.newTest}
+			pr, model := p.open(t, bed), newScriptedModel(t, idle, telling, p.mend(), done(""))
 			got := fixShell(t, model, bed.Env()...).fix(0, pr.URL, "--push")
 			var purposes []string
 			for _, run := range got.Tasks[0].Runs {
 				purposes = append(purposes, run.Purpose)
 			}
-			expect.Equal(t, "what sotto ran", purposes, []string{"red", "red", "verify", "suite"})
+			expect.Equal(t, "what sotto ran", purposes, []string{"red", "verify", "suite"})
+			expect.Equal(t, "the test", got.Tasks[0].Runs[0].Test, p.name)
+			for i, told := range []string{"passes without any fix", "fails without the fix", "1 passed, 0 failed"} {
+				mustHold(t, got.Tasks[0].Transcript[i].Result, told)
+			}
+			expect.Equal(t, "tests added", strings.Count(strings.ToLower(got.Patch), "three"), 1)
 			expect.Equal(t, "the branch", bed.Branch(fixBranch(pr)), got.Head)
 			draft := drafts(t, bed, pr)[0]
 			if !draft.Draft || draft.BaseBranch == "main" || draft.URL != got.Draft {
@@ -55,8 +63,8 @@ func TestASecondFixUpdatesTheDraftAndSparesOthersCommits(t *testing.T) {
 		expect.Equal(t, "pushed unasked", bed.Branch(fixBranch(pr)), "")
 
 		t.Log("What was shown is what is pushed, with no more work.")
-		calls := len(model.Calls())
 		expect.Equal(t, "the head", sh.fix(0, pr.URL, "--push").Head, kept.Head)
+		calls := len(model.Calls())
 		comment(t, bed.Other, pr, p.source, 2, "Why not a shift?")
 		second := sh.fix(0, pr.URL, "--push")
 		expect.Equal(t, "states", []record.State{second.Tasks[0].State, second.Tasks[1].State}, []record.State{record.Fixed, record.Discussion})
@@ -108,7 +116,7 @@ func TestAModelThatCheatsGetsNothingPushed(t *testing.T) {
 		mustHold(t, got.Tasks[0].Detail, c.says)
 		expect.Equal(t, c.says, []string{string(got.Tasks[0].State), got.Head, bed.Branch(fixBranch(pr))}, []string{"needs-human", "", ""})
 	}
-	conversationOf(t, bed, pr).expect(t, 1, 0)
+	mustHold(t, conversationOf(t, bed, pr).expect(t, 2, 0).inline[1].Body, "**needs-human**")
 }
 
 func TestFixFromAReportAddsASmokeTestAndLeavesTheWorkTree(t *testing.T) {

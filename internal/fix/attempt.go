@@ -22,10 +22,10 @@ type verdict struct {
 
 // converse gives a task to the model, in a fresh conversation, until a check
 // passes. Otherwise it rolls the edits back and says why.
-func (r *run) converse(ctx context.Context, t *record.Task, task string, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
+func (r *run) converse(ctx context.Context, t *record.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
 	failures, passed := 0, false
 	done := agent.Tool{
-		Name: "done", Help: "has your work checked. test is the name of the test that shows it; reason is for a large change, else empty.",
+		Name: "done", Help: "has your work checked. test is the name of the test that shows it, or empty for all; reason is for a large change, else empty.",
 		Fields: []agent.Field{{Name: "test"}, {Name: "summary"}, {Name: "reason"}},
 		Do: func(ctx context.Context, a agent.Action) (string, bool, error) {
 			v, err := check(ctx, a)
@@ -43,13 +43,12 @@ func (r *run) converse(ctx context.Context, t *record.Task, task string, check f
 			return "", true, nil
 		},
 	}
-	turns, err := agent.Loop{
-		Model: r.Model, System: r.text("work-system", brief{}), Task: task, Turns: r.Settings.Fix.Turns,
-		Tools: slices.Concat(agent.Looking(r.bench), agent.Editing(r.bench), []agent.Tool{r.runTool(), done, stop}),
-		Told: func(turn agent.Turn) {
-			r.Say("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
-		},
-	}.Run(ctx)
+	loop.Model, loop.System, loop.Turns = r.Model, r.text("work-system", brief{}), r.Settings.Fix.Turns
+	loop.Tools = slices.Concat(loop.Tools, []agent.Tool{done}, agent.Looking(r.bench), []agent.Tool{r.runTool(), stop})
+	loop.Told = func(turn agent.Turn) {
+		r.Say("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
+	}
+	turns, err := loop.Run(ctx)
 	t.Transcript = append(t.Transcript, turns...)
 	switch {
 	case errors.Is(err, agent.ErrStuck):
@@ -68,13 +67,18 @@ func (r *run) converse(ctx context.Context, t *record.Task, task string, check f
 func (r *run) attempt(ctx context.Context, t *record.Task) error {
 	b, err := r.brief(ctx, *t)
 	if err == nil {
-		b.Tests, err = r.nearbyTests(ctx, t.Comment.Path)
+		err = r.addTests(ctx, &b)
 	}
 	if err != nil {
 		return err
 	}
 	var after suite.Outcome
-	why, err := r.converse(ctx, t, r.text("work", b), func(ctx context.Context, a agent.Action) (verdict, error) {
+	c := &course{run: r, task: t}
+	loop := agent.Loop{Task: r.text("work", b), Tools: c.tools(), Next: c.next}
+	why, err := r.converse(ctx, t, loop, func(ctx context.Context, a agent.Action) (verdict, error) {
+		if c.mended { // Its name is known, and a small model often garbles it.
+			a = agent.Action{"test": c.failing, "summary": a["summary"], "reason": a["reason"]}
+		}
 		return r.verify(ctx, t, a, &after)
 	})
 	if err == nil && why == "" {
@@ -92,14 +96,12 @@ func (r *run) attempt(ctx context.Context, t *record.Task) error {
 // edits returns the edited paths that are not tests. It gives a failure if there
 // are no edits, or if the guard refuses those since a commit.
 func (r *run) edits(ctx context.Context, since, reason string) (code []string, failure string, err error) {
-	files, err := r.bench.Edited(ctx)
-	if len(files) == 0 {
+	code, tests, err := r.editedFiles(ctx)
+	if len(code)+len(tests) == 0 {
 		return nil, "Nothing has been changed.", err
 	}
-	for _, f := range files {
-		if r.reasons[f.Path] = cmp.Or(strings.TrimSpace(reason), r.reasons[f.Path]); !suite.IsTestFile(f.Path) {
-			code = append(code, f.Path)
-		}
+	for _, path := range slices.Concat(code, tests) {
+		r.reasons[path] = cmp.Or(strings.TrimSpace(reason), r.reasons[path])
 	}
 	guarded, err := r.guard(ctx, since)
 	return code, strings.Join(guarded.Refusals, " "), err
@@ -135,7 +137,11 @@ func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after 
 		}
 	}
 	if *after, err = test("verify", name); err != nil || !green(*after) {
-		return verdict{failure: "The test does not pass, or none was run.", advice: r.describe(*after)}, err
+		advice := r.describe(*after)
+		if name != "" && len(after.Passed)+len(after.Failed) == 0 {
+			advice += "\nNo test has that name. Leave test empty to run them all."
+		}
+		return verdict{failure: "The test does not pass, or none was run.", advice: advice}, err
 	}
 	if name != "" {
 		if *after, err = test("suite", ""); err != nil {
@@ -154,7 +160,7 @@ func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error)
 	if err != nil {
 		return "", err
 	}
-	why, err = r.converse(ctx, t, r.text("smoke", b), func(ctx context.Context, _ agent.Action) (verdict, error) {
+	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.Editing(r.bench)}, func(ctx context.Context, _ agent.Action) (verdict, error) {
 		code, failure, err := r.edits(ctx, r.bench.Head, "")
 		if failure == "" && len(code) > 0 {
 			failure = "Only a test file may be added, and " + code[0] + " is not one."

@@ -12,7 +12,7 @@ import (
 
 const classSchema = `{"type":"object","properties":{"expected":{"type":"string","maxLength":400},` +
 	`"class":{"type":"string","enum":["fix","question","suggestion","nit","out_of_scope"]},` +
-	`"needed":{"type":"boolean"},"behaviour":{"type":"boolean"}},"required":["expected","class","needed","behaviour"]}`
+	`"needed":{"type":"boolean"},"changes":{"type":"string","enum":["results","style"]}},"required":["expected","class","needed","changes"]}`
 
 // plan makes a task, or a point to discuss, of each comment.
 func (r *run) plan(ctx context.Context, earlier history) error {
@@ -44,8 +44,8 @@ func (r *run) classify(ctx context.Context, t *record.Task) error {
 		return err
 	}
 	var answer struct {
-		Expected, Class   string
-		Needed, Behaviour bool
+		Expected, Class, Changes string
+		Needed                   bool
 	}
 	if err := r.ask(ctx, "classify-system", r.text("comment", b), classSchema, &answer); unusable(err) {
 		t.State, t.Detail = record.NeedsHuman, "The model could not say what the comment asks for."
@@ -61,7 +61,7 @@ func (r *run) classify(ctx context.Context, t *record.Task) error {
 		return nil
 	}
 	// A test has no test of its own.
-	t.State, t.Behaviour, t.Verify = record.Planned, answer.Behaviour && !suite.IsTestFile(t.Comment.Path), r.commands.Test
+	t.State, t.Behaviour, t.Verify = record.Planned, answer.Changes == "results" && !suite.IsTestFile(t.Comment.Path), r.commands.Test
 	t.Constraints = []string{
 		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",

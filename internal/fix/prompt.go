@@ -24,8 +24,10 @@ func newPrompts() *template.Template {
 // A brief is what a prompt is made from.
 type brief struct {
 	record.Task
-	Code  string
-	Tests []string
+	Code string
+	// Tests names test files nearby, and Sample is the start of the first.
+	Tests  []string
+	Sample string
 }
 
 // text panics if a template fails, which only an edit to one can cause.
@@ -44,6 +46,17 @@ func (r *run) brief(ctx context.Context, t record.Task) (brief, error) {
 	window := r.Model.Info().Window
 	t.Comment.Text = agent.Clip(r.Model, t.Comment.Text, window/10)
 	return brief{Task: t, Code: agent.Clip(r.Model, code, window/6)}, err
+}
+
+// addTests shows where a test belongs, and how tests are written there.
+func (r *run) addTests(ctx context.Context, b *brief) (err error) {
+	const lines = 40
+	if b.Tests, err = r.nearbyTests(ctx, b.Comment.Path); err != nil || len(b.Tests) == 0 || !b.Behaviour {
+		return err
+	}
+	sample, err := agent.Page(ctx, r.bench, b.Tests[0], 1, lines)
+	b.Sample = agent.Clip(r.Model, sample, r.Model.Info().Window/12)
+	return err
 }
 
 // ask puts one question, in a conversation of its own.

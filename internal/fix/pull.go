@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
-	"time"
 
 	"sotto/forge"
 	"sotto/internal/fix/record"
@@ -57,10 +55,10 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 		job.Remote = &git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: p.Settings.CAFile}
 	}
 	done, err := job.Run(ctx)
-	if err != nil || !p.Push || done.Head == "" {
-		return done, err
+	if err == nil && p.Push && done.Head != "" {
+		done.Draft, err = p.putDraft(ctx, pr, done)
 	}
-	if done.Draft, err = p.putDraft(ctx, pr, done); err != nil {
+	if err != nil || !p.Push {
 		return done, err
 	}
 	return done, p.answer(ctx, pr, done, inline)
@@ -68,27 +66,6 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 
 func original(inline []forge.Comment, c record.Comment) forge.Comment {
 	return inline[slices.IndexFunc(inline, func(o forge.Comment) bool { return strconv.FormatInt(o.ID, 10) == c.ID })]
-}
-
-// putDraft opens the draft, or brings the open one's description up to date.
-func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Record) (string, error) {
-	body := render.FixDraft(done, pr.Ref.Number, p.At.Client.Features().MaxBody)
-	open, err := p.At.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
-	if err != nil {
-		return "", err
-	}
-	for _, draft := range open {
-		if !draft.Fork && draft.HeadBranch == done.Branch && draft.BaseBranch == pr.HeadBranch {
-			if !strings.EqualFold(draft.Author, p.Login) {
-				return draft.URL, nil
-			}
-			return draft.URL, p.At.Client.EditDescription(ctx, draft.Ref, body)
-		}
-	}
-	draft, err := p.At.Client.CreateDraft(ctx, pr.Ref, forge.Draft{
-		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number), Body: body,
-	})
-	return draft.URL, err
 }
 
 // answer replies to each comment, once for each state and commit that it reaches.

@@ -23,14 +23,9 @@ func (r *run) test(ctx context.Context, name string, without ...string) (suite.O
 	}
 	only := suite.Selection{Name: name}
 	if name != "" { // Naming the test's file keeps a broken one elsewhere from failing the run.
-		edited, err := r.bench.Edited(ctx)
-		if err != nil {
+		var err error
+		if _, only.Files, err = r.editedFiles(ctx); err != nil {
 			return suite.Outcome{}, err
-		}
-		for _, f := range edited {
-			if suite.IsTestFile(f.Path) {
-				only.Files = append(only.Files, f.Path)
-			}
 		}
 	}
 	outcome, err := suite.Run(ctx, r.box, r.commands.Test, only)
@@ -38,6 +33,18 @@ func (r *run) test(ctx context.Context, name string, without ...string) (suite.O
 		return suite.Run(ctx, r.box, r.commands.Test, suite.Selection{Name: name})
 	}
 	return outcome, err
+}
+
+func (r *run) editedFiles(ctx context.Context) (code, tests []string, err error) {
+	edited, err := r.bench.Edited(ctx)
+	for _, f := range edited {
+		if suite.IsTestFile(f.Path) {
+			tests = append(tests, f.Path)
+		} else {
+			code = append(code, f.Path)
+		}
+	}
+	return code, tests, err
 }
 
 // red reports whether a test failed. A file or package that did not load before does not count.

@@ -62,6 +62,7 @@ func add(list []string, format string, args []any) []string {
 // Check judges a change. It fails if ctx ends or a test file cannot be read.
 func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
 	var v Verdict
+	newTests := map[string]bool{}
 	for _, file := range in.Files {
 		if err := ctx.Err(); err != nil {
 			return Verdict{}, err
@@ -69,13 +70,15 @@ func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
 		if !v.checkPaths(ctx, file, limits.Protected) || !v.checkKind(file) {
 			continue
 		}
+		flags := len(v.Flags)
 		if err := v.checkTests(ctx, file, in.Source); err != nil {
 			return Verdict{}, err
 		}
+		newTests[file.Path] = suite.IsTestFile(file.Path) && len(v.Flags) == flags // An edit to an old test is flagged.
 		v.checkSize(file, in.Reasons[file.Path], limits.FileLines)
 		v.checkCalls(file)
 	}
-	v.checkSpread(in, limits.FilePercent)
+	v.checkSpread(in, newTests, limits.FilePercent)
 	return v, nil
 }
 
@@ -90,7 +93,7 @@ func (v *Verdict) checkSize(file models.File, reason string, limit int) {
 	}
 }
 
-func (v *Verdict) checkSpread(in Input, percent int) {
+func (v *Verdict) checkSpread(in Input, newTests map[string]bool, percent int) {
 	named := map[string]bool{}
 	for _, name := range in.TaskFiles {
 		if name != "" {
@@ -103,7 +106,7 @@ func (v *Verdict) checkSpread(in Input, percent int) {
 		if stray {
 			v.flag("%s was changed, though no task names it.", file.Path)
 		}
-		if suite.IsTestFile(file.Path) { // A new test may need an import changed, and a renaming reaches old ones.
+		if newTests[file.Path] {
 			continue
 		}
 		if counted = append(counted, file.Path); stray {

@@ -99,10 +99,14 @@ func TestSpread(t *testing.T) {
 		{"a a a a", "a z", "2 against 1"},
 		{"a b c", "a b c z", "4 against 3"},
 		{"a b c d", "a b c d z", ""},
-		{"a", "a test_z.py", ""},
+		{"a", "a test_new.py", ""},
+		{"a", "a test_old.py", "2 against 1"},
 	} {
-		files := map[string]string{"test_z.py": ""}
-		in := guard.Input{TaskFiles: strings.Fields(c.tasks), Source: source{files, files}}
+		const test = "def test_a():\n    assert a() == 1\n"
+		in := guard.Input{TaskFiles: strings.Fields(c.tasks), Source: source{
+			map[string]string{"test_new.py": "", "test_old.py": test},
+			map[string]string{"test_new.py": test, "test_old.py": strings.Replace(test, "1", "2", 1)},
+		}}
 		for name := range strings.FieldsSeq(c.changed) {
 			in.Files = append(in.Files, adding(name, "x"))
 		}
