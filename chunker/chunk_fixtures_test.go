@@ -64,7 +64,7 @@ func headed(section string, h models.Hunk) models.Hunk {
 }
 
 func edited(path string, hunks ...models.Hunk) models.File {
-	return models.File{Path: path, Status: models.Modified, Hunks: hunks}
+	return models.File{Path: path, Status: models.StatusModified, Hunks: hunks}
 }
 
 // series formats each number from first to last.

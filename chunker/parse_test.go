@@ -71,7 +71,7 @@ func TestParseSamples(t *testing.T) {
 
 func TestParseEncodings(t *testing.T) {
 	const text = "--- café\r\n+++ café\r\n@@ -1,0 +2 @@\r\n+naïve\r\n"
-	want := []models.File{{Path: "café", Status: models.Modified, Hunks: []models.Hunk{
+	want := []models.File{{Path: "café", Status: models.StatusModified, Hunks: []models.Hunk{
 		{Lines: []models.Line{{Kind: models.LineAdded, Number: 2, Text: "naïve"}}},
 	}}}
 	for name, enc := range map[string]encoding.Encoding{
@@ -165,7 +165,7 @@ func FuzzParse(f *testing.F) {
 		}
 		seen := map[string]bool{}
 		for _, file := range change.Files {
-			moved := file.Status == models.Renamed || file.Status == models.Copied
+			moved := file.Status == models.StatusRenamed || file.Status == models.StatusCopied
 			if file.Path == "" || file.Status == "" || seen[file.Path] || moved != (file.OldPath != "") || !parsedHunksAreSound(file.Hunks) {
 				t.Fatalf("unsound file: %+v", file)
 			}

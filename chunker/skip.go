@@ -21,7 +21,7 @@ func Skip(ctx context.Context, file models.File, opts Options) (reason models.Re
 		return models.ReasonIgnored, "matches the ignore pattern " + pattern
 	}
 	switch {
-	case file.Status == models.Deleted:
+	case file.Status == models.StatusDeleted:
 		return models.ReasonDeleted, "the file was deleted"
 	case isSubmodule(file):
 		return models.ReasonSubmodule, "a submodule's commit"
@@ -66,13 +66,13 @@ func skipWithoutLines(ctx context.Context, file models.File, src Source) (models
 		return notInPatch(file, "the patch calls this text file binary and leaves out its lines: review the commits instead, or use git diff --text")
 	case file.Binary:
 		return models.ReasonBinary, "a binary file"
-	case file.Status == models.Renamed:
+	case file.Status == models.StatusRenamed:
 		return models.ReasonRenamed, "renamed from " + file.OldPath + " with no edits"
-	case file.Status == models.Copied:
+	case file.Status == models.StatusCopied:
 		return models.ReasonRenamed, "copied from " + file.OldPath + " with no edits"
-	case file.Status == models.Added && file.NewMode == "":
+	case file.Status == models.StatusAdded && file.NewMode == "":
 		return notInPatch(file, "the patch names it but shows no lines: make the patch with diff -ruN")
-	case file.Status == models.Added:
+	case file.Status == models.StatusAdded:
 		return models.ReasonNoContent, "an empty file"
 	case file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode:
 		return models.ReasonNoContent, "only the mode changed, from " + file.OldMode + " to " + file.NewMode
@@ -104,7 +104,7 @@ func skipByContent(ctx context.Context, file models.File, src Source) (models.Re
 	if isCI(file.Path) {
 		return "", ""
 	}
-	isNew := file.Status == models.Added
+	isNew := file.Status == models.StatusAdded
 	before, after := side(file.Hunks, models.LineAdded), side(file.Hunks, models.LineRemoved)
 	original := after
 	if !isNew {

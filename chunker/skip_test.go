@@ -12,11 +12,11 @@ func created(path string, lines ...string) models.File {
 	for i, l := range lines {
 		lines[i] = "+" + l
 	}
-	return models.File{Path: path, Status: models.Added, Hunks: []models.Hunk{hunkAt(1, lines...)}}
+	return models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunkAt(1, lines...)}}
 }
 
 func movedAndEdited(from, to string) models.File {
-	return models.File{Path: to, OldPath: from, Status: models.Renamed, Hunks: []models.Hunk{hunkAt(9, "-a", "+b")}}
+	return models.File{Path: to, OldPath: from, Status: models.StatusRenamed, Hunks: []models.Hunk{hunkAt(9, "-a", "+b")}}
 }
 
 func wantSkip(t *testing.T, name string, file models.File, opts chunker.Options, want models.Reason) {
@@ -50,13 +50,13 @@ func TestSkipByChange(t *testing.T) {
 		file models.File
 		want models.Reason
 	}{
-		"binary":                {models.File{Path: "a.png", Status: models.Added, Binary: true}, models.ReasonBinary},
+		"binary":                {models.File{Path: "a.png", Status: models.StatusAdded, Binary: true}, models.ReasonBinary},
 		"text marked binary":    {models.File{Path: "a.go", Binary: true, Hunks: []models.Hunk{hunkAt(1, "+a")}}, ""},
 		"a NUL added to source": {edited("a.js", hunkAt(9, " a()", "+// \x00\xff")), ""},
-		"deleted":               {models.File{Path: "a", Status: models.Deleted, Hunks: []models.Hunk{hunkAt(1, "-a")}}, models.ReasonDeleted},
-		"pure rename":           {models.File{Path: "b", OldPath: "a", Status: models.Renamed}, models.ReasonRenamed},
-		"empty":                 {models.File{Path: "a", Status: models.Added, NewMode: "100644"}, models.ReasonNoContent},
-		"mode":                  {models.File{Path: "a", Status: models.Modified, OldMode: "100644", NewMode: "100755"}, models.ReasonNoContent},
+		"deleted":               {models.File{Path: "a", Status: models.StatusDeleted, Hunks: []models.Hunk{hunkAt(1, "-a")}}, models.ReasonDeleted},
+		"pure rename":           {models.File{Path: "b", OldPath: "a", Status: models.StatusRenamed}, models.ReasonRenamed},
+		"empty":                 {models.File{Path: "a", Status: models.StatusAdded, NewMode: "100644"}, models.ReasonNoContent},
+		"mode":                  {models.File{Path: "a", Status: models.StatusModified, OldMode: "100644", NewMode: "100755"}, models.ReasonNoContent},
 		"submodule":             {models.File{Path: "s", NewMode: "160000", Hunks: []models.Hunk{hunkAt(1, "+Subproject commit a")}}, models.ReasonSubmodule},
 
 		"moved into vendor":   {movedAndEdited("auth.go", "vendor/auth.go"), ""},

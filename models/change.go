@@ -17,11 +17,11 @@ type Status string
 
 // The statuses of a file. A renamed or copied file may have been edited too.
 const (
-	Added    Status = "added"
-	Modified Status = "modified"
-	Deleted  Status = "deleted"
-	Renamed  Status = "renamed"
-	Copied   Status = "copied"
+	StatusAdded    Status = "added"
+	StatusModified Status = "modified"
+	StatusDeleted  Status = "deleted"
+	StatusRenamed  Status = "renamed"
+	StatusCopied   Status = "copied"
 )
 
 // A File is one entry of a change.

@@ -13,14 +13,14 @@ type Relation string
 
 // The relations.
 const (
-	// Callers use something whose signature the change alters, or that it removes.
-	Callers Relation = "callers"
-	// Definitions are of what the added lines call.
-	Definitions Relation = "definitions"
-	// ADRs are the architecture decision records that match the change.
-	ADRs Relation = "adrs"
-	// History is the commits that last touched the changed lines.
-	History Relation = "history"
+	// RelationCallers is for code that uses something whose signature the change alters, or that it removes.
+	RelationCallers Relation = "callers"
+	// RelationDefinitions is for the definitions of what the added lines call.
+	RelationDefinitions Relation = "definitions"
+	// RelationADRs is for the architecture decision records that match the change.
+	RelationADRs Relation = "adrs"
+	// RelationHistory is for the commits that last touched the changed lines.
+	RelationHistory Relation = "history"
 )
 
 // A Snippet is text from elsewhere in the repository. It holds no line numbers

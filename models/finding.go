@@ -11,16 +11,16 @@ type Severity string
 
 // The severities, gravest first.
 const (
-	Blocker  Severity = "blocker"
-	Critical Severity = "critical"
-	Major    Severity = "major"
-	Minor    Severity = "minor"
-	Info     Severity = "info"
+	SeverityBlocker  Severity = "blocker"
+	SeverityCritical Severity = "critical"
+	SeverityMajor    Severity = "major"
+	SeverityMinor    Severity = "minor"
+	SeverityInfo     Severity = "info"
 )
 
 // Severities returns every severity, gravest first.
 func Severities() []Severity {
-	return []Severity{Blocker, Critical, Major, Minor, Info}
+	return []Severity{SeverityBlocker, SeverityCritical, SeverityMajor, SeverityMinor, SeverityInfo}
 }
 
 // ParseSeverity reads a severity's name, in any case.

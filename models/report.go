@@ -32,10 +32,10 @@ type Coverage string
 
 // The degrees of coverage.
 const (
-	Reviewed Coverage = "reviewed"
-	Partial  Coverage = "partial"
-	Skipped  Coverage = "skipped"
-	Failed   Coverage = "failed"
+	CoverageReviewed Coverage = "reviewed"
+	CoveragePartial  Coverage = "partial"
+	CoverageSkipped  Coverage = "skipped"
+	CoverageFailed   Coverage = "failed"
 )
 
 // A FileReport says what became of one file. Reason and Detail are empty if it
@@ -56,7 +56,7 @@ type FileReport struct {
 
 // Complete reports whether the file was read in full or skipped by policy.
 func (f FileReport) Complete() bool {
-	return f.Coverage == Reviewed || f.Coverage == Skipped && f.Reason != ReasonSizeLimit && f.Reason != ReasonNotInPatch
+	return f.Coverage == CoverageReviewed || f.Coverage == CoverageSkipped && f.Reason != ReasonSizeLimit && f.Reason != ReasonNotInPatch
 }
 
 // Usage is what a review cost. An answer from the cache counts in CachedCalls alone.

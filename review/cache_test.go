@@ -26,7 +26,7 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	push := func(title string) (*fake, models.Report) {
 		in := withRepository(t, input(), repo)
 		in.Change.Title, in.Policy.Screen = title, true
-		in.Policy.Context = []models.Relation{models.Callers, models.ADRs, models.Definitions}
+		in.Policy.Context = []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions}
 		model := claiming(claim{Quote: "work(3)"})
 		return model, runWith(t, review.Reviewer{Model: model, Cache: answers}, in)
 	}

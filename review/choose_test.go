@@ -45,10 +45,10 @@ func TestSimilarCommentsAreMerged(t *testing.T) {
 
 func TestWhitelistRankAndCap(t *testing.T) {
 	claims := []claim{
-		{Quote: "step(1)", Title: "Wastes bytes", Severity: models.Minor},
+		{Quote: "step(1)", Title: "Wastes bytes", Severity: models.SeverityMinor},
 		{Quote: "step(2)", Title: "Rounds down", grade: 8},
 		{Quote: "step(3)", Title: "Skips one row"},
-		{Quote: "step(4)", Title: "Drops tables", Severity: models.Blocker, grade: 8},
+		{Quote: "step(4)", Title: "Drops tables", Severity: models.SeverityBlocker, grade: 8},
 	}
 	in := input(steps("a.go", 40))
 	equal(t, "by default", fates(run(t, claiming(claims...), in)), "a.go:4, a.go:3, a.go:2, a.go:1 severity")
@@ -56,7 +56,7 @@ func TestWhitelistRankAndCap(t *testing.T) {
 	r := run(t, claiming(claims...), in)
 	equal(t, "capped", fates(r), "a.go:4, a.go:3, a.go:2 cap, a.go:1 severity")
 	equal(t, "notes", len(r.Notes), 2)
-	in.Policy.Severity = []models.Severity{models.Minor}
+	in.Policy.Severity = []models.Severity{models.SeverityMinor}
 	equal(t, "minor alone", fates(run(t, claiming(claims...), in)), "a.go:1, a.go:4 severity, a.go:3 severity, a.go:2 severity")
 }
 

@@ -93,7 +93,7 @@ func (f *fake) reply(req inference.Request) (string, error) {
 			grade = c.grade
 		}
 		if strings.Contains(req.Prompt, cmp.Or(c.when, c.Quote)) && (c.only == nil || c.only(req)) {
-			c.Title, c.Category, c.Severity = cmp.Or(c.Title, c.Quote), cmp.Or(c.Category, "bug"), cmp.Or(c.Severity, models.Major)
+			c.Title, c.Category, c.Severity = cmp.Or(c.Title, c.Quote), cmp.Or(c.Category, "bug"), cmp.Or(c.Severity, models.SeverityMajor)
 			c.Evidence = cmp.Or(c.Evidence, c.Title)
 			seen = append(seen, c)
 		}
@@ -148,7 +148,7 @@ func edit(path string, first int, lines ...string) models.File {
 			first++
 		}
 	}
-	return models.File{Path: path, Status: models.Modified, Hunks: []models.Hunk{h}}
+	return models.File{Path: path, Status: models.StatusModified, Hunks: []models.Hunk{h}}
 }
 
 // steps makes a file that adds step(1) on line 1, and so on.

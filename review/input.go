@@ -21,7 +21,7 @@ type Input struct {
 	Source chunker.Source
 	// Target holds the rule files. It must be the branch that the change goes
 	// into, so that an author sets no rules.
-	Target Files
+	Target Tree
 	Index  Index
 	// Diagnostics are shown to the model, and findings that repeat one are dropped.
 	Diagnostics []models.Diagnostic
@@ -47,8 +47,8 @@ func (in Input) policyFor(path string) Policy {
 	return in.FilePolicy(path)
 }
 
-// Files is a tree of files.
-type Files interface {
+// A Tree is the files of a repository at one commit.
+type Tree interface {
 	// ReadFile returns a file by its slash-separated path, or fs.ErrNotExist.
 	ReadFile(ctx context.Context, path string) ([]byte, error)
 }

@@ -45,7 +45,7 @@ func pullRequestLayer(in Input, counter chunker.Counter, limit int) string {
 
 // A rulebook reads the rule files of the target branch, each once.
 type rulebook struct {
-	target  Files
+	target  Tree
 	folders map[string][]string
 	// cut is true if any rules did not fit.
 	cut bool
@@ -117,7 +117,7 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 			}
 		}
 	}
-	for _, how := range []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History} {
+	for _, how := range []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory} {
 		if j.index == nil || !slices.Contains(relations, how) {
 			continue
 		}
@@ -139,10 +139,10 @@ func (j *job) related(ctx context.Context, hunks []models.Hunk, how models.Relat
 
 func snippetHeading(how models.Relation) string {
 	return map[models.Relation]string{
-		models.Callers:     "A use in %s, as it stands after the change:",
-		models.Definitions: "A definition in %s:",
-		models.ADRs:        "A design decision, from %s:",
-		models.History:     "Earlier commits to these lines of %s:",
+		models.RelationCallers:     "A use in %s, as it stands after the change:",
+		models.RelationDefinitions: "A definition in %s:",
+		models.RelationADRs:        "A design decision, from %s:",
+		models.RelationHistory:     "Earlier commits to these lines of %s:",
 	}[how]
 }
 

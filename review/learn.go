@@ -30,10 +30,10 @@ type Lesson struct {
 	Explicit bool
 }
 
-// InForce reports of each of a repository's lessons whether it drops findings:
+// LessonsInForce reports of each of a repository's lessons whether it drops findings:
 // by itself, or with the rejections that are like it. An accepted one never
 // does, nor one about a blocker or a security finding.
-func InForce(lessons []Lesson) []bool {
+func LessonsInForce(lessons []Lesson) []bool {
 	m, inForce := newMemory(lessons), make([]bool, len(lessons))
 	for i, l := range m {
 		inForce[i] = l.rejects() && (l.Explicit || m.consensus(l.traits) != nil)
@@ -42,7 +42,9 @@ func InForce(lessons []Lesson) []bool {
 }
 
 // vital reports whether a finding is too important to be learned away.
-func vital(f models.Finding) bool { return f.Severity == models.Blocker || f.Category == "security" }
+func vital(f models.Finding) bool {
+	return f.Severity == models.SeverityBlocker || f.Category == "security"
+}
 
 // A memory is some lessons, ready to be compared with findings.
 type memory []remembered

@@ -40,7 +40,7 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 		"a renamed file":              {edit("b.go", 5, "+"+code), claim{Quote: code, Title: point}, "b.go:5 learned"},
 		"another point, another file": {edit("b.go", 5, "+"+code), claim{Quote: code, Title: other}, "b.go:5"},
 		"other code":                  {both, claim{Quote: "save(total)", Title: point}, "a.go:91"},
-		"a blocker":                   {moved, claim{Quote: code, Title: point, Severity: models.Blocker}, "a.go:90"},
+		"a blocker":                   {moved, claim{Quote: code, Title: point, Severity: models.SeverityBlocker}, "a.go:90"},
 		"a security finding":          {moved, claim{Quote: code, Title: point, Category: "security"}, "a.go:90"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -72,7 +72,7 @@ func TestACommonplaceLineIsTheSameCodeOnlyForTheSamePoint(t *testing.T) {
 }
 
 func TestALearnedFindingTakesNoPlaceUnderTheCapAndNothingWithIt(t *testing.T) {
-	first := claim{Quote: "step(1)", Title: "The handle leaks", Severity: models.Critical}
+	first := claim{Quote: "step(1)", Title: "The handle leaks", Severity: models.SeverityCritical}
 	lesson := lessonOn(t, first, steps("a.go", 20))
 	lesson.Explicit = true
 	in := taught(steps("a.go", 20), lesson)
@@ -99,7 +99,7 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 		lessons := history(text)
 		r := run(t, claiming(about("order")), taught(file, lessons...))
 		equal(t, "silenced after "+text, fates(r) == "new.go:1 learned", silenced)
-		for i, inForce := range review.InForce(lessons) {
+		for i, inForce := range review.LessonsInForce(lessons) {
 			equal(t, "in force after "+text, inForce, silenced && !lessons[i].Accepted)
 		}
 	}
@@ -111,7 +111,7 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 			c.Evidence = "Audit records are required by law, so a full disk must stop each payment before money moves."
 		},
 		"another category": func(c *claim) { c.Category = "regression" },
-		"a graver claim":   func(c *claim) { c.Severity = models.Critical },
+		"a graver claim":   func(c *claim) { c.Severity = models.SeverityCritical },
 	} {
 		c := about("order")
 		change(&c)

@@ -38,11 +38,11 @@ func (r *run) limit(jobs []*job, most int) []*job {
 			taken, left = append(taken, j), left-size
 			continue
 		}
-		j.mark(models.Skipped, models.ReasonSizeLimit, fmt.Sprintf("the change is over the limit of %d changed lines", most))
+		j.mark(models.CoverageSkipped, models.ReasonSizeLimit, fmt.Sprintf("the change is over the limit of %d changed lines", most))
 		tooLarge = cmp.Or(tooLarge, j)
 	}
 	if left > 0 {
-		tooLarge.mark(models.Partial, models.ReasonSizeLimit,
+		tooLarge.mark(models.CoveragePartial, models.ReasonSizeLimit,
 			fmt.Sprintf("only the first %d of its %d changed lines were within the limit", left, tooLarge.file.ChangedLines()))
 		tooLarge.file.Hunks = firstChanges(tooLarge.file.Hunks, left)
 		taken = append(taken, tooLarge)

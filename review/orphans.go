@@ -20,12 +20,12 @@ func (r *run) warnOfOrphans(ctx context.Context) {
 		if r.index == nil || searched == maxDeletedFiles {
 			return
 		}
-		if j.report.Reason != models.ReasonDeleted || !slices.Contains(j.policy.Context, models.Callers) {
+		if j.report.Reason != models.ReasonDeleted || !slices.Contains(j.policy.Context, models.RelationCallers) {
 			continue
 		}
 		searched++
 		var users []string
-		for _, s := range j.related(ctx, j.file.Hunks, models.Callers) {
+		for _, s := range j.related(ctx, j.file.Hunks, models.RelationCallers) {
 			if user := oneLine(s.Path); !slices.Contains(users, user) {
 				users = append(users, user)
 			}

@@ -69,7 +69,7 @@ const (
 func Preset(name string) (Policy, error) {
 	p := Policy{
 		MinConfidence:   80,
-		Severity:        []models.Severity{models.Blocker, models.Critical, models.Major},
+		Severity:        []models.Severity{models.SeverityBlocker, models.SeverityCritical, models.SeverityMajor},
 		Categories:      []string{"compile", "bug", "regression", "security", "performance", "rule"},
 		MaxComments:     10,
 		MaxChangedLines: 1500,
@@ -82,7 +82,7 @@ func Preset(name string) (Policy, error) {
 		Quote:   quoteFree,
 		Passes:  []string{passGeneral},
 		Samples: 1,
-		Context: []models.Relation{models.Callers, models.ADRs},
+		Context: []models.Relation{models.RelationCallers, models.RelationADRs},
 		Refute:  true,
 		Judge:   judgePlain,
 	}
@@ -93,7 +93,7 @@ func Preset(name string) (Policy, error) {
 	case "deep":
 		p.Screen, p.Investigate = false, true
 		p.Passes = []string{passGeneral, passLogic, passSecurity, passRules}
-		p.Context = []models.Relation{models.Callers, models.ADRs, models.Definitions, models.History}
+		p.Context = []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory}
 	default:
 		return Policy{}, fmt.Errorf("%q is not a preset: use fast, balanced or deep", name)
 	}
@@ -114,7 +114,7 @@ func (p Policy) Validate() error {
 		among("view", []string{viewDiff, viewBeforeAfter}, p.View),
 		among("quote", []string{quoteFree, quoteLine}, p.Quote),
 		among("passes", []string{passGeneral, passLogic, passSecurity, passRules}, p.Passes...),
-		among("context", []models.Relation{models.Callers, models.Definitions, models.ADRs, models.History}, p.Context...),
+		among("context", []models.Relation{models.RelationCallers, models.RelationDefinitions, models.RelationADRs, models.RelationHistory}, p.Context...),
 		among("judge", []string{judgePlain, judgeExamples, judgeBefore, judgeFix, judgeThinking}, p.Judge),
 		globs("ignore", p.Ignore...),
 	}

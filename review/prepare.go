@@ -102,12 +102,12 @@ func (r *run) sift(ctx context.Context, in Input) []*job {
 	var wanted []*job
 	for _, file := range in.Change.Files {
 		j := &job{run: r, file: file, policy: in.policyFor(file.Path)}
-		j.report = models.FileReport{Path: file.Path, Status: file.Status, Coverage: models.Reviewed}
+		j.report = models.FileReport{Path: file.Path, Status: file.Status, Coverage: models.CoverageReviewed}
 		r.jobs = append(r.jobs, j)
 		if len(in.Only) > 0 && !chunker.Match(in.Only, file.Path) {
-			j.mark(models.Skipped, models.ReasonIgnored, "outside the paths that were asked for")
+			j.mark(models.CoverageSkipped, models.ReasonIgnored, "outside the paths that were asked for")
 		} else if reason, detail := chunker.Skip(ctx, file, chunker.Options{Source: in.Source, Ignore: j.policy.Ignore}); reason != "" {
-			j.mark(models.Skipped, reason, detail)
+			j.mark(models.CoverageSkipped, reason, detail)
 		} else {
 			wanted = append(wanted, j)
 		}
@@ -128,7 +128,7 @@ func (j *job) split(ctx context.Context) (err error) {
 		if truncated {
 			j.chunks[i].Parts++
 		} else if c.Shortened {
-			j.mark(models.Partial, models.ReasonLongLine, "a line was too long to read to its end")
+			j.mark(models.CoveragePartial, models.ReasonLongLine, "a line was too long to read to its end")
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ func (j *job) essence(s scene, task string) string {
 
 func (j *job) heading(c chunker.Chunk) string {
 	heading := "File " + oneLine(c.Path)
-	if j.file.Status == models.Added {
+	if j.file.Status == models.StatusAdded {
 		heading = "New file " + oneLine(c.Path)
 	}
 	if c.Parts > 1 {
@@ -113,7 +113,7 @@ func (j *job) heading(c chunker.Chunk) string {
 
 func (j *job) show(c chunker.Chunk) string {
 	text := strings.TrimSuffix(c.Text(), "\n")
-	if j.policy.View != viewBeforeAfter || j.file.Status == models.Added {
+	if j.policy.View != viewBeforeAfter || j.file.Status == models.StatusAdded {
 		return text
 	}
 	var before, after []string

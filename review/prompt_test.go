@@ -99,7 +99,7 @@ func TestAStaleCallerReachesThePrompt(t *testing.T) {
 	stale := claim{when: caller, Quote: "def net_price(amount, rate):"}
 	equal(t, "with no context", fates(run(t, claiming(stale), in)), "")
 
-	in.Policy.Context = []models.Relation{models.Callers}
+	in.Policy.Context = []models.Relation{models.RelationCallers}
 	model := claiming(stale)
 	equal(t, "with callers", fates(run(t, model, in)), "price.py:1")
 	for _, stage := range []string{screen, finder, judge} {

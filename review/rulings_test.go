@@ -14,10 +14,10 @@ import (
 
 func TestVotesKeepTheGravestSeverity(t *testing.T) {
 	in := input(steps("a.go", 2))
-	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.Minor}), claiming(claim{Quote: "step(1)", Severity: models.Critical})
+	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.SeverityMinor}), claiming(claim{Quote: "step(1)", Severity: models.SeverityCritical})
 	r := runWith(t, review.Reviewer{Model: mild, Voters: []review.Model{grave}}, in)
 	equal(t, "fates", fates(r), "a.go:1, a.go:1 merged")
-	equal(t, "severity", r.Findings[0].Severity, models.Critical)
+	equal(t, "severity", r.Findings[0].Severity, models.SeverityCritical)
 }
 
 func TestAFailedVoterDoesNotVoteAgainst(t *testing.T) {
@@ -77,7 +77,7 @@ func TestUsesOfADeletedFileAreNamed(t *testing.T) {
 	repo.Commit("Tidy")
 
 	in := withRepository(t, input(), repo)
-	in.Policy.Context = []models.Relation{models.Callers}
+	in.Policy.Context = []models.Relation{models.RelationCallers}
 	equal(t, "warnings", strings.Join(run(t, claiming(), in).Warnings, "\n"),
 		"price.py is deleted, but what it defined still seems to be used in cart.py.")
 }

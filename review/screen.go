@@ -51,7 +51,7 @@ func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float6
 func (w *worker) suspicion(ctx context.Context, chunk chunker.Chunk) (*float64, error) {
 	// These can show a defect that the chunk alone does not.
 	decisive := slices.DeleteFunc(slices.Clone(w.policy.Context), func(how models.Relation) bool {
-		return how != models.Callers && how != models.ADRs
+		return how != models.RelationCallers && how != models.RelationADRs
 	})
 	s := scene{chunk: chunk.Narrow(screenContext), context: w.contextLayer(ctx, chunk, decisive), glance: true}
 	sought := struct{ Rules, Tidiness bool }{

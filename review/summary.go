@@ -16,7 +16,7 @@ func complete(files []models.FileReport) bool {
 func reportSummary(r models.Report, weak bool) string {
 	read, unread := 0, 0
 	for _, f := range r.Files {
-		if f.Coverage == models.Reviewed {
+		if f.Coverage == models.CoverageReviewed {
 			read++
 		} else if !f.Complete() {
 			unread++

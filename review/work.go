@@ -70,9 +70,9 @@ func (j *job) conclude(ctx context.Context) {
 		}
 		return
 	}
-	j.report.Coverage, j.report.Reason, j.report.Detail = models.Failed, models.ReasonModelError, all.err.Error()
+	j.report.Coverage, j.report.Reason, j.report.Detail = models.CoverageFailed, models.ReasonModelError, all.err.Error()
 	if all.read {
-		j.report.Coverage = models.Partial
+		j.report.Coverage = models.CoveragePartial
 	}
 	if ctx.Err() != nil && errors.Is(all.err, ctx.Err()) {
 		j.report.Reason, j.report.Detail = models.ReasonInterrupted, "the review was stopped first"

@@ -147,7 +147,7 @@ func TestADeepJudgeSeesWhatItLookedUp(t *testing.T) {
 	in.Policy, _ = review.Preset("deep")
 	in.Policy.Passes = []string{"general"}
 	finding, _ := json.Marshal(map[string][]any{"findings": {map[string]any{
-		"title": "It is never totalled", "quote": "one()", "severity": models.Major, "category": "bug",
+		"title": "It is never totalled", "quote": "one()", "severity": models.SeverityMajor, "category": "bug",
 	}}})
 	model := play(string(finding), act("search", "text", "total"), act("done", "facts", "long.py totals it."), "1")
 	report, err := review.Reviewer{Model: model}.Review(t.Context(), in)

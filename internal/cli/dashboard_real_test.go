@@ -108,17 +108,17 @@ func fillDashboard(t *testing.T, dataDir string) {
 	mustNotFail(t, err)
 	const repository, path = "gitea/shop/payments", "billing/charge.go"
 	noise := models.Finding{
-		Path: path, StartLine: 47, EndLine: 47, Severity: models.Minor, Title: "The pause between tries has no jitter", Confidence: 34,
+		Path: path, StartLine: 47, EndLine: 47, Severity: models.SeverityMinor, Title: "The pause between tries has no jitter", Confidence: 34,
 		Code: "time.Sleep(backoff << try)", Scores: &models.Scores{}, Reason: models.ReasonLowConfidence, Fingerprint: "v1:a",
 	}
 	report := models.Report{
 		Model: "qwen3.5:9b", Complete: true, Summary: "1 finding in 1 file.", Dropped: []models.Finding{noise},
 		Files: []models.FileReport{
-			{Path: path, Status: models.Modified, Coverage: models.Reviewed, Examined: true},
-			{Path: "go.sum", Status: models.Modified, Coverage: models.Skipped, Reason: models.ReasonLockfile},
+			{Path: path, Status: models.StatusModified, Coverage: models.CoverageReviewed, Examined: true},
+			{Path: "go.sum", Status: models.StatusModified, Coverage: models.CoverageSkipped, Reason: models.ReasonLockfile},
 		},
 		Findings: []models.Finding{{
-			Path: path, StartLine: 43, EndLine: 43, Severity: models.Critical, Category: "bug", Confidence: 91,
+			Path: path, StartLine: 43, EndLine: 43, Severity: models.SeverityCritical, Category: "bug", Confidence: 91,
 			Title:    "A retry can charge the customer twice",
 			Evidence: "Each try calls `newKey()`, so the gateway sees a new charge if the first one timed out after it had landed.",
 			Fix:      "Use one idempotency key for all tries.", Suggestion: "receipt, err = s.gateway.Charge(ctx, order.Total, order.ID)",

@@ -42,9 +42,9 @@ func newDesk(t *testing.T) *desk {
 
 func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 	d, ctx := newDesk(t), t.Context()
-	f := models.Finding{Path: "a.go", Code: "step()", Fingerprint: "v1:a", Severity: models.Major, Category: "bug", Scores: &models.Scores{}}
+	f := models.Finding{Path: "a.go", Code: "step()", Fingerprint: "v1:a", Severity: models.SeverityMajor, Category: "bug", Scores: &models.Scores{}}
 	blocker, security, proven := f, f, f
-	blocker.Severity, security.Category, proven.Scores = models.Blocker, "security", nil
+	blocker.Severity, security.Category, proven.Scores = models.SeverityBlocker, "security", nil
 	for _, vital := range []models.Finding{blocker, security, proven} {
 		if err := d.dismiss(ctx, d.settings, d.target, vital); err == nil || !strings.Contains(err.Error(), "never hidden") {
 			t.Errorf("dismissing %+v: %v", vital, err)

@@ -43,7 +43,7 @@ func TestRealReviewWithLoopbackOnly(t *testing.T) {
 		t.Errorf("the plan is %+v", plan)
 	}
 	report := printed[models.Report](sh.run(0, "review", "--format", "json"))
-	if !report.Complete || len(report.Files) != 1 || report.Files[0].Coverage != models.Reviewed || report.Usage.OutputTokens == 0 {
+	if !report.Complete || len(report.Files) != 1 || report.Files[0].Coverage != models.CoverageReviewed || report.Usage.OutputTokens == 0 {
 		t.Errorf("the report is %+v", report)
 	}
 }

@@ -54,10 +54,10 @@ func checkChunks(t *testing.T, plan models.Plan) {
 	}
 	for _, f := range plan.Files {
 		want := f.Added
-		if f.Coverage == models.Skipped {
+		if f.Coverage == models.CoverageSkipped {
 			want = nil
 		}
-		if !slices.Equal(covered[f.Path], want) || (f.Reason == "") != (f.Coverage == models.Reviewed) {
+		if !slices.Equal(covered[f.Path], want) || (f.Reason == "") != (f.Coverage == models.CoverageReviewed) {
 			t.Errorf("%+v has chunks for lines %v", f, covered[f.Path])
 		}
 	}

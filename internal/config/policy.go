@@ -29,7 +29,7 @@ type Repository struct {
 
 // LoadRepository reads the settings in a tree, which must be the target
 // branch's. It may be nil. A fault in them is an Error.
-func LoadRepository(ctx context.Context, target review.Files) (Repository, error) {
+func LoadRepository(ctx context.Context, target review.Tree) (Repository, error) {
 	var r Repository
 	if target == nil {
 		return r, nil

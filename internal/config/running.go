@@ -60,7 +60,7 @@ func (s Settings) CommandsFor(repo Repository) Commands {
 }
 
 // AdviseCommands says where to set commands, and which are usual for a tree.
-func AdviseCommands(ctx context.Context, tree review.Files) string {
+func AdviseCommands(ctx context.Context, tree review.Tree) string {
 	advice := "Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST."
 	test, lint := suite.Suggest(func(path string) bool {
 		_, err := tree.ReadFile(ctx, path)

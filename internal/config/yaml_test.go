@@ -14,7 +14,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const clean = "review:\n  max_changed_lines: 2500\n  screen: false\n  severity: [blocker, minor]\n  ignore: ['*.snap', généré/]\n"
 	want := preset(t, "balanced")
 	want.MaxChangedLines, want.Screen = 2500, false
-	want.Severity, want.Ignore = []models.Severity{models.Blocker, models.Minor}, []string{"*.snap", "généré/"}
+	want.Severity, want.Ignore = []models.Severity{models.SeverityBlocker, models.SeverityMinor}, []string{"*.snap", "généré/"}
 
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	expect.NoError(t, err)

@@ -24,10 +24,10 @@ func baseline(ctx context.Context, model review.Model, change models.Change) mod
 	var report models.Report
 	for _, file := range change.Files {
 		if reason, _ := chunker.Skip(ctx, file, chunker.Options{}); reason != "" {
-			report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.Skipped, Reason: reason})
+			report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.CoverageSkipped, Reason: reason})
 			continue
 		}
-		report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.Reviewed, Examined: true})
+		report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.CoverageReviewed, Examined: true})
 		answer, err := model.Ask(ctx, inference.Request{
 			System: baselinePrompt, Prompt: change.Title + "\n\n" + unified(file),
 			Schema: json.RawMessage(baselineSchema), MaxTokens: model.Info().Window / 5,
@@ -43,11 +43,11 @@ func baseline(ctx context.Context, model review.Model, change models.Change) mod
 		}
 		if err != nil {
 			last := &report.Files[len(report.Files)-1]
-			last.Coverage, last.Reason, last.Detail = models.Failed, models.ReasonModelError, err.Error()
+			last.Coverage, last.Reason, last.Detail = models.CoverageFailed, models.ReasonModelError, err.Error()
 		}
 		for _, f := range list.Findings {
 			report.Findings = append(report.Findings, models.Finding{
-				Path: file.Path, StartLine: f.Line, EndLine: f.Line, Severity: models.Major, Evidence: f.Comment,
+				Path: file.Path, StartLine: f.Line, EndLine: f.Line, Severity: models.SeverityMajor, Evidence: f.Comment,
 				Confidence: 100, AlsoAt: []models.Place{},
 			})
 		}

@@ -90,7 +90,7 @@ type changedCode struct {
 
 // smallCode reports whether e is a small change to code, and returns that code.
 func (e edit) smallCode() (code changedCode, ok bool) {
-	if e.file.Status != models.Modified || e.file.ChangedLines() > maxEditLines || len(e.text) > maxEditBytes || !utf8.ValidString(e.text) {
+	if e.file.Status != models.StatusModified || e.file.ChangedLines() > maxEditLines || len(e.text) > maxEditBytes || !utf8.ValidString(e.text) {
 		return code, false
 	}
 	var places []int

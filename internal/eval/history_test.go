@@ -104,7 +104,7 @@ func TestFromHistoryHidesTheFixFromTheReviewer(t *testing.T) {
 	if text, err := in.Source.ReadFile(t.Context(), "a.go"); err != nil || !bytes.Contains(text, []byte("step20()")) {
 		t.Errorf("the new side is not the buggy file: %v\n%s", err, text)
 	}
-	if past, err := in.Index.Related(t.Context(), in.Change.Files[0], models.History); err != nil || len(past) > 0 {
+	if past, err := in.Index.Related(t.Context(), in.Change.Files[0], models.RelationHistory); err != nil || len(past) > 0 {
 		t.Errorf("history: %v, %v", past, err)
 	}
 }

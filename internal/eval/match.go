@@ -91,7 +91,7 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 	switch i := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == d.Path }); {
 	case i < 0:
 		return "not_in_diff"
-	case files[i].Coverage == models.Skipped:
+	case files[i].Coverage == models.CoverageSkipped:
 		return string(files[i].Reason)
 	case !files[i].Examined:
 		return "screen"

@@ -109,7 +109,7 @@ func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
 func highestScreen(files []models.FileReport) (highest *float64) {
 	for _, f := range files {
 		switch {
-		case f.Coverage == models.Skipped:
+		case f.Coverage == models.CoverageSkipped:
 		case f.Screen == nil:
 			return nil
 		case highest == nil || *f.Screen > *highest:
@@ -165,7 +165,7 @@ func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case
 type noHistory struct{ review.Index }
 
 func (n noHistory) Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	if how == models.History {
+	if how == models.RelationHistory {
 		return nil, nil
 	}
 	return n.Index.Related(ctx, part, how)

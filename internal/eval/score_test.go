@@ -41,15 +41,15 @@ func TestEachDefectIsMatchedOnce(t *testing.T) {
 func TestAMissNamesWhatLostIt(t *testing.T) {
 	doubted, refuted := findingAt(1, 1, 50), models.Finding{Path: "a", StartLine: 1, EndLine: 1, Reason: models.ReasonRefuted}
 	doubted.Reason = models.ReasonLowConfidence
-	examined := models.FileReport{Path: "a", Coverage: models.Reviewed, Examined: true}
+	examined := models.FileReport{Path: "a", Coverage: models.CoverageReviewed, Examined: true}
 	for want, c := range map[string]struct {
 		result Result
 		file   models.FileReport
 	}{
 		"failed":         {Result{Error: "no answer"}, examined},
 		"not_in_diff":    {Result{}, models.FileReport{Path: "b"}},
-		"generated":      {Result{}, models.FileReport{Path: "a", Coverage: models.Skipped, Reason: models.ReasonGenerated}},
-		"screen":         {Result{}, models.FileReport{Path: "a", Coverage: models.Reviewed}},
+		"generated":      {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageSkipped, Reason: models.ReasonGenerated}},
+		"screen":         {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageReviewed}},
 		"finder":         {Result{}, examined},
 		"unanchored":     {Result{Others: []models.Finding{{Path: "a", Reason: models.ReasonUnanchored}}}, examined},
 		"refuted":        {Result{Others: []models.Finding{refuted}}, examined},

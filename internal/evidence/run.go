@@ -148,7 +148,7 @@ func (r runner) finding(test, output string) (f models.Finding, ok bool) {
 			}
 		}
 	}
-	f.Severity, f.Category, f.Confidence, f.AlsoAt = models.Major, "regression", 100, []models.Place{}
+	f.Severity, f.Category, f.Confidence, f.AlsoAt = models.SeverityMajor, "regression", 100, []models.Place{}
 	f.Title = fmt.Sprintf("This change breaks %.90s", test)
 	f.Evidence = fmt.Sprintf("It passes on the base, and failed twice with this change. The cause may be on another changed line.\n```\n%.*s\n```",
 		mostOutput, strings.ReplaceAll(strings.TrimSpace(output), "```", "'''"))

@@ -23,7 +23,7 @@ var unsafeInID = regexp.MustCompile(`[^\w:]`)
 
 // FromReport makes comments of the findings in a saved report. It places each by
 // its code in files, since the lines may have moved.
-func FromReport(ctx context.Context, r io.Reader, files review.Files) ([]record.Comment, error) {
+func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]record.Comment, error) {
 	var report models.Report
 	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
 	if err := json.NewDecoder(text).Decode(&report); err != nil || report.Kind != "report" || report.Schema != models.SchemaVersion {

@@ -47,7 +47,7 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 		}
 	}
 	for _, path := range d.largeBinaries {
-		files = append(files, models.File{Path: path, Status: models.Added, Binary: true})
+		files = append(files, models.File{Path: path, Status: models.StatusAdded, Binary: true})
 	}
 	d.expect(files)
 	return models.Change{Files: files}, nil

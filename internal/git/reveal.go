@@ -17,7 +17,7 @@ import (
 // reveal gives its lines back to a text file that passes for binary, because of
 // a stray NUL in a comment or because its old version was binary.
 func (d *Diff) reveal(ctx context.Context, file models.File) (models.File, error) {
-	if !file.Binary || file.Status == models.Deleted {
+	if !file.Binary || file.Status == models.StatusDeleted {
 		return file, nil
 	}
 	content, err := d.ReadFile(ctx, file.Path)

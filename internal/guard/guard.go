@@ -102,7 +102,7 @@ func (v *Verdict) checkSpread(in Input, newTests map[string]bool, percent int) {
 	}
 	var counted, strays []string
 	for _, file := range in.Files {
-		stray := !named[file.Path] && (file.Status != models.Renamed || !named[file.OldPath])
+		stray := !named[file.Path] && (file.Status != models.StatusRenamed || !named[file.OldPath])
 		if stray {
 			v.flag("%s was changed, though no task names it.", file.Path)
 		}

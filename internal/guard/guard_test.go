@@ -30,7 +30,7 @@ func adding(path, text string) models.File {
 	for i, line := range strings.Split(text, "\n") {
 		h.Lines = append(h.Lines, models.Line{Kind: models.LineAdded, Number: i + 1, Text: line})
 	}
-	return models.File{Path: path, Status: models.Modified, Hunks: []models.Hunk{h}}
+	return models.File{Path: path, Status: models.StatusModified, Hunks: []models.Hunk{h}}
 }
 
 func check(t *testing.T, in guard.Input) guard.Verdict {
@@ -55,9 +55,9 @@ func TestProtectedPaths(t *testing.T) {
 		.sotto.yaml .gitattributes .gitmodules secret/a.go`) {
 		for _, file := range []models.File{
 			adding(name, "x"),
-			{Path: name, Status: models.Deleted},
-			{Path: "a.txt", OldPath: name, Status: models.Renamed},
-			{Path: name, OldPath: "a.txt", Status: models.Renamed},
+			{Path: name, Status: models.StatusDeleted},
+			{Path: "a.txt", OldPath: name, Status: models.StatusRenamed},
+			{Path: name, OldPath: "a.txt", Status: models.StatusRenamed},
 		} {
 			says(t, name, check(t, guard.Input{Files: []models.File{file}, TaskFiles: []string{name}}).Refusals, name+" is ")
 		}

@@ -66,7 +66,7 @@ func isLockfile(ctx context.Context, base string) bool {
 	lower := strings.ToLower(base)
 	edit := []models.Hunk{{Lines: []models.Line{{Kind: models.LineAdded, Number: 1}}}}
 	return slices.ContainsFunc([]string{base, lower, strings.ToUpper(lower[:1]) + lower[1:]}, func(name string) bool {
-		reason, _ := chunker.Skip(ctx, models.File{Path: name, Status: models.Modified, Hunks: edit}, chunker.Options{})
+		reason, _ := chunker.Skip(ctx, models.File{Path: name, Status: models.StatusModified, Hunks: edit}, chunker.Options{})
 		return reason == models.ReasonLockfile
 	})
 }

@@ -16,9 +16,9 @@ import (
 // checkTests compares a test file with what it was.
 func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) error {
 	from := oldPath(file)
-	wasTest := file.Status != models.Added && file.Status != models.Copied && suite.IsTestFile(from)
+	wasTest := file.Status != models.StatusAdded && file.Status != models.StatusCopied && suite.IsTestFile(from)
 	switch {
-	case wasTest && file.Status == models.Deleted:
+	case wasTest && file.Status == models.StatusDeleted:
 		v.refuse("%s belongs to the tests, and may not be deleted.", from)
 		return nil
 	case wasTest && !stillRuns(from, file.Path):

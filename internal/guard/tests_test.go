@@ -151,10 +151,10 @@ func TestMovedTests(t *testing.T) {
 	for to, refusal := range map[string]string{
 		"b_test.go": "", "a.go": "renamed", "_a_test.go": "renamed", "a_plan9_test.go": "renamed", "testdata/a_test.go": "renamed",
 	} {
-		file := models.File{Path: to, OldPath: "a_test.go", Status: models.Renamed}
+		file := models.File{Path: to, OldPath: "a_test.go", Status: models.StatusRenamed}
 		src := source{map[string]string{"a_test.go": goFile}, map[string]string{to: goFile}}
 		says(t, to, check(t, guard.Input{Files: []models.File{file}, Source: src, TaskFiles: []string{to}}).Refusals, refusal)
 	}
-	gone := guard.Input{Files: []models.File{{Path: "a_test.go", Status: models.Deleted}}}
+	gone := guard.Input{Files: []models.File{{Path: "a_test.go", Status: models.StatusDeleted}}}
 	says(t, "deleted", check(t, gone).Refusals, "may not be deleted")
 }

@@ -37,7 +37,7 @@ func TestWhatACommentTeaches(t *testing.T) {
 func TestRejectionsAddUpOnlyWithinARepository(t *testing.T) {
 	var lessons []learned.Lesson
 	for i, repository := range []string{"gitea/a/b", "gitea/a/c", "gitea/a/b", "gitea/a/b"} {
-		f := models.Finding{Title: "The error is ignored", Severity: models.Major}
+		f := models.Finding{Title: "The error is ignored", Severity: models.SeverityMajor}
 		lessons = append(lessons, learned.Lesson{ID: fmt.Sprint(i), Repository: repository, Pull: i, Finding: f, Source: learned.Resolved})
 	}
 	expect.Equal(t, "two and one", learned.InForce(lessons[:3]), map[string]bool{})

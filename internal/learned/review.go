@@ -19,7 +19,7 @@ func InForce(lessons []Lesson) map[string]bool {
 		repositories[l.Repository] = append(repositories[l.Repository], l)
 	}
 	for _, own := range repositories {
-		for i, inForce := range review.InForce(ForReview(own)) {
+		for i, inForce := range review.LessonsInForce(ForReview(own)) {
 			if inForce {
 				ids[own[i].ID] = true
 			}
@@ -30,5 +30,5 @@ func InForce(lessons []Lesson) map[string]bool {
 
 // CanHide reports whether the lesson is of a finding that may be silenced at all.
 func (l Lesson) CanHide() bool {
-	return review.InForce([]review.Lesson{{Finding: l.Finding, Accepted: l.Accepted, Explicit: true}})[0]
+	return review.LessonsInForce([]review.Lesson{{Finding: l.Finding, Accepted: l.Accepted, Explicit: true}})[0]
 }

@@ -17,7 +17,7 @@ type blocker interface {
 }
 
 func (p *poster) blocks(c concern) bool {
-	return c.Severity == models.Blocker && p.policy(c.Path).RequestChanges
+	return c.Severity == models.SeverityBlocker && p.policy(c.Path).RequestChanges
 }
 
 // block leaves the pull request with one request for changes, or with none.

@@ -25,10 +25,10 @@ func newDiff(files []models.File) diff {
 func (d diff) mayHaveMoved(from, to string) bool {
 	gone := true
 	for _, f := range d[from] {
-		gone = gone && f.Status == models.Deleted
+		gone = gone && f.Status == models.StatusDeleted
 	}
 	for _, f := range d[to] {
-		if f.Status == models.Renamed && hash(f.OldPath) == from || gone && f.Status != models.Modified {
+		if f.Status == models.StatusRenamed && hash(f.OldPath) == from || gone && f.Status != models.StatusModified {
 			return true
 		}
 	}

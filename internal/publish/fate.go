@@ -14,7 +14,7 @@ type Merged struct {
 	// Files is its whole diff, with three lines of context, from Base to Head.
 	Files []models.File
 	// Base is nil, and Files empty, if the diff is not known.
-	Base, Head review.Files
+	Base, Head review.Tree
 }
 
 // Fate says what became of a comment's own lines. It goes by the marker alone, so
@@ -26,7 +26,7 @@ func (m Merged) Fate(ctx context.Context, c Posted) outcome.Fate {
 	at, from := c.marker.Places[0], c.marker.Origin
 	homes, elsewhere := []string{c.Finding.Path}, 0
 	for _, f := range m.Files {
-		if f.Status == models.Renamed && f.OldPath == c.Finding.Path {
+		if f.Status == models.StatusRenamed && f.OldPath == c.Finding.Path {
 			homes = append(homes, f.Path)
 		} else if f.Path != c.Finding.Path {
 			elsewhere += addedCopies(f, *at.Trace)
@@ -51,7 +51,7 @@ func (m Merged) Fate(ctx context.Context, c Posted) outcome.Fate {
 func (m Merged) blame(ctx context.Context, path string, from origin, now sources) outcome.Fate {
 	names := []string{path}
 	for _, f := range m.Files {
-		if f.Status == models.Renamed {
+		if f.Status == models.StatusRenamed {
 			names = append(names, f.OldPath)
 		}
 	}
@@ -73,7 +73,7 @@ func (m Merged) blame(ctx context.Context, path string, from origin, now sources
 type sources []source
 
 // readSources leaves out those that are empty, and returns the error of any that it could not read.
-func readSources(ctx context.Context, files review.Files, paths []string) (all sources, err error) {
+func readSources(ctx context.Context, files review.Tree, paths []string) (all sources, err error) {
 	for _, path := range paths {
 		if s := readSource(ctx, files, path); s.err != nil {
 			err = s.err

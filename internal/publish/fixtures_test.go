@@ -56,7 +56,7 @@ func (s *scene) replace(added files) {
 func (s *scene) finding(path string, start, end int, title string) models.Finding {
 	code := strings.Join(strings.Split(s.files[path], "\n")[start-1:end], "\n")
 	return models.Finding{
-		Path: path, StartLine: start, EndLine: end, Severity: models.Major, Category: "bug", Confidence: 90,
+		Path: path, StartLine: start, EndLine: end, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
 		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code, Fingerprint: fmt.Sprintf("v1:%x", path+code),
 	}
 }
@@ -74,7 +74,7 @@ func (s *scene) request(findings ...models.Finding) publish.Request {
 		for line := range strings.Lines(s.files[path]) {
 			hunk.Lines = append(hunk.Lines, models.Line{Kind: models.LineAdded, Number: len(hunk.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
 		}
-		req.Files = append(req.Files, models.File{Path: path, Status: models.Added, Hunks: []models.Hunk{hunk}})
+		req.Files = append(req.Files, models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunk}})
 	}
 	return req
 }

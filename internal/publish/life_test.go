@@ -28,10 +28,10 @@ func (s *scene) full(findings ...models.Finding) publish.Request {
 	req := s.request(findings...)
 	req.Source = tree(s.files)
 	req.Policy = func(string) review.Policy {
-		return review.Policy{FailOn: models.Major, RequestChanges: true, MaxComments: 2}
+		return review.Policy{FailOn: models.SeverityMajor, RequestChanges: true, MaxComments: 2}
 	}
 	for _, f := range req.Files {
-		req.Report.Files = append(req.Report.Files, models.FileReport{Path: f.Path, Status: f.Status, Coverage: models.Reviewed})
+		req.Report.Files = append(req.Report.Files, models.FileReport{Path: f.Path, Status: f.Status, Coverage: models.CoverageReviewed})
 	}
 	return req
 }
@@ -59,9 +59,9 @@ func TestAFindingIsFixedOnlyWhenItsLinesChangedAndWereRead(t *testing.T) {
 		t.Log("They change, but are not read.")
 		s.replace(files{"a.go": edited("step3()", "mended()")})
 		unread := s.full()
-		unread.Report.Complete, unread.Report.Files[0].Coverage = false, models.Failed
+		unread.Report.Complete, unread.Report.Files[0].Coverage = false, models.CoverageFailed
 		s.expectPost(unread, 0, 0, forge.Failure)
-		unread.Report.Complete, unread.Report.Files[0].Coverage, unread.Report.Files[0].Reason = true, models.Skipped, models.ReasonIgnored
+		unread.Report.Complete, unread.Report.Files[0].Coverage, unread.Report.Files[0].Reason = true, models.CoverageSkipped, models.ReasonIgnored
 		s.expectPost(unread, 0, 0, forge.Failure)
 
 		s.expectPost(s.full(), 0, 1, forge.Success)
@@ -195,7 +195,7 @@ func TestChangesAreRequestedWhileABlockerIsOpen(t *testing.T) {
 			expect.Equal(t, "requests for changes", len(requests), want)
 		}
 		blocker := s.at(3, "grave")
-		blocker.Severity = models.Blocker
+		blocker.Severity = models.SeverityBlocker
 		posted := 1
 		if s.bed.GitHub != nil { // There a reader cannot dismiss a review.
 			contains(t, strings.Join(s.expectPost(s.full(blocker), 1, 0, forge.Failure).Warnings, ""), "could not lift")

@@ -85,7 +85,7 @@ type Request struct {
 	// Files is the pull request's whole diff, with three lines of context.
 	Files []models.File
 	// Source holds the files at Head. Without it, no finding can be seen to be fixed.
-	Source review.Files
+	Source review.Tree
 	// Policy returns the policy for a file or, given "", for the whole review.
 	// Without it there is no cap, and findings are advice.
 	Policy func(path string) review.Policy

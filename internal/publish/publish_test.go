@@ -24,7 +24,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		ranged := s.finding("a.go", 3, 4, "ranged")
 		ranged.Suggestion = "mended()"
 		req := s.request(ranged, s.at(9, "single"))
-		req.Report.Files = []models.FileReport{{Path: "big.go", Coverage: models.Failed, Reason: models.ReasonModelError}}
+		req.Report.Files = []models.FileReport{{Path: "big.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError}}
 		s.post(s.bed.Bot, req, 2, 0, 0)
 		got, start, block := s.inline(), 3, "```suggestion\nmended()\n```"
 		if s.bed.Kind == forges.Gitea {

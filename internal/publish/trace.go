@@ -41,7 +41,7 @@ func (p *poster) source(ctx context.Context, path string) source {
 	return s
 }
 
-func readSource(ctx context.Context, files review.Files, path string) (s source) {
+func readSource(ctx context.Context, files review.Tree, path string) (s source) {
 	content, err := files.ReadFile(ctx, path)
 	if !errors.Is(err, fs.ErrNotExist) {
 		s.err = err
@@ -122,7 +122,7 @@ func (p *poster) replaced(ctx context.Context, at place, path string) bool {
 		if !own && !p.diff.mayHaveMoved(at.File, hash(f.Path)) {
 			continue
 		}
-		if !f.Complete() || (own || f.Status == models.Renamed || f.Reason == models.ReasonIgnored) && !read(f) {
+		if !f.Complete() || (own || f.Status == models.StatusRenamed || f.Reason == models.ReasonIgnored) && !read(f) {
 			return false
 		}
 		if !slices.Contains(homes, f.Path) {
@@ -142,6 +142,6 @@ func (p *poster) replaced(ctx context.Context, at place, path string) bool {
 
 // read reports whether a file has no changed line that the model did not see.
 func read(f models.FileReport) bool {
-	return f.Coverage == models.Reviewed || f.Coverage == models.Skipped &&
+	return f.Coverage == models.CoverageReviewed || f.Coverage == models.CoverageSkipped &&
 		slices.Contains([]models.Reason{models.ReasonDeleted, models.ReasonRenamed, models.ReasonNoContent}, f.Reason)
 }

@@ -70,7 +70,7 @@ func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alt
 		return nil
 	}
 	for _, f := range x.files {
-		if len(x.unsearched(lang, names)) < maxSearchNames && f.Status != models.Deleted && x.languageOf(f.Path) == lang && mayAlter(f, lang) {
+		if len(x.unsearched(lang, names)) < maxSearchNames && f.Status != models.StatusDeleted && x.languageOf(f.Path) == lang && mayAlter(f, lang) {
 			others, _ := x.alterations(ctx, f, lang) // The file's own chunk reports a failure.
 			add(others)
 		}

@@ -112,7 +112,7 @@ func TestCallers(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			f := open(t, committed(t, c.files).Dir, "HEAD")
-			f.expect(t, f.file(c.changed), models.Callers, c.want...)
+			f.expect(t, f.file(c.changed), models.RelationCallers, c.want...)
 		})
 	}
 }
@@ -130,14 +130,14 @@ func crowd() files {
 
 func TestStaleCallerAmongManyUpdated(t *testing.T) {
 	f := open(t, committed(t, crowd()).Dir, "HEAD")
-	f.expect(t, f.file("pay/pay.go"), models.Callers, "z/stale.go: pay.Charge(0)")
+	f.expect(t, f.file("pay/pay.go"), models.RelationCallers, "z/stale.go: pay.Charge(0)")
 }
 
 func BenchmarkStaleCallerAmongManyUpdated(b *testing.B) {
 	dir := committed(b, crowd()).Dir
 	for b.Loop() {
 		f := open(b, dir, "HEAD")
-		f.expect(b, f.file("pay/pay.go"), models.Callers, "z/stale.go: pay.Charge(0)")
+		f.expect(b, f.file("pay/pay.go"), models.RelationCallers, "z/stale.go: pay.Charge(0)")
 	}
 }
 
@@ -151,6 +151,6 @@ func TestChangedBodyNeedsNoGit(t *testing.T) {
 	}).Dir, "HEAD")
 	check(t, f.repo.Close())
 	for _, file := range f.change.Files {
-		f.expect(t, file, models.Callers)
+		f.expect(t, file, models.RelationCallers)
 	}
 }

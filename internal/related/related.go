@@ -73,13 +73,13 @@ func (x *Index) Related(ctx context.Context, part models.File, how models.Relati
 
 func (x *Index) find(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
 	switch lang := x.languageOf(part.Path); {
-	case how == models.Callers && lang != nil:
+	case how == models.RelationCallers && lang != nil:
 		return x.callers(ctx, part, lang)
-	case how == models.Definitions && lang != nil:
+	case how == models.RelationDefinitions && lang != nil:
 		return x.definitions(ctx, part, lang)
-	case how == models.ADRs:
+	case how == models.RelationADRs:
 		return x.decisions(ctx, part)
-	case how == models.History:
+	case how == models.RelationHistory:
 		return x.history(ctx, part)
 	default:
 		return nil, nil

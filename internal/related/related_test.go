@@ -104,31 +104,31 @@ func TestEveryKindOfDiff(t *testing.T) {
 	r.Git("clone", "--quiet", "--bare", ".", bare)
 	r.Write("shop.py", "not what was committed\n")
 	for _, f := range append(fixtures, open(t, r.Dir, "HEAD~..HEAD"), open(t, bare, "HEAD")) {
-		f.expect(t, f.file("pay.py"), models.Callers, "shop.py: charge(user)")
+		f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
 	}
 }
 
 func TestBaseThatDescendsFromHead(t *testing.T) {
 	r := committed(t, files{"pay.py": "def charge(user«, currency→»):\n    pass\n", "shop.py": charge()["shop.py"]})
 	f := open(t, r.Dir, "HEAD..HEAD~")
-	f.expect(t, f.file("pay.py"), models.Callers, "shop.py: charge(user)")
+	f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
 }
 
 func TestAnswersAreRemembered(t *testing.T) {
 	f := open(t, committed(t, charge()).Dir, "HEAD")
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := f.Related(cancelled, f.file("pay.py"), models.Callers); !errors.Is(err, context.Canceled) {
+	if _, err := f.Related(cancelled, f.file("pay.py"), models.RelationCallers); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled question gave %v", err)
 	}
 	var wg sync.WaitGroup
 	for range 8 {
-		wg.Go(func() { f.expect(t, f.file("pay.py"), models.Callers, "shop.py: charge(user)") })
+		wg.Go(func() { f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)") })
 	}
 	wg.Wait()
 	check(t, f.repo.Close())
-	f.expect(t, f.file("pay.py"), models.Callers, "shop.py: charge(user)")
-	if _, err := f.Related(t.Context(), f.file("pay.py"), models.ADRs); err == nil {
+	f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
+	if _, err := f.Related(t.Context(), f.file("pay.py"), models.RelationADRs); err == nil {
 		t.Error("a failure of git was not reported")
 	}
 }
@@ -155,12 +155,12 @@ func TestHistory(t *testing.T) {
 	f := open(t, r.Dir, "HEAD")
 	adds, replaces := f.file(renamed), f.file(renamed)
 	adds.Hunks, replaces.Hunks = adds.Hunks[:1], replaces.Hunks[1:]
-	f.expect(t, adds, models.History)
-	f.expect(t, replaces, models.History, "new.txt: Retry with a pause\nRetry twice\nRetry once")
+	f.expect(t, adds, models.RelationHistory)
+	f.expect(t, replaces, models.RelationHistory, "new.txt: Retry with a pause\nRetry twice\nRetry once")
 
 	shallow := t.TempDir()
 	r.Git("clone", "--quiet", "--no-local", "--depth=2", ".", shallow)
-	open(t, shallow, "HEAD").expect(t, replaces, models.History)
+	open(t, shallow, "HEAD").expect(t, replaces, models.RelationHistory)
 }
 
 func TestDefinitions(t *testing.T) {
@@ -189,7 +189,7 @@ func TestDefinitions(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := open(t, committed(t, c.files).Dir, "HEAD")
-			f.expect(t, f.file(name), models.Definitions, c.want...)
+			f.expect(t, f.file(name), models.RelationDefinitions, c.want...)
 		})
 	}
 }
@@ -217,13 +217,13 @@ func TestDecisions(t *testing.T) {
 		"src/job.go":                {"docs/decisions/clock.md: Inject the clock\nNever call `time.Now()`."},
 		"db/migrations/7_email.sql": {"doc/adr/3-migrations.rst: Migrations only add\nNo column is dropped."},
 	} {
-		f.expect(t, f.file(path), models.ADRs, want...)
+		f.expect(t, f.file(path), models.RelationADRs, want...)
 	}
 }
 
 func TestNoDecisionsIsLearntOnce(t *testing.T) {
 	f := open(t, committed(t, files{"a.go": "«a→b»\n", "b.go": "«a→b»\n"}).Dir, "HEAD")
-	f.expect(t, f.file("a.go"), models.ADRs)
+	f.expect(t, f.file("a.go"), models.RelationADRs)
 	check(t, f.repo.Close())
-	f.expect(t, f.file("b.go"), models.ADRs)
+	f.expect(t, f.file("b.go"), models.RelationADRs)
 }

@@ -12,7 +12,7 @@ const marker = `<!-- sotto:v1 {"kind":"finding"} -->`
 
 func finding() models.Finding {
 	return models.Finding{
-		Path: "cart/total.go", StartLine: 9, EndLine: 10, Severity: models.Major, Category: "bug", Confidence: 91,
+		Path: "cart/total.go", StartLine: 9, EndLine: 10, Severity: models.SeverityMajor, Category: "bug", Confidence: 91,
 		Title:       "The loop reads past the end",
 		Evidence:    "With `i <= len(items)`, the last pass is out of range.",
 		Fix:         "Stop one earlier.",
@@ -27,13 +27,13 @@ func report() models.Report {
 	return models.Report{
 		Model: "small", Summary: "1 finding in 2 files.", Warnings: []string{"Split this change."},
 		Files: []models.FileReport{
-			{Path: "cart/total.go", Coverage: models.Reviewed},
-			{Path: "cart/tax.go", Coverage: models.Failed, Reason: models.ReasonModelError, Detail: "timed out"},
-			{Path: "go.sum", Coverage: models.Skipped, Reason: models.ReasonLockfile},
+			{Path: "cart/total.go", Coverage: models.CoverageReviewed},
+			{Path: "cart/tax.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError, Detail: "timed out"},
+			{Path: "go.sum", Coverage: models.CoverageSkipped, Reason: models.ReasonLockfile},
 		},
 		Findings: []models.Finding{finding()},
 		Notes: []models.Finding{{
-			Path: "cart/total.go", StartLine: 3, EndLine: 3, Severity: models.Minor, Category: "performance",
+			Path: "cart/total.go", StartLine: 3, EndLine: 3, Severity: models.SeverityMinor, Category: "performance",
 			Title: "The list is copied", Reason: models.ReasonSeverity,
 		}},
 		Dropped: make([]models.Finding, 2),

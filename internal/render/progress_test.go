@@ -13,7 +13,7 @@ import (
 
 func fileDone(path string, files, tokens int, cached bool) render.Step {
 	return render.Step{
-		Path: path, FileDone: true, Coverage: models.Reviewed,
+		Path: path, FileDone: true, Coverage: models.CoverageReviewed,
 		Files: 3, FilesDone: files, Tokens: 1000, TokensDone: tokens, Cached: cached,
 	}
 }

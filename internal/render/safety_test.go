@@ -51,13 +51,13 @@ func hostile() *rapid.Generator[string] {
 func hostileReport(t *rapid.T) models.Report {
 	draw := func() string { return hostile().Draw(t, "text") }
 	f := models.Finding{
-		Path: draw(), StartLine: 1, EndLine: 2, Severity: models.Major, Category: draw(), Title: draw(), Evidence: draw(),
+		Path: draw(), StartLine: 1, EndLine: 2, Severity: models.SeverityMajor, Category: draw(), Title: draw(), Evidence: draw(),
 		Fix: draw(), Code: draw(), Suggestion: draw(), AlsoAt: []models.Place{{Path: draw(), StartLine: 1}},
 	}
 	return models.Report{
 		Model: draw(), Summary: draw(), Warnings: []string{draw()}, Usage: models.Usage{Calls: 1},
 		Findings: []models.Finding{f}, Notes: []models.Finding{f},
-		Files: []models.FileReport{{Path: draw(), Coverage: models.Failed, Detail: draw()}, {Path: draw(), Coverage: models.Skipped}},
+		Files: []models.FileReport{{Path: draw(), Coverage: models.CoverageFailed, Detail: draw()}, {Path: draw(), Coverage: models.CoverageSkipped}},
 	}
 }
 

@@ -62,9 +62,9 @@ func newSarifResult(f models.Finding) sarifResult {
 
 func sarifLevel(s models.Severity) string {
 	switch {
-	case s.AtLeast(models.Critical):
+	case s.AtLeast(models.SeverityCritical):
 		return "error"
-	case s.AtLeast(models.Major):
+	case s.AtLeast(models.SeverityMajor):
 		return "warning"
 	default:
 		return "note"
@@ -80,7 +80,7 @@ func sarifNotifications(r models.Report) []sarifNotification {
 		all = append(all, sarifNotification{Level: "warning", Message: sarifMessage(warning)})
 	}
 	for _, f := range r.Files {
-		if f.Coverage == models.Reviewed {
+		if f.Coverage == models.CoverageReviewed {
 			continue
 		}
 		level := "error"

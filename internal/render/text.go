@@ -40,9 +40,9 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 
 func severityStyle(s models.Severity) style {
 	switch {
-	case s.AtLeast(models.Critical):
+	case s.AtLeast(models.SeverityCritical):
 		return boldRed
-	case s.AtLeast(models.Major):
+	case s.AtLeast(models.SeverityMajor):
 		return boldYellow
 	default:
 		return boldBlue

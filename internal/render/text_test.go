@@ -61,13 +61,13 @@ This review is incomplete: some changed lines were not read.
 }
 
 func TestCleanReportIsOneLine(t *testing.T) {
-	r := models.Report{Complete: true, Summary: "No findings.", Files: []models.FileReport{{Coverage: models.Reviewed}}}
+	r := models.Report{Complete: true, Summary: "No findings.", Files: []models.FileReport{{Coverage: models.CoverageReviewed}}}
 	equal(t, text(t, r, render.Options{}), "No findings.\n")
 }
 
 func TestIncompleteNeverReadsAsClean(t *testing.T) {
-	overLimit := []models.FileReport{{Path: "big.go", Coverage: models.Skipped, Reason: models.ReasonSizeLimit}}
-	onlyNamed := []models.FileReport{{Path: "new.go", Coverage: models.Skipped, Reason: models.ReasonNotInPatch}}
+	overLimit := []models.FileReport{{Path: "big.go", Coverage: models.CoverageSkipped, Reason: models.ReasonSizeLimit}}
+	onlyNamed := []models.FileReport{{Path: "new.go", Coverage: models.CoverageSkipped, Reason: models.ReasonNotInPatch}}
 	for _, r := range []models.Report{{Summary: "No findings."}, {Complete: true, Files: overLimit}, {Complete: true, Files: onlyNamed}} {
 		for _, got := range []string{
 			text(t, r, render.Options{}),
@@ -90,7 +90,7 @@ func TestWarningsComeFirstAndNothingReassures(t *testing.T) {
 
 func TestUnknownReasonsAreShown(t *testing.T) {
 	r := models.Report{Files: []models.FileReport{
-		{Path: "a", Coverage: models.Failed, Reason: "out_of_time"}, {Path: "b", Coverage: models.Skipped, Reason: "seen_before"},
+		{Path: "a", Coverage: models.CoverageFailed, Reason: "out_of_time"}, {Path: "b", Coverage: models.CoverageSkipped, Reason: "seen_before"},
 	}, Notes: []models.Finding{{Path: "c", Title: "A note", Reason: "brand_new"}}}
 	for _, got := range []string{
 		text(t, r, render.Options{}),
@@ -104,7 +104,7 @@ func TestUnknownReasonsAreShown(t *testing.T) {
 func TestLongListsOfSkippedFilesAreGrouped(t *testing.T) {
 	r := models.Report{Complete: true}
 	for i := range 300 {
-		r.Files = append(r.Files, models.FileReport{Path: fmt.Sprint("v/", i), Coverage: models.Skipped, Reason: models.ReasonVendored})
+		r.Files = append(r.Files, models.FileReport{Path: fmt.Sprint("v/", i), Coverage: models.CoverageSkipped, Reason: models.ReasonVendored})
 	}
 	equal(t, text(t, r, render.Options{}), "Skipped\n  vendored:\n    v/0\n    v/1\n    v/2\n    v/3\n    v/4\n    and 295 more\n\n")
 }
@@ -136,8 +136,8 @@ func TestPlans(t *testing.T) {
 	p := models.Plan{
 		Summary: "1 file to review.", Budget: 2000, Complete: true,
 		Files: []models.PlannedFile{
-			{FileReport: models.FileReport{Path: "a.go", Status: models.Added, Coverage: models.Reviewed}, Added: []int{1, 2}},
-			{FileReport: models.FileReport{Path: "b.png", Status: models.Modified, Coverage: models.Skipped, Reason: models.ReasonBinary}},
+			{FileReport: models.FileReport{Path: "a.go", Status: models.StatusAdded, Coverage: models.CoverageReviewed}, Added: []int{1, 2}},
+			{FileReport: models.FileReport{Path: "b.png", Status: models.StatusModified, Coverage: models.CoverageSkipped, Reason: models.ReasonBinary}},
 		},
 		Chunks: []models.PlannedChunk{{Path: "a.go", Tokens: 12, Text: "1 +one\n2 +```\n"}},
 	}

@@ -110,7 +110,7 @@ func unreadFiles(files []models.FileReport) (missed, skipped []fileGroup) {
 		switch {
 		case !f.Complete():
 			missed = addToGroup(missed, missedAt, whyNot(f), f.Path)
-		case f.Coverage == models.Skipped:
+		case f.Coverage == models.CoverageSkipped:
 			skipped = addToGroup(skipped, skippedAt, cmp.Or(spaced(f.Reason), "skipped"), f.Path)
 		}
 	}
@@ -153,7 +153,7 @@ func usageLine(r models.Report) string {
 // plannedLine describes one file of a plan, without its path.
 func plannedLine(f models.PlannedFile) string {
 	line := string(f.Status) + ", " + count(len(f.Added), "added line") + ": "
-	if f.Coverage == models.Reviewed {
+	if f.Coverage == models.CoverageReviewed {
 		return line + "to be reviewed"
 	}
 	return line + whyNot(f.FileReport)

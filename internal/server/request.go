@@ -60,8 +60,8 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 
 func (l listedFile) file() (models.File, error) {
 	status, known := map[string]models.Status{
-		"": models.Modified, "modified": models.Modified, "changed": models.Modified, "unchanged": models.Modified,
-		"added": models.Added, "removed": models.Deleted, "deleted": models.Deleted, "renamed": models.Renamed, "copied": models.Copied,
+		"": models.StatusModified, "modified": models.StatusModified, "changed": models.StatusModified, "unchanged": models.StatusModified,
+		"added": models.StatusAdded, "removed": models.StatusDeleted, "deleted": models.StatusDeleted, "renamed": models.StatusRenamed, "copied": models.StatusCopied,
 	}[strings.ToLower(l.Status)]
 	file := models.File{Path: l.Filename, OldPath: l.PreviousFilename, Status: status}
 	switch {
@@ -93,10 +93,10 @@ func (l listedFile) withoutPatch(file models.File) models.File {
 	switch {
 	case l.Additions != 0 || l.Deletions != 0:
 		file.Withheld = true
-	case file.Status == models.Renamed, file.Status == models.Copied, l.Status == "changed", l.Status == "unchanged":
+	case file.Status == models.StatusRenamed, file.Status == models.StatusCopied, l.Status == "changed", l.Status == "unchanged":
 	case !named:
 		file.Binary = true
-	case file.Status == models.Added:
+	case file.Status == models.StatusAdded:
 		file.NewMode = "100644" // An empty file.
 	default:
 		file.Withheld = true

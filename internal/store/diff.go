@@ -49,7 +49,7 @@ func NewDiff(files []models.File, report models.Report) Diff {
 		ends[f.Path] = append(ends[f.Path], max(f.StartLine, f.EndLine))
 	}
 	for _, f := range report.Files {
-		skipped[f.Path] = f.Coverage == models.Skipped
+		skipped[f.Path] = f.Coverage == models.CoverageSkipped
 	}
 	s := selection{kept: map[string]map[*models.Line]string{}}
 	s.add(files, func(path string, number int) bool {

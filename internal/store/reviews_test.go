@@ -23,7 +23,7 @@ func addedFile(path string, lines int, text string) models.File {
 func TestAHugeDiffKeepsItsFindingsAndCountsTheRest(t *testing.T) {
 	files := []models.File{addedFile("go.sum", 10, "x"), addedFile("big.go", 9000, "x"), addedFile("last.go", 100, strings.Repeat("é", 600))}
 	d := store.NewDiff(files, models.Report{
-		Files:    []models.FileReport{{Path: "go.sum", Coverage: models.Skipped}},
+		Files:    []models.FileReport{{Path: "go.sum", Coverage: models.CoverageSkipped}},
 		Findings: []models.Finding{{Path: "last.go", StartLine: 50, EndLine: 50}},
 	})
 	expect.Equal(t, "files kept and omitted", []int{len(d.Files), d.OmittedFiles}, []int{2, 1})

@@ -56,7 +56,7 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 // Settings returns the .sotto.yaml that a review of local work in dir would use.
 // With no repository there, or no default branch, it is empty.
 func Settings(ctx context.Context, dir string) (config.Repository, error) {
-	var tree review.Files
+	var tree review.Tree
 	if repo, err := git.Open(ctx, dir); err == nil {
 		defer repo.Close()
 		tree = defaultTree(ctx, repo)
@@ -65,7 +65,7 @@ func Settings(ctx context.Context, dir string) (config.Repository, error) {
 }
 
 // defaultTree returns nil if the repository has no default branch.
-func defaultTree(ctx context.Context, repo *git.Repo) review.Files {
+func defaultTree(ctx context.Context, repo *git.Repo) review.Tree {
 	if branch, err := repo.DefaultBranch(ctx); err == nil {
 		return repo.Tree(branch)
 	}

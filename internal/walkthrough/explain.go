@@ -100,7 +100,7 @@ func (g *Guide) request(ctx context.Context, s Step, at stop) inference.Request 
 		comments = append(comments, work.Comment.Text)
 	}
 	if index := g.config.Input.Index; index != nil {
-		for _, how := range []models.Relation{models.Callers, models.Definitions} {
+		for _, how := range []models.Relation{models.RelationCallers, models.RelationDefinitions} {
 			found, _ := index.Related(ctx, at.part, how) // A hunk can be explained without them.
 			for _, snippet := range found {
 				snippets = append(snippets, snippet.Path+"\n"+snippet.Text)

@@ -45,7 +45,7 @@ func TestAReviewShowsFindingsAtTheirLinesAndTextAsText(t *testing.T) {
 	page := s.get(s.save("abc", markup, "--- a/a.go\n+++ b/a.go\n@@ -10,3 +10,3 @@\n before\n-old\n+new\u202e\u200b"+markup+"\n after\n", models.Report{
 		Summary: markup, Model: markup, Warnings: []string{"Too large " + markup},
 		Files: []models.FileReport{
-			{Path: "a.go", Coverage: models.Reviewed}, {Path: markup, Coverage: models.Failed, Reason: models.ReasonModelError, Detail: markup},
+			{Path: "a.go", Coverage: models.CoverageReviewed}, {Path: markup, Coverage: models.CoverageFailed, Reason: models.ReasonModelError, Detail: markup},
 		},
 		Findings: []models.Finding{{Path: "a.go", StartLine: 11, EndLine: 11, Title: "Bad `" + markup + "`", Evidence: markup, Fix: markup, Suggestion: markup}},
 		Notes:    []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},

@@ -103,7 +103,7 @@ func newReportView(review store.Review) reportView {
 	}
 	skipped := map[string]bool{}
 	for _, f := range report.Files {
-		if skipped[f.Path] = f.Coverage == models.Skipped; f.Coverage == models.Reviewed {
+		if skipped[f.Path] = f.Coverage == models.CoverageSkipped; f.Coverage == models.CoverageReviewed {
 			v.Read++
 		}
 	}
@@ -124,7 +124,7 @@ func concern(f models.FileReport) int {
 	switch {
 	case !f.Complete():
 		return 2
-	case f.Coverage == models.Reviewed:
+	case f.Coverage == models.CoverageReviewed:
 		return 1
 	}
 	return 0

@@ -18,7 +18,7 @@ func compose(entries []*entry) (models.File, error) {
 			return f, conflict(e)
 		}
 		// Lines cannot be followed through a binary version, or past missing hunks.
-		if e.gapped || f.Binary && len(e.Hunks) > 0 && last.Status != models.Deleted {
+		if e.gapped || f.Binary && len(e.Hunks) > 0 && last.Status != models.StatusDeleted {
 			return f, conflict(e)
 		}
 		if e.newID != "" || len(e.Hunks) > 0 {
@@ -110,7 +110,7 @@ func replaced(deleted, added models.File) models.File {
 		lines[0].Number = 1
 		lines = tidy(lines)
 	}
-	added.Status, added.OldMode, added.Hunks = models.Modified, deleted.OldMode, group(lines)
+	added.Status, added.OldMode, added.Hunks = models.StatusModified, deleted.OldMode, group(lines)
 	return added
 }
 

@@ -33,7 +33,7 @@ type gitEntry struct {
 }
 
 func (s *scanner) readGitEntry() error {
-	e := &gitEntry{entry: entry{line: s.number, File: models.File{Status: models.Modified}}}
+	e := &gitEntry{entry: entry{line: s.number, File: models.File{Status: models.StatusModified}}}
 	// The second line never ends in a name, so spaces there were added to every line.
 	var padding string
 	if strings.HasSuffix(s.next().text(), " ") {
@@ -44,7 +44,7 @@ func (s *scanner) readGitEntry() error {
 	for e.readField(strings.TrimRight(s.text(), padding)) {
 		s.advance()
 	}
-	if e.Status != models.Renamed && e.Status != models.Copied {
+	if e.Status != models.StatusRenamed && e.Status != models.StatusCopied {
 		_, _, e.Path = splitNames(names, " ")
 	}
 	if err := s.readGitBody(e); err != nil {
@@ -79,16 +79,16 @@ func (e *gitEntry) setMode(which, mode string) {
 	case "new":
 		e.NewMode = mode
 	case "new file":
-		e.Status, e.NewMode = models.Added, mode
+		e.Status, e.NewMode = models.StatusAdded, mode
 	default:
-		e.Status, e.OldMode = models.Deleted, mode
+		e.Status, e.OldMode = models.StatusDeleted, mode
 	}
 }
 
 func (e *gitEntry) setMove(verb, side, path string) {
-	e.Status = models.Renamed
+	e.Status = models.StatusRenamed
 	if verb == "copy" {
-		e.Status = models.Copied
+		e.Status = models.StatusCopied
 	}
 	if side == "from" {
 		e.OldPath = path
@@ -98,12 +98,12 @@ func (e *gitEntry) setMove(verb, side, path string) {
 }
 
 func (s *scanner) readGitBody(e *gitEntry) error {
-	if moved := e.Status == models.Renamed || e.Status == models.Copied; moved != (e.OldPath != "") || e.Path == "" {
+	if moved := e.Status == models.StatusRenamed || e.Status == models.StatusCopied; moved != (e.OldPath != "") || e.Path == "" {
 		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remake)
 	}
 	switch text := strings.TrimRight(s.text(), " "); {
 	case atLabels(&s.cursor):
-		if e.Status == models.Modified {
+		if e.Status == models.StatusModified {
 			e.Status = statusOf(isNull(text), isNull(s.next().text()))
 		}
 		s.advance()
@@ -140,11 +140,11 @@ func startsField(text string) bool {
 func (e *gitEntry) wholeWithoutHunks(followed bool) bool {
 	unedited := followed || !e.edited && e.oldID == e.newID
 	switch e.Status {
-	case models.Added:
+	case models.StatusAdded:
 		return e.newID == "" && followed || isEmptyBlob(e.newID)
-	case models.Deleted: // git diff -D leaves out the lines
+	case models.StatusDeleted: // git diff -D leaves out the lines
 		return e.oldID != "" || followed
-	case models.Renamed, models.Copied:
+	case models.StatusRenamed, models.StatusCopied:
 		return unedited
 	default:
 		return unedited && !e.scored && e.OldMode != "" && e.NewMode != "" && e.OldMode != e.NewMode
@@ -153,7 +153,7 @@ func (e *gitEntry) wholeWithoutHunks(followed bool) bool {
 
 // hidesRemovals reports whether e deletes a file without showing its lines.
 func (e *entry) hidesRemovals() bool {
-	return e.Status == models.Deleted && len(e.Hunks) == 0 && !isEmptyBlob(e.oldID)
+	return e.Status == models.StatusDeleted && len(e.Hunks) == 0 && !isEmptyBlob(e.oldID)
 }
 
 func isEmptyBlob(id string) bool { return sameID(id, emptySHA1) || sameID(id, emptySHA256) }
@@ -180,17 +180,17 @@ func (s *scanner) skipBinaryBlock() bool {
 func (s *scanner) readSubmodule() error {
 	m := submoduleLine.FindStringSubmatch(s.text())
 	e := &entry{line: s.number, oldID: m[2], newID: m[3]}
-	e.File = models.File{Path: m[1], Status: models.Modified, OldMode: submoduleMode, NewMode: submoduleMode}
+	e.File = models.File{Path: m[1], Status: models.StatusModified, OldMode: submoduleMode, NewMode: submoduleMode}
 	var lines []models.Line
 	if strings.Trim(e.oldID, "0") != "" {
 		lines = append(lines, models.Line{Kind: models.LineRemoved, Number: 1, Text: "Subproject commit " + e.oldID})
 	} else if e.oldID != "" {
-		e.Status, e.OldMode = models.Added, ""
+		e.Status, e.OldMode = models.StatusAdded, ""
 	}
 	if strings.Trim(e.newID, "0") != "" {
 		lines = append(lines, models.Line{Kind: models.LineAdded, Number: 1, Text: "Subproject commit " + e.newID})
 	} else if e.newID != "" {
-		e.Status, e.NewMode = models.Deleted, ""
+		e.Status, e.NewMode = models.StatusDeleted, ""
 	}
 	e.Hunks = group(lines)
 	s.advance()

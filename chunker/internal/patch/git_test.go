@@ -70,7 +70,7 @@ func TestEntriesWithoutLines(t *testing.T) {
 	}
 	const modes = "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n"
 	for text, binary := range map[string]bool{modes: false, modes + "index 1234567..89abcde\nBinary files a/x and b/x differ\n": true} {
-		want := []models.File{{Path: "x", Status: models.Modified, OldMode: "100644", NewMode: "100755", Binary: binary}}
+		want := []models.File{{Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "100755", Binary: binary}}
 		if got := mustParse(t, text).Files; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
@@ -79,7 +79,7 @@ func TestEntriesWithoutLines(t *testing.T) {
 
 func TestChangeOfTypeIsOneFile(t *testing.T) {
 	r := newRepo(t, tree{"x": "a\nb\n"}, tree{"x": symlink + "y"})
-	want := []models.File{{Path: "x", Status: models.Modified, OldMode: "100644", NewMode: "120000", Hunks: []models.Hunk{{Lines: []models.Line{
+	want := []models.File{{Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "120000", Hunks: []models.Hunk{{Lines: []models.Line{
 		{Kind: '-', Number: 1, Text: "a"}, {Kind: '-', Number: 1, Text: "b"}, {Kind: '+', Number: 1, Text: symlink + "y"},
 	}}}}}
 	if got := mustParse(t, r.git("diff v0 v1")).Files; !reflect.DeepEqual(got, want) {

@@ -65,15 +65,15 @@ func (h *history) apply(step []*entry) error {
 		versions[i] = v
 	}
 	for _, e := range step {
-		if e.Status != models.Added && e.Status != models.Copied {
+		if e.Status != models.StatusAdded && e.Status != models.StatusCopied {
 			h.live[cmp.Or(e.OldPath, e.Path)] = nil
 		}
 	}
 	for _, v := range versions {
 		switch {
-		case v.Status != models.Deleted && h.live[v.Path] != nil:
+		case v.Status != models.StatusDeleted && h.live[v.Path] != nil:
 			return conflict(v.entry)
-		case v.Status != models.Deleted:
+		case v.Status != models.StatusDeleted:
 			h.live[v.Path] = v
 		case v.origin != "" && !v.copied:
 			h.deleted[v.origin] = v
@@ -90,8 +90,8 @@ func (h *history) apply(step []*entry) error {
 func (h *history) follow(e *entry) (*version, error) {
 	h.entries++
 	h.budget += budgetPerLine * e.size()
-	v := &version{entry: e, order: h.entries, copied: e.Status == models.Copied}
-	if e.Status == models.Added {
+	v := &version{entry: e, order: h.entries, copied: e.Status == models.StatusCopied}
+	if e.Status == models.StatusAdded {
 		return v, nil
 	}
 	v.origin = cmp.Or(e.OldPath, e.Path)
@@ -130,14 +130,14 @@ func (h *history) files() ([]models.File, error) {
 			return nil, err
 		}
 		composed := v.previous != nil
-		if gone := h.deleted[f.Path]; gone != nil && f.Status == models.Added {
+		if gone := h.deleted[f.Path]; gone != nil && f.Status == models.StatusAdded {
 			old, err := h.file(gone)
 			if err != nil {
 				return nil, err
 			}
 			f, composed = replaced(old, f), !gone.hidesRemovals()
 		}
-		if undone := f.Status == models.Modified && len(f.Hunks) == 0 && !f.Binary && f.OldMode == f.NewMode; !composed || !undone {
+		if undone := f.Status == models.StatusModified && len(f.Hunks) == 0 && !f.Binary && f.OldMode == f.NewMode; !composed || !undone {
 			files = append(files, f)
 		}
 	}
@@ -161,16 +161,16 @@ func (h *history) file(v *version) (models.File, error) {
 	f, err := compose(entries)
 	f.Path = v.Path
 	switch {
-	case v.Status == models.Deleted:
-		f.Status, f.Path, f.NewMode = models.Deleted, v.origin, ""
+	case v.Status == models.StatusDeleted:
+		f.Status, f.Path, f.NewMode = models.StatusDeleted, v.origin, ""
 	case v.origin == "":
-		f.Status, f.OldMode = models.Added, ""
+		f.Status, f.OldMode = models.StatusAdded, ""
 	case v.origin == v.Path:
-		f.Status = models.Modified
+		f.Status = models.StatusModified
 	case v.copied:
-		f.Status, f.OldPath = models.Copied, v.origin
+		f.Status, f.OldPath = models.StatusCopied, v.origin
 	default:
-		f.Status, f.OldPath = models.Renamed, v.origin
+		f.Status, f.OldPath = models.StatusRenamed, v.origin
 	}
 	if err == nil && !fitsStatus(f) {
 		err = conflict(v.entry)

@@ -118,9 +118,9 @@ func isNull(label string) bool {
 func statusOf(oldAbsent, newAbsent bool) models.Status {
 	switch {
 	case oldAbsent:
-		return models.Added
+		return models.StatusAdded
 	case newAbsent:
-		return models.Deleted
+		return models.StatusDeleted
 	}
-	return models.Modified
+	return models.StatusModified
 }

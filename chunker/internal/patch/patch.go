@@ -74,8 +74,8 @@ func finish(f *models.File) {
 			h.Lines[i].Text = strings.TrimSuffix(h.Lines[i].Text, noNewline)
 		}
 	}
-	wasBinary := f.Status == models.Added || looksBinary(f.Hunks, models.LineAdded)
-	if f.Binary || wasBinary && (f.Status == models.Deleted || looksBinary(f.Hunks, models.LineRemoved)) {
+	wasBinary := f.Status == models.StatusAdded || looksBinary(f.Hunks, models.LineAdded)
+	if f.Binary || wasBinary && (f.Status == models.StatusDeleted || looksBinary(f.Hunks, models.LineRemoved)) {
 		f.Binary, f.Hunks = true, nil
 	}
 }

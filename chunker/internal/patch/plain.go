@@ -46,9 +46,9 @@ func (s *scanner) readPlainEntry() error {
 	// A real file can be dated 1970 too, so the hunks must agree with the stamp.
 	stamped := models.File{Status: statusOf(before.absent, false), Hunks: e.Hunks}
 	if after.absent && (!before.absent || !fitsStatus(stamped)) {
-		stamped.Status = models.Deleted
+		stamped.Status = models.StatusDeleted
 	}
-	if e.Status == models.Modified && fitsStatus(stamped) {
+	if e.Status == models.StatusModified && fitsStatus(stamped) {
 		e.Status = stamped.Status
 	}
 	return s.add(e)
@@ -84,7 +84,7 @@ func isEpoch(t *time.Time) bool {
 
 func (s *scanner) readBinaryNotice() error {
 	m := binaryLine.FindStringSubmatch(s.text())
-	e := &entry{line: s.number, File: models.File{Path: m[2], Status: models.Modified, Binary: true}}
+	e := &entry{line: s.number, File: models.File{Path: m[2], Status: models.StatusModified, Binary: true}}
 	if m[1] != "" {
 		oldName, newName, _ := splitNames(m[1], " and ")
 		s.trees.name(e, oldName, newName)
@@ -97,8 +97,8 @@ func (s *scanner) readBinaryNotice() error {
 // is binary or empty.
 func (s *scanner) readIndex() error {
 	e := &entry{line: s.number}
-	e.Path, e.Status = strings.TrimSpace(strings.TrimPrefix(s.text(), "Index: ")), models.Modified
-	for _, status := range []models.Status{models.Added, models.Deleted} {
+	e.Path, e.Status = strings.TrimSpace(strings.TrimPrefix(s.text(), "Index: ")), models.StatusModified
+	for _, status := range []models.Status{models.StatusAdded, models.StatusDeleted} {
 		if path, ok := strings.CutSuffix(e.Path, " ("+string(status)+")"); ok {
 			e.Path, e.Status = path, status
 		}
@@ -106,7 +106,7 @@ func (s *scanner) readIndex() error {
 	s.advance()
 	s.advance()
 	e.Binary = s.startsWith("Cannot display: ")
-	if e.Binary || e.Status != models.Modified || s.startsWith("Index: ") {
+	if e.Binary || e.Status != models.StatusModified || s.startsWith("Index: ") {
 		return s.add(e)
 	}
 	s.awaited = e.line

@@ -135,9 +135,9 @@ func verify(t tester, text string, before, after tree) models.Change {
 	want, listed := maps.Clone(before), map[string]bool{}
 	for _, f := range change.Files {
 		switch f.Status {
-		case models.Deleted:
+		case models.StatusDeleted:
 			delete(want, f.Path)
-		case models.Renamed:
+		case models.StatusRenamed:
 			delete(want, f.OldPath)
 		}
 	}
@@ -146,7 +146,7 @@ func verify(t tester, text string, before, after tree) models.Change {
 			t.Fatalf("%q: %s (listed before: %t)\n%+v\n%s", f.Path, problem, listed[f.Path], f, text)
 		}
 		listed[f.Path] = true
-		if f.Status != models.Deleted {
+		if f.Status != models.StatusDeleted {
 			want[f.Path] = after[f.Path]
 		}
 	}
@@ -163,11 +163,11 @@ func checkFile(f models.File, before, after tree) string {
 	}
 	old, existed := before[source]
 	content, exists := after[f.Path]
-	if f.Status == models.Added {
+	if f.Status == models.StatusAdded {
 		old = ""
 	}
 	switch {
-	case !existed && f.Status != models.Added, exists == (f.Status == models.Deleted):
+	case !existed && f.Status != models.StatusAdded, exists == (f.Status == models.StatusDeleted):
 		return "wrong status"
 	case f.NewMode != "" && f.NewMode != modeOf(content), f.OldMode != "" && f.OldMode != modeOf(old):
 		return "wrong mode"

@@ -159,7 +159,7 @@ func (s *scanner) lastEntry(path string) *entry {
 
 func changesType(before, after models.File) bool {
 	const typeDigits = 2
-	return before.Status == models.Deleted && after.Status == models.Added &&
+	return before.Status == models.StatusDeleted && after.Status == models.StatusAdded &&
 		before.OldMode != "" && after.NewMode != "" && before.OldMode[:typeDigits] != after.NewMode[:typeDigits]
 }
 
@@ -168,9 +168,9 @@ func changesType(before, after models.File) bool {
 func fitsStatus(f models.File) bool {
 	var only models.LineKind
 	switch f.Status {
-	case models.Added:
+	case models.StatusAdded:
 		only = models.LineAdded
-	case models.Deleted:
+	case models.StatusDeleted:
 		only = models.LineRemoved
 	default:
 		return true

@@ -68,9 +68,9 @@ type trees struct {
 func (t *trees) name(e *entry, oldName, newName string) {
 	e.Status = statusOf(oldName == devNull, newName == devNull)
 	switch e.Status {
-	case models.Added:
+	case models.StatusAdded:
 		e.Path, t.lone = newName, append(t.lone, e)
-	case models.Deleted:
+	case models.StatusDeleted:
 		e.Path, t.lone = oldName, append(t.lone, e)
 	default:
 		e.Path = pathOf(oldName, newName)
@@ -94,7 +94,7 @@ func (t *trees) resolve() error {
 			e.Status = statusOf(inNew && (!inOld || len(t.newRoot) > len(t.oldRoot)), true)
 		}
 		root := t.newRoot
-		if e.Status == models.Deleted {
+		if e.Status == models.StatusDeleted {
 			root = t.oldRoot
 		}
 		if path := strings.TrimPrefix(e.Path, root); path != "" {

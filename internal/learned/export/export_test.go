@@ -24,7 +24,7 @@ func comment(path string, line int, fate outcome.Fate) outcome.Comment {
 		Patch: fmt.Sprintf("--- a/%s\n+++ b/%[1]s\n@@ -10,1 +10,3 @@\n start()\n+step(11)\n+step(12)\n", path),
 		Finding: models.Finding{
 			Path: path, StartLine: line, EndLine: line, Code: fmt.Sprintf("step(%d)", line), Fingerprint: fmt.Sprint(path, line),
-			Title: fmt.Sprintf("Claim on %s:%d", path, line), Severity: models.Major, Category: "bug",
+			Title: fmt.Sprintf("Claim on %s:%d", path, line), Severity: models.SeverityMajor, Category: "bug",
 		},
 	}
 }

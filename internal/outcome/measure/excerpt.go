@@ -39,7 +39,7 @@ func excerpt(f models.File, first, last int) string {
 		return ""
 	}
 	old := quoted("a/" + f.Path)
-	if f.Status == models.Added {
+	if f.Status == models.StatusAdded {
 		old = "/dev/null"
 	}
 	return fmt.Sprintf("--- %s\n+++ %s\n%s", old, quoted("b/"+f.Path), &hunks)

@@ -37,7 +37,7 @@ func (s scene) at() forges.Target {
 
 func finding(path string, first, last int) models.Finding {
 	return models.Finding{
-		Path: path, StartLine: first, EndLine: last, Severity: models.Major, Category: "bug", Confidence: 90, Fingerprint: fmt.Sprint("v1:", path, first),
+		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90, Fingerprint: fmt.Sprint("v1:", path, first),
 		Title: "The `a\\*b` of *all* <items>", Evidence: "It fails.\nOften.", Fix: "Mend [it].", Suggestion: "mended()", AlsoAt: []models.Place{},
 	}
 }
