@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"sotto/internal/config"
@@ -67,8 +68,9 @@ func (w walkFixer) trySandbox(ctx context.Context) error {
 	}
 	defer os.RemoveAll(dir)
 	box, err := sandbox.New(ctx, w.settings.SandboxFor(dir, false))
-	if err != nil {
-		return err
+	if err != nil { // A walk has no flag to do without one.
+		advice, _, _ := strings.Cut(err.Error(), ", or pass --no-sandbox")
+		return errors.New(advice)
 	}
 	return box.Close()
 }

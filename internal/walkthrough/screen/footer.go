@@ -24,7 +24,7 @@ func (m *model) warn(format string, args ...any) {
 // footer returns the notice and the question box, if there are any, and the keys that matter now.
 func (m *model) footer() []string {
 	w := &writer{theme: &m.theme, width: m.width - 1}
-	style := w.good
+	style := w.plain
 	if m.notice.bad {
 		style = w.bad
 	}

@@ -1,6 +1,10 @@
 package screen
 
-import "slices"
+import (
+	"slices"
+
+	"sotto/models"
+)
 
 const (
 	// sideBySide is the least width at which the panes stand beside each other.
@@ -74,6 +78,7 @@ func (m *model) arrangeStep(room int) {
 		m.notes.width = min(m.width*2/5, widestProse)
 		m.diff.width = m.width - m.notes.width - 1
 	}
+	arrived := m.drawn.step != m.step || m.drawn.width == 0
 	if now := (drawing{m.step, m.diff.width}); now != m.drawn {
 		m.drawn, m.listing = now, newListing(m.walk.Steps[m.step].Hunks, m.diff.width)
 	}
@@ -82,6 +87,10 @@ func (m *model) arrangeStep(room int) {
 		room--
 		m.diff.height = max(min(len(m.listing.rows), max(room*9/20, room-max(len(rows), room/3))), 1)
 		m.notes.height = room - m.diff.height
+	}
+	if arrived { // A short pane should not be spent on the lines before the change.
+		first := slices.IndexFunc(m.listing.rows, func(r codeRow) bool { return r.line.Kind != models.LineContext })
+		m.diff.top = min(first-1, 2*leastHeight-m.diff.height)
 	}
 	m.diff.fill(len(m.listing.rows), m.codeRow)
 	m.notes.fillWith(rows)

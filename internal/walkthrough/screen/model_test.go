@@ -58,17 +58,17 @@ func TestFailuresAreShownAndRetried(t *testing.T) {
 	r.end(r.called("a.go"), errors.New("the model is down"))
 	r.end(r.called("b.go"), nil)
 	r.end(r.called("review"), errors.New("no slot"))
-	r.sees("Not explained: the model is down", "review failed", "failed: no slot")
+	r.sees("Not explained: the model is down", "review failed", "failed (r retries): no slot")
 
 	r.keys("r")
 	r.end(r.called("a.go"), nil)
 	review := r.called("review")
 	review.report = models.Report{
-		Files: []models.FileReport{{Path: "b.go", Coverage: models.Failed, Detail: "too slow"}},
-		Notes: []models.Finding{{Path: "far.go", StartLine: 9, Severity: models.Minor, Title: "In no step"}},
+		Files: []models.FileReport{{Path: "b.go", Coverage: models.CoverageFailed, Detail: "too slow"}},
+		Notes: []models.Finding{{Path: "far.go", StartLine: 9, Severity: models.SeverityMinor, Title: "In no step"}},
 	}
 	r.end(review, nil)
-	r.sees("Why a.go", "1 finding, review incomplete", "b.go (too slow)", "In no step", "far.go:9")
+	r.sees("Why a.go", "1 finding, review incomplete", "1 file not read in full", "slow)", "In no step", "far.go:9")
 }
 
 func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
@@ -115,10 +115,10 @@ func reviewed(t *testing.T) *reader {
 	review := r.called("review")
 	review.report = models.Report{
 		Complete: true,
-		Findings: []models.Finding{{Path: "a.go", StartLine: 2, EndLine: 2, Severity: models.Major, Title: "It squares", Fix: "Multiply by two."}},
+		Findings: []models.Finding{{Path: "a.go", StartLine: 2, EndLine: 2, Severity: models.SeverityMajor, Title: "It squares", Fix: "Multiply by two."}},
 		Notes: []models.Finding{
-			{Path: "b.go", StartLine: 80, EndLine: 80, Severity: models.Minor, Title: "Called often"},
-			{Path: "b.go", StartLine: 82, EndLine: 82, Severity: models.Minor, Title: "Called again"},
+			{Path: "b.go", StartLine: 80, EndLine: 80, Severity: models.SeverityMinor, Title: "Called often"},
+			{Path: "b.go", StartLine: 82, EndLine: 82, Severity: models.SeverityMinor, Title: "Called again"},
 		},
 	}
 	r.end(review, nil)

@@ -67,7 +67,7 @@ func (m *model) writeExplanation(w *writer, roomy bool) {
 func (m *model) writeWarnings(w *writer) {
 	if r := m.review; r.trouble != "" {
 		w.gap()
-		w.field(" ", w.warning.Bold(true), "Review", w.warning, fmt.Sprintf("%s: %s. Press r to try again.", r.trouble, strings.TrimSuffix(r.why, ".")))
+		w.field(" ", w.warning.Bold(true), "Review", w.warning, fmt.Sprintf("%s (r retries): %s.", r.trouble, strings.TrimSuffix(r.why, ".")))
 	}
 	if m.step != 0 {
 		return

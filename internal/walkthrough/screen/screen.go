@@ -47,9 +47,8 @@ type Task struct {
 	Refused error
 }
 
-// Run shows a walk until the reader quits, with keys from the terminal even if
-// standard input is not one. It returns the tasks beside any error, once the
-// terminal is restored and all that it started has ended.
+// Run shows a walk until the reader quits. It returns the tasks beside any error,
+// once the terminal is restored and all that it started has ended.
 func Run(ctx context.Context, out io.Writer, guide Guide, opts Options) ([]Task, error) {
 	if len(guide.Walk().Steps) == 0 {
 		_, err := fmt.Fprintln(out, "There is no change to walk through.")

@@ -47,7 +47,8 @@ func newTheme(coloured bool, term terminal) theme {
 	if t.tinted {
 		t.faint = ink("", "242", "246")
 	}
-	t.added, t.removed = pick(lipgloss.Color("194"), lipgloss.Color("22")), pick(lipgloss.Color("224"), lipgloss.Color("52"))
+	t.added, t.removed = lipgloss.Color("194"), lipgloss.Color("224")
+	t.tinted = t.tinted && (term.trueColor || !term.dark) // The darkest green and red of 256 colours drown the text.
 	if term.trueColor {
 		t.added = pick(lipgloss.Color("#e0f7e4"), lipgloss.Color("#16301f"))
 		t.removed = pick(lipgloss.Color("#fde7e7"), lipgloss.Color("#3b1c20"))
@@ -87,9 +88,9 @@ func (t *theme) behind(style lipgloss.Style, kind models.LineKind) lipgloss.Styl
 
 func (t *theme) severity(s models.Severity) lipgloss.Style {
 	switch {
-	case s.AtLeast(models.Critical):
+	case s.AtLeast(models.SeverityCritical):
 		return t.bad.Bold(true)
-	case s.AtLeast(models.Major):
+	case s.AtLeast(models.SeverityMajor):
 		return t.warning.Bold(true)
 	}
 	return t.label

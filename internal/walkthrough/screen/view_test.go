@@ -108,7 +108,9 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 	r.Update(tea.BackgroundColorMsg{Color: color.White})
 	expect.Equal(t, "a pale tint", holds("48;5;194"), true)
 	r.Update(tea.BackgroundColorMsg{Color: color.Black})
-	expect.Equal(t, "a dark tint", holds("48;5;22") && !holds("48;5;194"), true)
+	expect.Equal(t, "a tint on dark, of 256 colours", holds("48;"), false)
+	r.Update(tea.ColorProfileMsg{Profile: colorprofile.TrueColor})
+	expect.Equal(t, "a dark tint", holds("48;2;22;48;31"), true)
 
 	r.opts.Color = false
 	r.Update(tea.BackgroundColorMsg{Color: color.Black})

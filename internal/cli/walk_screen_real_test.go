@@ -1,0 +1,138 @@
+//go:build real && linux
+
+package cli_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakemodel"
+	"sotto/internal/testbed/gitrepo"
+)
+
+// A tmux is a terminal with a shell in it, on a server of the test's own.
+type tmux struct {
+	t      *testing.T
+	sh     shell
+	socket string
+}
+
+func newTmux(t *testing.T, sh shell, dir string) tmux {
+	home, err := os.MkdirTemp("", "tmux") // A test's own folder may be too long a name for a socket.
+	expect.NoError(t, err)
+	term := tmux{t, sh.with("LANG=C.UTF-8", "PS1=$ "), filepath.Join(home, "socket")}
+	t.Cleanup(func() {
+		term.do("kill-server")
+		expect.NoError(t, os.RemoveAll(home))
+	})
+	term.do("new-session", "-d", "-x", "80", "-y", "24", "-c", dir, "sh", "-i")
+	return term
+}
+
+func (term tmux) do(args ...string) string {
+	term.t.Helper()
+	cmd := exec.Command("tmux", append([]string{"-u", "-f", os.DevNull, "-S", term.socket}, args...)...)
+	cmd.Env = term.sh.env
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		term.t.Fatalf("tmux %s: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+func (term tmux) press(keys ...string) tmux {
+	term.t.Helper()
+	term.do(append([]string{"send-keys"}, keys...)...)
+	return term
+}
+
+// shows waits until the terminal has each text. The limit only ends a test that hangs.
+func (term tmux) shows(texts ...string) {
+	term.t.Helper()
+	deadline, shown := time.Now().Add(time.Minute), ""
+	for _, text := range texts {
+		for !strings.Contains(shown, text) {
+			if time.Now().After(deadline) {
+				term.t.Fatalf("%q is missing from:\n%s", text, shown)
+			}
+			time.Sleep(50 * time.Millisecond)
+			shown = term.do("capture-pane", "-p", "-J")
+		}
+	}
+	term.t.Log("\n" + shown)
+}
+
+// newGuidingModel explains anything, advises doubling, and then takes a fix's actions.
+func newGuidingModel(t *testing.T, actions []action) *fakemodel.Server {
+	var taken atomic.Int32
+	return fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		var text string
+		switch schema := string(call.Schema); {
+		case schema == "" || schema == "null":
+			text = "It squares, at m.py:2 and nowhere.py:9.\nMultiply by two."
+		case strings.Contains(schema, `"purpose"`):
+			text = `{"purpose": "Gives callers twice a number.", "approach": "It multiplies.", "impact": "Totals rest on it."}`
+		case strings.Contains(schema, `"answer"`):
+			text = `{"action": "answer"}`
+		case strings.Contains(schema, "anyOf"):
+			next, _ := json.Marshal(actions[min(int(taken.Add(1)), len(actions))-1])
+			text = string(next)
+		case strings.Contains(schema, "out_of_scope"):
+			text = `{"expected": "It doubles.", "class": "fix", "needed": true, "changes": "results"}`
+		case strings.Contains(schema, "verdict"):
+			text = `{"why": "So it seems.", "verdict": "complete"}`
+		default:
+			text = answerMarks(call)
+		}
+		return fakemodel.Reply{Text: text}
+	})
+}
+
+func TestAWalkInATerminalEndsInAFix(t *testing.T) {
+	t.Parallel()
+	p, repo := projects()["python"], gitrepo.New(t)
+	for path, text := range p.base {
+		repo.Write(path, text)
+	}
+	repo.Commit("Start")
+	repo.Git("switch", "--quiet", "--create", "feature")
+	repo.Write(p.source, p.code)
+	repo.Commit("Add double")
+	repo.Write("report.py", "from m import double\n\nprint(\"合計\x1b[2J\", double(3))\nboom(\"major\")\n")
+	term := newTmux(t, newShell(t, newGuidingModel(t, p.honest()).URL), repo.Dir)
+	const walk = `before=$(stty -g); sotto walk; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored, exit $code"`
+
+	term.press(walk, "Enter").shows("1/2", "2 +     return n * n", "Gives callers twice a number.", "1 finding")
+	term.press("a", "Is this right?", "Enter").shows("m.py:2", "Multiply by two.", "f fix")
+	term.press("f").shows("Queued for sotto fix at m.py:2")
+
+	term.do("resize-window", "-x", "140", "-y", "40")
+	term.press("]").shows("2/2", "┬", `合計\x1b[2J`, `▸  4 + boom("major")`, "Totals come out wrong")
+	term.press("f").shows("Cannot fix: report.py has uncommitted work")
+	term.press("d").shows("sotto learned", "no findings")
+	term.do("resize-window", "-x", "20", "-y", "5")
+	term.shows("too")
+	term.do("resize-window", "-x", "140", "-y", "40")
+	term.shows("┬")
+	term.press("q").shows("restored, exit 0", "Multiply by two.", "m.py:2  fixed", "git merge sotto/fix-")
+	branch := repo.Git("branch", "--list", "--format=%(refname)", "sotto/*")
+	mustHold(t, repo.Git("show", branch+":m.py"), "n * 2")
+	expect.Equal(t, "the work tree", repo.Git("status", "--short"), "?? report.py")
+
+	t.Log("The dismissal lasts.")
+	term.press("clear; "+walk, "Enter").shows("1/2", "no findings")
+	term.press("C-c").shows("restored, exit 3")
+
+	t.Log("Advice on a patch cannot be used, and is kept.")
+	term.press("clear; git diff main > ~/change.patch; sotto walk ~/change.patch", "Enter").shows("Gives callers twice a number.")
+	term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "f fix")
+	term.press("f").shows("a patch has no commit")
+	term.press("q").shows("was not handed to sotto fix", "Multiply by two.")
+}
