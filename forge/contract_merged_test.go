@@ -18,12 +18,12 @@ import (
 func hasMerged(t *testing.T, client forges.Client, ref forge.Ref, author string) (bool, error) {
 	t.Helper()
 	record, ok := client.(interface {
-		HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
+		HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error)
 	})
 	if !ok {
 		t.Fatalf("%T has no HasMerged", client)
 	}
-	return record.HasMerged(t.Context(), ref, author)
+	return record.HasMergedBy(t.Context(), ref, author)
 }
 
 func TestHasMerged(t *testing.T) {

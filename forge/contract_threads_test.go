@@ -92,7 +92,7 @@ func TestResolving(t *testing.T) {
 		want := map[int64]string{}
 		check := func() {
 			t.Helper()
-			got, err := bed.Bot.Resolvers(ctx, pr.Ref)
+			got, err := bed.Bot.ThreadResolvers(ctx, pr.Ref)
 			expect.NoError(t, err)
 			expect.Equal(t, "resolvers", got, want)
 		}
@@ -103,10 +103,10 @@ func TestResolving(t *testing.T) {
 		want[found[0].ID], want[found[1].ID] = bed.OtherLogin, author
 		check()
 
-		wantError(t, bed.Bot.Resolve(ctx, pr.Ref, 1<<40), forge.ErrNotFound, "resolve thread")
-		_, err := bed.Bot.Resolvers(ctx, forge.Ref{Owner: pr.Ref.Owner, Repo: pr.Ref.Repo, Number: 99})
+		wantError(t, bed.Bot.ResolveThread(ctx, pr.Ref, 1<<40), forge.ErrNotFound, "resolve thread")
+		_, err := bed.Bot.ThreadResolvers(ctx, forge.Ref{Owner: pr.Ref.Owner, Repo: pr.Ref.Repo, Number: 99})
 		wantError(t, err, forge.ErrNotFound, "check the address")
-		err = bed.Bot.Resolve(ctx, pr.Ref, found[2].Thread)
+		err = bed.Bot.ResolveThread(ctx, pr.Ref, found[2].Thread)
 		if bed.Kind == "gitea" && errors.Is(err, errors.ErrUnsupported) {
 			check()
 			return
@@ -114,7 +114,7 @@ func TestResolving(t *testing.T) {
 		wantError(t, err, forge.ErrDenied, "write access")
 		bed.GrantWrite()
 		for range 2 {
-			expect.NoError(t, bed.Bot.Resolve(ctx, pr.Ref, found[2].Thread))
+			expect.NoError(t, bed.Bot.ResolveThread(ctx, pr.Ref, found[2].Thread))
 		}
 		want[found[2].ID] = bed.BotLogin
 		check()
@@ -130,7 +130,7 @@ func TestGitHubThreadsPastTheFirstPage(t *testing.T) {
 	}
 	last := review(t, bed, pr, comments...)[pageSize(bed)]
 	pr.ResolveThread(bed.OtherLogin, last)
-	got, err := bed.Bot.Resolvers(t.Context(), pr.Ref)
+	got, err := bed.Bot.ThreadResolvers(t.Context(), pr.Ref)
 	expect.NoError(t, err)
 	expect.Equal(t, "resolvers", got, map[int64]string{last.ID: bed.OtherLogin})
 }

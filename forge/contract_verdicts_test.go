@@ -15,10 +15,10 @@ func TestSetStatus(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		ctx, pr := t.Context(), bed.OpenFromFork(nil, files{"a.txt": "a\n"})
 		want := []forge.Status{
-			{Name: "sotto", State: forge.Pending, Description: "Reading", URL: "https://example.com/1"},
-			{Name: "sotto", State: forge.Error},
-			{Name: "sotto", State: forge.Failure},
-			{Name: "sotto", State: forge.Success},
+			{Name: "sotto", State: forge.StatePending, Description: "Reading", URL: "https://example.com/1"},
+			{Name: "sotto", State: forge.StateError},
+			{Name: "sotto", State: forge.StateFailure},
+			{Name: "sotto", State: forge.StateSuccess},
 		}
 		err := bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), want[0])
 		wantError(t, err, forge.ErrDenied, map[string]string{"gitea": "write access", "github": "Commit statuses: write"}[bed.Kind])
@@ -26,13 +26,13 @@ func TestSetStatus(t *testing.T) {
 		for _, status := range want {
 			expect.NoError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), status))
 		}
-		long := forge.Status{Name: "long", State: forge.Success, Description: "a\n🙂 b\x00 " + strings.Repeat("é", 300)}
+		long := forge.Status{Name: "long", State: forge.StateSuccess, Description: "a\n🙂 b\x00 " + strings.Repeat("é", 300)}
 		expect.NoError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), long))
 		long.Description = "a b " + strings.Repeat("é", map[string]int{"gitea": 255, "github": 140}[bed.Kind]-5) + "…"
 
 		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, "main", want[0]), forge.ErrRefused, "full hash")
 		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{Name: "sotto", State: "fine"}), forge.ErrRefused, "not the state")
-		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{State: forge.Success}), forge.ErrRefused, "needs a name")
+		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{State: forge.StateSuccess}), forge.ErrRefused, "needs a name")
 		wantError(t, bed.Bot.SetStatus(ctx, forge.Ref{Owner: bed.OtherLogin, Repo: "none"}, pr.Head(), want[0]), forge.ErrNotFound, "check the address")
 		expect.Equal(t, "statuses", bed.Statuses(pr.Head()), append(want, long))
 	})
@@ -42,7 +42,7 @@ func canLift(t *testing.T, client forges.Client, pr forgebed.PR, login string) b
 	t.Helper()
 	read, err := client.PullRequest(t.Context(), pr.Ref)
 	expect.NoError(t, err)
-	can, err := client.CanLift(t.Context(), read, login)
+	can, err := client.CanLiftChangeRequest(t.Context(), read, login)
 	expect.NoError(t, err)
 	return can
 }
@@ -76,7 +76,7 @@ func TestChangeRequests(t *testing.T) {
 		pr.Push(files{"b.txt": "b\n"})
 		ours := standing("after a comment and a push", "sotto-bot: A blocker.", "maintainer: No.")[0]
 		for range 2 {
-			expect.NoError(t, bed.Bot.Lift(ctx, pr.Ref, ours.ID, "It is fixed."))
+			expect.NoError(t, bed.Bot.LiftChangeRequest(ctx, pr.Ref, ours.ID, "It is fixed."))
 		}
 		standing("once lifted", "maintainer: No.")
 		expect.Equal(t, "comments", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:10 kept"})
@@ -104,8 +104,8 @@ func TestGitHubProtectedBranch(t *testing.T) {
 
 	bed.GitHub.RestrictDismissals(bed.FullName(), "main")
 	expect.Equal(t, "restricted", []bool{canLift(t, bed.Bot, pr, bed.BotLogin), canLift(t, job, pr, "github-actions[bot]")}, []bool{false, false})
-	wantError(t, bed.Bot.Lift(ctx, pr.Ref, standing[0].ID, ""), forge.ErrDenied, "protected branch")
+	wantError(t, bed.Bot.LiftChangeRequest(ctx, pr.Ref, standing[0].ID, ""), forge.ErrDenied, "protected branch")
 	bed.GitHub.RestrictDismissals(bed.FullName(), "main", bed.BotLogin)
 	expect.Equal(t, "listed", canLift(t, bed.Bot, pr, bed.BotLogin), true)
-	expect.NoError(t, bed.Bot.Lift(ctx, pr.Ref, standing[0].ID, ""))
+	expect.NoError(t, bed.Bot.LiftChangeRequest(ctx, pr.Ref, standing[0].ID, ""))
 }

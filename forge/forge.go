@@ -1,6 +1,12 @@
 // Package forge describes pull requests and their comments in terms that fit
 // any forge. The packages below it translate for Gitea and GitHub; they hold
 // no review policy.
+//
+// Both adapters have a Client with the same methods, and a ParseEvent. Later
+// versions may add methods, so there is no interface here: declare one with
+// those that you call. They may also add fields to any struct but [Ref], so name
+// the fields in a literal, and use == on no other. The text of an error may
+// change; test it with [errors.Is].
 package forge
 
 import (
@@ -25,7 +31,8 @@ var (
 	ErrRateLimited = errors.New("rate limited")
 )
 
-// A Ref names a pull request or an issue on one forge.
+// A Ref names a pull request or an issue on one forge. With no Number it names
+// a repository, and with only an Owner an organisation.
 type Ref struct {
 	Owner, Repo string
 	Number      int
@@ -68,7 +75,7 @@ type Issue struct {
 }
 
 // A Comment stands in a pull request's conversation or, if it has a Path, on
-// its code.
+// its code. A change request is one too, with only an ID, an Author and a Body.
 type Comment struct {
 	ID      int64
 	Author  string
@@ -110,19 +117,20 @@ type Status struct {
 // A State is how a check stands.
 type State string
 
-// The states of a check. Failure is a verdict, and Error the lack of one.
+// The states of a check. StateFailure is a verdict, and StateError the lack of one.
 const (
-	Pending State = "pending"
-	Success State = "success"
-	Failure State = "failure"
-	Error   State = "error"
+	StatePending State = "pending"
+	StateSuccess State = "success"
+	StateFailure State = "failure"
+	StateError   State = "error"
 )
 
 // A Review is a batch of inline comments that neither approves nor blocks.
 type Review struct {
 	// Commit is the head that the comments' lines refer to.
-	Commit   string
-	Body     string
+	Commit string
+	Body   string
+	// Comments need a Path, a Line and a Body, and may have a StartLine.
 	Comments []Comment
 }
 

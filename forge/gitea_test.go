@@ -20,6 +20,6 @@ func TestGiteaResolvesFromVersion126(t *testing.T) {
 	client, err := gitea.New(gitea.Config{URL: server.URL, Token: "token"})
 	expect.NoError(t, err)
 	ref := forge.Ref{Owner: "o", Repo: "r", Number: 7}
-	expect.NoError(t, client.Resolve(t.Context(), ref, 1))
-	wantError(t, client.Resolve(t.Context(), ref, 2), forge.ErrDenied, "write access")
+	expect.NoError(t, client.ResolveThread(t.Context(), ref, 1))
+	wantError(t, client.ResolveThread(t.Context(), ref, 2), forge.ErrDenied, "write access")
 }

@@ -30,16 +30,16 @@ func (c *Client) ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Com
 	return reviews.OldestFirst(standing), err
 }
 
-// CanLift reports whether the token's account, login, could lift a change
+// CanLiftChangeRequest reports whether the token's account, login, could lift a change
 // request of its own. Anyone can delete their review, but a pull request's
 // author cannot make one.
-func (c *Client) CanLift(_ context.Context, pr forge.PullRequest, login string) (bool, error) {
+func (c *Client) CanLiftChangeRequest(_ context.Context, pr forge.PullRequest, login string) (bool, error) {
 	return c.config.Token != "" && !strings.EqualFold(pr.Author, login), nil
 }
 
-// Lift deletes the account's own change request, since only an admin can
+// LiftChangeRequest deletes the account's own change request, since only an admin can
 // dismiss one. That leaves no place for the reason. Doing it again is no error.
-func (c *Client) Lift(ctx context.Context, ref forge.Ref, id int64, _ string) error {
+func (c *Client) LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, _ string) error {
 	err := c.DeleteReview(ctx, ref, id)
 	if errors.Is(err, forge.ErrNotFound) {
 		// It is gone already, unless the whole pull request is out of sight.

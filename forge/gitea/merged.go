@@ -14,10 +14,10 @@ import (
 	"sotto/forge/internal/transport"
 )
 
-// HasMerged reports whether a repository has merged a pull request by an author.
+// HasMergedBy reports whether a repository has merged a pull request by an author.
 // It looks at up to five pages of their closed ones, and mostly takes one request.
 // They are listed as issues, for which Gitea need not run git.
-func (c *Client) HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error) {
+func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error) {
 	const pages = 5
 	for page, seen := 1, 0; page <= pages && author != ""; page++ {
 		var rows []structs.Issue

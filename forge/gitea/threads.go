@@ -54,10 +54,10 @@ func (c *Client) Reply(ctx context.Context, ref forge.Ref, head string, to forge
 	return err
 }
 
-// Resolvers says who resolved each thread that is resolved, by the ID of its
+// ThreadResolvers says who resolved each thread that is resolved, by the ID of its
 // first comment. The conversation shows each review's part of a thread with a
 // button of its own, so a part that was resolved there has its own entry.
-func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
+func (c *Client) ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
 	rows, err := c.inlineRows(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -71,9 +71,9 @@ func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string
 	return resolvers, nil
 }
 
-// Resolve marks a thread as resolved. It returns errors.ErrUnsupported on
+// ResolveThread marks a thread as resolved. It returns errors.ErrUnsupported on
 // Forgejo, and on Gitea before 1.26.
-func (c *Client) Resolve(ctx context.Context, ref forge.Ref, thread int64) error {
+func (c *Client) ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error {
 	err := c.call(ctx, http.MethodPost, fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread), nil, nil)
 	if transport.HasStatus(err, http.StatusNotFound) || transport.HasStatus(err, http.StatusMethodNotAllowed) {
 		// If the comment is there, what is missing is the endpoint.

@@ -51,11 +51,11 @@ const dismissalQuery = `query($owner: String!, $name: String!, $branch: String!)
   }
 }`
 
-// CanLift reports whether the token's account, login, could dismiss a change
+// CanLiftChangeRequest reports whether the token's account, login, could dismiss a change
 // request of its own. That takes write access and, on a protected base branch,
 // the leave of its protection rule; rulesets are not consulted. A pull request's
 // author cannot make one.
-func (c *Client) CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error) {
+func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error) {
 	if strings.EqualFold(pr.Author, login) {
 		return false, nil
 	}
@@ -77,8 +77,8 @@ func (c *Client) CanLift(ctx context.Context, pr forge.PullRequest, login string
 		(base.RefUpdateRule == nil || base.RefUpdateRule.ViewerAllowedToDismissReviews), nil
 }
 
-// Lift dismisses a change request, and says why. Doing it again is no error.
-func (c *Client) Lift(ctx context.Context, ref forge.Ref, id int64, why string) error {
+// LiftChangeRequest dismisses a change request, and says why. Doing it again is no error.
+func (c *Client) LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error {
 	rest, err := c.restFor(ctx, ref)
 	if err != nil {
 		return err

@@ -11,10 +11,10 @@ import (
 	"sotto/forge/internal/transport"
 )
 
-// HasMerged reports whether a repository has merged a pull request by an author.
+// HasMergedBy reports whether a repository has merged a pull request by an author.
 // It looks at the last 500 closed issues and pull requests of theirs, and mostly
 // takes one request. The list of pull requests cannot be filtered by author.
-func (c *Client) HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error) {
+func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error) {
 	const pages = 5
 	rest, err := c.restFor(ctx, ref)
 	if err != nil || author == "" {

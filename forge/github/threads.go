@@ -66,9 +66,9 @@ func (c *Client) Reply(ctx context.Context, ref forge.Ref, _ string, to forge.Co
 	return transport.Wrap(err, "reply to comment %d on %s", to.ID, ref)
 }
 
-// Resolvers says who resolved each thread that is resolved. The name is empty
+// ThreadResolvers says who resolved each thread that is resolved. The name is empty
 // where GitHub gives none, as for a deleted account.
-func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
+func (c *Client) ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error) {
 	threads, err := c.threads(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -84,8 +84,8 @@ func (c *Client) Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string
 
 const resolveMutation = `mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }`
 
-// Resolve marks a thread as resolved.
-func (c *Client) Resolve(ctx context.Context, ref forge.Ref, thread int64) error {
+// ResolveThread marks a thread as resolved.
+func (c *Client) ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error {
 	threads, err := c.threads(ctx, ref)
 	if err != nil {
 		return err

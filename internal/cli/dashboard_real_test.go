@@ -54,7 +54,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 		"<b>" + strings.Repeat("long", 30) + ".py": "say('</code>" + markup + "')\nboom(\"major\")\nok = 1 # \u202e\u200b" + strings.Repeat("x", 200) + "\r\n",
 	}})
 	s.poke(bed, pr)
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	b.follow(`nav a[href="reviews"]`)
 	b.follow("a.title")
 	b.shows(markup+"WWW", "say('</code>"+markup, "<b>long", "U+202E", "U+200B")
@@ -64,7 +64,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 
 	failed := bed.Open(forgebed.Proposal{Title: "Read the settings from " + markup, Base: files{".sotto.yaml": "unknown: 1\n"}, Head: files{"c.py": "fine()\n"}})
 	s.poke(bed, failed)
-	awaitStatus(t, bed, failed.Head(), forge.Error, "failed")
+	awaitStatus(t, bed, failed.Head(), forge.StateError, "failed")
 	running := bed.Open(forgebed.Proposal{Title: "Export invoices as CSV", Base: files{".sotto.yaml": "{}\n"}, Head: files{"a.py": "fine()\n", "b.py": "hang()\n"}})
 	s.poke(bed, running)
 	s.awaitQueuePage("1 of 2 files")
@@ -74,7 +74,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	b.inspect("queue")
 	b.follow("#running button")
 	b.do(chromedp.WaitVisible(chromedp.CSS(".tag.cancelled"))) // If it is not there yet, the page must refresh by itself.
-	awaitStatus(t, bed, running.Head(), forge.Error, "cancelled")
+	awaitStatus(t, bed, running.Head(), forge.StateError, "cancelled")
 
 	s.idle()
 	fillDashboard(t, filepath.Join(s.dir, "data"))

@@ -186,7 +186,7 @@ func TestTheServerFixesForWritersWhereRunningIsOn(t *testing.T) {
 	base[p.source] = p.code
 	broken := bed.OpenPullRequest(base, files{p.source: "module.exports = (n) => n;\n"})
 	on.poke(bed, broken)
-	awaitStatus(t, bed, broken.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, broken.Head(), forge.StateSuccess, "1 finding")
 	mustHold(t, conversationOf(t, bed, broken).inline[0].Body, "This change breaks", "2 == 4")
 }
 

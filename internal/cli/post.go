@@ -25,7 +25,7 @@ type poster struct {
 func (a *app) reviewAndPost(ctx context.Context, s config.Settings, t *target.Target, o reviewOptions, p poster) (models.Report, error) {
 	whole, warned := len(o.paths) == 0, false
 	set := func(status forge.Status) error {
-		if warned || !whole && status.State != forge.Failure {
+		if warned || !whole && status.State != forge.StateFailure {
 			return nil
 		}
 		warning, err := publish.SetStatus(ctx, p.Client, p.Ref, t.PullRequest.HeadSHA, status)
@@ -34,11 +34,11 @@ func (a *app) reviewAndPost(ctx context.Context, s config.Settings, t *target.Ta
 		}
 		return err
 	}
-	if err := set(forge.Status{State: forge.Pending, Description: "Reviewing."}); err != nil {
+	if err := set(forge.Status{State: forge.StatePending, Description: "Reviewing."}); err != nil {
 		a.say("%v", err)
 	}
 	report, err := a.report(ctx, s, t, o)
-	status := forge.Status{State: forge.Error, Description: "The review was not finished."}
+	status := forge.Status{State: forge.StateError, Description: "The review was not finished."}
 	if err == nil {
 		var result publish.Result
 		if result, err = a.post(ctx, p, t, report); err == nil {

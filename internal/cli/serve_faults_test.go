@@ -76,7 +76,7 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 			r.hold.Store(true)
 			s.start()
 		}
-		awaitStatus(t, bed, pr.Head(), forge.Success, "2 findings")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "2 findings")
 		conversationOf(t, bed, pr).expect(t, 2, 3)
 		requests, err := bed.Other.ChangeRequests(t.Context(), pr.Ref)
 		mustNotFail(t, err)
@@ -178,7 +178,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 		t.Logf("%d kills, %d outages and %d lost deliveries", s.kills, s.outages, lost)
 
 		for _, pr := range open {
-			awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+			awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 		}
 		survivor.idle()
 		for _, pr := range open {
@@ -191,7 +191,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 func expectNonePending(t *testing.T, bed *forgebed.Bed, heads []string) {
 	t.Helper()
 	for _, head := range slices.Compact(slices.Sorted(slices.Values(heads))) {
-		if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.Pending {
+		if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.StatePending {
 			t.Errorf("%s was left pending", head)
 		}
 	}

@@ -20,10 +20,10 @@ func TestRealModelReviewsWhatGiteaDeliversAndSeesItFixed(t *testing.T) {
 	bed.OpenPullRequest(files{"mean.py": meanBefore}, files{"other.py": "pass\n"}).Close() // An empty repository sends no test.
 	newService(realShell(t, bed.Env()...)).start().connect(bed)
 	pr := bed.OpenPullRequest(nil, files{"mean.py": meanAfter})
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	expect.Equal(t, "line", conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Line, meanLine)
 
-	awaitStatus(t, bed, pr.Push(files{"mean.py": meanBefore, "go.sum": "x\n"}), forge.Success, "")
+	awaitStatus(t, bed, pr.Push(files{"mean.py": meanBefore, "go.sum": "x\n"}), forge.StateSuccess, "")
 	mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Body, "**Fixed**")
 }
 
@@ -42,7 +42,7 @@ func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	model.SetDown(true)
 	waiting := bed.OpenPullRequest(nil, files{"cart.py": cartAfter})
 	s.poke(bed, waiting)
-	awaitStatus(t, bed, waiting.Head(), forge.Pending, "")
+	awaitStatus(t, bed, waiting.Head(), forge.StatePending, "")
 	s.run(2, "backup", "copy").says("pg_dump")
 
 	dump := filepath.Join(t.TempDir(), "sotto.dump")
@@ -54,7 +54,7 @@ func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	s.kill()
 	model.SetDown(false)
 	s = newService(sh.with("SOTTO_DATABASE="+restored, "SOTTO_JOB_LEASE=2s")).start()
-	awaitStatus(t, bed, waiting.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, waiting.Head(), forge.StateSuccess, "1 finding")
 	expect.Equal(t, "calls", len(model.Calls()), calls)
 	mustHold(t, s.run(0, "reports", done.URL).stdout.String(), "cart.py:3")
 }
@@ -68,7 +68,7 @@ func TestServeFollowsARenamedRepositoryUnderOneName(t *testing.T) {
 	bed.Repo += "-renamed"
 	s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s")).start()
 	s.poke(bed, before)
-	awaitStatus(t, bed, before.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, before.Head(), forge.StateSuccess, "1 finding")
 	s.idle()
 	expect.Equal(t, "statuses", len(bed.Statuses(before.Head())), 2)
 }

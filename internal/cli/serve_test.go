@@ -31,20 +31,20 @@ func TestServeFollowsAPullRequestThroughItsLife(t *testing.T) {
 		})
 		s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
 		s.poke(bed, pr)
-		awaitStatus(t, bed, pr.Head(), forge.Success, "it is a draft")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "it is a draft")
 		expect.Equal(t, "calls for a draft", len(model.Calls()), 0)
 
 		pr.SetDraft(false)
-		awaitStatus(t, bed, pr.Head(), forge.Failure, "dismiss: 2")
+		awaitStatus(t, bed, pr.Head(), forge.StateFailure, "dismiss: 2")
 		inline := conversationOf(t, bed, pr).expect(t, 2, 1).inline
 		keys := inline[slices.IndexFunc(inline, func(c forge.Comment) bool { return c.Path == "keys.py" })]
 
 		t.Log("A merge from the base costs no tokens, and a fix only its own.")
 		calls := len(model.Calls())
 		pr.PushBase(files{"other.py": "other()\n"})
-		awaitStatus(t, bed, pr.MergeBase(), forge.Failure, "dismiss: 2")
+		awaitStatus(t, bed, pr.MergeBase(), forge.StateFailure, "dismiss: 2")
 		expect.Equal(t, "calls", len(model.Calls()), calls)
-		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.Failure, "dismiss: 1")
+		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.StateFailure, "dismiss: 1")
 		for _, call := range model.Calls()[calls:] {
 			mustHold(t, call.Prompt, "calm()")
 		}
@@ -54,7 +54,7 @@ func TestServeFollowsAPullRequestThroughItsLife(t *testing.T) {
 
 		calls = len(model.Calls())
 		expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), keys, "/sotto ignore"))
-		awaitStatus(t, bed, pr.Head(), forge.Success, "Dismissed")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "Dismissed")
 		inline = conversationOf(t, bed, pr).expect(t, 3, 1).inline
 		expect.Equal(t, "reactions", bed.Reactions(inline[2]), []string{"+1"})
 		expect.Equal(t, "calls", len(model.Calls()), calls)
@@ -85,7 +85,7 @@ func TestServeRunsEachCommandOnceForWritersAlone(t *testing.T) {
 			say(bed.Other, body)
 		}
 		expect.Eventually(t, "the last reply", func() bool { return len(botSaid(t, bed, pr, "No file of this change")) > 0 })
-		awaitStatus(t, bed, pr.Head(), forge.Success, "label skip-review")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "label skip-review")
 		expect.Equal(t, "the reader's reactions", bed.Reactions(refused), []string{"confused"})
 		expect.Equal(t, "calls", len(model.Calls()), 0)
 
@@ -93,7 +93,7 @@ func TestServeRunsEachCommandOnceForWritersAlone(t *testing.T) {
 		expect.Eventually(t, "a review of one file", func() bool { return len(botSaid(t, bed, pr, "**Skipped**")) > 0 })
 		expect.Equal(t, "comments", len(conversationOf(t, bed, pr).inline), 1)
 		asked := say(bed.Other, "/sotto review")
-		awaitStatus(t, bed, pr.Head(), forge.Success, "2 findings")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "2 findings")
 		expect.Equal(t, "reactions", bed.Reactions(asked), []string{"eyes"})
 
 		s.idle()
@@ -151,8 +151,8 @@ func TestServeStopsAnOutdatedReviewAndEndsItsStatus(t *testing.T) {
 	for range 3 {
 		s.poke(bed, pr)
 	}
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
-	awaitStatus(t, bed, outdated, forge.Error, "a later commit")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
+	awaitStatus(t, bed, outdated, forge.StateError, "a later commit")
 	expect.Equal(t, "statuses in the burst", len(bed.Statuses(passed)), 0)
 	expect.Equal(t, "reviews", strings.Count(s.log(), `"msg":"reviewed"`), 1)
 }
@@ -179,10 +179,10 @@ func TestServeSweepsInShadowAndThenPostsFromABackup(t *testing.T) {
 		s = newService(sh.with("SOTTO_DATA_DIR=copy"))
 		expect.Equal(t, "the stored finding", printed[models.Report](s.run(0, "reports", pr.URL, "--format", "json")).Findings[0].Path, "cart.py")
 		s.start()
-		awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 		conversationOf(t, bed, pr).expect(t, 1, 2)
 		expect.Equal(t, "calls", len(model.Calls()), calls)
-		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.Success, "No findings")
+		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.StateSuccess, "No findings")
 	})
 }
 
@@ -194,7 +194,7 @@ func TestServeLeavesOldPullRequestsAndListedAuthors(t *testing.T) {
 	s := newService(sh.with("SOTTO_SKIP_AUTHORS=@" + strings.ToUpper(bed.OtherLogin))).start()
 	recent := bed.OpenPullRequest(nil, files{"a.py": cartAfter})
 	s.poke(bed, recent)
-	awaitStatus(t, bed, recent.Head(), forge.Success, "skip_authors")
+	awaitStatus(t, bed, recent.Head(), forge.StateSuccess, "skip_authors")
 	s.idle()
 	expect.Equal(t, "statuses and calls", len(bed.Statuses(old.Head()))+len(model.Calls()), 0)
 }
@@ -205,26 +205,26 @@ func TestServeWaitsForTheModelAndSaysWhenItGivesUp(t *testing.T) {
 	model.SetModel(fakemodel.Model{Missing: true})
 	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_REPOSITORIES="+bed.FullName())
 	s := newService(sh.with("SOTTO_RETRY_FOR=1s")).start()
-	awaitStatus(t, bed, pr.Head(), forge.Error, "not available")
+	awaitStatus(t, bed, pr.Head(), forge.StateError, "not available")
 	expect.Equal(t, "notices", len(botSaid(t, bed, pr, "has not been read")), 1)
 	s.terminate()
 
 	t.Log("The sweep leaves the head that failed, and a new one waits.")
 	s = newService(sh).start()
 	other := bed.OpenPullRequest(nil, files{"a.py": "calm()\n"})
-	awaitStatus(t, bed, other.Head(), forge.Pending, "Waiting")
+	awaitStatus(t, bed, other.Head(), forge.StatePending, "Waiting")
 	model.SetModel(fakemodel.Model{})
-	awaitStatus(t, bed, other.Head(), forge.Success, "No findings")
-	awaitStatus(t, bed, pr.Head(), forge.Error, "not available")
+	awaitStatus(t, bed, other.Head(), forge.StateSuccess, "No findings")
+	awaitStatus(t, bed, pr.Head(), forge.StateError, "not available")
 
 	_, err := bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto review")
 	expect.NoError(t, err)
 	s.poke(bed, pr)
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	expect.Equal(t, "notices", len(botSaid(t, bed, pr, "has not been read")), 0)
 
 	broken := bed.OpenPullRequest(files{".sotto.yaml": "review: {colour: red}\n"}, files{"b.py": "calm()\n"})
-	awaitStatus(t, bed, broken.Head(), forge.Error, "unknown key")
+	awaitStatus(t, bed, broken.Head(), forge.StateError, "unknown key")
 }
 
 func TestServeHandsAReviewBackOnSIGTERMOrPostsItWhenOutOfTime(t *testing.T) {
@@ -239,7 +239,7 @@ func TestServeHandsAReviewBackOnSIGTERMOrPostsItWhenOutOfTime(t *testing.T) {
 
 	calls := len(model.Calls())
 	newService(sh.with("SOTTO_REVIEW_TIMEOUT=3s")).start()
-	awaitStatus(t, bed, pr.Head(), forge.Error, "Incomplete")
+	awaitStatus(t, bed, pr.Head(), forge.StateError, "Incomplete")
 	conversationOf(t, bed, pr).expect(t, 1, 1)
 	for _, call := range model.Calls()[calls:] {
 		mustHold(t, call.Prompt, "hang()")
@@ -258,14 +258,14 @@ func TestPostSetsAStatusAndFollowsAFix(t *testing.T) {
 		}
 		return states
 	}
-	expect.Equal(t, "states", states(), []forge.State{forge.Pending, forge.Failure})
+	expect.Equal(t, "states", states(), []forge.State{forge.StatePending, forge.StateFailure})
 	sh.run(0, "review", pr.URL, "--no-cache")
 	expect.Equal(t, "sotto's own status is a failed check", strings.Contains(model.Calls()[len(model.Calls())-1].Prompt, "dismiss"), false)
 
 	pr.Push(files{"cart.py": cartBefore + "calm()\n"})
 	sh.with("SOTTO_MODEL=big-cloud", "SOTTO_CONTEXT_WINDOW=10").run(2, "review", pr.URL, "--post")
 	sh.run(0, "review", pr.URL, "--post").says("1 marked fixed")
-	expect.Equal(t, "states", states(), []forge.State{forge.Pending, forge.Error, forge.Pending, forge.Success})
+	expect.Equal(t, "states", states(), []forge.State{forge.StatePending, forge.StateError, forge.StatePending, forge.StateSuccess})
 }
 
 func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
@@ -275,13 +275,13 @@ func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
 		pr := openBuggy(bed)
 		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_REVIEW_FAIL_ON=major")).start()
 		s.poke(bed, pr)
-		awaitStatus(t, bed, pr.Head(), forge.Failure, "")
+		awaitStatus(t, bed, pr.Head(), forge.StateFailure, "")
 		s.poke(bed, pr)
 		s.idle()
 		expect.Equal(t, "statuses while nothing changes", len(bed.Statuses(pr.Head())), 2)
 
 		pr.ResolveThread(bed.OtherLogin, conversationOf(t, bed, pr).inline[0])
-		awaitStatus(t, bed, pr.Head(), forge.Success, "Dismissed")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "Dismissed")
 	})
 }
 
@@ -290,11 +290,11 @@ func TestServeTakesADraftsPassAwayBeforeItsTurnComes(t *testing.T) {
 	model, draft := newMarkedModel(t), bed.Open(forgebed.Proposal{Head: files{"a.py": cartAfter}, Draft: true})
 	s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
 	s.poke(bed, draft)
-	awaitStatus(t, bed, draft.Head(), forge.Success, "draft")
+	awaitStatus(t, bed, draft.Head(), forge.StateSuccess, "draft")
 	bed.OpenPullRequest(nil, files{"b.py": "hang()\n"})
 	<-model.hung
 	draft.SetDraft(false)
-	awaitStatus(t, bed, draft.Head(), forge.Pending, "")
+	awaitStatus(t, bed, draft.Head(), forge.StatePending, "")
 }
 
 func TestServeEndsAStatusThatTheForgeRefusedForAMoment(t *testing.T) {
@@ -309,6 +309,6 @@ func TestServeEndsAStatusThatTheForgeRefusedForAMoment(t *testing.T) {
 	})
 	s := newService(newShell(t, model.URL, bed.Env()...)).start()
 	s.poke(bed, pr)
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	mustHold(t, s.log(), "refuses to end it")
 }

@@ -31,7 +31,7 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		})
 		s := newService(sh).start().connect(bed)
 		s.poke(bed, pr)
-		awaitStatus(t, bed, pr.Head(), forge.Success, "3 findings")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "3 findings")
 		mustHold(t, s.run(0, "stats").stdout.String(), "no merged pull request")
 		for _, c := range conversationOf(t, bed, pr).expect(t, 3, 1).inline {
 			if c.Path == "ignored.py" {
@@ -41,7 +41,7 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		_, err := bed.Other.CreateReview(ctx, pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: "moved.py", Line: 3, Body: "Why?"}}})
 		expect.NoError(t, err)
 		head := pr.Push(files{"fixed.py": "one()\ncalm()\n", "moved.py": "three()\nif four():\n    boom(\"blocker\")\n"})
-		awaitStatus(t, bed, head, forge.Success, "")
+		awaitStatus(t, bed, head, forge.StateSuccess, "")
 		pr.MergeAs(forgebed.Squash)
 		expect.Eventually(t, "the record", func() bool { return strings.Contains(s.log(), "recorded the merge") })
 		s.poke(bed, pr)

@@ -44,19 +44,19 @@ type Client interface {
 	React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error
 	Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error)
 	Reply(ctx context.Context, ref forge.Ref, head string, to forge.Comment, body string) error
-	Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
-	Resolve(ctx context.Context, ref forge.Ref, thread int64) error
+	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
+	ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error
 
 	SetStatus(ctx context.Context, ref forge.Ref, sha string, status forge.Status) error
 	RequestChanges(ctx context.Context, ref forge.Ref, head, body string) error
 	ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
-	CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
-	Lift(ctx context.Context, ref forge.Ref, id int64, why string) error
+	CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
+	LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error
 
 	CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft) (forge.PullRequest, error)
 	EditDescription(ctx context.Context, ref forge.Ref, body string) error
 
-	HasMerged(ctx context.Context, ref forge.Ref, author string) (bool, error)
+	HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error)
 	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
 	Repositories(ctx context.Context) ([]forge.Ref, error)
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)

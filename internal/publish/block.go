@@ -12,8 +12,8 @@ import (
 type blocker interface {
 	ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	RequestChanges(ctx context.Context, ref forge.Ref, head, body string) error
-	CanLift(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
-	Lift(ctx context.Context, ref forge.Ref, id int64, why string) error
+	CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
+	LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error
 }
 
 func (p *poster) blocks(c concern) bool {
@@ -34,7 +34,7 @@ func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err
 		ours = ours[1:]
 	}
 	for _, c := range ours {
-		err := unlessGone(p.forge.Lift(ctx, p.Ref, c.ID, "This request for changes no longer applies."))
+		err := unlessGone(p.forge.LiftChangeRequest(ctx, p.Ref, c.ID, "This request for changes no longer applies."))
 		if Barred(err) {
 			warnings = append(warnings, "a request for changes could not be lifted: "+err.Error())
 		} else if err != nil {
@@ -50,7 +50,7 @@ func Unblock(ctx context.Context, f Forge, ref forge.Ref, login string) (warning
 }
 
 func (p *poster) requestChanges(ctx context.Context) (warnings []string, err error) {
-	can, err := p.forge.CanLift(ctx, p.pull, p.Login)
+	can, err := p.forge.CanLiftChangeRequest(ctx, p.pull, p.Login)
 	if err == nil && !can {
 		return []string{"no changes were requested, since this account could not lift the request again"}, nil
 	}

@@ -138,7 +138,7 @@ func (p *poster) resolvers(ctx context.Context, ours []marked) (map[int64]string
 	if !slices.ContainsFunc(ours, func(c marked) bool { return c.marker.State == stateOpen }) {
 		return nil, nil
 	}
-	resolvers, err := p.forge.Resolvers(ctx, p.Ref)
+	resolvers, err := p.forge.ThreadResolvers(ctx, p.Ref)
 	return resolvers, unlessBarred(err)
 }
 
@@ -182,7 +182,7 @@ func (p *poster) markEnded(ctx context.Context, h history) (fixed int, err error
 			notice = render.Fixed(p.Head)
 			fixed++
 		}
-		if err := unlessBarred(p.forge.Resolve(ctx, p.Ref, e.ID)); err != nil {
+		if err := unlessBarred(p.forge.ResolveThread(ctx, p.Ref, e.ID)); err != nil {
 			return 0, err
 		}
 		line, rest := restate(e.Body, e.state)

@@ -76,7 +76,7 @@ func (p *poster) readPosted(ctx context.Context, r *Record, ours []marked, inlin
 	if err != nil {
 		return err
 	}
-	resolvers, err := p.forge.Resolvers(ctx, p.Ref)
+	resolvers, err := p.forge.ThreadResolvers(ctx, p.Ref)
 	if Barred(err) {
 		r.Doubt = err
 	} else if err != nil {

@@ -60,8 +60,8 @@ type threads interface {
 	EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error
 	DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error
 	DeleteReview(ctx context.Context, ref forge.Ref, id int64) error
-	Resolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
-	Resolve(ctx context.Context, ref forge.Ref, thread int64) error
+	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
+	ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error
 }
 
 // Identify returns the account whose markers are trusted: the token's own, or

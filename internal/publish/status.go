@@ -47,7 +47,7 @@ func (p *poster) stillOpen(ctx context.Context, h history, moved []models.Findin
 func (p *poster) fails(c concern) bool { return c.Severity.AtLeast(p.policy(c.Path).FailOn) }
 
 func (p *poster) verdict(open []concern, url string) forge.Status {
-	status := forge.Status{State: forge.Success, Description: p.Report.Summary, URL: url}
+	status := forge.Status{State: forge.StateSuccess, Description: p.Report.Summary, URL: url}
 	failing, earlier := 0, 0
 	for _, c := range open {
 		if p.fails(c) {
@@ -59,9 +59,9 @@ func (p *poster) verdict(open []concern, url string) forge.Status {
 	}
 	switch {
 	case failing > 0:
-		status.State, status.Description = forge.Failure, fmt.Sprintf("Findings to fix or dismiss: %d.", failing)
+		status.State, status.Description = forge.StateFailure, fmt.Sprintf("Findings to fix or dismiss: %d.", failing)
 	case !p.Report.Complete:
-		status.State = forge.Error
+		status.State = forge.StateError
 	case earlier > 0:
 		status.Description = fmt.Sprintf("Still open from earlier commits: %d. %s", earlier, status.Description)
 	}

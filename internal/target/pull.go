@@ -62,7 +62,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 // vouch for is a newcomer, since that is the stricter policy.
 func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) func() bool {
 	return sync.OnceValue(func() bool {
-		merged, err := client.HasMerged(ctx, pr.Ref, pr.Author)
+		merged, err := client.HasMergedBy(ctx, pr.Ref, pr.Author)
 		return err != nil || !merged
 	})
 }

@@ -65,7 +65,7 @@ func currentName(name store.Name, pr forge.PullRequest) store.Name {
 
 // resolvedThreads returns a digest of the threads that others have resolved, or "" for none.
 func resolvedThreads(ctx context.Context, client forges.Client, ref forge.Ref, login string) (string, error) {
-	resolvers, err := client.Resolvers(ctx, ref)
+	resolvers, err := client.ThreadResolvers(ctx, ref)
 	if err != nil && !publish.Barred(err) {
 		return "", err
 	}
@@ -82,7 +82,7 @@ type silent struct{ forges.Client }
 
 func (silent) SetStatus(context.Context, forge.Ref, string, forge.Status) error { return nil }
 
-func (silent) Lift(context.Context, forge.Ref, int64, string) error { return nil }
+func (silent) LiftChangeRequest(context.Context, forge.Ref, int64, string) error { return nil }
 
 func (silent) React(context.Context, forge.Ref, forge.Comment, string) error { return nil }
 

@@ -63,7 +63,7 @@ func (h *githubHost) draft(number int, draft bool) {
 }
 
 func (h *githubHost) resolve(login string, ref forge.Ref, thread int64) {
-	h.bed.must(h.bed.Client(h.tokens[login]).Resolve(h.bed.t.Context(), ref, thread))
+	h.bed.must(h.bed.Client(h.tokens[login]).ResolveThread(h.bed.t.Context(), ref, thread))
 }
 
 func (h *githubHost) organisation(name, repo string, fill func()) {
