@@ -6,11 +6,14 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PACKAGES ?= ./...
 TOOLS := .tools/bin
 
-.PHONY: build demo test lint bench clean dev
+.PHONY: build dist demo test lint bench clean dev
 
-# No -trimpath, which would compile every package a second time. A release adds it through GOFLAGS.
+# No -trimpath, which would compile every package a second time. `make dist` has it.
 build:
 	go build -ldflags '-s -w -X sotto/internal/cli.version=$(VERSION)' -o bin/sotto ./cmd/sotto
+
+dist: dev
+	@VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' .tools/dev dist
 
 demo: build dev
 	@.tools/dev demo
@@ -35,7 +38,7 @@ bench:
 	go test -run '^$$' -bench . -benchmem -p 1 $(PACKAGES)
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools
 
 dev:
 	@go build -o .tools/dev ./internal/dev

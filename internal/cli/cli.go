@@ -15,9 +15,6 @@ import (
 	"sotto/internal/render"
 )
 
-// version is set by the linker.
-var version = "dev"
-
 // An app is one run of the program.
 type app struct {
 	stdin          io.Reader
@@ -48,7 +45,7 @@ Settings come from flags, then SOTTO_* variables, then sotto.yaml: see "sotto he
   sotto doctor
   sotto review
   sotto review https://git.example.com/team/app/pulls/7 --post`,
-		Version:       version,
+		Version:       programVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -12,7 +12,7 @@ func (a *app) printReport(report models.Report, format string) error {
 	case "markdown":
 		return render.Markdown(a.stdout, report)
 	case "sarif":
-		return render.SARIF(a.stdout, report, version)
+		return render.SARIF(a.stdout, report, programVersion())
 	default:
 		return render.Text(a.stdout, report, a.textOptions())
 	}

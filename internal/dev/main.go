@@ -3,6 +3,7 @@
 //	dev linters   install the linters
 //	dev testbed   install the servers, the test runners and the model that the tests need
 //	dev demo      review a pull request on a throwaway Gitea
+//	dev dist      build the archives of a release, for $VERSION and $PLATFORMS
 package main
 
 import (
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"syscall"
 
+	"sotto/internal/dev/dist"
 	"sotto/internal/dev/tools"
 )
 
@@ -39,8 +41,10 @@ func run(command string) error {
 		err = w.prepare(ctx, append(programs, w.model(testModel(), testOllama)...))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))
+	case "dist":
+		err = dist.Release{Root: ".", Version: os.Getenv("VERSION"), Platforms: os.Getenv("PLATFORMS"), Log: w.out}.Build(ctx)
 	default:
-		err = errors.New("usage: dev linters|testbed|demo")
+		err = errors.New("usage: dev linters|testbed|demo|dist")
 	}
 	if err != nil && ctx.Err() != nil {
 		return errors.New("interrupted; run make again to carry on")
