@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/golang-jwt/jwt/v4"
+
 	"sotto/forge"
 	"sotto/forge/github"
 	"sotto/internal/forges"
@@ -96,6 +98,54 @@ func TestGitHubReadOnlyJobToken(t *testing.T) {
 	expect.NoError(t, err)
 	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
 	wantError(t, err, forge.ErrDenied, "pull_request_target")
+}
+
+func TestGitHubJobThatMayOnlyReadTheContents(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	ctx, pr := t.Context(), openEdit(bed)
+	job, err := github.New(github.Config{URL: bed.URL, Token: bed.GitHub.JobToken(bed.FullName(), false), JobToken: true})
+	expect.NoError(t, err)
+	reviewThrough(t, bed, job, pr, "github-actions[bot]")
+	wantError(t, job.ResolveThread(ctx, pr.Ref, inlineComments(t, bed, pr)[0].Thread), forge.ErrDenied, "Contents: write")
+	_, err = job.CreateDraft(ctx, pr.Ref, forge.Draft{Head: "change-1", Base: "main", Title: "Fixes"})
+	wantError(t, err, forge.ErrDenied, "allow Actions to create pull requests")
+}
+
+func TestGitHubLimitsADescription(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr, longest := openEdit(bed), strings.Repeat("é", bed.Other.Features().MaxBody)
+	expect.NoError(t, bed.Other.EditDescription(t.Context(), pr.Ref, longest))
+	wantError(t, bed.Other.EditDescription(t.Context(), pr.Ref, longest+"é"), forge.ErrRefused, "too long")
+}
+
+func TestGitHubSendsNothingInVain(t *testing.T) {
+	server := fakegithub.New(t, fakegithub.Options{})
+	client, err := github.New(github.Config{URL: server.URL})
+	expect.NoError(t, err)
+	for _, ref := range []forge.Ref{{Repo: "r"}, {Owner: "..", Repo: "user"}, {Owner: "o", Repo: "r/hooks?"}, {Owner: "o", Repo: "r#"}} {
+		_, err := client.PullRequest(t.Context(), ref)
+		wantError(t, err, forge.ErrNotFound, "no repository is named")
+		_, err = client.Remote(t.Context(), ref)
+		wantError(t, err, forge.ErrNotFound, "no repository is named")
+	}
+	can, err := client.CanLiftChangeRequest(t.Context(), forge.PullRequest{Ref: forge.Ref{Owner: "o", Repo: "r", Number: 7}}, "bot")
+	expect.NoError(t, err)
+	expect.Equal(t, "can lift without a token", can, false)
+	expect.Equal(t, "requests", len(server.Requests()), 0)
+}
+
+func TestGitHubAppTokenAllowsForAFastClockAndAWait(t *testing.T) {
+	server := fakegithub.New(t, fakegithub.Options{})
+	id, key := server.AddApp("sotto")
+	app, err := github.New(github.Config{URL: server.URL, AppID: id, AppKey: key})
+	expect.NoError(t, err)
+	_, err = app.Login(t.Context())
+	expect.NoError(t, err)
+	var claims jwt.RegisteredClaims
+	_, _, err = jwt.NewParser().ParseUnverified(strings.TrimPrefix(server.Requests()[0].Authorization, "Bearer "), &claims)
+	expect.NoError(t, err)
+	expect.Equal(t, "dated a minute back", time.Since(claims.IssuedAt.Time) >= time.Minute, true)
+	expect.Equal(t, "lifetime", claims.ExpiresAt.Sub(claims.IssuedAt.Time), 10*time.Minute)
 }
 
 func TestGitHubRateLimits(t *testing.T) {

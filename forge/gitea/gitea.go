@@ -1,4 +1,5 @@
-// Package gitea reads and comments on pull requests through Gitea's API.
+// Package gitea reads and comments on pull requests through Gitea's API. It is
+// tested against Gitea 1.25, and has not been run against Forgejo.
 package gitea
 
 import (

@@ -8,15 +8,16 @@ import (
 	"sotto/forge/internal/transport"
 )
 
+func (c *Client) anonymous() bool { return c.app == nil && c.config.Token == "" }
+
 // advise says what to do about an answer that was not a success.
 func (c *Client) advise(e *transport.StatusError) string {
-	anonymous := c.app == nil && c.config.Token == ""
 	switch {
 	case errors.Is(e, forge.ErrNotFound):
-		return c.adviseMissing(anonymous)
+		return c.adviseMissing()
 	case !errors.Is(e, forge.ErrDenied):
 		return ""
-	case anonymous:
+	case c.anonymous():
 		return "set SOTTO_GITHUB_TOKEN"
 	case c.app != nil && e.Status == http.StatusUnauthorized:
 		return "check the App's ID and private key, and this machine's clock"
@@ -32,9 +33,9 @@ func (c *Client) advise(e *transport.StatusError) string {
 	return "the token needs the permissions Pull requests: write, Contents: read and Issues: read, or the classic scope repo"
 }
 
-func (c *Client) adviseMissing(anonymous bool) string {
+func (c *Client) adviseMissing() string {
 	switch {
-	case anonymous:
+	case c.anonymous():
 		return "check the address; for a private repository, set SOTTO_GITHUB_TOKEN"
 	case c.app != nil:
 		return "check the address, and that the App is installed on the repository"

@@ -2,14 +2,19 @@ package github
 
 import (
 	"context"
+	"crypto/rsa"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
 	gh "github.com/google/go-github/v62/github"
 
 	"sotto/forge"
@@ -38,12 +43,32 @@ func newApp(api *url.URL, next http.RoundTripper, id int64, key string) (*app, e
 	}
 	// A key kept in a variable often has its line ends written as \n.
 	pem := strings.Trim(strings.ReplaceAll(key, `\n`, "\n"), "\ufeff \t\r\n")
-	signer, err := ghinstallation.NewAppsTransport(next, id, []byte(pem))
+	private, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(pem))
 	if err != nil {
 		return nil, errors.New("the GitHub App's key is not an RSA private key in PEM form; use the contents of the .pem file that GitHub issued")
 	}
+	signer, err := ghinstallation.NewAppsTransportWithOptions(next, id, ghinstallation.WithSigner(appKey{id, private}))
+	if err != nil {
+		return nil, fmt.Errorf("sign in as GitHub App %d: %w", id, err)
+	}
 	signer.BaseURL = api.String()
 	return &app{api: api, signer: signer, rest: restClient(api, signer), installed: map[string]*installation{}}, nil
+}
+
+// An appKey signs the App's own tokens. Those of ghinstallation last 90 seconds,
+// which a wait for a rate limit can outlast.
+type appKey struct {
+	id      int64
+	private *rsa.PrivateKey
+}
+
+// Sign dates a token a minute back, for a clock that runs fast, and gives it the
+// ten minutes that GitHub allows.
+func (k appKey) Sign(jwt.Claims) (string, error) {
+	issued := time.Now().Add(-time.Minute)
+	return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer: strconv.FormatInt(k.id, 10), IssuedAt: jwt.NewNumericDate(issued), ExpiresAt: jwt.NewNumericDate(issued.Add(10 * time.Minute)),
+	}).SignedString(k.private)
 }
 
 func (a *app) login(ctx context.Context) (string, error) {

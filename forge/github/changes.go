@@ -56,7 +56,7 @@ const dismissalQuery = `query($owner: String!, $name: String!, $branch: String!)
 // the leave of its protection rule; rulesets are not consulted. A pull request's
 // author cannot make one.
 func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error) {
-	if strings.EqualFold(pr.Author, login) {
+	if c.anonymous() || strings.EqualFold(pr.Author, login) {
 		return false, nil
 	}
 	var data struct {

@@ -1,5 +1,6 @@
 // Package github reads and comments on pull requests through the API of
-// GitHub or GitHub Enterprise Server.
+// GitHub or GitHub Enterprise Server. It is tested against a fake, and has not
+// been run against either.
 package github
 
 import (
@@ -85,8 +86,12 @@ func restClient(api *url.URL, next http.RoundTripper) *gh.Client {
 	return client
 }
 
-// restFor returns the client that is signed in for a repository.
+// restFor checks a repository's name, and returns the client that is signed in for it.
 func (c *Client) restFor(ctx context.Context, ref forge.Ref) (*gh.Client, error) {
+	// go-github puts names into a path as they are.
+	if !address.ValidName(ref.Owner) || ref.Repo != "" && !address.ValidName(ref.Repo) {
+		return nil, fmt.Errorf("%w: no repository is named %.200q", forge.ErrNotFound, ref.Owner+"/"+ref.Repo)
+	}
 	if c.app == nil {
 		return c.rest, nil
 	}
@@ -185,14 +190,17 @@ func (c *Client) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) 
 // refs/pull/N/head for forks too. An App's credential expires within an hour,
 // so ask again for each fetch.
 func (c *Client) Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error) {
+	_, err := c.restFor(ctx, ref)
+	if err != nil {
+		return forge.Remote{}, err
+	}
 	token := c.config.Token
 	if c.app != nil {
-		var err error
 		if token, err = c.app.token(ctx, ref); err != nil {
 			return forge.Remote{}, err
 		}
 	}
-	remote := forge.Remote{URL: c.URL() + "/" + url.PathEscape(ref.Owner) + "/" + url.PathEscape(ref.Repo) + ".git"}
+	remote := forge.Remote{URL: c.URL() + "/" + ref.Owner + "/" + ref.Repo + ".git"}
 	if token != "" {
 		remote.Authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))
 	}

@@ -38,7 +38,7 @@ func (c *Client) graphql(ctx context.Context, ref forge.Ref, needs, query string
 	case "FORBIDDEN", "INSUFFICIENT_SCOPES":
 		return fmt.Errorf("%w (%s); %s", forge.ErrDenied, message, needs)
 	case "NOT_FOUND":
-		return fmt.Errorf("%w (%s); %s", forge.ErrNotFound, message, c.adviseMissing(false))
+		return fmt.Errorf("%w (%s); %s", forge.ErrNotFound, message, c.adviseMissing())
 	case "RATE_LIMITED", "RATE_LIMIT":
 		return fmt.Errorf("%w (%s); try again later", forge.ErrRateLimited, message)
 	}

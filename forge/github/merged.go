@@ -37,13 +37,13 @@ func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) 
 }
 
 // MergedPullRequests returns those that merged in or after the second of since,
-// the most recently updated first, and at most limit of them unless that is 0.
+// the most recently updated first, and at most limit of them if that is above 0.
 func (c *Client) MergedPullRequests(ctx context.Context, repo forge.Ref, since time.Time, limit int) (all []forge.PullRequest, err error) {
 	err = c.eachPullRequest(ctx, repo, "closed", since, func(pr forge.PullRequest) bool {
 		if pr.Merged && !pr.MergedAt.Before(since.Truncate(time.Second)) {
 			all = append(all, pr)
 		}
-		return limit == 0 || len(all) < limit
+		return limit <= 0 || len(all) < limit
 	})
 	return all, err
 }

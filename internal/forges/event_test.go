@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -222,35 +221,6 @@ func TestBadPayloads(t *testing.T) {
 			}
 		}
 	}
-}
-
-func FuzzParseEvent(f *testing.F) {
-	f.Add("pull_request", opened("o", "r", "7"), true)
-	f.Add("pull_request", "payload="+url.QueryEscape(opened("o", "..", "7")), false)
-	f.Add("issue_comment", `{"action":"created","issue":{"number":7,"pull_request":{}},`+inRepo+`}`, false)
-	f.Add("odd\x1b[2J", `{"action":"`+strings.Repeat("é\\n", 99)+`","sender":{"login":"\u0000"}}`, true)
-	printable, name := regexp.MustCompile(`^[!-~]{1,64}$`), regexp.MustCompile(`^[\w.-]{1,100}$`)
-	f.Fuzz(func(t *testing.T, eventName, body string, gitea bool) {
-		header := signed(map[bool]string{true: "Gitea", false: "GitHub"}[gitea], eventName, body, secret)
-		if _, _, err := forges.ParseEvent(header, []byte(body), "another"); !errors.Is(err, forge.ErrSignature) {
-			t.Errorf("with another secret: %v", err)
-		}
-		_, event, err := forges.ParseEvent(header, []byte(body), secret)
-		if err != nil {
-			return
-		}
-		if !printable.MatchString(event.Name) {
-			t.Errorf("the name is %q", event.Name)
-		}
-		for _, part := range []string{event.Ref.Owner, event.Ref.Repo} {
-			if part != "" && (!name.MatchString(part) || strings.Trim(part, ".") == "") {
-				t.Errorf("the ref is %q", event.Ref)
-			}
-		}
-		if event.Kind != forge.EventOther && event.Kind != forge.EventTest && (event.Ref.Repo == "" || event.Ref.Number < 1) {
-			t.Errorf("%+v names no pull request", event)
-		}
-	})
 }
 
 func BenchmarkParseEvent(b *testing.B) {

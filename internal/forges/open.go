@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"sotto/forge"
 )
@@ -37,7 +39,7 @@ func Open(s Settings, prURL string) (Target, error) {
 // locate returns the forge that an address is on, and the path below it.
 func locate(s Settings, address, example string) (Account, string, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	if err != nil || !IsURL(address) || u.Hostname() == "" {
+	if err != nil || !IsURL(address) || u.Hostname() == "" || strings.ContainsFunc(u.Host, invisible) {
 		return Account{}, "", usagef("that is not a web address; give one like %s", example)
 	}
 	if u.User != nil {
@@ -56,6 +58,8 @@ func locate(s Settings, address, example string) (Account, string, error) {
 	}
 	return Account{}, "", notConfigured(u, all)
 }
+
+func invisible(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r) }
 
 // below returns what follows the account's own address in u.
 func (a Account) below(u *url.URL) (string, bool) {

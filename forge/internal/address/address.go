@@ -1,9 +1,11 @@
-// Package address reads and compares the addresses of forges.
+// Package address reads and compares the addresses of forges, and checks the
+// names that go into them.
 package address
 
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -23,6 +25,13 @@ func Parse(raw, apiPath string) (*url.URL, error) {
 
 // Origin returns the scheme, host and port, in one spelling.
 func Origin(u *url.URL) string { return u.Scheme + "://" + host(u) }
+
+var nameLetters = regexp.MustCompile(`^[\w.-]{1,100}$`)
+
+// ValidName reports whether an owner or a repository could have that name.
+func ValidName(name string) bool {
+	return nameLetters.MatchString(name) && strings.Trim(name, ".") != ""
+}
 
 func host(u *url.URL) string {
 	usual := ":443"

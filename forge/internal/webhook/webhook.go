@@ -11,11 +11,11 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"sotto/forge"
+	"sotto/forge/internal/address"
 )
 
 // Verify checks, in constant time, that signature is the HMAC-SHA256 of data in
@@ -103,21 +103,15 @@ func (p *Payload) ref() forge.Ref {
 		number = p.Issue.Number
 	}
 	switch {
-	case !validName(owner):
+	case !address.ValidName(owner):
 		return forge.Ref{}
-	case !validName(p.Repository.Name):
+	case !address.ValidName(p.Repository.Name):
 		return forge.Ref{Owner: owner}
 	}
 	return forge.Ref{Owner: owner, Repo: p.Repository.Name, Number: max(number, 0)}
 }
 
 const maxName = 100
-
-var nameLetters = regexp.MustCompile(`^[\w.-]+$`)
-
-func validName(name string) bool {
-	return len(name) <= maxName && nameLetters.MatchString(name) && strings.Trim(name, ".") != ""
-}
 
 // word makes text safe for a log: visible ASCII, and at most limit bytes.
 func word(text string, limit int) string {

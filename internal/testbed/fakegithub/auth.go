@@ -22,6 +22,9 @@ type identity struct {
 	// installation is true for the tokens of Apps and jobs, which open only repos.
 	installation, readOnly bool
 	repos                  []string
+	// job is true for a job's token, whose permissions are those of the workflow in
+	// deploy: it may read the contents, but not write them.
+	job bool
 	// app is set for an App's own signed token, which opens no repository.
 	app *app
 }
@@ -46,7 +49,7 @@ func (s *Server) AddUser(login string) string {
 func (s *Server) JobToken(fullName string, readOnly bool) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.issueToken("ghs_", &identity{login: "github-actions[bot]", installation: true, readOnly: readOnly, repos: []string{fullName}})
+	return s.issueToken("ghs_", &identity{login: "github-actions[bot]", installation: true, job: true, readOnly: readOnly, repos: []string{fullName}})
 }
 
 // AddApp registers an App that is installed on the named repositories, and
@@ -64,6 +67,9 @@ func (s *Server) AddApp(slug string, fullNames ...string) (int64, string) {
 
 func (s *Server) issueToken(prefix string, who *identity) string {
 	token := prefix + rand.Text()
+	if who.installation { // These have no fixed length or alphabet.
+		token += strings.Repeat("."+rand.Text()+"-_", 2)
+	}
 	s.tokens[token] = who
 	return token
 }
@@ -77,7 +83,7 @@ func (s *Server) identify(r *http.Request) *identity {
 	switch {
 	case scheme == "":
 		return &identity{}
-	case strings.Count(token, ".") == 2:
+	case s.tokens[token] == nil:
 		return s.identifyApp(token)
 	}
 	return s.tokens[token]

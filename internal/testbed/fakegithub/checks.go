@@ -42,9 +42,21 @@ func (s *Server) createStatus(c *call) reply {
 		return invalid("State is not included in the list")
 	case utf8.RuneCountInString(in.Description) > 140:
 		return invalid("Description is too long (maximum is 140 characters)")
+	case countStatuses(c.repo, in) >= 1000:
+		return invalid("This SHA and context has reached the maximum number of statuses.")
 	}
 	c.repo.statuses = append(c.repo.statuses, in)
 	return created(in.json())
+}
+
+// countStatuses counts those with the commit and the name of like.
+func countStatuses(repo *repository, like status) (n int) {
+	for _, st := range repo.statuses {
+		if st.commit == like.commit && st.Context == like.Context {
+			n++
+		}
+	}
+	return n
 }
 
 func (st status) json() object {

@@ -73,7 +73,8 @@ func listThreads(c *call, v variables) reply {
 	}}})
 }
 
-// resolveThread is for writers and the pull request's author.
+// resolveThread is for writers and the pull request's author. An installation
+// needs Contents: write.
 func (s *Server) resolveThread(c *call, id string) reply {
 	for _, repo := range s.repos {
 		for _, is := range repo.issues {
@@ -81,6 +82,8 @@ func (s *Server) resolveThread(c *call, id string) reply {
 			switch {
 			case at < 0 || !c.who.canRead(repo):
 				continue
+			case c.who.installation && !c.who.canPush(repo):
+				return graphError("FORBIDDEN", "Resource not accessible by integration")
 			case !c.who.canWrite(repo) && c.who.login != is.author:
 				return graphError("FORBIDDEN", c.who.login+" does not have the correct permissions to execute `ResolveReviewThread`")
 			}

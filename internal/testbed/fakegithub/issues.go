@@ -11,7 +11,9 @@ import (
 	"unicode/utf8"
 )
 
-const maxBody = 65536
+const bodyTooLong = "Body is too long (maximum is 65536 characters)"
+
+func tooLong(body string) bool { return utf8.RuneCountInString(body) > 65536 }
 
 type issue struct {
 	repo                *repository
@@ -137,6 +139,9 @@ func (s *Server) editIssue(c *call) reply {
 	if !c.decode(&in) {
 		return invalid("Problems parsing JSON")
 	}
+	if tooLong(in.Body) {
+		return badField(bodyTooLong)
+	}
 	changes := object{}
 	if p := is.pull; p != nil && in.Base != "" && in.Base != p.baseBranch {
 		tip, err := c.repo.git.Git(c.Context(), "rev-parse", "--verify", "refs/heads/"+in.Base)
@@ -241,8 +246,8 @@ func bodyFault(body string) string {
 	switch {
 	case strings.TrimSpace(body) == "":
 		return "Body cannot be blank"
-	case utf8.RuneCountInString(body) > maxBody:
-		return "Body is too long (maximum is 65536 characters)"
+	case tooLong(body):
+		return bodyTooLong
 	}
 	return ""
 }

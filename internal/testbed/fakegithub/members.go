@@ -47,6 +47,9 @@ func (who *identity) canWrite(repo *repository) bool {
 	return repo.role(who.login) == "admin" || repo.role(who.login) == "write"
 }
 
+// canPush is canWrite, for what takes the permission Contents: write.
+func (who *identity) canPush(repo *repository) bool { return who.canWrite(repo) && !who.job }
+
 func (r *repository) json() object {
 	return object{"id": r.id, "name": r.name, "full_name": r.fullName(), "owner": object{"login": r.owner}, "private": r.private, "archived": r.archived}
 }

@@ -20,6 +20,7 @@ func (s *Server) pullJSON(is *issue) object {
 	}
 	out["base"], out["head"] = side(is.repo, p.baseBranch, p.base), side(p.headRepo, p.headBranch, p.head)
 	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
+	out["merged_at"], out["merge_commit_sha"] = nil, strings.Repeat("7", 40) // that of a trial merge
 	if p.merged {
 		out["merged_at"], out["merge_commit_sha"] = timestamp(p.mergedAt), p.mergeCommit
 	}
@@ -62,11 +63,15 @@ func (s *Server) createPull(c *call) reply {
 		return p != nil && !is.closed && p.headRepo == c.repo && p.headBranch == in.Head && p.baseBranch == in.Base
 	})
 	switch {
+	case c.who.job:
+		return failure(http.StatusForbidden, "GitHub Actions is not permitted to create or approve pull requests.")
 	case !c.who.installation && !c.who.canWrite(c.repo):
 		return badField("must be a collaborator")
 	case err != nil, in.Title == "":
 		// For a field that is missing or invalid, GitHub gives a code and no words.
 		return failure(http.StatusUnprocessableEntity, "Validation Failed")
+	case tooLong(in.Body):
+		return badField(bodyTooLong)
 	case exists:
 		return badField("A pull request already exists for " + c.repo.owner + ":" + in.Head + ".")
 	case ahead == "0":

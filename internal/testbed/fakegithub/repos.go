@@ -111,7 +111,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "Invalid username or token.", http.StatusUnauthorized)
 	case !who.canRead(repo):
 		http.Error(w, "Repository not found.", http.StatusNotFound)
-	case push && !who.canWrite(repo):
+	case push && !who.canPush(repo):
 		http.Error(w, "Write access to repository not granted.", http.StatusForbidden)
 	default:
 		s.runBackend(w, r, repo)

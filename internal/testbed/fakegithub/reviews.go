@@ -71,6 +71,8 @@ func reviewFault(c *call, in reviewInput) string {
 		return "User can only have one pending review per pull request"
 	case in.Event == "APPROVE" && c.who.login == c.issue.author:
 		return "Can not approve your own pull request"
+	case in.Event == "APPROVE" && c.who.job:
+		return "GitHub Actions is not permitted to approve pull requests."
 	case in.Event == "REQUEST_CHANGES" && c.who.login == c.issue.author:
 		return "Can not request changes on your own pull request"
 	case in.Body != "", in.Event == "COMMENT", in.Event == "REQUEST_CHANGES":
