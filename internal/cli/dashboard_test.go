@@ -14,6 +14,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -81,22 +82,24 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 
 	for _, pr := range []forgebed.PR{waiting, running} {
 		s.submit("/cancel", "pull", storedName(bed, pr))
-		awaitStatus(t, bed, pr.Head(), forge.Error, "cancelled")
+		s.deliver(bed.Kind, "pull_request", payload("labeled", bed.OtherLogin, pr.Ref, ""))
+		awaitStatus(t, bed, pr.Head(), forge.StateError, "cancelled")
 	}
 	expect.Eventually(t, "the end of the model's call", func() bool { return open.Load() == 0 })
 	s.idle()
 	s.awaitQueuePage(`class="tag cancelled"`)
+	mustHold(t, s.metrics(), `sotto_jobs_total{outcome="cancelled"} 2`)
 
 	// Only a sweep finds this one, and it passes the others on its way.
 	swept := bed.OpenPullRequest(nil, files{"c.py": "fine()\n"})
-	awaitStatus(t, bed, swept.Head(), forge.Success, "")
+	awaitStatus(t, bed, swept.Head(), forge.StateSuccess, "")
 	s.poke(bed, running)
 	s.idle()
 	expect.Equal(t, "statuses", []int{len(bed.Statuses(waiting.Head())), len(bed.Statuses(running.Head()))}, []int{1, 2})
 
 	s.submit("/retry", "pull", storedName(bed, waiting))
-	awaitStatus(t, bed, waiting.Head(), forge.Success, "1 finding")
-	awaitStatus(t, bed, running.Push(files{"b.py": "fine()\n"}), forge.Success, "it is a draft")
+	awaitStatus(t, bed, waiting.Head(), forge.StateSuccess, "1 finding")
+	awaitStatus(t, bed, running.Push(files{"b.py": "fine()\n"}), forge.StateSuccess, "it is a draft")
 	s.idle()
 	s.submit("/retry", "pull", storedName(bed, waiting))
 	s.submit("/retry", "pull", storedName(bed, running))
@@ -105,6 +108,24 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 	expect.Equal(t, "statuses of a draft that was asked for", len(bed.Statuses(running.Head())), 3)
 	conversationOf(t, bed, waiting).expect(t, 1, 1)
 	expect.Equal(t, "failures listed", strings.Contains(s.submit("/cancel", "pull", ""), `id="failed"`), false)
+}
+
+func TestACancelEndsEveryPendingStatusThoughTheForgeFails(t *testing.T) {
+	bed, model := writableGitHub(t), newMarkedModel(t)
+	s := withDashboard(newShell(t, model.URL, bed.Env()...)).start()
+	s.submit("/login", "password", dashboardPassword)
+	mustHold(t, s.metrics(), `sotto_jobs_total{outcome="cancelled"} 0`)
+	pr := bed.OpenPullRequest(nil, files{"a.py": "hang()\n"})
+	old := pr.Head()
+	s.poke(bed, pr)
+	<-model.hung
+	head := pr.Push(files{"a.py": "fine()\n"})
+	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: old, Status: http.StatusConflict}) // The client does not repeat this one.
+	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodGet, PathSuffix: "/comments", Times: 1000, Status: http.StatusForbidden})
+	s.submit("/cancel", "pull", storedName(bed, pr))
+	awaitStatus(t, bed, head, forge.StateError, "cancelled")
+	s.idle()
+	expectNonePending(t, bed, []string{old, head})
 }
 
 func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
@@ -119,7 +140,7 @@ func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
 	s.awaitQueuePage(`class="reason"`)
 	s.submit("/resume", "pull", storedName(bed, pr))
 	s.submit("/cancel", "pull", storedName(bed, pr))
-	awaitStatus(t, bed, pr.Head(), forge.Error, "cancelled")
+	awaitStatus(t, bed, pr.Head(), forge.StateError, "cancelled")
 	s.idle()
 	expect.Equal(t, "replies", len(botSaid(t, bed, pr, "cancelled that")), 1)
 
@@ -127,7 +148,7 @@ func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
 	_, err = bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto review")
 	mustNotFail(t, err)
 	s.poke(bed, pr)
-	awaitStatus(t, bed, pr.Head(), forge.Success, "1 finding")
+	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	for path, want := range map[string]int{"/review": http.StatusMethodNotAllowed, "/nothing": http.StatusNotFound} {
 		code, _ := s.call(http.MethodGet, path, "")
 		expect.Equal(t, path, code, want)

@@ -40,7 +40,7 @@ func New() *Metrics {
 	return &Metrics{
 		registry:   registry,
 		Deliveries: counter("sotto_deliveries_total", "Webhook deliveries.", "result", "queued", "ignored", "bad_signature", "invalid", "failed"),
-		Jobs:       counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.", "outcome", "reviewed", "held", "skipped", "failed", "superseded", "retried"),
+		Jobs:       counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.", "outcome", "reviewed", "held", "skipped", "failed", "cancelled", "superseded", "retried"),
 		Requests:   counter("sotto_api_requests_total", "Calls of POST /review.", "code", "200", "401", "429"),
 		refused:    counter("sotto_refused_tokens_total", "Requests to which a forge answered that sotto's token is not valid.", "forge"),
 		calls:      counter("sotto_model_calls_total", "Questions for the model, by who answered.", "source", "model", "cache"),

@@ -12,7 +12,8 @@ import (
 const cancelIntent, retryIntent = "cancel", "retry"
 
 // Cancel stops a name's run, on whichever server, and gives it a Cancelled task
-// at once. Adding the name before that task is done takes the cancellation back.
+// at once. Only Retry takes that back. What is added before the task starts is
+// cancelled with the rest, and what is added later runs after it.
 func (q *Queue) Cancel(ctx context.Context, name string) (found bool, err error) {
 	err = q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
 		rows, err := load(ctx, tx, `name = $1`, name)
@@ -41,16 +42,15 @@ func (q *Queue) Hurry(ctx context.Context, name string) (found bool, err error) 
 	return found, err
 }
 
-// Retry is Add for a Retried task.
+// Retry is Add for a Retried task, in place of any cancellation.
 func (q *Queue) Retry(ctx context.Context, name, family string) error {
 	return q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
-		if rows, err := load(ctx, tx, `name = $1 AND intent = $2 AND state <> $3`, name, retryIntent, delayed); err != nil || len(rows) > 0 {
+		r, err := find(ctx, tx, name, family)
+		if err != nil || r.intent == retryIntent && r.state != delayed {
 			return err
 		}
-		if err := q.Add(name, family, false)(ctx, tx); err != nil {
-			return err
-		}
-		return tx.Do(ctx, `UPDATE work SET intent = $1 WHERE name = $2`, retryIntent, name)
+		r.intent = retryIntent
+		return q.again(ctx, tx, r)
 	})
 }
 
@@ -100,11 +100,8 @@ func (q *Queue) Items(ctx context.Context, limit int) ([]Item, error) {
 	rows, err := load(ctx, q.store, `TRUE ORDER BY state = $1 DESC, state = $2 DESC, since, name LIMIT $3`, running, delayed, limit)
 	items := make([]Item, len(rows))
 	for i, r := range rows {
-		if r.state == queued {
-			r.state = waiting
-		}
 		items[i] = Item{
-			Name: r.name, State: r.state, Cancelling: r.intent == cancelIntent,
+			Name: r.name, State: shown(r.state), Cancelling: r.intent == cancelIntent,
 			Since: time.UnixMilli(r.since), Starts: time.UnixMilli(r.starts), Failures: int(r.failures), Reason: r.reason,
 		}
 		_ = json.Unmarshal([]byte(r.progress), &items[i].Progress) // It is empty until a run has reported.

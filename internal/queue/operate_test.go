@@ -64,6 +64,33 @@ func TestAnotherServerSeesProgressAndCancels(t *testing.T) {
 	})
 }
 
+func TestAddingDoesNotTakeACancellationBack(t *testing.T) {
+	each(t, func(t *testing.T, server func(time.Duration) rig) {
+		r := server(time.Minute)
+		r.add("a1")
+		r.cancel("a1", true)
+		r.add("a1 a1!")
+		r.start(0)
+		waited := r.next("a1")
+		waited.end <- errors.New("the forge is down")
+		r.item("a1", func(i Item) bool { return i.State == delayed })
+		r.add("a1")
+		paused := r.next("a1")
+		paused.end <- nil
+		r.expectEmpty()
+
+		r.add("b1")
+		long := r.next("b1")
+		r.cancel("b1", true)
+		r.add("b1!")
+		<-long.ctx.Done()
+		ran := r.next("b1")
+		ran.end <- nil
+		r.expectEmpty()
+		expect.Equal(t, "cancelled while waiting, delayed and running", []bool{waited.Cancelled, paused.Cancelled, ran.Cancelled}, []bool{true, true, true})
+	})
+}
+
 func TestARetryLastsUntilItSucceedsAndAPauseCanBeEnded(t *testing.T) {
 	each(t, func(t *testing.T, server func(time.Duration) rig) {
 		r := server(time.Minute)

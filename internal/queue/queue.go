@@ -148,11 +148,8 @@ func (q *Queue) Depths(ctx context.Context) (map[string]Depth, error) {
 		`SELECT state, COUNT(*), MIN(since) FROM work GROUP BY state`)
 	depths := map[string]Depth{waiting: {}, running: {}, delayed: {}}
 	for _, g := range groups {
-		if g.state == queued {
-			g.state = waiting
-		}
-		d := depths[g.state]
-		depths[g.state] = Depth{d.Count + int(g.count), max(d.Oldest, time.Since(time.UnixMilli(g.since)))}
+		d := depths[shown(g.state)]
+		depths[shown(g.state)] = Depth{d.Count + int(g.count), max(d.Oldest, time.Since(time.UnixMilli(g.since)))}
 	}
 	return depths, err
 }

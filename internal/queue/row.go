@@ -60,35 +60,50 @@ func (r row) save(ctx context.Context, tx store.Tx) error {
 		r.intent, r.starts, r.reason, r.progress)
 }
 
+// shown is a state as people see it, to whom a place in River's line makes no difference.
+func shown(state string) string {
+	if state == queued {
+		return waiting
+	}
+	return state
+}
+
+// find returns a name's row, or a new one that has no state.
+func find(ctx context.Context, tx store.Tx, name, family string) (row, error) {
+	found, err := load(ctx, tx, `name = $1`, name)
+	return append(found, row{name: name, family: family, since: tx.Now})[0], err
+}
+
 // Add asks for a name to be worked on. If it is running, it runs again afterwards.
 func (q *Queue) Add(name, family string, urgent bool) store.Change {
 	return func(ctx context.Context, tx store.Tx) error {
-		found, err := load(ctx, tx, `name = $1`, name)
-		if err != nil {
+		r, err := find(ctx, tx, name, family)
+		if err != nil || shown(r.state) == waiting && (r.urgent || !urgent) {
 			return err
 		}
-		r := append(found, row{name: name, family: family, since: tx.Now})[0]
-		if r.intent == cancelIntent { // What came later wins.
-			r.intent = ""
-		} else if (r.state == waiting || r.state == queued) && (r.urgent || !urgent) {
-			return nil
-		}
-		r.urgent, r.failures, r.failingSince = r.urgent || urgent, 0, 0
-		if r.state == running {
-			r.nudges++
-			return r.save(ctx, tx)
-		}
-		return q.line(ctx, tx, r)
+		r.urgent = r.urgent || urgent
+		return q.again(ctx, tx, r)
 	}
+}
+
+// again gives work a fresh run, after any that it is in.
+func (q *Queue) again(ctx context.Context, tx store.Tx, r row) error {
+	r.failures, r.failingSince = 0, 0
+	if r.state == running {
+		r.nudges++
+		return r.save(ctx, tx)
+	}
+	return q.line(ctx, tx, r)
 }
 
 // AddIfAbsent is Add for a name that is not in the queue, and leaves any other alone.
 func (q *Queue) AddIfAbsent(name, family string) store.Change {
 	return func(ctx context.Context, tx store.Tx) error {
-		if found, err := load(ctx, tx, `name = $1`, name); err != nil || len(found) > 0 {
+		r, err := find(ctx, tx, name, family)
+		if err != nil || r.state != "" {
 			return err
 		}
-		return q.Add(name, family, false)(ctx, tx)
+		return q.line(ctx, tx, r)
 	}
 }
 

@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// Cancelled is the outcome of a review that the operator stopped.
-const Cancelled Outcome = "cancelled"
-
 // A Failure is a pull request whose last review failed or was cancelled.
 type Failure struct {
 	Pull, URL, Title string

@@ -15,6 +15,8 @@ const (
 	Held    Outcome = "held"
 	Skipped Outcome = "skipped"
 	Failed  Outcome = "failed"
+	// Cancelled means stopped by the operator.
+	Cancelled Outcome = "cancelled"
 )
 
 // Posted reports whether the head has a review, which a dismissal may alter.

@@ -80,6 +80,9 @@ func (j *job) giveUp(cause error) string {
 
 // tell says on the pull request that the job failed. A head that has its review keeps it.
 func (j *job) tell(ctx context.Context, reason string, cause error) (err error) {
+	if err := j.closeStale(ctx); err != nil { // That may be what failed, and nothing else will remember the commit.
+		return err
+	}
 	for _, a := range j.unanswered() {
 		if err := j.answer(ctx, a, a.id, render.Answer("That failed. "+reason, false)); err != nil {
 			return err
@@ -88,7 +91,7 @@ func (j *job) tell(ctx context.Context, reason string, cause error) (err error) 
 	if !j.pull.Open || !j.due(j.pull, j.login, j.state) && len(j.asked.review) == 0 {
 		return nil
 	}
-	status := forge.Status{State: forge.Error, Description: "The review failed. " + reason}
+	status := forge.Status{State: forge.StateError, Description: "The review failed. " + reason}
 	if !j.Settings.Shadow {
 		if status.URL, err = publish.Failure(ctx, j.at.Client, j.at.Ref, j.pull.HeadSHA, j.login, reason); err != nil && !publish.Barred(err) {
 			return err

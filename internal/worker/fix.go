@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"sotto/internal/engine"
 	"sotto/internal/fix"
 	"sotto/internal/fix/record"
 	"sotto/internal/render"
@@ -27,14 +28,7 @@ func (j *job) cannotRun() string {
 
 // fix carries out "/sotto fix". In shadow mode it keeps the record and pushes nothing.
 func (j *job) fix(ctx context.Context, a ask) error {
-	if j.task.Crashes >= mostCrashes {
-		return errCrashes
-	}
-	session, err := j.Models.Open(ctx, subject(j.pull))
-	if err != nil {
-		return err
-	}
-	return j.withTarget(ctx, func(t *target.Target) error {
+	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
 		done, err := fix.Pull{

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sotto/forge"
+	"sotto/internal/publish"
 	"sotto/internal/queue"
 	"sotto/internal/render"
 	"sotto/internal/store"
@@ -31,9 +32,12 @@ func (j *job) skips(pr forge.PullRequest, login string) string {
 // withdraw settles the head and the commands of a cancelled job, so that no sweep
 // finds them again. A head that has its review keeps it.
 func (j *job) withdraw(ctx context.Context, cause error) error {
-	if !errors.Is(cause, errCancelled) { // It may have failed before it had read them all.
+	if !errors.Is(cause, errCancelled) { // It may have failed before it had done these.
 		j.asked = asks{}
-		if err := j.readAsks(ctx); err != nil {
+		if err := j.closeStale(ctx); err != nil {
+			return err
+		}
+		if err := j.readAsks(ctx); err != nil && !publish.Barred(err) { // A refusal may never end.
 			return err
 		}
 	}
@@ -47,10 +51,12 @@ func (j *job) withdraw(ctx context.Context, cause error) error {
 		}
 	}
 	if due {
-		status := forge.Status{State: forge.Error, Description: "Not reviewed: the server's operator cancelled the review."}
+		status := forge.Status{State: forge.StateError, Description: "Not reviewed: the server's operator cancelled the review."}
 		if err := j.abandon(ctx, store.Cancelled, status, ""); err != nil {
 			return err
 		}
+	} else if len(owed) > 0 {
+		j.count(store.Cancelled)
 	}
 	return j.finish(ctx)
 }
@@ -76,11 +82,14 @@ func (j *job) progress(p review.Progress) {
 	})
 }
 
-// start comes before any work with a model.
+// start comes before any work on the change, and refuses what must not go on.
 func (j *job) start() error {
 	j.progress(review.Progress{})
-	if j.task.Cancelled {
+	switch {
+	case j.task.Cancelled:
 		return errCancelled
+	case j.task.Crashes >= mostCrashes:
+		return errCrashes
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"sotto/chunker"
 	"sotto/forge"
@@ -26,11 +27,7 @@ func (j *job) review(ctx context.Context) error {
 	if err := j.begin(ctx); err != nil {
 		return err
 	}
-	session, err := j.Models.Open(ctx, subject(j.pull))
-	if err != nil {
-		return err
-	}
-	return j.withTarget(ctx, func(t *target.Target) error {
+	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		report, err := j.report(ctx, session, t, "")
 		if err != nil {
 			return err
@@ -52,11 +49,7 @@ func (j *job) repost(ctx context.Context) error {
 
 // reviewPath reviews a part of the change. That can fail the head's status, but not pass it.
 func (j *job) reviewPath(ctx context.Context, a ask) error {
-	session, err := j.Models.Open(ctx, subject(j.pull))
-	if err != nil {
-		return err
-	}
-	return j.withTarget(ctx, func(t *target.Target) error {
+	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		for _, pattern := range []string{target.Literal(a.Path()), a.Path()} {
 			if t.Input.Only == nil && slices.ContainsFunc(t.Paths(), func(file string) bool { return chunker.Match([]string{pattern}, file) }) {
 				t.Input.Only = []string{pattern}
@@ -70,7 +63,7 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 			return err
 		}
 		result, err := j.post(ctx, t, report)
-		if err == nil && result.Status.State == forge.Failure {
+		if err == nil && result.Status.State == forge.StateFailure {
 			err = j.conclude(ctx, store.Held, result.Status)
 		}
 		if err != nil {
@@ -78,6 +71,18 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 		}
 		return j.save(ctx, a.id)
 	})
+}
+
+// withModel is withTarget for work that needs the model. Nothing is fetched while that is down.
+func (j *job) withModel(ctx context.Context, use func(*engine.Session, *target.Target) error) error {
+	if err := j.start(); err != nil {
+		return err
+	}
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error { return use(session, t) })
 }
 
 // withTarget fetches the head that the job is about.
@@ -114,9 +119,11 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 	if err := j.recallLessons(ctx, t); err != nil {
 		return models.Report{}, err
 	}
+	var watcher sync.WaitGroup
+	defer watcher.Wait() // It reads the job, which changes once the review is over.
 	watched, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go j.watch(watched, stop)
+	watcher.Go(func() { j.watch(watched, stop) })
 	limited, cancel := context.WithTimeout(watched, j.Settings.ReviewTimeout)
 	defer cancel()
 	warnings := j.gather(limited, t)
@@ -180,7 +187,7 @@ func (j *job) deliver(ctx context.Context, t *target.Target, report models.Repor
 	if err != nil {
 		return err
 	}
-	if result.Status.State == forge.Failure || result.Blocking {
+	if result.Status.State == forge.StateFailure || result.Blocking {
 		return j.conclude(ctx, store.Held, result.Status)
 	}
 	return j.conclude(ctx, store.Reviewed, result.Status)

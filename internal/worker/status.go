@@ -23,8 +23,6 @@ func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (
 func (j *job) begin(ctx context.Context) error {
 	if err := j.start(); err != nil {
 		return err
-	} else if j.task.Crashes >= mostCrashes {
-		return errCrashes
 	}
 	if j.state.Pending == j.pull.HeadSHA && j.task.Failures > 1 { // GitHub limits a commit's statuses.
 		return nil
@@ -34,7 +32,7 @@ func (j *job) begin(ctx context.Context) error {
 	if err := j.save(ctx); err != nil {
 		return err
 	}
-	status := forge.Status{State: forge.Pending, Description: "Reviewing."}
+	status := forge.Status{State: forge.StatePending, Description: "Reviewing."}
 	if j.task.Failures > 0 {
 		status.Description = "Waiting for the model server or the forge."
 	}
@@ -54,7 +52,7 @@ func (j *job) closeStale(ctx context.Context) error {
 	case !j.pull.Open:
 		why = "Not reviewed: the pull request was closed."
 	}
-	if _, err := j.setStatus(ctx, j.state.Pending, forge.Status{State: forge.Error, Description: why}); err != nil {
+	if _, err := j.setStatus(ctx, j.state.Pending, forge.Status{State: forge.StateError, Description: why}); err != nil {
 		return err
 	}
 	j.state.Head, j.state.Pending, j.state.Tries = "", "", 0
@@ -75,7 +73,7 @@ func (j *job) skip(ctx context.Context, why string) error {
 	} else if shared && j.state.Pending == "" {
 		return j.record(ctx, store.Skipped)
 	}
-	return j.conclude(ctx, store.Skipped, forge.Status{State: forge.Success, Description: "Not reviewed: " + why + "."})
+	return j.conclude(ctx, store.Skipped, forge.Status{State: forge.StateSuccess, Description: "Not reviewed: " + why + "."})
 }
 
 // conclude sets the head's last status, and records that it is settled.
@@ -90,12 +88,17 @@ func (j *job) conclude(ctx context.Context, outcome store.Outcome, status forge.
 }
 
 func (j *job) record(ctx context.Context, outcome store.Outcome) error {
-	j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc()
-	j.log.Info("settled", "head", j.pull.HeadSHA, "outcome", outcome)
 	j.task.Retried = false // The head is no longer due, whatever fails next.
 	j.state = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)), Shadow: j.Settings.Shadow,
 		Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
 	}
-	return j.save(ctx, idsOf(j.asked.review)...)
+	if err := j.save(ctx, idsOf(j.asked.review)...); err != nil {
+		return err
+	}
+	j.count(outcome)
+	j.log.Info("settled", "head", j.pull.HeadSHA, "outcome", outcome)
+	return nil
 }
+
+func (j *job) count(outcome store.Outcome) { j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc() }
