@@ -30,6 +30,8 @@ type service struct {
 	url     string
 	client  *http.Client
 	process *process
+	// within is a command that runs the server, if any.
+	within []string
 }
 
 func newService(sh shell) *service {
@@ -58,6 +60,9 @@ func (s *service) launch() {
 	mustNotFail(s.tb, err)
 	defer log.Close()
 	s.process = s.command("serve")
+	if len(s.within) > 0 {
+		s.process.Path, s.process.Args = s.within[0], slices.Concat(s.within, s.process.Args)
+	}
 	s.process.Stdout, s.process.Stderr = log, log
 	s.process.start()
 }

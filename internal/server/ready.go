@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"errors"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -13,6 +15,8 @@ const (
 	checkTimeout = 4 * time.Second
 	// checkLife keeps callers, who need no key, from loading the forge and the model server.
 	checkLife = 2 * time.Second
+	// leastRoom is more than a delivery takes. The database's own check may fit where one does not.
+	leastRoom = 256 << 10
 )
 
 // A readiness is the latest result of the checks.
@@ -22,7 +26,7 @@ type readiness struct {
 	ok      map[string]bool
 }
 
-// readyz says which of the database, the model and the forges can be used. The log says why not.
+// readyz says which of the database, the disk, the model and the forges can be used. The log says why not.
 func (s *Server) readyz(w http.ResponseWriter, r *http.Request) {
 	answer := struct {
 		Status string          `json:"status"`
@@ -57,6 +61,7 @@ func (s *Server) check(ctx context.Context) map[string]bool {
 		ok[name] = err == nil
 	}
 	group.Go(func() { record("database", s.Store.Ping(ctx)) })
+	group.Go(func() { record("disk", errors.Join(hasRoom(s.Settings.DataDir), hasRoom(s.Settings.CacheDir))) })
 	group.Go(func() {
 		_, err := s.Models.Open(ctx, config.Subject{})
 		record("model", err)
@@ -70,4 +75,17 @@ func (s *Server) check(ctx context.Context) map[string]bool {
 	group.Wait()
 	s.ready.ok, s.ready.checked = ok, time.Now()
 	return ok
+}
+
+// hasRoom tries a write, which also meets a quota or a disk that has turned read-only.
+func hasRoom(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".ready-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(make([]byte, leastRoom))
+	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }

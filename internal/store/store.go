@@ -124,8 +124,12 @@ func MakePrivate(dir string) error {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-// Ping checks that the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
+// Ping checks that the database takes a write, as a delivery needs it to.
+func (s *Store) Ping(ctx context.Context) error {
+	return s.WriteTogether(ctx, func(ctx context.Context, tx Tx) error {
+		return tx.Do(ctx, `INSERT INTO chores VALUES ('ping', $1) ON CONFLICT (name) DO UPDATE SET done = $1`, tx.Now)
+	})
+}
 
 // River returns the driver for a job queue in this database.
 func (s *Store) River() riverdriver.Driver[*sql.Tx] { return s.river }
