@@ -60,21 +60,16 @@ REPOSITORY is an address, or a name from the list. Each keeps at most %d lessons
 	return cmd
 }
 
+// A lessonList is what sotto learned prints. Fields may be added, but none may change its meaning.
+type lessonList struct {
+	Schema  int            `json:"schema"`
+	Kind    string         `json:"kind"`
+	Lessons []listedLesson `json:"lessons"`
+}
+
 type listedLesson struct {
 	learned.Lesson
 	InForce bool `json:"in_force"`
-}
-
-func (l listedLesson) standing() string {
-	switch {
-	case l.Accepted:
-		return "accepted"
-	case l.InForce:
-		return "in force"
-	case !l.CanHide():
-		return "never in force"
-	}
-	return "not in force"
 }
 
 func (a *app) printLessons(lessons []learned.Lesson, format string) error {
@@ -84,7 +79,7 @@ func (a *app) printLessons(lessons []learned.Lesson, format string) error {
 	}
 	slices.SortStableFunc(listed, func(a, b listedLesson) int { return strings.Compare(a.Repository, b.Repository) })
 	if format == "json" {
-		return render.JSON(a.stdout, listed)
+		return render.JSON(a.stdout, lessonList{Schema: 1, Kind: "lessons", Lessons: listed})
 	} else if len(listed) == 0 {
 		a.say("nothing has been learned yet")
 	}
@@ -97,7 +92,7 @@ func (a *app) printLessons(lessons []learned.Lesson, format string) error {
 		if l.Pull > 0 {
 			pull = fmt.Sprint(" in #", l.Pull)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.standing(), l.Time.Local().Format(time.DateOnly), l.Source+pull,
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.Standing(l.InForce), l.Time.Local().Format(time.DateOnly), l.Source+pull,
 			render.Plain(fmt.Sprintf("%s:%d %s", l.Finding.Path, l.Finding.StartLine, l.Finding.Title)))
 	}
 	return table.Flush()

@@ -32,6 +32,13 @@ func (s *Store) Repositories(ctx context.Context) ([]Name, error) {
 	return names, err
 }
 
+// RepositoryNames adds to Repositories those with outcomes or lessons, which need no
+// delivery. They are in their stored form, and in no order.
+func (s *Store) RepositoryNames(ctx context.Context) ([]string, error) {
+	return Select(ctx, s, Column[string], `SELECT name FROM repositories WHERE name NOT LIKE '%/'
+		UNION SELECT repository FROM outcomes UNION SELECT repository FROM lessons WHERE NOT removed`)
+}
+
 // ForgetRepository undoes AddRepository.
 func (s *Store) ForgetRepository(ctx context.Context, name Name) error {
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {

@@ -53,11 +53,8 @@ type filter struct {
 }
 
 func (d *dashboard) filter(ctx context.Context, chosen string) (filter, error) {
-	f := filter{Chosen: chosen}
-	known, err := d.Store.Repositories(ctx)
-	for _, name := range known {
-		f.Names = append(f.Names, name.Repository())
-	}
+	names, err := d.Store.RepositoryNames(ctx)
+	f := filter{Chosen: chosen, Names: names}
 	if chosen != "" && !slices.Contains(f.Names, chosen) {
 		f.Names = append(f.Names, chosen)
 	}
@@ -81,6 +78,7 @@ func (d *dashboard) reviewsPage(w http.ResponseWriter, r *http.Request) error {
 func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err error) {
 	var v struct {
 		Lessons []learned.Lesson
+		InForce map[string]bool
 		Filter  filter
 		Pager   pager
 	}
@@ -92,6 +90,11 @@ func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err err
 		return err
 	}
 	v.Lessons, v.Pager = paged(r, "learned", all[min((pageNumber(r)-1)*pageSize, len(all)):])
+	shown := map[string]bool{} // Lessons are weighed in pairs, so only this page's repositories are.
+	for _, l := range v.Lessons {
+		shown[l.Repository] = true
+	}
+	v.InForce = learned.InForce(slices.DeleteFunc(slices.Clone(all), func(l learned.Lesson) bool { return !shown[l.Repository] }))
 	return d.show(w, r, http.StatusOK, page{Name: "learned", Tab: "learned", Title: "Learned rules", Data: v})
 }
 

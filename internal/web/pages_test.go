@@ -112,13 +112,26 @@ func TestPlotsPlaceWhatWasMeasured(t *testing.T) {
 	expect.Equal(t, "plots of another repository", strings.Count(s.get("/stats?repository=gitea/team/other"), "<svg"), 0)
 }
 
+func TestRulesSayWhetherTheyAreInForce(t *testing.T) {
+	s := newSite(t).loggedIn()
+	for i, l := range []learned.Lesson{
+		{Source: learned.Resolved},
+		{Source: learned.Ignored, Finding: models.Finding{Severity: models.SeverityBlocker}},
+		{Source: learned.Changed, Accepted: true},
+	} {
+		l.Repository, l.Time = fmt.Sprint("gitea/team/app", i), time.Now().Add(-time.Duration(i)*time.Hour)
+		expect.NoError(t, s.Store.Learn(t.Context(), l.Named()))
+	}
+	holds(t, s.get("/learned"), `<option value="gitea/team/app2"`, ">not in force<", ">never in force<", ">accepted<")
+}
+
 func TestALearnedRuleCanBeRemoved(t *testing.T) {
 	s := newSite(t).loggedIn()
 	lesson := learned.Lesson{
 		Repository: "gitea/team/app", Source: learned.Ignored, Time: time.Now(), Finding: models.Finding{Title: "<b>Noise", Fingerprint: "v1:a"},
 	}.Named()
 	expect.NoError(t, s.Store.Learn(t.Context(), lesson))
-	holds(t, s.get("/learned"), "&lt;b&gt;Noise", "rejected", lesson.ID)
+	holds(t, s.get("/learned"), "&lt;b&gt;Noise", "rejected", ">in force<", lesson.ID)
 	holds(t, s.get("/learned?repository=gitea/team/other"), "Nothing is learned")
 	holds(t, s.get("/"+s.post("/forget", "id", lesson.ID)), "is removed", "Nothing is learned")
 	s.ask(http.StatusNotFound, "POST /forget", nil)
