@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"sotto/forge"
 	"sotto/forge/gitea"
+	"sotto/internal/forges"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
@@ -29,6 +31,44 @@ func TestGiteaScopes(t *testing.T) {
 	_, err = client.CreateReview(ctx, pr.Ref, reviewOf(pr, on(30, "fresh")))
 	expect.NoError(t, err)
 	expect.Equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
+}
+
+// These are the rows of the table in docs/gitea.md that need only read access.
+func TestGiteaNeedsNoMoreThanTheDocumentedScope(t *testing.T) {
+	bed := forgebed.NewGitea(t, forgebed.Options{})
+	ctx, pr := t.Context(), openEdit(bed)
+	with := func(scopes ...string) forges.Client {
+		token, err := bed.Gitea.AddToken(ctx, bed.GiteaUser(bed.BotLogin), scopes...)
+		expect.NoError(t, err)
+		return bed.Client(token)
+	}
+	works := func(_ any, err error) {
+		t.Helper()
+		expect.NoError(t, err)
+	}
+	client := with("write:repository")
+	works(client.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "here"))))
+	finding := inlineComments(t, bed, pr)[0]
+	expect.NoError(t, client.Reply(ctx, pr.Ref, pr.Head(), finding, "a reply"))
+	wantError(t, client.React(ctx, pr.Ref, finding, "eyes"), forge.ErrDenied, "write:issue")
+
+	client = with("write:issue")
+	works(client.CreateComment(ctx, pr.Ref, "summary"))
+	expect.NoError(t, client.EditInlineComment(ctx, pr.Ref, finding.ID, "edited"))
+	expect.NoError(t, client.React(ctx, pr.Ref, finding, "eyes"))
+
+	client = with("read:issue")
+	works(client.Issue(ctx, bed.AddIssue("It breaks", "Often.")))
+	works(client.Reactions(ctx, pr.Ref, finding))
+	works(client.HasMergedBy(ctx, pr.Ref, bed.OtherLogin))
+
+	client = with("read:repository")
+	works(fetchHead(t, bed, client, pr))
+	works(client.FailedChecks(ctx, pr.Ref, pr.Head()))
+	works(client.MergedPullRequests(ctx, pr.Ref, time.Time{}, 0))
+	_, err := client.Repositories(ctx)
+	wantError(t, err, forge.ErrDenied, "read:user")
+	works(with("read:repository", "read:user").Repositories(ctx))
 }
 
 func TestGiteaTeamsThatOnlyRead(t *testing.T) {
