@@ -41,8 +41,9 @@ type Request struct {
 	// They go to the server that last had the key, if it is free.
 	Affinity string
 	// Stream, if set, is given the whole text so far each time that it changes,
-	// without reasoning. The text is unchecked, and a retry starts it again from
-	// nothing. It is called on the goroutine of Ask.
+	// without what is known to be reasoning. The text is unchecked, and a retry
+	// starts it again from nothing. If Ask succeeds, the last text is the answer's.
+	// It is called on the goroutine of Ask, and its time counts as the call's.
 	Stream func(text string) `json:"-"`
 }
 

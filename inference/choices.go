@@ -16,6 +16,9 @@ type token struct {
 	Top     []token `json:"top_logprobs"`
 }
 
+// probability is at most 1 whatever a server says, so that no sum overflows.
+func (t token) probability() float64 { return math.Exp(min(t.Logprob, 0)) }
+
 // scalar matches JSON's strings and bare words. No valid text ends with a key,
 // so the last match is the last value.
 var scalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\pL\pN_-]+(?:\.\pN+)?`)
@@ -92,9 +95,9 @@ func weigh(tokens []token, lead, said string, choices []string) []float64 {
 	for _, option := range options {
 		switch matches := begun(spell(option), choices); {
 		case len(matches) == 1:
-			weights[matches[0]] += math.Exp(option.Logprob)
+			weights[matches[0]] += option.probability()
 		case len(matches) > 1 && spell(option) == spell(written):
-			shared += math.Exp(option.Logprob)
+			shared += option.probability()
 		}
 	}
 	if shared > 0 {

@@ -73,7 +73,7 @@ type Client struct {
 // not load the model. A server that fails is passed over with a warning, as long
 // as another passes; but a remote model on any of them is [ErrRemote].
 //
-// It fails within 20 seconds, with [ErrUnavailable], [ErrNoModel], [ErrRemote] or [ErrConfig].
+// It fails within 12 seconds, with [ErrUnavailable], [ErrNoModel], [ErrRemote] or [ErrConfig].
 func Connect(ctx context.Context, cfg Config) (*Client, error) {
 	cfg.Model, cfg.APIKey = strings.TrimSpace(cfg.Model), strings.TrimSpace(cfg.APIKey)
 	if err := cfg.validate(); err != nil {

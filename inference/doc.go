@@ -6,4 +6,6 @@
 // prompt is never cut silently, and a cut answer is never passed on.
 // [Client.Count] counts tokens as the model does, and an [Estimator] does so
 // roughly with no server.
+//
+// Later versions may add fields to any struct, so name the fields in a literal.
 package inference

@@ -26,12 +26,18 @@ var cl100k = sync.OnceValue(func() *tiktoken.Tiktoken {
 })
 
 // An Estimator counts tokens with no server and no network, for a model that is
-// not known. It is safe for concurrent use.
-type Estimator struct{ counter func() *counter }
+// not known. It is safe for concurrent use, and its zero value is ready.
+type Estimator struct {
+	once   sync.Once
+	loaded *counter
+}
 
 // NewEstimator returns an estimator, which loads its vocabulary when first used.
-func NewEstimator() *Estimator {
-	return &Estimator{counter: sync.OnceValue(func() *counter { return newCounter(cl100k(), 1) })}
+func NewEstimator() *Estimator { return new(Estimator) }
+
+func (e *Estimator) counter() *counter {
+	e.once.Do(func() { e.loaded = newCounter(cl100k(), 1) })
+	return e.loaded
 }
 
 // Count returns a count that errs on the high side, in time proportional to the text's length.

@@ -11,11 +11,11 @@ import (
 )
 
 // serialArchitectures run one call at a time, whatever OLLAMA_NUM_PARALLEL says.
-const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 lfm2moe nemotron_h nemotron_h_moe mllama"
+const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 lfm2moe nemotron_h nemotron_h_moe nemotron_h_omni mllama"
 
 // isCloudName reports whether Ollama would forward a model of this name without a pull.
 func isCloudName(name string) bool {
-	name = strings.ToLower(name)
+	name = strings.ToLower(name[strings.LastIndexByte(name, '/')+1:]) // A colon before that is a registry's port.
 	for part := range strings.SplitSeq(name[strings.Index(name+":", ":"):], ":") {
 		if part = strings.TrimSpace(part); part == "cloud" || strings.HasSuffix(part, "-cloud") {
 			return true
@@ -104,8 +104,8 @@ func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
 		found.slots = 1
 	}
 
-	_, embedded := shown.ModelInfo["tokenizer.chat_template"]
-	rendered := shown.Renderer != "" || strings.Contains(shown.Modelfile, "\nRENDERER ") || (embedded && !before(found.version, 30, 0))
+	// Where Ollama uses a GGUF file's own chat template, it shows that as the template.
+	rendered := shown.Renderer != "" || strings.Contains(shown.Modelfile, "\nRENDERER ")
 	if strings.TrimSpace(shown.Template) == "{{ .Prompt }}" && !rendered {
 		found.warnings = append(found.warnings, fmt.Sprintf(
 			"%q has no chat template, so it will follow instructions badly; import it again with `sotto model import --template`", o.model))

@@ -129,6 +129,14 @@ func TestRealLlamaServer(t *testing.T) {
 		t.Errorf("got %+v", info)
 	}
 	testRealServer(t, client)
+
+	t.Run("no call is lost after a streamed answer", func(t *testing.T) {
+		for range 10 {
+			if got := ask(t, client, request(booleanSchema)); got.Usage.Calls != 1 {
+				t.Errorf("got %+v", got)
+			}
+		}
+	})
 }
 
 // testRealServer is what every kind of server must do.
@@ -184,8 +192,7 @@ func testRealServer(t *testing.T, client *inference.Client) {
 			"answer cut off":            {Prompt: "Hello", Schema: json.RawMessage(objectSchema), MaxTokens: 3},
 		} {
 			got, err := client.Ask(t.Context(), req)
-			// One call may be lost to a connection that the server closed after the refusal before.
-			if wantError(t, err, inference.ErrOverflow, ""); got.Usage.Calls > 2 || got.Usage.OutputTokens > req.MaxTokens {
+			if wantError(t, err, inference.ErrOverflow, ""); got.Usage.Calls > 1 || got.Usage.OutputTokens > req.MaxTokens {
 				t.Errorf("%s: got %+v", name, got)
 			}
 		}

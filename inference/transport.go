@@ -115,6 +115,9 @@ func (e endpoint) open(ctx context.Context, path string, in any) (io.ReadCloser,
 		return nil, err
 	}
 	req.Header.Set("Content-Type", "application/json")
+	// llama-server offers to keep a connection, and then closes it after a streamed
+	// answer. A call that raced onto it would look like the loss of the server.
+	req.Close = true
 	resp, err := e.http.Do(req) //nolint:bodyclose // The caller closes it.
 	if err != nil {
 		return nil, err
