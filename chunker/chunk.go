@@ -57,9 +57,9 @@ func (c Chunk) Added() []int {
 
 // Narrow returns the same changed lines with at most that many lines of context
 // on either side of each.
-func (c Chunk) Narrow(context int) Chunk {
+func (c Chunk) Narrow(lines int) Chunk {
 	s := newSheet(c.Hunks, c.style)
-	return c.excerpt(s, s.all(), max(context, 0))
+	return c.excerpt(s, s.all(), max(lines, 0))
 }
 
 // Halve divides a chunk that proved too large: between hunks if it has several,

@@ -8,6 +8,9 @@
 // its enclosing function or, failing that, ten lines on either side. Over
 // budget, the context shrinks first; then the file is cut between hunks, and
 // last of all inside one, where removed lines stay with their replacements.
+//
+// Later versions may add fields to any struct, so name the fields in a literal.
+// They add no method to an interface.
 package chunker
 
 import (
@@ -29,7 +32,7 @@ type Source interface {
 	ReadFile(ctx context.Context, path string) ([]byte, error)
 	// ReadOldFile returns a file as it was before the change.
 	ReadOldFile(ctx context.Context, path string) ([]byte, error)
-	// Functions returns the first and last new-side line of each function
+	// Functions returns the first and last new-side line, from 1, of each function
 	// around the file's changes. It is not asked about Go, which is parsed.
 	Functions(ctx context.Context, file models.File) ([][2]int, error)
 }
@@ -42,7 +45,7 @@ type Options struct {
 	// Source may be nil, which leaves a patch with its own context.
 	Source Source
 	// Ignore lists the paths to skip, as the lines of a .gitignore file would.
-	// The globs are those of github.com/bmatcuk/doublestar, and one that is
-	// malformed matches nothing.
+	// A pattern may hold *, **, ?, [a-z] and {a,b}. One that is malformed
+	// matches nothing.
 	Ignore []string
 }

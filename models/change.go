@@ -1,5 +1,8 @@
 // Package models holds the plain data that the rest of sotto passes around: a
 // change with its files and hunks, the findings made on it, and the report.
+//
+// Later versions may add fields to any struct, so name the fields in a literal.
+// They may add constants too, so give a switch a default.
 package models
 
 // A Change is what gets reviewed. All of its text comes from the change's

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -34,7 +35,7 @@ func (o *outcome) add(other outcome) {
 	o.examined = o.examined || other.examined
 	o.unscreened = o.unscreened || other.unscreened
 	o.screen = max(o.screen, other.screen)
-	o.err = firstError([]error{o.err, other.err})
+	o.err = cmp.Or(o.err, other.err)
 }
 
 // review takes a chunk through the screen, the finder and the judge.

@@ -12,4 +12,7 @@
 //
 // All calls share one system prompt and put their task last, so that a model
 // server's prefix cache pays for each chunk once.
+//
+// Later versions may add fields to any struct, so name the fields in a literal.
+// They add no method to an interface.
 package review

@@ -4,11 +4,29 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"slices"
 	"strings"
 
 	"sotto/chunker"
+	"sotto/inference"
 	"sotto/review"
 )
+
+// scripted stands in for the client that inference.Connect returns, so that the example needs no server.
+type scripted struct{ *inference.Estimator }
+
+func (scripted) Info() inference.Info { return inference.Info{Model: "scripted", Window: 8192} }
+
+func (scripted) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
+	switch {
+	case slices.Contains(req.Choices, "true"): // The screen asks whether to look closer.
+		return inference.Answer{Text: "true"}, nil
+	case slices.Contains(req.Choices, "9"): // The judge asks for a grade.
+		return inference.Answer{Text: "9"}, nil
+	}
+	return inference.Answer{Text: `{"findings": [{"quote": "return price - tax",
+		"title": "The tax is subtracted", "category": "bug", "severity": "major"}]}`}, nil
+}
 
 func Example() {
 	change, err := chunker.Parse(strings.NewReader(`--- a/cart.py
@@ -25,10 +43,8 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	// A real model comes from inference.Connect. This one has a single answer.
-	model := claiming(claim{Quote: "return price - tax", Title: "The tax is subtracted"})
 
-	report, err := review.Reviewer{Model: model}.Review(context.Background(), review.Input{Change: change, Policy: policy})
+	report, err := review.Reviewer{Model: scripted{inference.NewEstimator()}}.Review(context.Background(), review.Input{Change: change, Policy: policy})
 	if err != nil {
 		log.Fatal(err)
 	}

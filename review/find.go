@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -68,7 +69,7 @@ func (w *worker) find(ctx context.Context, s scene) ([]candidate, error) {
 		}
 	}
 	vote(found, len(answered))
-	return found, firstError(errs)
+	return found, cmp.Or(errs...)
 }
 
 func (w *worker) propose(ctx context.Context, model Model, s scene, req inference.Request) ([]candidate, error) {
@@ -128,13 +129,4 @@ func fingerprint(path string, place anchor.Place) string {
 // codeFingerprint is the fingerprint of a finding's own lines, with no removal beside them.
 func codeFingerprint(f models.Finding) string {
 	return fingerprint(f.Path, anchor.Place{Code: strings.Split(f.Code, "\n")})
-}
-
-func firstError(errs []error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

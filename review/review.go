@@ -50,6 +50,7 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	var all outcome
 	for _, f := range in.Proven {
 		f.Fingerprint, f.Scores = codeFingerprint(f), nil
+		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
 		all.findings = append(all.findings, f)
 	}
 	for _, j := range run.jobs {

@@ -70,7 +70,7 @@ func changedLines(chunk chunker.Chunk) []string {
 
 // whole ends text at a sentence, or else a word, if the schema's limit cut it.
 func whole(text string, limit int) string {
-	if utf8.RuneCountInString(text) < limit {
+	if utf8.RuneCountInString(text) < limit || strings.TrimSpace(text) == "" {
 		return strings.TrimSpace(text)
 	}
 	text = string([]rune(text)[:limit])
