@@ -47,19 +47,19 @@ func vital(f models.Finding) bool {
 }
 
 // A memory is some lessons, ready to be compared with findings.
-type memory []remembered
+type memory []*remembered
 
 type remembered struct {
 	Lesson
-	traits traits
+	traits *traits
 }
 
-func (l remembered) rejects() bool { return !l.Accepted && !vital(l.Finding) }
+func (l *remembered) rejects() bool { return !l.Accepted && !vital(l.Finding) }
 
 func newMemory(lessons []Lesson) memory {
 	m := make(memory, len(lessons))
 	for i, l := range lessons {
-		m[i] = remembered{l, traitsOf(l.Finding)}
+		m[i] = &remembered{l, traitsOf(l.Finding)}
 	}
 	return m
 }
@@ -70,7 +70,7 @@ func (m memory) drops(f *models.Finding) bool {
 		return false
 	}
 	t := traitsOf(*f)
-	if i := slices.IndexFunc(m, func(l remembered) bool { return l.Explicit && l.rejects() && l.traits.sameCode(t) }); i >= 0 {
+	if i := slices.IndexFunc(m, func(l *remembered) bool { return l.Explicit && l.rejects() && l.traits.sameCode(t) }); i >= 0 {
 		f.Reason, f.Detail = models.ReasonLearned, fmt.Sprintf("a finding on this code was dismissed before (lesson %s)", m[i].ID)
 		return true
 	}
@@ -84,7 +84,7 @@ func (m memory) drops(f *models.Finding) bool {
 
 // consensus returns the IDs of the rejections that are like a finding, or nil
 // if they are too few or are outweighed. Rejecting a trifle says nothing of a graver claim.
-func (m memory) consensus(t traits) (ids []string) {
+func (m memory) consensus(t *traits) (ids []string) {
 	accepted, changes := 0, map[int]bool{}
 	for _, l := range m {
 		switch {

@@ -20,8 +20,8 @@ type traits struct {
 	lines []string
 }
 
-func traitsOf(f models.Finding) traits {
-	t := traits{Finding: f, title: words.NewSet(f.Title), text: words.NewSet(f.Title + " " + f.Evidence)}
+func traitsOf(f models.Finding) *traits {
+	t := &traits{Finding: f, title: words.NewSet(f.Title), text: words.NewSet(f.Title + " " + f.Evidence)}
 	for line := range strings.Lines(f.Code) {
 		if !commonplace(line) {
 			t.lines = append(t.lines, strings.Join(strings.Fields(line), ""))
@@ -41,7 +41,7 @@ func commonplace(line string) bool {
 // very same lines of the same file need no more, since a model rewords itself.
 // Where there is doubt, the two must make the same point: the lines are
 // commonplace, or only some are shared, or they are in another file.
-func (t traits) sameCode(later traits) bool {
+func (t *traits) sameCode(later *traits) bool {
 	agree := func() bool { return t.text.Likeness(later.text) >= nearLikeness }
 	switch {
 	case t.Fingerprint == later.Fingerprint, slices.ContainsFunc(t.AlsoAt, func(at models.Place) bool { return at.Fingerprint == later.Fingerprint }):
@@ -55,7 +55,7 @@ func (t traits) sameCode(later traits) bool {
 }
 
 // like reports whether two findings are of one kind, wherever they stand.
-func (t traits) like(other traits) bool {
+func (t *traits) like(other *traits) bool {
 	if t.Category != other.Category {
 		return false
 	}

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +29,7 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 					return err
 				}
 				var record export.Record
-				if record.Pulls, err = db.Outcomes(ctx, name, time.Time{}); err != nil {
+				if record.Pulls, err = db.OutcomesWithPatches(ctx, name); err != nil {
 					return err
 				}
 				if record.Removed, err = db.RemovedLessons(ctx); err != nil {

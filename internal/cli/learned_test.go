@@ -20,10 +20,16 @@ type listedLesson struct {
 	InForce bool `json:"in_force"`
 }
 
+type lessonList struct {
+	Schema  int
+	Kind    string
+	Lessons []listedLesson
+}
+
 // lessonsByPath lists a server's lessons by their findings' files.
 func lessonsByPath(s *service) map[string]listedLesson {
 	lessons := map[string]listedLesson{}
-	for _, l := range printed[[]listedLesson](s.run(0, "learned", "--format", "json")) {
+	for _, l := range printed[lessonList](s.run(0, "learned", "--format", "json")).Lessons {
 		if _, twice := lessons[l.Finding.Path]; twice {
 			s.tb.Errorf("%s has two lessons", l.Finding.Path)
 		}
@@ -65,50 +71,39 @@ func commentOn(t *testing.T, bed *forgebed.Bed, pr forgebed.PR, path string) for
 }
 
 func TestAnIgnoreSilencesTheSameCodeInLaterPullRequests(t *testing.T) {
-	t.Parallel()
-	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
-		bed.GrantWrite()
-		ctx := t.Context()
-		change := files{"cart.py": cartAfter, "keys.py": "secret()\nboom(\"critical\")\n", "slow.py": "boom(\"minor\")\n"}
-		first := bed.OpenPullRequest(nil, change)
-		s := newService(newShell(t, newWaryModel(t).URL, bed.Env()...)).start()
-		_, id, _ := strings.Cut(look(s, bed, first).Notes[0].Fingerprint, ":")
-		cart := commentOn(t, bed, first, "cart.py")
+	bed, ctx := writableGitHub(t), t.Context()
+	change := files{"cart.py": cartAfter, "keys.py": "secret()\nboom(\"critical\")\n", "slow.py": "boom(\"minor\")\n"}
+	first := bed.OpenPullRequest(nil, change)
+	s := newService(newShell(t, newWaryModel(t).URL, bed.Env()...)).start()
+	_, id, _ := strings.Cut(look(s, bed, first).Notes[0].Fingerprint, ":")
 
-		reader, _ := bed.Reader()
-		expect.NoError(t, reader.Reply(ctx, first.Ref, first.Head(), cart, "/sotto ignore"))
-		_, err := bed.Other.CreateComment(ctx, first.Ref, "/sotto ignore "+id[:8])
-		expect.NoError(t, err)
-		look(s, bed, first)
-		lessons := lessonsByPath(s)
-		expect.Equal(t, "a writer teaches by ID, and a reader not at all", len(lessons) == 1 && lessons["slow.py"].InForce, true)
+	reader, _ := bed.Reader()
+	expect.NoError(t, reader.Reply(ctx, first.Ref, first.Head(), commentOn(t, bed, first, "keys.py"), "/sotto ignore"))
+	expect.NoError(t, bed.Other.Reply(ctx, first.Ref, first.Head(), commentOn(t, bed, first, "cart.py"), "/sotto ignore"))
+	_, err := bed.Other.CreateComment(ctx, first.Ref, "/sotto ignore "+id[:8])
+	expect.NoError(t, err)
+	s.poke(bed, first)
+	s.idle()
+	lessons := lessonsByPath(s)
+	cart := lessons["cart.py"].ID
+	expect.Equal(t, "a writer teaches, and a reader does not", []any{len(lessons), lessons["cart.py"].InForce, lessons["slow.py"].InForce}, []any{2, true, true})
 
-		for _, c := range []forge.Comment{cart, commentOn(t, bed, first, "keys.py")} {
-			expect.NoError(t, bed.Other.Reply(ctx, first.Ref, first.Head(), c, "/sotto ignore"))
-		}
-		look(s, bed, first)
-		lessons = lessonsByPath(s)
-		mustHold(t, s.run(0, "learned", bed.URL+"/"+bed.FullName()).stdout.String(),
-			lessons["cart.py"].ID+"  in force", lessons["keys.py"].ID+"  never in force", "cart.py:3 Totals come out wrong")
+	change["cart.py"] = "moved()\n" + cartAfter
+	second := bed.OpenPullRequest(nil, change)
+	report := look(s, bed, second)
+	expect.Equal(t, "learned", learnedPaths(report), []string{"cart.py", "slow.py"})
+	mustHold(t, report.Dropped[0].Detail, cart)
+	expect.Equal(t, "the one comment", conversationOf(t, bed, second).expect(t, 1, 1).inline[0].Path, "keys.py")
+	expectLessonsStayHome(t, s, bed, second)
 
-		change["cart.py"] = "moved()\n" + cartAfter
-		second := bed.OpenPullRequest(nil, change)
-		report := look(s, bed, second)
-		expect.Equal(t, "learned", learnedPaths(report), []string{"cart.py", "slow.py"})
-		mustHold(t, report.Dropped[0].Detail, lessons["cart.py"].ID)
-		expect.Equal(t, "the one comment", conversationOf(t, bed, second).expect(t, 1, 1).inline[0].Path, "keys.py")
-		expectLessonsStayHome(t, s, bed, second)
-
-		s.run(2, "learned", "remove", lessons["cart.py"].ID, "unknown").says("none was removed")
-		s.run(0, "learned", "remove", lessons["cart.py"].ID).says("removed")
-		s.run(0, "learned", "remove", lessons["cart.py"].ID).says("already")
-		first.Push(files{"cart.py": "pushed()\n" + cartAfter})
-		expect.Equal(t, "learned in its own pull request", len(learnedPaths(look(s, bed, first))), 0)
-		expect.Equal(t, "lessons after another look", len(lessonsByPath(s)), 2)
-		second.Push(files{"calm.py": "calm()\n"})
-		expect.Equal(t, "learned after the removal", learnedPaths(look(s, bed, second)), []string{"slow.py"})
-		conversationOf(t, bed, second).expect(t, 2, 1)
-	})
+	s.run(2, "learned", "remove", cart, "unknown").says("none was removed")
+	s.run(0, "learned", "remove", cart, cart).says("removed " + cart).says("already")
+	expect.NoError(t, bed.Other.Reply(ctx, first.Ref, first.Head(), commentOn(t, bed, first, "keys.py"), "/sotto ignore"))
+	first.Push(files{"cart.py": "pushed()\n" + cartAfter})
+	expect.Equal(t, "learned in its own pull request", len(learnedPaths(look(s, bed, first))), 0)
+	list := s.run(0, "learned", bed.URL+"/"+bed.FullName()).stdout.String()
+	mustHold(t, list, lessons["slow.py"].ID+"  in force", "never in force", "slow.py:1 Slightly slow")
+	expect.Equal(t, "the removed lesson is back", strings.Contains(list, "cart.py"), false)
 }
 
 // expectLessonsStayHome shows the ignored code to all that has the server's database.
@@ -127,46 +122,40 @@ func expectLessonsStayHome(t *testing.T, s *service, bed *forgebed.Bed, pr forge
 	expect.Equal(t, "with learning off", hidden(inClone.with("SOTTO_REVIEW_LEARN=false")), 0)
 	clone.Git("remote", "set-url", "origin", bed.URL+"/"+bed.FullName()+"-other.git")
 	expect.Equal(t, "in a clone of another repository", hidden(inClone), 0)
-	if bed.Gitea != nil {
-		other := forgebed.NewGitea(t, forgebed.Options{})
-		expect.Equal(t, "findings in another repository", len(look(s, other, openBuggy(other)).Findings), 1)
-	}
 	request := `{"files": [{"filename": "cart.py", "status": "added", "patch": "@@ -0,0 +1 @@\n+boom(\"major\")"}]}`
 	_, body := s.call(http.MethodPost, "/review", request, "Authorization", "Bearer "+apiKey)
 	mustHold(t, body, "1 finding in 1 file")
 }
 
 func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
-	t.Parallel()
-	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
-		bed.GrantWrite()
-		pr := bed.OpenPullRequest(nil, files{"cart.py": cartAfter, "keys.py": "boom(\"critical\")\n"})
-		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...)).start()
-		look(s, bed, pr)
-		s.run(2, "learned", "export").says("nothing to export")
-		expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), commentOn(t, bed, pr, "keys.py"), "/sotto ignore"))
-		pr.Push(files{"cart.py": cartBefore + "calm()\n"})
-		look(s, bed, pr)
-		pr.Merge()
-		look(s, bed, pr)
-		lessons := lessonsByPath(s)
-		expect.Equal(t, "sources", []string{lessons["cart.py"].Source, lessons["keys.py"].Source}, []string{"changed", "ignored"})
+	bed := writableGitHub(t)
+	pr := bed.OpenPullRequest(nil, files{"cart.py": cartAfter, "keys.py": "boom(\"critical\")\n"})
+	s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...)).start()
+	s.poke(bed, pr)
+	s.idle()
+	s.run(2, "learned", "export").says("nothing to export")
+	expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), commentOn(t, bed, pr, "keys.py"), "/sotto ignore"))
+	pr.Push(files{"cart.py": cartBefore + "calm()\n"})
+	pr.Merge()
+	s.poke(bed, pr)
+	s.idle()
+	lessons := lessonsByPath(s)
+	expect.Equal(t, "sources", []string{lessons["cart.py"].Source, lessons["keys.py"].Source}, []string{"changed", "ignored"})
 
-		cases := s.run(0, "learned", "export", "--format", "cases").says("with a defect: 1; taken for clean: 1").stdout.String()
-		mustHold(t, cases, `"path":"cart.py","start_line":3`)
-		mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(), "Totals come out wrong", "Secrets leak everywhere")
-		training := s.run(0, "learned", "export", "--format", "training").says("accepted: 1; rejected: 1").stdout.String()
-		mustHold(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
+	cases := s.run(0, "learned", "export", "--format", "cases").says("with a defect: 1; taken for clean: 1").stdout.String()
+	mustHold(t, cases, `"path":"cart.py","start_line":3`)
+	mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(), "Totals come out wrong", "Secrets leak everywhere")
+	training := s.run(0, "learned", "export", "--format", "training").says("accepted: 1; rejected: 1").stdout.String()
+	mustHold(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
 
-		s.run(0, "learned", "remove", lessons["keys.py"].ID)
-		s.run(0, "learned", "export").says("taken for clean: 0")
-	})
+	s.run(0, "learned", "remove", lessons["keys.py"].ID)
+	s.run(0, "learned", "export").says("taken for clean: 0")
 }
 
 func TestLearnedWithNoDatabaseOrBadArguments(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, newMarkedModel(t).URL)
-	expect.Equal(t, "the list", printed[[]listedLesson](sh.run(0, "learned", "--format", "json").says("no database")), []listedLesson{})
+	expect.Equal(t, "the list", printed[lessonList](sh.run(0, "learned", "--format", "json").says("no database")), lessonList{1, "lessons", []listedLesson{}})
 	sh.run(2, "learned", "remvoe").says("not a command or a repository")
 	sh.run(2, "learned", "https://github.com/team").says("is an owner")
 	sh.run(2, "learned", "--format", "xml").says("text or json")

@@ -49,8 +49,8 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		expect.Equal(t, "records", strings.Count(s.log(), "recorded the merge"), 1)
 
 		stored := printed[printedStats](s.run(0, "stats", "--format", "json", "--since", "1d", "--repository", bed.FullName()))
-		expect.Equal(t, "acted on, comments, ignored, resolved, remarks",
-			[]int{stored.All.Acted, stored.All.Comments, stored.Ignored, stored.Resolved, stored.Recall.Remarks}, []int{1, 3, 1, 0, 1})
+		expect.Equal(t, "acted on, comments, ignored, resolved, threads",
+			[]int{stored.All.Acted, stored.All.Comments, stored.Ignored, stored.Resolved, stored.Recall.Threads}, []int{1, 3, 1, 0, 1})
 		alone := newShell(t, newMarkedModel(t).URL, bed.Env()...)
 		expect.Equal(t, "from the forge alone", printed[printedStats](alone.run(0, "stats", bed.URL+"/"+bed.FullName(), "--format", "json")), stored)
 		text := s.run(0, "stats").stdout.String()

@@ -54,7 +54,7 @@ func (r statsReport) writeTotals(b *strings.Builder) {
 	if r.Recall.Rate == nil {
 		line("Recall", "no estimate, as no reviewer started a thread on the code")
 	} else {
-		line("Recall", "%s of reviewers' own threads", share(r.Recall.Raised, r.Recall.Remarks, r.Recall.Rate))
+		line("Recall", "%s of reviewers' own threads", share(r.Recall.Raised, r.Recall.Threads, r.Recall.Rate))
 	}
 }
 

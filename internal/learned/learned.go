@@ -37,7 +37,7 @@ type Lesson struct {
 	// Repository is named as in "gitea/org/app".
 	Repository string `json:"repository"`
 	// Pull is the pull request's number, or 0 for a dismissal.
-	Pull     int            `json:"pull"`
+	Pull     int            `json:"pull_request"`
 	Accepted bool           `json:"accepted"`
 	Finding  models.Finding `json:"finding"`
 	// Source says how it was learned.

@@ -23,7 +23,7 @@ func FromComment(pull outcome.Pull, c outcome.Comment) (Lesson, bool) {
 		l.Source = Reaction
 	case c.ActedOn():
 		l.Source, l.Accepted = Changed, true
-	case c.Up > c.Down: // Right, and left for later, even if its thread was then closed.
+	case c.Up > c.Down:
 		l.Source, l.Accepted = Reaction, true
 	case c.Rejected():
 		l.Source = Resolved

@@ -21,7 +21,7 @@ type Pull struct {
 	Base     string    `json:"base"`
 	Head     string    `json:"head"`
 	Comments []Comment `json:"comments"`
-	Remarks  []Remark  `json:"remarks"`
+	Remarks  []Remark  `json:"threads"`
 }
 
 // A Fate is what became of a comment's lines.
@@ -54,8 +54,8 @@ type Comment struct {
 	Ignored  bool `json:"ignored"`
 	// Reactions counts everyone's by name, as in "+1". Up and Down count the thumbs of people with write access.
 	Reactions map[string]int `json:"reactions"`
-	Up        int            `json:"up"`
-	Down      int            `json:"down"`
+	Up        int            `json:"thumbs_up"`
+	Down      int            `json:"thumbs_down"`
 }
 
 // ActedOn reports whether the comment's lines were changed after it, and no
@@ -63,9 +63,10 @@ type Comment struct {
 func (c Comment) ActedOn() bool { return c.Fate == Changed && !c.Rejected() }
 
 // Rejected reports whether writers turned the comment down: they had it ignored,
-// gave it more thumbs down than up, or resolved it and kept its lines.
+// gave it more thumbs down than up, or resolved it and kept its lines. With more
+// thumbs up than down, such a thread is right and was left for later.
 func (c Comment) Rejected() bool {
-	return c.Ignored || c.Down > c.Up || c.Resolved && c.Fate == Kept
+	return c.Ignored || c.Down > c.Up || c.Resolved && c.Fate == Kept && c.Up == c.Down
 }
 
 // A Remark is a thread that a person started on the code.

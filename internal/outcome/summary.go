@@ -51,9 +51,9 @@ type Group struct {
 
 // Recall counts people's own threads, and those that sotto had raised too.
 type Recall struct {
-	Remarks int `json:"remarks"`
+	Threads int `json:"threads"`
 	Raised  int `json:"raised"`
-	// Rate is nil if there are no remarks.
+	// Rate is nil if there are no threads.
 	Rate *stats.Estimate `json:"rate"`
 }
 
@@ -84,11 +84,11 @@ func Summarize(pulls []Pull, goal float64) Summary {
 			}
 		}
 		for _, r := range p.Remarks {
-			s.Recall.Remarks++
+			s.Recall.Threads++
 			s.Recall.Raised += one(r.Raised)
 		}
 	}
-	s.Recall.Rate = stats.Rate(s.Recall.Raised, s.Recall.Remarks)
+	s.Recall.Rate = stats.Rate(s.Recall.Raised, s.Recall.Threads)
 	s.All = group("all", known)
 	s.Weeks = groups(known, func(c dated) string { return monday(c.merged) })
 	s.Repositories = groups(known, func(c dated) string { return c.repository })

@@ -34,6 +34,7 @@ func TestActedOnAndRejected(t *testing.T) {
 		"left alone":           {outcome.Comment{Fate: outcome.Kept, Up: 1, Down: 1}, false, false},
 		"resolved and kept":    {outcome.Comment{Fate: outcome.Kept, Resolved: true}, false, true},
 		"resolved and unknown": {outcome.Comment{Fate: outcome.Unknown, Resolved: true}, false, false},
+		"left for later":       {outcome.Comment{Fate: outcome.Kept, Resolved: true, Up: 1}, false, false},
 		"thumbs down":          {outcome.Comment{Fate: outcome.Kept, Up: 1, Down: 2}, false, true},
 	} {
 		expect.Equal(t, name, []bool{c.ActedOn(), c.Rejected()}, []bool{c.acted, c.rejected})

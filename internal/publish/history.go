@@ -185,8 +185,8 @@ func (p *poster) markEnded(ctx context.Context, h history) (fixed int, err error
 		if err := unlessBarred(p.forge.ResolveThread(ctx, p.Ref, e.ID)); err != nil {
 			return 0, err
 		}
-		line, rest := restate(e.Body, e.state)
-		if err := unlessGone(p.forge.EditInlineComment(ctx, p.Ref, e.ID, line+"\n\n"+notice+"\n\n"+rest)); err != nil {
+		body := restate(e.Body, e.state) + "\n\n" + notice + "\n\n" + unmarked(e.Body)
+		if err := unlessGone(p.forge.EditInlineComment(ctx, p.Ref, e.ID, body)); err != nil {
 			return 0, err
 		}
 	}

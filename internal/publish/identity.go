@@ -26,12 +26,12 @@ var filler = regexp.MustCompile(`(?i)^(?:if|else|then|fi|do|done|begin|end|try|c
 
 // A place identifies some code that a comment is about, without holding it.
 type place struct {
-	Fingerprint string `json:"fp,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
 	// File is the hash of the path.
 	File string `json:"file"`
 	// From and To are line numbers at the marker's head.
-	From int `json:"from"`
-	To   int `json:"to"`
+	From int `json:"start_line"`
+	To   int `json:"end_line"`
 	// Lines holds the hashes of the lines that are not trivial.
 	Lines []string `json:"lines,omitempty"`
 	Trace *trace   `json:"trace,omitempty"`

@@ -41,7 +41,7 @@ type marker struct {
 	// Origin says more of the first place.
 	Origin *origin `json:"origin,omitempty"`
 	// To names what a reply answers.
-	To string `json:"to,omitempty"`
+	To string `json:"reply_to,omitempty"`
 }
 
 // String returns the marker as a hidden comment on one line.
@@ -62,15 +62,20 @@ func parseMarker(body string) (marker, bool) {
 	return m, true
 }
 
-// restate parts a marked body into its marker, with a new state, and the rest.
-// Fields that a later version wrote are kept.
-func restate(body string, s state) (line, rest string) {
+// unmarked returns what follows a body's marker.
+func unmarked(body string) string {
+	return strings.TrimSpace(body[len(markerLine.FindString(body)):])
+}
+
+// restate returns a marked body's marker, with a new state. Fields that a later
+// version wrote are kept as they are.
+func restate(body string, s state) string {
 	at := markerLine.FindStringSubmatchIndex(body)
-	fields := map[string]any{}
+	fields := map[string]json.RawMessage{}
 	_ = json.Unmarshal([]byte(body[at[2]:at[3]]), &fields) // It has been parsed.
-	fields["state"] = s
+	fields["state"], _ = json.Marshal(s)
 	encoded, _ := json.Marshal(fields)
-	return body[:at[2]] + string(encoded) + " -->", strings.TrimSpace(body[at[1]:])
+	return body[:at[2]] + string(encoded) + " -->"
 }
 
 // A marked comment is one of ours.
@@ -107,7 +112,7 @@ func Read(c forge.Comment, login string) (string, Voice) {
 	if !ok || !strings.EqualFold(c.Author, login) {
 		return c.Body, Person
 	}
-	switch _, text := restate(c.Body, m.State); {
+	switch text := unmarked(c.Body); {
 	case m.Kind != kindFinding:
 		return text, OwnReply
 	case m.State != stateOpen:

@@ -2,12 +2,10 @@ package publish
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"sotto/forge"
 	"sotto/internal/outcome"
-	"sotto/models"
 )
 
 // A Posted comment is one of sotto's on the code, as it is read back. Its finding
@@ -96,35 +94,4 @@ func (p *poster) readPosted(ctx context.Context, r *Record, ours []marked, inlin
 		r.Posted = append(r.Posted, posted)
 	}
 	return nil
-}
-
-// These match the parts of a finding's comment, as package render writes them.
-var (
-	titleText    = regexp.MustCompile(`(?m)^\*\*[[:alpha:]]+:\*\* (.*)$`)
-	evidenceText = labelledText("Evidence")
-	fixText      = labelledText("Fix")
-	escaped      = regexp.MustCompile("(`+[^`]*`+)|\\\\([[:punct:]])")
-)
-
-func labelledText(label string) *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\n\*\*` + label + `:\*\* (.*?)(?:\n\n(?:\*\*|_sotto: |` + "```+" + `(?:diff|suggestion)\n)|\z)`)
-}
-
-// finding reads back what a comment and its marker say of one.
-func (c marked) finding() models.Finding {
-	text := func(part *regexp.Regexp) string {
-		if match := part.FindStringSubmatch(withoutCR(c.Body)); match != nil {
-			return strings.TrimSpace(escaped.ReplaceAllString(match[1], "$1$2"))
-		}
-		return ""
-	}
-	m := c.marker
-	f := models.Finding{
-		Path: c.Path, Severity: m.Severity, Category: m.Category, Confidence: m.Confidence,
-		Title: text(titleText), Evidence: text(evidenceText), Fix: text(fixText), AlsoAt: []models.Place{},
-	}
-	if len(m.Places) > 0 {
-		f.StartLine, f.EndLine, f.Fingerprint = m.Places[0].From, m.Places[0].To, m.Places[0].Fingerprint
-	}
-	return f
 }

@@ -94,7 +94,7 @@ func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
 func TestStoredMarkersAreRead(t *testing.T) {
 	s := onGitHub(t)
 	f := s.at(3, "again")
-	body := fmt.Sprintf(`<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"fp":%q,"file":"0"}]} -->`+"\r\n\nold", f.Fingerprint)
+	body := fmt.Sprintf(`<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"fingerprint":%q,"file":"0"}]} -->`+"\r\n\nold", f.Fingerprint)
 	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref, forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})
 	expect.NoError(t, err)
 	_, err = s.bed.Bot.CreateComment(t.Context(), s.Ref, `<!-- sotto:v1 {"kind":"summary","head":"0"} -->`)

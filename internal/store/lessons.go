@@ -41,7 +41,8 @@ func putLesson(ctx context.Context, tx Tx, l learned.Lesson) error {
 		return fmt.Errorf("encode a lesson: %w", err)
 	}
 	return tx.Do(ctx, `INSERT INTO lessons VALUES ($1, $2, $3, FALSE, $4, $5) ON CONFLICT (id) DO UPDATE
-		SET explicit = $3, removed = FALSE, learned = $4, lesson = $5 WHERE $6 OR NOT (lessons.removed OR lessons.explicit)`,
+		SET explicit = $3, removed = FALSE, learned = $4, lesson = $5
+		WHERE lessons.repository = $2 AND ($6 OR NOT (lessons.removed OR lessons.explicit))`,
 		l.ID, l.Repository, l.Explicit(), l.Time.UnixMilli(), data, l.Source == learned.Dismissed)
 }
 

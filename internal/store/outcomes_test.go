@@ -28,6 +28,20 @@ func TestOutcomesAreReplacedAndFiltered(t *testing.T) {
 		want("", day(3), late)
 		want("gitea/Team/Web", time.Time{}, early)
 
+		late.Comments = []outcome.Comment{{Patch: "+code", Model: "m"}}
+		expect.NoError(t, s.SaveOutcome(ctx, late))
+		whole, err := s.OutcomesWithPatches(ctx, late.Repository)
+		expect.NoError(t, err)
+		expect.Equal(t, "with patches", whole, []outcome.Pull{late})
+		late.Comments[0].Patch = ""
+		want(late.Repository, time.Time{}, late)
+
+		for head, want := range map[string]string{late.Head: late.Repository, "another": ""} {
+			got, err := s.RecordedAs(ctx, outcome.Pull{Repository: "gitea/team/renamed", Number: 1, Merged: day(3), Head: head})
+			expect.NoError(t, err)
+			expect.Equal(t, "recorded as", got, want)
+		}
+
 		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
 		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
 		for number, want := range map[int]bool{1: true, 2: false} {

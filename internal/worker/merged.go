@@ -35,6 +35,11 @@ func (j *job) recordMerge(ctx context.Context) error {
 }
 
 func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
+	// After a rename the sweep finds recent merges again. They must not count
+	// twice, nor teach what has been removed.
+	if name, err := j.Store.RecordedAs(ctx, pull); err != nil || name != "" && name != pull.Repository {
+		return err
+	}
 	for i := range pull.Comments {
 		if err := j.restore(ctx, &pull.Comments[i]); err != nil {
 			return err

@@ -2,6 +2,7 @@
 package words
 
 import (
+	"hash/fnv"
 	"slices"
 	"strings"
 	"unicode"
@@ -30,8 +31,8 @@ func unspaced(r rune) bool {
 // Likeness runs from 0, for texts with no word in common, to 1.
 func Likeness(a, b string) float64 { return NewSet(a).Likeness(NewSet(b)) }
 
-// A Set is a text's words, for comparing it with many others.
-type Set map[string]bool
+// A Set is the sorted hashes of a text's words, for comparing it with many others.
+type Set []uint64
 
 // Likeness is as the function of that name.
 func (s Set) Likeness(other Set) float64 {
@@ -48,19 +49,26 @@ func Covered(part, text string) float64 {
 // NewSet returns the stems of the words of text that carry its meaning.
 func NewSet(text string) Set {
 	filler := strings.Fields("a an and are as at be by for from if in is it its of on or so that the this to when which will with")
-	found := Set{}
+	var found Set
 	previous := ""
 	for _, w := range Split(text) {
 		if r, _ := utf8.DecodeRuneInString(w); unspaced(r) {
 			// Any two sentences share single characters, so these count in pairs.
-			found[previous+w], previous = true, w
+			found, previous = append(found, hash(previous+w)), w
 			continue
 		}
 		if previous = ""; !slices.Contains(filler, w) {
-			found[stem(w)] = true
+			found = append(found, hash(stem(w)))
 		}
 	}
-	return found
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
+func hash(word string) uint64 {
+	h := fnv.New64a()
+	h.Write([]byte(word))
+	return h.Sum64()
 }
 
 func stem(word string) string {
@@ -74,9 +82,16 @@ func stem(word string) string {
 
 func shared(a, b Set) int {
 	n := 0
-	for w := range a {
-		if b[w] {
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		x, y := a[i], b[j]
+		if x == y {
 			n++
+		}
+		if x <= y {
+			i++
+		}
+		if y <= x {
+			j++
 		}
 	}
 	return n
