@@ -1,0 +1,45 @@
+package forge_test
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"sotto/internal/forges"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/forgebed"
+)
+
+// smallPages makes a forge grant one item a page, whatever is asked for.
+type smallPages struct{ next http.RoundTripper }
+
+func (s smallPages) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	query := req.URL.Query()
+	query.Set("limit", "1")
+	query.Set("per_page", "1")
+	req.URL.RawQuery = query.Encode()
+	return s.next.RoundTrip(req)
+}
+
+func TestAShortPageIsNotTheLast(t *testing.T) {
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		ctx, pr, settings := t.Context(), openEdit(bed), bed.Settings(bed.BotToken)
+		var want []string
+		for i := range 3 {
+			_, err := bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, fmt.Sprint(i))))
+			expect.NoError(t, err)
+			want = append(want, fmt.Sprint("sotto-bot a.txt:10 ", i))
+		}
+		bed.OpenPullRequest(nil, files{"b.txt": "b\n"})
+		settings.HTTPClient = &http.Client{Transport: smallPages{cmp.Or(settings.HTTPClient.Transport, http.DefaultTransport)}}
+		target, err := forges.Open(settings, pr.URL)
+		expect.NoError(t, err)
+		expect.Equal(t, "inline comments", inline(t, target.Client, pr), want)
+		open, err := target.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
+		expect.NoError(t, err)
+		expect.Equal(t, "open pull requests", len(open), 2)
+	})
+}
