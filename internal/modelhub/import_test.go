@@ -3,6 +3,7 @@ package modelhub
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 )
 
@@ -43,6 +44,25 @@ func TestUnfinishedImportKeepsItsDownload(t *testing.T) {
 	}
 	if hub.tokens["hub"] != "Bearer secret" || hub.tokens["storage"] != "" {
 		t.Errorf("tokens seen: %q; want one at the hub alone", hub.tokens)
+	}
+}
+
+// An import is often the first command, and so makes the folder that later holds code.
+func TestADownloadIsForItsUserAlone(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no such modes")
+	}
+	hub := newFakeHub(t, map[string]string{"q4/a.gguf": "GGUF..."})
+	ollama, _ := scriptedOllama(t, map[string]string{"/api/create": `{"status":"writing manifest"}`})
+	job := Import{Source: "acme/tiny", Name: "tiny", Hub: hubAt(t, hub.url, ""), CacheDir: filepath.Join(t.TempDir(), "cache")}
+	_, err := ollama.Import(t.Context(), job)
+	wantFailure(t, err, "The download is kept")
+	for name, want := range map[string]os.FileMode{".": 0o700, "downloads/acme--tiny/q4": 0o700, "downloads/acme--tiny/q4/a.gguf": 0o600} {
+		if info, err := os.Stat(filepath.Join(job.CacheDir, name)); err != nil {
+			t.Error(err)
+		} else if got := info.Mode().Perm(); got != want {
+			t.Errorf("%s has the mode %o, want %o", name, got, want)
+		}
 	}
 }
 

@@ -124,9 +124,18 @@ func (r Release) goCommand(ctx context.Context, p platform, args ...string) (str
 	return strings.TrimSpace(string(out)), nil
 }
 
+// manual is what an archive holds beside the program and its licences. The files of
+// deploy are named one by one, since an operator keeps secrets in that folder.
+func manual() []string {
+	return []string{
+		"LICENSE", "README.md", "docs",
+		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
+	}
+}
+
 func (r Release) addManual(files contents) error {
 	root := os.DirFS(r.Root)
-	for _, top := range []string{"LICENSE", "README.md", "docs"} {
+	for _, top := range manual() {
 		err := fs.WalkDir(root, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 				files[name], err = fs.ReadFile(root, name)

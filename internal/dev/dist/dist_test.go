@@ -13,7 +13,9 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -31,6 +33,8 @@ func standIn(t *testing.T) Release {
 		"cmd/sotto/main.go":   "package main\nimport \"sotto/internal/cli\"\nfunc main() { cli.Main() }\n",
 		"internal/cli/cli.go": "package cli\nimport _ \"example.com/lib/used\"\nvar version string\nfunc Main() { print(version) }\n",
 		"LICENSE":             "ours", "README.md": "read me", "docs/page.md": "a page", "docs/.page.md.swp": "",
+		"deploy/example.env": "", "deploy/gitea-actions.yml": "", "deploy/github-actions.yml": "", "deploy/sotto.service": "",
+		"deploy/.env": "a secret", "deploy/files/key.pem": "a secret",
 		"lib/go.mod": "module example.com/lib\n", "lib/LICENSE.md": "theirs", "lib/unused/LICENSE": "",
 		"lib/used/NOTICE": "a notice", "lib/used/license_text.go": "package used\n",
 	} {
@@ -79,7 +83,8 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 
 	files := untar(t, archive)
 	expect.Equal(t, "files", slices.Sorted(maps.Keys(files)), []string{
-		"LICENSE", "README.md", "docs/page.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
+		"LICENSE", "README.md", "deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
+		"docs/page.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
 		"licences/example.com/lib/used/NOTICE", "licences/go/LICENSE", "licences/go/PATENTS", "sotto",
 	})
 	expect.Equal(t, "a page", files["docs/page.md"], entry{folder + "/docs/page.md", 0o644, []byte("a page")})
@@ -89,6 +94,24 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 	said, err := exec.CommandContext(t.Context(), program).CombinedOutput()
 	expect.NoError(t, err)
 	expect.Equal(t, "version", string(said), "v1.2.0")
+}
+
+func TestTheManualLinksOnlyToWhatAnArchiveHolds(t *testing.T) {
+	files, links := contents{}, 0
+	expect.NoError(t, Release{Root: "../../.."}.addManual(files))
+	for page, text := range files {
+		if path.Ext(page) != ".md" {
+			continue
+		}
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)[#)]`).FindAllSubmatch(text, -1) {
+			if links++; files[path.Join(path.Dir(page), string(link[1]))] == nil {
+				t.Errorf("%s links to %s, which is left out", page, link[1])
+			}
+		}
+	}
+	if links == 0 {
+		t.Error("found no links")
+	}
 }
 
 func TestZip(t *testing.T) {

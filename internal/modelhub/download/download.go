@@ -75,7 +75,7 @@ func (f File) fetch(ctx context.Context, client *http.Client, path string, repor
 	if f.verify(path) == nil {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
 	part := partOf(path)
@@ -133,7 +133,7 @@ func (f File) extend(ctx context.Context, client *http.Client, part string, repo
 	if response.StatusCode != http.StatusPartialContent {
 		have, mode = 0, os.O_TRUNC
 	}
-	out, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|mode, 0o644)
+	out, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|mode, 0o600)
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,9 @@ import (
 // ErrNoSpace reports a disk that is too full for the work ahead.
 var ErrNoSpace = errors.New("not enough disk space")
 
-// CheckSpace creates dir, and returns [ErrNoSpace] unless its disk has need bytes free.
+// CheckSpace creates dir for its user alone, and returns [ErrNoSpace] unless its disk has need bytes free.
 func CheckSpace(dir string, need int64) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	free, err := freeSpace(dir)
