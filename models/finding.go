@@ -61,6 +61,8 @@ type Finding struct {
 	Confidence int `json:"confidence"`
 	// Scores is nil if the finding did not reach the judge.
 	Scores *Scores `json:"scores"`
+	// Investigation is nil unless the judge could look through the repository first.
+	Investigation *Investigation `json:"investigation,omitempty"`
 	// AlsoAt lists the other places where the same point applies.
 	AlsoAt []Place `json:"also_at"`
 	// Fingerprint identifies the place by its path and source, so it survives
@@ -78,6 +80,22 @@ type Scores struct {
 	// Screen is how likely the chunk seemed to have a defect, or nil if it was
 	// not screened.
 	Screen *float64 `json:"screen"`
+}
+
+// An Investigation is what a model looked up about a finding. All of its text is
+// the model's or the repository's.
+type Investigation struct {
+	Looks []Look `json:"looks"`
+	// Facts are what the model took from them. They are empty if it came to no conclusion.
+	Facts string `json:"facts"`
+}
+
+// A Look is one use of a tool.
+type Look struct {
+	// Action has the tool's name under "action", and its arguments. It is empty
+	// for an answer that named no tool.
+	Action map[string]string `json:"action"`
+	Result string            `json:"result"`
 }
 
 // A Place is a further location of a merged finding.

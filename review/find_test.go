@@ -60,6 +60,16 @@ func TestTheJudgeIsWeighedByItsProbabilities(t *testing.T) {
 	}
 }
 
+func TestAGradeOffTheScaleIsNoVerdict(t *testing.T) {
+	for _, grade := range []string{"42", "-1", "NaN", "Inf"} {
+		model := claiming(claim{Quote: "step(1)"})
+		model.answers = map[string]inference.Answer{judge: {Text: grade}}
+		r := run(t, model, input(steps("a.go", 1)))
+		equal(t, grade+": findings", len(r.Findings), 0)
+		equal(t, grade+": complete", r.Complete, false)
+	}
+}
+
 func TestWaysToAskTheJudge(t *testing.T) {
 	ask := func(how string, canThink bool) inference.Request {
 		model := claiming(claim{Quote: "newer()", Title: "It is slower", Suggestion: "mended()"})

@@ -36,8 +36,8 @@ type Input struct {
 
 // An Investigator lets a model look through the repository. It must be safe for concurrent use.
 type Investigator interface {
-	// Investigate returns a few sentences on what the repository shows of a finding, or "".
-	Investigate(ctx context.Context, model Model, f models.Finding) (string, error)
+	// Investigate returns what the repository shows of a finding. The judge is given its facts alone.
+	Investigate(ctx context.Context, model Model, f models.Finding) (models.Investigation, error)
 }
 
 func (in Input) policyFor(path string) Policy {

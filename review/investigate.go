@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sotto/inference"
+	"sotto/models"
 )
 
 // investigate returns what the judge has seen in the repository, as the start of its task.
@@ -12,10 +13,14 @@ func (w *worker) investigate(ctx context.Context, c *candidate) (string, error) 
 		return "", nil
 	}
 	seen, err := w.investigator.Investigate(ctx, lent{w.Model, w}, c.Finding)
-	if err != nil || seen == "" {
+	if err != nil {
 		return "", err
 	}
-	return "You looked through the repository, and noted:\n" + fit(w.counter, quoted(seen), min(claimTokens, w.budget.answer/8)) + "\n", nil
+	seen.Looks = append([]models.Look{}, seen.Looks...) // A report has no nil list.
+	if c.Investigation = &seen; seen.Facts == "" {
+		return "", nil
+	}
+	return "You looked through the repository, and noted:\n" + fit(w.counter, quoted(seen.Facts), min(claimTokens, w.budget.answer/8)) + "\n", nil
 }
 
 // A lent model uses a worker's cache, and counts toward its usage. What the tools

@@ -77,7 +77,7 @@ func (w *worker) judgeTask(c *candidate) string {
 func meanGrade(a answer) (float64, error) {
 	if len(a.Probabilities) == 0 {
 		grade, err := strconv.ParseFloat(strings.TrimSpace(a.Text), 64)
-		if err != nil {
+		if err != nil || !(grade >= 0 && grade <= topGrade) { // NaN is neither.
 			return 0, fmt.Errorf("%w: the judge gave no digit", inference.ErrBadAnswer)
 		}
 		return grade, nil

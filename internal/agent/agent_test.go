@@ -155,4 +155,9 @@ func TestADeepJudgeSeesWhatItLookedUp(t *testing.T) {
 	expect.Equal(t, "calls", report.Usage.Calls, 4)
 	expect.Equal(t, "it saw the search", strings.Contains(model.requests[2].Prompt, "src/long.py:1:"), true)
 	expect.Equal(t, "the judge saw its note", strings.Contains(model.requests[3].Prompt, "> long.py totals it."), true)
+	seen := report.Dropped[0].Investigation
+	expect.Equal(t, "the facts on record", seen.Facts, "long.py totals it.")
+	expect.Equal(t, "the looks on record", len(seen.Looks), 1)
+	expect.Equal(t, "its action", seen.Looks[0].Action, map[string]string{"action": "search", "text": "total"})
+	expect.Equal(t, "its result", strings.HasPrefix(seen.Looks[0].Result, "src/long.py:1:"), true)
 }

@@ -35,32 +35,37 @@ func (v *Investigator) open(ctx context.Context) (_ *git.Bench, err error) {
 	return v.bench, err
 }
 
-// Investigate lets the model read, search and look at history. It returns "" if it comes to no conclusion.
-func (v *Investigator) Investigate(ctx context.Context, model review.Model, f models.Finding) (string, error) {
+// Investigate lets the model read, search and look at history.
+func (v *Investigator) Investigate(ctx context.Context, model review.Model, f models.Finding) (seen models.Investigation, err error) {
 	bench, err := v.open(ctx)
 	if err != nil {
-		return "", fmt.Errorf("open the repository: %w", err)
+		return seen, fmt.Errorf("open the repository: %w", err)
 	}
 	code, err := Page(ctx, bench, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
 	if err != nil {
-		return "", fmt.Errorf("read %s: %w", f.Path, err)
+		return seen, fmt.Errorf("read %s: %w", f.Path, err)
 	}
-	var noted string
-	_, err = Loop{
+	const done = "done"
+	turns, err := Loop{
 		Model: model, Turns: looks + 1,
 		System: "You check a reviewer's claim against a repository. Look only for what would prove or disprove it: " +
 			"a definition, a caller, a guard elsewhere. If the code shown settles it, finish at once.",
 		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" + Quoted(f.Title+"\n"+f.Evidence),
 		Tools: append(Looking(bench), Tool{
-			Name: "done", Help: "ends the check. facts: up to three sentences on what you saw, naming the files.", Fields: []Field{{Name: "facts"}},
+			Name: done, Help: "ends the check. facts: up to three sentences on what you saw, naming the files.", Fields: []Field{{Name: "facts"}},
 			Do: func(_ context.Context, a Action) (string, bool, error) {
-				noted = a["facts"]
+				seen.Facts = a["facts"]
 				return "", true, nil
 			},
 		}),
 	}.Run(ctx)
-	if errors.Is(err, ErrStuck) {
-		return "", nil
+	for _, turn := range turns {
+		if turn.Action["action"] != done {
+			seen.Looks = append(seen.Looks, models.Look{Action: turn.Action, Result: turn.Result})
+		}
 	}
-	return noted, err
+	if errors.Is(err, ErrStuck) {
+		return seen, nil
+	}
+	return seen, err
 }

@@ -176,7 +176,7 @@ func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error)
 	if err != nil || why != "" {
 		return why, err
 	}
-	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+baseTrailer+r.Base+"\n")
+	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+record.BaseTrailer+r.Base+"\n")
 }
 
 const checkSchema = `{"type":"object","properties":{"why":{"type":"string","maxLength":400},` +

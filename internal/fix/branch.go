@@ -12,13 +12,6 @@ import (
 	"sotto/internal/git"
 )
 
-// The trailers of a commit. Later runs read them, so they are a stored format.
-const (
-	baseTrailer    = "Sotto-Base: "
-	commentTrailer = "Sotto-Comment: "
-	stateTrailer   = "Sotto-State: "
-)
-
 const (
 	subjectPrefix = "fix(review): "
 	// mostCommits is how far back a branch is read.
@@ -31,16 +24,10 @@ var unsafeInSubject = regexp.MustCompile(`[^\pL\pN.,'()_=-]+`)
 func (r *run) commit(ctx context.Context, t *record.Task) error {
 	subject := cmp.Or(strings.Trim(unsafeInSubject.ReplaceAllString(t.Summary, " "), " ."), "answer a comment")
 	message := fmt.Sprintf("%s%.59s\n\n%s\n%s\n%s\n", subjectPrefix, subject,
-		baseTrailer+r.Base, commentTrailer+t.Comment.ID, stateTrailer+string(t.State))
+		record.BaseTrailer+r.Base, record.CommentTrailer+t.Comment.ID, record.StateTrailer+string(t.State))
 	err := r.bench.Commit(ctx, message)
 	t.Commit = r.bench.Head
 	return err
-}
-
-func trailer(link git.Link, key string) string {
-	_, value, _ := strings.Cut(link.Message, "\n"+key)
-	value, _, _ = strings.Cut(value, "\n")
-	return value
 }
 
 // A history is what earlier runs left.
@@ -72,15 +59,15 @@ func (r *run) resume(ctx context.Context) (h history, err error) {
 	}
 	taken, err := r.Repo.Chain(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
 	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
-		h.fixes[trailer(link, commentTrailer)] = record.Task{State: record.Discussion, Detail: "A commit of the pull request says that it answers this."}
+		h.fixes[record.Trailer(link.Message, record.CommentTrailer)] = record.Task{State: record.Discussion, Detail: "A commit of the pull request says that it answers this."}
 	}
 	for _, link := range longest {
 		subject, _, _ := strings.Cut(strings.TrimPrefix(link.Message, subjectPrefix), "\n")
 		done := record.Task{State: record.Partial, Commit: link.Name, Summary: subject}
-		if trailer(link, stateTrailer) == string(record.Fixed) {
+		if record.Trailer(link.Message, record.StateTrailer) == string(record.Fixed) {
 			done.State = record.Fixed
 		}
-		h.fixes[trailer(link, commentTrailer)] = done
+		h.fixes[record.Trailer(link.Message, record.CommentTrailer)] = done
 	}
 	if err != nil || len(longest) == 0 {
 		return h, err
@@ -92,9 +79,9 @@ func (r *run) resume(ctx context.Context) (h history, err error) {
 // another base, or whose comment has since been resolved or deleted.
 func (r *run) stillWanted(chain []git.Link) []git.Link {
 	for i, link := range slices.Backward(chain) {
-		id := trailer(link, commentTrailer)
+		id := record.Trailer(link.Message, record.CommentTrailer)
 		open := id == "" || slices.ContainsFunc(r.Comments, func(c record.Comment) bool { return c.ID == id })
-		if r.Fresh || !open || trailer(link, baseTrailer) != r.Base {
+		if r.Fresh || !open || record.Trailer(link.Message, record.BaseTrailer) != r.Base {
 			return chain[i+1:]
 		}
 	}
@@ -109,7 +96,7 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 	}
 	chain, err := r.Repo.Chain(ctx, tip, r.Base, mostCommits)
 	for i, link := range chain {
-		if i > 0 && link.Name == trailer(chain[0], baseTrailer) { // The author has since rewritten this.
+		if i > 0 && link.Name == record.Trailer(chain[0].Message, record.BaseTrailer) { // The author has since rewritten this.
 			return chain[:i], nil
 		} else if link.Committer != git.Committer {
 			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; merge or delete the branch",

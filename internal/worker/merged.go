@@ -58,7 +58,7 @@ func (j *job) restore(ctx context.Context, c *outcome.Comment) error {
 	for _, f := range slices.Concat(report.Findings, report.Notes) {
 		if posted := c.Finding; report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
-			f.Reason, f.Detail, f.AlsoAt = "", "", append([]models.Place{}, f.AlsoAt...)
+			f.Reason, f.Detail, f.Investigation, f.AlsoAt = "", "", nil, append([]models.Place{}, f.AlsoAt...)
 			c.Finding = f
 			break
 		}
