@@ -30,7 +30,7 @@ Run it with the server's settings and SOTTO_PUBLIC_URL. It asks for a token that
 manage webhooks, or takes SOTTO_ADMIN_TOKEN. That token is used once and not stored.`,
 		Example: `  sotto connect https://git.example.com/team/app
   sotto connect https://github.com/team --public-url https://sotto.example.com`,
-		Args: cobra.ExactArgs(1),
+		Args: needs(1, "the URL of a repository or an organisation"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := a.settings(cmd)
 			if err != nil {

@@ -38,7 +38,7 @@ func (a *app) pullCommand() *cobra.Command {
 If it is interrupted, run it again to carry on. Cloud models are refused.`,
 		Example: `  sotto model pull qwen3.5:9b
   sotto model pull gemma4:26b --model-url gpu-box:11434`,
-		Args:              cobra.ExactArgs(1),
+		Args:              needs(1, "a model's name, such as qwen3.5:9b"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := a.settings(cmd)
@@ -64,7 +64,7 @@ HF_ENDPOINT names a mirror. If a download is interrupted, run it again to carry 
 		Example: `  sotto model import ./model-Q4_K_M.gguf reviewer
   sotto model import ./weights reviewer --quantize q4_K_M --template chatml.gotmpl
   sotto model import HuggingFaceTB/SmolLM2-135M-Instruct tiny`,
-		Args: cobra.ExactArgs(2),
+		Args: needs(2, "a source, and a name for the model"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			s, err := a.settings(cmd)
 			if err != nil {
