@@ -46,7 +46,7 @@ func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err
 
 // Unblock lifts the account's request for changes, if it has one.
 func Unblock(ctx context.Context, f Forge, ref forge.Ref, login string) (warnings []string, err error) {
-	return (&poster{Request: Request{Ref: ref, Login: login}, forge: f}).block(ctx, false)
+	return newPoster(f, Request{Ref: ref, Login: login}).block(ctx, false)
 }
 
 func (p *poster) requestChanges(ctx context.Context) (warnings []string, err error) {

@@ -15,6 +15,7 @@ const (
 	kindSummary = "summary"
 	kindBlock   = "block"
 	kindReply   = "reply"
+	kindWalk    = "walk"
 )
 
 // markerLine matches a marker of any version, as the whole first line of a body.

@@ -44,7 +44,8 @@ func ReadRecord(ctx context.Context, f Forge, ref forge.Ref, login string, write
 		}
 	}
 	if ours := own(inline, login, kindFinding); len(ours) > 0 {
-		p := &poster{Request: Request{Ref: ref, Login: login}, forge: f, writers: writers}
+		p := newPoster(f, Request{Ref: ref, Login: login})
+		p.writers = writers
 		err = p.readPosted(ctx, &r, ours, inline)
 		return r, err
 	}

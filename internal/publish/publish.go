@@ -124,7 +124,7 @@ type Result struct {
 	Warnings []string
 }
 
-// A poster is one run of Post.
+// A poster is one visit to a pull request.
 type poster struct {
 	Request
 	forge    Forge
@@ -141,6 +141,13 @@ type poster struct {
 	writers *Writers
 }
 
+func newPoster(f Forge, req Request) *poster {
+	return &poster{
+		Request: req, forge: f, features: f.Features(), diff: newDiff(req.Files),
+		run: rand.Text()[:runLength], sources: map[string]source{}, writers: NewWriters(f, req.Ref),
+	}
+}
+
 // Post posts the findings that the pull request does not have yet, and brings
 // its summary up to date. If the head has moved, or moves meanwhile, it takes
 // back its comments, leaves the summary alone and returns ErrHeadMoved. After
@@ -149,10 +156,7 @@ func Post(ctx context.Context, f Forge, req Request) (Result, error) {
 	if req.Login == "" || req.Head == "" {
 		return Result{}, errors.New("post the review: the account and the reviewed commit are both needed")
 	}
-	p := &poster{
-		Request: req, forge: f, features: f.Features(), diff: newDiff(req.Files),
-		run: rand.Text()[:runLength], sources: map[string]source{}, writers: NewWriters(f, req.Ref),
-	}
+	p := newPoster(f, req)
 	if err := p.checkHead(ctx); err != nil {
 		return Result{}, err
 	}

@@ -8,6 +8,16 @@ import (
 	"sotto/models"
 )
 
+// Standing returns a request's report without what was dismissed on the pull request. It posts nothing.
+func Standing(ctx context.Context, f Forge, req Request) (models.Report, error) {
+	p := newPoster(f, req)
+	past, err := p.recall(ctx)
+	if err != nil {
+		return models.Report{}, err
+	}
+	return p.reconcile(ctx, past), nil
+}
+
 // reconcile returns the report as the pull request's history leaves it: without
 // what was dismissed, and with open comments counted against the cap.
 func (p *poster) reconcile(ctx context.Context, h history) models.Report {

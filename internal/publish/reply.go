@@ -5,14 +5,7 @@ import (
 	"slices"
 
 	"sotto/forge"
-	"sotto/internal/render"
 )
-
-// Failure makes the summary say that a head could not be reviewed, and returns its address.
-func Failure(ctx context.Context, f Forge, ref forge.Ref, head, login, reason string) (string, error) {
-	p := &poster{Request: Request{Ref: ref, Head: head, Login: login}, forge: f}
-	return p.putSummary(ctx, render.Failure(marker{Kind: kindSummary, Head: head}.String(), head, reason, f.Features().MaxBody))
-}
 
 // A Replier is a forge that can answer a comment.
 type Replier interface {
