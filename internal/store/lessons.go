@@ -36,6 +36,7 @@ func (s *Store) Learn(ctx context.Context, lessons ...learned.Lesson) error {
 }
 
 func putLesson(ctx context.Context, tx Tx, l learned.Lesson) error {
+	l.Finding.Investigation = nil // It is large, quotes other files, and no later review reads it.
 	data, err := json.Marshal(l)
 	if err != nil {
 		return fmt.Errorf("encode a lesson: %w", err)
