@@ -5,9 +5,12 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
+	"sync/atomic"
 
 	"golang.org/x/term"
 
+	"sotto/inference"
 	"sotto/internal/config"
 	"sotto/internal/engine"
 	"sotto/internal/publish"
@@ -15,6 +18,7 @@ import (
 	"sotto/internal/target"
 	"sotto/internal/walkthrough"
 	"sotto/models"
+	"sotto/review"
 )
 
 func (a *app) walk(ctx context.Context, s config.Settings, o walkOptions) (err error) {
@@ -78,6 +82,9 @@ func (a *app) walkThrough(ctx context.Context, s config.Settings, t *target.Targ
 	if findings != nil {
 		err = addFindings(ctx, t, guide, findings, p)
 	}
+	if o.post && len(o.paths) > 0 { // It takes the place of a walkthrough of the whole.
+		guide.Warn("This covers only " + strings.Join(o.paths, ", ") + ".")
+	}
 	walk := guide.Walk()
 	if o.post && ctx.Err() == nil {
 		url, failure := publish.Walk(ctx, p.Client, *t.PullRequest, p.login, walk)
@@ -95,7 +102,7 @@ func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o 
 	if c.Model, absent = engine.Connect(ctx, s, s.Model); engine.Refused(absent) {
 		return nil, absent
 	} else if absent != nil {
-		c.Model = engine.Absent(s, absent).Model
+		c.Model = &lateModel{Model: engine.Absent(s, absent).Model, settings: s}
 	}
 	if o.noReview || o.asks { // A review says these itself.
 		for _, warning := range c.Model.Info().Warnings {
@@ -106,6 +113,25 @@ func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o 
 		c.Cache = answers
 	}
 	return walkthrough.New(ctx, c)
+}
+
+// A lateModel could not be reached when the walk began. Each call looks for it
+// again, so that a retry works once its server is up.
+type lateModel struct {
+	review.Model
+	settings config.Settings
+	client   atomic.Pointer[inference.Client]
+}
+
+func (m *lateModel) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
+	if m.client.Load() == nil {
+		client, err := engine.Connect(ctx, m.settings, m.settings.Model)
+		if err != nil {
+			return inference.Answer{}, err
+		}
+		m.client.Store(client)
+	}
+	return m.client.Load().Ask(ctx, req)
 }
 
 func (a *app) interactive() bool {

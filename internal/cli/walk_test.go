@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"sotto/forge"
 	"sotto/internal/publish"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
@@ -86,6 +87,8 @@ func TestWalkPostsOneComment(t *testing.T) {
 		second := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0]
 		expect.Equal(t, "the comment", second.ID, first.ID)
 		mustHold(t, second.Body, "more.py", pr.Head()[:10])
+		sh.run(0, "walk", pr.URL, "--post", "--path", "more.py")
+		mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "This covers only more.py.")
 	})
 }
 
@@ -140,16 +143,40 @@ func TestWalkAndAskOnAPullRequest(t *testing.T) {
 
 func lastPrompt(m *walkingModel) string { return m.Calls()[len(m.Calls())-1].Prompt }
 
+func TestAQuestionOnAnEarlierCommitFindsItsCode(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		bed.GrantWrite()
+		model, pr := newWalkingModel(t), bed.OpenPullRequest(files{"a.py": "a()\n"}, files{"cart.py": "start()\nadd()\nfinish()\n"})
+		question := forge.Comment{Path: "cart.py", Line: 2, Body: "/sotto ask Is this needed?"}
+		_, err := bed.Other.CreateReview(t.Context(), pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{question}})
+		expect.NoError(t, err)
+		pr.Push(files{"cart.py": strings.Repeat("more()\n", 30) + "start()\nadd()\nfinish()\n"})
+		s := newService(newShell(t, model.URL, bed.Env()...)).start()
+		s.poke(bed, pr)
+		s.idle()
+		mustHold(t, lastPrompt(model), "Is this needed?", "cart.py:32\n")
+	})
+}
+
 func TestWalkAndAskPostNothingInShadowMode(t *testing.T) {
 	bed := writableGitHub(t)
-	pr := openBuggy(bed)
-	for _, body := range []string{"/sotto walk", "/sotto ask Why?"} {
+	model, pr := newWalkingModel(t), openBuggy(bed)
+	for _, body := range []string{"/sotto walk", "/sotto ask Why?", "/sotto ask"} {
 		_, err := bed.Other.CreateComment(t.Context(), pr.Ref, body)
 		expect.NoError(t, err)
 	}
-	s := newService(newShell(t, newWalkingModel(t).URL, bed.Env()...).with("SOTTO_SHADOW=true")).start()
+	before := len(bed.GitHub.Requests())
+	model.refusing.Store(true)
+	s := newService(newShell(t, model.URL, bed.Env()...).with("SOTTO_SHADOW=true")).start()
 	s.poke(bed, pr)
 	s.idle()
 	mustHold(t, s.log(), "reviewed")
-	conversationOf(t, bed, pr).expect(t, 0, 2)
+	expect.Equal(t, "calls beside the review's", model.refused.Load(), 0)
+	for _, r := range bed.GitHub.Requests()[before:] {
+		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/git-upload-pack") && !strings.HasSuffix(r.Path, "/graphql") {
+			t.Errorf("it sent %s %s", r.Method, r.Path)
+		}
+	}
+	conversationOf(t, bed, pr).expect(t, 0, 3)
 }

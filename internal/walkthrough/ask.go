@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	mostQuestionRunes = 2000
-	mostLooks         = 4
+	// LongestQuestion is in characters.
+	LongestQuestion = 2000
+	mostLooks       = 4
 	// rememberedAnswers is how much of a conversation the model is shown.
 	rememberedAnswers = 3
 )
@@ -27,8 +28,8 @@ func CheckQuestion(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("%w: the question is empty", ErrQuestion)
-	case utf8.RuneCountInString(text) > mostQuestionRunes:
-		return fmt.Errorf("%w: a question may have %d characters at most", ErrQuestion, mostQuestionRunes)
+	case utf8.RuneCountInString(text) > LongestQuestion:
+		return fmt.Errorf("%w: a question may have %d characters at most", ErrQuestion, LongestQuestion)
 	}
 	return nil
 }
@@ -89,13 +90,12 @@ func (g *Guide) setting(ctx context.Context, repo *repository, q Question) scene
 	const linesAround, mostCodeTokens = 8, 3000
 	view, room := g.scene(), min(g.window/5, mostCodeTokens)
 	step := q.Step
-	if q.At.Path != "" {
-		code, _ := repo.page(ctx, q.At.Path, q.At.Line-linesAround, max(q.At.EndLine-q.At.Line, 0)+2*linesAround+1)
-		if q.At.Line > 0 {
-			code = fmt.Sprintf("%s:%d\n%s", q.At.Path, q.At.Line, code)
-		}
-		view.Related, step = g.clip(code, room/3), stepAt(g.Walk().Steps, q.At.Path, q.At.Line, q.At.EndLine)
-		room -= room / 3
+	if at := repo.locate(ctx, q.At, q.Commit); at.Line > 0 {
+		code, _ := repo.page(ctx, at.Path, at.Line-linesAround, at.EndLine-at.Line+2*linesAround+1)
+		view.Related = g.clip(fmt.Sprintf("%s:%d\n%s", at.Path, at.Line, code), room/3)
+		step, room = stepAt(g.Walk().Steps, at.Path, at.Line, at.EndLine), room-room/3
+	} else if at.Path != "" {
+		view.Related = g.clip(at.Path+", at lines that are no longer known", room/3)
 	}
 	if step >= 0 {
 		view.Code = g.clip(g.stops[step].text, room)

@@ -71,3 +71,39 @@ func TestAPatchIsAnsweredFromItsLines(t *testing.T) {
 	}
 	expect.Equal(t, "calls", len(server.Calls()), 1)
 }
+
+func TestAQuestionFollowsItsLinesThroughLaterCommits(t *testing.T) {
+	t.Parallel()
+	repo, code := gitrepo.New(t), "one()\ntwo()\nthree()\nfour()\nfive()\nsix()\n"
+	base := commit(repo, "Start", files{"other.py": "x = 1\n"})
+	asked := commit(repo, "Add them", files{"a.py": code, "gone.py": "gone()\n"})
+	repo.Git("mv", "a.py", "b.py")
+	repo.Git("rm", "gone.py")
+	head := commit(repo, "Move them", files{"b.py": "x()\ny()\n" + strings.Replace(code, "five", "5", 1)})
+	c, server := modelled(t, func(call fakemodel.Call) fakemodel.Reply {
+		if len(call.Schema) > 0 {
+			return fakemodel.Reply{Text: `{"action":"answer"}`}
+		}
+		return fakemodel.Reply{Text: "Yes."}
+	})
+	g := ofRange(t, c, repo, base+"..HEAD")
+	for _, c := range []struct {
+		path, commit string
+		line         int
+		want         string
+	}{
+		{"b.py", head, 2, "b.py:2\n"},
+		{"a.py", asked, 2, "b.py:4\n"},
+		{"a.py", asked, 5, "b.py:7\n"},
+		{"gone.py", asked, 1, "gone.py, at lines that are no longer known"},
+		{"b.py", strings.Repeat("1", 40), 2, "b.py, at lines that are no longer known"},
+		{"b.py", "--raw", 2, "b.py, at lines that are no longer known"},
+		{"b.py", head, 0, "b.py, at lines that are no longer known"},
+	} {
+		_, err := g.Ask(t.Context(), walkthrough.Question{Text: "Still?", Step: -1, Commit: c.commit, At: walkthrough.Citation{Path: c.path, Line: c.line}})
+		expect.NoError(t, err)
+		if prompt := server.Calls()[len(server.Calls())-1].Prompt; !strings.Contains(prompt, c.want) {
+			t.Errorf("%q is not in:\n%s", c.want, prompt)
+		}
+	}
+}

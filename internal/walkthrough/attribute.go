@@ -44,10 +44,7 @@ type trace struct {
 
 // follow takes a commit's changes to a file through all later ones.
 func follow(f models.File, later []models.File) trace {
-	next := models.File{Path: f.Path}
-	if i := slices.IndexFunc(later, func(l models.File) bool { return cmp.Or(l.OldPath, l.Path) == f.Path }); i >= 0 {
-		next = later[i]
-	}
+	next := successor(f.Path, later)
 	t := trace{path: next.Path, added: map[int]bool{}}
 	for _, h := range f.Hunks {
 		for _, l := range h.Lines {
@@ -60,6 +57,16 @@ func follow(f models.File, later []models.File) trace {
 		}
 	}
 	return t
+}
+
+// successor returns what a later change did to a file, which may be nothing.
+func successor(path string, later []models.File) models.File {
+	if i := slices.IndexFunc(later, func(l models.File) bool {
+		return cmp.Or(l.OldPath, l.Path) == path && l.Status != models.StatusCopied
+	}); i >= 0 {
+		return later[i]
+	}
+	return models.File{Path: path}
 }
 
 // renumber returns where an old line stands after a change, and whether it is still there.

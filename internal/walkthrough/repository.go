@@ -16,7 +16,8 @@ import (
 
 // A repository is the change's new side or, for a patch, the lines that it shows.
 type repository struct {
-	// bench is never edited, and so can be shared. A patch has none.
+	// A patch has neither of these. bench is never edited, and so can be shared.
+	git   *git.Repo
 	bench *git.Bench
 	files []models.File
 	paths []string
@@ -37,6 +38,7 @@ func (g *Guide) open(ctx context.Context) (_ *repository, err error) {
 	if g.config.Diff == nil {
 		r.paths = r.changed()
 	} else if r.bench, err = g.config.Diff.Bench(ctx); err == nil {
+		r.git = g.config.Diff.Repo()
 		r.paths, err = r.bench.List(ctx, ".")
 	}
 	if err != nil {
@@ -96,6 +98,26 @@ func (r *repository) page(ctx context.Context, path string, from, count int) (st
 		fmt.Fprintf(&b, "%d %.300s\n", from+i, strings.TrimSuffix(line, "\r"))
 	}
 	return strings.ToValidUTF8(b.String(), "\ufffd"), true
+}
+
+// locate returns where some lines of a commit, or what replaced them, stand now.
+// It gives the path alone if that cannot be told, as when the commit has gone.
+func (r *repository) locate(ctx context.Context, at Citation, commit string) Citation {
+	if at.EndLine = max(at.Line, at.EndLine); r.bench == nil || at.Line == 0 || commit == "" || commit == r.bench.Head {
+		return at
+	}
+	var since models.Change
+	commit, err := r.git.Resolve(ctx, commit) // Gitea takes any text for a review's commit.
+	if err == nil {
+		since, err = r.bench.Since(commit).Change(ctx)
+	}
+	next := successor(at.Path, since.Files)
+	if err != nil || next.Status == models.StatusDeleted {
+		return Citation{Path: at.Path}
+	}
+	first, _ := renumber(at.Line, next)
+	last, _ := renumber(at.EndLine, next)
+	return Citation{Path: next.Path, Line: first, EndLine: last}
 }
 
 // resolve returns the file that a name stands for, or "". Models often leave out

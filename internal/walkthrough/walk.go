@@ -121,9 +121,10 @@ type Question struct {
 	Step int
 	// Earlier holds the conversation so far.
 	Earlier []Answer
-	// At and Thread are, for a question in an inline comment, its place and what was said there before.
-	At     Citation
-	Thread string
+	// At is, for a question in an inline comment, its place in Commit, which may be
+	// an earlier one. Thread is what was said there before.
+	At             Citation
+	Commit, Thread string
 	// Looking, if set, is told of each look, and Writing of the whole checked text so far.
 	Looking, Writing func(text string)
 }

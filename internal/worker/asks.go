@@ -25,13 +25,13 @@ type ask struct {
 // asks are those that take more than a reply.
 type asks struct {
 	review, paths, ignore []ask
-	// fix holds, in order, those that give the model other work than a review: fix, walk and ask.
-	fix []ask
+	// errands holds, in order, those that give the model other work than a review: fix, walk and ask.
+	errands []ask
 	// inline and talk are the pull request's comments.
 	inline, talk []forge.Comment
 }
 
-func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore, a.fix)) }
+func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore, a.errands)) }
 
 func idsOf(asks []ask) (ids []string) {
 	for _, a := range asks {
@@ -90,8 +90,8 @@ func (j *job) runAsks(ctx context.Context) error {
 			return err
 		}
 	}
-	for ; len(j.asked.fix) > 0; j.asked.fix = j.asked.fix[1:] { // One that is done must not hear of a later one's failure.
-		ask, run := j.asked.fix[0], j.fix
+	for ; len(j.asked.errands) > 0; j.asked.errands = j.asked.errands[1:] { // One that is done must not hear of a later one's failure.
+		ask, run := j.asked.errands[0], j.fix
 		switch ask.Name {
 		case command.Walk:
 			run = j.walk
@@ -126,7 +126,7 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 	case a.Name == command.Ask && walkthrough.CheckQuestion(a.Argument) != nil:
 		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("sotto %v.", walkthrough.CheckQuestion(a.Argument)), false))
 	case a.Name != command.Review:
-		j.asked.fix = append(j.asked.fix, a)
+		j.asked.errands = append(j.asked.errands, a)
 	case a.Path() == "":
 		j.asked.review = append(j.asked.review, a)
 	default:

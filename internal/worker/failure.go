@@ -3,12 +3,14 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"sotto/chunker"
 	"sotto/forge"
 	"sotto/inference"
 	"sotto/internal/config"
+	"sotto/internal/engine"
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/internal/store"
@@ -25,6 +27,22 @@ const (
 )
 
 var errCrashes = errors.New("the server stopped each time that it reviewed this change, and may be short of memory")
+
+// awaitModel returns an error if work that the model server failed at is worth
+// another try. Tries are counted only if it answered some calls: else it is simply down.
+func (j *job) awaitModel(ctx context.Context, session *engine.Session, work string, answered bool) error {
+	if !session.ServerFailed() || j.task.FailingFor >= j.Settings.RetryFor {
+		return nil
+	}
+	if answered {
+		j.state.Tries++
+	}
+	if j.state.Tries >= mostTries {
+		return nil
+	}
+	// The server's own words are left out of the log, since they may quote the prompt.
+	return errors.Join(fmt.Errorf("%w for some of the %s", inference.ErrUnavailable, work), j.save(ctx))
+}
 
 // stumble decides what a failure leads to. It returns nil once the job has given up.
 func (j *job) stumble(ctx context.Context, cause error) error {

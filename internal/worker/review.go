@@ -10,7 +10,6 @@ import (
 
 	"sotto/chunker"
 	"sotto/forge"
-	"sotto/inference"
 	"sotto/internal/config"
 	"sotto/internal/engine"
 	"sotto/internal/evidence"
@@ -136,14 +135,8 @@ func (j *job) report(ctx context.Context, session *engine.Session, t *target.Tar
 	} else if err != nil {
 		return report, err
 	}
-	if session.ServerFailed() && j.task.FailingFor < j.Settings.RetryFor {
-		if report.Usage.OutputTokens+report.Usage.CachedCalls > 0 { // Else it is simply down.
-			j.state.Tries++
-		}
-		if j.state.Tries < mostTries {
-			// The server's own words are left out of the log, since they may quote the prompt.
-			return report, errors.Join(fmt.Errorf("%w for some of the review", inference.ErrUnavailable), j.save(ctx))
-		}
+	if err := j.awaitModel(ctx, session, "review", report.Usage.OutputTokens+report.Usage.CachedCalls > 0); err != nil {
+		return report, err
 	}
 	j.log.Info("reviewed", "head", j.pull.HeadSHA, "complete", report.Complete, "findings", len(report.Findings),
 		"calls", report.Usage.Calls, "cached_calls", report.Usage.CachedCalls, "seconds", report.Usage.WallSeconds)

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,14 +20,8 @@ import (
 func (j *job) withGuide(ctx context.Context, a ask, use func(*engine.Session, *target.Target, *walkthrough.Guide) error) error {
 	if j.Settings.Shadow {
 		return j.save(ctx, a.id)
-	} else if j.task.Crashes >= mostCrashes {
-		return errCrashes
 	}
-	session, err := j.Models.Open(ctx, subject(j.pull))
-	if err != nil {
-		return err
-	}
-	return j.withTarget(ctx, func(t *target.Target) error {
+	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		guide, err := walkthrough.New(ctx, walkthrough.Config{
 			Model: session.Model, Cache: session.Cache, Input: t.Input, Diff: t.Diff, DataDir: j.Settings.DataDir,
 		})
@@ -47,13 +40,9 @@ func (j *job) walk(ctx context.Context, a ask) error {
 		if err := guide.ExplainAll(limited, nil); err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if session.ServerFailed() && j.task.FailingFor < j.Settings.RetryFor {
-			if slices.ContainsFunc(guide.Walk().Steps, func(s walkthrough.Step) bool { return s.Role != walkthrough.Trivial && s.Purpose != "" }) {
-				j.state.Tries++ // Else it is simply down.
-			}
-			if j.state.Tries < mostTries {
-				return errors.Join(fmt.Errorf("%w for some of the walkthrough", inference.ErrUnavailable), j.save(ctx))
-			}
+		explained := func(s walkthrough.Step) bool { return s.Role != walkthrough.Trivial && s.Purpose != "" }
+		if err := j.awaitModel(ctx, session, "walkthrough", slices.ContainsFunc(guide.Walk().Steps, explained)); err != nil {
+			return err
 		}
 		if err := j.addFindings(ctx, t, guide); err != nil {
 			return err
@@ -109,7 +98,10 @@ func (j *job) answerQuestion(ctx context.Context, a ask) error {
 // question gives one in an inline comment its code, and what was said there before it.
 func (j *job) question(a ask) walkthrough.Question {
 	c := a.comment
-	q := walkthrough.Question{Text: a.Argument, Step: -1, At: walkthrough.Citation{Path: c.Path, Line: cmp.Or(c.StartLine, c.Line), EndLine: c.Line}}
+	q := walkthrough.Question{
+		Text: a.Argument, Step: -1, Commit: c.Commit,
+		At: walkthrough.Citation{Path: c.Path, Line: cmp.Or(c.OriginalStartLine, c.OriginalLine), EndLine: c.OriginalLine},
+	}
 	inThread := func(o forge.Comment) bool { return c.Path != "" && o.Thread == c.Thread && o.ID < c.ID }
 	var said []string
 	for _, o := range j.asked.inline {

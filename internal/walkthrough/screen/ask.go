@@ -22,7 +22,7 @@ type exchange struct {
 
 func (m *model) typeIn(text string) {
 	if m.box.open && !m.box.insert(text) {
-		m.warn("A question may have %d characters.", longestQuestion)
+		m.warn("A question may have %d characters.", walkthrough.LongestQuestion)
 	}
 }
 

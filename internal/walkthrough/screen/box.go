@@ -6,10 +6,9 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-)
 
-// longestQuestion is in characters.
-const longestQuestion = 2000
+	"sotto/internal/walkthrough"
+)
 
 // A box is the line in which a question is typed. The one in Bubbles would have
 // every run of sotto search for a clipboard program.
@@ -32,7 +31,7 @@ func (b *box) insert(text string) bool {
 		}
 		return r
 	}, text))
-	if len(b.text)+len(runes) > longestQuestion {
+	if len(b.text)+len(runes) > walkthrough.LongestQuestion {
 		return false
 	}
 	b.text, b.at = slices.Insert(b.text, b.at, runes...), b.at+len(runes)

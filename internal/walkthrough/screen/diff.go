@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -54,7 +55,9 @@ func newListing(hunks []walkthrough.Hunk, width int) listing {
 			l.rows = append(l.rows, codeRow{heading: location(h.Path, h.StartLine)})
 		}
 		if len(h.Lines) == 0 {
-			l.rows = append(l.rows, codeRow{tokens: []chroma.Token{{Type: chroma.Comment, Value: "No lines to show."}}})
+			for _, row := range wrap(cmp.Or(render.Plain(h.Note), "no lines to show"), width-l.gutter()) {
+				l.rows = append(l.rows, codeRow{tokens: []chroma.Token{{Type: chroma.Comment, Value: row}}})
+			}
 			continue
 		}
 		var lexer chroma.Lexer

@@ -21,6 +21,7 @@ type call struct {
 	name     string
 	question walkthrough.Question
 	text     string
+	removed  int
 	report   models.Report
 	done     chan error
 }
@@ -66,7 +67,7 @@ func (g *fakeGuide) Ask(ctx context.Context, q walkthrough.Question) (walkthroug
 	if err := g.wait(ctx, c); err != nil {
 		return walkthrough.Answer{}, err
 	}
-	return walkthrough.Answer{Question: q.Text, Text: c.text, Complete: true, Citations: []walkthrough.Citation{{Path: "far.go", Line: 1}, {Path: "a.go", Line: 3}}}, nil
+	return walkthrough.Answer{Question: q.Text, Text: c.text, Removed: c.removed, Complete: true, Citations: []walkthrough.Citation{{Path: "far.go", Line: 1}, {Path: "a.go", Line: 3}}}, nil
 }
 
 func (g *fakeGuide) review(ctx context.Context) (models.Report, error) {

@@ -91,8 +91,9 @@ func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
 
 	r.keys("r")
 	c = r.called("ask")
-	c.text = "Yes."
+	c.text, c.removed = "Yes.", 2
 	r.end(c, nil)
+	r.sees("removed 2 citations of lines that do not exist")
 	r.misses("Cancelled")
 	earlier := r.converse("Really?", "Really.").Earlier
 	if len(earlier) != 1 || earlier[0].Question != "Is it quick!" || earlier[0].Text != "Yes." {
@@ -106,7 +107,7 @@ func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
 func TestAQuestionHasALimit(t *testing.T) {
 	r := newReader(t, explained(threeSteps()), false)
 	r.keys("a", "kept")
-	r.Update(tea.PasteMsg{Content: strings.Repeat("x", longestQuestion)})
+	r.Update(tea.PasteMsg{Content: strings.Repeat("x", walkthrough.LongestQuestion)})
 	r.sees("may have 2000 characters", "› kept ")
 }
 
@@ -180,14 +181,21 @@ func TestAFixBranchShowsItsRecord(t *testing.T) {
 	walk.Comments = []walkthrough.Work{
 		{
 			Comment: record.Comment{ID: "1", Author: "owner", Path: "a.go", Line: 2, Text: "This squares it."}, State: record.Fixed,
-			Read: []string{"read a.go"}, Ran: []string{"test TestThree"}, Result: "2 tests passed.",
+			Read: []string{"read a.go"}, Ran: []string{"test TestThree"}, Result: "2 tests passed.", Recorded: true,
 		},
-		{Comment: record.Comment{ID: "2", Path: "b.go", Text: "Why not a shift?"}, State: record.Discussion, Detail: "It is a question."},
+		{Comment: record.Comment{ID: "2", Path: "b.go", Text: "Why not a shift?"}, State: record.Discussion, Detail: "It is a question.", Recorded: true},
+		{Comment: record.Comment{ID: "3"}, State: record.Fixed, Commit: "abc"},
+		{Comment: record.Comment{ID: "4", Path: "c.go", Line: 1}, State: record.Fixed, Commit: "def", Recorded: true},
 	}
-	walk.Steps[0].Answers = walk.Comments[:1]
+	walk.Steps[0].Answers, walk.Steps[1].Answers, walk.Steps[2].Answers = walk.Comments[:1], walk.Comments[2:3], walk.Comments[3:]
 	r := newReader(t, walk, false)
 	r.sees("fixed       a.go:2, from owner", "This squares it.", "Read      read a.go", "Ran       test TestThree", "Result    2 tests passed.")
-	r.misses("Why not a shift?")
+	r.misses("Why not a shift?", "claims")
+	r.keys("n")
+	r.sees("fixed       comment 3 (as its commit claims)")
+	r.misses("Read")
+	r.keys("n")
+	r.sees("Read      only the code that it was given")
 	r.keys("c")
-	r.sees("To discuss (1)", "Why not a shift?", "It is a question.", "Fixed (1)", "Steps     1")
+	r.sees("To discuss (1)", "Why not a shift?", "It is a question.", "Fixed (3)", "Steps     1")
 }

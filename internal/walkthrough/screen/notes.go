@@ -117,17 +117,25 @@ func (w *writer) exchange(e *exchange, selected bool, spinner string) {
 	case !e.Complete:
 		w.hang("   ", w.warning, "The answer was cut off at its limit.")
 	}
+	if e.Removed > 0 {
+		w.hang("   ", w.warning, "sotto removed "+count(e.Removed, "citation")+" of lines that do not exist, so check what is said.")
+	}
 }
 
 // work tells what sotto fix did about a comment.
 func (w *writer) work(work walkthrough.Work) {
 	c := work.Comment
-	from := location(c.Path, c.Line)
+	from, state := cmp.Or(location(c.Path, c.Line), "comment "+c.ID), w.state(work.State)
 	if c.Author != "" {
 		from += ", from " + c.Author
 	}
+	if !work.Recorded {
+		from, state = from+" (as its commit claims)", w.warning.Bold(true)
+	} else if work.Commit != "" && len(work.Read) == 0 {
+		work.Read = []string{"only the code that it was given"}
+	}
 	w.gap()
-	w.hang(" "+w.state(work.State).Render(fmt.Sprintf("%-*s ", labelWidth+1, render.Plain(string(work.State)))), w.bold, from)
+	w.hang(" "+state.Render(fmt.Sprintf("%-*s ", labelWidth+1, render.Plain(string(work.State)))), w.bold, from)
 	w.detail("Comment", c.Text)
 	w.detail("Why", work.Detail)
 	w.detail("Read", work.Read...)

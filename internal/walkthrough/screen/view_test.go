@@ -2,6 +2,7 @@ package screen
 
 import (
 	"image/color"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -26,10 +27,10 @@ func hostileReader(t *testing.T) *reader {
 	long := strings.Repeat(hostile, 6)
 	work := walkthrough.Work{
 		Comment: record.Comment{Author: hostile, Path: hostile, Text: long, URL: hostile},
-		State:   hostile, Detail: hostile, Commit: hostile, Read: []string{hostile}, Ran: []string{hostile}, Result: hostile,
+		State:   hostile, Detail: hostile, Commit: hostile, Read: []string{hostile}, Ran: []string{hostile}, Result: hostile, Recorded: true,
 	}
 	step := stepOf(long+".go", "+// "+long, "-\t"+strings.Repeat("語", 900), " x := 1\r", "+")
-	step.Hunks = append(step.Hunks, walkthrough.Hunk{Path: hostile})
+	step.Hunks = append(step.Hunks, walkthrough.Hunk{Path: hostile, Note: long}, walkthrough.Hunk{Path: "bare"})
 	step.Explanation, step.Answers = walkthrough.Explanation{Purpose: long, Approach: strings.Repeat("x", 300), Impact: hostile}, []walkthrough.Work{work}
 	step.Findings = []models.Finding{{Path: step.Title, StartLine: 1, Severity: hostile, Category: hostile, Title: long, Evidence: long, Fix: long, Suggestion: long}}
 	r := newReader(t, walkthrough.Walk{Title: long, Warnings: []string{hostile}, Flags: []string{hostile}, Steps: []walkthrough.Step{step}, Comments: step.Answers}, false)
@@ -64,7 +65,7 @@ func TestEveryPageFitsAndIsSafeAtEverySize(t *testing.T) {
 			r.checkFrame()
 		}
 	}
-	r.sees(`\x1b[8m`, "and 701 more bytes", "x := 1␍", "No lines to show")
+	r.sees(`\x1b[8m`, "and 701 more bytes", "x := 1␍")
 }
 
 func TestThePanesStandAboveOrBesideEachOther(t *testing.T) {
@@ -115,4 +116,19 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 	r.opts.Color = false
 	r.Update(tea.BackgroundColorMsg{Color: color.Black})
 	expect.Equal(t, "colours without colour", regexp.MustCompile(`\x1b\[[\d;]*\d\d[\d;]*m`).FindString(r.View().Content), "")
+}
+
+func TestAFileWithoutLinesSaysWhy(t *testing.T) {
+	step := walkthrough.Step{Title: "Skipped files", Role: walkthrough.Trivial, Hunks: []walkthrough.Hunk{{Path: "go.sum", Note: "a lockfile"}, {Path: "bare"}}}
+	newReader(t, explained(walkthrough.Walk{Steps: []walkthrough.Step{step}}), false).sees("go.sum", "a lockfile", "no lines to show")
+}
+
+func TestTheManualListsEveryKey(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/walk.md")
+	expect.NoError(t, err)
+	for _, b := range new(model).bindings() {
+		if row := "| `" + strings.Join(strings.Fields(b.label), "` `") + "` | " + b.help + " |"; !strings.Contains(string(manual), row) {
+			t.Errorf("docs/walk.md lacks the row %s", row)
+		}
+	}
 }
