@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -74,11 +75,16 @@ func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from str
 		}
 	}
 	done, err := run(ctx, job, from)
+	return a.endFix(s, o, done, err)
+}
+
+// endFix saves and prints the record of a run that ended with err, and chooses the exit code.
+func (a *app) endFix(s config.Settings, o fixOptions, done record.Record, err error) error {
 	if err != nil && len(done.Tasks) == 0 {
 		return err
 	}
 	if !o.plan && len(done.Tasks) > 0 {
-		if path, err := fix.Save(s.DataDir, done, time.Duration(s.KeepDays)*24*time.Hour); err != nil {
+		if path, err := record.Save(s.DataDir, done, time.Duration(s.KeepDays)*24*time.Hour); err != nil {
 			a.say("the transcript was not saved: %v", err)
 		} else {
 			a.say("the transcript is in %s", path)
@@ -118,7 +124,7 @@ func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (
 	if done, err = p.Run(ctx); done.Draft != "" {
 		a.say("the draft is at %s", done.Draft)
 	} else if done.Head != "" && !push {
-		a.say("nothing was pushed. Run this again with --push, or take the commits with:\ngit fetch %s %s", p.Target.Diff.Repo().Dir(), done.Branch)
+		a.say("nothing was pushed. Run this again with --push, or take the commits with:\n%s", fetchCommand(p.Target.Diff.Repo(), done))
 	}
 	return done, err
 }
@@ -140,7 +146,7 @@ func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done rec
 	if job.Base, err = job.Repo.Resolve(ctx, "HEAD"); err != nil {
 		return done, err
 	}
-	job.Branch = "sotto/fix-" + job.Base[:10]
+	job.Branch = localFixBranch(job.Base)
 	if job.Comments, err = fix.FromReport(ctx, report, job.Repo.Tree(job.Base)); err != nil {
 		return done, err
 	}
@@ -151,7 +157,18 @@ func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done rec
 		return done, err
 	}
 	if done, err = job.Run(ctx); done.Head != "" {
-		a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
+		a.sayHowToMerge(done)
 	}
 	return done, err
+}
+
+func localFixBranch(base string) string { return "sotto/fix-" + base[:10] }
+
+func (a *app) sayHowToMerge(done record.Record) {
+	a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
+}
+
+// fetchCommand takes a run's branch out of the cache. The folder is quoted, as a home's name may have a space.
+func fetchCommand(cache *git.Repo, done record.Record) string {
+	return fmt.Sprintf(`git fetch "%s" %s`, cache.Dir(), done.Branch)
 }

@@ -9,13 +9,11 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"sotto/internal/config"
 	"sotto/internal/engine"
 	"sotto/internal/fix"
 	"sotto/internal/fix/record"
-	"sotto/internal/render"
 	"sotto/internal/sandbox"
 	"sotto/internal/target"
 	"sotto/internal/walkthrough/screen"
@@ -83,7 +81,7 @@ func (w walkFixer) job(ctx context.Context, comments []record.Comment) (job fix.
 	if job.Base, err = w.base(ctx); err != nil {
 		return job, err
 	}
-	job.Branch = "sotto/fix-" + job.Base[:10]
+	job.Branch = localFixBranch(job.Base)
 	if t.PullRequest != nil {
 		job.Target, job.Branch = t.Diff.Target, fmt.Sprint("sotto/fix-pr-", t.PullRequest.Ref.Number)
 	}
@@ -117,22 +115,11 @@ func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []record.Comm
 	}
 	job.Say = a.say
 	done, err := job.Run(ctx)
-	if len(done.Tasks) == 0 {
-		return err
-	}
-	if path, err := fix.Save(w.settings.DataDir, done, time.Duration(w.settings.KeepDays)*24*time.Hour); err != nil {
-		a.say("the transcript was not saved: %v", err)
-	} else {
-		a.say("the transcript is in %s", path)
-	}
-	err = errors.Join(err, render.FixText(a.stdout, done, a.textOptions()))
+	err = a.endFix(w.settings, fixOptions{}, done, err)
 	if done.Head != "" && w.target.PullRequest != nil {
-		a.say("nothing was pushed. Take the commits with:\ngit fetch %s %s", job.Repo.Dir(), done.Branch)
+		a.say("nothing was pushed. Take the commits with:\n%s", fetchCommand(job.Repo, done))
 	} else if done.Head != "" {
-		a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
-	}
-	if err == nil && done.Has(record.NeedsHuman, record.Partial) {
-		return exitFindings
+		a.sayHowToMerge(done)
 	}
 	return err
 }

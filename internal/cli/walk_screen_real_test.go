@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
+	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitrepo"
 )
 
@@ -135,4 +137,32 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "f fix")
 	term.press("f").shows("a patch has no commit")
 	term.press("q").shows("was not handed to sotto fix", "Multiply by two.")
+}
+
+func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		p, clone := projects()["python"], gitrepo.New(t)
+		pr, model := p.open(t, bed), newGuidingModel(t, p.honest())
+		sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_CACHE_DIR=" + filepath.Join(t.TempDir(), "my cache"))
+		term := newTmux(t, sh, clone.Dir)
+		term.do("resize-window", "-x", "140", "-y", "40")
+
+		model.SetDown(true)
+		term.press("sotto walk --no-review "+pr.URL+`; echo "exit $?"`, "Enter").shows("Not explained", "Press r")
+		model.SetDown(false)
+		term.press("r").shows("Gives callers twice a number.")
+		term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "removed 1 citation", "f fix")
+		term.press("f").shows("Queued for sotto fix at m.py:2")
+		term.press("q").shows("exit 0", "m.py:2  fixed", "nothing was pushed")
+
+		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(term.do("capture-pane", "-p", "-J"))
+		expect.Equal(t, "the branch on the forge", bed.Branch(fetch[1]), "")
+		conversationOf(t, bed, pr).expect(t, 1, 0)
+		sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
+		term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
+		mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
+		expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
+		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("fixed", "Multiply by two.", "test_three without the fix: 0 passed, 1 failed")
+	})
 }
