@@ -180,3 +180,22 @@ func TestWalkAndAskPostNothingInShadowMode(t *testing.T) {
 	}
 	conversationOf(t, bed, pr).expect(t, 0, 3)
 }
+
+func TestOnlyTheCommandThatFailedHearsOfIt(t *testing.T) {
+	bed := writableGitHub(t)
+	pr := openBuggy(bed)
+	s := newService(newShell(t, newWalkingModel(t).URL, bed.Env()...).with("SOTTO_CONTEXT_WINDOW=2040")).start()
+	s.poke(bed, pr)
+	s.idle()
+	expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), conversationOf(t, bed, pr).inline[0], "/sotto ignore"))
+	for _, body := range []string{"/sotto review", "/sotto review cart.py", "/sotto walk"} {
+		_, err := bed.Other.CreateComment(t.Context(), pr.Ref, body)
+		expect.NoError(t, err)
+	}
+	s.poke(bed, pr)
+	s.idle()
+	expect.Equal(t, "replies, and summaries of a failure", len(botSaid(t, bed, pr, "a walkthrough needs 2048 tokens")), 1)
+	conversationOf(t, bed, pr).expect(t, 2, 5)
+	statuses := bed.Statuses(pr.Head())
+	expect.Equal(t, "the status", statuses[len(statuses)-1].State, forge.StateSuccess)
+}

@@ -24,14 +24,15 @@ type ask struct {
 
 // asks are those that take more than a reply.
 type asks struct {
-	review, paths, ignore []ask
-	// errands holds, in order, those that give the model other work than a review: fix, walk and ask.
+	// review and ignore are carried out by settling the head.
+	review, ignore []ask
+	// errands holds the rest, in order: fix, walk, ask, and a review of a path.
 	errands []ask
 	// inline and talk are the pull request's comments.
 	inline, talk []forge.Comment
 }
 
-func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.paths, a.ignore, a.errands)) }
+func (a asks) ids() []string { return idsOf(slices.Concat(a.review, a.ignore, a.errands)) }
 
 func idsOf(asks []ask) (ids []string) {
 	for _, a := range asks {
@@ -83,26 +84,29 @@ func (j *job) readAsks(ctx context.Context) error {
 	return nil
 }
 
-// runAsks carries out the commands that settling the head has not.
-func (j *job) runAsks(ctx context.Context) error {
-	for _, ask := range j.asked.paths {
-		if err := j.reviewPath(ctx, ask); err != nil {
+// runErrands follows settle. Each command leaves the job as soon as it is done,
+// so that it does not hear of a later one's failure.
+func (j *job) runErrands(ctx context.Context) error {
+	if settled := idsOf(slices.Concat(j.asked.review, j.asked.ignore)); len(settled) > 0 {
+		if err := j.save(ctx, settled...); err != nil {
 			return err
 		}
+		j.asked.review, j.asked.ignore = nil, nil
 	}
-	for ; len(j.asked.errands) > 0; j.asked.errands = j.asked.errands[1:] { // One that is done must not hear of a later one's failure.
-		ask, run := j.asked.errands[0], j.fix
-		switch ask.Name {
-		case command.Walk:
-			run = j.walk
-		case command.Ask:
-			run = j.answerQuestion
-		}
-		if err := run(ctx, ask); err != nil {
+	for ; len(j.asked.errands) > 0; j.asked.errands = j.asked.errands[1:] {
+		a := j.asked.errands[0]
+		if err := j.errand(a.Name)(ctx, a); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// errand returns what carries out a command and records it as done, or nil.
+func (j *job) errand(name string) func(context.Context, ask) error {
+	return map[string]func(context.Context, ask) error{
+		command.Review: j.reviewPath, command.Fix: j.fix, command.Walk: j.walk, command.Ask: j.answerQuestion,
+	}[name]
 }
 
 // take answers a command, or accepts it with a reaction.
@@ -115,7 +119,7 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 		return j.refuse(ctx, a, writers.Doubt)
 	case a.Name == command.Help:
 		return j.answer(ctx, a, a.id, render.Answer("", true))
-	case !slices.Contains([]string{command.Review, command.Ignore, command.Fix, command.Walk, command.Ask}, a.Name):
+	case a.Name != command.Ignore && j.errand(a.Name) == nil:
 		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("There is no command %.40q.", a.Name), true))
 	case !j.pull.Open:
 		return j.answer(ctx, a, a.id, render.Answer("This pull request is closed.", false))
@@ -125,12 +129,10 @@ func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
 		return j.answer(ctx, a, a.id, render.Answer(j.cannotRun(), false))
 	case a.Name == command.Ask && walkthrough.CheckQuestion(a.Argument) != nil:
 		return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("sotto %v.", walkthrough.CheckQuestion(a.Argument)), false))
-	case a.Name != command.Review:
-		j.asked.errands = append(j.asked.errands, a)
-	case a.Path() == "":
+	case a.Name == command.Review && a.Path() == "":
 		j.asked.review = append(j.asked.review, a)
 	default:
-		j.asked.paths = append(j.asked.paths, a)
+		j.asked.errands = append(j.asked.errands, a)
 	}
 	return j.react(ctx, a, "eyes")
 }

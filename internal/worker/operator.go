@@ -63,7 +63,7 @@ func (j *job) withdraw(ctx context.Context, cause error) error {
 
 // unanswered returns the commands that a job owes a reply if it ends early.
 func (j *job) unanswered() []ask {
-	return slices.Concat(j.asked.paths, j.asked.ignore, j.asked.errands)
+	return slices.Concat(j.asked.ignore, j.asked.errands)
 }
 
 // abandon concludes a head that gets no review, and lists it for the operator.

@@ -85,14 +85,13 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.settle(ctx); err != nil {
 		return err
 	}
-	if err := j.runAsks(ctx); err != nil {
+	if err := j.runErrands(ctx); err != nil {
 		return err
 	}
 	j.state.Updated = j.pull.Updated.UnixMilli()
-	if err := j.save(ctx, j.asked.ids()...); err != nil {
+	if err := j.save(ctx); err != nil {
 		return err
 	}
-	j.asked = asks{} // They are done, whatever fails next.
 	return j.recordMerge(ctx)
 }
 
