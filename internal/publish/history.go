@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -191,17 +190,4 @@ func (p *poster) markEnded(ctx context.Context, h history) (fixed int, err error
 		}
 	}
 	return fixed, nil
-}
-
-// Barred reports whether the forge cannot do something, or not for this account.
-func Barred(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, forge.ErrDenied) ||
-		errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRefused)
-}
-
-func unlessBarred(err error) error {
-	if Barred(err) {
-		return nil
-	}
-	return err
 }

@@ -9,10 +9,6 @@ import (
 	"sotto/forge"
 )
 
-// errWrongLogin means that our comments appear under another account than the
-// configured one, so that no later run would recognise them.
-var errWrongLogin = errors.New("sotto would not know its own comments")
-
 // putOnly makes body the one comment of a kind, and returns its address. Of
 // several the oldest survives, whichever run is looking.
 func (p *poster) putOnly(ctx context.Context, kind, body string) (url string, err error) {

@@ -3,7 +3,9 @@
 // finding through later pushes, until it is fixed or dismissed.
 //
 // Posting twice is harmless. What was posted is read back from hidden markers
-// in the account's own comments, so nothing is stored anywhere else.
+// in the account's own comments, so nothing is stored anywhere else. The same
+// markers tell, after the merge, what became of each comment's lines. Replies,
+// the walkthrough and the commit's status are posted here too.
 package publish
 
 import (
@@ -19,10 +21,6 @@ import (
 	"sotto/models"
 	"sotto/review"
 )
-
-// ErrHeadMoved means that the pull request's head is no longer the commit that
-// was reviewed.
-var ErrHeadMoved = errors.New("the pull request's head has moved")
 
 const (
 	// createTries is how often a create is sent while it fails without landing.
@@ -206,18 +204,4 @@ func (p *poster) checkHead(ctx context.Context) error {
 // settling returns a context for the work that must follow a write.
 func settling(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), settleTime)
-}
-
-// hopeless reports whether sending a failed write again could not help.
-func hopeless(ctx context.Context, err error) bool {
-	return ctx.Err() != nil || errors.Is(err, forge.ErrRefused) || errors.Is(err, forge.ErrRateLimited) ||
-		errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound)
-}
-
-// unlessGone forgives a failure to delete what is not there.
-func unlessGone(err error) error {
-	if errors.Is(err, forge.ErrNotFound) {
-		return nil
-	}
-	return err
 }

@@ -21,6 +21,12 @@ type Reply struct {
 	Body string
 }
 
+// ReplyRoom is how long a reply's Body may be beside its marker.
+func ReplyRoom(f forge.Features) int {
+	const markerRoom = 200
+	return f.MaxBody - markerRoom
+}
+
 // Post posts the reply, unless it is among the comments that are there, and
 // returns it as one of them. A locked conversation, or a thread that has gone, is no error.
 func (r Reply) Post(ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment) (forge.Comment, error) {

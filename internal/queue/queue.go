@@ -65,7 +65,7 @@ type Options struct {
 	// Workers is how many tasks that are not urgent run at once on this server.
 	Workers int
 	Lease   time.Duration
-	// Timeout is longer than any run of the handler.
+	// Timeout stops a run of the handler, which is then left for another.
 	Timeout time.Duration
 	Log     *slog.Logger
 }

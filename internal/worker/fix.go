@@ -8,12 +8,10 @@ import (
 	"sotto/internal/engine"
 	"sotto/internal/fix"
 	"sotto/internal/fix/record"
+	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/internal/target"
 )
-
-// markerRoom is what a reply's marker takes of a comment's length.
-const markerRoom = 200
 
 // cannotRun says why the server may not run a pull request's code, or returns "".
 func (j *job) cannotRun() string {
@@ -45,7 +43,7 @@ func (j *job) fix(ctx context.Context, a ask) error {
 		case err != nil:
 			return err
 		}
-		return j.answer(ctx, a, a.id, render.FixAnswer(done, j.at.Client.Features().MaxBody-markerRoom))
+		return j.answer(ctx, a, a.id, render.FixAnswer(done, publish.ReplyRoom(j.at.Client.Features())))
 	})
 }
 

@@ -3,11 +3,9 @@ package worker
 import (
 	"context"
 	"slices"
-	"time"
 
 	"sotto/internal/outcome"
 	"sotto/internal/outcome/measure"
-	"sotto/internal/store"
 	"sotto/internal/target"
 	"sotto/models"
 )
@@ -64,24 +62,4 @@ func (j *job) restore(ctx context.Context, c *outcome.Comment) error {
 		}
 	}
 	return err
-}
-
-// sweepMerged queues the recent merges that no job has dealt with.
-func (w *Worker) sweepMerged(ctx context.Context, q Adder, f *Forge, repo store.Name) error {
-	pulls, err := f.Client.MergedPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge), 0)
-	if err != nil {
-		return err
-	}
-	for _, pr := range pulls {
-		name := repo
-		name.Ref.Number = pr.Ref.Number
-		settled, err := w.Store.MergeSettled(ctx, name)
-		if err == nil && !settled {
-			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

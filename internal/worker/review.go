@@ -72,44 +72,6 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 	})
 }
 
-// withModel is withTarget for work that needs the model. Nothing is fetched while that is down.
-func (j *job) withModel(ctx context.Context, use func(*engine.Session, *target.Target) error) error {
-	if err := j.start(); err != nil {
-		return err
-	}
-	session, err := j.Models.Open(ctx, subject(j.pull))
-	if err != nil {
-		return err
-	}
-	return j.withTarget(ctx, func(t *target.Target) error { return use(session, t) })
-}
-
-// withTarget fetches the head that the job is about.
-func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) error {
-	if err := j.start(); err != nil {
-		return err
-	}
-	t, err := target.PullRequest(ctx, j.at, j.Settings)
-	if err != nil {
-		return err
-	}
-	defer t.Close()
-	if j.outdatedBy(*t.PullRequest) {
-		return queue.ErrAgain
-	}
-	if err := t.Configure(ctx, j.Settings); err != nil {
-		return err
-	}
-	return use(t)
-}
-
-// outdatedBy reports whether a later view of the pull request makes this job's review pointless.
-func (j *job) outdatedBy(now forge.PullRequest) bool {
-	return now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
-		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull)) ||
-		j.skips(now, j.login) != "" && j.skips(j.pull, j.login) == ""
-}
-
 // report runs the pipeline, and stores what it gives.
 func (j *job) report(ctx context.Context, session *engine.Session, t *target.Target, path string) (models.Report, error) {
 	if err := engine.Calibrate(&session.Reviewer, j.Settings, t.Input.Policy); err != nil {
@@ -158,20 +120,6 @@ func (j *job) gather(ctx context.Context, t *target.Target) []string {
 		return []string{"The tests could not be run. The server's log says why."}
 	}
 	return warnings
-}
-
-// watch stops a review once an event shows it to be of an outdated head.
-func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-j.task.Nudged:
-		}
-		if now, err := j.at.Client.PullRequest(ctx, j.at.Ref); err == nil && j.outdatedBy(now) {
-			stop(queue.ErrAgain)
-		}
-	}
 }
 
 // deliver posts a report on the whole head, and settles it.

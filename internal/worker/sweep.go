@@ -92,3 +92,23 @@ func (w *Worker) changed(ctx context.Context, f *Forge, login string, name store
 	}
 	return false, nil
 }
+
+// sweepMerged queues the recent merges that no job has dealt with.
+func (w *Worker) sweepMerged(ctx context.Context, q Adder, f *Forge, repo store.Name) error {
+	pulls, err := f.Client.MergedPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge), 0)
+	if err != nil {
+		return err
+	}
+	for _, pr := range pulls {
+		name := repo
+		name.Ref.Number = pr.Ref.Number
+		settled, err := w.Store.MergeSettled(ctx, name)
+		if err == nil && !settled {
+			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -81,7 +81,7 @@ func (j *job) answerQuestion(ctx context.Context, a ask) error {
 		var body string
 		switch {
 		case err == nil:
-			body = render.AnswerComment(answer, j.at.Client.Features().MaxBody-markerRoom)
+			body = render.AnswerComment(answer, publish.ReplyRoom(j.at.Client.Features()))
 		case ctx.Err() == nil && limited.Err() != nil:
 			body = render.Answer("The answer took longer than the server allows.", false)
 		case walkthrough.Unusable(err):

@@ -1,0 +1,43 @@
+package publish
+
+import (
+	"context"
+	"errors"
+
+	"sotto/forge"
+)
+
+// ErrHeadMoved means that the pull request's head is no longer the commit that
+// was reviewed.
+var ErrHeadMoved = errors.New("the pull request's head has moved")
+
+// errWrongLogin means that our comments appear under another account than the
+// configured one, so that no later run would recognise them.
+var errWrongLogin = errors.New("sotto would not know its own comments")
+
+// Barred reports whether the forge cannot do something, or not for this account.
+func Barred(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, forge.ErrDenied) ||
+		errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRefused)
+}
+
+func unlessBarred(err error) error {
+	if Barred(err) {
+		return nil
+	}
+	return err
+}
+
+// hopeless reports whether sending a failed write again could not help.
+func hopeless(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, forge.ErrRefused) || errors.Is(err, forge.ErrRateLimited) ||
+		errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound)
+}
+
+// unlessGone forgives a failure to delete what is not there.
+func unlessGone(err error) error {
+	if errors.Is(err, forge.ErrNotFound) {
+		return nil
+	}
+	return err
+}
