@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sotto/internal/config"
+	"sotto/internal/forges"
 	"sotto/internal/outcome"
 	"sotto/internal/render"
 	"sotto/internal/store"
@@ -76,7 +77,7 @@ it missed, and recommend a threshold. It reads the server's database or, given a
 	return cmd
 }
 
-var repositoryName = regexp.MustCompile(`(?i)^(?:git(?:ea|hub)/)?[\w.-]+/[\w.-]+$`)
+var repositoryName = regexp.MustCompile(`(?i)^(?:(?:` + forges.Gitea + `|` + forges.GitHub + `)/)?[\w.-]+/[\w.-]+$`)
 
 // read checks the flags, and parses those that are text.
 func (o *statsOptions) read(cmd *cobra.Command, fromForge bool, since, goal string) (err error) {

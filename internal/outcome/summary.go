@@ -90,7 +90,7 @@ func Summarize(pulls []Pull, goal float64) Summary {
 	}
 	s.Recall.Rate = stats.Rate(s.Recall.Raised, s.Recall.Threads)
 	s.All = group("all", known)
-	s.Weeks = groups(known, func(c dated) string { return monday(c.merged) })
+	s.Weeks = groups(known, func(c dated) string { return Monday(c.merged).Format(time.DateOnly) })
 	s.Repositories = groups(known, func(c dated) string { return c.repository })
 	s.Models = groups(known, func(c dated) string { return c.Model })
 	s.Categories = groups(known, func(c dated) string { return c.Finding.Category })
@@ -129,10 +129,11 @@ func groups(comments []dated, name func(dated) string) []Group {
 	return all
 }
 
-func monday(t time.Time) string {
-	t = t.UTC()
-	return t.AddDate(0, 0, -(int(t.Weekday())+6)%7).Format(time.DateOnly)
-}
+// Week is the period that outcomes are grouped by.
+const Week = 7 * 24 * time.Hour
+
+// Monday starts a time's week in UTC. The zero time, from which Truncate counts, is a Monday.
+func Monday(t time.Time) time.Time { return t.UTC().Truncate(Week) }
 
 func band(confidence int) string {
 	if confidence >= 90 {

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	week       = 7 * 24 * time.Hour
+	week       = outcome.Week
 	weeksShown = 26
 )
 
@@ -28,11 +28,8 @@ type statsView struct {
 	Plots        []plot
 }
 
-// monday starts a week in UTC. The zero time, from which Truncate counts, is a Monday.
-func monday(t time.Time) time.Time { return t.UTC().Truncate(week) }
-
 func (d *dashboard) statsPage(w http.ResponseWriter, r *http.Request) error {
-	ctx, from := r.Context(), monday(time.Now()).Add(-(weeksShown-1)*week)
+	ctx, from := r.Context(), outcome.Monday(time.Now()).Add(-(weeksShown-1)*week)
 	f, filterErr := d.filter(ctx, r.Form.Get("repository"))
 	pulls, pullsErr := d.Store.Outcomes(ctx, f.Chosen, from)
 	timings, err := d.Store.Timings(ctx, f.Chosen, from)
@@ -99,8 +96,8 @@ func timePlot(timings []store.Timing) plot {
 	var mondays []time.Time
 	byWeek, longest := map[time.Time][]float64{}, 0.0
 	for _, t := range timings {
-		mondays = append(mondays, monday(t.Time))
-		byWeek[monday(t.Time)] = append(byWeek[monday(t.Time)], t.Seconds)
+		mondays = append(mondays, outcome.Monday(t.Time))
+		byWeek[outcome.Monday(t.Time)] = append(byWeek[outcome.Monday(t.Time)], t.Seconds)
 	}
 	mondays = slices.Compact(mondays)
 	for _, all := range byWeek {

@@ -26,8 +26,7 @@ func (r Record) Cases() (cases []eval.Case, tally Tally) {
 			}) {
 				continue
 			}
-			tally.Positive += one(l.Accepted)
-			tally.Negative += one(!l.Accepted)
+			tally.count(l.Accepted)
 			cases = append(cases, eval.Case{
 				ID: fmt.Sprintf("%s#%d-%d", pull.Repository, pull.Number, len(cases)-first+1), Language: eval.Language(c.Finding.Path),
 				Title: pull.Title, Diff: c.Patch, Expected: r.defects(pull, c),
@@ -65,11 +64,4 @@ func (r Record) clean(pull outcome.Pull, path string) bool {
 			l, ok := r.label(pull, c)
 			return !ok || l.Accepted || c.Fate != outcome.Kept
 		})
-}
-
-func one(counts bool) int {
-	if counts {
-		return 1
-	}
-	return 0
 }

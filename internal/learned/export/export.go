@@ -22,6 +22,14 @@ type Record struct {
 // A Tally counts what was written with each label, and the comments that had no part in it.
 type Tally struct{ Positive, Negative, LeftOut int }
 
+func (t *Tally) count(accepted bool) {
+	if accepted {
+		t.Positive++
+	} else {
+		t.Negative++
+	}
+}
+
 // A labelled comment has a lesson, and a diff that shows its lines.
 type labelled struct {
 	learned.Lesson

@@ -45,8 +45,7 @@ func (r Record) WriteTraining(ctx context.Context, w io.Writer, policy review.Po
 			if l.Accepted {
 				grade = acceptedGrade
 			}
-			tally.Positive += one(l.Accepted)
-			tally.Negative += one(!l.Accepted)
+			tally.count(l.Accepted)
 			if err := encoder.Encode(map[string][]message{"messages": append(model.asked, message{"assistant", grade})}); err != nil {
 				return tally, fmt.Errorf("write the training data: %w", err)
 			}
