@@ -23,8 +23,10 @@ func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Targe
 		Dismiss: func(ctx context.Context, f models.Finding) error { return a.dismiss(ctx, s, t, f) },
 	})
 	a.stderr = stderr
-	for _, message := range held.messages {
-		a.say("%s", message)
+	for i, message := range held.messages {
+		if slices.Index(held.messages, message) == i { // A review that starts again says the same.
+			a.say("%s", message)
+		}
 	}
 	comments := a.sayAdvice(tasks, err == nil)
 	if err != nil || len(comments) == 0 {
@@ -34,7 +36,7 @@ func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Targe
 }
 
 // heldMessages stands in for standard error, which would write over the screen. It
-// keeps each of say's messages once, and drops progress.
+// keeps say's messages, which come a line at a time, and drops progress.
 type heldMessages struct {
 	mu       sync.Mutex
 	messages []string
@@ -43,8 +45,10 @@ type heldMessages struct {
 func (h *heldMessages) Write(p []byte) (int, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if message, ok := strings.CutPrefix(string(p), "sotto: "); ok && !slices.Contains(h.messages, message) {
+	if message, ok := strings.CutPrefix(string(p), "sotto: "); ok {
 		h.messages = append(h.messages, message)
+	} else if more, ok := strings.CutPrefix(string(p), "  "); ok && len(h.messages) > 0 {
+		h.messages[len(h.messages)-1] += more
 	}
 	return len(p), nil
 }

@@ -163,6 +163,6 @@ func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 		term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
 		mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
 		expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
-		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("fixed", "Multiply by two.", "test_three without the fix: 0 passed, 1 failed")
+		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.", "test_three without the fix")
 	})
 }

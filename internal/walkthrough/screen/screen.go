@@ -18,9 +18,6 @@ import (
 	"sotto/models"
 )
 
-// ErrInterrupted says that the user left with Ctrl-C.
-var ErrInterrupted = errors.New("interrupted")
-
 // A Guide knows the change. It must be safe for concurrent use.
 type Guide interface {
 	Walk() walkthrough.Walk
@@ -65,7 +62,7 @@ func Run(ctx context.Context, out io.Writer, guide Guide, opts Options) ([]Task,
 	case err != nil:
 		err = fmt.Errorf("run the terminal: %w; --format markdown needs none", err)
 	case m.interrupted:
-		err = ErrInterrupted
+		err = errors.New("interrupted")
 	}
 	return m.handed(), err
 }
