@@ -19,7 +19,7 @@ func cart(first, second, third string) map[string]string {
 func openCart(t *testing.T) (*forgebed.Bed, forgebed.PR) {
 	bed, base := forgebed.NewGitHub(t, forgebed.Options{}), cart("", "", "")
 	bed.GrantWrite()
-	base[".sotto.yaml"] = "review: {request_changes: true}\n"
+	base[".sotto.yaml"] = "review: {request_changes: true, fail_on: blocker}\n"
 	return bed, bed.OpenPullRequest(base, cart("charge(twice)\n", "leak(key)\n", "apply(tax)\n"))
 }
 
