@@ -62,7 +62,8 @@ type oneFile string
 func (f oneFile) ReadFile(context.Context, string) ([]byte, error) { return []byte(f), nil }
 
 func fieldsOf(t *testing.T, line string) (fields map[string]any) {
-	decoder := json.NewDecoder(strings.NewReader(line[strings.Index(line, "{"):]))
+	_, rest, _ := strings.Cut(line, "{")
+	decoder := json.NewDecoder(strings.NewReader("{" + rest))
 	decoder.UseNumber()
 	expect.NoError(t, decoder.Decode(&fields))
 	return fields
