@@ -15,7 +15,8 @@ const (
 	maxSplits = 64
 )
 
-// unquote decodes a name in C's quotes, and leaves any other as it is.
+// unquote decodes a name in C's quotes, and leaves any other as it is. It
+// returns "" if the quoting is damaged.
 func unquote(name string) string {
 	if !strings.HasPrefix(name, `"`) {
 		return name
@@ -29,10 +30,8 @@ func unquote(name string) string {
 			escaped = fmt.Appendf(escaped, `\%03o`, b)
 		}
 	}
-	if plain, err := strconv.Unquote(string(escaped)); err == nil {
-		return plain
-	}
-	return name
+	plain, _ := strconv.Unquote(string(escaped))
+	return plain
 }
 
 // splitNames parts the old and new name of a file, either of which may hold
@@ -40,7 +39,7 @@ func unquote(name string) string {
 func splitNames(names, separator string) (oldName, newName, path string) {
 	if half := (len(names) - len(separator)) / 2; half > 0 && strings.HasPrefix(names[half:], separator) {
 		oldName, newName = unquote(names[:half]), unquote(names[half+len(separator):])
-		if a, b := trimGitPrefixes(oldName, newName); a == b {
+		if a, b := trimGitPrefixes(oldName, newName); a == b && a != "" {
 			return oldName, newName, strings.TrimPrefix(b, "./")
 		}
 	}
@@ -56,7 +55,7 @@ func splitNames(names, separator string) (oldName, newName, path string) {
 		if hasGitPrefixes(a, b) {
 			score += len(names)
 		}
-		if score > best {
+		if score > best && a != "" && b != "" {
 			best, oldName, newName = score, a, b
 		}
 	}
