@@ -14,7 +14,8 @@ import (
 	"sotto/models"
 )
 
-// MaxPatchBytes is the size of the largest patch that Parse reads.
+// MaxPatchBytes is the size of the largest patch that Parse reads. It also
+// refuses one of over 5,000,000 lines or 100,000 files.
 const MaxPatchBytes = 100 << 20
 
 // ErrBadPatch is wrapped by every error that is the fault of the input: it is
@@ -53,8 +54,7 @@ func readPatchText(r io.Reader) (string, error) {
 			return text.String(), nil
 		}
 	}
-	return "", fmt.Errorf("%w: it is larger than the limit of %d MiB; split it, or leave out generated files",
-		ErrBadPatch, MaxPatchBytes>>20)
+	return "", fmt.Errorf("%w: it is larger than the limit of %d MiB; %s", ErrBadPatch, MaxPatchBytes>>20, patch.SplitAdvice)
 }
 
 // patchSizeHint returns the size of r, or 0 if only reading it would tell.

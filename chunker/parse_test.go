@@ -151,6 +151,36 @@ func TestParseRefusesALargeFileUnread(t *testing.T) {
 	}
 }
 
+func TestParseLimitsLinesAndFiles(t *testing.T) {
+	lines := func(n int) string {
+		return fmt.Sprintf("--- /dev/null\n+++ b/a\n@@ -0,0 +1,%d @@\n", n-3) + strings.Repeat("+\n", n-3)
+	}
+	each := func(format string, n int) string {
+		var b strings.Builder
+		for i := range n {
+			fmt.Fprintf(&b, format, i)
+		}
+		return b.String()
+	}
+	const binary = "Binary files a/%[1]d and b/%[1]d differ\n"
+	if got, err := chunker.Parse(strings.NewReader(lines(5_000_000))); err != nil || got.Files[0].ChangedLines() != 4_999_997 {
+		t.Errorf("at the limit on lines: %v", err)
+	}
+	if got, err := chunker.Parse(strings.NewReader(each(binary, 100_000))); err != nil || len(got.Files) != 100_000 {
+		t.Errorf("at the limit on files: %v", err)
+	}
+	for _, c := range [][2]string{
+		{lines(5_000_001), "5000000 lines"},
+		{strings.Repeat("\r", 5_000_001), "5000000 lines"},
+		{each(binary, 100_001), "more files than the limit of 100000"},
+		{each("Only in new: %d\n", 100_001), "more files than the limit of 100000"},
+	} {
+		if _, err := chunker.Parse(strings.NewReader(c[0])); !errors.Is(err, chunker.ErrBadPatch) || !strings.Contains(err.Error(), c[1]) {
+			t.Errorf("%.30q: got %v, want %q", c[0], err, c[1])
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	for _, text := range samplePatches(f) {
 		f.Add(text[:min(len(text), 2000)])

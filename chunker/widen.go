@@ -1,6 +1,7 @@
 package chunker
 
 import (
+	"bytes"
 	"context"
 	"go/ast"
 	"go/parser"
@@ -15,6 +16,9 @@ import (
 const (
 	modeSymlink   = "120000"
 	modeSubmodule = "160000"
+
+	// maxWholeLines bounds the memory that a small change to a long file takes.
+	maxWholeLines = 200_000
 )
 
 // readWhole returns the file's change as one hunk with all the file for context,
@@ -24,7 +28,7 @@ func readWhole(ctx context.Context, file models.File, src Source) (whole models.
 		return models.Hunk{}, nil, false
 	}
 	content, err := src.ReadFile(ctx, file.Path)
-	if err != nil {
+	if err != nil || bytes.Count(content, []byte("\n")) > maxWholeLines {
 		return models.Hunk{}, nil, false
 	}
 	whole, ok = weave(file.Hunks, splitLines(string(content)))

@@ -39,6 +39,7 @@ func TestWidening(t *testing.T) {
 		"CRLF checkout":     {mapSource{files: map[string]string{"f.py": strings.ReplaceAll(content, "\n", "\r\n")}}, 5000, tenLines},
 		"no such file":      {mapSource{}, 5000, patchOnly},
 		"another version":   {mapSource{files: map[string]string{"f.py": "top\n" + content}, extents: extents}, 5000, patchOnly},
+		"a very long file":  {mapSource{files: map[string]string{"f.py": content + strings.Repeat("\n", 200_000)}}, 5000, patchOnly},
 		"a shorter version": {mapSource{files: map[string]string{"f.py": textOf(series(" %d", 1, 149)...)}}, 5000, patchOnly},
 	}
 	for name, tt := range tests {

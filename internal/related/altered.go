@@ -76,7 +76,7 @@ func (x *Index) alterations(ctx context.Context, file models.File, lang *languag
 		return found, nil
 	}
 	after, err := x.read(ctx, file.Path, lang)
-	if err != nil {
+	if err != nil || after.tooLarge {
 		return nil, err
 	}
 	all := interleave(file, after.lines)

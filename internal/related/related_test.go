@@ -108,6 +108,18 @@ func TestEveryKindOfDiff(t *testing.T) {
 	}
 }
 
+func TestAVeryLongFileIsNotRead(t *testing.T) {
+	f := charge()
+	f["data.py"] = f["shop.py"] + strings.Repeat("\n", 200_000)
+	x := open(t, committed(t, f).Dir, "HEAD")
+	x.expect(t, x.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
+
+	// What it defines must not be taken for removed.
+	f["pay.py"] += strings.Repeat("\n", 200_000)
+	x = open(t, committed(t, f).Dir, "HEAD")
+	x.expect(t, x.file("pay.py"), models.RelationCallers)
+}
+
 func TestBaseThatDescendsFromHead(t *testing.T) {
 	r := committed(t, files{"pay.py": "def charge(user«, currency→»):\n    pass\n", "shop.py": charge()["shop.py"]})
 	f := open(t, r.Dir, "HEAD..HEAD~")

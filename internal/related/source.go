@@ -1,6 +1,7 @@
 package related
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,6 +16,8 @@ const (
 	maxCodeBytes = 1000
 	// maxKeptBytes limits the files that an Index holds in memory.
 	maxKeptBytes = 16 << 20
+	// maxSourceLines is for a file of short lines, which takes many times its size.
+	maxSourceLines = 200_000
 	// inString takes the place of each byte between quotes.
 	inString = '\x01'
 )
@@ -26,6 +29,8 @@ type source struct {
 	lang        *language
 	lines, code []string
 	imports     []string
+	// tooLarge is true of a file that was not read, and so only seems empty.
+	tooLarge bool
 }
 
 var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`)
@@ -44,11 +49,16 @@ func (x *Index) read(ctx context.Context, path string, lang *language) (*source,
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, git.ErrTooLarge) {
 		return nil, err
 	}
+	tooLarge := errors.Is(err, git.ErrTooLarge) || bytes.Count(content, []byte("\n")) > maxSourceLines
+	if tooLarge {
+		content = nil
+	}
 	if x.keptBytes += len(content); x.keptBytes > maxKeptBytes {
 		clear(x.sources)
 		x.keptBytes = len(content)
 	}
 	x.sources[path] = newSource(path, lang, string(content))
+	x.sources[path].tooLarge = tooLarge
 	return x.sources[path], nil
 }
 

@@ -18,6 +18,16 @@ import (
 	"sotto/models"
 )
 
+// A line or an entry takes far more memory than its shortest text, so a limit
+// on bytes does not bound it.
+const (
+	maxLines   = 5_000_000
+	maxEntries = 100_000
+)
+
+// SplitAdvice is for a patch that is over a limit.
+const SplitAdvice = "split it, or leave out generated files"
+
 // An entry is what one commit does to one file.
 type entry struct {
 	models.File
@@ -49,6 +59,9 @@ type commit struct {
 func Parse(text string) (models.Change, error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
+	}
+	if strings.Count(text, "\n") > maxLines {
+		return models.Change{}, fmt.Errorf("it is longer than the limit of %d lines; %s", maxLines, SplitAdvice)
 	}
 	s := newScanner(text)
 	if err := s.scan(); err != nil {

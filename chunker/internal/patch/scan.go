@@ -2,6 +2,7 @@ package patch
 
 import (
 	"bufio"
+	"fmt"
 	"strings"
 
 	"sotto/models"
@@ -16,6 +17,7 @@ type scanner struct {
 	cover   commit // the cover letter of a series
 	trees   trees
 	tally   tally
+	entries int // in all of the commits
 
 	lines  []models.Line // spare room for the lines of hunks
 	buffer *bufio.Reader // lent to go-diff, which would otherwise make one for each header
@@ -49,6 +51,9 @@ func (s *scanner) scan() error {
 		}
 		if err := read(); err != nil {
 			return err
+		}
+		if s.entries > maxEntries {
+			return fmt.Errorf("it changes more files than the limit of %d; %s", maxEntries, SplitAdvice)
 		}
 	}
 	if err := s.trees.resolve(); err != nil {
@@ -143,9 +148,14 @@ func (s *scanner) add(e *entry) error {
 		last.File, last.newID = replaced(last.File, e.File), e.newID
 		return nil
 	}
+	s.list(e)
+	return nil
+}
+
+func (s *scanner) list(e *entry) {
 	c := s.commits[len(s.commits)-1]
 	c.entries = append(c.entries, e)
-	return nil
+	s.entries++
 }
 
 // lastEntry returns the current commit's latest entry, if it is for path.

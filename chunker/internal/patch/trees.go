@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -15,9 +16,9 @@ var onlyInLine = regexp.MustCompile(`^Only in (.+?): (.+)$`)
 func (s *scanner) readOnlyIn(text string) {
 	m := onlyInLine.FindStringSubmatch(text)
 	e := &entry{line: s.number}
-	e.Path = strings.TrimSuffix(unquote(m[1]), "/") + "/" + unquote(m[2])
-	c := s.commits[len(s.commits)-1]
-	c.entries = append(c.entries, e)
+	// Not every diff quotes these names, so a quote may be a part of one.
+	e.Path = strings.TrimSuffix(cmp.Or(unquote(m[1]), m[1]), "/") + "/" + cmp.Or(unquote(m[2]), m[2])
+	s.list(e)
 	s.trees.lone = append(s.trees.lone, e)
 }
 
