@@ -40,7 +40,7 @@ type Settings struct {
 	GitHubToken  string `yaml:"github_token" secret:"" help:"The bot's token on GitHub. Without it, GITHUB_TOKEN."`
 	GitHubAppID  int    `yaml:"github_app_id" help:"A GitHub App's ID, in place of a token."`
 	GitHubAppKey string `yaml:"github_app_key" secret:"" help:"That App's private key."`
-	BotLogin     string `yaml:"bot_login" help:"The account that posts, where its token cannot say."`
+	BotLogin     string `yaml:"bot_login" help:"The account that sotto posts as. Set it if the token cannot name its account, or to use sotto fix or sotto stats with your own token."`
 	CAFile       string `yaml:"ca_file" help:"PEM certificates to trust as well, for the forge, git and the model server."`
 
 	DataDir  string `yaml:"data_dir" help:"Where calibrations and the server's database are kept. Without it, ~/.local/share/sotto."`

@@ -48,6 +48,8 @@ func readDocument(name string, data []byte, visit func(key string, value *yaml.N
 			continue
 		case seen:
 			return fmt.Errorf("%s:%d: a second document starts here; remove the ---", name, document.Line)
+		case roomAfter(&document, maxFileBytes) < 0:
+			return fmt.Errorf("%s is larger than %d kB with its aliases written out", name, maxFileBytes>>10)
 		}
 		seen = true
 		var at lineError
@@ -55,6 +57,17 @@ func readDocument(name string, data []byte, visit func(key string, value *yaml.N
 			return fmt.Errorf("%s:%d: %w%s", name, at.line, at.error, spaceHint(data))
 		}
 	}
+}
+
+// roomAfter takes from room the least that a node would need without aliases.
+// It stops below zero, so an alias of its own parent ends too.
+func roomAfter(node *yaml.Node, room int) int {
+	node = followed(node)
+	room -= max(len(node.Value), 1)
+	for i := 0; i < len(node.Content) && room >= 0; i++ {
+		room = roomAfter(node.Content[i], room)
+	}
+	return room
 }
 
 // spaceHint looks for what a web page leaves in place of an indent or after a colon.

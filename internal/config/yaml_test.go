@@ -28,6 +28,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"text for a list":     with("[blocker, minor]", "blocker, minor"),
 		"blank items":         with("[blocker, minor]", "\n  - blocker\n  -\n  - ''\n  - minor"),
 		"a pasted .gitignore": with("['*.snap', généré/]", "|\n    # Snapshots, docs\n    *.snap\n\n    généré/"),
+		"an alias":            with("[blocker", "&grave [blocker") + "  overrides: [{labels: a, severity: *grave}]\n",
 		"keys with no value":  clean + "  tone:\n  overrides:\n  preset:\n",
 		"JSON":                `{"review": {"max_changed_lines": 2500, "screen": false, "severity": ["blocker", "minor"], "ignore": ["*.snap", "généré/"]}}`,
 	} {
@@ -78,7 +79,9 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"review:\n  overrides:\n  - paths: ['[a']", "not a valid pattern"},
 		{"review:\n  overrides:\n  - paths: ['!docs/']", `put "**" first`},
 		{"review:\n  overrides:\n  - paths: a/\n    max_comments: 1", "cannot be set by path"},
-		{"review: &r\n  overrides: [*r]", `unknown key "overrides"`},
+		{"review: &r\n  overrides: [*r]", "with its aliases written out"},
+		{"review:\n  ignore: &a [" + strings.Repeat("a.go, ", 2000) + "]\n  overrides:\n" + strings.Repeat("  - paths: *a\n", 200), "with its aliases written out"},
+		{"review:\n  overrides:\n" + strings.Repeat("  - paths: a\n", 201), ":2: overrides: there may be at most 200"},
 		{strings.Repeat("# a comment\n", 30000), "larger than 256 kB"},
 	} {
 		_, err := tryLoad(t, c[0], nil)
