@@ -33,11 +33,11 @@ func (a *app) evalCommand() *cobra.Command {
 		Short: "Measure precision, recall and cost on labelled changes",
 		Long: `Review labelled changes with the real pipeline, and score the results.
 
-CASES is a file of JSON lines, or "textbook" for the 48 cases that are built in. With
---from-history it is a git repository, by default the one that you are in.
+CASES is a file of JSON lines, - for standard input, or "textbook" for the 48 cases that are
+built in. With --from-history it is a git repository, by default the one that you are in.
 
 Answers are kept, so running a command again resumes it and retries what failed.
-It exits with 3 if any case failed.`,
+It exits with 3 if any case failed, or a calibration could not be stored.`,
 		Example: `  sotto eval textbook --baseline
   sotto eval --from-history --model qwen3.5:9b --model gemma4:12b
   sotto eval --from-history --calibrate --prevalence 0.2
@@ -171,17 +171,20 @@ func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repositor
 			return err
 		}
 	}
-	runner, done, err := a.runner(s, o.noCache)
-	if err != nil {
-		return err
-	}
+	runner, done := a.runner(s, o.noCache)
 	defer done()
 
 	failed := false
 	for i, arm := range arms {
-		run, err := a.measure(ctx, runner, o, trials[i], arm, cases, grader)
+		run, fitted, err := a.measure(ctx, runner, o, arm, cases, grader)
 		if err != nil {
 			return err
+		}
+		if fitted != nil && !trials[i].variant {
+			if err := storeFit(&run, *fitted, trials[i].settings.DataDir); err != nil {
+				a.say("%v", err) // The figures took hours, and are still printed.
+				failed = true
+			}
 		}
 		report.Runs, failed = append(report.Runs, run), failed || run.Overall.Failed > 0
 	}
@@ -196,7 +199,8 @@ func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repositor
 	return err
 }
 
-func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, t trial, arm eval.Arm, cases []eval.Case, grader review.Model) (eval.Run, error) {
+// measure runs one arm. It also returns the calibration, if it fitted one.
+func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, arm eval.Arm, cases []eval.Case, grader review.Model) (eval.Run, *calibration.Calibration, error) {
 	var results []eval.Result
 	var fitted *calibration.Calibration
 	var err error
@@ -207,28 +211,32 @@ func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, t 
 		results, err = runner.Run(ctx, arm, cases)
 	}
 	if err != nil {
-		return eval.Run{}, err
+		return eval.Run{}, nil, err
 	}
 	var remarks []string
 	if grader != nil {
 		if err := runner.Grade(ctx, grader, results); ctx.Err() != nil {
-			return eval.Run{}, ctx.Err()
+			return eval.Run{}, nil, ctx.Err()
 		} else if err != nil {
 			remarks = append(remarks, fmt.Sprintf("Not every hit was graded: %v.", err))
 		}
 	}
 	run := eval.Summarise(arm, results, fitted)
-	switch {
-	case fitted == nil || t.variant:
-	case !run.Sound():
-		remarks = append(remarks, "The calibration was not stored, as over a tenth of the cases failed.")
-	default:
-		path, err := fitted.Save(t.settings.DataDir)
-		if err != nil {
-			return run, err
-		}
-		remarks = append(remarks, "Reviews with this model will now use the calibration in "+path)
-	}
 	run.Remarks = append(run.Remarks, remarks...)
-	return run, nil
+	return run, fitted, nil
+}
+
+// storeFit stores the calibration of a sound run, and says in the run what became of it.
+func storeFit(run *eval.Run, fitted calibration.Calibration, dataDir string) error {
+	if !run.Sound() {
+		run.Remarks = append(run.Remarks, "The calibration was not stored, as over a tenth of the cases failed.")
+		return nil
+	}
+	path, err := fitted.Save(dataDir)
+	if err != nil {
+		run.Remarks = append(run.Remarks, "The calibration was not stored, as its file could not be written.")
+		return err
+	}
+	run.Remarks = append(run.Remarks, "Reviews with this model will now use the calibration in "+path)
+	return nil
 }

@@ -21,6 +21,9 @@ const historyCases = 60
 func (a *app) cases(ctx context.Context, o evalOptions, source string) (cases []eval.Case, err error) {
 	if o.fromHistory {
 		cases, err = eval.FromHistory(ctx, source, cmp.Or(o.limit, historyCases))
+		if err != nil && !errors.As(err, &eval.HistoryError{}) {
+			return nil, err
+		}
 	} else {
 		cases, err = a.readCases(source)
 	}
@@ -41,6 +44,7 @@ func (a *app) cases(ctx context.Context, o evalOptions, source string) (cases []
 		return nil, usageErrorf("--save: %w", err)
 	}
 	if err := errors.Join(eval.Write(file, cases), file.Close()); err != nil {
+		os.Remove(o.save) // A part of the cases would pass for all of them.
 		return nil, fmt.Errorf("--save: %w", err)
 	}
 	a.say("wrote %d cases to %s", len(cases), o.save)
@@ -62,21 +66,18 @@ func (a *app) readCases(source string) ([]eval.Case, error) {
 }
 
 // runner returns a runner that shows its progress. Call done afterwards.
-func (a *app) runner(s config.Settings, noCache bool) (r eval.Runner, done func(), err error) {
-	scratch := ""
-	if noCache || s.CacheDir == "" {
-		if scratch, err = os.MkdirTemp("", "sotto-eval-"); err != nil {
-			return r, nil, err
-		}
-		s.CacheDir = scratch
+func (a *app) runner(s config.Settings, noCache bool) (r eval.Runner, done func()) {
+	memory, disk := &eval.Memory{}, engine.Answers(s, "eval")
+	r = eval.Runner{Answers: memory, Progress: a.evalProgress()}
+	if noCache || disk == nil {
+		return r, func() {}
 	}
-	answers := engine.Answers(s, "eval")
-	return eval.Runner{Answers: answers, Progress: a.evalProgress()}, func() {
-		if err := answers.Err(); err != nil {
+	memory.Lasting = disk
+	return r, func() {
+		if err := disk.Err(); err != nil {
 			a.say("answers were not kept, so this run cannot be resumed: %v", err)
 		}
-		os.RemoveAll(scratch)
-	}, nil
+	}
 }
 
 // evalProgress redraws one line on a terminal. Elsewhere it writes one at most every few seconds.

@@ -154,6 +154,42 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	expect(45, 55)
 }
 
+func TestEvalLosesNoWorkToADiskThatTakesNothing(t *testing.T) {
+	t.Parallel()
+	model, cases := newMarkedModel(t), alternating(20)
+	sh := newShell(t, model.URL, "SOTTO_MODEL=good")
+	want := sh.evaluate(0, cases, "--calibrate")[0].Overall.Found
+	needed := len(model.Calls())
+
+	notAFolder := filepath.Join(sh.dir, sh.write("file", ""))
+	run := sh.with("SOTTO_CACHE_DIR="+notAFolder, "SOTTO_DATA_DIR="+notAFolder).evaluate(3, cases, "--calibrate")[0]
+	mustHold(t, strings.Join(run.Remarks, "\n"), "not stored")
+	if calls := len(model.Calls()) - needed; calls != needed || run.Overall.Found != want {
+		t.Errorf("it found %d in %d calls, want %d in %d", run.Overall.Found, calls, want, needed)
+	}
+}
+
+func TestEvalLeavesNoPartOfTheCasesThatItCouldNotSave(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t, newMarkedModel(t).URL)
+	p := sh.command()
+	p.Path, p.Args = "/bin/sh", []string{"sh", "-c", "ulimit -f 8 && exec sotto eval textbook --save all.jsonl"}
+	p.start().wait(3).says("--save")
+	if _, err := os.Stat(filepath.Join(sh.dir, "all.jsonl")); err == nil {
+		t.Error("the file is still there")
+	}
+}
+
+func TestEvalBlamesNobodyForAFailureOfGit(t *testing.T) {
+	t.Parallel()
+	repo := gitrepo.New(t)
+	repo.Write("a.py", "start()\n")
+	repo.Commit("Start")
+	sh := newShell(t, newMarkedModel(t).URL)
+	sh.run(2, "eval", "--from-history", repo.Dir).says("too little history")
+	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).run(3, "eval", "--from-history", repo.Dir).says("temporary repository")
+}
+
 func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {
 	t.Parallel()
 	repo := gitrepo.New(t)

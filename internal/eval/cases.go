@@ -16,6 +16,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -45,9 +46,10 @@ type Case struct {
 	GitDir   string   `json:"git_dir,omitempty"`
 	Base     string   `json:"base,omitempty"`
 	Head     string   `json:"head,omitempty"`
-
-	change models.Change
 }
+
+// change parses the diff anew each time, as parsed lines take many times the room of their text.
+func (c Case) change() (models.Change, error) { return chunker.Parse(strings.NewReader(c.Diff)) }
 
 // A Defect stands on new-side lines, inclusive. The reviewer never sees its Note.
 type Defect struct {
@@ -59,8 +61,8 @@ type Defect struct {
 
 // Unlabelled returns a case of a change that nobody has read for defects yet.
 func Unlabelled(id, title, diff string) (Case, error) {
-	change, err := chunker.Parse(strings.NewReader(diff))
 	c, languages, lines := Case{ID: id, Title: title, Diff: diff}, sourceLanguages(), map[string]int{}
+	change, err := c.change()
 	for _, f := range change.Files {
 		if language := languages[path.Ext(f.Path)]; language != "" {
 			if lines[language] += f.ChangedLines(); lines[language] > lines[c.Language] {
@@ -76,12 +78,15 @@ func Textbook() ([]Case, error) { return Read(strings.NewReader(textbook), "") }
 
 // Read reads cases, one JSON object after another. A relative git_dir is taken from dir.
 func Read(r io.Reader, dir string) ([]Case, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxCasesBytes+1), unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(io.LimitReader(r, maxCasesBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(data) > maxCasesBytes {
 		return nil, fmt.Errorf("the file is larger than %d MB", maxCasesBytes>>20)
+	}
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, err
 	}
 	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n")) // Joined files keep their marks.
 	var cases []Case
@@ -95,8 +100,12 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 		var c Case
 		if data[start] == '[' {
 			err = errors.New("this is a JSON list; write one case a line, as jq -c '.[]' does")
+		} else if data[start] == '`' {
+			err = errors.New("remove the ``` lines")
 		} else if err = decoder.Decode(&c); err != nil {
 			err = explainJSON(err)
+		} else if !utf8.Valid(data[start:decoder.InputOffset()]) { // The decoder would replace those letters unasked.
+			err = errors.New("this is not UTF-8; save the file as UTF-8")
 		} else {
 			err = c.check(dir)
 		}
@@ -145,7 +154,8 @@ func (c *Case) check(dir string) (err error) {
 			return fmt.Errorf("its git_dir: %w", err)
 		}
 	}
-	if c.change, err = chunker.Parse(strings.NewReader(c.Diff)); err != nil {
+	change, err := c.change()
+	if err != nil {
 		return fmt.Errorf("its diff: %w", err)
 	}
 	for i, d := range c.Expected {
@@ -155,16 +165,16 @@ func (c *Case) check(dir string) (err error) {
 		if d.Path == "" || d.StartLine < 1 || c.Expected[i].EndLine < d.StartLine {
 			return errors.New("an expected defect needs a path, a start_line from 1, and an end_line no lower")
 		}
-		c.Expected[i].Path = c.pathInDiff(d.Path)
+		c.Expected[i].Path = pathInDiff(change, d.Path)
 	}
 	return nil
 }
 
 // pathInDiff spells a typed path as the diff does, so that a finding can match it.
-func (c *Case) pathInDiff(typed string) string {
+func pathInDiff(change models.Change, typed string) string {
 	clean := path.Clean(strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/"))
 	for _, reading := range []string{typed, clean, strings.TrimPrefix(clean, "b/"), strings.TrimPrefix(clean, "/")} {
-		if slices.ContainsFunc(c.change.Files, func(f models.File) bool { return f.Path == reading }) {
+		if slices.ContainsFunc(change.Files, func(f models.File) bool { return f.Path == reading }) {
 			return reading
 		}
 	}
@@ -174,6 +184,7 @@ func (c *Case) pathInDiff(typed string) string {
 // Write writes cases as Read takes them.
 func Write(w io.Writer, cases []Case) error {
 	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // People read the diffs to label them.
 	for _, c := range cases {
 		if err := encoder.Encode(c); err != nil {
 			return err

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"io"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -62,17 +63,31 @@ func TestBadCasesAreRefusedWithTheirLine(t *testing.T) {
 		`{"id":"a","diff":" \n","expected":[]}`:     "line 1: the case has no diff",
 		after(`"start_line":1`, `"start_line":"1"`): "line 3: expected.start_line must be a whole number",
 		after(`"id":"a"`, `"id":7`):                 "line 3: id must be text in quotes",
-		"```json\n" + twoCases:                      "line 1: this is not JSON",
-		after(`"id":"a",`, ""):                      "line 3: the case has no id",
-		after(`"expected"`, `"expect"`):             `line 3: the case has no "expected"`,
-		after(`"title"`, `"git_dir"`):               "line 3: git_dir needs base and head",
-		after(`+1 @@`, `+1,5 @@`):                   "line 3: its diff",
-		after(`"start_line":1`, `"line":1`):         "line 3: an expected defect needs",
-		after(`"start_line":1`, `"start_line":2`):   "line 3: an expected defect needs",
+		"```json\n" + twoCases:                      "line 1: remove the ``` lines",
+		"// Ours\n" + twoCases:                      "line 1: this is not JSON",
+		after("öß", "\xf6\xdf"):                     "line 3: this is not UTF-8",
+		after(`[{"path":"src/a.py","start_line":1,"end_line":1}]`, "null"): `line 3: the case has no "expected"`,
+		after(`"id":"a",`, ""):                    "line 3: the case has no id",
+		after(`"expected"`, `"expect"`):           `line 3: the case has no "expected"`,
+		after(`"title"`, `"git_dir"`):             "line 3: git_dir needs base and head",
+		after(`+1 @@`, `+1,5 @@`):                 "line 3: its diff",
+		after(`"start_line":1`, `"line":1`):       "line 3: an expected defect needs",
+		after(`"start_line":1`, `"start_line":2`): "line 3: an expected defect needs",
 	} {
 		if _, err := Read(strings.NewReader(text), ""); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q, for:\n%s", err, want, text)
 		}
+	}
+}
+
+// A blank stream never ends.
+type blank struct{}
+
+func (blank) Read(p []byte) (int, error) { clear(p); return len(p), nil }
+
+func TestTheLimitIsOnTheFileAndNotOnItsText(t *testing.T) {
+	if _, err := Read(io.MultiReader(strings.NewReader("\xff\xfe"), blank{}), ""); err == nil || !strings.Contains(err.Error(), "larger than 200 MB") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -103,8 +118,9 @@ func TestTheTextbookIsTwinsAndTheyShareAFold(t *testing.T) {
 		foldOf[c.Pair] = fold[i]
 		sizes[fold[i]]++
 		defects[c.Pair] += len(c.Expected)
+		change, _ := c.change() // Read has parsed it.
 		for _, d := range c.Expected {
-			if file := c.change.Files[0]; d.Path != file.Path || d.EndLine > len(file.Added()) {
+			if file := change.Files[0]; d.Path != file.Path || d.EndLine > len(file.Added()) {
 				t.Errorf("%s: %+v is not in the diff", c.ID, d)
 			}
 		}

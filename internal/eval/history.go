@@ -22,6 +22,9 @@ const (
 	maxCommitFiles = 10
 )
 
+// A HistoryError says that a folder has no history that will do, as opposed to git failing.
+type HistoryError struct{ error }
+
 // FromHistory makes up to limit cases from the latest commits of the repository
 // around dir. They come in pairs of about one size: a small fix reversed, which
 // is buggy, and then another small commit, which is taken for clean.
@@ -30,7 +33,7 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 		return nil, errors.New("ask for at least one case")
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, errors.New("there is no such folder; name one that holds a git repository")
+		return nil, HistoryError{errors.New("there is no such folder; name one that holds a git repository")}
 	}
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -38,7 +41,7 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	}
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNotRepository) {
-		return nil, fmt.Errorf("%w; go to one, or name its folder", git.ErrNotRepository)
+		return nil, HistoryError{fmt.Errorf("%w; go to one, or name its folder", git.ErrNotRepository)}
 	} else if err != nil {
 		return nil, err
 	}
@@ -61,10 +64,10 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	cases := pairUp(s.fixes, s.clean, pairs, true)
 	switch {
 	case len(cases) < limit && repo.Shallow():
-		return nil, fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer", len(cases), limit)
+		return nil, HistoryError{fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer", len(cases), limit)}
 	case len(cases) == 0:
-		return nil, fmt.Errorf("too little history: %d commits gave %d small fixes and %d other small changes to source code, and both kinds are needed; try `sotto eval textbook`",
-			len(commits), len(s.fixes), len(s.clean))
+		return nil, HistoryError{fmt.Errorf("too little history: %d commits gave %d small fixes and %d other small changes to source code, and both kinds are needed; try `sotto eval textbook`",
+			len(commits), len(s.fixes), len(s.clean))}
 	}
 	return cases[:min(len(cases), limit)], nil
 }
@@ -146,7 +149,6 @@ func (s *survey) consider(ctx context.Context, c git.Commit, kind commitKind, st
 	found := candidate{added: added, removed: e.file.ChangedLines() - added, Case: Case{
 		ID: c.ID[:12], Language: sourceLanguages()[path.Ext(e.file.Path)], Title: "Update " + path.Base(e.file.Path),
 		Diff: e.text, Expected: []Defect{}, GitDir: s.dir, Base: step.Target, Head: step.Head,
-		change: models.Change{Files: []models.File{e.file}},
 	}}
 	if kind == commitOther {
 		s.clean = append(s.clean, found)

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -97,7 +98,8 @@ func TestFromHistoryHidesTheFixFromTheReviewer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer repo.Close()
-	in := review.Input{Change: cases[0].change}
+	change, _ := cases[0].change() // FromHistory has parsed it.
+	in := review.Input{Change: change}
 	if err := addRepository(t.Context(), &in, repo, cases[0]); err != nil {
 		t.Fatal(err)
 	}
@@ -162,7 +164,7 @@ func TestFromHistorySaysWhyThereAreNoCases(t *testing.T) {
 		plain:                        "not in a git repository",
 		filepath.Join(plain, "typo"): "no such folder",
 	} {
-		if _, err := FromHistory(t.Context(), dir, 2); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := FromHistory(t.Context(), dir, 2); !errors.As(err, &HistoryError{}) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

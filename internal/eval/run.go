@@ -28,7 +28,7 @@ type Arm struct {
 
 // A Runner runs cases.
 type Runner struct {
-	// Answers keeps every answer. Calibration reads each several times.
+	// Answers keeps every answer. Calibration reads each several times, so it should lose none: see Memory.
 	Answers review.Cache
 	// Progress, if set, is told of each case that ends, one at a time.
 	Progress func(stage string, done, total int, last Result)
@@ -120,7 +120,11 @@ func highestScreen(files []models.FileReport) (highest *float64) {
 }
 
 func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) (models.Report, error) {
-	in := review.Input{Change: c.change, Policy: arm.Policy(""), FilePolicy: arm.Policy}
+	change, err := c.change()
+	if err != nil {
+		return models.Report{}, err
+	}
+	in := review.Input{Change: change, Policy: arm.Policy(""), FilePolicy: arm.Policy}
 	if c.GitDir != "" {
 		repo, err := git.Open(ctx, c.GitDir)
 		if err != nil {
