@@ -27,7 +27,10 @@ func (a *app) connectCommand() *cobra.Command {
 bot's rights, and see a test delivery arrive.
 
 Run it with the server's settings and SOTTO_PUBLIC_URL. It asks for a token that may
-manage webhooks, or takes SOTTO_ADMIN_TOKEN. That token is used once and not stored.`,
+manage webhooks, or takes SOTTO_ADMIN_TOKEN. That token is used once and not stored.
+
+Exit codes: 0 connected; 2 a setting, a token or the bot's rights are wrong; 3 the server
+or the forge did not answer, or no delivery arrived.`,
 		Example: `  sotto connect https://git.example.com/team/app
   sotto connect https://github.com/team --public-url https://sotto.example.com`,
 		Args: needs(1, "the URL of a repository or an organisation"),

@@ -106,7 +106,7 @@ func TestConnect(t *testing.T) {
 		s.with("SOTTO_ADMIN_TOKEN="+bed.BotToken).run(2, "connect", repo)
 		admin.run(3, "connect", repo).says("sotto serve is running")
 		s.start()
-		admin.with("SOTTO_WEBHOOK_SECRET=another").run(3, "connect", repo).says("another SOTTO_WEBHOOK_SECRET")
+		admin.with("SOTTO_WEBHOOK_SECRET=another").run(2, "connect", repo).says("another SOTTO_WEBHOOK_SECRET")
 		mustHold(t, admin.run(0, "connect", repo+".git", "--wait", "2m").stdout.String(), "Repaired", "no write access", "arrived")
 		var hooks []any
 		bed.API(bed.OtherToken, http.MethodGet, "/hooks", nil, &hooks)

@@ -38,8 +38,19 @@ type Connection struct {
 	Say func(format string, args ...any)
 }
 
+// A settingsError is for the operator to mend, in sotto's settings or on the forge.
+type settingsError string
+
+func (e settingsError) Error() string { return string(e) }
+
+func (settingsError) Is(target error) bool { return target == forges.ErrSettings }
+
 // Make goes on past a fault where it can, and returns all that it met.
 func (c Connection) Make(ctx context.Context) error {
+	// A webhook that works must not be given a secret that the server would refuse.
+	if _, err := c.probe(ctx, c.Scope); errors.Is(err, errOtherSecret) {
+		return fmt.Errorf("no webhook was changed, as %w", err)
+	}
 	id, existed, err := c.Admin.PutHook(ctx, c.Scope, c.Hook)
 	if err != nil {
 		return err
@@ -67,7 +78,7 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 		repos = slices.DeleteFunc(repos, func(r forge.Ref) bool { return !strings.EqualFold(r.Owner, c.Scope.Owner) })
 	}
 	if len(repos) == 0 {
-		return nil, fmt.Errorf("%s is a member of no repository of %s; add it to a team with write access", login, c.Scope.Owner)
+		return nil, settingsError(fmt.Sprintf("%s is a member of no repository of %s; add it to a team with write access", login, c.Scope.Owner))
 	}
 	var readOnly []string
 	for _, repo := range repos {
@@ -99,17 +110,21 @@ func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref
 			err = c.testThrough(ctx, repo)
 		}
 	}
-	if errors.Is(err, errors.ErrUnsupported) {
+	switch {
+	case !errors.Is(err, errors.ErrUnsupported):
+		return err
+	case len(repos) == 0:
+		c.Say("Warning: no delivery was tried, as that takes a repository that the bot can read.")
+	default:
 		c.Say("Warning: no delivery was tried, as that takes a repository with a commit in it. Run this again once there is one.")
-		return nil
 	}
-	return err
+	return nil
 }
 
 func (c Connection) testThrough(ctx context.Context, repo forge.Ref) error {
 	id, existed, err := c.Admin.PutHook(ctx, repo, c.Hook)
 	if err != nil {
-		return err
+		return fmt.Errorf("the organisation's webhook is in place but untested, as that takes a copy on one of its repositories: %w", err)
 	}
 	if err = c.test(ctx, repo, id); !existed {
 		if err := c.Admin.DeleteHook(context.WithoutCancel(ctx), repo, id); err != nil {
@@ -125,9 +140,9 @@ func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
 	case err != nil:
 		return err
 	case !before.Served:
-		return fmt.Errorf("the server has no %s forge in its settings, so it would ignore the deliveries", c.Bot.Kind)
+		return settingsError("the server has no " + c.Bot.Kind + " forge in its settings, so it would ignore the deliveries")
 	case !before.Allowed && c.Scope.Repo != "":
-		return errors.New("the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
+		return settingsError("the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
 	}
 	if err := c.Admin.TestHook(ctx, scope, id); err != nil {
 		return err

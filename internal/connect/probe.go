@@ -34,6 +34,8 @@ func ProbeKey(secret string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
+const errOtherSecret = settingsError("the server has another SOTTO_WEBHOOK_SECRET; give the same here, or restart it with this one")
+
 func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
@@ -50,10 +52,14 @@ func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err er
 		return p, fmt.Errorf("%w; check that sotto serve is running, and can be reached from here at SOTTO_PUBLIC_URL", err)
 	}
 	defer resp.Body.Close()
-	switch {
-	case resp.StatusCode == http.StatusMethodNotAllowed:
-		return p, fmt.Errorf("the server at %s has another SOTTO_WEBHOOK_SECRET, or a proxy lets only POST through", c.Hook.URL)
-	case resp.StatusCode != http.StatusOK || json.NewDecoder(io.LimitReader(resp.Body, 1<<10)).Decode(&p) != nil:
+	body := json.NewDecoder(io.LimitReader(resp.Body, 1<<10))
+	var refusal struct{ Status, Reason string }
+	switch notAllowed := resp.StatusCode == http.StatusMethodNotAllowed; {
+	case notAllowed && body.Decode(&refusal) == nil && refusal.Status == "error" && refusal.Reason != "":
+		return p, errOtherSecret
+	case notAllowed:
+		return p, fmt.Errorf("%s refuses GET, so no delivery can be seen to arrive; let GET through the proxy too", c.Hook.URL)
+	case resp.StatusCode != http.StatusOK || body.Decode(&p) != nil:
 		return p, fmt.Errorf("%s answered %s, and not as sotto serve does; check SOTTO_PUBLIC_URL", c.Hook.URL, resp.Status)
 	}
 	return p, nil
