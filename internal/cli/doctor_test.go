@@ -32,7 +32,7 @@ func TestDoctor(t *testing.T) {
 	model := fakemodel.New(t, func(fakemodel.Call) fakemodel.Reply { return fakemodel.Reply{Text: `{"correct": true}`} })
 	sh := newShell(t, model.URL)
 
-	printed[checkup](sh.run(0, "doctor", "--no-load", "--format", "json")).expect(t, true, "calibration", "warning", "--calibrate")
+	printed[checkup](sh.run(0, "doctor", "--no-load", "--format", "json")).expect(t, true, "calibration", "warning", "--calibrate --prevalence 0.2")
 	if n := len(model.Calls()); n != 0 {
 		t.Errorf("--no-load made %d calls", n)
 	}

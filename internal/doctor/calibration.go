@@ -23,14 +23,14 @@ func checkCalibrations(s config.Settings, repository config.Repository, clients 
 func checkCalibration(s config.Settings, policy review.Policy, clients map[string]*inference.Client) Check {
 	screened := s.ScreenModel != "" && s.ScreenModel != s.Model
 	if clients[s.Model] == nil || screened && clients[s.ScreenModel] == nil {
-		return topicCalibration.skipped("that of %s is looked up once the models are found", s.Model)
+		return topicCalibration.skipped("it cannot be looked up for %s until the models are found", s.Model)
 	}
 	reviewer := review.Reviewer{Model: clients[s.Model]}
 	if screened {
 		reviewer.ScreenModel = clients[s.ScreenModel]
 	}
 	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(reviewer, policy))
-	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --model %s` in your repository", s.Model)
+	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --prevalence 0.2 --model %s` in your repository", s.Model)
 	if err != nil {
 		return topicCalibration.misset(advice(err.Error(), calibrate))
 	} else if !ok {
