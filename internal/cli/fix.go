@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +17,7 @@ import (
 	"sotto/internal/git"
 	"sotto/internal/publish"
 	"sotto/internal/render"
+	"sotto/internal/sandbox"
 	"sotto/internal/target"
 )
 
@@ -75,7 +76,15 @@ func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from str
 		}
 	}
 	done, err := run(ctx, job, from)
-	return a.endFix(s, o, done, err)
+	return a.endFix(s, o, done, offerNoSandbox(err))
+}
+
+// offerNoSandbox is for the commands that have the flag. It cannot help on Windows.
+func offerNoSandbox(err error) error {
+	if errors.Is(err, sandbox.ErrUnavailable) && runtime.GOOS != "windows" {
+		return fmt.Errorf("%w\nFor code that you trust, you can pass --no-sandbox", err)
+	}
+	return err
 }
 
 // endFix saves and prints the record of a run that ended with err, and chooses the exit code.
@@ -84,7 +93,7 @@ func (a *app) endFix(s config.Settings, o fixOptions, done record.Record, err er
 		return err
 	}
 	if !o.plan && len(done.Tasks) > 0 {
-		if path, err := record.Save(s.DataDir, done, time.Duration(s.KeepDays)*24*time.Hour); err != nil {
+		if path, err := record.Save(s.DataDir, done, s.KeepFor()); err != nil {
 			a.say("the transcript was not saved: %v", err)
 		} else {
 			a.say("the transcript is in %s", path)

@@ -46,9 +46,22 @@ func TestACommentBecomesADraftOnGitea(t *testing.T) {
 			}
 			mustHold(t, draft.Body, "**fixed**", "fails without the change")
 			mustHold(t, conversationOf(t, bed, pr).expect(t, 2, 0).inline[1].Body, "**fixed** in `"+got.Head[:10])
+			expect.Equal(t, "two blank lines", strings.Contains(got.Patch, "\n+\n+\n"), language == "python")
 			expect.Equal(t, "line endings kept", strings.Contains(got.Patch, "n * 2\r\n"), language == "python")
 		})
 	}
+}
+
+func TestATaskIsAtItsCommentsLineAfterAPush(t *testing.T) {
+	t.Parallel()
+	p := projects()["python"]
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		pr := p.open(t, bed)
+		sh := fixShell(t, newScriptedModel(t), bed.Env()...)
+		before := sh.fix(0, pr.URL, "--plan").Tasks[0].Comment.Line
+		pr.Push(files{p.source: strings.Repeat("import os\r\n", 60) + p.code})
+		expect.Equal(t, "line", sh.fix(0, pr.URL, "--plan").Tasks[0].Comment.Line, before+60)
+	})
 }
 
 func TestASecondFixUpdatesTheDraftAndSparesOthersCommits(t *testing.T) {
@@ -152,7 +165,7 @@ func TestFixRefusesWithoutASandboxUnlessTold(t *testing.T) {
 		expect.NoError(t, os.Symlink(path, filepath.Join(bin, program)))
 	}
 	sh := newShell(t, newScriptedModel(t, p.honest()...).URL, bed.Env()...).with("PATH=" + bin)
-	sh.run(2, "fix", pr.URL).says("bubblewrap")
+	sh.run(2, "fix", pr.URL).says("bubblewrap", "--no-sandbox")
 	expect.Equal(t, "state", sh.fix(0, pr.URL, "--no-sandbox").Tasks[0].State, record.Fixed)
 }
 

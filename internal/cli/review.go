@@ -176,7 +176,7 @@ func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o
 	} else if o.run {
 		var err error
 		if warnings, err = evidence.Run(ctx, t, s, o.noSandbox); err != nil {
-			return models.Report{}, err
+			return models.Report{}, offerNoSandbox(err)
 		}
 	}
 	report, err := a.askModel(ctx, s, t, o)

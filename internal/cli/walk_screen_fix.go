@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"sotto/internal/config"
 	"sotto/internal/engine"
@@ -66,9 +65,8 @@ func (w walkFixer) trySandbox(ctx context.Context) error {
 	}
 	defer os.RemoveAll(dir)
 	box, err := sandbox.New(ctx, w.settings.SandboxFor(dir, false))
-	if err != nil { // A walk has no flag to do without one.
-		advice, _, _ := strings.Cut(err.Error(), ", or pass --no-sandbox")
-		return errors.New(advice)
+	if err != nil {
+		return err
 	}
 	return box.Close()
 }
@@ -83,7 +81,7 @@ func (w walkFixer) job(ctx context.Context, comments []record.Comment) (job fix.
 	}
 	job.Branch = localFixBranch(job.Base)
 	if t.PullRequest != nil {
-		job.Target, job.Branch = t.Diff.Target, fmt.Sprint("sotto/fix-pr-", t.PullRequest.Ref.Number)
+		job.Target, job.Branch = t.Diff.Target, fix.PullBranch(t.PullRequest.Ref.Number)
 	}
 	var ids []string
 	for _, c := range comments {

@@ -41,6 +41,9 @@ type Server struct {
 	ReposMB   int `yaml:"repos_mb" help:"The most megabytes of fetched repositories that the server keeps."`
 }
 
+// KeepFor is KeepDays as a duration.
+func (s Server) KeepFor() time.Duration { return time.Duration(s.KeepDays) * 24 * time.Hour }
+
 func defaultServer() Server {
 	return Server{
 		Listen: "127.0.0.1:8080", SkipLabel: "skip-review",

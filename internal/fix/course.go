@@ -76,6 +76,9 @@ func (c *course) addTest(ctx context.Context, a agent.Action) (string, bool, err
 	if !suite.IsTestFile(path) {
 		return agent.Unchanged + "that is not the name of a test file.", false, nil
 	}
+	if strings.HasSuffix(path, ".py") && !strings.HasPrefix(test, "\n ") { // Python's formatters want two blank lines.
+		test = "\n" + test
+	}
 	if c.added != "" { // If the model has since edited it, it stays.
 		if _, err := agent.Edit(ctx, c.bench, c.path, c.added, ""); err != nil {
 			return "", false, err

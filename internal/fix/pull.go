@@ -42,11 +42,14 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 	if err == nil {
 		job.Comments, err = p.comments(ctx, inline)
 	}
+	if err == nil {
+		err = p.place(ctx, job.Comments, inline)
+	}
 	if err != nil {
 		return record.Record{}, err
 	}
 	job.Repo, job.Repository, job.Target = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Diff.Target
-	job.Base, job.Branch = pr.HeadSHA, fmt.Sprint("sotto/fix-pr-", pr.Ref.Number)
+	job.Base, job.Branch = pr.HeadSHA, PullBranch(pr.Ref.Number)
 	if p.Push {
 		remote, err := p.At.Client.Remote(ctx, pr.Ref)
 		if err != nil {
@@ -63,6 +66,28 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 	}
 	return done, p.answer(ctx, pr, done, inline)
 }
+
+// place moves comments to where their lines are at the head. Gitea does not do so
+// after a push, and GitHub gives up once a line has changed.
+func (p Pull) place(ctx context.Context, comments []record.Comment, inline []forge.Comment) error {
+	bench, err := p.Target.Diff.Repo().Bench(ctx, p.Target.PullRequest.HeadSHA)
+	if err != nil {
+		return err
+	}
+	for i, c := range comments {
+		made := original(inline, c)
+		if made.OriginalLine == 0 {
+			continue
+		}
+		if now, known := bench.Follow(ctx, made.Commit, git.Span{Path: c.Path, First: made.OriginalLine, Last: made.OriginalLine}); known {
+			comments[i].Path, comments[i].Line = now.Path, now.Last
+		}
+	}
+	return nil
+}
+
+// PullBranch names the branch that holds a pull request's fixes.
+func PullBranch(number int) string { return fmt.Sprint("sotto/fix-pr-", number) }
 
 func original(inline []forge.Comment, c record.Comment) forge.Comment {
 	return inline[slices.IndexFunc(inline, func(o forge.Comment) bool { return strconv.FormatInt(o.ID, 10) == c.ID })]

@@ -22,11 +22,11 @@ type bubblewrap struct {
 
 func (b *Box) probe(ctx context.Context) error {
 	if runtime.GOOS != "linux" {
-		return fmt.Errorf("%w: bubblewrap needs Linux; use a Linux machine, or pass --no-sandbox for code that you trust", ErrUnavailable)
+		return fmt.Errorf("%w: bubblewrap needs Linux", ErrUnavailable)
 	}
 	path, err := exec.LookPath("bwrap")
 	if err != nil {
-		return fmt.Errorf("%w: bwrap is not on PATH; install the bubblewrap package, or pass --no-sandbox for code that you trust", ErrUnavailable)
+		return fmt.Errorf("%w: bwrap is not on PATH; install the bubblewrap package", ErrUnavailable)
 	}
 	help, _ := exec.CommandContext(ctx, path, "--help").Output() // a broken program fails the trial
 	has := func(option string) bool { return strings.Contains(string(help), option+" ") }

@@ -44,7 +44,7 @@ func (s *Server) repeat(ctx context.Context, name string, interval time.Duration
 }
 
 func (s *Server) prune(ctx context.Context) error {
-	age := time.Duration(s.Settings.KeepDays) * 24 * time.Hour
+	age := s.Settings.KeepFor()
 	return errors.Join(
 		s.Store.Prune(ctx, store.Limits{
 			Age: age, Memory: max(age, s.Settings.SweepMaxAge),

@@ -1,7 +1,6 @@
 package walkthrough
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -44,11 +43,11 @@ type trace struct {
 
 // follow takes a commit's changes to a file through all later ones.
 func follow(f models.File, later []models.File) trace {
-	next := successor(f.Path, later)
+	next := git.Successor(f.Path, later)
 	t := trace{path: next.Path, added: map[int]bool{}}
 	for _, h := range f.Hunks {
 		for _, l := range h.Lines {
-			number, kept := renumber(l.Number, next)
+			number, kept := git.Renumber(l.Number, next)
 			if l.Number = number; l.Kind == models.LineRemoved {
 				t.removed = append(t.removed, l)
 			} else if l.Kind == models.LineAdded && kept {
@@ -57,36 +56,6 @@ func follow(f models.File, later []models.File) trace {
 		}
 	}
 	return t
-}
-
-// successor returns what a later change did to a file, which may be nothing.
-func successor(path string, later []models.File) models.File {
-	if i := slices.IndexFunc(later, func(l models.File) bool {
-		return cmp.Or(l.OldPath, l.Path) == path && l.Status != models.StatusCopied
-	}); i >= 0 {
-		return later[i]
-	}
-	return models.File{Path: path}
-}
-
-// renumber returns where an old line stands after a change, and whether it is still there.
-func renumber(old int, change models.File) (number int, kept bool) {
-	shift := 0
-	for _, h := range change.Hunks {
-		for _, l := range h.Lines {
-			switch was := l.Number - shift; {
-			case was > old:
-				return old + shift, true
-			case l.Kind == models.LineRemoved && was == old:
-				return l.Number, false
-			case l.Kind == models.LineRemoved:
-				shift--
-			case l.Kind == models.LineAdded:
-				shift++
-			}
-		}
-	}
-	return old + shift, true
 }
 
 func (t trace) isIn(h Hunk) bool {

@@ -16,8 +16,7 @@ import (
 
 // A repository is the change's new side or, for a patch, the lines that it shows.
 type repository struct {
-	// A patch has neither of these. bench is never edited, and so can be shared.
-	git   *git.Repo
+	// A patch has no bench. It is never edited, and so can be shared.
 	bench *git.Bench
 	files []models.File
 	paths []string
@@ -38,7 +37,6 @@ func (g *Guide) open(ctx context.Context) (_ *repository, err error) {
 	if g.config.Diff == nil {
 		r.paths = r.changed()
 	} else if r.bench, err = g.config.Diff.Bench(ctx); err == nil {
-		r.git = g.config.Diff.Repo()
 		r.paths, err = r.bench.List(ctx, ".")
 	}
 	if err != nil {
@@ -103,21 +101,14 @@ func (r *repository) page(ctx context.Context, path string, from, count int) (st
 // locate returns where some lines of a commit, or what replaced them, stand now.
 // It gives the path alone if that cannot be told, as when the commit has gone.
 func (r *repository) locate(ctx context.Context, at Citation, commit string) Citation {
-	if at.EndLine = max(at.Line, at.EndLine); r.bench == nil || at.Line == 0 || commit == "" || commit == r.bench.Head {
+	if at.EndLine = max(at.Line, at.EndLine); r.bench == nil || at.Line == 0 {
 		return at
 	}
-	var since models.Change
-	commit, err := r.git.Resolve(ctx, commit) // Gitea takes any text for a review's commit.
-	if err == nil {
-		since, err = r.bench.Since(commit).Change(ctx)
-	}
-	next := successor(at.Path, since.Files)
-	if err != nil || next.Status == models.StatusDeleted {
+	now, known := r.bench.Follow(ctx, commit, git.Span{Path: at.Path, First: at.Line, Last: at.EndLine})
+	if !known {
 		return Citation{Path: at.Path}
 	}
-	first, _ := renumber(at.Line, next)
-	last, _ := renumber(at.EndLine, next)
-	return Citation{Path: next.Path, Line: first, EndLine: last}
+	return Citation{Path: now.Path, Line: now.First, EndLine: now.Last}
 }
 
 // resolve returns the file that a name stands for, or "". Models often leave out

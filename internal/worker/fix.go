@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"time"
 
 	"sotto/internal/engine"
 	"sotto/internal/fix"
@@ -51,7 +50,7 @@ func (j *job) keep(done record.Record) {
 	if len(done.Tasks) == 0 {
 		return
 	}
-	path, err := record.Save(j.Settings.DataDir, done, time.Duration(j.Settings.KeepDays)*24*time.Hour)
+	path, err := record.Save(j.Settings.DataDir, done, j.Settings.KeepFor())
 	if err != nil {
 		j.log.Warn("the transcript was not saved", "error", err)
 	}
