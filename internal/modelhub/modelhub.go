@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -77,6 +78,8 @@ func (o *Ollama) reach(ctx context.Context) error {
 		return nil
 	case status.StatusCode == http.StatusForbidden, errors.As(err, &api.AuthorizationError{}):
 		return inputErrorf("%s refused access; check model_api_key (SOTTO_MODEL_API_KEY)", o.address)
+	case status.StatusCode == http.StatusNotFound, errors.As(err, new(*json.SyntaxError)):
+		return fmt.Errorf("%s answers, but is not Ollama; check --model-url, or give another kind of server its model when you start it", o.address)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return fmt.Errorf("the certificate of %s is not trusted: %w; name its authority in SOTTO_CA_FILE", o.address, err)
 	}

@@ -1,6 +1,11 @@
 package modelhub
 
-import "testing"
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+)
 
 func TestPullAddsUpLayers(t *testing.T) {
 	ollama, shown := scriptedOllama(t, map[string]string{"/api/pull": `{"status":"pulling manifest"}
@@ -41,6 +46,18 @@ func TestPullChecksTheNameBeforeAnyCall(t *testing.T) {
 		wantInputError(t, ollama.Pull(t.Context(), name), "not a model name")
 	}
 	wantFailure(t, ollama.Pull(t.Context(), "word-cloud:7b"), "ollama serve")
+}
+
+func TestAnotherKindOfServerIsSaidNotToBeOllama(t *testing.T) {
+	for body, code := range map[string]int{`{"error":{"message":"File Not Found"}}`: http.StatusNotFound, "<html>": http.StatusOK} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(code)
+			io.WriteString(w, body)
+		}))
+		t.Cleanup(server.Close)
+		ollama, _ := ollamaAt(t, server.URL)
+		wantFailure(t, ollama.Pull(t.Context(), "tiny"), "answers, but is not Ollama")
+	}
 }
 
 func TestPullReportsAStubForACloudModel(t *testing.T) {
