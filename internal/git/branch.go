@@ -55,6 +55,13 @@ func (r *Repo) Dir() string { return r.home.dir }
 // Keep copies Head into the repository, as a branch that must still be at was,
 // or be absent if that is "". It touches no work tree, and refuses a branch that is checked out.
 func (b *Bench) Keep(ctx context.Context, branch, was string) error {
+	if b.repo.fetched != nil {
+		unlock, err := lockToWrite(ctx, b.repo.home.dir)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+	}
 	if now, err := b.repo.Branch(ctx, branch); err != nil {
 		return err
 	} else if now != was {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,9 +53,9 @@ func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) 
 			inUse.Close()
 		}
 	}()
-	unlock, err := lock(ctx, filepath.Join(dir, "sotto.flock"))
+	unlock, err := lockToWrite(ctx, dir)
 	if err != nil {
-		return nil, fmt.Errorf("lock the cached repository: %w", err)
+		return nil, err
 	}
 	defer unlock()
 
@@ -77,6 +78,26 @@ func digest(text string) string {
 // localRef is where a remote's ref is kept. A digest cannot clash as "a" does
 // with "a/b", or with "A" where file names ignore case.
 func localRef(ref string) string { return "refs/sotto/" + digest(ref) }
+
+// lockToWrite makes the caller the one writer of a cached repository. Locking
+// and unlocking both remove the objects that git began and did not finish. It
+// would keep them for weeks, and a fetch that filled the disk would leave it full.
+func lockToWrite(ctx context.Context, dir string) (unlock func(), err error) {
+	release, err := lock(ctx, filepath.Join(dir, "sotto.flock"))
+	if err != nil {
+		return nil, fmt.Errorf("lock the cached repository: %w", err)
+	}
+	sweep := func() {
+		for _, pattern := range []string{"objects/*/tmp_*", "objects/pack/.tmp-*"} {
+			names, _ := fs.Glob(os.DirFS(dir), pattern) // The pattern is valid.
+			for _, name := range names {
+				_ = os.Remove(filepath.Join(dir, name))
+			}
+		}
+	}
+	sweep()
+	return func() { sweep(); release() }, nil
+}
 
 // lock waits for a lock that the system releases if this process dies.
 func lock(ctx context.Context, path string) (unlock func(), err error) {

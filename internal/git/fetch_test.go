@@ -1,12 +1,15 @@
 package git
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -169,6 +172,49 @@ func TestFetchFailures(t *testing.T) {
 	if strayed.Load() {
 		t.Error("a request reached the other server")
 	}
+}
+
+func TestAFailedFetchGivesItsRoomBack(t *testing.T) {
+	g, cache := gitrepo.New(t), t.TempDir()
+	for i := range 200 { // Git keeps this many objects as a pack.
+		g.Write(fmt.Sprint(i), rand.Text())
+	}
+	head := g.Commit("Start")
+	whole := backend(t, g.Dir)
+	var cut atomic.Bool
+	remote := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		whole.ServeHTTP(answer, r)
+		maps.Copy(w.Header(), answer.Header())
+		body := answer.Body.Bytes()
+		if at := bytes.Index(body, []byte("PACK")); at >= 0 && cut.Load() { // One packet of the pack, and no more.
+			body = fmt.Appendf(nil, "000dpackfile\n%04x\x01%s0000", 4+1+100, body[at:at+100])
+		}
+		w.Write(body)
+	}))
+	wantNoPart := func() {
+		t.Helper()
+		for path := range snapshot(t, cache) {
+			if strings.Contains(filepath.Base(path), "tmp") {
+				t.Errorf("%s was left", path)
+			}
+		}
+	}
+	cut.Store(true)
+	if _, err := Fetch(t.Context(), cache, remote, "refs/heads/main"); err == nil || !strings.Contains(err.Error(), "index-pack") {
+		t.Fatalf("got %v", err)
+	}
+	wantNoPart()
+
+	// A process that is killed leaves these.
+	objects := filepath.Join(cache, digest(remote.URL)+".git", "objects")
+	for _, name := range []string{"pack/tmp_pack_a", "pack/.tmp-1-pack-a.pack", "ab/tmp_obj_a"} {
+		path := filepath.Join(objects, name)
+		must(path, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o400)))(t)
+	}
+	cut.Store(false)
+	wantRef(t, fetched(t, cache, remote, "refs/heads/main"), "refs/heads/main", head)
+	wantNoPart()
 }
 
 func TestCancelledFetchHangsUp(t *testing.T) {

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -20,9 +19,9 @@ func (r *Repo) Obtain(ctx context.Context, remote Remote, commit string) (bool, 
 	if err := remote.check(); err != nil {
 		return false, err
 	}
-	unlock, err := lock(ctx, filepath.Join(r.home.dir, "sotto.flock"))
+	unlock, err := lockToWrite(ctx, r.home.dir)
 	if err != nil {
-		return false, fmt.Errorf("lock the cached repository: %w", err)
+		return false, err
 	}
 	defer unlock()
 	git, err := remote.runner(r.home.dir)
