@@ -19,7 +19,8 @@ import (
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // The driver.
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // File is the name of the SQLite database in the data folder.
@@ -50,9 +51,21 @@ func Open(ctx context.Context, dataDir, address string) (s *Store, err error) {
 		return nil, err
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(blameDisk(err, dataDir), s.Close())
 	}
 	return s, nil
+}
+
+// blameDisk rewords SQLite's failure to write, which is no fault of the settings.
+// On a full disk it often says only "disk I/O error".
+func blameDisk(err error, dataDir string) error {
+	const primary = 0xff // The other bits of a code give detail.
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		if code := cause.Code() & primary; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
+			return fmt.Errorf("open the database in %s, whose disk may be full: %w", dataDir, cause)
+		}
+	}
+	return err
 }
 
 func openPostgres(address string) (*Store, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -105,6 +106,25 @@ func TestBadSettingsAreRefusedWithoutTheirSecrets(t *testing.T) {
 	}
 	after, _ := os.ReadFile(filepath.Join(dir, store.File))
 	expect.Equal(t, "the file", string(after), junk)
+}
+
+func TestAFullDiskIsNamed(t *testing.T) {
+	if dir := os.Getenv("FULL_DATA_DIR"); dir != "" {
+		if _, err := store.Open(t.Context(), dir, ""); err == nil || errors.Is(err, store.ErrRefused) || !strings.Contains(err.Error(), dir+", whose disk may be full") {
+			t.Errorf("got %v", err)
+		}
+		return
+	}
+	fresh, used := t.TempDir(), t.TempDir()
+	expect.NoError(t, open(t, used, "").Close())
+	for _, dir := range []string{fresh, used} {
+		again := exec.CommandContext(t.Context(), "sh", "-c", `ulimit -f 0 && exec "$0" -test.run "$1"`, os.Args[0], t.Name())
+		again.Env = append(os.Environ(), "FULL_DATA_DIR="+dir)
+		if out, err := again.CombinedOutput(); !bytes.HasPrefix(out, []byte("PASS")) {
+			t.Errorf("%v: %s", err, out)
+		}
+		open(t, dir, "")
+	}
 }
 
 func TestTheDataFolderIsPrivate(t *testing.T) {
