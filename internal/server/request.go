@@ -15,6 +15,10 @@ import (
 	"sotto/models"
 )
 
+// maxFiles is the limit of a patch too. A file takes far more memory than its
+// shortest entry, so the limit on the body does not bound it.
+const maxFiles = 100_000
+
 // A listedFile is an entry of GitHub's list of a pull request's files.
 type listedFile struct {
 	Filename         string `json:"filename"`
@@ -34,6 +38,9 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 		Files  []listedFile `json:"files"`
 	}
 	if body, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), body); err == nil {
+		if countFiles(body) > maxFiles {
+			return change, "", fmt.Errorf("the body lists more files than the limit of %d", maxFiles)
+		}
 		err = json.Unmarshal(body, &req)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -56,6 +63,15 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 		seen[file.Path], change.Files = true, append(change.Files, file)
 	}
 	return change, req.Author, nil
+}
+
+// countFiles takes no memory for the files that it counts.
+func countFiles(body []byte) int {
+	var list struct {
+		Files []struct{} `json:"files"`
+	}
+	_ = json.Unmarshal(body, &list) // The full reading says what is wrong.
+	return len(list.Files)
 }
 
 func (l listedFile) file() (models.File, error) {
