@@ -29,13 +29,14 @@ func checkCalibration(s config.Settings, policy review.Policy, clients map[strin
 	if screened {
 		reviewer.ScreenModel = clients[s.ScreenModel]
 	}
+	name := reviewer.Model.Info().Model // A llama-server uses its one model, whatever the settings name.
 	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(reviewer, policy))
-	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --prevalence 0.2 --model %s` in your repository", s.Model)
+	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --prevalence 0.2 --model %s` in your repository", name)
 	if err != nil {
 		return topicCalibration.misset(advice(err.Error(), calibrate))
 	} else if !ok {
 		return topicCalibration.warning(
-			fmt.Sprintf("%s is not calibrated, so a confidence of %d says little about how often it is right", s.Model, policy.MinConfidence), calibrate)
+			fmt.Sprintf("%s is not calibrated, so a confidence of %d says little about how often it is right", name, policy.MinConfidence), calibrate)
 	}
 	best := c.Best()
 	if !policy.Screen {
@@ -43,8 +44,8 @@ func checkCalibration(s config.Settings, policy review.Policy, clients map[strin
 	}
 	if best < policy.MinConfidence {
 		return topicCalibration.warning(
-			fmt.Sprintf("%s is too weak: its best confidence is %d and the threshold is %d, so it will never comment", s.Model, best, policy.MinConfidence),
+			fmt.Sprintf("%s is too weak: its best confidence is %d and the threshold is %d, so it will never comment", name, best, policy.MinConfidence),
 			"use a larger model, or lower review.min_confidence and expect more false alarms")
 	}
-	return topicCalibration.ok("%s was calibrated on %s; its best confidence is %d and the threshold is %d", s.Model, plural(c.Cases, "case"), best, policy.MinConfidence)
+	return topicCalibration.ok("%s was calibrated on %s; its best confidence is %d and the threshold is %d", name, plural(c.Cases, "case"), best, policy.MinConfidence)
 }

@@ -41,7 +41,7 @@ func TestModels(t *testing.T) {
 			reply: fakemodel.Reply{Status: 500, Error: "model requires more system memory"}, asked: true,
 			want: `^fault model: .*lacks memory.*=> choose a smaller model`,
 		},
-		"no logprobs": {reply: fakemodel.Reply{Text: `{"correct": true}`}, want: `^warning model: .*without token probabilities`, healthy: true, asked: true},
+		"no logprobs": {reply: fakemodel.Reply{Text: `{"correct": true}`}, want: `^warning model: .*without token probabilities.*=> .*logprobs.*another model`, healthy: true, asked: true},
 		"no schema":   {reply: fakemodel.Reply{Text: "Certainly."}, want: `^warning model: .*did not keep to a schema`, healthy: true, asked: true},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -34,7 +34,7 @@ func (s *server) try(ctx context.Context, client *inference.Client) Check {
 		return failure(topicModel, err)
 	case answer.Probabilities == nil:
 		return topicModel.warning(who+" answers, but without token probabilities, so its scores are coarse",
-			"use Ollama 0.12.11 or later, or a server that returns logprobs")
+			"use a server that returns logprobs, as llama-server and Ollama from 0.12.11 do; if this one does, choose another model")
 	}
 	return topicModel.ok("%s answers, with token probabilities", who)
 }
