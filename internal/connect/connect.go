@@ -48,7 +48,7 @@ func (settingsError) Is(target error) bool { return target == forges.ErrSettings
 // Make goes on past a fault where it can, and returns all that it met.
 func (c Connection) Make(ctx context.Context) error {
 	// A webhook that works must not be given a secret that the server would refuse.
-	if _, err := c.probe(ctx, c.Scope); errors.Is(err, errOtherSecret) {
+	if err := c.awaitServer(ctx); errors.Is(err, errOtherSecret) {
 		return fmt.Errorf("no webhook was changed, as %w", err)
 	}
 	id, existed, err := c.Admin.PutHook(ctx, c.Scope, c.Hook)

@@ -6,8 +6,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -35,6 +37,19 @@ func ProbeKey(secret string) string {
 }
 
 const errOtherSecret = settingsError("the server has another SOTTO_WEBHOOK_SECRET; give the same here, or restart it with this one")
+
+// startPatience is how long a server that was started a moment ago may take to set up its database and listen.
+const startPatience = 5 * time.Second
+
+// awaitServer probes until something listens or startPatience has passed, and returns the last probe's error.
+func (c Connection) awaitServer(ctx context.Context) error {
+	for deadline := time.Now().Add(startPatience); ; time.Sleep(200 * time.Millisecond) {
+		_, err := c.probe(ctx, c.Scope)
+		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" || ctx.Err() != nil || time.Now().After(deadline) {
+			return err
+		}
+	}
+}
 
 func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
