@@ -21,7 +21,7 @@ type traits struct {
 }
 
 func traitsOf(f models.Finding) *traits {
-	t := &traits{Finding: f, title: words.NewSet(f.Title), text: words.NewSet(f.Title + " " + f.Evidence)}
+	t := &traits{Finding: f, title: words.NewSet(f.Title), text: wordsOf(f)}
 	for line := range strings.Lines(f.Code) {
 		if !commonplace(line) {
 			t.lines = append(t.lines, strings.Join(strings.Fields(line), ""))

@@ -18,10 +18,12 @@ const (
 
 // merge folds each finding into the first before it that makes the same point.
 func merge(ranked []models.Finding) (kept, merged []models.Finding) {
-	for _, f := range ranked {
-		i := slices.IndexFunc(kept, func(k models.Finding) bool { return samePoint(k, f) })
+	var points []point // those of kept
+	for n, f := range ranked {
+		p := point{&ranked[n], wordsOf(f)}
+		i := slices.IndexFunc(points, p.same)
 		if i < 0 {
-			kept = append(kept, f)
+			kept, points = append(kept, f), append(points, p)
 			continue
 		}
 		first := &kept[i]
@@ -35,13 +37,17 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 	return kept, merged
 }
 
-func samePoint(a, b models.Finding) bool {
-	switch d := distance(a, b); {
-	case d <= nearLines, a.Fingerprint == b.Fingerprint:
-		return alike(a, b, nearLikeness)
-	default:
-		return a.Category == b.Category && alike(a, b, farLikeness)
+// A point is a finding with its words, which are split once for all comparisons.
+type point struct {
+	*models.Finding
+	words words.Set
+}
+
+func (p point) same(other point) bool {
+	if distance(*p.Finding, *other.Finding) <= nearLines || p.Fingerprint == other.Fingerprint {
+		return p.words.Likeness(other.words) >= nearLikeness
 	}
+	return p.Category == other.Category && p.words.Likeness(other.words) >= farLikeness
 }
 
 // sameLines reports whether two findings would compete for one comment: a forge
@@ -58,6 +64,4 @@ func distance(a, b models.Finding) int {
 	return max(0, a.StartLine-b.EndLine, b.StartLine-a.EndLine)
 }
 
-func alike(a, b models.Finding, least float64) bool {
-	return words.Likeness(a.Title+" "+a.Evidence, b.Title+" "+b.Evidence) >= least
-}
+func wordsOf(f models.Finding) words.Set { return words.NewSet(f.Title + " " + f.Evidence) }

@@ -21,7 +21,7 @@ func vote(found []candidate, voters int) {
 				continue
 			}
 			votes[other.voter] = true
-			if alike(first.Finding, other.Finding, nearLikeness) {
+			if wordsOf(first.Finding).Likeness(wordsOf(other.Finding)) >= nearLikeness {
 				other.drop(models.ReasonMerged, "repeats: "+first.Title)
 				if rank(other.Finding, first.Finding) < 0 {
 					first.Severity = other.Severity

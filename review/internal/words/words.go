@@ -28,13 +28,10 @@ func unspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 }
 
-// Likeness runs from 0, for texts with no word in common, to 1.
-func Likeness(a, b string) float64 { return NewSet(a).Likeness(NewSet(b)) }
-
 // A Set is the sorted hashes of a text's words, for comparing it with many others.
 type Set []uint64
 
-// Likeness is as the function of that name.
+// Likeness runs from 0, for texts with no word in common, to 1.
 func (s Set) Likeness(other Set) float64 {
 	both := shared(s, other)
 	return float64(both) / float64(max(1, len(s)+len(other)-both))

@@ -33,7 +33,7 @@ func TestLikeness(t *testing.T) {
 		{"文件没有关闭", "这个文件没有关闭", 0.5, 1},
 		{"ไฟล์ไม่ได้ถูกปิดหลังจากการอ่านข้อมูล", "การหารด้วยศูนย์เมื่อรายการไม่มีข้อมูล", 0, 0.29},
 	} {
-		if got := words.Likeness(c.a, c.b); got < c.least || got > c.most || got != words.Likeness(c.b, c.a) {
+		if got := words.NewSet(c.a).Likeness(words.NewSet(c.b)); got < c.least || got > c.most || got != words.NewSet(c.b).Likeness(words.NewSet(c.a)) {
 			t.Errorf("%q and %q: %v, want %v to %v both ways", c.a, c.b, got, c.least, c.most)
 		}
 	}
