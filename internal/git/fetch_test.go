@@ -190,7 +190,7 @@ func TestAFailedFetchGivesItsRoomBack(t *testing.T) {
 		if at := bytes.Index(body, []byte("PACK")); at >= 0 && cut.Load() { // One packet of the pack, and no more.
 			body = fmt.Appendf(nil, "000dpackfile\n%04x\x01%s0000", 4+1+100, body[at:at+100])
 		}
-		w.Write(body)
+		_, _ = w.Write(body)
 	}))
 	wantNoPart := func() {
 		t.Helper()
