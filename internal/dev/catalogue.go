@@ -29,18 +29,16 @@ type model struct {
 func testModel() model {
 	return model{
 		name:     realmodel.Name,
-		source:   "HuggingFaceTB/SmolLM2-135M-Instruct",
-		revision: "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+		source:   "distilbert/distilgpt2",
+		revision: "2290a62682d06624634c1f46a6ad5be0f47f38aa",
 		files: []download.File{
-			{Name: "config.json", Size: 861, Sum: "36293b6099200eb8aeb55ae2c01bca2ba46d80d0"},
-			{Name: "generation_config.json", Size: 132, Sum: "da6c4d71a43aa7e6f785bdbb28ea5025438a73fa"},
-			{Name: "special_tokens_map.json", Size: 655, Sum: "44719d2e365acac0637fd25a3acf46494ca45940"},
-			{Name: "tokenizer.json", Size: 2104556, Sum: "f922b1797f0c88e71addc8393787831f2477a4bd"},
-			{Name: "tokenizer_config.json", Size: 3764, Sum: "8c7b22013909450429303ed10be4398bd63f5457"},
-			{Name: "model.safetensors", Size: 269060552, Sum: "5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"},
+			{Name: "config.json", Size: 762, Sum: "fed02aafb76b46aa5da200966f9e42262e758023"},
+			{Name: "tokenizer.json", Size: 1355256, Sum: "4b988bccc9dc5adacd403c00b4704976196548f8"},
+			{Name: "model.safetensors", Size: 352824413, Sum: "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b"},
 		},
-		flags: []string{"--quantize", "q8_0"},
-		disk:  1300 * format.MegaByte,
+		script: "scripts/gpt2.py",
+		flags:  []string{"--template", "scripts/chatml.gotmpl"},
+		disk:   600 * format.MegaByte,
 	}
 }
 

@@ -25,7 +25,7 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 		return err
 	}
 	w.introduce(m)
-	if err := w.prepare(ctx, w.demoNeeds(m)); err != nil {
+	if err := w.prepare(ctx, w.needs(m, demoOllama, tools.Servers())); err != nil {
 		return err
 	}
 
@@ -65,14 +65,6 @@ func (w workspace) introduce(m model) {
 	}
 	fmt.Fprintf(w.out, "%s is far smaller than a team should use, which is why the demo\n"+
 		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/models.md.\n\n", m.source, demoConfidence)
-}
-
-func (w workspace) demoNeeds(m model) []need {
-	sets, weights := []tools.Set{tools.Servers()}, w.model(m, demoOllama)
-	if m.script != "" && len(weights) > 0 {
-		sets = append(sets, tools.Converter())
-	}
-	return append(w.programs(sets...), weights...)
 }
 
 // review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.

@@ -19,7 +19,7 @@ func TestChooseModel(t *testing.T) {
 	}
 	for choice, want := range map[string][2]string{
 		"":                      {"smollm3", "HuggingFaceTB/SmolLM3-3B"},
-		"smollm2-135m":          {"smollm2-135m", "HuggingFaceTB/SmolLM2-135M-Instruct"},
+		"distilgpt2":            {"distilgpt2", "distilbert/distilgpt2"},
 		"qwen3.5:9b":            {"qwen3.5:9b", ""},
 		"acme/Tiny-GGUF:Q4_K_M": {"demo-tiny-gguf-q4-k-m", "acme/Tiny-GGUF:Q4_K_M"},
 		"acme/tiny/tiny.gguf":   {"demo-tiny-gguf", "acme/tiny/tiny.gguf"},

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"sotto/internal/dev/tools"
 	"sotto/internal/modelhub"
 	"sotto/internal/modelhub/download"
 	"sotto/internal/testbed/realmodel"
@@ -30,6 +31,15 @@ func (w workspace) stampPath(m model, store string) string {
 func (w workspace) hasModel(m model, store string) bool {
 	stamp, err := os.ReadFile(w.stampPath(m, store))
 	return err == nil && string(stamp) == m.stamp()
+}
+
+// needs returns what is missing of the programs, of m in the Ollama folder called store, and of what converts m.
+func (w workspace) needs(m model, store string, sets ...tools.Set) []need {
+	weights := w.model(m, store)
+	if m.script != "" && len(weights) > 0 {
+		sets = append(sets, tools.Converter())
+	}
+	return append(w.programs(sets...), weights...)
 }
 
 // model returns the need for m, unless the Ollama folder called store has it.
@@ -102,13 +112,13 @@ func (w workspace) downloadModel(ctx context.Context, m model) (string, error) {
 	}
 	w.Printer.Step("Fetching " + m.source)
 	if err := download.All(ctx, hub.Client(), dir, files, w.Printer); err != nil {
-		return "", fmt.Errorf("%w\nRun make again to carry on; if Hugging Face cannot be reached, set HF_ENDPOINT to a mirror", err)
+		return "", fmt.Errorf("%w\nRun make again to carry on a broken download. HF_ENDPOINT names a mirror of Hugging Face, and the demo takes another model as MODEL=", err)
 	}
 	if m.script == "" {
 		return dir, nil
 	}
-	w.Printer.Step("Converting it to GGUF, which takes a minute or two")
-	if err := w.command(ctx, filepath.Join(w.Bin(), "python3.11"), "-I", m.script, dir, converted).Run(); err != nil {
+	w.Printer.Step("Converting it to GGUF, which can take a minute or two")
+	if err := w.command(ctx, filepath.Join(w.Bin(), "python3.11"), "-EsB", m.script, dir, converted).Run(); err != nil {
 		return "", fmt.Errorf("%s: %w", m.script, err)
 	}
 	for _, file := range files { // makes room for Ollama's copy

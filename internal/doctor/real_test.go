@@ -15,10 +15,10 @@ func TestRealOllama(t *testing.T) {
 	o.Loading = nil
 	missing := "^fault model: .*=> run `sotto model pull absent`"
 	expect(t, Examine(t.Context(), o).Checks, missing, `^ok server: Ollama \d`, "^skipped gpu: .* is not loaded",
-		"^warning model: the context window is 8192 tokens, not 16384", "^warning calibration: smollm2-135m is not calibrated")
+		"^warning model: the context window is 8192 tokens, not 16384", "^warning calibration: distilgpt2 is not calibrated")
 	o.Loading = loading
 	expect(t, Examine(t.Context(), o).Checks, missing, "^ok model: .* answers, with token probabilities",
-		`^ok gpu: smollm2-135m .* takes \d+ MB with a window of 8192`)
+		`^ok gpu: distilgpt2 .* takes \d+ MB with a window of 8192`)
 }
 
 func TestRealLlamaServer(t *testing.T) {

@@ -81,7 +81,7 @@ func Terminal() Set {
 	}
 }
 
-// Converter returns the Python that runs scripts/smollm3.py.
+// Converter returns the Python that runs the scripts which convert a model.
 func Converter() Set {
 	return Set{
 		Name:     "converter",

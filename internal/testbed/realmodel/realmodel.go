@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// Name is the test model: SmolLM2-135M-Instruct at q8_0. It is good for the protocol, not for reviews.
-	Name = "smollm2-135m"
+	// Name is the test model: DistilGPT2, as scripts/gpt2.py converts it. It is good for the protocol, not for reviews.
+	Name = "distilgpt2"
 	// LlamaWindow is the context window that LlamaServer starts with.
 	LlamaWindow = 4096
 
