@@ -16,6 +16,10 @@ import (
 
 const maxFileBytes = 256 << 10
 
+func tooLarge(name string) error {
+	return fmt.Errorf("%s is larger than %d kB", name, maxFileBytes>>10)
+}
+
 func readLimited(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"sotto/internal/git"
 	"sotto/review"
 )
 
@@ -35,12 +36,15 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 		return r, nil
 	}
 	data, err := target.ReadFile(ctx, RepositoryFile)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		if _, err := target.ReadFile(ctx, shortened(RepositoryFile)); err == nil {
 			return r, Error{fmt.Errorf("rename %s to %s on the target branch", shortened(RepositoryFile), RepositoryFile)}
 		}
 		return r, nil
-	} else if err != nil {
+	case errors.Is(err, git.ErrTooLarge):
+		return r, onTarget(tooLarge(RepositoryFile))
+	case err != nil:
 		return r, fmt.Errorf("read %s: %w", RepositoryFile, err)
 	}
 	err = readDocument(RepositoryFile, data, func(key string, value *yaml.Node) (err error) {
@@ -56,9 +60,13 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 		return unknownKey(key, []string{"review", "commands", "fix"})
 	})
 	if err != nil {
-		return r, Error{fmt.Errorf("%w (the file is read from the target branch)", err)}
+		return r, onTarget(err)
 	}
 	return r, nil
+}
+
+func onTarget(fault error) error {
+	return Error{fmt.Errorf("%w (the file is read from the target branch)", fault)}
 }
 
 // A Subject is what overrides can ask about a change.

@@ -1,9 +1,13 @@
 package config_test
 
 import (
+	"context"
+	"errors"
+	"strings"
 	"testing"
 
 	"sotto/internal/config"
+	"sotto/internal/git"
 	"sotto/internal/testbed/expect"
 )
 
@@ -86,4 +90,16 @@ func TestRepositoryFile(t *testing.T) {
 
 	_, err = config.LoadRepository(t.Context(), treeWith(".sotto.yml", ""))
 	wantFault(t, err, "rename .sotto.yml to .sotto.yaml")
+}
+
+// A hugeTree has only files that git will not read.
+type hugeTree struct{ tree }
+
+func (hugeTree) ReadFile(context.Context, string) ([]byte, error) { return nil, git.ErrTooLarge }
+
+func TestAFileTooLargeToReadIsAFaultInTheSettings(t *testing.T) {
+	_, err := config.LoadRepository(t.Context(), hugeTree{})
+	if !errors.As(err, &config.Error{}) || !strings.Contains(err.Error(), ".sotto.yaml is larger than 256 kB") {
+		t.Errorf("got %v", err)
+	}
 }

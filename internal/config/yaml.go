@@ -33,7 +33,7 @@ type lineError struct {
 // readDocument calls visit for each top-level key of a file.
 func readDocument(name string, data []byte, visit func(key string, value *yaml.Node) error) error {
 	if len(data) > maxFileBytes {
-		return fmt.Errorf("%s is larger than %d kB", name, maxFileBytes>>10)
+		return tooLarge(name)
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for seen := false; ; {
