@@ -67,9 +67,7 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 
 // countFiles takes no memory for the files that it counts.
 func countFiles(body []byte) int {
-	var list struct {
-		Files []struct{} `json:"files"`
-	}
+	var list struct{ Files []struct{} }
 	_ = json.Unmarshal(body, &list) // The full reading says what is wrong.
 	return len(list.Files)
 }
