@@ -66,7 +66,7 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	case len(cases) < limit && repo.Shallow():
 		return nil, HistoryError{fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer", len(cases), limit)}
 	case len(cases) == 0:
-		return nil, HistoryError{fmt.Errorf("too little history: %d commits gave %d small fixes and %d other small changes to source code, and both kinds are needed; try `sotto eval textbook`",
+		return nil, HistoryError{fmt.Errorf("too little history: both small fixes and other small changes to source code are needed, and the last %d commits gave %d and %d; try `sotto eval textbook`",
 			len(commits), len(s.fixes), len(s.clean))}
 	}
 	return cases[:min(len(cases), limit)], nil

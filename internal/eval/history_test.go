@@ -158,8 +158,8 @@ func TestFromHistorySaysWhyThereAreNoCases(t *testing.T) {
 	r.Git("clone", "--quiet", "--no-local", "--depth=1", r.Dir, shallow)
 	t.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(plain))
 	for dir, want := range map[string]string{
-		r.Dir:                        "gave 0 small fixes and 1 other",
-		gitrepo.New(t).Dir:           "too little history: 0 commits",
+		r.Dir:                        "gave 0 and 1",
+		gitrepo.New(t).Dir:           "the last 0 commits",
 		shallow:                      "git fetch --unshallow",
 		plain:                        "not in a git repository",
 		filepath.Join(plain, "typo"): "no such folder",

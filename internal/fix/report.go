@@ -17,20 +17,22 @@ import (
 	"sotto/review"
 )
 
-const maxReport = 64 << 20
+const (
+	maxReport   = 64 << 20
+	maxFindings = 10_000
+)
 
 var unsafeInID = regexp.MustCompile(`[^\w:]`)
 
 // FromReport makes comments of the findings in a saved report. It places each by
 // its code in files, since the lines may have moved.
 func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]record.Comment, error) {
-	var report models.Report
-	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
-	if err := json.NewDecoder(text).Decode(&report); err != nil || report.Kind != "report" || report.Schema != models.SchemaVersion {
-		return nil, fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup, maxReport>>20)
+	findings, err := readFindings(r)
+	if err != nil {
+		return nil, err
 	}
 	var comments []record.Comment
-	for i, f := range report.Findings {
+	for i, f := range findings {
 		content, _ := files.ReadFile(ctx, f.Path) // One that cannot be read does not have the code.
 		line := locate(string(content), f.Code, f.StartLine)
 		if line == 0 {
@@ -42,6 +44,31 @@ func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]record.C
 		})
 	}
 	return comments, nil
+}
+
+// readFindings counts a report's findings before it decodes them, and leaves the rest of it alone.
+func readFindings(r io.Reader) ([]models.Finding, error) {
+	var (
+		raw     json.RawMessage
+		outline struct {
+			Schema   int
+			Kind     string
+			Findings []struct{}
+		}
+		report struct{ Findings []models.Finding }
+	)
+	notReport := fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup, maxReport>>20)
+	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
+	if json.NewDecoder(text).Decode(&raw) != nil || json.Unmarshal(raw, &outline) != nil || outline.Kind != "report" || outline.Schema != models.SchemaVersion {
+		return nil, notReport
+	}
+	if len(outline.Findings) > maxFindings {
+		return nil, fmt.Errorf("%w: the report has more findings than the limit of %d; review fewer files with --path", ErrSetup, maxFindings)
+	}
+	if json.Unmarshal(raw, &report) != nil {
+		return nil, notReport
+	}
+	return report.Findings, nil
 }
 
 // locate returns the line, nearest to a given one, at which content has code, or 0.

@@ -52,7 +52,7 @@ func TestAnotherKindOfServerIsSaidNotToBeOllama(t *testing.T) {
 	for body, code := range map[string]int{`{"error":{"message":"File Not Found"}}`: http.StatusNotFound, "<html>": http.StatusOK} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(code)
-			io.WriteString(w, body)
+			_, _ = io.WriteString(w, body)
 		}))
 		t.Cleanup(server.Close)
 		ollama, _ := ollamaAt(t, server.URL)

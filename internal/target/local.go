@@ -22,7 +22,7 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	}
 	if info, err := os.Stat(spec); err == nil && !info.IsDir() {
 		if info.Size() > chunker.MaxPatchBytes {
-			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MB; review a part of it, or the commits", ErrInput, spec, chunker.MaxPatchBytes>>20)
+			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB; review a part of it, or the commits", ErrInput, spec, chunker.MaxPatchBytes>>20)
 		}
 		file, err := os.Open(spec)
 		if err != nil {
