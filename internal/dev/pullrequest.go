@@ -50,6 +50,9 @@ func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullReque
 	if err != nil {
 		return pr, err
 	}
+	if err := gitea.AddCollaborator(ctx, repo, pr.bot, "write"); err != nil {
+		return pr, err
+	}
 	if _, err := gitea.PushFiles(ctx, repo, "", "main", "List the products", map[string]string{demoFile: demoBase}); err != nil {
 		return pr, err
 	}
