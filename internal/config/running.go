@@ -36,7 +36,7 @@ type Fix struct {
 	Turns       int      `yaml:"turns" help:"The model's turns for one task, up to 15."`
 	Attempts    int      `yaml:"attempts" help:"How often a task's checks may fail before it is rolled back."`
 	Tasks       int      `yaml:"tasks" help:"The most comments that one run takes up."`
-	FilePercent int      `yaml:"file_percent" help:"The most files that the fixes may change, test files aside, as a percentage of the tasks' files."`
+	FilePercent int      `yaml:"file_percent" help:"The most files that the fixes may change, new tests aside, as a percentage of the tasks' files."`
 	FileLines   int      `yaml:"file_lines" help:"More changed lines than this in one file need a reason."`
 }
 
