@@ -61,7 +61,7 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 		}
 	}
 	reply, err := g.config.Model.Ask(ctx, inference.Request{
-		System: g.prompts.text("ask-system", view), Prompt: g.prompts.text("ask", view), MaxTokens: min(g.window/6, mostAnswerTokens),
+		System: g.prompts.text("ask-system", view), Prompt: g.prompts.text("answer", view), MaxTokens: min(g.window/6, mostAnswerTokens),
 		Stream: func(text string) {
 			if now := withoutLastWord(text); now != settled {
 				settled = now

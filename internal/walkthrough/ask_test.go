@@ -49,7 +49,7 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 		}
 	}
 	prompt := server.Calls()[len(actions)].Prompt
-	for _, part := range []string{"1 + total(RATE)", "3 LIMIT = 9", "For tax.", "There is no such file"} {
+	for _, part := range []string{"1 + total(RATE)", "3 LIMIT = 9", "For tax.", "There is no such file", "(folder/file.ext:12)"} {
 		if !strings.Contains(prompt, part) {
 			t.Errorf("%q is not in:\n%s", part, prompt)
 		}
