@@ -139,6 +139,8 @@ func (b *browser) inspect(name string) {
 			b.do(chromedp.EmulateViewport(width, 700))
 			view := fmt.Sprintf("%s-%s-%d", name, scheme, width)
 			expect.Equal(b.t, "the width of "+view, b.value("document.documentElement.scrollWidth"), fmt.Sprint(width))
+			expect.Equal(b.t, "headings that overflow in "+view, b.value(`[...document.querySelectorAll("summary *")].filter(
+				e => e.getBoundingClientRect().bottom > e.closest("summary").getBoundingClientRect().bottom).length`), "0")
 			if dir := os.Getenv("TESTBED_SCREENSHOTS"); dir != "" {
 				png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 				mustNotFail(b.t, err)
