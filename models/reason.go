@@ -29,6 +29,17 @@ const (
 	ReasonNotInPatch Reason = "not_in_patch"
 )
 
+// LeavesUnread reports whether a file with this reason has lines that should
+// have been read and were not.
+func (r Reason) LeavesUnread() bool {
+	switch r {
+	case ReasonLongLine, ReasonSizeLimit, ReasonModelError, ReasonInterrupted, ReasonNotInPatch:
+		return true
+	default:
+		return false
+	}
+}
+
 // Reasons for making a finding a note.
 const (
 	ReasonSeverity Reason = "severity"

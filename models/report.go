@@ -33,6 +33,9 @@ type Coverage string
 // The degrees of coverage.
 const (
 	CoverageReviewed Coverage = "reviewed"
+	// CoverageScreened is for a file of which some lines got only the screen's
+	// yes-or-no question, and the rest were reviewed.
+	CoverageScreened Coverage = "screened"
 	CoveragePartial  Coverage = "partial"
 	CoverageSkipped  Coverage = "skipped"
 	CoverageFailed   Coverage = "failed"
@@ -56,7 +59,14 @@ type FileReport struct {
 
 // Complete reports whether the file was read in full or skipped by policy.
 func (f FileReport) Complete() bool {
-	return f.Coverage == CoverageReviewed || f.Coverage == CoverageSkipped && f.Reason != ReasonSizeLimit && f.Reason != ReasonNotInPatch
+	switch f.Coverage {
+	case CoverageReviewed, CoverageScreened:
+		return true
+	case CoverageSkipped:
+		return !f.Reason.LeavesUnread()
+	default:
+		return false
+	}
 }
 
 // Usage is what a review cost. An answer from the cache counts in CachedCalls alone.

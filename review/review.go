@@ -20,6 +20,9 @@ type Reviewer struct {
 	Voters      []Model
 	Cache       Cache
 	Calibration Calibration
+	// TooWeak, unless empty, is a sentence that says how the model is known to be
+	// too weak to review. Its reviews are then incomplete.
+	TooWeak string
 	// Progress is called as the work goes on, never twice at once.
 	Progress func(Progress)
 }
