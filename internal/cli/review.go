@@ -174,10 +174,11 @@ func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o
 	if o.run && t.Diff == nil {
 		return models.Report{}, usageErrorf("--run needs commits or a work tree, and a patch has neither")
 	} else if o.run {
-		var err error
-		if warnings, err = evidence.Run(ctx, t, s, o.noSandbox); err != nil {
+		result, err := evidence.Run(ctx, t, s, o.noSandbox)
+		if err != nil {
 			return models.Report{}, offerNoSandbox(err)
 		}
+		warnings = append(result.Warnings, result.Gaps...)
 	}
 	report, err := a.askModel(ctx, s, t, o)
 	report.Warnings = append(report.Warnings, warnings...)

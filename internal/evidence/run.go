@@ -25,32 +25,44 @@ const (
 	mostOutput = 1500
 )
 
-// Run runs the linter and the tests for the changed files, and adds what they
-// say to the target's input. The warnings say what could not be learnt.
-func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bool) (warnings []string, err error) {
+// A Result says how far the linter and the tests got. What they found is added to the target's input.
+type Result struct {
+	// Warnings are remarks for the report that do not affect its verdict.
+	Warnings []string
+	// TestsRan reports whether the tests ran on the head to a conclusive end. If so, an earlier
+	// finding about a broken test that is not raised again has been fixed.
+	TestsRan bool
+	// Gaps say why the tests, though asked for, gave no conclusion. A review with a gap is incomplete.
+	Gaps []string
+}
+
+// Run runs the linter and the tests for the changed files, and adds what they say to the target's input.
+func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bool) (Result, error) {
 	commands := s.CommandsFor(t.Repository)
 	if commands == (config.Commands{}) {
-		return []string{"Nothing was run, as no test or lint command is set. " + config.AdviseCommands(ctx, t.Diff)}, nil
+		advice := config.AdviseCommands(ctx, t.Diff)
+		return Result{Warnings: []string{"Nothing was run, as no test or lint command is set. " + advice}}, nil
 	}
 	head, err := t.Diff.Bench(ctx)
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	box, err := sandbox.New(ctx, s.SandboxFor(head.Dir(), unconfined))
 	if err != nil {
-		return nil, err
+		return Result{}, err
 	}
 	defer box.Close()
 	r := runner{t, head, box, commands}
+	var result Result
 	for _, step := range []func(context.Context) (string, error){r.lint, r.test} {
 		warning, err := step(ctx)
 		if err != nil {
-			return nil, err
+			return Result{}, err
 		} else if warning != "" {
-			warnings = append(warnings, warning)
+			result.Warnings = append(result.Warnings, warning)
 		}
 	}
-	return warnings, nil
+	return result, nil
 }
 
 type runner struct {

@@ -114,12 +114,12 @@ func (j *job) gather(ctx context.Context, t *target.Target) []string {
 	if j.cannotRun() != "" || j.Settings.CommandsFor(t.Repository) == (config.Commands{}) {
 		return nil
 	}
-	warnings, err := evidence.Run(ctx, t, j.Settings, false)
+	result, err := evidence.Run(ctx, t, j.Settings, false)
 	if err != nil {
 		j.log.Warn("could not run the tests", "error", err)
 		return []string{"The tests could not be run. The server's log says why."}
 	}
-	return warnings
+	return append(result.Warnings, result.Gaps...)
 }
 
 // deliver posts a report on the whole head, and settles it.
