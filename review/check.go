@@ -7,18 +7,14 @@ import (
 	"sotto/chunker"
 	"sotto/models"
 	"sotto/review/internal/refute"
-	"sotto/review/internal/words"
 )
-
-// reportedLikeness is how much of a diagnostic's wording a finding on the same
-// line must share to be a repeat of it.
-const reportedLikeness = 0.4
 
 // check drops a candidate that needs no judge: CI already says it, or the code
 // shows it to be beside the point or false.
 func (w *worker) check(ctx context.Context, c *candidate, p proposal, chunk chunker.Chunk) {
 	for _, d := range w.diagnostics {
-		if d.Line >= c.StartLine && d.Line <= c.EndLine && words.Covered(d.Message, c.Title+" "+c.Evidence) >= reportedLikeness {
+		reported := models.Finding{Title: d.Message, Category: c.Category, Code: c.Code}
+		if d.Line >= c.StartLine && d.Line <= c.EndLine && sameClaim(reported, c.Finding) {
 			c.drop(models.ReasonReported, "CI already says: "+oneLine(d.Message))
 			return
 		}

@@ -8,20 +8,16 @@ import (
 	"sotto/review/internal/words"
 )
 
-// titledLikeness is enough for two findings' words where their titles agree:
-// the evidence names each place's own variables.
-const titledLikeness = 0.4
-
 // Traits are what a finding is compared with lessons by.
 type traits struct {
 	models.Finding
-	title, text words.Set
+	wording wording
 	// lines holds the lines of its code that could identify a place.
 	lines []string
 }
 
 func traitsOf(f models.Finding) *traits {
-	t := &traits{Finding: f, title: words.NewSet(f.Title), text: wordsOf(f)}
+	t := &traits{Finding: f, wording: wordingOf(f)}
 	for line := range strings.Lines(f.Code) {
 		if !commonplace(line) {
 			t.lines = append(t.lines, strings.Join(strings.Fields(line), ""))
@@ -42,8 +38,10 @@ func commonplace(line string) bool {
 // Where there is doubt, the two must make the same point: the lines are
 // commonplace, or only some are shared, or they are in another file.
 func (t *traits) sameCode(later *traits) bool {
-	agree := func() bool { return t.text.Likeness(later.text) >= nearLikeness }
+	agree := func() bool { return t.wording.sameClaim(later.wording) }
 	switch {
+	case !placed(later.Finding):
+		return t.Fingerprint == later.Fingerprint && agree()
 	case t.Fingerprint == later.Fingerprint, slices.ContainsFunc(t.AlsoAt, func(at models.Place) bool { return at.Fingerprint == later.Fingerprint }):
 		besideRemoval := later.Fingerprint != codeFingerprint(later.Finding)
 		return len(later.lines) > 0 || besideRemoval || agree()
@@ -56,15 +54,8 @@ func (t *traits) sameCode(later *traits) bool {
 
 // like reports whether two findings are of one kind, wherever they stand.
 func (t *traits) like(other *traits) bool {
-	if t.Category != other.Category {
-		return false
+	if t.Category == other.Category && t.Fingerprint == other.Fingerprint {
+		return t.wording.sameClaim(other.wording)
 	}
-	switch likeness := t.text.Likeness(other.text); {
-	case likeness >= farLikeness:
-		return true
-	case likeness >= titledLikeness && t.title.Likeness(other.title) >= farLikeness:
-		return true
-	default:
-		return likeness >= nearLikeness && t.Fingerprint == other.Fingerprint
-	}
+	return t.wording.sameKind(other.wording)
 }

@@ -6,49 +6,60 @@ import (
 	"slices"
 
 	"sotto/models"
-	"sotto/review/internal/words"
 )
 
-const (
-	nearLines = 3
-	// How alike two findings' words must be: less so the nearer they stand.
-	nearLikeness = 0.3
-	farLikeness  = 0.6
-)
+// nearLines is how far apart two descriptions of one defect may stand.
+const nearLines = 3
 
-// merge folds each finding into the first before it that makes the same point.
+// merge folds each finding into the first before it that makes the same point. A
+// finding that has a line is never folded into one that has none.
 func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 	var points []point // those of kept
 	for n, f := range ranked {
-		p := point{&ranked[n], wordsOf(f)}
-		i := slices.IndexFunc(points, p.same)
+		p := point{&ranked[n], wordingOf(f)}
+		i := slices.IndexFunc(points, p.repeats)
 		if i < 0 {
 			kept, points = append(kept, f), append(points, p)
 			continue
 		}
 		first := &kept[i]
 		place := models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}
-		if distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
+		if placed(f) && distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
 			first.AlsoAt = append(first.AlsoAt, place)
 		}
-		f.Reason, f.Detail = models.ReasonMerged, fmt.Sprintf("merged into the finding at %s:%d", first.Path, first.StartLine)
+		f.Reason, f.Detail = models.ReasonMerged, "merged into the finding at "+first.Path
+		if placed(*first) {
+			f.Detail += fmt.Sprintf(":%d", first.StartLine)
+		}
 		merged = append(merged, f)
 	}
 	return kept, merged
 }
 
-// A point is a finding with its words, which are split once for all comparisons.
+// A point is a finding with its wording.
 type point struct {
 	*models.Finding
-	words words.Set
+	wording wording
 }
 
-func (p point) same(other point) bool {
-	if distance(*p.Finding, *other.Finding) <= nearLines || p.Fingerprint == other.Fingerprint {
-		return p.words.Likeness(other.words) >= nearLikeness
+// repeats reports whether p adds nothing to an earlier finding but, perhaps, another place.
+func (p point) repeats(earlier point) bool {
+	switch apart := distance(*p.Finding, *earlier.Finding); {
+	case !placed(*p.Finding):
+		return p.Path == earlier.Path && p.wording.sameNearby(earlier.wording)
+	case !placed(*earlier.Finding):
+		return false
+	case apart == 0 || p.Fingerprint == earlier.Fingerprint:
+		return p.wording.sameClaim(earlier.wording)
+	case apart <= nearLines:
+		return p.wording.sameNearby(earlier.wording)
+	default:
+		return p.wording.sameKind(earlier.wording)
 	}
-	return p.Category == other.Category && p.words.Likeness(other.words) >= farLikeness
 }
+
+// placed reports whether a finding has a line.
+func placed(f models.Finding) bool { return f.StartLine > 0 }
 
 // sameLines reports whether two findings would compete for one comment: a forge
 // gets one for a fingerprint, and a line is not worth two.
@@ -56,12 +67,11 @@ func sameLines(a, b models.Finding) bool {
 	return distance(a, b) == 0 || a.Fingerprint == b.Fingerprint
 }
 
-// distance is 0 for findings that share a line, 1 for neighbours, and so on.
+// distance is 0 for findings that share a line, 1 for neighbours, and so on. A
+// finding that has no line is far from all others.
 func distance(a, b models.Finding) int {
-	if a.Path != b.Path {
+	if a.Path != b.Path || !placed(a) || !placed(b) {
 		return math.MaxInt
 	}
 	return max(0, a.StartLine-b.EndLine, b.StartLine-a.EndLine)
 }
-
-func wordsOf(f models.Finding) words.Set { return words.NewSet(f.Title + " " + f.Evidence) }

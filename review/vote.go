@@ -8,33 +8,33 @@ import (
 
 // vote leaves one candidate standing for each point that at least half of the
 // voters made, at the gravest severity given, so that the judge hears it once.
+// A voter supports a candidate by raising anything on its lines or, where one
+// of the two has no line, by making the same point.
 func vote(found []candidate, voters int) {
+	points := make([]point, len(found))
 	for i := range found {
-		first := &found[i]
+		points[i] = point{&found[i].Finding, wordingOf(found[i].Finding)}
+	}
+	for i, first := range points {
 		if first.Reason != "" {
 			continue
 		}
-		votes := map[int]bool{first.voter: true}
-		for k := i + 1; k < len(found); k++ {
-			other := &found[k]
-			if other.Reason != "" || distance(first.Finding, other.Finding) > 0 {
-				continue
+		votes := map[int]bool{found[i].voter: true}
+		for k, other := range points {
+			overlaps := distance(*first.Finding, *other.Finding) == 0
+			repeats := (overlaps || !placed(*other.Finding)) && other.repeats(first)
+			if overlaps || repeats || !placed(*first.Finding) && first.repeats(other) {
+				votes[found[k].voter] = true
 			}
-			votes[other.voter] = true
-			if wordsOf(first.Finding).Likeness(wordsOf(other.Finding)) >= nearLikeness {
-				other.drop(models.ReasonMerged, "repeats: "+first.Title)
-				if rank(other.Finding, first.Finding) < 0 {
+			if repeats && k > i && other.Reason == "" {
+				found[k].drop(models.ReasonMerged, "repeats: "+first.Title)
+				if rank(*other.Finding, *first.Finding) < 0 {
 					first.Severity = other.Severity
 				}
 			}
 		}
-		for _, earlier := range found[:i] {
-			if earlier.StartLine > 0 && distance(first.Finding, earlier.Finding) == 0 {
-				votes[earlier.voter] = true
-			}
-		}
 		if 2*len(votes) < voters {
-			first.drop(models.ReasonOutvoted, fmt.Sprintf("%d of %d samples raised it", len(votes), voters))
+			found[i].drop(models.ReasonOutvoted, fmt.Sprintf("%d of %d samples raised it", len(votes), voters))
 		}
 	}
 }
