@@ -3,10 +3,10 @@ package review
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 	"sotto/review/internal/words"
 )
@@ -65,21 +65,23 @@ func firstChanges(hunks []models.Hunk, n int) []models.Hunk {
 	return hunks
 }
 
+// sensitiveWords in a path mark code in which a defect tends to cost the most.
+const sensitiveWords = "auth authn authz login oauth session token password secret secrets crypto security " +
+	"permission permissions acl payment payments billing migration migrations sql dockerfile"
+
 // risk guesses from a file's path how much a defect in it would cost.
 func risk(file models.File) int {
-	has := func(list string) bool {
-		return slices.ContainsFunc(words.Split(file.Path), func(w string) bool { return slices.Contains(strings.Fields(list), w) })
-	}
-	switch ext := strings.ToLower(path.Ext(file.Path)); {
-	case slices.Contains(strings.Fields(".md .rst .txt .adoc .csv .tsv .svg .po .snap .css .scss"), ext),
-		has("doc docs example examples fixture fixtures testdata locale locales"):
+	sensitive := slices.ContainsFunc(words.Split(file.Path), func(word string) bool {
+		return slices.Contains(strings.Fields(sensitiveWords), word)
+	})
+	switch kind := pathkind.Of(file.Path); {
+	case kind == pathkind.Docs, kind == pathkind.Asset:
 		return 0
-	case has("test tests spec specs mock mocks"):
+	case kind == pathkind.Test:
 		return 1
-	case has("auth authn authz login oauth session token password secret secrets crypto security permission permissions acl " +
-		"payment payments billing migration migrations sql workflows dockerfile"):
+	case kind == pathkind.CI, sensitive:
 		return 4
-	case slices.Contains(strings.Fields(".json .yaml .yml .toml .xml .ini .html"), ext):
+	case kind == pathkind.Config, kind == pathkind.Lockfile, kind == pathkind.Minified, kind == pathkind.Generated:
 		return 2
 	default:
 		return 3

@@ -18,16 +18,19 @@ import (
 func mayImport(from, to string) bool {
 	const (
 		libraries = "{models,chunker,inference,review,forge,forge/github,forge/gitea}"
+		pathkind  = "internal/source/pathkind"
 		tools     = "internal/{testbed,dev}/**"
 	)
 	is := doublestar.MatchUnvalidated
 	switch {
+	case from == pathkind:
+		return false
 	case is("chunker/**", from):
-		return is("{models,chunker/**}", to)
+		return is("{models,chunker/**}", to) || to == pathkind
 	case is("inference/**", from):
 		return is("inference/**", to)
 	case is("review/**", from):
-		return is("{models,chunker,inference,review/**}", to)
+		return is("{models,chunker,inference,review/**}", to) || to == pathkind
 	case from == "forge":
 		return to == "models"
 	case is("forge/**", from):

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/chunker"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -61,10 +62,10 @@ type Defect struct {
 
 // Unlabelled returns a case of a change that nobody has read for defects yet.
 func Unlabelled(id, title, diff string) (Case, error) {
-	c, languages, lines := Case{ID: id, Title: title, Diff: diff}, sourceLanguages(), map[string]int{}
+	c, lines := Case{ID: id, Title: title, Diff: diff}, map[string]int{}
 	change, err := c.change()
 	for _, f := range change.Files {
-		if language := languages[path.Ext(f.Path)]; language != "" {
+		if language := pathkind.Language(f.Path); language != "" {
 			if lines[language] += f.ChangedLines(); lines[language] > lines[c.Language] {
 				c.Language = language
 			}

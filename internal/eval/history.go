@@ -12,6 +12,7 @@ import (
 
 	"sotto/chunker"
 	"sotto/internal/git"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -147,7 +148,7 @@ func (s *survey) consider(ctx context.Context, c git.Commit, kind commitKind, st
 	}
 	added := len(e.file.Added())
 	found := candidate{added: added, removed: e.file.ChangedLines() - added, Case: Case{
-		ID: c.ID[:12], Language: sourceLanguages()[path.Ext(e.file.Path)], Title: "Update " + path.Base(e.file.Path),
+		ID: c.ID[:12], Language: pathkind.Language(e.file.Path), Title: "Update " + path.Base(e.file.Path),
 		Diff: e.text, Expected: []Defect{}, GitDir: s.dir, Base: step.Target, Head: step.Head,
 	}}
 	if kind == commitOther {

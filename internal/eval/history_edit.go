@@ -1,13 +1,13 @@
 package eval
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"sotto/chunker"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -21,30 +21,14 @@ const (
 )
 
 var (
-	// notProduct matches tests, examples, documentation and CI scripts.
-	notProduct = regexp.MustCompile(`(?i:(^|/)(_*tests?_*|test[-_]?(data|utils?|suite|bed)|[\w.-]+[-_.]tests?|specs?|_*(fixtures?|mocks?)_*|e2e|` +
-		`_?examples|samples|playgrounds?|docs?|documentation|bench(marks?)?|ci|\.[^/]+)/)|^(example|demo)/|` +
-		`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._-](tests?|spec|e2e)|[a-z0-9](Tests?|TestCase|IT))\.\w+$`)
 	// notCode matches a blank line, a comment or an import.
 	notCode = regexp.MustCompile(`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
 		`([\w.]+\s)?"[\w./-]+"\s*$)`)
 	endComment = regexp.MustCompile(`\s(#\s|//).*`)
 )
 
-func sourceLanguages() map[string]string {
-	return map[string]string{
-		".go": "go", ".py": "python", ".java": "java", ".kt": "kotlin", ".scala": "scala", ".groovy": "groovy", ".cs": "csharp",
-		".js": "javascript", ".jsx": "javascript", ".mjs": "javascript", ".cjs": "javascript", ".vue": "vue", ".svelte": "svelte",
-		".ts": "typescript", ".tsx": "typescript", ".mts": "typescript", ".cts": "typescript",
-		".c": "c", ".h": "c", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hpp": "cpp", ".m": "objective-c", ".swift": "swift",
-		".rs": "rust", ".zig": "zig", ".dart": "dart", ".rb": "ruby", ".php": "php", ".pl": "perl", ".pm": "perl", ".lua": "lua",
-		".ex": "elixir", ".erl": "erlang", ".hs": "haskell", ".ml": "ocaml", ".clj": "clojure", ".jl": "julia", ".R": "r",
-		".sh": "shell", ".bash": "shell", ".ps1": "powershell",
-	}
-}
-
 func sourceGlobs() []string {
-	globs := slices.Sorted(maps.Keys(sourceLanguages()))
+	globs := pathkind.LanguageExtensions()
 	for i, extension := range globs {
 		globs[i] = "*" + extension
 	}
@@ -72,7 +56,7 @@ func sourceEdits(patch string) []edit {
 		if err != nil || len(change.Files) != 1 {
 			return nil
 		}
-		if file := change.Files[0]; !notProduct.MatchString(file.Path) {
+		if file := change.Files[0]; pathkind.Of(file.Path) == pathkind.Source {
 			edits = append(edits, edit{file, text})
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"sotto/internal/diagnostics"
 	"sotto/internal/git"
 	"sotto/internal/sandbox"
+	"sotto/internal/source/pathkind"
 	"sotto/internal/suite"
 	"sotto/internal/target"
 	"sotto/models"
@@ -147,7 +148,7 @@ func (r runner) finding(test, output string) (f models.Finding, ok bool) {
 	for _, file := range r.Input.Change.Files {
 		base := path.Base(file.Path)
 		rank := 0
-		if !suite.IsTestFile(file.Path) {
+		if !pathkind.IsTestFile(file.Path) {
 			rank += 4
 		}
 		if strings.Contains(test+output, strings.TrimSuffix(base, path.Ext(base))) {

@@ -8,6 +8,7 @@ import (
 
 	"sotto/internal/agent"
 	"sotto/internal/fix/record"
+	"sotto/internal/source/pathkind"
 	"sotto/internal/suite"
 )
 
@@ -73,7 +74,7 @@ func (c *course) retest(ctx context.Context) (string, error) {
 
 func (c *course) addTest(ctx context.Context, a agent.Action) (string, bool, error) {
 	path, test := agent.Clean(a["path"]), "\n"+strings.Trim(a["code"], "\r\n")+"\n"
-	if !suite.IsTestFile(path) {
+	if !pathkind.IsTestFile(path) {
 		return agent.Unchanged + "that is not the name of a test file.", false, nil
 	}
 	if strings.HasSuffix(path, ".py") && !strings.HasPrefix(test, "\n ") { // Python's formatters want two blank lines.

@@ -7,7 +7,7 @@ import (
 
 	"sotto/internal/agent"
 	"sotto/internal/fix/record"
-	"sotto/internal/suite"
+	"sotto/internal/source/pathkind"
 )
 
 const classSchema = `{"type":"object","properties":{"expected":{"type":"string","maxLength":400},` +
@@ -61,7 +61,7 @@ func (r *run) classify(ctx context.Context, t *record.Task) error {
 		return nil
 	}
 	// A test has no test of its own.
-	t.State, t.Behaviour, t.Verify = record.Planned, answer.Changes == "results" && !suite.IsTestFile(t.Comment.Path), r.commands.Test
+	t.State, t.Behaviour, t.Verify = record.Planned, answer.Changes == "results" && !pathkind.IsTestFile(t.Comment.Path), r.commands.Test
 	t.Constraints = []string{
 		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",

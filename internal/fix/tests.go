@@ -10,6 +10,7 @@ import (
 	"sotto/internal/agent"
 	"sotto/internal/fix/record"
 	"sotto/internal/sandbox"
+	"sotto/internal/source/pathkind"
 	"sotto/internal/suite"
 )
 
@@ -38,7 +39,7 @@ func (r *run) test(ctx context.Context, name string, without ...string) (suite.O
 func (r *run) editedFiles(ctx context.Context) (code, tests []string, err error) {
 	edited, err := r.bench.Edited(ctx)
 	for _, f := range edited {
-		if suite.IsTestFile(f.Path) {
+		if pathkind.IsTestFile(f.Path) {
 			tests = append(tests, f.Path)
 		} else {
 			code = append(code, f.Path)
@@ -103,7 +104,7 @@ func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 	switch ran := len(r.before.Passed)+len(r.before.Failed) > 0; {
 	case err != nil:
 		return false, err
-	case r.before.Limit != "", !ran && (r.before.Exit == cannotRun || r.before.Exit == notFound || slices.ContainsFunc(all, suite.IsTestFile)):
+	case r.before.Limit != "", !ran && (r.before.Exit == cannotRun || r.before.Exit == notFound || slices.ContainsFunc(all, pathkind.IsTestFile)):
 		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, or lists no test in a form that sotto reads. %s",
 			ErrSetup, r.describe(r.before))
 	case ran:
@@ -168,7 +169,7 @@ func (r *run) nearbyTests(ctx context.Context, file string) ([]string, error) {
 		}
 		return d
 	}
-	tests := slices.DeleteFunc(all, func(name string) bool { return !suite.IsTestFile(name) || path.Ext(name) != path.Ext(file) })
+	tests := slices.DeleteFunc(all, func(name string) bool { return !pathkind.IsTestFile(name) || path.Ext(name) != path.Ext(file) })
 	slices.SortStableFunc(tests, func(a, b string) int { return distance(a) - distance(b) })
 	return tests[:min(len(tests), most)], err
 }

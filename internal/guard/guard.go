@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/internal/suite"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -67,14 +67,14 @@ func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
 		if err := ctx.Err(); err != nil {
 			return Verdict{}, err
 		}
-		if !v.checkPaths(ctx, file, limits.Protected) || !v.checkKind(file) {
+		if !v.checkPaths(file, limits.Protected) || !v.checkKind(file) {
 			continue
 		}
 		flags := len(v.Flags)
 		if err := v.checkTests(ctx, file, in.Source); err != nil {
 			return Verdict{}, err
 		}
-		newTests[file.Path] = suite.IsTestFile(file.Path) && len(v.Flags) == flags // An edit to an old test is flagged.
+		newTests[file.Path] = pathkind.IsTestFile(file.Path) && len(v.Flags) == flags // An edit to an old test is flagged.
 		v.checkSize(file, in.Reasons[file.Path], limits.FileLines)
 		v.checkCalls(file)
 	}

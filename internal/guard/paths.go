@@ -1,21 +1,17 @@
 package guard
 
 import (
-	"context"
-	"path"
 	"slices"
 	"strings"
 
 	"sotto/chunker"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
 // protections holds the built-in patterns, in lower case.
 var protections = []struct{ what, patterns string }{
 	{"a database migration", "migrations/ **/db/migrate/ **/db/migration/ **/db/changelog/ **/alembic/versions/"},
-	{"part of CI", `.github/workflows/ .github/actions/ .gitea/workflows/ .gitea/actions/ .forgejo/workflows/ .forgejo/actions/
-		.circleci/ .buildkite/ .woodpecker/ .gitlab/ci/ .{gitlab-ci,drone,travis,woodpecker,cirrus,appveyor}.{yml,yaml}
-		{azure-pipelines,bitbucket-pipelines,appveyor,cloudbuild}.{yml,yaml} jenkinsfile`},
 	{"configuration of the build or the test runner", `makefile gnumakefile *.mk justfile taskfile.{yml,yaml} go.mod go.work
 		conftest.py {,.}pytest.{ini,toml} tox.{ini,toml} noxfile.py pyproject.toml setup.cfg /setup.py .coveragerc
 		package.json .npmrc .yarnrc{,.yml} {jest,vitest,vite,playwright,cypress,ava,babel}.config.* {jest,vitest}.setup.*
@@ -29,9 +25,9 @@ var protections = []struct{ what, patterns string }{
 }
 
 // checkPaths reports whether the file's names are free to change.
-func (v *Verdict) checkPaths(ctx context.Context, file models.File, extra []string) bool {
+func (v *Verdict) checkPaths(file models.File, extra []string) bool {
 	for _, name := range []string{oldPath(file), file.Path} {
-		if what := protection(ctx, name, extra); what != "" {
+		if what := protection(name, extra); what != "" {
 			v.refuse("%s is %s, which a fix may not change.", name, what)
 			return false
 		}
@@ -40,11 +36,14 @@ func (v *Verdict) checkPaths(ctx context.Context, file models.File, extra []stri
 }
 
 // protection says what a protected path is, and returns "" for any other.
-func protection(ctx context.Context, name string, extra []string) string {
-	if isLockfile(ctx, path.Base(name)) {
-		return "a lockfile"
-	}
+func protection(name string, extra []string) string {
 	name = strings.ToLower(name)
+	switch {
+	case pathkind.OfName(name) == pathkind.Lockfile:
+		return "a lockfile"
+	case pathkind.IsCI(name):
+		return "part of CI"
+	}
 	for _, p := range protections {
 		if chunker.Match(strings.Fields(p.patterns), name) {
 			return p.what
@@ -58,17 +57,6 @@ func protection(ctx context.Context, name string, extra []string) string {
 		return "on the list of protected paths"
 	}
 	return ""
-}
-
-// isLockfile asks about a plain edit, since Skip has other answers for a file
-// that was deleted or renamed. Some lockfiles' names start with a capital.
-func isLockfile(ctx context.Context, base string) bool {
-	lower := strings.ToLower(base)
-	edit := []models.Hunk{{Lines: []models.Line{{Kind: models.LineAdded, Number: 1}}}}
-	return slices.ContainsFunc([]string{base, lower, strings.ToUpper(lower[:1]) + lower[1:]}, func(name string) bool {
-		reason, _ := chunker.Skip(ctx, models.File{Path: name, Status: models.StatusModified, Hunks: edit}, chunker.Options{})
-		return reason == models.ReasonLockfile
-	})
 }
 
 // checkKind reports whether the change is one of lines in a plain text file.

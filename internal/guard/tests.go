@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/internal/suite"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
 // checkTests compares a test file with what it was.
 func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) error {
 	from := oldPath(file)
-	wasTest := file.Status != models.StatusAdded && file.Status != models.StatusCopied && suite.IsTestFile(from)
+	wasTest := file.Status != models.StatusAdded && file.Status != models.StatusCopied && pathkind.IsTestFile(from)
 	switch {
 	case wasTest && file.Status == models.StatusDeleted:
 		v.refuse("%s belongs to the tests, and may not be deleted.", from)
@@ -24,7 +24,7 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 	case wasTest && !stillRuns(from, file.Path):
 		v.refuse("%s belongs to the tests, and may no longer run if it is renamed to %s.", from, file.Path)
 		return nil
-	case !suite.IsTestFile(file.Path):
+	case !pathkind.IsTestFile(file.Path):
 		return nil
 	}
 	var before outline
@@ -40,7 +40,7 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 		return fmt.Errorf("read %s: %w", file.Path, err)
 	}
 	after := read(file.Path, string(content))
-	if after.broken && !strings.Contains("/"+file.Path, "/testdata/") {
+	if after.broken && !pathkind.IsTestData(file.Path) {
 		v.refuse("%s has a syntax error, so its tests cannot be checked.", file.Path)
 		return nil
 	}
@@ -58,7 +58,7 @@ var runnerName = regexp.MustCompile(`^test_|_test\.|\.(test|spec)\.|^Test|Tests?
 // stillRuns reports whether a runner that found a file would find it by its new name.
 func stillRuns(from, to string) bool {
 	a, b := path.Base(from), path.Base(to)
-	return from == to || suite.IsTestFile(to) && path.Dir(from) == path.Dir(to) && path.Ext(a) == path.Ext(b) &&
+	return from == to || pathkind.IsTestFile(to) && path.Dir(from) == path.Dir(to) && path.Ext(a) == path.Ext(b) &&
 		runnerName.FindString(a) == runnerName.FindString(b) && !strings.HasPrefix(b, ".") && (path.Ext(b) != ".go" || buildsEverywhere(b))
 }
 

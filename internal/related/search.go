@@ -2,11 +2,11 @@ package related
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
 	"sotto/internal/git"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -53,7 +53,7 @@ func (x *Index) search(ctx context.Context, lang *language, names []string) erro
 	found := make([]occurrences, len(names))
 	err := x.diff.Search(ctx, names, lang.extensions, func(m git.Match) {
 		for i, name := range names {
-			if indexWord(m.Text, name) < 0 || isForeign(m.Path) {
+			if indexWord(m.Text, name) < 0 || pathkind.IsForeign(m.Path) {
 				continue
 			}
 			if o := &found[i]; lang.mayDefine(m.Text, name) {
@@ -93,19 +93,7 @@ func (l *language) loneHeading(code string) (heading, bool) {
 	return h, ok
 }
 
-// isForeign reports whether a file is a copy of other people's code, or built.
-func isForeign(file string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if among(folder, " vendor node_modules third_party site-packages dist ") {
-			return true
-		}
-	}
-	return strings.Contains(file, ".min.")
-}
-
-func isTest(file string) bool {
-	return slices.ContainsFunc(wordsOf(file), func(word string) bool { return among(word, " test tests spec testdata ") })
-}
+func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
 
 // resolve reads the definitions of a name, those nearest to a file first. It also
 // returns the lines that turn out to be uses, and whether it left any unread.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"sotto/internal/source/pathkind"
 )
 
 // Suggest returns the usual commands for a project, given which files are at its root, or "" if it knows none.
@@ -31,14 +33,6 @@ func Suggest(has func(path string) bool) (test, lint string) {
 	}
 	return "", ""
 }
-
-var testFile = regexp.MustCompile(`_test\.(go|py)$|(^|/)(test_[^/]*|tests?)\.py$|\.(t|bats)$` +
-	`|([._-]test|[._-]spec|(^|/)test(-[^/]*)?|(^|/)(tests?|__tests__)/.*)\.[cm]?[jt]sx?$` +
-	`|((^|/)src/test/.*|(^|/)Test[A-Z][^/]*|Tests?|TestCase|[a-z]IT)\.(java|kt)$` +
-	`|((^|/)tests?/.*|(^|/)test[_-][^/]*|[_-]test)\.sh$`)
-
-// IsTestFile reports whether a path from the repository's root is, by its runner's custom, a file of tests.
-func IsTestFile(path string) bool { return testFile.MatchString(path) }
 
 const namePunctuation = "_-.,:/=+@"
 
@@ -94,7 +88,7 @@ func (t test) covers(file string) bool {
 	switch {
 	case strings.HasSuffix(file, ".go"):
 		return strings.HasSuffix(t.group, "/"+path.Dir(file))
-	case IsTestFile(file) && sourceFile.MatchString(t.group):
+	case pathkind.IsTestFile(file) && sourceFile.MatchString(t.group):
 		return t.group == file
 	}
 	return t.group != "" && subject(t.group) == subject(file)

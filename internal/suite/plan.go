@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sotto/internal/sandbox"
+	"sotto/internal/source/pathkind"
 )
 
 // A plan is how the tests are asked for. Every runner's variables are set, since the line may not say which it runs.
@@ -76,9 +77,9 @@ func (p *plan) fileArguments() (args []string) {
 		switch ext := path.Ext(file); {
 		case !filepath.IsLocal(file):
 			return nil
-		case ext == ".go" && plainGo.MatchString(p.line) && !strings.Contains("/"+file, "/testdata/"):
+		case ext == ".go" && plainGo.MatchString(p.line) && !pathkind.IsTestData(file):
 			args = append(args, "./"+path.Dir(file))
-		case IsTestFile(file) && (ext == ".py" && plainPytest.MatchString(p.line) || strings.HasSuffix(ext, "js") && plainNode.MatchString(p.line)):
+		case pathkind.IsTestFile(file) && (ext == ".py" && plainPytest.MatchString(p.line) || strings.HasSuffix(ext, "js") && plainNode.MatchString(p.line)):
 			args = append(args, "./"+file)
 		default:
 			return nil

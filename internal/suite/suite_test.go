@@ -64,12 +64,6 @@ func TestNames(t *testing.T) {
 	if _, err := Run(t.Context(), printing(""), "pytest", Selection{Name: "-x"}); err == nil {
 		t.Error("ran with a bad name")
 	}
-	for _, path := range strings.Fields("a_test.go x/test_a.py a.test.mjs a.spec.tsx test/a.js src/test/java/A.java tests/smoke.sh") {
-		expect.Equal(t, path, IsTestFile(path), true)
-	}
-	for _, path := range strings.Fields("latest.go contest.py conftest.py latest.js src/main/Contest.java test/data.json") {
-		expect.Equal(t, path, IsTestFile(path), false)
-	}
 	for files, want := range map[string]string{"go.mod package.json": "go test ./...", "setup.py": "python3 -m pytest", "package.json": "npm test", "pom.xml": "mvn test", "README": ""} {
 		got, _ := Suggest(func(path string) bool { return slices.Contains(strings.Fields(files), path) })
 		expect.Equal(t, files, got, want)

@@ -6,6 +6,7 @@ import (
 
 	"sotto/internal/eval"
 	"sotto/internal/outcome"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -28,7 +29,7 @@ func (r Record) Cases() (cases []eval.Case, tally Tally) {
 			}
 			tally.count(l.Accepted)
 			cases = append(cases, eval.Case{
-				ID: fmt.Sprintf("%s#%d-%d", pull.Repository, pull.Number, len(cases)-first+1), Language: eval.Language(c.Finding.Path),
+				ID: fmt.Sprintf("%s#%d-%d", pull.Repository, pull.Number, len(cases)-first+1), Language: pathkind.Language(c.Finding.Path),
 				Title: pull.Title, Diff: c.Patch, Expected: r.defects(pull, c),
 			})
 		}
