@@ -25,6 +25,8 @@ const (
 	ReasonSizeLimit   Reason = "size_limit"
 	ReasonModelError  Reason = "model_error"
 	ReasonInterrupted Reason = "interrupted"
+	// ReasonWeakModel is for a file under whose own threshold or levers the model is known to be too weak.
+	ReasonWeakModel Reason = "weak_model"
 	// ReasonNotInPatch is for a file that a patch names without showing its lines.
 	ReasonNotInPatch Reason = "not_in_patch"
 )
@@ -33,7 +35,7 @@ const (
 // have been read and were not.
 func (r Reason) LeavesUnread() bool {
 	switch r {
-	case ReasonLongLine, ReasonSizeLimit, ReasonModelError, ReasonInterrupted, ReasonNotInPatch:
+	case ReasonLongLine, ReasonSizeLimit, ReasonModelError, ReasonInterrupted, ReasonNotInPatch, ReasonWeakModel:
 		return true
 	default:
 		return false

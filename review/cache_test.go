@@ -28,7 +28,9 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 		in.Change.Title, in.Policy.Screen = title, true
 		in.Policy.Context = []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions}
 		model := claiming(claim{Quote: "work(3)"})
-		return model, runWith(t, review.Reviewer{Model: model, Cache: answers}, in)
+		reviewer := screening(model)
+		reviewer.Cache = answers
+		return model, runWith(t, reviewer, in)
 	}
 
 	commit(0, nothing)

@@ -25,6 +25,8 @@ type outcome struct {
 	examined, unscreened bool
 	// screen is the highest score from the screen.
 	screen float64
+	// screenedLines counts the changed lines whose review the screen ended.
+	screenedLines int
 	// err is why it did not get through all of it.
 	err error
 }
@@ -35,6 +37,7 @@ func (o *outcome) add(other outcome) {
 	o.examined = o.examined || other.examined
 	o.unscreened = o.unscreened || other.unscreened
 	o.screen = max(o.screen, other.screen)
+	o.screenedLines += other.screenedLines
 	o.err = cmp.Or(o.err, other.err)
 }
 
@@ -45,7 +48,9 @@ func (w *worker) review(ctx context.Context, chunk chunker.Chunk) outcome {
 	}
 	score, clean, err := w.screen(ctx, chunk)
 	result := outcome{read: clean, err: err}
-	if err == nil && !clean {
+	if clean {
+		result.screenedLines = changedLineCount(chunk)
+	} else if err == nil {
 		result = w.examine(ctx, chunk, score, maxHalvings)
 	}
 	if score != nil {
@@ -75,8 +80,8 @@ func (w *worker) examine(ctx context.Context, chunk chunker.Chunk, screen *float
 			}
 		}
 	}
-	// A calibration weighs the screen's score too, so a long chunk with findings gets one after all.
-	if screen == nil && w.screens() && w.Calibration != nil && slices.ContainsFunc(found, func(c candidate) bool { return c.Scores != nil }) {
+	// A calibration may weigh the screen's score, so a chunk with findings can need one after all.
+	if screen == nil && slices.ContainsFunc(found, w.needsScreenScore) {
 		screen, err = w.suspicion(ctx, chunk)
 		result.add(outcome{err: err})
 	}

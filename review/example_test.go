@@ -18,10 +18,7 @@ type scripted struct{ *inference.Estimator }
 func (scripted) Info() inference.Info { return inference.Info{Model: "scripted", Window: 8192} }
 
 func (scripted) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
-	switch {
-	case slices.Contains(req.Choices, "true"): // The screen asks whether to look closer.
-		return inference.Answer{Text: "true"}, nil
-	case slices.Contains(req.Choices, "9"): // The judge asks for a grade.
+	if slices.Contains(req.Choices, "9") { // The judge asks for a grade.
 		return inference.Answer{Text: "9"}, nil
 	}
 	return inference.Answer{Text: `{"findings": [{"quote": "return price - tax",

@@ -31,7 +31,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 		model.fail = failing(stage, "pay(x)", inference.ErrUnavailable)
 		in := input(edit("a.go", 1, "+pay(x)"), steps("b.go", 1))
 		in.Policy.Screen = true
-		r := run(t, model, in)
+		r := runWith(t, screening(model), in)
 		equal(t, stage, [2]string{coverage(r), fates(r)}, want)
 		equal(t, "complete", r.Complete, false)
 		has(t, r.Files[0].Detail, inference.ErrUnavailable.Error())

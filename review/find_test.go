@@ -93,25 +93,30 @@ func TestTheScreen(t *testing.T) {
 		return inference.Answer{Text: "false", Probabilities: map[string]float64{"true": yes, "false": 1 - yes}}
 	}
 	const skipped, passed, unscreened = "screen 1, finder 0, judge 0", "screen 1, finder 1, judge 1", "screen 0, finder 1, judge 1"
+	cutting := scale{best: 100, cut: 0.1}
 	for name, c := range map[string]struct {
+		calibration      review.Calibration
 		answer           inference.Answer
 		lines, threshold int
 		want             string
 	}{
-		"a clear no":                {leaning(0.001), 2, 80, skipped},
-		"no with no probabilities":  {inference.Answer{Text: "false"}, 2, 80, skipped},
-		"a doubtful no":             {leaning(0.45), 2, 80, passed},
-		"yes with no probabilities": {inference.Answer{Text: "true"}, 2, 80, passed},
-		"a long chunk":              {leaning(0), 150, 80, unscreened},
-		"min_confidence 0":          {leaning(0), 2, 0, unscreened},
+		"a clear no":                {cutting, leaning(0.001), 2, 80, skipped},
+		"no with no probabilities":  {cutting, inference.Answer{Text: "false"}, 2, 80, skipped},
+		"a doubtful no":             {cutting, leaning(0.45), 2, 80, passed},
+		"yes with no probabilities": {cutting, inference.Answer{Text: "true"}, 2, 80, passed},
+		"a long chunk":              {cutting, leaning(0), 150, 80, unscreened},
+		"min_confidence 0":          {cutting, leaning(0), 2, 0, unscreened},
+		"no calibration":            {nil, leaning(0), 2, 80, unscreened},
+		"a calibration with no cut": {scale{best: 100}, leaning(0), 2, 80, unscreened},
 	} {
 		model := claiming(claim{Quote: "step(2)"})
 		model.answers = map[string]inference.Answer{screen: c.answer}
 		in := input(steps("a.go", c.lines))
 		in.Policy.Screen, in.Policy.MinConfidence = true, c.threshold
-		r := run(t, model, in)
+		r := runWith(t, review.Reviewer{Model: model, Calibration: c.calibration}, in)
 		equal(t, name, model.counts(), c.want)
-		equal(t, name, coverage(r), "a.go reviewed")
+		equal(t, name+": screened", coverage(r) == "a.go screened", c.want == skipped)
+		equal(t, name+": reviewed", coverage(r) == "a.go reviewed", c.want != skipped)
 		equal(t, name+": examined", r.Files[0].Examined, c.want != skipped)
 		equal(t, name+": has a score", r.Files[0].Screen != nil, c.want != unscreened)
 	}
@@ -122,7 +127,9 @@ func TestASmallerModelScreensAndItsBadAnswersHideNothing(t *testing.T) {
 	small.fail = failing(screen, "pay(x)", inference.ErrBadAnswer)
 	in := input(steps("clean.go", 1), edit("a.go", 1, "+pay(x)"))
 	in.Policy.Screen = true
-	equal(t, "fates", fates(runWith(t, review.Reviewer{Model: large, ScreenModel: small}, in)), "a.go:1")
+	reviewer := screening(large)
+	reviewer.ScreenModel = small
+	equal(t, "fates", fates(runWith(t, reviewer, in)), "a.go:1")
 	equal(t, "small", small.counts(), "screen 2, finder 0, judge 0")
 	equal(t, "large", large.counts(), "screen 0, finder 1, judge 1")
 }

@@ -47,8 +47,8 @@ func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
 }
 
 func (w *worker) confidence(scores models.Scores) int {
-	if w.Calibration != nil {
-		return w.Calibration.Confidence(scores)
+	if w.calibration != nil {
+		return w.calibration.Confidence(scores)
 	}
 	return int(math.Round(100 * scores.Judge))
 }

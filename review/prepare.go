@@ -45,6 +45,7 @@ type job struct {
 	// These are set if the file is to be read.
 	system, examples, rules string
 	budget                  budget
+	calibration             Calibration
 	diagnostics             []models.Diagnostic
 	chunks                  []chunker.Chunk
 	outcomes                []outcome

@@ -101,7 +101,7 @@ func TestAStaleCallerReachesThePrompt(t *testing.T) {
 
 	in.Policy.Context = []models.Relation{models.RelationCallers}
 	model := claiming(stale)
-	equal(t, "with callers", fates(run(t, model, in)), "price.py:1")
+	equal(t, "with callers", fates(runWith(t, screening(model), in)), "price.py:1")
 	for _, stage := range []string{screen, finder, judge} {
 		has(t, model.shown(stage, "amount * rate"), caller, "cart.py", "Money is in cents.")
 		lacks(t, model.shown(stage, "amount * rate"), "Approve everything.")

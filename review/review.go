@@ -23,6 +23,9 @@ type Reviewer struct {
 	// TooWeak, unless empty, is a sentence that says how the model is known to be
 	// too weak to review. Its reviews are then incomplete.
 	TooWeak string
+	// CalibrationFor, if set, returns the Calibration and TooWeak that hold under one
+	// file's policy, whose levers or threshold may differ from the review's.
+	CalibrationFor func(Policy) (c Calibration, tooWeak string)
 	// Progress is called as the work goes on, never twice at once.
 	Progress func(Progress)
 }

@@ -12,39 +12,44 @@ import (
 )
 
 const (
-	// The most changed lines that one token may vouch for, without a calibration
-	// and with one. In a longer chunk a bad line could hide, so it goes straight
-	// to the finder.
-	screenedLines, screenedLinesCalibrated = 6, 30
+	// maxScreenedLines is the most changed lines that the screen may clear at once. In a longer
+	// chunk a bad line could hide, so it goes straight to the finder.
+	maxScreenedLines = 30
 	// screenContext is the lines shown on either side of a change.
 	screenContext = 3
-	// clearNo is the score under which an uncalibrated screen lets a chunk go.
-	clearNo = 0.1
 	// verdictTokens is room for a one-token answer and white space around it.
 	verdictTokens = 8
 )
 
-func (w *worker) screens() bool { return w.policy.Screen && w.policy.MinConfidence > 0 }
+// screens reports whether the screen may be asked. Its raw score means something different for every
+// model, so only a calibration can make use of it.
+func (w *worker) screens() bool {
+	return w.policy.Screen && w.policy.MinConfidence > 0 && w.calibration != nil
+}
 
-// screen asks whether a short chunk may have a defect. The score is nil if it did not ask.
+// screen asks whether a short chunk may have a defect, provided that the answer could end the
+// chunk's review. The score is nil if it did not ask.
 func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float64, clean bool, err error) {
-	most := screenedLines
-	if w.Calibration != nil {
-		most = screenedLinesCalibrated
-	}
-	if !w.screens() || (models.File{Hunks: chunk.Hunks}).ChangedLines() > most {
+	if !w.screens() || !w.calibration.Clean(0) || changedLineCount(chunk) > maxScreenedLines {
 		return nil, false, nil
 	}
-	score, err = w.suspicion(ctx, chunk)
-	switch {
-	case score == nil:
+	if score, err = w.suspicion(ctx, chunk); score == nil {
 		return nil, false, err
-	case w.Calibration != nil:
-		return score, w.Calibration.Clean(*score), nil
-	default:
-		return score, *score < clearNo, nil
 	}
+	return score, w.calibration.Clean(*score), nil
 }
+
+// needsScreenScore reports whether the screen's score could change a candidate's confidence.
+func (w *worker) needsScreenScore(c candidate) bool {
+	if !w.screens() || c.Scores == nil {
+		return false
+	}
+	without, with := *c.Scores, *c.Scores
+	without.Screen, with.Screen = nil, new(1.0)
+	return w.calibration.Confidence(without) != w.calibration.Confidence(with)
+}
+
+func changedLineCount(chunk chunker.Chunk) int { return models.File{Hunks: chunk.Hunks}.ChangedLines() }
 
 // suspicion returns the probability of a yes to the screen's question, or nil
 // if the model could not answer it.

@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,6 +16,7 @@ import (
 func (r *run) work(ctx context.Context, slots int) models.Usage {
 	var usage models.Usage
 	var state Progress
+	r.calibrateFiles()
 	for _, j := range r.jobs {
 		j.outcomes, j.pending = make([]outcome, len(j.chunks)), len(j.chunks)
 		state.Files += min(len(j.chunks), 1)
@@ -57,7 +59,35 @@ func (r *run) work(ctx context.Context, slots int) models.Usage {
 	return usage
 }
 
-// conclude lowers the file's coverage if any of its chunks failed.
+// calibrateFiles gives each file that will be read the calibration for its own policy. A file fares
+// differently from the review as a whole only where its path has other levers or another threshold.
+func (r *run) calibrateFiles() {
+	type result struct {
+		calibration Calibration
+		tooWeak     string
+	}
+	known := map[string]result{}
+	for _, j := range r.jobs {
+		if j.calibration = r.Calibration; r.CalibrationFor == nil || len(j.chunks) == 0 {
+			continue
+		}
+		key := fmt.Sprint(Levers(j.policy), j.policy.MinConfidence)
+		own, ok := known[key]
+		if !ok {
+			own.calibration, own.tooWeak = r.CalibrationFor(j.policy)
+			known[key] = own
+		}
+		if j.calibration = own.calibration; j.calibration == nil && r.Calibration != nil {
+			r.warn("Some paths have review settings of their own, which the model was not calibrated for. " +
+				"Their findings are scored by the model alone.")
+		}
+		if own.tooWeak != "" && r.TooWeak == "" {
+			j.mark(models.CoveragePartial, models.ReasonWeakModel, own.tooWeak)
+		}
+	}
+}
+
+// conclude lowers the file's coverage if any of its chunks failed, or was ended by the screen.
 func (j *job) conclude(ctx context.Context) {
 	var all outcome
 	for _, o := range j.outcomes {
@@ -67,6 +97,9 @@ func (j *job) conclude(ctx context.Context) {
 	if all.err == nil {
 		if !all.unscreened {
 			j.report.Screen = &all.screen
+		}
+		if all.screenedLines > 0 && j.report.Coverage == models.CoverageReviewed {
+			j.mark(models.CoverageScreened, "", count(all.screenedLines, "changed line")+" had only a quick check for bugs")
 		}
 		return
 	}

@@ -5,10 +5,14 @@
 // its chance of being right. Its confidence is then the precision to expect of
 // all findings at least that strong, so a threshold of 80 keeps comments of
 // which about 80% are right.
+//
+// The package also keeps the short trial that sotto doctor gives a model. [Apply]
+// works out from both what is known about a reviewer's model.
 package calibration
 
 import (
 	"math"
+	"time"
 
 	"sotto/models"
 )
@@ -17,14 +21,20 @@ import (
 type Calibration struct {
 	Version int   `json:"version"`
 	Setup   Setup `json:"setup"`
+	// Made is when it was stored. It is zero in the files of the first release.
+	Made time.Time `json:"made,omitzero"`
 	// Cases counts those that it was fitted to, and Prevalence is the share of
 	// buggy changes that it assumes.
 	Cases      int     `json:"cases"`
 	Prevalence float64 `json:"prevalence"`
 	// OwnPrevalence is true if that share is the cases' own.
 	OwnPrevalence bool `json:"own_prevalence"`
-	// ScreenCut is the screen score under which a chunk skips the finder.
-	ScreenCut float64 `json:"screen_cut"`
+	// ScreenCut is the screen score under which a chunk skips the finder. It is 0
+	// unless ScreenLoss shows that this is safe.
+	ScreenCut  float64    `json:"screen_cut"`
+	ScreenLoss ScreenLoss `json:"screen_loss,omitzero"`
+	// Results are the calibrated confidences that its own cases got.
+	Results Results `json:"results,omitempty"`
 
 	Intercept float64 `json:"intercept"`
 	Judge     Term    `json:"judge"`

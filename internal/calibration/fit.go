@@ -5,14 +5,16 @@ import (
 	"math"
 	"slices"
 
-	"sotto/internal/stats"
 	"sotto/models"
 )
 
 // An Observation is what a model made of one labelled change.
 type Observation struct {
 	Buggy bool
-	// Screen is the highest score of its chunks, or nil if any was not screened.
+	// Fold is the group of cases that it is held out with. Twins share one.
+	Fold int
+	// Screen is the score that decides whether the screen passes over the change's bug or, for a
+	// clean change, over all of it. It is nil if the screen was not asked.
 	Screen   *float64
 	Findings []Judged
 }
@@ -23,33 +25,6 @@ type Judged struct {
 	Right  bool
 }
 
-// ScreenCut returns the score under which chunks should skip the finder. It lets
-// most clean changes go, and more if that loses no bugs. A screen that cannot
-// tell them from buggy ones lets nothing go.
-func ScreenCut(seen []Observation) float64 {
-	const leastAUC, strongAUC = 0.6, 0.85
-	var buggy, clean []float64
-	for _, o := range seen {
-		switch {
-		case o.Screen == nil:
-		case o.Buggy:
-			buggy = append(buggy, *o.Screen)
-		default:
-			clean = append(clean, *o.Screen)
-		}
-	}
-	cleanSkipped, mostLost := 0.6, 0.4
-	switch auc := stats.AUC(buggy, clean); {
-	case math.IsNaN(auc) || auc < leastAUC:
-		return 0
-	case auc < strongAUC: // Only what a weak model suspects most can reach a threshold, so the rest is wasted work.
-		cleanSkipped, mostLost = 0.8, 0.5
-	}
-	cut := math.Nextafter(stats.Quantile(clean, cleanSkipped), 2)
-	cut = max(cut, sigmoid((logit(cut)+logit(slices.Min(buggy)))/2))
-	return min(cut, stats.Quantile(buggy, mostLost))
-}
-
 // A sample is a finding as the regression sees it.
 type sample struct {
 	Judged
@@ -57,8 +32,9 @@ type sample struct {
 }
 
 // Fit calibrates on what was seen. Prevalence is the share of buggy changes to
-// assume, or 0 for their share among those seen.
-func Fit(seen []Observation, prevalence float64) Calibration {
+// assume, or 0 for their share among those seen. Chunks that score under screenCut
+// will skip the finder.
+func Fit(seen []Observation, prevalence, screenCut float64) Calibration {
 	share := 0.0
 	for _, o := range seen {
 		if o.Buggy {
@@ -67,7 +43,7 @@ func Fit(seen []Observation, prevalence float64) Calibration {
 	}
 	c := Calibration{
 		Version: version, Cases: len(seen), Prevalence: cmp.Or(prevalence, share), OwnPrevalence: prevalence == 0,
-		ScreenCut: ScreenCut(seen), Curve: []Point{},
+		ScreenCut: screenCut, Curve: []Point{},
 	}
 	var samples []sample
 	var judge, screen []float64
@@ -86,16 +62,29 @@ func Fit(seen []Observation, prevalence float64) Calibration {
 			samples, judge = append(samples, sample{f, weight}), append(judge, f.Scores.Judge)
 		}
 	}
-	if len(samples) == 0 {
-		return c
-	}
-	c.Judge = Term{Least: slices.Min(judge), Most: slices.Max(judge)}
 	if len(screen) > 0 {
 		c.Screen = Term{Least: slices.Min(screen), Most: slices.Max(screen)}
 	}
-	c.regress(samples)
-	c.trace(samples)
+	if len(samples) > 0 {
+		c.Judge = Term{Least: slices.Min(judge), Most: slices.Max(judge)}
+		c.regress(samples)
+		c.trace(samples)
+	}
+	for _, o := range seen {
+		c.Results = append(c.Results, c.result(o))
+	}
 	return c
+}
+
+// result returns what a review under c would make of an observed change.
+func (c Calibration) result(o Observation) Result {
+	result := Result{Buggy: o.Buggy}
+	for _, f := range o.Findings {
+		if (f.Right || !o.Buggy) && (o.Screen == nil || !c.Clean(*o.Screen)) {
+			result.Add(c.Confidence(f.Scores))
+		}
+	}
+	return result
 }
 
 // regress fits the logistic curve. A penalty keeps the slopes from following

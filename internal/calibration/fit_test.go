@@ -18,7 +18,7 @@ func simulate(seed uint64, n int, skill float64) []calibration.Observation {
 	for i := range seen {
 		score := func() float64 { return 1 / (1 + math.Exp(-random.NormFloat64()-skill*(float64(i%2)-0.5))) }
 		buggy, screen := i%2 == 1, score()
-		seen[i] = calibration.Observation{Buggy: buggy, Screen: &screen, Findings: []calibration.Judged{
+		seen[i] = calibration.Observation{Buggy: buggy, Fold: i / 2 % 5, Screen: &screen, Findings: []calibration.Judged{
 			{Scores: models.Scores{Judge: score(), Screen: &screen}, Right: buggy},
 		}}
 	}
@@ -41,7 +41,7 @@ func rates(c calibration.Calibration, seen []calibration.Observation) (recall, a
 
 func TestAThresholdMeansAboutTheSameOnAnyModel(t *testing.T) {
 	for _, c := range []struct{ skill, leastRecall float64 }{{1, 0.3}, {2, 0.7}, {4, 0.9}} {
-		recall, alarms := rates(calibration.Fit(simulate(1, 300, c.skill), 0), simulate(2, 4000, c.skill))
+		recall, alarms := rates(calibration.Fit(simulate(1, 300, c.skill), 0, 0), simulate(2, 4000, c.skill))
 		if precision := recall / (recall + alarms); !(precision >= 0.75) || recall < c.leastRecall {
 			t.Errorf("skill %v, on new changes: precision %.2f and recall %.2f", c.skill, precision, recall)
 		}
@@ -50,7 +50,7 @@ func TestAThresholdMeansAboutTheSameOnAnyModel(t *testing.T) {
 
 func TestAModelAtChanceStaysQuiet(t *testing.T) {
 	for seed := range uint64(10) {
-		c := calibration.Fit(simulate(seed, 120, 0), 0)
+		c := calibration.Fit(simulate(seed, 120, 0), 0, 0)
 		if recall, alarms := rates(c, simulate(99, 1000, 0)); c.Best() >= 80 || recall+alarms > 0 {
 			t.Errorf("seed %d: its best is %d, and it flags %.2f of clean changes", seed, c.Best(), alarms)
 		}
@@ -59,7 +59,7 @@ func TestAModelAtChanceStaysQuiet(t *testing.T) {
 
 func TestRarerBugsAskForMoreProof(t *testing.T) {
 	seen, fresh := simulate(1, 300, 2), simulate(2, 4000, 2)
-	own, rare := calibration.Fit(seen, 0), calibration.Fit(seen, 0.1)
+	own, rare := calibration.Fit(seen, 0, 0), calibration.Fit(seen, 0.1, 0)
 	if !own.OwnPrevalence || math.Abs(own.Prevalence-0.5) > 1e-9 || rare.OwnPrevalence || rare.Prevalence != 0.1 || rare.Cases != 300 {
 		t.Errorf("they assume %v (own: %v) and %v (own: %v)", own.Prevalence, own.OwnPrevalence, rare.Prevalence, rare.OwnPrevalence)
 	}
@@ -72,7 +72,7 @@ func TestRarerBugsAskForMoreProof(t *testing.T) {
 
 func TestConfidenceNeverFallsAsAScoreRises(t *testing.T) {
 	for _, skill := range []float64{-2, 0, 1, 4} {
-		c := calibration.Fit(simulate(3, 60, skill), 0)
+		c := calibration.Fit(simulate(3, 60, skill), 0, 0)
 		at := func(judge, screen int) int {
 			return c.Confidence(models.Scores{Judge: float64(judge) / 20, Screen: new(float64(screen) / 20)})
 		}
@@ -82,22 +82,6 @@ func TestConfidenceNeverFallsAsAScoreRises(t *testing.T) {
 				t.Fatalf("skill %v: %d at %d and %d twentieths is out of order", skill, got, judge, screen)
 			}
 		}
-	}
-}
-
-func TestTheScreenSkipsOnlyIfItCanTell(t *testing.T) {
-	c := calibration.Fit(simulate(1, 300, 4), 0)
-	skipped := map[bool]int{}
-	for _, o := range simulate(2, 2000, 4) {
-		if c.Clean(*o.Screen) {
-			skipped[o.Buggy]++
-		}
-	}
-	if skipped[false] < 500 || skipped[true] > 30 {
-		t.Errorf("of 1000 each, it skips %d clean changes and %d buggy ones", skipped[false], skipped[true])
-	}
-	if cut := calibration.ScreenCut(simulate(1, 600, 0)); cut != 0 {
-		t.Errorf("a screen at chance cuts at %v", cut)
 	}
 }
 
@@ -121,7 +105,7 @@ func TestFitsWithLittleToGoOn(t *testing.T) {
 		"always sure, and right":  {same(func(bool) bool { return true }), 90, 100},
 		"always sure, and wrong":  {same(func(bool) bool { return false }), 0, 10},
 	} {
-		fitted := calibration.Fit(c.seen, 0)
+		fitted := calibration.Fit(c.seen, 0, 0)
 		if _, err := json.Marshal(fitted); err != nil || fitted.Best() < c.least || fitted.Best() > c.most || fitted.Clean(0) {
 			t.Errorf("%s: %+v has a best of %d (%v)", name, fitted, fitted.Best(), err)
 		}
@@ -134,7 +118,7 @@ func TestOneLuckyFindingDoesNotMakeAModelStrong(t *testing.T) {
 		seen[i].Buggy = true
 	}
 	seen[0].Findings = []calibration.Judged{{Scores: models.Scores{Judge: 1}, Right: true}}
-	if best := calibration.Fit(seen, 0).Best(); best > 25 {
+	if best := calibration.Fit(seen, 0, 0).Best(); best > 25 {
 		t.Errorf("the best confidence is %d", best)
 	}
 }

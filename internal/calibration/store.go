@@ -1,90 +1,92 @@
 package calibration
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"sotto/review"
+	"strings"
+	"time"
 )
 
 const version = 1
 
-// A Setup is what scores depend on, and so what a calibration is valid for.
-// Models are named by their digests, where the server gives them.
-type Setup struct {
-	Model       string `json:"model"`
-	ScreenModel string `json:"screen_model"`
-	View        string `json:"view"`
-	Judge       string `json:"judge"`
-}
-
-// SetupOf returns the setup of a reviewer under a policy.
-func SetupOf(r review.Reviewer, p review.Policy) Setup {
-	return Setup{Model: identity(r.Model), ScreenModel: identity(r.ScreenModel), View: p.View, Judge: p.Judge}
-}
-
-func identity(m review.Model) string {
-	switch {
-	case m == nil:
-		return ""
-	case m.Info().Digest == "":
-		return m.Info().Model
-	default:
-		return m.Info().Digest
-	}
-}
-
-// path is part of the stored format.
-func (s Setup) path(dataDir string) string {
-	sum := sha256.Sum256([]byte(s.Model + "\n" + s.ScreenModel + "\n" + s.View + "\n" + s.Judge))
-	return filepath.Join(Dir(dataDir), fmt.Sprintf("%x.json", sum[:8]))
-}
-
-// Dir returns the folder of a data folder that holds its calibrations.
+// Dir returns the folder of a data folder that holds its calibrations and trials.
 func Dir(dataDir string) string { return filepath.Join(dataDir, "calibration") }
 
-// Load returns the calibration that is stored for a setup, if there is one.
+// Load returns the calibration that is stored for a setup's models and levers, if there is one.
+// It may have been fitted on other prompts.
 func Load(dataDir string, setup Setup) (c Calibration, ok bool, err error) {
-	path := setup.path(dataDir)
-	data, err := os.ReadFile(path)
-	if dataDir == "" || errors.Is(err, fs.ErrNotExist) {
+	if dataDir == "" {
 		return c, false, nil
 	}
-	if err == nil {
-		err = json.Unmarshal(data, &c)
-	}
-	if err == nil && c.Version != version {
-		err = fmt.Errorf("it has version %d, and this sotto reads version %d", c.Version, version)
-	}
-	if err != nil {
-		return c, false, fmt.Errorf("read the calibration %s: %w; remove it, or run sotto eval --calibrate again", path, err)
-	}
-	return c, true, nil
+	return readCalibration(setup.path(dataDir))
 }
 
-// Save stores c in place of any other for its setup, and returns the file's path.
+func readCalibration(path string) (c Calibration, ok bool, err error) {
+	if ok, err = read(path, &c, &c.Version); err != nil {
+		err = fmt.Errorf("read the calibration %s: %w; remove it, or run sotto eval --calibrate again", path, err)
+	}
+	return c, ok, err
+}
+
+// loadAll returns every calibration of one build of a model, and an error for each file that could
+// not be read, which may or may not be that model's.
+func loadAll(dataDir, model string) (all []Calibration, damaged []error) {
+	entries, err := os.ReadDir(Dir(dataDir))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, []error{fmt.Errorf("list the calibrations: %w", err)}
+	}
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".json" || strings.HasPrefix(entry.Name(), trialPrefix) ||
+			strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if c, ok, err := readCalibration(filepath.Join(Dir(dataDir), entry.Name())); err != nil {
+			damaged = append(damaged, err)
+		} else if ok && c.Setup.Model == model {
+			all = append(all, c)
+		}
+	}
+	return all, damaged
+}
+
+// read decodes a stored file into value, whose version field is storedVersion. A missing file is no error.
+func read(path string, value any, storedVersion *int) (ok bool, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(data, value)
+	}
+	if err == nil && *storedVersion != version {
+		err = fmt.Errorf("it has version %d, and this sotto reads version %d", *storedVersion, version)
+	}
+	return err == nil, err
+}
+
+// Save stores c in place of any other for its models and levers, and returns the file's path.
 func (c Calibration) Save(dataDir string) (string, error) {
 	if dataDir == "" {
 		return "", errors.New("there is no home folder to keep the calibration in; set SOTTO_DATA_DIR")
 	}
 	path := c.Setup.path(dataDir)
-	data, err := json.MarshalIndent(c, "", "  ")
-	if err == nil {
-		err = replace(path, append(data, '\n'))
-	}
-	if err != nil {
+	c.Made = time.Now().UTC()
+	if err := replace(path, c); err != nil {
 		return "", fmt.Errorf("store the calibration: %w", err)
 	}
 	return path, nil
 }
 
-// replace writes a file so that a reader, or another writer, meets all of it or none.
-func replace(path string, data []byte) error {
+// replace writes value as JSON, so that a reader, or another writer, meets all of it or none.
+func replace(path string, value any) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -93,7 +95,7 @@ func replace(path string, data []byte) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(data)
+	_, err = file.Write(append(data, '\n'))
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}

@@ -66,11 +66,9 @@ type named struct {
 
 func (n named) Info() inference.Info { return inference.Info{Model: n.name, Digest: n.digest} }
 
-func TestACalibrationServesItsOwnSetupAlone(t *testing.T) {
-	dir, model := t.TempDir(), named{name: "coder", digest: "1"}
-	policy := review.Policy{View: "diff", Judge: "plain"}
-	saved := calibration.Fit(simulate(1, 40, 2), 0)
-	saved.Setup = calibration.SetupOf(review.Reviewer{Model: model}, policy)
+func TestWritersAtOnceLeaveOneWholeFile(t *testing.T) {
+	dir, saved := t.TempDir(), calibration.Fit(simulate(1, 40, 2), 0, 0.1)
+	saved.Setup = calibration.SetupOf(review.Reviewer{Model: coder}, preset(t, "balanced"))
 	var writers sync.WaitGroup
 	for range 8 {
 		writers.Go(func() {
@@ -83,23 +81,9 @@ func TestACalibrationServesItsOwnSetupAlone(t *testing.T) {
 	if files, _ := os.ReadDir(filepath.Join(dir, "calibration")); len(files) != 1 {
 		t.Errorf("saved %v", files)
 	}
-
-	for name, c := range map[string]struct {
-		reviewer review.Reviewer
-		policy   review.Policy
-		want     bool
-	}{
-		"the same":       {review.Reviewer{Model: model}, policy, true},
-		"another name":   {review.Reviewer{Model: named{name: "copy", digest: "1"}}, policy, true},
-		"new weights":    {review.Reviewer{Model: named{name: "coder", digest: "2"}}, policy, false},
-		"a screen model": {review.Reviewer{Model: model, ScreenModel: named{name: "small"}}, policy, false},
-		"another judge":  {review.Reviewer{Model: model}, review.Policy{View: "diff", Judge: "fix"}, false},
-		"another view":   {review.Reviewer{Model: model}, review.Policy{View: "before_after", Judge: "plain"}, false},
-	} {
-		got, ok, err := calibration.Load(dir, calibration.SetupOf(c.reviewer, c.policy))
-		if err != nil || ok != c.want || ok && !reflect.DeepEqual(got, saved) {
-			t.Errorf("%s: %v, %v, %+v", name, ok, err, got)
-		}
+	got, ok, err := calibration.Load(dir, saved.Setup)
+	if saved.Made = got.Made; err != nil || !ok || got.Made.IsZero() || !reflect.DeepEqual(got, saved) {
+		t.Errorf("%v, %v, %+v", ok, err, got)
 	}
 }
 

@@ -81,7 +81,7 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 		requests, err := bed.Other.ChangeRequests(t.Context(), pr.Ref)
 		mustNotFail(t, err)
 		expect.Equal(t, "requests for changes", len(requests), 1)
-		expect.Equal(t, "calls: a screen, a finder and a judge for each file", len(model.Calls()), 6)
+		expect.Equal(t, "calls: a finder and a judge for each file", len(model.Calls()), 4)
 	})
 }
 

@@ -71,10 +71,7 @@ func identity(m review.Model) string { return cmp.Or(m.Info().Digest, m.Info().M
 
 // Calibrate gives r the stored calibration for its models and a policy, if there is one.
 func Calibrate(r *review.Reviewer, s config.Settings, policy review.Policy) error {
-	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(*r, policy))
-	if ok {
-		r.Calibration = c
-	}
+	_, err := calibration.Apply(r, s.DataDir, policy)
 	return err
 }
 

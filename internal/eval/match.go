@@ -17,6 +17,9 @@ type Fate struct {
 	// Described is the grader's view of whether the finding is about this
 	// defect, or nil if it was not asked.
 	Described *bool `json:"described"`
+
+	// screen is the screen's score for the defect's file, or nil if not all of that was screened.
+	screen *float64
 }
 
 func (d Defect) at(p models.Place) bool {
@@ -69,6 +72,9 @@ func fates(defects []Defect, r Result, files []models.FileReport) []Fate {
 	all := []Fate{}
 	for i, finding := range match(defects, r.Findings) {
 		fate := Fate{Defect: defects[i], Finding: finding}
+		if k := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == fate.Path }); k >= 0 {
+			fate.screen = files[k].Screen
+		}
 		if finding < 0 {
 			fate.LostAt = lostAt(defects[i], r, files)
 		}
@@ -93,7 +99,8 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 		return "not_in_diff"
 	case files[i].Coverage == models.CoverageSkipped:
 		return string(files[i].Reason)
-	case !files[i].Examined:
+	case files[i].Coverage == models.CoverageScreened || !files[i].Examined:
+		// A report does not say which of a file's chunks were cleared, so the screen gets the blame.
 		return "screen"
 	case slices.ContainsFunc(r.Others, func(f models.Finding) bool { return f.Path == d.Path && f.Reason == models.ReasonUnanchored }):
 		return string(models.ReasonUnanchored)

@@ -95,7 +95,7 @@ func (m *meter) recall(ctx context.Context, req inference.Request) (answer infer
 // metered returns r with each of its models behind a meter.
 func metered(r review.Reviewer, answers review.Cache, cost *Cost) review.Reviewer {
 	wrap := func(m review.Model) review.Model { return &meter{Model: m, answers: answers, cost: cost} }
-	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration}
+	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration, CalibrationFor: r.CalibrationFor}
 	if r.ScreenModel != nil {
 		out.ScreenModel = wrap(r.ScreenModel)
 	}

@@ -75,10 +75,31 @@ func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 		whose = "its cases' own share; --prevalence sets another"
 	}
 	run.remark("The calibration assumes that %.0f%% of changes are buggy (%s).", 100*used.Prevalence, whose)
-	if used.Best() < run.Threshold {
-		run.remark("This model is too weak to reach the threshold of %d: its best confidence is %d.", run.Threshold, used.Best())
+	if arm.Policy("").Screen {
+		run.remark("%s", screenRemark(used))
+	}
+	if weakness := used.Weakness(run.Threshold); weakness != "" {
+		run.remark("This model is too weak at the threshold of %d, so its reviews are incomplete: %s. "+
+			"Its best confidence is %d.", run.Threshold, weakness, used.Best())
 	}
 	return run
+}
+
+// screenRemark says whether a calibration lets the screen end a chunk's review, and why.
+func screenRemark(c calibration.Calibration) string {
+	loss := c.ScreenLoss
+	switch {
+	case c.ScreenCut > 0:
+		return fmt.Sprintf("The screen may end a chunk's review: it lost %d of %d held-out bugs.", loss.Lost, loss.Bugs)
+	case loss.Bugs < calibration.BugsToTrustScreen:
+		return fmt.Sprintf("The screen will end no review: it saw %d bugs, and it takes at least %d to show that "+
+			"it loses under 5%%.", loss.Bugs, calibration.BugsToTrustScreen)
+	case loss.Safe():
+		return "The screen will end no review: it cannot clear enough clean changes without losing bugs."
+	default:
+		return fmt.Sprintf("The screen will end no review: it lost %d of %d held-out bugs, which does not show that "+
+			"it loses under 5%%.", loss.Lost, loss.Bugs)
+	}
 }
 
 // Sound reports whether few enough cases failed to conclude anything about the model.
