@@ -1,17 +1,21 @@
 package cli
 
 import (
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/calibration"
 	"sotto/internal/doctor"
+	"sotto/internal/eval"
 	"sotto/internal/render"
+	"sotto/review"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
 	var format string
-	var noLoad bool
+	var noLoad, retrial bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up and say how to mend it",
@@ -19,11 +23,16 @@ func (a *app) doctorCommand() *cobra.Command {
 the forges' tokens, and say which model suits this machine.
 
 Each model is loaded and asked one short question, which shows whether it runs and whether
-it spills out of the GPU. No code is sent, and nothing is posted.
+it spills out of the GPU. None of your code is sent, and nothing is posted.
+
+A model that reviews is also tried on six built-in bugs and their clean twins, which can take
+some minutes. The result is kept for that build of the model. If it is too weak, its reviews
+are incomplete.
 
 Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any other fault.`,
 		Example: `  sotto doctor
   sotto doctor --model gemma4:26b --context-window 16384
+  sotto doctor --retrial
   sotto doctor --no-load --format json`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -31,14 +40,18 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 			if format = strings.ToLower(format); format != "text" && format != "json" {
 				return usageErrorf("--format: %q is not text or json", format)
 			}
+			if noLoad && retrial {
+				return usageErrorf("--retrial has to load the model, so it cannot go with --no-load")
+			}
 			ctx := cmd.Context()
-			o := doctor.Options{Getenv: a.getenv, Dir: ".", Machine: doctor.ThisMachine(ctx)}
+			o := doctor.Options{Getenv: a.getenv, Dir: ".", Machine: doctor.ThisMachine(ctx), Retrial: retrial}
 			o.Settings, o.SettingsErr = a.settings(cmd)
 			if cmd.Flags().Changed("model") {
 				o.Settings.DeepModel = ""
 			}
 			if !noLoad {
 				o.Loading = func(model, server string) { a.say("loading %s at %s; --no-load skips this", model, server) }
+				o.Trial = a.tryModel
 			}
 			report := doctor.Examine(ctx, o)
 			if err := ctx.Err(); err != nil {
@@ -50,10 +63,17 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 	f := cmd.Flags()
 	f.StringVar(&format, "format", "text", "text or json.")
 	f.BoolVar(&noLoad, "no-load", false, "Load no model, so as not to disturb a busy server.")
+	f.BoolVar(&retrial, "retrial", false, "Try the model on the built-in bugs again, in place of the stored result.")
 	settingFlags(f, "model", "context_window", "review.preset", "review.min_confidence")
 	complete(cmd, "format", "text", "json")
 	complete(cmd, "preset", "fast", "balanced", "deep")
 	return cmd
+}
+
+// tryModel runs a model's trial, and shows its progress. It uses no cached answer, so a new trial is really new.
+func (a *app) tryModel(ctx context.Context, model review.Model) (calibration.Results, error) {
+	a.say("trying %s on a few built-in bugs, once for this build of it; --no-load skips this", model.Info().Model)
+	return eval.Runner{Answers: &eval.Memory{}, Progress: a.evalProgress()}.Trial(ctx, model)
 }
 
 // printChecks prints a report, and returns its exit code.

@@ -1,51 +1,103 @@
 package doctor
 
 import (
+	"context"
 	"fmt"
 
 	"sotto/inference"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
-	"sotto/models"
+	"sotto/internal/engine"
 	"sotto/review"
 )
 
-// checkCalibrations covers the model that reviews, and the one that the deep label selects.
-func checkCalibrations(s config.Settings, repository config.Repository, clients map[string]*inference.Client) []Check {
-	checks := []Check{checkCalibration(s, s.Policy(repository, config.Subject{}, ""), clients)}
-	deep := config.Subject{Labels: []string{s.DeepLabel}}
-	if s.For(deep).Model != s.Model {
-		checks = append(checks, checkCalibration(s.For(deep), s.Policy(repository, deep, ""), clients))
+// A subject is a model that reviews, with the policy that it reviews under.
+type subject struct {
+	Options
+	reviewer review.Reviewer
+	policy   review.Policy
+}
+
+// checkAbilities says what is known of how well the models review. It covers the one that the deep label
+// selects, and then the main one, which so stays loaded. Broken names the models that would not run.
+func checkAbilities(
+	ctx context.Context, o Options, repository config.Repository,
+	clients map[string]*inference.Client, broken map[string]bool,
+) (checks []Check) {
+	pullRequests := []config.Subject{{}}
+	if deep := (config.Subject{Labels: []string{o.Settings.DeepLabel}}); o.Settings.For(deep).Model != o.Settings.Model {
+		pullRequests = []config.Subject{deep, {}}
+	}
+	for _, pr := range pullRequests {
+		settings := o.Settings.For(pr)
+		reviewer, err := engine.Assemble(settings, func(name string) (review.Model, error) {
+			if clients[name] == nil {
+				return nil, fmt.Errorf("it cannot be looked up for %s until %s is found", settings.Model, name)
+			}
+			return clients[name], nil
+		})
+		if err != nil {
+			checks = append(checks, topicCalibration.skipped("%v", err))
+			continue
+		}
+		s := subject{o, reviewer, o.Settings.Policy(repository, pr, "")}
+		if broken[settings.Model] {
+			s.Trial = nil
+		}
+		trial := s.checkTrial(ctx)
+		checks = append(append(checks, trial), s.checkCalibration(trial.tooWeak)...)
 	}
 	return checks
 }
 
-func checkCalibration(s config.Settings, policy review.Policy, clients map[string]*inference.Client) Check {
-	screened := s.ScreenModel != "" && s.ScreenModel != s.Model
-	if clients[s.Model] == nil || screened && clients[s.ScreenModel] == nil {
-		return topicCalibration.skipped("it cannot be looked up for %s until the models are found", s.Model)
-	}
-	reviewer := review.Reviewer{Model: clients[s.Model]}
-	if screened {
-		reviewer.ScreenModel = clients[s.ScreenModel]
-	}
-	name := reviewer.Model.Info().Model // A llama-server uses its one model, whatever the settings name.
-	c, ok, err := calibration.Load(s.DataDir, calibration.SetupOf(reviewer, policy))
-	calibrate := fmt.Sprintf("run `sotto eval --from-history --calibrate --prevalence 0.2 --model %s` in your repository", name)
+// name is the server's: a llama-server uses its one model, whatever the settings name.
+func (s subject) name() string { return s.reviewer.Model.Info().Model }
+
+func (s subject) assess() (calibration.Assessment, error) {
+	return calibration.Assess(s.reviewer, s.Settings.DataDir, s.policy)
+}
+
+// checkCalibration leaves out a weakness that the trial's check has already reported.
+func (s subject) checkCalibration(weaknessReported bool) (checks []Check) {
+	threshold := s.policy.MinConfidence
+	calibrate := fmt.Sprintf("run `%s` in your repository", calibration.CalibrateCommand(s.reviewer.Model, s.policy))
+	a, err := s.assess()
 	if err != nil {
-		return topicCalibration.misset(advice(err.Error(), calibrate))
-	} else if !ok {
-		return topicCalibration.warning(
-			fmt.Sprintf("%s is not calibrated, so a confidence of %d says little about how often it is right", name, policy.MinConfidence), calibrate)
+		return []Check{topicCalibration.misset(advice(err.Error(), calibrate))}
 	}
-	best := c.Best()
-	if !policy.Screen {
-		best = c.Confidence(models.Scores{Judge: 1})
+	for _, message := range a.Unreadable {
+		checks = append(checks, topicCalibration.warning(advice(message, "check the data folder's permissions")))
 	}
-	if best < policy.MinConfidence {
-		return topicCalibration.warning(
-			fmt.Sprintf("%s is too weak: its best confidence is %d and the threshold is %d, so it will never comment", name, best, policy.MinConfidence),
-			"use a larger model, or lower review.min_confidence and expect more false alarms")
+	switch c := a.Calibration; {
+	case a.Lapsed != "":
+		checks = append(checks, topicCalibration.warning(a.Lapsed, calibrate))
+	case c == nil:
+		checks = append(checks, topicCalibration.warning(fmt.Sprintf(
+			"%s is not calibrated, so a confidence of %d says little about how often it is right%s",
+			s.name(), threshold, s.unusedScreenModel()), calibrate))
+	case a.Weakness == "":
+		checks = append(checks, topicCalibration.ok(
+			"%s was calibrated on %s; its best confidence is %d and the threshold is %d",
+			s.name(), plural(c.Cases, "case"), c.Best(), threshold))
+	default:
+		a.Weakness += fmt.Sprintf(" (its best confidence is %d)", c.Best())
 	}
-	return topicCalibration.ok("%s was calibrated on %s; its best confidence is %d and the threshold is %d", name, plural(c.Cases, "case"), best, policy.MinConfidence)
+	if a.Weakness != "" && !weaknessReported {
+		checks = append(checks, s.tooWeak(topicCalibration, a.Weakness, a.Remedy))
+	}
+	return checks
+}
+
+func (s subject) unusedScreenModel() string {
+	if s.reviewer.ScreenModel == nil || !s.policy.Screen {
+		return ""
+	}
+	return ", and screen_model is not used"
+}
+
+func (s subject) tooWeak(t topic, weakness, remedy string) Check {
+	c := t.warning(fmt.Sprintf("%s is too weak at the threshold of %d, so its reviews are incomplete: %s",
+		s.name(), s.policy.MinConfidence, weakness), remedy)
+	c.tooWeak = true
+	return c
 }

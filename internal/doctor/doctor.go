@@ -1,6 +1,6 @@
 // Package doctor checks what a review depends on, and says how to mend what is
-// wrong. It goes through the same code as a review, sends no source code, and
-// leaves nothing on disk.
+// wrong. It goes through the same code as a review, and sends none of the user's
+// code. All that it leaves on disk is the result of a model's trial.
 package doctor
 
 import (
@@ -9,7 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"sotto/internal/calibration"
 	"sotto/internal/config"
+	"sotto/review"
 )
 
 // Options say what to examine.
@@ -25,6 +27,10 @@ type Options struct {
 	// Loading hears of each model before it is loaded and asked a question, perhaps
 	// from several goroutines. If it is nil, no model is loaded.
 	Loading func(model, server string)
+	// Trial has a model review the built-in bugs. If it is nil, only stored trials are reported.
+	Trial func(context.Context, review.Model) (calibration.Results, error)
+	// Retrial asks for a trial even where one is stored, or the model is calibrated.
+	Retrial bool
 }
 
 // Examine runs every check. If ctx ends meanwhile, the report means nothing.

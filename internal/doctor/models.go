@@ -19,6 +19,7 @@ type server struct {
 	base    *url.URL
 	policy  review.Policy
 	clients map[string]*inference.Client // of the models that it has
+	broken  []string                     // those of them that would not run
 	checks  []Check
 }
 
@@ -40,13 +41,14 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 		return s
 	})
 	used := map[string]*inference.Client{} // As in a review, the first server with a model decides its build.
+	broken := map[string]bool{}
 	for _, s := range servers {
 		checks = append(checks, s.checks...)
 		for _, name := range modelNames(o.Settings) {
 			switch client, first := s.clients[name], used[name]; {
 			case client == nil:
 			case first == nil:
-				used[name] = client
+				used[name], broken[name] = client, slices.Contains(s.broken, name)
 			case client.Info().Digest != first.Info().Digest:
 				checks = append(checks, topicModel.fault(
 					fmt.Sprintf("%s has another build of %s (digest %.12s, not %.12s), so reviews pass it over", s.base, name, client.Info().Digest, first.Info().Digest),
@@ -54,7 +56,7 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 			}
 		}
 	}
-	return append(checks, checkCalibrations(o.Settings, repository, used)...)
+	return append(checks, checkAbilities(ctx, o, repository, used, broken)...)
 }
 
 // modelNames lists every model that the settings name. The main one is last, so that it stays loaded.
@@ -80,11 +82,14 @@ func (s *server) examine(ctx context.Context) {
 			continue
 		}
 		s.clients[name] = client
-		s.examineModel(ctx, client)
+		if !s.examineModel(ctx, client) {
+			s.broken = append(s.broken, name)
+		}
 	}
 }
 
-func (s *server) examineModel(ctx context.Context, client *inference.Client) {
+// examineModel returns false if the model cannot be used at all.
+func (s *server) examineModel(ctx context.Context, client *inference.Client) bool {
 	info := client.Info()
 	if info.API == apiOllama {
 		s.add(topicServer.ok("Ollama %s at %s", info.ServerVersion, s.base))
@@ -98,19 +103,20 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) {
 	if err != nil {
 		s.add(topicModel.misset(fmt.Sprintf("%s at %s: %v", info.Model, s.base, err),
 			"raise context_window, and use a model and a server that allow it"))
-		return
+		return false
 	}
 	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code", info.Model, s.base, info.Window, plan.Budget))
 	if s.Loading != nil {
 		s.Loading(info.Model, s.base.String())
-		trial := s.try(ctx, client)
-		if s.add(trial); trial.Status == Fault {
-			return
+		answered := s.askQuestion(ctx, client)
+		if s.add(answered); answered.Status == Fault {
+			return false
 		}
 	}
 	if info.API == apiOllama {
 		s.add(s.checkPlacement(ctx, info))
 	}
+	return true
 }
 
 // failure grades an error of package inference as a review would.

@@ -34,6 +34,8 @@ type Check struct {
 	Fix string `json:"fix"`
 
 	misset bool
+	// tooWeak is set on the warning that a model's reviews are incomplete.
+	tooWeak bool
 }
 
 func newReport(checks []Check) Report {
@@ -71,6 +73,7 @@ const (
 	topicServer      topic = "server"
 	topicModel       topic = "model"
 	topicGPU         topic = "gpu"
+	topicTrial       topic = "trial"
 	topicCalibration topic = "calibration"
 	topicMachine     topic = "machine"
 	topicForge       topic = "forge"

@@ -3,6 +3,7 @@ package doctor
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -34,6 +35,8 @@ func (r Report) WriteText(w io.Writer, opts render.Options) error {
 	verdict := "Ready to review"
 	if !r.Healthy {
 		verdict = "Not ready"
+	} else if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.tooWeak }) {
+		verdict = "Set up, but a model is too weak to pass a change"
 	}
 	fmt.Fprintf(&b, "\n%s: %s, %s.\n", verdict, plural(r.count(Fault), "fault"), plural(r.count(Warning), "warning"))
 	if _, err := io.WriteString(w, b.String()); err != nil {

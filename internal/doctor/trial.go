@@ -2,39 +2,57 @@ package doctor
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"sotto/inference"
+	"sotto/internal/calibration"
 )
 
-// trialLimit allows for reading a large model from a slow disk.
-const trialLimit = 5 * time.Minute
+// checkTrial reports how the model did on the built-in bugs. It runs a trial if none is stored for
+// this build of the model and these prompts, unless a valid calibration makes that needless.
+func (s subject) checkTrial(ctx context.Context) Check {
+	model := s.reviewer.Model
+	retry := "run `" + calibration.RetrialCommand(model) + "`"
+	// A damaged trial is replaced here, and checkCalibration reports whatever is still unreadable after that.
+	known, _ := s.assess()
+	trial, stored, _ := calibration.LoadTrial(s.Settings.DataDir, model)
 
-// try asks a question of the kind that the judge does. That loads the model with a review's options.
-func (s *server) try(ctx context.Context, client *inference.Client) Check {
-	ctx, cancel := context.WithTimeout(ctx, trialLimit)
-	defer cancel()
-	answer, err := client.Ask(ctx, inference.Request{
-		Prompt:    `Is 2 + 2 equal to 4? Answer in JSON, as {"correct": true} or {"correct": false}.`,
-		Schema:    []byte(`{"type":"object","properties":{"correct":{"type":"boolean"}},"required":["correct"]}`),
-		Choices:   []string{"true", "false"},
-		MaxTokens: 32,
-	})
-	who := fmt.Sprintf("%s at %s", client.Info().Model, s.base)
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return topicModel.fault(fmt.Sprintf("%s did not answer a short question in %v", who, trialLimit),
-			"try again when the server is idle, or choose a smaller model")
-	case errors.Is(err, inference.ErrBadAnswer), errors.Is(err, inference.ErrOverflow):
-		return topicModel.warning(fmt.Sprintf("%s runs, but did not keep to a schema: %v", who, err),
-			"upgrade the server, or choose another model")
-	case err != nil:
-		return failure(topicModel, err)
-	case answer.Probabilities == nil:
-		return topicModel.warning(who+" answers, but without token probabilities, so its scores are coarse",
-			"use a server that returns logprobs, as llama-server and Ollama from 0.12.11 do; if this one does, choose another model")
+	case known.Calibration != nil && !s.Retrial:
+		return topicTrial.skipped("%s needs no trial, because it is calibrated", s.name())
+	case s.Trial != nil && (s.Retrial || !stored || !trial.Current()):
+		results, err := s.Trial(ctx, model)
+		if err != nil {
+			return topicTrial.warning(fmt.Sprintf("the trial of %s did not finish, and was not kept: %v", s.name(), err),
+				"see the model server's log, then "+retry)
+		}
+		trial = calibration.NewTrial(model, results)
+		if err := trial.Save(s.Settings.DataDir); err != nil {
+			return s.unkeptTrial(trial, err)
+		}
+		known, _ = s.assess()
+	case !stored:
+		return topicTrial.skipped("%s has not been tried on the built-in bugs, so it may be too weak to review", s.name())
 	}
-	return topicModel.ok("%s answers, with token probabilities", who)
+
+	outcome := fmt.Sprintf("%s %s at the threshold of %d, on %s",
+		s.name(), trial.Results.At(s.policy.MinConfidence), s.policy.MinConfidence, trial.Made.Format(time.DateOnly))
+	switch weakness := trial.Weakness(s.policy.MinConfidence); {
+	case weakness == "":
+		return topicTrial.ok("%s", outcome)
+	case known.Calibration == nil && known.Weakness == weakness:
+		return s.tooWeak(topicTrial, weakness, known.Remedy)
+	default:
+		return topicTrial.skipped("%s, but reviews go by its calibration", outcome)
+	}
+}
+
+// unkeptTrial reports a result that reviews will never learn of.
+func (s subject) unkeptTrial(trial calibration.Trial, err error) Check {
+	detail, fix := advice(err.Error(), "set SOTTO_DATA_DIR to a folder that this user can write in")
+	outcome := trial.Results.At(s.policy.MinConfidence).String()
+	if trial.Weakness(s.policy.MinConfidence) != "" {
+		outcome = "is too weak: it " + outcome
+	}
+	return topicTrial.warning(fmt.Sprintf("%s %s, but reviews cannot take that into account: %s", s.name(), outcome, detail), fix)
 }

@@ -41,10 +41,11 @@ func CheckURLs(s config.Settings) error {
 // Reviewer connects to every model that the settings name. The result has no
 // cache and no calibration.
 func Reviewer(ctx context.Context, s config.Settings) (review.Reviewer, error) {
-	return reviewer(s, func(name string) (review.Model, error) { return Connect(ctx, s, name) })
+	return Assemble(s, func(name string) (review.Model, error) { return Connect(ctx, s, name) })
 }
 
-func reviewer(s config.Settings, connect func(name string) (review.Model, error)) (r review.Reviewer, err error) {
+// Assemble is Reviewer for a caller that has its own way to get each model.
+func Assemble(s config.Settings, connect func(name string) (review.Model, error)) (r review.Reviewer, err error) {
 	if r.Model, err = connect(s.Model); err != nil {
 		return review.Reviewer{}, err
 	}

@@ -46,7 +46,7 @@ func (s *Session) ServerFailed() bool { return s.faulted.Load() }
 // review. Calibrate is left to the caller, who knows the policy.
 func (sh *Shared) Open(ctx context.Context, subject config.Subject) (*Session, error) {
 	session := &Session{}
-	r, err := reviewer(sh.settings.For(subject), func(name string) (review.Model, error) {
+	r, err := Assemble(sh.settings.For(subject), func(name string) (review.Model, error) {
 		client, err := sh.connect(ctx, name)
 		return limited{client, sh.slots, &session.faulted}, err
 	})
