@@ -63,6 +63,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
 		fix.ErrSetup, sandbox.ErrUnavailable,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
+		git.ErrUnrelated,
 	}
 	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool { return errors.Is(err, e) }) {
 		return int(exitUsage)

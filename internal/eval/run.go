@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -144,7 +145,10 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 }
 
 func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case) error {
-	diff, err := repo.Range(ctx, c.Base+".."+c.Head)
+	diff, err := repo.Between(ctx, c.Base, c.Head)
+	if errors.Is(err, git.ErrUnrelated) || err == nil && diff.Base() == diff.Head { // A case may be a fix in reverse.
+		diff, err = repo.Compare(ctx, c.Base, c.Head)
+	}
 	if err != nil {
 		return err
 	}

@@ -101,16 +101,18 @@ func TestRange(t *testing.T) {
 		target, head, subjects string
 		files                  []string
 	}{
-		"main..topic":        {main, topic, "One Two", both},
-		"main...v1":          {main, topic, "One Two", both},
-		"main..":             {main, topic, "One Two", both},
-		"..main":             {topic, main, "Main", []string{"added on-main [1]"}},
-		"topic..topic^":      {topic, parent, "", []string{"deleted two []"}},
-		"main..main":         {main, main, "", nil},
-		root + ".." + orphan: {root, orphan, "Orphan", []string{"added on-main [1]"}},
-		"topic":              {parent, topic, "Two", both[1:]},
-		"topic^!":            {parent, topic, "Two", both[1:]},
-		root[:8]:             {"", root, "Root", []string{"added root [1]"}},
+		"main..topic":    {main, topic, "One Two", both},
+		"main...v1":      {main, topic, "One Two", both},
+		"main..":         {main, topic, "One Two", both},
+		"..main":         {topic, main, "Main", []string{"added on-main [1]"}},
+		"topic..topic^":  {topic, parent, "", nil},
+		"topic...topic^": {topic, parent, "", nil},
+		"main...":        {main, topic, "One Two", both},
+		"...main":        {topic, main, "Main", []string{"added on-main [1]"}},
+		"main..main":     {main, main, "", nil},
+		"topic":          {parent, topic, "Two", both[1:]},
+		"topic^!":        {parent, topic, "Two", both[1:]},
+		root[:8]:         {"", root, "Root", []string{"added root [1]"}},
 	} {
 		d := must(r.Range(t.Context(), spec))(t)
 		wantFiles(t, d, want.files...)
@@ -121,8 +123,12 @@ func TestRange(t *testing.T) {
 	}
 	wantFiles(t, must(r.Between(t.Context(), "main", "topic"))(t), both...)
 	wantFiles(t, must(r.Between(t.Context(), "topic", root))(t))
-	if _, err := r.Between(t.Context(), "main", orphan); err == nil {
-		t.Error("found a merge base of unrelated commits")
+	wantFiles(t, must(r.Compare(t.Context(), "topic", parent))(t), "deleted two []")
+	wantFiles(t, must(r.Compare(t.Context(), root, orphan))(t), "added on-main [1]")
+	for _, spec := range []string{"main.." + orphan, "main..." + orphan} {
+		if _, err := r.Range(t.Context(), spec); !errors.Is(err, ErrUnrelated) {
+			t.Errorf("%s: got %v", spec, err)
+		}
 	}
 	for _, spec := range []string{"", "..", "nope", "main..nope", "--all", "--output=x..main", "^main", "main:root", "main^{tree}", "@{u}", "a\x00"} {
 		if _, err := r.Range(t.Context(), spec); !errors.Is(err, ErrUnknownRevision) {

@@ -23,6 +23,8 @@ var (
 	ErrNoDefaultBranch = errors.New("no default branch")
 	// ErrShallow means that a shallow clone lacks the commit to compare with.
 	ErrShallow = errors.New("this shallow clone lacks the history to compare with")
+	// ErrUnrelated means that two commits have no merge base.
+	ErrUnrelated = errors.New("no history in common")
 	// ErrNoWorkTree means that uncommitted work was asked of a bare repository.
 	ErrNoWorkTree = errors.New("no work tree here")
 )

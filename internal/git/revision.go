@@ -43,71 +43,52 @@ func (r *Repo) resolveIfAny(ctx context.Context, rev string) (string, error) {
 	return sha, err
 }
 
-// DefaultBranch returns the full name of the branch that changes are merged
-// into, or ErrNoDefaultBranch. The remote's branch comes before a local one.
-func (r *Repo) DefaultBranch(ctx context.Context) (rev string, err error) {
-	candidates := []string{"refs/remotes/origin/HEAD"}
-	for _, name := range []string{"main", "master", "trunk", "develop"} {
-		candidates = append(candidates, "refs/remotes/origin/"+name, "refs/heads/"+name)
-	}
-	out, err := r.home.run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, candidates...)...)
-	if err != nil {
-		return "", err
-	}
-	found := map[string]string{}
-	for line := range strings.SplitSeq(out, "\n") {
-		name, target, _ := strings.Cut(line, " ")
-		found[name] = cmp.Or(target, name)
-	}
-	for _, name := range candidates {
-		if rev, ok := found[name]; ok {
-			return rev, nil
-		}
-	}
-	return "", fmt.Errorf("%w: name a range, or run `git remote set-head origin --auto`", ErrNoDefaultBranch)
-}
-
-// mergeBase returns "" for commits that have no history in common.
+// mergeBase returns the commit at which two others parted, or ErrShallow or ErrUnrelated.
 func (r *Repo) mergeBase(ctx context.Context, a, b string) (string, error) {
 	base, err := r.home.run(ctx, "merge-base", a, b)
 	switch {
 	case isNo(err) && r.shallow:
 		return "", fmt.Errorf("%w: %s", ErrShallow, shallowAdvice)
 	case isNo(err):
-		return "", nil
+		return "", ErrUnrelated
 	default:
 		return base, err
 	}
 }
 
-func (r *Repo) resolveBoth(ctx context.Context, base, head string) (target, tip, common string, err error) {
-	if target, err = r.Resolve(ctx, base); err != nil {
-		return "", "", "", err
-	}
-	if tip, err = r.Resolve(ctx, head); err != nil {
-		return "", "", "", err
-	}
-	common, err = r.mergeBase(ctx, target, tip)
-	return target, tip, common, err
-}
-
-// Between returns what head changed since it parted from base, as a pull
-// request shows it.
+// Between returns what head changed since it parted from base, as a pull request and `git diff base...head`
+// show it. That is nothing if head is merged or only behind.
 func (r *Repo) Between(ctx context.Context, base, head string) (*Diff, error) {
-	target, tip, common, err := r.resolveBoth(ctx, base, head)
+	d, err := r.Compare(ctx, base, head)
 	if err != nil {
 		return nil, err
 	}
-	if common == "" {
-		return nil, fmt.Errorf("%s and %s have no history in common", base, head)
+	d.base, err = r.mergeBase(ctx, d.Target, d.Head)
+	if errors.Is(err, ErrUnrelated) {
+		return nil, fmt.Errorf("%s and %s have %w, so there is no base to compare with: "+
+			"name a commit that the work started from, as in BASE..HEAD", base, head, err)
+	} else if err != nil {
+		return nil, err
 	}
-	return r.committed(target, common, tip), nil
+	return d, nil
 }
 
-// Range returns the change that spec names. "A..B" and "A...B" are what B
-// changed since it parted from A, and a side left out is HEAD. If B has nothing
-// of its own, or no history in common with A, the two are compared directly.
-// "REV" and "REV^!" are one commit against its first parent.
+// Compare returns the difference between two commits, however they are related. If head is an ancestor of base,
+// that is the commits between them in reverse.
+func (r *Repo) Compare(ctx context.Context, base, head string) (*Diff, error) {
+	target, err := r.Resolve(ctx, base)
+	if err != nil {
+		return nil, err
+	}
+	tip, err := r.Resolve(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	return r.committed(target, target, tip), nil
+}
+
+// Range returns the change that spec names. "A..B" and "A...B" are as Between gives them, and a side left out
+// is HEAD. "REV" and "REV^!" are one commit against its first parent.
 func (r *Repo) Range(ctx context.Context, spec string) (*Diff, error) {
 	base, head, isRange := strings.Cut(spec, "..")
 	if !isRange {
@@ -117,14 +98,7 @@ func (r *Repo) Range(ctx context.Context, spec string) (*Diff, error) {
 	if base == "" && head == "" {
 		return nil, fmt.Errorf("%w %q", ErrUnknownRevision, spec)
 	}
-	target, tip, common, err := r.resolveBoth(ctx, cmp.Or(base, "HEAD"), cmp.Or(head, "HEAD"))
-	if err != nil {
-		return nil, err
-	}
-	if common == "" || common == tip {
-		common = target
-	}
-	return r.committed(target, common, tip), nil
+	return r.Between(ctx, cmp.Or(base, "HEAD"), cmp.Or(head, "HEAD"))
 }
 
 func (r *Repo) commit(ctx context.Context, rev string) (*Diff, error) {

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,20 +13,24 @@ import (
 	"github.com/go-enry/go-enry/v2"
 )
 
-// Working returns this branch with its uncommitted work, untracked files
-// included, against its merge base with the default branch, or else HEAD. The
-// work is a snapshot, so later edits do not show in it.
+// Working returns this branch with its uncommitted work, untracked files included, against its merge base with
+// the default branch. The work is a snapshot, so later edits do not show in it.
+//
+// If there is no base, the error wraps ErrNoDefaultBranch, ErrShallow or ErrUnrelated. A repository that has no
+// commits needs no base, and neither does uncommitted work on a branch that left no other.
 func (r *Repo) Working(ctx context.Context) (*Diff, error) {
-	d, err := r.uncommitted(ctx)
+	d, branch, err := r.uncommitted(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if d.tip != "" {
-		common, err := r.mergeBase(ctx, d.Target, d.tip)
-		if err != nil {
+	if d.tip != "" && branch != "" {
+		d.base, err = r.mergeBase(ctx, d.Target, d.tip)
+		if errors.Is(err, ErrUnrelated) {
+			return nil, fmt.Errorf("this branch and %s have %w, so there is no base to compare with: "+
+				"name a range such as BASE..HEAD, or use --staged", branch, err)
+		} else if err != nil {
 			return nil, err
 		}
-		d.base = cmp.Or(common, d.tip)
 	}
 	git, err := r.copyIndex()
 	if err != nil {
@@ -39,12 +42,38 @@ func (r *Repo) Working(ctx context.Context) (*Diff, error) {
 	if d.tree, err = git.run(ctx, leavingNoTrace("write-tree", "--missing-ok")...); err != nil {
 		return nil, err
 	}
+	if d.tip != "" && branch == "" {
+		if err := r.checkHeadAsBase(ctx, d); err != nil {
+			return nil, err
+		}
+	}
 	return d, nil
+}
+
+// checkHeadAsBase returns ErrNoDefaultBranch if comparing d with HEAD could pass over commits that were meant.
+func (r *Repo) checkHeadAsBase(ctx context.Context, d *Diff) error {
+	trunk, err := r.onOwnTrunk(ctx)
+	if err != nil {
+		return err
+	}
+	committed, err := r.home.run(ctx, "rev-parse", "--verify", d.tip+"^{tree}")
+	if err != nil {
+		return err
+	}
+	parent, err := r.resolveIfAny(ctx, d.tip+"^")
+	if err != nil {
+		return err
+	}
+	// With nothing uncommitted, the user can only have meant some of the commits after the first.
+	if !trunk || d.tree == committed && parent != "" {
+		return r.noDefaultBranch(ctx)
+	}
+	return nil
 }
 
 // Staged returns the index against HEAD.
 func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
-	d, err := r.uncommitted(ctx)
+	d, _, err := r.uncommitted(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -61,24 +90,23 @@ func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
 	return d, nil
 }
 
-// uncommitted returns a diff from HEAD that has no new side yet.
-func (r *Repo) uncommitted(ctx context.Context) (*Diff, error) {
+// uncommitted returns a diff from HEAD that has no new side yet, and the default branch if there is one.
+func (r *Repo) uncommitted(ctx context.Context) (d *Diff, branch string, err error) {
 	if r.root == "" {
-		return nil, fmt.Errorf("%w: run this in a checkout, or name a range", ErrNoWorkTree)
+		return nil, "", fmt.Errorf("%w: run this in a checkout, or name a range", ErrNoWorkTree)
 	}
 	head, err := r.resolveIfAny(ctx, "HEAD")
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	d := &Diff{Target: head, repo: r, base: head, tip: head}
-	branch, err := r.DefaultBranch(ctx)
-	if err == nil {
+	d = &Diff{Target: head, repo: r, base: head, tip: head}
+	if branch, err = r.DefaultBranch(ctx); err == nil {
 		d.Target, err = r.Resolve(ctx, branch)
 	}
 	if err != nil && !errors.Is(err, ErrNoDefaultBranch) {
-		return nil, err
+		return nil, "", err
 	}
-	return d, nil
+	return d, branch, nil
 }
 
 // copyIndex returns a runner that has the user's work tree and settings, but a

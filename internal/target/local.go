@@ -41,16 +41,33 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	case err != nil:
 		return nil, err
 	case spec == "":
-		return fromRepo(ctx, repo, repo.Working)
+		return working(ctx, repo)
 	}
 	t, err := fromRepo(ctx, repo, func(ctx context.Context) (*git.Diff, error) { return repo.Range(ctx, spec) })
 	if errors.Is(err, git.ErrUnknownRevision) {
 		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path", ErrInput, spec, err)
 	}
-	if err == nil && !strings.Contains(spec, "..") && !strings.HasSuffix(spec, "^!") {
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Diff.Base() == t.Diff.Head:
+		t.Notice = fmt.Sprintf("%s holds no commits: its right side is merged into its left, or only behind it", spec)
+	case !strings.Contains(spec, "..") && !strings.HasSuffix(spec, "^!"):
 		t.Notice = fmt.Sprintf("reviewing the one commit at %s; for your work since then, use %[1]s..HEAD", spec)
 	}
-	return t, err
+	return t, nil
+}
+
+// working opens the branch with its uncommitted work. It takes the repository over.
+func working(ctx context.Context, repo *git.Repo) (*Target, error) {
+	t, err := fromRepo(ctx, repo, repo.Working)
+	if err != nil || t.Diff.Base() == "" {
+		return t, err
+	}
+	if _, err := repo.DefaultBranch(ctx); errors.Is(err, git.ErrNoDefaultBranch) {
+		t.Notice = "this branch has no other as its base, so only uncommitted work is reviewed; for commits, name a range"
+	}
+	return t, nil
 }
 
 // Settings returns the .sotto.yaml that a review of local work in dir would use.
