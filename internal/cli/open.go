@@ -60,7 +60,7 @@ func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at f
 	}
 	for _, name := range o.lint {
 		if err == nil {
-			err = addDiagnostics(t, name)
+			err = a.addDiagnostics(t, name)
 		}
 	}
 	if err != nil {
@@ -109,16 +109,20 @@ func fromRoot(root, path string) (string, bool) {
 	return rel, err == nil && filepath.IsLocal(rel)
 }
 
-func addDiagnostics(t *target.Target, name string) error {
+// addDiagnostics adds the results in a --lint file to the target, or says why there are none.
+func (a *app) addDiagnostics(t *target.Target, name string) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return usageErrorf("--lint: %w", err)
 	}
 	defer file.Close()
-	found, err := diagnostics.Read(file, t.Paths())
+	results, err := diagnostics.Read(file, t.Paths())
 	if err != nil {
 		return usageErrorf("--lint %s: %w", name, err)
 	}
-	t.Input.Diagnostics = append(t.Input.Diagnostics, found...)
+	if results.WhyNone != "" {
+		a.say("--lint %s gave no result: %s", name, results.WhyNone)
+	}
+	t.Input.Diagnostics = append(t.Input.Diagnostics, results.Diagnostics...)
 	return nil
 }

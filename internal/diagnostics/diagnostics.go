@@ -20,25 +20,49 @@ const (
 	maxMessageBytes = 500
 )
 
-// Read returns the results in a SARIF 2.1 log, or in lines such as
-// "file:line: message", that are about one of paths. It takes at most 64 MB.
-func Read(r io.Reader, paths []string) ([]models.Diagnostic, error) {
+// Results are what a linter's output says about a change.
+type Results struct {
+	// Diagnostics are the results on the changed files, at every level.
+	Diagnostics []models.Diagnostic
+	// WhyNone is set if there are no diagnostics. It is a clause for the user, such as "it is empty".
+	WhyNone string
+}
+
+// Read returns the results about paths in a SARIF 2.1 log, or in lines such as "file:line: message" and GitHub's
+// annotations. It takes at most 64 MB.
+func Read(r io.Reader, paths []string) (Results, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxInputBytes+1))
 	if len(data) > maxInputBytes {
-		return nil, fmt.Errorf("the results are larger than %d MB: run the linter on the changed files alone", maxInputBytes>>20)
+		return Results{}, fmt.Errorf("the results are larger than %d MB: run the linter on the changed files alone",
+			maxInputBytes>>20)
 	}
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the results: %w", err)
+		return Results{}, fmt.Errorf("read the results: %w", err)
 	}
 	text := string(data)
-	if start := startOfJSON(text); start >= 0 {
-		found, err := parseSARIF(text[start:])
-		return locate(found, paths), err
+	var found []models.Diagnostic
+	start := startOfJSON(text)
+	if start < 0 {
+		found = parseLines(text)
+	} else if found, err = parseSARIF(text[start:]); err != nil {
+		return Results{}, err
 	}
-	return locate(parseLines(text), paths), nil
+
+	switch located := locate(found, paths); {
+	case len(located) > 0:
+		return Results{Diagnostics: located}, nil
+	case len(found) > 0:
+		return Results{WhyNone: fmt.Sprintf("it is only about files outside the change, such as %.200q", found[0].Path)}, nil
+	case start >= 0:
+		return Results{WhyNone: "its SARIF log lists none"}, nil
+	case strings.TrimSpace(text) == "":
+		return Results{WhyNone: "it is empty"}, nil
+	default:
+		return Results{WhyNone: "no line of it is in a form that sotto reads; " + formatAdvice}, nil
+	}
 }
 
 // FromChecks returns a diagnostic without a path for each failed check but

@@ -41,7 +41,7 @@ func TestRead(t *testing.T) {
 		"./main.go:3:14: bad: x:1": "main.go|3|bad: x:1",
 		"# pkg\nvet: ./main.go:3:1: bad\n\tx := 1\n\t^\nmain.go:3:9: bad\n2 issues:": "main.go|3|bad",
 		"\x1b[1mmain.go\x1b[0m:\x1b[33m3\x1b[0m:1: \x1b[31mbad\x1b[0m":               "main.go|3|bad",
-		"main.go:3:1: bad\nmain.go:1:1: note: declared here":                         "main.go|3|bad",
+		"main.go:3:1: bad\nmain.go:1:1: note: quote it [SC2086]":                     "main.go|3|bad\nmain.go|1|note: quote it [SC2086]",
 		"2024-05-01T10:00:00.1Z ##[error]main.go:3:1: bad":                           "main.go|3|bad",
 		"/ci/repo/cmd/app/main.go:3: bad":                                            "cmd/app/main.go|3|bad",
 		"/ci/repo/main.go:3: bad\n/ci/repo/tool/main.go:4: other":                    "main.go|3|bad",
@@ -54,6 +54,19 @@ func TestRead(t *testing.T) {
 		"[ERROR] /ci/src/A.java:[3,5] bad":                                           "src/A.java|3|bad",
 		"error[E0308]: bad\n  --> src/lib.rs:3:5\n   |":                              "src/lib.rs|3|error[E0308]: bad",
 		"\n/ci/web/src/a b.ts\n  3:5  error  bad  no-undef\n  4:1  warning  odd":     "web/src/a b.ts|3|error bad no-undef\nweb/src/a b.ts|4|warning odd",
+
+		"main.go\n  3:5  info  bad\n  4:1  ✖  odd":                              "main.go|3|info bad\nmain.go|4|✖ odd",
+		"In main.go line 3:\nrm $1\n   ^-- SC1 (info): a\n   ^^ SC2 (style): b": "main.go|3|SC1 (info): a\nmain.go|3|SC2 (style): b",
+
+		"::group::main.go\n::error file=main.go,line=3,col=1::3:1 bad\n::endgroup::":      "main.go|3|3:1 bad",
+		"::warning line=3,endLine=4,file=/ci/cmd/app/main.go::a%0Ab 5%25 c::d":            "cmd/app/main.go|3|a b 5% c::d",
+		"::notice title=a%2C b%3A,file=main.go,line=3::bad":                               "main.go|3|bad (a, b:)",
+		"::error title=F401,file=main.go, line=3 ::x/util.py:9:1: F401 bad":               "main.go|3|x/util.py:9:1: F401 bad",
+		"2024-05-01T10:00:00.1Z \x1b[31m::error file=C%3A\\ci\\main.go::bad":              "main.go|1|bad",
+		"::error::main.go:3:1: bad\n::error ::no place\n::debug file=main.go,line=3::bad": "main.go|3|bad",
+
+		sarif(`"results": [` + result(bad+`, "level": "note"`, `"uri": "main.go"`) + `]`): "main.go|3|bad",
+		sarif(`"results": [` + result(bad+`, "level": "none"`, `"uri": "main.go"`) + `]`): "main.go|3|bad",
 
 		log:                            "main.go|3|bad",
 		log + "\n1 issues:\n":          "main.go|3|bad",
@@ -70,9 +83,24 @@ func TestRead(t *testing.T) {
 		crlf := strings.ReplaceAll(input, "\n", "\r\n")
 		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 		for _, saved := range []string{input, crlf, "\ufeff" + input, utf16} {
-			if found, err := diagnostics.Read(strings.NewReader(saved), paths()); err != nil || show(found) != want {
-				t.Errorf("%q:\n got %q, %v\nwant %q", saved, show(found), err, want)
+			got, err := diagnostics.Read(strings.NewReader(saved), paths())
+			if err != nil || show(got.Diagnostics) != want || (got.WhyNone != "") != (want == "") {
+				t.Errorf("%q:\n got %+v, %v\nwant %q", saved, got, err, want)
 			}
+		}
+	}
+}
+
+func TestReadSaysWhyThereIsNoResult(t *testing.T) {
+	for input, want := range map[string]string{
+		"\ufeff\r\n":           "it is empty",
+		sarif(`"results": []`): "lists none",
+		"<checkstyle/>":        "a form that sotto reads",
+		"elsewhere.go:3: bad":  `outside the change, such as "elsewhere.go"`,
+	} {
+		got, err := diagnostics.Read(strings.NewReader(input), paths())
+		if err != nil || !strings.Contains(got.WhyNone, want) {
+			t.Errorf("%q: got %+v, %v; want %q", input, got, err, want)
 		}
 	}
 }
@@ -88,7 +116,7 @@ func TestReadRefuses(t *testing.T) {
 		sarif(`"results": [{"message": "bad"}]`): "not valid SARIF",
 		strings.Repeat("x", 64<<20+1):            "larger than 64 MB",
 	} {
-		if found, err := diagnostics.Read(strings.NewReader(input), paths()); err == nil || !strings.Contains(err.Error(), want) || found != nil {
+		if found, err := diagnostics.Read(strings.NewReader(input), paths()); err == nil || !strings.Contains(err.Error(), want) || found.Diagnostics != nil {
 			t.Errorf("%.50q: got %v, %v; want %q", input, found, err, want)
 		}
 	}

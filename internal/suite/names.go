@@ -34,6 +34,22 @@ func Suggest(has func(path string) bool) (test, lint string) {
 	return "", ""
 }
 
+// Declared splits a test's name into its package, file or class, and the name that its source gives it. That is
+// without its parents, its parameters and Go's subtests, which are often worked out as the tests run.
+func Declared(id string) (group, name string) {
+	if i := strings.Index(id, "["); i > 0 && strings.HasSuffix(id, "]") && id[i-1] != ' ' {
+		id = id[:i]
+	}
+	group, name, found := strings.Cut(id, "::")
+	if !found {
+		return "", id
+	}
+	if parent, _, _ := strings.Cut(name, "/"); goName.MatchString(parent) && !strings.Contains(parent, "::") {
+		return group, parent
+	}
+	return group, name[strings.LastIndex("::"+name, "::"):]
+}
+
 const namePunctuation = "_-.,:/=+@"
 
 // ValidName reports whether name is safe to hand to a runner. Spaces are allowed, for Node, and are always quoted.

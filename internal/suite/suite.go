@@ -34,6 +34,14 @@ type Outcome struct {
 	Details        map[string]string // each failed test's own output
 }
 
+// Finished reports whether the runner came to an orderly end: it succeeded, named what failed, or found no test.
+// It is false after a crash, at a limit, and for a failure that names no test.
+func (o Outcome) Finished() bool {
+	const noTests = 5 // The exit code of pytest and unittest when there is nothing to run.
+	foundNone := o.Exit == noTests && strings.Contains(strings.ToLower(o.Output), "no tests ran")
+	return o.Limit == "" && (o.Exit == 0 || len(o.Failed) > 0 || foundNone)
+}
+
 // A test is one verdict. With no name, it is that of a package or file that failed as a whole.
 type test struct {
 	group, name string

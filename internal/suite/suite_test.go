@@ -54,6 +54,18 @@ func TestTAP(t *testing.T) {
 	check(t, printing("ok\nok then\nok  \tm\t0.1s\n"), "./smoke", Selection{}, "", "", "")
 }
 
+func TestDeclared(t *testing.T) {
+	for id, want := range map[string][]string{
+		"m/cart::TestAdd/empty":             {"m/cart", "TestAdd"},
+		"test_a.py::TestC::test_p[a::b/c]":  {"test_a.py", "test_p"},
+		"a.test.js::Cart::adds 1/2 of [it]": {"a.test.js", "adds 1/2 of [it]"},
+		"starts":                            {"", "starts"},
+	} {
+		group, name := Declared(id)
+		expect.Equal(t, id, []string{group, name}, want)
+	}
+}
+
 func TestNames(t *testing.T) {
 	for _, name := range []string{"TestA/b_1", "a/test_b.py::TestC::test_d", "adds 1 + 2, or not", "größe"} {
 		expect.Equal(t, name, ValidName(name), true)
