@@ -2,6 +2,8 @@ package promises
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
 	"go/types"
 	"slices"
 	"strings"
@@ -22,6 +24,40 @@ func (p *program) exported(*testing.T) (lines []string) {
 		}
 	}
 	return lines
+}
+
+// exampleCode names all that the examples of the importable packages use, which the docs send users to read.
+func (p *program) exampleCode(t *testing.T) code {
+	used := &types.Info{Uses: map[*ast.Ident]types.Object{}}
+	for path, file := range p.examples {
+		example, err := parser.ParseFile(p.positions, file, nil, parser.SkipObjectResolution)
+		expect.NoError(t, err)
+		_, err = (&types.Config{Importer: p}).Check(path+"_test", p.positions, []*ast.File{example}, used)
+		expect.NoError(t, err)
+	}
+	isUsed := map[types.Object]bool{}
+	for _, object := range used.Uses {
+		isUsed[object] = true
+	}
+	var names []string
+	for _, pkg := range p.packages {
+		for _, name := range pkg.Scope().Names() {
+			object := pkg.Scope().Lookup(name)
+			if isUsed[object] {
+				names = append(names, pkg.Name()+"."+name)
+			}
+			if _, isType := object.(*types.TypeName); !isType || isInternal(pkg) {
+				continue
+			}
+			for _, line := range members(object.Type()) {
+				member, _, _ := strings.Cut(line[1:], " ")
+				if found, _, _ := types.LookupFieldOrMethod(object.Type(), true, pkg, member); isUsed[found] {
+					names = append(names, pkg.Name()+"."+name+"."+member)
+				}
+			}
+		}
+	}
+	return code(strings.Join(names, "\n"))
 }
 
 func describe(object types.Object) []string {
@@ -118,7 +154,7 @@ func TestWhichChangesBreakAPromise(t *testing.T) {
 	list := func(source string) []string {
 		p := newProgram(nil)
 		p.add(t, "sotto/lib", map[string][]byte{"lib.go": []byte(source)})
-		return slices.Concat(p.exported(t), newWalk("json").fields("client", p.declared(t, "lib Client")))
+		return slices.Concat(p.exported(t), walk{"json"}.fields("client", p.declared(t, "lib Client")))
 	}
 	for change, breaks := range map[string]bool{
 		"Limit = 1>Limit = 2": true, "Limit>Most": true, "(question string)>(question string); More()": true,

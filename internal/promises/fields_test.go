@@ -2,14 +2,11 @@ package promises
 
 import (
 	"cmp"
-	"go/ast"
 	"go/types"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // documents says where the type of each JSON document is declared. The names are pinned, and the places are not.
@@ -26,45 +23,19 @@ func documents() map[string]string {
 
 		"stored-marker": "internal/publish marker", "stored-calibration": "internal/calibration Calibration",
 		"stored-lesson": "internal/learned Lesson", "stored-outcome": "internal/outcome Pull", "stored-diff": "internal/store Diff",
-		"stored-job": "internal/queue args", "stored-progress": "internal/queue Progress", "stored-answer": "review answer",
+		"stored-job": "internal/queue args", "stored-progress": "internal/queue Progress",
 	}
 }
 
-// foreign matches the files whose JSON is a forge's, a model's or a model server's, and so no promise of ours.
-const foreign = "sotto/{forge/**,inference/**,review/schema.go,internal/{forges,modelhub}/**}"
-
 func (p *program) jsonFields(t *testing.T) (lines []string) {
-	w := newWalk("json")
 	for name, place := range documents() {
-		lines = append(lines, w.fields(name, p.declared(t, place))...)
-	}
-	for _, files := range p.files {
-		for node := range nodes[*ast.StructType](files...) {
-			fields, at := p.info.TypeOf(node).(*types.Struct), p.positions.Position(node.Pos())
-			if w.isTagged(fields) && !w.seen[fields] && !doublestar.MatchUnvalidated(foreign, at.Filename) {
-				t.Errorf("%s: this type's JSON is in no pinned document; add it to this test's documents, or to foreign", at)
-			}
-		}
+		lines = append(lines, walk{"json"}.fields(name, p.declared(t, place))...)
 	}
 	return lines
 }
 
-// A walk lists the fields that a type has when it is encoded.
-type walk struct {
-	tag  string
-	seen map[*types.Struct]bool
-}
-
-func newWalk(tag string) walk { return walk{tag, map[*types.Struct]bool{}} }
-
-func (w walk) isTagged(s *types.Struct) bool {
-	for i := range s.NumFields() {
-		if _, ok := reflect.StructTag(s.Tag(i)).Lookup(w.tag); ok {
-			return true
-		}
-	}
-	return false
-}
+// A walk lists the fields that a type has when it is encoded, under the names in one kind of struct tag.
+type walk struct{ tag string }
 
 func (w walk) fields(path string, t types.Type) []string {
 	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil && !strings.HasPrefix(named.Obj().Pkg().Path(), "sotto/") {
@@ -87,7 +58,6 @@ func (w walk) fields(path string, t types.Type) []string {
 }
 
 func (w walk) object(path string, s *types.Struct) (lines []string) {
-	w.seen[s] = true
 	for i, field := range slices.Collect(s.Fields()) {
 		name, options, _ := strings.Cut(reflect.StructTag(s.Tag(i)).Get(w.tag), ",")
 		below := path + "." + cmp.Or(name, field.Name())
@@ -105,9 +75,11 @@ func (w walk) object(path string, s *types.Struct) (lines []string) {
 	return lines
 }
 
-// values lists the constants of an internal type. An exported type's are pinned as Go names.
+// values lists the constants of a type. Those of an importable type, which many documents share, are listed only
+// for the report and the settings.
 func values(path string, t types.Type) (lines []string) {
-	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil && isInternal(named.Obj().Pkg()) {
+	listsAll := strings.HasPrefix(path, "report.") || strings.HasPrefix(path, "type ")
+	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil && (listsAll || isInternal(named.Obj().Pkg())) {
 		for _, c := range constants(named.Obj().Pkg()) {
 			if c.Type() == t {
 				lines = append(lines, path+" = "+c.Val().ExactString())

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,20 +27,24 @@ type program struct {
 	// packages and files are by import path.
 	packages map[string]*types.Package
 	files    map[string][]*ast.File
+	// examples has the path of the example_test.go of each importable package.
+	examples map[string]string
 	compiled types.Importer
 }
 
 func newProgram(exports map[string]string) *program {
 	p := &program{
 		positions: token.NewFileSet(), packages: map[string]*types.Package{}, files: map[string][]*ast.File{},
-		info: &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}},
+		examples: map[string]string{},
+		info:     &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}},
 	}
 	p.compiled = importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	return p
 }
 
 func loadProgram(t *testing.T) *program {
-	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-export", "-json=ImportPath,Dir,GoFiles,Export", "sotto/internal/cli")
+	list := exec.CommandContext(t.Context(), "go", "list", "-deps", "-export",
+		"-json=ImportPath,Dir,GoFiles,XTestGoFiles,Export", "sotto/cmd/sotto", "sotto/internal/testbed/fakemodel")
 	list.Stderr = t.Output()
 	out, err := list.Output()
 	expect.NoError(t, err)
@@ -48,10 +53,11 @@ func loadProgram(t *testing.T) *program {
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); { // A package follows those that it imports.
 		var listed struct {
 			ImportPath, Dir, Export string
-			GoFiles                 []string
+			GoFiles, XTestGoFiles   []string
 		}
 		expect.NoError(t, decoder.Decode(&listed))
-		if exports[listed.ImportPath] = listed.Export; !strings.HasPrefix(listed.ImportPath, "sotto/") {
+		if exports[listed.ImportPath] = listed.Export; !strings.HasPrefix(listed.ImportPath, "sotto/") ||
+			strings.Contains(listed.ImportPath, "/testbed/") {
 			continue
 		}
 		sources := map[string][]byte{}
@@ -59,6 +65,9 @@ func loadProgram(t *testing.T) *program {
 			sources[listed.ImportPath+"/"+name] = read(t, filepath.Join(listed.Dir, name))
 		}
 		p.add(t, listed.ImportPath, sources)
+		if !isInternal(p.packages[listed.ImportPath]) && slices.Contains(listed.XTestGoFiles, "example_test.go") {
+			p.examples[listed.ImportPath] = filepath.Join(listed.Dir, "example_test.go")
+		}
 	}
 	return p
 }
@@ -82,22 +91,45 @@ func (p *program) Import(path string) (*types.Package, error) {
 	return p.compiled.Import(path)
 }
 
-// declared returns the type of "PACKAGE NAME", or of "PACKAGE FUNCTION NAME", for a package named from the module's root.
-func (p *program) declared(t *testing.T, place string) types.Type {
+// declared returns the type of what find finds.
+func (p *program) declared(t *testing.T, place string) types.Type { return p.find(t, place).Type() }
+
+// find returns what "PACKAGE NAME" or "PACKAGE FUNCTION NAME" declares. The package is only a hint, so that it can
+// move: just the end of its path counts, and a name that only one package has is found wherever it is.
+func (p *program) find(t *testing.T, place string) types.Object {
 	words := strings.Fields(place)
-	path, name := "sotto/"+words[0], words[len(words)-1]
-	if pkg := p.packages[path]; pkg != nil && len(words) == 2 && pkg.Scope().Lookup(name) != nil {
-		return pkg.Scope().Lookup(name).Type()
+	var hinted, others []types.Object
+	for _, pkg := range p.packages {
+		switch object := p.lookUp(pkg, words[1:]); {
+		case object == nil:
+		case pkg.Name() == filepath.Base(words[0]):
+			hinted = append(hinted, object)
+		default:
+			others = append(others, object)
+		}
 	}
-	for function := range nodes[*ast.FuncDecl](p.files[path]...) {
+	if len(hinted) == 0 {
+		hinted = others
+	}
+	if len(hinted) != 1 {
+		t.Fatalf("%d declarations fit %q; if it was renamed, correct this test's table", len(hinted), place)
+	}
+	return hinted[0]
+}
+
+// lookUp returns the package's declaration of a name, or the first in a function if two names are given, or nil.
+func (p *program) lookUp(pkg *types.Package, names []string) types.Object {
+	if len(names) == 1 {
+		return pkg.Scope().Lookup(names[0])
+	}
+	for function := range nodes[*ast.FuncDecl](p.files[pkg.Path()]...) {
 		for id := range nodes[*ast.Ident](function) {
-			if len(words) == 3 && function.Name.Name == words[1] && id.Name == name && p.info.Defs[id] != nil {
-				return p.info.Defs[id].Type()
+			if function.Name.Name == names[0] && id.Name == names[1] && p.info.Defs[id] != nil {
+				return p.info.Defs[id]
 			}
 		}
 	}
-	t.Errorf("%q is not declared; if it has moved, correct this test's table", place)
-	return types.Typ[types.Invalid]
+	return nil
 }
 
 // text returns the value of an expression that is a constant string, or "".

@@ -24,7 +24,7 @@ func (p *program) settings(t *testing.T) (lines []string) {
 		"sotto.yaml": "internal/config Settings", ".sotto.yaml": "internal/config Repository",
 		"review": "review Policy", "review.overrides[]": "internal/config condition",
 	} {
-		lines = append(lines, newWalk("yaml").fields("type "+name, p.declared(t, place))...)
+		lines = append(lines, walk{"yaml"}.fields("type "+name, p.declared(t, place))...)
 	}
 	reads, variable := regexp.MustCompile(`(?i)(\b(get)?env|LookupEnv)\(|\(getenv,`), regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 	for _, files := range p.files {
@@ -42,19 +42,21 @@ func (p *program) settings(t *testing.T) (lines []string) {
 // words lists the routes, the commands in comments, the exit codes and the trailers of a fix's commit.
 func (p *program) words(t *testing.T) (lines []string) {
 	route := regexp.MustCompile(`^(GET|POST|PUT|PATCH|DELETE) /\S*$`)
-	for literal := range nodes[*ast.BasicLit](slices.Concat(p.files["sotto/internal/server"], p.files["sotto/internal/web"])...) {
-		if route.MatchString(p.text(literal)) {
-			lines = append(lines, "route "+p.text(literal))
+	for path, files := range p.files {
+		for literal := range nodes[*ast.BasicLit](files...) {
+			if route.MatchString(p.text(literal)) {
+				lines = append(lines, "route "+p.text(literal))
+			}
+		}
+		for _, c := range constants(p.packages[path]) {
+			if strings.HasSuffix(c.Name(), "Trailer") {
+				lines = append(lines, "trailer "+c.Val().ExactString())
+			}
 		}
 	}
-	for _, c := range constants(p.packages["sotto/internal/command"]) {
+	for _, c := range constants(p.find(t, "command Ignore").Pkg()) {
 		if c.Exported() {
 			lines = append(lines, "/sotto "+c.Val().ExactString())
-		}
-	}
-	for _, c := range constants(p.packages["sotto/internal/fix/record"]) {
-		if strings.HasSuffix(c.Name(), "Trailer") {
-			lines = append(lines, "trailer "+c.Val().ExactString())
 		}
 	}
 	return append(lines, values("exit code", p.declared(t, "internal/cli exitCode"))...)

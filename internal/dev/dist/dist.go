@@ -128,7 +128,7 @@ func (r Release) goCommand(ctx context.Context, p platform, args ...string) (str
 // deploy are named one by one, since an operator keeps secrets in that folder.
 func manual() []string {
 	return []string{
-		"LICENSE", "README.md", "docs",
+		"CHANGELOG.md", "LICENSE", "README.md", "docs",
 		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
 	}
 }

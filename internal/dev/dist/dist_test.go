@@ -32,7 +32,7 @@ func standIn(t *testing.T) Release {
 		"go.mod":              "module sotto\ngo 1.26\nrequire example.com/lib v1.2.3\nreplace example.com/lib => ./lib\n",
 		"cmd/sotto/main.go":   "package main\nimport \"sotto/internal/cli\"\nfunc main() { cli.Main() }\n",
 		"internal/cli/cli.go": "package cli\nimport _ \"example.com/lib/used\"\nvar version string\nfunc Main() { print(version) }\n",
-		"LICENSE":             "ours", "README.md": "read me", "docs/page.md": "a page", "docs/.page.md.swp": "",
+		"LICENSE":             "ours", "CHANGELOG.md": "changes", "README.md": "read me", "docs/page.md": "a page", "docs/.page.md.swp": "",
 		"deploy/example.env": "", "deploy/gitea-actions.yml": "", "deploy/github-actions.yml": "", "deploy/sotto.service": "",
 		"deploy/.env": "a secret", "deploy/files/key.pem": "a secret",
 		"lib/go.mod": "module example.com/lib\n", "lib/LICENSE.md": "theirs", "lib/unused/LICENSE": "",
@@ -83,7 +83,8 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 
 	files := untar(t, archive)
 	expect.Equal(t, "files", slices.Sorted(maps.Keys(files)), []string{
-		"LICENSE", "README.md", "deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
+		"CHANGELOG.md", "LICENSE", "README.md",
+		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
 		"docs/page.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
 		"licences/example.com/lib/used/NOTICE", "licences/go/LICENSE", "licences/go/PATENTS", "sotto",
 	})
