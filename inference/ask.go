@@ -28,6 +28,9 @@ type Request struct {
 	// text. The model does not see it, so describe it in the prompt too.
 	// Properties are written in the order given.
 	Schema json.RawMessage
+	// Lenient returns an answer that does not fit Schema, for the caller to make
+	// sense of, instead of asking again. See [Answer.Mismatch].
+	Lenient bool
 	// MaxTokens limits the answer, with any thinking that was asked for; 0 means 1024.
 	MaxTokens   int
 	Seed        int
@@ -52,6 +55,9 @@ type Answer struct {
 	// Text is JSON that fits the schema, though a string may exceed its
 	// maxLength. Reasoning and fences have been removed.
 	Text string
+	// Mismatch is true if the request was lenient and the answer does not fit the
+	// schema. Text is then all that the model wrote after its reasoning.
+	Mismatch bool
 	// Probabilities has an entry for each of the request's choices, and sums to
 	// 1. It is nil if the server gave none, or none for any choice.
 	Probabilities map[string]float64
@@ -172,7 +178,9 @@ func (q *question) read(reply completion) (Answer, error) {
 	case reply.ending != "length" && reply.ending != "stop":
 		return Answer{}, errLooping
 	}
-	if text = strings.TrimSpace(text); q.schema.present() {
+	text = strings.TrimSpace(text)
+	written := text
+	if q.schema.present() {
 		// Some servers take a constrained answer for reasoning. Real reasoning does not fit the schema.
 		text = unfence(cmp.Or(text, strings.TrimSpace(reply.thinking)))
 	}
@@ -182,6 +190,17 @@ func (q *question) read(reply completion) (Answer, error) {
 		if mended, mendedErr := q.schema.check(mend(text)); mendedErr == nil {
 			checked, err = mended, nil
 		}
+	}
+	// The words before a fence are no part of the answer, unless they hold JSON too.
+	before, _, _ := strings.Cut(written, text)
+	if q.request.Lenient && written != "" && (err != nil || strings.Contains(before, "{")) {
+		if q.defused() {
+			written = mend(written)
+		}
+		return Answer{Text: written, Mismatch: true}, nil
+	}
+	if number, ok := q.schema.soleNumber(text); err != nil && ok {
+		text, checked, err = number, number, nil
 	}
 	if err != nil {
 		return Answer{}, err

@@ -77,6 +77,7 @@ func TestAnswersThatAreAccepted(t *testing.T) {
 		"unquoted":            {`{"enum":["bug","fine"]}`, reply{Text: "Bug"}, `"bug"`},
 		"padded to the limit": {booleanSchema, reply{Text: "true\n\n  ", DoneReason: "length"}, "true"},
 		"digit at the limit":  {`{"enum":[1,2,10]}`, reply{Text: "2", DoneReason: "length"}, "2"},
+		"a labelled number":   {`{"enum":[1,2,10]}`, reply{Text: "Score: **2**"}, "2"},
 		"keywords as data":    {`{"properties":{"pattern":{"enum":["\\d",{"maxLength":9999}]}}}`, reply{Text: `{"pattern":"\\d"}`}, `{"pattern":"\\d"}`},
 		"free text":           {"", reply{Text: "<think>hm</think> Use `x`. "}, "Use `x`."},
 	} {
@@ -123,6 +124,30 @@ func TestAnswersThatFail(t *testing.T) {
 				t.Errorf("got %+v, want %d calls", got, c.calls)
 			}
 		})
+	}
+}
+
+func TestALenientRequestGetsAnAnswerThatDoesNotFit(t *testing.T) {
+	const object = `{"why":"x","bug":true}`
+	req := request(objectSchema)
+	req.Lenient = true
+	for text, mismatch := range map[string]bool{
+		object: false, `{"why":"x"}`: true, "So: " + object: true, `{"why":"y"}` + "\n```\n" + object + "\n```": true,
+	} {
+		got := ask(t, connect(t, config(fakemodel.New(t, inTurn(reply{Text: "<think>Hm.</think>" + text})).URL)), req)
+		if got.Text != text || got.Mismatch != mismatch || got.Usage.Calls != 1 {
+			t.Errorf("%s: got %+v", text, got)
+		}
+	}
+	_, err := connect(t, config(fakemodel.New(t, inTurn(reply{Thinking: "Maybe " + object})).URL)).Ask(t.Context(), req)
+	wantError(t, err, inference.ErrBadAnswer, "")
+}
+
+func TestANumberInASentenceIsNoAnswer(t *testing.T) {
+	for _, text := range []string{"Line 2 is fine", "2/10", "Score: 3", "Score: -2", "2.5"} {
+		client := connect(t, config(fakemodel.New(t, inTurn(reply{Text: text})).URL))
+		_, err := client.Ask(t.Context(), request(`{"enum":[1,2,10]}`))
+		wantError(t, err, inference.ErrBadAnswer, "")
 	}
 }
 

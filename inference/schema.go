@@ -16,7 +16,14 @@ import (
 // maxRepeat is the largest bound that llama.cpp can turn into a grammar. A larger one crashes the runner.
 const maxRepeat = 2000
 
-var classEscape = regexp.MustCompile(`(?:^|[^\\])(?:\\\\)*\\[dDwWsSbB]`)
+// mostWordsWithNumber is the length of the longest answer that is taken for its number. In a
+// sentence, such as "Line 7 has no such bug", a number may mean anything.
+const mostWordsWithNumber = 2
+
+var (
+	classEscape = regexp.MustCompile(`(?:^|[^\\])(?:\\\\)*\\[dDwWsSbB]`)
+	numeral     = regexp.MustCompile(`-?\d+(?:\.\d+)?`)
+)
 
 // A schema checks answers. Its zero value takes any text.
 type schema struct{ compiled *jsonschema.Schema }
@@ -108,6 +115,15 @@ func (s schema) check(text string) (string, error) {
 		}
 	}
 	return "", errorf(ErrBadAnswer, "%s", excerpt(err.Error()))
+}
+
+// soleNumber returns the only number in a short answer such as "Score: 7", if the schema lists it.
+func (s schema) soleNumber(text string) (string, bool) {
+	found := numeral.FindAllString(text, 2)
+	if !s.present() || s.compiled.Enum == nil || len(found) != 1 || len(strings.Fields(text)) > mostWordsWithNumber {
+		return "", false
+	}
+	return found[0], s.validate(found[0]) == nil
 }
 
 func (s schema) validate(text string) error {
