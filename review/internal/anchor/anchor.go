@@ -24,8 +24,10 @@ type Place struct {
 	// Touched is true if a line of the place was added, or borders on a removal.
 	Touched bool
 
-	// old is true if the quote was of the old side.
-	old bool
+	// unquoted is true if the quote was not of Code: it was of the old side, or was not found.
+	unquoted bool
+	// above and below are the rest of the hunk's new side.
+	above, below []string
 }
 
 // A match is a run of one side of a hunk.
@@ -39,16 +41,21 @@ type match struct {
 	away int
 }
 
-// Locate finds a quote. The hint decides between equal matches: it counts the
-// hunks' new-side lines from 0, and is negative if there is none.
+// Locate finds a quote. The hint is the line that the model named: it counts the
+// hunks' new-side lines from 0, and is negative if there is none. It decides between
+// equal matches. If it names an added line, that line is also the place of a quote
+// that is not found, or that only resembles unchanged code.
 func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
 	q := newQuote(quote)
-	var best match
+	var best, hinted match
 	seen := 0
 	for _, h := range hunks {
 		position := make([]int, len(h.Lines))
 		for i, l := range h.Lines {
 			position[i] = seen
+			if seen == hint && l.Kind == models.LineAdded && strings.TrimSpace(l.Text) != "" {
+				hinted = match{hunk: h.Lines, rows: []int{i}, changed: true}
+			}
 			if l.Kind != models.LineRemoved {
 				seen++
 			}
@@ -63,6 +70,10 @@ func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
 		}
 	}
 	switch {
+	case hinted.changed && !best.changed && best.score < fragmentScore:
+		p := hinted.place()
+		p.unquoted = true
+		return p, true
 	case best.score == 0:
 		return Place{}, false
 	case best.old:
@@ -125,11 +136,7 @@ func prefer(a, b bool) int {
 func (m match) place() Place {
 	from, to := m.rows[0], m.rows[len(m.rows)-1]
 	p := Place{Start: m.hunk[from].Number, End: m.hunk[to].Number, Touched: m.changed}
-	for _, l := range m.hunk[from : to+1] {
-		if l.Kind != models.LineRemoved {
-			p.Code = append(p.Code, strings.TrimSuffix(l.Text, "\r"))
-		}
-	}
+	p.above, p.Code, p.below = newLines(m.hunk[:from]), newLines(m.hunk[from:to+1]), newLines(m.hunk[to+1:])
 	for _, l := range m.hunk[max(0, from-1):min(len(m.hunk), to+2)] {
 		p.Touched = p.Touched || l.Kind == models.LineRemoved
 	}
@@ -153,7 +160,7 @@ func (m match) besideRemoval(q quote) Place {
 			}
 		}
 	}
-	p := Place{Before: removed(m.hunk[first : m.rows[len(m.rows)-1]+1]), Touched: true, Beside: row < 0, old: true}
+	p := Place{Before: removed(m.hunk[first : m.rows[len(m.rows)-1]+1]), Touched: true, Beside: row < 0, unquoted: true}
 	switch {
 	case row >= 0:
 	case to+1 < len(m.hunk):
@@ -184,6 +191,16 @@ func removed(lines []models.Line) []string {
 	var texts []string
 	for _, l := range lines {
 		if l.Kind == models.LineRemoved {
+			texts = append(texts, strings.TrimSuffix(l.Text, "\r"))
+		}
+	}
+	return texts
+}
+
+func newLines(lines []models.Line) []string {
+	var texts []string
+	for _, l := range lines {
+		if l.Kind != models.LineRemoved {
 			texts = append(texts, strings.TrimSuffix(l.Text, "\r"))
 		}
 	}

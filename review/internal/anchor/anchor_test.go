@@ -65,10 +65,14 @@ func TestLocate(t *testing.T) {
 		"the first of two":            {"flush(queue)", -1, 42, 42},
 		"the hinted of two":           {"flush(queue)", 11, 44, 44},
 		"a changed line before other": {"sum := 0", -1, 45, 45},
-		"invented":                    {"db.Exec(query, user)", 3, 0, 0},
-		"prose":                       {"the loop runs too far", 3, 0, 0},
-		"one letter":                  {"i", 3, 0, 0},
-		"empty":                       {" \n", 3, 0, 0},
+		"invented, on an added line":  {"db.Exec(query, user)", 3, 13, 13},
+		"empty, on an added line":     {" \n", 3, 13, 13},
+		"like an unchanged line":      {"log(\"adding on\")", 3, 13, 13},
+		"of an unchanged line":        {"log(\"adding up\")", 3, 12, 12},
+		"invented":                    {"db.Exec(query, user)", 2, 0, 0},
+		"prose":                       {"the loop runs too far", 2, 0, 0},
+		"one letter":                  {"i", -1, 0, 0},
+		"empty":                       {" \n", 99, 0, 0},
 	} {
 		if p, ok := anchor.Locate(hunks, c.quote, c.hint); p.Start != c.start || p.End != c.end || ok != (c.start > 0) {
 			t.Errorf("%s: lines %d-%d (%v), want %d-%d", name, p.Start, p.End, ok, c.start, c.end)
@@ -130,6 +134,41 @@ func TestReplacement(t *testing.T) {
 			t.Errorf("%s: not found", name)
 		} else if got := p.Replacement(c.quote, c.suggestion); got != c.want {
 			t.Errorf("%s: %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAReplacementNeitherRepeatsNorDropsALine(t *testing.T) {
+	python := hunk(1, " def pay(o):", "     if o.open:", "+        fee = o.total * 2", "+        o.charge(fee)", "     return o")
+	golang := hunk(1, " func f(p *T) {", " \tif ready {", "+\t\tuse(p)", " \t}", " \tdone()", " }")
+	const fee, mended, want = "fee = o.total * 2", "fee = o.total * RATE", "        fee = o.total * RATE"
+	for name, c := range map[string]struct {
+		hunk                    models.Hunk
+		quote, suggestion, want string
+	}{
+		"the line alone":       {python, fee, mended, want},
+		"with the next line":   {python, fee, mended + "\no.charge(fee)", want},
+		"with the line before": {python, fee, "if o.open:\n    " + mended, want},
+		"the whole function":   {python, fee, "def pay(o):\n    if o.open:\n" + want + "\n        o.charge(fee)\n    return o\n", want},
+		"a line added":         {python, fee, mended + "\nassert fee > 0", want + "\n        assert fee > 0"},
+		"both quoted lines":    {python, fee + "\no.charge(fee)", mended + "\no.charge(fee)", want + "\n        o.charge(fee)"},
+		"the enclosing block":  {golang, "use(p)", "if ready {\n\tuse(*p)\n}", "\t\tuse(*p)"},
+		"a block of its own":   {golang, "use(p)", "if p != nil {\n\tuse(p)\n}", "\t\tif p != nil {\n\t\t\tuse(p)\n\t\t}"},
+
+		"for the next line":         {python, fee, "o.charge(round(fee))", ""},
+		"the next line rewritten":   {python, fee, mended + "\no.charge(round(fee))", ""},
+		"the next line joined":      {python, fee, mended + "; o.charge(fee)", ""},
+		"the next line moved up":    {python, fee, "o.charge(fee)\n" + mended, ""},
+		"a line further on":         {python, fee, mended + "\nreturn o", ""},
+		"a neighbour alone":         {python, fee, "if o.open:\n    " + fee, ""},
+		"one of two quoted lines":   {python, fee + "\no.charge(fee)", mended, ""},
+		"only the lines to add":     {python, "o.charge(fee)", "if not allowed(user):\n    raise Denied", ""},
+		"words for code":            {python, fee, "Use the rate", ""},
+		"a quote that is not there": {python, "***", mended, ""},
+	} {
+		p, ok := anchor.Locate([]models.Hunk{c.hunk}, c.quote, 2)
+		if got := p.Replacement(c.quote, c.suggestion); !ok || got != c.want {
+			t.Errorf("%s: %q (%v), want %q", name, got, ok, c.want)
 		}
 	}
 }

@@ -13,6 +13,8 @@ const (
 	maxTokens = 300
 	// leastLikeness is the share of tokens that an inexact quote must have right.
 	leastLikeness = 0.66
+	// fragmentScore is the score of lines that hold the quote exactly, and more besides.
+	fragmentScore = 0.9
 )
 
 // A quote holds a model's text as tokens: as written, and without a gutter.
@@ -71,7 +73,7 @@ func (q quote) score(run []string) float64 {
 		case slices.Equal(reading, run):
 			return 1
 		case telling(reading) && contains(run, reading):
-			best = 0.9
+			best = fragmentScore
 		}
 	}
 	if best > 0 {
@@ -83,23 +85,25 @@ func (q quote) score(run []string) float64 {
 	return 0
 }
 
-// likeness is the share of the two texts' tokens that they have in common, in
-// order. Names weigh more than punctuation, which any two lines share.
+// likeness is that of the quote's best reading.
 func (q quote) likeness(run []string) float64 {
-	best := 0.0
-	for _, reading := range q.readings {
-		above, row := make([]int, len(run)+1), make([]int, len(run)+1)
-		for _, a := range reading {
-			for i, b := range run {
-				if row[i+1] = max(row[i], above[i+1]); a == b {
-					row[i+1] = max(row[i+1], above[i]+weight(a))
-				}
-			}
-			above, row = row, above
-		}
-		best = max(best, 2*float64(above[len(run)])/float64(weight(reading...)+weight(run...)))
-	}
+	_, best := likest(run, q.readings)
 	return best
+}
+
+// likeness is the share of two texts' tokens that they have in common, in
+// order. Names weigh more than punctuation, which any two lines share.
+func likeness(text, other []string) float64 {
+	above, row := make([]int, len(other)+1), make([]int, len(other)+1)
+	for _, a := range text {
+		for i, b := range other {
+			if row[i+1] = max(row[i], above[i+1]); a == b {
+				row[i+1] = max(row[i+1], above[i]+weight(a))
+			}
+		}
+		above, row = row, above
+	}
+	return 2 * float64(above[len(other)]) / float64(weight(text...)+weight(other...))
 }
 
 func weight(tokens ...string) int {

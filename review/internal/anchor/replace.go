@@ -8,10 +8,10 @@ import (
 
 // Replacement turns a model's replacement for its quote into one for the whole
 // of the place's lines, indented as they are. A forge applies it with a click,
-// so it is empty whenever that cannot be done with certainty.
+// so it is empty whenever that cannot be done with certainty, or would repeat or drop a line.
 func (p Place) Replacement(quoted, suggestion string) string {
 	code, lines := strings.Join(p.Code, "\n"), codeLines(suggestion)
-	if p.old || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
+	if p.unquoted || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
 		return ""
 	}
 	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") && strings.Count(bare, "`") == 2 &&
@@ -26,6 +26,10 @@ func (p Place) Replacement(quoted, suggestion string) string {
 	switch {
 	case newQuote(quoted).score(tokens) == 1 && len(tokens) < maxTokens:
 		result = indent(lines, margin(p.Code[0]))
+		// A closing bracket that matches the next line may still be the suggestion's own.
+		if trimmed, ok := p.trimNeighbours(lines); ok && unclosed(trimmed) == unclosed(code) {
+			result = trimmed
+		}
 	case len(lines) == 1 && strings.Count(code, fragment) == 1:
 		before, after, _ := strings.Cut(code, fragment)
 		// The model may have quoted a fragment and yet rewritten the whole line.
@@ -35,7 +39,7 @@ func (p Place) Replacement(quoted, suggestion string) string {
 		result = before + strings.TrimSpace(lines[0]) + after
 	}
 	// With other brackets left open, it was written for more lines than these, or fewer.
-	if result == code || unclosed(result) != unclosed(code) {
+	if result == code || unclosed(result) != unclosed(code) || p.repeatsNeighbour(result) || p.dropsLine(result) {
 		return ""
 	}
 	return result
