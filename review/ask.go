@@ -5,8 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"sotto/inference"
 	"sotto/models"
@@ -19,8 +20,6 @@ type answer struct {
 	// Numbers holds the line number that each row of the chunk had when the
 	// model saw it, so that a number in Text still names a row after lines move.
 	Numbers []int `json:"numbers"`
-	// Overflow is true, in place of an answer, if the chunk had to be split.
-	Overflow bool `json:"overflow,omitempty"`
 }
 
 // A worker takes one chunk through the stages, and keeps count of the cost.
@@ -32,31 +31,23 @@ type worker struct {
 }
 
 // ask puts a task about a scene to a model, unless the cache has the answer.
-// The task is req.Prompt.
+// The task is req.Prompt. Any text that the model gave is returned beside an error too.
+// A failure is never cached, because the server may have been mended by the next review.
 func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Request) (answer, error) {
 	if req.System = w.system; s.glance {
 		req.System = w.prompts.text("screen-system", nil)
 	}
 	task := req.Prompt
 	req.Prompt = w.essence(s, task)
-	key := cacheKey(model.Info(), req)
-	a, ok := w.recall(ctx, key)
-	if a.Overflow {
-		return answer{}, inference.ErrOverflow
-	} else if ok {
+	key := w.cacheKey(model.Info(), req)
+	if a, ok := w.recall(ctx, key); ok {
 		return a, nil
 	}
 
 	req.Prompt, req.Affinity = w.prompt(s, task), w.affinity
 	got, err := model.Ask(ctx, req)
 	w.spend(got.Usage)
-	if errors.Is(err, inference.ErrOverflow) {
-		w.remember(ctx, key, answer{Overflow: true})
-	}
-	if err != nil {
-		return answer{}, err
-	}
-	a = answer{Text: got.Text, Probabilities: got.Probabilities}
+	a := answer{Text: got.Text, Probabilities: got.Probabilities}
 	for _, h := range s.chunk.Hunks {
 		for _, l := range h.Lines {
 			if l.Kind != models.LineRemoved {
@@ -64,13 +55,17 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 			}
 		}
 	}
-	w.remember(ctx, key, a)
-	return a, nil
+	chosen := len(req.Choices) == 0 || len(a.Probabilities) > 0 || slices.Contains(req.Choices, strings.TrimSpace(a.Text))
+	if err == nil && chosen {
+		w.remember(ctx, key, a)
+	}
+	return a, err
 }
 
-func cacheKey(info inference.Info, req inference.Request) string {
+// cacheKey starts with a version. Entries of version 1 may hold failures, so they must not be read.
+func (r *run) cacheKey(info inference.Info, req inference.Request) string {
 	return digest(fmt.Sprintf("%q", []any{
-		"answer 1", info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
+		"answer 2", r.repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
 		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
 	}))
 }
@@ -79,7 +74,7 @@ func (w *worker) recall(ctx context.Context, key string) (a answer, ok bool) {
 	if w.Cache == nil {
 		return answer{}, false
 	}
-	if data, ok := w.Cache.Get(ctx, key); !ok || json.Unmarshal(data, &a) != nil || a.Text == "" && !a.Overflow {
+	if data, ok := w.Cache.Get(ctx, key); !ok || json.Unmarshal(data, &a) != nil || a.Text == "" {
 		return answer{}, false
 	}
 	w.usage.CachedCalls++

@@ -44,7 +44,7 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	commit(100, nothing)
 	repo.Git("switch", "--quiet", "--create", "second")
 	commit(100, func(i int) string { return strings.Replace(work(i), "work(7)", "rest(7)", 1) })
-	model, second := push("Work, and rest")
+	model, second := push("Work")
 	equal(t, "after the push", [2]string{model.counts(), fates(second)}, [2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
 	has(t, model.calls[0].Prompt, "rest(7)")
 	equal(t, "calls and cached calls", [2]int{second.Usage.Calls, second.Usage.CachedCalls}, [2]int{1, 11})
@@ -69,7 +69,13 @@ func TestWhatOutdatesAnAnswer(t *testing.T) {
 		change func(*review.Input, *fake)
 		calls  int
 	}{
-		"the description": {func(in *review.Input, _ *fake) { in.Change.Description = "New" }, 0},
+		"the description": {func(in *review.Input, _ *fake) { in.Change.Description = "New" }, 1},
+		"the title":       {func(in *review.Input, _ *fake) { in.Change.Title = "New" }, 1},
+		"the issue":       {func(in *review.Input, _ *fake) { in.Change.Issue = "New" }, 1},
+		"the repository":  {func(in *review.Input, _ *fake) { in.Repository = "other" }, 1},
+		"its commits":     {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"a.go": {"New"}} }, 1},
+		"other commits":   {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"b.go": {"New"}} }, 0},
+		"another file":    {func(in *review.Input, _ *fake) { in.Change.Files = append(in.Change.Files, steps("b.go", 1)) }, 1},
 		"the threshold":   {func(in *review.Input, _ *fake) { in.Policy.MinConfidence = 50 }, 0},
 		"the code":        {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 1,", "+3,") }, 1},
 		"its context":     {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 7,", "+2,") }, 1},
@@ -94,4 +100,22 @@ func TestAFailedCallIsAskedAgain(t *testing.T) {
 	model.fail = nil
 	equal(t, "fates", fates(runWith(t, reviewer, in)), "a.go:1")
 	equal(t, "calls", model.counts(), "screen 0, finder 1, judge 2")
+}
+
+func TestAnUnusableGradeIsAskedAgain(t *testing.T) {
+	model, in := claiming(claim{Quote: "step(1)"}), input(steps("a.go", 1))
+	model.answers = map[string]inference.Answer{judge: {Text: "42"}}
+	reviewer := review.Reviewer{Model: model, Cache: cache.New(t.TempDir(), 1<<20)}
+	equal(t, "at first", fates(runWith(t, reviewer, in)), "a.go:1 unjudged")
+	model.answers = nil
+	equal(t, "later", fates(runWith(t, reviewer, in)), "a.go:1")
+}
+
+func TestAFileIsReviewedUnderItsOwnCommits(t *testing.T) {
+	model, in := claiming(), input(edit("a.go", 1, "+pay()"), edit("b.go", 1, "+draw()"))
+	in.Change.Description = "Pay\nDraw\nRefund"
+	in.Subjects = map[string][]string{"a.go": {"Pay", "Refund"}, "b.go": {"Draw"}}
+	run(t, model, in)
+	has(t, model.shown(finder, "pay()"), "> Pay", "> Refund")
+	lacks(t, model.shown(finder, "pay()"), "Draw")
 }

@@ -9,9 +9,9 @@ import (
 	"sotto/review/internal/refute"
 )
 
-// check drops a candidate that needs no judge: CI already says it, or the code
+// check drops a placed candidate that needs no judge: CI already says it, or the code
 // shows it to be beside the point or false.
-func (w *worker) check(ctx context.Context, c *candidate, p proposal, chunk chunker.Chunk) {
+func (w *worker) check(ctx context.Context, c *candidate, suggestion string, chunk chunker.Chunk) {
 	for _, d := range w.diagnostics {
 		reported := models.Finding{Title: d.Message, Category: c.Category, Code: c.Code}
 		if d.Line >= c.StartLine && d.Line <= c.EndLine && sameClaim(reported, c.Finding) {
@@ -25,7 +25,7 @@ func (w *worker) check(ctx context.Context, c *candidate, p proposal, chunk chun
 	switch {
 	case !c.place.Touched:
 		c.drop(models.ReasonUntouched, "the change does not touch these lines")
-	case !c.place.Beside && refute.ChangesNothing(c.Code, p.Suggestion, c.Fix):
+	case !c.place.Beside && refute.ChangesNothing(c.Code, suggestion, c.Fix):
 		c.drop(models.ReasonRefuted, "its fix changes nothing")
 	default:
 		if name := refute.CalledUndefined(c.Path, c.Title+". "+c.Evidence); name != "" {

@@ -41,6 +41,8 @@ func choose(all []models.Finding, in Input) (findings, notes, dropped []models.F
 	kept, merged := merge(passed)
 	for _, f := range kept {
 		switch most := in.Policy.MaxComments; {
+		case !placed(f):
+			f.Reason, f.Detail = models.ReasonUnanchored, "the model named no line of the change"
 		case !listed(f):
 			f.Reason, f.Detail = models.ReasonSeverity, fmt.Sprintf("%s findings are not posted inline", f.Severity)
 		case slices.ContainsFunc(findings, func(other models.Finding) bool { return sameLines(other, f) }):

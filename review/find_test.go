@@ -21,8 +21,8 @@ func TestAFindingStandsWhereItsQuoteIs(t *testing.T) {
 	equal(t, "fates", fates(r), "a.go:41, a.go:44, a.go:0 unanchored")
 	equal(t, "code", r.Findings[0].Code, "\tif n > limit {")
 	equal(t, "suggestion", r.Findings[0].Suggestion, "\tif n >= limit {")
-	equal(t, "calls", model.counts(), "screen 0, finder 1, judge 2")
-	equal(t, "tokens", [3]int{r.Usage.Calls, r.Usage.PromptTokens, r.Usage.OutputTokens}, [3]int{3, 300, 30})
+	equal(t, "calls", model.counts(), "screen 0, finder 2, judge 3")
+	equal(t, "tokens", [3]int{r.Usage.Calls, r.Usage.PromptTokens, r.Usage.OutputTokens}, [3]int{5, 500, 50})
 	equal(t, "complete", r.Complete, true)
 }
 
@@ -48,9 +48,12 @@ func TestTheJudgeIsWeighedByItsProbabilities(t *testing.T) {
 		fate       string
 	}{
 		{inference.Answer{Text: "9"}, 100, "a.go:1"},
-		{inference.Answer{Text: "7"}, 78, "a.go:1 low_confidence"},
-		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.8, "0": 0.2}}, 80, "a.go:1"},
-		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.79, "0": 0.21}}, 79, "a.go:1 low_confidence"},
+		{inference.Answer{Text: "7"}, 84, "a.go:1"},
+		{inference.Answer{Text: "6"}, 73, "a.go:1 low_confidence"},
+		{inference.Answer{Text: "4"}, 49, "a.go:1 low_confidence"},
+		{inference.Answer{Text: "0"}, 0, "a.go:1 low_confidence"},
+		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.73, "0": 0.27}}, 81, "a.go:1"},
+		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.72, "0": 0.28}}, 79, "a.go:1 low_confidence"},
 	} {
 		model := claiming(claim{Quote: "step(1)"})
 		model.answers = map[string]inference.Answer{judge: c.answer}

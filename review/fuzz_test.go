@@ -9,10 +9,11 @@ import (
 
 	"sotto/inference"
 	"sotto/models"
+	"sotto/review/internal/proposal"
 )
 
-// Whatever the finder says, the review is either incomplete or lists each claim
-// once, and a comment stands on the file's own lines.
+// Whatever the finder says, the review is complete only if all of it was understood, lists each
+// claim once, and a comment stands on the file's own lines.
 func FuzzFindings(f *testing.F) {
 	for _, c := range []claim{
 		{Quote: "return price - tax", Title: "Wrong sign", Suggestion: "return price + tax", Line: 9},
@@ -34,22 +35,17 @@ func FuzzFindings(f *testing.F) {
 	source := []string{"def total(price, tax):", "    log(price)", "    return price - tax"}
 	f.Fuzz(func(t *testing.T, text string) {
 		report := run(t, &fake{answers: map[string]inference.Answer{finder: {Text: text}}}, in)
-		var list struct{ Findings []claim }
-		readable := json.Unmarshal([]byte(text), &list) == nil
-		equal(t, "complete", report.Complete, readable)
-		if !readable {
-			list.Findings = nil
-		}
-		claims := slices.DeleteFunc(list.Findings, func(c claim) bool { return strings.TrimSpace(c.Title+c.Evidence) == "" })
+		claims, err := proposal.Parse(text)
+		equal(t, "complete", report.Complete, err == nil)
 		all := slices.Concat(report.Findings, report.Notes, report.Dropped)
 		equal(t, "findings", len(all), len(claims))
 		for i, found := range all {
 			equal(t, "is a comment", found.Reason == "", i < len(report.Findings))
 			equal(t, "valid UTF-8", utf8.ValidString(found.Title+found.Evidence+found.Fix+found.Suggestion), true)
-			equal(t, "unanchored", found.StartLine == 0, found.Reason == models.ReasonUnanchored)
+			equal(t, "unanchored", found.StartLine == 0 && found.Reason != models.ReasonMerged, found.Reason == models.ReasonUnanchored)
+			equal(t, "has a fingerprint", strings.HasPrefix(found.Fingerprint, "v1:"), true)
 			if found.StartLine != 0 {
 				equal(t, "code", found.Code, strings.Join(source[found.StartLine-7:found.EndLine-6], "\n"))
-				equal(t, "has a fingerprint", strings.HasPrefix(found.Fingerprint, "v1:"), true)
 			}
 		}
 	})

@@ -12,6 +12,11 @@ import (
 type Input struct {
 	Change models.Change
 	Policy Policy
+	// Repository is a stable name for where the change is from. Cached answers are used only under the same name.
+	Repository string
+	// Subjects holds, by path, the subjects of the commits that touched a file. Unless it is nil, a file is reviewed
+	// under these in place of the change's title and description, so that a new commit outdates only its own files.
+	Subjects map[string][]string
 	// FilePolicy returns the policy for one file. The limits on comments and on
 	// changed lines are always Policy's.
 	FilePolicy func(path string) Policy

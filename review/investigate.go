@@ -9,7 +9,8 @@ import (
 
 // investigate returns what the judge has seen in the repository, as the start of its task.
 func (w *worker) investigate(ctx context.Context, c *candidate) (string, error) {
-	if !w.policy.Investigate || w.investigator == nil {
+	// An investigation starts from the finding's lines.
+	if !w.policy.Investigate || w.investigator == nil || !placed(c.Finding) || w.file.Status == models.StatusDeleted {
 		return "", nil
 	}
 	seen, err := w.investigator.Investigate(ctx, lent{w.Model, w}, c.Finding)
@@ -31,7 +32,7 @@ type lent struct {
 }
 
 func (m lent) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
-	key := cacheKey(m.Info(), req)
+	key := m.w.cacheKey(m.Info(), req)
 	if a, ok := m.w.recall(ctx, key); ok {
 		return inference.Answer{Text: a.Text}, nil
 	}

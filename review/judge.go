@@ -15,12 +15,18 @@ import (
 const (
 	topGrade    = 9
 	gradeSchema = `{"type":"integer","enum":[0,1,2,3,4,5,6,7,8,9]}`
+	// leastProbable is the least mean grade that rounds to the 7 that the scale calls
+	// "probably". Uncalibrated, it has the confidence of the default threshold.
+	leastProbable, probableConfidence = 6.5, 80
 	// claimTokens is the most that each quoted part of the judge's task may take.
 	claimTokens = 160
 )
 
-// judge scores a candidate.
+// judge scores a candidate, unless it has a score.
 func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
+	if c.Scores != nil {
+		return nil
+	}
 	seen, err := w.investigate(ctx, c)
 	if err != nil {
 		return err
@@ -46,11 +52,16 @@ func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
 	return nil
 }
 
+// confidence runs from 0 to 100. With no calibration it rises evenly up to "probably", and from there to "surely".
 func (w *worker) confidence(scores models.Scores) int {
 	if w.calibration != nil {
 		return w.calibration.Confidence(scores)
 	}
-	return int(math.Round(100 * scores.Judge))
+	grade := scores.Judge * topGrade
+	if grade < leastProbable {
+		return int(probableConfidence * grade / leastProbable)
+	}
+	return probableConfidence + int(math.Round((100-probableConfidence)*(grade-leastProbable)/(topGrade-leastProbable)))
 }
 
 func (w *worker) judgeTask(c *candidate) string {
@@ -58,7 +69,10 @@ func (w *worker) judgeTask(c *candidate) string {
 		return fit(w.counter, quoted(strings.TrimSpace(text)), min(claimTokens, w.budget.answer/4))
 	}
 	before := strings.Join(c.place.Before, "\n")
-	claim := struct{ Code, Claim, Other string }{Code: part(c.Code), Claim: part(c.Title + "\n" + c.Evidence)}
+	claim := struct {
+		Placed             bool
+		Code, Claim, Other string
+	}{Placed: placed(c.Finding), Code: part(c.Code), Claim: part(c.Title + "\n" + c.Evidence)}
 	if c.place.Beside {
 		claim.Code = part("- " + strings.Join(c.place.Before, "\n- "))
 	}

@@ -16,17 +16,28 @@ import (
 	"sotto/models"
 )
 
+// authorWords are what the author says of a change. They can sway a model, so they are part of the cache's key.
+type authorWords struct{ title, description, issue string }
+
+func authorWordsFor(in Input, file models.File) authorWords {
+	if in.Subjects == nil {
+		return authorWords{in.Change.Title, in.Change.Description, in.Change.Issue}
+	}
+	title, description, _ := strings.Cut(strings.Join(in.Subjects[file.Path], "\n"), "\n")
+	return authorWords{title, description, in.Change.Issue}
+}
+
 // pullRequestLayer describes the change as a whole, within limit.
-func pullRequestLayer(in Input, counter chunker.Counter, limit int) string {
+func pullRequestLayer(in Input, author authorWords, counter chunker.Counter, limit int) string {
 	var parts []string
 	add := func(heading, text string) {
 		if strings.TrimSpace(text) != "" {
 			parts = append(parts, heading+"\n"+quoted(text))
 		}
 	}
-	add("Pull request:", in.Change.Title)
-	add("Description:", in.Change.Description)
-	add("Linked issue:", in.Change.Issue)
+	add("Pull request:", author.title)
+	add("Description:", author.description)
+	add("Linked issue:", author.issue)
 	var failed, files []string
 	for _, d := range in.Diagnostics {
 		if d.Path == "" {

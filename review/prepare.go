@@ -18,7 +18,7 @@ type run struct {
 	source       chunker.Source
 	index        Index
 	investigator Investigator
-	pullRequest  string
+	repository   string
 	// budget is for the review's own policy; a file's may differ.
 	budget budget
 	jobs   []*job
@@ -43,6 +43,8 @@ type job struct {
 	report models.FileReport
 
 	// These are set if the file is to be read.
+	author                  authorWords
+	pullRequest             string
 	system, examples, rules string
 	budget                  budget
 	calibration             Calibration
@@ -75,7 +77,8 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 	if _, r.budget, err = frame(in.Policy); err != nil {
 		return nil, err
 	}
-	r.pullRequest = pullRequestLayer(in, counter, r.budget.pullRequest)
+	r.repository = in.Repository
+	pullRequests := map[authorWords]string{}
 
 	examples := pickExamples(in.Lessons, in.Policy)
 	rules := rulebook{target: in.Target, folders: map[string][]string{}}
@@ -86,6 +89,10 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		if j.rules, err = rules.layer(ctx, j.file.Path, j.policy.Instructions, counter, j.budget.rules); err != nil {
 			return nil, err
 		}
+		if j.author = authorWordsFor(in, j.file); pullRequests[j.author] == "" {
+			pullRequests[j.author] = pullRequestLayer(in, j.author, counter, r.budget.pullRequest)
+		}
+		j.pullRequest = pullRequests[j.author]
 		j.examples = examplesLayer(examples, counter, j.budget.examples)
 		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool { return d.Path != j.file.Path })
 		if err := j.split(ctx); err != nil {

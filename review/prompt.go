@@ -86,18 +86,18 @@ func unified(c chunker.Chunk) string {
 	return b.String() + "```"
 }
 
-// essence is the prompt less what should not outdate an answer: the pull
-// request's words, line numbers, and how many parts the file has.
+// essence is the prompt less what should not outdate an answer: line numbers, how
+// many parts the file has, and the lists of files and failed checks, which change with a push to another file.
 func (j *job) essence(s scene, task string) string {
 	var b strings.Builder
 	for line := range strings.Lines(j.show(s.chunk)) {
 		b.WriteString(strings.TrimLeft(line, "0123456789"))
 	}
 	parts := []string{j.rules, s.chunk.Path, strconv.FormatBool(s.chunk.Parts > 1), b.String(), s.context, task}
-	if j.examples != "" && !s.glance {
-		parts = append(parts, j.examples)
+	if !s.glance {
+		parts = append(parts, j.examples, j.author.title, j.author.description, j.author.issue)
 	}
-	return strings.Join(parts, "\x00")
+	return fmt.Sprintf("%q", parts)
 }
 
 func (j *job) heading(c chunker.Chunk) string {

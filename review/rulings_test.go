@@ -40,9 +40,9 @@ func TestAFindingWithNoWordsIsNone(t *testing.T) {
 	equal(t, "fates", fates(run(t, claiming(claim{Quote: "step(1)", Title: " "}), input(steps("a.go", 2)))), "")
 }
 
-func TestAnOverflowIsRemembered(t *testing.T) {
+func TestAnOverflowIsNotCachedButItsHalvesAre(t *testing.T) {
 	answers := cache.New(t.TempDir(), 1<<20)
-	for _, want := range []int{3, 0} {
+	for _, want := range []int{3, 1} {
 		model := &fake{fail: func(req inference.Request) error {
 			if strings.Contains(req.Prompt, "step(1)") && strings.Contains(req.Prompt, "step(80)") {
 				return inference.ErrOverflow

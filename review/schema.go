@@ -20,18 +20,6 @@ const (
 	maxSuggestion = 600
 )
 
-// A proposal is a finding as the model writes it.
-type proposal struct {
-	Line       int             `json:"line"`
-	Quote      string          `json:"quote"`
-	Evidence   string          `json:"evidence"`
-	Title      string          `json:"title"`
-	Fix        string          `json:"fix"`
-	Suggestion string          `json:"suggestion"`
-	Category   string          `json:"category"`
-	Severity   models.Severity `json:"severity"`
-}
-
 // findingsSchema is written out as text because the model answers in the order
 // of its keys: the reasoning, then its place, and the verdicts last. Asked for
 // the place first, a small model names line 1 and makes up a fault to suit.

@@ -26,7 +26,8 @@ func vote(found []candidate, voters int) {
 			if overlaps || repeats || !placed(*first.Finding) && first.repeats(other) {
 				votes[found[k].voter] = true
 			}
-			if repeats && k > i && other.Reason == "" {
+			outranked := k > i || placed(*first.Finding) && !placed(*other.Finding)
+			if repeats && outranked && other.Reason == "" {
 				found[k].drop(models.ReasonMerged, "repeats: "+first.Title)
 				if rank(*other.Finding, *first.Finding) < 0 {
 					first.Severity = other.Severity

@@ -39,7 +39,9 @@ func (c Cost) Asked() bool { return c.asked }
 type meter struct {
 	review.Model
 	answers review.Cache
-	cost    *Cost
+	// repository is the case's, if it has one.
+	repository string
+	cost       *Cost
 	// last is the prompt before, which the server still holds.
 	last string
 }
@@ -76,14 +78,14 @@ func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answe
 func (m *meter) recall(ctx context.Context, req inference.Request) (answer inference.Answer, err error) {
 	info := m.Info()
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []any{
-		info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
+		m.repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
 		fmt.Sprint(info.Window, req.MaxTokens, req.Seed, req.Temperature, req.Think),
 	})))
 	if data, ok := m.answers.Get(ctx, key); ok && json.Unmarshal(data, &answer) == nil {
 		return answer, nil
 	}
 	m.cost.asked = true
-	if answer, err = m.Model.Ask(ctx, req); err != nil {
+	if answer, err = m.Model.Ask(ctx, req); err != nil || answer.Mismatch { // It may prove unusable.
 		return answer, err
 	}
 	if data, err := json.Marshal(answer); err == nil {
@@ -93,8 +95,10 @@ func (m *meter) recall(ctx context.Context, req inference.Request) (answer infer
 }
 
 // metered returns r with each of its models behind a meter.
-func metered(r review.Reviewer, answers review.Cache, cost *Cost) review.Reviewer {
-	wrap := func(m review.Model) review.Model { return &meter{Model: m, answers: answers, cost: cost} }
+func metered(r review.Reviewer, answers review.Cache, repository string, cost *Cost) review.Reviewer {
+	wrap := func(m review.Model) review.Model {
+		return &meter{Model: m, answers: answers, repository: repository, cost: cost}
+	}
 	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration, CalibrationFor: r.CalibrationFor}
 	if r.ScreenModel != nil {
 		out.ScreenModel = wrap(r.ScreenModel)

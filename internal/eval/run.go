@@ -84,7 +84,7 @@ func (r Runner) each(ctx context.Context, stage string, cases []Case, armFor fun
 func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
 	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
 	start := time.Now()
-	reviewer := metered(arm.Reviewer, r.Answers, &result.Cost)
+	reviewer := metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
 	report, err := reviewCase(ctx, arm, reviewer, c)
 	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {

@@ -58,8 +58,10 @@ func (p Pull) walk(ctx context.Context, done record.Record) (*walkthrough.Walk, 
 		return nil, err
 	}
 	c := walkthrough.Config{
-		Model: p.Model, Input: review.Input{Change: change, Source: diff, Policy: p.Target.Input.Policy},
-		Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []record.Record{done},
+		Input: review.Input{
+			Change: change, Source: diff, Policy: p.Target.Input.Policy, Repository: p.Target.Input.Repository,
+		},
+		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []record.Record{done},
 	}
 	if answers := engine.Answers(p.Settings, "answers"); answers != nil {
 		c.Cache = answers

@@ -108,6 +108,9 @@ func patch(ctx context.Context, name string, r io.Reader) (*Target, error) {
 	t := &Target{Input: review.Input{Change: change}}
 	if repo, err := git.Open(ctx, "."); err == nil {
 		t.repo, t.Input.Source, t.Input.Target = repo, repo.WorkTree(), defaultTree(ctx, repo)
+		if t.Input.Repository, err = repo.CommonDir(ctx); err != nil {
+			return nil, errors.Join(err, repo.Close())
+		}
 	}
 	return t, nil
 }

@@ -78,6 +78,17 @@ func TestSubjectsDescribeARange(t *testing.T) {
 	}
 }
 
+func TestEveryLocalTargetNamesItsRepository(t *testing.T) {
+	repo := inBranch(t)
+	for _, spec := range []string{"", "main..", "-"} {
+		in := configured(t, func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) }).Input
+		expect.Equal(t, "repository of "+spec, in.Repository, filepath.Join(repo.Dir, ".git"))
+		if spec != "-" {
+			expect.Equal(t, "subjects of "+spec, in.Subjects["a.go"], []string{"Count on"})
+		}
+	}
+}
+
 func TestBadTargetsLeaveNothingBehind(t *testing.T) {
 	repo := inBranch(t)
 	repo.Write("sub/notes.txt", "no patch\n")

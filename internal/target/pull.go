@@ -43,7 +43,8 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		return nil, fmt.Errorf("%w: %s is already merged; review its commits as a range in a clone", ErrInput, pr.Ref)
 	}
 	t.PullRequest, t.Forge = &pr, at.Kind
-	t.Input.Change.Title, t.Input.Change.Description = pr.Title, pr.Body
+	t.Input.Change.Title, t.Input.Change.Description, t.Input.Subjects = pr.Title, pr.Body, nil
+	t.Input.Repository = fmt.Sprintf("%s %s/%s %s", at.Kind, pr.Ref.Owner, pr.Ref.Repo, repositoryURL(pr))
 	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, at.Client, pr)}
 
 	// The issue and the checks only add context, and a token may lack the right to them.
@@ -104,13 +105,18 @@ func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.Pull
 	}
 }
 
+// repositoryURL returns the web page of a pull request's repository.
+func repositoryURL(pr forge.PullRequest) string {
+	return pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
+}
+
 // linkedIssue returns the issue of the same repository that a pull request says
 // it closes, else the first that it mentions, else 0.
 func linkedIssue(pr forge.PullRequest) int {
 	// A template's comment often gives an example, such as "Fixes #123", and in code #333 is a colour.
 	unlinked := regexp.MustCompile("(?s)<!--.*?(-->|$)|```.*?(```|$)|`[^`\n]*`")
 	text := unlinked.ReplaceAllString(pr.Title, " ") + "\n" + unlinked.ReplaceAllString(pr.Body, " ")
-	home := pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
+	home := repositoryURL(pr)
 	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) + `/issues/)(\d{1,9})\b`
 	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:*]*\s+[*\[]*`, `(?:^|[\s(*])`} {
 		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(text, -1) {

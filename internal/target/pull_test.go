@@ -41,6 +41,8 @@ func TestPullRequest(t *testing.T) {
 		expect.Equal(t, "files", target.Paths(), []string{"a.go", "sub/.sotto.yaml"})
 		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
 		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue}, []string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
+		expect.Equal(t, "no subjects in place of the text", target.Input.Subjects == nil, true)
+		expect.Equal(t, "repository", strings.Contains(target.Input.Repository, target.PullRequest.Ref.Repo+" http"), true)
 		expect.Equal(t, "policy from the target's tip", target.Input.Policy.Instructions, "strict")
 
 		merged := bed.OpenFromFork(nil, files{"b.go": "b\n"})

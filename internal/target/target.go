@@ -122,6 +122,12 @@ func fromRepo(ctx context.Context, repo *git.Repo, pick func(context.Context) (*
 		change.Description = strings.Join(subjects, "\n")
 	}
 	in := review.Input{Change: change, Source: diff, Target: repo.Tree(diff.Target), Index: related.New(diff, change)}
+	if in.Subjects, err = diff.SubjectsByPath(ctx); err != nil {
+		return nil, err
+	}
+	if in.Repository, err = repo.CommonDir(ctx); err != nil {
+		return nil, err
+	}
 	in.Investigator = agent.NewInvestigator(diff)
 	return &Target{Input: in, Diff: diff, repo: repo}, nil
 }

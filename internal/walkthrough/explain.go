@@ -119,7 +119,9 @@ func (g *Guide) request(ctx context.Context, s Step, at stop) inference.Request 
 
 func (g *Guide) explain(ctx context.Context, req inference.Request) (Explanation, error) {
 	info, cache := g.config.Model.Info(), g.config.Cache
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{"walk 1", info.Model, info.Digest, req.System, req.Prompt, string(req.Schema)})))
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{
+		"walk 2", g.config.Input.Repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema),
+	})))
 	if cache != nil {
 		kept, _ := cache.Get(ctx, key)
 		if e, err := decode(kept); err == nil {

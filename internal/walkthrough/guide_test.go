@@ -18,7 +18,6 @@ import (
 	"sotto/internal/testbed/gitrepo"
 	"sotto/internal/walkthrough"
 	"sotto/models"
-	"sotto/review"
 )
 
 type files = map[string]string
@@ -60,7 +59,7 @@ func ofPatch(t *testing.T, c walkthrough.Config, patch string) *walkthrough.Guid
 	t.Helper()
 	change, err := chunker.Parse(strings.NewReader(patch))
 	expect.NoError(t, err)
-	c.Input = review.Input{Change: change}
+	c.Input.Change = change
 	g, err := walkthrough.New(t.Context(), c)
 	expect.NoError(t, err)
 	return g
@@ -154,6 +153,9 @@ func TestAStepIsAskedOnceAndAFailureIsNotKept(t *testing.T) {
 	group.Wait()
 	expect.NoError(t, ofPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
 	expect.Equal(t, "calls, after the hunk has moved", len(server.Calls()), 2)
+	c.Input.Repository = "another"
+	expect.NoError(t, ofPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
+	expect.Equal(t, "calls, in another repository", len(server.Calls()), 3)
 }
 
 func TestAnUnusableAnswerCostsOneStep(t *testing.T) {
