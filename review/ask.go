@@ -55,7 +55,8 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 			}
 		}
 	}
-	chosen := len(req.Choices) == 0 || len(a.Probabilities) > 0 || slices.Contains(req.Choices, strings.TrimSpace(a.Text))
+	chosen := len(req.Choices) == 0 || len(a.Probabilities) > 0 ||
+		slices.Contains(req.Choices, strings.TrimSpace(a.Text))
 	if err == nil && chosen {
 		w.remember(ctx, key, a)
 	}

@@ -75,14 +75,16 @@ func TestWhatOutdatesAnAnswer(t *testing.T) {
 		"the repository":  {func(in *review.Input, _ *fake) { in.Repository = "other" }, 1},
 		"its commits":     {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"a.go": {"New"}} }, 1},
 		"other commits":   {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"b.go": {"New"}} }, 0},
-		"another file":    {func(in *review.Input, _ *fake) { in.Change.Files = append(in.Change.Files, steps("b.go", 1)) }, 1},
-		"the threshold":   {func(in *review.Input, _ *fake) { in.Policy.MinConfidence = 50 }, 0},
-		"the code":        {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 1,", "+3,") }, 1},
-		"its context":     {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 7,", "+2,") }, 1},
-		"the rules":       {func(in *review.Input, _ *fake) { in.Target = tree{"REVIEW.md": "Be odd."} }, 1},
-		"the language":    {func(in *review.Input, _ *fake) { in.Policy.Language = "German" }, 1},
-		"the digest":      {func(_ *review.Input, m *fake) { m.info.Digest = "new" }, 1},
-		"the window":      {func(_ *review.Input, m *fake) { m.info.Window = 16384 }, 1},
+		"another file": {func(in *review.Input, _ *fake) {
+			in.Change.Files = append(in.Change.Files, steps("b.go", 1))
+		}, 1},
+		"the threshold": {func(in *review.Input, _ *fake) { in.Policy.MinConfidence = 50 }, 0},
+		"the code":      {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 1,", "+3,") }, 1},
+		"its context":   {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 7,", "+2,") }, 1},
+		"the rules":     {func(in *review.Input, _ *fake) { in.Target = tree{"REVIEW.md": "Be odd."} }, 1},
+		"the language":  {func(in *review.Input, _ *fake) { in.Policy.Language = "German" }, 1},
+		"the digest":    {func(_ *review.Input, m *fake) { m.info.Digest = "new" }, 1},
+		"the window":    {func(_ *review.Input, m *fake) { m.info.Window = 16384 }, 1},
 	} {
 		in, answers := input(edit("a.go", 1, " 1,", "+2,")), cache.New(t.TempDir(), 1<<20)
 		runWith(t, review.Reviewer{Model: claiming(), Cache: answers}, in)

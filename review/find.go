@@ -81,7 +81,9 @@ func (w *worker) find(ctx context.Context, s scene) ([]candidate, error) {
 // list runs one pass, and asks the model to go on for as long as it fills its list
 // with new findings. A weak model fills any list that it is given, so the first two
 // lists are short, and a longer one follows only if the judge believes some of the last.
-func (w *worker) list(ctx context.Context, model Model, s scene, req inference.Request, pass string) ([]candidate, error) {
+func (w *worker) list(
+	ctx context.Context, model Model, s scene, req inference.Request, pass string,
+) ([]candidate, error) {
 	size := 2 + models.File{Hunks: s.chunk.Hunks}.ChangedLines()/linesPerFinding
 	var found []candidate
 	for round := range maxRounds {

@@ -53,7 +53,7 @@ func TestTheJudgeIsWeighedByItsProbabilities(t *testing.T) {
 		{inference.Answer{Text: "4"}, 49, "a.go:1 low_confidence"},
 		{inference.Answer{Text: "0"}, 0, "a.go:1 low_confidence"},
 		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.73, "0": 0.27}}, 81, "a.go:1"},
-		{inference.Answer{Text: "9", Probabilities: map[string]float64{"9": 0.72, "0": 0.28}}, 79, "a.go:1 low_confidence"},
+		{inference.Answer{Probabilities: map[string]float64{"9": 0.72, "0": 0.28}}, 79, "a.go:1 low_confidence"},
 	} {
 		model := claiming(claim{Quote: "step(1)"})
 		model.answers = map[string]inference.Answer{judge: c.answer}

@@ -42,7 +42,8 @@ func FuzzFindings(f *testing.F) {
 		for i, found := range all {
 			equal(t, "is a comment", found.Reason == "", i < len(report.Findings))
 			equal(t, "valid UTF-8", utf8.ValidString(found.Title+found.Evidence+found.Fix+found.Suggestion), true)
-			equal(t, "unanchored", found.StartLine == 0 && found.Reason != models.ReasonMerged, found.Reason == models.ReasonUnanchored)
+			lineless := found.StartLine == 0 && found.Reason != models.ReasonMerged
+			equal(t, "unanchored", lineless, found.Reason == models.ReasonUnanchored)
 			equal(t, "has a fingerprint", strings.HasPrefix(found.Fingerprint, "v1:"), true)
 			if found.StartLine != 0 {
 				equal(t, "code", found.Code, strings.Join(source[found.StartLine-7:found.EndLine-6], "\n"))

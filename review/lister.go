@@ -47,7 +47,8 @@ func (m lister) Ask(ctx context.Context, req inference.Request) (inference.Answe
 		} else {
 			err = cmp.Or(askErr, fmt.Errorf("%w: %w; a larger model may do better", inference.ErrBadAnswer, err))
 		}
-		found = append(found, slices.DeleteFunc(again, func(p proposal.Proposal) bool { return slices.Contains(found, p) })...)
+		known := func(p proposal.Proposal) bool { return slices.Contains(found, p) }
+		found = append(found, slices.DeleteFunc(again, known)...)
 	}
 	text, _ := json.Marshal(found) // Strings and numbers always marshal.
 	return inference.Answer{Text: string(text), Usage: usage}, err

@@ -31,7 +31,9 @@ func (s writer) Ask(ctx context.Context, req inference.Request) (inference.Answe
 // saying gives the finder's answers in turn, and then the last one again.
 func saying(answers ...string) writer {
 	model := claiming()
-	return writer{model, func(inference.Request) string { return answers[min(len(model.asked(finder)), len(answers))-1] }}
+	return writer{model, func(inference.Request) string {
+		return answers[min(len(model.asked(finder)), len(answers))-1]
+	}}
 }
 
 // listing finds a defect in each of the first n steps, and lists as many unreported ones as the schema allows.
@@ -44,7 +46,8 @@ func listing(n int) writer {
 		found := []claim{}
 		for i := 1; i <= n && len(found) < schema.Properties.Findings.MaxItems; i++ {
 			if title := fmt.Sprintf("Fault %d.", i); !strings.Contains(req.Prompt, title) {
-				found = append(found, claim{Quote: fmt.Sprintf("step(%d)", i), Title: title, Evidence: fmt.Sprint("E", i)})
+				quote := fmt.Sprintf("step(%d)", i)
+				found = append(found, claim{Quote: quote, Title: title, Evidence: fmt.Sprint("E", i)})
 			}
 		}
 		text, _ := json.Marshal(map[string]any{"findings": found})
@@ -92,16 +95,17 @@ func TestLaterListsOutlastAMove(t *testing.T) {
 
 func TestAnswersThatMissTheSchema(t *testing.T) {
 	const good, other = `{"title":"Leaks","quote":"step(1)","severity":"High"}`, `{"title":"Hangs","line":"20"}`
+	const both = "[" + good + "," + other + "]"
 	const damaged, partial = `{"findings":[` + good + `,{"line":20}]}`, "a.go partial model_error"
 	for name, c := range map[string]struct {
 		answers         []string
 		coverage, fates string
 	}{
-		"near misses":             {[]string{"I found: [" + good + "," + other + "]."}, "a.go reviewed", "a.go:1, a.go:20"},
+		"near misses":             {[]string{"I found: " + both + "."}, "a.go reviewed", "a.go:1, a.go:20"},
 		"no list, then a list":    {[]string{"Fine.", "[]"}, "a.go reviewed", ""},
 		"never a list":            {[]string{"Fine."}, "a.go failed model_error", ""},
 		"a bad entry":             {[]string{damaged}, partial, "a.go:1"},
-		"a bad entry, mended":     {[]string{damaged, "[" + good + "," + other + "]"}, "a.go reviewed", "a.go:1, a.go:20"},
+		"a bad entry, mended":     {[]string{damaged, both}, "a.go reviewed", "a.go:1, a.go:20"},
 		"a bad entry, left out":   {[]string{damaged, "[" + good + "]"}, partial, "a.go:1"},
 		"a bad entry, then empty": {[]string{damaged, "[]"}, partial, "a.go:1"},
 	} {

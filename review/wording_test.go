@@ -20,23 +20,29 @@ func TestDefectsAreToldApartInAnyLanguage(t *testing.T) {
 	// Each has a defect, another defect in the same turns of phrase, and the first one reworded.
 	for language, texts := range map[string][3]string{
 		"English": {
-			"Possible division by zero in the function | The count is not checked in the function, which can cause an exception.",
-			"Possible index out of range in the function | The length is used as an index, which can cause an exception.",
+			"Possible division by zero in the function | " +
+				"The count is not checked in the function, which can cause an exception.",
+			"Possible index out of range in the function | " +
+				"The length is used as an index, which can cause an exception.",
 			"Divides by zero | With no items the count is zero, so the division raises an exception.",
 		},
 		"Spanish": {
-			"Inyección SQL en la consulta | La entrada se concatena en la consulta, lo que puede provocar una inyección.",
+			"Inyección SQL en la consulta | " +
+				"La entrada se concatena en la consulta, lo que puede provocar una inyección.",
 			"Índice fuera de rango en la lista | La longitud se usa como índice, lo que puede provocar una excepción.",
 			"Consulta vulnerable a inyección SQL | Concatenar el nombre permite inyectar SQL.",
 		},
 		"French": {
-			"Injection SQL dans la requête | Le nom est concaténé dans la requête, ce qui peut entraîner une injection.",
+			"Injection SQL dans la requête | " +
+				"Le nom est concaténé dans la requête, ce qui peut entraîner une injection.",
 			"Indice hors limites dans la liste | La longueur sert d'indice, ce qui peut entraîner une exception.",
 			"Requête construite sans échappement | Un attaquant peut injecter du SQL dans la requête par le nom.",
 		},
 		"German": {
-			"SQL-Injektion in der Abfrage | Die Eingabe wird in der Funktion nicht geprüft, und das führt zu einer Lücke.",
-			"Index in der Liste zu groß | Die Länge wird in der Funktion nicht geprüft, und das führt zu einer Ausnahme.",
+			"SQL-Injektion in der Abfrage | " +
+				"Die Eingabe wird in der Funktion nicht geprüft, und das führt zu einer Lücke.",
+			"Index in der Liste zu groß | " +
+				"Die Länge wird in der Funktion nicht geprüft, und das führt zu einer Ausnahme.",
 			"Abfrage erlaubt SQL-Injektion | Ungeprüfte Eingaben landen direkt in der Abfrage.",
 		},
 		"Russian": {

@@ -81,7 +81,8 @@ func TestSubjectsDescribeARange(t *testing.T) {
 func TestEveryLocalTargetNamesItsRepository(t *testing.T) {
 	repo := inBranch(t)
 	for _, spec := range []string{"", "main..", "-"} {
-		in := configured(t, func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) }).Input
+		open := func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) }
+		in := configured(t, open).Input
 		expect.Equal(t, "repository of "+spec, in.Repository, filepath.Join(repo.Dir, ".git"))
 		if spec != "-" {
 			expect.Equal(t, "subjects of "+spec, in.Subjects["a.go"], []string{"Count on"})

@@ -42,7 +42,8 @@ func TestPullRequest(t *testing.T) {
 		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
 		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue}, []string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
 		expect.Equal(t, "no subjects in place of the text", target.Input.Subjects == nil, true)
-		expect.Equal(t, "repository", strings.Contains(target.Input.Repository, target.PullRequest.Ref.Repo+" http"), true)
+		named := strings.Contains(target.Input.Repository, target.PullRequest.Ref.Repo+" http")
+		expect.Equal(t, "repository", named, true)
 		expect.Equal(t, "policy from the target's tip", target.Input.Policy.Instructions, "strict")
 
 		merged := bed.OpenFromFork(nil, files{"b.go": "b\n"})

@@ -19,7 +19,8 @@ var (
 
 var (
 	// listStart matches where JSON is surely meant to hold findings, and is not code in a sentence.
-	listStart = regexp.MustCompile(`(?i)^(?:\[\s*\{|\{\s*["']?(?:findings|evidence|title|line|quote|severity)["']?\s*:)`)
+	listStart = regexp.MustCompile(
+		`(?i)^(?:\[\s*\{|\{\s*["']?(?:findings|evidence|title|line|quote|severity)["']?\s*:)`)
 	// emptyList is a bare list with no entries. Among words it could be code, so it must stand alone.
 	emptyList         = regexp.MustCompile("(?i)^\\s*(?:```+(?:json)?\\s*)?\\[\\s*\\]\\s*`*\\s*$")
 	stringOrLastComma = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|,\s*[}\]]`)

@@ -55,9 +55,11 @@ func TestNearMissesMeanTheSame(t *testing.T) {
 func TestRepairedValues(t *testing.T) {
 	for text, want := range map[string]proposal.Proposal{
 		`"It divides by zero."`: {Evidence: "It divides by zero.", Severity: "major"},
-		`{"title":"T","severity":"low","category":"vulnerability"}`: {Title: "T", Severity: "minor", Category: "security"},
-		`{"title":"T","quote":["a","b"],"category":"odd"}`:          {Title: "T", Quote: "a\nb", Severity: "major"},
-		"{\"title\":\"T\",\"quote\":\"[a,\n\t]\"}":                  {Title: "T", Quote: "[a,\n\t]", Severity: "major"},
+		`{"title":"T","severity":"low","category":"vulnerability"}`: {
+			Title: "T", Severity: "minor", Category: "security",
+		},
+		`{"title":"T","quote":["a","b"],"category":"odd"}`: {Title: "T", Quote: "a\nb", Severity: "major"},
+		"{\"title\":\"T\",\"quote\":\"[a,\n\t]\"}":         {Title: "T", Quote: "[a,\n\t]", Severity: "major"},
 	} {
 		if got, err := proposal.Parse(list(text)); err != nil || !slices.Equal(got, []proposal.Proposal{want}) {
 			t.Errorf("%s: %+v, %v", text, got, err)
