@@ -1,8 +1,8 @@
 // Package chunker turns a diff into pieces that fit a model's window.
 //
-// [Parse] reads a patch. [Skip] says which of its files are not worth a model's
-// time, and why. [Split] cuts each of the others into chunks: every changed line
-// is in exactly one, and none is over the token budget.
+// [Parse] reads a patch. [Select] says which lines of its files a model should
+// read, and why any file is skipped. [Split] cuts a file into chunks: every changed
+// line is in exactly one, and none is over the token budget.
 //
 // A file stays in one chunk if it can. With a [Source], each change comes with
 // its enclosing function or, failing that, ten lines on either side. Over
@@ -29,12 +29,26 @@ type Counter interface {
 // supply is done without.
 type Source interface {
 	// ReadFile returns a file as it is after the change, or fs.ErrNotExist.
+	// Like ReadOldFile, it should pass the content through DecodeText.
 	ReadFile(ctx context.Context, path string) ([]byte, error)
 	// ReadOldFile returns a file as it was before the change.
 	ReadOldFile(ctx context.Context, path string) ([]byte, error)
 	// Functions returns the first and last new-side line, from 1, of each function
 	// around the file's changes. It is not asked about Go, which is parsed.
 	Functions(ctx context.Context, file models.File) ([][2]int, error)
+}
+
+// A Tree is the files of a repository at one commit.
+type Tree interface {
+	// ReadFile returns a file by its slash-separated path, or fs.ErrNotExist.
+	ReadFile(ctx context.Context, path string) ([]byte, error)
+}
+
+// A FolderTree is a Tree that also knows its folders. Only with one can a new
+// file be skipped for lying in a vendored folder.
+type FolderTree interface {
+	Tree
+	HasFolder(ctx context.Context, path string) bool
 }
 
 // Options are the settings of Skip and Split.
@@ -46,6 +60,6 @@ type Options struct {
 	Source Source
 	// Ignore lists the paths to skip, as the lines of a .gitignore file would.
 	// A pattern may hold *, **, ?, [a-z] and {a,b}. One that is malformed
-	// matches nothing.
+	// matches nothing. One that starts with "!" brings back any file that it matches.
 	Ignore []string
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -59,6 +60,9 @@ func newPacker(ctx context.Context, file models.File, opts Options) packer {
 		st.notes, reserved = nil, 0
 	}
 	p := packer{room: opts.Budget - reserved, context: allContext}
+	if pathkind.IsNotebook(file.Path) {
+		opts.Source = nil // It would bring the outputs back as context.
+	}
 	if whole, content, ok := readWhole(ctx, file, opts.Source); ok {
 		p.sheet, p.context = newSheet([]models.Hunk{whole}, st), wideContext
 		p.markFunctions(functions(ctx, file, content, opts.Source))

@@ -14,6 +14,7 @@ import (
 )
 
 const (
+	modeFile      = "100644"
 	modeSymlink   = "120000"
 	modeSubmodule = "160000"
 

@@ -35,6 +35,9 @@ type File struct {
 	OldPath string
 	Status  Status
 	Binary  bool
+	// DiffedAsText is true if git calls the file binary, as it does UTF-16, and
+	// Hunks come from its decoded text. A forge shows none of these lines.
+	DiffedAsText bool
 	// Withheld is true if the file's lines changed, but whoever gave the change left them out.
 	Withheld bool
 	// OldMode and NewMode are git's octal modes, such as "100755", where the

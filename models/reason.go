@@ -29,13 +29,18 @@ const (
 	ReasonWeakModel Reason = "weak_model"
 	// ReasonNotInPatch is for a file that a patch names without showing its lines.
 	ReasonNotInPatch Reason = "not_in_patch"
+	// ReasonEncoding is for text that is neither UTF-8 nor UTF-16 with a byte order mark.
+	ReasonEncoding Reason = "encoding"
+	// ReasonLFS is for code of which the change holds only a Git LFS pointer.
+	ReasonLFS Reason = "lfs"
 )
 
 // LeavesUnread reports whether a file with this reason has lines that should
 // have been read and were not.
 func (r Reason) LeavesUnread() bool {
 	switch r {
-	case ReasonLongLine, ReasonSizeLimit, ReasonModelError, ReasonInterrupted, ReasonNotInPatch, ReasonWeakModel:
+	case ReasonLongLine, ReasonSizeLimit, ReasonModelError, ReasonInterrupted, ReasonNotInPatch, ReasonWeakModel,
+		ReasonEncoding, ReasonLFS:
 		return true
 	default:
 		return false

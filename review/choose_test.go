@@ -62,7 +62,7 @@ func TestWhitelistRankAndCap(t *testing.T) {
 
 func TestEachFileHasItsOwnPolicy(t *testing.T) {
 	in := input(edit("auth/a.go", 1, "+pay(x)"), edit("b.go", 1, "+pay(x)"), steps("old/c.go", 1), steps("go.sum", 1), steps("d.py", 1))
-	in.Only, in.Policy.Ignore = []string{"*.go", "go.sum"}, []string{"old/"}
+	in.Only, in.Policy.Ignore = []string{"*.go", "go.*"}, []string{"old/"}
 	in.FilePolicy = func(path string) review.Policy {
 		p := in.Policy
 		if strings.HasPrefix(path, "auth/") {

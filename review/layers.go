@@ -47,7 +47,7 @@ func pullRequestLayer(in Input, author authorWords, counter chunker.Counter, lim
 	add("Failed checks, which the author already knows of:", strings.Join(failed, "\n"))
 	if len(in.Change.Files) > 1 {
 		for _, f := range in.Change.Files[:min(len(in.Change.Files), limit)] {
-			files = append(files, fmt.Sprintf("%s (%s)", oneLine(f.Path), f.Status))
+			files = append(files, fmt.Sprintf("%s (%s)", oneLine(f.Path), fileStatus(f)))
 		}
 	}
 	add("Files:", strings.Join(files, "\n"))

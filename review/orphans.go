@@ -12,20 +12,22 @@ import (
 // maxDeletedFiles is how many deleted files are searched for.
 const maxDeletedFiles = 20
 
-// warnOfOrphans names the code that still uses what a deleted file defined. No
-// model reads a deleted file, so nothing else would.
+// warnOfOrphans names the code that still uses what a deleted file defined. The
+// model may have seen only an outline of the file, and a few of those uses.
 func (r *run) warnOfOrphans(ctx context.Context) {
 	searched := 0
 	for _, j := range r.jobs {
 		if r.index == nil || searched == maxDeletedFiles {
 			return
 		}
-		if j.report.Reason != models.ReasonDeleted || !slices.Contains(j.policy.Context, models.RelationCallers) {
+		skippedByPolicy := j.report.Coverage == models.CoverageSkipped && j.report.Reason != models.ReasonDeleted
+		if j.file.Status != models.StatusDeleted || skippedByPolicy ||
+			!slices.Contains(j.policy.Context, models.RelationCallers) {
 			continue
 		}
 		searched++
 		var users []string
-		for _, s := range j.related(ctx, j.file.Hunks, models.RelationCallers) {
+		for _, s := range j.related(ctx, j.selected.Hunks, models.RelationCallers) {
 			if user := oneLine(s.Path); !slices.Contains(users, user) {
 				users = append(users, user)
 			}

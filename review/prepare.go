@@ -38,13 +38,16 @@ func (r *run) warn(text string) {
 // A job is one file of a run.
 type job struct {
 	*run
-	file   models.File
-	policy Policy
-	report models.FileReport
+	// selected has all the lines that should be read, and file those within the limits.
+	selected, file models.File
+	policy         Policy
+	report         models.FileReport
 
 	// These are set if the file is to be read.
 	author                  authorWords
 	pullRequest             string
+	title                   string
+	suggests                bool
 	system, examples, rules string
 	budget                  budget
 	calibration             Calibration
@@ -82,7 +85,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 
 	examples := pickExamples(in.Lessons, in.Policy)
 	rules := rulebook{target: in.Target, folders: map[string][]string{}}
-	for _, j := range r.limit(r.sift(ctx, in), in.Policy.MaxChangedLines) {
+	for _, j := range r.selectJobs(ctx, in) {
 		if j.system, j.budget, err = frame(j.policy); err != nil {
 			return nil, err
 		}
@@ -105,22 +108,37 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 	return r, nil
 }
 
-// sift makes a job of each file, and returns those that policy does not skip.
-func (r *run) sift(ctx context.Context, in Input) []*job {
-	var wanted []*job
-	for _, file := range in.Change.Files {
-		j := &job{run: r, file: file, policy: in.policyFor(file.Path)}
-		j.report = models.FileReport{Path: file.Path, Status: file.Status, Coverage: models.CoverageReviewed}
+// Selections says which lines of each of the change's files a review reads, before any limit on its size.
+func (in Input) Selections(ctx context.Context) []chunker.Selection {
+	return chunker.Select(ctx, in.Change.Files, chunker.Rules{
+		Source: in.Source, Target: in.Target, Only: in.Only,
+		Ignore: func(path string) []string { return in.policyFor(path).Ignore },
+	})
+}
+
+// selectJobs makes a job of each file, and returns those that will be read.
+func (r *run) selectJobs(ctx context.Context, in Input) []*job {
+	var edits, deletions []*job
+	for i, s := range in.Selections(ctx) {
+		j := &job{run: r, file: s.File, selected: s.File, policy: in.policyFor(s.File.Path)}
+		j.report = models.FileReport{Path: s.File.Path, Status: in.Change.Files[i].Status}
+		j.mark(s.Coverage, s.Reason, s.Detail)
 		r.jobs = append(r.jobs, j)
-		if len(in.Only) > 0 && !chunker.Match(in.Only, file.Path) {
-			j.mark(models.CoverageSkipped, models.ReasonIgnored, "outside the paths that were asked for")
-		} else if reason, detail := chunker.Skip(ctx, file, chunker.Options{Source: in.Source, Ignore: j.policy.Ignore}); reason != "" {
-			j.mark(models.CoverageSkipped, reason, detail)
+		if s.Coverage == models.CoverageSkipped {
+			continue
+		}
+		j.title, j.suggests = fileTitle(s.File), takesSuggestions(s.File)
+		if s.Coverage == models.CoverageReviewed && hasInvalidText(s.File) {
+			j.report.Detail = "some old lines are not UTF-8, so not all of their characters could be read"
+		}
+		if s.File.Status == models.StatusDeleted {
+			deletions = append(deletions, j)
 		} else {
-			wanted = append(wanted, j)
+			edits = append(edits, j)
 		}
 	}
-	return wanted
+	most := in.Policy.MaxChangedLines
+	return append(r.limit(edits, most), r.limitDeletions(deletions, most > 0)...)
 }
 
 func (j *job) split(ctx context.Context) (err error) {
@@ -135,7 +153,7 @@ func (j *job) split(ctx context.Context) (err error) {
 	for i, c := range j.chunks {
 		if truncated {
 			j.chunks[i].Parts++
-		} else if c.Shortened {
+		} else if c.Shortened && j.file.Status != models.StatusDeleted {
 			j.mark(models.CoveragePartial, models.ReasonLongLine, "a line was too long to read to its end")
 		}
 	}

@@ -101,10 +101,7 @@ func (j *job) essence(s scene, task string) string {
 }
 
 func (j *job) heading(c chunker.Chunk) string {
-	heading := "File " + oneLine(c.Path)
-	if j.file.Status == models.StatusAdded {
-		heading = "New file " + oneLine(c.Path)
-	}
+	heading := j.title
 	if c.Parts > 1 {
 		heading += fmt.Sprintf(", part %d of %d (the other parts are reviewed separately)", c.Part, c.Parts)
 	}

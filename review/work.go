@@ -41,6 +41,7 @@ func (r *run) work(ctx context.Context, slots int) models.Usage {
 				tell(j, func(*Progress) {})
 				w := worker{job: j, affinity: digest(chunk.Path + chunk.Text())}
 				j.outcomes[i] = w.review(ctx, chunk)
+				j.dropUnsafeSuggestions(j.outcomes[i].findings)
 				tell(j, func(p *Progress) {
 					addUsage(&usage, w.usage)
 					p.TokensDone += chunk.Tokens

@@ -3,11 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"strings"
 
 	"sotto/internal/git"
+	"sotto/internal/source/pathkind"
 )
 
 // An Editor is a repository whose files can be changed.
@@ -45,6 +47,9 @@ func Edit(ctx context.Context, repo Editor, name, old, replacement string) (mist
 		return blame(err)
 	}
 	edited, mistake := replace(string(content), old, replacement)
+	if mistake == "" && pathkind.IsNotebook(name) && !json.Valid([]byte(edited)) {
+		mistake = "a notebook must stay valid JSON, so quotes and line breaks in its cells need escapes."
+	}
 	if mistake != "" {
 		return Unchanged + mistake, nil
 	}

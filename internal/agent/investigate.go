@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 
 	"sotto/internal/git"
@@ -35,13 +36,23 @@ func (v *Investigator) open(ctx context.Context) (_ *git.Bench, err error) {
 	return v.bench, err
 }
 
+// code shows the lines around a finding, or the start of its file if the change deletes that.
+func (v *Investigator) code(ctx context.Context, bench *git.Bench, f models.Finding) (string, error) {
+	if _, err := bench.ReadFile(ctx, f.Path); errors.Is(err, fs.ErrNotExist) {
+		if old, err := v.diff.ReadOldFile(ctx, f.Path); err == nil {
+			return "The change deletes this file.\n" + page(f.Path, old, 1, pageLines), nil
+		}
+	}
+	return Page(ctx, bench, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
+}
+
 // Investigate lets the model read, search and look at history.
 func (v *Investigator) Investigate(ctx context.Context, model review.Model, f models.Finding) (seen models.Investigation, err error) {
 	bench, err := v.open(ctx)
 	if err != nil {
 		return seen, fmt.Errorf("open the repository: %w", err)
 	}
-	code, err := Page(ctx, bench, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
+	code, err := v.code(ctx, bench, f)
 	if err != nil {
 		return seen, fmt.Errorf("read %s: %w", f.Path, err)
 	}

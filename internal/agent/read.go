@@ -11,8 +11,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
+	"sotto/chunker"
 	"sotto/internal/git"
+	"sotto/internal/source/pathkind"
 )
 
 // How much one look returns.
@@ -29,6 +32,7 @@ type Repository interface {
 	List(ctx context.Context, folder string) ([]string, error)
 	Find(ctx context.Context, text string, limit int) ([]git.Match, error)
 	Log(ctx context.Context, path string, limit int) ([]string, error)
+	Submodules(ctx context.Context) ([]string, error)
 }
 
 // Looking returns the tools read, search and history.
@@ -48,13 +52,21 @@ func Looking(repo Repository) []Tool {
 			for _, m := range matches {
 				fmt.Fprintf(&b, "%s:%d: %.200s\n", m.Path, m.Line, strings.TrimSpace(m.Text))
 			}
-			return cmp.Or(b.String(), "No line holds that text."), false, err
+			if err != nil || len(matches) > 0 {
+				return b.String(), false, err
+			}
+			note, err := unsearched(ctx, repo)
+			return "No line holds that text." + note, false, err
 		},
 	}, {
 		Name: "history", Help: "lists a file's last commits.", Fields: []Field{{Name: "path"}},
 		Do: func(ctx context.Context, a Action) (string, bool, error) {
 			commits, err := repo.Log(ctx, Clean(a["path"]), mostCommits)
-			return cmp.Or(strings.Join(commits, "\n"), "It has no commits."), false, err
+			if err != nil || len(commits) > 0 {
+				return strings.Join(commits, "\n"), false, err
+			}
+			note, err := inSubmodule(ctx, repo, Clean(a["path"]))
+			return cmp.Or(note, "It has no commits."), false, err
 		},
 	}}
 }
@@ -68,16 +80,47 @@ func Page(ctx context.Context, repo Repository, name string, from, count int) (s
 	content, err := repo.ReadFile(ctx, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if note, err := inSubmodule(ctx, repo, name); note != "" || err != nil {
+			return note, err
+		}
 		return listing(ctx, repo, name)
-	case errors.Is(err, git.ErrTooLarge), bytes.IndexByte(content, 0) >= 0:
-		return "That file is binary, or too large to read.", nil
+	case errors.Is(err, git.ErrTooLarge):
+		return unreadable, nil
 	case err != nil:
 		return "", err
 	}
-	lines := strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n")
+	return page(name, chunker.DecodeText(content), from, count), nil
+}
+
+const unreadable = "That file is binary, or too large to read."
+
+func page(name string, content []byte, from, count int) string {
+	switch {
+	case bytes.IndexByte(content, 0) >= 0 && !chunker.IsText(name, content):
+		return unreadable
+	case chunker.IsLFSPointer(content):
+		return name + " exists, but is stored in Git LFS. Only a pointer to it is here, so its content is unknown."
+	}
+	text := strings.NewReplacer("\r\n", "\n", "\x00", "␀").Replace(strings.ToValidUTF8(string(content), "\ufffd"))
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	from = min(max(from, 1), len(lines))
 	to := min(from+count-1, len(lines))
-	return fmt.Sprintf("%s, lines %d to %d of %d:\n```\n%s\n```", name, from, to, len(lines), strings.Join(lines[from-1:to], "\n")), nil
+	shown, note := lines[from-1:to], ""
+	if !utf8.Valid(content) {
+		note = " (not UTF-8: \ufffd stands for characters that cannot be shown)"
+	}
+	if pathkind.IsNotebook(name) {
+		if cells, ok := chunker.NotebookCells(content); ok {
+			shown, note = nil, " (the notebook's cells, without their outputs)"
+			for _, l := range cells {
+				if from <= l.Number && l.Number <= to && len(shown) < count {
+					shown = append(shown, l.Text)
+				}
+			}
+		}
+	}
+	return fmt.Sprintf("%s, lines %d to %d of %d%s:\n```\n%s\n```",
+		name, from, to, len(lines), note, strings.Join(shown, "\n"))
 }
 
 func listing(ctx context.Context, repo Repository, folder string) (string, error) {

@@ -103,7 +103,7 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 	t.Parallel()
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	moved := strings.Repeat("moved()\n", 20)
-	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20)}
+	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20), "vendor/a.py": "a()\n"}
 	head := map[string]string{
 		"here.py": forgebed.Deleted, "there.py": moved, "poetry.lock": strings.Repeat("locked()\n", 20_001),
 		"old.py": forgebed.Deleted, "zoo.py": base["old.py"] + "boom(\"major\")\n",

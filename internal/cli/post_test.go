@@ -61,10 +61,10 @@ func TestPostOnceFromAFork(t *testing.T) {
 		sh := newShell(t, model.URL, bed.Env()...)
 		pr := bed.Open(forgebed.Proposal{
 			Fork: true, Title: "Charge for delivery", Body: fmt.Sprint("Fixes #", bed.AddIssue("Delivery is free", "").Number),
-			Base: map[string]string{"cart.py": cartBefore, "AGENTS.md": "Never use floats.\n"},
+			Base: map[string]string{"cart.py": cartBefore, "AGENTS.md": "Never use floats.\n", "latin1.py": "caf\xe9()\n"},
 			Head: map[string]string{
 				"café.py": cartAfter, "cart.py": forgebed.Deleted, "tax.py": "boom(\"minor\")\n", "go.sum": "x\n",
-				"latin1.py": "caf\xe9()\n", ".sotto.yaml": "review: {ignore: ['*']}\n",
+				"latin1.py": "caf\xe9()\ntea()\n", ".sotto.yaml": "review: {ignore: ['*']}\n",
 			},
 		})
 

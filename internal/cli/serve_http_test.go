@@ -139,7 +139,7 @@ func TestPostReview(t *testing.T) {
 
 	const buggy = `{"filename": "my café.py", "status": "modified", "additions": 1, "patch": "@@ -7,2 +7,3 @@ def f():\n a()\n+boom(\"major\")\n b()"}`
 	code, answer, text := s.ask(buggy + `, {"filename": "logo.png", "status": "modified"}, {"filename": "__init__.py", "status": "added"},
-		{"filename": "b.py", "previous_filename": "a.py", "status": "renamed"}, {"filename": "c.py", "status": "removed", "deletions": 9},
+		{"filename": "b.py", "previous_filename": "a.py", "status": "renamed"}, {"filename": "c.py", "status": "removed", "deletions": 9000},
 		{"filename": "go.sum", "status": "modified", "additions": 9000}`)
 	if code != http.StatusOK || len(answer.Comments) != 1 || !answer.Report.Complete || answer.Summary == "" {
 		t.Fatal(code, text)

@@ -29,6 +29,6 @@ func TestAnArchiveAndAFileThatIsNotUTF8StopNoOtherFile(t *testing.T) {
 	t.Parallel()
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.zip": "PK\x03\x04\x00\x00\xff", "b.py": "caf\xe9()\nboom(\"critical\")\n", "c.py": cartAfter})
-	expectFates(t, newShell(t, newMarkedModel(t).URL, bed.Env()...).run(0, "review", pr.URL, "--format", "json"),
-		"a.zip skipped binary, b.py reviewed, c.py reviewed, b.py:2, c.py:3")
+	expectFates(t, newShell(t, newMarkedModel(t).URL, bed.Env()...).run(3, "review", pr.URL, "--format", "json"),
+		"a.zip skipped binary, b.py partial encoding, c.py reviewed, b.py:2, c.py:3")
 }

@@ -61,9 +61,6 @@ func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flag
 	}
 	var change models.Change
 	err := git.stream(ctx, func(patch io.Reader) (err error) {
-		if slices.Contains(flags, "--text") {
-			patch = showNULs(patch)
-		}
 		change, err = chunker.Parse(patch)
 		return err
 	}, args...)
@@ -106,12 +103,15 @@ func (d *Diff) Subjects(ctx context.Context) ([]string, error) {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }
 
-// ReadFile returns a file of the new side, as Tree.ReadFile does.
+// ReadFile returns a file of the new side, as Tree.ReadFile does, but with UTF-16
+// decoded so that it agrees with the hunks.
 func (d *Diff) ReadFile(ctx context.Context, path string) ([]byte, error) {
-	return d.repo.readFile(ctx, d.tree, path)
+	content, err := d.repo.readFile(ctx, d.tree, path)
+	return chunker.DecodeText(content), err
 }
 
-// ReadOldFile returns a file of the old side, as Tree.ReadFile does.
+// ReadOldFile returns a file of the old side, as ReadFile does.
 func (d *Diff) ReadOldFile(ctx context.Context, path string) ([]byte, error) {
-	return d.repo.readFile(ctx, d.oldTree(), path)
+	content, err := d.repo.readFile(ctx, d.oldTree(), path)
+	return chunker.DecodeText(content), err
 }

@@ -16,7 +16,11 @@ import (
 
 const readTimeout = time.Minute
 
-var errMissing = fmt.Errorf("%w", fs.ErrNotExist)
+// To callers, both of these are fs.ErrNotExist.
+var (
+	errMissing = fmt.Errorf("%w", fs.ErrNotExist)
+	errFolder  = fmt.Errorf("%w", fs.ErrNotExist)
+)
 
 // An objectReader reads files through one long-lived git process, which it
 // starts when needed.
@@ -130,8 +134,12 @@ func (b *batch) ask(name string) ([]byte, error) {
 	if _, err := io.ReadFull(b.out, content); err != nil {
 		return nil, err
 	}
-	if fields[len(fields)-2] != "blob" {
+	switch fields[len(fields)-2] {
+	case "blob":
+		return content[:size], nil
+	case "tree":
+		return nil, errFolder
+	default:
 		return nil, fs.ErrNotExist
 	}
-	return content[:size], nil
 }

@@ -4,60 +4,71 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
-	"path"
+	"os"
+	"path/filepath"
 	"slices"
 
-	"golang.org/x/text/runes"
-	"golang.org/x/text/transform"
-
+	"sotto/chunker"
 	"sotto/models"
 )
 
-// reveal gives its lines back to a text file that passes for binary, because of
-// a stray NUL in a comment or because its old version was binary.
+// reveal gives its lines back to a text file that git calls binary: one in
+// UTF-16, one with a few NULs in a comment, or one whose old version was binary.
 func (d *Diff) reveal(ctx context.Context, file models.File) (models.File, error) {
-	if !file.Binary || file.Status == models.StatusDeleted {
+	if !file.Binary {
 		return file, nil
 	}
-	content, err := d.ReadFile(ctx, file.Path)
-	if err != nil || !isText(content) {
+	var before, after []byte
+	var err error
+	if file.Status != models.StatusDeleted {
+		if after, err = d.ReadFile(ctx, file.Path); err != nil || !chunker.IsText(file.Path, after) {
+			return file, ctx.Err()
+		}
+	}
+	if from := cmp.Or(file.OldPath, file.Path); file.Status != models.StatusAdded && file.OldMode != "120000" {
+		if before, err = d.ReadOldFile(ctx, from); err != nil || !chunker.IsText(from, before) {
+			before = nil // No review has read the old version, so every line is new.
+		}
+	}
+	if len(before)+len(after) == 0 && file.Status == models.StatusDeleted {
 		return file, ctx.Err()
 	}
-	old, _ := d.ReadOldFile(ctx, cmp.Or(file.OldPath, file.Path)) // One that cannot be read counts as no text.
-	isSource := drivers()[path.Ext(file.Path)] != ""
-	if !isSource && !isPlainText(old) && !isPlainText(content) {
-		return file, nil
+	if file.Hunks, err = d.repo.diffTexts(ctx, before, after); err != nil {
+		return file, fmt.Errorf("compare %q as text: %w", file.Path, err)
 	}
-	files, err := d.compare(ctx, d.repo.scratch, []models.File{file}, "--unified=3", "--text")
-	i := slices.IndexFunc(files, func(f models.File) bool { return f.Path == file.Path })
-	if err != nil || i < 0 {
-		return file, err
-	}
-	file.Binary, file.Hunks = false, files[i].Hunks
-	if !isText(old) {
-		file.Hunks = withoutRemoved(file.Hunks)
-	}
+	file.Binary, file.DiffedAsText = false, true
 	return file, nil
 }
 
-// isText allows one byte in twenty to be a NUL or not UTF-8.
-func isText(content []byte) bool {
-	odd := bytes.Count(content, []byte{0}) + len(content) - len(bytes.ToValidUTF8(content, nil))
-	return len(content) > 0 && odd*20 <= len(content)
-}
-
-func isPlainText(content []byte) bool { return len(content) > 0 && bytes.IndexByte(content, 0) < 0 }
-
-// showNULs puts a symbol in place of each NUL, by which the parser would know
-// the file for binary.
-func showNULs(patch io.Reader) io.Reader {
-	return transform.NewReader(patch, runes.Map(func(r rune) rune { return cmp.Or(r, '␀') }))
-}
-
-func withoutRemoved(hunks []models.Hunk) []models.Hunk {
-	for i, h := range hunks {
-		hunks[i] = models.Hunk{Lines: slices.DeleteFunc(h.Lines, func(l models.Line) bool { return l.Kind == models.LineRemoved })}
+// diffTexts compares two texts that are in no tree. A symbol stands in for each NUL.
+func (r *Repo) diffTexts(ctx context.Context, before, after []byte) ([]models.Hunk, error) {
+	dir, err := os.MkdirTemp(r.scratch.dir, "texts-")
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(hunks, func(h models.Hunk) bool { return len(h.Lines) == 0 })
+	defer func() { _ = os.RemoveAll(dir) }()
+	write := func(name string, text []byte) error {
+		return os.WriteFile(filepath.Join(dir, name), bytes.ReplaceAll(text, []byte{0}, []byte("␀")), 0o600)
+	}
+	if err := errors.Join(write("old", before), write("new", after)); err != nil {
+		return nil, err
+	}
+	git := r.scratch
+	git.dir = dir
+	var change models.Change
+	var parseErr error
+	err = git.stream(ctx, func(patch io.Reader) error {
+		change, parseErr = chunker.Parse(patch)
+		return parseErr
+	}, slices.Concat([]string{"diff", "--no-index", "--unified=3"}, patchFlags(), []string{"old", "new"})...)
+	if err != nil && !isNo(err) { // Git exits with 1 if the texts differ.
+		return nil, err
+	}
+	if len(change.Files) == 0 {
+		return nil, parseErr
+	}
+	return change.Files[0].Hunks, nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"sotto/chunker"
 	"sotto/models"
 )
 
@@ -39,6 +40,12 @@ func (t *Tree) ReadFile(ctx context.Context, path string) ([]byte, error) {
 		return nil, err
 	}
 	return t.repo.readFile(ctx, sha, path)
+}
+
+// HasFolder reports whether the tree has a folder at a path. It is false if git fails.
+func (t *Tree) HasFolder(ctx context.Context, path string) bool {
+	_, err := t.ReadFile(ctx, path)
+	return errors.Is(err, errFolder)
 }
 
 func (t *Tree) resolve(ctx context.Context) (sha string, err error) {
@@ -92,8 +99,8 @@ type WorkTree struct{ dir string }
 // WorkTree returns the checked-out files. A bare repository has none.
 func (r *Repo) WorkTree() *WorkTree { return &WorkTree{dir: r.root} }
 
-// ReadFile returns a regular file of the checkout. It reads nothing outside the
-// checkout, nor at a path in git's own folder.
+// ReadFile returns a regular file of the checkout, with UTF-16 decoded. It reads
+// nothing outside the checkout, nor at a path in git's own folder.
 func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
 	absent := &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	if w.dir == "" || strings.Contains("/"+strings.ToLower(strings.ReplaceAll(path, `\`, "/"))+"/", "/.git/") {
@@ -118,7 +125,7 @@ func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
 	if len(content) > maxFileBytes {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
 	}
-	return content, err
+	return chunker.DecodeText(content), err
 }
 
 // ReadOldFile returns errors.ErrUnsupported: a patch does not say what it was

@@ -69,7 +69,7 @@ func (v *Verdict) checkKind(file models.File) bool {
 		v.refuse("%s is a submodule, which a fix may not change.", file.Path)
 	case file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode:
 		v.refuse("%s changes its mode from %s to %s, which a fix may not do.", file.Path, file.OldMode, file.NewMode)
-	case file.Binary:
+	case file.Binary, file.DiffedAsText:
 		v.refuse("%s is a binary file, which a fix may not change.", file.Path)
 	case file.Withheld:
 		v.refuse("%s cannot be checked, because the diff leaves out its lines.", file.Path)

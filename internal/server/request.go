@@ -7,17 +7,24 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-enry/go-enry/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"sotto/chunker"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
 // maxFiles is the limit of a patch too. A file takes far more memory than its
 // shortest entry, so the limit on the body does not bound it.
 const maxFiles = 100_000
+
+// emptyBlob is git's name for a file with no content.
+const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+
+// longDeletion is the length past which a review reads only an outline of a deleted
+// file. GitHub gives no patch for a long one, and that leaves a review complete.
+const longDeletion = 200
 
 // A listedFile is an entry of GitHub's list of a pull request's files.
 type listedFile struct {
@@ -26,6 +33,7 @@ type listedFile struct {
 	Status           string `json:"status"`
 	Additions        int    `json:"additions"`
 	Deletions        int    `json:"deletions"`
+	SHA              string `json:"sha"`
 	Patch            string `json:"patch"`
 }
 
@@ -103,15 +111,18 @@ func (l listedFile) file() (models.File, error) {
 // withoutPatch tells a file that has no lines to show from one whose lines were
 // left out. GitHub counts no changes for a binary file, nor for a huge text file.
 func (l listedFile) withoutPatch(file models.File) models.File {
-	named := len(enry.GetLanguagesByExtension(file.Path, nil, nil))+len(enry.GetLanguagesByFilename(file.Path, nil, nil)) > 0
 	switch {
+	case file.Status == models.StatusDeleted && l.Deletions > longDeletion:
 	case l.Additions != 0 || l.Deletions != 0:
 		file.Withheld = true
 	case file.Status == models.StatusRenamed, file.Status == models.StatusCopied, l.Status == "changed", l.Status == "unchanged":
-	case !named:
+	case !pathkind.MayBeText(file.Path):
 		file.Binary = true
+	case l.SHA != "" && l.SHA != emptyBlob:
+		file.Withheld = true
 	case file.Status == models.StatusAdded:
 		file.NewMode = "100644" // An empty file.
+	case file.Status == models.StatusDeleted:
 	default:
 		file.Withheld = true
 	}

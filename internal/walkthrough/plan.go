@@ -69,20 +69,23 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 		groups[i].Hunks = append(groups[i].Hunks, h)
 	}
 	var withheld []string
-	for _, file := range in.Change.Files {
+	for _, s := range in.Selections(ctx) {
+		file := s.File
 		if len(in.Only) > 0 && !chunker.Match(in.Only, file.Path) {
 			continue
 		}
-		policy := in.Policy
-		if in.FilePolicy != nil {
-			policy = in.FilePolicy(file.Path)
+		if file.Status == models.StatusDeleted {
+			group("Deleted files", "These files were deleted.", Hunk{Path: file.Path, Note: "the file was deleted"})
+			continue
 		}
-		if reason, detail := chunker.Skip(ctx, file, chunker.Options{Source: in.Source, Ignore: policy.Ignore}); reason != "" {
-			if reason == models.ReasonNotInPatch {
-				withheld = append(withheld, file.Path)
-			}
-			title, purpose := skipped(reason)
-			group(title, purpose, Hunk{Path: file.Path, Note: detail})
+		if s.Reason == models.ReasonNotInPatch {
+			withheld = append(withheld, file.Path)
+		} else if s.Reason.LeavesUnread() {
+			g.Miss(file.Path + ": " + s.Detail + ".")
+		}
+		if s.Coverage == models.CoverageSkipped {
+			title, purpose := skipped(s.Reason)
+			group(title, purpose, Hunk{Path: file.Path, Note: s.Detail})
 			continue
 		}
 		for i, h := range file.Hunks {
@@ -102,11 +105,8 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 }
 
 func skipped(reason models.Reason) (title, purpose string) {
-	switch reason {
-	case models.ReasonRenamed:
+	if reason == models.ReasonRenamed {
 		return "Renames", "These files were renamed or copied, with no edits."
-	case models.ReasonDeleted:
-		return "Deleted files", "These files were deleted."
 	}
 	return "Skipped files", "A review skips these files, and so does a walkthrough."
 }

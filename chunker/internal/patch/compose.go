@@ -28,6 +28,7 @@ func compose(entries []*entry) (models.File, error) {
 		f.Binary = f.Binary || e.Binary
 	}
 	if f.Binary || last.hidesRemovals() {
+		f.Withheld = !f.Binary
 		return f, nil
 	}
 	lines, err := composeLines(entries)

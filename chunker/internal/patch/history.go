@@ -40,7 +40,7 @@ func replay(steps [][]*entry) ([]models.File, error) {
 	if len(steps) == 1 {
 		files := make([]models.File, len(steps[0]))
 		for i, e := range steps[0] {
-			files[i] = e.File
+			files[i] = e.alone()
 		}
 		return files, nil
 	}
@@ -147,7 +147,7 @@ func (h *history) files() ([]models.File, error) {
 // file composes all the entries that led to v.
 func (h *history) file(v *version) (models.File, error) {
 	if v.previous == nil {
-		return v.File, nil
+		return v.alone(), nil
 	}
 	var entries []*entry
 	for p := v; p != nil; p = p.previous {

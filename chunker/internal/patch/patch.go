@@ -36,6 +36,13 @@ type entry struct {
 	gapped       bool   // its line numbers show that some hunks were left out
 }
 
+// alone returns the file of an entry that no other entry follows or leads to.
+func (e *entry) alone() models.File {
+	f := e.File
+	f.Withheld = e.hidesRemovals() && !f.Binary
+	return f
+}
+
 // size counts an entry's lines, with one for its header.
 func (e *entry) size() int {
 	n := 1

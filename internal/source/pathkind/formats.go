@@ -50,9 +50,15 @@ func IsCode(name string) bool {
 	})
 }
 
-// IsText reports whether a file is named as code or configuration, neither of which is ever rightly binary.
+// IsText reports whether a file is named as code, configuration or prose, none of which is ever rightly binary.
 func IsText(name string) bool {
-	return IsCode(name) || hasExtension(name, configExtensions) || IsCI(name)
+	return IsCode(name) || hasExtension(name, configExtensions+" "+docsExtensions) || IsCI(name) && !IsBinary(name)
+}
+
+// MayBeText is wider than IsText: it takes in every extension that any language uses.
+func MayBeText(name string) bool {
+	named := len(enry.GetLanguagesByExtension(name, nil, nil))+len(enry.GetLanguagesByFilename(name, nil, nil)) > 0
+	return IsText(name) || named && !IsBinary(name)
 }
 
 // IsBinary reports whether a file is named as an image, an archive or another binary format is.
