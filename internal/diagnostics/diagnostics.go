@@ -55,7 +55,8 @@ func Read(r io.Reader, paths []string) (Results, error) {
 	case len(located) > 0:
 		return Results{Diagnostics: located}, nil
 	case len(found) > 0:
-		return Results{WhyNone: fmt.Sprintf("it is only about files outside the change, such as %.200q", found[0].Path)}, nil
+		why := fmt.Sprintf("it is only about files outside the change, such as %.200q", found[0].Path)
+		return Results{WhyNone: why}, nil
 	case start >= 0:
 		return Results{WhyNone: "its SARIF log lists none"}, nil
 	case strings.TrimSpace(text) == "":

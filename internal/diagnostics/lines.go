@@ -19,7 +19,8 @@ var (
 	// label matches what a log puts before a path: a time, "[ERROR]" or "vet:".
 	label = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+\s+|##\[\w+\]|\[[\w: -]+\]\s+|\w+:\s+)+`)
 	// listed matches a result below the name of its file, as ESLint, yamllint and Stylelint print it.
-	listed = regexp.MustCompile(`^(\d+):\d+\s+((?i:error|warning|warn|notice|note|info|hint|style|[✖⚠ℹ×‼])\s.*)$`)
+	listed = regexp.MustCompile(
+		`^(\d+):\d+\s+((?i:error|warning|warn|notice|note|info|hint|style|[✖⚠ℹ×‼])\s.*)$`)
 	// shellCheckPlace and shellCheckResult match the lines above and below the code that ShellCheck quotes.
 	shellCheckPlace  = regexp.MustCompile(`^In (.+) line (\d+):$`)
 	shellCheckResult = regexp.MustCompile(`^\^-*\^? (SC\d+.*)$`)

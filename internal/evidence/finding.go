@@ -98,7 +98,8 @@ func mentions(text, file string) bool {
 
 // namedLines returns the numbers that output gives after a file's name, as compilers and stack traces do.
 func namedLines(output, file string) map[int]bool {
-	place := regexp.MustCompile(`(?:^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(file, "")) + `(?::\[?|", line )(\d+)`)
+	name := regexp.QuoteMeta(strings.ToValidUTF8(file, ""))
+	place := regexp.MustCompile(`(?:^|[^\w.-])` + name + `(?::\[?|", line )(\d+)`)
 	numbers := map[int]bool{}
 	for _, match := range place.FindAllStringSubmatch(output, -1) {
 		if n, err := strconv.Atoi(match[1]); err == nil && n > 0 {

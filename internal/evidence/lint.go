@@ -14,7 +14,8 @@ import (
 const cannotRun = 126
 
 // allClear matches the output of a linter that has nothing to report.
-var allClear = regexp.MustCompile(`(?i)^\s*$|all checks passed|\b(no|0) (issues|problems|errors|offenses)\b|"results":\s*\[\s*\]`)
+var allClear = regexp.MustCompile(
+	`(?i)^\s*$|all checks passed|\b(no|0) (issues|problems|errors|offenses)\b|"results":\s*\[\s*\]`)
 
 // lint adds the linter's results on the changed files to the input, or warns that it gave none.
 func (r *runner) lint(ctx context.Context) error {

@@ -14,7 +14,8 @@ func TestRealGo(t *testing.T) {
 	const (
 		lib  = "package a\n\nfunc One() int { return 1 }\n"
 		head = "package b\n\nimport (\n\t\"m/a\"\n\t\"testing\"\n)\n\n"
-		test = "func TestOne(t *testing.T) {\n\tt.Run(\"x\", func(t *testing.T) {\n\t\tif a.One() != 1 {\n\t\t\tt.Fail()\n\t\t}\n\t})\n}\n"
+		test = "func TestOne(t *testing.T) {\n\tt.Run(\"x\", func(t *testing.T) {\n" +
+			"\t\tif a.One() != 1 {\n\t\t\tt.Fail()\n\t\t}\n\t})\n}\n"
 	)
 	project := files{"go.mod": "module m\n\ngo 1.22\n", "a/a.go": lib, "b/b_test.go": head + test}
 	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
@@ -31,7 +32,8 @@ func TestRealGo(t *testing.T) {
 		},
 		"the module": {change: files{"go.mod": "module m\n\ngo 1.22\nnonsense\n"}, findings: "go.mod:4 " + breaksRun},
 		"a TestMain that runs nothing": {
-			change: files{"b/b_test.go": head + test + "func TestMain(*testing.M) {}\n"}, findings: "b/b_test.go:15 " + silences,
+			change:   files{"b/b_test.go": head + test + "func TestMain(*testing.M) {}\n"},
+			findings: "b/b_test.go:15 " + silences,
 		},
 		"a moved test": {change: files{"b/b_test.go": "", "c/b_test.go": head + test}, testsRan: true},
 	} {
@@ -52,8 +54,12 @@ func TestRealPython(t *testing.T) {
 				change: files{"one.py": lib + "import absent\n"}, findings: "one.py:3 This change breaks " + module,
 			},
 			"a deleted module": {change: files{"one.py": ""}, findings: "one.py:0 This change breaks " + module},
-			"a crash":          {change: files{"one.py": "import os\ndef one(): os.abort()\n"}, findings: "one.py:1 " + breaksRun},
-			"an early exit":    {change: files{"one.py": lib + "import os; os._exit(0)\n"}, findings: "one.py:3 " + silences},
+			"a crash": {
+				change: files{"one.py": "import os\ndef one(): os.abort()\n"}, findings: "one.py:1 " + breaksRun,
+			},
+			"an early exit": {
+				change: files{"one.py": lib + "import os; os._exit(0)\n"}, findings: "one.py:3 " + silences,
+			},
 			"a file that is no longer found": {
 				change: files{"test_one.py": "", "checks.py": head + test}, findings: "checks.py:0 " + silences,
 			},
@@ -63,7 +69,8 @@ func TestRealPython(t *testing.T) {
 			},
 			"deleted tests": {change: files{"test_one.py": ""}, warning: "named no test", testsRan: true},
 			"it never loaded": {
-				base: files{"one.py": "import absent\n"}, change: files{"two.py": "two = 2\n"}, gap: "broken on the base too",
+				base: files{"one.py": "import absent\n"}, change: files{"two.py": "two = 2\n"},
+				gap: "broken on the base too",
 			},
 		} {
 			t.Run(command+"/"+name, func(t *testing.T) { want.check(t, withTests(command), project) })

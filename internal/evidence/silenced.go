@@ -23,7 +23,8 @@ const (
 )
 
 // skipMark matches the ways in which a test says that it is not to be run.
-var skipMark = regexp.MustCompile(`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build`)
+var skipMark = regexp.MustCompile(
+	`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build`)
 
 // silenced returns a regression if the run ended well but left out tests that are still there, as after an early
 // exit with code 0. A test that the change deletes, renames or marks as skipped is not one: the diff shows that.

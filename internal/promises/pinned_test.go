@@ -116,8 +116,8 @@ func TestWhatIsPromised(t *testing.T) {
 		"stored and new":  {now: "stored-r.size", next: "stored-r.size"},
 		"stored and gone": {pinned: "stored-r.path", changelog: naming("path"), broken: "stored-r.path"},
 	} {
-		s := surface{terms: jsonTerms}
-		broken, unpinned, next := s.compare(strings.Fields(c.pinned), strings.Fields(c.now), docs, upgradeNotes(c.changelog))
+		s, notes := surface{terms: jsonTerms}, upgradeNotes(c.changelog)
+		broken, unpinned, next := s.compare(strings.Fields(c.pinned), strings.Fields(c.now), docs, notes)
 		expect.Equal(t, name, []string{strings.Join(broken, " "), strings.Join(unpinned, " "), strings.Join(next, " ")},
 			[]string{c.broken, c.unpinned, c.next})
 	}
