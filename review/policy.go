@@ -32,7 +32,7 @@ type Policy struct {
 	FailOn         models.Severity `yaml:"fail_on" help:"Fail the commit's status on a finding this grave or graver. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
-	Screen      bool              `yaml:"screen" help:"Let a one-token question pass over short chunks that are clean."`
+	Screen      bool              `yaml:"screen" help:"Let a one-token question clear short chunks, where a calibration shows that to be safe."`
 	View        string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
 	Quote       string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
 	Passes      []string          `yaml:"passes" help:"The finder's passes: any of general, logic, security and rules."`

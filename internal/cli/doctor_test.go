@@ -36,6 +36,7 @@ func TestDoctor(t *testing.T) {
 	if n := len(model.Calls()); n != 0 {
 		t.Errorf("--no-load made %d calls", n)
 	}
+	sh.run(2, "doctor", "--no-load", "--retrial").says("--no-load")
 	mustHold(t, sh.run(0, "doctor", "--model", "mine").says("loading mine").stdout.String(), "Fix: run `sotto eval", "\nReady to review: 0 faults")
 	sh.run(2, "doctor", "--format", "sarif").says("text or json")
 

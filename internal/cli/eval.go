@@ -141,14 +141,15 @@ func (o evalOptions) trials(s config.Settings) ([]trial, error) {
 	return trials, nil
 }
 
-func (t trial) connect(ctx context.Context, repo config.Repository, calibrate bool) (arm eval.Arm, err error) {
+// connect applies the stored calibration, unless the arm is to have raw scores.
+func (t trial) connect(ctx context.Context, repo config.Repository, raw bool) (arm eval.Arm, notices []string, err error) {
 	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
 		return t.settings.Policy(repo, config.Subject{}, path)
 	}}
-	if arm.Reviewer, err = engine.Reviewer(ctx, t.settings); err == nil && !calibrate {
-		err = engine.Calibrate(&arm.Reviewer, t.settings, arm.Policy(""))
+	if arm.Reviewer, err = engine.Reviewer(ctx, t.settings); err == nil && !raw {
+		notices, err = calibration.Apply(&arm.Reviewer, t.settings.DataDir, arm.Policy(""))
 	}
-	return arm, err
+	return arm, notices, err
 }
 
 func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case) error {
@@ -159,8 +160,12 @@ func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repositor
 	// Every model is checked before the first of the long runs starts.
 	arms := make([]eval.Arm, len(trials))
 	for i, t := range trials {
-		if arms[i], err = t.connect(ctx, repo, o.calibrate); err != nil {
+		var notices []string
+		if arms[i], notices, err = t.connect(ctx, repo, o.calibrate || t.baseline); err != nil {
 			return err
+		}
+		for _, notice := range notices {
+			a.say("%s", notice)
 		}
 	}
 	report := eval.NewReport()

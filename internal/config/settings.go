@@ -29,7 +29,7 @@ type Settings struct {
 	ModelTimeout  time.Duration `yaml:"model_timeout" help:"The longest that one call may take, such as 10m. The default suits a CPU."`
 	ContextWindow int           `yaml:"context_window" help:"The model's window in tokens. It is lowered to what the model and its server allow."`
 	Concurrency   int           `yaml:"concurrency" help:"Calls at once to each model server. Match it to OLLAMA_NUM_PARALLEL."`
-	ScreenModel   string        `yaml:"screen_model" help:"A smaller model for the screen."`
+	ScreenModel   string        `yaml:"screen_model" help:"A smaller model for the screen, which is used once the two are calibrated together."`
 	VoteModels    []string      `yaml:"vote_models" help:"Other models that run the finder too, with a vote each."`
 	DeepModel     string        `yaml:"deep_model" help:"A bigger model for pull requests with the deep label."`
 	DeepLabel     string        `yaml:"deep_label" help:"The label that selects the deep preset and deep_model."`

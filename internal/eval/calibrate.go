@@ -52,54 +52,88 @@ func (r Runner) Calibrate(
 	ctx context.Context, arm Arm, cases []Case, prevalence float64,
 ) (calibration.Calibration, []Result, error) {
 	arm.Policy = withSameLevers(arm.Policy)
-	fold := assignFolds(cases)
-	observe := func(stage string, cut float64) ([]Result, error) {
-		open := arm
-		open.Reviewer.Calibration = probe{cut}
-		open.Policy = func(path string) review.Policy {
-			p := arm.Policy(path)
-			// The fit is stored for any whitelist, cap and threshold, so it must see past these.
-			p.Severity, p.MaxComments, p.MinConfidence = models.Severities(), 0, 1
-			return p
-		}
-		return r.each(ctx, arm.Name+", "+stage, cases, func(int) Arm { return open })
-	}
-
+	f := fitting{Runner: r, arm: arm, cases: cases, fold: assignFolds(cases), prevalence: prevalence}
 	// The screen comes first, so that the finder runs only where some fold will use it.
-	screened, err := observe("screening", math.Inf(1))
-	if err != nil {
+	var err error
+	if f.screened, err = f.observe(ctx, "screening", math.Inf(1)); err != nil {
 		return calibration.Calibration{}, nil, err
 	}
-	seen := observations(screened, screened, fold)
-	loss := calibration.MeasureScreen(seen)
+	loss := calibration.MeasureScreen(observations(f.screened, f.screened, f.fold))
+	fitted, results, err := f.fit(ctx, loss.Safe())
+	if err == nil && fitted.ScreenCut > 0 {
+		// A file has the score of its most suspect chunk, which need not hold the bug. The cross-validated
+		// reviews show such losses too.
+		if loss.Lost = max(loss.Lost, lostToScreen(results)); !loss.Safe() {
+			fitted, results, err = f.fit(ctx, false)
+		}
+	}
+	fitted.Setup, fitted.ScreenLoss = calibration.SetupOf(arm.Reviewer, arm.Policy("")), loss
+	return fitted, results, err
+}
+
+// A fitting is the state of one call of Calibrate.
+type fitting struct {
+	Runner
+	arm        Arm
+	cases      []Case
+	fold       []int
+	prevalence float64
+	// screened has each case's result when the screen is asked about every short chunk.
+	screened []Result
+}
+
+// observe reviews every case with the screen at a cut, and keeps each finding's raw scores.
+func (f fitting) observe(ctx context.Context, stage string, cut float64) ([]Result, error) {
+	open := f.arm
+	open.Reviewer.Calibration = probe{cut}
+	open.Policy = func(path string) review.Policy {
+		p := f.arm.Policy(path)
+		// The fit is stored for any whitelist, cap and threshold, so it must see past these.
+		p.Severity, p.MaxComments, p.MinConfidence = models.Severities(), 0, 1
+		return p
+	}
+	return f.each(ctx, f.arm.Name+", "+stage, f.cases, func(int) Arm { return open })
+}
+
+// fit returns the calibration of all the cases, and their cross-validated results.
+func (f fitting) fit(ctx context.Context, trustScreen bool) (calibration.Calibration, []Result, error) {
+	seen := observations(f.screened, f.screened, f.fold)
 	var cut float64
 	var foldCuts [folds]float64
-	if loss.Safe() {
+	if trustScreen {
 		cut = calibration.ScreenCut(seen)
 	}
 	for k := 0; k < folds && cut > 0; k++ {
 		foldCuts[k] = calibration.ScreenCut(calibration.WithoutFold(seen, k))
 	}
-	found, err := observe("finding", min(cut, slices.Min(foldCuts[:])))
+	found, err := f.observe(ctx, "finding", min(cut, slices.Min(foldCuts[:])))
 	if err != nil {
 		return calibration.Calibration{}, nil, err
 	}
-	seen = observations(screened, found, fold)
+	seen = observations(f.screened, found, f.fold)
 
 	var arms [folds]Arm
 	for k := range arms {
-		arms[k] = arm
-		arms[k].Reviewer.Calibration = calibration.Fit(calibration.WithoutFold(seen, k), prevalence, foldCuts[k])
+		arms[k] = f.arm
+		arms[k].Reviewer.Calibration = calibration.Fit(calibration.WithoutFold(seen, k), f.prevalence, foldCuts[k])
 	}
-	results, err := r.each(ctx, arm.Name+", cross-validating", cases, func(i int) Arm { return arms[fold[i]] })
+	results, err := f.each(ctx, f.arm.Name+", cross-validating", f.cases, func(i int) Arm { return arms[f.fold[i]] })
 	for i := range results {
 		if results[i].Error == "" { // The screen's AUC is worth reporting even where the screen is not used.
-			results[i].Screen = screened[i].Screen
+			results[i].Screen = f.screened[i].Screen
 		}
 	}
-	whole := calibration.Fit(seen, prevalence, cut)
-	whole.Setup, whole.ScreenLoss = calibration.SetupOf(arm.Reviewer, arm.Policy("")), loss
-	return whole, results, err
+	return calibration.Fit(seen, f.prevalence, cut), results, err
+}
+
+// lostToScreen counts the cases in which the screen lost a defect.
+func lostToScreen(results []Result) (n int) {
+	for _, r := range results {
+		if slices.ContainsFunc(r.Defects, func(d Fate) bool { return d.LostAt == "screen" }) {
+			n++
+		}
+	}
+	return n
 }
 
 // withSameLevers gives the whole review's policy to any path that has levers of its own, because a

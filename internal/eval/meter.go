@@ -99,7 +99,8 @@ func metered(r review.Reviewer, answers review.Cache, repository string, cost *C
 	wrap := func(m review.Model) review.Model {
 		return &meter{Model: m, answers: answers, repository: repository, cost: cost}
 	}
-	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration, CalibrationFor: r.CalibrationFor}
+	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration}
+	out.TooWeak, out.CalibrationFor = r.TooWeak, r.CalibrationFor
 	if r.ScreenModel != nil {
 		out.ScreenModel = wrap(r.ScreenModel)
 	}

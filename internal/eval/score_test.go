@@ -49,7 +49,7 @@ func TestAMissNamesWhatLostIt(t *testing.T) {
 		"failed":         {Result{Error: "no answer"}, examined},
 		"not_in_diff":    {Result{}, models.FileReport{Path: "b"}},
 		"generated":      {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageSkipped, Reason: models.ReasonGenerated}},
-		"screen":         {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageReviewed}},
+		"screen":         {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageScreened, Examined: true}},
 		"finder":         {Result{}, examined},
 		"unanchored":     {Result{Others: []models.Finding{{Path: "a", Reason: models.ReasonUnanchored}}}, examined},
 		"refuted":        {Result{Others: []models.Finding{refuted}}, examined},

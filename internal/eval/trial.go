@@ -19,7 +19,7 @@ func TrialCases() ([]Case, error) {
 		"p-467ce6", // Go: a write to a nil map
 		"p-573bbf", // Go: a mutex that is never unlocked
 		"p-96596f", // Java: an index past the end
-		"p-482cc4", // JavaScript: an assignment in a condition
+		"p-1fd581", // JavaScript: an inverted check of funds
 	}
 	cases, err := Textbook()
 	return slices.DeleteFunc(cases, func(c Case) bool { return !slices.Contains(pairs, c.Pair) }), err

@@ -1,0 +1,136 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"sotto/internal/eval"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakemodel"
+	"sotto/models"
+)
+
+// newTriedModel returns a fake that knows the trial's cases. The model "good" finds each bug, "blind"
+// finds none, and "fussy" also objects to each clean twin. While failing is set, the judge's calls fail.
+func newTriedModel(t *testing.T) (server *fakemodel.Server, failing *atomic.Bool) {
+	cases, err := eval.TrialCases()
+	mustNotFail(t, err)
+	// One twin has all the lines of the other and one more, so the longer is looked for first.
+	slices.SortFunc(cases, func(a, b eval.Case) int { return len(b.Diff) - len(a.Diff) })
+	addedLine := regexp.MustCompile(`(?m)^\+([^+\n].*|)$`)
+	failing = &atomic.Bool{}
+	return fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+		switch {
+		case strings.Contains(string(call.Schema), `"correct"`):
+			return fakemodel.Reply{Text: `{"correct": true}`}
+		case !strings.Contains(string(call.Schema), `"findings"`) && failing.Load():
+			return fakemodel.Reply{Status: 400, Error: "out of order"}
+		case !strings.Contains(string(call.Schema), `"findings"`):
+			return fakemodel.Reply{Text: "9"}
+		}
+		findings := []map[string]any{}
+		for _, c := range cases {
+			lines := addedLine.FindAllStringSubmatch(c.Diff, -1)
+			if slices.ContainsFunc(lines, func(l []string) bool { return !strings.Contains(call.Prompt, l[1]) }) {
+				continue
+			}
+			line := 1
+			if len(c.Expected) > 0 {
+				line = c.Expected[0].StartLine
+			}
+			if call.Model == "fussy" || call.Model == "good" && len(c.Expected) > 0 {
+				findings = append(findings, map[string]any{
+					"line": line, "quote": lines[line-1][1], "title": "Wrong", "evidence": "It goes wrong.",
+					"fix": "Mend it.", "suggestion": "", "category": "bug", "severity": "major",
+				})
+			}
+			break
+		}
+		text, _ := json.Marshal(map[string]any{"findings": findings}) // Strings and numbers always marshal.
+		return fakemodel.Reply{Text: string(text)}
+	}), failing
+}
+
+func TestDoctorTriesEachBuildOfAModelOnce(t *testing.T) {
+	t.Parallel()
+	model, _ := newTriedModel(t)
+	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir(), "SOTTO_REVIEW_CATEGORIES=security")
+	doctor := func(args ...string) (report checkup, tried bool) {
+		before := len(model.Calls())
+		report = printed[checkup](sh.run(0, append([]string{"doctor", "--format", "json"}, args...)...))
+		return report, len(model.Calls())-before > 1
+	}
+	report, _ := doctor("--no-load")
+	report.expect(t, true, "trial", "skipped", "has not been tried")
+	sh.run(0, "doctor").says("trying good: 12 of 12")
+
+	report, tried := doctor()
+	report.expect(t, true, "trial", "ok", "found 6 of 6 known bugs and objected to 0 of 6")
+	expect.Equal(t, "tried a second time", tried, false)
+	_, tried = doctor("--retrial")
+	expect.Equal(t, "tried when asked to", tried, true)
+	model.SetModel(fakemodel.Model{Digest: "new weights"})
+	_, tried = doctor()
+	expect.Equal(t, "tried a new build", tried, true)
+}
+
+func TestDoctorNamesAModelThatIsTooWeak(t *testing.T) {
+	t.Parallel()
+	model, _ := newTriedModel(t)
+	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DEEP_MODEL=fussy", "SOTTO_DATA_DIR="+t.TempDir())
+	report := printed[checkup](sh.run(0, "doctor", "--format", "json"))
+	report.expect(t, true, "trial", "ok", "good found 6 of 6")
+	report.expect(t, true, "trial", "warning", "fussy is too weak", "objected to 6 of 6", "--retrial --model fussy")
+
+	text := strings.Join(strings.Fields(sh.run(0, "doctor", "--model", "blind").stdout.String()), " ")
+	mustHold(t, text, "blind is too weak", "found 0 of 6", "too weak to pass a change: 0 faults")
+}
+
+func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
+	t.Parallel()
+	model, failing := newTriedModel(t)
+	data := t.TempDir()
+	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+data)
+	stored := func() []string {
+		files, err := filepath.Glob(filepath.Join(data, "calibration", "*"))
+		mustNotFail(t, err)
+		return files
+	}
+	failing.Store(true)
+	printed[checkup](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "warning", "did not finish", "out of order")
+	expect.Equal(t, "files", len(stored()), 0)
+
+	// A damaged file is replaced too.
+	failing.Store(false)
+	sh.run(0, "doctor")
+	mustNotFail(t, os.WriteFile(stored()[0], []byte("{"), 0o600))
+	printed[checkup](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "ok", "found 6 of 6")
+}
+
+func TestTheScreenEndsAReviewOnlyAfterEnoughBugs(t *testing.T) {
+	t.Parallel()
+	sh := newShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir())
+	clean := sh.write("clean.diff", newFile("a.py", "fine()"))
+	check := func(cases []eval.Case, remark string, want models.Coverage) {
+		t.Helper()
+		mustHold(t, strings.Join(sh.evaluate(0, cases, "--calibrate")[0].Remarks, "\n"), remark)
+		report := printed[models.Report](sh.run(0, "review", clean, "--format", "json", "--no-cache"))
+		expect.Equal(t, remark, []any{report.Files[0].Coverage, report.Usage.Calls}, []any{want, 1})
+	}
+	check(alternating(40), "it saw 20 bugs", models.CoverageReviewed)
+	check(alternating(120), "it lost 0 of 60", models.CoverageScreened)
+
+	// The screen does not see these bugs, though it suspects another file of their change.
+	cases := alternating(120)
+	for i := range 3 {
+		cases[2*i].Diff = newFile("a.py", fmt.Sprintf("step(%d)", i), "subtle()") + newFile("b.py", `boom("major")`)
+	}
+	check(cases, "will end no review", models.CoverageReviewed)
+}
