@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +34,7 @@ func TestAScreenThatCanEndNothingIsAskedOnlyForAFindingsScore(t *testing.T) {
 		lines int
 		cut   float64
 	}{"a long chunk": {150, 0.5}, "no cut": {2, 0}} {
-		in := input(steps("a.go", c.lines), edit("clean.go", 1, strings.Split(strings.Repeat("+rest()\n", c.lines-1)+"+end()", "\n")...))
+		in := input(steps("a.go", c.lines), edit("clean.go", 1, slices.Repeat([]string{"+rest()"}, c.lines)...))
 		in.Policy.Screen = true
 		model := claiming(claim{Quote: "step(2)"})
 		model.answers = map[string]inference.Answer{

@@ -100,7 +100,8 @@ func (j *job) conclude(ctx context.Context) {
 			j.report.Screen = &all.screen
 		}
 		if all.screenedLines > 0 && j.report.Coverage == models.CoverageReviewed {
-			j.mark(models.CoverageScreened, "", count(all.screenedLines, "changed line")+" had only a quick check for bugs")
+			detail := count(all.screenedLines, "changed line") + " had only a quick check for bugs"
+			j.mark(models.CoverageScreened, "", detail)
 		}
 		return
 	}

@@ -27,10 +27,12 @@ func Apply(r *review.Reviewer, dataDir string, policy review.Policy) (notices []
 
 	notices = whole.Unreadable
 	if whole.Lapsed != "" {
-		notices = append(notices, whole.Lapsed+"; run `"+CalibrateCommand(r.Model, policy)+"` with this review's settings")
+		command := CalibrateCommand(r.Model, policy)
+		notices = append(notices, fmt.Sprintf("%s; run `%s` with this review's settings", whole.Lapsed, command))
 	}
 	if whole.Weakness != "" {
-		notices = append(notices, fmt.Sprintf("%s is too weak at the threshold of %d, so its reviews are incomplete; %s",
+		notices = append(notices, fmt.Sprintf(
+			"%s is too weak at the threshold of %d, so its reviews are incomplete; %s",
 			whole.Model, policy.MinConfidence, whole.Remedy))
 	}
 	return notices, nil

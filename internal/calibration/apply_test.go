@@ -22,9 +22,9 @@ func preset(t *testing.T, name string) review.Policy {
 	return p
 }
 
-// pairs returns n bugs and n clean changes, of which the first few have a finding of this confidence.
-func pairs(n, found, flagged, confidence int) (results calibration.Results) {
-	for i := range n {
+// pairs returns six bugs and six clean changes, of which the first few have a finding of this confidence.
+func pairs(found, flagged, confidence int) (results calibration.Results) {
+	for i := range 6 {
 		bug, clean := calibration.Result{Buggy: true}, calibration.Result{}
 		if i < found {
 			bug.Add(confidence)
@@ -60,7 +60,7 @@ func (f folder) calibrate(p review.Policy, skill float64, edits ...func(*calibra
 func olderPrompts(s *calibration.Setup) { s.Prompts = "older" }
 
 func (f folder) try(found int) {
-	expect.NoError(f.T, calibration.NewTrial(coder, pairs(6, found, 0, 90)).Save(f.dir))
+	expect.NoError(f.T, calibration.NewTrial(coder, pairs(found, 0, 90)).Save(f.dir))
 }
 
 func (f folder) apply(r review.Reviewer, p review.Policy) (review.Reviewer, string) {
@@ -83,16 +83,16 @@ func TestACalibrationLapsesWithItsLevers(t *testing.T) {
 	f.calibrate(preset(t, "balanced"), strong)
 	small := named{name: "small"}
 	for want, change := range map[string]func(*review.Reviewer, *review.Policy){
-		`review.judge was "plain" and is now "fix"`: func(_ *review.Reviewer, p *review.Policy) { p.Judge = "fix" },
-		`review.samples was "1" and is now "3"`:     func(_ *review.Reviewer, p *review.Policy) { p.Samples = 3 },
-		"review.view":                               func(_ *review.Reviewer, p *review.Policy) { p.View = "before_after" },
-		"review.quote":                              func(_ *review.Reviewer, p *review.Policy) { p.Quote = "line" },
-		"review.refute":                             func(_ *review.Reviewer, p *review.Policy) { p.Refute = false },
-		"review.language":                           func(_ *review.Reviewer, p *review.Policy) { p.Language = "German" },
-		"--preset deep`":                            func(_ *review.Reviewer, p *review.Policy) { *p = preset(t, "deep") },
-		"--preset fast`":                            func(_ *review.Reviewer, p *review.Policy) { *p = preset(t, "fast") },
-		"screen_model":                              func(r *review.Reviewer, _ *review.Policy) { r.ScreenModel = small },
-		"vote_models":                               func(r *review.Reviewer, _ *review.Policy) { r.Voters = []review.Model{small} },
+		`"plain" and is now "fix"`: func(_ *review.Reviewer, p *review.Policy) { p.Judge = "fix" },
+		`review.samples was "1"`:   func(_ *review.Reviewer, p *review.Policy) { p.Samples = 3 },
+		"review.view":              func(_ *review.Reviewer, p *review.Policy) { p.View = "before_after" },
+		"review.quote":             func(_ *review.Reviewer, p *review.Policy) { p.Quote = "line" },
+		"review.refute":            func(_ *review.Reviewer, p *review.Policy) { p.Refute = false },
+		"review.language":          func(_ *review.Reviewer, p *review.Policy) { p.Language = "German" },
+		"--preset deep`":           func(_ *review.Reviewer, p *review.Policy) { *p = preset(t, "deep") },
+		"--preset fast`":           func(_ *review.Reviewer, p *review.Policy) { *p = preset(t, "fast") },
+		"screen_model":             func(r *review.Reviewer, _ *review.Policy) { r.ScreenModel = small },
+		"vote_models":              func(r *review.Reviewer, _ *review.Policy) { r.Voters = []review.Model{small} },
 	} {
 		r, p := review.Reviewer{Model: coder}, preset(t, "balanced")
 		change(&r, &p)
@@ -105,10 +105,12 @@ func TestACalibrationLapsesWithItsLevers(t *testing.T) {
 
 	p := preset(t, "balanced")
 	p.MinConfidence, p.MaxComments, p.Instructions = 60, 3, "Money is in cents."
-	if r, notices := f.apply(review.Reviewer{Model: named{name: "copy", digest: coder.digest}}, p); r.Calibration == nil || notices != "" {
+	r, notices := f.apply(review.Reviewer{Model: named{name: "copy", digest: coder.digest}}, p)
+	if r.Calibration == nil || notices != "" {
 		t.Errorf("another name and threshold: calibrated %v, %q", r.Calibration != nil, notices)
 	}
-	if r, notices := f.apply(review.Reviewer{Model: named{name: "coder", digest: "new"}}, p); r.Calibration != nil || notices != "" {
+	r, notices = f.apply(review.Reviewer{Model: named{name: "coder", digest: "new"}}, p)
+	if r.Calibration != nil || notices != "" {
 		t.Errorf("another build: calibrated %v, %q", r.Calibration != nil, notices)
 	}
 }
@@ -117,12 +119,14 @@ func TestACalibrationLapsesWithItsPromptsUntilItIsRenewed(t *testing.T) {
 	f, p := newFolder(t), preset(t, "balanced")
 	f.calibrate(p, strong, olderPrompts)
 	f.calibrate(preset(t, "deep"), strong)
-	if r, notices := f.apply(review.Reviewer{Model: coder}, p); r.Calibration != nil || !strings.Contains(notices, "prompts") {
+	r, notices := f.apply(review.Reviewer{Model: coder}, p)
+	if r.Calibration != nil || !strings.Contains(notices, "prompts") {
 		t.Errorf("calibrated %v, %q", r.Calibration != nil, notices)
 	}
 	f.calibrate(p, strong)
 	for _, name := range []string{"balanced", "deep"} {
-		if r, notices := f.apply(review.Reviewer{Model: coder}, preset(t, name)); r.Calibration == nil || notices != "" {
+		r, notices := f.apply(review.Reviewer{Model: coder}, preset(t, name))
+		if r.Calibration == nil || notices != "" {
 			t.Errorf("%s, once renewed: calibrated %v, %q", name, r.Calibration != nil, notices)
 		}
 	}
@@ -181,7 +185,7 @@ func TestEachPathIsAssessedByItsOwnPolicy(t *testing.T) {
 }
 
 func TestTheBarOfATrial(t *testing.T) {
-	doubting := pairs(6, 6, 0, 95)
+	doubting := pairs(6, 0, 95)
 	for i := range doubting {
 		doubting[i].Add(40)
 	}
@@ -190,15 +194,15 @@ func TestTheBarOfATrial(t *testing.T) {
 		threshold int
 		weak      bool
 	}{
-		"perfect":                        {pairs(6, 6, 0, 90), 80, false},
-		"two misses and two objections":  {pairs(6, 4, 2, 90), 80, false},
-		"half":                           {pairs(6, 3, 0, 90), 80, false},
-		"under half":                     {pairs(6, 2, 0, 90), 80, true},
-		"silent":                         {pairs(6, 0, 0, 0), 0, true},
-		"objects to everything":          {pairs(6, 6, 6, 100), 80, true},
-		"objects to most":                {pairs(6, 6, 4, 100), 80, true},
-		"never sure enough":              {pairs(6, 6, 0, 70), 80, true},
-		"sure enough for this threshold": {pairs(6, 6, 0, 70), 70, false},
+		"perfect":                        {pairs(6, 0, 90), 80, false},
+		"two misses and two objections":  {pairs(4, 2, 90), 80, false},
+		"half":                           {pairs(3, 0, 90), 80, false},
+		"under half":                     {pairs(2, 0, 90), 80, true},
+		"silent":                         {pairs(0, 0, 0), 0, true},
+		"objects to everything":          {pairs(6, 6, 100), 80, true},
+		"objects to most":                {pairs(6, 4, 100), 80, true},
+		"never sure enough":              {pairs(6, 0, 70), 80, true},
+		"sure enough for this threshold": {pairs(6, 0, 70), 70, false},
 		"doubts under a low threshold":   {doubting, 0, false},
 	} {
 		if got := (calibration.Trial{Results: c.results}).Weakness(c.threshold); (got != "") != c.weak {
@@ -231,7 +235,8 @@ func TestDamagedFiles(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "the trial is JSON", json.Valid(data), true)
 	expect.NoError(t, os.WriteFile(trials[0], data[:len(data)/2], 0o600))
-	if _, err := calibration.Apply(&review.Reviewer{Model: coder}, f.dir, p); err == nil || !strings.Contains(err.Error(), "--retrial") {
+	_, err = calibration.Apply(&review.Reviewer{Model: coder}, f.dir, p)
+	if err == nil || !strings.Contains(err.Error(), "--retrial") {
 		t.Errorf("with a damaged trial and nothing else: %v", err)
 	}
 

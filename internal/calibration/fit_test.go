@@ -18,9 +18,8 @@ func simulate(seed uint64, n int, skill float64) []calibration.Observation {
 	for i := range seen {
 		score := func() float64 { return 1 / (1 + math.Exp(-random.NormFloat64()-skill*(float64(i%2)-0.5))) }
 		buggy, screen := i%2 == 1, score()
-		seen[i] = calibration.Observation{Buggy: buggy, Fold: i / 2 % 5, Screen: &screen, Findings: []calibration.Judged{
-			{Scores: models.Scores{Judge: score(), Screen: &screen}, Right: buggy},
-		}}
+		seen[i] = calibration.Observation{Buggy: buggy, Fold: i / 2 % 5, Screen: &screen}
+		seen[i].Findings = []calibration.Judged{{Scores: models.Scores{Judge: score(), Screen: &screen}, Right: buggy}}
 	}
 	return seen
 }

@@ -9,7 +9,8 @@ import (
 func TestWhatItTakesToShowALossUnderFivePercent(t *testing.T) {
 	// The least numbers of bugs are from tables of the exact binomial bound.
 	for lost, bugs := range map[int]int{0: 59, 1: 93, 2: 124, 3: 153} {
-		enough, tooFew := calibration.ScreenLoss{Bugs: bugs, Lost: lost}, calibration.ScreenLoss{Bugs: bugs - 1, Lost: lost}
+		enough := calibration.ScreenLoss{Bugs: bugs, Lost: lost}
+		tooFew := calibration.ScreenLoss{Bugs: bugs - 1, Lost: lost}
 		if !enough.Safe() || tooFew.Safe() {
 			t.Errorf("with %d lost: %d bugs are enough: %v; one fewer: %v", lost, bugs, enough.Safe(), tooFew.Safe())
 		}

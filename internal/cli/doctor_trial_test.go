@@ -104,7 +104,8 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 		return files
 	}
 	failing.Store(true)
-	printed[checkup](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "warning", "did not finish", "out of order")
+	report := printed[checkup](sh.run(0, "doctor", "--format", "json"))
+	report.expect(t, true, "trial", "warning", "did not finish", "out of order")
 	expect.Equal(t, "files", len(stored()), 0)
 
 	// A damaged file is replaced too.

@@ -25,7 +25,8 @@ func checkAbilities(
 	clients map[string]*inference.Client, broken map[string]bool,
 ) (checks []Check) {
 	pullRequests := []config.Subject{{}}
-	if deep := (config.Subject{Labels: []string{o.Settings.DeepLabel}}); o.Settings.For(deep).Model != o.Settings.Model {
+	deep := config.Subject{Labels: []string{o.Settings.DeepLabel}}
+	if o.Settings.For(deep).Model != o.Settings.Model {
 		pullRequests = []config.Subject{deep, {}}
 	}
 	for _, pr := range pullRequests {

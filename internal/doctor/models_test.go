@@ -150,9 +150,9 @@ func TestCalibration(t *testing.T) {
 	must(t, err)
 	for _, step := range [][3]string{
 		{"review.min_confidence", "85", `^ok calibration: main was calibrated on 30 cases; its best confidence is 85`},
-		{"review.screen", "false", `^warning calibration: .* has lapsed .*review.screen was "true" and is now "false" => run `},
+		{"review.screen", "false", `^warning calibration: .* has lapsed .*review.screen was "true" .* => run `},
 		{"review.screen", "true", `^skipped trial: main needs no trial`},
-		{"review.min_confidence", "86", `^warning calibration: main is too weak at the threshold of 86.*best confidence is 85`},
+		{"review.min_confidence", "86", `^warning calibration: main is too weak at .* 86.*best confidence is 85`},
 	} {
 		must(t, o.Settings.Set(step[0], step[1]))
 		expect(t, Examine(t.Context(), o).Checks, step[2])

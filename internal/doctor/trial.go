@@ -23,8 +23,8 @@ func (s subject) checkTrial(ctx context.Context) Check {
 	case s.Trial != nil && (s.Retrial || !stored || !trial.Current()):
 		results, err := s.Trial(ctx, model)
 		if err != nil {
-			return topicTrial.warning(fmt.Sprintf("the trial of %s did not finish, and was not kept: %v", s.name(), err),
-				"see the model server's log, then "+retry)
+			detail := fmt.Sprintf("the trial of %s did not finish, and was not kept: %v", s.name(), err)
+			return topicTrial.warning(detail, "see the model server's log, then "+retry)
 		}
 		trial = calibration.NewTrial(model, results)
 		if err := trial.Save(s.Settings.DataDir); err != nil {
@@ -32,7 +32,7 @@ func (s subject) checkTrial(ctx context.Context) Check {
 		}
 		known, _ = s.assess()
 	case !stored:
-		return topicTrial.skipped("%s has not been tried on the built-in bugs, so it may be too weak to review", s.name())
+		return topicTrial.skipped("%s has not been tried on the built-in bugs, so it may be too weak", s.name())
 	}
 
 	outcome := fmt.Sprintf("%s %s at the threshold of %d, on %s",
@@ -54,5 +54,6 @@ func (s subject) unkeptTrial(trial calibration.Trial, err error) Check {
 	if trial.Weakness(s.policy.MinConfidence) != "" {
 		outcome = "is too weak: it " + outcome
 	}
-	return topicTrial.warning(fmt.Sprintf("%s %s, but reviews cannot take that into account: %s", s.name(), outcome, detail), fix)
+	detail = fmt.Sprintf("%s %s, but reviews cannot take that into account: %s", s.name(), outcome, detail)
+	return topicTrial.warning(detail, fix)
 }
