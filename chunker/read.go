@@ -139,8 +139,8 @@ func (s selector) binary(ctx context.Context, file models.File) skip {
 	case path.Ext(file.Path) == ".ts" && bytes.HasPrefix(content, []byte("G@")):
 		return quiet // An MPEG transport stream, which shares its extension with TypeScript.
 	case isPlainText(content), err != nil && pathkind.IsText(file.Path):
-		return skip{models.ReasonNotInPatch,
-			"the diff calls this text file binary and leaves out its lines: review the commits, or use git diff --text"}
+		const advice = "review the commits, or use git diff --text"
+		return skip{models.ReasonNotInPatch, "the diff calls this text file binary and leaves out its lines: " + advice}
 	case pathkind.IsText(file.Path), isScript(content), isPlainText(old) && !IsLFSPointer(old):
 		return skip{models.ReasonEncoding, "it should be text, but is full of NUL or other odd bytes: " + encodingAdvice}
 	default:
