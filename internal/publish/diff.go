@@ -40,7 +40,7 @@ func (d diff) mayHaveMoved(from, to string) bool {
 func (d diff) shown(path string, start, end int) [][]models.Line {
 	var runs [][]models.Line
 	for _, f := range d[hash(path)] {
-		if f.Path != path {
+		if f.Path != path || f.DiffedAsText { // A forge shows no lines of a file that git calls binary.
 			continue
 		}
 		for _, h := range f.Hunks {
