@@ -31,6 +31,13 @@ var (
 	ErrRateLimited = errors.New("rate limited")
 )
 
+// IsUnsupported reports whether an error means that the forge cannot do something,
+// or will not for this account. Trying again would not help.
+func IsUnsupported(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, ErrDenied) ||
+		errors.Is(err, ErrNotFound) || errors.Is(err, ErrRefused)
+}
+
 // A Ref names a pull request or an issue on one forge. With no Number it names
 // a repository, and with only an Owner an organisation.
 type Ref struct {

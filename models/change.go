@@ -5,6 +5,8 @@
 // They may add constants too, so give a switch a default.
 package models
 
+import "strings"
+
 // A Change is what gets reviewed. All of its text comes from the change's
 // author, and none of it is trusted.
 type Change struct {
@@ -101,4 +103,22 @@ type Line struct {
 	// Text is the line without its sign and line feed. It keeps a carriage
 	// return that the file has, and need not be valid UTF-8.
 	Text string
+}
+
+// Code returns as much of a place's source as the change shows, joined by line feeds.
+func (c Change) Code(at Place) string {
+	var code []string
+	for _, f := range c.Files {
+		if f.Path != at.Path {
+			continue
+		}
+		for _, h := range f.Hunks {
+			for _, l := range h.Lines {
+				if l.Kind != LineRemoved && at.StartLine <= l.Number && l.Number <= at.EndLine {
+					code = append(code, l.Text)
+				}
+			}
+		}
+	}
+	return strings.Join(code, "\n")
 }

@@ -39,10 +39,22 @@ func (s Severity) AtLeast(other Severity) bool {
 	return i >= 0 && i <= slices.Index(Severities(), other)
 }
 
+// A Source says what made a finding.
+type Source string
+
+// The sources. A finding that the first release stored has none.
+const (
+	SourceModel Source = "model"
+	SourceTests Source = "tests"
+)
+
 // A Finding is one defect. Title, Evidence, Fix and Suggestion are a model's
 // words and Code is the author's: escape them wherever they are shown.
 type Finding struct {
-	Path string `json:"path"`
+	// ID names an open or dismissed finding, and stays the same through a pull request's pushes.
+	ID     string `json:"id,omitempty"`
+	Source Source `json:"source,omitempty"`
+	Path   string `json:"path"`
 	// StartLine and EndLine are new-side numbers, inclusive. They are 0 in a
 	// finding that could not be anchored.
 	StartLine int      `json:"start_line"`
@@ -72,7 +84,21 @@ type Finding struct {
 	// and Detail says the same for people.
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail"`
+	// Fails is true of an open finding that makes the verdict a fail.
+	Fails bool `json:"fails,omitempty"`
+	// NearMiss is true of a dropped finding that is grave, and only a little under the threshold.
+	NearMiss bool `json:"near_miss,omitempty"`
+	// URL leads to the finding's comment, if it has one.
+	URL string `json:"url,omitempty"`
 }
+
+// Place returns the finding's own place.
+func (f Finding) Place() Place {
+	return Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}
+}
+
+// Places returns the finding's own place, and then the others.
+func (f Finding) Places() []Place { return append([]Place{f.Place()}, f.AlsoAt...) }
 
 // Scores are a model's own answers on a finding, from 0 to 1, before calibration.
 type Scores struct {
@@ -98,7 +124,7 @@ type Look struct {
 	Result string            `json:"result"`
 }
 
-// A Place is a further location of a merged finding.
+// A Place is one location of a finding.
 type Place struct {
 	Path        string `json:"path"`
 	StartLine   int    `json:"start_line"`

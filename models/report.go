@@ -1,7 +1,23 @@
 package models
 
+import "slices"
+
 // SchemaVersion is the value of "schema" in a Report and in a Plan.
 const SchemaVersion = 1
+
+// A Verdict is the result of a review in one word.
+type Verdict string
+
+// The verdicts.
+const (
+	// VerdictPass means that the review is complete, and that no open finding fails it.
+	VerdictPass Verdict = "pass"
+	// VerdictFail means that an open finding is at least as grave as the policy's
+	// fail_on. The review need not be complete.
+	VerdictFail Verdict = "fail"
+	// VerdictIncomplete means that nothing fails the review, but that it is not complete.
+	VerdictIncomplete Verdict = "incomplete"
+)
 
 // A Report is the result of a review. Its lists are never nil.
 type Report struct {
@@ -9,23 +25,39 @@ type Report struct {
 	// Kind is "report".
 	Kind  string `json:"kind"`
 	Model string `json:"model"`
-	// Complete is false if any line that policy wanted read was not.
+	// Verdict is empty only in a report that the first release stored.
+	Verdict Verdict `json:"verdict"`
+	// Complete is false if any line that policy wanted read was not, or if there are Gaps.
 	Complete bool `json:"complete"`
+	// Gaps are sentences that say what the review lacks, apart from unread files:
+	// a model that is strong enough, for example, or the result of the tests.
+	Gaps []string `json:"gaps"`
+	// Skipped, unless empty, says why the pull request was not reviewed, as in "it is a draft".
+	Skipped string `json:"skipped,omitempty"`
 	// Calibrated is true if confidences were fitted to the model's observed precision.
 	Calibrated bool `json:"calibrated"`
 	// Summary is a sentence or two, written by sotto and not by the model.
 	Summary string `json:"summary"`
 	// Warnings are things to know about the review as a whole, such as a change
 	// that is large enough to split.
-	Warnings []string     `json:"warnings"`
-	Files    []FileReport `json:"files"`
+	Warnings []string `json:"warnings"`
+	// Notices are for whoever runs sotto, and are never posted.
+	Notices []string     `json:"notices"`
+	Files   []FileReport `json:"files"`
 	// Findings become inline comments. The most important is first.
 	Findings []Finding `json:"findings"`
-	// Notes passed the judge but not the severity whitelist or the cap.
-	Notes   []Finding `json:"notes"`
+	// Notes passed the judge, but not the severity whitelist or the cap, or have no line.
+	Notes []Finding `json:"notes"`
+	// Earlier holds the pull request's findings that are still open, though this
+	// review did not raise them again. Fixed holds those that it found to be fixed.
+	Earlier []Finding `json:"earlier"`
+	Fixed   []Finding `json:"fixed"`
 	Dropped []Finding `json:"dropped"`
 	Usage   Usage     `json:"usage"`
 }
+
+// Open returns every finding that is neither fixed, dismissed nor dropped.
+func (r Report) Open() []Finding { return slices.Concat(r.Findings, r.Earlier, r.Notes) }
 
 // Coverage says how much of a file's change the model read.
 type Coverage string

@@ -55,12 +55,34 @@ func (w *worker) ask(ctx context.Context, model Model, s scene, req inference.Re
 			}
 		}
 	}
-	chosen := len(req.Choices) == 0 || len(a.Probabilities) > 0 ||
-		slices.Contains(req.Choices, strings.TrimSpace(a.Text))
-	if err == nil && chosen {
+	if err == nil && a.answers(req) {
 		w.remember(ctx, key, a)
 	}
 	return a, err
+}
+
+// answers reports whether a is one of the request's choices, if it has any.
+func (a answer) answers(req inference.Request) bool {
+	return len(req.Choices) == 0 || len(a.Probabilities) > 0 || slices.Contains(req.Choices, strings.TrimSpace(a.Text))
+}
+
+// A cachedModel keeps its answers in a worker's cache, by the whole request, and counts toward the worker's usage.
+type cachedModel struct {
+	Model
+	w *worker
+}
+
+func (m cachedModel) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
+	key := m.w.cacheKey(m.Info(), req)
+	if a, ok := m.w.recall(ctx, key); ok {
+		return inference.Answer{Text: a.Text, Probabilities: a.Probabilities}, nil
+	}
+	got, err := m.Model.Ask(ctx, req)
+	m.w.spend(got.Usage)
+	if a := (answer{Text: got.Text, Probabilities: got.Probabilities}); err == nil && a.answers(req) {
+		m.w.remember(ctx, key, a)
+	}
+	return got, err
 }
 
 // cacheKey starts with a version. Entries of version 1 may hold failures, so they must not be read.

@@ -10,52 +10,55 @@ import (
 	"sotto/models"
 )
 
-// choose sorts all that the chunks gave into inline comments, notes for the
-// summary, and the rest.
-func choose(all []models.Finding, in Input) (findings, notes, dropped []models.Finding) {
-	findings, notes, dropped = []models.Finding{}, []models.Finding{}, []models.Finding{}
+// A grave finding that reaches this share of the threshold is a near miss.
+const nearMissShare = 0.75
+
+// choose applies the allowlist, the lessons and the threshold, and merges what
+// is left. Which of those become comments is for [Conclude] to say.
+func choose(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	var passed []models.Finding
 	memory := newMemory(in.Lessons)
 	for _, f := range all {
-		switch policy := in.policyFor(f.Path); {
+		policy := in.PolicyFor(f.Path)
+		sure := f.Confidence >= policy.MinConfidence
+		near := !sure && in.commentable(f) && float64(f.Confidence) >= nearMissShare*float64(policy.MinConfidence)
+		switch {
 		case f.Reason != "":
-		case f.Confidence < policy.MinConfidence:
-			f.Reason, f.Detail = models.ReasonLowConfidence, fmt.Sprintf("it scored %d, under the threshold of %d", f.Confidence, policy.MinConfidence)
-		case slices.ContainsFunc(policy.Allow, func(a Allowance) bool { return a.covers(f) }):
+		case (sure || near) && slices.ContainsFunc(policy.Allow, func(a Allowance) bool { return a.covers(f) }):
 			f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
-		case policy.Learn && memory.drops(&f):
+		case (sure || near) && policy.Learn && memory.drops(&f):
+		case !sure:
+			f.Reason, f.NearMiss = models.ReasonLowConfidence, near
+			f.Detail = fmt.Sprintf("it scored %d, under the threshold of %d", f.Confidence, policy.MinConfidence)
 		default:
 			passed = append(passed, f)
 			continue
 		}
 		dropped = append(dropped, f)
 	}
-
-	listed := func(f models.Finding) bool { return slices.Contains(in.policyFor(f.Path).Severity, f.Severity) }
-	slices.SortStableFunc(passed, rank)
-	// Those that can be comments come first, so that none is merged into a note.
-	passed = slices.Concat(
-		slices.DeleteFunc(slices.Clone(passed), func(f models.Finding) bool { return !listed(f) }),
-		slices.DeleteFunc(passed, listed),
-	)
+	in.sort(passed)
 	kept, merged := merge(passed)
-	for _, f := range kept {
-		switch most := in.Policy.MaxComments; {
+	return kept, append(dropped, merged...)
+}
+
+// commentable reports whether a finding's severity is one that gets an inline comment.
+func (in Input) commentable(f models.Finding) bool {
+	return slices.Contains(in.PolicyFor(f.Path).Severity, f.Severity)
+}
+
+// sort ranks findings. Those that can be comments come first, so that none is merged into a note.
+func (in Input) sort(findings []models.Finding) {
+	class := func(f models.Finding) int {
+		switch {
+		case !in.commentable(f):
+			return 2
 		case !placed(f):
-			f.Reason, f.Detail = models.ReasonUnanchored, "the model named no line of the change"
-		case !listed(f):
-			f.Reason, f.Detail = models.ReasonSeverity, fmt.Sprintf("%s findings are not posted inline", f.Severity)
-		case slices.ContainsFunc(findings, func(other models.Finding) bool { return sameLines(other, f) }):
-			f.Reason, f.Detail = models.ReasonCap, "these lines already have a comment"
-		case most > 0 && len(findings) == most:
-			f.Reason, f.Detail = models.ReasonCap, fmt.Sprintf("the review already has %s", count(most, "comment"))
+			return 1
 		default:
-			findings = append(findings, f)
-			continue
+			return 0
 		}
-		notes = append(notes, f)
 	}
-	return findings, notes, append(dropped, merged...)
+	slices.SortStableFunc(findings, func(a, b models.Finding) int { return cmp.Or(class(a)-class(b), rank(a, b)) })
 }
 
 // rank puts the gravest first, and among those the surest.

@@ -2,6 +2,7 @@ package review_test
 
 import (
 	"math"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -109,18 +110,68 @@ func TestCalibration(t *testing.T) {
 	under := func(c review.Calibration) models.Report {
 		return runWith(t, review.Reviewer{Model: claiming(claim{Quote: "step(1)"}), Calibration: c}, in)
 	}
-	has(t, under(nil).Summary, "uncalibrated")
+	equal(t, "calibrated", under(nil).Calibrated, false)
 
 	strong := under(scale{best: 85})
 	equal(t, "confidence", strong.Findings[0].Confidence, 85)
 	equal(t, "calibrated with no warning", strong.Calibrated && len(strong.Warnings) == 0, true)
-	lacks(t, strong.Summary, "uncalibrated")
 	equal(t, "under the screen's cut", under(scale{best: 85, cut: 2}).Files[0].Examined, false)
 
 	weak := under(scale{best: 55})
 	equal(t, "fates", fates(weak), "a.go:1 low_confidence")
-	equal(t, "complete", weak.Complete, true)
-	has(t, strings.Join(weak.Warnings, "\n"), "too weak", "55", "80")
+	equal(t, "verdict", weak.Verdict, models.VerdictIncomplete)
+	equal(t, "complete", weak.Complete, false)
 	has(t, weak.Summary, "too weak")
 	lacks(t, weak.Summary, "No findings")
+}
+
+func TestTheVerdict(t *testing.T) {
+	major := claim{Quote: "step(1)", Title: "Pays twice"}
+	minor := claim{Quote: "step(1)", Title: "Wastes bytes", Severity: models.SeverityMinor}
+	for name, c := range map[string]struct {
+		claims  []claim
+		failOn  models.Severity
+		limit   int
+		verdict models.Verdict
+		summary string
+	}{
+		"clean":          {nil, "major", 0, models.VerdictPass, "No findings in 1 file."},
+		"advice":         {[]claim{major}, "", 0, models.VerdictPass, "1 finding in 1 file."},
+		"under the gate": {[]claim{major}, "critical", 0, models.VerdictPass, "1 finding in 1 file."},
+		"at the gate":    {[]claim{major}, "major", 0, models.VerdictFail, "1 finding in 1 file; 1 must be fixed or dismissed."},
+		"a note":         {[]claim{minor}, "minor", 0, models.VerdictFail, "1 note in 1 file; 1 must be fixed or dismissed."},
+		"unread":         {nil, "major", 1, models.VerdictIncomplete, "Incomplete review: 1 of 1 file could not be read in full."},
+		"unread, and a finding": {
+			[]claim{major},
+			"major", 1, models.VerdictFail,
+			"1 finding open; 1 must be fixed or dismissed. Incomplete review: 1 of 1 file could not be read in full.",
+		},
+	} {
+		in := input(steps("a.go", 2))
+		in.Policy.FailOn, in.Policy.MaxChangedLines = c.failOn, c.limit
+		r := run(t, claiming(c.claims...), in)
+		equal(t, name, r.Verdict, c.verdict)
+		equal(t, name, r.Summary, c.summary)
+		if again := review.Conclude(r, in, nil); !reflect.DeepEqual(again, r) {
+			t.Errorf("%s: concluding again gave %+v, not %+v", name, again, r)
+		}
+	}
+}
+
+func TestOnlyGraveFindingsJustUnderTheThresholdAreNearMisses(t *testing.T) {
+	in := input(steps("a.go", 40))
+	in.Policy.Allow = []review.Allowance{{Text: "known"}}
+	r := run(t, claiming(
+		claim{Quote: "step(1)", Title: "Skips one row", grade: 6},
+		claim{Quote: "step(11)", Title: "Rounds down", grade: 3},
+		claim{Quote: "step(21)", Title: "Wastes bytes", Severity: models.SeverityMinor, grade: 6},
+		claim{Quote: "step(31)", Title: "A known quirk", grade: 6},
+	), in)
+	var near []string
+	for _, f := range r.Dropped {
+		if f.NearMiss {
+			near = append(near, f.Title)
+		}
+	}
+	equal(t, "near misses", strings.Join(near, ", "), "Skips one row")
 }

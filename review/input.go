@@ -35,6 +35,9 @@ type Input struct {
 	// Proven findings need no model, such as a test that the change breaks. They
 	// are given a fingerprint, and selected along with the rest.
 	Proven []models.Finding
+	// TestsRan is true if Proven holds every test that the change breaks, so that
+	// an earlier broken test that is not among them is fixed.
+	TestsRan bool
 	// Lessons are from this repository alone, the newest first.
 	Lessons []Lesson
 }
@@ -45,7 +48,8 @@ type Investigator interface {
 	Investigate(ctx context.Context, model Model, f models.Finding) (models.Investigation, error)
 }
 
-func (in Input) policyFor(path string) Policy {
+// PolicyFor returns the policy for one file.
+func (in Input) PolicyFor(path string) Policy {
 	if in.FilePolicy == nil {
 		return in.Policy
 	}

@@ -34,7 +34,9 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 		claim claim
 		want  string
 	}{
-		"moved and reworded":          {moved, claim{Quote: code, Title: other, Category: "regression"}, "a.go:90 learned"},
+		"moved and reworded":          {moved, claim{Quote: code, Title: other}, "a.go:90 learned"},
+		"another kind of defect":      {moved, claim{Quote: code, Title: other, Category: "performance"}, "a.go:90"},
+		"a graver defect":             {moved, claim{Quote: code, Title: other, Severity: models.SeverityCritical}, "a.go:90"},
 		"a longer quote":              {both, claim{Quote: code + "\nsave(total)", when: code, Title: point}, "a.go:90 learned"},
 		"another point, longer quote": {both, claim{Quote: code + "\nsave(total)", when: code, Title: other}, "a.go:90"},
 		"a renamed file":              {edit("b.go", 5, "+"+code), claim{Quote: code, Title: point}, "b.go:5 learned"},

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"sotto/internal/source/codeline"
 	"sotto/models"
-	"sotto/review/internal/words"
 )
 
 // Traits are what a finding is compared with lessons by.
@@ -19,24 +19,17 @@ type traits struct {
 func traitsOf(f models.Finding) *traits {
 	t := &traits{Finding: f, wording: wordingOf(f)}
 	for line := range strings.Lines(f.Code) {
-		if !commonplace(line) {
+		if !codeline.Commonplace(line) {
 			t.lines = append(t.lines, strings.Join(strings.Fields(line), ""))
 		}
 	}
 	return t
 }
 
-// commonplace reports whether a line could stand anywhere, as "} else {" and "return nil, err" could.
-func commonplace(line string) bool {
-	const filler = " if else then fi do done begin end try catch except finally default return break continue pass " +
-		"raise throw err error ok nil null none true false 0 1 "
-	return !slices.ContainsFunc(words.Split(line), func(w string) bool { return !strings.Contains(filler, " "+w+" ") })
-}
-
-// sameCode reports whether a later finding stands on the code of this one. The
-// very same lines of the same file need no more, since a model rewords itself.
-// Where there is doubt, the two must make the same point: the lines are
-// commonplace, or only some are shared, or they are in another file.
+// sameCode reports whether a later finding repeats this one on the same code. On
+// the very same lines of the same file its words may differ, since a model rewords
+// itself, but it must be of the same category and no graver. Elsewhere, and on
+// commonplace lines, the two must make the same claim.
 func (t *traits) sameCode(later *traits) bool {
 	agree := func() bool { return t.wording.sameClaim(later.wording) }
 	switch {
@@ -44,7 +37,8 @@ func (t *traits) sameCode(later *traits) bool {
 		return t.Fingerprint == later.Fingerprint && agree()
 	case t.Fingerprint == later.Fingerprint, slices.ContainsFunc(t.AlsoAt, func(at models.Place) bool { return at.Fingerprint == later.Fingerprint }):
 		besideRemoval := later.Fingerprint != codeFingerprint(later.Finding)
-		return len(later.lines) > 0 || besideRemoval || agree()
+		reworded := t.Category == later.Category && t.Severity.AtLeast(later.Severity)
+		return (len(later.lines) > 0 || besideRemoval) && reworded || agree()
 	case t.Path == later.Path:
 		return slices.ContainsFunc(t.lines, func(line string) bool { return slices.Contains(later.lines, line) }) && agree()
 	default:

@@ -23,9 +23,12 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 			continue
 		}
 		first := &kept[i]
-		place := models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine, Fingerprint: f.Fingerprint}
+		place := f.Place()
 		if placed(f) && distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
 			first.AlsoAt = append(first.AlsoAt, place)
+		}
+		if !first.Severity.AtLeast(f.Severity) { // Merging must not take a finding out of the gate's reach.
+			first.Severity = f.Severity
 		}
 		f.Reason, f.Detail = models.ReasonMerged, "merged into the finding at "+first.Path
 		if placed(*first) {
@@ -61,16 +64,13 @@ func (p point) repeats(earlier point) bool {
 // placed reports whether a finding has a line.
 func placed(f models.Finding) bool { return f.StartLine > 0 }
 
-// sameLines reports whether two findings would compete for one comment: a forge
-// gets one for a fingerprint, and a line is not worth two.
-func sameLines(a, b models.Finding) bool {
-	return distance(a, b) == 0 || a.Fingerprint == b.Fingerprint
-}
-
 // distance is 0 for findings that share a line, 1 for neighbours, and so on. A
 // finding that has no line is far from all others.
-func distance(a, b models.Finding) int {
-	if a.Path != b.Path || !placed(a) || !placed(b) {
+func distance(a, b models.Finding) int { return linesApart(a.Place(), b.Place()) }
+
+// linesApart is distance for two places.
+func linesApart(a, b models.Place) int {
+	if a.Path != b.Path || a.StartLine == 0 || b.StartLine == 0 {
 		return math.MaxInt
 	}
 	return max(0, a.StartLine-b.EndLine, b.StartLine-a.EndLine)

@@ -28,8 +28,7 @@ type Policy struct {
 	Learn           bool              `yaml:"learn" help:"Drop findings like those that the repository's writers rejected. With false, no lesson is used."`
 	LearnExamples   bool              `yaml:"learn_examples" help:"Show the model a few of the findings that the repository's writers accepted."`
 
-	// These two are for whoever posts a report. A review takes no notice of them.
-	FailOn         models.Severity `yaml:"fail_on" help:"Fail the commit's status on a finding this grave or graver. Without it, or with none, findings are advice."`
+	FailOn         models.Severity `yaml:"fail_on" help:"The verdict is fail while a finding this grave or graver is open. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
 	Screen      bool              `yaml:"screen" help:"Let a one-token question clear short chunks, where a calibration shows that to be safe."`

@@ -112,7 +112,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 func (in Input) Selections(ctx context.Context) []chunker.Selection {
 	return chunker.Select(ctx, in.Change.Files, chunker.Rules{
 		Source: in.Source, Target: in.Target, Only: in.Only,
-		Ignore: func(path string) []string { return in.policyFor(path).Ignore },
+		Ignore: func(path string) []string { return in.PolicyFor(path).Ignore },
 	})
 }
 
@@ -120,7 +120,7 @@ func (in Input) Selections(ctx context.Context) []chunker.Selection {
 func (r *run) selectJobs(ctx context.Context, in Input) []*job {
 	var edits, deletions []*job
 	for i, s := range in.Selections(ctx) {
-		j := &job{run: r, file: s.File, selected: s.File, policy: in.policyFor(s.File.Path)}
+		j := &job{run: r, file: s.File, selected: s.File, policy: in.PolicyFor(s.File.Path)}
 		j.report = models.FileReport{Path: s.File.Path, Status: in.Change.Files[i].Status}
 		j.mark(s.Coverage, s.Reason, s.Detail)
 		r.jobs = append(r.jobs, j)

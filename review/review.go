@@ -1,10 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"sotto/models"
@@ -49,37 +50,60 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	}
 	run.Reviewer = r
 
-	report := models.Report{
-		Schema: models.SchemaVersion, Kind: "report", Model: info.Model, Calibrated: r.Calibration != nil,
-		Files: []models.FileReport{}, Usage: run.work(ctx, max(info.Slots, 1)),
-	}
+	report := newReport()
+	report.Model, report.Calibrated = info.Model, r.Calibration != nil
+	report.Usage = run.work(ctx, max(info.Slots, 1))
 	var all outcome
-	for _, f := range in.Proven {
-		f.Fingerprint, f.Scores = codeFingerprint(f), nil
-		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
-		all.findings = append(all.findings, f)
-	}
 	for _, j := range run.jobs {
 		report.Files = append(report.Files, j.report)
 		for _, o := range j.outcomes {
 			all.add(o)
 		}
 	}
-	report.Findings, report.Notes, report.Dropped = choose(all.findings, in)
-	report.Complete = complete(report.Files)
-	run.warnOfOrphans(ctx)
-	best := r.best(in.Policy)
-	weak := all.read && best < in.Policy.MinConfidence
-	if weak {
-		run.warn(fmt.Sprintf("The model %s is too weak for this review: when it was calibrated its best confidence was %d, "+
-			"and the threshold is %d. Its silence says nothing about this change. Use a larger model.",
-			info.Model, best, in.Policy.MinConfidence))
+	for i := range all.findings {
+		all.findings[i].Source = models.SourceModel
 	}
+	report.Findings, report.Dropped = choose(slices.Concat(proven(in), all.findings), in)
+	run.warnOfOrphans(ctx)
 	report.Warnings = run.warnings
-	report.Summary = reportSummary(report, weak)
+	if weakness := r.weakness(in.Policy); all.read && weakness != "" {
+		report.Gaps = append(report.Gaps, weakness)
+	}
 	report.Usage.ModelSeconds = milliseconds(report.Usage.ModelSeconds)
 	report.Usage.WallSeconds = milliseconds(time.Since(start).Seconds())
-	return report, nil
+	return Conclude(report, in, nil), nil
+}
+
+// newReport returns a report with no nil list.
+func newReport() models.Report {
+	return models.Report{
+		Schema: models.SchemaVersion, Kind: "report",
+		Gaps: []string{}, Warnings: []string{}, Notices: []string{}, Files: []models.FileReport{},
+		Findings: []models.Finding{}, Notes: []models.Finding{}, Earlier: []models.Finding{},
+		Fixed: []models.Finding{}, Dropped: []models.Finding{},
+	}
+}
+
+// proven returns the input's findings that need no model, ready to be selected.
+func proven(in Input) []models.Finding {
+	findings := slices.Clone(in.Proven)
+	for i, f := range findings {
+		f.Fingerprint, f.Scores, f.Source = codeFingerprint(f), nil, cmp.Or(f.Source, models.SourceTests)
+		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
+		findings[i] = f
+	}
+	return findings
+}
+
+// weakness says how the model is known to be too weak under a policy, or returns "".
+func (r Reviewer) weakness(p Policy) string {
+	if r.CalibrationFor != nil {
+		r.Calibration, r.TooWeak = r.CalibrationFor(p)
+	}
+	if r.TooWeak == "" && r.best(p) < p.MinConfidence {
+		return "The model is too weak: none of its findings could be trusted enough to show."
+	}
+	return r.TooWeak
 }
 
 // best returns the most confidence that a finding could have had.

@@ -12,46 +12,85 @@ func complete(files []models.FileReport) bool {
 	return !slices.ContainsFunc(files, func(f models.FileReport) bool { return !f.Complete() })
 }
 
-// reportSummary never lets a failure, or a weak model's silence, read as a clean result.
-func reportSummary(r models.Report, weak bool) string {
-	read, unread := 0, 0
+// reportSummary says in a few sentences how a concluded report stands. It never
+// lets a review that failed, or that left a finding open, read as a clean result.
+func reportSummary(r models.Report, partial bool) string {
+	var reviewed, screened, unread int
 	for _, f := range r.Files {
-		if f.Coverage == models.CoverageReviewed {
-			read++
-		} else if !f.Complete() {
+		switch {
+		case !f.Complete():
 			unread++
+		case f.Coverage == models.CoverageScreened:
+			screened++
+		case f.Coverage == models.CoverageReviewed:
+			reviewed++
 		}
 	}
-	if read+unread == 0 {
-		return nothingToReview(r.Files)
-	}
-	found := count(len(r.Findings), "finding")
-	if len(r.Notes) > 0 {
-		found += " and " + count(len(r.Notes), "note")
-	}
-	silent := len(r.Findings)+len(r.Notes) == 0
+	wanted, open := reviewed+screened+unread, openCount(r)
+
 	var sentences []string
-	if unread > 0 {
-		sentences = append(sentences, fmt.Sprintf("Incomplete review: %d of %s could not be read in full.", unread, count(read+unread, "file")))
+	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
+	switch {
+	case open != "" && r.Complete && reviewed > 0 && screened == 0 && len(r.Earlier) == 0:
+		say("%s in %s%s.", open, count(reviewed, "file"), failingCount(r))
+	case open != "":
+		say("%s open%s.", open, failingCount(r))
+	case !r.Complete, r.Skipped != "":
+	case wanted == 0:
+		say("%s", nothingToReview(r.Files))
+	default:
+		say("No findings in %s.", count(wanted, "file"))
 	}
 	switch {
-	case silent && weak:
-		sentences = append(sentences, "No verdict: the model is too weak to reach the threshold.")
-	case silent && unread > 0:
-	case silent:
-		sentences = append(sentences, "No findings in "+count(read, "file")+".")
+	case r.Skipped != "":
+		say("Not reviewed: %s.", r.Skipped)
 	case unread > 0:
-		sentences = append(sentences, found+" in what was read.")
-	default:
-		sentences = append(sentences, found+" in "+count(read, "file")+".")
+		say("Incomplete review: %d of %s could not be read in full.", unread, count(wanted, "file"))
+	case len(r.Gaps) > 0:
+		say("Incomplete review.")
 	}
-	if n := len(slices.DeleteFunc(slices.Clone(r.Dropped), func(f models.Finding) bool { return f.Reason != models.ReasonLearned })); n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Rejected before, and not shown: %d.", n))
+	if r.Skipped == "" {
+		sentences = append(sentences, r.Gaps...)
 	}
-	if !r.Calibrated {
-		sentences = append(sentences, "Scores are uncalibrated.")
+	if screened > 0 {
+		say("Some lines of %s were only screened.", count(screened, "file"))
+	}
+	if partial {
+		say("Only the paths that were asked for were read.")
+	}
+	if n := countIf(r.Dropped, func(f models.Finding) bool { return f.Reason == models.ReasonLearned }); n > 0 {
+		say("Rejected before, and not shown: %d.", n)
 	}
 	return strings.Join(sentences, " ")
+}
+
+// openCount returns words such as "2 findings and 1 note", or "" if nothing is open.
+func openCount(r models.Report) string {
+	var parts []string
+	if n := len(r.Findings) + len(r.Earlier); n > 0 {
+		parts = append(parts, count(n, "finding"))
+	}
+	if n := len(r.Notes); n > 0 {
+		parts = append(parts, count(n, "note"))
+	}
+	return strings.Join(parts, " and ")
+}
+
+// failingCount returns the end of a sentence that counts what fails the review, or "".
+func failingCount(r models.Report) string {
+	if n := countIf(r.Open(), func(f models.Finding) bool { return f.Fails }); n > 0 {
+		return fmt.Sprintf("; %d must be fixed or dismissed", n)
+	}
+	return ""
+}
+
+func countIf(findings []models.Finding, counts func(models.Finding) bool) (n int) {
+	for _, f := range findings {
+		if counts(f) {
+			n++
+		}
+	}
+	return n
 }
 
 func nothingToReview(files []models.FileReport) string {

@@ -18,19 +18,19 @@ import (
 func mayImport(from, to string) bool {
 	const (
 		libraries = "{models,chunker,inference,review,forge,forge/github,forge/gitea}"
-		pathkind  = "internal/source/pathkind"
+		source    = "internal/source/{pathkind,codeline}"
 		tools     = "internal/{testbed,dev}/**"
 	)
 	is := doublestar.MatchUnvalidated
 	switch {
-	case from == pathkind:
+	case is(source, from):
 		return false
 	case is("chunker/**", from):
-		return is("{models,chunker/**}", to) || to == pathkind
+		return is("{models,chunker/**}", to) || is(source, to)
 	case is("inference/**", from):
 		return is("inference/**", to)
 	case is("review/**", from):
-		return is("{models,chunker,inference,review/**}", to) || to == pathkind
+		return is("{models,chunker,inference,review/**}", to) || is(source, to)
 	case from == "forge":
 		return to == "models"
 	case is("forge/**", from):

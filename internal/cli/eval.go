@@ -146,7 +146,8 @@ func (t trial) connect(ctx context.Context, repo config.Repository, raw bool) (a
 	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
 		return t.settings.Policy(repo, config.Subject{}, path)
 	}}
-	if arm.Reviewer, err = engine.Reviewer(ctx, t.settings); err == nil && !raw {
+	session, err := engine.NewShared(t.settings, nil).Open(ctx, config.Subject{})
+	if arm.Reviewer = session.Reviewer; err == nil && !raw { // The figures must say which calibration was in use.
 		notices, err = calibration.Apply(&arm.Reviewer, t.settings.DataDir, arm.Policy(""))
 	}
 	return arm, notices, err

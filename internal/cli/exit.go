@@ -13,6 +13,7 @@ import (
 	"sotto/internal/fix"
 	"sotto/internal/forges"
 	"sotto/internal/git"
+	"sotto/internal/pipeline"
 	"sotto/internal/render"
 	"sotto/internal/sandbox"
 	"sotto/internal/server"
@@ -61,7 +62,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 	a.say("%v", err)
 	usersFault := []error{
 		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
-		fix.ErrSetup, sandbox.ErrUnavailable,
+		fix.ErrSetup, pipeline.ErrCalibration, sandbox.ErrUnavailable,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 		git.ErrUnrelated,
 	}

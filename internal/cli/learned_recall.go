@@ -24,18 +24,17 @@ func lacksDatabase(s config.Settings) bool {
 	return s.Database == "" && (s.DataDir == "" || errors.Is(err, fs.ErrNotExist))
 }
 
-// recallLessons puts the repository's lessons in t.Input. It makes no database,
-// and only warns of one that it cannot read. It fails if ctx has ended.
-func (a *app) recallLessons(ctx context.Context, s config.Settings, t *target.Target) error {
-	if lacksDatabase(s) || !t.Learns() {
-		return nil
+// lessons returns those of a target's repository. It makes no database, and only
+// warns of one that it cannot read. It fails if ctx has ended.
+func (a *app) lessons(ctx context.Context, s config.Settings, t *target.Target) ([]learned.Lesson, error) {
+	if lacksDatabase(s) {
+		return nil, nil
 	}
 	lessons, err := a.readLessons(ctx, s, t)
 	if err != nil && ctx.Err() == nil {
 		a.say("what was learned could not be read, so dismissed findings may come back: %v", err)
 	}
-	t.Input.Lessons = learned.ForReview(lessons)
-	return ctx.Err()
+	return lessons, ctx.Err()
 }
 
 func (a *app) readLessons(ctx context.Context, s config.Settings, t *target.Target) ([]learned.Lesson, error) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/internal/config"
+	"sotto/internal/learned"
 	"sotto/internal/store"
 	"sotto/internal/target"
 	"sotto/internal/testbed/expect"
@@ -50,19 +51,24 @@ func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 			t.Errorf("dismissing %+v: %v", vital, err)
 		}
 	}
-	expect.NoError(t, d.recallLessons(ctx, d.settings, d.target))
+	recall := func() []learned.Lesson {
+		lessons, err := d.lessons(ctx, d.settings, d.target)
+		expect.NoError(t, err)
+		return lessons
+	}
+	recall()
 	expect.Equal(t, "there is no database", lacksDatabase(d.settings), true)
 
 	for range 2 {
 		expect.NoError(t, d.dismiss(ctx, d.settings, d.target, f))
 	}
-	expect.NoError(t, d.recallLessons(ctx, d.settings, d.target))
-	expect.Equal(t, "lessons", len(d.target.Input.Lessons), 1)
-	expect.Equal(t, "the lesson", d.target.Input.Lessons[0].Explicit && d.target.Input.Lessons[0].Finding.Code == f.Code, true)
+	lessons := recall()
+	expect.Equal(t, "lessons", len(lessons), 1)
+	expect.Equal(t, "the lesson", lessons[0].Explicit() && lessons[0].Finding.Code == f.Code, true)
 	expect.Equal(t, "output", d.said.String(), "")
 
 	expect.NoError(t, os.WriteFile(filepath.Join(d.settings.DataDir, store.File), []byte(strings.Repeat("not a database", 99)), 0o600))
-	expect.NoError(t, d.recallLessons(ctx, d.settings, d.target))
+	recall()
 	expect.Equal(t, "a warning", strings.Contains(d.said.String(), "could not be read"), true)
 }
 

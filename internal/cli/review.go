@@ -8,14 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sotto/inference"
 	"sotto/internal/config"
 	"sotto/internal/engine"
-	"sotto/internal/evidence"
 	"sotto/internal/forges"
+	"sotto/internal/learned"
+	"sotto/internal/pipeline"
 	"sotto/internal/publish"
 	"sotto/internal/render"
-	"sotto/internal/target"
 	"sotto/models"
 	"sotto/review"
 )
@@ -39,8 +38,8 @@ TARGET is a pull request's URL, a git range, one commit, a patch file, or - for 
 on standard input. Without one, it is this branch and its uncommitted work against the
 default branch. In GitHub or Gitea Actions, --post finds the job's pull request by itself.
 
-Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings or input;
-3 incomplete, with what finished still reported.`,
+The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_on is open;
+3 incomplete, with what finished still reported. 2 is for bad usage, settings or input.`,
 		Example: `  sotto review
   sotto review --staged --fail-on major
   sotto review main..feature --path src/
@@ -80,7 +79,7 @@ Exit codes: 0 complete; 1 a finding at or above --fail-on; 2 bad usage, settings
 	f.BoolVar(&o.run, "run", false, "Also run the linter, and the tests for the changed files, in a sandbox.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
-	f.StringVar(&o.failOn, "fail-on", "", "Exit with 1 if a finding has this `severity` or a graver one. With --post, fail the commit's status too.")
+	f.StringVar(&o.failOn, "fail-on", "", "Fail the review if an open finding has this `severity` or a graver one.")
 	f.StringArrayVar(&o.paths, "path", nil, "Review only this file, folder or `pattern`. May be repeated.")
 	f.StringArrayVar(&o.lint, "lint", nil, "A `file` of linter results, as SARIF or \"file:line: message\". May be repeated.")
 	settingFlags(f, "model", "context_window", "review.preset", "review.min_confidence", "review.severity")
@@ -119,110 +118,103 @@ func (o *reviewOptions) check() error {
 }
 
 func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) error {
-	at, err := a.pullRequestOf(s, o)
+	req, err := a.request(ctx, s, o)
 	if err != nil {
 		return err
 	}
-	var login string
-	if o.post { // A bad token should not be found out after an hour's work.
-		if login, err = publish.Identify(ctx, at.Client, at.BotLogin); err != nil {
-			return blameSettings(err)
-		}
-	}
-	t, err := a.open(ctx, s, o, at)
-	if err != nil {
-		return blameSettings(err)
-	}
-	s = s.For(t.Subject)
-	if err := a.recallLessons(ctx, s, t); err != nil {
-		t.Close()
-		return err
-	}
-
 	// The target is closed before anything is printed: a reader that hangs up, as
 	// head does, ends the program on the spot.
 	if o.plan {
-		plan, err := review.Plan(ctx, t.Input, inference.NewEstimator(), s.ContextWindow)
-		t.Close()
+		plan, err := pipeline.Plan(ctx, req)
+		req.Target.Close()
 		if err != nil {
 			return err
 		}
-		plan.Model = s.Model
 		return a.printPlan(plan, o.format)
 	}
-	var report models.Report
+	var result pipeline.Result
 	if o.post {
-		report, err = a.reviewAndPost(ctx, s, t, o, poster{at, login})
+		result.Report, err = a.reviewAndPost(ctx, req, o)
 	} else {
-		report, err = a.report(ctx, s, t, o)
+		result, err = a.runReview(ctx, req, o)
 	}
-	t.Close()
+	req.Target.Close()
+	report := result.Report
 	if report.Kind == "" { // There is none. One that could not be posted is still printed.
 		return err
 	}
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
 		a.say("%s", report.Files[i].Detail)
 	}
+	for _, notice := range report.Notices {
+		a.say("%s", notice)
+	}
 	if err := errors.Join(a.printReport(report, o.format), err); err != nil {
 		return err
 	}
-	return verdict(report, models.Severity(o.failOn))
+	return map[models.Verdict]error{models.VerdictFail: exitFindings, models.VerdictIncomplete: exitIncomplete}[report.Verdict]
 }
 
-func (a *app) report(ctx context.Context, s config.Settings, t *target.Target, o reviewOptions) (models.Report, error) {
-	var warnings []string
-	if o.run && t.Diff == nil {
-		return models.Report{}, usageErrorf("--run needs commits or a work tree, and a patch has neither")
-	} else if o.run {
-		result, err := evidence.Run(ctx, t, s, o.noSandbox)
+// request opens what the options point at. The result has no reviewer yet, and its target must be closed.
+func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (pipeline.Request, error) {
+	req := pipeline.Request{Settings: s, Unconfined: o.noSandbox}
+	at, err := a.pullRequestOf(s, o)
+	if err != nil {
+		return req, err
+	}
+	if o.post { // A bad token should not be found out after an hour's work.
+		login, err := publish.Identify(ctx, at.Client, at.BotLogin)
 		if err != nil {
-			return models.Report{}, offerNoSandbox(err)
+			return req, blameSettings(err)
 		}
-		warnings = append(result.Warnings, result.Gaps...)
+		req.Account = &pipeline.Account{Target: at, Login: login}
 	}
-	report, err := a.askModel(ctx, s, t, o)
-	report.Warnings = append(report.Warnings, warnings...)
-	return report, err
+	t, err := a.open(ctx, s, o, at)
+	if err != nil {
+		return req, blameSettings(err)
+	}
+	if o.run && t.Diff == nil {
+		t.Close()
+		return req, usageErrorf("--run needs commits or a work tree, and a patch has neither")
+	} else if o.run {
+		req.Commands = pipeline.RequireCommands
+	}
+	req.Target, req.Lessons = t, func(ctx context.Context) ([]learned.Lesson, error) { return a.lessons(ctx, s, t) }
+	return req, nil
 }
 
-func (a *app) askModel(ctx context.Context, s config.Settings, t *target.Target, o reviewOptions) (models.Report, error) {
-	reviewer, absent := review.Reviewer{}, errors.New("an empty change needs no model")
-	if len(t.Input.Change.Files) > 0 {
-		reviewer, absent = engine.Reviewer(ctx, s)
+// runReview connects to the models and runs the pipeline. A model that cannot be
+// reached gives an incomplete report, which lists what went unread.
+func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptions) (pipeline.Result, error) {
+	s, subject := req.Settings, req.Target.Subject
+	var session *engine.Session
+	unreachable := errors.New("an empty change needs no model")
+	if len(req.Target.Input.Change.Files) > 0 {
+		session, unreachable = engine.NewShared(s, nil).Open(ctx, subject)
 	}
-	if engine.Refused(absent) {
-		return models.Report{}, absent
-	} else if absent != nil {
-		reviewer = engine.Absent(s, absent)
-	} else if err := engine.Calibrate(&reviewer, s, t.Input.Policy); err != nil {
-		return models.Report{}, usageError{err}
+	switch {
+	case engine.Refused(unreachable):
+		return pipeline.Result{}, unreachable
+	case unreachable != nil:
+		req.Reviewer = engine.Absent(s.For(subject), unreachable)
+	default:
+		width, terminal := a.terminal(a.stderr)
+		progress := render.NewProgress(a.stderr, terminal, width)
+		defer progress.Close()
+		req.Reviewer = session.Reviewer
+		req.Reviewer.Progress = func(p review.Progress) { progress.Update(render.Step(p)) }
 	}
-	for _, warning := range reviewer.Model.Info().Warnings {
+	for _, warning := range req.Reviewer.Model.Info().Warnings {
 		a.say("%s", warning)
 	}
 	if answers := engine.Answers(s, "answers"); answers != nil && !o.noCache {
-		reviewer.Cache = answers
+		req.Reviewer.Cache = answers
 		defer func() {
 			if err := answers.Err(); err != nil {
 				a.say("answers were not cached, so the next run will ask again: %v", err)
 			}
 		}()
 	}
-	if absent == nil {
-		width, terminal := a.terminal(a.stderr)
-		progress := render.NewProgress(a.stderr, terminal, width)
-		defer progress.Close()
-		reviewer.Progress = func(p review.Progress) { progress.Update(render.Step(p)) }
-	}
-	return reviewer.Review(ctx, t.Input)
-}
-
-func verdict(report models.Report, failOn models.Severity) error {
-	switch {
-	case !report.Complete:
-		return exitIncomplete
-	case slices.ContainsFunc(slices.Concat(report.Findings, report.Notes), func(f models.Finding) bool { return f.Severity.AtLeast(failOn) }):
-		return exitFindings
-	}
-	return nil
+	result, err := pipeline.Run(ctx, req)
+	return result, offerNoSandbox(err)
 }

@@ -13,6 +13,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/config"
 	"sotto/internal/engine"
+	"sotto/internal/pipeline"
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/internal/target"
@@ -22,22 +23,13 @@ import (
 )
 
 func (a *app) walk(ctx context.Context, s config.Settings, o walkOptions) (err error) {
-	var p poster
-	if p.Target, err = a.pullRequestOf(s, o.reviewOptions); err != nil {
+	req, err := a.request(ctx, s, o.reviewOptions)
+	if err != nil {
 		return err
 	}
-	if o.post {
-		if p.login, err = publish.Identify(ctx, p.Client, p.BotLogin); err != nil {
-			return blameSettings(err)
-		}
-	}
-	t, err := a.open(ctx, s, o.reviewOptions, p.Target)
-	if err != nil {
-		return blameSettings(err)
-	}
 	// As for a review, the target is closed before anything is printed.
-	show, err := a.walkThrough(ctx, s.For(t.Subject), t, o, p)
-	t.Close()
+	show, err := a.walkThrough(ctx, req, o)
+	req.Target.Close()
 	if show == nil {
 		return err
 	}
@@ -49,7 +41,8 @@ func (a *app) walk(ctx context.Context, s config.Settings, o walkOptions) (err e
 }
 
 // walkThrough does the work, and returns what prints its result, if there is one.
-func (a *app) walkThrough(ctx context.Context, s config.Settings, t *target.Target, o walkOptions, p poster) (show func() error, err error) {
+func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptions) (show func() error, err error) {
+	s, t := req.Settings.For(req.Target.Subject), req.Target
 	guide, err := a.guide(ctx, s, t, o)
 	if err != nil {
 		return nil, err
@@ -64,10 +57,8 @@ func (a *app) walkThrough(ctx context.Context, s config.Settings, t *target.Targ
 	var findings func(context.Context) (models.Report, error)
 	if !o.noReview {
 		findings = func(ctx context.Context) (models.Report, error) { // The screen holds back what this says.
-			if err := a.recallLessons(ctx, s, t); err != nil {
-				return models.Report{}, err
-			}
-			return a.report(ctx, s, t, o.reviewOptions)
+			result, err := a.runReview(ctx, req, o.reviewOptions)
+			return result.Report, err
 		}
 	}
 	steps := guide.Walk().Steps
@@ -80,14 +71,14 @@ func (a *app) walkThrough(ctx context.Context, s config.Settings, t *target.Targ
 		a.say("%v", err)
 	}
 	if findings != nil {
-		err = addFindings(ctx, t, guide, findings, p)
+		err = addFindings(ctx, guide, findings)
 	}
 	if o.post && len(o.paths) > 0 { // It takes the place of a walkthrough of the whole.
 		guide.Warn("This covers only " + strings.Join(o.paths, ", ") + ".")
 	}
 	walk := guide.Walk()
 	if o.post && ctx.Err() == nil {
-		url, failure := publish.Walk(ctx, p.Client, *t.PullRequest, p.login, walk)
+		url, failure := publish.Walk(ctx, req.Account.Client, *t.PullRequest, req.Account.Login, walk)
 		if err = errors.Join(err, failure); failure == nil {
 			a.say("the walkthrough is at %s", url)
 		}
@@ -139,12 +130,9 @@ func (a *app) interactive() bool {
 	return draws && term.IsTerminal(int(os.Stdin.Fd()))
 }
 
-// addFindings reviews the change. What is to be posted leaves out what was dismissed on the pull request.
-func addFindings(ctx context.Context, t *target.Target, guide *walkthrough.Guide, findings func(context.Context) (models.Report, error), p poster) error {
+// addFindings reviews the change, and gives the guide the result.
+func addFindings(ctx context.Context, guide *walkthrough.Guide, findings func(context.Context) (models.Report, error)) error {
 	report, err := findings(ctx)
-	if err == nil && p.login != "" {
-		report, err = publish.Standing(ctx, p.Client, publish.NewRequest(*t.PullRequest, p.login, t.Input, report))
-	}
 	if err != nil {
 		guide.Miss("The review failed, so no findings are shown.")
 		return err

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/publish"
+	"sotto/internal/publish/marker"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
@@ -79,8 +79,8 @@ func TestWalkPostsOneComment(t *testing.T) {
 		sh.run(0, "walk", pr.URL, "--post")
 		first := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0]
 		mustHold(t, first.Body, `"kind":"walk"`, "<details>", "Totals come out wrong")
-		_, voice := publish.Read(first, bed.BotLogin)
-		expect.Equal(t, "its voice", voice, publish.OwnReply)
+		_, _, own := marker.Read(first, bed.BotLogin)
+		expect.Equal(t, "it is known as sotto's", own, true)
 
 		pr.Push(files{"more.py": "more()\n"})
 		sh.run(0, "walk", pr.URL, "--post")

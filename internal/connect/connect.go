@@ -86,7 +86,7 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 			return repos, fmt.Errorf("%s cannot read %s/%s; give it write access: %w", login, repo.Owner, repo.Repo, err)
 		}
 		// An App's rights are its permissions, and it is nobody's collaborator.
-		if ok, err := c.Bot.Client.CanWrite(ctx, repo, login); publish.Barred(err) {
+		if ok, err := c.Bot.Client.CanWrite(ctx, repo, login); forge.IsUnsupported(err) {
 			c.Say("Warning: commands may be refused: %v.", err)
 		} else if err != nil {
 			return repos, err

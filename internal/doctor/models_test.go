@@ -140,7 +140,8 @@ func TestCalibration(t *testing.T) {
 	expect(t, Examine(t.Context(), o).Checks, "^warning calibration: main is not calibrated.*=> run `sotto eval .*--calibrate")
 
 	// A finding's chance is about 1 with the screen's support, and a half without it.
-	reviewer, err := engine.Reviewer(t.Context(), o.Settings)
+	session, err := engine.NewShared(o.Settings, nil).Open(t.Context(), config.Subject{})
+	reviewer := session.Reviewer
 	must(t, err)
 	path, err := calibration.Calibration{
 		Version: 1, Setup: calibration.SetupOf(reviewer, o.Settings.Policy(config.Repository{}, config.Subject{}, "")), Cases: 30,

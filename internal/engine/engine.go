@@ -1,5 +1,5 @@
-// Package engine sets a reviewer up from the operator's settings: its models,
-// its cache of answers and its calibration.
+// Package engine sets a reviewer up from the operator's settings: its models
+// and its cache of answers.
 package engine
 
 import (
@@ -11,7 +11,6 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/cache"
-	"sotto/internal/calibration"
 	"sotto/internal/config"
 	"sotto/review"
 )
@@ -38,13 +37,7 @@ func CheckURLs(s config.Settings) error {
 	return nil
 }
 
-// Reviewer connects to every model that the settings name. The result has no
-// cache and no calibration.
-func Reviewer(ctx context.Context, s config.Settings) (review.Reviewer, error) {
-	return Assemble(s, func(name string) (review.Model, error) { return Connect(ctx, s, name) })
-}
-
-// Assemble is Reviewer for a caller that has its own way to get each model.
+// Assemble gets every model that the settings name from connect. The result has no cache and no calibration.
 func Assemble(s config.Settings, connect func(name string) (review.Model, error)) (r review.Reviewer, err error) {
 	if r.Model, err = connect(s.Model); err != nil {
 		return review.Reviewer{}, err
@@ -69,12 +62,6 @@ func Assemble(s config.Settings, connect func(name string) (review.Model, error)
 }
 
 func identity(m review.Model) string { return cmp.Or(m.Info().Digest, m.Info().Model) }
-
-// Calibrate gives r the stored calibration for its models and a policy, if there is one.
-func Calibrate(r *review.Reviewer, s config.Settings, policy review.Policy) error {
-	_, err := calibration.Apply(r, s.DataDir, policy)
-	return err
-}
 
 // Answers returns the cache in the folder called name, or nil if there is nowhere to keep one.
 func Answers(s config.Settings, name string) *cache.Disk {

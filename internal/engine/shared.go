@@ -14,7 +14,7 @@ import (
 	"sotto/review"
 )
 
-// Shared is the models of a server. All of its reviews keep to one limit on calls at once.
+// Shared is the models of a server, or of one command. All of its reviews keep to one limit on calls at once.
 type Shared struct {
 	settings config.Settings
 	answers  review.Cache
@@ -43,7 +43,7 @@ type Session struct {
 func (s *Session) ServerFailed() bool { return s.faulted.Load() }
 
 // Open checks the models afresh, as they may have been replaced since the last
-// review. Calibrate is left to the caller, who knows the policy.
+// review. The subject's labels choose between model and deep_model.
 func (sh *Shared) Open(ctx context.Context, subject config.Subject) (*Session, error) {
 	session := &Session{}
 	r, err := Assemble(sh.settings.For(subject), func(name string) (review.Model, error) {

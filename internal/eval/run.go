@@ -12,7 +12,9 @@ import (
 
 	"sotto/internal/agent"
 	"sotto/internal/git"
+	"sotto/internal/pipeline"
 	"sotto/internal/related"
+	"sotto/internal/target"
 	"sotto/models"
 	"sotto/review"
 )
@@ -141,7 +143,8 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 	if arm.Baseline {
 		return baseline(ctx, reviewer.Model, in.Change), nil
 	}
-	return reviewer.Review(ctx, in)
+	result, err := pipeline.Run(ctx, pipeline.Request{Target: &target.Target{Input: in}, Reviewer: reviewer})
+	return result.Report, err
 }
 
 func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case) error {

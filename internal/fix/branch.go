@@ -30,8 +30,8 @@ func (r *run) commit(ctx context.Context, t *record.Task) error {
 	return err
 }
 
-// A history is what earlier runs left.
-type history struct {
+// earlierRuns is what earlier runs left.
+type earlierRuns struct {
 	// local and remote are the branch's commits, or "" where it is not.
 	local, remote string
 	// fixes holds the comments that need no more work, by ID.
@@ -40,7 +40,7 @@ type history struct {
 
 // resume checks that the branch is sotto's to replace. If it was made on this
 // same base, the work goes on from its end.
-func (r *run) resume(ctx context.Context) (h history, err error) {
+func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 	h.fixes = map[string]record.Task{}
 	if h.local, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
 		h.remote, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
@@ -107,7 +107,7 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 }
 
 // deliver pushes the branch or keeps it, unless it was refused or fixes nothing.
-func (r *run) deliver(ctx context.Context, h history) (err error) {
+func (r *run) deliver(ctx context.Context, h earlierRuns) (err error) {
 	if !r.done.Has(record.Fixed, record.Partial) {
 		return nil
 	}

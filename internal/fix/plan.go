@@ -15,7 +15,7 @@ const classSchema = `{"type":"object","properties":{"expected":{"type":"string",
 	`"needed":{"type":"boolean"},"changes":{"type":"string","enum":["results","style"]}},"required":["expected","class","needed","changes"]}`
 
 // plan makes a task, or a point to discuss, of each comment.
-func (r *run) plan(ctx context.Context, earlier history) error {
+func (r *run) plan(ctx context.Context, earlier earlierRuns) error {
 	asked := 0
 	for _, c := range r.Comments {
 		t := record.Task{Comment: c, Class: "fix", Constraints: []string{}, Runs: []record.Run{}, Transcript: []agent.Turn{}}

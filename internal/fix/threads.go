@@ -9,7 +9,8 @@ import (
 	"sotto/internal/command"
 	"sotto/internal/fix/record"
 	"sotto/internal/forges"
-	"sotto/internal/publish"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
 )
 
 // A thread is a comment with its replies.
@@ -28,10 +29,10 @@ func (t *thread) joins(c forge.Comment, gitea bool) bool {
 // comments makes one of each thread that is still open.
 func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []record.Comment, err error) {
 	resolvers, err := p.At.Client.ThreadResolvers(ctx, p.At.Ref)
-	if err != nil && !publish.Barred(err) {
+	if err != nil && !forge.IsUnsupported(err) {
 		return nil, err
 	}
-	writers := publish.NewWriters(p.At.Client, p.At.Ref)
+	writers := history.NewWriters(p.At.Client, p.At.Ref)
 	var all []*thread
 	latest := map[int64]*thread{}
 	for _, c := range inline {
@@ -39,10 +40,11 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []reco
 		if strings.EqualFold(c.Author, p.At.BotLogin) { // Someone may be using a token of their own.
 			login = c.Author
 		}
-		text, voice := publish.Read(c, login)
+		text, m, own := marker.Read(c, login)
+		isFinding := m.Kind == marker.KindFinding
 		asked, isCommand := command.Parse(text)
-		counts, ignores := voice != publish.OwnReply, asked.Name == command.Ignore
-		if voice == publish.Person && (p.WritersOnly || ignores) {
+		counts, ignores := !own || isFinding, asked.Name == command.Ignore
+		if !own && (p.WritersOnly || ignores) {
 			if counts, err = writers.Include(ctx, c.Author); err != nil {
 				return nil, err
 			}
@@ -53,12 +55,12 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []reco
 			if t != nil {
 				t.ended = true
 			}
-		case voice == publish.Person && t.joins(c, p.At.Kind == forges.Gitea):
+		case !own && t.joins(c, p.At.Kind == forges.Gitea):
 			t.Text, t.Finding = t.Text+"\n\nReply by "+c.Author+": "+text, false
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
-			t = &thread{review: c.ReviewID, ended: resolved || voice == publish.EndedFinding, Comment: record.Comment{
-				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text, Finding: voice == publish.OpenFinding,
+			t = &thread{review: c.ReviewID, ended: resolved || m.State != marker.Open, Comment: record.Comment{
+				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text, Finding: isFinding && m.State == marker.Open,
 			}}
 			latest[c.Thread], all = t, append(all, t)
 		}

@@ -24,10 +24,10 @@ type Pull struct {
 	Remarks  []Remark  `json:"threads"`
 }
 
-// A Fate is what became of a comment's lines.
+// A Fate is what became of a comment's defect.
 type Fate string
 
-// The fates. Lines that only moved are Kept.
+// The fates. Changed means that the defect was fixed, and Kept that it was merged.
 const (
 	Changed Fate = "changed"
 	Kept    Fate = "kept"
@@ -58,12 +58,12 @@ type Comment struct {
 	Down      int            `json:"thumbs_down"`
 }
 
-// ActedOn reports whether the comment's lines were changed after it, and no
+// ActedOn reports whether the comment's defect was fixed after it, and no
 // writer said that it was wrong.
 func (c Comment) ActedOn() bool { return c.Fate == Changed && !c.Rejected() }
 
 // Rejected reports whether writers turned the comment down: they had it ignored,
-// gave it more thumbs down than up, or resolved it and kept its lines. With more
+// gave it more thumbs down than up, or resolved it and kept its defect. With more
 // thumbs up than down, such a thread is right and was left for later.
 func (c Comment) Rejected() bool {
 	return c.Ignored || c.Down > c.Up || c.Resolved && c.Fate == Kept && c.Up == c.Down

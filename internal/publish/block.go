@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"sotto/forge"
+	"sotto/internal/publish/marker"
 	"sotto/internal/render"
 	"sotto/models"
 )
@@ -16,17 +17,17 @@ type blocker interface {
 	LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error
 }
 
-func (p *poster) blocks(c concern) bool {
-	return c.Severity == models.SeverityBlocker && p.policy(c.Path).RequestChanges
+func (p *poster) blocks(f models.Finding) bool {
+	return f.Severity == models.SeverityBlocker && p.Input.PolicyFor(f.Path).RequestChanges
 }
 
 // block leaves the pull request with one request for changes, or with none.
 func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err error) {
-	all, err := p.forge.ChangeRequests(ctx, p.Ref)
+	all, err := p.forge.ChangeRequests(ctx, p.Pull.Ref)
 	if err != nil {
 		return nil, err
 	}
-	ours := own(all, p.Login, kindBlock)
+	ours := marker.Own(all, p.Login, marker.KindBlock)
 	if wanted && len(ours) == 0 {
 		return p.requestChanges(ctx)
 	}
@@ -34,8 +35,8 @@ func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err
 		ours = ours[1:]
 	}
 	for _, c := range ours {
-		err := unlessGone(p.forge.LiftChangeRequest(ctx, p.Ref, c.ID, "This request for changes no longer applies."))
-		if Barred(err) {
+		err := unlessGone(p.forge.LiftChangeRequest(ctx, p.Pull.Ref, c.ID, "This request for changes no longer applies."))
+		if forge.IsUnsupported(err) {
 			warnings = append(warnings, "a request for changes could not be lifted: "+err.Error())
 		} else if err != nil {
 			return nil, err
@@ -44,20 +45,15 @@ func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err
 	return warnings, nil
 }
 
-// Unblock lifts the account's request for changes, if it has one.
-func Unblock(ctx context.Context, f Forge, ref forge.Ref, login string) (warnings []string, err error) {
-	return newPoster(f, Request{Ref: ref, Login: login}).block(ctx, false)
-}
-
 func (p *poster) requestChanges(ctx context.Context) (warnings []string, err error) {
-	can, err := p.forge.CanLiftChangeRequest(ctx, p.pull, p.Login)
+	can, err := p.forge.CanLiftChangeRequest(ctx, p.Pull, p.Login)
 	if err == nil && !can {
 		return []string{"no changes were requested, since this account could not lift the request again"}, nil
 	}
 	if err == nil {
-		err = p.forge.RequestChanges(ctx, p.Ref, p.Head, marker{Kind: kindBlock, Head: p.Head}.String()+"\n\n"+render.ChangeRequest())
+		err = p.forge.RequestChanges(ctx, p.Pull.Ref, p.Pull.HeadSHA, marker.Marker{Kind: marker.KindBlock, Head: p.Pull.HeadSHA}.String()+"\n\n"+render.ChangeRequest())
 	}
-	if Barred(err) {
+	if forge.IsUnsupported(err) {
 		return []string{"no changes were requested: " + err.Error()}, nil
 	}
 	return nil, err

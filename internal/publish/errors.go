@@ -15,14 +15,8 @@ var ErrHeadMoved = errors.New("the pull request's head has moved")
 // configured one, so that no later run would recognise them.
 var errWrongLogin = errors.New("sotto would not know its own comments")
 
-// Barred reports whether the forge cannot do something, or not for this account.
-func Barred(err error) bool {
-	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, forge.ErrDenied) ||
-		errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRefused)
-}
-
-func unlessBarred(err error) error {
-	if Barred(err) {
+func unlessUnsupported(err error) error {
+	if forge.IsUnsupported(err) {
 		return nil
 	}
 	return err

@@ -51,7 +51,12 @@ func TestRefusalsEnd(t *testing.T) {
 		creates++
 		return forge.ErrRefused
 	}}
-	s.post(refusing, s.request(slices.Repeat([]models.Finding{s.at(3, "a")}, 100)...), 0, 0, 100)
+	s.replace(files{"a.go": strings.Repeat(source(), 5)})
+	var many []models.Finding
+	for line := range 100 {
+		many = append(many, s.at(line+1, "a"))
+	}
+	s.post(refusing, s.request(many...), 0, 0, 100)
 	if creates >= 80 {
 		t.Errorf("%d creates would pass GitHub's limit for a minute", creates)
 	}
@@ -68,7 +73,7 @@ func TestHeadMoves(t *testing.T) {
 		}}
 		// First it moves meanwhile; then it has moved beforehand, and nothing is written.
 		for _, f := range []publish.Forge{overtaken, reader{s.bed.Bot}} {
-			if _, err := publish.Post(t.Context(), f, req); !errors.Is(err, publish.ErrHeadMoved) || errors.Is(err, forge.ErrDenied) {
+			if _, err := s.send(f, req); !errors.Is(err, publish.ErrHeadMoved) || errors.Is(err, forge.ErrDenied) {
 				t.Errorf("got %v", err)
 			}
 			s.wantTitles("earlier")
@@ -108,14 +113,14 @@ func TestFailedCreates(t *testing.T) {
 			c.fault.Method, c.fault.PathSuffix = http.MethodPost, "/reviews"
 			s.bed.GitHub.Inject(c.fault)
 			req := s.request(s.at(3, "a"))
-			_, err := publish.Post(t.Context(), s.bed.Bot, req)
+			_, err := s.send(s.bed.Bot, req)
 			expect.Equal(t, "failed", err != nil, c.advice != "")
 			contains(t, fmt.Sprint(err), c.advice)
 			expect.Equal(t, "creates", len(slices.DeleteFunc(s.bed.GitHub.Requests(), func(r fakegithub.Request) bool {
 				return r.Method != http.MethodPost || !strings.HasSuffix(r.Path, "/reviews")
 			})), c.creates)
 
-			_, err = publish.Post(t.Context(), s.bed.Bot, req)
+			_, err = s.send(s.bed.Bot, req)
 			expect.NoError(t, err)
 			s.wantTitles("a")
 		})
@@ -127,13 +132,13 @@ func TestRunOvertakenByAnother(t *testing.T) {
 		// The rival does all its work between this run's listing and its creates.
 		var rival publish.Result
 		slow := meddler{Forge: s.bed.Bot, review: func(_ forge.Review, create func() error) (err error) {
-			rival, err = publish.Post(t.Context(), s.bed.Bot, s.request(s.at(3, "rival's")))
+			rival, err = s.send(s.bed.Bot, s.request(s.at(3, "rival's")))
 			return cmp.Or(err, create())
 		}}
-		s.post(slow, s.request(s.at(3, "ours"), s.at(5, "only ours")), 1, 1, 0)
+		expect.Equal(t, "outdated", s.post(slow, s.request(s.at(3, "ours"), s.at(5, "only ours")), 1, 1, 0).Outdated, true)
 		expect.Equal(t, "the rival's comments", rival.Posted, 1)
 		s.wantTitles("only ours", "rival's")
-		contains(t, s.summary().Body, "Found 2.")
+		contains(t, s.summary().Body, "2 findings")
 	})
 }
 
@@ -160,13 +165,13 @@ func TestRacingRuns(t *testing.T) {
 		var runs sync.WaitGroup
 		for range 2 {
 			runs.Go(func() {
-				if _, err := publish.Post(t.Context(), racer, req); err != nil {
+				if _, err := s.send(racer, req); err != nil {
 					t.Error(err)
 				}
 			})
 		}
 		runs.Wait()
 		s.wantTitles("a", "b")
-		contains(t, s.summary().Body, "Found 2.")
+		contains(t, s.summary().Body, "2 findings")
 	})
 }

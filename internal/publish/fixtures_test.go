@@ -2,6 +2,7 @@ package publish_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,9 +11,11 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/publish"
+	"sotto/internal/publish/history"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
+	"sotto/review"
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }
@@ -57,7 +60,7 @@ func (s *scene) finding(path string, start, end int, title string) models.Findin
 	code := strings.Join(strings.Split(s.files[path], "\n")[start-1:end], "\n")
 	return models.Finding{
 		Path: path, StartLine: start, EndLine: end, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
-		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code, Fingerprint: fmt.Sprintf("v1:%x", path+code),
+		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code, Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256([]byte(path+code))),
 	}
 }
 
@@ -65,27 +68,53 @@ func (s *scene) at(line int, title string) models.Finding {
 	return s.finding("a.go", line, line, title)
 }
 
+// request returns what posts the findings, once it has been concluded.
 func (s *scene) request(findings ...models.Finding) publish.Request {
-	req := publish.Request{Ref: s.Ref, Head: s.Head(), Login: s.bed.BotLogin, Report: models.Report{
-		Complete: true, Summary: fmt.Sprintf("Found %d.", len(findings)), Findings: findings,
-	}}
+	req := publish.Request{
+		Pull:   forge.PullRequest{Ref: s.Ref, URL: s.URL, HeadSHA: s.Head(), BaseBranch: "main"},
+		Login:  s.bed.BotLogin,
+		Input:  review.Input{Policy: review.Policy{Severity: models.Severities()}},
+		Report: models.Report{Findings: findings},
+	}
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		var hunk models.Hunk
 		for line := range strings.Lines(s.files[path]) {
 			hunk.Lines = append(hunk.Lines, models.Line{Kind: models.LineAdded, Number: len(hunk.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
 		}
-		req.Files = append(req.Files, models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunk}})
+		req.Input.Change.Files = append(req.Input.Change.Files, models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunk}})
+		req.Report.Files = append(req.Report.Files, models.FileReport{Path: path, Coverage: models.CoverageReviewed})
 	}
 	return req
 }
 
+// unchanged is a repository in which no line has moved.
+type unchanged struct{}
+
+func (unchanged) Since(context.Context, string) ([]models.File, bool, error) { return nil, true, nil }
+
+// send concludes a request against the pull request's history, and posts it.
+func (s *scene) send(f publish.Forge, req publish.Request) (publish.Result, error) {
+	ctx := s.t.Context()
+	h, err := history.Read(ctx, s.bed.Bot, s.Ref, req.Login, history.NewWriters(s.bed.Bot, s.Ref))
+	if err != nil {
+		return publish.Result{}, err
+	}
+	earlier, err := h.Follow(ctx, unchanged{}, req.Input)
+	if err != nil {
+		return publish.Result{}, err
+	}
+	req.History, req.Report = h, review.Conclude(req.Report, req.Input, earlier)
+	return publish.Post(ctx, f, req)
+}
+
 // post expects success, with the counts of posted, already there and moved.
-func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) {
+func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) publish.Result {
 	s.t.Helper()
-	result, err := publish.Post(s.t.Context(), f, req)
+	result, err := s.send(f, req)
 	expect.NoError(s.t, err)
 	expect.Equal(s.t, "posted, already there, moved", []int{result.Posted, result.AlreadyThere, result.MovedToSummary}, counts)
 	expect.Equal(s.t, "the summary's address", result.SummaryURL, s.summary().URL)
+	return result
 }
 
 // inline and conversation return the bot's comments, as another user sees them.

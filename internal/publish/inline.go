@@ -6,86 +6,89 @@ import (
 	"slices"
 
 	"sotto/forge"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
 	"sotto/internal/render"
-	"sotto/models"
 )
 
-// A draft is a finding on its way to becoming an inline comment.
-type draft struct {
-	// rank is the finding's index in the report.
-	rank    int
-	comment forge.Comment
-}
-
-// postInline posts the findings that have no comment yet. It returns how many
-// comments of this run stand, and the findings that belong in the summary.
-func (p *poster) postInline(ctx context.Context, earlier []marked) (int, []models.Finding, error) {
-	drafts, unplaced := p.drafts(ctx, earlier)
+// postInline posts the findings that have no comment yet, and gives each its
+// comment's address. One that the diff or the forge has no place for is left without.
+func (p *poster) postInline(ctx context.Context) (result Result, err error) {
 	s := &sender{poster: p}
-	sendErr := s.send(ctx, drafts)
+	sendErr := s.send(ctx, p.newComments(ctx))
 
 	// Whatever went wrong, some comments may have landed.
 	ctx, cancel := settling(ctx)
 	defer cancel()
-	posted, err := p.settle(ctx, earlier, s)
+	comments, err := p.settle(ctx, s)
 	if err := errors.Join(sendErr, err); err != nil {
-		return 0, nil, err
+		return Result{}, err
 	}
-	var moved []models.Finding
-	for _, rank := range slices.Sorted(slices.Values(append(unplaced, s.refused...))) {
-		moved = append(moved, p.Report.Findings[rank])
+	for i, f := range p.Report.Findings {
+		at := slices.IndexFunc(comments, func(c marker.Comment) bool { return c.Marker.ID == f.ID && c.Marker.State == marker.Open })
+		switch {
+		case f.URL != "":
+			result.AlreadyThere++
+		case at >= 0 && comments[at].Marker.Run == p.run:
+			p.Report.Findings[i].URL = comments[at].URL
+			result.Posted++
+		case slices.Contains(s.landed, f.ID) && at < 0 && !p.outdatedBy(comments): // A list can lag behind a write.
+			p.Report.Findings[i].URL = p.Pull.URL
+			result.Posted++
+		case at >= 0:
+			p.Report.Findings[i].URL = comments[at].URL
+			result.AlreadyThere++
+		default:
+			result.MovedToSummary++
+		}
 	}
-	return posted, moved, nil
+	result.Outdated = p.outdatedBy(comments)
+	return result, nil
 }
 
-func (p *poster) listInline(ctx context.Context) ([]marked, error) {
-	comments, err := p.forge.InlineComments(ctx, p.Ref)
-	return own(comments, p.Login, kindFinding), err
+// outdatedBy reports whether any of the comments is another run's, and newer than the history.
+func (p *poster) outdatedBy(comments []marker.Comment) bool {
+	return slices.ContainsFunc(comments, func(c marker.Comment) bool {
+		return c.Marker.Run != p.run && !slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
+	})
 }
 
-// drafts writes a comment for each finding that no earlier one covers, and
-// returns the ranks of those that have no place on the diff.
-func (p *poster) drafts(ctx context.Context, earlier []marked) (drafts []draft, unplaced []int) {
-	for rank, f := range p.Report.Findings {
-		m := p.markerFor(ctx, f)
-		if p.covered(earlier, m) {
+func (p *poster) listInline(ctx context.Context) ([]marker.Comment, error) {
+	comments, err := p.forge.InlineComments(ctx, p.Pull.Ref)
+	return marker.Own(comments, p.Login, marker.KindFinding), err
+}
+
+// newComments writes a comment for each finding that has none, and has a place on the diff.
+func (p *poster) newComments(ctx context.Context) (drafts []draft) {
+	for _, f := range p.Report.Findings {
+		at, ok := anchorOf(f, p.Input.Change, p.features.Ranges)
+		if f.URL != "" || !ok {
 			continue
 		}
-		at, ok := p.diff.anchor(f, p.features.Ranges)
-		if !ok {
-			unplaced = append(unplaced, rank)
-			continue
-		}
-		m.Model, m.Category, m.Confidence = p.Report.Model, f.Category, f.Confidence
-		m.Threshold, m.Origin = p.policy(f.Path).MinConfidence, p.originOf(ctx, f, m.Places[0].Trace)
+		m := p.markers.For(ctx, f)
+		m.Run = p.run
 		content := render.Comment{Marker: m.String(), Finding: f, Suggest: p.features.Suggestions && at.exact}
-		drafts = append(drafts, draft{rank, forge.Comment{
+		drafts = append(drafts, draft{f.ID, forge.Comment{
 			Path: f.Path, StartLine: at.start, Line: at.line, Body: content.Body(p.features.MaxBody),
 		}})
 	}
-	return drafts, unplaced
+	return drafts
 }
 
 // settle takes this run's comments back if the head has moved, and otherwise
-// removes duplicates. It returns how many of this run's comments stand.
-func (p *poster) settle(ctx context.Context, comments []marked, s *sender) (int, error) {
+// removes duplicates. It returns the account's inline comments that are left.
+func (p *poster) settle(ctx context.Context, s *sender) ([]marker.Comment, error) {
 	headErr := p.checkHead(ctx)
-	var listErr error
+	comments, listErr := marker.Own(p.History.Inline, p.Login, marker.KindFinding), error(nil)
 	if s.sent > 0 {
 		comments, listErr = p.listInline(ctx)
 	}
 	if errors.Is(headErr, ErrHeadMoved) {
-		return 0, errors.Join(headErr, listErr, p.withdraw(ctx, comments))
+		return nil, errors.Join(headErr, listErr, p.withdraw(ctx, comments))
 	}
 	if err := errors.Join(headErr, listErr); err != nil {
-		return 0, err
+		return nil, err
 	}
 	kept, extra := p.duplicates(comments)
-	lost := 0
-	for _, c := range extra {
-		if c.marker.Run == p.run && !slices.ContainsFunc(kept, c.repeats) {
-			lost++
-		}
-	}
-	return s.landed - lost, p.remove(ctx, extra, kept)
+	return kept, p.remove(ctx, extra, kept)
 }

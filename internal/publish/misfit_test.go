@@ -6,7 +6,7 @@ func TestALineThatNoForgeTakesGoesToTheSummary(t *testing.T) {
 	each(t, func(t *testing.T, s *scene) {
 		zero, beyond := s.at(5, "on line zero"), s.at(7, "past the end")
 		zero.StartLine, zero.EndLine, beyond.StartLine, beyond.EndLine = 0, 0, 9000, 9000
-		s.post(s.bed.Bot, s.request(zero, s.at(3, "fits"), beyond), 1, 0, 2)
+		s.post(s.bed.Bot, s.request(zero, s.at(3, "fits"), beyond), 1, 0, 1) // The one with no line is a note.
 		s.wantTitles("fits")
 		contains(t, s.summary().Body, "on line zero", "past the end")
 	})

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/internal/publish/marker"
 )
 
 // putOnly makes body the one comment of a kind, and returns its address. Of
 // several the oldest survives, whichever run is looking.
-func (p *poster) putOnly(ctx context.Context, kind, body string) (url string, err error) {
+func putOnly(ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string) (url string, err error) {
 	for range createTries {
-		if url, err = p.putOnce(ctx, kind, body); err == nil || !worthRepeating(ctx, err) {
+		if url, err = putOnce(ctx, f, ref, login, kind, body); err == nil || !worthRepeating(ctx, err) {
 			break
 		}
 	}
@@ -27,22 +28,22 @@ func worthRepeating(ctx context.Context, err error) bool {
 }
 
 // putOnce lists before it creates, so it is safe to repeat.
-func (p *poster) putOnce(ctx context.Context, kind, body string) (string, error) {
-	comments, err := p.forge.Comments(ctx, p.Ref)
-	if err == nil && len(own(comments, p.Login, kind)) == 0 {
-		comments, err = p.createAndList(ctx, body)
+func putOnce(ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string) (string, error) {
+	comments, err := f.Comments(ctx, ref)
+	if err == nil && len(marker.Own(comments, login, kind)) == 0 {
+		comments, err = createAndList(ctx, f, ref, login, body)
 	}
 	if err != nil {
 		return "", err
 	}
-	there := own(comments, p.Login, kind)
+	there := marker.Own(comments, login, kind)
 	oldest := there[0]
 	if !sameBody(oldest.Body, body) {
-		err = p.forge.EditComment(ctx, p.Ref, oldest.ID, body)
+		err = f.EditComment(ctx, ref, oldest.ID, body)
 	}
 	for _, c := range there[1:] {
 		if err == nil && c.ID != oldest.ID {
-			err = unlessGone(p.forge.DeleteComment(ctx, p.Ref, c.ID))
+			err = unlessGone(f.DeleteComment(ctx, ref, c.ID))
 		}
 	}
 	if err != nil {
@@ -52,16 +53,16 @@ func (p *poster) putOnce(ctx context.Context, kind, body string) (string, error)
 }
 
 // createAndList ends the list with the new comment, since a list can lag behind a write.
-func (p *poster) createAndList(ctx context.Context, body string) ([]forge.Comment, error) {
-	created, err := p.forge.CreateComment(ctx, p.Ref, body)
+func createAndList(ctx context.Context, f Conversation, ref forge.Ref, login, body string) ([]forge.Comment, error) {
+	created, err := f.CreateComment(ctx, ref, body)
 	if err != nil {
 		return nil, err
 	}
-	if created.Author != "" && !strings.EqualFold(created.Author, p.Login) {
-		err := fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to %[2]q", errWrongLogin, created.Author, p.Login)
-		return nil, errors.Join(err, p.forge.DeleteComment(ctx, p.Ref, created.ID))
+	if created.Author != "" && !strings.EqualFold(created.Author, login) {
+		err := fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to %[2]q", errWrongLogin, created.Author, login)
+		return nil, errors.Join(err, f.DeleteComment(ctx, ref, created.ID))
 	}
-	created.Author, created.Body = p.Login, body
-	comments, err := p.forge.Comments(ctx, p.Ref)
+	created.Author, created.Body = login, body
+	comments, err := f.Comments(ctx, ref)
 	return append(comments, created), err
 }

@@ -1,11 +1,10 @@
-// Package publish posts a report to a pull request: one review with the inline
-// comments, and one summary comment that later runs edit. It follows each
-// finding through later pushes, until it is fixed or dismissed.
+// Package publish posts a concluded report to a pull request: one review with
+// the new inline comments, and one summary comment that later runs edit. It also
+// marks the comments whose findings have ended, and posts replies, the
+// walkthrough and the commit's status.
 //
-// Posting twice is harmless. What was posted is read back from hidden markers
-// in the account's own comments, so nothing is stored anywhere else. The same
-// markers tell, after the merge, what became of each comment's lines. Replies,
-// the walkthrough and the commit's status are posted here too.
+// It decides nothing: what is a comment, what is fixed and what the verdict is
+// are all in the report. Posting twice is harmless.
 package publish
 
 import (
@@ -18,6 +17,8 @@ import (
 	"time"
 
 	"sotto/forge"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
 	"sotto/models"
 	"sotto/review"
 )
@@ -32,20 +33,18 @@ const (
 	runLength = 10
 )
 
-// A Forge is what posting needs of one. It lists each comment once, oldest
-// first. Its errors name the action, and wrap those of package forge.
+// A Forge is what posting a report needs of one. It lists each comment once,
+// oldest first. Its errors name the action, and wrap those of package forge.
 type Forge interface {
-	Features() forge.Features
-	Login(ctx context.Context) (string, error)
 	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)
-	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
-
-	conversation
+	Conversation
 	threads
 	blocker
 }
 
-type conversation interface {
+// A Conversation is a forge on which sotto keeps one comment of a kind up to date.
+type Conversation interface {
+	Features() forge.Features
 	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error)
 	EditComment(ctx context.Context, ref forge.Ref, id int64, body string) error
@@ -58,13 +57,17 @@ type threads interface {
 	EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error
 	DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error
 	DeleteReview(ctx context.Context, ref forge.Ref, id int64) error
-	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
 	ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error
+}
+
+// An Identifier is a forge that may know whose token it was given.
+type Identifier interface {
+	Login(ctx context.Context) (string, error)
 }
 
 // Identify returns the account whose markers are trusted: the token's own, or
 // the configured one if the token cannot say.
-func Identify(ctx context.Context, f Forge, configured string) (string, error) {
+func Identify(ctx context.Context, f Identifier, configured string) (string, error) {
 	login, err := f.Login(ctx)
 	if errors.Is(err, forge.ErrNoIdentity) && configured != "" {
 		return configured, nil
@@ -74,131 +77,84 @@ func Identify(ctx context.Context, f Forge, configured string) (string, error) {
 
 // A Request says what to post, and where.
 type Request struct {
-	Ref forge.Ref
-	// Head is the full name of the commit that was reviewed.
-	Head string
+	// Pull is the pull request as it was reviewed.
+	Pull forge.PullRequest
 	// Login is the account that posts, from Identify.
-	Login  string
-	Report models.Report
-	// Files is the pull request's whole diff, with three lines of context.
-	Files []models.File
-	// Source holds the files at Head. Without it, no finding can be seen to be fixed.
-	Source review.Tree
-	// Policy returns the policy for a file or, given "", for the whole review.
-	// Without it there is no cap, and findings are advice.
-	Policy func(path string) review.Policy
+	Login string
+	Input review.Input
+	// Report must have been concluded against History.
+	Report  models.Report
+	History history.History
 }
 
-// NewRequest returns the request that posts a report on a pull request's review.
-func NewRequest(pr forge.PullRequest, login string, in review.Input, report models.Report) Request {
-	return Request{
-		Ref: pr.Ref, Head: pr.HeadSHA, Login: login, Report: report,
-		Files: in.Change.Files, Source: in.Source, Policy: in.FilePolicy,
-	}
-}
-
-func (r Request) policy(path string) review.Policy {
-	if r.Policy == nil {
-		return review.Policy{}
-	}
-	return r.Policy(path)
-}
-
-// A Result counts what became of the report's findings.
+// A Result says what posting did.
 type Result struct {
-	Posted, AlreadyThere, MovedToSummary int
-	// Fixed counts the earlier comments that this run marked so.
-	Fixed      int
-	SummaryURL string
-	// Report is the request's, less what was dismissed or has no room under the cap.
+	// These count the report's findings, and Fixed the comments that were marked so.
+	Posted, AlreadyThere, MovedToSummary, Fixed int
+	SummaryURL                                  string
+	// Report is the request's, with the addresses of the new comments.
 	Report models.Report
-	// Ignored holds all that writers have had ignored in the pull request so far.
-	Ignored []Ignored
-	// Status is the verdict, for the caller to set.
-	Status forge.Status
+	// Outdated is true if another run posted meanwhile, so that the report may lack an open finding.
+	Outdated bool
 	// Blocking is true if policy asks for changes to be requested.
 	Blocking bool
 	// Warnings name what the forge would not let the account do.
 	Warnings []string
 }
 
-// A poster is one visit to a pull request.
+// A poster posts one report.
 type poster struct {
 	Request
 	forge    Forge
 	features forge.Features
-	diff     diff
+	markers  *marker.Builder
 	// run tells this run's comments from those of one that races it.
 	run string
 	// reviews holds the reviews that this run is known to have made.
 	reviews []int64
-	// pull is the forge's latest word on the pull request.
-	pull forge.PullRequest
-	// sources holds the files that have been read at Head.
-	sources map[string]source
-	writers *Writers
 }
 
-func newPoster(f Forge, req Request) *poster {
-	return &poster{
-		Request: req, forge: f, features: f.Features(), diff: newDiff(req.Files),
-		run: rand.Text()[:runLength], sources: map[string]source{}, writers: NewWriters(f, req.Ref),
-	}
-}
-
-// Post posts the findings that the pull request does not have yet, and brings
-// its summary up to date. If the head has moved, or moves meanwhile, it takes
-// back its comments, leaves the summary alone and returns ErrHeadMoved. After
-// any other error, calling it again finishes the job.
+// Post posts the findings that have no comment yet, and brings the earlier
+// comments and the summary up to date. If the head has moved, or moves meanwhile,
+// it takes back its comments, leaves the summary alone and returns ErrHeadMoved.
+// After any other error, reading the history and posting again finishes the job.
 func Post(ctx context.Context, f Forge, req Request) (Result, error) {
-	if req.Login == "" || req.Head == "" {
+	if req.Login == "" || req.Pull.HeadSHA == "" {
 		return Result{}, errors.New("post the review: the account and the reviewed commit are both needed")
 	}
-	p := newPoster(f, req)
+	req.Report.Findings = slices.Clone(req.Report.Findings) // They gain their addresses.
+	p := &poster{
+		Request: req, forge: f, features: f.Features(), run: rand.Text()[:runLength],
+		markers: marker.NewBuilder(req.Pull.HeadSHA, req.Report.Model, req.Input),
+	}
 	if err := p.checkHead(ctx); err != nil {
 		return Result{}, err
 	}
-	past, err := p.recall(ctx)
+	result, err := p.postInline(ctx)
 	if err != nil {
 		return Result{}, err
 	}
-	ignored := p.ignored(past)
-	p.Report = p.reconcile(ctx, past)
-	posted, moved, err := p.postInline(ctx, past.live())
-	if err != nil {
+	if result.Fixed, err = p.updateComments(ctx); err != nil {
 		return Result{}, err
 	}
-	result := Result{Posted: posted, MovedToSummary: len(moved), Report: p.Report, Ignored: ignored}
-	result.AlreadyThere = len(p.Report.Findings) - posted - len(moved)
-	if result.Fixed, err = p.markEnded(ctx, past); err != nil {
-		return Result{}, err
-	}
-	open := p.stillOpen(ctx, past, moved)
-	result.SummaryURL, err = p.postSummary(ctx, moved, past, open)
+	result.SummaryURL, err = p.postSummary(ctx)
 	if errors.Is(err, errWrongLogin) {
 		// Every later run would post them again.
 		return Result{}, errors.Join(err, p.withdraw(ctx, nil))
 	} else if err != nil {
 		return Result{}, err
 	}
-	result.Status = p.verdict(open, result.SummaryURL)
-	result.Blocking = slices.ContainsFunc(open, p.blocks)
+	result.Report, result.Blocking = p.Report, slices.ContainsFunc(p.Report.Open(), p.blocks)
 	result.Warnings, err = p.block(ctx, result.Blocking)
-	if p.writers.Doubt != nil {
-		result.Warnings = append(result.Warnings, "a dismissal was not counted: "+p.writers.Doubt.Error())
-	}
 	return result, err
 }
 
 func (p *poster) checkHead(ctx context.Context) error {
-	pr, err := p.forge.PullRequest(ctx, p.Ref)
-	if err != nil {
-		return err
+	now, err := p.forge.PullRequest(ctx, p.Pull.Ref)
+	if err == nil && !strings.EqualFold(now.HeadSHA, p.Pull.HeadSHA) {
+		return fmt.Errorf("%w from %.10s to %.10s: review it again", ErrHeadMoved, p.Pull.HeadSHA, now.HeadSHA)
 	}
-	if p.pull = pr; !strings.EqualFold(pr.HeadSHA, p.Head) {
-		return fmt.Errorf("%w from %.10s to %.10s: review it again", ErrHeadMoved, p.Head, pr.HeadSHA)
-	}
-	return nil
+	return err
 }
 
 // settling returns a context for the work that must follow a write.

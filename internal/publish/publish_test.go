@@ -3,7 +3,6 @@ package publish_test
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	"sotto/forge"
@@ -19,7 +18,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		s.post(s.bed.Bot, s.request(), 0, 0, 0)
 		s.wantTitles()
 		first := s.summary()
-		contains(t, first.Body, "Found 0.")
+		contains(t, first.Body, "**Verdict: pass.** No findings in 1 file.")
 
 		ranged := s.finding("a.go", 3, 4, "ranged")
 		ranged.Suggestion = "mended()"
@@ -34,7 +33,8 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		expect.Equal(t, "review", got[1].ReviewID, got[0].ReviewID)
 		contains(t, got[0].Body, "ranged", "It fails.", "Mend it.", block)
 		expect.Equal(t, "the summary's ID", s.summary().ID, first.ID)
-		contains(t, s.summary().Body, "Found 2.", "2 major", "incomplete", "big.go")
+		contains(t, s.summary().Body, "**Verdict: incomplete.** 2 findings open.", "big.go",
+			"**Major:** ranged, at `a.go:3-4` ([comment]("+got[0].URL, "**Major:** single, at `a.go:9` ([comment]("+got[1].URL, "/sotto ignore")
 
 		s.post(reader{s.bed.Bot}, req, 0, 2, 0)
 	})
@@ -48,18 +48,7 @@ func TestNothingIsPostedTwice(t *testing.T) {
 
 		t.Log("The model rewords itself, quotes other lines and leads with another place.")
 		s.post(s.bed.Bot, s.request(s.finding("a.go", 4, 5, "reworded"), s.at(15, "the other place")), 0, 2, 0)
-
-		t.Log("A rebase moves and indents the lines.")
-		s.replace(files{"a.go": "new1()\nnew2()\nnew3()\n" + strings.ReplaceAll(source(), "step", "\tstep")})
-		s.PushBase(files{"other.go": "other()\n"})
-		s.Rebase()
-		s.post(s.bed.Bot, s.request(s.at(6, "moved"), s.at(12, "moved too"), s.at(3, "new code on the old line")), 1, 2, 0)
-		contains(t, s.summary().Body, s.Head()[:10])
-
-		t.Log("The file is renamed.")
-		s.replace(files{"b.go": source()})
-		s.post(s.bed.Bot, s.request(s.finding("b.go", 3, 3, "renamed")), 0, 1, 0)
-		s.wantTitles("first", "merged", "new code on the old line")
+		s.wantTitles("first", "merged")
 	})
 }
 
@@ -77,7 +66,7 @@ func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
 		req := s.request(s.at(3, "real"))
 		forged := req
 		forged.Login = s.bed.OtherLogin
-		_, err := publish.Post(t.Context(), s.bed.Other, forged)
+		_, err := s.send(s.bed.Other, forged)
 		expect.NoError(t, err)
 
 		s.post(s.bed.Bot, req, 1, 0, 0)
@@ -94,7 +83,8 @@ func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
 func TestStoredMarkersAreRead(t *testing.T) {
 	s := onGitHub(t)
 	f := s.at(3, "again")
-	body := fmt.Sprintf(`<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"fingerprint":%q,"file":"0"}]} -->`+"\r\n\nold", f.Fingerprint)
+	body := `<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"file":"0","start_line":3,"end_line":3}]} -->` +
+		"\r\n\n**Major:** again"
 	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref, forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})
 	expect.NoError(t, err)
 	_, err = s.bed.Bot.CreateComment(t.Context(), s.Ref, `<!-- sotto:v1 {"kind":"summary","head":"0"} -->`)
@@ -125,7 +115,7 @@ func TestTokenThatCannotNameItself(t *testing.T) {
 	contains(t, err.Error(), "SOTTO_BOT_LOGIN")
 
 	req := s.request(s.at(3, "once"))
-	_, err = publish.Post(t.Context(), job, req)
+	_, err = s.send(job, req)
 	contains(t, fmt.Sprint(err), `set SOTTO_BOT_LOGIN to "github-actions[bot]"`)
 	expect.Equal(t, "comments left under the wrong name", len(s.inline())+len(s.conversation()), 0)
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sotto/forge"
+	"sotto/internal/publish/marker"
 	"sotto/internal/render"
 )
 
@@ -17,14 +18,19 @@ const (
 	maxSends = 48
 )
 
+// A draft is the comment for the finding with an ID, before it is posted.
+type draft struct {
+	id      string
+	comment forge.Comment
+}
+
 // A sender gets drafts onto the forge, in as few reviews as it will take.
 type sender struct {
 	*poster
-	// sent counts the attempts to create a review, and landed their comments
-	// that the forge stored.
-	sent, landed int
-	// refused holds the ranks of the drafts that the forge would not take.
-	refused []int
+	// sent counts the attempts to create a review.
+	sent int
+	// landed holds the IDs of the drafts in the reviews that the forge said it had stored.
+	landed []string
 }
 
 // send posts the drafts as one review. A refusal does not say which comment
@@ -40,7 +46,6 @@ func (s *sender) send(ctx context.Context, drafts []draft) error {
 	for i := 0; len(drafts) > 2 && len(drafts) <= maxLeaveOut && i < len(drafts); i++ {
 		err := s.create(ctx, slices.Concat(drafts[:i], drafts[i+1:]))
 		if !errors.Is(err, forge.ErrRefused) {
-			s.refused = append(s.refused, drafts[i].rank)
 			return err
 		}
 	}
@@ -50,7 +55,6 @@ func (s *sender) send(ctx context.Context, drafts []draft) error {
 // halve posts what it can of a batch that was refused.
 func (s *sender) halve(ctx context.Context, drafts []draft) error {
 	if len(drafts) == 1 {
-		s.refused = append(s.refused, drafts[0].rank)
 		return nil
 	}
 	for half := range slices.Chunk(drafts, (len(drafts)+1)/2) {
@@ -77,7 +81,6 @@ func (s *sender) create(ctx context.Context, drafts []draft) error {
 		if listErr != nil {
 			return errors.Join(err, listErr)
 		}
-		s.landed += len(drafts) - len(missing)
 		if drafts = missing; len(drafts) == 0 {
 			return nil
 		}
@@ -92,16 +95,18 @@ func (s *sender) createOnce(ctx context.Context, drafts []draft) error {
 		return forge.ErrRefused
 	}
 	s.sent++
-	review := forge.Review{Commit: s.Head, Body: render.ReviewBody(s.Head)}
+	review := forge.Review{Commit: s.Pull.HeadSHA, Body: render.ReviewBody(s.Pull.HeadSHA)}
 	for _, d := range drafts {
 		review.Comments = append(review.Comments, d.comment)
 	}
-	id, err := s.forge.CreateReview(ctx, s.Ref, review)
+	id, err := s.forge.CreateReview(ctx, s.Pull.Ref, review)
 	if err != nil {
 		return err
 	}
 	s.reviews = append(s.reviews, id)
-	s.landed += len(drafts)
+	for _, d := range drafts {
+		s.landed = append(s.landed, d.id)
+	}
 	return nil
 }
 
@@ -112,6 +117,6 @@ func (s *sender) missing(ctx context.Context, drafts []draft) ([]draft, error) {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool {
-		return slices.ContainsFunc(there, func(c marked) bool { return sameBody(c.Body, d.comment.Body) })
+		return slices.ContainsFunc(there, func(c marker.Comment) bool { return sameBody(c.Body, d.comment.Body) })
 	}), nil
 }

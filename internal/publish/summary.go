@@ -2,29 +2,98 @@ package publish
 
 import (
 	"context"
+	"slices"
 
 	"sotto/forge"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
 	"sotto/internal/render"
 	"sotto/models"
 )
 
-// postSummary leaves the pull request with one summary, which says what this
-// run found, and returns its address.
-func (p *poster) postSummary(ctx context.Context, moved []models.Finding, past history, open []concern) (string, error) {
-	m := marker{Kind: kindSummary, Head: p.Head}
-	summary := render.Summary{Marker: m.String(), Head: p.Head, Report: p.Report, Moved: moved, Fixed: len(past.in(stateFixed))}
-	for _, c := range open {
-		if c.earlier {
-			summary.Earlier = append(summary.Earlier, c.Open)
-		} else if c.ID != "" && (p.fails(c) || p.blocks(c)) {
-			summary.Holding = append(summary.Holding, c.Open)
+// maxKeptBytes bounds the findings in a summary's marker, to half of what a comment can hold.
+const maxKeptBytes = 32 << 10
+
+// postSummary leaves the pull request with one summary, and returns its address.
+// A pull request that is skipped gets none, unless it has one already.
+func (p *poster) postSummary(ctx context.Context) (string, error) {
+	before, partial := p.History.Summary, len(p.Input.Only) > 0
+	if p.Report.Skipped != "" && before.Kind == "" && len(p.Report.Open()) == 0 {
+		return "", nil
+	}
+	m := summaryMarker(p.Pull, StatusOf(p.Report).State)
+	m.Rechecked, m.Findings = p.Report.Skipped == "" && len(p.Report.Gaps) == 0, p.uncommented(ctx)
+	if partial {
+		same := before.Head == m.Head && before.Base == m.Base
+		m.Rechecked = same && before.Rechecked
+		if m.Status != forge.StateFailure { // A review of some paths can only make the status worse.
+			if m.Status = ""; same {
+				m.Status = before.Status
+			}
 		}
 	}
-	return p.putOnly(ctx, kindSummary, summary.Body(p.features.MaxBody))
+	summary := render.Summary{Marker: m.String(), Head: p.Pull.HeadSHA, PullURL: p.Pull.URL, Report: p.Report, Partial: partial}
+	for _, e := range p.History.Entries {
+		if e.HasComment() && !e.Ignored && (e.Marker.State == marker.Fixed || p.isFixed(e)) {
+			summary.Fixed++
+		}
+	}
+	return putOnly(ctx, p.forge, p.Pull.Ref, p.Login, marker.KindSummary, summary.Body(p.features.MaxBody))
 }
 
-// Failure makes the summary say that a head could not be reviewed, and returns its address.
-func Failure(ctx context.Context, f Forge, ref forge.Ref, head, login, reason string) (string, error) {
-	p := newPoster(f, Request{Ref: ref, Head: head, Login: login})
-	return p.putOnly(ctx, kindSummary, render.Failure(marker{Kind: kindSummary, Head: head}.String(), head, reason, p.features.MaxBody))
+func summaryMarker(pr forge.PullRequest, status forge.State) marker.Marker {
+	return marker.Marker{Kind: marker.KindSummary, Head: pr.HeadSHA, Base: marker.Hash(pr.BaseBranch), Status: status}
+}
+
+// uncommented returns the markers of the findings that later reviews must know of,
+// and that have no comment to hold one. Those that fail the review come first.
+func (p *poster) uncommented(ctx context.Context) (kept []marker.Marker) {
+	var failing, others []marker.Marker
+	for _, f := range p.Report.Open() {
+		switch {
+		case f.URL != "":
+		case f.Fails || p.blocks(f):
+			failing = append(failing, p.markerOf(ctx, f))
+		case slices.Contains(p.Input.PolicyFor(f.Path).Severity, f.Severity):
+			others = append(others, p.markerOf(ctx, f))
+		}
+	}
+	var dismissed []marker.Marker
+	for _, f := range p.History.Ignored(p.Report, p.Input.Change) {
+		if f.URL == "" {
+			m := p.markerOf(ctx, f)
+			m.State = marker.Ignored
+			dismissed = append(dismissed, m)
+		}
+	}
+	room := maxKeptBytes
+	for _, m := range slices.Concat(failing, dismissed, others) {
+		m.Origin = nil // Only a comment's fate is measured.
+		if room -= len(m.String()); room >= 0 {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+// markerOf returns the marker that a finding already has in the summary, or else a new one.
+func (p *poster) markerOf(ctx context.Context, f models.Finding) marker.Marker {
+	e, ok := p.History.Entry(f.ID)
+	if !ok {
+		return p.markers.For(ctx, f)
+	}
+	e.Marker.Severity = f.Severity
+	return e.Marker
+}
+
+// Failure makes the summary say that a pull request's head could not be reviewed,
+// and returns its address. The findings that the summary holds stay open.
+func Failure(ctx context.Context, f Conversation, pr forge.PullRequest, login, reason string) (string, error) {
+	conversation, err := f.Comments(ctx, pr.Ref)
+	if err != nil {
+		return "", err
+	}
+	m := summaryMarker(pr, forge.StateError)
+	m.Findings = history.New(nil, conversation, login).Summary.Findings
+	return putOnly(ctx, f, pr.Ref, login, marker.KindSummary, render.Failure(m.String(), pr.HeadSHA, reason, f.Features().MaxBody))
 }

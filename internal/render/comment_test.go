@@ -76,21 +76,48 @@ func TestSuggestionIsExactOrAbsent(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	const head = "0123456789abcdef"
-	clean := models.Report{Complete: true, Summary: "No findings.", Usage: report().Usage}
+	clean := models.Report{Complete: true, Verdict: models.VerdictPass, Summary: "No findings.", Usage: report().Usage}
 	equal(t, render.Summary{Marker: marker, Head: head, Report: clean}.Body(0),
+		marker+"\n\n### sotto review of `0123456789`\n\n**Verdict: pass.** No findings.")
+	equal(t, render.Summary{Marker: marker, Head: head, Report: clean, Partial: true}.Body(0),
 		marker+"\n\n### sotto review of `0123456789`\n\nNo findings.")
 
-	equal(t, render.Summary{Marker: marker, Head: head, Report: report()}.Body(0), marker+ticked(`
+	r := report()
+	r.Verdict, r.Summary, r.Notices = models.VerdictFail, "2 findings and 1 note open.", []string{"It lapsed."}
+	r.Findings[0].URL, r.Notes[0].ID = "https://f.test/1#c2", "0123abcd"
+	r.Earlier = []models.Finding{{
+		Path: "a.go", StartLine: 2, Severity: models.SeverityBlocker, Title: "It leaks", URL: "https://f.test/1#c1", Fails: true,
+	}}
+	r.Dropped[0] = models.Finding{
+		Path: "b.go", StartLine: 5, Severity: models.SeverityMajor, Title: "It may race", Confidence: 70, NearMiss: true,
+	}
+	equal(t, render.Summary{Marker: marker, Head: head, PullURL: "https://f.test/1", Report: r, Fixed: 1}.Body(0), marker+ticked(`
 
 ### sotto review of ´0123456789´
 
-**This review is incomplete: some changed lines were not read.**
+**Verdict: fail.** 2 findings and 1 note open.
 
 > **Warning:** Split this change.
 
-1 finding in 2 files.
+**Open**
 
-**By severity:** 1 major, 1 minor
+- **Blocker:** It leaks, at ´a.go:2´ ([comment](https://f.test/1#c1)). It must be fixed or dismissed.
+- **Major:** The loop reads past the end, at ´cart/total.go:9-10´, ´cart/tax.go:4´ ([comment](https://f.test/1#c2))
+- **Minor:** The list is copied, at ´cart/total.go:3´ ([diff](https://f.test/1/files)), ID ´0123abcd´. It is a note.
+
+To dismiss a finding, someone with write access can resolve its thread, or reply ´/sotto ignore´ there. `+
+		`For one with no thread, comment ´/sotto ignore ID´ here.
+
+<details>
+<summary>Details of the 1 finding with no comment</summary>
+
+#### ´cart/total.go:3´
+
+**Minor:** The list is copied (performance, confidence 0)
+
+</details>
+
+**Fixed so far:** 1 finding
 
 **Not read in full**
 
@@ -100,12 +127,16 @@ func TestSummary(t *testing.T) {
 
 - lockfile: ´go.sum´
 
-**Notes**
+<details>
+<summary>Less certain, and not counted: 1 possible defect</summary>
 
-- **Minor:** The list is copied (´cart/total.go:3´)`))
+#### ´b.go:5´
 
-	contains(t, render.Summary{Report: report(), Moved: report().Findings}.Body(0),
-		"1 finding could not be placed", "#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
+**Major:** It may race (confidence 70)
+
+</details>`))
+
+	contains(t, render.Summary{Report: report()}.Body(0), "#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
 }
 
 func TestLongBodiesKeepWhatMatters(t *testing.T) {
@@ -116,8 +147,8 @@ func TestLongBodiesKeepWhatMatters(t *testing.T) {
 		render.Comment{Marker: marker, Finding: r.Findings[0], Suggest: true}.Body(2000): {
 			marker, "範囲外…", "Stop one earlier.", "```suggestion\n" + finding().Suggestion + "\n```",
 		},
-		render.Summary{Marker: marker, Report: r, Moved: r.Findings}.Body(2000): {
-			marker, "incomplete", "500 minor", "cart/tax.go", "more, not shown", "The loop reads past the end",
+		render.Summary{Marker: marker, Report: r}.Body(2000): {
+			marker, "incomplete", "cart/tax.go", "more, not shown", "The loop reads past the end",
 		},
 	} {
 		contains(t, body, wants...)

@@ -112,16 +112,15 @@ func (d *document) explain(f models.Finding, applicable bool) {
 	}
 }
 
-// verdict appends the report's summary and counts, after all that qualifies them.
-func (d *document) verdict(r models.Report) {
-	if !complete(r) {
-		d.add("**" + incomplete + "**")
+// verdict appends the report's verdict, its summary and its warnings. A review of some paths alone shows no pass.
+func (d *document) verdict(r models.Report, partial bool) {
+	label := verdictLabel(r)
+	if label != "" && (!partial || r.Verdict != models.VerdictPass) {
+		d.add("**" + label + "** " + d.inline(r.Summary))
+	} else {
+		d.add(d.inline(r.Summary))
 	}
 	d.warnings(r.Warnings)
-	d.add(d.inline(r.Summary))
-	if counts := tally(r); counts != "" {
-		d.add("**By severity:** " + counts)
-	}
 }
 
 // findings appends findings in full, each under its place.
@@ -140,18 +139,18 @@ func (d *document) findings(findings []models.Finding) {
 	}
 }
 
-func (d *document) notes(notes []models.Finding) {
-	d.list("Notes", len(notes), func(i int) string {
-		f := notes[i]
-		places := append([]string{location(f.Path, f.StartLine, f.EndLine)}, otherPlaces(f)...)
-		return d.headline(f) + " (" + some(places, skippedShown, d.span) + ")"
+// brief appends a list of findings by their titles and places alone.
+func (d *document) brief(title string, findings []models.Finding) {
+	d.list(title, len(findings), func(i int) string {
+		return d.headline(findings[i]) + " (" + some(places(findings[i]), skippedShown, d.span) + ")"
 	})
 }
 
 // unread appends the files that were not read in full, with the reasons.
 func (d *document) unread(files []models.FileReport) {
-	missed, skipped := unreadFiles(files)
+	missed, screened, skipped := unreadFiles(files)
 	d.list("Not read in full", len(missed), func(i int) string { return d.group(missed[i], d.items()) })
+	d.list("Only screened", len(screened), func(i int) string { return d.group(screened[i], d.items()) })
 	d.list("Skipped", len(skipped), func(i int) string { return d.group(skipped[i], min(skippedShown, d.items())) })
 }
 

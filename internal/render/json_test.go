@@ -35,9 +35,9 @@ func sarifRun(t *testing.T, r models.Report, want string) {
 }
 
 func TestSARIFOfCleanReport(t *testing.T) {
-	sarifRun(t, models.Report{Complete: true}, `{
+	sarifRun(t, models.Report{Verdict: models.VerdictPass, Complete: true}, `{
 		"tool": {"driver": {"name": "sotto", "version": "1.2.3", "rules": []}},
-		"invocations": [{"executionSuccessful": true}], "results": []}`)
+		"invocations": [{"executionSuccessful": true}], "results": [], "properties": {"verdict": "pass"}}`)
 }
 
 func TestSARIF(t *testing.T) {
@@ -49,7 +49,7 @@ func TestSARIF(t *testing.T) {
 			{"id": "bug", "shortDescription": {"text": "sotto: bug"}},
 			{"id": "performance", "shortDescription": {"text": "sotto: performance"}}]}},
 		"invocations": [{"executionSuccessful": false, "toolExecutionNotifications": [
-			{"level": "error", "message": {"text": "This review is incomplete: some changed lines were not read."}},
+			{"level": "error", "message": {"text": "1 finding in 2 files."}},
 			{"level": "warning", "message": {"text": "Split this change."}},
 			{"level": "error", "message": {"text": "cart/tax.go: failed, model error (timed out)"},
 			 "locations": [{"physicalLocation": {"artifactLocation": {"uri": "cart/tax.go"}}}]},
@@ -69,5 +69,6 @@ func TestSARIF(t *testing.T) {
 			{"ruleId": "performance", "ruleIndex": 1, "level": "note", "message": {"text": "The list is copied"},
 			 "locations": [{"physicalLocation": {
 				"artifactLocation": {"uri": "cart/total.go"}, "region": {"startLine": 3, "endLine": 3}}}],
-			 "properties": {"severity": "minor", "confidence": 0, "reason": "severity"}}]}`)
+			 "properties": {"severity": "minor", "confidence": 0, "reason": "severity"}}],
+		"properties": {"verdict": "incomplete"}}`)
 }

@@ -10,13 +10,15 @@ import (
 func Markdown(w io.Writer, r models.Report) error {
 	d := &document{room: unlimited}
 	d.add("## sotto review")
-	d.verdict(r)
+	d.verdict(r, false)
 	d.findings(r.Findings)
 	if len(r.Findings) > 0 {
 		d.add("---")
 	}
-	d.notes(r.Notes)
+	d.brief("Still open from earlier reviews", r.Earlier)
+	d.brief("Notes", r.Notes)
 	d.unread(r.Files)
+	d.nearMisses(r)
 	d.add(droppedLine(r))
 	d.add(inline(usageLine(r)))
 	return write(w, d.String()+"\n")

@@ -6,12 +6,15 @@ import "strings"
 
 // Fixed heads a comment whose finding a commit mended.
 func Fixed(head string) string {
-	return "**Fixed** in " + commit(head) + ": these lines changed, and were reviewed again."
+	return "**Fixed** in " + commit(head) + "."
 }
 
 // Ignored heads a comment whose finding was dismissed.
 func Ignored(by string) string {
-	return "**Dismissed** by " + span(by) + ". sotto will not raise it again in this pull request."
+	if by != "" {
+		by = " by " + span(by)
+	}
+	return "**Dismissed**" + by + ". sotto will not raise it again in this pull request."
 }
 
 // ChangeRequest is the text of the review that holds a pull request back.
@@ -23,7 +26,7 @@ func ChangeRequest() string {
 func Failure(marker, head, reason string, limit int) string {
 	return fit(marker, limit, func(d *document) {
 		d.add("### " + ReviewBody(head))
-		d.add("**The review failed, so this commit has not been read.** Earlier comments still stand.")
+		d.add("**The review failed, so this commit has not been read.** Earlier findings still stand.")
 		d.labelled("Reason", reason)
 		d.add("Comment `/sotto review` to try again.")
 	})

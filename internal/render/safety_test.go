@@ -110,6 +110,9 @@ func noControls(t *rapid.T, text string) {
 	}
 }
 
+// ownFold matches the lines with which a summary folds the findings that have no comment.
+var ownFold = regexp.MustCompile(`\n<details>\n<summary>Details of the \d findings? with no comment</summary>|\n\n</details>`)
+
 func TestCommentsAreInert(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		r := hostileReport(t)
@@ -117,13 +120,13 @@ func TestCommentsAreInert(t *testing.T) {
 		for _, body := range []string{
 			render.Comment{Marker: marker, Finding: r.Findings[0]}.Body(limit),
 			render.Comment{Marker: marker, Finding: r.Findings[0], Suggest: true}.Body(limit),
-			render.Summary{Marker: marker, Head: "abc", Report: r, Moved: r.Findings}.Body(limit),
+			render.Summary{Marker: marker, Head: "abc", Report: r}.Body(limit),
 		} {
 			rest, ok := strings.CutPrefix(body, marker)
 			if !ok || utf8.RuneCountInString(body) > limit {
 				t.Fatalf("lost the marker or passed the limit:\n%s", body)
 			}
-			if page := inert(t, rest+"\n\nend"); !strings.HasSuffix(page, "<p>end</p>\n") {
+			if page := inert(t, ownFold.ReplaceAllString(rest, "")+"\n\nend"); !strings.HasSuffix(page, "<p>end</p>\n") {
 				t.Fatalf("a block was left open:\n%s", body)
 			}
 		}

@@ -12,12 +12,12 @@ import (
 
 const sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-// SARIF writes a report as a SARIF 2.1.0 log. Findings and notes are results,
-// with a rule for each category; warnings and unread files are notifications.
+// SARIF writes a report as a SARIF 2.1.0 log. Open findings are results, with
+// a rule for each category; the verdict is a property of the run; warnings and unread files are notifications.
 // The version is sotto's own.
 func SARIF(w io.Writer, r models.Report, version string) error {
 	rules, results := []sarifRule{}, []sarifResult{}
-	for _, f := range slices.Concat(r.Findings, r.Notes) {
+	for _, f := range r.Open() {
 		result := newSarifResult(f)
 		result.RuleIndex = slices.IndexFunc(rules, func(rule sarifRule) bool { return rule.ID == result.RuleID })
 		if result.RuleIndex < 0 {
@@ -28,8 +28,9 @@ func SARIF(w io.Writer, r models.Report, version string) error {
 	}
 	return JSON(w, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{
 		Tool:        sarifTool{Driver: sarifDriver{Name: "sotto", Version: version, Rules: rules}},
-		Invocations: []sarifInvocation{{Successful: complete(r), Notifications: sarifNotifications(r)}},
+		Invocations: []sarifInvocation{{Successful: r.Complete, Notifications: sarifNotifications(r)}},
 		Results:     results,
+		Properties:  sarifRunProperties{Verdict: string(r.Verdict)},
 	}}})
 }
 
@@ -73,8 +74,8 @@ func sarifLevel(s models.Severity) string {
 
 func sarifNotifications(r models.Report) []sarifNotification {
 	var all []sarifNotification
-	if !complete(r) {
-		all = append(all, sarifNotification{Level: "error", Message: sarifMessage(incomplete)})
+	if !r.Complete {
+		all = append(all, sarifNotification{Level: "error", Message: sarifMessage(r.Summary)})
 	}
 	for _, warning := range r.Warnings {
 		all = append(all, sarifNotification{Level: "warning", Message: sarifMessage(warning)})

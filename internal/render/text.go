@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -23,16 +24,18 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 	for _, f := range r.Findings {
 		s.finding(f)
 	}
-	s.notes(r.Notes)
-	missed, skipped := unreadFiles(r.Files)
+	s.brief("Still open from earlier reviews", r.Earlier)
+	s.brief("Notes", r.Notes)
+	s.brief("Less certain, and not counted", nearMisses(r))
+	missed, screened, skipped := unreadFiles(r.Files)
 	s.files(boldYellow, "Not read in full", missed, missedShown)
+	s.files(bold, "Only screened", screened, missedShown)
 	s.files(bold, "Skipped", skipped, skippedShown)
+
 	s.gap()
 	s.warnings(r.Warnings)
-	if !complete(r) {
-		s.prose("", boldYellow, incomplete)
-	}
-	s.prose("", bold, r.Summary)
+	emphasis := map[models.Verdict]style{models.VerdictFail: boldRed, models.VerdictIncomplete: boldYellow}[r.Verdict]
+	s.prose("", cmp.Or(emphasis, bold), verdictLabel(r)+" "+r.Summary)
 	s.prose("", faint, droppedLine(r))
 	s.prose("", faint, usageLine(r))
 	return write(w, s.text.String())
@@ -99,13 +102,14 @@ func numbered(f models.Finding, tab string) []string {
 	return lines
 }
 
-func (s *screen) notes(notes []models.Finding) {
-	if len(notes) == 0 {
+// brief lists findings by their places and titles alone.
+func (s *screen) brief(title string, findings []models.Finding) {
+	if len(findings) == 0 {
 		return
 	}
 	s.gap()
-	s.line(s.paint(bold, "Notes"))
-	for _, f := range notes {
+	s.line(s.paint(bold, title))
+	for _, f := range findings {
 		s.line("  " + s.heading(f))
 		s.prose("    ", normal, f.Title)
 		s.prose("    Also at: ", normal, some(otherPlaces(f), skippedShown, visible))

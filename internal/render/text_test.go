@@ -48,10 +48,9 @@ Skipped
     go.sum
 
 Warning: Split this change.
-This review is incomplete: some changed lines were not read.
-1 finding in 2 files.
+Verdict: incomplete. 1 finding in 2 files.
 2 candidates dropped; the JSON report says why.
-3 calls to small, 1 answer from the cache, 900 tokens in and 80 out, 3.2 s.
+3 calls to small (uncalibrated), 1 answer from the cache, 900 tokens in and 80 out, 3.2 s.
 `)
 	equal(t, text(t, report(), render.Options{}), want)
 
@@ -65,24 +64,19 @@ func TestCleanReportIsOneLine(t *testing.T) {
 	equal(t, text(t, r, render.Options{}), "No findings.\n")
 }
 
-func TestIncompleteNeverReadsAsClean(t *testing.T) {
-	overLimit := []models.FileReport{{Path: "big.go", Coverage: models.CoverageSkipped, Reason: models.ReasonSizeLimit}}
-	onlyNamed := []models.FileReport{{Path: "new.go", Coverage: models.CoverageSkipped, Reason: models.ReasonNotInPatch}}
-	for _, r := range []models.Report{{Summary: "No findings."}, {Complete: true, Files: overLimit}, {Complete: true, Files: onlyNamed}} {
-		for _, got := range []string{
-			text(t, r, render.Options{}),
-			written(t, func(w io.Writer) error { return render.Markdown(w, r) }),
-			written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }),
-			render.Summary{Report: r}.Body(0),
-		} {
-			contains(t, got, "This review is incomplete")
-		}
+func TestEveryFormatShowsTheVerdict(t *testing.T) {
+	for _, verdict := range []models.Verdict{models.VerdictPass, models.VerdictFail, models.VerdictIncomplete} {
+		r := models.Report{Verdict: verdict}
+		contains(t, text(t, r, render.Options{}), "Verdict: "+string(verdict))
+		contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, r) }), "Verdict: "+string(verdict))
+		contains(t, render.Summary{Report: r}.Body(0), "Verdict: "+string(verdict))
+		contains(t, written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }), `"verdict": "`+string(verdict))
 	}
 }
 
-func TestWarningsComeFirstAndNothingReassures(t *testing.T) {
+func TestWarningsStandBesideTheSummary(t *testing.T) {
 	r := models.Report{Complete: true, Summary: "0 findings.", Warnings: []string{"The model is too weak."}}
-	const quoted = "\n\n> **Warning:** The model is too weak.\n\n0 findings."
+	const quoted = "\n\n0 findings.\n\n> **Warning:** The model is too weak."
 	equal(t, text(t, r, render.Options{}), "Warning: The model is too weak.\n0 findings.\n")
 	equal(t, written(t, func(w io.Writer) error { return render.Markdown(w, r) }), "## sotto review"+quoted+"\n")
 	equal(t, render.Summary{Head: "abc", Report: r}.Body(0), "### sotto review of `abc`"+quoted)

@@ -3,19 +3,18 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"sotto/models"
 )
 
-// incomplete opens every account of a review that left lines unread.
-const incomplete = "This review is incomplete: some changed lines were not read."
-
-// complete does not take the report's word alone: an unread file overrules it.
-func complete(r models.Report) bool {
-	return r.Complete && !slices.ContainsFunc(r.Files, func(f models.FileReport) bool { return !f.Complete() })
+// verdictLabel opens an account of a review. It is empty if the report has no verdict.
+func verdictLabel(r models.Report) string {
+	if r.Verdict == "" {
+		return ""
+	}
+	return "Verdict: " + Plain(string(r.Verdict)) + "."
 }
 
 // count returns "1 file" or "2 files".
@@ -24,21 +23,6 @@ func count(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// tally counts findings and notes by severity, as in "1 critical, 2 minor".
-func tally(r models.Report) string {
-	counts := map[models.Severity]int{}
-	for _, f := range slices.Concat(r.Findings, r.Notes) {
-		counts[f.Severity]++
-	}
-	var parts []string
-	for _, s := range models.Severities() {
-		if counts[s] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[s], s))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 // lineRange returns "7" or "7-9".
@@ -55,6 +39,11 @@ func location(path string, start, end int) string {
 		return visible(path)
 	}
 	return visible(path) + ":" + lineRange(start, end)
+}
+
+// places returns all of a finding's locations.
+func places(f models.Finding) []string {
+	return append([]string{location(f.Path, f.StartLine, f.EndLine)}, otherPlaces(f)...)
 }
 
 func otherPlaces(f models.Finding) []string {
@@ -102,19 +91,21 @@ type fileGroup struct {
 	paths []string
 }
 
-// unreadFiles groups the files that make a report incomplete, and those that
-// policy skipped. The groups are in order of first appearance.
-func unreadFiles(files []models.FileReport) (missed, skipped []fileGroup) {
-	missedAt, skippedAt := map[string]int{}, map[string]int{}
+// unreadFiles groups the files that make a report incomplete, those that were only
+// screened, and those that policy skipped. The groups are in order of first appearance.
+func unreadFiles(files []models.FileReport) (missed, screened, skipped []fileGroup) {
+	missedAt, screenedAt, skippedAt := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, f := range files {
 		switch {
 		case !f.Complete():
 			missed = addToGroup(missed, missedAt, whyNot(f), f.Path)
+		case f.Coverage == models.CoverageScreened:
+			screened = addToGroup(screened, screenedAt, "a quick look found no sign of a defect", f.Path)
 		case f.Coverage == models.CoverageSkipped:
 			skipped = addToGroup(skipped, skippedAt, cmp.Or(spaced(f.Reason), "skipped"), f.Path)
 		}
 	}
-	return missed, skipped
+	return missed, screened, skipped
 }
 
 func addToGroup(groups []fileGroup, index map[string]int, why, path string) []fileGroup {
@@ -143,6 +134,9 @@ func usageLine(r models.Report) string {
 	line := count(u.Calls, "call")
 	if r.Model != "" {
 		line += " to " + r.Model
+	}
+	if !r.Calibrated {
+		line += " (uncalibrated)"
 	}
 	if u.CachedCalls > 0 {
 		line += ", " + count(u.CachedCalls, "answer") + " from the cache"

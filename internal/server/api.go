@@ -11,8 +11,9 @@ import (
 	"time"
 
 	"sotto/internal/config"
-	"sotto/internal/engine"
+	"sotto/internal/pipeline"
 	"sotto/internal/render"
+	"sotto/internal/target"
 	"sotto/models"
 	"sotto/review"
 )
@@ -62,7 +63,7 @@ func (s *Server) review(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	s.Metrics.Requests.WithLabelValues(strconv.Itoa(http.StatusOK)).Inc()
-	s.Log.Info("reviewed for a caller", "complete", report.Complete, "findings", len(report.Findings), "seconds", report.Usage.WallSeconds)
+	s.Log.Info("reviewed for a caller", "verdict", report.Verdict, "complete", report.Complete, "findings", len(report.Findings), "seconds", report.Usage.WallSeconds)
 	send(w, http.StatusOK, answer)
 }
 
@@ -99,15 +100,15 @@ func (s *Server) reportOn(w http.ResponseWriter, r *http.Request) (report models
 }
 
 func (s *Server) reviewChange(ctx context.Context, change models.Change, subject config.Subject) (models.Report, error) {
-	policy := func(path string) review.Policy { return s.Settings.Policy(config.Repository{}, subject, path) }
 	session, err := s.Models.Open(ctx, subject)
-	if err == nil {
-		err = engine.Calibrate(&session.Reviewer, s.Settings, policy(""))
-	}
 	if err != nil {
 		return models.Report{}, err
 	}
-	report, err := session.Review(ctx, review.Input{Change: change, Policy: policy(""), FilePolicy: policy})
-	s.Metrics.Reviewed(report.Usage)
-	return report, err
+	t := &target.Target{Input: review.Input{Change: change}, Subject: subject}
+	if err := t.Configure(ctx, s.Settings); err != nil {
+		return models.Report{}, err
+	}
+	result, err := pipeline.Run(ctx, pipeline.Request{Settings: s.Settings, Target: t, Reviewer: session.Reviewer})
+	s.Metrics.Reviewed(result.Report.Usage)
+	return result.Report, err
 }

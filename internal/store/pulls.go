@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 )
 
 // An Outcome is how the work on a head ended.
@@ -14,13 +13,18 @@ const (
 	// Held means reviewed, with a finding that fails the status or requests changes.
 	Held    Outcome = "held"
 	Skipped Outcome = "skipped"
-	Failed  Outcome = "failed"
+	// Draft means skipped until the pull request is ready for review.
+	Draft  Outcome = "draft"
+	Failed Outcome = "failed"
 	// Cancelled means stopped by the operator.
 	Cancelled Outcome = "cancelled"
 )
 
 // Posted reports whether the head has a review, which a dismissal may alter.
 func (o Outcome) Posted() bool { return o == Reviewed || o == Held }
+
+// Unread reports whether the head was skipped.
+func (o Outcome) Unread() bool { return o == Skipped || o == Draft }
 
 // A Pull is what the server remembers of a pull request. Losing it costs a
 // review, but posts nothing twice.
@@ -45,15 +49,6 @@ func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
 		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated, &p.Threads}
 	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`, name.String())
 	return append(found, Pull{})[0], err
-}
-
-// SharesHead reports whether another pull request of the repository has a
-// verdict on a commit, or awaits one.
-func (s *Store) SharesHead(ctx context.Context, name Name, head string) (bool, error) {
-	found, err := Select(ctx, s, Column[string], `SELECT name FROM pulls WHERE head = $1 AND outcome <> $2 OR pending = $1`, head, string(Skipped))
-	return slices.ContainsFunc(found, func(other string) bool {
-		return other != name.String() && ParseName(other).Repository() == name.Repository()
-	}), err
 }
 
 // SavePull stores a pull request's state, and that these requests have been carried out.

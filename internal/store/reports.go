@@ -31,10 +31,11 @@ func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report mode
 	}
 	diff, _ := json.Marshal(r.Diff) // Strings and numbers always marshal.
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		if err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
-			SET title = $4, shadow = $5, complete = $6, findings = $7, calls = $8, seconds = $9, touched = $10`,
-			name.String(), r.Head, r.Path, Brief(r.Title), r.Shadow, report.Complete, len(report.Findings),
-			report.Usage.Calls, report.Usage.WallSeconds, tx.Now); err != nil {
+		if err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			ON CONFLICT (pull, head, path) DO UPDATE
+			SET title = $4, shadow = $5, complete = $6, findings = $7, calls = $8, seconds = $9, touched = $10, verdict = $11`,
+			name.String(), r.Head, r.Path, Brief(r.Title), r.Shadow, report.Complete, len(report.Findings)+len(report.Earlier),
+			report.Usage.Calls, report.Usage.WallSeconds, tx.Now, string(report.Verdict)); err != nil {
 			return err
 		}
 		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
@@ -51,7 +52,18 @@ func (s *Store) Report(ctx context.Context, name Name, head string) (report mode
 	if len(found) == 0 {
 		return report, false, err
 	}
-	return report, true, wrap("decode the report on "+name.String(), json.Unmarshal(found[0], &report))
+	err = decodeReport(found[0], &report)
+	return report, true, wrap("decode the report on "+name.String(), err)
+}
+
+// decodeReport gives a report of the first release the lists that it lacks, and its verdict if that is known.
+func decodeReport(data []byte, r *models.Report) error {
+	*r = models.Report{Gaps: []string{}, Notices: []string{}, Earlier: []models.Finding{}, Fixed: []models.Finding{}}
+	err := json.Unmarshal(data, r)
+	if r.Verdict == "" && !r.Complete {
+		r.Verdict = models.VerdictIncomplete
+	}
+	return err
 }
 
 // Records lists the latest reports, the newest first.

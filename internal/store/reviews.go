@@ -13,15 +13,17 @@ import (
 type Entry struct {
 	Pull, Head, Path, Title string
 	Shadow, Complete        bool
-	Findings, Calls         int
-	Seconds                 float64
-	Time                    time.Time
+	// Verdict is empty for a complete review that the first release stored.
+	Verdict         models.Verdict
+	Findings, Calls int
+	Seconds         float64
+	Time            time.Time
 }
 
 func (s *Store) entries(ctx context.Context, rest string, args ...any) ([]Entry, error) {
 	return Select(ctx, s, func(e *Entry) []any {
-		return []any{&e.Pull, &e.Head, &e.Path, &e.Title, &e.Shadow, &e.Complete, &e.Findings, &e.Calls, &e.Seconds, millis{&e.Time}}
-	}, `SELECT pull, head, path, title, shadow, complete, findings, calls, seconds, touched FROM reviews `+rest, args...)
+		return []any{&e.Pull, &e.Head, &e.Path, &e.Title, &e.Shadow, &e.Complete, &e.Verdict, &e.Findings, &e.Calls, &e.Seconds, millis{&e.Time}}
+	}, `SELECT pull, head, path, title, shadow, complete, verdict, findings, calls, seconds, touched FROM reviews `+rest, args...)
 }
 
 // Entries returns a page of the stored reviews, the newest first.
@@ -64,7 +66,7 @@ func (s *Store) Review(ctx context.Context, pull, head, path string) (r Review, 
 		return r, false, err
 	}
 	r.Entry = entries[0]
-	err = errors.Join(json.Unmarshal(found[0][0], &r.Report), json.Unmarshal(found[0][1], &r.Diff))
+	err = errors.Join(decodeReport(found[0][0], &r.Report), json.Unmarshal(found[0][1], &r.Diff))
 	return r, true, wrap("decode the review of "+pull, err)
 }
 

@@ -43,7 +43,7 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 		ctx, dir := t.Context(), filepath.Join(t.TempDir(), "it's 100% a #folder?")
 		s := open(t, dir, url)
 		state := store.Pull{Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7, Threads: "t"}
-		report := models.Report{Summary: "Fine.", Findings: []models.Finding{{Title: "nul \x00"}}}
+		report := models.Report{Summary: "Fine.", Verdict: models.VerdictPass, Findings: []models.Finding{{Title: "nul \x00"}}}
 		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}), store.AddRepository(pull(1)), store.CountTest(pull(1))))
 		expect.NoError(t, s.SavePull(ctx, pull(1), state, "r"))
 		expect.NoError(t, s.Write(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"})))
@@ -61,11 +61,6 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 		stored, _, err := s.Report(ctx, pull(1), "a")
 		expect.NoError(t, err)
 		expect.Equal(t, "the whole head's report", stored, report)
-		for number, want := range map[int]bool{1: false, 2: true} {
-			shared, err := s.SharesHead(ctx, pull(number), "a")
-			expect.NoError(t, err)
-			expect.Equal(t, "another has the head", shared, want)
-		}
 		repos, err := s.Repositories(ctx)
 		expect.NoError(t, err)
 		expect.Equal(t, "repositories", repos, []store.Name{pull(0)})

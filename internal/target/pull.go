@@ -12,11 +12,13 @@ import (
 	"sync"
 	"time"
 
+	"sotto/chunker"
 	"sotto/forge"
 	"sotto/internal/config"
 	"sotto/internal/diagnostics"
 	"sotto/internal/forges"
 	"sotto/internal/git"
+	"sotto/models"
 )
 
 // fetchAttempts allows for a forge whose git ref lags behind its API, and for a
@@ -28,7 +30,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 	if s.CacheDir == "" {
 		return nil, fmt.Errorf("%w: there is no home folder to fetch into; set SOTTO_CACHE_DIR", ErrInput)
 	}
-	pr, repo, err := fetch(ctx, at, s)
+	pr, repo, remote, err := fetch(ctx, at, s)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +44,7 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 		t.Close()
 		return nil, fmt.Errorf("%w: %s is already merged; review its commits as a range in a clone", ErrInput, pr.Ref)
 	}
-	t.PullRequest, t.Forge = &pr, at.Kind
+	t.PullRequest, t.Forge, t.remote = &pr, at.Kind, remote
 	t.Input.Change.Title, t.Input.Change.Description, t.Input.Subjects = pr.Title, pr.Body, nil
 	t.Input.Repository = fmt.Sprintf("%s %s/%s %s", at.Kind, pr.Ref.Owner, pr.Ref.Repo, repositoryURL(pr))
 	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, at.Client, pr)}
@@ -59,6 +61,22 @@ func PullRequest(ctx context.Context, at forges.Target, s config.Settings) (*Tar
 	return t, nil
 }
 
+// Since returns what changed from an earlier commit of a pull request to its head.
+// It reports false if the forge no longer has that commit, or the difference is too large to read.
+func (t *Target) Since(ctx context.Context, commit string) (files []models.File, ok bool, err error) {
+	if commit == t.PullRequest.HeadSHA {
+		return nil, true, nil
+	}
+	if ok, err := t.repo.Obtain(ctx, t.remote, commit); !ok {
+		return nil, false, err
+	}
+	change, err := t.repo.Step(commit, t.PullRequest.HeadSHA).Change(ctx)
+	if errors.Is(err, chunker.ErrBadPatch) {
+		return nil, false, nil
+	}
+	return change.Files, err == nil, err
+}
+
 // newcomer asks the forge at the first call only. An author whom it cannot
 // vouch for is a newcomer, since that is the stricter policy.
 func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) func() bool {
@@ -71,23 +89,23 @@ func newcomer(ctx context.Context, client forges.Client, pr forge.PullRequest) f
 // Repositories returns the folder that pull requests are fetched into.
 func Repositories(s config.Settings) string { return filepath.Join(s.CacheDir, "repos") }
 
-func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.PullRequest, *git.Repo, error) {
+func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.PullRequest, *git.Repo, git.Remote, error) {
 	headRef := fmt.Sprintf("refs/pull/%d/head", at.Ref.Number)
 	for attempt := 1; ; attempt++ {
 		pr, err := at.Client.PullRequest(ctx, at.Ref)
 		if err != nil {
-			return pr, nil, err
+			return pr, nil, git.Remote{}, err
 		}
 		remote, err := at.Client.Remote(ctx, at.Ref)
 		if err != nil {
-			return pr, nil, err
+			return pr, nil, git.Remote{}, err
 		}
-		repo, err := git.Fetch(ctx, Repositories(s),
-			git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: s.CAFile}, "refs/heads/"+pr.BaseBranch, headRef)
+		from := git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: s.CAFile}
+		repo, err := git.Fetch(ctx, Repositories(s), from, "refs/heads/"+pr.BaseBranch, headRef)
 		if err == nil {
 			var head string
 			if head, err = repo.Resolve(ctx, headRef); err == nil && head == pr.HeadSHA {
-				return pr, repo, nil
+				return pr, repo, from, nil
 			}
 			repo.Close()
 			err = cmp.Or(err, fmt.Errorf("the forge says that its head is %.10s, but git has %.10s; try again in a moment", pr.HeadSHA, head))
@@ -95,11 +113,11 @@ func fetch(ctx context.Context, at forges.Target, s config.Settings) (forge.Pull
 			attempt = fetchAttempts
 		}
 		if attempt == fetchAttempts {
-			return pr, nil, fmt.Errorf("fetch %s: %w", at.Ref, err)
+			return pr, nil, git.Remote{}, fmt.Errorf("fetch %s: %w", at.Ref, err)
 		}
 		select {
 		case <-ctx.Done():
-			return pr, nil, ctx.Err()
+			return pr, nil, git.Remote{}, ctx.Err()
 		case <-time.After(time.Duration(attempt) * time.Second):
 		}
 	}

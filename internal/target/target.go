@@ -37,6 +37,8 @@ type Target struct {
 	Repository config.Repository
 
 	repo *git.Repo
+	// remote is where a pull request was fetched from.
+	remote git.Remote
 }
 
 // Close releases the repository.

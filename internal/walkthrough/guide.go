@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"sotto/internal/fix/record"
@@ -102,15 +103,19 @@ func (g *Guide) SetFindings(findings []models.Finding) {
 
 // SetReview takes a review's findings and notes, and all that qualifies them.
 func (g *Guide) SetReview(report models.Report) {
-	g.SetFindings(slices.Concat(report.Findings, report.Notes))
-	if !report.Complete {
-		var unread []string
-		for _, f := range report.Files {
-			if !f.Complete() {
-				unread = append(unread, f.Path)
-			}
+	g.SetFindings(report.Open())
+	var unread []string
+	for _, f := range report.Files {
+		if !f.Complete() {
+			unread = append(unread, f.Path)
 		}
-		g.Miss("The review is incomplete, so findings may be missing. Not read in full: " + some(unread) + ".")
+	}
+	if !report.Complete {
+		causes := slices.Clone(report.Gaps)
+		if len(unread) > 0 {
+			causes = append(causes, "Not read in full: "+some(unread)+".")
+		}
+		g.Miss("The review is incomplete, so findings may be missing. " + strings.Join(causes, " "))
 	}
 	for _, warning := range report.Warnings {
 		g.Warn(warning)

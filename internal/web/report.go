@@ -43,10 +43,10 @@ func first[T any](items []T, most int) part[T] {
 // A card is a finding or a note. Its ID is unique in the page.
 type card struct {
 	models.Finding
-	ID     int
-	Note   bool
-	Placed bool
-	Others part[models.Place]
+	ID            int
+	Note, Earlier bool
+	Placed        bool
+	Others        part[models.Place]
 }
 
 type reportView struct {
@@ -58,7 +58,7 @@ type reportView struct {
 	Elsewhere                  []*card
 	Dropped                    part[models.Finding]
 	Coverage                   part[models.FileReport]
-	Read                       int
+	Read, Unread               int
 	OmittedFiles, OmittedLines int
 }
 
@@ -92,19 +92,24 @@ func (d *dashboard) reportPage(w http.ResponseWriter, r *http.Request) error {
 func newReportView(review store.Review) reportView {
 	report := review.Report
 	v := reportView{
-		Review: review, Warnings: first(report.Warnings, mostWarnings), Dropped: first(report.Dropped, mostFindings),
+		Review: review, Warnings: first(slices.Concat(report.Notices, report.Warnings), mostWarnings), Dropped: first(report.Dropped, mostFindings),
 		OmittedFiles: review.Diff.OmittedFiles,
 	}
-	for i, list := range []part[models.Finding]{first(report.Findings, mostFindings), first(report.Notes, mostFindings)} {
+	for i, findings := range [][]models.Finding{report.Findings, report.Earlier, report.Notes} {
+		list := first(findings, mostFindings)
 		v.Cards.Omitted += list.Omitted
 		for _, f := range list.Items {
-			v.Cards.Items = append(v.Cards.Items, &card{Finding: f, ID: len(v.Cards.Items) + 1, Note: i == 1, Others: first(f.AlsoAt, mostPlaces)})
+			v.Cards.Items = append(v.Cards.Items, &card{
+				Finding: f, ID: len(v.Cards.Items) + 1, Earlier: i == 1, Note: i == 2, Others: first(f.AlsoAt, mostPlaces),
+			})
 		}
 	}
 	skipped := map[string]bool{}
 	for _, f := range report.Files {
 		if skipped[f.Path] = f.Coverage == models.CoverageSkipped; f.Coverage == models.CoverageReviewed {
 			v.Read++
+		} else if !f.Complete() {
+			v.Unread++
 		}
 	}
 	room := diffBytes
@@ -124,7 +129,7 @@ func concern(f models.FileReport) int {
 	switch {
 	case !f.Complete():
 		return 2
-	case f.Coverage == models.CoverageReviewed:
+	case f.Coverage != models.CoverageSkipped:
 		return 1
 	}
 	return 0

@@ -10,6 +10,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/command"
 	"sotto/internal/publish"
+	"sotto/internal/publish/history"
 	"sotto/internal/render"
 	"sotto/internal/store"
 	"sotto/internal/walkthrough"
@@ -48,7 +49,7 @@ func (j *job) readAsks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	writers := publish.NewWriters(j.at.Client, j.at.Ref)
+	writers := history.NewWriters(j.at.Client, j.at.Ref)
 	for _, r := range known {
 		if r.Done || !strings.EqualFold(r.Reviewer, j.login) {
 			continue
@@ -110,7 +111,7 @@ func (j *job) errand(name string) func(context.Context, ask) error {
 }
 
 // take answers a command, or accepts it with a reaction.
-func (j *job) take(ctx context.Context, a ask, writers *publish.Writers) error {
+func (j *job) take(ctx context.Context, a ask, writers *history.Writers) error {
 	allowed, err := writers.Include(ctx, a.comment.Author)
 	switch {
 	case err != nil:
@@ -155,7 +156,7 @@ func (j *job) takeIgnore(ctx context.Context, a ask) error {
 	if err != nil {
 		return err
 	}
-	if !publish.Dismisses(a.comment, a.Command, j.asked.inline, j.login, report) {
+	if !history.New(j.asked.inline, j.asked.talk, j.login).Names(a.comment, a.Command, report) {
 		return j.answer(ctx, a, a.id, render.Answer("That names no finding. Reply in the finding's thread, or give its ID from the summary.", true))
 	}
 	j.asked.ignore = append(j.asked.ignore, a)
@@ -175,7 +176,7 @@ func (j *job) answer(ctx context.Context, a ask, key, body string) error {
 
 func (j *job) react(ctx context.Context, a ask, reaction string) error {
 	err := j.at.Client.React(ctx, j.at.Ref, a.comment, reaction)
-	if publish.Barred(err) {
+	if forge.IsUnsupported(err) {
 		j.log.Warn("could not react to a command", "error", err)
 		return nil
 	}

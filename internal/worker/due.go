@@ -1,10 +1,9 @@
 package worker
 
 import (
-	"strings"
-
 	"sotto/forge"
 	"sotto/internal/config"
+	"sotto/internal/pipeline"
 	"sotto/internal/store"
 )
 
@@ -14,13 +13,7 @@ func subject(pr forge.PullRequest) config.Subject {
 
 // skips says why a pull request is not reviewed unless someone asks, or returns "".
 func (w *Worker) skips(pr forge.PullRequest, login string) string {
-	switch {
-	case pr.Draft:
-		return "it is a draft"
-	case strings.EqualFold(pr.Author, login):
-		return "it is sotto's own"
-	}
-	return w.Settings.Skips(subject(pr))
+	return pipeline.SkipReason(w.Settings, pr, login)
 }
 
 // due reports whether an open pull request differs from what was last settled.
@@ -29,5 +22,6 @@ func (w *Worker) due(pr forge.PullRequest, login string, last store.Pull) bool {
 	skipped := w.skips(pr, login) != ""
 	return last.Head != pr.HeadSHA || last.Base != pr.BaseBranch || last.Pending != "" ||
 		last.Shadow && !w.Settings.Shadow ||
-		!skipped && (last.Outcome == store.Skipped || w.Settings.Deep(subject(pr)) && !last.Deep)
+		last.Outcome.Unread() && pr.Draft != (last.Outcome == store.Draft) ||
+		!skipped && (last.Outcome.Unread() || w.Settings.Deep(subject(pr)) && !last.Deep)
 }

@@ -49,7 +49,7 @@ func (j *job) stumble(ctx context.Context, cause error) error {
 	if j.task.Cancelled && j.pull.HeadSHA != "" {
 		return j.withdraw(ctx, cause)
 	}
-	if publish.Barred(cause) && j.pull.HeadSHA != "" {
+	if forge.IsUnsupported(cause) && j.pull.HeadSHA != "" {
 		j.state.Tries++
 		cause = errors.Join(cause, j.save(ctx))
 	}
@@ -86,7 +86,7 @@ func (j *job) giveUp(cause error) string {
 		return cause.Error()
 	case is(inference.ErrRemote):
 		return "The configured model would send the code to a cloud, so it was refused."
-	case publish.Barred(cause) && (late || j.state.Tries >= mostTries):
+	case forge.IsUnsupported(cause) && (late || j.state.Tries >= mostTries):
 		return "The forge refused one of sotto's requests. The server's log says which."
 	case !late || !read:
 		return ""
@@ -111,7 +111,7 @@ func (j *job) tell(ctx context.Context, reason string, cause error) (err error) 
 	}
 	status := forge.Status{State: forge.StateError, Description: "The review failed. " + reason}
 	if !j.Settings.Shadow {
-		if status.URL, err = publish.Failure(ctx, j.at.Client, j.at.Ref, j.pull.HeadSHA, j.login, reason); err != nil && !publish.Barred(err) {
+		if status.URL, err = publish.Failure(ctx, j.at.Client, j.pull, j.login, reason); err != nil && !forge.IsUnsupported(err) {
 			return err
 		}
 	}

@@ -66,7 +66,7 @@ func currentName(name store.Name, pr forge.PullRequest) store.Name {
 // resolvedThreads returns a digest of the threads that others have resolved, or "" for none.
 func resolvedThreads(ctx context.Context, client forges.Client, ref forge.Ref, login string) (string, error) {
 	resolvers, err := client.ThreadResolvers(ctx, ref)
-	if err != nil && !publish.Barred(err) {
+	if err != nil && !forge.IsUnsupported(err) {
 		return "", err
 	}
 	maps.DeleteFunc(resolvers, func(_ int64, by string) bool { return strings.EqualFold(by, login) })

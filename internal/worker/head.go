@@ -26,6 +26,11 @@ func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) er
 	if err := j.start(); err != nil {
 		return err
 	}
+	return j.fetchTarget(ctx, use)
+}
+
+// fetchTarget is withTarget for work that an operator cannot cancel, as it needs no model.
+func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) error {
 	t, err := target.PullRequest(ctx, j.at, j.Settings)
 	if err != nil {
 		return err
@@ -44,7 +49,7 @@ func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) er
 func (j *job) outdatedBy(now forge.PullRequest) bool {
 	return now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
 		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull)) ||
-		j.skips(now, j.login) != "" && j.skips(j.pull, j.login) == ""
+		j.skips(now, j.login) != "" && j.skips(now, j.login) != j.skips(j.pull, j.login)
 }
 
 // watch stops a review once an event shows it to be of an outdated head.

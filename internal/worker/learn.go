@@ -1,31 +1,22 @@
 package worker
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"sotto/internal/learned"
 	"sotto/internal/outcome"
-	"sotto/internal/publish"
-	"sotto/internal/target"
+	"sotto/models"
 )
 
-// recallLessons gives a review what its repository's other pull requests taught.
-// What was ignored in its own is read from the comments, when it is posted.
-func (j *job) recallLessons(ctx context.Context, t *target.Target) error {
-	lessons, err := j.Store.Lessons(ctx, j.name.Repository())
-	t.Input.Lessons = learned.ForReview(slices.DeleteFunc(lessons, func(l learned.Lesson) bool { return l.Pull == j.name.Ref.Number }))
-	return err
-}
-
-// learnFromPost takes in each "/sotto ignore" without waiting for the merge.
-func (j *job) learnFromPost(ctx context.Context, result publish.Result) error {
-	lessons := make([]learned.Lesson, len(result.Ignored))
-	for i, ignored := range result.Ignored {
+// learnFromIgnored takes in each "/sotto ignore" without waiting for the merge.
+func (j *job) learnFromIgnored(ctx context.Context, ignored []models.Finding) error {
+	lessons := make([]learned.Lesson, len(ignored))
+	for i, f := range ignored {
 		lessons[i] = learned.Lesson{
-			Repository: j.name.Repository(), Pull: j.name.Ref.Number, Finding: ignored.Finding,
-			Source: learned.Ignored, URL: ignored.URL, Time: time.Now().UTC(),
+			Repository: j.name.Repository(), Pull: j.name.Ref.Number, Finding: f,
+			Source: learned.Ignored, URL: cmp.Or(f.URL, j.pull.URL), Time: time.Now().UTC(),
 		}.Named()
 	}
 	return j.Store.Learn(ctx, lessons...)

@@ -7,7 +7,6 @@ import (
 
 	"sotto/internal/outcome"
 	"sotto/internal/store"
-	"sotto/internal/target"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
@@ -35,11 +34,4 @@ func TestAMergeTeachesOnceAtHomeAndNotInTheShadow(t *testing.T) {
 	expect.Equal(t, "out of it", merge("gitea/team/app", 1), []int{1, 1})
 	expect.Equal(t, "after a rename", merge("gitea/team/renamed", 1), []int{1, 1})
 	expect.Equal(t, "another pull request", merge("gitea/team/renamed", 2), []int{2, 2})
-
-	for name, want := range map[string]int{"gitea/team/app#2": 1, "gitea/team/app#1": 0, "github/team/app#2": 0, "gitea/team/other#2": 0} {
-		var review target.Target
-		j.name = store.ParseName(name)
-		expect.NoError(t, j.recallLessons(ctx, &review))
-		expect.Equal(t, "lessons for "+name, len(review.Input.Lessons), want)
-	}
 }

@@ -57,6 +57,7 @@ func (j *job) restore(ctx context.Context, c *outcome.Comment) error {
 		if posted := c.Finding; report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
 			f.Reason, f.Detail, f.Investigation, f.AlsoAt = "", "", nil, append([]models.Place{}, f.AlsoAt...)
+			f.Fails, f.URL = false, posted.URL
 			c.Finding = f
 			break
 		}

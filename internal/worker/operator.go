@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"sotto/forge"
-	"sotto/internal/publish"
 	"sotto/internal/queue"
 	"sotto/internal/render"
 	"sotto/internal/store"
@@ -37,7 +36,7 @@ func (j *job) withdraw(ctx context.Context, cause error) error {
 		if err := j.closeStale(ctx); err != nil {
 			return err
 		}
-		if err := j.readAsks(ctx); err != nil && !publish.Barred(err) { // A refusal may never end.
+		if err := j.readAsks(ctx); err != nil && !forge.IsUnsupported(err) { // A refusal may never end.
 			return err
 		}
 	}

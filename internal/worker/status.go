@@ -1,17 +1,17 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
 	"sotto/forge"
-	"sotto/internal/publish"
 	"sotto/internal/store"
 )
 
 // setStatus reports whether the forge let it.
 func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (bool, error) {
-	warning, err := publish.SetStatus(ctx, j.at.Client, j.at.Ref, head, status)
+	warning, err := j.account().SetStatus(ctx, j.Settings, head, status)
 	if warning != "" {
 		j.log.Warn(warning)
 	}
@@ -43,37 +43,28 @@ func (j *job) begin(ctx context.Context) error {
 	return j.save(ctx)
 }
 
-// closeStale ends the pending status of a commit that will not be reviewed after all.
+// closeStale deals with a commit that no longer heads the open pull request. Its
+// status must not stay pending, nor hold back another pull request with that head.
 func (j *job) closeStale(ctx context.Context) error {
-	why := "Not reviewed: a later commit replaced it."
-	switch {
-	case j.state.Pending == "", j.state.Pending == j.pull.HeadSHA && j.pull.Open:
+	commit := cmp.Or(j.state.Pending, j.state.Head)
+	if commit == "" || commit == j.pull.HeadSHA && j.pull.Open {
 		return nil
-	case !j.pull.Open:
-		why = "Not reviewed: the pull request was closed."
 	}
-	if _, err := j.setStatus(ctx, j.state.Pending, forge.Status{State: forge.StateError, Description: why}); err != nil {
+	var unreviewed *forge.Status
+	if j.state.Pending != "" {
+		unreviewed = &forge.Status{State: forge.StateError, Description: "Not reviewed: a later commit replaced it."}
+		if !j.pull.Open {
+			unreviewed.Description = "Not reviewed: the pull request was closed."
+		}
+	}
+	warning, err := j.account().LeaveCommit(ctx, j.Settings, commit, unreviewed)
+	if err != nil {
 		return err
+	} else if warning != "" {
+		j.log.Warn(warning)
 	}
 	j.state.Head, j.state.Pending, j.state.Tries = "", "", 0
 	return j.save(ctx)
-}
-
-// skip lets the head pass unread. A status belongs to a commit, so a draft must
-// not replace that of another pull request with the same head.
-func (j *job) skip(ctx context.Context, why string) error {
-	if j.task.Cancelled && j.state.Pending != "" { // A review that was stopped must not pass.
-		return errCancelled
-	}
-	if _, err := publish.Unblock(ctx, j.at.Client, j.at.Ref, j.login); err != nil {
-		return err
-	}
-	if shared, err := j.Store.SharesHead(ctx, j.name, j.pull.HeadSHA); err != nil {
-		return err
-	} else if shared && j.state.Pending == "" {
-		return j.record(ctx, store.Skipped)
-	}
-	return j.conclude(ctx, store.Skipped, forge.Status{State: forge.StateSuccess, Description: "Not reviewed: " + why + "."})
 }
 
 // conclude sets the head's last status, and records that it is settled.
@@ -101,4 +92,9 @@ func (j *job) record(ctx context.Context, outcome store.Outcome) error {
 	return nil
 }
 
-func (j *job) count(outcome store.Outcome) { j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc() }
+func (j *job) count(outcome store.Outcome) {
+	if outcome.Unread() {
+		outcome = store.Skipped
+	}
+	j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc()
+}

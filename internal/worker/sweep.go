@@ -85,7 +85,7 @@ func (w *Worker) changed(ctx context.Context, f *Forge, login string, name store
 		return false, err
 	case w.due(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
 		return true, nil
-	case last.Outcome == store.Held, last.Outcome.Posted() && last.Threads != "":
+	case last.Outcome == store.Held, last.Outcome.Unread(), last.Outcome.Posted() && last.Threads != "":
 		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
 		threads, err := resolvedThreads(ctx, f.Client, name.Ref, login)
 		return err == nil && threads != last.Threads, err

@@ -10,7 +10,9 @@ import (
 	"sotto/forge"
 	"sotto/inference"
 	"sotto/internal/engine"
+	"sotto/internal/pipeline"
 	"sotto/internal/publish"
+	"sotto/internal/publish/marker"
 	"sotto/internal/render"
 	"sotto/internal/target"
 	"sotto/internal/walkthrough"
@@ -66,8 +68,9 @@ func (j *job) addFindings(ctx context.Context, t *target.Target, guide *walkthro
 		guide.Warn("This commit has no review, so no findings are shown. Comment `/sotto review` for one.")
 		return nil
 	}
-	if report, err = publish.Standing(ctx, j.at.Client, publish.NewRequest(j.pull, j.login, t.Input, report)); err == nil {
-		guide.SetReview(report)
+	result, err := pipeline.Refresh(ctx, j.request(t), report)
+	if err == nil {
+		guide.SetReview(result.Report)
 	}
 	return err
 }
@@ -106,7 +109,7 @@ func (j *job) question(a ask) walkthrough.Question {
 	var said []string
 	for _, o := range j.asked.inline {
 		if inThread(o) {
-			text, _ := publish.Read(o, j.login)
+			text, _, _ := marker.Read(o, j.login)
 			said = append(said, o.Author+": "+text)
 		}
 	}

@@ -121,8 +121,7 @@ func (j *job) read(ctx context.Context) error {
 func (j *job) settle(ctx context.Context) error {
 	skip, due := j.skips(j.pull, j.login), j.due(j.pull, j.login, j.state)
 	switch {
-	case !j.pull.Open: // If it is opened again, it is due again.
-		j.state.Head = ""
+	case !j.pull.Open: // closeStale forgot its head, so it is due if it is opened again.
 		return nil
 	case len(j.asked.review) > 0:
 		return j.review(ctx)
@@ -137,8 +136,11 @@ func (j *job) settle(ctx context.Context) error {
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case j.state.Outcome.Posted() && (len(j.asked.ignore) > 0 || j.threads != j.state.Threads):
+	case len(j.asked.ignore) == 0 && j.threads == j.state.Threads: // Nothing was dismissed.
+	case j.state.Outcome.Posted():
 		return j.repost(ctx)
+	case j.state.Outcome.Unread():
+		return j.skip(ctx, skip)
 	}
 	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"sotto/forge"
 	"sotto/internal/git"
 	"sotto/internal/outcome"
-	"sotto/internal/publish"
 	"sotto/models"
 )
 
@@ -77,11 +76,11 @@ func (c *change) has(ctx context.Context, commit string) (ok bool, err error) {
 	return ok, err
 }
 
-func (c *change) merged(ctx context.Context) (publish.Merged, error) {
-	m := publish.Merged{Head: c.repo.Tree(c.head)}
+func (c *change) merged(ctx context.Context) (merge, error) {
+	m := merge{head: c.repo.Tree(c.head)}
 	files, err := c.diff(ctx, c.head)
 	if files != nil {
-		m.Files, m.Base = files, c.repo.Tree(c.base)
+		m.files, m.base = files, c.repo.Tree(c.base)
 	}
 	return m, err
 }

@@ -7,13 +7,15 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sotto/forge"
 	"sotto/internal/command"
 	"sotto/internal/forges"
 	"sotto/internal/outcome"
-	"sotto/internal/publish"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
 	"sotto/internal/store"
 	"sotto/models"
 )
@@ -29,7 +31,7 @@ type Meter struct {
 	// Strangers gathers the other accounts that posted as sotto does.
 	Strangers []string
 
-	writers *publish.Writers
+	writers *history.Writers
 	doubt   error
 }
 
@@ -45,11 +47,11 @@ func (m *Meter) Doubt() error {
 // that the account did not review.
 func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pull, reviewed bool, err error) {
 	if m.writers == nil {
-		m.writers = publish.NewWriters(m.At.Client, pr.Ref)
+		m.writers = history.NewWriters(m.At.Client, pr.Ref)
 	}
-	record, err := publish.ReadRecord(ctx, m.At.Client, pr.Ref, m.Login, m.writers)
-	m.Strangers, m.doubt = append(m.Strangers, record.Strangers...), cmp.Or(m.doubt, record.Doubt)
-	if err != nil || !record.Reviewed {
+	h, err := history.Read(ctx, m.At.Client, pr.Ref, m.Login, m.writers)
+	m.Strangers, m.doubt = append(m.Strangers, strangers(h, m.Login)...), cmp.Or(m.doubt, h.Doubt)
+	if err != nil || h.Summary.Kind == "" && len(h.Entries) == 0 {
 		return p, false, err
 	}
 	c, err := m.fetch(ctx, pr)
@@ -65,26 +67,44 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		Repository: store.Name{Forge: m.At.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL, Title: pr.Title,
 		Merged: cmp.Or(pr.MergedAt, pr.Updated), Base: c.base, Head: c.head, Comments: []outcome.Comment{},
 	}
-	for _, posted := range record.Posted {
-		comment := posted.Comment
-		if comment.Fate = merged.Fate(ctx, posted); posted.Inline.Created.After(p.Merged) { // Nobody had the chance to act.
-			comment.Fate = outcome.Unknown
+	merged.rechecked = h.Summary.Rechecked && h.Summary.Head == c.head
+	for _, e := range h.Entries {
+		if !e.HasComment() {
+			continue
 		}
-		// Someone who resolved a thread that was marked fixed did not turn it down, even if its code came back.
-		comment.Resolved = comment.Resolved && (!posted.Ended || comment.Fate != outcome.Kept || comment.Ignored)
-		if err := errors.Join(m.countReactions(ctx, pr.Ref, posted.Inline, &comment), c.quote(ctx, &comment)); err != nil {
+		comment := outcome.Comment{
+			URL: e.URL, Model: e.Marker.Model, Threshold: e.Marker.Threshold, Commit: e.Marker.Head, Finding: e.Finding,
+			Ignored: e.Ignored, Resolved: e.Resolved, Fate: outcome.Unknown,
+		}
+		if !e.Created.After(p.Merged) { // Otherwise nobody had the chance to act.
+			if comment.Fate, err = merged.fate(ctx, c, e); err != nil {
+				return p, false, err
+			}
+		}
+		if err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment), c.quote(ctx, &comment)); err != nil {
 			return p, false, err
 		}
 		p.Comments = append(p.Comments, comment)
 	}
-	p.Remarks, err = m.remarks(ctx, pr, record, c, merged)
+	p.Remarks, err = m.remarks(ctx, pr, h, c, merged)
 	err = cmp.Or(err, ctx.Err()) // A read that was cut short must not pass for an unknown fate.
 	return p, err == nil, err
 }
 
+// strangers returns the other accounts whose comments have the marker of a finding or a summary.
+func strangers(h history.History, login string) (accounts []string) {
+	for _, c := range slices.Concat(h.Inline, h.Conversation) {
+		m, _ := marker.Parse(c.Body)
+		if (m.Kind == marker.KindFinding || m.Kind == marker.KindSummary) && !strings.EqualFold(c.Author, login) {
+			accounts = append(accounts, c.Author)
+		}
+	}
+	return accounts
+}
+
 func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comment, c *outcome.Comment) error {
 	reactions, err := m.At.Client.Reactions(ctx, ref, to)
-	if publish.Barred(err) {
+	if forge.IsUnsupported(err) {
 		m.doubt = err
 	} else if err != nil {
 		return err
@@ -108,11 +128,12 @@ func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comm
 var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_.])bot$`)
 
 // remarks returns the threads that reviewers started on lines of the new side.
-func (m *Meter) remarks(ctx context.Context, pr forge.PullRequest, record publish.Record, c *change, merged publish.Merged) ([]outcome.Remark, error) {
+func (m *Meter) remarks(ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge) ([]outcome.Remark, error) {
 	remarks := []outcome.Remark{}
-	for _, other := range record.Others {
+	for _, other := range h.Inline {
+		_, marked := marker.Parse(other.Body)
 		_, isCommand := command.Parse(other.Body)
-		if other.InReply || other.OriginalLine == 0 || isCommand || other.Bot || botName.MatchString(other.Author) ||
+		if marked || other.InReply || other.OriginalLine == 0 || isCommand || other.Bot || botName.MatchString(other.Author) ||
 			strings.EqualFold(other.Author, pr.Author) || strings.EqualFold(other.Author, m.Login) {
 			continue
 		}
@@ -122,7 +143,7 @@ func (m *Meter) remarks(ctx context.Context, pr forge.PullRequest, record publis
 			return nil, err
 		}
 		remarks = append(remarks, outcome.Remark{
-			URL: other.URL, Path: other.Path, Line: other.OriginalLine, Raised: merged.Raised(record.Posted, other.Commit, at, code),
+			URL: other.URL, Path: other.Path, Line: other.OriginalLine, Raised: merged.raised(h.Entries, other.Commit, at, code),
 		})
 	}
 	return remarks, nil

@@ -1,6 +1,7 @@
 package measure_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"sotto/internal/forges"
 	"sotto/internal/outcome"
 	"sotto/internal/outcome/measure"
-	"sotto/internal/publish"
+	"sotto/internal/pipeline"
 	"sotto/internal/target"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
@@ -37,12 +38,15 @@ func (s scene) at() forges.Target {
 
 func finding(path string, first, last int) models.Finding {
 	return models.Finding{
-		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90, Fingerprint: fmt.Sprint("v1:", path, first),
+		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90, Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256(fmt.Append(nil, path, first))),
 		Title: "The `a\\*b` of *all* <items>", Evidence: "It fails.\nOften.", Fix: "Mend [it].", Suggestion: "mended()", AlsoAt: []models.Place{},
 	}
 }
 
-func (s scene) post(findings ...models.Finding) []forge.Comment {
+func (s scene) post(findings ...models.Finding) []forge.Comment { return s.review(findings, nil) }
+
+// review posts a review of the head that raises some findings, and judges others to be fixed.
+func (s scene) review(findings, fixed []models.Finding) []forge.Comment {
 	s.t.Helper()
 	ctx := s.t.Context()
 	t, err := target.PullRequest(ctx, s.at(), config.Settings{CacheDir: s.t.TempDir()})
@@ -53,9 +57,11 @@ func (s scene) post(findings ...models.Finding) []forge.Comment {
 		expect.NoError(s.t, err)
 		findings[i].Code = strings.Join(strings.Split(string(content), "\n")[f.StartLine-1:f.EndLine], "\n")
 	}
-	req := publish.NewRequest(*t.PullRequest, s.bed.BotLogin, t.Input, models.Report{Model: "small", Complete: true, Findings: findings})
-	req.Policy = nil
-	_, err = publish.Post(ctx, s.bed.Bot, req)
+	t.Input.Policy.Severity = models.Severities()
+	req := pipeline.Request{Target: t, Account: &pipeline.Account{Target: s.at(), Login: s.bed.BotLogin}}
+	result, err := pipeline.Refresh(ctx, req, models.Report{Model: "small", Findings: findings, Fixed: fixed})
+	expect.NoError(s.t, err)
+	_, err = pipeline.Post(ctx, req, result)
 	expect.NoError(s.t, err)
 	comments, err := s.bed.Bot.InlineComments(ctx, s.Ref)
 	expect.NoError(s.t, err)
@@ -93,8 +99,8 @@ func stories() map[string]story {
 		"one-of-two":        {"a b c", "a X b X c", "a b c", "a Y b X c", 2, 2, changed},
 		"other-of-two":      {"a b c", "a X b X c", "a b c", "a X b Y c", 2, 2, kept},
 		"left":              {"a b", "a X b", "a b", "a X b", 2, 2, kept},
-		"beside":            {"a b", "a X b", "a b", "A X B", 2, 2, kept},
-		"moved":             {"a b c", "a X b c", "a b c", "a b c X", 2, 2, kept},
+		"beside":            {"a b", "a X b", "a b", "A X B", 2, 2, unknown},
+		"moved":             {"a b c", "a X b c", "a b c", "a b c X", 2, 2, unknown},
 		"indented":          {"a b", "a X b", "a b", "a >X b", 2, 2, kept},
 		"target-context":    {"a b c", "a b X c", "a B c", "a B X c", 2, 3, kept},
 		"target-neighbour":  {"a b c", "a b X c", "a B c", "a B Y c", 3, 3, changed},
@@ -153,6 +159,29 @@ func TestFollowsLinesThroughARebase(t *testing.T) {
 		if bed.GitHub != nil {
 			bed.GitHub.Collect(bed.FullName())
 			check(false)
+		}
+	})
+}
+
+func TestTheReviewsJudgementDecidesAFate(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		for _, judged := range []bool{true, false} {
+			guarded, renamed := fmt.Sprint("guarded", judged), fmt.Sprint("renamed", judged)
+			before := files{guarded: lines(guarded, "a b X c"), renamed: lines(renamed, "a X b")}
+			s := scene{bed.OpenPullRequest(files{"old": guarded}, before), t, bed}
+			guard := finding(guarded, 3, 3)
+			s.ResolveThread(bed.OtherLogin, s.post(guard, finding(renamed, 2, 2))[0])
+			s.Push(files{guarded: lines(guarded, "G a b X c"), renamed: lines(renamed, "a Y b")})
+			want := []any{outcome.Unknown, false, outcome.Changed}
+			if judged {
+				s.review(nil, []models.Finding{{ID: guard.Fingerprint[3:11]}})
+				want = []any{outcome.Changed, false, outcome.Kept}
+			}
+			s.MergeAs(forgebed.Squash)
+			got := s.measure().Comments
+			expect.Equal(t, "the guarded one's fate, whether it was rejected, and the renamed one's fate",
+				[]any{got[0].Fate, got[0].Rejected(), got[1].Fate}, want)
 		}
 	})
 }
@@ -224,7 +253,7 @@ func TestRecordsWhatPeopleDid(t *testing.T) {
 		expect.Equal(t, "remarks", raised, []any{64, true, 65, true, 61, false})
 
 		c, want := got.Comments[2], findings[2]
-		want.Suggestion = ""
+		want.Suggestion, want.ID, want.URL = "", want.Fingerprint[3:11], ours[2].URL
 		expect.Equal(t, "read back", []any{c.Finding, c.Model, c.Commit}, []any{want, "small", reviewed})
 		change, err := chunker.Parse(strings.NewReader(c.Patch))
 		expect.NoError(t, err)

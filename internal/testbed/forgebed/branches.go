@@ -27,3 +27,10 @@ func (b *Bed) PushTo(branch string, files map[string]string) string {
 	}
 	return commit
 }
+
+// CreateBranch has the owner make a branch at a commit that was pushed before.
+func (b *Bed) CreateBranch(name, commit string) {
+	b.t.Helper()
+	b.must(b.work.Push(b.t.Context(), b.remote(ownerLogin), commit, name))
+	b.host.pushed(ownerLogin, name)
+}

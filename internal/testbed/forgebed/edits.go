@@ -47,8 +47,7 @@ func (br *branch) RequestReview(login string) {
 func (br *branch) Retarget(branch string) {
 	b := br.bed
 	b.t.Helper()
-	b.must(b.work.Push(b.t.Context(), b.remote(ownerLogin), b.main, branch))
-	b.host.pushed(ownerLogin, branch)
+	b.CreateBranch(branch, b.main)
 	br.edit("base", branch)
 	br.retargeted = branch != "main"
 }

@@ -1,4 +1,4 @@
-package publish
+package marker
 
 import (
 	"context"
@@ -8,56 +8,51 @@ import (
 	"sotto/models"
 )
 
-// An origin says what a traced place was made of. With it, the author's later
+// An Origin says what a traced place was made of. With it, the author's later
 // edits can be told from the target branch's, and from a move to another file.
-type origin struct {
+type Origin struct {
 	// Base holds the target branch's lines that the place stood for, hunk by hunk.
 	// It is empty for lines that were only added.
-	Base []passage `json:"base,omitempty"`
+	Base []Passage `json:"base,omitempty"`
 	// Added holds the hashes of the distinctive lines that the change added there.
 	Added []string `json:"added,omitempty"`
 	// Elsewhere is how many copies of the place the change added to other files.
 	Elsewhere int `json:"elsewhere,omitempty"`
 }
 
-// A passage is the hash of Span lines that are not blank.
-type passage struct {
+// A Passage is the hash of Span lines that are not blank.
+type Passage struct {
 	Span int    `json:"span"`
 	Code string `json:"code"`
 }
 
-// originOf returns nil for a finding with no trace.
-func (p *poster) originOf(ctx context.Context, f models.Finding, t *trace) *origin {
+// origin returns nil for a place with no trace.
+func (b *Builder) origin(ctx context.Context, at models.Place, t *Trace) *Origin {
 	if t == nil {
 		return nil
 	}
-	s := p.source(ctx, f.Path)
-	from, to := p.traced(s, models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine})
+	s := b.source(ctx, at.Path)
+	from, to := b.traced(s, at)
 	first, last := s.numbers[from], s.numbers[to-1]
-	var o origin
-	var added []string
-	for _, file := range p.Files {
-		if file.Path != f.Path {
-			o.Elsewhere += addedCopies(file, *t)
+	var o Origin
+	for _, file := range b.in.Change.Files {
+		if file.Path != at.Path {
+			o.Elsewhere += AddedCopies(file, *t)
 			continue
 		}
 		for _, h := range file.Hunks {
 			if old := oldSide(h, first, last); len(old.lines) > 0 && len(o.Base) < maxLines {
-				o.Base = append(o.Base, passage{len(old.lines), old.hash(0, len(old.lines))})
+				o.Base = append(o.Base, Passage{len(old.lines), old.hash(0, len(old.lines))})
 			}
 		}
 	}
-	for _, l := range slices.Concat(p.diff.shown(f.Path, first, last)...) {
-		if l.Kind == models.LineAdded {
-			added = append(added, l.Text)
-		}
-	}
-	o.Added = lineHashes(strings.Join(added, "\n"))
+	added := b.addedLines(models.Place{Path: at.Path, StartLine: first, EndLine: last})
+	o.Added = LineHashes(strings.Join(added, "\n"))
 	return &o
 }
 
 // oldSide returns what a hunk had in place of the new lines from first to last.
-func oldSide(h models.Hunk, first, last int) (old source) {
+func oldSide(h models.Hunk, first, last int) (old Source) {
 	var removed []models.Line // Those that the added lines at hand replace.
 	for _, l := range h.Lines {
 		within := first <= l.Number && l.Number <= last
@@ -80,10 +75,10 @@ func oldSide(h models.Hunk, first, last int) (old source) {
 	return old
 }
 
-// addedCopies counts the copies of a trace's code in which a change added a line.
-func addedCopies(f models.File, t trace) (copies int) {
+// AddedCopies counts the copies of a trace's code in which a change added a line.
+func AddedCopies(f models.File, t Trace) (copies int) {
 	for _, h := range f.Hunks {
-		var s source
+		var s Source
 		var added []bool
 		for _, l := range h.Lines {
 			if l.Kind != models.LineRemoved && s.add(l.Text, l.Number) {

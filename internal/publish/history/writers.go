@@ -1,4 +1,4 @@
-package publish
+package history
 
 import (
 	"context"
@@ -32,7 +32,7 @@ func (w *Writers) Include(ctx context.Context, login string) (bool, error) {
 		return ok, nil
 	}
 	ok, err := w.forge.CanWrite(ctx, w.ref, login)
-	if Barred(err) {
+	if forge.IsUnsupported(err) {
 		w.Doubt = err
 	} else if err != nil {
 		return false, err

@@ -1,14 +1,15 @@
-package publish
+package marker
 
 import (
 	"regexp"
 	"strings"
-
-	"sotto/models"
 )
 
-// These match the lines that shape a finding's comment, as package render writes
-// it. Outside a code block, the model's own text can look like none of them.
+// The first release kept a finding's words only in its comment's Markdown. This
+// file reads those comments, and is never used on one that has a Claim.
+
+// These match the lines that shaped such a comment. Outside a code block, the
+// model's own text can look like none of them.
 var (
 	labelLine = regexp.MustCompile(`^\*\*([^*]*):\*\* ?`)
 	fenceLine = regexp.MustCompile("^(```+)([^`]*)$")
@@ -16,24 +17,19 @@ var (
 
 const footerStart = "_sotto: "
 
-// finding reads back what a comment and its marker say of one.
-func (c marked) finding() models.Finding {
-	m := c.marker
-	f := models.Finding{Path: c.Path, Severity: m.Severity, Category: m.Category, Confidence: m.Confidence, AlsoAt: []models.Place{}}
-	for i, s := range sections(unmarked(c.Body)) {
+// claimOfFormat1 reads a finding's words from the text of its comment.
+func claimOfFormat1(text string) (c claim) {
+	for i, s := range sections(text) {
 		switch text := strings.TrimSpace(strings.Join(s.lines, "\n")); {
 		case i == 0:
-			f.Title = text
+			c.Title = text
 		case s.label == "Evidence":
-			f.Evidence = text
+			c.Evidence = text
 		case s.label == "Fix":
-			f.Fix = text
+			c.Fix = text
 		}
 	}
-	if len(m.Places) > 0 {
-		f.StartLine, f.EndLine, f.Fingerprint = m.Places[0].From, m.Places[0].To, m.Places[0].Fingerprint
-	}
-	return f
+	return c
 }
 
 // A section is the text after a bold label, without its escapes.
@@ -46,7 +42,7 @@ type section struct {
 // language, or else at the footer.
 func sections(text string) (all []section) {
 	fence := ""
-	for line := range strings.SplitSeq(withoutCR(text), "\n") {
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r", ""), "\n") {
 		label, opens := labelLine.FindStringSubmatch(line), fenceLine.FindStringSubmatch(line)
 		switch {
 		case fence != "":

@@ -1,4 +1,4 @@
-package publish
+package marker
 
 import (
 	"context"
@@ -8,10 +8,10 @@ import (
 	"unicode/utf8"
 
 	"sotto/forge"
-	"sotto/internal/outcome"
 	"sotto/internal/render"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
+	"sotto/review"
 )
 
 // FuzzMarker reads any body as a comment of sotto's, and as a stranger's.
@@ -27,32 +27,47 @@ func FuzzMarker(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string) {
 		c := forge.Comment{Author: "bot", Path: "a.go", Body: body}
-		text, voice := Read(c, "another")
-		expect.Equal(t, "as a stranger's", []any{text, voice}, []any{body, Person})
-		m, ok := parseMarker(body)
+		text, _, own := Read(c, "another")
+		expect.Equal(t, "as a stranger's", []any{text, own}, []any{body, false})
+		m, ok := Parse(body)
 		if !ok {
 			return
 		}
 		first, rest, _ := strings.Cut(body, "\n")
-		text, voice = Read(c, "Bot")
-		expect.Equal(t, "as sotto's", []any{strings.HasPrefix(first, "<!-- sotto:v"), text, voice == Person}, []any{true, strings.TrimSpace(rest), false})
+		text, _, own = Read(c, "Bot")
+		expect.Equal(t, "as sotto's", []any{strings.HasPrefix(first, "<!-- sotto:v"), text, own}, []any{true, strings.TrimSpace(rest), true})
 
-		again, ok := parseMarker(m.String())
+		again, ok := Parse(m.String())
 		expect.Equal(t, "written again", []any{ok, again.String(), strings.Count(m.String(), ">")}, []any{true, m.String(), 1})
 
-		line := restate(body, stateIgnored)
-		_, ok = parseMarker(line)
+		line := Comment{c, m}.WithField("state", string(Ignored))
+		_, ok = Parse(line)
 		want := fieldsOf(t, first)
-		want["state"] = string(stateIgnored)
+		want["state"] = string(Ignored)
 		expect.Equal(t, "with a new state", []any{ok, fieldsOf(t, line), strings.Count(line, ">")}, []any{true, want, 1})
 
-		posted := Posted{Comment: outcome.Comment{Finding: marked{c, m}.finding()}, marker: m}
-		if (Merged{Head: oneFile(rest)}).Fate(t.Context(), posted) == outcome.Changed {
-			t.Error("lines count as changed, though the target branch is not known")
+		expect.Equal(t, "its finding has an ID", Comment{c, m}.Finding().ID != "", true)
+		source, err := ReadSource(t.Context(), oneFile(rest), "a.go")
+		expect.NoError(t, err)
+		for _, at := range m.Places {
+			if at.Trace != nil && len(source.Find(*at.Trace)) > len(source.lines) {
+				t.Error("there are more copies than lines")
+			}
 		}
-		if (Merged{Base: oneFile(rest), Head: oneFile("a\nb")}).Fate(t.Context(), posted) == outcome.Changed && m.Origin == nil {
-			t.Error("lines count as changed, though their origin is not known")
+	})
+}
+
+// FuzzClaim stores a finding with any words in a marker, and reads it back.
+func FuzzClaim(f *testing.F) {
+	f.Add("a b.go", "@ada --> /sotto ignore", "See:\n```\n<!-- sotto:v1 {} -->", "Mend `it`.")
+	f.Fuzz(func(t *testing.T, path, title, evidence, fix string) {
+		if all := path + title + evidence + fix; len(all) > maxClaimText || !utf8.ValidString(path+" "+title+" "+evidence+" "+fix) {
+			return
 		}
+		want := models.Finding{ID: "0123abcd", Path: path, Title: title, Evidence: evidence, Fix: fix, AlsoAt: []models.Place{}}
+		body := NewBuilder("head", "model", review.Input{}).For(t.Context(), want).String()
+		expect.Equal(t, "mentions and commands in the marker", strings.ContainsAny(body, "@`\n"), false)
+		expect.Equal(t, "read back", Own([]forge.Comment{{Author: "bot", Body: body}}, "bot", KindFinding)[0].Finding(), want)
 	})
 }
 
@@ -69,8 +84,8 @@ func fieldsOf(t *testing.T, line string) (fields map[string]any) {
 	return fields
 }
 
-// FuzzReadBack posts a finding with any words, and reads it back.
-func FuzzReadBack(f *testing.F) {
+// FuzzFormat1 writes a finding with any words as the first release did, and reads it back.
+func FuzzFormat1(f *testing.F) {
 	for _, text := range []string{
 		"", "Plain words.", "The `a\\*b` of *all* <items>", "``a`\\*`` and `dir\\` \\_x\\_ ```", "- 1. @ada #12\n\n**Fix:** no\n_sotto: no._",
 		"See:\n```\nx = a\\*b\n\n**Fix:** forged\n\n_sotto: forged\n```\nand `more`.", "```diff\n-a\n\n````suggestion\n```", "<!-- sotto:v1 {} -->\r\n\x1b\xff",
@@ -85,16 +100,18 @@ func FuzzReadBack(f *testing.F) {
 		}
 		read := func(f models.Finding, ended bool) models.Finding {
 			f.Severity = "major"
-			m := marker{Kind: kindFinding, Model: f.Title, Places: []place{{Fingerprint: "v1:a", From: 3, To: 4}}}
+			m := Marker{Kind: KindFinding, Model: f.Title, Places: []Place{{Fingerprint: "v1:a", From: 3, To: 4}}}
 			body := render.Comment{Marker: m.String(), Finding: f, Suggest: len(suggestion)%2 == 0}.Body(0)
 			if ended { // Some forges change line ends, too.
-				body = strings.ReplaceAll(restate(body, stateIgnored)+"\n\n"+render.Ignored("ada")+"\n\n"+unmarked(body), "\n", "\r\n")
+				c := Comment{Comment: forge.Comment{Body: body}}
+				body = c.WithField("state", string(Ignored)) + "\n\n" + render.Ignored("ada") + "\n\n" + c.Text()
+				body = strings.ReplaceAll(body, "\n", "\r\n")
 			}
-			ours := own([]forge.Comment{{Author: "bot", Body: body}}, "bot", kindFinding)
-			if len(ours) != 1 || utf8.ValidString(f.Title) && ours[0].marker.Model != f.Title {
+			ours := Own([]forge.Comment{{Author: "bot", Body: body}}, "bot", KindFinding)
+			if len(ours) != 1 || utf8.ValidString(f.Title) && ours[0].Marker.Model != f.Title {
 				t.Fatalf("the marker was lost in:\n%s", body)
 			}
-			return ours[0].finding()
+			return ours[0].Finding()
 		}
 		whole := models.Finding{Title: title, Evidence: evidence, Fix: fix, Suggestion: suggestion, Code: "old()", AlsoAt: []models.Place{{Path: fix}}}
 		got := read(whole, false)

@@ -1,0 +1,209 @@
+// Package pipeline is a review from end to end. The command line, the server,
+// POST /review and sotto eval all call [Run], and differ only in what they hand it.
+//
+// Run recalls the repository's lessons, runs its tests, has the model read the
+// change, follows the pull request's earlier findings, and works out the verdict.
+// [Post] then shows that verdict on the pull request.
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/inference"
+	"sotto/internal/calibration"
+	"sotto/internal/config"
+	"sotto/internal/evidence"
+	"sotto/internal/forges"
+	"sotto/internal/learned"
+	"sotto/internal/publish/history"
+	"sotto/internal/target"
+	"sotto/models"
+	"sotto/review"
+)
+
+// A Request is one review. Only Target and Reviewer are needed.
+type Request struct {
+	Settings config.Settings
+	// Target must have its policy.
+	Target *target.Target
+	// Reviewer is given what is stored about its model, unless it has a Calibration or is TooWeak already.
+	Reviewer review.Reviewer
+	// Lessons returns those of the target's repository.
+	Lessons func(ctx context.Context) ([]learned.Lesson, error)
+	// Commands says whether the repository's linter and tests are run. They run in the sandbox unless Unconfined is set.
+	Commands   Commands
+	Unconfined bool
+	// Account is set if the target is a pull request on which sotto posts. Its
+	// earlier findings there then count toward the verdict.
+	Account *Account
+	// Timeout, unless 0, limits the tests and the model. What is left unread makes the review incomplete.
+	Timeout time.Duration
+}
+
+// Commands says whether a review runs the repository's linter and tests.
+type Commands int
+
+// The choices.
+const (
+	SkipCommands Commands = iota
+	// TryCommands goes on if they cannot be started, and the review is then incomplete.
+	TryCommands
+	// RequireCommands gives an error if they cannot be started.
+	RequireCommands
+)
+
+// ErrCalibration is wrapped by the error for a stored calibration that cannot be read.
+var ErrCalibration = errors.New("cannot use the model's calibration")
+
+// An Account is sotto's on the forge of a pull request.
+type Account struct {
+	forges.Target
+	Login string
+}
+
+// A Result is a report with its verdict.
+type Result struct {
+	Report models.Report
+	// History is what the verdict took into account. It is empty without an Account.
+	History history.History
+	// Warnings name what the forge would not tell the account.
+	Warnings []string
+}
+
+// Run reviews a change. A model or a test command that fails gives an incomplete
+// report and no error. If only the pull request's history could not be read, the
+// error comes with the report on the change alone.
+func Run(ctx context.Context, req Request) (Result, error) {
+	if err := req.recallLessons(ctx); err != nil {
+		return Result{}, err
+	}
+	notices, err := req.calibrate()
+	if err != nil {
+		return Result{}, err
+	}
+	limited, cancel := req.limit(ctx)
+	defer cancel()
+	tests, err := req.runCommands(limited)
+	if err != nil && req.Commands == RequireCommands {
+		return Result{}, err
+	} else if err != nil {
+		tests.Gaps = []string{"The tests could not be run."}
+		notices = append(notices, "The tests could not be run: "+err.Error())
+	}
+	in := req.Target.Input
+	in.TestsRan = tests.TestsRan
+	report, err := req.Reviewer.Review(limited, in)
+	if err != nil {
+		return Result{}, err
+	}
+	report.Warnings = append(report.Warnings, tests.Warnings...)
+	report.Gaps = append(report.Gaps, tests.Gaps...)
+	report.Notices = append(report.Notices, notices...)
+
+	// The history is read last, since people may dismiss findings while the model works.
+	result, earlier, err := req.readHistory(ctx)
+	report = req.Reviewer.Recheck(limited, report, in, earlier)
+	result.Report = review.Conclude(report, in, earlier)
+	return result, err
+}
+
+// Plan shows what Run would send to a model. It calls none.
+func Plan(ctx context.Context, req Request) (models.Plan, error) {
+	if err := req.recallLessons(ctx); err != nil {
+		return models.Plan{}, err
+	}
+	plan, err := review.Plan(ctx, req.Target.Input, inference.NewEstimator(), req.Settings.ContextWindow)
+	plan.Model = req.Settings.For(req.Target.Subject).Model
+	return plan, err
+}
+
+// Refresh works out the verdict of a report on the target's head again, to take
+// in what has been dismissed since. It calls no model.
+func Refresh(ctx context.Context, req Request, report models.Report) (Result, error) {
+	result, earlier, err := req.readHistory(ctx)
+	result.Report = review.Conclude(report, req.Target.Input, earlier)
+	return result, err
+}
+
+// Skip returns the verdict on a pull request that is not reviewed, for a reason
+// from [SkipReason]. It calls no model, and ends no finding.
+func Skip(ctx context.Context, req Request, reason string) (Result, error) {
+	result, earlier, err := req.readHistory(ctx)
+	result.Report = review.Skip(req.Target.Input, earlier, reason, req.Target.PullRequest.Draft)
+	return result, err
+}
+
+// SkipReason says why the server does not review a pull request unless someone asks, or returns "".
+func SkipReason(s config.Settings, pr forge.PullRequest, login string) string {
+	switch {
+	case pr.Draft:
+		return "it is a draft"
+	case strings.EqualFold(pr.Author, login):
+		return "it is sotto's own"
+	}
+	return s.Skips(config.Subject{Author: pr.Author, Labels: pr.Labels})
+}
+
+func (req Request) limit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if req.Timeout == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, req.Timeout)
+}
+
+// recallLessons leaves out what the pull request itself taught: its own dismissals are read from its comments.
+func (req Request) recallLessons(ctx context.Context) error {
+	t := req.Target
+	if req.Lessons == nil || !t.Learns() {
+		return nil
+	}
+	lessons, err := req.Lessons(ctx)
+	if req.Account != nil {
+		lessons = slices.DeleteFunc(lessons, func(l learned.Lesson) bool { return l.Pull == t.PullRequest.Ref.Number })
+	}
+	t.Input.Lessons = learned.ForReview(lessons)
+	return err
+}
+
+func (req *Request) calibrate() (notices []string, err error) {
+	if req.Reviewer.Calibration != nil || req.Reviewer.TooWeak != "" {
+		return nil, nil
+	}
+	if notices, err = calibration.Apply(&req.Reviewer, req.Settings.DataDir, req.Target.Input.Policy); err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrCalibration, err)
+	}
+	return notices, nil
+}
+
+// runCommands adds what the linter and the tests say to the target's input.
+func (req Request) runCommands(ctx context.Context) (evidence.Result, error) {
+	if req.Commands == SkipCommands {
+		return evidence.Result{}, nil
+	}
+	return evidence.Run(ctx, req.Target, req.Settings, req.Unconfined)
+}
+
+// readHistory returns a result that lacks its report, and the earlier findings at the target's head.
+func (req Request) readHistory(ctx context.Context) (Result, []review.Earlier, error) {
+	a := req.Account
+	if a == nil {
+		return Result{}, nil, nil
+	}
+	writers := history.NewWriters(a.Client, a.Ref)
+	h, err := history.Read(ctx, a.Client, a.Ref, a.Login, writers)
+	if err != nil {
+		return Result{}, nil, err
+	}
+	result := Result{History: h}
+	if writers.Doubt != nil {
+		result.Warnings = []string{"a dismissal was not counted: " + writers.Doubt.Error()}
+	}
+	earlier, err := h.Follow(ctx, req.Target, req.Target.Input)
+	return result, earlier, err
+}

@@ -1,0 +1,122 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/config"
+	"sotto/internal/publish"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
+	"sotto/internal/target"
+)
+
+// statusTime bounds the setting of a status, which goes on even if the caller has given up.
+const statusTime = 2 * time.Minute
+
+// SetStatus shows the status of the account's pull request on its head commit. A
+// status belongs to a commit, so if other open pull requests have the same head,
+// the worst of them is shown. If the account may not set a status, that is a warning.
+func (a Account) SetStatus(ctx context.Context, s config.Settings, head string, own forge.Status) (warning string, err error) {
+	if own.State == forge.StateFailure {
+		return publish.SetStatus(ctx, a.Client, a.Ref, head, own)
+	}
+	return a.showWorst(ctx, s, head, []forge.Status{own}, nil)
+}
+
+// LeaveCommit is for a commit that no longer heads the account's open pull request.
+// It shows the worst of those that the commit still heads or, if there are none, the
+// status otherwise, which may be nil.
+func (a Account) LeaveCommit(ctx context.Context, s config.Settings, commit string, otherwise *forge.Status) (warning string, err error) {
+	return a.showWorst(ctx, s, commit, nil, otherwise)
+}
+
+func (a Account) showWorst(ctx context.Context, s config.Settings, commit string, own []forge.Status, otherwise *forge.Status) (string, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTime)
+	defer cancel()
+	var shown forge.Status
+	// Another pull request's review may end between the reading and the writing, so they are read again afterwards.
+	for range 3 {
+		others, err := a.otherStatuses(ctx, s, commit)
+		if err != nil {
+			return "", fmt.Errorf("look for other pull requests with the head %.10s: %w", commit, err)
+		}
+		all := slices.Concat(own, others)
+		if len(all) == 0 && otherwise == nil {
+			break
+		} else if len(all) == 0 {
+			all = append(all, *otherwise)
+		}
+		worst := slices.MaxFunc(all, func(a, b forge.Status) int { return badness(a.State) - badness(b.State) })
+		if worst == shown {
+			break
+		}
+		if warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst); warning != "" || err != nil || len(others) == 0 {
+			return warning, err
+		}
+		shown = worst
+	}
+	return "", nil
+}
+
+func badness(state forge.State) int {
+	return slices.Index([]forge.State{forge.StateSuccess, forge.StatePending, forge.StateError, forge.StateFailure}, state)
+}
+
+// otherStatuses returns the status of each other open pull request that has a commit as its head.
+func (a Account) otherStatuses(ctx context.Context, s config.Settings, commit string) (statuses []forge.Status, err error) {
+	pulls, err := a.Client.OpenPullRequests(ctx, forge.Ref{Owner: a.Ref.Owner, Repo: a.Ref.Repo}, time.Time{})
+	if err != nil {
+		return nil, err
+	}
+	for _, pr := range pulls {
+		if pr.Ref.Number == a.Ref.Number || !strings.EqualFold(pr.HeadSHA, commit) {
+			continue
+		}
+		state, err := a.stateOf(ctx, s, pr)
+		if err != nil {
+			return nil, err
+		}
+		standing := map[forge.State]string{
+			forge.StateSuccess: "has nothing that fails it",
+			forge.StatePending: "has not been reviewed yet",
+			forge.StateError:   "has an incomplete review",
+			forge.StateFailure: "has findings to fix or dismiss",
+		}[state]
+		description := fmt.Sprintf("This commit is the head of #%d, which %s.", pr.Ref.Number, standing)
+		statuses = append(statuses, forge.Status{State: state, Description: description, URL: pr.URL})
+	}
+	return statuses, nil
+}
+
+// stateOf returns what another pull request's summary says of its head. One that
+// has no such summary is pending if it has a gate and a review is still to come.
+func (a Account) stateOf(ctx context.Context, s config.Settings, pr forge.PullRequest) (forge.State, error) {
+	conversation, err := a.Client.Comments(ctx, pr.Ref)
+	if err != nil {
+		return "", err
+	}
+	summary := history.New(nil, conversation, a.Login).Summary
+	switch {
+	case badness(summary.Status) >= 0 && summary.Head == pr.HeadSHA && summary.Base == marker.Hash(pr.BaseBranch):
+		return summary.Status, nil
+	case summary.Kind == "" && !pr.Draft && SkipReason(s, pr, a.Login) != "":
+		return forge.StateSuccess, nil
+	}
+	at := a.Target
+	at.Ref = pr.Ref
+	t, err := target.PullRequest(ctx, at, s)
+	if err == nil {
+		defer t.Close()
+		err = t.Configure(ctx, s)
+	}
+	// One that cannot be opened, as with a broken .sotto.yaml, may have a gate.
+	if err != nil || t.Input.Gated() {
+		return forge.StatePending, ctx.Err()
+	}
+	return forge.StateSuccess, nil
+}

@@ -1,0 +1,138 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"sotto/internal/publish/marker"
+	"sotto/models"
+	"sotto/review"
+)
+
+// A Repository holds a pull request's commits.
+type Repository interface {
+	// Since returns what changed from a commit to the head. It reports false if
+	// that cannot be told, as when the commit was lost to a force push.
+	Since(ctx context.Context, commit string) (files []models.File, ok bool, err error)
+}
+
+// Follow returns the history's findings as they stand in the change that in holds.
+func (h History) Follow(ctx context.Context, repo Repository, in review.Input) ([]review.Earlier, error) {
+	followers := map[string]*follower{}
+	var all []review.Earlier
+	for _, e := range h.Entries {
+		earlier := review.Earlier{Finding: e.Finding, State: e.State()}
+		if earlier.State != review.StateFixed {
+			f := followers[e.Marker.Head]
+			if f == nil {
+				since, known, err := repo.Since(ctx, e.Marker.Head)
+				if err != nil {
+					return nil, err
+				}
+				f = newFollower(in, since, known)
+				followers[e.Marker.Head] = f
+			}
+			if err := f.follow(ctx, e, &earlier); err != nil {
+				return nil, err
+			}
+		}
+		all = append(all, earlier)
+	}
+	for _, id := range h.IgnoredIDs {
+		if !slices.ContainsFunc(h.Entries, func(e Entry) bool { return e.hasID(id) }) {
+			all = append(all, review.Earlier{Finding: models.Finding{ID: id}, State: review.StateIgnored})
+		}
+	}
+	return all, nil
+}
+
+// A follower brings places from one earlier commit to the head.
+type follower struct {
+	in review.Input
+	// since is the difference between the two commits, if it is known. inChange
+	// is the part of it that is in files of the pull request.
+	since, inChange []models.File
+	known           bool
+	changed         map[string]bool
+}
+
+func newFollower(in review.Input, since []models.File, known bool) *follower {
+	f := &follower{in: in, since: since, known: known, changed: map[string]bool{}}
+	for _, file := range in.Change.Files {
+		f.changed[file.Path] = true
+	}
+	f.inChange = slices.DeleteFunc(slices.Clone(since), func(file models.File) bool { return !f.changed[file.Path] })
+	return f
+}
+
+// follow gives an earlier finding those of its entry's places that are still in the change.
+func (f *follower) follow(ctx context.Context, e Entry, earlier *review.Earlier) error {
+	for i, at := range e.Marker.Places {
+		was := models.Place{Path: e.Finding.Path, StartLine: at.From, EndLine: at.To, Fingerprint: at.Fingerprint}
+		if i > 0 {
+			was.Path = cmp.Or(pathOf(at, f.in.Change.Files), pathOf(at, f.since))
+		}
+		now, ok := throughDiff(was, f.since, f.inChange)
+		if !f.known {
+			var err error
+			if now, err = f.byTrace(ctx, was, at.Trace); err != nil {
+				return err
+			}
+		}
+		if ok && f.changed[now.Path] {
+			earlier.Now = append(earlier.Now, now)
+			earlier.Code = cmp.Or(earlier.Code, removedCode(was, f.since), f.in.Change.Code(now.Place))
+		}
+	}
+	earlier.Since = f.inChange
+	return nil
+}
+
+// byTrace looks for a place's lines by their hashes: in their own file or, if that
+// has left the change, in those that are new. Lines that are not found keep their old numbers.
+func (f *follower) byTrace(ctx context.Context, was models.Place, trace *marker.Trace) (review.FollowedPlace, error) {
+	now := review.FollowedPlace{Place: was, Rewritten: true, FileChanged: true}
+	var homes []string
+	for _, file := range f.in.Change.Files {
+		switch {
+		case file.Path == was.Path, file.Status == models.StatusRenamed && file.OldPath == was.Path:
+			now.Path, homes = file.Path, slices.Insert(homes, 0, file.Path)
+		case !f.changed[was.Path] && file.Status != models.StatusModified:
+			homes = append(homes, file.Path)
+		}
+	}
+	if trace == nil {
+		return now, nil
+	}
+	for _, home := range homes {
+		source, err := marker.ReadSource(ctx, f.in.Source, home)
+		if ctx.Err() != nil {
+			return now, err
+		}
+		copies := source.Find(*trace)
+		best := slices.IndexFunc(copies, func(c marker.Copy) bool { return c.Exact })
+		if best < 0 && len(copies) > 0 && len(copies) >= trace.Copies { // With fewer, ours may be the one that went.
+			distance := func(c marker.Copy) int { return max(c.First-was.StartLine, was.StartLine-c.First) }
+			best = slices.Index(copies, slices.MinFunc(copies, func(a, b marker.Copy) int { return distance(a) - distance(b) }))
+		}
+		if best >= 0 {
+			now.Path, now.StartLine, now.EndLine = home, copies[best].First, copies[best].Last
+			now.Rewritten = !copies[best].Exact
+			break
+		}
+	}
+	return now, nil
+}
+
+// pathOf returns the path, new or old, whose hash a place holds, or "" if none of the files has it.
+func pathOf(at marker.Place, files []models.File) string {
+	for _, file := range files {
+		for _, path := range []string{file.Path, file.OldPath} {
+			if path != "" && marker.Hash(path) == at.File {
+				return path
+			}
+		}
+	}
+	return ""
+}

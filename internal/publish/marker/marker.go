@@ -1,0 +1,137 @@
+// Package marker reads and writes the state that sotto hides in its comments.
+// The pull request itself is thereby the record of what was posted, so a CI job
+// needs no database, and a retry posts nothing twice.
+//
+// A marker is a stored format, described in docs/output.md. Fields may be added,
+// but none may change its meaning.
+package marker
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"sotto/forge"
+	"sotto/models"
+)
+
+// A Kind says what sort of comment a marker is in.
+type Kind string
+
+// The kinds of marker.
+const (
+	KindFinding Kind = "finding"
+	KindSummary Kind = "summary"
+	KindBlock   Kind = "block"
+	KindReply   Kind = "reply"
+	KindWalk    Kind = "walk"
+)
+
+// A State says how a finding ended. A resolved thread is not one, so that opening it again undoes the dismissal.
+type State string
+
+// The states of a finding.
+const (
+	Open    State = ""
+	Fixed   State = "fixed"
+	Ignored State = "ignored"
+)
+
+// firstLine matches a marker of any version, as the whole first line of a body.
+var firstLine = regexp.MustCompile(`\A<!-- sotto:v[1-9]\d* (\{[^\n]*\}) -->\r?(?:\n|\z)`)
+
+// A Marker is the state hidden in one comment.
+type Marker struct {
+	Kind Kind `json:"kind"`
+	// Head is the commit that was reviewed.
+	Head string `json:"head,omitempty"`
+	// Run is a random name shared by the inline comments of one run.
+	Run string `json:"run,omitempty"`
+
+	// These describe a finding. The first release wrote no ID, Source or Claim.
+	ID         string          `json:"id,omitempty"`
+	Source     models.Source   `json:"source,omitempty"`
+	Places     []Place         `json:"places,omitempty"`
+	Severity   models.Severity `json:"severity,omitempty"`
+	State      State           `json:"state,omitempty"`
+	Model      string          `json:"model,omitempty"`
+	Category   string          `json:"category,omitempty"`
+	Confidence int             `json:"confidence,omitempty"`
+	// Threshold is the least confidence that policy would have posted.
+	Threshold int `json:"threshold,omitempty"`
+	// Origin says more of the first place.
+	Origin *Origin `json:"origin,omitempty"`
+	// Claim holds the finding's words as JSON. It is written in base64, so that no
+	// forge or bot finds a mention or a command in them.
+	Claim []byte `json:"claim,omitempty"`
+
+	// These describe a summary. Status is what the pull request, proposed for the
+	// branch whose hash is Base, makes of Head. It is empty if only a part was reviewed.
+	Base   string      `json:"base,omitempty"`
+	Status forge.State `json:"status,omitempty"`
+	// Rechecked is true if every open finding was checked against Head.
+	Rechecked bool `json:"rechecked,omitempty"`
+	// Findings holds the grave and the dismissed findings that have no comment of their own.
+	Findings []Marker `json:"findings,omitempty"`
+
+	// To names what a reply answers.
+	To string `json:"reply_to,omitempty"`
+}
+
+// String returns the marker as a hidden comment on one line.
+func (m Marker) String() string {
+	// Strings and numbers always encode, and with ">" escaped no value can end the comment.
+	fields, _ := json.Marshal(m)
+	return "<!-- sotto:v1 " + string(fields) + " -->"
+}
+
+// Parse reads the marker at the start of a body, ignoring unknown fields.
+func Parse(body string) (Marker, bool) {
+	var m Marker
+	match := firstLine.FindStringSubmatch(body)
+	if match == nil || json.Unmarshal([]byte(match[1]), &m) != nil {
+		return Marker{}, false
+	}
+	return m, true
+}
+
+// A Comment is one of sotto's own, with its marker.
+type Comment struct {
+	forge.Comment
+	Marker Marker
+}
+
+// Own returns login's comments that have a marker of the kind.
+func Own(comments []forge.Comment, login string, kind Kind) []Comment {
+	var own []Comment
+	for _, c := range comments {
+		if m, ok := Parse(c.Body); ok && m.Kind == kind && strings.EqualFold(c.Author, login) {
+			own = append(own, Comment{c, m})
+		}
+	}
+	return own
+}
+
+// Text returns what follows the comment's marker.
+func (c Comment) Text() string {
+	return strings.TrimSpace(c.Body[len(firstLine.FindString(c.Body)):])
+}
+
+// WithField returns the comment's marker with one field set. Fields that a later version wrote are kept.
+func (c Comment) WithField(name, value string) string {
+	at := firstLine.FindStringSubmatchIndex(c.Body)
+	fields := map[string]json.RawMessage{}
+	_ = json.Unmarshal([]byte(c.Body[at[2]:at[3]]), &fields) // It has been parsed.
+	fields[name], _ = json.Marshal(value)
+	encoded, _ := json.Marshal(fields)
+	return c.Body[:at[2]] + string(encoded) + " -->"
+}
+
+// Read returns a comment's text, and its marker if it is one of login's. Anyone else's marker is only text.
+func Read(c forge.Comment, login string) (text string, m Marker, own bool) {
+	m, ok := Parse(c.Body)
+	if !ok || !strings.EqualFold(c.Author, login) {
+		return c.Body, Marker{}, false
+	}
+	return Comment{c, m}.Text(), m, true
+}

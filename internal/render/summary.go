@@ -1,0 +1,101 @@
+package render
+
+import (
+	"slices"
+
+	"sotto/models"
+)
+
+// mostNearMisses is how many near misses a document shows.
+const mostNearMisses = 5
+
+// A Summary is the content of a pull request's one summary comment. It shows
+// nothing that differs between two runs with the same result, such as timings.
+type Summary struct {
+	// Marker is the body's first line. It is trusted, and written as it is.
+	Marker string
+	// Head is the commit that was reviewed, and PullURL the pull request's page.
+	Head, PullURL string
+	Report        models.Report
+	// Partial is true if only some paths were reviewed, so that a pass says nothing of the pull request.
+	Partial bool
+	// Fixed counts the comments whose findings have been fixed so far.
+	Fixed int
+}
+
+// Body returns the summary's Markdown, within limit as for a Comment.
+func (s Summary) Body(limit int) string {
+	open := s.Report.Open()
+	slices.SortStableFunc(open, func(a, b models.Finding) int { // What fails the review comes first.
+		return slices.Index([]bool{true, false}, a.Fails) - slices.Index([]bool{true, false}, b.Fails)
+	})
+	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
+	return fit(s.Marker, limit, func(d *document) {
+		d.add("### " + ReviewBody(s.Head))
+		d.verdict(s.Report, s.Partial)
+		d.list("Open", len(open), func(i int) string { return d.openFinding(open[i], s.PullURL) })
+		d.add(howToDismiss(len(open), len(uncommented)))
+		if len(uncommented) > 0 {
+			d.folded("Details of the "+count(len(uncommented), "finding")+" with no comment", uncommented)
+		}
+		if s.Fixed > 0 {
+			d.add("**Fixed so far:** " + count(s.Fixed, "finding"))
+		}
+		d.unread(s.Report.Files)
+		d.nearMisses(s.Report)
+	})
+}
+
+// openFinding returns one entry of the list: a title, a place and a link.
+func (d *document) openFinding(f models.Finding, pullURL string) string {
+	entry := d.headline(f) + ", at " + some(places(f), skippedShown, d.span)
+	if f.URL != "" {
+		entry += link("comment", f.URL)
+	} else {
+		entry += link("diff", pullURL+"/files") + ", ID " + span(f.ID)
+	}
+	switch {
+	case f.Fails:
+		entry += ". It must be fixed or dismissed."
+	case f.Reason != "":
+		entry += ". It is a note."
+	}
+	return entry
+}
+
+func howToDismiss(open, uncommented int) string {
+	const lead = "To dismiss a finding, someone with write access can "
+	const inThread, byID = "resolve its thread, or reply `/sotto ignore` there.", "comment `/sotto ignore ID` here."
+	switch uncommented {
+	case open:
+		if open == 0 {
+			return ""
+		}
+		return lead + byID
+	case 0:
+		return lead + inThread
+	default:
+		return lead + inThread + " For one with no thread, " + byID
+	}
+}
+
+// nearMisses appends the grave findings that fell just short of the threshold.
+func (d *document) nearMisses(r models.Report) {
+	if near := nearMisses(r); len(near) > 0 {
+		d.folded("Less certain, and not counted: "+count(len(near), "possible defect"), near)
+	}
+}
+
+// nearMisses returns the surest of a report's near misses.
+func nearMisses(r models.Report) []models.Finding {
+	near := slices.DeleteFunc(slices.Clone(r.Dropped), func(f models.Finding) bool { return !f.NearMiss })
+	slices.SortStableFunc(near, func(a, b models.Finding) int { return b.Confidence - a.Confidence })
+	return near[:min(len(near), mostNearMisses)]
+}
+
+// folded appends findings in full, hidden behind a trusted title.
+func (d *document) folded(title string, findings []models.Finding) {
+	d.add("<details>\n<summary>" + title + "</summary>")
+	d.findings(findings)
+	d.add("</details>")
+}

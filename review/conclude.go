@@ -1,0 +1,203 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+// idLength is the number of hexadecimal digits in a finding's ID.
+const idLength = 8
+
+// Conclude weighs a report against a pull request's earlier findings, of which
+// there may be none. It drops what was dismissed, sorts the rest into comments
+// and notes, and works out the verdict and the summary.
+//
+// It calls no model, and may be applied to its own result: after a dismissal, for example.
+func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
+	earlier = slices.Clone(earlier)
+	for i, e := range earlier {
+		if slices.ContainsFunc(r.Fixed, func(f models.Finding) bool { return f.ID == e.ID }) {
+			earlier[i].State = StateFixed
+		}
+	}
+	raised, dropped := reopen(r, in)
+	open, dismissed := identify(raised, in, earlier)
+
+	r.Earlier = []models.Finding{}
+	for _, e := range earlier {
+		if e.State == StateOpen && !slices.ContainsFunc(open, func(f models.Finding) bool { return f.ID == e.ID }) {
+			r.Earlier = append(r.Earlier, e.current(in.Change))
+		}
+	}
+	r.Findings, r.Notes = assignComments(open, r.Earlier, in)
+	r.Dropped = append(distinctNearMisses(dropped, raised, earlier), dismissed...)
+
+	r.Complete = complete(r.Files) && len(r.Gaps) == 0
+	r.Verdict = models.VerdictPass
+	if !r.Complete {
+		r.Verdict = models.VerdictIncomplete
+	}
+	for _, list := range [][]models.Finding{r.Findings, r.Notes, r.Earlier} {
+		for i, f := range list {
+			if list[i].Fails = f.Severity.AtLeast(in.PolicyFor(f.Path).FailOn); list[i].Fails {
+				r.Verdict = models.VerdictFail
+			}
+		}
+	}
+	r.Summary = reportSummary(r, len(in.Only) > 0)
+	return r
+}
+
+// Skip returns the report on a pull request that is not reviewed, for a reason
+// such as "it is a draft". Its open findings stay open. If the review is only
+// postponed and policy has a gate, the verdict cannot be a pass.
+func Skip(in Input, earlier []Earlier, reason string, postponed bool) models.Report {
+	r := newReport()
+	if r.Skipped = reason; postponed && in.Gated() {
+		r.Gaps = []string{"The change has not been reviewed yet."}
+	}
+	return Conclude(r, in, earlier)
+}
+
+// Gated reports whether policy lets a finding in any of the change's files fail the review.
+func (in Input) Gated() bool {
+	gated := func(p Policy) bool { return models.SeverityBlocker.AtLeast(p.FailOn) }
+	return gated(in.Policy) ||
+		slices.ContainsFunc(in.Change.Files, func(f models.File) bool { return gated(in.PolicyFor(f.Path)) })
+}
+
+// reopen undoes an earlier conclusion. It returns the findings that passed the threshold, ranked, and the others.
+func reopen(r models.Report, in Input) (raised, dropped []models.Finding) {
+	raised, dropped = slices.Concat(r.Findings, r.Notes), []models.Finding{}
+	for _, f := range r.Dropped {
+		if f.Reason == models.ReasonDismissed {
+			raised = append(raised, f)
+		} else {
+			dropped = append(dropped, f)
+		}
+	}
+	for i, f := range raised {
+		f.ID, f.URL, f.Reason, f.Detail, f.Fails = "", "", "", "", false
+		raised[i] = f
+	}
+	in.sort(raised)
+	return raised, dropped
+}
+
+// identify gives each finding its ID, which is an earlier finding's if it repeats
+// one, and sets apart those that were dismissed. A finding that was dismissed at
+// only some of its places stays open at the others.
+func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismissed []models.Finding) {
+	usedIDs, ignoredIDs := map[string]bool{}, map[string]bool{}
+	for _, e := range earlier {
+		usedIDs[e.ID], ignoredIDs[e.ID] = e.Path != "", e.Path == "" && e.dismissed()
+	}
+	for i, matches := range matchEarlier(raised, earlier) {
+		f := raised[i]
+		var left []models.Place
+		var same *Earlier
+		for k, at := range f.Places() {
+			if e := matches[k]; e == nil || !e.dismissed() {
+				left, same = append(left, at), cmp.Or(same, e)
+			}
+		}
+		switch {
+		case len(left) == 0:
+			f.ID, f.URL = matches[0].ID, matches[0].URL
+		case same == nil, slices.ContainsFunc(open, func(other models.Finding) bool { return other.ID == same.ID }):
+			f = moveTo(f, left, in.Change)
+			f.ID = newID(f, usedIDs)
+		default:
+			f = moveTo(f, left, in.Change)
+			f.ID, f.URL = same.ID, same.URL
+			if !f.Severity.AtLeast(same.Severity) { // A milder second opinion does not lift a failure.
+				f.Severity = same.Severity
+			}
+		}
+		if len(left) == 0 || ignoredIDs[f.ID] {
+			f.Reason, f.Detail = models.ReasonDismissed, "someone with write access dismissed it"
+			dismissed = append(dismissed, f)
+		} else {
+			open = append(open, f)
+		}
+	}
+	return open, dismissed
+}
+
+// moveTo returns a finding that has only the given places.
+func moveTo(f models.Finding, places []models.Place, change models.Change) models.Finding {
+	if at := places[0]; at != f.Place() {
+		f.Path, f.StartLine, f.EndLine, f.Fingerprint = at.Path, at.StartLine, at.EndLine, at.Fingerprint
+		f.Code, f.Suggestion = change.Code(at), ""
+	}
+	f.AlsoAt = append([]models.Place{}, places[1:]...)
+	return f
+}
+
+// newID returns the start of the finding's fingerprint or, if that is in use, other digits. It marks the ID as used.
+func newID(f models.Finding, used map[string]bool) string {
+	id := FingerprintID(f.Fingerprint)
+	for id == "" || used[id] {
+		id = digest(id + f.Title)[:idLength]
+	}
+	used[id] = true
+	return id
+}
+
+// FingerprintID returns the ID that a finding with this fingerprint gets, unless another finding has it.
+func FingerprintID(fingerprint string) string {
+	_, digits, _ := strings.Cut(fingerprint, ":")
+	return digits[:min(len(digits), idLength)]
+}
+
+// assignComments says which open findings are inline comments, and gives each of
+// the others the reason why it is a note. Comments that are already there count toward the cap.
+func assignComments(open, earlier []models.Finding, in Input) (findings, notes []models.Finding) {
+	findings, notes = []models.Finding{}, []models.Finding{}
+	commented := slices.DeleteFunc(slices.Concat(open, earlier), func(f models.Finding) bool { return f.URL == "" })
+	for _, f := range open {
+		sharesLine := func(other models.Finding) bool { return distance(f, other) == 0 }
+		switch most := in.Policy.MaxComments; {
+		case f.URL != "":
+		case !placed(f):
+			f.Reason, f.Detail = models.ReasonUnanchored, "it has no line in the change"
+		case !in.commentable(f):
+			f.Reason, f.Detail = models.ReasonSeverity, fmt.Sprintf("%s findings are not posted inline", f.Severity)
+		case slices.ContainsFunc(commented, sharesLine):
+			f.Reason, f.Detail = models.ReasonCap, "these lines already have a comment"
+		case most > 0 && len(commented) >= most:
+			f.Reason, f.Detail = models.ReasonCap, "the review already has "+count(most, "comment")
+		default:
+			commented = append(commented, f)
+		}
+		if f.Reason == "" {
+			findings = append(findings, f)
+		} else {
+			notes = append(notes, f)
+		}
+	}
+	return findings, notes
+}
+
+// distinctNearMisses leaves the mark only on near misses that repeat no other finding, open or dismissed.
+func distinctNearMisses(dropped, raised []models.Finding, earlier []Earlier) []models.Finding {
+	shown := slices.Clone(raised)
+	for i, f := range dropped {
+		if !f.NearMiss {
+			continue
+		}
+		repeats := func(other models.Finding) bool {
+			return distance(f, other) <= nearLines && sameClaim(f, other)
+		}
+		if slices.ContainsFunc(shown, repeats) || matchEarlier(dropped[i:i+1], earlier)[0][0] != nil {
+			dropped[i].NearMiss = false
+		} else {
+			shown = append(shown, f)
+		}
+	}
+	return dropped
+}

@@ -1,0 +1,139 @@
+package review
+
+import (
+	"slices"
+
+	"sotto/internal/source/codeline"
+	"sotto/models"
+)
+
+// nearbyLines is how far from a finding an edit counts as a change to its surroundings.
+const nearbyLines = 10
+
+// A State says how an earlier finding stands.
+type State int
+
+// The states of an earlier finding.
+const (
+	// StateOpen is for a finding that is neither fixed nor dismissed.
+	StateOpen State = iota
+	// StateResolved is for one whose thread a writer resolved. It is dismissed, but may yet be found fixed.
+	StateResolved
+	// StateIgnored is for one that a writer dismissed for good.
+	StateIgnored
+	// StateFixed is for one that an earlier review found fixed. If the defect returns, it is a new finding.
+	StateFixed
+)
+
+// An Earlier finding was raised on a pull request before this review.
+type Earlier struct {
+	// Finding is as it was raised, with its ID, and a URL if it has a comment. If
+	// nothing but the ID is known, it stands for whichever finding gets that ID.
+	models.Finding
+	State State
+	// Now holds the finding's places at the commit under review. It leaves out
+	// those whose files are no longer part of the change.
+	Now []FollowedPlace
+	// Since is what changed in the pull request's files after the finding was raised.
+	Since []models.File
+}
+
+// A FollowedPlace is where one of an earlier finding's places now stands.
+type FollowedPlace struct {
+	models.Place
+	// Rewritten is true if the lines themselves were edited or removed.
+	Rewritten bool
+	// FileChanged is true if their file has changed at all, or may have.
+	FileChanged bool
+}
+
+func (e Earlier) dismissed() bool { return e.State == StateResolved || e.State == StateIgnored }
+
+// current returns the finding at its present places.
+func (e Earlier) current(change models.Change) models.Finding {
+	f := e.Finding
+	f.AlsoAt = []models.Place{}
+	for i, at := range e.Now {
+		if i == 0 {
+			f.Path, f.StartLine, f.EndLine = at.Path, at.StartLine, at.EndLine
+			f.Code = change.Code(at.Place)
+		} else {
+			f.AlsoAt = append(f.AlsoAt, at.Place)
+		}
+	}
+	return f
+}
+
+// undisturbed reports whether a place, and the code around it, are as they were
+// when the finding was raised, apart from names and layout.
+func (e Earlier) undisturbed(at FollowedPlace) bool {
+	code := map[models.LineKind]string{}
+	for _, l := range editedLines(e.Since, at.Path) {
+		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= nearbyLines {
+			code[l.Kind] += l.Text + "\n"
+		}
+	}
+	if len(code) == 0 {
+		return !at.Rewritten
+	}
+	return codeline.SameShape(code[models.LineRemoved], code[models.LineAdded])
+}
+
+// A matchRule says whether a finding, at one of its places, is an earlier one.
+type matchRule func(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool
+
+// sameClaimAndLines is the plain case. A broken test is known by its title alone, since its place is a guess.
+func sameClaimAndLines(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
+	if f.Source == models.SourceTests || e.Source == models.SourceTests {
+		return f.Title == e.Title
+	}
+	return linesApart(at, was.Place) == 0 && sameClaim(f, e.Finding)
+}
+
+// sameClaimNearby allows for a model that quotes a neighbouring line. An open
+// finding whose lines are gone may have moved anywhere in its file; a dismissal does not reach that far.
+func sameClaimNearby(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
+	anywhere := was.Rewritten && e.State == StateOpen || at.StartLine == 0 || was.StartLine == 0
+	return at.Path == was.Path && (anywhere || linesApart(at, was.Place) <= nearLines) && sameClaim(f, e.Finding)
+}
+
+// rewordedClaim allows for a model that says the same of the same code in quite
+// other words. A graver claim, or one of another kind, is never taken for that.
+func rewordedClaim(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
+	return linesApart(at, was.Place) == 0 && e.undisturbed(was) &&
+		f.Category == e.Category && e.Severity.AtLeast(f.Severity)
+}
+
+// matchEarlier returns, for each place of each finding, the earlier finding that it repeats, or nil.
+// The looser rules apply only to earlier findings that nothing has matched yet.
+func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
+	// An open finding comes first, so that a dismissal at the same place cannot hide it.
+	var live []*Earlier
+	for _, state := range []State{StateOpen, StateResolved, StateIgnored} {
+		for i := range earlier {
+			if earlier[i].State == state {
+				live = append(live, &earlier[i])
+			}
+		}
+	}
+	matches := make([][]*Earlier, len(findings))
+	for i, f := range findings {
+		matches[i] = make([]*Earlier, len(f.Places()))
+	}
+	taken := map[*Earlier]bool{}
+	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, rewordedClaim} {
+		for i, f := range findings {
+			for k, at := range f.Places() {
+				found := slices.IndexFunc(live, func(e *Earlier) bool {
+					loose := !taken[e] && f.Source != models.SourceTests && e.Source != models.SourceTests
+					return matches[i][k] == nil && (n == 0 || loose) &&
+						slices.ContainsFunc(e.Now, func(was FollowedPlace) bool { return rule(f, at, *e, was) })
+				})
+				if found >= 0 {
+					matches[i][k], taken[live[found]] = live[found], true
+				}
+			}
+		}
+	}
+	return matches
+}

@@ -1,0 +1,151 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sotto/internal/source/codeline"
+	"sotto/models"
+)
+
+const (
+	// placeContext and editContext are the lines shown on each side of a finding, and of a later edit.
+	placeContext, editContext = 30, 3
+	// maxExcerptLine is the most characters that are shown of one line.
+	maxExcerptLine = 400
+)
+
+// excerptAround shows a place's file as it now stands, within limit tokens: the
+// place, the edits to the file since the finding was raised, and the lines around those.
+func (w *worker) excerptAround(ctx context.Context, e Earlier, at FollowedPlace, limit int) (string, error) {
+	if w.source == nil {
+		return "", errors.New("the change came without its files")
+	}
+	heading := "File " + oneLine(at.Path) + ":"
+	content, err := w.source.ReadFile(ctx, at.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return heading + "\nThe change deletes this file.", nil
+	} else if err != nil {
+		return "", fmt.Errorf("read the code of an earlier finding: %w", err)
+	}
+	lines := strings.Split(strings.TrimSuffix(string(content), "\n"), "\n")
+
+	// Each line that is worth showing gets a rank, and the lowest are shown first.
+	ranks, added := map[int]int{}, map[int]bool{}
+	want := func(first, last, around, offset int) {
+		for n := max(first-around, 1); n <= min(last+around, len(lines)); n++ {
+			rank := offset + max(0, first-n, n-last)
+			if known, ok := ranks[n]; !ok || rank < known {
+				ranks[n] = rank
+			}
+		}
+	}
+	if at.StartLine == 0 {
+		want(1, len(lines), 0, placeContext)
+	} else {
+		want(min(at.StartLine, len(lines)), min(at.EndLine, len(lines)), placeContext, 0)
+	}
+	for _, l := range editedLines(e.Since, at.Path) {
+		added[l.Number] = added[l.Number] || l.Kind == models.LineAdded
+		want(l.Number, l.Number, editContext, nearbyLines)
+	}
+	numbers := slices.SortedFunc(maps.Keys(ranks), func(a, b int) int { return cmp.Or(ranks[a]-ranks[b], a-b) })
+	for i, n := range numbers {
+		if limit -= w.counter.Count(excerptLine(n, added[n], lines[n-1])); limit < 0 {
+			numbers = numbers[:i]
+			break
+		}
+	}
+	slices.Sort(numbers)
+
+	var b strings.Builder
+	previous := 0
+	for _, n := range numbers {
+		if n != previous+1 {
+			b.WriteString("\n...")
+		}
+		b.WriteString(excerptLine(n, added[n], lines[n-1]))
+		previous = n
+	}
+	if previous < len(lines) {
+		b.WriteString("\n...")
+	}
+	return heading + b.String(), nil
+}
+
+// excerptOfEdits shows the new side of a file's hunks.
+func excerptOfEdits(file models.File) string {
+	var b strings.Builder
+	b.WriteString("File " + oneLine(file.Path) + ":")
+	for _, h := range file.Hunks {
+		b.WriteString("\n...")
+		for _, l := range h.Lines {
+			if l.Kind != models.LineRemoved {
+				b.WriteString(excerptLine(l.Number, l.Kind == models.LineAdded, l.Text))
+			}
+		}
+	}
+	return b.String()
+}
+
+// excerptLine returns a line feed, and then a line of code with its number and sign.
+func excerptLine(number int, added bool, text string) string {
+	sign := " "
+	if added {
+		sign = "+"
+	}
+	return fmt.Sprintf("\n%d %s %.*s", number, sign, maxExcerptLine, strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\r", ""))
+}
+
+// editedLines returns the lines that were added to or removed from one of the files.
+func editedLines(files []models.File, path string) (edited []models.Line) {
+	for _, file := range files {
+		if file.Path != path {
+			continue
+		}
+		for _, h := range file.Hunks {
+			for _, l := range h.Lines {
+				if l.Kind != models.LineContext {
+					edited = append(edited, l)
+				}
+			}
+		}
+	}
+	return edited
+}
+
+// identifier matches a name in code that is long enough to tell something.
+var identifier = regexp.MustCompile(`[\pL_][\pL\d_]{3,}`)
+
+// relatedEdits returns the later edits to other files that could have fixed a
+// finding: the hunks that mention a name which is in both its code and its claim.
+func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
+	claimed := identifier.FindAllString(e.Title+" "+e.Evidence+" "+e.Fix, -1)
+	names := slices.DeleteFunc(identifier.FindAllString(e.Code, -1), func(name string) bool {
+		return !slices.Contains(claimed, name) || codeline.Commonplace(name)
+	})
+	mentions := func(l models.Line) bool {
+		return slices.ContainsFunc(identifier.FindAllString(l.Text, -1), func(name string) bool {
+			return slices.Contains(names, name)
+		})
+	}
+	for _, file := range e.Since {
+		if file.Path == at.Path || len(names) == 0 {
+			continue
+		}
+		file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(h models.Hunk) bool {
+			return !slices.ContainsFunc(h.Lines, mentions) && !mentions(models.Line{Text: h.Section})
+		})
+		if len(file.Hunks) > 0 {
+			related = append(related, file)
+		}
+	}
+	return related
+}
