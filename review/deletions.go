@@ -23,7 +23,8 @@ const (
 // jobs to read. If the review is limited, those are only the riskiest of very many.
 func (r *run) limitDeletions(jobs []*job, limited bool) []*job {
 	if limited && len(jobs) > mostDeletedFiles {
-		r.warn(fmt.Sprintf("This change deletes %d files, and only the riskiest %d were read.",
+		r.warn(fmt.Sprintf("This change deletes %d files, and only the riskiest %d were read. "+
+			"Split it, or set max_changed_lines to 0.",
 			len(jobs), mostDeletedFiles))
 		// Nothing fails to build when configuration goes, so its loss is the easiest to miss.
 		ranks := map[*job]int{}
@@ -34,7 +35,7 @@ func (r *run) limitDeletions(jobs []*job, limited bool) []*job {
 		}
 		slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(ranks[b], ranks[a]) })
 		for _, j := range jobs[mostDeletedFiles:] {
-			j.mark(models.CoverageSkipped, models.ReasonDeleted, "one of too many deleted files to read")
+			j.mark(models.CoverageSkipped, models.ReasonSizeLimit, "one of too many deleted files to read")
 		}
 		jobs = jobs[:mostDeletedFiles]
 	}

@@ -169,7 +169,8 @@ func TestOfVeryManyDeletionsTheRiskiestAreRead(t *testing.T) {
 	wantFiles(t, run(t, claiming(), in), map[string]string{"reviewed": "a100.py policy.yaml"})
 	in.Policy.MaxChangedLines = 1000
 	r := run(t, claiming(), in)
-	wantFiles(t, r, map[string]string{"reviewed": "a98.py policy.yaml", "deleted": "a99.py a100.py"})
+	wantFiles(t, r, map[string]string{"reviewed": "a98.py policy.yaml", "size_limit": "a99.py a100.py"})
+	equal(t, "verdict", r.Verdict, models.VerdictIncomplete)
 	equal(t, "warnings", len(r.Warnings), 1)
 }
 

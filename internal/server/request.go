@@ -22,10 +22,6 @@ const maxFiles = 100_000
 // emptyBlob is git's name for a file with no content.
 const emptyBlob = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 
-// longDeletion is the length past which a review reads only an outline of a deleted
-// file. GitHub gives no patch for a long one, and that leaves a review complete.
-const longDeletion = 200
-
 // A listedFile is an entry of GitHub's list of a pull request's files.
 type listedFile struct {
 	Filename         string `json:"filename"`
@@ -112,7 +108,6 @@ func (l listedFile) file() (models.File, error) {
 // left out. GitHub counts no changes for a binary file, nor for a huge text file.
 func (l listedFile) withoutPatch(file models.File) models.File {
 	switch {
-	case file.Status == models.StatusDeleted && l.Deletions > longDeletion:
 	case l.Additions != 0 || l.Deletions != 0:
 		file.Withheld = true
 	case file.Status == models.StatusRenamed, file.Status == models.StatusCopied, l.Status == "changed", l.Status == "unchanged":

@@ -30,7 +30,7 @@ func TestAFileWithoutAPatch(t *testing.T) {
 		`"filename": "a.py", "status": "added", "sha": "` + emptyBlob + `"`: models.ReasonNoContent,
 		`"filename": "a.pkl", "status": "modified", "sha": "5f1c"`:          models.ReasonBinary,
 		`"filename": "a.py", "status": "removed", "deletions": 9`:           models.ReasonNotInPatch,
-		`"filename": "a.py", "status": "removed", "deletions": 9000`:        models.ReasonDeleted,
+		`"filename": "a.py", "status": "removed", "deletions": 9000`:        models.ReasonNotInPatch,
 		`"filename": "go.sum", "status": "removed", "deletions": 9`:         models.ReasonLockfile,
 		`"filename": "a.png", "status": "removed", "sha": "5f1c"`:           models.ReasonDeleted,
 	} {
