@@ -84,6 +84,8 @@ type Finding struct {
 	// and Detail says the same for people.
 	Reason Reason `json:"reason"`
 	Detail string `json:"detail"`
+	// Rewords is the ID of an earlier finding that, as the judge found, says the same in other words.
+	Rewords string `json:"rewords,omitempty"`
 	// Fails is true of an open finding that makes the verdict a fail.
 	Fails bool `json:"fails,omitempty"`
 	// NearMiss is true of a dropped finding that is grave, and only a little under the threshold.

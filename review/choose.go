@@ -24,7 +24,7 @@ func choose(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 		near := !sure && in.commentable(f) && float64(f.Confidence) >= nearMissShare*float64(policy.MinConfidence)
 		switch {
 		case f.Reason != "":
-		case (sure || near) && slices.ContainsFunc(policy.Allow, func(a Allowance) bool { return a.covers(f) }):
+		case (sure || near) && in.allows(f):
 			f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
 		case (sure || near) && policy.Learn && memory.drops(&f):
 		case !sure:
@@ -39,6 +39,11 @@ func choose(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	in.sort(passed)
 	kept, merged := merge(passed)
 	return kept, append(dropped, merged...)
+}
+
+// allows reports whether policy lists a finding as a known false alarm.
+func (in Input) allows(f models.Finding) bool {
+	return slices.ContainsFunc(in.PolicyFor(f.Path).Allow, func(a Allowance) bool { return a.covers(f) })
 }
 
 // commentable reports whether a finding's severity is one that gets an inline comment.

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,6 +21,8 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	for i, e := range earlier {
 		if slices.ContainsFunc(r.Fixed, func(f models.Finding) bool { return f.ID == e.ID }) {
 			earlier[i].State = StateFixed
+		} else if e.State == StateOpen && in.allows(e.current(in.Change)) {
+			earlier[i].State = StateIgnored
 		}
 	}
 	raised, dropped := reopen(r, in)
@@ -89,43 +90,51 @@ func reopen(r models.Report, in Input) (raised, dropped []models.Finding) {
 }
 
 // identify gives each finding its ID, which is an earlier finding's if it repeats
-// one, and sets apart those that were dismissed. A finding that was dismissed at
-// only some of its places stays open at the others.
+// one, and sets apart those that were dismissed. A finding with several places is
+// divided among the earlier findings that stand there, and the remaining places are new.
 func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismissed []models.Finding) {
 	usedIDs, ignoredIDs := map[string]bool{}, map[string]bool{}
 	for _, e := range earlier {
 		usedIDs[e.ID], ignoredIDs[e.ID] = e.Path != "", e.Path == "" && e.dismissed()
 	}
+	repeated := map[*Earlier]bool{}
 	for i, matches := range matchEarlier(raised, earlier) {
-		f := raised[i]
-		var left []models.Place
-		var same *Earlier
-		for k, at := range f.Places() {
-			if e := matches[k]; e == nil || !e.dismissed() {
-				left, same = append(left, at), cmp.Or(same, e)
+		for _, group := range groupPlaces(raised[i].Places(), matches) {
+			f, e := moveTo(raised[i], group.places, in.Change), group.earlier
+			if e == nil || repeated[e] && !e.dismissed() { // Two findings cannot share one comment.
+				f.ID = newID(f, usedIDs)
+			} else {
+				f.ID, f.URL, repeated[e] = e.ID, e.URL, true
 			}
-		}
-		switch {
-		case len(left) == 0:
-			f.ID, f.URL = matches[0].ID, matches[0].URL
-		case same == nil, slices.ContainsFunc(open, func(other models.Finding) bool { return other.ID == same.ID }):
-			f = moveTo(f, left, in.Change)
-			f.ID = newID(f, usedIDs)
-		default:
-			f = moveTo(f, left, in.Change)
-			f.ID, f.URL = same.ID, same.URL
-			if !f.Severity.AtLeast(same.Severity) { // A milder second opinion does not lift a failure.
-				f.Severity = same.Severity
+			if e != nil && e.dismissed() || ignoredIDs[f.ID] {
+				f.Reason, f.Detail = models.ReasonDismissed, "someone with write access dismissed it"
+				dismissed = append(dismissed, f)
+				continue
 			}
-		}
-		if len(left) == 0 || ignoredIDs[f.ID] {
-			f.Reason, f.Detail = models.ReasonDismissed, "someone with write access dismissed it"
-			dismissed = append(dismissed, f)
-		} else {
+			if e != nil && !f.Severity.AtLeast(e.Severity) { // A milder second opinion does not lift a failure.
+				f.Severity = e.Severity
+			}
 			open = append(open, f)
 		}
 	}
 	return open, dismissed
+}
+
+// A placeGroup is those of a finding's places that repeat one earlier finding or, if that is nil, none.
+type placeGroup struct {
+	earlier *Earlier
+	places  []models.Place
+}
+
+func groupPlaces(places []models.Place, matches []*Earlier) (groups []placeGroup) {
+	for k, at := range places {
+		i := slices.IndexFunc(groups, func(g placeGroup) bool { return g.earlier == matches[k] })
+		if i < 0 {
+			i, groups = len(groups), append(groups, placeGroup{earlier: matches[k]})
+		}
+		groups[i].places = append(groups[i].places, at)
+	}
+	return groups
 }
 
 // moveTo returns a finding that has only the given places.

@@ -34,7 +34,7 @@ type Earlier struct {
 	// Now holds the finding's places at the commit under review. It leaves out
 	// those whose files are no longer part of the change.
 	Now []FollowedPlace
-	// Since is what changed in the pull request's files after the finding was raised.
+	// Since is what changed after the finding was raised. After a rebase, that includes the target branch's changes.
 	Since []models.File
 }
 
@@ -65,7 +65,7 @@ func (e Earlier) current(change models.Change) models.Finding {
 }
 
 // undisturbed reports whether a place, and the code around it, are as they were
-// when the finding was raised, apart from names and layout.
+// when the finding was raised, apart from layout and the names of variables.
 func (e Earlier) undisturbed(at FollowedPlace) bool {
 	code := map[models.LineKind]string{}
 	for _, l := range editedLines(e.Since, at.Path) {
@@ -97,11 +97,17 @@ func sameClaimNearby(f models.Finding, at models.Place, e Earlier, was FollowedP
 	return at.Path == was.Path && (anywhere || linesApart(at, was.Place) <= nearLines) && sameClaim(f, e.Finding)
 }
 
-// rewordedClaim allows for a model that says the same of the same code in quite
-// other words. A graver claim, or one of another kind, is never taken for that.
-func rewordedClaim(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
-	return linesApart(at, was.Place) == 0 && e.undisturbed(was) &&
-		f.Category == e.Category && e.Severity.AtLeast(f.Severity)
+// judgedRewording takes the judge's word that two claims are one. See [mayBeRewording].
+func judgedRewording(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
+	return f.Rewords == e.ID && linesApart(at, was.Place) == 0
+}
+
+// mayBeRewording reports whether a finding could be an earlier one in quite other
+// words: it stands on the same code, is of the same category, and is no graver.
+func mayBeRewording(f models.Finding, e Earlier) bool {
+	sameCode := func(was FollowedPlace) bool { return linesApart(f.Place(), was.Place) == 0 && e.undisturbed(was) }
+	return f.Source != models.SourceTests && e.Source != models.SourceTests &&
+		f.Category == e.Category && e.Severity.AtLeast(f.Severity) && slices.ContainsFunc(e.Now, sameCode)
 }
 
 // matchEarlier returns, for each place of each finding, the earlier finding that it repeats, or nil.
@@ -121,7 +127,7 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 		matches[i] = make([]*Earlier, len(f.Places()))
 	}
 	taken := map[*Earlier]bool{}
-	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, rewordedClaim} {
+	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, judgedRewording} {
 		for i, f := range findings {
 			for k, at := range f.Places() {
 				found := slices.IndexFunc(live, func(e *Earlier) bool {

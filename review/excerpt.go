@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,14 +81,16 @@ func (w *worker) excerptAround(ctx context.Context, e Earlier, at FollowedPlace,
 	return heading + b.String(), nil
 }
 
-// excerptOfEdits shows the new side of a file's hunks.
+// excerptOfEdits shows a file's hunks.
 func excerptOfEdits(file models.File) string {
 	var b strings.Builder
-	b.WriteString("File " + oneLine(file.Path) + ":")
+	fmt.Fprintf(&b, "File %s (%s since):", oneLine(file.Path), file.Status)
 	for _, h := range file.Hunks {
 		b.WriteString("\n...")
-		for _, l := range h.Lines {
-			if l.Kind != models.LineRemoved {
+		for _, l := range h.Lines[:min(len(h.Lines), 2*placeContext)] {
+			if l.Kind == models.LineRemoved {
+				fmt.Fprintf(&b, "\n- %.*s", maxExcerptLine, oneLine(l.Text))
+			} else {
 				b.WriteString(excerptLine(l.Number, l.Kind == models.LineAdded, l.Text))
 			}
 		}
@@ -122,30 +125,36 @@ func editedLines(files []models.File, path string) (edited []models.Line) {
 }
 
 // identifier matches a name in code that is long enough to tell something.
-var identifier = regexp.MustCompile(`[\pL_][\pL\d_]{3,}`)
+var identifier = regexp.MustCompile(`[\pL_][\pL\d_]{2,}`)
 
-// relatedEdits returns the later edits to other files that could have fixed a
-// finding: the hunks that mention a name which is in both its code and its claim.
+// relatedEdits returns the later edits to other files that could have fixed a finding.
+// Those are the files that its claim or its code names, and the hunks that mention its
+// own file, something that its code calls, or a name that is in both its code and its claim.
 func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
-	claimed := identifier.FindAllString(e.Title+" "+e.Evidence+" "+e.Fix, -1)
-	names := slices.DeleteFunc(identifier.FindAllString(e.Code, -1), func(name string) bool {
-		return !slices.Contains(claimed, name) || codeline.Commonplace(name)
+	claim := e.Title + " " + e.Evidence + " " + e.Fix
+	claimed, inCode := identifier.FindAllString(claim, -1), identifier.FindAllString(e.Code, -1)
+	names := slices.DeleteFunc(slices.Clone(inCode), func(name string) bool {
+		return !slices.Contains(claimed, name) && !strings.Contains(e.Code, name+"(") || codeline.Commonplace(name)
 	})
+	names = append(names, stem(at.Path))
 	mentions := func(l models.Line) bool {
 		return slices.ContainsFunc(identifier.FindAllString(l.Text, -1), func(name string) bool {
 			return slices.Contains(names, name)
 		})
 	}
 	for _, file := range e.Since {
-		if file.Path == at.Path || len(names) == 0 {
-			continue
+		named := strings.Contains(claim+" "+e.Code, path.Base(file.Path)) || slices.Contains(inCode, stem(file.Path))
+		if !named {
+			file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(h models.Hunk) bool {
+				return !slices.ContainsFunc(h.Lines, mentions) && !mentions(models.Line{Text: h.Section})
+			})
 		}
-		file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(h models.Hunk) bool {
-			return !slices.ContainsFunc(h.Lines, mentions) && !mentions(models.Line{Text: h.Section})
-		})
-		if len(file.Hunks) > 0 {
+		if file.Path != at.Path && (named || len(file.Hunks) > 0) {
 			related = append(related, file)
 		}
 	}
 	return related
 }
+
+// stem returns a file's name without its folder and extension, as an import would give it.
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }

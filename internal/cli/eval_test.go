@@ -118,7 +118,8 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	review := []string{"review", sh.write("a.diff", cases[0].Diff), "--format", "json", "--min-confidence", "0"}
 	expect := func(least, most int) {
 		t.Helper()
-		if got := printed[models.Report](sh.run(0, review...)).Findings[0].Confidence; got < least || got > most {
+		code := map[bool]int{true: 0, false: 3}[least == 100] // Once it is calibrated, the model is known to be too weak.
+		if got := printed[models.Report](sh.run(code, review...)).Findings[0].Confidence; got < least || got > most {
 			t.Errorf("the confidence is %d, want %d to %d", got, least, most)
 		}
 	}

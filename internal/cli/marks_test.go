@@ -18,6 +18,7 @@ import (
 //
 //	boom("major")  is a finding of that severity, which the judge believes
 //	doubt()        makes the judge disbelieve the chunk's findings
+//	calm()         mends a boom, so that the judge calls an earlier finding fixed
 //	flaky()        gets answers that are no JSON, until mend is called
 //	hang()         gets no answer
 //
@@ -86,6 +87,8 @@ func answerMarks(call fakemodel.Call) string {
 	case "integer":
 		if strings.Contains(call.Prompt, "doubt()") {
 			return "4"
+		} else if strings.Contains(call.Prompt, "+ calm()") && !strings.Contains(call.Prompt, "+ boom(") {
+			return "0"
 		}
 		return "9"
 	case "object":

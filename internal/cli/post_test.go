@@ -79,12 +79,12 @@ func TestPostOnceFromAFork(t *testing.T) {
 			t.Errorf("the comment is %+v", c)
 		}
 		mustHold(t, first.inline[0].Body, "Totals come out wrong", "Call calm instead.")
-		mustHold(t, first.comments[0].Body, "1 major, 1 minor", "Slightly slow", "go.sum")
+		mustHold(t, first.comments[0].Body, "1 finding and 1 note", "Slightly slow", "go.sum")
 		if strings.Contains(run.stdout.String()+run.stderr.String(), bed.BotToken) {
 			t.Error("the token was printed")
 		}
 
-		sh.run(0, "review", pr.URL, "--post", "--no-cache").says("0 posted, 1 already there")
+		sh.run(1, "review", pr.URL, "--post", "--fail-on", "major", "--no-cache").says("0 posted, 1 already there")
 		conversationOf(t, bed, pr).expectSame(t, first)
 
 		pr.Push(map[string]string{"café.py": "begin()\n" + cartAfter})
@@ -152,7 +152,7 @@ func TestAFailureIsPostedAsOneAndThenReplaced(t *testing.T) {
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	pr, sh := bed.OpenPullRequest(nil, map[string]string{"a.py": "flaky()\n"}), newShell(t, model.URL, bed.Env()...)
 	sh.run(3, "review", pr.URL, "--post")
-	mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "This review is incomplete", "a.py")
+	mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "Verdict: incomplete", "a.py")
 
 	model.mend()
 	sh.run(0, "review", pr.URL, "--post")

@@ -31,20 +31,20 @@ func TestServeFollowsAPullRequestThroughItsLife(t *testing.T) {
 		})
 		s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
 		s.poke(bed, pr)
-		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "it is a draft")
+		awaitStatus(t, bed, pr.Head(), forge.StatePending, "it is a draft")
 		expect.Equal(t, "calls for a draft", len(model.Calls()), 0)
 
 		pr.SetDraft(false)
-		awaitStatus(t, bed, pr.Head(), forge.StateFailure, "dismiss: 2")
+		awaitStatus(t, bed, pr.Head(), forge.StateFailure, "2 must be fixed")
 		inline := conversationOf(t, bed, pr).expect(t, 2, 1).inline
 		keys := inline[slices.IndexFunc(inline, func(c forge.Comment) bool { return c.Path == "keys.py" })]
 
 		t.Log("A merge from the base costs no tokens, and a fix only its own.")
 		calls := len(model.Calls())
 		pr.PushBase(files{"other.py": "other()\n"})
-		awaitStatus(t, bed, pr.MergeBase(), forge.StateFailure, "dismiss: 2")
+		awaitStatus(t, bed, pr.MergeBase(), forge.StateFailure, "2 must be fixed")
 		expect.Equal(t, "calls", len(model.Calls()), calls)
-		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.StateFailure, "dismiss: 1")
+		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.StateFailure, "1 must be fixed")
 		for _, call := range model.Calls()[calls:] {
 			mustHold(t, call.Prompt, "calm()")
 		}
@@ -54,7 +54,7 @@ func TestServeFollowsAPullRequestThroughItsLife(t *testing.T) {
 
 		calls = len(model.Calls())
 		expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), keys, "/sotto ignore"))
-		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "Dismissed")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "No findings")
 		inline = conversationOf(t, bed, pr).expect(t, 3, 1).inline
 		expect.Equal(t, "reactions", bed.Reactions(inline[2]), []string{"+1"})
 		expect.Equal(t, "calls", len(model.Calls()), calls)
@@ -281,7 +281,7 @@ func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
 		expect.Equal(t, "statuses while nothing changes", len(bed.Statuses(pr.Head())), 2)
 
 		pr.ResolveThread(bed.OtherLogin, conversationOf(t, bed, pr).inline[0])
-		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "Dismissed")
+		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "No findings")
 	})
 }
 

@@ -24,7 +24,7 @@ func TestASignalPrintsWhatFinished(t *testing.T) {
 		<-model.hung
 		mustNotFail(t, run.Process.Signal(signal))
 
-		report := printed[models.Report](run.wait(3))
+		report := printed[models.Report](run.wait(1))
 		if report.Complete || len(report.Findings) != 1 || report.Findings[0].Path != "a.py" {
 			t.Errorf("%v: got %+v", signal, report)
 		}
@@ -43,7 +43,7 @@ func TestAnInterruptedReviewIsNotPosted(t *testing.T) {
 	run := newShell(t, model.URL, bed.Env()...).command("review", pr.URL, "--post").start()
 	<-model.hung
 	mustNotFail(t, run.Process.Signal(os.Interrupt))
-	mustHold(t, run.wait(3).says("interrupted").stdout.String(), "a.py:1", "This review is incomplete")
+	mustHold(t, run.wait(3).says("interrupted").stdout.String(), "a.py:1", "Verdict: incomplete")
 	conversationOf(t, bed, pr).expect(t, 0, 0)
 }
 

@@ -46,6 +46,8 @@ type model struct {
 	defects []defect
 	// silent makes the finder report nothing, and judgeDown makes the judge fail.
 	silent, judgeDown bool
+	// rewords makes the judge take any two claims on the same code for one.
+	rewords bool
 	// fromLine makes the finder pass over the lines before it.
 	fromLine int
 	judged   int
@@ -63,6 +65,9 @@ func (m *model) Ask(_ context.Context, req inference.Request) (inference.Answer,
 	}
 	present := func(d defect) bool {
 		return strings.Contains(req.Prompt, d.code) && (d.fixedBy == "" || !strings.Contains(req.Prompt, d.fixedBy))
+	}
+	if strings.Contains(req.Prompt, "Two reviewers") {
+		return inference.Answer{Text: map[bool]string{true: "9", false: "0"}[m.rewords]}, nil
 	}
 	if schema.Type == "integer" {
 		if m.judged++; m.judgeDown {

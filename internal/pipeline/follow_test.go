@@ -86,6 +86,12 @@ func TestWhatFixesAFinding(t *testing.T) {
 		"its file went":        {files{"a.py": forgebed.Deleted}, "fixed", 0},
 		"a comment beside it":  {files{"a.py": "# Deletes a bill.\n" + before["a.py"]}, "open", 1},
 		"another file changed": {files{"c.py": "limit = 1\n"}, "open", 0},
+		"it was extracted": {
+			files{"a.py": strings.Replace(before["a.py"], "db.delete(bill)", "remove(db, bill)", 1), "store.py": deletion}, "open", 1,
+		},
+		"it moved, and its variable was renamed": {
+			files{"a.py": forgebed.Deleted, "store.py": strings.ReplaceAll(deletion, "bill", "invoice")}, "open", 1,
+		},
 		"it moved to another file": {
 			files{"a.py": forgebed.Deleted, "db.py": before["db.py"] + deletion}, "open", 1,
 		},
@@ -103,12 +109,43 @@ func TestWhatFixesAFinding(t *testing.T) {
 }
 
 func TestAFixInAnotherFileIsSeen(t *testing.T) {
-	claim := noOwner
-	claim.title = "The call of delete checks nobody"
-	p := onGitHub(t, files{"a.py": deletion}, claim)
+	t.Parallel()
+	for name, c := range map[string]struct {
+		title string
+		fix   files
+	}{
+		"in what it calls":        {noOwner.title, files{"store.py": "def delete(bill):\n    assert not bill.owner != user\n"}},
+		"in a file that it names": {"rules.yaml is missing", files{"conf/rules.yaml": "deny: owner != user\n"}},
+		"in a user of its file":   {noOwner.title, files{"views.py": "import bills\nassert not owner != user\n"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			claim := noOwner
+			claim.title = c.title
+			p := onGitHub(t, files{"bills.py": deletion}, claim)
+			p.review(failure)
+			p.model.silent = true
+			p.Push(c.fix)
+			p.review(success)
+		})
+	}
+}
+
+func TestAPlaceThatIsAddedLaterIsFollowedByItself(t *testing.T) {
+	p := onGitHub(t, files{"a.py": mean}, division)
+	p.review(failure)
+	p.Push(files{"b.py": renamed(mean)})
+	p.review(failure)
 	p.review(failure)
 	p.model.silent = true
-	p.Push(files{"db.py": "def delete(bill):\n    assert not bill.owner != user\n"})
+	p.Push(files{"a.py": "limit = 1\n"})
+	p.review(failure)
+	p.wantComments("fixed", "open")
+}
+
+func TestTheAllowlistEndsAnOpenFinding(t *testing.T) {
+	p := onGitHub(t, files{"a.py": mean}, division)
+	p.review(failure)
+	p.PushBase(files{".sotto.yaml": gate + "  allow: [{text: division by zero}]\n"})
 	p.review(success)
 }
 
@@ -171,7 +208,7 @@ func TestADismissalFollowsItsDefect(t *testing.T) {
 		t.Log("The lines are reworded, go, and come back.")
 		p.Push(files{"a.py": "\n" + renamed(mean), "b.py": strings.ReplaceAll(deletion, "bill", "invoice")})
 		p.review(success)
-		p.model.defects[0].title = "This always raises an exception"
+		p.model.defects[0].title, p.model.rewords = "This always raises an exception", true
 		p.review(success)
 		p.model.defects[0] = division
 		p.Push(files{"a.py": forgebed.Deleted})
@@ -199,6 +236,7 @@ func TestAnotherDefectOnTheSameCodeIsNew(t *testing.T) {
 		"on an identical line":           {count + padding("a", 12) + find, injection, 10},
 		"the same claim, further on":     {count + padding("a", 12) + find, unused, 10},
 		"on the very line":               {count + "# The end.\n", injection, 0},
+		"on code that is as it was":      {count + "\n", milder, 0},
 		"on the very line, and as grave": {strings.Replace(count, "SELECT 1", "SELECT 2", 1), milder, 0},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -35,9 +35,17 @@ func Post(ctx context.Context, req Request, result Result) (Posted, error) {
 
 func post(ctx context.Context, req Request, result Result) (Posted, error) {
 	t := req.Target
-	done, err := publish.Post(ctx, req.Account.Client, publish.Request{
+	others, err := req.Account.othersWithHead(ctx, t.PullRequest.HeadSHA)
+	if err != nil {
+		return Posted{}, err
+	}
+	posting := publish.Request{
 		Pull: *t.PullRequest, Login: req.Account.Login, Input: t.Input, Report: result.Report, History: result.History,
-	})
+	}
+	for _, pr := range others {
+		posting.Sharing = append(posting.Sharing, pr.Ref.Number)
+	}
+	done, err := publish.Post(ctx, req.Account.Client, posting)
 	if err != nil {
 		return Posted{}, err
 	}

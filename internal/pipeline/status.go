@@ -43,7 +43,7 @@ func (a Account) showWorst(ctx context.Context, s config.Settings, commit string
 	for range 3 {
 		others, err := a.otherStatuses(ctx, s, commit)
 		if err != nil {
-			return "", fmt.Errorf("look for other pull requests with the head %.10s: %w", commit, err)
+			return "", err
 		}
 		all := slices.Concat(own, others)
 		if len(all) == 0 && otherwise == nil {
@@ -67,16 +67,26 @@ func badness(state forge.State) int {
 	return slices.Index([]forge.State{forge.StateSuccess, forge.StatePending, forge.StateError, forge.StateFailure}, state)
 }
 
+// othersWithHead returns the other open pull requests that have a commit as their head, in order of number.
+func (a Account) othersWithHead(ctx context.Context, commit string) ([]forge.PullRequest, error) {
+	pulls, err := a.Client.OpenPullRequests(ctx, forge.Ref{Owner: a.Ref.Owner, Repo: a.Ref.Repo}, time.Time{})
+	if err != nil {
+		return nil, fmt.Errorf("look for other pull requests with the head %.10s: %w", commit, err)
+	}
+	pulls = slices.DeleteFunc(pulls, func(pr forge.PullRequest) bool {
+		return pr.Ref.Number == a.Ref.Number || !strings.EqualFold(pr.HeadSHA, commit)
+	})
+	slices.SortFunc(pulls, func(a, b forge.PullRequest) int { return a.Ref.Number - b.Ref.Number })
+	return pulls, nil
+}
+
 // otherStatuses returns the status of each other open pull request that has a commit as its head.
 func (a Account) otherStatuses(ctx context.Context, s config.Settings, commit string) (statuses []forge.Status, err error) {
-	pulls, err := a.Client.OpenPullRequests(ctx, forge.Ref{Owner: a.Ref.Owner, Repo: a.Ref.Repo}, time.Time{})
+	pulls, err := a.othersWithHead(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	for _, pr := range pulls {
-		if pr.Ref.Number == a.Ref.Number || !strings.EqualFold(pr.HeadSHA, commit) {
-			continue
-		}
 		state, err := a.stateOf(ctx, s, pr)
 		if err != nil {
 			return nil, err

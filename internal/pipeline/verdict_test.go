@@ -65,6 +65,8 @@ func TestACommitShowsTheWorstOfItsPullRequests(t *testing.T) {
 		whole.review(failure)
 		expect.Equal(t, "its own verdict", last.review(failure).Report.Verdict, models.VerdictPass)
 		contains(t, last.status().Description, "has findings to fix or dismiss")
+		contains(t, last.summary(), "has the same head")
+		lacks(t, last.summary(), "No findings")
 
 		whole.Close()
 		_, err = whole.account().LeaveCommit(ctx, whole.settings, whole.Head(), nil)

@@ -37,6 +37,9 @@ func answer(call fakemodel.Call) fakemodel.Reply {
 	if json.Unmarshal(call.Schema, &asked) != nil {
 		return fakemodel.Reply{Text: "It takes an order."}
 	}
+	if asked.Type == "integer" && strings.Contains(call.Prompt, "charge(once)") {
+		return fakemodel.Reply{Text: "0"}
+	}
 	findings := []any{}
 	for _, defect := range []map[string]any{
 		{"quote": "charge(twice)", "severity": "blocker", "title": "The customer pays twice", "evidence": "Both calls reach the bank.", "fix": "Charge once."},

@@ -154,7 +154,7 @@ func TestWhichChangesBreakAPromise(t *testing.T) {
 	list := func(source string) []string {
 		p := newProgram(nil)
 		p.add(t, "sotto/lib", map[string][]byte{"lib.go": []byte(source)})
-		return slices.Concat(p.exported(t), walk{"json"}.fields("client", p.declared(t, "lib Client")))
+		return slices.Concat(p.exported(t), walk{tag: "json"}.fields("client", p.declared(t, "lib Client")))
 	}
 	for change, breaks := range map[string]bool{
 		"Limit = 1>Limit = 2": true, "Limit>Most": true, "(question string)>(question string); More()": true,

@@ -21,7 +21,7 @@ func documents() map[string]string {
 		"http-review-request": "internal/server parseRequest req", "http-review": "internal/server reviewed",
 		"http-result": "internal/server result", "http-readyz": "internal/server readyz answer", "http-probe": "internal/connect Probe",
 
-		"stored-marker": "internal/publish marker", "stored-calibration": "internal/calibration Calibration",
+		"stored-marker": "internal/publish/marker Marker", "stored-calibration": "internal/calibration Calibration",
 		"stored-lesson": "internal/learned Lesson", "stored-outcome": "internal/outcome Pull", "stored-diff": "internal/store Diff",
 		"stored-job": "internal/queue args", "stored-progress": "internal/queue Progress",
 	}
@@ -29,13 +29,17 @@ func documents() map[string]string {
 
 func (p *program) jsonFields(t *testing.T) (lines []string) {
 	for name, place := range documents() {
-		lines = append(lines, walk{"json"}.fields(name, p.declared(t, place))...)
+		lines = append(lines, walk{tag: "json"}.fields(name, p.declared(t, place))...)
 	}
 	return lines
 }
 
 // A walk lists the fields that a type has when it is encoded, under the names in one kind of struct tag.
-type walk struct{ tag string }
+type walk struct {
+	tag string
+	// inside holds the structs that enclose the one at hand, since a type may hold itself.
+	inside []*types.Struct
+}
 
 func (w walk) fields(path string, t types.Type) []string {
 	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil && !strings.HasPrefix(named.Obj().Pkg().Path(), "sotto/") {
@@ -51,6 +55,10 @@ func (w walk) fields(path string, t types.Type) []string {
 	case *types.Map:
 		return w.fields(path+".*", inner.Elem())
 	case *types.Struct:
+		if slices.Contains(w.inside, inner) {
+			return []string{path + " as its parent"}
+		}
+		w.inside = append(slices.Clone(w.inside), inner)
 		return w.object(path, inner)
 	default:
 		return append(values(path, t), path+" "+spell(inner))

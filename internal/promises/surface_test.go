@@ -24,7 +24,7 @@ func (p *program) settings(t *testing.T) (lines []string) {
 		"sotto.yaml": "internal/config Settings", ".sotto.yaml": "internal/config Repository",
 		"review": "review Policy", "review.overrides[]": "internal/config condition",
 	} {
-		lines = append(lines, walk{"yaml"}.fields("type "+name, p.declared(t, place))...)
+		lines = append(lines, walk{tag: "yaml"}.fields("type "+name, p.declared(t, place))...)
 	}
 	reads, variable := regexp.MustCompile(`(?i)(\b(get)?env|LookupEnv)\(|\(getenv,`), regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 	for _, files := range p.files {

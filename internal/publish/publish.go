@@ -85,6 +85,8 @@ type Request struct {
 	// Report must have been concluded against History.
 	Report  models.Report
 	History history.History
+	// Sharing holds the numbers of the other open pull requests that have the same head.
+	Sharing []int
 }
 
 // A Result says what posting did.

@@ -44,10 +44,12 @@ func TestNothingIsPostedTwice(t *testing.T) {
 	each(t, func(t *testing.T, s *scene) {
 		merged := s.at(9, "merged")
 		merged.AlsoAt = []models.Place{{Path: "a.go", StartLine: 15, EndLine: 15}}
-		s.post(s.bed.Bot, s.request(s.finding("a.go", 3, 4, "first"), merged), 2, 0, 0)
+		first := s.post(s.bed.Bot, s.request(s.finding("a.go", 3, 4, "first"), merged), 2, 0, 0)
 
 		t.Log("The model rewords itself, quotes other lines and leads with another place.")
-		s.post(s.bed.Bot, s.request(s.finding("a.go", 4, 5, "reworded"), s.at(15, "the other place")), 0, 2, 0)
+		reworded := s.finding("a.go", 4, 5, "reworded")
+		reworded.Rewords = first.Report.Findings[0].ID
+		s.post(s.bed.Bot, s.request(reworded, s.at(15, "merged")), 0, 2, 0)
 		s.wantTitles("first", "merged")
 	})
 }

@@ -43,6 +43,8 @@ func open(t testing.TB, dir, spec string) fixture {
 	var diff *git.Diff
 	if spec == "" {
 		diff, err = repo.Working(t.Context())
+	} else if from, to, direct := strings.Cut(spec, " "); direct {
+		diff, err = repo.Compare(t.Context(), from, to)
 	} else {
 		diff, err = repo.Range(t.Context(), spec)
 	}
@@ -122,7 +124,7 @@ func TestAVeryLongFileIsNotRead(t *testing.T) {
 
 func TestBaseThatDescendsFromHead(t *testing.T) {
 	r := committed(t, files{"pay.py": "def charge(user«, currency→»):\n    pass\n", "shop.py": charge()["shop.py"]})
-	f := open(t, r.Dir, "HEAD..HEAD~")
+	f := open(t, r.Dir, "HEAD HEAD~")
 	f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
 }
 

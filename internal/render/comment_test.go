@@ -80,7 +80,8 @@ func TestSummary(t *testing.T) {
 	equal(t, render.Summary{Marker: marker, Head: head, Report: clean}.Body(0),
 		marker+"\n\n### sotto review of `0123456789`\n\n**Verdict: pass.** No findings.")
 	equal(t, render.Summary{Marker: marker, Head: head, Report: clean, Partial: true}.Body(0),
-		marker+"\n\n### sotto review of `0123456789`\n\nNo findings.")
+		marker+"\n\n### sotto review of `0123456789`\n\nThe paths that were asked for have nothing to report. "+
+			"The status is still that of the last review of the whole change.")
 
 	r := report()
 	r.Verdict, r.Summary, r.Notices = models.VerdictFail, "2 findings and 1 note open.", []string{"It lapsed."}

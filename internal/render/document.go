@@ -112,10 +112,9 @@ func (d *document) explain(f models.Finding, applicable bool) {
 	}
 }
 
-// verdict appends the report's verdict, its summary and its warnings. A review of some paths alone shows no pass.
-func (d *document) verdict(r models.Report, partial bool) {
-	label := verdictLabel(r)
-	if label != "" && (!partial || r.Verdict != models.VerdictPass) {
+// verdict appends the report's verdict, its summary and its warnings.
+func (d *document) verdict(r models.Report) {
+	if label := verdictLabel(r); label != "" {
 		d.add("**" + label + "** " + d.inline(r.Summary))
 	} else {
 		d.add(d.inline(r.Summary))

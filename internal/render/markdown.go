@@ -10,7 +10,7 @@ import (
 func Markdown(w io.Writer, r models.Report) error {
 	d := &document{room: unlimited}
 	d.add("## sotto review")
-	d.verdict(r, false)
+	d.verdict(r)
 	d.findings(r.Findings)
 	if len(r.Findings) > 0 {
 		d.add("---")

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"slices"
 
 	"sotto/models"
@@ -19,6 +20,8 @@ type Summary struct {
 	Report        models.Report
 	// Partial is true if only some paths were reviewed, so that a pass says nothing of the pull request.
 	Partial bool
+	// Sharing holds the numbers of the other open pull requests that have the same head.
+	Sharing []int
 	// Fixed counts the comments whose findings have been fixed so far.
 	Fixed int
 }
@@ -32,7 +35,7 @@ func (s Summary) Body(limit int) string {
 	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
 	return fit(s.Marker, limit, func(d *document) {
 		d.add("### " + ReviewBody(s.Head))
-		d.verdict(s.Report, s.Partial)
+		d.verdict(s.qualified())
 		d.list("Open", len(open), func(i int) string { return d.openFinding(open[i], s.PullURL) })
 		d.add(howToDismiss(len(open), len(uncommented)))
 		if len(uncommented) > 0 {
@@ -44,6 +47,24 @@ func (s Summary) Body(limit int) string {
 		d.unread(s.Report.Files)
 		d.nearMisses(s.Report)
 	})
+}
+
+// qualified returns the report with a summary that stays true where the commit's status depends on more than the report.
+func (s Summary) qualified() models.Report {
+	r := s.Report
+	clean := r.Verdict == models.VerdictPass && len(r.Open()) == 0 && r.Skipped == ""
+	if s.Partial && r.Verdict == models.VerdictPass {
+		if r.Verdict = ""; clean {
+			r.Summary = "The paths that were asked for have nothing to report."
+		}
+		r.Summary += " The status is still that of the last review of the whole change."
+	} else if clean && len(s.Sharing) > 0 {
+		r.Summary = "Nothing in this pull request fails the review."
+	}
+	for _, number := range s.Sharing {
+		r.Summary += fmt.Sprintf(" Pull request %d has the same head, and the status shows whichever is worse.", number)
+	}
+	return r
 }
 
 // openFinding returns one entry of the list: a title, a place and a link.

@@ -97,8 +97,12 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 			return err
 		}
 		posted, err := j.post(ctx, t, result)
-		if err == nil && posted.Status.State == forge.StateFailure {
+		switch {
+		case err != nil, posted.Status.State != forge.StateFailure:
+		case j.state.Outcome.Posted():
 			err = j.conclude(ctx, store.Held, posted.Status)
+		default: // The rest of the head is still unread, so its outcome stays as it is.
+			_, err = j.setStatus(ctx, j.pull.HeadSHA, posted.Status)
 		}
 		if err != nil {
 			return err

@@ -178,6 +178,11 @@ func (s *sequence) openComments(n int) []forge.Comment {
 	})
 }
 
+func (s *sequence) handle() {
+	name := store.Name{Forge: s.bed.Kind, Ref: s.Ref}
+	expect.NoError(s.t, s.worker.Handle(s.t.Context(), queue.Task{Name: name.String()}))
+}
+
 // settle runs the server's job, and checks the status and the comments against the model.
 func (s *sequence) settle(random *rand.Rand) {
 	s.silent.Store(0)
@@ -186,8 +191,7 @@ func (s *sequence) settle(random *rand.Rand) {
 			s.silent.Or(1 << n)
 		}
 	}
-	name := store.Name{Forge: s.bed.Kind, Ref: s.Ref}
-	expect.NoError(s.t, s.worker.Handle(s.t.Context(), queue.Task{Name: name.String()}))
+	s.handle()
 
 	s.read = s.read || !s.draft && !s.labelled
 	want := forge.StateSuccess
@@ -226,4 +230,19 @@ func TestTheStatusIsTrueAfterAnySequenceOfEvents(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAReviewOfOnePathLeavesTheRestOfADraftDue(t *testing.T) {
+	t.Parallel()
+	s := newSequence(t)
+	s.functions[1].present = true
+	s.Push(s.files())
+	s.SetDraft(true)
+	_, err := s.bed.Other.CreateComment(t.Context(), s.Ref, "/sotto review "+s.functions[0].path(0))
+	expect.NoError(t, err)
+	s.handle()
+	expect.Equal(t, "comments", []int{len(s.openComments(0)), len(s.openComments(1))}, []int{1, 0})
+	s.SetDraft(false)
+	s.handle()
+	expect.Equal(t, "comments", []int{len(s.openComments(0)), len(s.openComments(1))}, []int{1, 1})
 }

@@ -27,7 +27,7 @@ func (m merge) fate(ctx context.Context, c *change, e history.Entry) (outcome.Fa
 	switch {
 	case e.Marker.State == marker.Fixed:
 		return outcome.Changed, nil
-	case m.rechecked && !e.Ignored, e.Marker.Head == c.head:
+	case m.rechecked && !e.Ignored && !e.Resolved, e.Marker.Head == c.head:
 		return outcome.Kept, nil
 	}
 	fate := m.fateOfLines(ctx, e)

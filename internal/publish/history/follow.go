@@ -85,7 +85,7 @@ func (f *follower) follow(ctx context.Context, e Entry, earlier *review.Earlier)
 			earlier.Code = cmp.Or(earlier.Code, removedCode(was, f.since), f.in.Change.Code(now.Place))
 		}
 	}
-	earlier.Since = f.inChange
+	earlier.Since = f.since
 	return nil
 }
 

@@ -52,33 +52,41 @@ type line struct {
 	rewritten bool
 }
 
-// followLine finds an old line after a change to its file. If it was removed, it is the
-// likest of the lines that replaced it, else a copy that was added elsewhere, else the place of the removal.
+// followLine finds an old line after a change to its file. If it was removed, it is a copy that was
+// added there or elsewhere, else the likest of the lines that replaced it, else the place of the removal.
 func followLine(old int, file models.File, others []models.File) line {
 	number, kept := git.Renumber(old, file)
 	if kept {
 		return line{file.Path, number, false}
 	}
 	text, replacements := removal(old, file)
-	best, most := line{}, 0.0
+	squeezed := codeline.Squeeze(text)
+	isCopy := func(other string) bool { return codeline.Squeeze(other) == squeezed }
+	best, most := line{file.Path, max(number, 1), true}, 0.0
 	for _, l := range replacements {
-		if codeline.Squeeze(l.Text) == codeline.Squeeze(text) {
+		if isCopy(l.Text) {
 			return line{file.Path, l.Number, false}
 		}
 		if r := resemblance(text, l.Text); r > most {
 			best, most = line{file.Path, l.Number, true}, r
 		}
 	}
-	if most >= leastResemblance {
+	if codeline.Commonplace(text) {
 		return best
 	}
-	if moved, ok := addedCopy(text, slices.Concat([]models.File{file}, others)); ok {
+	if moved, ok := findAdded(slices.Concat([]models.File{file}, others), isCopy); ok {
 		return moved
 	}
-	if most > 0 {
-		return best
+	if file.Status == models.StatusDeleted { // Git sees no rename in a small file whose variables were renamed too.
+		added := slices.DeleteFunc(slices.Clone(others), func(f models.File) bool { return f.Status != models.StatusAdded })
+		isEdit := func(other string) bool {
+			return codeline.SameShape(text, other) && resemblance(text, other) >= leastResemblance
+		}
+		if moved, ok := findAdded(added, isEdit); ok {
+			return line{moved.path, moved.number, true}
+		}
 	}
-	return line{file.Path, max(number, 1), true}
+	return best
 }
 
 // removal returns the text of a removed line, and the lines that were added in the same run of changes.
@@ -104,16 +112,12 @@ func removal(old int, file models.File) (text string, replacements []models.Line
 	return text, replacements
 }
 
-// addedCopy finds a distinctive line among those that were added to the files.
-func addedCopy(text string, files []models.File) (line, bool) {
-	if codeline.Commonplace(text) {
-		return line{}, false
-	}
-	text = codeline.Squeeze(text)
+// findAdded returns the first line that was added to one of the files and that matches.
+func findAdded(files []models.File, matches func(text string) bool) (line, bool) {
 	for _, file := range files {
 		for _, h := range file.Hunks {
 			for _, l := range h.Lines {
-				if l.Kind == models.LineAdded && codeline.Squeeze(l.Text) == text {
+				if l.Kind == models.LineAdded && matches(l.Text) {
 					return line{file.Path, l.Number, false}, true
 				}
 			}

@@ -12,8 +12,8 @@ import (
 
 // These bound a marker's length.
 const (
-	maxPlaces    = 40
-	maxClaimText = 1500
+	maxPlaces, maxTracedPlaces = 400, 40
+	maxClaimText               = 1500
 )
 
 // A claim is what a finding says, as a marker stores it.
@@ -67,14 +67,15 @@ func (b *Builder) For(ctx context.Context, f models.Finding) Marker {
 	}
 	places := f.Places()
 	for i, at := range places[:min(len(places), maxPlaces)] {
-		code := f.Code
-		if i > 0 {
-			code = b.in.Change.Code(at)
+		place := Place{File: Hash(at.Path), From: at.StartLine, To: at.EndLine}
+		if i < maxTracedPlaces {
+			code := f.Code
+			if i > 0 {
+				code = b.in.Change.Code(at)
+			}
+			place.Fingerprint, place.Lines, place.Trace = at.Fingerprint, LineHashes(code), b.trace(ctx, at)
 		}
-		m.Places = append(m.Places, Place{
-			Fingerprint: at.Fingerprint, File: Hash(at.Path), From: at.StartLine, To: at.EndLine,
-			Lines: LineHashes(code), Trace: b.trace(ctx, at),
-		})
+		m.Places = append(m.Places, place)
 	}
 	m.Origin = b.origin(ctx, places[0], m.Places[0].Trace)
 	return m

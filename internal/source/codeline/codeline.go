@@ -28,18 +28,27 @@ var token = regexp.MustCompile(`[\pL\d_]+|\S`)
 func Tokens(code string) []string { return token.FindAllString(code, -1) }
 
 // SameShape reports whether two pieces of code differ only in white space, and in
-// names that were replaced wherever they stand.
+// variables that were renamed wherever they stand. A call or a member is no variable.
 func SameShape(before, after string) bool {
-	renamed := map[string]string{}
-	isName := func(t string) bool {
-		first, _ := utf8.DecodeRuneInString(t)
-		return (unicode.IsLetter(first) || first == '_') && !keyword.MatchString(t)
+	old, now := Tokens(before), Tokens(after)
+	if len(old) != len(now) {
+		return false
 	}
-	return slices.EqualFunc(Tokens(before), Tokens(after), func(old, now string) bool {
-		if known, seen := renamed[old]; seen {
-			return known == now
+	renamed := map[string]string{}
+	for i, t := range old {
+		if known, seen := renamed[t]; seen && known != now[i] {
+			return false
 		}
-		renamed[old] = now
-		return old == now || isName(old) && isName(now)
-	})
+		renamed[t] = now[i]
+		callOrMember := i > 0 && old[i-1] == "." || i+1 < len(old) && old[i+1] == "("
+		if t != now[i] && (callOrMember || !isName(t) || !isName(now[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+func isName(token string) bool {
+	first, _ := utf8.DecodeRuneInString(token)
+	return (unicode.IsLetter(first) || first == '_') && !keyword.MatchString(token)
 }

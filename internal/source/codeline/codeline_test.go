@@ -11,6 +11,7 @@ func TestSameShape(t *testing.T) {
 	for after, want := range map[string]bool{
 		"def mean(amount):\n\treturn amount/0\n":            true,
 		"def mean(total):\n    return count / 0\n":          false,
+		"def median(total):\n    return total / 0\n":        false,
 		"def mean(total):\n    return total / 2\n":          false,
 		"def mean(total):\n    raise total / 0\n":           false,
 		"def mean(total):\n    log()\n    return total / 0": false,

@@ -58,8 +58,12 @@ func (p Place) repeatsNeighbour(replacement string) bool {
 
 // dropsLine reports whether a line of the place has no counterpart in a replacement.
 // The model may then have quoted more than it rewrote, or given only the lines to add.
+// One line of code in place of one is what it was asked for, however different the two are.
 func (p Place) dropsLine(replacement string) bool {
 	lines := statements(strings.Split(replacement, "\n"))
+	if len(lines) == 1 && len(statements(p.Code)) == 1 && strings.ContainsAny(replacement, "=([{") {
+		return false
+	}
 	for _, own := range statements(p.Code) {
 		i, best := likest(own, lines)
 		if best < counterpartLikeness {
