@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/realgitea"
@@ -28,7 +28,7 @@ func newInbox(t *testing.T, bed *forgebed.Bed) *inbox {
 	in := &inbox{Hook: forge.Hook{Secret: "the-right-secret"}, t: t, events: make(chan forge.Event, 100)}
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		kind, event, err := forges.ParseEvent(r.Header, body, in.Secret)
+		kind, event, err := account.ParseEvent(r.Header, body, in.Secret)
 		if err == nil && kind == bed.Kind && r.Header.Get("Content-Type") == "application/json" {
 			in.events <- event
 		}

@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitwork"
 )
 
-func hasMerged(t *testing.T, client forges.Client, ref forge.Ref, author string) (bool, error) {
+func hasMerged(t *testing.T, client account.Client, ref forge.Ref, author string) (bool, error) {
 	t.Helper()
 	record, ok := client.(interface {
 		HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error)

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
@@ -35,7 +35,7 @@ func TestAShortPageIsNotTheLast(t *testing.T) {
 		}
 		bed.OpenPullRequest(nil, files{"b.txt": "b\n"})
 		settings.HTTPClient = &http.Client{Transport: smallPages{cmp.Or(settings.HTTPClient.Transport, http.DefaultTransport)}}
-		target, err := forges.Open(settings, pr.URL)
+		target, err := account.Open(settings, pr.URL)
 		expect.NoError(t, err)
 		expect.Equal(t, "inline comments", inline(t, target.Client, pr), want)
 		open, err := target.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
@@ -16,7 +16,7 @@ import (
 func repoOf(bed *forgebed.Bed) forge.Ref { return forge.Ref{Owner: bed.OtherLogin, Repo: bed.Repo} }
 
 // writers returns those of the logins that can write.
-func writers(t *testing.T, client forges.Client, repo forge.Ref, logins ...string) []string {
+func writers(t *testing.T, client account.Client, repo forge.Ref, logins ...string) []string {
 	t.Helper()
 	return slices.DeleteFunc(slices.Clone(logins), func(login string) bool {
 		can, err := client.CanWrite(t.Context(), repo, login)
@@ -43,7 +43,7 @@ func TestCanWrite(t *testing.T) {
 func TestRepositories(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		app := forge.Ref{Owner: bed.Organisation(), Repo: "app"}
-		sees := func(client forges.Client) []bool {
+		sees := func(client account.Client) []bool {
 			all, err := client.Repositories(t.Context())
 			expect.NoError(t, err)
 			return []bool{slices.Contains(all, repoOf(bed)), slices.Contains(all, app)}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitwork"
@@ -56,7 +56,7 @@ func wantError(t *testing.T, err, kind error, advice string) {
 }
 
 // inline returns what a client sees on the code, as "author path:line body".
-func inline(t *testing.T, client forges.Client, pr forgebed.PR) []string {
+func inline(t *testing.T, client account.Client, pr forgebed.PR) []string {
 	t.Helper()
 	comments, err := client.InlineComments(t.Context(), pr.Ref)
 	expect.NoError(t, err)
@@ -68,7 +68,7 @@ func inline(t *testing.T, client forges.Client, pr forgebed.PR) []string {
 }
 
 // fetchHead gets refs/pull/N/head in the way that a client's Remote says.
-func fetchHead(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR) (string, error) {
+func fetchHead(t *testing.T, bed *forgebed.Bed, client account.Client, pr forgebed.PR) (string, error) {
 	t.Helper()
 	remote, err := client.Remote(t.Context(), pr.Ref)
 	expect.NoError(t, err)
@@ -80,7 +80,7 @@ func fetchHead(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebe
 }
 
 // reviewThrough does all that a run of sotto does, and checks what the owner sees.
-func reviewThrough(t *testing.T, bed *forgebed.Bed, client forges.Client, pr forgebed.PR, author string) {
+func reviewThrough(t *testing.T, bed *forgebed.Bed, client account.Client, pr forgebed.PR, author string) {
 	t.Helper()
 	read, err := client.PullRequest(t.Context(), pr.Ref)
 	expect.NoError(t, err)
@@ -173,13 +173,13 @@ func TestFork(t *testing.T) {
 func TestSubPathAndPrivateAuthority(t *testing.T) {
 	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git", TLS: true}, func(t *testing.T, bed *forgebed.Bed) {
 		pr, settings := openEdit(bed), bed.Settings(bed.BotToken)
-		target, err := forges.Open(settings, pr.URL+"/files#diff-1")
+		target, err := account.Open(settings, pr.URL+"/files#diff-1")
 		expect.NoError(t, err)
 		expect.Equal(t, "ref", target.Ref, pr.Ref)
 		reviewThrough(t, bed, target.Client, pr, bed.BotLogin)
 
 		settings.HTTPClient = &http.Client{}
-		target, err = forges.Open(settings, pr.URL)
+		target, err = account.Open(settings, pr.URL)
 		expect.NoError(t, err)
 		_, err = target.Client.PullRequest(t.Context(), pr.Ref)
 		wantError(t, err, nil, "SOTTO_CA_FILE")

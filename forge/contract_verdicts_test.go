@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
@@ -38,7 +38,7 @@ func TestSetStatus(t *testing.T) {
 	})
 }
 
-func canLift(t *testing.T, client forges.Client, pr forgebed.PR, login string) bool {
+func canLift(t *testing.T, client account.Client, pr forgebed.PR, login string) bool {
 	t.Helper()
 	read, err := client.PullRequest(t.Context(), pr.Ref)
 	expect.NoError(t, err)

@@ -10,7 +10,7 @@ import (
 
 	"sotto/forge"
 	"sotto/forge/gitea"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
@@ -37,7 +37,7 @@ func TestGiteaScopes(t *testing.T) {
 func TestGiteaNeedsNoMoreThanTheDocumentedScope(t *testing.T) {
 	bed := forgebed.NewGitea(t, forgebed.Options{})
 	ctx, pr := t.Context(), openEdit(bed)
-	with := func(scopes ...string) forges.Client {
+	with := func(scopes ...string) account.Client {
 		token, err := bed.Gitea.AddToken(ctx, bed.GiteaUser(bed.BotLogin), scopes...)
 		expect.NoError(t, err)
 		return bed.Client(token)

@@ -11,7 +11,7 @@ import (
 
 	"sotto/forge"
 	"sotto/forge/github"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
@@ -84,7 +84,7 @@ func TestGitHubAppOutlivesItsInstallation(t *testing.T) {
 	reviewThrough(t, bed, app, pr, "sotto[bot]")
 
 	bed.Organisation()
-	for _, client := range []forges.Client{app, bed.Client(bed.GitHub.JobToken(bed.FullName(), true))} {
+	for _, client := range []account.Client{app, bed.Client(bed.GitHub.JobToken(bed.FullName(), true))} {
 		repos, err := client.Repositories(ctx)
 		expect.NoError(t, err)
 		expect.Equal(t, "repositories", repos, []forge.Ref{repoOf(bed)})

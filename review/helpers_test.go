@@ -13,7 +13,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/git"
-	"sotto/internal/related"
+	"sotto/internal/source/related"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"

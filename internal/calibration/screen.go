@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"sotto/internal/stats"
+	"sotto/internal/estimate"
 )
 
 const (
@@ -45,12 +45,12 @@ func screenScores(seen []Observation) (buggy, clean []float64) {
 // cutBetween returns a score between the least suspicious bugs and the clean changes under them, or 0.
 func cutBetween(buggy, clean []float64) float64 {
 	// In a large set, one wrong label should not rule the screen out.
-	lowestBug := stats.Quantile(buggy, 0.01)
+	lowestBug := estimate.Quantile(buggy, 0.01)
 	if clean = under(clean, lowestBug); len(buggy) == 0 || len(clean) == 0 {
 		return 0
 	}
 	// Halfway leaves a margin for bugs that look more innocent than any that were seen.
-	return min(lowestBug, sigmoid((logit(stats.Quantile(clean, 0.75))+logit(lowestBug))/2))
+	return min(lowestBug, sigmoid((logit(estimate.Quantile(clean, 0.75))+logit(lowestBug))/2))
 }
 
 func under(scores []float64, cut float64) []float64 {

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"sotto/forge"
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/connect"
-	"sotto/internal/forges"
 	"sotto/internal/render"
+	"sotto/internal/serve/connect"
 )
 
 func (a *app) connectCommand() *cobra.Command {
@@ -52,7 +52,7 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	if err != nil {
 		return err
 	}
-	bot, scope, err := forges.OpenScope(settings, address)
+	bot, scope, err := account.OpenScope(settings, address)
 	switch {
 	case err != nil:
 		return err
@@ -67,11 +67,11 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	if err != nil {
 		return err
 	}
-	asAdmin := forges.Settings{GitHubURL: bot.URL, GitHubToken: token, HTTPClient: settings.HTTPClient}
-	if bot.Kind == forges.Gitea {
-		asAdmin = forges.Settings{GiteaURL: bot.URL, GiteaToken: token, HTTPClient: settings.HTTPClient}
+	asAdmin := account.Settings{GitHubURL: bot.URL, GitHubToken: token, HTTPClient: settings.HTTPClient}
+	if bot.Kind == account.Gitea {
+		asAdmin = account.Settings{GiteaURL: bot.URL, GiteaToken: token, HTTPClient: settings.HTTPClient}
 	}
-	admin, _, err := forges.OpenScope(asAdmin, address)
+	admin, _, err := account.OpenScope(asAdmin, address)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	}.Make(ctx)
 }
 
-func (a *app) adminToken(s config.Settings, at forges.Account) (string, error) {
+func (a *app) adminToken(s config.Settings, at account.Account) (string, error) {
 	if s.AdminToken != "" {
 		return s.AdminToken, nil
 	}

@@ -16,8 +16,8 @@ import (
 
 	"sotto/chunker"
 	"sotto/forge"
-	"sotto/internal/learned"
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"

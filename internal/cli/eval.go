@@ -11,10 +11,10 @@ import (
 
 	"sotto/internal/calibration"
 	"sotto/internal/config"
-	"sotto/internal/engine"
 	"sotto/internal/eval"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/render"
-	"sotto/internal/target"
 	"sotto/review"
 )
 

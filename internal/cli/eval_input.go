@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"sotto/internal/config"
-	"sotto/internal/engine"
 	"sotto/internal/eval"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/render"
 )
 

@@ -9,16 +9,16 @@ import (
 
 	"sotto/chunker"
 	"sotto/forge"
-	"sotto/internal/engine"
+	"sotto/internal/account"
 	"sotto/internal/fix"
-	"sotto/internal/forges"
 	"sotto/internal/git"
 	"sotto/internal/pipeline"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/render"
-	"sotto/internal/sandbox"
-	"sotto/internal/server"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/serve/server"
 	"sotto/internal/store"
-	"sotto/internal/target"
 	"sotto/review"
 )
 
@@ -61,7 +61,7 @@ func (a *app) exit(ctx context.Context, err error) int {
 	}
 	a.say("%v", err)
 	usersFault := []error{
-		target.ErrInput, chunker.ErrBadPatch, forges.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
+		target.ErrInput, chunker.ErrBadPatch, account.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
 		fix.ErrSetup, pipeline.ErrCalibration, sandbox.ErrUnavailable,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 		git.ErrUnrelated,

@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/engine"
 	"sotto/internal/fix"
-	"sotto/internal/fix/record"
-	"sotto/internal/forges"
+	"sotto/internal/fixrecord"
 	"sotto/internal/git"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/render"
-	"sotto/internal/sandbox"
-	"sotto/internal/target"
+	"sotto/internal/run/sandbox"
 )
 
 type fixOptions struct {
@@ -45,7 +45,7 @@ Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were ref
 			switch {
 			case o.format != "text" && o.format != "json":
 				return usageErrorf("--format: %q is not text or json", o.format)
-			case o.push && (o.plan || !forges.IsURL(args[0])):
+			case o.push && (o.plan || !account.IsURL(args[0])):
 				return usageErrorf("--push needs a pull request's URL, and does not go with --plan")
 			}
 			s, err := a.settings(cmd)
@@ -70,8 +70,8 @@ const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the
 
 func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
 	job, run := fix.Job{Settings: s, Plan: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Say: a.say}, a.fixReport
-	if forges.IsURL(from) {
-		run = func(ctx context.Context, job fix.Job, url string) (record.Record, error) {
+	if account.IsURL(from) {
+		run = func(ctx context.Context, job fix.Job, url string) (fixrecord.Record, error) {
 			return a.fixPull(ctx, job, url, o.push)
 		}
 	}
@@ -88,12 +88,12 @@ func offerNoSandbox(err error) error {
 }
 
 // endFix saves and prints the record of a run that ended with err, and chooses the exit code.
-func (a *app) endFix(s config.Settings, o fixOptions, done record.Record, err error) error {
+func (a *app) endFix(s config.Settings, o fixOptions, done fixrecord.Record, err error) error {
 	if err != nil && len(done.Tasks) == 0 {
 		return err
 	}
 	if !o.plan && len(done.Tasks) > 0 {
-		if path, err := record.Save(s.DataDir, done, s.KeepFor()); err != nil {
+		if path, err := fixrecord.Save(s.DataDir, done, s.KeepFor()); err != nil {
 			a.say("the transcript was not saved: %v", err)
 		} else {
 			a.say("the transcript is in %s", path)
@@ -104,13 +104,13 @@ func (a *app) endFix(s config.Settings, o fixOptions, done record.Record, err er
 	} else {
 		err = errors.Join(err, render.FixText(a.stdout, done, a.textOptions()))
 	}
-	if err == nil && done.Has(record.NeedsHuman, record.Partial) {
+	if err == nil && done.Has(fixrecord.NeedsHuman, fixrecord.Partial) {
 		return exitFindings
 	}
 	return err
 }
 
-func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done record.Record, err error) {
+func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done fixrecord.Record, err error) {
 	p := fix.Pull{Job: job, Push: push}
 	if p.At, err = a.pullRequestOf(job.Settings, reviewOptions{target: url}); err != nil {
 		return done, err
@@ -138,7 +138,7 @@ func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (
 	return done, err
 }
 
-func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done record.Record, err error) {
+func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done fixrecord.Record, err error) {
 	report := a.stdin
 	if name != "-" {
 		file, err := os.Open(name)
@@ -173,11 +173,11 @@ func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done rec
 
 func localFixBranch(base string) string { return "sotto/fix-" + base[:10] }
 
-func (a *app) sayHowToMerge(done record.Record) {
+func (a *app) sayHowToMerge(done fixrecord.Record) {
 	a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
 }
 
 // fetchCommand takes a run's branch out of the cache. The folder is quoted, as a home's name may have a space.
-func fetchCommand(cache *git.Repo, done record.Record) string {
+func fetchCommand(cache *git.Repo, done fixrecord.Record) string {
 	return fmt.Sprintf(`git fetch "%s" %s`, cache.Dir(), done.Branch)
 }

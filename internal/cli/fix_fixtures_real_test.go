@@ -17,8 +17,8 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/fix/record"
-	"sotto/internal/forges"
+	"sotto/internal/account"
+	"sotto/internal/fixrecord"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
@@ -131,7 +131,7 @@ func (p project) open(t *testing.T, bed *forgebed.Bed) forgebed.PR {
 	return pr
 }
 
-func comment(t *testing.T, by forges.Client, pr forgebed.PR, path string, line int, body string) {
+func comment(t *testing.T, by account.Client, pr forgebed.PR, path string, line int, body string) {
 	t.Helper()
 	_, err := by.CreateReview(t.Context(), pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: path, Line: line, Body: body}}})
 	expect.NoError(t, err)
@@ -154,9 +154,9 @@ func (s shell) withGoCache(t *testing.T) shell {
 	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
 }
 
-func (s shell) fix(code int, args ...string) record.Record {
+func (s shell) fix(code int, args ...string) fixrecord.Record {
 	s.tb.Helper()
-	return printed[record.Record](s.run(code, append([]string{"fix", "--format", "json"}, args...)...))
+	return printed[fixrecord.Record](s.run(code, append([]string{"fix", "--format", "json"}, args...)...))
 }
 
 func fixBranch(pr forgebed.PR) string { return fmt.Sprint("sotto/fix-pr-", pr.Ref.Number) }

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"sotto/internal/fix/record"
-	"sotto/internal/sandbox"
-	"sotto/internal/suite"
+	"sotto/internal/fixrecord"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitrepo"
@@ -50,7 +50,7 @@ func TestFixRate(t *testing.T) {
 	}
 }
 
-func (task fixTask) run(t *testing.T, sh shell) record.Record {
+func (task fixTask) run(t *testing.T, sh shell) fixrecord.Record {
 	bed, base := forgebed.NewGitea(t, forgebed.Options{}), maps.Clone(task.Files)
 	bed.GrantWrite()
 	delete(base, task.Source)
@@ -60,7 +60,7 @@ func (task fixTask) run(t *testing.T, sh shell) record.Record {
 	if code := exitCodeOf(run.Wait()); code != 0 && code != 1 {
 		t.Fatalf("exit code %d: %s", code, &run.stderr)
 	}
-	got := printed[record.Record](run)
+	got := printed[fixrecord.Record](run)
 	expect.Equal(t, "the branch", bed.Branch(fixBranch(pr)), got.Head)
 	return got
 }
@@ -78,7 +78,7 @@ func (task fixTask) passes(t *testing.T, patch string, more files) bool {
 	box, err := sandbox.New(t.Context(), sandbox.Options{Tree: g.Dir, Mounts: []string{cache}, Env: []string{"GOCACHE=" + cache, "CGO_ENABLED=0"}})
 	expect.NoError(t, err)
 	defer box.Close()
-	outcome, err := suite.Run(t.Context(), box, task.Test, suite.Selection{})
+	outcome, err := testrun.Run(t.Context(), box, task.Test, testrun.Selection{})
 	expect.NoError(t, err)
 	return outcome.Exit == 0 && len(outcome.Passed) > 0
 }

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitrepo"
@@ -80,7 +80,7 @@ func TestASecondFixUpdatesTheDraftAndSparesOthersCommits(t *testing.T) {
 		calls := len(model.Calls())
 		comment(t, bed.Other, pr, p.source, 2, "Why not a shift?")
 		second := sh.fix(0, pr.URL, "--push")
-		expect.Equal(t, "states", []record.State{second.Tasks[0].State, second.Tasks[1].State}, []record.State{record.Fixed, record.Discussion})
+		expect.Equal(t, "states", []fixrecord.State{second.Tasks[0].State, second.Tasks[1].State}, []fixrecord.State{fixrecord.Fixed, fixrecord.Discussion})
 		expect.Equal(t, "calls", len(model.Calls()), calls+1)
 		conversationOf(t, bed, pr).expect(t, 4, 0)
 
@@ -166,7 +166,7 @@ func TestFixRefusesWithoutASandboxUnlessTold(t *testing.T) {
 	}
 	sh := newShell(t, newScriptedModel(t, p.honest()...).URL, bed.Env()...).with("PATH=" + bin)
 	sh.run(2, "fix", pr.URL).says("bubblewrap", "--no-sandbox")
-	expect.Equal(t, "state", sh.fix(0, pr.URL, "--no-sandbox").Tasks[0].State, record.Fixed)
+	expect.Equal(t, "state", sh.fix(0, pr.URL, "--no-sandbox").Tasks[0].State, fixrecord.Fixed)
 }
 
 func TestTheServerFixesForWritersWhereRunningIsOn(t *testing.T) {
@@ -233,7 +233,7 @@ func TestAFixSurvivesItsNeighboursAndAnOutageAndKeepsItsFlags(t *testing.T) {
 		edit(p.source, "return n * n", "import subprocess\n    subprocess.run(['true'])\n    return n * 2"), done(p.name), action{"action": "fail"})
 	sh := fixShell(t, model, bed.Env()...)
 	stopped := sh.fix(2, pr.URL, "--push")
-	expect.Equal(t, "states", []record.State{stopped.Tasks[0].State, stopped.Tasks[1].State}, []record.State{record.Fixed, record.NeedsHuman})
+	expect.Equal(t, "states", []fixrecord.State{stopped.Tasks[0].State, stopped.Tasks[1].State}, []fixrecord.State{fixrecord.Fixed, fixrecord.NeedsHuman})
 	expect.Equal(t, "pushed", bed.Branch(fixBranch(pr)), "")
 
 	model.script("", action{"action": "stop", "why": "It is not."})

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sotto/internal/config"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 	"sotto/internal/render"
 	"sotto/internal/store"
 )

@@ -7,7 +7,7 @@ import (
 
 	"sotto/internal/config"
 	"sotto/internal/eval"
-	"sotto/internal/learned/export"
+	"sotto/internal/eval/export"
 	"sotto/internal/store"
 )
 

@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/forges"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/store"
-	"sotto/internal/target"
 )
 
 // lessonsName returns the name that a target's repository has its lessons
@@ -33,7 +33,7 @@ func (a *app) lessonsName(ctx context.Context, s config.Settings, t *target.Targ
 		if err != nil {
 			return "", err
 		}
-		if account, ref, err := forges.OpenScope(settings, origin.URL); err == nil && ref.Repo != "" {
+		if account, ref, err := account.OpenScope(settings, origin.URL); err == nil && ref.Repo != "" {
 			return store.Name{Forge: account.Kind, Ref: ref}.Repository(), nil
 		}
 		place = strings.ToLower(u.Hostname() + u.Path) // SSH and HTTPS differ in the rest.
@@ -51,7 +51,7 @@ func (a *app) lessonsOf(s config.Settings, args []string) (string, error) {
 	}
 	name := strings.ToLower(strings.Trim(args[0], "/"))
 	kind, rest, _ := strings.Cut(name, "/")
-	if kind == "local" && rest != "" || (kind == forges.Gitea || kind == forges.GitHub) && strings.Count(rest, "/") == 1 {
+	if kind == "local" && rest != "" || (kind == account.Gitea || kind == account.GitHub) && strings.Count(rest, "/") == 1 {
 		return name, nil
 	} else if !strings.Contains(name, ":") {
 		return "", usageErrorf("%q is not a command or a repository; give its address, or its name in the list, such as gitea/team/app", args[0])
@@ -60,7 +60,7 @@ func (a *app) lessonsOf(s config.Settings, args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	account, ref, err := forges.OpenScope(settings, args[0])
+	account, ref, err := account.OpenScope(settings, args[0])
 	if err == nil && ref.Repo == "" {
 		err = usageErrorf("%s is an owner, and lessons belong to a repository", ref.Owner)
 	}

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"sotto/internal/config"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/store"
-	"sotto/internal/target"
 	"sotto/models"
 )
 

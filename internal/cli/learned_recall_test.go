@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"sotto/internal/config"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/store"
-	"sotto/internal/target"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"

@@ -7,15 +7,15 @@ import (
 	"slices"
 
 	"sotto/chunker"
+	"sotto/internal/account"
+	"sotto/internal/check/lint"
 	"sotto/internal/config"
-	"sotto/internal/diagnostics"
-	"sotto/internal/forges"
-	"sotto/internal/target"
+	"sotto/internal/pipeline/target"
 )
 
 // pullRequestOf returns the pull request to review. It has no Client if the target is not one.
-func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at forges.Target, err error) {
-	if !forges.IsURL(o.target) && !o.post {
+func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at account.Target, err error) {
+	if !account.IsURL(o.target) && !o.post {
 		return at, nil
 	}
 	settings, err := s.Forges(a.getenv)
@@ -24,9 +24,9 @@ func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at forges.Targe
 	}
 	inJob := true
 	if o.target != "" {
-		at, err = forges.Open(settings, o.target)
+		at, err = account.Open(settings, o.target)
 	} else {
-		at, inJob, err = forges.FromActions(settings)
+		at, inJob, err = account.FromActions(settings)
 	}
 	switch {
 	case err != nil:
@@ -40,7 +40,7 @@ func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at forges.Targe
 }
 
 // open returns the target with its policy, and with what the flags add to it.
-func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at forges.Target) (t *target.Target, err error) {
+func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at account.Target) (t *target.Target, err error) {
 	switch {
 	case at.Client != nil:
 		t, err = target.PullRequest(ctx, at, s)
@@ -116,7 +116,7 @@ func (a *app) addDiagnostics(t *target.Target, name string) error {
 		return usageErrorf("--lint: %w", err)
 	}
 	defer file.Close()
-	results, err := diagnostics.Read(file, t.Paths())
+	results, err := lint.Read(file, t.Paths())
 	if err != nil {
 		return usageErrorf("--lint %s: %w", name, err)
 	}

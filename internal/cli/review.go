@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/engine"
-	"sotto/internal/forges"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/models"
@@ -104,7 +104,7 @@ func (o *reviewOptions) check() error {
 		return usageErrorf("--plan posts nothing; leave out --post")
 	case o.staged && (o.target != "" || o.post):
 		return usageErrorf("--staged takes no target, and cannot be posted")
-	case o.post && o.target != "" && !forges.IsURL(o.target):
+	case o.post && o.target != "" && !account.IsURL(o.target):
 		return usageErrorf("--post needs a pull request's URL as the target")
 	case o.failOn == "":
 		return nil

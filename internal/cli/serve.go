@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sotto/internal/server"
+	"sotto/internal/serve/server"
 )
 
 func (a *app) serveCommand() *cobra.Command {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/fakemodel"
@@ -73,7 +73,7 @@ func TestServeRunsEachCommandOnceForWritersAlone(t *testing.T) {
 		model := newMarkedModel(t)
 		pr := bed.Open(forgebed.Proposal{Head: files{"a b.py": cartAfter, "keys.py": "boom(\"critical\")\n"}, Labels: []string{"skip-review"}})
 		s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
-		say := func(client forges.Client, body string) forge.Comment {
+		say := func(client account.Client, body string) forge.Comment {
 			c, err := client.CreateComment(t.Context(), pr.Ref, body)
 			expect.NoError(t, err)
 			return c

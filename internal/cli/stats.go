@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/forges"
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/render"
 	"sotto/internal/store"
 )
@@ -77,7 +77,7 @@ it missed, and recommend a threshold. It reads the server's database or, given a
 	return cmd
 }
 
-var repositoryName = regexp.MustCompile(`(?i)^(?:(?:` + forges.Gitea + `|` + forges.GitHub + `)/)?[\w.-]+/[\w.-]+$`)
+var repositoryName = regexp.MustCompile(`(?i)^(?:(?:` + account.Gitea + `|` + account.GitHub + `)/)?[\w.-]+/[\w.-]+$`)
 
 // read checks the flags, and parses those that are text.
 func (o *statsOptions) read(cmd *cobra.Command, fromForge bool, since, goal string) (err error) {

@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/forges"
-	"sotto/internal/outcome"
-	"sotto/internal/outcome/measure"
-	"sotto/internal/target"
+	"sotto/internal/feedback/measure"
+	"sotto/internal/feedback/outcome"
+	"sotto/internal/pipeline/target"
 )
 
-func newMeter(s config.Settings, at forges.Target) (*measure.Meter, error) {
+func newMeter(s config.Settings, at account.Target) (*measure.Meter, error) {
 	if s.CacheDir == "" {
 		return nil, usageErrorf("there is no home folder to fetch into; set SOTTO_CACHE_DIR")
 	}
@@ -29,7 +29,7 @@ func (a *app) forgeStats(ctx context.Context, s config.Settings, address string,
 	if err != nil {
 		return err
 	}
-	account, repo, err := forges.OpenScope(settings, address)
+	account, repo, err := account.OpenScope(settings, address)
 	if err != nil {
 		return err
 	} else if repo.Repo == "" {

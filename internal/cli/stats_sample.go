@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"sotto/forge"
+	"sotto/internal/account"
 	"sotto/internal/config"
 	"sotto/internal/eval"
-	"sotto/internal/forges"
-	"sotto/internal/outcome"
-	"sotto/internal/outcome/measure"
+	"sotto/internal/feedback/measure"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 )
 
@@ -38,7 +38,7 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 	if err != nil {
 		return err
 	}
-	accounts, err := forges.Configured(settings)
+	accounts, err := account.Configured(settings)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 	for _, p := range pulls {
 		name := store.ParseName(p.Repository)
 		name.Ref.Number = p.Number
-		at := slices.IndexFunc(accounts, func(account forges.Account) bool { return account.Kind == name.Forge })
+		at := slices.IndexFunc(accounts, func(account account.Account) bool { return account.Kind == name.Forge })
 		if at < 0 {
 			return usageErrorf("the diffs of %s are on a forge that is not configured; run this with the server's settings, or give --repository", p.Repository)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/eval"
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"

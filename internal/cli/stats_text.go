@@ -6,9 +6,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"sotto/internal/outcome"
+	"sotto/internal/estimate"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/render"
-	"sotto/internal/stats"
 )
 
 func (r statsReport) writeText(w io.Writer) error {
@@ -38,7 +38,7 @@ func (r statsReport) writeTotals(b *strings.Builder) {
 	line := func(label, format string, args ...any) {
 		fmt.Fprintf(b, "%-15s"+format+"\n", append([]any{label}, args...)...)
 	}
-	share := func(part, whole int, rate *stats.Estimate) string {
+	share := func(part, whole int, rate *estimate.Estimate) string {
 		return fmt.Sprintf("%d of %d (%.0f%%, interval %s)", part, whole, 100*rate.Value, interval(rate))
 	}
 	line("Pull requests", "%d merged", r.Pulls)
@@ -81,6 +81,6 @@ func (r statsReport) writeTables(b *strings.Builder) {
 	}
 }
 
-func interval(e *stats.Estimate) string {
+func interval(e *estimate.Estimate) string {
 	return fmt.Sprintf("%.0f%% to %.0f%%", 100*e.Low, 100*e.High)
 }

@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/account"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
-	"sotto/internal/forges"
 	"sotto/internal/render"
 	"sotto/internal/store"
 )
@@ -93,7 +93,7 @@ func (a *app) printStored(ctx context.Context, s config.Settings, db *store.Stor
 	if err != nil {
 		return err
 	}
-	at, err := forges.Open(settings, address)
+	at, err := account.Open(settings, address)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sotto/internal/walkthrough"
+	"sotto/internal/walk"
 )
 
 type walkOptions struct {
@@ -74,8 +74,8 @@ func (o *walkOptions) check() error {
 		return usageErrorf("--format: %q is not markdown or json", o.format)
 	case o.asks && o.post:
 		return usageErrorf("--ask posts nothing; leave out --post")
-	case o.asks && walkthrough.CheckQuestion(o.question) != nil:
-		return usageError{walkthrough.CheckQuestion(o.question)}
+	case o.asks && walk.CheckQuestion(o.question) != nil:
+		return usageError{walk.CheckQuestion(o.question)}
 	}
 	asReview := o.reviewOptions
 	asReview.format = "json"

@@ -12,12 +12,12 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/config"
-	"sotto/internal/engine"
 	"sotto/internal/pipeline"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/render"
-	"sotto/internal/target"
-	"sotto/internal/walkthrough"
+	"sotto/internal/walk"
 	"sotto/models"
 	"sotto/review"
 )
@@ -48,7 +48,7 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 		return nil, err
 	}
 	if o.asks {
-		answer, err := guide.Ask(ctx, walkthrough.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
+		answer, err := guide.Ask(ctx, walk.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
 		if err != nil {
 			return nil, err
 		}
@@ -87,8 +87,8 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 }
 
 // guide does without the model if it cannot be reached: the steps are still of use, and some changes need none.
-func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o walkOptions) (*walkthrough.Guide, error) {
-	c := walkthrough.Config{Input: t.Input, Diff: t.Diff, DataDir: s.DataDir}
+func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o walkOptions) (*walk.Guide, error) {
+	c := walk.Config{Input: t.Input, Diff: t.Diff, DataDir: s.DataDir}
 	var absent error
 	if c.Model, absent = engine.Connect(ctx, s, s.Model); engine.Refused(absent) {
 		return nil, absent
@@ -103,7 +103,7 @@ func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o 
 	if answers := engine.Answers(s, "answers"); answers != nil && !o.noCache {
 		c.Cache = answers
 	}
-	return walkthrough.New(ctx, c)
+	return walk.New(ctx, c)
 }
 
 // A lateModel could not be reached when the walk began. Each call looks for it
@@ -131,7 +131,7 @@ func (a *app) interactive() bool {
 }
 
 // addFindings reviews the change, and gives the guide the result.
-func addFindings(ctx context.Context, guide *walkthrough.Guide, findings func(context.Context) (models.Report, error)) error {
+func addFindings(ctx context.Context, guide *walk.Guide, findings func(context.Context) (models.Report, error)) error {
 	report, err := findings(ctx)
 	if err != nil {
 		guide.Miss("The review failed, so no findings are shown.")

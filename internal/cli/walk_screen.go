@@ -7,18 +7,18 @@ import (
 	"sync"
 
 	"sotto/internal/config"
-	"sotto/internal/target"
-	"sotto/internal/walkthrough"
-	"sotto/internal/walkthrough/screen"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/walk"
+	"sotto/internal/walk/tui"
 	"sotto/models"
 )
 
 // walkScreen shows a walk in the terminal, and then fixes what the reader handed over. findings may be nil.
-func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Target, g *walkthrough.Guide, findings func(context.Context) (models.Report, error)) error {
+func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Target, g *walk.Guide, findings func(context.Context) (models.Report, error)) error {
 	stderr, held := a.stderr, &heldMessages{}
 	a.stderr = held
 	fixer := walkFixer{s, t}
-	tasks, err := screen.Run(ctx, a.stdout, g, screen.Options{
+	tasks, err := tui.Run(ctx, a.stdout, g, tui.Options{
 		Color: a.textOptions().Color, Review: findings, CanFix: fixer.check,
 		Dismiss: func(ctx context.Context, f models.Finding) error { return a.dismiss(ctx, s, t, f) },
 	})

@@ -10,12 +10,12 @@ import (
 	"slices"
 
 	"sotto/internal/config"
-	"sotto/internal/engine"
 	"sotto/internal/fix"
-	"sotto/internal/fix/record"
-	"sotto/internal/sandbox"
-	"sotto/internal/target"
-	"sotto/internal/walkthrough/screen"
+	"sotto/internal/fixrecord"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/walk/tui"
 )
 
 // A walkFixer makes jobs of the advice given during a walk.
@@ -33,7 +33,7 @@ func (w walkFixer) base(ctx context.Context) (string, error) {
 }
 
 // check finds what would stop a task before any work on it.
-func (w walkFixer) check(ctx context.Context, c record.Comment) error {
+func (w walkFixer) check(ctx context.Context, c fixrecord.Comment) error {
 	t := w.target
 	if t.Diff == nil {
 		return errors.New("a patch has no commit to build on; apply it, commit it and walk that")
@@ -73,7 +73,7 @@ func (w walkFixer) trySandbox(ctx context.Context) error {
 
 // job names its branch after the tasks too: a run drops from its branch the
 // commits for comments that it was not given, such as those of an earlier walk.
-func (w walkFixer) job(ctx context.Context, comments []record.Comment) (job fix.Job, err error) {
+func (w walkFixer) job(ctx context.Context, comments []fixrecord.Comment) (job fix.Job, err error) {
 	t := w.target
 	job = fix.Job{Settings: w.settings, Repository: t.Repository, Repo: t.Diff.Repo(), Comments: comments}
 	if job.Base, err = w.base(ctx); err != nil {
@@ -94,7 +94,7 @@ func (w walkFixer) job(ctx context.Context, comments []record.Comment) (job fix.
 }
 
 // sayAdvice prints every task whole, so that no failure loses one, and returns those to run.
-func (a *app) sayAdvice(tasks []screen.Task, run bool) (comments []record.Comment) {
+func (a *app) sayAdvice(tasks []tui.Task, run bool) (comments []fixrecord.Comment) {
 	for _, task := range tasks {
 		if task.Refused != nil || !run {
 			a.say("this advice for %s:%d was not handed to sotto fix:\n%s", task.Path, task.Line, task.Text)
@@ -106,7 +106,7 @@ func (a *app) sayAdvice(tasks []screen.Task, run bool) (comments []record.Commen
 	return comments
 }
 
-func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []record.Comment) error {
+func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []fixrecord.Comment) error {
 	job, err := w.job(ctx, comments)
 	if err != nil {
 		return err

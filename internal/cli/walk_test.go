@@ -11,7 +11,7 @@ import (
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
-	"sotto/internal/walkthrough"
+	"sotto/internal/walk"
 )
 
 // A walkingModel explains, reads cart.py, answers, and reviews as a markedModel does.
@@ -54,10 +54,10 @@ func TestWalkPrints(t *testing.T) {
 	patch := sh.write("a.patch", newFile("cart.py", "start()", "add()", `boom("major")`)+newFile("b.py", "import os"))
 	mustHold(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.", "Totals come out wrong", "`Imports` (trivial)")
 	calls := len(model.Calls())
-	walk := printed[walkthrough.Walk](sh.run(0, "walk", patch, "--format", "json"))
-	expect.Equal(t, "findings at the hunk", len(walk.Steps[0].Findings), 1)
-	walk = printed[walkthrough.Walk](sh.run(0, "walk", patch, "--format", "json", "--no-review", "--path", "cart.py"))
-	expect.Equal(t, "steps and findings", []int{len(walk.Steps), len(walk.Steps[0].Findings)}, []int{1, 0})
+	got := printed[walk.Walk](sh.run(0, "walk", patch, "--format", "json"))
+	expect.Equal(t, "findings at the hunk", len(got.Steps[0].Findings), 1)
+	got = printed[walk.Walk](sh.run(0, "walk", patch, "--format", "json", "--no-review", "--path", "cart.py"))
+	expect.Equal(t, "steps and findings", []int{len(got.Steps), len(got.Steps[0].Findings)}, []int{1, 0})
 	expect.Equal(t, "calls", len(model.Calls()), calls)
 	mustHold(t, sh.run(0, "walk", patch, "--ask", "Where?").stdout.String(), "It is at cart.py:3.", "removed 1 citation")
 

@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"os"
 
-	"sotto/internal/forges"
+	"sotto/internal/account"
 )
 
 // HTTPClient returns a client that trusts CAFile as well as the system's
@@ -35,9 +35,9 @@ func (s Settings) HTTPClient() (*http.Client, error) {
 }
 
 // Forges returns the settings that concern forges.
-func (s Settings) Forges(getenv func(string) string) (forges.Settings, error) {
+func (s Settings) Forges(getenv func(string) string) (account.Settings, error) {
 	client, err := s.HTTPClient()
-	return forges.Settings{
+	return account.Settings{
 		GiteaURL: s.GiteaURL, GiteaToken: s.GiteaToken, GitHubURL: s.GitHubURL, GitHubToken: s.GitHubToken,
 		GitHubAppID: int64(s.GitHubAppID), GitHubAppKey: s.GitHubAppKey, BotLogin: s.BotLogin, HTTPClient: client, Getenv: getenv,
 	}, err

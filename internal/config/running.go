@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"sotto/internal/sandbox"
-	"sotto/internal/suite"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 	"sotto/review"
 )
 
@@ -62,7 +62,7 @@ func (s Settings) CommandsFor(repo Repository) Commands {
 // AdviseCommands says where to set commands, and which are usual for a tree.
 func AdviseCommands(ctx context.Context, tree review.Tree) string {
 	advice := "Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST."
-	test, lint := suite.Suggest(func(path string) bool {
+	test, lint := testrun.Suggest(func(path string) bool {
 		_, err := tree.ReadFile(ctx, path)
 		return err == nil
 	})

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"sotto/internal/account"
 	"sotto/internal/dev/tools"
-	"sotto/internal/forges"
 	"sotto/internal/testbed/realgitea"
 	"sotto/internal/testbed/realmodel"
 )
@@ -81,7 +81,7 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 
 // showPosted reads the pull request as its author, who sees only what has really been published.
 func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr pullRequest) error {
-	at, err := forges.Open(forges.Settings{GiteaURL: gitea.URL, GiteaToken: pr.author.Token}, pr.url)
+	at, err := account.Open(account.Settings{GiteaURL: gitea.URL, GiteaToken: pr.author.Token}, pr.url)
 	if err != nil {
 		return err
 	}

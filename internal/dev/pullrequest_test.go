@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realgitea"
 )
@@ -18,7 +18,7 @@ func TestTheDemosBotMaySetAStatus(t *testing.T) {
 	pr, err := openPullRequest(t.Context(), gitea)
 	expect.NoError(t, err)
 
-	at, err := forges.Open(forges.Settings{GiteaURL: gitea.URL, GiteaToken: pr.bot.Token}, pr.url)
+	at, err := account.Open(account.Settings{GiteaURL: gitea.URL, GiteaToken: pr.bot.Token}, pr.url)
 	expect.NoError(t, err)
 	opened, err := at.Client.PullRequest(t.Context(), at.Ref)
 	expect.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
-	"sotto/internal/engine"
+	"sotto/internal/pipeline/engine"
 	"sotto/review"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/forges"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
@@ -18,7 +18,7 @@ func TestForges(t *testing.T) {
 		check := func(want, url, token, login, caFile string) {
 			t.Helper()
 			s := config.Settings{GitHubURL: url, GitHubToken: token, BotLogin: login, CAFile: caFile}
-			if bed.Kind == forges.Gitea {
+			if bed.Kind == account.Gitea {
 				s = config.Settings{GiteaURL: url, GiteaToken: token, BotLogin: login, CAFile: caFile}
 			}
 			checks := checkForges(t.Context(), s, nil)

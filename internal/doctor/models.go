@@ -9,7 +9,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/config"
-	"sotto/internal/engine"
+	"sotto/internal/pipeline/engine"
 	"sotto/review"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"sotto/internal/calibration"
 	"sotto/internal/config"
-	"sotto/internal/engine"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/testbed/fakemodel"
 )
 

@@ -13,8 +13,8 @@ import (
 	"sotto/internal/agent"
 	"sotto/internal/git"
 	"sotto/internal/pipeline"
-	"sotto/internal/related"
-	"sotto/internal/target"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/source/related"
 	"sotto/models"
 	"sotto/review"
 )

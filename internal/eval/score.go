@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/internal/stats"
+	"sotto/internal/estimate"
 	"sotto/models"
 )
 
@@ -26,20 +26,20 @@ type Figures struct {
 	Graded    int `json:"graded"`
 	Described int `json:"described"`
 
-	Precision     *stats.Estimate `json:"precision"`
-	Recall        *stats.Estimate `json:"recall"`
-	F1            *stats.Estimate `json:"f1"`
-	FalseAlarms   *stats.Estimate `json:"false_alarms"`
-	DescribedRate *stats.Estimate `json:"described_rate"`
-	JudgeAUC      *stats.Estimate `json:"judge_auc"`
-	ScreenAUC     *stats.Estimate `json:"screen_auc"`
+	Precision     *estimate.Estimate `json:"precision"`
+	Recall        *estimate.Estimate `json:"recall"`
+	F1            *estimate.Estimate `json:"f1"`
+	FalseAlarms   *estimate.Estimate `json:"false_alarms"`
+	DescribedRate *estimate.Estimate `json:"described_rate"`
+	JudgeAUC      *estimate.Estimate `json:"judge_auc"`
+	ScreenAUC     *estimate.Estimate `json:"screen_auc"`
 	// Tokens and Seconds are means for a case, and the clean ones medians for a clean case.
-	Tokens       *stats.Estimate `json:"tokens"`
-	Seconds      *stats.Estimate `json:"seconds"`
-	CleanTokens  *stats.Estimate `json:"clean_tokens"`
-	CleanSeconds *stats.Estimate `json:"clean_seconds"`
+	Tokens       *estimate.Estimate `json:"tokens"`
+	Seconds      *estimate.Estimate `json:"seconds"`
+	CleanTokens  *estimate.Estimate `json:"clean_tokens"`
+	CleanSeconds *estimate.Estimate `json:"clean_seconds"`
 	// OwnShare is the share of the time that was spent outside the model.
-	OwnShare *stats.Estimate `json:"own_share"`
+	OwnShare *estimate.Estimate `json:"own_share"`
 }
 
 func (r Result) right(finding int) bool {
@@ -72,22 +72,22 @@ func tally(results []Result) Figures {
 			add(&f.Right, r.right(i))
 		}
 	}
-	f.Precision, f.Recall = stats.Rate(f.Right, f.Comments), stats.Rate(f.Found, f.Defects)
-	f.FalseAlarms, f.DescribedRate = stats.Rate(f.Flagged, f.Clean), stats.Rate(f.Described, f.Graded)
+	f.Precision, f.Recall = estimate.Rate(f.Right, f.Comments), estimate.Rate(f.Found, f.Defects)
+	f.FalseAlarms, f.DescribedRate = estimate.Rate(f.Flagged, f.Clean), estimate.Rate(f.Described, f.Graded)
 	return f
 }
 
 func figures(results []Result) Figures {
 	f := tally(results)
-	f.F1 = stats.Bootstrap(results, f1)
-	f.JudgeAUC = stats.Bootstrap(results, judgeAUC)
-	f.ScreenAUC = stats.Bootstrap(results, screenAUC)
+	f.F1 = estimate.Bootstrap(results, f1)
+	f.JudgeAUC = estimate.Bootstrap(results, judgeAUC)
+	f.ScreenAUC = estimate.Bootstrap(results, screenAUC)
 
 	tokens := func(r Result) float64 { return float64(r.Cost.Tokens) }
 	clean := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.clean() })
-	f.Tokens, f.Seconds = stats.Bootstrap(each(results, tokens), mean), stats.Bootstrap(each(results, Result.seconds), mean)
-	f.CleanTokens, f.CleanSeconds = stats.Bootstrap(each(clean, tokens), median), stats.Bootstrap(each(clean, Result.seconds), median)
-	f.OwnShare = stats.Bootstrap(results, func(sample []Result) float64 {
+	f.Tokens, f.Seconds = estimate.Bootstrap(each(results, tokens), mean), estimate.Bootstrap(each(results, Result.seconds), mean)
+	f.CleanTokens, f.CleanSeconds = estimate.Bootstrap(each(clean, tokens), median), estimate.Bootstrap(each(clean, Result.seconds), median)
+	f.OwnShare = estimate.Bootstrap(results, func(sample []Result) float64 {
 		return mean(each(sample, func(r Result) float64 { return r.Cost.OwnSeconds })) / mean(each(sample, Result.seconds))
 	})
 	return f
@@ -109,7 +109,7 @@ func mean(values []float64) float64 {
 	return sum / float64(len(values))
 }
 
-func median(values []float64) float64 { return stats.Quantile(values, 0.5) }
+func median(values []float64) float64 { return estimate.Quantile(values, 0.5) }
 
 func f1(results []Result) float64 {
 	switch f := tally(results); {
@@ -136,7 +136,7 @@ func judgeAUC(results []Result) float64 {
 			}
 		}
 	}
-	return stats.AUC(right, wrong)
+	return estimate.AUC(right, wrong)
 }
 
 // screenAUC is for telling buggy cases from clean ones.
@@ -151,7 +151,7 @@ func screenAUC(results []Result) float64 {
 			buggy = append(buggy, *r.Screen)
 		}
 	}
-	return stats.AUC(buggy, clean)
+	return estimate.AUC(buggy, clean)
 }
 
 func byLanguage(results []Result) map[string]Figures {
@@ -169,10 +169,10 @@ func byLanguage(results []Result) map[string]Figures {
 
 // A SweepPoint gives the rates that another threshold would have had.
 type SweepPoint struct {
-	Threshold   int             `json:"threshold"`
-	Precision   *stats.Estimate `json:"precision"`
-	Recall      *stats.Estimate `json:"recall"`
-	FalseAlarms *stats.Estimate `json:"false_alarms"`
+	Threshold   int                `json:"threshold"`
+	Precision   *estimate.Estimate `json:"precision"`
+	Recall      *estimate.Estimate `json:"recall"`
+	FalseAlarms *estimate.Estimate `json:"false_alarms"`
 }
 
 // sweep moves the threshold alone: what the screen let go stays gone, and

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"sotto/internal/stats"
+	"sotto/internal/estimate"
 	"sotto/models"
 )
 
@@ -92,12 +92,12 @@ func TestFigures(t *testing.T) {
 		t.Errorf("the counts are %s", got)
 	}
 	// These are Wilson's intervals for 6 of 10, 6 of 7 and 1 of 9.
-	for want, e := range map[string]*stats.Estimate{"60% (31-83)": f.Recall, "86% (49-97)": f.Precision, "11% (2-44)": f.FalseAlarms, "-": f.ScreenAUC} {
+	for want, e := range map[string]*estimate.Estimate{"60% (31-83)": f.Recall, "86% (49-97)": f.Precision, "11% (2-44)": f.FalseAlarms, "-": f.ScreenAUC} {
 		if percent(e) != want {
 			t.Errorf("%s, want %s", percent(e), want)
 		}
 	}
-	for want, e := range map[string]*stats.Estimate{
+	for want, e := range map[string]*estimate.Estimate{
 		"0.706": f.F1, "0.812": f.JudgeAUC, "300.000": f.Tokens, "100.000": f.CleanTokens, "10.000": f.Seconds, "0.100": f.OwnShare,
 	} {
 		if fmt.Sprintf("%.3f", e.Value) != want || e.Low > e.Value || e.High < e.Value {

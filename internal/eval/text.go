@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"sotto/internal/estimate"
 	"sotto/internal/render"
-	"sotto/internal/stats"
 )
 
 // WriteText writes the report for a terminal: each run, then all side by side.
@@ -74,7 +74,7 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 	b.WriteString("\n")
 }
 
-func costRemark(clean *stats.Estimate, decimals int) string {
+func costRemark(clean *estimate.Estimate, decimals int) string {
 	if clean == nil {
 		return "mean"
 	}
@@ -110,14 +110,14 @@ func table(b *strings.Builder, rows [][]string) {
 
 const none = "-"
 
-func percent(e *stats.Estimate) string {
+func percent(e *estimate.Estimate) string {
 	if e == nil {
 		return none
 	}
 	return fmt.Sprintf("%.0f%% (%.0f-%.0f)", 100*e.Value, 100*e.Low, 100*e.High)
 }
 
-func number(e *stats.Estimate, decimals int) string {
+func number(e *estimate.Estimate, decimals int) string {
 	if e == nil {
 		return none
 	}
@@ -135,7 +135,7 @@ func plot(b *strings.Builder, points []SweepPoint, threshold int) {
 		line := fmt.Sprintf("  %3d%% │", 100*level/levels)
 		for _, p := range points {
 			marks := ""
-			for i, e := range []*stats.Estimate{p.Precision, p.Recall, p.FalseAlarms} {
+			for i, e := range []*estimate.Estimate{p.Precision, p.Recall, p.FalseAlarms} {
 				if e != nil && int(math.Round(e.Value*levels)) == level {
 					marks += "PRF"[i : i+1]
 				}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"sotto/internal/agent"
-	"sotto/internal/fix/record"
-	"sotto/internal/suite"
+	"sotto/internal/fixrecord"
+	"sotto/internal/run/testrun"
 )
 
 // A verdict is sotto's answer to the model's "done".
@@ -22,7 +22,7 @@ type verdict struct {
 
 // converse gives a task to the model, in a fresh conversation, until a check
 // passes. Otherwise it rolls the edits back and says why.
-func (r *run) converse(ctx context.Context, t *record.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
+func (r *run) converse(ctx context.Context, t *fixrecord.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
 	failures, passed := 0, false
 	done := agent.Tool{
 		Name: "done", Help: "has your work checked. test is the name of the test that shows it, or empty for all; reason is for a large change, else empty.",
@@ -64,7 +64,7 @@ func (r *run) converse(ctx context.Context, t *record.Task, loop agent.Loop, che
 }
 
 // attempt ends with a task committed, or with the bench as it was.
-func (r *run) attempt(ctx context.Context, t *record.Task) error {
+func (r *run) attempt(ctx context.Context, t *fixrecord.Task) error {
 	b, err := r.brief(ctx, *t)
 	if err == nil {
 		err = r.addTests(ctx, &b)
@@ -72,7 +72,7 @@ func (r *run) attempt(ctx context.Context, t *record.Task) error {
 	if err != nil {
 		return err
 	}
-	var after suite.Outcome
+	var after testrun.Outcome
 	c := &course{run: r, task: t}
 	loop := agent.Loop{Task: r.text("work", b), Tools: c.tools(), Next: c.next}
 	why, err := r.converse(ctx, t, loop, func(ctx context.Context, a agent.Action) (verdict, error) {
@@ -88,7 +88,7 @@ func (r *run) attempt(ctx context.Context, t *record.Task) error {
 		r.before, err = after, r.commit(ctx, t)
 	}
 	if err != nil || why != "" {
-		t.State, t.Commit, t.Detail = record.NeedsHuman, "", cmp.Or(why, "The run stopped during this task.")
+		t.State, t.Commit, t.Detail = fixrecord.NeedsHuman, "", cmp.Or(why, "The run stopped during this task.")
 	}
 	return err
 }
@@ -108,7 +108,7 @@ func (r *run) edits(ctx context.Context, since, reason string) (code []string, f
 }
 
 // verify is the one way to a commit. It leaves the whole suite's outcome in after.
-func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after *suite.Outcome) (verdict, error) {
+func (r *run) verify(ctx context.Context, t *fixrecord.Task, a agent.Action, after *testrun.Outcome) (verdict, error) {
 	name, mistake := testName(a)
 	if mistake == "" && name == "" && (t.Behaviour || len(r.before.Failed) > 0) {
 		mistake = "Give the name of the test that shows it."
@@ -121,9 +121,9 @@ func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after 
 	if err != nil || failure != "" {
 		return verdict{failure: failure}, err
 	}
-	test := func(purpose, name string, without ...string) (suite.Outcome, error) {
+	test := func(purpose, name string, without ...string) (testrun.Outcome, error) {
 		o, err := r.test(ctx, name, without...)
-		t.Runs = append(t.Runs, record.Run{Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed)})
+		t.Runs = append(t.Runs, fixrecord.Run{Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed)})
 		return o, err
 	}
 	if t.Behaviour { // This is run each time, since the test may have been edited too.
@@ -155,7 +155,7 @@ func (r *run) verify(ctx context.Context, t *record.Task, a agent.Action, after 
 }
 
 // smoke commits a first test for a task's file, or says why it could not.
-func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error) {
+func (r *run) smoke(ctx context.Context, t *fixrecord.Task) (why string, err error) {
 	b, err := r.brief(ctx, *t)
 	if err != nil {
 		return "", err
@@ -176,7 +176,7 @@ func (r *run) smoke(ctx context.Context, t *record.Task) (why string, err error)
 	if err != nil || why != "" {
 		return why, err
 	}
-	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+record.BaseTrailer+r.Base+"\n")
+	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+fixrecord.BaseTrailer+r.Base+"\n")
 }
 
 const checkSchema = `{"type":"object","properties":{"why":{"type":"string","maxLength":400},` +
@@ -184,7 +184,7 @@ const checkSchema = `{"type":"object","properties":{"why":{"type":"string","maxL
 
 // secondOpinion has a call that saw none of the work compare it with the comment.
 // A change that it could not read is refused.
-func (r *run) secondOpinion(ctx context.Context, t *record.Task) error {
+func (r *run) secondOpinion(ctx context.Context, t *fixrecord.Task) error {
 	b, err := r.brief(ctx, *t)
 	if err == nil {
 		b.Code, err = r.bench.Since(r.bench.Head).Patch(ctx)
@@ -198,10 +198,10 @@ func (r *run) secondOpinion(ctx context.Context, t *record.Task) error {
 	} else if err != nil {
 		return err
 	}
-	switch t.State = record.Fixed; answer.Verdict {
+	switch t.State = fixrecord.Fixed; answer.Verdict {
 	case "complete":
 	case "partial":
-		t.State, t.Detail = record.Partial, answer.Why
+		t.State, t.Detail = fixrecord.Partial, answer.Why
 	default:
 		r.done.Refusals = append(r.done.Refusals, "A second look by the model refused the change for "+t.Comment.Path+": "+answer.Why)
 	}

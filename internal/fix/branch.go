@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/internal/git"
 )
 
@@ -21,10 +21,10 @@ const (
 // unsafeInSubject matches what could mention someone, close an issue or steer CI from a commit's subject.
 var unsafeInSubject = regexp.MustCompile(`[^\pL\pN.,'()_=-]+`)
 
-func (r *run) commit(ctx context.Context, t *record.Task) error {
+func (r *run) commit(ctx context.Context, t *fixrecord.Task) error {
 	subject := cmp.Or(strings.Trim(unsafeInSubject.ReplaceAllString(t.Summary, " "), " ."), "answer a comment")
 	message := fmt.Sprintf("%s%.59s\n\n%s\n%s\n%s\n", subjectPrefix, subject,
-		record.BaseTrailer+r.Base, record.CommentTrailer+t.Comment.ID, record.StateTrailer+string(t.State))
+		fixrecord.BaseTrailer+r.Base, fixrecord.CommentTrailer+t.Comment.ID, fixrecord.StateTrailer+string(t.State))
 	err := r.bench.Commit(ctx, message)
 	t.Commit = r.bench.Head
 	return err
@@ -35,13 +35,13 @@ type earlierRuns struct {
 	// local and remote are the branch's commits, or "" where it is not.
 	local, remote string
 	// fixes holds the comments that need no more work, by ID.
-	fixes map[string]record.Task
+	fixes map[string]fixrecord.Task
 }
 
 // resume checks that the branch is sotto's to replace. If it was made on this
 // same base, the work goes on from its end.
 func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
-	h.fixes = map[string]record.Task{}
+	h.fixes = map[string]fixrecord.Task{}
 	if h.local, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
 		h.remote, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
 	}
@@ -59,15 +59,15 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 	}
 	taken, err := r.Repo.Chain(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
 	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
-		h.fixes[record.Trailer(link.Message, record.CommentTrailer)] = record.Task{State: record.Discussion, Detail: "A commit of the pull request says that it answers this."}
+		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = fixrecord.Task{State: fixrecord.Discussion, Detail: "A commit of the pull request says that it answers this."}
 	}
 	for _, link := range longest {
 		subject, _, _ := strings.Cut(strings.TrimPrefix(link.Message, subjectPrefix), "\n")
-		done := record.Task{State: record.Partial, Commit: link.Name, Summary: subject}
-		if record.Trailer(link.Message, record.StateTrailer) == string(record.Fixed) {
-			done.State = record.Fixed
+		done := fixrecord.Task{State: fixrecord.Partial, Commit: link.Name, Summary: subject}
+		if fixrecord.Trailer(link.Message, fixrecord.StateTrailer) == string(fixrecord.Fixed) {
+			done.State = fixrecord.Fixed
 		}
-		h.fixes[record.Trailer(link.Message, record.CommentTrailer)] = done
+		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = done
 	}
 	if err != nil || len(longest) == 0 {
 		return h, err
@@ -79,9 +79,9 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 // another base, or whose comment has since been resolved or deleted.
 func (r *run) stillWanted(chain []git.Link) []git.Link {
 	for i, link := range slices.Backward(chain) {
-		id := record.Trailer(link.Message, record.CommentTrailer)
-		open := id == "" || slices.ContainsFunc(r.Comments, func(c record.Comment) bool { return c.ID == id })
-		if r.Fresh || !open || record.Trailer(link.Message, record.BaseTrailer) != r.Base {
+		id := fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)
+		open := id == "" || slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.ID == id })
+		if r.Fresh || !open || fixrecord.Trailer(link.Message, fixrecord.BaseTrailer) != r.Base {
 			return chain[i+1:]
 		}
 	}
@@ -96,7 +96,7 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 	}
 	chain, err := r.Repo.Chain(ctx, tip, r.Base, mostCommits)
 	for i, link := range chain {
-		if i > 0 && link.Name == record.Trailer(chain[0].Message, record.BaseTrailer) { // The author has since rewritten this.
+		if i > 0 && link.Name == fixrecord.Trailer(chain[0].Message, fixrecord.BaseTrailer) { // The author has since rewritten this.
 			return chain[:i], nil
 		} else if link.Committer != git.Committer {
 			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; merge or delete the branch",
@@ -108,7 +108,7 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 
 // deliver pushes the branch or keeps it, unless it was refused or fixes nothing.
 func (r *run) deliver(ctx context.Context, h earlierRuns) (err error) {
-	if !r.done.Has(record.Fixed, record.Partial) {
+	if !r.done.Has(fixrecord.Fixed, fixrecord.Partial) {
 		return nil
 	}
 	if r.done.Patch, err = r.bench.Since(r.Base).Patch(ctx); err != nil {
@@ -117,7 +117,7 @@ func (r *run) deliver(ctx context.Context, h earlierRuns) (err error) {
 	if len(r.done.Refusals) > 0 {
 		for i := range r.done.Tasks {
 			if t := &r.done.Tasks[i]; t.Commit != h.fixes[t.Comment.ID].Commit {
-				t.State, t.Detail, t.Commit = record.NeedsHuman, "The run's changes were refused, so none was kept.", ""
+				t.State, t.Detail, t.Commit = fixrecord.NeedsHuman, "The run's changes were refused, so none was kept.", ""
 			}
 		}
 		return nil

@@ -7,16 +7,16 @@ import (
 	"strings"
 
 	"sotto/internal/agent"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
+	"sotto/internal/run/testrun"
 	"sotto/internal/source/pathkind"
-	"sotto/internal/suite"
 )
 
 // A course leads a model through a task: a test that fails, the edit, and done.
 // It only advises. What counts is checked afresh by verify.
 type course struct {
 	*run
-	task *record.Task
+	task *fixrecord.Task
 	// added is the last test that add_test put in the file at path.
 	path, added string
 	// failing names the test that was seen to fail without the fix.
@@ -96,7 +96,7 @@ func (c *course) addTest(ctx context.Context, a agent.Action) (string, bool, err
 	if err != nil {
 		return "", false, err
 	}
-	outcome, err := suite.Run(ctx, c.box, c.commands.Test, suite.Selection{Files: []string{path}})
+	outcome, err := testrun.Run(ctx, c.box, c.commands.Test, testrun.Selection{Files: []string{path}})
 	if err != nil {
 		return "", false, err
 	}
@@ -109,7 +109,7 @@ func (c *course) addTest(ctx context.Context, a agent.Action) (string, bool, err
 }
 
 // judgeTest finds the new test in a run without the fix, and says what it shows.
-func (c *course) judgeTest(o suite.Outcome) string {
+func (c *course) judgeTest(o testrun.Outcome) string {
 	isNew := func(id string) bool {
 		return !slices.Contains(c.before.Passed, id) && !slices.Contains(c.before.Failed, id)
 	}
@@ -123,7 +123,7 @@ func (c *course) judgeTest(o suite.Outcome) string {
 	switch name, _, _ = strings.Cut(name, "["); {
 	case !loaded:
 		return "The file no longer loads. Unless that is for want of the fix, correct the test and add it again."
-	case !suite.ValidName(name):
+	case !testrun.ValidName(name):
 		return "Add it again under a plainer name, of letters, digits and spaces."
 	}
 	c.failing = name

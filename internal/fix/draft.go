@@ -8,18 +8,18 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/engine"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/render"
-	"sotto/internal/walkthrough"
+	"sotto/internal/walk"
 	"sotto/review"
 )
 
 // putDraft opens the draft, or finds the open one, and only then has the model
 // explain the fixes for its description. So no failure there can lose the draft.
-func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Record) (string, error) {
+func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord.Record) (string, error) {
 	client := p.At.Client
-	body := func(walk *walkthrough.Walk) string {
+	body := func(walk *walk.Walk) string {
 		return render.FixDraft(done, walk, pr.Ref.Number, client.Features().MaxBody)
 	}
 	open, err := client.OpenPullRequests(ctx, pr.Ref, time.Time{})
@@ -46,7 +46,7 @@ func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done record.Re
 }
 
 // walk explains the fixes. Beside an error, it returns what there is, if anything.
-func (p Pull) walk(ctx context.Context, done record.Record) (*walkthrough.Walk, error) {
+func (p Pull) walk(ctx context.Context, done fixrecord.Record) (*walk.Walk, error) {
 	if deadline, ok := ctx.Deadline(); ok { // The description and the replies are still to be posted.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
@@ -57,16 +57,16 @@ func (p Pull) walk(ctx context.Context, done record.Record) (*walkthrough.Walk, 
 	if err != nil {
 		return nil, err
 	}
-	c := walkthrough.Config{
+	c := walk.Config{
 		Input: review.Input{
 			Change: change, Source: diff, Policy: p.Target.Input.Policy, Repository: p.Target.Input.Repository,
 		},
-		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []record.Record{done},
+		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []fixrecord.Record{done},
 	}
 	if answers := engine.Answers(p.Settings, "answers"); answers != nil {
 		c.Cache = answers
 	}
-	guide, err := walkthrough.New(ctx, c)
+	guide, err := walk.New(ctx, c)
 	if err != nil {
 		return nil, err
 	}

@@ -12,11 +12,11 @@ import (
 	"text/template"
 
 	"sotto/internal/config"
-	"sotto/internal/fix/record"
+	"sotto/internal/fix/guard"
+	"sotto/internal/fixrecord"
 	"sotto/internal/git"
-	"sotto/internal/guard"
-	"sotto/internal/sandbox"
-	"sotto/internal/suite"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 	"sotto/review"
 )
 
@@ -33,7 +33,7 @@ type Job struct {
 	Base, Branch string
 	// Target is the commit that Base is to be merged into, or "".
 	Target   string
-	Comments []record.Comment
+	Comments []fixrecord.Comment
 	// Remote, if set, gets the branch too.
 	Remote *git.Remote
 	// Plan stops the job once it has its tasks.
@@ -49,7 +49,7 @@ type Job struct {
 // A run is a Job under way.
 type run struct {
 	Job
-	done     record.Record
+	done     fixrecord.Record
 	prompts  *template.Template
 	commands config.Commands
 	bench    *git.Bench
@@ -57,18 +57,18 @@ type run struct {
 	// start is the commit from which this run's changes are measured.
 	start string
 	// before is the whole suite's outcome at the bench's head.
-	before    suite.Outcome
+	before    testrun.Outcome
 	taskFiles []string
 	reasons   map[string]string
 }
 
 // Run does the job. Beside an error, the record holds what was done until then.
 // Its commits are kept for the next run, but not pushed.
-func (j Job) Run(ctx context.Context) (record.Record, error) {
+func (j Job) Run(ctx context.Context) (fixrecord.Record, error) {
 	r := &run{Job: j, prompts: newPrompts(), commands: j.Settings.CommandsFor(j.Repository), reasons: map[string]string{}}
-	r.done = record.Record{
+	r.done = fixrecord.Record{
 		Schema: 1, Kind: "fix", Model: j.Model.Info().Model, Base: j.Base, Branch: j.Branch,
-		Failing: []string{}, Tasks: []record.Task{}, Refusals: []string{}, Flags: []string{},
+		Failing: []string{}, Tasks: []fixrecord.Task{}, Refusals: []string{}, Flags: []string{},
 	}
 	err := r.all(ctx)
 	return r.done, err
@@ -91,7 +91,7 @@ func (r *run) all(ctx context.Context) (err error) {
 	if err := r.plan(ctx, earlier); err != nil || r.Plan {
 		return err
 	}
-	if r.done.Has(record.Planned) {
+	if r.done.Has(fixrecord.Planned) {
 		err = r.work(ctx)
 	}
 	if err != nil {
@@ -119,7 +119,7 @@ func (r *run) work(ctx context.Context) error {
 	}
 	r.start = r.bench.Head
 	for i := range r.done.Tasks {
-		if t := &r.done.Tasks[i]; t.State == record.Planned {
+		if t := &r.done.Tasks[i]; t.State == fixrecord.Planned {
 			r.Say("working on %s:%d", t.Comment.Path, t.Comment.Line)
 			if err := r.attempt(ctx, t); err != nil {
 				return err

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"sotto/internal/agent"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/internal/source/pathkind"
 )
 
@@ -18,24 +18,24 @@ const classSchema = `{"type":"object","properties":{"expected":{"type":"string",
 func (r *run) plan(ctx context.Context, earlier earlierRuns) error {
 	asked := 0
 	for _, c := range r.Comments {
-		t := record.Task{Comment: c, Class: "fix", Constraints: []string{}, Runs: []record.Run{}, Transcript: []agent.Turn{}}
+		t := fixrecord.Task{Comment: c, Class: "fix", Constraints: []string{}, Runs: []fixrecord.Run{}, Transcript: []agent.Turn{}}
 		if done, ok := earlier.fixes[c.ID]; ok {
 			t.State, t.Commit, t.Summary, t.Detail = done.State, done.Commit, done.Summary, done.Detail
 		} else if asked++; asked > r.Settings.Fix.Tasks {
-			t.State, t.Detail = record.NeedsHuman, fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.", r.Settings.Fix.Tasks)
+			t.State, t.Detail = fixrecord.NeedsHuman, fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.", r.Settings.Fix.Tasks)
 		} else if err := r.classify(ctx, &t); err != nil {
 			return err
 		}
-		if r.done.Tasks = append(r.done.Tasks, t); (t.State == record.Planned || t.Commit != "") && !slices.Contains(r.taskFiles, c.Path) {
+		if r.done.Tasks = append(r.done.Tasks, t); (t.State == fixrecord.Planned || t.Commit != "") && !slices.Contains(r.taskFiles, c.Path) {
 			r.taskFiles = append(r.taskFiles, c.Path)
 		}
 	}
 	return nil
 }
 
-func (r *run) classify(ctx context.Context, t *record.Task) error {
+func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 	if _, err := r.bench.ReadFile(ctx, t.Comment.Path); err != nil {
-		t.State, t.Detail = record.NeedsHuman, "Its file is not in the commit, or cannot be read."
+		t.State, t.Detail = fixrecord.NeedsHuman, "Its file is not in the commit, or cannot be read."
 		return ctx.Err()
 	}
 	r.Say("reading the comment on %s:%d", t.Comment.Path, t.Comment.Line)
@@ -48,7 +48,7 @@ func (r *run) classify(ctx context.Context, t *record.Task) error {
 		Needed                   bool
 	}
 	if err := r.ask(ctx, "classify-system", r.text("comment", b), classSchema, &answer); unusable(err) {
-		t.State, t.Detail = record.NeedsHuman, "The model could not say what the comment asks for."
+		t.State, t.Detail = fixrecord.NeedsHuman, "The model could not say what the comment asks for."
 		return nil
 	} else if err != nil {
 		return err
@@ -57,11 +57,11 @@ func (r *run) classify(ctx context.Context, t *record.Task) error {
 		t.Class = answer.Class
 	}
 	if t.Class != "fix" && (t.Class != "suggestion" || !answer.Needed) {
-		t.State = record.Discussion
+		t.State = fixrecord.Discussion
 		return nil
 	}
 	// A test has no test of its own.
-	t.State, t.Behaviour, t.Verify = record.Planned, answer.Changes == "results" && !pathkind.IsTestFile(t.Comment.Path), r.commands.Test
+	t.State, t.Behaviour, t.Verify = fixrecord.Planned, answer.Changes == "results" && !pathkind.IsTestFile(t.Comment.Path), r.commands.Test
 	t.Constraints = []string{
 		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",

@@ -11,7 +11,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/agent"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 )
 
 //go:embed prompts/*.tmpl
@@ -23,7 +23,7 @@ func newPrompts() *template.Template {
 
 // A brief is what a prompt is made from.
 type brief struct {
-	record.Task
+	fixrecord.Task
 	Code string
 	// Tests names test files nearby, and Sample is the start of the first.
 	Tests  []string
@@ -40,7 +40,7 @@ func (r *run) text(name string, b brief) string {
 }
 
 // brief shows the code around a task, and leaves room in the window for the rest.
-func (r *run) brief(ctx context.Context, t record.Task) (brief, error) {
+func (r *run) brief(ctx context.Context, t fixrecord.Task) (brief, error) {
 	const before, lines = 20, 50
 	code, err := agent.Page(ctx, r.bench, t.Comment.Path, t.Comment.Line-before, lines)
 	window := r.Model.Info().Window

@@ -7,19 +7,19 @@ import (
 	"strconv"
 
 	"sotto/forge"
-	"sotto/internal/fix/record"
-	"sotto/internal/forges"
+	"sotto/internal/account"
+	"sotto/internal/fixrecord"
 	"sotto/internal/git"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/render"
-	"sotto/internal/target"
 )
 
 // A Pull is a job on a pull request's open comments.
 type Pull struct {
 	// Job lacks what Target gives it.
 	Job
-	At     forges.Target
+	At     account.Target
 	Target *target.Target
 	// Login is sotto's account, or "" if it has none.
 	Login string
@@ -30,13 +30,13 @@ type Pull struct {
 }
 
 // Run is as for a Job.
-func (p Pull) Run(ctx context.Context) (record.Record, error) {
+func (p Pull) Run(ctx context.Context) (fixrecord.Record, error) {
 	pr, job := *p.Target.PullRequest, p.Job
 	switch {
 	case !pr.Open:
-		return record.Record{}, fmt.Errorf("%w: the pull request is closed", ErrSetup)
+		return fixrecord.Record{}, fmt.Errorf("%w: the pull request is closed", ErrSetup)
 	case p.Push && pr.Fork:
-		return record.Record{}, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send them the diff", ErrSetup)
+		return fixrecord.Record{}, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send them the diff", ErrSetup)
 	}
 	inline, err := p.At.Client.InlineComments(ctx, pr.Ref)
 	if err == nil {
@@ -46,14 +46,14 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 		err = p.place(ctx, job.Comments, inline)
 	}
 	if err != nil {
-		return record.Record{}, err
+		return fixrecord.Record{}, err
 	}
 	job.Repo, job.Repository, job.Target = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Diff.Target
 	job.Base, job.Branch = pr.HeadSHA, PullBranch(pr.Ref.Number)
 	if p.Push {
 		remote, err := p.At.Client.Remote(ctx, pr.Ref)
 		if err != nil {
-			return record.Record{}, err
+			return fixrecord.Record{}, err
 		}
 		job.Remote = &git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: p.Settings.CAFile}
 	}
@@ -69,7 +69,7 @@ func (p Pull) Run(ctx context.Context) (record.Record, error) {
 
 // place moves comments to where their lines are at the head. Gitea does not do so
 // after a push, and GitHub gives up once a line has changed.
-func (p Pull) place(ctx context.Context, comments []record.Comment, inline []forge.Comment) error {
+func (p Pull) place(ctx context.Context, comments []fixrecord.Comment, inline []forge.Comment) error {
 	bench, err := p.Target.Diff.Repo().Bench(ctx, p.Target.PullRequest.HeadSHA)
 	if err != nil {
 		return err
@@ -89,12 +89,12 @@ func (p Pull) place(ctx context.Context, comments []record.Comment, inline []for
 // PullBranch names the branch that holds a pull request's fixes.
 func PullBranch(number int) string { return fmt.Sprint("sotto/fix-pr-", number) }
 
-func original(inline []forge.Comment, c record.Comment) forge.Comment {
+func original(inline []forge.Comment, c fixrecord.Comment) forge.Comment {
 	return inline[slices.IndexFunc(inline, func(o forge.Comment) bool { return strconv.FormatInt(o.ID, 10) == c.ID })]
 }
 
 // answer replies to each comment, once for each state and commit that it reaches.
-func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done record.Record, inline []forge.Comment) error {
+func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done fixrecord.Record, inline []forge.Comment) error {
 	for _, t := range done.Tasks {
 		reply := publish.Reply{To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit, Body: render.FixReply(t, done.Draft)}
 		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {

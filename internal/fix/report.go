@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/models"
 	"sotto/review"
 )
@@ -26,19 +26,19 @@ var unsafeInID = regexp.MustCompile(`[^\w:]`)
 
 // FromReport makes comments of the findings in a saved report. It places each by
 // its code in files, since the lines may have moved.
-func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]record.Comment, error) {
+func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]fixrecord.Comment, error) {
 	findings, err := readFindings(r)
 	if err != nil {
 		return nil, err
 	}
-	var comments []record.Comment
+	var comments []fixrecord.Comment
 	for i, f := range findings {
 		content, _ := files.ReadFile(ctx, f.Path) // One that cannot be read does not have the code.
 		line := locate(string(content), f.Code, f.StartLine)
 		if line == 0 {
 			return nil, fmt.Errorf("%w: the code of the finding at %s:%d is not in the last commit; commit your work, or review it again", ErrSetup, f.Path, f.StartLine)
 		}
-		comments = append(comments, record.Comment{
+		comments = append(comments, fixrecord.Comment{
 			ID: cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1)), Author: "sotto", Path: f.Path, Line: line, Finding: true,
 			Text: strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n")),
 		})

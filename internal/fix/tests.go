@@ -8,30 +8,30 @@ import (
 	"strings"
 
 	"sotto/internal/agent"
-	"sotto/internal/fix/record"
-	"sotto/internal/sandbox"
+	"sotto/internal/fixrecord"
+	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 	"sotto/internal/source/pathkind"
-	"sotto/internal/suite"
 )
 
 // shownTokens is the most of a command's output that the model and the record get.
 const shownTokens = 600
 
 // test runs one test, or all, on a clean copy of the files without the edits to some.
-func (r *run) test(ctx context.Context, name string, without ...string) (suite.Outcome, error) {
+func (r *run) test(ctx context.Context, name string, without ...string) (testrun.Outcome, error) {
 	if err := r.bench.Checkout(ctx, without...); err != nil {
-		return suite.Outcome{}, err
+		return testrun.Outcome{}, err
 	}
-	only := suite.Selection{Name: name}
+	only := testrun.Selection{Name: name}
 	if name != "" { // Naming the test's file keeps a broken one elsewhere from failing the run.
 		var err error
 		if _, only.Files, err = r.editedFiles(ctx); err != nil {
-			return suite.Outcome{}, err
+			return testrun.Outcome{}, err
 		}
 	}
-	outcome, err := suite.Run(ctx, r.box, r.commands.Test, only)
+	outcome, err := testrun.Run(ctx, r.box, r.commands.Test, only)
 	if err == nil && len(only.Files) > 0 && len(outcome.Passed)+len(outcome.Failed) == 0 { // It is in another file.
-		return suite.Run(ctx, r.box, r.commands.Test, suite.Selection{Name: name})
+		return testrun.Run(ctx, r.box, r.commands.Test, testrun.Selection{Name: name})
 	}
 	return outcome, err
 }
@@ -49,16 +49,16 @@ func (r *run) editedFiles(ctx context.Context) (code, tests []string, err error)
 }
 
 // red reports whether a test failed. A file or package that did not load before does not count.
-func (r *run) red(o suite.Outcome) bool {
+func (r *run) red(o testrun.Outcome) bool {
 	return slices.ContainsFunc(o.Failed, func(name string) bool { return strings.Contains(name, "::") || !slices.Contains(r.before.Failed, name) })
 }
 
 // green is the only outcome that can vouch for a change.
-func green(o suite.Outcome) bool {
+func green(o testrun.Outcome) bool {
 	return o.Exit == 0 && o.Limit == "" && len(o.Passed) > 0 && len(o.Failed) == 0
 }
 
-func (r *run) describe(o suite.Outcome) string {
+func (r *run) describe(o testrun.Outcome) string {
 	text := fmt.Sprintf("Exit code %d: %d passed, %d failed.", o.Exit, len(o.Passed), len(o.Failed))
 	if o.Limit != "" {
 		text += " It was stopped at the limit on " + o.Limit + "."
@@ -74,7 +74,7 @@ func (r *run) describe(o suite.Outcome) string {
 }
 
 // worse says how a run of the whole suite falls short of the one before, or returns "".
-func worse(before, after suite.Outcome) string {
+func worse(before, after testrun.Outcome) string {
 	broken := slices.DeleteFunc(slices.Clone(after.Failed), func(name string) bool { return slices.Contains(before.Failed, name) })
 	passed := map[string]bool{}
 	for _, name := range after.Passed {
@@ -111,11 +111,11 @@ func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 		return true, nil
 	}
 	r.Say("no test ran, so a smoke test comes first")
-	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t record.Task) bool { return t.State == record.Planned })]
+	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t fixrecord.Task) bool { return t.State == fixrecord.Planned })]
 	why, err := r.smoke(ctx, first)
 	for i := range r.done.Tasks {
-		if t := &r.done.Tasks[i]; why != "" && t.State == record.Planned {
-			t.State, t.Detail = record.NeedsHuman, "The test command ran no test, and no smoke test could be added. "+why
+		if t := &r.done.Tasks[i]; why != "" && t.State == fixrecord.Planned {
+			t.State, t.Detail = fixrecord.NeedsHuman, "The test command ran no test, and no smoke test could be added. "+why
 		}
 	}
 	return why == "", err
@@ -149,7 +149,7 @@ func (r *run) runTool() agent.Tool {
 }
 
 func testName(a agent.Action) (name, mistake string) {
-	if name = strings.TrimSpace(a["test"]); name != "" && !suite.ValidName(name) {
+	if name = strings.TrimSpace(a["test"]); name != "" && !testrun.ValidName(name) {
 		return "", "That is not a test's name. Give the name alone, with no options. It may hold letters, digits, spaces and _-.,:/=+@, so rename a new test that has more."
 	}
 	return name, ""

@@ -6,16 +6,16 @@ import (
 	"strings"
 
 	"sotto/forge"
-	"sotto/internal/command"
-	"sotto/internal/fix/record"
-	"sotto/internal/forges"
+	"sotto/internal/account"
+	"sotto/internal/fixrecord"
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
+	"sotto/internal/publish/slash"
 )
 
 // A thread is a comment with its replies.
 type thread struct {
-	record.Comment
+	fixrecord.Comment
 	review int64
 	ended  bool
 }
@@ -27,7 +27,7 @@ func (t *thread) joins(c forge.Comment, gitea bool) bool {
 }
 
 // comments makes one of each thread that is still open.
-func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []record.Comment, err error) {
+func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []fixrecord.Comment, err error) {
 	resolvers, err := p.At.Client.ThreadResolvers(ctx, p.At.Ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return nil, err
@@ -42,8 +42,8 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []reco
 		}
 		text, m, own := marker.Read(c, login)
 		isFinding := m.Kind == marker.KindFinding
-		asked, isCommand := command.Parse(text)
-		counts, ignores := !own || isFinding, asked.Name == command.Ignore
+		asked, isCommand := slash.Parse(text)
+		counts, ignores := !own || isFinding, asked.Name == slash.Ignore
 		if !own && (p.WritersOnly || ignores) {
 			if counts, err = writers.Include(ctx, c.Author); err != nil {
 				return nil, err
@@ -55,11 +55,11 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []reco
 			if t != nil {
 				t.ended = true
 			}
-		case !own && t.joins(c, p.At.Kind == forges.Gitea):
+		case !own && t.joins(c, p.At.Kind == account.Gitea):
 			t.Text, t.Finding = t.Text+"\n\nReply by "+c.Author+": "+text, false
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
-			t = &thread{review: c.ReviewID, ended: resolved || m.State != marker.Open, Comment: record.Comment{
+			t = &thread{review: c.ReviewID, ended: resolved || m.State != marker.Open, Comment: fixrecord.Comment{
 				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text, Finding: isFinding && m.State == marker.Open,
 			}}
 			latest[c.Thread], all = t, append(all, t)

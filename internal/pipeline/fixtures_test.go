@@ -12,10 +12,10 @@ import (
 
 	"sotto/forge"
 	"sotto/inference"
+	"sotto/internal/account"
 	"sotto/internal/config"
-	"sotto/internal/forges"
 	"sotto/internal/pipeline"
-	"sotto/internal/target"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
@@ -119,7 +119,7 @@ func onGitHub(t *testing.T, head files, defects ...defect) *pull {
 }
 
 func (p *pull) account() *pipeline.Account {
-	return &pipeline.Account{Target: forges.Target{Kind: p.bed.Kind, Client: p.bed.Bot, Ref: p.Ref}, Login: p.bed.BotLogin}
+	return &pipeline.Account{Target: account.Target{Kind: p.bed.Kind, Client: p.bed.Bot, Ref: p.Ref}, Login: p.bed.BotLogin}
 }
 
 // post runs one of the pipeline's functions on the head, posts the result, and expects a status on the commit.

@@ -16,13 +16,13 @@ import (
 
 	"sotto/forge"
 	"sotto/inference"
+	"sotto/internal/account"
 	"sotto/internal/calibration"
+	"sotto/internal/check/tests"
 	"sotto/internal/config"
-	"sotto/internal/evidence"
-	"sotto/internal/forges"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/publish/history"
-	"sotto/internal/target"
 	"sotto/models"
 	"sotto/review"
 )
@@ -63,7 +63,7 @@ var ErrCalibration = errors.New("cannot use the model's calibration")
 
 // An Account is sotto's on the forge of a pull request.
 type Account struct {
-	forges.Target
+	account.Target
 	Login string
 }
 
@@ -182,11 +182,11 @@ func (req *Request) calibrate() (notices []string, err error) {
 }
 
 // runCommands adds what the linter and the tests say to the target's input.
-func (req Request) runCommands(ctx context.Context) (evidence.Result, error) {
+func (req Request) runCommands(ctx context.Context) (tests.Result, error) {
 	if req.Commands == SkipCommands {
-		return evidence.Result{}, nil
+		return tests.Result{}, nil
 	}
-	return evidence.Run(ctx, req.Target, req.Settings, req.Unconfined)
+	return tests.Run(ctx, req.Target, req.Settings, req.Unconfined)
 }
 
 // readHistory returns a result that lacks its report, and the earlier findings at the target's head.

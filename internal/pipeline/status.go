@@ -9,10 +9,10 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/config"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
-	"sotto/internal/target"
 )
 
 // statusTime bounds the setting of a status, which goes on even if the caller has given up.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline"
 	"sotto/internal/publish"
 	"sotto/internal/testbed/expect"

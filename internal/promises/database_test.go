@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"sotto/internal/learned"
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realpostgres"

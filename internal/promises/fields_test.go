@@ -13,17 +13,17 @@ import (
 func documents() map[string]string {
 	return map[string]string{
 		"report": "models Report", "plan": "models Plan", "sarif": "internal/render sarifLog",
-		"fix": "internal/fix/record Record", "walk": "internal/walkthrough Walk", "walk-answer": "internal/walkthrough Answer",
+		"fix": "internal/fixrecord Record", "walk": "internal/walk Walk", "walk-answer": "internal/walk Answer",
 		"doctor": "internal/doctor Report", "eval": "internal/eval Report", "case": "internal/eval Case",
 		"stats": "internal/cli statsReport", "learned": "internal/cli lessonList", "reports": "internal/store Record",
-		"training-message": "internal/learned/export message",
+		"training-message": "internal/eval/export message",
 
-		"http-review-request": "internal/server parseRequest req", "http-review": "internal/server reviewed",
-		"http-result": "internal/server result", "http-readyz": "internal/server readyz answer", "http-probe": "internal/connect Probe",
+		"http-review-request": "internal/serve/server parseRequest req", "http-review": "internal/serve/server reviewed",
+		"http-result": "internal/serve/server result", "http-readyz": "internal/serve/server readyz answer", "http-probe": "internal/serve/connect Probe",
 
 		"stored-marker": "internal/publish/marker Marker", "stored-calibration": "internal/calibration Calibration",
-		"stored-lesson": "internal/learned Lesson", "stored-outcome": "internal/outcome Pull", "stored-diff": "internal/store Diff",
-		"stored-job": "internal/queue args", "stored-progress": "internal/queue Progress",
+		"stored-lesson": "internal/feedback/learned Lesson", "stored-outcome": "internal/feedback/outcome Pull", "stored-diff": "internal/store Diff",
+		"stored-job": "internal/serve/queue args", "stored-progress": "internal/serve/queue Progress",
 	}
 }
 

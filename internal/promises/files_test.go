@@ -11,7 +11,7 @@ import (
 
 	"sotto/internal/calibration"
 	"sotto/internal/fix"
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
@@ -64,7 +64,7 @@ func TestCalibrationOfV1(t *testing.T) {
 }
 
 func TestFixRecordOfV1(t *testing.T) {
-	runs, err := record.Load(dataOfV1, strings.Repeat("1", 40))
+	runs, err := fixrecord.Load(dataOfV1, strings.Repeat("1", 40))
 	expect.NoError(t, err)
 	if len(runs) != 1 {
 		t.Fatalf("got %+v", runs)
@@ -72,7 +72,7 @@ func TestFixRecordOfV1(t *testing.T) {
 	expectWhole(t, onlyFile(t, "fixes"), runs[0])
 	fixed, asked := runs[0].Tasks[0], runs[0].Tasks[1]
 	expect.Equal(t, "tasks", []any{fixed.State, fixed.Comment.Line, fixed.Runs[0], asked.State},
-		[]any{record.Fixed, 2, record.Run{Purpose: "red", Test: "test_once", Exit: 1, Failed: 1}, record.Discussion})
+		[]any{fixrecord.Fixed, 2, fixrecord.Run{Purpose: "red", Test: "test_once", Exit: 1, Failed: 1}, fixrecord.Discussion})
 }
 
 type tree map[string]string
@@ -87,7 +87,7 @@ func TestReportOfV1(t *testing.T) {
 
 	comments, err := fix.FromReport(t.Context(), strings.NewReader(string(stored)), tree(cart("moved()\ncharge(twice)\n", "", "")))
 	expect.NoError(t, err)
-	expect.Equal(t, "what sotto fix makes of it", comments, []record.Comment{{
+	expect.Equal(t, "what sotto fix makes of it", comments, []fixrecord.Comment{{
 		ID: chargeTwice, Author: "sotto", Path: "cart.py", Line: 3, Finding: true, Text: "The customer pays twice\nBoth calls reach the bank.\nCharge once.",
 	}})
 }

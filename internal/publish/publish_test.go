@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/publish"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
@@ -26,7 +26,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		req.Report.Files = []models.FileReport{{Path: "big.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError}}
 		s.post(s.bed.Bot, req, 2, 0, 0)
 		got, start, block := s.inline(), 3, "```suggestion\nmended()\n```"
-		if s.bed.Kind == forges.Gitea {
+		if s.bed.Kind == account.Gitea {
 			start, block = 0, "```diff\n-step3()\n-step4()\n+mended()\n```"
 		}
 		expect.Equal(t, "lines", []int{got[0].StartLine, got[0].Line, got[1].StartLine, got[1].Line}, []int{start, 4, 0, 9})

@@ -6,14 +6,14 @@ import (
 	"io"
 	"strings"
 
-	"sotto/internal/fix/record"
-	"sotto/internal/walkthrough"
+	"sotto/internal/fixrecord"
+	"sotto/internal/walk"
 )
 
 // outcome says what became of a comment, after its state.
-func outcome(t record.Task) string { return strings.TrimSpace(t.Account() + " " + t.Proof()) }
+func outcome(t fixrecord.Task) string { return strings.TrimSpace(t.Account() + " " + t.Proof()) }
 
-func place(c record.Comment) string {
+func place(c fixrecord.Comment) string {
 	if c.Line == 0 {
 		return c.Path
 	}
@@ -21,7 +21,7 @@ func place(c record.Comment) string {
 }
 
 // FixText writes a run of sotto fix, or its plan, for a terminal.
-func FixText(w io.Writer, r record.Record, opts Options) error {
+func FixText(w io.Writer, r fixrecord.Record, opts Options) error {
 	s := &screen{opts: opts}
 	for _, line := range codeLines(r.Patch, "\t") {
 		st := normal
@@ -32,11 +32,11 @@ func FixText(w io.Writer, r record.Record, opts Options) error {
 	}
 	for _, t := range r.Tasks {
 		s.gap()
-		st := map[record.State]style{record.Fixed: green, record.Partial: boldYellow, record.NeedsHuman: boldRed}[t.State]
+		st := map[fixrecord.State]style{fixrecord.Fixed: green, fixrecord.Partial: boldYellow, fixrecord.NeedsHuman: boldRed}[t.State]
 		s.line(s.paint(cyan, visible(place(t.Comment))) + "  " + s.paint(st, string(t.State)) + "  " + s.paint(faint, Plain(t.Class+", from "+t.Comment.Author)))
 		s.prose("  Comment:  ", normal, shorten(t.Comment.Text, 200))
 		s.prose("  Result:   ", normal, outcome(t))
-		if t.State == record.Planned {
+		if t.State == fixrecord.Planned {
 			s.prose("  Expected: ", normal, t.Expected)
 			s.prose("  Verify:   ", normal, cmp.Or(t.Verify, "no test command is set")+map[bool]string{true: ", with a test that fails first"}[t.Behaviour])
 			s.prose("  Limits:   ", normal, strings.Join(t.Constraints, " "))
@@ -54,7 +54,7 @@ func FixText(w io.Writer, r record.Record, opts Options) error {
 	return write(w, s.text.String())
 }
 
-func (d *document) tasks(r record.Record) {
+func (d *document) tasks(r fixrecord.Record) {
 	d.list("Comments", len(r.Tasks), func(i int) string {
 		t := r.Tasks[i]
 		return "**" + string(t.State) + "** " + d.span(place(t.Comment)) + link("comment", t.Comment.URL) + ": " + d.inline(outcome(t))
@@ -66,7 +66,7 @@ func (d *document) tasks(r record.Record) {
 
 // FixDraft is the description of the draft pull request with the fixes for another.
 // Until there is a walkthrough of them, walk is nil.
-func FixDraft(r record.Record, walk *walkthrough.Walk, number, limit int) string {
+func FixDraft(r fixrecord.Record, walk *walk.Walk, number, limit int) string {
 	return fit("", limit, func(d *document) {
 		d.add(fmt.Sprintf("A model wrote these commits for the review comments on #%d, at %s. sotto ran the tests on each. Read them before you merge.",
 			number, commit(r.Base)))
@@ -81,7 +81,7 @@ func FixDraft(r record.Record, walk *walkthrough.Walk, number, limit int) string
 }
 
 // FixAnswer answers "/sotto fix".
-func FixAnswer(r record.Record, limit int) string {
+func FixAnswer(r fixrecord.Record, limit int) string {
 	return fit("", limit, func(d *document) {
 		switch {
 		case r.Draft != "":
@@ -96,7 +96,7 @@ func FixAnswer(r record.Record, limit int) string {
 }
 
 // FixReply answers one comment.
-func FixReply(t record.Task, draft string) string {
+func FixReply(t fixrecord.Task, draft string) string {
 	d := &document{room: commentRoom}
 	head := "**" + string(t.State) + "**"
 	if t.Commit != "" {

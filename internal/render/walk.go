@@ -6,15 +6,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"sotto/internal/fix/record"
-	"sotto/internal/walkthrough"
+	"sotto/internal/fixrecord"
+	"sotto/internal/walk"
 )
 
 // roomPerStep turns room into a number of steps, so that a short comment loses its diffs first.
 const roomPerStep = 6
 
 // WalkMarkdown writes a walkthrough as a document that is safe to paste into a comment.
-func WalkMarkdown(w io.Writer, walk walkthrough.Walk) error {
+func WalkMarkdown(w io.Writer, walk walk.Walk) error {
 	d := &document{room: unlimited}
 	d.add("## sotto walk")
 	d.add(d.inline(walk.Title))
@@ -23,7 +23,7 @@ func WalkMarkdown(w io.Writer, walk walkthrough.Walk) error {
 }
 
 // WalkComment is a pull request's one folded walkthrough, within limit as for a Comment.
-func WalkComment(marker, head string, walk walkthrough.Walk, limit int) string {
+func WalkComment(marker, head string, walk walk.Walk, limit int) string {
 	summary := "sotto walkthrough: " + count(len(walk.Steps), "step")
 	if !walk.Complete {
 		summary += ", incomplete"
@@ -36,7 +36,7 @@ func WalkComment(marker, head string, walk walkthrough.Walk, limit int) string {
 	})
 }
 
-func (d *document) walk(w walkthrough.Walk) {
+func (d *document) walk(w walk.Walk) {
 	d.qualify(w)
 	d.list("Comments", len(w.Comments), func(i int) string {
 		c := w.Comments[i]
@@ -50,7 +50,7 @@ func (d *document) walk(w walkthrough.Walk) {
 	}
 }
 
-func (d *document) qualify(w walkthrough.Walk) {
+func (d *document) qualify(w walk.Walk) {
 	if !w.Complete {
 		d.add("**This walkthrough is incomplete.**")
 	}
@@ -58,7 +58,7 @@ func (d *document) qualify(w walkthrough.Walk) {
 }
 
 // remark names a comment, and quotes its start.
-func (d *document) remark(c record.Comment) string {
+func (d *document) remark(c fixrecord.Comment) string {
 	const shown = 160
 	if c.Path == "" {
 		return "comment " + d.span(c.ID)
@@ -67,10 +67,10 @@ func (d *document) remark(c record.Comment) string {
 }
 
 // toDiscuss lists the comments that are not fixed in full, and then the flags.
-func (d *document) toDiscuss(comments []walkthrough.Work, flags []string) {
+func (d *document) toDiscuss(comments []walk.Work, flags []string) {
 	var points []string
 	for _, c := range comments {
-		if c.State != record.Fixed {
+		if c.State != fixrecord.Fixed {
 			points = append(points, d.remark(c.Comment))
 		}
 	}
@@ -80,14 +80,14 @@ func (d *document) toDiscuss(comments []walkthrough.Work, flags []string) {
 	d.list("Left to discuss", len(points), func(i int) string { return points[i] })
 }
 
-func (d *document) steps(steps []walkthrough.Step) {
+func (d *document) steps(steps []walk.Step) {
 	if len(steps) == 0 {
 		d.add("There is no change to explain.")
 	}
 	shown := min(len(steps), d.room/roomPerStep)
 	for i, s := range steps[:shown] {
 		d.add(fmt.Sprintf("### %d. %s (%s)", i+1, d.span(s.Title), s.Role))
-		if s.Role == walkthrough.Trivial {
+		if s.Role == walk.Trivial {
 			d.list(d.inline(s.Purpose), len(s.Hunks), func(i int) string {
 				return strings.TrimSpace(d.hunkPlace(s.Hunks[i]) + " " + d.inline(s.Hunks[i].Note))
 			})
@@ -104,11 +104,11 @@ func (d *document) steps(steps []walkthrough.Step) {
 	}
 }
 
-func (d *document) hunkPlace(h walkthrough.Hunk) string {
+func (d *document) hunkPlace(h walk.Hunk) string {
 	return d.span(location(h.Path, h.StartLine, h.EndLine))
 }
 
-func (d *document) explained(s walkthrough.Step) {
+func (d *document) explained(s walk.Step) {
 	for _, h := range s.Hunks {
 		if code := listing("diff", codeLines(h.Diff, "\t")); utf8.RuneCountInString(code) <= d.room {
 			d.add(d.hunkPlace(h) + "\n\n" + code)
@@ -122,7 +122,7 @@ func (d *document) explained(s walkthrough.Step) {
 	d.labelled("Not explained", s.Unexplained)
 }
 
-func (d *document) work(w walkthrough.Work) {
+func (d *document) work(w walk.Work) {
 	d.add("**Answers** " + d.remark(w.Comment) + " (" + inline(string(w.State)) + " in " + commit(w.Commit) + ")")
 	if !w.Recorded {
 		d.add("There is no record here of what was read and run.")
@@ -136,18 +136,18 @@ func (d *document) work(w walkthrough.Work) {
 }
 
 // AnswerMarkdown writes the answer to a question.
-func AnswerMarkdown(w io.Writer, a walkthrough.Answer) error {
+func AnswerMarkdown(w io.Writer, a walk.Answer) error {
 	d := &document{room: unlimited}
 	d.answer(a)
 	return write(w, d.String()+"\n")
 }
 
 // AnswerComment answers "/sotto ask", within limit as for a Comment.
-func AnswerComment(a walkthrough.Answer, limit int) string {
+func AnswerComment(a walk.Answer, limit int) string {
 	return fit("", limit, func(d *document) { d.answer(a) })
 }
 
-func (d *document) answer(a walkthrough.Answer) {
+func (d *document) answer(a walk.Answer) {
 	d.add(strings.TrimLeft(paragraphs(shorten(a.Text, d.room)), "\n"))
 	if !a.Complete {
 		d.add("**The answer was cut off at its limit.**")

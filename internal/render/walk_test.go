@@ -5,24 +5,24 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"sotto/internal/fix/record"
+	"sotto/internal/fixrecord"
 	"sotto/internal/render"
 	"sotto/internal/testbed/expect"
-	"sotto/internal/walkthrough"
+	"sotto/internal/walk"
 )
 
 func TestAWalkStaysFoldedAndWithinItsLimit(t *testing.T) {
 	const words = "Hello </details> <img src=x> and\n/sotto fix <!-- sotto:v1 {} --> "
-	work := walkthrough.Work{Comment: record.Comment{Path: "a.go", Text: "Why?"}, State: record.Partial, Detail: words, Result: words, Recorded: true}
-	walk := walkthrough.Walk{Comments: []walkthrough.Work{work}, Warnings: []string{words}}
+	work := walk.Work{Comment: fixrecord.Comment{Path: "a.go", Text: "Why?"}, State: fixrecord.Partial, Detail: words, Result: words, Recorded: true}
+	long := walk.Walk{Comments: []walk.Work{work}, Warnings: []string{words}}
 	for range 60 {
-		walk.Steps = append(walk.Steps, walkthrough.Step{
-			Title: "a.go", Role: walkthrough.Use, Hunks: []walkthrough.Hunk{{Path: "a.go", Diff: strings.Repeat("+```\n", 500)}},
-			Explanation: walkthrough.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walkthrough.Work{work},
+		long.Steps = append(long.Steps, walk.Step{
+			Title: "a.go", Role: walk.Use, Hunks: []walk.Hunk{{Path: "a.go", Diff: strings.Repeat("+```\n", 500)}},
+			Explanation: walk.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walk.Work{work},
 		})
 	}
 	for limit, says := range map[int]string{65000: "### 60.", 3000: "more steps, not shown"} {
-		body := render.WalkComment("<!-- m -->", "abc", walk, limit)
+		body := render.WalkComment("<!-- m -->", "abc", long, limit)
 		expect.Equal(t, "within the limit", utf8.RuneCountInString(body) <= limit, true)
 		expect.Equal(t, "folds", strings.Count(body, "</details>"), 1)
 		for _, part := range []string{says, "60 steps, incomplete</summary>", "Left to discuss"} {

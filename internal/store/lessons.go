@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 )
 
 // Learn stores lessons, each in place of any with its ID, except that an

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"sotto/internal/learned"
+	"sotto/internal/feedback/learned"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realpostgres"
 	"sotto/models"

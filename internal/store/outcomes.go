@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/outcome"
 )
 
 // SaveOutcome stores what became of a merged pull request's comments, in place of any earlier record.

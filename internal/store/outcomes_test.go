@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"sotto/internal/outcome"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realpostgres"
 )

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"sotto/forge"
-	"sotto/internal/command"
 	"sotto/internal/publish/marker"
+	"sotto/internal/publish/slash"
 	"sotto/models"
 	"sotto/review"
 )
@@ -19,8 +19,8 @@ var findingID = regexp.MustCompile(`^[0-9a-f]{8}$`)
 // readIgnores applies each "/sotto ignore" that a writer wrote.
 func (h *History) readIgnores(ctx context.Context, writers *Writers) error {
 	for _, c := range slices.Concat(h.Conversation, h.Inline) {
-		asked, _ := command.Parse(c.Body)
-		if _, marked := marker.Parse(c.Body); marked || asked.Name != command.Ignore {
+		asked, _ := slash.Parse(c.Body)
+		if _, marked := marker.Parse(c.Body); marked || asked.Name != slash.Ignore {
 			continue
 		}
 		if ok, err := writers.Include(ctx, c.Author); err != nil {
@@ -62,14 +62,14 @@ func (h History) repliedTo(reply forge.Comment) int {
 }
 
 // idIn returns the finding's ID that a command gives, or "".
-func idIn(c command.Command) string {
+func idIn(c slash.Command) string {
 	id, _, _ := strings.Cut(strings.ToLower(c.Argument), " ")
 	return findingID.FindString(strings.Trim(id, "`.,:"))
 }
 
 // Names reports whether an "/sotto ignore" in a comment names a finding: by
 // answering its comment, or by the ID that it has in the history or in the report.
-func (h History) Names(c forge.Comment, asked command.Command, report models.Report) bool {
+func (h History) Names(c forge.Comment, asked slash.Command, report models.Report) bool {
 	id := idIn(asked)
 	if id == "" {
 		return h.repliedTo(c) >= 0

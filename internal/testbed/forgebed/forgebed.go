@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/gitwork"
 	"sotto/internal/testbed/realgitea"
@@ -36,7 +36,7 @@ type Bed struct {
 	// Kind is forges.Gitea or forges.GitHub, and URL its home page.
 	Kind, URL string
 	// Bot may only read and comment, until GrantWrite. Other owns the repository.
-	Bot, Other           forges.Client
+	Bot, Other           account.Client
 	BotLogin, OtherLogin string
 	BotToken, OtherToken string
 	// Repo is the repository's name. Its owner is OtherLogin.
@@ -83,9 +83,9 @@ func Each(t *testing.T, test func(t *testing.T, bed *Bed)) {
 // EachWith is Each on servers that are reached in a given way.
 func EachWith(t *testing.T, opts Options, test func(t *testing.T, bed *Bed)) {
 	t.Helper()
-	t.Run(forges.GitHub, func(t *testing.T) { test(t, NewGitHub(t, opts)) })
+	t.Run(account.GitHub, func(t *testing.T) { test(t, NewGitHub(t, opts)) })
 	if withGitea {
-		t.Run(forges.Gitea, func(t *testing.T) { test(t, NewGitea(t, opts)) })
+		t.Run(account.Gitea, func(t *testing.T) { test(t, NewGitea(t, opts)) })
 	}
 }
 
@@ -102,17 +102,17 @@ func (b *Bed) ready() *Bed {
 }
 
 // Settings returns the settings that reach this forge with a token.
-func (b *Bed) Settings(token string) forges.Settings {
-	if b.Kind == forges.Gitea {
-		return forges.Settings{GiteaURL: b.URL, GiteaToken: token, HTTPClient: b.client}
+func (b *Bed) Settings(token string) account.Settings {
+	if b.Kind == account.Gitea {
+		return account.Settings{GiteaURL: b.URL, GiteaToken: token, HTTPClient: b.client}
 	}
-	return forges.Settings{GitHubURL: b.URL, GitHubToken: token, HTTPClient: b.client}
+	return account.Settings{GitHubURL: b.URL, GitHubToken: token, HTTPClient: b.client}
 }
 
 // Client returns a client with a token, or with none.
-func (b *Bed) Client(token string) forges.Client {
+func (b *Bed) Client(token string) account.Client {
 	b.t.Helper()
-	accounts, err := forges.Configured(b.Settings(token))
+	accounts, err := account.Configured(b.Settings(token))
 	b.must(err)
 	return accounts[0].Client
 }
@@ -120,7 +120,7 @@ func (b *Bed) Client(token string) forges.Client {
 // Env returns the bot's settings as NAME=value, for running the program.
 func (b *Bed) Env() []string {
 	prefix := "SOTTO_GITHUB"
-	if b.Kind == forges.Gitea {
+	if b.Kind == account.Gitea {
 		prefix = "SOTTO_GITEA"
 	}
 	env := []string{prefix + "_URL=" + b.URL, prefix + "_TOKEN=" + b.BotToken}

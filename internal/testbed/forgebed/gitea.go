@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/realgitea"
 )
 
@@ -67,7 +67,7 @@ func startSite(ctx context.Context, dir string, opts Options) (*site, error) {
 // NewGitea returns a bed on a real Gitea. Call it only under the build tag real.
 func NewGitea(t *testing.T, opts Options) *Bed {
 	t.Helper()
-	b := &Bed{Kind: forges.Gitea, t: t}
+	b := &Bed{Kind: account.Gitea, t: t}
 	h := &giteaHost{bed: b}
 	var err error
 	if shared != nil && opts == (Options{}) {

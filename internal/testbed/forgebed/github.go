@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/fakegithub"
 )
 
@@ -14,7 +14,7 @@ import (
 func NewGitHub(t *testing.T, opts Options) *Bed {
 	t.Helper()
 	server := fakegithub.New(t, fakegithub.Options{TLS: opts.TLS})
-	b := &Bed{Kind: forges.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t, client: server.HTTPClient()}
+	b := &Bed{Kind: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t, client: server.HTTPClient()}
 	h := &githubHost{bed: b, tokens: map[string]string{}}
 	for _, login := range []string{botLogin, ownerLogin, contributorLogin} {
 		h.tokens[login] = server.AddUser(login)

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"sotto/forge"
-	"sotto/internal/forges"
+	"sotto/internal/account"
 )
 
 // Statuses returns every status that was ever set on a commit, oldest first.
@@ -42,7 +42,7 @@ func (b *Bed) Statuses(sha string) []forge.Status {
 func (b *Bed) Reactions(c forge.Comment) []string {
 	b.t.Helper()
 	kind := "issues"
-	if c.Path != "" && b.Kind == forges.GitHub {
+	if c.Path != "" && b.Kind == account.GitHub {
 		kind = "pulls"
 	}
 	var rows []struct{ Content string }

@@ -3,7 +3,7 @@ package forgebed
 import (
 	"net/http"
 
-	"sotto/internal/forges"
+	"sotto/internal/account"
 	"sotto/internal/testbed/gitwork"
 )
 
@@ -15,15 +15,15 @@ func (b *Bed) GrantWrite() {
 
 func (b *Bed) grantWrite(fullName string) {
 	b.t.Helper()
-	permission := map[string]string{forges.Gitea: "write", forges.GitHub: "push"}[b.Kind]
+	permission := map[string]string{account.Gitea: "write", account.GitHub: "push"}[b.Kind]
 	b.host.call(b.OtherToken, http.MethodPut, "/repos/"+fullName+"/collaborators/"+botLogin, map[string]string{"permission": permission}, nil)
 }
 
 // Reader returns a third account, which can read and comment but not write. It
 // is also the author of pull requests from a fork.
-func (b *Bed) Reader() (client forges.Client, login string) {
+func (b *Bed) Reader() (client account.Client, login string) {
 	b.t.Helper()
-	permission := map[string]string{forges.Gitea: "read", forges.GitHub: "pull"}[b.Kind]
+	permission := map[string]string{account.Gitea: "read", account.GitHub: "pull"}[b.Kind]
 	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, map[string]string{"permission": permission}, nil)
 	return b.Client(b.host.token(contributorLogin)), contributorLogin
 }

@@ -150,14 +150,20 @@ func TestAReplacementNeitherRepeatsNorDropsALine(t *testing.T) {
 		"the line alone":       {python, fee, mended, want},
 		"with the next line":   {python, fee, mended + "\no.charge(fee)", want},
 		"with the line before": {python, fee, "if o.open:\n    " + mended, want},
-		"the whole function": {python, fee,
-			"def pay(o):\n    if o.open:\n" + want + "\n        o.charge(fee)\n    return o\n", want},
+		"the whole function": {
+			python, fee,
+			"def pay(o):\n    if o.open:\n" + want + "\n        o.charge(fee)\n    return o\n", want,
+		},
 		"a line added": {python, fee, mended + "\nassert fee > 0", want + "\n        assert fee > 0"},
-		"both quoted lines": {python, fee + "\no.charge(fee)", mended + "\no.charge(fee)",
-			want + "\n        o.charge(fee)"},
+		"both quoted lines": {
+			python, fee + "\no.charge(fee)", mended + "\no.charge(fee)",
+			want + "\n        o.charge(fee)",
+		},
 		"the enclosing block": {golang, "use(p)", "if ready {\n\tuse(*p)\n}", "\t\tuse(*p)"},
-		"a block of its own": {golang, "use(p)", "if p != nil {\n\tuse(p)\n}",
-			"\t\tif p != nil {\n\t\t\tuse(p)\n\t\t}"},
+		"a block of its own": {
+			golang, "use(p)", "if p != nil {\n\tuse(p)\n}",
+			"\t\tif p != nil {\n\t\t\tuse(p)\n\t\t}",
+		},
 
 		"for the next line":         {python, fee, "o.charge(round(fee))", ""},
 		"the next line rewritten":   {python, fee, mended + "\no.charge(round(fee))", ""},

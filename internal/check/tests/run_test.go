@@ -1,0 +1,196 @@
+//go:build unix
+
+package tests
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"sotto/internal/config"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
+)
+
+// files maps paths to their text. An empty text deletes the file.
+type files map[string]string
+
+// A scenario is a change, and what the tests should say of it.
+type scenario struct {
+	// base adds to the project's files, and change is made on top of both.
+	base, change files
+	// findings has "path:line title" for each finding, on a line of its own.
+	findings string
+	// warning and gap are parts of the only warning and gap, or empty if there is none.
+	warning, gap string
+	testsRan     bool
+}
+
+// gather commits each set of files but the last, and runs the commands on that as uncommitted work.
+func gather(t *testing.T, s config.Settings, steps ...files) (Result, *target.Target) {
+	t.Helper()
+	repo := gitrepo.New(t)
+	for i, step := range steps {
+		if i > 0 {
+			repo.Commit("Step")
+		}
+		for name, text := range step {
+			if text == "" {
+				expect.NoError(t, os.Remove(filepath.Join(repo.Dir, name)))
+			} else {
+				repo.Write(name, text)
+			}
+		}
+	}
+	t.Chdir(repo.Dir)
+	opened, err := target.Local(t.Context(), "", nil)
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, opened.Close()) })
+	result, err := Run(t.Context(), opened, s, true)
+	expect.NoError(t, err)
+	return result, opened
+}
+
+func withTests(command string) config.Settings {
+	s := config.Defaults()
+	s.Commands.Test = command
+	return s
+}
+
+func (want scenario) check(t *testing.T, s config.Settings, project files) {
+	t.Helper()
+	result, opened := gather(t, s, project, want.base, want.change)
+	expect.Equal(t, "findings", show(opened.Input.Proven), want.findings)
+	expect.Equal(t, "whether the tests ran", result.TestsRan, want.testsRan)
+	expectOnly(t, "warnings", result.Warnings, want.warning)
+	expectOnly(t, "gaps", result.Gaps, want.gap)
+}
+
+func show(findings []models.Finding) string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s:%d %s", f.Path, f.StartLine, f.Title))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func expectOnly(t *testing.T, what string, sentences []string, part string) {
+	t.Helper()
+	if part == "" && len(sentences) > 0 || part != "" && (len(sentences) != 1 || !strings.Contains(sentences[0], part)) {
+		t.Errorf("the %s are %q, want %q", what, sentences, part)
+	}
+}
+
+const (
+	breaksRun = "This change breaks the test run"
+	silences  = "This change stops tests from running"
+)
+
+func TestARunnerThatNamesItsTests(t *testing.T) {
+	const (
+		start  = ". ./lib.sh\ncheck() { if [ $2 = $3 ]; then echo \"ok - $1\"; else echo \"not ok - $1\"; fi; }\n"
+		first  = "check first $one 1\n"
+		second = "check second $two 2\n"
+		lib    = "one=1\ntwo=2\n"
+		wrong  = "one=1\ntwo=3\n"
+		suite  = "tests/all.sh"
+	)
+	project := files{"lib.sh": lib, suite: start + first + second, "README.md": "lib\n", ".env": "a\n"}
+	for name, want := range map[string]scenario{
+		"nothing breaks": {change: files{"README.md": "more\n"}, testsRan: true},
+		"a test breaks": {
+			change:   files{".env": "b\n", "README.md": "second\n", "lib.sh": wrong},
+			findings: "lib.sh:2 This change breaks second",
+		},
+		"a new test fails": {
+			change:   files{suite: start + first + second + "check third 1 3\n"},
+			findings: suite + ":5 third fails with this change",
+		},
+		"many fail": {
+			change: files{suite: start + "for n in a b c d; do check $n 1 2; done\n"},
+			findings: suite + ":3 a fails with this change\n" + suite + ":3 b fails with this change\n" +
+				suite + ":3 c fails with this change",
+			warning: "4 tests fail",
+		},
+		"a crash":       {change: files{"lib.sh": lib + "kill -9 $$\n"}, findings: "lib.sh:3 " + breaksRun},
+		"an early exit": {change: files{"lib.sh": lib + "\nexit 0\n"}, findings: "lib.sh:4 " + silences},
+		"an exit between tests": {
+			change: files{suite: start + first + "exit 0\n" + second}, findings: suite + ":4 " + silences,
+		},
+		"a deleted file": {change: files{"lib.sh": "", "README.md": "gone\n"}, findings: "lib.sh:0 " + breaksRun},
+		"a renamed file": {change: files{"lib.sh": "", "new.sh": lib}, findings: "new.sh:0 " + breaksRun},
+		"only a dotfile": {
+			base: files{"lib.sh": lib + "grep -q a .env || exit 1\n"}, change: files{".env": "b\n"},
+			findings: ".env:0 " + breaksRun,
+		},
+		"a deleted test": {change: files{suite: start + first}, testsRan: true},
+		"a skipped test": {change: files{suite: start + first + "skip=1\n[ $skip ] && exit\n" + second}, testsRan: true},
+		"a mended suite": {base: files{"lib.sh": "exit 1\n"}, change: files{"lib.sh": lib}, testsRan: true},
+		"a test that failed before": {
+			base: files{"lib.sh": wrong}, change: files{"README.md": "more\n"},
+			warning: "not this change's fault: second", testsRan: true,
+		},
+		"a suite that was broken before": {
+			base: files{"lib.sh": "exit 1\n"}, change: files{"lib.sh": "exit 2\n"}, gap: "broken on the base too",
+		},
+		"a failure that the base never reached": {
+			base: files{"lib.sh": "exit 1\n"}, change: files{"lib.sh": wrong}, gap: "why these fail: second",
+		},
+		"a flaky test": {
+			change: files{"lib.sh": lib + "mkdir $HOME/ran 2>/dev/null && two=3\n"}, warning: "flaky",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { want.check(t, withTests("sh "+suite), project) })
+	}
+}
+
+func TestAnyOtherCommand(t *testing.T) {
+	project := files{"lib.sh": "one=1\n", "check": "echo start\n. ./lib.sh\n[ $one = 1 ] && echo all is well\n"}
+	for name, want := range map[string]scenario{
+		"it passes":     {change: files{"lib.sh": "one=1\ntwo=2\n"}, warning: "only its exit code", testsRan: true},
+		"it fails":      {change: files{"lib.sh": "one=2\n"}, findings: "lib.sh:1 " + breaksRun},
+		"an early exit": {change: files{"lib.sh": "one=1\nexit 0\n"}, findings: "lib.sh:2 " + silences},
+		"it is absent":  {base: files{"check": ""}, change: files{"lib.sh": "one=2\n"}, gap: "broken on the base too"},
+	} {
+		t.Run(name, func(t *testing.T) { want.check(t, withTests("sh check"), project) })
+	}
+	t.Run("it never ends", func(t *testing.T) {
+		s := withTests("sh check")
+		s.Sandbox.Timeout = 2 * time.Second
+		scenario{change: files{"lib.sh": "sleep 60\n"}, findings: "lib.sh:1 " + breaksRun}.check(t, s, project)
+	})
+}
+
+func TestAFirstCommitHasNoBase(t *testing.T) {
+	_, opened := gather(t, withTests("sh a.sh"), files{"a.sh": "echo not ok - sums\n"})
+	expect.Equal(t, "findings", show(opened.Input.Proven), "a.sh:1 sums fails with this change")
+	result, _ := gather(t, withTests("sh a.sh"), files{"a.sh": "exit 1\n"})
+	expectOnly(t, "gaps", result.Gaps, "no base")
+}
+
+func TestLint(t *testing.T) {
+	for command, want := range map[string]struct {
+		results int
+		warning string
+	}{
+		"echo '::notice file=a.sh,line=1::odd'": {results: 1},
+		"true":                                  {},
+		"echo All checks passed!":               {},
+		"echo '<a.sh line=1/>'":                 {warning: "a form that sotto reads"},
+		"echo b.sh:1: odd; exit 1":              {warning: "outside the change"},
+		"exit 1":                                {warning: "it is empty"},
+		"echo '{\"Issues\": []}'":               {warning: "not SARIF"},
+		"no-such-linter":                        {warning: "did not run to its end"},
+	} {
+		s := config.Defaults()
+		s.Commands.Lint = command
+		result, opened := gather(t, s, files{"a.sh": "true\n"})
+		expect.Equal(t, "the results of "+command, len(opened.Input.Diagnostics), want.results)
+		expectOnly(t, "warnings of "+command, result.Warnings, want.warning)
+	}
+}

@@ -1,0 +1,136 @@
+package tests
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/internal/git"
+	"sotto/internal/run/testrun"
+)
+
+// maxFindings is how many broken tests become findings of their own.
+const maxFindings = 3
+
+// test compares the whole suite on the head with the base. It runs all of it, because a change also breaks the
+// tests of the code that uses it. A regression must show in two runs, so that a flaky test is seldom blamed.
+func (r *runner) test(ctx context.Context) error {
+	base, err := r.runBase(ctx)
+	if err != nil {
+		return err
+	}
+	head, first, err := r.runHead(ctx, base)
+	if err != nil {
+		return err
+	}
+	if len(first) == 0 {
+		r.concludeWithoutRegression(base, head)
+		return nil
+	}
+	head, second, err := r.runHead(ctx, base)
+	if err != nil {
+		return err
+	}
+	seen := map[string]bool{}
+	for _, reg := range first {
+		seen[reg.key] = true
+	}
+	confirmed := slices.DeleteFunc(slices.Clone(second), func(reg regression) bool { return !seen[reg.key] })
+	switch {
+	case len(confirmed) > 0:
+		r.report(base, head, confirmed)
+		r.result.TestsRan = r.result.TestsRan && len(confirmed) == len(first) && len(confirmed) == len(second)
+	case len(second) > 0:
+		r.gap("The tests gave no conclusion: they failed in two runs with this change, but not in the same way.")
+	default:
+		r.warn(fmt.Sprintf("The tests seem flaky. One of two runs gave this result: %s.", first[0].title))
+		r.concludeWithoutRegression(base, head)
+		r.result.TestsRan = false
+	}
+	return nil
+}
+
+// runBase returns nil for a change that has no base, such as a first commit.
+func (r *runner) runBase(ctx context.Context) (*testrun.Outcome, error) {
+	if r.target.Diff.Base() == "" {
+		return nil, nil
+	}
+	// The sandbox sees only one folder. A copy of the bench shares it, and leaves the head's edits in the original.
+	bench := *r.bench
+	if err := bench.Reset(ctx, r.target.Diff.Base()); err != nil {
+		return nil, err
+	}
+	outcome, err := r.runSuite(ctx, &bench)
+	return &outcome, err
+}
+
+func (r *runner) runHead(ctx context.Context, base *testrun.Outcome) (testrun.Outcome, []regression, error) {
+	head, err := r.runSuite(ctx, r.bench)
+	if err != nil {
+		return head, nil, err
+	}
+	found, err := r.regressions(ctx, base, head)
+	return head, found, err
+}
+
+func (r *runner) runSuite(ctx context.Context, bench *git.Bench) (testrun.Outcome, error) {
+	if err := bench.Checkout(ctx); err != nil {
+		return testrun.Outcome{}, err
+	}
+	return testrun.Run(ctx, r.box, r.commands.Test, testrun.Selection{})
+}
+
+// report makes findings of the first few regressions.
+func (r *runner) report(base *testrun.Outcome, head testrun.Outcome, found []regression) {
+	for _, reg := range found[:min(len(found), maxFindings)] {
+		r.target.Input.Proven = append(r.target.Input.Proven, reg.finding(r.target.Input.Change.Files))
+	}
+	if len(found) > maxFindings {
+		r.warn(fmt.Sprintf("%d tests fail with this change that did not fail on the base. Only %d are shown.",
+			len(found), maxFindings))
+	}
+	// A test that is not shown, or that another failure kept from running, may still be broken.
+	r.result.TestsRan = head.Finished() && len(found) <= maxFindings && len(missing(base, head)) == 0 &&
+		!slices.ContainsFunc(found, func(reg regression) bool { return !reg.oneTest })
+}
+
+// concludeWithoutRegression says what is known when nothing can be blamed on the change.
+func (r *runner) concludeWithoutRegression(base *testrun.Outcome, head testrun.Outcome) {
+	const notTheChange = "That is not this change's fault, but nothing shows whether it breaks them."
+	switch {
+	case !head.Finished() && base == nil:
+		r.gap(fmt.Sprintf("The test command %s, and there is no base to compare with.", ending(head.Result)))
+	case !head.Finished():
+		r.gap(fmt.Sprintf("The tests are broken on the base too: the command %s there, and %s with this change. %s",
+			ending(base.Result), ending(head.Result), notTheChange))
+	case len(head.Failed) == 0:
+		r.result.TestsRan = true
+		if len(head.Passed) == 0 {
+			r.warn("The test command named no test, so only its exit code was checked.")
+		}
+	case !base.Finished():
+		r.gap(fmt.Sprintf("The tests are broken on the base too, where the command %s. "+
+			"So it is not known whether this change is why these fail: %s.", ending(base.Result), list(head.Failed)))
+	case len(head.Passed) == 0 && !slices.ContainsFunc(head.Failed, isOneTest):
+		r.gap(fmt.Sprintf("The tests are broken on the base too, and none ran: %s. %s", list(head.Failed), notTheChange))
+	default:
+		r.result.TestsRan = true
+		r.warn(fmt.Sprintf("These fail on the base too, which is not this change's fault: %s.", list(head.Failed)))
+	}
+}
+
+func (r *runner) gap(sentence string) { r.result.Gaps = append(r.result.Gaps, sentence) }
+
+// list names the first few of some tests.
+func list(tests []string) string {
+	const shown = 5
+	var names []string
+	for _, name := range tests[:min(len(tests), shown)] {
+		names = append(names, fmt.Sprintf("%.120s", name))
+	}
+	if len(tests) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(tests)-shown)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,139 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"sotto/chunker"
+	"sotto/forge"
+	"sotto/internal/feedback/outcome"
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+// A change is a merged pull request in its repository, which must be closed.
+type change struct {
+	repo   *git.Repo
+	remote git.Remote
+	// base is where head parted from the target branch, or empty if that cannot be told.
+	base, head string
+
+	there map[string]bool
+	diffs map[string][]models.File
+}
+
+// fetch needs neither branch to exist any more.
+func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error) {
+	remote, err := m.At.Client.Remote(ctx, pr.Ref)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{
+		remote: git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: m.CAFile},
+		there:  map[string]bool{}, diffs: map[string][]models.File{},
+	}
+	// This ref stays at what was merged, while Gitea's API follows later pushes to the branch.
+	ref := fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number)
+	if c.repo, err = git.Fetch(ctx, m.CacheDir, c.remote, ref); err != nil {
+		return nil, err
+	}
+	if c.head, err = c.repo.Resolve(ctx, ref); err == nil {
+		err = c.findBase(ctx, pr)
+	}
+	if err != nil {
+		return nil, errors.Join(err, c.repo.Close())
+	}
+	return c, nil
+}
+
+// findBase looks for the target branch as it was without the head. After a squash or
+// a rebase that is the merged commit itself, and after a merge its first parent.
+// After a fast-forward only the forge knows.
+func (c *change) findBase(ctx context.Context, pr forge.PullRequest) error {
+	tries := []struct{ commit, step string }{{pr.MergeSHA, ""}, {pr.MergeSHA, "^"}, {pr.BaseSHA, ""}}
+	for _, try := range tries {
+		ok, err := c.has(ctx, try.commit)
+		if ok && try.commit != c.head {
+			c.base, err = c.repo.Parting(ctx, try.commit+try.step, c.head)
+		}
+		if err != nil || c.base != "" {
+			return err
+		}
+	}
+	return nil
+}
+
+// has fetches a commit if it must.
+func (c *change) has(ctx context.Context, commit string) (ok bool, err error) {
+	ok, known := c.there[commit]
+	if !known {
+		ok, err = c.repo.Obtain(ctx, c.remote, commit)
+		c.there[commit] = ok
+	}
+	return ok, err
+}
+
+func (c *change) merged(ctx context.Context) (merge, error) {
+	m := merge{head: c.repo.Tree(c.head)}
+	files, err := c.diff(ctx, c.head)
+	if files != nil {
+		m.files, m.base = files, c.repo.Tree(c.base)
+	}
+	return m, err
+}
+
+// diff returns the pull request's diff at a commit that is there, or nil if its base
+// is not known or it is too large to read.
+func (c *change) diff(ctx context.Context, commit string) ([]models.File, error) {
+	if files, known := c.diffs[commit]; known {
+		return files, nil
+	}
+	base, err := c.repo.Parting(ctx, c.base, commit)
+	if base == "" {
+		return nil, err
+	}
+	found, err := c.repo.Step(base, commit).Change(ctx)
+	switch {
+	case errors.Is(err, chunker.ErrBadPatch):
+		c.diffs[commit] = nil
+	case err != nil:
+		return nil, err
+	default:
+		c.diffs[commit] = append([]models.File{}, found.Files...)
+	}
+	return c.diffs[commit], nil
+}
+
+// code returns some lines of a commit, or "" if they are gone.
+func (c *change) code(ctx context.Context, commit string, at models.Place) (string, error) {
+	if ok, err := c.has(ctx, commit); !ok {
+		return "", err
+	}
+	content, err := c.repo.Tree(commit).ReadFile(ctx, at.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, git.ErrTooLarge) {
+		return "", err
+	}
+	lines := strings.Split(string(content), "\n")
+	if at.StartLine < 1 || at.EndLine < at.StartLine || at.EndLine > len(lines) {
+		return "", nil
+	}
+	return strings.Join(lines[at.StartLine-1:at.EndLine], "\n"), nil
+}
+
+// quote gives a comment the code and the patch that it was made on, unless they are gone.
+func (c *change) quote(ctx context.Context, comment *outcome.Comment) (err error) {
+	f := &comment.Finding
+	if f.Code, err = c.code(ctx, comment.Commit, models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine}); err != nil || !c.there[comment.Commit] {
+		return err
+	}
+	files, err := c.diff(ctx, comment.Commit)
+	for _, file := range files {
+		if file.Path == f.Path {
+			comment.Patch = excerpt(file, f.StartLine, f.EndLine)
+		}
+	}
+	return err
+}

@@ -1,0 +1,150 @@
+// Package measure finds what became of sotto's comments on a merged pull request,
+// from its forge and its repository alone.
+package measure
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sotto/forge"
+	"sotto/internal/account"
+	"sotto/internal/feedback/outcome"
+	"sotto/internal/publish/history"
+	"sotto/internal/publish/marker"
+	"sotto/internal/publish/slash"
+	"sotto/internal/store"
+	"sotto/models"
+)
+
+// A Meter measures the pull requests of one repository. It is for one goroutine.
+type Meter struct {
+	// At is the repository, and Login the account that posted.
+	At    account.Target
+	Login string
+	// CacheDir is the folder to fetch into. CAFile may be empty.
+	CacheDir, CAFile string
+
+	// Strangers gathers the other accounts that posted as sotto does.
+	Strangers []string
+
+	writers *history.Writers
+	doubt   error
+}
+
+// Doubt returns why some resolved threads, dismissals or thumbs could not be counted, or nil.
+func (m *Meter) Doubt() error {
+	if m.writers == nil {
+		return nil
+	}
+	return cmp.Or(m.writers.Doubt, m.doubt)
+}
+
+// Measure returns the outcome of a merged pull request. It reports false for one
+// that the account did not review.
+func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pull, reviewed bool, err error) {
+	if m.writers == nil {
+		m.writers = history.NewWriters(m.At.Client, pr.Ref)
+	}
+	h, err := history.Read(ctx, m.At.Client, pr.Ref, m.Login, m.writers)
+	m.Strangers, m.doubt = append(m.Strangers, strangers(h, m.Login)...), cmp.Or(m.doubt, h.Doubt)
+	if err != nil || h.Summary.Kind == "" && len(h.Entries) == 0 {
+		return p, false, err
+	}
+	c, err := m.fetch(ctx, pr)
+	if err != nil {
+		return p, false, err
+	}
+	defer c.repo.Close()
+	merged, err := c.merged(ctx)
+	if err != nil {
+		return p, false, err
+	}
+	p = outcome.Pull{
+		Repository: store.Name{Forge: m.At.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL, Title: pr.Title,
+		Merged: cmp.Or(pr.MergedAt, pr.Updated), Base: c.base, Head: c.head, Comments: []outcome.Comment{},
+	}
+	merged.rechecked = h.Summary.Rechecked && h.Summary.Head == c.head
+	for _, e := range h.Entries {
+		if !e.HasComment() {
+			continue
+		}
+		comment := outcome.Comment{
+			URL: e.URL, Model: e.Marker.Model, Threshold: e.Marker.Threshold, Commit: e.Marker.Head, Finding: e.Finding,
+			Ignored: e.Ignored, Resolved: e.Resolved, Fate: outcome.Unknown,
+		}
+		if !e.Created.After(p.Merged) { // Otherwise nobody had the chance to act.
+			if comment.Fate, err = merged.fate(ctx, c, e); err != nil {
+				return p, false, err
+			}
+		}
+		if err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment), c.quote(ctx, &comment)); err != nil {
+			return p, false, err
+		}
+		p.Comments = append(p.Comments, comment)
+	}
+	p.Remarks, err = m.remarks(ctx, pr, h, c, merged)
+	err = cmp.Or(err, ctx.Err()) // A read that was cut short must not pass for an unknown fate.
+	return p, err == nil, err
+}
+
+// strangers returns the other accounts whose comments have the marker of a finding or a summary.
+func strangers(h history.History, login string) (accounts []string) {
+	for _, c := range slices.Concat(h.Inline, h.Conversation) {
+		m, _ := marker.Parse(c.Body)
+		if (m.Kind == marker.KindFinding || m.Kind == marker.KindSummary) && !strings.EqualFold(c.Author, login) {
+			accounts = append(accounts, c.Author)
+		}
+	}
+	return accounts
+}
+
+func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comment, c *outcome.Comment) error {
+	reactions, err := m.At.Client.Reactions(ctx, ref, to)
+	if forge.IsUnsupported(err) {
+		m.doubt = err
+	} else if err != nil {
+		return err
+	}
+	c.Reactions = map[string]int{}
+	thumbs := map[string]*int{"+1": &c.Up, "-1": &c.Down}
+	for _, r := range reactions {
+		if c.Reactions[r.Name]++; thumbs[r.Name] == nil {
+			continue
+		}
+		if writer, err := m.writers.Include(ctx, r.Author); err != nil {
+			return err
+		} else if writer {
+			*thumbs[r.Name]++
+		}
+	}
+	return nil
+}
+
+// botName matches the names that people give to accounts for programs.
+var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_.])bot$`)
+
+// remarks returns the threads that reviewers started on lines of the new side.
+func (m *Meter) remarks(ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge) ([]outcome.Remark, error) {
+	remarks := []outcome.Remark{}
+	for _, other := range h.Inline {
+		_, marked := marker.Parse(other.Body)
+		_, isCommand := slash.Parse(other.Body)
+		if marked || other.InReply || other.OriginalLine == 0 || isCommand || other.Bot || botName.MatchString(other.Author) ||
+			strings.EqualFold(other.Author, pr.Author) || strings.EqualFold(other.Author, m.Login) {
+			continue
+		}
+		at := models.Place{Path: other.Path, StartLine: cmp.Or(other.OriginalStartLine, other.OriginalLine), EndLine: other.OriginalLine}
+		code, err := c.code(ctx, other.Commit, at)
+		if err != nil {
+			return nil, err
+		}
+		remarks = append(remarks, outcome.Remark{
+			URL: other.URL, Path: other.Path, Line: other.OriginalLine, Raised: merged.raised(h.Entries, other.Commit, at, code),
+		})
+	}
+	return remarks, nil
+}

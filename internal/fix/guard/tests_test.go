@@ -1,0 +1,160 @@
+package guard_test
+
+import (
+	"strings"
+	"testing"
+
+	"sotto/internal/fix/guard"
+	"sotto/models"
+)
+
+const (
+	goFile = `package a
+func TestAdd(t *testing.T) {
+	got := Add(1, 2)
+	if got != 3 { t.Errorf("got %d", got) }
+	same(t, got)
+}
+func same(t *testing.T, n int) { t.Fatal(n) }
+`
+	pythonFile = `import pytest
+class TestMath:
+    def test_add(self):
+        got = add(1, 2)
+        assert got == 3
+        with pytest.raises(TypeError):
+            add(None)
+`
+	scriptFile = `describe('math', () => {
+  test('adds', () => {
+    const got = add(1, 2);
+    assert.equal(got, 3);
+    expect(name).toMatch(/it's [(]/);
+  });
+});
+`
+	javaFile = `class MathTest {
+  @Test
+  @DisplayName("adds")
+  void adds() throws Exception {
+    int got = add(1, 2);
+    assertEquals(3, got);
+  }
+}
+`
+)
+
+// An edit replaces text, or appends if there is none to replace.
+type edit struct{ from, to, refusal, flag string }
+
+func checkEdits(t *testing.T, name, before string, edits []edit) {
+	t.Helper()
+	for _, e := range edits {
+		after := before + e.to
+		if e.from != "" {
+			after = strings.Replace(before, e.from, e.to, 1)
+		}
+		if after == before {
+			t.Fatalf("%+v changes nothing", e)
+		}
+		src := source{map[string]string{name: before}, map[string]string{name: after}}
+		v := check(t, guard.Input{Files: []models.File{adding(name, "x")}, Source: src, TaskFiles: []string{name}})
+		says(t, "refusals of "+e.to, v.Refusals, e.refusal)
+		if e.refusal == "" {
+			says(t, "flags of "+e.to, v.Flags, e.flag)
+		}
+	}
+	// A file that is cut off anywhere is judged, not crashed on.
+	for i := range len(before) {
+		src := source{map[string]string{name: before[:i]}, map[string]string{name: before[i:]}}
+		check(t, guard.Input{Files: []models.File{adding(name, "x")}, Source: src})
+	}
+}
+
+func TestGoTests(t *testing.T) {
+	checkEdits(t, "a_test.go", goFile, []edit{
+		{"TestAdd", "Testadd", "no longer has", ""},
+		{"same(t, got)", "// same(t, got)", "1 where it had 2", ""},
+		{"t.Fatal(n)", "", "helpers too", ""},
+		{"got :=", "t.Skip(); got :=", "skipped", ""},
+		{"got :=", "if slow { return }; got :=", "return before", ""},
+		{"got != 3", "false", "where it had", ""},
+		{"package a", "//go:build never\n\npackage a", "build tags", ""},
+		{"", "func TestMain(m *testing.M) {}", "TestMain", ""},
+		{"", "func init() { os.Exit(0) }", "skips tests", ""},
+		{"", "func TestNew(t *testing.T) { _ = err.Error() }", "asserts nothing", ""},
+		{"", "func (", "syntax error", ""},
+		{"got != 3", "got != 4", "", "existing assertion"},
+		{"Add(1, 2)", "Add(2, 1)", "", "existing lines"},
+		{"got :=", "f := func() int { return 1 } // t.Skip()\ngot :=", "", ""},
+		{"", "func TestNew(t *testing.T) { same(t, 1); if wantErr { return }; same(t, 2) }", "", ""},
+		{"", "func TestNew(t *testing.T) { if true { return }; same(t, 2) }", "return before", ""},
+		{"same(t, got)", "if true { return }; same(t, got)", "return before", ""},
+		{"", "func TestSmoke(t *testing.T) { Add(0, 0) }", "", ""},
+		{"", "func TestNew(t *testing.T) { t.Run(n, func(u *testing.T) { if bad { if err == nil { u.Fatal() }; return }; same(u, 1) }) }", "", ""},
+	})
+}
+
+func TestPythonTests(t *testing.T) {
+	checkEdits(t, "test_a.py", strings.Replace(pythonFile, "TestMath", "TestMath(TestCase)", 1), []edit{{"(TestCase)", "", "base class", ""}})
+	checkEdits(t, "test_a.py", pythonFile, []edit{
+		{"test_add", "_test_add", "no longer has", ""},
+		{"class TestMath", "class Math", "no longer has", ""},
+		{"assert got == 3", `"""assert got == 3"""`, "where it had", ""},
+		{"assert got == 3", "assert True", "where it had", ""},
+		{"    def", "    @pytest.mark.xfail\n    def", "skipped", ""},
+		{"class", "pytestmark = pytest.mark.skip\nclass", "skips tests", ""},
+		{"got =", "return\n        got =", "return before", ""},
+		{"", "    def test_add(self):\n        assert x\n", "second time", ""},
+		{"", "class TestMath:\n    pass\n", "second time", ""},
+		{"", "def test_new():\n    add(1, 1)  # assert\n", "asserts nothing", ""},
+		{"== 3", "== 4", "", "existing assertion"},
+		{"got =", "def f():\n            return 1\n        got =", "", ""},
+		{"", "@pytest.fixture\ndef test_data():\n    return 1\n", "", ""},
+		{"", "class TestB(TestCase):\n    def test_add(\n        self,\n    ):\n        s = '''\nreturn\n'''\n        self.assertEqual(s, 1)\n", "", ""},
+	})
+}
+
+func TestScriptTests(t *testing.T) {
+	checkEdits(t, "a.test.js", scriptFile, []edit{
+		{"  test(", "  // test(", "no longer has", ""},
+		{"test(", "test.skip(", "skipped", ""},
+		{"test(", "xtest(", "skipped", ""},
+		{"'adds',", "'adds', { todo: true },", "skipped", ""},
+		{"describe(", "describe.skip(", "skips tests", ""},
+		{"const", "if (a) { return; }\nconst", "return before", ""},
+		{"assert.equal(got, 3);", "/* assert.equal(got, 3); */", "where it had", ""},
+		{"", "it.only('new', () => { expect(a).toBe(1) })", "only one", ""},
+		{"", "it('new', () => { add(1) })", "asserts nothing", ""},
+		{"got, 3", "got, 4", "", "existing assertion"},
+		{"const", "xs.map((x) => { return /a/.test(x) }); page({ skip: 1 });\nconst", "", ""},
+		{"  test(", "  test('adds', () => { return expect(p).resolves.toBe(1) });\n  test(", "", ""},
+		{"", "test.each([1])('n %d', (n) => { expect(n).toBe(1) })", "", ""},
+	})
+}
+
+func TestJavaTests(t *testing.T) {
+	checkEdits(t, "src/test/java/MathTest.java", javaFile, []edit{
+		{"@Test", "// @Test", "no longer has", ""},
+		{"@Test", "@Disabled @Test", "skips tests", ""},
+		{"int got", "assumeTrue(false); int got", "skipped", ""},
+		{"int got", "if (true) return; int got", "return before", ""},
+		{"assertEquals(3, got);", "", "where it had", ""},
+		{"  @Test", "@Test void more() { add(1, 1); }\n  @Test", "asserts nothing", ""},
+		{"3, got", "4, got", "", "existing assertion"},
+		{"  @Test", "@Test(expected = E.class) public void more() { add(1, 1); }\n  @Test", "", ""},
+		{"int got", "run(() -> { return 1; }); int got", "", ""},
+	})
+}
+
+func TestMovedTests(t *testing.T) {
+	for to, refusal := range map[string]string{
+		"b_test.go": "", "a.go": "renamed", "_a_test.go": "renamed", "a_plan9_test.go": "renamed", "testdata/a_test.go": "renamed",
+	} {
+		file := models.File{Path: to, OldPath: "a_test.go", Status: models.StatusRenamed}
+		src := source{map[string]string{"a_test.go": goFile}, map[string]string{to: goFile}}
+		says(t, to, check(t, guard.Input{Files: []models.File{file}, Source: src, TaskFiles: []string{to}}).Refusals, refusal)
+	}
+	gone := guard.Input{Files: []models.File{{Path: "a_test.go", Status: models.StatusDeleted}}}
+	says(t, "deleted", check(t, gone).Refusals, "may not be deleted")
+}

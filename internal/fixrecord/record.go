@@ -1,0 +1,95 @@
+// Package fixrecord holds what a run of sotto fix did. It is the output of
+// --format json, and is stored: fields may be added, but none may change its meaning.
+package fixrecord
+
+import (
+	"slices"
+
+	"sotto/internal/agent"
+)
+
+// A State is what became of a comment.
+type State string
+
+// The states.
+const (
+	// Planned is for a task that has not been worked on.
+	Planned    State = "planned"
+	Fixed      State = "fixed"
+	Partial    State = "partial"
+	NeedsHuman State = "needs-human"
+	Discussion State = "discussion"
+)
+
+// A Record is one run. Its lists are never nil.
+type Record struct {
+	Schema int `json:"schema"`
+	// Kind is "fix".
+	Kind  string `json:"kind"`
+	Model string `json:"model"`
+	// Base is the commit that the fixes follow. Head is the last of them, or empty if none stands.
+	Base   string `json:"base"`
+	Branch string `json:"branch"`
+	Head   string `json:"head"`
+	// Draft is the address of the pull request, once the branch is pushed.
+	Draft string `json:"draft"`
+	// Failing holds the tests that failed before any fix.
+	Failing []string `json:"failing"`
+	Tasks   []Task   `json:"tasks"`
+	// Refusals are why no fix stands, and Flags what a person should look at.
+	Refusals []string `json:"refusals"`
+	Flags    []string `json:"flags"`
+	Patch    string   `json:"patch"`
+}
+
+// A Comment is what somebody asked for. All of its text is theirs.
+type Comment struct {
+	ID     string `json:"id"`
+	Author string `json:"author"`
+	URL    string `json:"url"`
+	Path   string `json:"path"`
+	// Line is 0 if it is not known.
+	Line int `json:"line"`
+	// Text includes the replies.
+	Text string `json:"text"`
+	// Finding is true if it is one of sotto's, and nobody has replied.
+	Finding bool `json:"finding"`
+}
+
+// A Task is a comment and the work on it. Expected, Summary and Reason are a model's words.
+type Task struct {
+	Comment Comment `json:"comment"`
+	// Class is fix, question, suggestion, nit or out_of_scope.
+	Class    string `json:"class"`
+	Expected string `json:"expected"`
+	// Behaviour is true if the code must act differently, which takes a test that fails first.
+	Behaviour   bool     `json:"behaviour"`
+	Verify      string   `json:"verify"`
+	Constraints []string `json:"constraints"`
+
+	State State `json:"state"`
+	// Detail says why it is not fixed.
+	Detail  string `json:"detail"`
+	Commit  string `json:"commit"`
+	Summary string `json:"summary"`
+	// Reason is why the change is large.
+	Reason     string       `json:"reason"`
+	Runs       []Run        `json:"runs"`
+	Transcript []agent.Turn `json:"transcript"`
+}
+
+// A Run is a check that sotto itself made.
+type Run struct {
+	// Purpose is "red" for the test without the fix, "verify" for it with the fix, or "suite".
+	Purpose string `json:"purpose"`
+	// Test is the test's name, or empty for all.
+	Test   string `json:"test"`
+	Exit   int    `json:"exit"`
+	Passed int    `json:"passed"`
+	Failed int    `json:"failed"`
+}
+
+// Has reports whether any task is in one of the states.
+func (r Record) Has(states ...State) bool {
+	return slices.ContainsFunc(r.Tasks, func(t Task) bool { return slices.Contains(states, t.State) })
+}

@@ -1,0 +1,78 @@
+package fixrecord
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+const folder = "fixes"
+
+// Save writes a run's record, with its transcripts, to a new file in the data
+// folder. It removes those that are older than keep.
+func Save(dataDir string, r Record, keep time.Duration) (path string, err error) {
+	if dataDir == "" {
+		return "", errors.New("there is no home folder; set SOTTO_DATA_DIR")
+	}
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(dataDir, folder)
+	path = filepath.Join(dir, fmt.Sprintf("%.12s-%.6x.json", r.Base, sha256.Sum256(data)))
+	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, data, 0o600)); err != nil {
+		return "", err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
+			if err := os.Remove(filepath.Join(dir, entry.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return path, err
+			}
+		}
+	}
+	return path, err
+}
+
+// Load returns the saved runs on a base commit, the newest first. Beside an
+// error, it returns those that could be read.
+func Load(dataDir, base string) (runs []Record, err error) {
+	if dataDir == "" {
+		return nil, nil
+	}
+	dir := filepath.Join(dataDir, folder)
+	entries, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), fmt.Sprintf("%.12s-", base)) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	for _, file := range files {
+		var r Record
+		data, failure := os.ReadFile(filepath.Join(dir, file.Name()))
+		if failure == nil {
+			failure = json.Unmarshal(data, &r)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("read the record %s: %w", file.Name(), failure))
+		} else if r.Base == base {
+			runs = append(runs, r)
+		}
+	}
+	return runs, err
+}

@@ -1,0 +1,135 @@
+// Package target turns what a user points at, be it a pull request, a git
+// range, a patch or their own work, into the input of a review.
+package target
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sotto/forge"
+	"sotto/internal/agent"
+	"sotto/internal/config"
+	"sotto/internal/git"
+	"sotto/internal/source/related"
+	"sotto/review"
+)
+
+// ErrInput is wrapped by faults in what the user pointed at.
+var ErrInput = errors.New("cannot review that")
+
+// A Target is a change and its surroundings. It must be closed.
+type Target struct {
+	// Input lacks a policy, which Configure gives it.
+	Input   review.Input
+	Subject config.Subject
+	// PullRequest is nil for a change that is not one.
+	PullRequest *forge.PullRequest
+	// Forge is the kind of the pull request's forge.
+	Forge string
+	// Notice, if set, says how a target that could be read in two ways was read.
+	Notice string
+
+	// Diff is nil for a patch. Repository is set by Configure.
+	Diff       *git.Diff
+	Repository config.Repository
+
+	repo *git.Repo
+	// remote is where a pull request was fetched from.
+	remote git.Remote
+}
+
+// Close releases the repository.
+func (t *Target) Close() error {
+	if t.repo == nil {
+		return nil
+	}
+	return t.repo.Close()
+}
+
+// Configure sets the policy, from the settings and the target branch's .sotto.yaml.
+func (t *Target) Configure(ctx context.Context, s config.Settings) error {
+	repo, err := config.LoadRepository(ctx, t.Input.Target)
+	if err != nil {
+		return err
+	}
+	t.Repository = repo
+	t.Input.Policy = s.Policy(repo, t.Subject, "")
+	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
+	return nil
+}
+
+// Learns reports whether policy lets lessons bear on any file of the change.
+func (t *Target) Learns() bool {
+	return slices.ContainsFunc(t.Paths(), func(path string) bool { return t.Input.FilePolicy(path).Learn })
+}
+
+// Paths lists the change's files.
+func (t *Target) Paths() []string {
+	paths := make([]string, len(t.Input.Change.Files))
+	for i, f := range t.Input.Change.Files {
+		paths[i] = f.Path
+	}
+	return paths
+}
+
+// Literal returns the pattern for one file or folder, named from the repository's root.
+func Literal(path string) string {
+	if path = strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/"); path == "." {
+		return "**"
+	}
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
+}
+
+// Root returns the top of the user's work tree, or "" if the change has none.
+func (t *Target) Root() string {
+	if t.repo == nil {
+		return ""
+	}
+	return t.repo.Root()
+}
+
+// Origin returns where the user's repository is from. It is zero if there is none.
+func (t *Target) Origin(ctx context.Context) (git.Origin, error) {
+	if t.repo == nil {
+		return git.Origin{}, nil
+	}
+	return t.repo.Origin(ctx)
+}
+
+// fromRepo takes the repository over, and closes it if it fails.
+func fromRepo(ctx context.Context, repo *git.Repo, pick func(context.Context) (*git.Diff, error)) (t *Target, err error) {
+	defer func() {
+		if err != nil {
+			repo.Close()
+		}
+	}()
+	diff, err := pick(ctx)
+	if err != nil {
+		return nil, err
+	}
+	change, err := diff.Change(ctx)
+	if err != nil {
+		return nil, err
+	}
+	subjects, err := diff.Subjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(subjects) == 1 {
+		change.Title = subjects[0]
+	} else {
+		change.Description = strings.Join(subjects, "\n")
+	}
+	in := review.Input{Change: change, Source: diff, Target: repo.Tree(diff.Target), Index: related.New(diff, change)}
+	if in.Subjects, err = diff.SubjectsByPath(ctx); err != nil {
+		return nil, err
+	}
+	if in.Repository, err = repo.CommonDir(ctx); err != nil {
+		return nil, err
+	}
+	in.Investigator = agent.NewInvestigator(diff)
+	return &Target{Input: in, Diff: diff, repo: repo}, nil
+}

@@ -1,0 +1,163 @@
+// Package connect makes or repairs a forge's webhook, and checks that all a
+// review needs is in place: the bot's rights, and deliveries that arrive.
+package connect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/forge"
+	"sotto/internal/account"
+	"sotto/internal/publish"
+)
+
+// An Admin can manage webhooks.
+type Admin interface {
+	PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) (id int64, existed bool, err error)
+	TestHook(ctx context.Context, scope forge.Ref, id int64) error
+	DeleteHook(ctx context.Context, scope forge.Ref, id int64) error
+}
+
+// A Connection is a webhook to make.
+type Connection struct {
+	Bot   account.Account
+	Admin Admin
+	// Scope is a repository or, with no Repo, an organisation.
+	Scope forge.Ref
+	Hook  forge.Hook
+	// HTTPClient reaches the server.
+	HTTPClient *http.Client
+	// Patience is how long a delivery may take.
+	Patience time.Duration
+	// Say is told of each step that passes.
+	Say func(format string, args ...any)
+}
+
+// A settingsError is for the operator to mend, in sotto's settings or on the forge.
+type settingsError string
+
+func (e settingsError) Error() string { return string(e) }
+
+func (settingsError) Is(target error) bool { return target == account.ErrSettings }
+
+// Make goes on past a fault where it can, and returns all that it met.
+func (c Connection) Make(ctx context.Context) error {
+	// A webhook that works must not be given a secret that the server would refuse.
+	if err := c.awaitServer(ctx); errors.Is(err, errOtherSecret) {
+		return fmt.Errorf("no webhook was changed, as %w", err)
+	}
+	id, existed, err := c.Admin.PutHook(ctx, c.Scope, c.Hook)
+	if err != nil {
+		return err
+	}
+	if existed {
+		c.Say("Repaired the webhook to %s.", c.Hook.URL)
+	} else {
+		c.Say("Made a webhook to %s.", c.Hook.URL)
+	}
+	repos, err := c.checkRights(ctx)
+	return errors.Join(err, c.seeDelivery(ctx, id, repos))
+}
+
+// checkRights returns the repositories in scope that the bot is a member of.
+func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
+	login, err := publish.Identify(ctx, c.Bot.Client, c.Bot.Target(c.Scope).BotLogin)
+	if err != nil {
+		return nil, err
+	}
+	repos := []forge.Ref{c.Scope}
+	if c.Scope.Repo == "" {
+		if repos, err = c.Bot.Client.Repositories(ctx); err != nil {
+			return nil, err
+		}
+		repos = slices.DeleteFunc(repos, func(r forge.Ref) bool { return !strings.EqualFold(r.Owner, c.Scope.Owner) })
+	}
+	if len(repos) == 0 {
+		return nil, settingsError(fmt.Sprintf("%s is a member of no repository of %s; add it to a team with write access", login, c.Scope.Owner))
+	}
+	var readOnly []string
+	for _, repo := range repos {
+		if _, err := c.Bot.Client.OpenPullRequests(ctx, repo, time.Now()); err != nil {
+			return repos, fmt.Errorf("%s cannot read %s/%s; give it write access: %w", login, repo.Owner, repo.Repo, err)
+		}
+		// An App's rights are its permissions, and it is nobody's collaborator.
+		if ok, err := c.Bot.Client.CanWrite(ctx, repo, login); forge.IsUnsupported(err) {
+			c.Say("Warning: commands may be refused: %v.", err)
+		} else if err != nil {
+			return repos, err
+		} else if !ok && !strings.HasSuffix(login, "[bot]") {
+			readOnly = append(readOnly, repo.Owner+"/"+repo.Repo)
+		}
+	}
+	c.Say("%s can read the pull requests (repositories checked: %d).", login, len(repos))
+	if len(readOnly) > 0 {
+		c.Say("Warning: it has no write access to %s, so it can comment there but not set a commit's status.", strings.Join(readOnly, ", "))
+	}
+	return repos, nil
+}
+
+// seeDelivery has the forge send a test. Gitea cannot test an organisation's
+// webhook, so one just like it is made on a repository for a moment.
+func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref) error {
+	err := c.test(ctx, c.Scope, id)
+	for _, repo := range repos {
+		if c.Scope.Repo == "" && errors.Is(err, errors.ErrUnsupported) {
+			err = c.testThrough(ctx, repo)
+		}
+	}
+	switch {
+	case !errors.Is(err, errors.ErrUnsupported):
+		return err
+	case len(repos) == 0:
+		c.Say("Warning: no delivery was tried, as that takes a repository that the bot can read.")
+	default:
+		c.Say("Warning: no delivery was tried, as that takes a repository with a commit in it. Run this again once there is one.")
+	}
+	return nil
+}
+
+func (c Connection) testThrough(ctx context.Context, repo forge.Ref) error {
+	id, existed, err := c.Admin.PutHook(ctx, repo, c.Hook)
+	if err != nil {
+		return fmt.Errorf("the organisation's webhook is in place but untested, as that takes a copy on one of its repositories: %w", err)
+	}
+	if err = c.test(ctx, repo, id); !existed {
+		if err := c.Admin.DeleteHook(context.WithoutCancel(ctx), repo, id); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
+	before, err := c.probe(ctx, scope)
+	switch {
+	case err != nil:
+		return err
+	case !before.Served:
+		return settingsError("the server has no " + c.Bot.Kind + " forge in its settings, so it would ignore the deliveries")
+	case !before.Allowed && c.Scope.Repo != "":
+		return settingsError("the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
+	}
+	if err := c.Admin.TestHook(ctx, scope, id); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(c.Patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+		if now, err := c.probe(ctx, scope); err != nil {
+			return err
+		} else if now.Tests > before.Tests {
+			c.Say("A test delivery arrived.")
+			return nil
+		}
+	}
+	advice := "check that the forge can reach that address and trusts its certificate"
+	if c.Bot.Kind == account.Gitea {
+		advice = "Gitea sends nothing to a private address unless ALLOWED_HOST_LIST, under [webhook] in app.ini, names it; " + advice
+	}
+	return fmt.Errorf("no delivery arrived at %s within %s: %s. The webhook's page on the forge shows the attempt", c.Hook.URL, c.Patience, advice)
+}

@@ -1,0 +1,115 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"sotto/internal/estimate"
+	"sotto/internal/feedback/outcome"
+	"sotto/internal/store"
+)
+
+const (
+	week       = outcome.Week
+	weeksShown = 26
+)
+
+type statsView struct {
+	Filter  filter
+	Weeks   int
+	Summary outcome.Summary
+	// Median and Slow, the 90th percentile, are over the Timed reviews.
+	Timed        int
+	Median, Slow float64
+	Plots        []plot
+}
+
+func (d *dashboard) statsPage(w http.ResponseWriter, r *http.Request) error {
+	ctx, from := r.Context(), outcome.Monday(time.Now()).Add(-(weeksShown-1)*week)
+	f, filterErr := d.filter(ctx, r.Form.Get("repository"))
+	pulls, pullsErr := d.Store.Outcomes(ctx, f.Chosen, from)
+	timings, err := d.Store.Timings(ctx, f.Chosen, from)
+	if err := errors.Join(filterErr, pullsErr, err); err != nil {
+		return err
+	}
+	v := statsView{Filter: f, Weeks: weeksShown, Summary: outcome.Summarize(pulls, outcome.DefaultGoal), Timed: len(timings)}
+	all := make([]float64, len(timings))
+	for i, t := range timings {
+		all[i] = t.Seconds
+	}
+	v.Median, v.Slow = estimate.Quantile(all, 0.5), estimate.Quantile(all, 0.9)
+	v.Plots = []plot{ratePlot(v.Summary.Weeks), calibrationPlot(v.Summary.Confidences), timePlot(timings)}
+	return d.show(w, r, http.StatusOK, page{Name: "stats", Tab: "stats", Title: "Stats", Data: v})
+}
+
+const noOutcomes = "Nothing to plot yet. A comment is counted when its pull request merges."
+
+func rateCells(g outcome.Group) []string {
+	return []string{
+		fmt.Sprintf("%d of %d", g.Acted, g.Comments), percent(g.Rate.Value), percent(g.Rate.Low) + " to " + percent(g.Rate.High),
+	}
+}
+
+func ratePlot(weeks []outcome.Group) plot {
+	p := plot{
+		Title: "Acted-on rate by week", Empty: noOutcomes, Columns: []string{"Week of", "Acted on", "Rate", "95% interval"},
+		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the dashed line is the goal of " +
+			percent(outcome.DefaultGoal) + ".",
+		XTitle: "Week of merge", YTicks: percentTicks(plotY),
+		Guide: &segment{plotX(0), plotY(outcome.DefaultGoal), plotX(1), plotY(outcome.DefaultGoal)},
+	}
+	mondays := make([]time.Time, len(weeks))
+	for i, g := range weeks {
+		mondays[i], _ = time.Parse(time.DateOnly, g.Name) // That is how a week is named.
+	}
+	for i, x := range p.weekAxis(mondays) {
+		p.add(x, *weeks[i].Rate, append([]string{weeks[i].Name}, rateCells(weeks[i])...))
+	}
+	p.join()
+	return p
+}
+
+func calibrationPlot(bands []outcome.Group) plot {
+	p := plot{
+		Title: "Calibration", Empty: noOutcomes, Columns: []string{"Confidence", "Acted on", "Rate", "95% interval"},
+		Caption: "The acted-on rate of each band of confidence, with its 95% interval. Below the dashed line, sotto was too sure.",
+		XTitle:  "Stated confidence", XTicks: percentTicks(plotX), YTicks: percentTicks(plotY),
+		Guide: &segment{plotX(0), plotY(0), plotX(1), plotY(1)},
+	}
+	for _, g := range bands {
+		p.add(g.MeanConfidence/100, *g.Rate, append([]string{g.Name}, rateCells(g)...))
+	}
+	return p
+}
+
+func timePlot(timings []store.Timing) plot {
+	p := plot{
+		Title: "Review time by week", Columns: []string{"Week of", "Reviews", "Median", "90th percentile"},
+		Empty:   "Nothing to plot yet. No stored review has called a model.",
+		Caption: "The median, with a bar from the 10th to the 90th percentile. Time in the queue is left out, as are reviews wholly from the cache.",
+		XTitle:  "Week of review",
+	}
+	var mondays []time.Time
+	byWeek, longest := map[time.Time][]float64{}, 0.0
+	for _, t := range timings {
+		mondays = append(mondays, outcome.Monday(t.Time))
+		byWeek[outcome.Monday(t.Time)] = append(byWeek[outcome.Monday(t.Time)], t.Seconds)
+	}
+	mondays = slices.Compact(mondays)
+	for _, all := range byWeek {
+		longest = max(longest, estimate.Quantile(all, 0.9))
+	}
+	top := p.timeAxis(longest)
+	for i, x := range p.weekAxis(mondays) {
+		all := byWeek[mondays[i]]
+		median, slow := estimate.Quantile(all, 0.5), estimate.Quantile(all, 0.9)
+		p.add(x, estimate.Estimate{Value: median / top, Low: estimate.Quantile(all, 0.1) / top, High: slow / top},
+			[]string{mondays[i].Format(time.DateOnly), strconv.Itoa(len(all)), seconds(median), seconds(slow)})
+	}
+	p.join()
+	return p
+}

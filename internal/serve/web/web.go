@@ -1,0 +1,116 @@
+// Package web is the operators' dashboard: the queue, stored reviews, plots and
+// learned rules, behind a password.
+//
+// Pages are made on the server and run no script. Every route is one segment
+// deep and every link is relative, so a proxy may add any prefix to the path.
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"sotto/internal/serve/queue"
+	"sotto/internal/store"
+)
+
+// policy lets a page use its own style sheet, icon and forms, and nothing else.
+const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+const maxForm = 16 << 10
+
+// Options set a dashboard up.
+type Options struct {
+	// Password is empty if the dashboard is off.
+	Password string
+	// PublicURL is the server's address, if the operator gave one.
+	PublicURL string
+	Store     *store.Store
+	Queue     *queue.Queue
+	Log       *slog.Logger
+}
+
+type dashboard struct {
+	Options
+	pages   *template.Template
+	guesses *throttle
+	// https is true if the public address is.
+	https bool
+}
+
+// A handler returns an error only before it has written anything.
+type handler func(http.ResponseWriter, *http.Request) error
+
+// Mount adds the dashboard's routes. It claims no other path.
+func Mount(mux *http.ServeMux, opts Options) {
+	d := &dashboard{Options: opts, pages: parsePages(), guesses: newThrottle()}
+	origins := http.NewCrossOriginProtection()
+	if public, err := url.Parse(opts.PublicURL); err == nil && public.Host != "" {
+		d.https = public.Scheme == "https"
+		_ = origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // It has the form of one.
+	}
+	for pattern, h := range map[string]handler{
+		"GET /style.css": serveStatic,
+		"GET /icon.svg":  serveStatic,
+		"GET /login":     d.loginPage,
+		"POST /login":    d.login,
+		"POST /logout":   d.logout,
+		"GET /{$}":       d.private(d.queuePage),
+		"POST /cancel":   d.private(d.cancel),
+		"POST /resume":   d.private(d.resume),
+		"POST /retry":    d.private(d.retry),
+		"GET /reviews":   d.private(d.reviewsPage),
+		"GET /report":    d.private(d.reportPage),
+		"GET /stats":     d.private(d.statsPage),
+		"GET /learned":   d.private(d.learnedPage),
+		"POST /forget":   d.private(d.forget),
+	} {
+		mux.Handle(pattern, d.guard(origins, h))
+	}
+}
+
+// guard does what every route needs.
+func (d *dashboard) guard(origins *http.CrossOriginProtection, h handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if d.Password == "" {
+			http.Error(w, "The dashboard is off. Set SOTTO_DASHBOARD_PASSWORD to turn it on.", http.StatusNotFound)
+			return
+		}
+		for name, value := range map[string]string{
+			"Content-Security-Policy": policy, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+			"Referrer-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin",
+		} {
+			w.Header().Set(name, value)
+		}
+		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
+		if origins.Check(r) != nil {
+			http.Error(w, "That form came from another site. Behind a proxy, pass the Host header on, or set SOTTO_PUBLIC_URL.", http.StatusForbidden)
+		} else if r.ParseForm() != nil || !isText(r.Form) {
+			http.Error(w, fmt.Sprintf("The request must be a form of text, of at most %d KB.", maxForm>>10), http.StatusBadRequest)
+		} else if err := h(w, r); err != nil && r.Context().Err() == nil {
+			d.Log.Error("the dashboard failed", "path", r.URL.Path, "error", err)
+			http.Error(w, "That failed. The server's log says why.", http.StatusInternalServerError)
+		}
+	}
+}
+
+// isText reports whether both databases would take a form's values.
+func isText(form url.Values) bool {
+	for _, values := range form {
+		if !utf8.ValidString(values[0]) || strings.Contains(values[0], "\x00") {
+			return false
+		}
+	}
+	return true
+}
+
+// redirect leaves the address relative, which http.Redirect would not.
+func redirect(w http.ResponseWriter, to string) error {
+	w.Header().Set("Location", to)
+	w.WriteHeader(http.StatusSeeOther)
+	return nil
+}

@@ -1,0 +1,67 @@
+package worker
+
+import (
+	"context"
+
+	"sotto/forge"
+	"sotto/internal/pipeline/engine"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/serve/queue"
+)
+
+// withModel is withTarget for work that needs the model. Nothing is fetched while that is down.
+func (j *job) withModel(ctx context.Context, use func(*engine.Session, *target.Target) error) error {
+	if err := j.start(); err != nil {
+		return err
+	}
+	session, err := j.Models.Open(ctx, subject(j.pull))
+	if err != nil {
+		return err
+	}
+	return j.withTarget(ctx, func(t *target.Target) error { return use(session, t) })
+}
+
+// withTarget fetches the head that the job is about.
+func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) error {
+	if err := j.start(); err != nil {
+		return err
+	}
+	return j.fetchTarget(ctx, use)
+}
+
+// fetchTarget is withTarget for work that an operator cannot cancel, as it needs no model.
+func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) error {
+	t, err := target.PullRequest(ctx, j.at, j.Settings)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	if j.outdatedBy(*t.PullRequest) {
+		return queue.ErrAgain
+	}
+	if err := t.Configure(ctx, j.Settings); err != nil {
+		return err
+	}
+	return use(t)
+}
+
+// outdatedBy reports whether a later view of the pull request makes this job's review pointless.
+func (j *job) outdatedBy(now forge.PullRequest) bool {
+	return now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
+		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull)) ||
+		j.skips(now, j.login) != "" && j.skips(now, j.login) != j.skips(j.pull, j.login)
+}
+
+// watch stops a review once an event shows it to be of an outdated head.
+func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-j.task.Nudged:
+		}
+		if now, err := j.at.Client.PullRequest(ctx, j.at.Ref); err == nil && j.outdatedBy(now) {
+			stop(queue.ErrAgain)
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package walk
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"sotto/inference"
+	"sotto/models"
+)
+
+// lineNumber is left out of a hunk to explain, so that its answer outlasts a move.
+var lineNumber = regexp.MustCompile(`(?m)^\d+ `)
+
+// Explain returns a step's explanation, and asks the model only if it must. A
+// failure shows in the step too, until a later call succeeds.
+func (g *Guide) Explain(ctx context.Context, step int) (Explanation, error) {
+	if step < 0 || step >= len(g.stops) {
+		return Explanation{}, fmt.Errorf("there is no step %d", step+1)
+	}
+	select {
+	case g.stops[step].turn <- struct{}{}:
+		defer func() { <-g.stops[step].turn }()
+	case <-ctx.Done():
+		return Explanation{}, ctx.Err()
+	}
+	s := g.Walk().Steps[step]
+	if s.Purpose != "" {
+		return s.Explanation, nil
+	}
+	e, err := g.explain(ctx, g.request(ctx, s, g.stops[step]))
+	if err != nil && ctx.Err() != nil {
+		return Explanation{}, ctx.Err()
+	} else if err != nil {
+		e = failed(err)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.walk.Steps[step].Explanation = e
+	return e, err
+}
+
+// ExplainAll explains every step, and tells starting, which may be nil, of each that
+// may need the model. It goes on after an unusable answer. Any other failure
+// ends it, is returned, and shows in each step that was not reached.
+func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(max(g.config.Model.Info().Slots, 1))
+	for i, s := range g.Walk().Steps {
+		if s.Purpose != "" {
+			continue
+		}
+		group.Go(func() error {
+			if running.Err() == nil && starting != nil {
+				starting(i)
+			}
+			if _, err := g.Explain(running, i); !Unusable(err) {
+				return err
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for i, s := range g.walk.Steps {
+		if s.Explanation == (Explanation{}) {
+			g.walk.Steps[i].Explanation = failed(err)
+		}
+	}
+	return err
+}
+
+// Unusable reports whether an error is the fault of the model's answer, so that waiting will not mend it.
+func Unusable(err error) bool {
+	return errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)
+}
+
+// failed leaves out the error's own words, which may name a server, since a walk may be posted.
+func failed(err error) Explanation {
+	switch {
+	case Unusable(err):
+		return Explanation{Unexplained: "The model gave no usable answer."}
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+		return Explanation{Unexplained: "The walkthrough was stopped, or ran out of time."}
+	}
+	return Explanation{Unexplained: "The model was not available."}
+}
+
+func (g *Guide) request(ctx context.Context, s Step, at stop) inference.Request {
+	const mostContextTokens, mostAnswerTokens = 400, 700
+	var comments, snippets []string
+	for _, work := range s.Answers {
+		comments = append(comments, work.Comment.Text)
+	}
+	if index := g.config.Input.Index; index != nil {
+		for _, how := range []models.Relation{models.RelationCallers, models.RelationDefinitions} {
+			found, _ := index.Related(ctx, at.part, how) // A hunk can be explained without them.
+			for _, snippet := range found {
+				snippets = append(snippets, snippet.Path+"\n"+snippet.Text)
+			}
+		}
+	}
+	view, share := g.scene(), min(g.window/12, mostContextTokens)
+	view.Code = strings.TrimRight(lineNumber.ReplaceAllString(at.text, ""), "\n")
+	view.Comments, view.Related = g.clip(strings.Join(comments, "\n"), share), g.clip(strings.Join(snippets, "\n"), share)
+	return inference.Request{
+		System: g.prompts.text("explain-system", view), Prompt: g.prompts.text("explain", view), MaxTokens: min(g.window/4, mostAnswerTokens),
+		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"purpose":%[1]s,"approach":%[1]s,"impact":%[1]s},`+
+			`"required":["purpose","approach","impact"],"additionalProperties":false}`, fmt.Sprintf(`{"type":"string","maxLength":%d}`, askedRunes)),
+	}
+}
+
+func (g *Guide) explain(ctx context.Context, req inference.Request) (Explanation, error) {
+	info, cache := g.config.Model.Info(), g.config.Cache
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{
+		"walk 2", g.config.Input.Repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema),
+	})))
+	if cache != nil {
+		kept, _ := cache.Get(ctx, key)
+		if e, err := decode(kept); err == nil {
+			return e, nil
+		}
+	}
+	answer, err := g.config.Model.Ask(ctx, req)
+	if err != nil {
+		return Explanation{}, err
+	}
+	e, err := decode([]byte(answer.Text))
+	if err == nil && cache != nil {
+		cache.Put(context.WithoutCancel(ctx), key, []byte(answer.Text))
+	}
+	return e, err
+}
+
+func decode(answer []byte) (Explanation, error) {
+	var e Explanation
+	if json.Unmarshal(answer, &e) != nil || brief(e.Purpose) == "" {
+		return Explanation{}, fmt.Errorf("%w: it gives no purpose", inference.ErrBadAnswer)
+	}
+	return Explanation{Purpose: brief(e.Purpose), Approach: brief(e.Approach), Impact: brief(e.Impact)}, nil
+}

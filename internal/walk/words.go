@@ -1,0 +1,67 @@
+package walk
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	mostSentences = 3
+	// askedRunes is the length at which a server ends a field, and mostRunes that at which sotto does.
+	askedRunes = 450
+	mostRunes  = 600
+)
+
+// sentenceEnd matches a code span, in which nothing ends, or else a word's closing punctuation.
+var sentenceEnd = regexp.MustCompile("`[^`]+`" + `|[.!?]+["'”’)\]*]*(?: |$)|[。！？]+ ?`)
+
+// brief cuts prose to its first sentences, on one line.
+func brief(text string) string {
+	text = strings.Join(strings.Fields(text), " ")
+	runes := []rune(text)
+	cutOff := len(runes) >= askedRunes
+	text = string(runes[:min(len(runes), mostRunes)])
+	end, sentences := 0, 0
+	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
+		if text[at[0]] == '`' || !endsSentence(text[:at[0]], text[at[0]:at[1]], text[at[1]:]) {
+			continue
+		}
+		if end, sentences = at[1], sentences+1; sentences == mostSentences {
+			break
+		}
+	}
+	switch {
+	case sentences == mostSentences, cutOff && sentences > 0:
+		return strings.TrimSpace(text[:end])
+	case cutOff:
+		return text + "…"
+	}
+	return text
+}
+
+func endsSentence(before, mark, after string) bool {
+	word := strings.ToLower(before[strings.LastIndexAny(before, " (")+1:])
+	next, _ := utf8.DecodeRuneInString(after)
+	switch {
+	case before == "", strings.HasSuffix(before, " "): // It is an operator, as in "a ? b : c".
+		return false
+	case slices.Contains([]string{"e.g", "i.e", "vs", "cf", "approx"}, word):
+		return false
+	case word == "etc", strings.HasPrefix(mark, ".."):
+		return after == "" || unicode.IsUpper(next)
+	}
+	return true
+}
+
+// some names the first few of a list, and counts the rest.
+func some(names []string) string {
+	const shown = 4
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}
