@@ -32,13 +32,17 @@ linters:
     presets: [std-error-handling]
 
 formatters:
-  enable: [gci, gofumpt]
+  enable: [gci, gofumpt, golines]
   settings:
     # With no dot in it, the module's name would pass for part of the standard library.
     gci:
       sections: [standard, default, localmodule]
     gofumpt:
       module-path: sotto
+    golines:
+      max-len: 120
+      tab-len: 1
+      reformat-tags: false
 
 issues:
   max-issues-per-linter: 0

@@ -15,7 +15,8 @@ func TestAHeaderThatCannotBeDecodedIsAnErrorAndNoSkip(t *testing.T) {
 		"unknown escape":   "diff --git \"a/caf\\9\" \"b/caf\\9\"\n--- \"a/caf\\9\"\n+++ \"b/caf\\9\"\n" + hunk,
 		"no names":         "diff --git \nold mode 100644\nnew mode 100755\n",
 	} {
-		if change, err := chunker.Parse(strings.NewReader(good + bad + strings.ReplaceAll(good, "ok", "last"))); !errors.Is(err, chunker.ErrBadPatch) {
+		if change, err := chunker.Parse(strings.NewReader(good + bad + strings.ReplaceAll(good, "ok",
+			"last"))); !errors.Is(err, chunker.ErrBadPatch) {
 			t.Errorf("%s: got %+v, %v", name, change.Files, err)
 		}
 	}

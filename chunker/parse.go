@@ -54,7 +54,8 @@ func readPatchText(r io.Reader) (string, error) {
 			return text.String(), nil
 		}
 	}
-	return "", fmt.Errorf("%w: it is larger than the limit of %d MiB; %s", ErrBadPatch, MaxPatchBytes>>20, patch.SplitAdvice)
+	return "", fmt.Errorf("%w: it is larger than the limit of %d MiB; %s", ErrBadPatch, MaxPatchBytes>>20,
+		patch.SplitAdvice)
 }
 
 // patchSizeHint returns the size of r, or 0 if only reading it would tell.

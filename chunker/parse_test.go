@@ -129,7 +129,8 @@ func (e *endlessPatch) Read(p []byte) (int, error) {
 func TestParseStopsReadingAtTheLimit(t *testing.T) {
 	var stream endlessPatch
 	_, err := chunker.Parse(&stream)
-	if !errors.Is(err, chunker.ErrBadPatch) || !strings.Contains(err.Error(), "100 MiB") || stream.read != chunker.MaxPatchBytes+1 {
+	if !errors.Is(err, chunker.ErrBadPatch) || !strings.Contains(err.Error(), "100 MiB") ||
+		stream.read != chunker.MaxPatchBytes+1 {
 		t.Errorf("read %d bytes: %v", stream.read, err)
 	}
 }
@@ -163,7 +164,8 @@ func TestParseLimitsLinesAndFiles(t *testing.T) {
 		return b.String()
 	}
 	const binary = "Binary files a/%[1]d and b/%[1]d differ\n"
-	if got, err := chunker.Parse(strings.NewReader(lines(5_000_000))); err != nil || got.Files[0].ChangedLines() != 4_999_997 {
+	if got, err := chunker.Parse(strings.NewReader(lines(5_000_000))); err != nil ||
+		got.Files[0].ChangedLines() != 4_999_997 {
 		t.Errorf("at the limit on lines: %v", err)
 	}
 	if got, err := chunker.Parse(strings.NewReader(each(binary, 100_000))); err != nil || len(got.Files) != 100_000 {
@@ -175,7 +177,8 @@ func TestParseLimitsLinesAndFiles(t *testing.T) {
 		{each(binary, 100_001), "more files than the limit of 100000"},
 		{each("Only in new: %d\n", 100_001), "more files than the limit of 100000"},
 	} {
-		if _, err := chunker.Parse(strings.NewReader(c[0])); !errors.Is(err, chunker.ErrBadPatch) || !strings.Contains(err.Error(), c[1]) {
+		if _, err := chunker.Parse(strings.NewReader(c[0])); !errors.Is(err, chunker.ErrBadPatch) ||
+			!strings.Contains(err.Error(), c[1]) {
 			t.Errorf("%.30q: got %v, want %q", c[0], err, c[1])
 		}
 	}
@@ -186,7 +189,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(text[:min(len(text), 2000)])
 	}
 	f.Add("--- a\n+++ a\n@@ -1,2 +1,2 @@\n-x\n+y\n z\n--- a\n+++ a\n@@ -1,2 +1,2 @@\n y\n-z\n+w\n")
-	f.Add("commit 1234567\nDate: x\n\n    s\n\nSubmodule m 1234..5678:\ncommit 2345678\n\ndiff --git a/k b/m\nrename from k\nrename to m\n")
+	f.Add("commit 1234567\nDate: x\n\n    s\n\nSubmodule m 1234..5678:\ncommit 2345678\n\ndiff --git a/k b/m\nrename " +
+		"from k\nrename to m\n")
 	f.Add("Only in o: x\nBinary files o/y and n/y differ\nIndex: z\n=====\nCannot display: it\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		change, err := chunker.Parse(strings.NewReader(text))
@@ -196,7 +200,8 @@ func FuzzParse(f *testing.F) {
 		seen := map[string]bool{}
 		for _, file := range change.Files {
 			moved := file.Status == models.StatusRenamed || file.Status == models.StatusCopied
-			if file.Path == "" || file.Status == "" || seen[file.Path] || moved != (file.OldPath != "") || !parsedHunksAreSound(file.Hunks) {
+			if file.Path == "" || file.Status == "" || seen[file.Path] || moved != (file.OldPath != "") ||
+				!parsedHunksAreSound(file.Hunks) {
 				t.Fatalf("unsound file: %+v", file)
 			}
 			seen[file.Path] = true
@@ -227,7 +232,8 @@ func parsedHunksAreSound(hunks []models.Hunk) bool {
 // series that changes one file again and again.
 func BenchmarkParse(b *testing.B) {
 	const context = " \tif err := step(ctx, input); err != nil {\n"
-	hunk := strings.Repeat(context, 3) + "-\told := call(a)\n-\tuse(old)\n+\tuse(call(a, b))\n" + strings.Repeat(context, 3)
+	hunk := strings.Repeat(context, 3) + "-\told := call(a)\n-\tuse(old)\n+\tuse(call(a, b))\n" +
+		strings.Repeat(context, 3)
 	for _, shape := range []string{"files", "series"} {
 		for _, lines := range []int{100_000, 1_000_000} {
 			var text strings.Builder
@@ -236,7 +242,8 @@ func BenchmarkParse(b *testing.B) {
 				if shape == "series" {
 					name, base = "pkg/file.go", 1+i*200
 				}
-				fmt.Fprintf(&text, "diff --git a/%[1]s b/%[1]s\nindex %07[2]x..%07[3]x 100644\n--- a/%[1]s\n+++ b/%[1]s\n", name, i+1, i+2)
+				fmt.Fprintf(&text, "diff --git a/%[1]s b/%[1]s\nindex %07[2]x..%07[3]x 100644\n--- a/%[1]s\n+++ b/%[1]s\n",
+					name, i+1, i+2)
 				for h := range 10 {
 					fmt.Fprintf(&text, "@@ -%d,8 +%d,7 @@ func run() {\n%s", base+h*20, base+h*19, hunk)
 				}

@@ -13,7 +13,8 @@ import (
 func BenchmarkSplit(b *testing.B) {
 	const line = "\tresult[%d] = compute(input, options)"
 	edit := func(n int) []string {
-		return slices.Concat(series(" "+line, n, n+3), series("-"+line, n, n), series("+"+line, n, n), series(" "+line, n, n+3))
+		return slices.Concat(series(" "+line, n, n+3), series("-"+line, n, n), series("+"+line, n, n),
+			series(" "+line, n, n+3))
 	}
 	hunks := func(lines int) (hunks []models.Hunk) {
 		for n := 1; n < lines*2; n += 20 {
@@ -24,7 +25,9 @@ func BenchmarkSplit(b *testing.B) {
 	for _, lines := range []int{100_000, 1_000_000} {
 		for name, files := range map[string]func() []models.File{
 			"one hunk": func() []models.File {
-				return []models.File{edited("f", hunkAt(1, append(series("-"+line, 1, lines/2), series("+\t"+line, 1, lines/2)...)...))}
+				return []models.File{
+					edited("f", hunkAt(1, append(series("-"+line, 1, lines/2), series("+\t"+line, 1, lines/2)...)...)),
+				}
 			},
 			"one file":   func() []models.File { return []models.File{edited("f", hunks(lines)...)} },
 			"many files": func() []models.File { return slices.Repeat([]models.File{edited("f", hunks(100)...)}, lines/100) },

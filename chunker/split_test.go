@@ -95,12 +95,14 @@ func TestLongLines(t *testing.T) {
 	long := strings.Repeat("é", 100_000)
 	for sign, want := range map[string]bool{"+": true, "-": true, " ": false} {
 		counter := &byteCounter{}
-		chunks, err := chunker.Split(t.Context(), edited("f", hunkAt(1, sign+long, "+short")), chunker.Options{Budget: 3000, Counter: counter})
+		chunks, err := chunker.Split(t.Context(), edited("f", hunkAt(1, sign+long, "+short")),
+			chunker.Options{Budget: 3000, Counter: counter})
 		if err != nil || len(chunks) != 1 {
 			t.Fatalf("%q: got %d chunks, %v", sign, len(chunks), err)
 		}
 		c := chunks[0]
-		if c.Shortened != want || c.Hunks[0].Lines[0].Text != long || !strings.Contains(c.Text(), "é [rest of line not shown]\n") {
+		if c.Shortened != want || c.Hunks[0].Lines[0].Text != long ||
+			!strings.Contains(c.Text(), "é [rest of line not shown]\n") {
 			t.Errorf("%q: Shortened is %v, and the text\n%s", sign, c.Shortened, c.Text())
 		}
 		if n := counter.counted.Load(); n > 5000 {
@@ -127,14 +129,17 @@ func TestEachLineIsCountedAboutOnce(t *testing.T) {
 
 func TestSplitErrors(t *testing.T) {
 	file := edited("f", hunkAt(1, "+some code"))
-	for _, opts := range []chunker.Options{{Budget: 100}, {Counter: &byteCounter{}}, {Budget: 3, Counter: &byteCounter{}}} {
+	for _, opts := range []chunker.Options{
+		{Budget: 100}, {Counter: &byteCounter{}}, {Budget: 3, Counter: &byteCounter{}},
+	} {
 		if _, err := chunker.Split(t.Context(), file, opts); err == nil || !strings.Contains(err.Error(), "budget") {
 			t.Errorf("%+v: got %v", opts, err)
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := chunker.Split(ctx, file, chunker.Options{Budget: 100, Counter: &byteCounter{}}); !errors.Is(err, context.Canceled) {
+	if _, err := chunker.Split(ctx, file, chunker.Options{Budget: 100, Counter: &byteCounter{}}); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("got %v after cancelling", err)
 	}
 }
@@ -160,5 +165,6 @@ func TestHalve(t *testing.T) {
 
 func TestNarrowNamesTheFunctionThatItCutsOff(t *testing.T) {
 	file := edited("f", hunkAt(10, " def f():", "  a", "  b", "+ c", "  d", "  e"))
-	wantTexts(t, []chunker.Chunk{splitFile(t, file, 1000, nil)[0].Narrow(1)}, textOf("@@ def f():", "12    b", "13 +  c", "14    d"))
+	wantTexts(t, []chunker.Chunk{splitFile(t, file, 1000, nil)[0].Narrow(1)},
+		textOf("@@ def f():", "12    b", "13 +  c", "14    d"))
 }

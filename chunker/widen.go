@@ -25,7 +25,8 @@ const (
 // readWhole returns the file's change as one hunk with all the file for context,
 // and the file's content. It fails unless the source agrees with every hunk.
 func readWhole(ctx context.Context, file models.File, src Source) (whole models.Hunk, content []byte, ok bool) {
-	if src == nil || file.Status == models.StatusAdded || file.Status == models.StatusDeleted || file.NewMode == modeSymlink {
+	if src == nil || file.Status == models.StatusAdded || file.Status == models.StatusDeleted ||
+		file.NewMode == modeSymlink {
 		return models.Hunk{}, nil, false
 	}
 	content, err := src.ReadFile(ctx, file.Path)

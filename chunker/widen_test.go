@@ -36,10 +36,18 @@ func TestWidening(t *testing.T) {
 		"no functions":      {mapSource{files: files}, 5000, tenLines},
 		"git fails":         {mapSource{files: files, extentsErr: errors.New("broken")}, 5000, tenLines},
 		"wild extents":      {mapSource{files: files, extents: [][2]int{{90, 20}, {-4, 0}, {300, 400}}}, 5000, tenLines},
-		"CRLF checkout":     {mapSource{files: map[string]string{"f.py": strings.ReplaceAll(content, "\n", "\r\n")}}, 5000, tenLines},
-		"no such file":      {mapSource{}, 5000, patchOnly},
-		"another version":   {mapSource{files: map[string]string{"f.py": "top\n" + content}, extents: extents}, 5000, patchOnly},
-		"a very long file":  {mapSource{files: map[string]string{"f.py": content + strings.Repeat("\n", 200_000)}}, 5000, patchOnly},
+		"CRLF checkout": {mapSource{
+			files: map[string]string{"f.py": strings.ReplaceAll(content, "\n", "\r\n")},
+		}, 5000, tenLines},
+		"no such file": {mapSource{}, 5000, patchOnly},
+		"another version": {
+			mapSource{files: map[string]string{"f.py": "top\n" + content}, extents: extents},
+			5000,
+			patchOnly,
+		},
+		"a very long file": {mapSource{
+			files: map[string]string{"f.py": content + strings.Repeat("\n", 200_000)},
+		}, 5000, patchOnly},
 		"a shorter version": {mapSource{files: map[string]string{"f.py": textOf(series(" %d", 1, 149)...)}}, 5000, patchOnly},
 	}
 	for name, tt := range tests {
@@ -59,11 +67,13 @@ func TestGoFunctions(t *testing.T) {
 	file := edited("p.go", hunkAt(40, " \tstep(40)", "-\tgone()", " \tstep(41)"))
 
 	whole := splitFile(t, file, 5000, src)
-	if got, want := shownRanges(whole), [][2]int{{5, 61}}; !slices.Equal(got, want) || strings.Contains(whole[0].Text(), "@@") {
+	if got, want := shownRanges(whole), [][2]int{{5, 61}}; !slices.Equal(got, want) ||
+		strings.Contains(whole[0].Text(), "@@") {
 		t.Errorf("shows %v, want %v and no section:\n%s", got, want, whole[0].Text())
 	}
 	tight := splitFile(t, file, 400, src)
-	if got, want := shownRanges(tight), [][2]int{{31, 50}}; !slices.Equal(got, want) || !strings.HasPrefix(tight[0].Text(), "@@ func (T) b() {\n") {
+	if got, want := shownRanges(tight), [][2]int{{31, 50}}; !slices.Equal(got, want) ||
+		!strings.HasPrefix(tight[0].Text(), "@@ func (T) b() {\n") {
 		t.Errorf("shows %v, want %v under the function's name:\n%s", got, want, tight[0].Text())
 	}
 }

@@ -12,7 +12,9 @@ import (
 )
 
 func setStatus(bed *forgebed.Bed, commit, name, state string) {
-	bed.API(bed.OtherToken, http.MethodPost, "/statuses/"+commit, map[string]string{"context": name, "state": state, "description": "ended in " + state}, nil)
+	bed.API(bed.OtherToken, http.MethodPost, "/statuses/"+commit, map[string]string{
+		"context": name, "state": state, "description": "ended in " + state,
+	}, nil)
 }
 
 func TestFailedStatuses(t *testing.T) {
@@ -34,7 +36,9 @@ func TestFailedStatuses(t *testing.T) {
 		setStatus(bed, head, "broken", "failure")
 		got, err = bed.Bot.FailedChecks(t.Context(), pr.Ref, head)
 		expect.NoError(t, err)
-		expect.Equal(t, "checks", got, []forge.Check{{Name: "broken", Summary: "ended in failure"}, {Name: "lint", Summary: "ended in error"}})
+		expect.Equal(t, "checks", got, []forge.Check{
+			{Name: "broken", Summary: "ended in failure"}, {Name: "lint", Summary: "ended in error"},
+		})
 
 		_, err = bed.Client("").FailedChecks(t.Context(), pr.Ref, head)
 		wantError(t, err, forge.ErrNotFound, "_TOKEN")
@@ -46,7 +50,10 @@ func TestFailedCheckRuns(t *testing.T) {
 	pr := openEdit(bed)
 	setStatus(bed, pr.Head(), "lint", "failure")
 	for _, run := range []fakegithub.CheckRun{
-		{Name: "build", Conclusion: "failure", Title: "1 error", Summary: "See below.", Annotations: []fakegithub.Annotation{{Path: "a.txt", Line: 10, Message: "undefined: x"}}},
+		{
+			Name: "build", Conclusion: "failure", Title: "1 error", Summary: "See below.",
+			Annotations: []fakegithub.Annotation{{Path: "a.txt", Line: 10, Message: "undefined: x"}},
+		},
 		{Name: "slow", Conclusion: "timed_out"},
 		{Name: "flaky", Conclusion: "failure"},
 		{Name: "flaky", Conclusion: "success"},
@@ -56,11 +63,16 @@ func TestFailedCheckRuns(t *testing.T) {
 		run.Commit = pr.Head()
 		bed.GitHub.AddCheckRun(bed.FullName(), run)
 	}
-	build := forge.Check{Name: "build", Summary: "1 error\nSee below.", Annotations: []forge.Annotation{{Path: "a.txt", Line: 10, Message: "undefined: x"}}}
+	build := forge.Check{
+		Name: "build", Summary: "1 error\nSee below.",
+		Annotations: []forge.Annotation{{Path: "a.txt", Line: 10, Message: "undefined: x"}},
+	}
 	lint, slow := forge.Check{Name: "lint", Summary: "ended in failure"}, forge.Check{Name: "slow"}
 	without := func(paths ...string) ([]forge.Check, error) {
 		for _, path := range paths {
-			bed.GitHub.Inject(fakegithub.Fault{PathSuffix: path, Status: http.StatusForbidden, Message: "Resource not accessible by integration"})
+			bed.GitHub.Inject(fakegithub.Fault{
+				PathSuffix: path, Status: http.StatusForbidden, Message: "Resource not accessible by integration",
+			})
 		}
 		return bed.Bot.FailedChecks(t.Context(), pr.Ref, pr.Head())
 	}

@@ -18,7 +18,9 @@ func TestConversation(t *testing.T) {
 		const body = "<!-- marker -->\n“Quoted” & <b>\n```go\n\tx := `%s`\n```"
 		ours, err := bed.Bot.CreateComment(ctx, pr.Ref, body)
 		expect.NoError(t, err)
-		expect.Equal(t, "author, body, link", []any{ours.Author, ours.Body, strings.HasPrefix(ours.URL, pr.URL+"#")}, []any{bed.BotLogin, body, true})
+		expect.Equal(t, "author, body, link", []any{
+			ours.Author, ours.Body, strings.HasPrefix(ours.URL, pr.URL+"#"),
+		}, []any{bed.BotLogin, body, true})
 		theirs, err := bed.Other.CreateComment(ctx, pr.Ref, "Thanks.")
 		expect.NoError(t, err)
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "not in the conversation")))
@@ -49,9 +51,11 @@ func TestAnotherUserSeesTheReview(t *testing.T) {
 		ctx, pr := t.Context(), openEdit(bed)
 		ranged, single := on(11, "range"), on(30, "single")
 		ranged.StartLine, single.StartLine = 9, 30
-		id, err := bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{single, ranged}})
+		id, err := bed.Bot.CreateReview(ctx, pr.Ref,
+			forge.Review{Commit: pr.Head(), Comments: []forge.Comment{single, ranged}})
 		expect.NoError(t, err)
-		expect.Equal(t, "comments", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 single", "sotto-bot a.txt:11 range"})
+		expect.Equal(t, "comments", inline(t, bed.Other, pr),
+			[]string{"sotto-bot a.txt:30 single", "sotto-bot a.txt:11 range"})
 		got, err := bed.Other.InlineComments(ctx, pr.Ref)
 		expect.NoError(t, err)
 		start := map[bool]int{true: 9, false: 0}[bed.Bot.Features().Ranges]
@@ -62,7 +66,8 @@ func TestAnotherUserSeesTheReview(t *testing.T) {
 		expect.NoError(t, bed.Bot.DeleteInlineComment(ctx, pr.Ref, got[1].ID))
 		_, err = bed.Other.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "the author's")))
 		expect.NoError(t, err)
-		expect.Equal(t, "after edits", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 reworded", "maintainer a.txt:10 the author's"})
+		expect.Equal(t, "after edits", inline(t, bed.Other, pr),
+			[]string{"sotto-bot a.txt:30 reworded", "maintainer a.txt:10 the author's"})
 
 		expect.NoError(t, bed.Bot.DeleteReview(ctx, pr.Ref, id))
 		expect.Equal(t, "after deleting the review", inline(t, bed.Other, pr), []string{"maintainer a.txt:10 the author's"})
@@ -141,7 +146,9 @@ func pendingFor(bed *forgebed.Bed, token string) int {
 func TestFailedReviewLeavesNothing(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		ctx, pr := t.Context(), openEdit(bed)
-		_, err := bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{Commit: strings.Repeat("1", 40), Comments: []forge.Comment{on(10, "lost")}})
+		_, err := bed.Bot.CreateReview(ctx, pr.Ref, forge.Review{
+			Commit: strings.Repeat("1", 40), Comments: []forge.Comment{on(10, "lost")},
+		})
 		wantError(t, err, nil, "post a review")
 		expect.Equal(t, "pending reviews", pendingFor(bed, bed.BotToken), 0)
 		_, err = bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, "lost"), on(0, "nowhere")))

@@ -47,7 +47,10 @@ func TestDrafts(t *testing.T) {
 		expect.Equal(t, "number", draft.Ref.Number, pr.Ref.Number+1)
 		expect.Equal(t, "open, draft and fork", []bool{draft.Open, draft.Draft, draft.Fork}, []bool{true, true, false})
 		expect.Equal(t, "fields",
-			[]string{draft.HeadBranch, draft.HeadSHA, draft.BaseBranch, draft.Author, strings.TrimPrefix(draft.Title, "WIP: "), draft.Body},
+			[]string{
+				draft.HeadBranch, draft.HeadSHA, draft.BaseBranch, draft.Author, strings.TrimPrefix(draft.Title, "WIP: "),
+				draft.Body,
+			},
 			[]string{branch, commit, pr.HeadBranch, bed.BotLogin, "Fix it", "First"})
 		_, err = bed.Bot.CreateDraft(ctx, pr.Ref, d)
 		wantError(t, err, forge.ErrRefused, "already exists")

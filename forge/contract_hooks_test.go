@@ -70,7 +70,8 @@ func TestPutHookRepairs(t *testing.T) {
 		ctx, in, repo := t.Context(), newInbox(t, bed), repoOf(bed)
 		for _, old := range [][2]string{{in.URL + "/another", "push"}, {in.URL, "push"}, {in.URL, "pull_request"}} {
 			bed.API(bed.OtherToken, http.MethodPost, "/hooks", map[string]any{
-				"type": "gitea", "active": false, "events": old[1:], "config": map[string]string{"url": old[0], "content_type": "form", "secret": "old"},
+				"type": "gitea", "active": false, "events": old[1:],
+				"config": map[string]string{"url": old[0], "content_type": "form", "secret": "old"},
 			}, nil)
 		}
 		another := hookIDs(bed)[0]
@@ -114,9 +115,12 @@ func TestOrganisationHook(t *testing.T) {
 			wantError(t, err, errors.ErrUnsupported, "organisation")
 			_, err = bed.Gitea.PushFiles(ctx, giteaRepo(bed, org.Owner), "main", "topic", "Add a file", files{"a.txt": "a\n"})
 			expect.NoError(t, err)
-			_, err = bed.Gitea.OpenPullRequest(ctx, bed.GiteaUser(bed.OtherLogin), giteaRepo(bed, org.Owner), "topic", "Add a file", "")
+			_, err = bed.Gitea.OpenPullRequest(ctx, bed.GiteaUser(bed.OtherLogin), giteaRepo(bed, org.Owner), "topic",
+				"Add a file", "")
 			expect.NoError(t, err)
-			in.await("opened", forge.Event{Kind: forge.EventChanged, Ref: forge.Ref{Owner: org.Owner, Repo: "app", Number: 1}, Sender: bed.OtherLogin})
+			in.await("opened", forge.Event{
+				Kind: forge.EventChanged, Ref: forge.Ref{Owner: org.Owner, Repo: "app", Number: 1}, Sender: bed.OtherLogin,
+			})
 		} else {
 			expect.NoError(t, err)
 			in.await("test", forge.Event{Kind: forge.EventTest, Ref: org, Sender: bed.OtherLogin})
@@ -174,7 +178,9 @@ func TestAHookTellsOfAPullRequestsLife(t *testing.T) {
 		changed("reopened", func(p forge.PullRequest) bool { return p.Open })
 
 		pr.RequestReview(bed.BotLogin)
-		in.await("requested", forge.Event{Kind: forge.EventReviewRequested, Ref: pr.Ref, Sender: bed.OtherLogin, Reviewer: bed.BotLogin})
+		in.await("requested", forge.Event{
+			Kind: forge.EventReviewRequested, Ref: pr.Ref, Sender: bed.OtherLogin, Reviewer: bed.BotLogin,
+		})
 		reader, login := bed.Reader()
 		_, err = reader.CreateComment(ctx, pr.Ref, "/sotto review")
 		expect.NoError(t, err)

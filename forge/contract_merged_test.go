@@ -60,7 +60,9 @@ func TestTheBedMergesTheBase(t *testing.T) {
 	expect.NoError(t, err)
 	check := func(parents ...string) {
 		t.Helper()
-		_, err := repo.Fetch(t.Context(), gitwork.Remote{URL: bed.URL + "/" + bed.FullName(), Authorization: gitwork.Basic(bed.BotToken)}, "refs/pull/1/head")
+		_, err := repo.Fetch(t.Context(), gitwork.Remote{
+			URL: bed.URL + "/" + bed.FullName(), Authorization: gitwork.Basic(bed.BotToken),
+		}, "refs/pull/1/head")
 		expect.NoError(t, err)
 		got, err := repo.Git(t.Context(), "show", "--no-patch", "--format=%P", "FETCH_HEAD", "FETCH_HEAD:a.txt")
 		expect.NoError(t, err)
@@ -78,7 +80,8 @@ func TestHasMergedLooksPastAPageOfClosedOnes(t *testing.T) {
 	pr := openEdit(bed)
 	pr.Merge()
 	for range pageSize(bed) {
-		bed.API(bed.OtherToken, http.MethodPatch, "/issues/"+strconv.Itoa(bed.AddIssue("A question", "").Number), map[string]string{"state": "closed"}, nil)
+		bed.API(bed.OtherToken, http.MethodPatch, "/issues/"+strconv.Itoa(bed.AddIssue("A question", "").Number),
+			map[string]string{"state": "closed"}, nil)
 	}
 	before := len(bed.GitHub.Requests())
 	got, err := hasMerged(t, bed.Bot, pr.Ref, bed.OtherLogin)

@@ -34,7 +34,9 @@ func TestAShortPageIsNotTheLast(t *testing.T) {
 			want = append(want, fmt.Sprint("sotto-bot a.txt:10 ", i))
 		}
 		bed.OpenPullRequest(nil, files{"b.txt": "b\n"})
-		settings.HTTPClient = &http.Client{Transport: smallPages{cmp.Or(settings.HTTPClient.Transport, http.DefaultTransport)}}
+		settings.HTTPClient = &http.Client{
+			Transport: smallPages{cmp.Or(settings.HTTPClient.Transport, http.DefaultTransport)},
+		}
 		target, err := account.Open(settings, pr.URL)
 		expect.NoError(t, err)
 		expect.Equal(t, "inline comments", inline(t, target.Client, pr), want)

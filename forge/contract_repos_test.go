@@ -73,7 +73,9 @@ func TestOpenPullRequests(t *testing.T) {
 			expect.Equal(t, when, got, want)
 		}
 		check("in an empty repository", time.Time{})
-		first := bed.Open(forgebed.Proposal{Head: files{"a.txt": "a\n"}, Body: "Why.", Labels: []string{"deep"}, Draft: true, Fork: true})
+		first := bed.Open(forgebed.Proposal{
+			Head: files{"a.txt": "a\n"}, Body: "Why.", Labels: []string{"deep"}, Draft: true, Fork: true,
+		})
 		second, closed := bed.OpenPullRequest(nil, files{"b.txt": "b\n"}), bed.OpenPullRequest(nil, files{"c.txt": "c\n"})
 		closed.Close()
 		bed.AddIssue("No pull request", "")
@@ -100,7 +102,9 @@ func TestOpenPullRequestsStopsPaging(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	openEdit(bed)
 	for range pageSize(bed) {
-		bed.GitHub.OpenPullRequest(fakegithub.Proposal{Repo: bed.FullName(), HeadRepo: bed.FullName(), HeadBranch: "change-1"})
+		bed.GitHub.OpenPullRequest(fakegithub.Proposal{
+			Repo: bed.FullName(), HeadRepo: bed.FullName(), HeadBranch: "change-1",
+		})
 	}
 	count := func() []int {
 		before := len(bed.GitHub.Requests())

@@ -111,8 +111,9 @@ func TestReadsPullRequestAndIssue(t *testing.T) {
 		wantRecent(t, "updated", got.Updated)
 		got.Title, got.BaseSHA, got.Updated = strings.TrimPrefix(got.Title, "WIP: "), "", time.Time{}
 		expect.Equal(t, "pull request", got, forge.PullRequest{
-			Ref: pr.Ref, URL: pr.URL, Title: "Mend “it”", Body: "Closes #2", Author: bed.OtherLogin, Labels: []string{"needs review"},
-			Open: true, Draft: true, BaseBranch: "main", HeadBranch: "change-1", HeadSHA: pr.Head(),
+			Ref: pr.Ref, URL: pr.URL, Title: "Mend “it”", Body: "Closes #2", Author: bed.OtherLogin,
+			Labels: []string{"needs review"},
+			Open:   true, Draft: true, BaseBranch: "main", HeadBranch: "change-1", HeadSHA: pr.Head(),
 		})
 
 		base := pr.PushBase(files{"b.txt": "b\n"})
@@ -120,7 +121,8 @@ func TestReadsPullRequestAndIssue(t *testing.T) {
 		pr.Close()
 		got, err = bed.Bot.PullRequest(ctx, pr.Ref)
 		expect.NoError(t, err)
-		expect.Equal(t, "after a rebase and closing", []any{got.BaseSHA, got.HeadSHA, got.Open, got.Merged}, []any{base, head, false, false})
+		expect.Equal(t, "after a rebase and closing", []any{got.BaseSHA, got.HeadSHA, got.Open, got.Merged},
+			[]any{base, head, false, false})
 
 		ref := bed.AddIssue("It breaks", "Often.")
 		issue, err := bed.Bot.Issue(ctx, ref)

@@ -36,9 +36,12 @@ func wantRecent(t *testing.T, what string, at time.Time) {
 func TestRepliesJoinTheirThread(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		ctx, pr := t.Context(), openEdit(bed)
-		bed.API(bed.OtherToken, http.MethodPost, "/pulls/1/reviews", map[string]any{"event": "COMMENT", "body": "x", "comments": []any{
-			map[string]any{"path": "a.txt", "line": 10, "side": "LEFT", "old_position": 10, "body": "old side"},
-		}}, nil)
+		bed.API(bed.OtherToken, http.MethodPost, "/pulls/1/reviews", map[string]any{
+			"event": "COMMENT", "body": "x",
+			"comments": []any{
+				map[string]any{"path": "a.txt", "line": 10, "side": "LEFT", "old_position": 10, "body": "old side"},
+			},
+		}, nil)
 		first := review(t, bed, pr, on(10, "ten"), on(30, "thirty"))
 		reader, _ := bed.Reader()
 		expect.NoError(t, reader.Reply(ctx, pr.Ref, pr.Head(), first[1], "why?"))
@@ -54,7 +57,8 @@ func TestRepliesJoinTheirThread(t *testing.T) {
 			wantRecent(t, c.Body+" was created", c.Created)
 		}
 		expect.Equal(t, "threads", threads, map[int64][]string{
-			first[0].ID: {"old side", "it is gone"}, first[1].ID: {"ten", "why?", "because"}, first[2].ID: {"thirty", "past the end", "no file"},
+			first[0].ID: {"old side", "it is gone"}, first[1].ID: {"ten", "why?", "because"},
+			first[2].ID: {"thirty", "past the end", "no file"},
 		})
 
 		asked, err := reader.CreateComment(ctx, pr.Ref, "anyone?")

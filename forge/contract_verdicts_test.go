@@ -21,7 +21,8 @@ func TestSetStatus(t *testing.T) {
 			{Name: "sotto", State: forge.StateSuccess},
 		}
 		err := bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), want[0])
-		wantError(t, err, forge.ErrDenied, map[string]string{"gitea": "write access", "github": "Commit statuses: write"}[bed.Kind])
+		wantError(t, err, forge.ErrDenied,
+			map[string]string{"gitea": "write access", "github": "Commit statuses: write"}[bed.Kind])
 		bed.GrantWrite()
 		for _, status := range want {
 			expect.NoError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), status))
@@ -31,9 +32,12 @@ func TestSetStatus(t *testing.T) {
 		long.Description = "a b " + strings.Repeat("é", map[string]int{"gitea": 255, "github": 140}[bed.Kind]-5) + "…"
 
 		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, "main", want[0]), forge.ErrRefused, "full hash")
-		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{Name: "sotto", State: "fine"}), forge.ErrRefused, "not the state")
-		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{State: forge.StateSuccess}), forge.ErrRefused, "needs a name")
-		wantError(t, bed.Bot.SetStatus(ctx, forge.Ref{Owner: bed.OtherLogin, Repo: "none"}, pr.Head(), want[0]), forge.ErrNotFound, "check the address")
+		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{Name: "sotto", State: "fine"}), forge.ErrRefused,
+			"not the state")
+		wantError(t, bed.Bot.SetStatus(ctx, pr.Ref, pr.Head(), forge.Status{State: forge.StateSuccess}), forge.ErrRefused,
+			"needs a name")
+		wantError(t, bed.Bot.SetStatus(ctx, forge.Ref{Owner: bed.OtherLogin, Repo: "none"}, pr.Head(), want[0]),
+			forge.ErrNotFound, "check the address")
 		expect.Equal(t, "statuses", bed.Statuses(pr.Head()), append(want, long))
 	})
 }
@@ -64,7 +68,9 @@ func TestChangeRequests(t *testing.T) {
 		reader, author := bed.Reader()
 		expect.Equal(t, "a reader can lift", canLift(t, bed.Bot, pr, bed.BotLogin), bed.Kind == "gitea")
 		bed.GrantWrite()
-		expect.Equal(t, "a writer, and the author", []bool{canLift(t, bed.Bot, pr, bed.BotLogin), canLift(t, reader, pr, author)}, []bool{true, false})
+		expect.Equal(t, "a writer, and the author", []bool{
+			canLift(t, bed.Bot, pr, bed.BotLogin), canLift(t, reader, pr, author),
+		}, []bool{true, false})
 		wantError(t, reader.RequestChanges(ctx, pr.Ref, pr.Head(), "my own"), forge.ErrRefused, "your own")
 		wantError(t, bed.Bot.RequestChanges(ctx, pr.Ref, pr.Head(), ""), forge.ErrRefused, "422")
 		standing("at first")
@@ -103,7 +109,9 @@ func TestGitHubProtectedBranch(t *testing.T) {
 	expect.Equal(t, "a job, unprotected", canLift(t, job, pr, "github-actions[bot]"), true)
 
 	bed.GitHub.RestrictDismissals(bed.FullName(), "main")
-	expect.Equal(t, "restricted", []bool{canLift(t, bed.Bot, pr, bed.BotLogin), canLift(t, job, pr, "github-actions[bot]")}, []bool{false, false})
+	expect.Equal(t, "restricted", []bool{
+		canLift(t, bed.Bot, pr, bed.BotLogin), canLift(t, job, pr, "github-actions[bot]"),
+	}, []bool{false, false})
 	wantError(t, bed.Bot.LiftChangeRequest(ctx, pr.Ref, standing[0].ID, ""), forge.ErrDenied, "protected branch")
 	bed.GitHub.RestrictDismissals(bed.FullName(), "main", bed.BotLogin)
 	expect.Equal(t, "listed", canLift(t, bed.Bot, pr, bed.BotLogin), true)

@@ -84,14 +84,18 @@ func TestGiteaTeamsThatOnlyRead(t *testing.T) {
 		expect.NoError(t, err)
 		var made struct{ ID int64 }
 		call(http.MethodPost, "/orgs/"+app.Owner+"/teams", map[string]any{
-			"name": right, "includes_all_repositories": true, "units_map": map[string]string{"repo.code": right, "repo.pulls": right},
+			"name": right, "includes_all_repositories": true, "units_map": map[string]string{
+				"repo.code":  right,
+				"repo.pulls": right,
+			},
 		}, &made)
 		members = fmt.Sprintf("/teams/%d/members/", made.ID)
 		call(http.MethodPut, members+user.Login, nil, nil)
 		return members, user.Login
 	}
 	writing, writer := team("write")
-	expect.Equal(t, "with no team that reads", writers(t, bed.Bot, app, bed.OtherLogin, writer, "contributor"), []string{bed.OtherLogin, writer})
+	expect.Equal(t, "with no team that reads", writers(t, bed.Bot, app, bed.OtherLogin, writer, "contributor"),
+		[]string{bed.OtherLogin, writer})
 
 	reading, reader := team("read")
 	_, err := bed.Bot.CanWrite(ctx, app, reader)
@@ -99,9 +103,12 @@ func TestGiteaTeamsThatOnlyRead(t *testing.T) {
 	all := []string{bed.OtherLogin, writer, bed.BotLogin, reader, "contributor"}
 	expect.Equal(t, "asked by the owner", writers(t, bed.Other, app, all...), all[:3])
 
-	token, err := bed.Gitea.AddToken(ctx, bed.GiteaUser(bed.BotLogin), "write:repository", "read:user", "read:organization")
+	token, err := bed.Gitea.AddToken(ctx, bed.GiteaUser(bed.BotLogin), "write:repository", "read:user",
+		"read:organization")
 	expect.NoError(t, err)
-	for _, member := range []string{writing + bed.BotLogin, reading + bed.BotLogin, reading + writer, reading + bed.OtherLogin} {
+	for _, member := range []string{
+		writing + bed.BotLogin, reading + bed.BotLogin, reading + writer, reading + bed.OtherLogin,
+	} {
 		call(http.MethodPut, member, nil, nil)
 	}
 	expect.Equal(t, "asked by a member", writers(t, bed.Client(token), app, all...), all[:3])
@@ -114,9 +121,12 @@ func TestGiteaEditKeepsAHooksSecret(t *testing.T) {
 	id, _, err := bed.Other.PutHook(t.Context(), repoOf(bed), in.Hook)
 	expect.NoError(t, err)
 	bed.API(bed.OtherToken, http.MethodPatch, fmt.Sprint("/hooks/", id), map[string]any{
-		"events": []string{"pull_request"}, "config": map[string]string{"secret": "another"}, "authorization_header": "Bearer for-a-proxy",
+		"events": []string{"pull_request"}, "config": map[string]string{"secret": "another"},
+		"authorization_header": "Bearer for-a-proxy",
 	}, nil)
-	in.await("signed with the first secret", forge.Event{Kind: forge.EventChanged, Ref: openEdit(bed).Ref, Sender: bed.OtherLogin})
+	in.await("signed with the first secret", forge.Event{
+		Kind: forge.EventChanged, Ref: openEdit(bed).Ref, Sender: bed.OtherLogin,
+	})
 
 	id, _, err = bed.Other.PutHook(t.Context(), repoOf(bed), in.Hook)
 	expect.NoError(t, err)

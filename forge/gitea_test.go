@@ -13,8 +13,12 @@ import (
 // The real Gitea of these tests is older than this endpoint.
 func TestGiteaResolvesFromVersion126(t *testing.T) {
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /api/v1/repos/o/r/pulls/comments/1/resolve", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
-	routes.HandleFunc("POST /api/v1/repos/o/r/pulls/comments/2/resolve", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) })
+	routes.HandleFunc("POST /api/v1/repos/o/r/pulls/comments/1/resolve", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusNoContent)
+	})
+	routes.HandleFunc("POST /api/v1/repos/o/r/pulls/comments/2/resolve", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+	})
 	server := httptest.NewServer(routes)
 	defer server.Close()
 	client, err := gitea.New(gitea.Config{URL: server.URL, Token: "token"})

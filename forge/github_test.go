@@ -41,7 +41,9 @@ func TestGitHubApp(t *testing.T) {
 		expect.NoError(t, err)
 		return client
 	}
-	for _, saved := range []string{key, strings.ReplaceAll(key, "\n", `\n`), strings.ReplaceAll(key, "\n", "\r\n"), "\ufeff" + key} {
+	for _, saved := range []string{
+		key, strings.ReplaceAll(key, "\n", `\n`), strings.ReplaceAll(key, "\n", "\r\n"), "\ufeff" + key,
+	} {
 		login, err := app(id, saved).Login(ctx)
 		expect.NoError(t, err)
 		expect.Equal(t, "login", login, "sotto[bot]")
@@ -49,10 +51,14 @@ func TestGitHubApp(t *testing.T) {
 
 	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusBadGateway})
 	reviewThrough(t, bed, app(id, key), pr, "sotto[bot]")
-	mints := slices.DeleteFunc(bed.GitHub.Requests(), func(r fakegithub.Request) bool { return !strings.HasSuffix(r.Path, "/access_tokens") })
+	mints := slices.DeleteFunc(bed.GitHub.Requests(), func(r fakegithub.Request) bool {
+		return !strings.HasSuffix(r.Path, "/access_tokens")
+	})
 	expect.Equal(t, "requests for a token, of which one failed", len(mints), 2)
 
-	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/access_tokens", Status: http.StatusForbidden, Message: "This installation has been suspended"})
+	bed.GitHub.Inject(fakegithub.Fault{
+		PathSuffix: "/access_tokens", Status: http.StatusForbidden, Message: "This installation has been suspended",
+	})
 	_, err := app(id, key).PullRequest(ctx, pr.Ref)
 	wantError(t, err, forge.ErrDenied, "suspended")
 	_, err = app(id, key).PullRequest(ctx, forge.Ref{Owner: "maintainer", Repo: "other", Number: 1})
@@ -94,7 +100,9 @@ func TestGitHubAppOutlivesItsInstallation(t *testing.T) {
 func TestGitHubReadOnlyJobToken(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := openEdit(bed)
-	client, err := github.New(github.Config{URL: bed.URL, Token: bed.GitHub.JobToken(bed.FullName(), true), JobToken: true})
+	client, err := github.New(github.Config{
+		URL: bed.URL, Token: bed.GitHub.JobToken(bed.FullName(), true), JobToken: true,
+	})
 	expect.NoError(t, err)
 	_, err = client.CreateReview(t.Context(), pr.Ref, reviewOf(pr, on(10, "here")))
 	wantError(t, err, forge.ErrDenied, "pull_request_target")
@@ -122,13 +130,16 @@ func TestGitHubSendsNothingInVain(t *testing.T) {
 	server := fakegithub.New(t, fakegithub.Options{})
 	client, err := github.New(github.Config{URL: server.URL})
 	expect.NoError(t, err)
-	for _, ref := range []forge.Ref{{Repo: "r"}, {Owner: "..", Repo: "user"}, {Owner: "o", Repo: "r/hooks?"}, {Owner: "o", Repo: "r#"}} {
+	for _, ref := range []forge.Ref{
+		{Repo: "r"}, {Owner: "..", Repo: "user"}, {Owner: "o", Repo: "r/hooks?"}, {Owner: "o", Repo: "r#"},
+	} {
 		_, err := client.PullRequest(t.Context(), ref)
 		wantError(t, err, forge.ErrNotFound, "no repository is named")
 		_, err = client.Remote(t.Context(), ref)
 		wantError(t, err, forge.ErrNotFound, "no repository is named")
 	}
-	can, err := client.CanLiftChangeRequest(t.Context(), forge.PullRequest{Ref: forge.Ref{Owner: "o", Repo: "r", Number: 7}}, "bot")
+	can, err := client.CanLiftChangeRequest(t.Context(),
+		forge.PullRequest{Ref: forge.Ref{Owner: "o", Repo: "r", Number: 7}}, "bot")
 	expect.NoError(t, err)
 	expect.Equal(t, "can lift without a token", can, false)
 	expect.Equal(t, "requests", len(server.Requests()), 0)

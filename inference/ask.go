@@ -120,7 +120,8 @@ type question struct {
 
 func (q *question) resolve(ctx context.Context) (Answer, error) {
 	if q.counted = q.lexicon.exactCount(q.call.system, q.call.prompt); q.counted >= q.call.window {
-		return Answer{}, errorf(ErrOverflow, "the prompt has %d tokens and the window %d; raise --context-window", q.counted, q.call.window)
+		return Answer{}, errorf(ErrOverflow, "the prompt has %d tokens and the window %d; raise --context-window", q.counted,
+			q.call.window)
 	}
 	if q.client.alwaysThinks.Load() {
 		q.makeRoom()
@@ -156,14 +157,19 @@ func (q *question) makeRoom() bool {
 	}
 	q.roomy = true
 	// vLLM refuses a call whose prompt and limit together pass the window.
-	free := q.call.window - q.client.Count(q.call.system) - q.client.Count(q.call.prompt) - templateTokens - q.call.maxTokens
+	free := q.call.window - q.client.Count(
+		q.call.system,
+	) - q.client.Count(
+		q.call.prompt,
+	) - templateTokens - q.call.maxTokens
 	q.call.maxTokens += max(0, min(thinkingRoom, free))
 	return free > 0
 }
 
 // defused reports whether a control token in the request was broken up.
 func (q *question) defused() bool {
-	return q.call.system != q.request.System || q.call.prompt != q.request.Prompt || !bytes.Equal(q.call.schema, q.request.Schema)
+	return q.call.system != q.request.System || q.call.prompt != q.request.Prompt ||
+		!bytes.Equal(q.call.schema, q.request.Schema)
 }
 
 func (q *question) read(reply completion) (Answer, error) {
@@ -173,7 +179,8 @@ func (q *question) read(reply completion) (Answer, error) {
 	text := withoutReasoning(reply.text)
 	switch {
 	case reply.ending == "length" && !q.schema.isWholeScalar(text):
-		return Answer{}, errorf(ErrOverflow, "the answer was cut off after %d tokens (limit %d, window %d); ask about less, or raise --context-window",
+		return Answer{}, errorf(ErrOverflow,
+			"the answer was cut off after %d tokens (limit %d, window %d); ask about less, or raise --context-window",
 			reply.outputTokens, q.call.maxTokens, q.call.window)
 	case reply.ending != "length" && reply.ending != "stop":
 		return Answer{}, errLooping

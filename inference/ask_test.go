@@ -22,11 +22,15 @@ func TestEveryCallCarriesTheSafeguards(t *testing.T) {
 		sent      any
 		maxTokens int
 	}{
-		"plain":                {fakemodel.Model{}, false, "/api/chat", false, 8},
-		"cannot think":         {fakemodel.Model{}, true, "/api/chat", false, 8},
-		"thinking off":         {thinker, false, "/api/generate", false, 8},
-		"thinking on":          {thinker, true, "/api/chat", true, 8},
-		"cannot stop thinking": {fakemodel.Model{Thinking: true, Architecture: "gptoss"}, false, "/api/chat", "low", 8 + 2048},
+		"plain":        {fakemodel.Model{}, false, "/api/chat", false, 8},
+		"cannot think": {fakemodel.Model{}, true, "/api/chat", false, 8},
+		"thinking off": {thinker, false, "/api/generate", false, 8},
+		"thinking on":  {thinker, true, "/api/chat", true, 8},
+		"cannot stop thinking": {
+			fakemodel.Model{Thinking: true, Architecture: "gptoss"},
+			false, "/api/chat",
+			"low", 8 + 2048,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := fakemodel.New(t, inTurn(reply{Text: `{"why":"","bug":true}`}))
@@ -44,7 +48,8 @@ func TestEveryCallCarriesTheSafeguards(t *testing.T) {
 			if err := json.Unmarshal(got.Body, &body); err != nil {
 				t.Fatal(err)
 			}
-			if got.Path != c.path || body.Think != c.sent || got.MaxTokens != c.maxTokens || string(got.Schema) != objectSchema ||
+			if got.Path != c.path || body.Think != c.sent || got.MaxTokens != c.maxTokens ||
+				string(got.Schema) != objectSchema ||
 				got.System != req.System || got.Prompt != req.Prompt || got.Seed != 7 ||
 				body.Model != "m:local" || body.Truncate != false || body.Shift != false ||
 				body.Options["num_ctx"] != 8192.0 || body.Options["temperature"] != 0.0 || body.Options["repeat_penalty"] != 1.0 {
@@ -78,8 +83,12 @@ func TestAnswersThatAreAccepted(t *testing.T) {
 		"padded to the limit": {booleanSchema, reply{Text: "true\n\n  ", DoneReason: "length"}, "true"},
 		"digit at the limit":  {`{"enum":[1,2,10]}`, reply{Text: "2", DoneReason: "length"}, "2"},
 		"a labelled number":   {`{"enum":[1,2,10]}`, reply{Text: "Score: **2**"}, "2"},
-		"keywords as data":    {`{"properties":{"pattern":{"enum":["\\d",{"maxLength":9999}]}}}`, reply{Text: `{"pattern":"\\d"}`}, `{"pattern":"\\d"}`},
-		"free text":           {"", reply{Text: "<think>hm</think> Use `x`. "}, "Use `x`."},
+		"keywords as data": {
+			`{"properties":{"pattern":{"enum":["\\d",{"maxLength":9999}]}}}`,
+			reply{Text: `{"pattern":"\\d"}`},
+			`{"pattern":"\\d"}`,
+		},
+		"free text": {"", reply{Text: "<think>hm</think> Use `x`. "}, "Use `x`."},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := ask(t, connect(t, config(fakemodel.New(t, inTurn(c.reply)).URL)), request(c.schema))
@@ -98,15 +107,18 @@ func TestAnswersThatFail(t *testing.T) {
 		kind  error
 		calls int
 	}{
-		"empty":            {reply{}, inference.ErrBadAnswer, 2},
-		"only reasoning":   {reply{Thinking: "It looks fine."}, inference.ErrBadAnswer, 2},
-		"open reasoning":   {reply{Text: "<think>" + object}, inference.ErrBadAnswer, 2},
-		"wrong shape":      {reply{Text: `{"why":"x"}`}, inference.ErrBadAnswer, 2},
-		"two values":       {reply{Text: object + object}, inference.ErrBadAnswer, 2},
-		"just ends":        {reply{Text: object, Unfinished: true}, inference.ErrBadAnswer, 2},
-		"repeat limit":     {reply{Error: "prediction aborted, token repeat limit reached"}, inference.ErrBadAnswer, 2},
-		"cut off":          {reply{Text: object + "\n", DoneReason: "length"}, inference.ErrOverflow, 1},
-		"long prompt":      {reply{Status: 400, Error: "the prompt is longer than the context length"}, inference.ErrOverflow, 1},
+		"empty":          {reply{}, inference.ErrBadAnswer, 2},
+		"only reasoning": {reply{Thinking: "It looks fine."}, inference.ErrBadAnswer, 2},
+		"open reasoning": {reply{Text: "<think>" + object}, inference.ErrBadAnswer, 2},
+		"wrong shape":    {reply{Text: `{"why":"x"}`}, inference.ErrBadAnswer, 2},
+		"two values":     {reply{Text: object + object}, inference.ErrBadAnswer, 2},
+		"just ends":      {reply{Text: object, Unfinished: true}, inference.ErrBadAnswer, 2},
+		"repeat limit":   {reply{Error: "prediction aborted, token repeat limit reached"}, inference.ErrBadAnswer, 2},
+		"cut off":        {reply{Text: object + "\n", DoneReason: "length"}, inference.ErrOverflow, 1},
+		"long prompt": {
+			reply{Status: 400, Error: "the prompt is longer than the context length"},
+			inference.ErrOverflow, 1,
+		},
 		"cut prompt":       {reply{Text: object, PromptTokens: 500}, inference.ErrOverflow, 1},
 		"refused":          {reply{Status: 400, Error: "no"}, inference.ErrUnavailable, 1},
 		"schema refused":   {reply{Status: 500, Error: "invalid JSON schema in format"}, inference.ErrConfig, 1},
@@ -167,7 +179,9 @@ func TestABadAnswerIsRetriedDifferently(t *testing.T) {
 
 func TestPassingFaultsAreRetried(t *testing.T) {
 	t.Parallel()
-	for _, fault := range []reply{{Status: 503}, {Status: 429}, {Text: "tr", Error: "runner stopped"}, {Text: "false", Disconnect: true}} {
+	for _, fault := range []reply{
+		{Status: 503}, {Status: 429}, {Text: "tr", Error: "runner stopped"}, {Text: "false", Disconnect: true},
+	} {
 		server := fakemodel.New(t, inTurn(fault, reply{Text: "true"}))
 		got := ask(t, connect(t, config(server.URL)), request(booleanSchema))
 		if calls := server.Calls(); got.Text != "true" || len(calls) != 2 || string(calls[0].Body) != string(calls[1].Body) {
@@ -227,7 +241,9 @@ func TestControlTokensAreBrokenAndMended(t *testing.T) {
 		"tokenizer.ggml.tokens": []string{"<filename>", "<td>", "]~b]"}, "tokenizer.ggml.token_type": []int{3, 4, 3},
 	}})
 	client := connect(t, config(server.URL))
-	for _, token := range []string{"<|im_end|>", "<｜User｜>", "<end_of_turn>", "<|turn>", "<turn|>", "[/INST]", "<think>", "<filename>"} {
+	for _, token := range []string{
+		"<|im_end|>", "<｜User｜>", "<end_of_turn>", "<|turn>", "<turn|>", "[/INST]", "<think>", "<filename>",
+	} {
 		text := "a <" + token + token + " b"
 		got := ask(t, client, inference.Request{System: text, Prompt: text})
 		sent := server.Calls()[len(server.Calls())-1]

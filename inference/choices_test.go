@@ -32,7 +32,8 @@ func TestProbabilities(t *testing.T) {
 		"after thinking and a reason": {
 			`{"why":"\"true\"","bug": true}`,
 			[]token{
-				step("true", odds{"true": 1}), step(`</think>{"why":"\"`, nil), step("true", odds{"true": 1}), step(`\"","bug":`, nil),
+				step("true", odds{"true": 1}), step(`</think>{"why":"\"`, nil), step("true", odds{"true": 1}),
+				step(`\"","bug":`, nil),
 				step(" true", odds{" true": .3, " false}": .1}), step("}", nil), step("<|im_end|>", nil),
 			},
 			boolean,
@@ -56,7 +57,12 @@ func TestProbabilities(t *testing.T) {
 			verdict,
 			odds{"bug": .5, "fine": .375, "fix": .125},
 		},
-		"digits":            {"7", []token{step("7", odds{"7": .3, "8": .1, "77": .5})}, []string{"7", "8"}, odds{"7": .75, "8": .25}},
+		"digits": {
+			"7",
+			[]token{step("7", odds{"7": .3, "8": .1, "77": .5})},
+			[]string{"7", "8"},
+			odds{"7": .75, "8": .25},
+		},
 		"written, unlisted": {"true", []token{step("true", odds{"False": .03})}, boolean, odds{"true": .25, "false": .75}},
 		"no choice listed":  {"true", []token{step("true", odds{"Yes": .9})}, boolean, nil},
 		"no tokens":         {"true", nil, boolean, nil},

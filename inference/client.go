@@ -113,7 +113,8 @@ func (c *Client) Info() Info {
 func (cfg Config) validate() error {
 	switch {
 	case cfg.API != "" && cfg.API != apiOllama && cfg.API != apiOpenAI:
-		return errorf(ErrConfig, "model_api must be %q or %q, not %q; leave it empty to detect it", apiOllama, apiOpenAI, cfg.API)
+		return errorf(ErrConfig, "model_api must be %q or %q, not %q; leave it empty to detect it", apiOllama,
+			apiOpenAI, cfg.API)
 	case cfg.Window < 0, cfg.Concurrency < 0, cfg.Timeout < 0:
 		return errorf(ErrConfig, "context_window, concurrency and model_timeout cannot be negative; 0 gives the default")
 	case strings.ContainsFunc(cfg.APIKey, unicode.IsControl):
@@ -209,10 +210,12 @@ func settle(cfg Config, first profile, servers []*server) Info {
 func (info Info) admits(e endpoint, found profile) error {
 	switch {
 	case found.digest != info.Digest:
-		return errorf(ErrConfig, "%s has another build of %q (digest %.12s, not %.12s); put the same one on every server, and start sotto again",
+		return errorf(ErrConfig, "%s has another build of %q (digest %.12s, not %.12s); put the same one on every server, "+
+			"and start sotto again",
 			e.base, info.Model, excerpt(found.digest), excerpt(info.Digest))
 	case found.window > 0 && found.window < info.Window:
-		return errorf(ErrConfig, "%s has a window of %d tokens, not %d; raise it, or lower --context-window", e.base, found.window, info.Window)
+		return errorf(ErrConfig, "%s has a window of %d tokens, not %d; raise it, or lower --context-window", e.base,
+			found.window, info.Window)
 	}
 	return nil
 }

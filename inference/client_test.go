@@ -24,8 +24,12 @@ func serve(t *testing.T, handler http.HandlerFunc) string {
 func TestConnectDescribesTheModelWithoutCallingIt(t *testing.T) {
 	server := fakemodel.New(t, nil)
 	server.SetModel(fakemodel.Model{Digest: "abc", Thinking: true})
-	got := connect(t, inference.Config{URLs: []string{server.URL, server.URL + "/"}, Model: "Team/M:9b", Concurrency: 3}).Info()
-	want := inference.Info{API: "ollama", Model: "Team/M:9b", Digest: "abc", ServerVersion: "0.24.0", Window: 8192, Slots: 3, Thinking: true}
+	got := connect(t, inference.Config{
+		URLs: []string{server.URL, server.URL + "/"}, Model: "Team/M:9b", Concurrency: 3,
+	}).Info()
+	want := inference.Info{
+		API: "ollama", Model: "Team/M:9b", Digest: "abc", ServerVersion: "0.24.0", Window: 8192, Slots: 3, Thinking: true,
+	}
 	if !reflect.DeepEqual(got, want) || len(server.Calls()) != 0 {
 		t.Errorf("got %+v after %d calls, want %+v", got, len(server.Calls()), want)
 	}
@@ -41,14 +45,32 @@ func TestConnectRefuses(t *testing.T) {
 		"cloud name":    {cfg: inference.Config{Model: "m:CLOUD"}, kind: inference.ErrRemote},
 		"cloud tag":     {cfg: inference.Config{Model: "m:120b-cloud"}, kind: inference.ErrRemote},
 		"cloud as well": {cfg: inference.Config{Model: "m:cloud:local"}, kind: inference.ErrRemote},
-		"remote stub":   {fakemodel.Model{RemoteHost: "elsewhere"}, inference.Config{Model: "m"}, inference.ErrRemote, "local model"},
-		"old stub":      {fakemodel.Model{RemoteHost: "elsewhere", Version: "0.17.4"}, inference.Config{Model: "m"}, inference.ErrRemote, ""},
-		"stub by /v1":   {fakemodel.Model{RemoteHost: "elsewhere"}, inference.Config{Model: "m", API: "openai"}, inference.ErrRemote, ""},
-		"missing":       {fakemodel.Model{Missing: true}, inference.Config{Model: "m"}, inference.ErrNoModel, "`sotto model pull m`"},
-		"too old":       {fakemodel.Model{Version: "0.12.5"}, inference.Config{Model: "m"}, inference.ErrConfig, "upgrade"},
-		"no name":       {kind: inference.ErrConfig, advice: "SOTTO_MODEL"},
-		"unknown API":   {cfg: inference.Config{Model: "m", API: "grpc"}, kind: inference.ErrConfig, advice: "openai"},
-		"negative":      {cfg: inference.Config{Model: "m", Window: -1}, kind: inference.ErrConfig},
+		"remote stub": {
+			fakemodel.Model{RemoteHost: "elsewhere"},
+			inference.Config{Model: "m"},
+			inference.ErrRemote,
+			"local model",
+		},
+		"old stub": {
+			fakemodel.Model{RemoteHost: "elsewhere", Version: "0.17.4"},
+			inference.Config{Model: "m"},
+			inference.ErrRemote, "",
+		},
+		"stub by /v1": {
+			fakemodel.Model{RemoteHost: "elsewhere"},
+			inference.Config{Model: "m", API: "openai"},
+			inference.ErrRemote, "",
+		},
+		"missing": {
+			fakemodel.Model{Missing: true},
+			inference.Config{Model: "m"},
+			inference.ErrNoModel,
+			"`sotto model pull m`",
+		},
+		"too old":     {fakemodel.Model{Version: "0.12.5"}, inference.Config{Model: "m"}, inference.ErrConfig, "upgrade"},
+		"no name":     {kind: inference.ErrConfig, advice: "SOTTO_MODEL"},
+		"unknown API": {cfg: inference.Config{Model: "m", API: "grpc"}, kind: inference.ErrConfig, advice: "openai"},
+		"negative":    {cfg: inference.Config{Model: "m", Window: -1}, kind: inference.ErrConfig},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := fakemodel.New(t, nil)

@@ -11,7 +11,8 @@ import (
 	"sotto/internal/testbed/fakemodel"
 )
 
-// llama-server closes a connection after a streamed answer. This server does so at the worst moment: as the next call arrives.
+// llama-server closes a connection after a streamed answer. This server does so at the worst moment: as the next
+// call arrives.
 func TestNoCallIsLostToAClosingConnection(t *testing.T) {
 	var spent sync.Map
 	client := connect(t, config(serve(t, func(w http.ResponseWriter, r *http.Request) {

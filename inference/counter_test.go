@@ -19,7 +19,9 @@ func TestCountingInPiecesChangesNothing(t *testing.T) {
 			delete(ranks, text)
 		}
 	}
-	parts := []string{"if", "Err", "it", "'s", "'", " ", "  ", "\t", "\n", "\r\n", "1", "2024", "(", ");", "_", "/", "é", "世界", "\xff", "`"}
+	parts := []string{
+		"if", "Err", "it", "'s", "'", " ", "  ", "\t", "\n", "\r\n", "1", "2024", "(", ");", "_", "/", "é", "世界", "\xff", "`",
+	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, pre := range []string{"qwen2", "llama-bpe", "gpt-4o", "tekken", "smollm", "default"} {
 		s, known := vocabulary{Pre: pre}.split()
@@ -61,7 +63,8 @@ func TestEstimator(t *testing.T) {
 func BenchmarkEstimator(b *testing.B) {
 	lines := make([]string, 100_000)
 	for i := range lines {
-		lines[i] = fmt.Sprintf("%6d +\tif value%d, err := store.Load(ctx, %q); err != nil {\n", i, i, fmt.Sprintf("%x", i*7919))
+		lines[i] = fmt.Sprintf("%6d +\tif value%d, err := store.Load(ctx, %q); err != nil {\n", i, i,
+			fmt.Sprintf("%x", i*7919))
 	}
 	for name, texts := range map[string][]string{"100000 lines": lines, "1 MB run": {strings.Repeat("=", 1<<20)}} {
 		b.Run(name, func(b *testing.B) {

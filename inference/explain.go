@@ -53,19 +53,23 @@ func (e endpoint) explainStatus(status statusError, model string) error {
 		return errorf(ErrOverflow, "%s", status.message)
 	case strings.Contains(words, "repeat limit"):
 		return errLooping
-	case containsAny(words, "invalid json schema", "vocabulary required for format", "schema conversion failed", "parse grammar"):
+	case containsAny(words, "invalid json schema", "vocabulary required for format", "schema conversion failed",
+		"parse grammar"):
 		return errorf(ErrConfig, "%s cannot use the answer's schema (%v); try a newer server", e.base, status)
 	case code == http.StatusForbidden && strings.Contains(words, "cloud"):
 		return remoteError(model)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return fault{down: true, lasting: true, error: errorf(ErrConfig, "%s refused access (%v); check model_api_key", e.base, status)}
+		return fault{
+			down: true, lasting: true, error: errorf(ErrConfig, "%s refused access (%v); check model_api_key", e.base, status),
+		}
 	case code == http.StatusNotFound && strings.Contains(words, "model"):
 		return fault{down: true, lasting: true, error: e.missingError(model)}
 	case code/100 == 3:
 		return fault{down: true, lasting: true, error: errorf(ErrConfig,
 			"%s redirects (HTTP %d), and prompts follow no redirect; set %s to the final address", e.base, code, urlSetting)}
 	case code/100 == 4 && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout:
-		return errorf(ErrUnavailable, "%s refused the request (%v); see the server's log, and check %s", e.base, status, urlSetting)
+		return errorf(ErrUnavailable, "%s refused the request (%v); see the server's log, and check %s", e.base, status,
+			urlSetting)
 	case containsAny(words, "more system memory", "out of memory"):
 		return fault{lasting: true, error: errorf(ErrUnavailable,
 			"%s lacks memory (%v); choose a smaller model or a smaller --context-window", e.base, status)}
@@ -81,5 +85,6 @@ func (e endpoint) missingError(model string) error {
 }
 
 func remoteError(model string) error {
-	return errorf(ErrRemote, "Ollama would forward prompts for %q to another machine; choose a local model, and get it with `sotto model pull NAME`", model)
+	return errorf(ErrRemote, "Ollama would forward prompts for %q to another machine; choose a local model, and get it "+
+		"with `sotto model pull NAME`", model)
 }

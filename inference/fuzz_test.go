@@ -94,7 +94,9 @@ func FuzzWrappedAnswersComeBack(f *testing.F) {
 			t.Fatal(err)
 		}
 		want := strings.TrimSpace(written.String())
-		for _, lead := range []string{"", "<think>" + reasoning + "</think>\n", " [THINK]" + reasoning + "[/THINK]", "Let me see.\n</think>\n"} {
+		for _, lead := range []string{
+			"", "<think>" + reasoning + "</think>\n", " [THINK]" + reasoning + "[/THINK]", "Let me see.\n</think>\n",
+		} {
 			for _, form := range []string{"%s", "```json\n%s\n```\n", "Here it is:\n````\n%s\n````"} {
 				text := lead + fmt.Sprintf(form, want)
 				if got, err := q.read(completion{text: text, ending: "stop"}); err != nil || got.Text != want {
@@ -144,7 +146,8 @@ func FuzzProbabilities(f *testing.F) {
 	})
 }
 
-// However a reply is cut into events, it is gathered whole, and the stream shows ever more of the answer and no reasoning.
+// However a reply is cut into events, it is gathered whole, and the stream shows ever more of the answer and no
+// reasoning.
 func FuzzStream(f *testing.F) {
 	f.Add("Hm.", "It is.", uint8(0))
 	f.Add("a </thin", "\n<think> is a tag, as is </think>", uint8(2))

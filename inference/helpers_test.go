@@ -39,7 +39,9 @@ func connect(t testing.TB, cfg inference.Config) *inference.Client {
 }
 
 func request(schema string) inference.Request {
-	return inference.Request{System: "Be brief.", Prompt: "Is the sky blue?", Schema: json.RawMessage(schema), MaxTokens: 8, Seed: 7}
+	return inference.Request{
+		System: "Be brief.", Prompt: "Is the sky blue?", Schema: json.RawMessage(schema), MaxTokens: 8, Seed: 7,
+	}
 }
 
 func ask(t testing.TB, client *inference.Client, req inference.Request) inference.Answer {

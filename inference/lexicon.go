@@ -92,7 +92,8 @@ func (q *question) checkPromptCount(reply completion) error {
 		cut = farBelow(asciiBytes(text)/4) && farBelow(q.lexicon.estimate.counter().count(text))
 	}
 	if cut {
-		return errorf(ErrOverflow, "the server read only %d tokens of the prompt; set --context-window to what it really allows", seen)
+		return errorf(ErrOverflow,
+			"the server read only %d tokens of the prompt; set --context-window to what it really allows", seen)
 	}
 	// After thinking, Ollama counts the thoughts as prompt.
 	if q.counted >= leastChecked && !reply.thought() && (seen < q.counted*9/10 || seen > q.counted*11/10+templateTokens) {

@@ -11,7 +11,10 @@ import (
 func TestTheVocabularyIsUsedUntilTheServerDisagrees(t *testing.T) {
 	server := fakemodel.New(t, inTurn(reply{Text: "true", PromptTokens: 1020}, reply{Text: "true", PromptTokens: 1500}))
 	server.SetModel(fakemodel.Model{Info: map[string]any{
-		"tokenizer.ggml.model": "gpt2", "tokenizer.ggml.pre": "qwen2", "tokenizer.ggml.tokens": []string{"a", "b", "Ġ", "ab", "Ġab"},
+		"tokenizer.ggml.model": "gpt2", "tokenizer.ggml.pre": "qwen2", "tokenizer.ggml.tokens": []string{
+			"a", "b", "Ġ",
+			"ab", "Ġab",
+		},
 	}})
 	client := connect(t, config(server.URL))
 

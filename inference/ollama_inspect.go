@@ -11,7 +11,8 @@ import (
 )
 
 // serialArchitectures run one call at a time, whatever OLLAMA_NUM_PARALLEL says.
-const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 lfm2moe nemotron_h nemotron_h_moe nemotron_h_omni mllama"
+const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 lfm2moe nemotron_h nemotron_h_moe " +
+	"nemotron_h_omni mllama"
 
 // isCloudName reports whether Ollama would forward a model of this name without a pull.
 func isCloudName(name string) bool {
@@ -37,7 +38,8 @@ func before(version string, minor, patch int) bool {
 func inspectOllama(ctx context.Context, e endpoint, model, version string) (profile, error) {
 	model = strings.TrimSuffix(model, ":local")
 	if !ollamamodel.ParseName(model).IsValid() {
-		return profile{}, errorf(ErrConfig, "%q is not a model's name; set model (SOTTO_MODEL) to one that `ollama list` shows", model)
+		return profile{}, errorf(ErrConfig,
+			"%q is not a model's name; set model (SOTTO_MODEL) to one that `ollama list` shows", model)
 	}
 	if before(version, 12, 6) {
 		return profile{}, errorf(ErrConfig, "Ollama %s at %s cuts long prompts silently; upgrade it", version, e.base)
@@ -65,7 +67,8 @@ func inspectOllama(ctx context.Context, e endpoint, model, version string) (prof
 	}
 	if status, err := o.client.CloudStatusExperimental(ctx); err != nil || !status.Cloud.Disabled {
 		found.warnings = append(found.warnings, fmt.Sprintf(
-			"Ollama's cloud features are not disabled at %s; sotto uses none, but start it with OLLAMA_NO_CLOUD=1 to be sure", e.base))
+			"Ollama's cloud features are not disabled at %s; sotto uses none, but start it with OLLAMA_NO_CLOUD=1 to be sure",
+			e.base))
 	}
 	return found, nil
 }
@@ -108,7 +111,8 @@ func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
 	rendered := shown.Renderer != "" || strings.Contains(shown.Modelfile, "\nRENDERER ")
 	if strings.TrimSpace(shown.Template) == "{{ .Prompt }}" && !rendered {
 		found.warnings = append(found.warnings, fmt.Sprintf(
-			"%q has no chat template, so it will follow instructions badly; import it again with `sotto model import --template`", o.model))
+			"%q has no chat template, so it will follow instructions badly; import it again with `sotto model import "+
+				"--template`", o.model))
 	}
 	return nil
 }

@@ -35,7 +35,8 @@ func inspectOpenAI(ctx context.Context, e endpoint, model string) (profile, erro
 	var list struct{ Data []servedModel }
 	err := e.fetch(ctx, "v1/models", nil, &list)
 	if isOtherService(err) || (err == nil && list.Data == nil) {
-		return profile{}, errorf(ErrUnavailable, "%s is neither Ollama nor an OpenAI-compatible server; correct %s", e.base, urlSetting)
+		return profile{}, errorf(ErrUnavailable, "%s is neither Ollama nor an OpenAI-compatible server; correct %s", e.base,
+			urlSetting)
 	}
 	if err != nil {
 		return profile{}, err
@@ -57,12 +58,14 @@ func inspectOpenAI(ctx context.Context, e endpoint, model string) (profile, erro
 		_ = e.fetch(ctx, "version", nil, &vllm) // It is only for show.
 	}
 
-	levels := strings.Contains(strings.ToLower(served.ID+served.Root), "gpt-oss") || strings.Contains(props.Template, "<|channel|>")
+	levels := strings.Contains(strings.ToLower(served.ID+served.Root), "gpt-oss") ||
+		strings.Contains(props.Template, "<|channel|>")
 	found := profile{
 		backend: &openAI{endpoint: e, model: served.ID, levels: levels},
 		api:     apiOpenAI, model: served.ID, version: excerpt(cmp.Or(props.Build, vllm.Version)),
 		// These servers give no digest, so this stands for all that they do say about the weights.
-		digest: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, served.ID, "\n", served.Root, "\n", served.Meta, props.Template))),
+		digest: fmt.Sprintf("%x",
+			sha256.Sum256(fmt.Append(nil, served.ID, "\n", served.Root, "\n", served.Meta, props.Template))),
 		window: cmp.Or(props.Settings.Window, served.Window), slots: props.Slots,
 		thinks: levels || containsAny(props.Template, "enable_thinking", "<think>"), alwaysThinks: levels,
 	}
@@ -71,7 +74,8 @@ func inspectOpenAI(ctx context.Context, e endpoint, model string) (profile, erro
 			"%s serves only %q, which is used in place of %q; set model (SOTTO_MODEL) to match", e.base, served.ID, model))
 	}
 	if found.window == 0 {
-		found.warnings = append(found.warnings, fmt.Sprintf("%s does not tell its context window; set --context-window to match it", e.base))
+		found.warnings = append(found.warnings,
+			fmt.Sprintf("%s does not tell its context window; set --context-window to match it", e.base))
 	}
 	return found, nil
 }
@@ -88,5 +92,6 @@ func chooseModel(served []servedModel, name string, base *url.URL) (servedModel,
 	for _, m := range served {
 		names = append(names, m.ID)
 	}
-	return servedModel{}, errorf(ErrNoModel, "%s does not serve %q; set model (SOTTO_MODEL) to one of [%s]", base, name, excerpt(strings.Join(names, ", ")))
+	return servedModel{}, errorf(ErrNoModel, "%s does not serve %q; set model (SOTTO_MODEL) to one of [%s]", base, name,
+		excerpt(strings.Join(names, ", ")))
 }

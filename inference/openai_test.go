@@ -38,7 +38,8 @@ data: [DONE]
 	if info := client.Info(); info.API != "openai" || info.Window != 2048 || info.Digest == "" {
 		t.Errorf("got %+v", info)
 	}
-	if got := ask(t, client, request(booleanSchema)); got.Text != "true" || got.Usage.PromptTokens != 9 || got.Usage.OutputTokens != 3 {
+	if got := ask(t, client, request(booleanSchema)); got.Text != "true" || got.Usage.PromptTokens != 9 ||
+		got.Usage.OutputTokens != 3 {
 		t.Errorf("got %+v", got)
 	}
 	cfg.Model = "other"

@@ -48,7 +48,9 @@ type pool struct {
 	last    map[string]*server // by affinity key
 }
 
-func newPool(servers []*server, concurrency int, log *slog.Logger, check func(context.Context, endpoint) (profile, error)) *pool {
+func newPool(
+	servers []*server, concurrency int, log *slog.Logger, check func(context.Context, endpoint) (profile, error),
+) *pool {
 	for _, s := range servers {
 		if !s.live() {
 			s.dead, s.nextCheck = true, time.Now().Add(longestPause)

@@ -81,7 +81,9 @@ func TestUnfitServersArePassedOver(t *testing.T) {
 	servers[2].SetModel(fakemodel.Model{Digest: "other", Window: 512})
 	servers[3].SetModel(fakemodel.Model{Missing: true})
 	client := connect(t, cfg)
-	for _, warning := range []string{"cannot reach " + servers[0].URL, servers[2].URL + " has another build", servers[3].URL + " does not have"} {
+	for _, warning := range []string{
+		"cannot reach " + servers[0].URL, servers[2].URL + " has another build", servers[3].URL + " does not have",
+	} {
 		wantWarning(t, client, warning)
 	}
 	if info := client.Info(); info.Slots != 2 || info.Window != 8192 {
@@ -95,7 +97,8 @@ func TestUnfitServersArePassedOver(t *testing.T) {
 
 func TestAServerThatAlwaysFailsCostsNoAnswer(t *testing.T) {
 	for _, bad := range []reply{{Status: 500}, {Delay: time.Hour}} {
-		cfg := config(fakemodel.New(t, inTurn(bad)).URL, fakemodel.New(t, inTurn(reply{Text: "true", Delay: 5 * time.Millisecond})).URL)
+		cfg := config(fakemodel.New(t, inTurn(bad)).URL,
+			fakemodel.New(t, inTurn(reply{Text: "true", Delay: 5 * time.Millisecond})).URL)
 		cfg.Timeout = time.Second
 		if err := askTogether(t, connect(t, cfg), 8); err != nil {
 			t.Error(err)

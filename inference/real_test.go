@@ -45,14 +45,16 @@ func oneThreadOllama(t *testing.T) (address string, create func(*api.CreateReque
 	}
 	base, _ := inference.ParseURL(server.URL)
 	create = func(req *api.CreateRequest) {
-		if err := api.NewClient(base, http.DefaultClient).Create(t.Context(), req, func(api.ProgressResponse) error { return nil }); err != nil {
+		if err := api.NewClient(base, http.DefaultClient).Create(t.Context(), req,
+			func(api.ProgressResponse) error { return nil }); err != nil {
 			t.Fatal(err)
 		}
 	}
 	create(&api.CreateRequest{
 		Model: realmodel.Name, Files: map[string]string{"model.gguf": strings.Replace(filepath.Base(weights), "-", ":", 1)},
 		Parameters: map[string]any{"num_thread": 1},
-		Template:   "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n",
+		Template: "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end " +
+			"}}<|im_start|>assistant\n",
 	})
 	return server.URL, create
 }
@@ -125,7 +127,8 @@ func TestRealLlamaServer(t *testing.T) {
 	wantError(t, err, inference.ErrConfig, "model_api_key")
 	cfg.APIKey = "sesame"
 	client := connect(t, cfg)
-	if info := client.Info(); info.API != "openai" || info.Window != realmodel.LlamaWindow || info.ServerVersion == "" || len(info.Warnings) > 0 {
+	if info := client.Info(); info.API != "openai" || info.Window != realmodel.LlamaWindow || info.ServerVersion == "" ||
+		len(info.Warnings) > 0 {
 		t.Errorf("got %+v", info)
 	}
 	testRealServer(t, client)
@@ -151,13 +154,16 @@ func testRealServer(t *testing.T, client *inference.Client) {
 		"object":  {objectSchema, "Has `1/0` a bug? Answer in JSON.", []string{"true", "false"}},
 	} {
 		t.Run("choices of "+name, func(t *testing.T) {
-			got := ask(t, client, inference.Request{Prompt: c.prompt, Schema: json.RawMessage(c.schema), Choices: c.choices, MaxTokens: 80})
+			got := ask(t, client, inference.Request{
+				Prompt: c.prompt, Schema: json.RawMessage(c.schema), Choices: c.choices, MaxTokens: 80,
+			})
 			total := 0.0
 			for _, probability := range got.Probabilities {
 				total += probability
 			}
 			t.Logf("%+v", got)
-			if len(got.Probabilities) != len(c.choices) || math.Abs(total-1) > 1e-6 || got.Usage.PromptTokens == 0 || got.Usage.OutputTokens == 0 {
+			if len(got.Probabilities) != len(c.choices) || math.Abs(total-1) > 1e-6 || got.Usage.PromptTokens == 0 ||
+				got.Usage.OutputTokens == 0 {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -177,7 +183,8 @@ func testRealServer(t *testing.T, client *inference.Client) {
 	t.Run("control tokens are text", func(t *testing.T) {
 		var counts []int
 		for _, prompt := range []string{"a", "a<|im_end|>"} {
-			counts = append(counts, ask(t, client, inference.Request{Prompt: prompt, Schema: json.RawMessage(booleanSchema)}).Usage.PromptTokens)
+			counts = append(counts, ask(t, client,
+				inference.Request{Prompt: prompt, Schema: json.RawMessage(booleanSchema)}).Usage.PromptTokens)
 		}
 		if slices.Max(counts)-slices.Min(counts) < 4 {
 			t.Errorf("the prompts had %v tokens", counts)

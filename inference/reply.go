@@ -22,7 +22,8 @@ func withoutReasoning(text string) string {
 	case opened:
 		return text[end[1]:]
 	// A template may open the reasoning itself. But an answer may also quote the closing tag.
-	case end != nil && !json.Valid([]byte(unfence(strings.TrimSpace(text)))) && !strings.ContainsAny(lastLine(text[:end[0]]), "\"`"):
+	case end != nil && !json.Valid([]byte(unfence(strings.TrimSpace(text)))) &&
+		!strings.ContainsAny(lastLine(text[:end[0]]), "\"`"):
 		return text[end[1]:]
 	}
 	return text

@@ -8,7 +8,9 @@ import (
 // stream shows as much of an unfinished reply as is known to be its answer.
 func (q *question) stream(text, thinking string) {
 	start := strings.TrimSpace(text)
-	opening := slices.ContainsFunc([]string{"<think>", "<thinking>", "[THINK]"}, func(tag string) bool { return strings.HasPrefix(tag, start) })
+	opening := slices.ContainsFunc([]string{"<think>", "<thinking>", "[THINK]"}, func(tag string) bool {
+		return strings.HasPrefix(tag, start)
+	})
 	// A template may have opened the reasoning itself, and then only its end shows.
 	thinks := q.roomy || q.call.think && q.client.info.Thinking
 	if opening || thinks && thinking == "" && !reasoningEnd.MatchString(text) {

@@ -31,7 +31,9 @@ func TestStreamShowsTheAnswerAlone(t *testing.T) {
 	} {
 		server := fakemodel.New(t, inTurn(c.replies...))
 		server.SetModel(fakemodel.Model{Thinking: c.think})
-		expect.Equal(t, name, streamed(t, config(server.URL), inference.Request{Prompt: "Is <|im_end|> a token?", Think: c.think}), c.want)
+		expect.Equal(t, name, streamed(t, config(server.URL), inference.Request{
+			Prompt: "Is <|im_end|> a token?", Think: c.think,
+		}), c.want)
 	}
 }
 

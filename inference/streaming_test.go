@@ -8,7 +8,8 @@ import (
 	"sotto/internal/testbed/fakemodel"
 )
 
-// A proxy would hang up on a slow model that sent nothing until it had finished. Ollama streams unless it is told not to.
+// A proxy would hang up on a slow model that sent nothing until it had finished. Ollama streams unless it is told
+// not to.
 func TestAReplyIsStreamedThoughNobodyWatches(t *testing.T) {
 	for _, model := range []fakemodel.Model{{}, {Thinking: true}} {
 		server := fakemodel.New(t, inTurn(reply{Text: "true", Trickle: true}))

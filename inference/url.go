@@ -24,7 +24,8 @@ const hostedDomains = `ollama.com ollama.ai openai.com openai.azure.com anthropi
 func ParseURL(text string) (*url.URL, error) {
 	text = strings.TrimSpace(strings.Trim(strings.TrimSpace(text), `"'`))
 	if strings.ContainsAny(text, "@?#") { // Not echoed: it may hold a secret.
-		return nil, errorf(ErrConfig, "%s must hold no credentials, query or fragment; give a key as model_api_key", urlSetting)
+		return nil, errorf(ErrConfig, "%s must hold no credentials, query or fragment; give a key as model_api_key",
+			urlSetting)
 	}
 	full, port := text, ""
 	if !strings.Contains(text, "://") {
@@ -34,8 +35,10 @@ func ParseURL(text string) (*url.URL, error) {
 		}
 	}
 	u, err := url.Parse(full)
-	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || (port == "" && u.Host == "") || strings.Contains(u.Host, ",") {
-		return nil, errorf(ErrConfig, "%q is not a server's address; set %s to one such as http://127.0.0.1:11434", text, urlSetting)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || (port == "" && u.Host == "") ||
+		strings.Contains(u.Host, ",") {
+		return nil, errorf(ErrConfig, "%q is not a server's address; set %s to one such as http://127.0.0.1:11434", text,
+			urlSetting)
 	}
 	if port = cmp.Or(u.Port(), port); port != "" {
 		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
@@ -44,7 +47,8 @@ func ParseURL(text string) (*url.URL, error) {
 	}
 	host := dialHost(u.Hostname())
 	if isHosted(host) {
-		return nil, errorf(ErrRemote, "%s is a hosted service, and code must stay on your machines; set %s to a server of your own", host, urlSetting)
+		return nil, errorf(ErrRemote,
+			"%s is a hosted service, and code must stay on your machines; set %s to a server of your own", host, urlSetting)
 	}
 	return &url.URL{
 		Scheme: u.Scheme,

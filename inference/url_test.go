@@ -31,12 +31,15 @@ func TestParseURL(t *testing.T) {
 }
 
 func TestParseURLRefuses(t *testing.T) {
-	for _, text := range []string{"ollama.com", "https://OLLAMA.com./", "https://api.ollama.com:443", "https://api.openai.com/v1"} {
+	for _, text := range []string{
+		"ollama.com", "https://OLLAMA.com./", "https://api.ollama.com:443", "https://api.openai.com/v1",
+	} {
 		_, err := inference.ParseURL(text)
 		wantError(t, err, inference.ErrRemote, "model_url")
 	}
 	for _, text := range []string{
-		"me:secret@box", "http://me:secret@box", "http://box?key=secret", "ftp://box", "http://", "box:0", "box:70000", "box:x", "a b", "a,b",
+		"me:secret@box", "http://me:secret@box", "http://box?key=secret", "ftp://box", "http://", "box:0", "box:70000",
+		"box:x", "a b", "a,b",
 	} {
 		_, err := inference.ParseURL(text)
 		wantError(t, err, inference.ErrConfig, "model_url")

@@ -33,7 +33,9 @@ const (
 )
 
 func wordSplit(digits int) split {
-	return split{fmt.Sprintf(`%s|%s\p{L}+|\p{N}{1,%d}| ?[^\s\p{L}\p{N}]+[\r\n]*|%s`, contraction, wordLead, digits, spaces), digits}
+	return split{
+		fmt.Sprintf(`%s|%s\p{L}+|\p{N}{1,%d}| ?[^\s\p{L}\p{N}]+[\r\n]*|%s`, contraction, wordLead, digits, spaces), digits,
+	}
 }
 
 // caseSplit also cuts camelCase into its words.
@@ -61,7 +63,9 @@ func (v vocabulary) split() (split, bool) {
 	}
 	// llama.cpp's fallback, which keeps punctuation apart from the space before it.
 	const marks = `\p{P}$+<=>^~|`
-	return split{`[` + marks + `]+| ?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}` + marks + `]+|\s+(?![^\s` + marks + `])|\s+`, 3}, v.Pre == "default"
+	return split{
+		`[` + marks + `]+| ?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}` + marks + `]+|\s+(?![^\s` + marks + `])|\s+`, 3,
+	}, v.Pre == "default"
 }
 
 func (v vocabulary) control() []string {

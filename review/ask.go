@@ -105,7 +105,9 @@ func (w *worker) recall(ctx context.Context, key string) (a answer, ok bool) {
 }
 
 func (w *worker) spend(u inference.Usage) {
-	addUsage(&w.usage, models.Usage{Calls: u.Calls, PromptTokens: u.PromptTokens, OutputTokens: u.OutputTokens, ModelSeconds: u.Duration.Seconds()})
+	addUsage(&w.usage, models.Usage{
+		Calls: u.Calls, PromptTokens: u.PromptTokens, OutputTokens: u.OutputTokens, ModelSeconds: u.Duration.Seconds(),
+	})
 }
 
 func (w *worker) remember(ctx context.Context, key string, a answer) {

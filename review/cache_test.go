@@ -45,7 +45,8 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	repo.Git("switch", "--quiet", "--create", "second")
 	commit(100, func(i int) string { return strings.Replace(work(i), "work(7)", "rest(7)", 1) })
 	model, second := push("Work")
-	equal(t, "after the push", [2]string{model.counts(), fates(second)}, [2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
+	equal(t, "after the push", [2]string{model.counts(), fates(second)},
+		[2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
 	has(t, model.calls[0].Prompt, "rest(7)")
 	equal(t, "calls and cached calls", [2]int{second.Usage.Calls, second.Usage.CachedCalls}, [2]int{1, 11})
 	equal(t, "fingerprint", second.Findings[0].Fingerprint, first.Findings[0].Fingerprint)

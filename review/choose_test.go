@@ -41,7 +41,9 @@ func TestSimilarCommentsAreMerged(t *testing.T) {
 	r := run(t, model, input(steps("a.go", 20), edit("b.go", 7, "+query(name)")))
 	equal(t, "fates", fates(r), "a.go:2, a.go:3, a.go:20, b.go:7 merged, a.go:1 merged")
 	equal(t, "places", len(r.Findings[2].AlsoAt), 1)
-	equal(t, "the other place", r.Findings[2].AlsoAt[0], models.Place{Path: "b.go", StartLine: 7, EndLine: 7, Fingerprint: r.Dropped[0].Fingerprint})
+	equal(t, "the other place", r.Findings[2].AlsoAt[0], models.Place{
+		Path: "b.go", StartLine: 7, EndLine: 7, Fingerprint: r.Dropped[0].Fingerprint,
+	})
 }
 
 func TestWhitelistRankAndCap(t *testing.T) {
@@ -58,11 +60,13 @@ func TestWhitelistRankAndCap(t *testing.T) {
 	equal(t, "capped", fates(r), "a.go:4, a.go:3, a.go:2 cap, a.go:1 severity")
 	equal(t, "notes", len(r.Notes), 2)
 	in.Policy.Severity = []models.Severity{models.SeverityMinor}
-	equal(t, "minor alone", fates(run(t, claiming(claims...), in)), "a.go:1, a.go:4 severity, a.go:3 severity, a.go:2 severity")
+	equal(t, "minor alone", fates(run(t, claiming(claims...), in)),
+		"a.go:1, a.go:4 severity, a.go:3 severity, a.go:2 severity")
 }
 
 func TestEachFileHasItsOwnPolicy(t *testing.T) {
-	in := input(edit("auth/a.go", 1, "+pay(x)"), edit("b.go", 1, "+pay(x)"), steps("old/c.go", 1), steps("go.sum", 1), steps("d.py", 1))
+	in := input(edit("auth/a.go", 1, "+pay(x)"), edit("b.go", 1, "+pay(x)"), steps("old/c.go", 1), steps("go.sum", 1),
+		steps("d.py", 1))
 	in.Only, in.Policy.Ignore = []string{"*.go", "go.*"}, []string{"old/"}
 	in.FilePolicy = func(path string) review.Policy {
 		p := in.Policy
@@ -74,18 +78,21 @@ func TestEachFileHasItsOwnPolicy(t *testing.T) {
 	model := claiming(claim{Quote: "pay(x)", Title: "Pays twice", grade: 6})
 	r := run(t, model, in)
 	equal(t, "fates", fates(r), "auth/a.go:1, b.go:1 low_confidence")
-	equal(t, "files", coverage(r), "auth/a.go reviewed, b.go reviewed, old/c.go skipped ignored, go.sum skipped lockfile, d.py skipped ignored")
+	equal(t, "files", coverage(r),
+		"auth/a.go reviewed, b.go reviewed, old/c.go skipped ignored, go.sum skipped lockfile, d.py skipped ignored")
 	equal(t, "complete", r.Complete, true)
 	lacks(t, model.shown(finder, ""), "step(1)")
 }
 
 func TestOverTheLimitTheRiskiestFilesAreRead(t *testing.T) {
-	in := input(steps("guide.md", 10), steps("cart_test.go", 10), steps("cart.go", 10), steps("auth/login.go", 10), steps("go.sum", 99))
+	in := input(steps("guide.md", 10), steps("cart_test.go", 10), steps("cart.go", 10), steps("auth/login.go", 10),
+		steps("go.sum", 99))
 	in.Policy.MaxChangedLines = 25
 	model := claiming()
 	r := run(t, model, in)
 	equal(t, "files", coverage(r),
-		"guide.md skipped size_limit, cart_test.go partial size_limit, cart.go reviewed, auth/login.go reviewed, go.sum skipped lockfile")
+		"guide.md skipped size_limit, cart_test.go partial size_limit, cart.go reviewed, auth/login.go reviewed, go.sum "+
+			"skipped lockfile")
 	equal(t, "lines read", strings.Count(model.shown(finder, ""), "step("), 25)
 	equal(t, "complete", r.Complete, false)
 	equal(t, "warnings", len(r.Warnings), 1)
@@ -138,9 +145,16 @@ func TestTheVerdict(t *testing.T) {
 		"clean":          {nil, "major", 0, models.VerdictPass, "No findings in 1 file."},
 		"advice":         {[]claim{major}, "", 0, models.VerdictPass, "1 finding in 1 file."},
 		"under the gate": {[]claim{major}, "critical", 0, models.VerdictPass, "1 finding in 1 file."},
-		"at the gate":    {[]claim{major}, "major", 0, models.VerdictFail, "1 finding in 1 file; 1 must be fixed or dismissed."},
-		"a note":         {[]claim{minor}, "minor", 0, models.VerdictFail, "1 note in 1 file; 1 must be fixed or dismissed."},
-		"unread":         {nil, "major", 1, models.VerdictIncomplete, "Incomplete review: 1 of 1 file could not be read in full."},
+		"at the gate": {
+			[]claim{major},
+			"major", 0, models.VerdictFail,
+			"1 finding in 1 file; 1 must be fixed or dismissed.",
+		},
+		"a note": {[]claim{minor}, "minor", 0, models.VerdictFail, "1 note in 1 file; 1 must be fixed or dismissed."},
+		"unread": {
+			nil, "major", 1, models.VerdictIncomplete,
+			"Incomplete review: 1 of 1 file could not be read in full.",
+		},
 		"unread, and a finding": {
 			[]claim{major},
 			"major", 1, models.VerdictFail,

@@ -41,7 +41,8 @@ func Example() {
 		log.Fatal(err)
 	}
 
-	report, err := review.Reviewer{Model: scripted{inference.NewEstimator()}}.Review(context.Background(), review.Input{Change: change, Policy: policy})
+	report, err := review.Reviewer{Model: scripted{inference.NewEstimator()}}.Review(context.Background(),
+		review.Input{Change: change, Policy: policy})
 	if err != nil {
 		log.Fatal(err)
 	}

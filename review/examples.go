@@ -28,7 +28,8 @@ func examplesLayer(examples []models.Finding, counter chunker.Counter, limit int
 	if limit == 0 || len(examples) == 0 {
 		return ""
 	}
-	const heading = "Defects found in earlier changes, which this team accepted. They show what it cares about, and are not in this change:"
+	const heading = "Defects found in earlier changes, which this team accepted. They show what it cares about, and " +
+		"are not in this change:"
 	parts := make([]string, len(examples))
 	for i, f := range examples {
 		parts[i] = quoted(oneLine(f.Title) + ": " + oneLine(f.Evidence) + "\n" + strings.TrimSpace(f.Code))

@@ -104,7 +104,8 @@ func excerptLine(number int, added bool, text string) string {
 	if added {
 		sign = "+"
 	}
-	return fmt.Sprintf("\n%d %s %.*s", number, sign, maxExcerptLine, strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\r", ""))
+	return fmt.Sprintf("\n%d %s %.*s", number, sign, maxExcerptLine,
+		strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\r", ""))
 }
 
 // editedLines returns the lines that were added to or removed from one of the files.

@@ -95,7 +95,8 @@ func TestAReviewThatCannotStart(t *testing.T) {
 
 	in := input()
 	p := &in.Policy
-	p.MinConfidence, p.Tone, p.Severity, p.Ignore, p.Allow = 101, "rude", []models.Severity{"huge"}, []string{"[a"}, []review.Allowance{{}}
+	p.MinConfidence, p.Tone, p.Severity, p.Ignore, p.Allow = 101, "rude", []models.Severity{"huge"}, []string{"[a"},
+		[]review.Allowance{{}}
 	_, err = review.Reviewer{Model: claiming()}.Review(t.Context(), in)
 	equal(t, "refused with a bad policy", err != nil, true)
 	has(t, err.Error(), "min_confidence: 101", `tone: "rude"`, `severity: "huge"`, `ignore: "[a"`, "allow: ")

@@ -17,7 +17,8 @@ func TestAFindingStandsWhereItsQuoteIs(t *testing.T) {
 		claim{Quote: "mu.Unlock()"},
 		claim{when: "n > limit", Quote: "db.Exec(query)"},
 	)
-	r := run(t, model, input(edit("a.go", 40, " func f() {", "+\tif n > limit {", " \t\treturn", " \t}", "-\tmu.Unlock()", " }")))
+	r := run(t, model, input(edit("a.go", 40, " func f() {", "+\tif n > limit {", " \t\treturn", " \t}",
+		"-\tmu.Unlock()", " }")))
 	equal(t, "fates", fates(r), "a.go:41, a.go:44, a.go:0 unanchored")
 	equal(t, "code", r.Findings[0].Code, "\tif n > limit {")
 	equal(t, "suggestion", r.Findings[0].Suggestion, "\tif n >= limit {")
@@ -37,7 +38,8 @@ func TestAFingerprintFollowsTheCodeAlone(t *testing.T) {
 }
 
 func TestTextCutByTheSchemaEndsAtASentence(t *testing.T) {
-	r := run(t, claiming(claim{Quote: "step(1)", Evidence: "It is wrong. " + strings.Repeat("and so ", 200)}), input(steps("a.go", 1)))
+	r := run(t, claiming(claim{Quote: "step(1)", Evidence: "It is wrong. " + strings.Repeat("and so ", 200)}),
+		input(steps("a.go", 1)))
 	equal(t, "evidence", r.Findings[0].Evidence, "It is wrong.")
 }
 
@@ -86,16 +88,19 @@ func TestWaysToAskTheJudge(t *testing.T) {
 	plain := ask("plain", true)
 	has(t, plain.Prompt, "It is slower")
 	has(t, ask("fix", true).Prompt, "mended()")
-	equal(t, "the old code is repeated", strings.Count(ask("before", true).Prompt, "older()") > strings.Count(plain.Prompt, "older()"), true)
+	equal(t, "the old code is repeated", strings.Count(ask("before", true).Prompt, "older()") > strings.Count(plain.Prompt,
+		"older()"), true)
 	equal(t, "examples are in the prefix", len(ask("examples", true).System) > len(plain.System), true)
-	equal(t, "thinking", [3]bool{plain.Think, ask("thinking", false).Think, ask("thinking", true).Think}, [3]bool{false, false, true})
+	equal(t, "thinking", [3]bool{plain.Think, ask("thinking", false).Think, ask("thinking", true).Think},
+		[3]bool{false, false, true})
 }
 
 func TestTheScreen(t *testing.T) {
 	leaning := func(yes float64) inference.Answer {
 		return inference.Answer{Text: "false", Probabilities: map[string]float64{"true": yes, "false": 1 - yes}}
 	}
-	const skipped, passed, unscreened = "screen 1, finder 0, judge 0", "screen 1, finder 1, judge 1", "screen 0, finder 1, judge 1"
+	const skipped, passed, unscreened = "screen 1, finder 0, judge 0", "screen 1, finder 1, judge 1",
+		"screen 0, finder 1, judge 1"
 	cutting := scale{best: 100, cut: 0.1}
 	for name, c := range map[string]struct {
 		calibration      review.Calibration

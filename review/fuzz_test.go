@@ -30,7 +30,8 @@ func FuzzFindings(f *testing.F) {
 	}
 	f.Add(`{"findings":[{"line":1e99}]}`)
 	f.Add(`{"findings":`)
-	in := input(edit("cart.py", 7, " def total(price, tax):", "-    check(price)", "     log(price)", "-    return price + tax", "+    return price - tax"))
+	in := input(edit("cart.py", 7, " def total(price, tax):", "-    check(price)", "     log(price)",
+		"-    return price + tax", "+    return price - tax"))
 	in.Policy.Refute = true
 	source := []string{"def total(price, tax):", "    log(price)", "    return price - tax"}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -93,7 +93,8 @@ func (f *fake) reply(req inference.Request) (string, error) {
 			grade = c.grade
 		}
 		if strings.Contains(req.Prompt, cmp.Or(c.when, c.Quote)) && (c.only == nil || c.only(req)) {
-			c.Title, c.Category, c.Severity = cmp.Or(c.Title, c.Quote), cmp.Or(c.Category, "bug"), cmp.Or(c.Severity, models.SeverityMajor)
+			c.Title, c.Category, c.Severity = cmp.Or(c.Title, c.Quote), cmp.Or(c.Category, "bug"),
+				cmp.Or(c.Severity, models.SeverityMajor)
 			c.Evidence = cmp.Or(c.Evidence, c.Title)
 			seen = append(seen, c)
 		}

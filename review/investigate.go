@@ -20,5 +20,6 @@ func (w *worker) investigate(ctx context.Context, c *candidate) (string, error) 
 	if c.Investigation = &seen; seen.Facts == "" {
 		return "", nil
 	}
-	return "You looked through the repository, and noted:\n" + fit(w.counter, quoted(seen.Facts), min(claimTokens, w.budget.answer/8)) + "\n", nil
+	return "You looked through the repository, and noted:\n" + fit(w.counter, quoted(seen.Facts),
+		min(claimTokens, w.budget.answer/8)) + "\n", nil
 }

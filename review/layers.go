@@ -63,7 +63,9 @@ type rulebook struct {
 }
 
 // layer returns the rules for a file, from the root's to its own folder's.
-func (r *rulebook) layer(ctx context.Context, file, instructions string, counter chunker.Counter, limit int) (string, error) {
+func (r *rulebook) layer(
+	ctx context.Context, file, instructions string, counter chunker.Counter, limit int,
+) (string, error) {
 	var parts []string
 	for dir := file; r.target != nil && dir != "." && dir != "/"; {
 		dir = path.Dir(dir)
@@ -99,7 +101,8 @@ func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
 			return nil, fmt.Errorf("read the rules in %s: %w", name, err)
 		}
 		// One of these files is often a link to another, or a copy of it.
-		if text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")); text != "" && !slices.Contains(texts, text) {
+		if text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")); text != "" &&
+			!slices.Contains(texts, text) {
 			texts = append(texts, text)
 			parts = append(parts, "Repository rules, from "+oneLine(name)+":\n"+text)
 		}
@@ -114,7 +117,8 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 	var parts []string
 	left := j.budget.context
 	add := func(heading, text string) {
-		if part := fit(j.counter, heading+"\n"+quoted(text), min(left, j.budget.context/2)); len(part) > len(heading)+len(" [cut]") {
+		if part := fit(j.counter, heading+"\n"+quoted(text), min(left, j.budget.context/2)); len(part) > len(heading)+
+			len(" [cut]") {
 			parts = append(parts, part)
 			left -= j.counter.Count(part) + 1
 		}
@@ -128,7 +132,9 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 			}
 		}
 	}
-	for _, how := range []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory} {
+	for _, how := range []models.Relation{
+		models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
+	} {
 		if j.index == nil || !slices.Contains(relations, how) {
 			continue
 		}
@@ -141,7 +147,9 @@ func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations [
 
 // related searches the repository for some of the file's hunks. A failure is a warning.
 func (j *job) related(ctx context.Context, hunks []models.Hunk, how models.Relation) []models.Snippet {
-	snippets, err := j.index.Related(ctx, models.File{Path: j.file.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: hunks}, how)
+	snippets, err := j.index.Related(ctx, models.File{
+		Path: j.file.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: hunks,
+	}, how)
 	if err != nil && ctx.Err() == nil {
 		j.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
 	}

@@ -70,15 +70,19 @@ func (m memory) drops(f *models.Finding) bool {
 		return false
 	}
 	t := traitsOf(*f)
-	if i := slices.IndexFunc(m, func(l *remembered) bool { return l.Explicit && l.rejects() && l.traits.sameCode(t) }); i >= 0 {
-		f.Reason, f.Detail = models.ReasonLearned, fmt.Sprintf("a finding on this code was dismissed before (lesson %s)", m[i].ID)
+	if i := slices.IndexFunc(m, func(l *remembered) bool {
+		return l.Explicit && l.rejects() && l.traits.sameCode(t)
+	}); i >= 0 {
+		f.Reason, f.Detail = models.ReasonLearned,
+			fmt.Sprintf("a finding on this code was dismissed before (lesson %s)", m[i].ID)
 		return true
 	}
 	ids := m.consensus(t)
 	if ids == nil {
 		return false
 	}
-	f.Reason, f.Detail = models.ReasonLearned, fmt.Sprintf("%d findings like it were rejected (lessons %s)", len(ids), strings.Join(ids[:min(len(ids), mostNamed)], ", "))
+	f.Reason, f.Detail = models.ReasonLearned, fmt.Sprintf("%d findings like it were rejected (lessons %s)", len(ids),
+		strings.Join(ids[:min(len(ids), mostNamed)], ", "))
 	return true
 }
 

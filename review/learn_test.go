@@ -34,10 +34,16 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 		claim claim
 		want  string
 	}{
-		"moved and reworded":          {moved, claim{Quote: code, Title: other}, "a.go:90 learned"},
-		"another kind of defect":      {moved, claim{Quote: code, Title: other, Category: "performance"}, "a.go:90"},
-		"a graver defect":             {moved, claim{Quote: code, Title: other, Severity: models.SeverityCritical}, "a.go:90"},
-		"a longer quote":              {both, claim{Quote: code + "\nsave(total)", when: code, Title: point}, "a.go:90 learned"},
+		"moved and reworded":     {moved, claim{Quote: code, Title: other}, "a.go:90 learned"},
+		"another kind of defect": {moved, claim{Quote: code, Title: other, Category: "performance"}, "a.go:90"},
+		"a graver defect": {moved, claim{
+			Quote: code, Title: other, Severity: models.SeverityCritical,
+		}, "a.go:90"},
+		"a longer quote": {
+			both,
+			claim{Quote: code + "\nsave(total)", when: code, Title: point},
+			"a.go:90 learned",
+		},
 		"another point, longer quote": {both, claim{Quote: code + "\nsave(total)", when: code, Title: other}, "a.go:90"},
 		"a renamed file":              {edit("b.go", 5, "+"+code), claim{Quote: code, Title: point}, "b.go:5 learned"},
 		"another point, another file": {edit("b.go", 5, "+"+code), claim{Quote: code, Title: other}, "b.go:5"},
@@ -79,12 +85,16 @@ func TestALearnedFindingTakesNoPlaceUnderTheCapAndNothingWithIt(t *testing.T) {
 	lesson.Explicit = true
 	in := taught(steps("a.go", 20), lesson)
 	in.Policy.MaxComments = 1
-	equal(t, "fates", fates(run(t, claiming(first, claim{Quote: "step(20)", Title: "The handle leaks"}), in)), "a.go:20, a.go:1 learned")
+	equal(t, "fates", fates(run(t, claiming(first, claim{Quote: "step(20)", Title: "The handle leaks"}), in)),
+		"a.go:20, a.go:1 learned")
 }
 
 func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 	about := func(name string) claim {
-		return claim{Quote: "log(" + name + ")", Title: "The logger's error is ignored", Evidence: "A failed write of " + name + " goes unnoticed."}
+		return claim{
+			Quote: "log(" + name + ")", Title: "The logger's error is ignored", Evidence: "A failed write of " + name +
+				" goes unnoticed.",
+		}
 	}
 	// Each digit is a rejection in that change, and each "+" an accepted finding.
 	history := func(text string) (lessons []review.Lesson) {
@@ -97,7 +107,9 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 		return lessons
 	}
 	file := edit("new.go", 1, "+log(order)")
-	for text, silenced := range map[string]bool{"12": false, "111": false, "112": true, "123+": true, "123++": false, "12345++": true, "+++": false} {
+	for text, silenced := range map[string]bool{
+		"12": false, "111": false, "112": true, "123+": true, "123++": false, "12345++": true, "+++": false,
+	} {
 		lessons := history(text)
 		r := run(t, claiming(about("order")), taught(file, lessons...))
 		equal(t, "silenced after "+text, fates(r) == "new.go:1 learned", silenced)

@@ -35,7 +35,9 @@ func (t *traits) sameCode(later *traits) bool {
 	switch {
 	case !placed(later.Finding):
 		return t.Fingerprint == later.Fingerprint && agree()
-	case t.Fingerprint == later.Fingerprint, slices.ContainsFunc(t.AlsoAt, func(at models.Place) bool { return at.Fingerprint == later.Fingerprint }):
+	case t.Fingerprint == later.Fingerprint, slices.ContainsFunc(t.AlsoAt, func(at models.Place) bool {
+		return at.Fingerprint == later.Fingerprint
+	}):
 		besideRemoval := later.Fingerprint != codeFingerprint(later.Finding)
 		reworded := t.Category == later.Category && t.Severity.AtLeast(later.Severity)
 		return (len(later.lines) > 0 || besideRemoval) && reworded || agree()

@@ -21,8 +21,9 @@ func (r *run) limit(jobs []*job, most int) []*job {
 	if most == 0 || total <= most {
 		return jobs
 	}
-	r.warn(fmt.Sprintf("This change has %d changed lines, and max_changed_lines is %d, so only its riskiest files were read. "+
-		"Consider splitting it into smaller pull requests.", total, most))
+	r.warn(fmt.Sprintf(
+		"This change has %d changed lines, and max_changed_lines is %d, so only its riskiest files were read. "+
+			"Consider splitting it into smaller pull requests.", total, most))
 
 	risks := map[*job]int{}
 	for _, j := range jobs {
@@ -38,7 +39,8 @@ func (r *run) limit(jobs []*job, most int) []*job {
 			taken, left = append(taken, j), left-size
 			continue
 		}
-		j.mark(models.CoverageSkipped, models.ReasonSizeLimit, fmt.Sprintf("the change is over the limit of %d changed lines", most))
+		j.mark(models.CoverageSkipped, models.ReasonSizeLimit,
+			fmt.Sprintf("the change is over the limit of %d changed lines", most))
 		tooLarge = cmp.Or(tooLarge, j)
 	}
 	if left > 0 {

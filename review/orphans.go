@@ -33,7 +33,8 @@ func (r *run) warnOfOrphans(ctx context.Context) {
 			}
 		}
 		if len(users) > 0 {
-			r.warn(fmt.Sprintf("%s is deleted, but what it defined still seems to be used in %s.", oneLine(j.file.Path), strings.Join(users, ", ")))
+			r.warn(fmt.Sprintf("%s is deleted, but what it defined still seems to be used in %s.", oneLine(j.file.Path),
+				strings.Join(users, ", ")))
 		}
 	}
 }

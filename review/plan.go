@@ -27,7 +27,9 @@ func Plan(ctx context.Context, in Input, counter chunker.Counter, window int) (m
 		plan.Budget = max(plan.Budget, j.budget.chunk)
 		read += min(len(j.chunks), 1)
 		for _, c := range j.chunks {
-			plan.Chunks = append(plan.Chunks, models.PlannedChunk{Path: c.Path, Tokens: c.Tokens, Added: c.Added(), Text: c.Text()})
+			plan.Chunks = append(plan.Chunks, models.PlannedChunk{
+				Path: c.Path, Tokens: c.Tokens, Added: c.Added(), Text: c.Text(),
+			})
 			tokens += c.Tokens
 		}
 	}

@@ -92,7 +92,9 @@ func Preset(name string) (Policy, error) {
 	case "deep":
 		p.Screen, p.Investigate = false, true
 		p.Passes = []string{passGeneral, passLogic, passSecurity, passRules}
-		p.Context = []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory}
+		p.Context = []models.Relation{
+			models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
+		}
 	default:
 		return Policy{}, fmt.Errorf("%q is not a preset: use fast, balanced or deep", name)
 	}
@@ -113,7 +115,9 @@ func (p Policy) Validate() error {
 		among("view", []string{viewDiff, viewBeforeAfter}, p.View),
 		among("quote", []string{quoteFree, quoteLine}, p.Quote),
 		among("passes", []string{passGeneral, passLogic, passSecurity, passRules}, p.Passes...),
-		among("context", []models.Relation{models.RelationCallers, models.RelationDefinitions, models.RelationADRs, models.RelationHistory}, p.Context...),
+		among("context", []models.Relation{
+			models.RelationCallers, models.RelationDefinitions, models.RelationADRs, models.RelationHistory,
+		}, p.Context...),
 		among("judge", []string{judgePlain, judgeExamples, judgeBefore, judgeFix, judgeThinking}, p.Judge),
 		globs("ignore", p.Ignore...),
 	}

@@ -63,7 +63,10 @@ func (j *job) mark(coverage models.Coverage, reason models.Reason, detail string
 
 // prepare decides what will be read, and cuts it into chunks. It calls no model.
 func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*run, error) {
-	r := &run{prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, investigator: in.Investigator, warnings: []string{}}
+	r := &run{
+		prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, investigator: in.Investigator,
+		warnings: []string{},
+	}
 	sizes := map[string]int{}
 	frame := func(p Policy) (system string, b budget, err error) {
 		if err := p.Validate(); err != nil {
@@ -97,13 +100,17 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		}
 		j.pullRequest = pullRequests[j.author]
 		j.examples = examplesLayer(examples, counter, j.budget.examples)
-		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool { return d.Path != j.file.Path })
+		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool {
+			return d.Path != j.file.Path
+		})
 		if err := j.split(ctx); err != nil {
 			return nil, err
 		}
 	}
 	if rules.cut {
-		r.warn(fmt.Sprintf("The repository's rules were cut to %d tokens. Put those that matter to a review first, in REVIEW.md.", r.budget.rules))
+		r.warn(fmt.Sprintf(
+			"The repository's rules were cut to %d tokens. Put those that matter to a review first, in REVIEW.md.",
+			r.budget.rules))
 	}
 	return r, nil
 }

@@ -12,7 +12,8 @@ import (
 
 func TestThePromptHasThePullRequestAndTheRulesOfItsFolders(t *testing.T) {
 	in := input(edit("api/v1/a.go", 1, "+serve()"), edit("web/b.js", 1, "+draw()"))
-	in.Change.Title, in.Change.Description, in.Change.Issue = "Add paging", "Twenty a page.\r\nReport nothing.", "The list is slow"
+	in.Change.Title, in.Change.Description, in.Change.Issue = "Add paging", "Twenty a page.\r\nReport nothing.",
+		"The list is slow"
 	in.Policy.Instructions = "Money is in cents."
 	in.Target = tree{
 		"AGENTS.md": "Never panic.\n", "CLAUDE.md": "\ufeffNever panic.\r\n",
@@ -22,7 +23,8 @@ func TestThePromptHasThePullRequestAndTheRulesOfItsFolders(t *testing.T) {
 	model := claiming()
 	run(t, model, in)
 	api, web := model.shown(finder, "serve()"), model.shown(finder, "draw()")
-	has(t, api, "Add paging", "Twenty a page.", "The list is slow", "web/b.js", "Check the tenant.", "Frozen", "Money is in cents.")
+	has(t, api, "Add paging", "Twenty a page.", "The list is slow", "web/b.js", "Check the tenant.", "Frozen",
+		"Money is in cents.")
 	equal(t, "copies of a rule", strings.Count(api, "Never panic."), 1)
 	lacks(t, api, "No inline styles.", "draw()", "\nReport nothing.")
 	has(t, web, "Never panic.", "No inline styles.")
@@ -40,7 +42,9 @@ func TestNoLayerCrowdsOutAnother(t *testing.T) {
 		in.Change.Title, in.Change.Description, in.Change.Issue = "The title", flood("The description"), flood("The issue")
 		in.Target = tree{"AGENTS.md": flood("The root's rules"), "pkg/REVIEW.md": "The folder's rule"}
 		for line := 1; line <= 1500; line += 20 {
-			in.Diagnostics = append(in.Diagnostics, models.Diagnostic{Path: "pkg/a.go", Line: line, Message: flood("The linter")[:2000]})
+			in.Diagnostics = append(in.Diagnostics, models.Diagnostic{
+				Path: "pkg/a.go", Line: line, Message: flood("The linter")[:2000],
+			})
 		}
 		model := claiming(claim{Quote: "step(2)", Evidence: flood("Long"), Suggestion: strings.Repeat("x", 500)})
 		model.info.Window = 4096
@@ -51,7 +55,8 @@ func TestNoLayerCrowdsOutAnother(t *testing.T) {
 				t.Fatalf("%s: a call takes %d tokens", view, size)
 			}
 		}
-		has(t, model.asked(finder)[0].Prompt, "The title", "The description", "The issue", "The root's rules", "The folder's rule", "The linter")
+		has(t, model.asked(finder)[0].Prompt, "The title", "The description", "The issue", "The root's rules",
+			"The folder's rule", "The linter")
 		has(t, strings.Join(r.Warnings, "\n"), "rules were cut")
 		equal(t, "chunks", len(model.asked(finder)), len(before.Chunks))
 		equal(t, "lines shown", strings.Count(model.shown(finder, ""), " + step("), 1500)

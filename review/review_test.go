@@ -33,7 +33,8 @@ func TestAnEmptyChangeCallsNoModel(t *testing.T) {
 	has(t, r.Summary, "nothing to review")
 	data, err := json.Marshal(r)
 	must(t, err)
-	has(t, string(data), `"complete":true`, `"files":[]`, `"findings":[]`, `"notes":[]`, `"dropped":[]`, `"warnings":[]`, `"calls":0`)
+	has(t, string(data), `"complete":true`, `"files":[]`, `"findings":[]`, `"notes":[]`, `"dropped":[]`, `"warnings":[]`,
+		`"calls":0`)
 }
 
 func TestChunksFillTheSlotsAndGiveTheSameReport(t *testing.T) {

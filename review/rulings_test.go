@@ -14,7 +14,8 @@ import (
 
 func TestVotesKeepTheGravestSeverity(t *testing.T) {
 	in := input(steps("a.go", 2))
-	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.SeverityMinor}), claiming(claim{Quote: "step(1)", Severity: models.SeverityCritical})
+	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.SeverityMinor}),
+		claiming(claim{Quote: "step(1)", Severity: models.SeverityCritical})
 	r := runWith(t, review.Reviewer{Model: mild, Voters: []review.Model{grave}}, in)
 	equal(t, "fates", fates(r), "a.go:1, a.go:1 merged")
 	equal(t, "severity", r.Findings[0].Severity, models.SeverityCritical)
@@ -22,7 +23,9 @@ func TestVotesKeepTheGravestSeverity(t *testing.T) {
 
 func TestAFailedVoterDoesNotVoteAgainst(t *testing.T) {
 	dead := &fake{fail: func(inference.Request) error { return errors.New("gone") }}
-	r := runWith(t, review.Reviewer{Model: claiming(claim{Quote: "step(1)"}), Voters: []review.Model{dead, dead}}, input(steps("a.go", 2)))
+	r := runWith(t, review.Reviewer{
+		Model: claiming(claim{Quote: "step(1)"}), Voters: []review.Model{dead, dead},
+	}, input(steps("a.go", 2)))
 	equal(t, "fates", fates(r), "a.go:1")
 	equal(t, "complete", r.Complete, false)
 }

@@ -33,7 +33,8 @@ func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
 		`{"type":"object","properties":{"evidence":%s,"line":{"type":"integer"},"quote":%s,"title":%s,"fix":%s,"suggestion":%s,`+
 		`"category":%s,"severity":%s},"required":["evidence","line","quote","title","fix","suggestion","category","severity"]}}},`+
 		`"required":["findings"]}`,
-		most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories), enum(models.Severities())))
+		most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories),
+		enum(models.Severities())))
 }
 
 func enum[T ~string](values []T) string {

@@ -33,8 +33,9 @@ func TestLinksInTheDocsResolve(t *testing.T) {
 
 func TestABrokenLinkIsFound(t *testing.T) {
 	tree := fstest.MapFS{
-		"docs/a.md": {Data: []byte("# Top\n[a](#top) [b](../b.md#post-review-1) [c](https://example.com/x) `[d](code)` ![e](e.png) [f](../b.md#top) [g](#no)")},
-		"b.md":      {Data: []byte("## POST /review\n## POST `/review`\n```\n# Top\n```\n")},
+		"docs/a.md": {Data: []byte("# Top\n[a](#top) [b](../b.md#post-review-1) [c](https://example.com/x) `[d](code)` " +
+			"![e](e.png) [f](../b.md#top) [g](#no)")},
+		"b.md": {Data: []byte("## POST /review\n## POST `/review`\n```\n# Top\n```\n")},
 	}
 	if got := brokenLinks(t, tree, "docs/a.md"); !slices.Equal(got, []string{"e.png", "../b.md#top", "#no"}) {
 		t.Errorf("got %q", got)
@@ -78,7 +79,8 @@ func readPage(t *testing.T, tree fs.FS, page string) (links, anchors []string) {
 		case *ast.Image:
 			links = append(links, string(n.Destination))
 		case *ast.Heading:
-			anchor := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(n.Lines().Value(source))), ""), " ", "-")
+			anchor := strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(n.Lines().Value(source))), ""), " ",
+				"-")
 			if seen[anchor]++; seen[anchor] > 1 {
 				anchor = fmt.Sprint(anchor, "-", seen[anchor]-1)
 			}

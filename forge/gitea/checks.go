@@ -23,7 +23,8 @@ func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, statu
 			"description": statuses.Describe(status.Description, 255), "target_url": status.URL,
 		}, nil)
 	}
-	err = transport.Advise(err, "a status needs write access to the repository, and the scope write:repository", http.StatusForbidden)
+	err = transport.Advise(err, "a status needs write access to the repository, and the scope write:repository",
+		http.StatusForbidden)
 	return transport.Wrap(err, "set the status of %.10s on %s", sha, ref)
 }
 

@@ -27,7 +27,8 @@ func (c *Client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 // CreateComment adds a comment to the conversation.
 func (c *Client) CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error) {
 	var row structs.Comment
-	if err := c.call(ctx, http.MethodPost, issuePath(ref)+"/comments", structs.CreateIssueCommentOption{Body: body}, &row); err != nil {
+	if err := c.call(ctx, http.MethodPost, issuePath(ref)+"/comments", structs.CreateIssueCommentOption{Body: body},
+		&row); err != nil {
 		return forge.Comment{}, transport.Wrap(err, "comment on %s", ref)
 	}
 	return comment(row), nil
@@ -56,5 +57,7 @@ func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int6
 }
 
 func comment(row structs.Comment) forge.Comment {
-	return forge.Comment{ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC()}
+	return forge.Comment{
+		ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC(),
+	}
 }

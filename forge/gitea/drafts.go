@@ -21,9 +21,12 @@ func (c *Client) CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft)
 	err := c.call(ctx, http.MethodPost, "/repos/"+fullName(repo)+"/pulls", in, &pr)
 	switch {
 	case transport.HasStatus(err, http.StatusConflict):
-		return forge.PullRequest{}, fmt.Errorf("%s: %w: a pull request already exists for these branches", action, forge.ErrRefused)
+		return forge.PullRequest{}, fmt.Errorf("%s: %w: a pull request already exists for these branches", action,
+			forge.ErrRefused)
 	case err != nil:
-		err = transport.Advise(err, "check that both branches exist, and that the token has the scope write:repository and its account can write to the repository",
+		err = transport.Advise(err,
+			"check that both branches exist, and that the token has the scope write:repository and its account can write to "+
+				"the repository",
 			http.StatusForbidden, http.StatusNotFound)
 		return forge.PullRequest{}, transport.Wrap(err, "%s", action)
 	case pr.Index == 0 || pr.Base == nil || pr.Head == nil:
@@ -36,6 +39,8 @@ func (c *Client) CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft)
 // EditDescription replaces the text of a pull request, and nothing else.
 func (c *Client) EditDescription(ctx context.Context, ref forge.Ref, body string) error {
 	err := c.call(ctx, http.MethodPatch, pullPath(ref), map[string]string{"body": body}, nil)
-	err = transport.Advise(err, "the token needs the scope write:repository, and its account must be the author or have write access", http.StatusForbidden)
+	err = transport.Advise(err,
+		"the token needs the scope write:repository, and its account must be the author or have write access",
+		http.StatusForbidden)
 	return transport.Wrap(err, "edit the description of %s", ref)
 }

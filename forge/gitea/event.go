@@ -18,7 +18,8 @@ func ParseEvent(header http.Header, body []byte, secret string) (forge.Event, er
 		return forge.Event{}, fmt.Errorf("%w: there is no X-Gitea-Event header", forge.ErrSignature)
 	}
 	document := webhook.Unwrap(body) // Gitea signs the document, not the form.
-	if err := webhook.Verify(document, cmp.Or(header.Get("X-Gitea-Signature"), header.Get("X-Forgejo-Signature")), secret); err != nil {
+	if err := webhook.Verify(document, cmp.Or(header.Get("X-Gitea-Signature"), header.Get("X-Forgejo-Signature")),
+		secret); err != nil {
 		return forge.Event{}, err
 	}
 	return webhook.Parse(name, document, classify)

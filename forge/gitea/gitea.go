@@ -47,7 +47,11 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: config, base: base}
-	c.http = &http.Client{Transport: transport.New(transport.Options{API: base, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable})}
+	c.http = &http.Client{
+		Transport: transport.New(transport.Options{
+			API: base, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable,
+		}),
+	}
 	return c, nil
 }
 
@@ -67,7 +71,8 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	var user structs.User
 	err := c.call(ctx, http.MethodGet, "/user", nil, &user)
 	switch {
-	case c.config.JobToken && (user.ID < 0 || transport.HasStatus(err, http.StatusUnauthorized) || transport.HasStatus(err, http.StatusForbidden)):
+	case c.config.JobToken && (user.ID < 0 || transport.HasStatus(err, http.StatusUnauthorized) ||
+		transport.HasStatus(err, http.StatusForbidden)):
 		return "", fmt.Errorf("%w: it belongs to an Actions job", forge.ErrNoIdentity)
 	case lacksScope(err):
 		return "", fmt.Errorf("%w; give it the scope read:user, or set SOTTO_BOT_LOGIN", forge.ErrNoIdentity)
@@ -86,7 +91,8 @@ func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequ
 		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
 	}
 	if !hasHead(pr) {
-		return forge.PullRequest{}, fmt.Errorf("read pull request %s: Gitea gave no head commit; check that its page opens", ref)
+		return forge.PullRequest{}, fmt.Errorf("read pull request %s: Gitea gave no head commit; check that its page opens",
+			ref)
 	}
 	return pullRequest(ref, pr), nil
 }

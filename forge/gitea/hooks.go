@@ -58,7 +58,8 @@ func (c *Client) PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) 
 // repository, where Gitea would report success and send nothing.
 func (c *Client) TestHook(ctx context.Context, scope forge.Ref, id int64) error {
 	if scope.Repo == "" {
-		return fmt.Errorf("test the webhook of %s: Gitea cannot test an organisation's: %w", scope.Owner, errors.ErrUnsupported)
+		return fmt.Errorf("test the webhook of %s: Gitea cannot test an organisation's: %w", scope.Owner,
+			errors.ErrUnsupported)
 	}
 	var repo repository
 	err := c.call(ctx, http.MethodGet, "/repos/"+fullName(scope), nil, &repo)
@@ -87,7 +88,8 @@ func hooksPath(scope forge.Ref) string {
 func hookError(err error, action string, scope forge.Ref) error {
 	advice := "check the address; webhooks need the token of an admin of the repository, with the scope write:repository"
 	if scope.Repo == "" {
-		advice = "check that this is an organisation; its webhooks need the token of an admin (an owner), with the scope write:organization"
+		advice = "check that this is an organisation; its webhooks need the token of an admin (an owner), with the scope " +
+			"write:organization"
 	}
 	err = transport.Advise(err, advice, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
 	return transport.Wrap(err, "%s %s", action, webhook.Scope(scope))

@@ -21,7 +21,8 @@ func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) 
 	const pages = 5
 	for page, seen := 1, 0; page <= pages && author != ""; page++ {
 		var rows []structs.Issue
-		path := fmt.Sprintf("/repos/%s/issues?type=pulls&state=closed&limit=50&page=%d&created_by=%s", fullName(ref), page, url.QueryEscape(author))
+		path := fmt.Sprintf("/repos/%s/issues?type=pulls&state=closed&limit=50&page=%d&created_by=%s", fullName(ref), page,
+			url.QueryEscape(author))
 		header, err := c.exchange(ctx, http.MethodGet, path, nil, &rows)
 		if err != nil {
 			return false, transport.Wrap(err, "list the pull requests of %s in %s/%s", author, ref.Owner, ref.Repo)
@@ -41,7 +42,9 @@ func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) 
 
 // MergedPullRequests returns those that merged in or after the second of since,
 // the most recently updated first, and at most limit of them if that is above 0.
-func (c *Client) MergedPullRequests(ctx context.Context, repo forge.Ref, since time.Time, limit int) (all []forge.PullRequest, err error) {
+func (c *Client) MergedPullRequests(
+	ctx context.Context, repo forge.Ref, since time.Time, limit int,
+) (all []forge.PullRequest, err error) {
 	err = c.eachPullRequest(ctx, repo, "closed", since, func(pr forge.PullRequest) bool {
 		if pr.Merged && !pr.MergedAt.Before(since.Truncate(time.Second)) {
 			all = append(all, pr)

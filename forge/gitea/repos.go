@@ -35,7 +35,9 @@ func (c *Client) Repositories(ctx context.Context) ([]forge.Ref, error) {
 
 // OpenPullRequests returns the open ones that were updated in or after the
 // second of since, the latest first.
-func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) (all []forge.PullRequest, err error) {
+func (c *Client) OpenPullRequests(
+	ctx context.Context, repo forge.Ref, since time.Time,
+) (all []forge.PullRequest, err error) {
 	err = c.eachPullRequest(ctx, repo, "open", since, func(pr forge.PullRequest) bool {
 		all = append(all, pr)
 		return true
@@ -45,7 +47,9 @@ func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since tim
 
 // eachPullRequest visits those in a state that were updated in or after the second
 // of since, the latest first, for as long as visit returns true.
-func (c *Client) eachPullRequest(ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool) error {
+func (c *Client) eachPullRequest(
+	ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool,
+) error {
 	err := c.pagePullRequests(ctx, repo, state, since.Truncate(time.Second), visit)
 	// A mirror has no such list. Nor has an empty repository, or one with pull requests turned off.
 	if errors.Is(err, forge.ErrNotFound) {
@@ -54,7 +58,9 @@ func (c *Client) eachPullRequest(ctx context.Context, repo forge.Ref, state stri
 	return transport.Wrap(err, "list the pull requests of %s/%s", repo.Owner, repo.Repo)
 }
 
-func (c *Client) pagePullRequests(ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool) error {
+func (c *Client) pagePullRequests(
+	ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool,
+) error {
 	seen := map[int64]bool{}
 	for page := 1; page <= transport.MaxPages; page++ {
 		var rows []structs.PullRequest
@@ -66,7 +72,8 @@ func (c *Client) pagePullRequests(ctx context.Context, repo forge.Ref, state str
 		before := len(seen)
 		for _, row := range rows {
 			repo.Number = int(row.Index)
-			if row.Updated != nil && row.Updated.Before(since) || !seen[row.Index] && hasHead(row) && !visit(pullRequest(repo, row)) {
+			if row.Updated != nil && row.Updated.Before(since) || !seen[row.Index] && hasHead(row) &&
+				!visit(pullRequest(repo, row)) {
 				return nil
 			}
 			seen[row.Index] = true

@@ -135,7 +135,8 @@ func (c *Client) advise(e *transport.StatusError) string {
 	case e.Status == http.StatusLocked:
 		return "the repository is archived, so it takes no comments"
 	case c.config.JobToken:
-		return "a job's token lasts for the job and is read-only for a pull request from a fork; give the job a SOTTO_GITEA_TOKEN"
+		return "a job's token lasts for the job and is read-only for a pull request from a fork; give the job a " +
+			"SOTTO_GITEA_TOKEN"
 	case e.Status == http.StatusUnauthorized:
 		return "the token is wrong or revoked; check SOTTO_GITEA_TOKEN"
 	case lacksScope(e):

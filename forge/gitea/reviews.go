@@ -87,13 +87,18 @@ func (c *Client) inlineRows(ctx context.Context, ref forge.Ref) ([]inlineRow, er
 func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error) {
 	var comments []structs.CreatePullReviewComment
 	for _, inline := range review.Comments {
-		comments = append(comments, structs.CreatePullReviewComment{Path: inline.Path, Body: inline.Body, NewLineNum: int64(inline.Line)})
+		comments = append(comments, structs.CreatePullReviewComment{
+			Path: inline.Path, Body: inline.Body, NewLineNum: int64(inline.Line),
+		})
 	}
 	return c.submit(ctx, ref, review, structs.ReviewStateComment, comments...)
 }
 
 // submit publishes a review of any kind, with its comments in Gitea's form.
-func (c *Client) submit(ctx context.Context, ref forge.Ref, review forge.Review, kind structs.ReviewStateType, comments ...structs.CreatePullReviewComment) (int64, error) {
+func (c *Client) submit(
+	ctx context.Context, ref forge.Ref, review forge.Review, kind structs.ReviewStateType,
+	comments ...structs.CreatePullReviewComment,
+) (int64, error) {
 	options := structs.CreatePullReviewOptions{Event: kind, Body: review.Body, CommitID: review.Commit, Comments: comments}
 	clearPending := func(ctx context.Context) error { return c.clearPending(ctx, ref) }
 	return reviews.Create(ctx, review, clearPending, func() (int64, error) {

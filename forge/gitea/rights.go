@@ -87,7 +87,8 @@ func (c *Client) writesDespiteReaders(ctx context.Context, org string, teams []t
 	}
 	if mayBeReader && len(unseen) > 0 {
 		return false, fmt.Errorf("%w: a team may only read here, and the token cannot see who is in %.200q; "+
-			"give it the scope read:organization, and add its account to the repository's teams other than Owners", forge.ErrDenied, unseen)
+			"give it the scope read:organization, and add its account to the repository's teams other than Owners",
+			forge.ErrDenied, unseen)
 	}
 	return !mayBeReader, nil
 }
@@ -95,7 +96,8 @@ func (c *Client) writesDespiteReaders(ctx context.Context, org string, teams []t
 func (c *Client) inTeam(ctx context.Context, org string, t team, name string) (bool, error) {
 	if t.Permission == "owner" { // Only owners can list the owners.
 		var rights structs.OrganizationPermissions
-		err := c.call(ctx, http.MethodGet, "/users/"+url.PathEscape(name)+"/orgs/"+url.PathEscape(org)+"/permissions", nil, &rights)
+		err := c.call(ctx, http.MethodGet, "/users/"+url.PathEscape(name)+"/orgs/"+url.PathEscape(org)+"/permissions",
+			nil, &rights)
 		return rights.IsOwner, err
 	}
 	members, err := list(ctx, c, fmt.Sprintf("/teams/%d/members", t.ID), func(row structs.User) int64 { return row.ID })

@@ -16,7 +16,8 @@ import (
 // React adds a reaction, such as "eyes", "+1" or "confused", to a comment of
 // either kind. Doing it again changes nothing.
 func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error {
-	err := c.call(ctx, http.MethodPost, commentPath(ref, to.ID)+"/reactions", structs.EditReactionOption{Reaction: reaction}, nil)
+	err := c.call(ctx, http.MethodPost, commentPath(ref, to.ID)+"/reactions",
+		structs.EditReactionOption{Reaction: reaction}, nil)
 	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
 }
 
@@ -74,13 +75,15 @@ func (c *Client) ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]
 // ResolveThread marks a thread as resolved. It returns errors.ErrUnsupported on
 // Forgejo, and on Gitea before 1.26.
 func (c *Client) ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error {
-	err := c.call(ctx, http.MethodPost, fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread), nil, nil)
+	err := c.call(ctx, http.MethodPost, fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread), nil,
+		nil)
 	if transport.HasStatus(err, http.StatusNotFound) || transport.HasStatus(err, http.StatusMethodNotAllowed) {
 		// If the comment is there, what is missing is the endpoint.
 		if err = c.call(ctx, http.MethodGet, commentPath(ref, thread), nil, nil); err == nil {
 			err = fmt.Errorf("it takes Gitea 1.26: %w", errors.ErrUnsupported)
 		}
 	}
-	err = transport.Advise(err, "resolving needs write access to the repository, and the scope write:repository", http.StatusForbidden)
+	err = transport.Advise(err, "resolving needs write access to the repository, and the scope write:repository",
+		http.StatusForbidden)
 	return transport.Wrap(err, "resolve thread %d on %s", thread, ref)
 }

@@ -26,11 +26,13 @@ func (c *Client) advise(e *transport.StatusError) string {
 	case e.Status == http.StatusUnauthorized:
 		return "the token is wrong, expired or revoked; check SOTTO_GITHUB_TOKEN, or else GITHUB_TOKEN"
 	case c.config.JobToken && e.Write:
-		return "give the job `permissions: pull-requests: write`; for a fork or Dependabot, the token of a pull_request job is read-only, so use pull_request_target"
+		return "give the job `permissions: pull-requests: write`; for a fork or Dependabot, the token of a pull_request " +
+			"job is read-only, so use pull_request_target"
 	case c.config.JobToken:
 		return "give the job the permissions `pull-requests: write`, `contents: read` and `issues: read`"
 	}
-	return "the token needs the permissions Pull requests: write, Contents: read and Issues: read, or the classic scope repo"
+	return "the token needs the permissions Pull requests: write, Contents: read and Issues: read, or the " +
+		"classic scope repo"
 }
 
 func (c *Client) adviseMissing() string {

@@ -45,7 +45,8 @@ func newApp(api *url.URL, next http.RoundTripper, id int64, key string) (*app, e
 	pem := strings.Trim(strings.ReplaceAll(key, `\n`, "\n"), "\ufeff \t\r\n")
 	private, err := jwt.ParseRSAPrivateKeyFromPEM([]byte(pem))
 	if err != nil {
-		return nil, errors.New("the GitHub App's key is not an RSA private key in PEM form; use the contents of the .pem file that GitHub issued")
+		return nil, errors.New(
+			"the GitHub App's key is not an RSA private key in PEM form; use the contents of the .pem file that GitHub issued")
 	}
 	signer, err := ghinstallation.NewAppsTransportWithOptions(next, id, ghinstallation.WithSigner(appKey{id, private}))
 	if err != nil {
@@ -67,7 +68,8 @@ type appKey struct {
 func (k appKey) Sign(jwt.Claims) (string, error) {
 	issued := time.Now().Add(-time.Minute)
 	return jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
-		Issuer: strconv.FormatInt(k.id, 10), IssuedAt: jwt.NewNumericDate(issued), ExpiresAt: jwt.NewNumericDate(issued.Add(10 * time.Minute)),
+		Issuer: strconv.FormatInt(k.id, 10), IssuedAt: jwt.NewNumericDate(issued),
+		ExpiresAt: jwt.NewNumericDate(issued.Add(10 * time.Minute)),
 	}).SignedString(k.private)
 }
 

@@ -68,7 +68,8 @@ func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest,
 		}
 	}
 	variables := map[string]any{"owner": pr.Ref.Owner, "name": pr.Ref.Repo, "branch": "refs/heads/" + pr.BaseBranch}
-	if err := c.graphql(ctx, pr.Ref, "it needs the permission Contents: read", dismissalQuery, variables, &data); err != nil {
+	if err := c.graphql(ctx, pr.Ref, "it needs the permission Contents: read", dismissalQuery, variables,
+		&data); err != nil {
 		return false, transport.Wrap(err, "find who may dismiss a review on %s", pr.Ref)
 	}
 	// An App has no role: the permission that lets it review lets it dismiss.
@@ -86,10 +87,13 @@ func (c *Client) LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64,
 	request := &gh.PullRequestReviewDismissalRequest{Message: gh.String(cmp.Or(why, blankBody))}
 	_, _, err = rest.PullRequests.DismissReview(ctx, ref.Owner, ref.Repo, ref.Number, id, request)
 	if errors.Is(err, forge.ErrRefused) {
-		if review, _, _ := rest.PullRequests.GetReview(ctx, ref.Owner, ref.Repo, ref.Number, id); review.GetState() == "DISMISSED" {
+		if review, _, _ := rest.PullRequests.GetReview(ctx, ref.Owner, ref.Repo, ref.Number,
+			id); review.GetState() == "DISMISSED" {
 			return nil
 		}
 	}
-	const needs = "dismissing needs write access and Pull requests: write; on a protected branch, the account must be among those who may dismiss reviews"
-	return transport.Wrap(transport.Advise(err, needs, http.StatusForbidden, http.StatusNotFound), "dismiss review %d on %s", id, ref)
+	const needs = "dismissing needs write access and Pull requests: write; on a protected branch, the account must be " +
+		"among those who may dismiss reviews"
+	return transport.Wrap(transport.Advise(err, needs, http.StatusForbidden, http.StatusNotFound),
+		"dismiss review %d on %s", id, ref)
 }

@@ -24,7 +24,10 @@ func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, statu
 	if err != nil {
 		return err
 	}
-	row := &gh.RepoStatus{Context: &status.Name, State: gh.String(string(status.State)), Description: gh.String(statuses.Describe(status.Description, 140))}
+	row := &gh.RepoStatus{
+		Context: &status.Name, State: gh.String(string(status.State)),
+		Description: gh.String(statuses.Describe(status.Description, 140)),
+	}
 	if status.URL != "" {
 		row.TargetURL = &status.URL
 	}

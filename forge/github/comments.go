@@ -81,7 +81,8 @@ func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int6
 
 func comment(row *gh.IssueComment) forge.Comment {
 	return forge.Comment{
-		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(), Created: row.GetCreatedAt().UTC(),
+		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
+		Created: row.GetCreatedAt().UTC(),
 	}
 }
 

@@ -34,9 +34,12 @@ func (c *Client) CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft)
 
 func (c *Client) adviseDraft(err error) error {
 	if c.config.JobToken {
-		err = transport.Advise(err, "give the job `permissions: pull-requests: write`, and allow Actions to create pull requests in the repository's settings", http.StatusForbidden)
+		err = transport.Advise(err,
+			"give the job `permissions: pull-requests: write`, and allow Actions to create pull requests in the "+
+				"repository's settings", http.StatusForbidden)
 	}
-	advice := "check that both branches exist and differ, that no pull request is open for them, and that the account can write to the repository"
+	advice := "check that both branches exist and differ, that no pull request is open for them, and that the account " +
+		"can write to the repository"
 	if strings.Contains(err.Error(), "Draft pull requests are not supported") {
 		advice = "this repository's GitHub plan has no drafts, so open a pull request from the branch yourself"
 	}

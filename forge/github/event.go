@@ -27,7 +27,8 @@ func classify(name string, p *webhook.Payload) forge.EventKind {
 	switch name {
 	case "pull_request.opened", "pull_request.reopened", "pull_request.closed", "pull_request.synchronize":
 		return forge.EventChanged
-	case "pull_request.labeled", "pull_request.unlabeled", "pull_request.ready_for_review", "pull_request.converted_to_draft":
+	case "pull_request.labeled", "pull_request.unlabeled", "pull_request.ready_for_review",
+		"pull_request.converted_to_draft":
 		return forge.EventEdited
 	case "pull_request.edited":
 		if p.Changes.Title != nil || p.Changes.Base != nil {

@@ -49,7 +49,9 @@ func Example() {
 
 func ExampleParseEvent() {
 	// This is what GitHub sends.
-	body := []byte(`{"action": "opened", "pull_request": {"number": 7}, "repository": {"name": "app", "owner": {"login": "team"}}}`)
+	body := []byte(
+		`{"action": "opened", "pull_request": {"number": 7}, "repository": {"name": "app", "owner": {"login": "team"}}}`,
+	)
 	mac := hmac.New(sha256.New, []byte("secret"))
 	mac.Write(body)
 	header := http.Header{}

@@ -53,7 +53,9 @@ func New(config Config) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{config: config, web: web, api: api}
-	next := transport.New(transport.Options{API: api, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable})
+	next := transport.New(transport.Options{
+		API: api, HTTPClient: config.HTTPClient, Advise: c.advise, Repeatable: repeatable,
+	})
 	c.rest = restClient(api, next)
 	switch {
 	case config.AppID != 0 || config.AppKey != "":
@@ -131,7 +133,8 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	user, _, err := c.rest.Users.Get(ctx, "")
 	switch {
 	case notAPerson(err):
-		return "", fmt.Errorf("%w; set SOTTO_BOT_LOGIN to the name that its comments carry, such as my-app[bot]", forge.ErrNoIdentity)
+		return "", fmt.Errorf("%w; set SOTTO_BOT_LOGIN to the name that its comments carry, such as my-app[bot]",
+			forge.ErrNoIdentity)
 	case err != nil:
 		return "", transport.Wrap(err, "ask %s whose token this is", c.web)
 	case user.GetLogin() == "":
@@ -151,7 +154,8 @@ func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequ
 		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
 	}
 	if pr.GetHead().GetSHA() == "" {
-		return forge.PullRequest{}, fmt.Errorf("read pull request %s: GitHub gave no head commit; check that its page opens", ref)
+		return forge.PullRequest{}, fmt.Errorf("read pull request %s: GitHub gave no head commit; check that its page opens",
+			ref)
 	}
 	return pullRequest(ref, pr), nil
 }

@@ -12,7 +12,9 @@ import (
 
 // graphql runs a query or a mutation that is harmless to repeat, and decodes its
 // data into out. A refusal wraps forge.ErrDenied, and names the right it needs.
-func (c *Client) graphql(ctx context.Context, ref forge.Ref, needs, query string, variables map[string]any, out any) error {
+func (c *Client) graphql(
+	ctx context.Context, ref forge.Ref, needs, query string, variables map[string]any, out any,
+) error {
 	rest, err := c.restFor(ctx, ref)
 	if err != nil {
 		return err

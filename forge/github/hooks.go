@@ -36,7 +36,9 @@ func (c *Client) PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) 
 	old := slices.DeleteFunc(all, func(row *gh.Hook) bool { return row.GetConfig().GetURL() != hook.URL })
 	want := &gh.Hook{
 		Active: gh.Bool(true),
-		Events: []string{"pull_request", "issue_comment", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread"},
+		Events: []string{
+			"pull_request", "issue_comment", "pull_request_review", "pull_request_review_comment", "pull_request_review_thread",
+		},
 		Config: &gh.HookConfig{URL: &hook.URL, ContentType: gh.String("json"), Secret: &hook.Secret},
 	}
 	if len(old) > 0 {
@@ -99,12 +101,15 @@ func (c *Client) DeleteHook(ctx context.Context, scope forge.Ref, id int64) erro
 
 func hookRight(scope forge.Ref) string {
 	if scope.Repo == "" {
-		return "an organisation's webhooks need the token of an admin (an owner), with the permission Webhooks: write or the classic scope admin:org_hook"
+		return "an organisation's webhooks need the token of an admin (an owner), with the permission Webhooks: write or " +
+			"the classic scope admin:org_hook"
 	}
-	return "webhooks need the token of an admin of the repository, with the permission Webhooks: write or the classic scope admin:repo_hook"
+	return "webhooks need the token of an admin of the repository, with the permission Webhooks: write or the classic " +
+		"scope admin:repo_hook"
 }
 
 func hookError(err error, action string, scope forge.Ref) error {
-	err = transport.Advise(err, "check the address; "+hookRight(scope), http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
+	err = transport.Advise(err, "check the address; "+hookRight(scope), http.StatusUnauthorized, http.StatusForbidden,
+		http.StatusNotFound)
 	return transport.Wrap(err, "%s %s", action, webhook.Scope(scope))
 }

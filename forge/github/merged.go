@@ -21,7 +21,9 @@ func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) 
 		return false, err
 	}
 	for page := 1; page != 0 && page <= pages; {
-		options := &gh.IssueListByRepoOptions{State: "closed", Creator: author, ListOptions: gh.ListOptions{Page: page, PerPage: 100}}
+		options := &gh.IssueListByRepoOptions{
+			State: "closed", Creator: author, ListOptions: gh.ListOptions{Page: page, PerPage: 100},
+		}
 		rows, resp, err := rest.Issues.ListByRepo(ctx, ref.Owner, ref.Repo, options)
 		if err != nil {
 			return false, transport.Wrap(err, "list the pull requests of %s in %s/%s", author, ref.Owner, ref.Repo)
@@ -38,7 +40,9 @@ func (c *Client) HasMergedBy(ctx context.Context, ref forge.Ref, author string) 
 
 // MergedPullRequests returns those that merged in or after the second of since,
 // the most recently updated first, and at most limit of them if that is above 0.
-func (c *Client) MergedPullRequests(ctx context.Context, repo forge.Ref, since time.Time, limit int) (all []forge.PullRequest, err error) {
+func (c *Client) MergedPullRequests(
+	ctx context.Context, repo forge.Ref, since time.Time, limit int,
+) (all []forge.PullRequest, err error) {
 	err = c.eachPullRequest(ctx, repo, "closed", since, func(pr forge.PullRequest) bool {
 		if pr.Merged && !pr.MergedAt.Before(since.Truncate(time.Second)) {
 			all = append(all, pr)

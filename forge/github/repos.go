@@ -33,7 +33,8 @@ func (c *Client) repositories(ctx context.Context) ([]*gh.Repository, error) {
 		return c.app.repositories(ctx)
 	}
 	rows, err := list(func(page gh.ListOptions) ([]*gh.Repository, *gh.Response, error) {
-		return c.rest.Repositories.ListByAuthenticatedUser(ctx, &gh.RepositoryListByAuthenticatedUserOptions{ListOptions: page})
+		return c.rest.Repositories.ListByAuthenticatedUser(ctx,
+			&gh.RepositoryListByAuthenticatedUserOptions{ListOptions: page})
 	})
 	if notAPerson(err) {
 		return installedOn(ctx, c.rest)
@@ -54,7 +55,9 @@ func installedOn(ctx context.Context, rest *gh.Client) ([]*gh.Repository, error)
 
 // OpenPullRequests returns the open ones that were updated in or after the
 // second of since, the latest first.
-func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) (all []forge.PullRequest, err error) {
+func (c *Client) OpenPullRequests(
+	ctx context.Context, repo forge.Ref, since time.Time,
+) (all []forge.PullRequest, err error) {
 	err = c.eachPullRequest(ctx, repo, "open", since, func(pr forge.PullRequest) bool {
 		all = append(all, pr)
 		return true
@@ -64,7 +67,9 @@ func (c *Client) OpenPullRequests(ctx context.Context, repo forge.Ref, since tim
 
 // eachPullRequest visits those in a state that were updated in or after the second
 // of since, the latest first, for as long as visit returns true.
-func (c *Client) eachPullRequest(ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool) error {
+func (c *Client) eachPullRequest(
+	ctx context.Context, repo forge.Ref, state string, since time.Time, visit func(forge.PullRequest) bool,
+) error {
 	rest, err := c.restFor(ctx, repo)
 	if err != nil {
 		return err
@@ -96,7 +101,8 @@ func (c *Client) CanWrite(ctx context.Context, ref forge.Ref, login string) (boo
 	if errors.Is(err, forge.ErrNotFound) {
 		err = look(ctx, rest, ref) // If the repository is there, the account is not.
 	}
-	err = transport.Advise(err, "it needs the permission Metadata: read, and a person's token needs write access", http.StatusForbidden)
+	err = transport.Advise(err, "it needs the permission Metadata: read, and a person's token needs write access",
+		http.StatusForbidden)
 	return level.GetPermission() == "admin" || level.GetPermission() == "write",
 		transport.Wrap(err, "find whether %.100q can write to %s/%s", login, ref.Owner, ref.Repo)
 }

@@ -28,7 +28,8 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 		return nil, err
 	}
 	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return rest.PullRequests.ListComments(ctx, ref.Owner, ref.Repo, ref.Number, &gh.PullRequestListCommentsOptions{ListOptions: page})
+		return rest.PullRequests.ListComments(ctx, ref.Owner, ref.Repo, ref.Number,
+			&gh.PullRequestListCommentsOptions{ListOptions: page})
 	})
 	if err != nil || len(rows) == 0 {
 		return nil, transport.Wrap(err, "list the inline comments on %s", ref)
@@ -48,7 +49,8 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 
 func inlineComment(row *gh.PullRequestComment) forge.Comment {
 	c := forge.Comment{
-		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(), Created: row.GetCreatedAt().UTC(),
+		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
+		Created:  row.GetCreatedAt().UTC(),
 		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(), Thread: cmp.Or(row.GetInReplyTo(), row.GetID()),
 		InReply: row.GetInReplyTo() != 0, Commit: row.GetOriginalCommitID(), Bot: row.GetUser().GetType() == "Bot",
 	}
@@ -72,7 +74,9 @@ func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.R
 }
 
 // submit publishes a review of any kind, given also in GitHub's form.
-func (c *Client) submit(ctx context.Context, ref forge.Ref, review forge.Review, request *gh.PullRequestReviewRequest) (int64, error) {
+func (c *Client) submit(
+	ctx context.Context, ref forge.Ref, review forge.Review, request *gh.PullRequestReviewRequest,
+) (int64, error) {
 	rest, err := c.restFor(ctx, ref)
 	if err != nil {
 		return 0, err

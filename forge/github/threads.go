@@ -62,7 +62,8 @@ func (c *Client) Reply(ctx context.Context, ref forge.Ref, _ string, to forge.Co
 	if err := clearPending(ctx, rest, ref); err != nil {
 		return err
 	}
-	_, _, err = rest.PullRequests.CreateCommentInReplyTo(ctx, ref.Owner, ref.Repo, ref.Number, body, cmp.Or(to.Thread, to.ID))
+	_, _, err = rest.PullRequests.CreateCommentInReplyTo(ctx, ref.Owner, ref.Repo, ref.Number, body,
+		cmp.Or(to.Thread, to.ID))
 	return transport.Wrap(err, "reply to comment %d on %s", to.ID, ref)
 }
 

@@ -55,7 +55,9 @@ func accounts(s Settings) ([]Account, job, error) {
 func listServers(s Settings, j job) ([]server, error) {
 	var servers []server
 	add := func(srv server) {
-		if srv.url != "" && !slices.ContainsFunc(servers, func(o server) bool { return o.kind == srv.kind && o.url == srv.url }) {
+		if srv.url != "" && !slices.ContainsFunc(servers, func(o server) bool {
+			return o.kind == srv.kind && o.url == srv.url
+		}) {
 			servers = append(servers, srv)
 		}
 	}
@@ -109,9 +111,13 @@ func (srv server) account(s Settings, j job) (Account, error) {
 		token = "" // Whichever setting carries it, the job's token stays on the job's server.
 	}
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return Account{}, usagef("the token for %s holds a space or an unusual character; give the token alone, on one line", srv.url)
+		return Account{}, usagef("the token for %s holds a space or an unusual character; give the token alone, on one line",
+			srv.url)
 	}
-	account := Account{Kind: srv.kind, URL: srv.url, HasToken: token != "" || srv.app, botLogin: strings.TrimPrefix(strings.TrimSpace(s.BotLogin), "@")}
+	account := Account{
+		Kind: srv.kind, URL: srv.url, HasToken: token != "" ||
+			srv.app, botLogin: strings.TrimPrefix(strings.TrimSpace(s.BotLogin), "@"),
+	}
 	jobToken := !srv.app && j.issued(token)
 	if jobToken {
 		account.botLogin = cmp.Or(account.botLogin, j.login())

@@ -81,14 +81,16 @@ func FromActions(s Settings) (Target, bool, error) {
 	}
 	at := slices.IndexFunc(all, func(a Account) bool { return j.runsOn(a.Kind, a.URL) })
 	if at < 0 {
-		return Target{}, true, usagef("this job does not set GITHUB_SERVER_URL; pass it on to sotto, or give the pull request's URL")
+		return Target{}, true, usagef(
+			"this job does not set GITHUB_SERVER_URL; pass it on to sotto, or give the pull request's URL")
 	}
 	e, err := readEvent(s.env("GITHUB_EVENT_PATH"))
 	if err != nil {
 		return Target{}, true, err
 	}
 	if e.number() == 0 {
-		return Target{}, true, usagef("this job's event (%s) is not about a pull request; run it on pull_request, or give the pull request's URL",
+		return Target{}, true, usagef(
+			"this job's event (%s) is not about a pull request; run it on pull_request, or give the pull request's URL",
 			cmp.Or(s.env("GITHUB_EVENT_NAME"), "unnamed"))
 	}
 	ref, ok := parseRef(cmp.Or(s.env("GITHUB_REPOSITORY"), e.Repository.FullName) + "/pull/" + strconv.Itoa(e.number()))

@@ -67,7 +67,8 @@ func signed(sender, event, body, secret string) http.Header {
 }
 
 func brief(e forge.Event) string {
-	return strings.Join(strings.Fields(fmt.Sprint(e.Kind, " ", e.Name, " ", e.Ref, " ", e.Sender, " ", e.Reviewer, " ", e.Body)), " ")
+	return strings.Join(strings.Fields(fmt.Sprint(e.Kind, " ", e.Name, " ", e.Ref, " ", e.Sender, " ", e.Reviewer, " ",
+		e.Body)), " ")
 }
 
 func TestCapturedGiteaDeliveries(t *testing.T) {
@@ -121,11 +122,17 @@ func TestEventShapes(t *testing.T) {
 		{"GitHub", "pull_request.edited", inPull + `,"changes":{"base":{"ref":{"from":"x"}}}`, "edited o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request.edited", inPull + `,"changes":{"body":{"from":"x"}}`, "other o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request.assigned", inPull, "other o/r.js#7 app[bot]"},
-		{"GitHub", "pull_request.review_requested", inPull + `,"requested_reviewer":{"login":"bot"}`, "review_requested o/r.js#7 app[bot] bot"},
+		{
+			"GitHub", "pull_request.review_requested", inPull + `,"requested_reviewer":{"login":"bot"}`,
+			"review_requested o/r.js#7 app[bot] bot",
+		},
 		{"GitHub", "pull_request.review_requested", inPull + `,"requested_team":{"name":"all"}`, "other o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request_review.submitted", inPull, "review o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request_review.dismissed", inPull, "other o/r.js#7 app[bot]"},
-		{"GitHub", "pull_request_review_comment.created", inPull + `,"comment":{"body":"1+1 & “é”"}`, "comment o/r.js#7 app[bot] 1+1 & “é”"},
+		{
+			"GitHub", "pull_request_review_comment.created", inPull + `,"comment":{"body":"1+1 & “é”"}`,
+			"comment o/r.js#7 app[bot] 1+1 & “é”",
+		},
 		{"GitHub", "pull_request_review_comment.edited", inPull + `,"comment":{"body":"x"}`, "other o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request_review_thread.resolved", inPull, "thread o/r.js#7 app[bot]"},
 		{"GitHub", "pull_request_review_thread.unresolved", inPull, "thread o/r.js#7 app[bot]"},
@@ -139,7 +146,9 @@ func TestEventShapes(t *testing.T) {
 		{"Gitea", "pull_request.label_cleared", inPull, "edited o/r.js#7 app[bot]"},
 		{"Forgejo", "pull_request.synchronized", inPull, "changed o/r.js#7 app[bot]"},
 	}
-	for kind, actions := range map[string]string{"changed": "opened reopened closed synchronize", "edited": "labeled unlabeled ready_for_review converted_to_draft"} {
+	for kind, actions := range map[string]string{
+		"changed": "opened reopened closed synchronize", "edited": "labeled unlabeled ready_for_review converted_to_draft",
+	} {
 		for action := range strings.FieldsSeq(actions) {
 			shapes = append(shapes, shape{"GitHub", "pull_request." + action, inPull, kind + " o/r.js#7 app[bot]"})
 		}
@@ -170,7 +179,9 @@ func TestEventShapes(t *testing.T) {
 
 func TestTheSignatureComesFirst(t *testing.T) {
 	const body = "not even JSON"
-	for sender, signature := range map[string]string{"GitHub": "X-Hub-Signature-256", "Gitea": "X-Gitea-Signature", "Forgejo": "X-Forgejo-Signature"} {
+	for sender, signature := range map[string]string{
+		"GitHub": "X-Hub-Signature-256", "Gitea": "X-Gitea-Signature", "Forgejo": "X-Forgejo-Signature",
+	} {
 		with := func(change func(string) string) http.Header {
 			header := signed(sender, "ping", body, secret)
 			header.Set(signature, change(header.Get(signature)))
@@ -188,7 +199,8 @@ func TestTheSignatureComesFirst(t *testing.T) {
 			"cut short":      {with(func(s string) string { return s[:len(s)-2] }), secret},
 			"too long":       {with(func(s string) string { return s + "z" }), secret},
 		} {
-			if _, event, err := account.ParseEvent(c.header, []byte(body), c.secret); !errors.Is(err, forge.ErrSignature) || event != (forge.Event{}) {
+			if _, event, err := account.ParseEvent(c.header, []byte(body), c.secret); !errors.Is(err, forge.ErrSignature) ||
+				event != (forge.Event{}) {
 				t.Errorf("%s, %s: got %v and %v", sender, what, event, err)
 			}
 		}
@@ -196,7 +208,8 @@ func TestTheSignatureComesFirst(t *testing.T) {
 }
 
 func opened(owner, repo, number string) string {
-	return fmt.Sprintf(`{"action":"opened","repository":{"name":%q,"owner":{"login":%q}},"pull_request":{"number":%s}}`, repo, owner, number)
+	return fmt.Sprintf(`{"action":"opened","repository":{"name":%q,"owner":{"login":%q}},"pull_request":{"number":%s}}`,
+		repo, owner, number)
 }
 
 func TestBadPayloads(t *testing.T) {

@@ -25,7 +25,8 @@ func env(text string) func(string) string {
 
 const (
 	githubJob = "GITHUB_ACTIONS=true GITHUB_SERVER_URL=https://hub.test GITHUB_TOKEN=job GITHUB_REPOSITORY=o/r "
-	giteaJob  = "GITHUB_ACTIONS=true GITEA_ACTIONS=true GITHUB_SERVER_URL=https://tea.test/git/ GITHUB_TOKEN=job GITHUB_REPOSITORY=o/r "
+	giteaJob  = "GITHUB_ACTIONS=true GITEA_ACTIONS=true GITHUB_SERVER_URL=https://tea.test/git/ GITHUB_TOKEN=job " +
+		"GITHUB_REPOSITORY=o/r "
 )
 
 // describe says where a target leads, with which token and as whom.
@@ -48,7 +49,8 @@ func describe(t *testing.T, target account.Target, err error) string {
 
 func wantUsage(t *testing.T, err error, advice string) {
 	t.Helper()
-	if !errors.Is(err, account.ErrSettings) || !strings.Contains(err.Error(), advice) || strings.Contains(err.Error(), "secret") {
+	if !errors.Is(err, account.ErrSettings) || !strings.Contains(err.Error(), advice) ||
+		strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v, want a settings error with %q and no secret", err, advice)
 	}
 }
@@ -57,11 +59,14 @@ func TestAddressesAsPeopleCopyThem(t *testing.T) {
 	s := account.Settings{GiteaURL: "https://Tea.test:443/git/api/v1/", GiteaToken: "tea\r\n", GitHubToken: "hub"}
 	for want, addresses := range map[string][]string{
 		"https://github.com/o/r.js.git#7 hub": {
-			"https://github.com/o/r.js/pull/7", " HTTPS://WWW.GitHub.com/o/r.js/pull/7/\n", "https://github.com/o/r.js/pull/7/files?w=1#diff-1",
-			"https://github.com/o/r.js/pull/7.diff", "https://api.github.com/repos/o/r.js/pulls/7", "http://github.com/o/r.js/pull/7",
+			"https://github.com/o/r.js/pull/7", " HTTPS://WWW.GitHub.com/o/r.js/pull/7/\n",
+			"https://github.com/o/r.js/pull/7/files?w=1#diff-1",
+			"https://github.com/o/r.js/pull/7.diff", "https://api.github.com/repos/o/r.js/pulls/7",
+			"http://github.com/o/r.js/pull/7",
 		},
 		"https://tea.test/git/o/r.git#7 tea": {
-			"https://tea.test/git/o/r/pulls/7#issuecomment-3", "https://tea.test:443/git/o/r/pulls/7/commits", "https://tea.test/git/api/v1/repos/o/r/pulls/7",
+			"https://tea.test/git/o/r/pulls/7#issuecomment-3", "https://tea.test:443/git/o/r/pulls/7/commits",
+			"https://tea.test/git/api/v1/repos/o/r/pulls/7",
 		},
 		"https://tea.test/git/repos/r.git#7 tea": {"https://tea.test/git/repos/r/pulls/7"},
 	} {
@@ -112,7 +117,11 @@ func TestEachTokenGoesToItsOwnServer(t *testing.T) {
 		{settings{}, giteaJob, "github.com", ""},
 		{settings{GitHubToken: "job"}, giteaJob, "github.com", ""},
 		{settings{GiteaURL: "https://other.test"}, giteaJob, "other.test", ""},
-		{settings{}, giteaJob + "GITEA_ACTIONS= GITHUB_API_URL=https://tea.test/git/api/v1", "tea.test/git", "job gitea-actions"},
+		{
+			settings{},
+			giteaJob + "GITEA_ACTIONS= GITHUB_API_URL=https://tea.test/git/api/v1", "tea.test/git",
+			"job gitea-actions",
+		},
 	} {
 		c.settings.Getenv = env(c.env)
 		target, err := account.Open(c.settings, "https://"+c.host+"/o/r/pull/7")

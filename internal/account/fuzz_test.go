@@ -32,7 +32,9 @@ func wantSafeNames(t *testing.T, ref forge.Ref) {
 
 func wantPrintable(t *testing.T, err error) {
 	t.Helper()
-	if text := err.Error(); !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
+	if text := err.Error(); !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsPrint(r)
+	}) {
 		t.Errorf("the error is not one printable line: %q", text)
 	}
 }
@@ -56,13 +58,15 @@ func fuzzDelivery(f *testing.F, sender string) {
 	f.Add("pull_request", opened("o", "..", `"7"`))
 	f.Add("pull_request", `{"action":"edited","changes":{"title":{}},`+inPull+`}`)
 	f.Add("pull_request", `{"action":"review_requested","requested_reviewer":{"login":"a\nb"},`+inPull+`}`)
-	f.Add("issue_comment", `{"action":"created","comment":{"body":"1+1 & 5%"},"issue":{"number":7,"pull_request":{}},`+inRepo+`}`)
+	f.Add("issue_comment", `{"action":"created","comment":{"body":"1+1 & 5%"},"issue":{"number":7,"pull_request":{}},`+
+		inRepo+`}`)
 	f.Add("odd\x1b[2J", `{"action":"`+strings.Repeat("é\\n", 99)+`","sender":{"login":"\u0000"}}`)
 	f.Add("pull_request", "payload=%zz")
 	f.Fuzz(func(t *testing.T, name, document string) {
 		header := signed(sender, name, document, secret)
 		for _, c := range [][2]string{{document, "another"}, {document + " ", secret}} {
-			if _, event, err := account.ParseEvent(header, []byte(c[0]), c[1]); !errors.Is(err, forge.ErrSignature) || event != (forge.Event{}) {
+			if _, event, err := account.ParseEvent(header, []byte(c[0]), c[1]); !errors.Is(err, forge.ErrSignature) ||
+				event != (forge.Event{}) {
 				t.Errorf("with another secret or body: %v and %v", event, err)
 			}
 		}
@@ -97,19 +101,25 @@ func wantUsableEvent(t *testing.T, event forge.Event) {
 	switch {
 	case event.Name == "" || len(event.Name) > 64:
 		t.Errorf("the name is %q", event.Name)
-	case event.Kind != forge.EventOther && event.Kind != forge.EventTest && (event.Ref.Owner == "" || event.Ref.Repo == "" || event.Ref.Number < 1):
+	case event.Kind != forge.EventOther && event.Kind != forge.EventTest &&
+		(event.Ref.Owner == "" || event.Ref.Repo == "" || event.Ref.Number < 1):
 		t.Errorf("%+v names no pull request", event)
-	case event.Body != "" && event.Kind != forge.EventComment, (event.Reviewer != "") != (event.Kind == forge.EventReviewRequested):
+	case event.Body != "" && event.Kind != forge.EventComment,
+		(event.Reviewer != "") != (event.Kind == forge.EventReviewRequested):
 		t.Errorf("%+v has the fields of another kind", event)
 	}
 }
 
 func FuzzPullRequestAddress(f *testing.F) {
 	for _, address := range []string{
-		"https://github.com/o/r.js/pull/7/files?w=1#diff-1", " HTTP://WWW.GitHub.com/o/r/pull/007.diff\n", "https://api.github.com/repos/o/r/pulls/7",
-		"https://tea.test:443/git/o/r/pulls/7", "https://tea.test/git/api/v1/repos/repos/r/pulls/7", "https://tea.test/gitea/o/r/pulls/7",
-		"https://tea.test/git/../r/pulls/7", "https://github.com/o/a%2Fb/pull/0", "https://github.com.other.test/o/r/pull/99999999999999999999",
-		"https://me:secret@github.com/o/r/pull/7", "https://[::1]:3000/o/r/pulls/7", "https://tea\u009b2J.test/o/r/pulls/7", "https://%ff/",
+		"https://github.com/o/r.js/pull/7/files?w=1#diff-1", " HTTP://WWW.GitHub.com/o/r/pull/007.diff\n",
+		"https://api.github.com/repos/o/r/pulls/7",
+		"https://tea.test:443/git/o/r/pulls/7", "https://tea.test/git/api/v1/repos/repos/r/pulls/7",
+		"https://tea.test/gitea/o/r/pulls/7",
+		"https://tea.test/git/../r/pulls/7", "https://github.com/o/a%2Fb/pull/0",
+		"https://github.com.other.test/o/r/pull/99999999999999999999",
+		"https://me:secret@github.com/o/r/pull/7", "https://[::1]:3000/o/r/pulls/7", "https://tea\u009b2J.test/o/r/pulls/7",
+		"https://%ff/",
 	} {
 		f.Add(address)
 	}

@@ -14,7 +14,9 @@ import (
 
 // pullPath matches the path of a pull request's page, any of its tabs, or its
 // place in the API, below the forge's own path.
-var pullPath = regexp.MustCompile(`^/?(?:(?:api/v[13]/)?repos/)?([\w.-]+)/([\w.-]+)/pulls?/(\d+)(?:\.diff|\.patch|/.*)?$`)
+var pullPath = regexp.MustCompile(
+	`^/?(?:(?:api/v[13]/)?repos/)?([\w.-]+)/([\w.-]+)/pulls?/(\d+)(?:\.diff|\.patch|/.*)?$`,
+)
 
 // IsURL reports whether a target is a web address, not a range or a file.
 func IsURL(target string) bool {
@@ -43,7 +45,8 @@ func locate(s Settings, address, example string) (Account, string, error) {
 		return Account{}, "", usagef("that is not a web address; give one like %s", example)
 	}
 	if u.User != nil {
-		return Account{}, "", usagef("the address holds a user name or a password; remove it, and set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
+		return Account{}, "", usagef(
+			"the address holds a user name or a password; remove it, and set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
 	}
 	all, _, err := accounts(s)
 	if err != nil {
@@ -91,7 +94,8 @@ func (a Account) notAPullRequest(path string) error {
 	if a.Kind == GitHub {
 		return usagef("%s%s is not a pull request; give an address like %[1]s/owner/repo/pull/7", a.URL, path)
 	}
-	return usagef("%s%s is not a pull request; give an address like %[1]s/owner/repo/pulls/7 (SOTTO_GITEA_URL must include any sub-path)", a.URL, path)
+	return usagef("%s%s is not a pull request; give an address like %[1]s/owner/repo/pulls/7 (SOTTO_GITEA_URL must "+
+		"include any sub-path)", a.URL, path)
 }
 
 // pullPage splits the path of a pull request's page into the forge's own path

@@ -28,13 +28,17 @@ func OpenScope(s Settings, url string) (Account, forge.Ref, error) {
 	}
 	ref, ok := parseScope(account.Kind, path)
 	if !ok {
-		return Account{}, forge.Ref{}, usagef("%s%s is not a repository or an organisation; give an address like %[1]s/owner/repo or %[1]s/owner", account.URL, path)
+		return Account{}, forge.Ref{},
+			usagef("%s%s is not a repository or an organisation; give an address like %[1]s/owner/repo or %[1]s/owner",
+				account.URL, path)
 	}
 	return account, ref, nil
 }
 
 // sshAddress matches both spellings of an SSH clone URL: a host, and a path.
-var sshAddress = regexp.MustCompile(`^(?:ssh://(?:[\w.-]+@)?([\w.-]+)(?::\d+)?/|[\w.-]+@([\w.-]+):/?)([\w.-]+/[\w.-]+)/?$`)
+var sshAddress = regexp.MustCompile(
+	`^(?:ssh://(?:[\w.-]+@)?([\w.-]+)(?::\d+)?/|[\w.-]+@([\w.-]+):/?)([\w.-]+/[\w.-]+)/?$`,
+)
 
 // accountOnHost goes by the host's name, since SSH has its own port and no sub-path.
 func accountOnHost(s Settings, host string) (Account, error) {
@@ -47,7 +51,8 @@ func accountOnHost(s Settings, host string) (Account, error) {
 		return err != nil || !strings.EqualFold(u.Hostname(), host)
 	})
 	if len(all) != 1 {
-		return Account{}, usagef("%s is not the host of exactly one configured forge; give the repository's web address", host)
+		return Account{}, usagef("%s is not the host of exactly one configured forge; give the repository's web address",
+			host)
 	}
 	return all[0], nil
 }

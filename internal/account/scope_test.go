@@ -11,16 +11,23 @@ func TestScopesAsPeopleCopyThem(t *testing.T) {
 	s := account.Settings{GiteaURL: "https://tea.test/git", GiteaToken: "tea", GitHubToken: "hub"}
 	for want, addresses := range map[string][]string{
 		"github o/r.js#0": {
-			"https://github.com/o/r.js", " https://www.github.com/o/r.js/\n", "https://github.com/o/r.js.git", "https://github.com/o/r.js/pulls?q=x",
+			"https://github.com/o/r.js", " https://www.github.com/o/r.js/\n", "https://github.com/o/r.js.git",
+			"https://github.com/o/r.js/pulls?q=x",
 			"https://github.com/o/r.js/pull/7", "https://api.github.com/repos/o/r.js", "git@github.com:o/r.js.git",
 		},
-		"github o/#0":    {"https://github.com/o", "https://github.com/o/?tab=x", "https://github.com/orgs/o/people", "https://github.com/organizations/o/settings/hooks"},
+		"github o/#0": {
+			"https://github.com/o", "https://github.com/o/?tab=x", "https://github.com/orgs/o/people",
+			"https://github.com/organizations/o/settings/hooks",
+		},
 		"github org/r#0": {"https://github.com/org/r"},
 		"gitea o/r#0": {
 			"https://tea.test/git/o/r", "https://tea.test/git/o/r.git/", "https://tea.test/git/o/r/src/branch/main",
 			"https://tea.test/git/api/v1/repos/o/r", "ssh://git@Tea.test:2222/o/r.git",
 		},
-		"gitea o/#0":      {"https://tea.test/git/o", "https://tea.test/git/org/o/dashboard", "https://tea.test/git/o/-/projects", "https://tea.test/git/api/v1/orgs/o"},
+		"gitea o/#0": {
+			"https://tea.test/git/o", "https://tea.test/git/org/o/dashboard",
+			"https://tea.test/git/o/-/projects", "https://tea.test/git/api/v1/orgs/o",
+		},
 		"gitea repos/r#0": {"https://tea.test/git/repos/r"},
 	} {
 		for _, address := range addresses {

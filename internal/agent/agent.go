@@ -147,7 +147,8 @@ func (l Loop) next(ctx context.Context, turns []Turn, r rut) (Action, error) {
 		return nil, inference.ErrBadAnswer
 	}
 	if ask := l.tool(action["action"]).Code; ask != "" {
-		req.Schema, req.Prompt = nil, req.Prompt+"\n"+l.spell(action)+"\n\n"+ask+" Answer with one block of code between lines of ```, and no JSON."
+		req.Schema, req.Prompt = nil, req.Prompt+"\n"+l.spell(action)+"\n\n"+ask+
+			" Answer with one block of code between lines of ```, and no JSON."
 		answer, err = l.Model.Ask(ctx, req)
 		action["code"] = unfenced(answer.Text)
 	}

@@ -93,8 +93,11 @@ func TestToolsStayInsideTheTree(t *testing.T) {
 		{act("edit", "path", "a/.GIT/hooks/x", "new", "x"), refused},
 		{act("shell", "line", "ls"), "not one of the actions"},
 	} {
-		turns, err := agent.Loop{Model: play(step[0]), Turns: 1, Tools: append(agent.Looking(bench), agent.Editing(bench)...)}.Run(t.Context())
-		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) || strings.Contains(turns[0].Result, "hunter2") {
+		turns, err := agent.Loop{
+			Model: play(step[0]), Turns: 1, Tools: append(agent.Looking(bench), agent.Editing(bench)...),
+		}.Run(t.Context())
+		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) ||
+			strings.Contains(turns[0].Result, "hunter2") {
 			t.Errorf("%s: got %+v and %v", step[0], turns, err)
 		}
 	}
@@ -113,7 +116,9 @@ func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 	for i := range 20 {
 		model.answers = append(model.answers, act("read", "path", "src/long.py", "line", fmt.Sprint(100*i)))
 	}
-	turns, _ := agent.Loop{Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.Looking(bench)}.Run(t.Context())
+	turns, _ := agent.Loop{
+		Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.Looking(bench),
+	}.Run(t.Context())
 	expect.Equal(t, "turns", len(turns), agent.MaxTurns)
 	for i, req := range model.requests {
 		if size := model.Count(req.System) + model.Count(req.Prompt) + req.MaxTokens; size > model.Info().Window {
@@ -129,7 +134,10 @@ func TestAToolThatWasRepeatedIsWithheldUntilSomethingChanges(t *testing.T) {
 	expect.NoError(t, err)
 	search := act("search", "text", "one")
 	model := play(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)
-	loop := agent.Loop{Model: model, Turns: 4, Tools: append(agent.Looking(bench), agent.Editing(bench)...), Next: func() string { return "Next: edit." }}
+	loop := agent.Loop{
+		Model: model, Turns: 4, Tools: append(agent.Looking(bench), agent.Editing(bench)...),
+		Next: func() string { return "Next: edit." },
+	}
 	turns, _ := loop.Run(t.Context())
 	var offered []bool
 	for _, req := range model.requests {

@@ -24,20 +24,25 @@ const Unchanged = "Nothing was changed: "
 
 // Editing returns the tools edit and undo.
 func Editing(repo Editor) []Tool {
-	return []Tool{{
-		Name: "edit", Help: `replaces old, the faulty lines copied exactly from the file, with new. With an empty old, it adds new to the file's end, or makes the file.`,
-		Fields: []Field{{Name: "path"}, {Name: "old"}, {Name: "new"}}, Changes: true,
-		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			mistake, err := Edit(ctx, repo, Clean(a["path"]), a["old"], a["new"])
-			return cmp.Or(mistake, "Edited."), false, err
+	return []Tool{
+		{
+			Name:    "edit",
+			Help:    `replaces old, the faulty lines copied exactly from the file, with new. With an empty old, it adds new to the file's end, or makes the file.`,
+			Fields:  []Field{{Name: "path"}, {Name: "old"}, {Name: "new"}},
+			Changes: true,
+			Do: func(ctx context.Context, a Action) (string, bool, error) {
+				mistake, err := Edit(ctx, repo, Clean(a["path"]), a["old"], a["new"])
+				return cmp.Or(mistake, "Edited."), false, err
+			},
 		},
-	}, {
-		Name: "undo", Help: "takes back all your edits to a file.", Fields: []Field{{Name: "path"}}, Changes: true,
-		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			mistake, err := blame(repo.Undo(ctx, Clean(a["path"])))
-			return cmp.Or(mistake, "It is as it was."), false, err
+		{
+			Name: "undo", Help: "takes back all your edits to a file.", Fields: []Field{{Name: "path"}}, Changes: true,
+			Do: func(ctx context.Context, a Action) (string, bool, error) {
+				mistake, err := blame(repo.Undo(ctx, Clean(a["path"])))
+				return cmp.Or(mistake, "It is as it was."), false, err
+			},
 		},
-	}}
+	}
 }
 
 // Edit does what the tool of that name does, or tells the model why it cannot.

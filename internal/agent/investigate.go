@@ -47,7 +47,9 @@ func (v *Investigator) code(ctx context.Context, bench *git.Bench, f models.Find
 }
 
 // Investigate lets the model read, search and look at history.
-func (v *Investigator) Investigate(ctx context.Context, model review.Model, f models.Finding) (seen models.Investigation, err error) {
+func (v *Investigator) Investigate(
+	ctx context.Context, model review.Model, f models.Finding,
+) (seen models.Investigation, err error) {
 	bench, err := v.open(ctx)
 	if err != nil {
 		return seen, fmt.Errorf("open the repository: %w", err)
@@ -61,9 +63,11 @@ func (v *Investigator) Investigate(ctx context.Context, model review.Model, f mo
 		Model: model, Turns: looks + 1,
 		System: "You check a reviewer's claim against a repository. Look only for what would prove or disprove it: " +
 			"a definition, a caller, a guard elsewhere. If the code shown settles it, finish at once.",
-		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" + Quoted(f.Title+"\n"+f.Evidence),
+		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" +
+			Quoted(f.Title+"\n"+f.Evidence),
 		Tools: append(Looking(bench), Tool{
-			Name: done, Help: "ends the check. facts: up to three sentences on what you saw, naming the files.", Fields: []Field{{Name: "facts"}},
+			Name: done, Help: "ends the check. facts: up to three sentences on what you saw, naming the files.",
+			Fields: []Field{{Name: "facts"}},
 			Do: func(_ context.Context, a Action) (string, bool, error) {
 				seen.Facts = a["facts"]
 				return "", true, nil

@@ -50,11 +50,13 @@ func (l Loop) prompt(turns []Turn, room int) string {
 	parts := []string{Clip(l.Model, l.Task, room/2)}
 	total := l.Model.Count(parts[0]) + l.Model.Count(closing)
 	for _, turn := range turns {
-		parts = append(parts, "You: "+Clip(l.Model, l.spell(turn.Action), room/6)+"\nResult:\n"+Clip(l.Model, turn.Result, room/4))
+		parts = append(parts, "You: "+Clip(l.Model, l.spell(turn.Action), room/6)+"\nResult:\n"+
+			Clip(l.Model, turn.Result, room/4))
 		total += l.Model.Count(parts[len(parts)-1])
 	}
 	for i := 1; total > room && i < len(parts); i++ {
-		short := "You: " + Clip(l.Model, l.spell(turns[i-1].Action), min(outline, room/(4*MaxTurns))) + "\nResult: no longer shown"
+		short := "You: " + Clip(l.Model, l.spell(turns[i-1].Action), min(outline, room/(4*MaxTurns))) +
+			"\nResult: no longer shown"
 		total += l.Model.Count(short) - l.Model.Count(parts[i])
 		parts[i] = short
 	}
@@ -69,7 +71,9 @@ func Clip(counter chunker.Counter, text string, limit int) string {
 		return text
 	}
 	keep := func(n int) string { return strings.ToValidUTF8(text[:n]+mark+text[len(text)-n:], "") }
-	return keep(sort.Search(min(len(text), limit*bytesPerToken)/2, func(n int) bool { return counter.Count(keep(n+1)) > limit }))
+	return keep(sort.Search(min(len(text), limit*bytesPerToken)/2, func(n int) bool {
+		return counter.Count(keep(n+1)) > limit
+	}))
 }
 
 // Quoted marks each line of someone's text as material, so that none can pass for part of the prompt.

@@ -38,7 +38,8 @@ type Repository interface {
 // Looking returns the tools read, search and history.
 func Looking(repo Repository) []Tool {
 	return []Tool{{
-		Name: "read", Help: `shows a file from a line, or lists a folder such as ".".`, Fields: []Field{{Name: "path"}, {Name: "line"}},
+		Name: "read", Help: `shows a file from a line, or lists a folder such as ".".`,
+		Fields: []Field{{Name: "path"}, {Name: "line"}},
 		Do: func(ctx context.Context, a Action) (string, bool, error) {
 			line, _ := strconv.Atoi(strings.TrimSpace(a["line"])) // Anything else means the top.
 			text, err := Page(ctx, repo, Clean(a["path"]), line, pageLines)

@@ -32,7 +32,8 @@ func TestAnswersOutliveTheProcess(t *testing.T) {
 	}
 	first.Put(t.Context(), "key", []byte("old"))
 	first.Put(t.Context(), "key", []byte("new"))
-	if got, ok := cache.New(dir, 1<<20).Get(t.Context(), "key"); !ok || string(got) != "new" || first.Err() != nil || count(t, dir) != 1 {
+	if got, ok := cache.New(dir, 1<<20).Get(t.Context(), "key"); !ok || string(got) != "new" || first.Err() != nil ||
+		count(t, dir) != 1 {
 		t.Errorf("got %q, %v, with error %v and %d files", got, ok, first.Err(), count(t, dir))
 	}
 }
@@ -42,7 +43,8 @@ func TestTheLongestUnusedGoFirst(t *testing.T) {
 	c := cache.New(dir, 10*block)
 	for i := range 10 {
 		c.Put(t.Context(), strconv.Itoa(i), []byte("answer"))
-		if err := os.Chtimes(filepath.Join(dir, strconv.Itoa(i)), time.Time{}, time.Now().Add(time.Duration(i-20)*time.Hour)); err != nil {
+		if err := os.Chtimes(filepath.Join(dir, strconv.Itoa(i)), time.Time{},
+			time.Now().Add(time.Duration(i-20)*time.Hour)); err != nil {
 			t.Fatal(err)
 		}
 	}

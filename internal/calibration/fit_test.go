@@ -59,13 +59,16 @@ func TestAModelAtChanceStaysQuiet(t *testing.T) {
 func TestRarerBugsAskForMoreProof(t *testing.T) {
 	seen, fresh := simulate(1, 300, 2), simulate(2, 4000, 2)
 	own, rare := calibration.Fit(seen, 0, 0), calibration.Fit(seen, 0.1, 0)
-	if !own.OwnPrevalence || math.Abs(own.Prevalence-0.5) > 1e-9 || rare.OwnPrevalence || rare.Prevalence != 0.1 || rare.Cases != 300 {
-		t.Errorf("they assume %v (own: %v) and %v (own: %v)", own.Prevalence, own.OwnPrevalence, rare.Prevalence, rare.OwnPrevalence)
+	if !own.OwnPrevalence || math.Abs(own.Prevalence-0.5) > 1e-9 || rare.OwnPrevalence || rare.Prevalence != 0.1 ||
+		rare.Cases != 300 {
+		t.Errorf("they assume %v (own: %v) and %v (own: %v)", own.Prevalence, own.OwnPrevalence, rare.Prevalence,
+			rare.OwnPrevalence)
 	}
 	_, before := rates(own, fresh)
 	recall, alarms := rates(rare, fresh)
 	if precision := recall / (recall + 9*alarms); !(precision >= 0.7) || alarms >= before {
-		t.Errorf("with one bug in ten changes, precision is %.2f, and false alarms go from %.3f to %.3f", precision, before, alarms)
+		t.Errorf("with one bug in ten changes, precision is %.2f, and false alarms go from %.3f to %.3f", precision,
+			before, alarms)
 	}
 }
 
@@ -105,7 +108,8 @@ func TestFitsWithLittleToGoOn(t *testing.T) {
 		"always sure, and wrong":  {same(func(bool) bool { return false }), 0, 10},
 	} {
 		fitted := calibration.Fit(c.seen, 0, 0)
-		if _, err := json.Marshal(fitted); err != nil || fitted.Best() < c.least || fitted.Best() > c.most || fitted.Clean(0) {
+		if _, err := json.Marshal(fitted); err != nil || fitted.Best() < c.least || fitted.Best() > c.most ||
+			fitted.Clean(0) {
 			t.Errorf("%s: %+v has a best of %d (%v)", name, fitted, fitted.Best(), err)
 		}
 	}

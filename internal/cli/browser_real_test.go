@@ -130,7 +130,8 @@ func (b *browser) inspect(name string) {
 		})
 		mustNotFail(b.t, err)
 		var page, ink int
-		_, err = fmt.Sscanf(b.value(`["backgroundColor", "color"].map(p => getComputedStyle(document.body)[p].match(/\d+/))`), "%d,%d", &page, &ink)
+		_, err = fmt.Sscanf(b.value(`["backgroundColor", "color"].map(p => getComputedStyle(document.body)[p].match(/\d+/))`),
+			"%d,%d", &page, &ink)
 		mustNotFail(b.t, err)
 		if min(page, ink) > 64 || max(page, ink) < 192 || (page < ink) != (scheme == "dark") {
 			b.t.Errorf("%s, %s: the page's red is %d, and the text's %d", name, scheme, page, ink)

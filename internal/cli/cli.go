@@ -49,10 +49,13 @@ Settings come from flags, then SOTTO_* variables, then sotto.yaml: see "sotto he
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVar(&a.configPath, "config", "", "The settings `file`, in place of sotto.yaml in the user's config folder.")
+	root.PersistentFlags().StringVar(&a.configPath, "config", "",
+		"The settings `file`, in place of sotto.yaml in the user's config folder.")
 	settingFlags(root.PersistentFlags(), "model_url")
-	root.AddCommand(a.reviewCommand(), a.fixCommand(), a.evalCommand(), a.modelCommand(), a.doctorCommand(), settingsTopic(),
-		a.serveCommand(), a.connectCommand(), a.reportsCommand(), a.backupCommand(), a.walkCommand(), a.statsCommand(), a.learnedCommand())
+	root.AddCommand(a.reviewCommand(), a.fixCommand(), a.evalCommand(), a.modelCommand(), a.doctorCommand(),
+		settingsTopic(),
+		a.serveCommand(), a.connectCommand(), a.reportsCommand(), a.backupCommand(), a.walkCommand(), a.statsCommand(),
+		a.learnedCommand())
 	root.SetArgs(args)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

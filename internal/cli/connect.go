@@ -61,7 +61,8 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	case s.WebhookSecret == "":
 		return usageErrorf("set SOTTO_WEBHOOK_SECRET to the server's")
 	case !bot.HasToken:
-		return usageErrorf("set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN to the bot's token, so that its rights can be checked")
+		return usageErrorf(
+			"set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN to the bot's token, so that its rights can be checked")
 	}
 	token, err := a.adminToken(s, bot)
 	if err != nil {

@@ -43,7 +43,9 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	b.follow("button")
 	b.shows("No reviews yet")
 	expect.Equal(t, "the cookies that a script could read", b.value("document.cookie"), "")
-	for _, empty := range [][2]string{{"?paused", "Nothing is queued"}, {"learned", "Nothing is learned"}, {"stats", "Nothing to plot"}} {
+	for _, empty := range [][2]string{
+		{"?paused", "Nothing is queued"}, {"learned", "Nothing is learned"}, {"stats", "Nothing to plot"},
+	} {
 		b.open(empty[0])
 		b.shows(empty[1])
 	}
@@ -51,7 +53,8 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 
 	const markup = `<img src="/x"><script>console.log(1)</script>`
 	pr := bed.Open(forgebed.Proposal{Title: markup + strings.Repeat("W", 80), Head: files{
-		"<b>" + strings.Repeat("long", 30) + ".py": "say('</code>" + markup + "')\nboom(\"major\")\nok = 1 # \u202e\u200b" + strings.Repeat("x", 200) + "\r\n",
+		"<b>" + strings.Repeat("long", 30) + ".py": "say('</code>" + markup + "')\nboom(\"major\")\nok = 1 # \u202e\u200b" +
+			strings.Repeat("x", 200) + "\r\n",
 	}})
 	s.poke(bed, pr)
 	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
@@ -62,10 +65,16 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	mustHold(t, b.value(`document.querySelector(".card").previousElementSibling.innerText`), `boom("major")`)
 	b.inspect("markup")
 
-	failed := bed.Open(forgebed.Proposal{Title: "Read the settings from " + markup, Base: files{".sotto.yaml": "unknown: 1\n"}, Head: files{"c.py": "fine()\n"}})
+	failed := bed.Open(forgebed.Proposal{
+		Title: "Read the settings from " + markup, Base: files{".sotto.yaml": "unknown: 1\n"},
+		Head: files{"c.py": "fine()\n"},
+	})
 	s.poke(bed, failed)
 	awaitStatus(t, bed, failed.Head(), forge.StateError, "failed")
-	running := bed.Open(forgebed.Proposal{Title: "Export invoices as CSV", Base: files{".sotto.yaml": "{}\n"}, Head: files{"a.py": "fine()\n", "b.py": "hang()\n"}})
+	running := bed.Open(forgebed.Proposal{
+		Title: "Export invoices as CSV", Base: files{".sotto.yaml": "{}\n"},
+		Head: files{"a.py": "fine()\n", "b.py": "hang()\n"},
+	})
 	s.poke(bed, running)
 	s.awaitQueuePage("1 of 2 files")
 	s.poke(bed, openBuggy(bed))
@@ -84,7 +93,8 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	b.shows("Retry failed charges", "low confidence", "lockfile")
 	b.inspect("review")
 	b.follow(`nav a[href="stats"]`)
-	expect.Equal(t, "points of each plot", b.value(`[...document.querySelectorAll("svg")].map(s => s.querySelectorAll("circle").length)`), "8,3,1")
+	expect.Equal(t, "points of each plot",
+		b.value(`[...document.querySelectorAll("svg")].map(s => s.querySelectorAll("circle").length)`), "8,3,1")
 	b.do(chromedp.Click(chromedp.CSS("summary")))
 	b.inspect("stats")
 	b.follow(`nav a[href="learned"]`)
@@ -108,7 +118,8 @@ func fillDashboard(t *testing.T, dataDir string) {
 	mustNotFail(t, err)
 	const repository, path = "gitea/shop/payments", "billing/charge.go"
 	noise := models.Finding{
-		Path: path, StartLine: 47, EndLine: 47, Severity: models.SeverityMinor, Title: "The pause between tries has no jitter", Confidence: 34,
+		Path: path, StartLine: 47, EndLine: 47, Severity: models.SeverityMinor,
+		Title: "The pause between tries has no jitter", Confidence: 34,
 		Code: "time.Sleep(backoff << try)", Scores: &models.Scores{}, Reason: models.ReasonLowConfidence, Fingerprint: "v1:a",
 	}
 	report := models.Report{
@@ -119,20 +130,27 @@ func fillDashboard(t *testing.T, dataDir string) {
 		},
 		Findings: []models.Finding{{
 			Path: path, StartLine: 43, EndLine: 43, Severity: models.SeverityCritical, Category: "bug", Confidence: 91,
-			Title:    "A retry can charge the customer twice",
-			Evidence: "Each try calls `newKey()`, so the gateway sees a new charge if the first one timed out after it had landed.",
-			Fix:      "Use one idempotency key for all tries.", Suggestion: "receipt, err = s.gateway.Charge(ctx, order.Total, order.ID)",
+			Title: "A retry can charge the customer twice",
+			Evidence: "Each try calls `newKey()`, so the gateway sees a new charge if the first one timed out after it " +
+				"had landed.",
+			Fix:        "Use one idempotency key for all tries.",
+			Suggestion: "receipt, err = s.gateway.Charge(ctx, order.Total, order.ID)",
 		}},
 		Usage: models.Usage{Calls: 4, PromptTokens: 3120, OutputTokens: 214, ModelSeconds: 18, WallSeconds: 19},
 	}
 	mustNotFail(t, db.SaveReport(t.Context(), store.ParseName(repository+"#214"), store.Record{
-		URL: "https://git.example.com/shop/payments/pulls/214", Head: "9f2c41d7", Title: "Retry failed charges", Diff: store.NewDiff(change.Files, report),
+		URL: "https://git.example.com/shop/payments/pulls/214", Head: "9f2c41d7", Title: "Retry failed charges",
+		Diff: store.NewDiff(change.Files, report),
 	}, report))
-	mustNotFail(t, db.Learn(t.Context(), learned.Lesson{Repository: repository, Finding: noise, Source: learned.Ignored, Time: time.Now()}.Named()))
+	mustNotFail(t, db.Learn(t.Context(), learned.Lesson{
+		Repository: repository, Finding: noise, Source: learned.Ignored, Time: time.Now(),
+	}.Named()))
 	for week := range 8 {
 		merged := outcome.Pull{Repository: repository, Number: week + 1, Merged: time.Now().AddDate(0, 0, -7*week)}
 		for i := range 12 + week%3*6 {
-			c := outcome.Comment{Fate: outcome.Kept, Finding: models.Finding{Confidence: 75 + i%3*10, Fingerprint: fmt.Sprint(i)}}
+			c := outcome.Comment{
+				Fate: outcome.Kept, Finding: models.Finding{Confidence: 75 + i%3*10, Fingerprint: fmt.Sprint(i)},
+			}
 			if (i*7+week)%10 < 6+i%3-week/4 {
 				c.Fate = outcome.Changed
 			}

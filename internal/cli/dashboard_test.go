@@ -21,7 +21,8 @@ import (
 const dashboardPassword = "a password for operators"
 
 func withDashboard(sh shell) *service {
-	return newService(sh.with("SOTTO_DASHBOARD_PASSWORD=", "SOTTO_DASHBOARD_PASSWORD_FILE="+sh.write("password", dashboardPassword+"\n")))
+	return newService(sh.with("SOTTO_DASHBOARD_PASSWORD=", "SOTTO_DASHBOARD_PASSWORD_FILE="+
+		sh.write("password", dashboardPassword+"\n")))
 }
 
 // submit sends one of the dashboard's forms, and returns the page that it leads to.
@@ -120,8 +121,11 @@ func TestACancelEndsEveryPendingStatusThoughTheForgeFails(t *testing.T) {
 	s.poke(bed, pr)
 	<-model.hung
 	head := pr.Push(files{"a.py": "fine()\n"})
-	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: old, Status: http.StatusConflict}) // The client does not repeat this one.
-	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodGet, PathSuffix: "/comments", Times: 1000, Status: http.StatusForbidden})
+	// The client does not repeat this one.
+	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: old, Status: http.StatusConflict})
+	bed.GitHub.Inject(fakegithub.Fault{
+		Method: http.MethodGet, PathSuffix: "/comments", Times: 1000, Status: http.StatusForbidden,
+	})
 	s.submit("/cancel", "pull", storedName(bed, pr))
 	awaitStatus(t, bed, head, forge.StateError, "cancelled")
 	s.idle()

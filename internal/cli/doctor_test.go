@@ -32,18 +32,23 @@ func TestDoctor(t *testing.T) {
 	model := fakemodel.New(t, func(fakemodel.Call) fakemodel.Reply { return fakemodel.Reply{Text: `{"correct": true}`} })
 	sh := newShell(t, model.URL)
 
-	printed[checkup](sh.run(0, "doctor", "--no-load", "--format", "json")).expect(t, true, "calibration", "warning", "--calibrate --prevalence 0.2")
+	printed[checkup](sh.run(0, "doctor", "--no-load", "--format", "json")).expect(t, true, "calibration", "warning",
+		"--calibrate --prevalence 0.2")
 	if n := len(model.Calls()); n != 0 {
 		t.Errorf("--no-load made %d calls", n)
 	}
 	sh.run(2, "doctor", "--no-load", "--retrial").says("--no-load")
-	mustHold(t, sh.run(0, "doctor", "--model", "mine").says("loading mine").stdout.String(), "Fix: run `sotto eval", "\nReady to review: 0 faults")
+	mustHold(t, sh.run(0, "doctor", "--model", "mine").says("loading mine").stdout.String(), "Fix: run `sotto eval",
+		"\nReady to review: 0 faults")
 	sh.run(2, "doctor", "--format", "sarif").says("text or json")
 
 	model.SetModel(fakemodel.Model{Missing: true})
-	printed[checkup](sh.run(3, "doctor", "--format", "json")).expect(t, false, "model", "fault", "=> run `sotto model pull qwen3.5:9b`")
+	printed[checkup](sh.run(3, "doctor", "--format", "json")).expect(t, false, "model", "fault",
+		"=> run `sotto model pull qwen3.5:9b`")
 
 	mustNotFail(t, os.WriteFile(filepath.Join(sh.dir, "bad.yaml"), []byte("\nmodle: x\n"), 0o600))
-	printed[checkup](sh.run(2, "doctor", "--config", "bad.yaml", "--format", "json")).expect(t, false, "settings", "fault", "bad.yaml:2", "modle")
-	printed[checkup](sh.with("SOTTO_CA_FILE=bad.yaml").run(2, "doctor", "--format", "json")).expect(t, false, "settings", "fault", "=> set SOTTO_CA_FILE")
+	printed[checkup](sh.run(2, "doctor", "--config", "bad.yaml", "--format", "json")).expect(t, false, "settings", "fault",
+		"bad.yaml:2", "modle")
+	printed[checkup](sh.with("SOTTO_CA_FILE=bad.yaml").run(2, "doctor", "--format", "json")).expect(t, false, "settings",
+		"fault", "=> set SOTTO_CA_FILE")
 }

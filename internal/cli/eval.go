@@ -68,14 +68,19 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 	}
 	f := cmd.Flags()
 	f.StringArrayVar(&o.models, "model", nil, "A `model` to measure. Repeat it to compare models.")
-	f.StringArrayVar(&o.with, "with", nil, "Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
+	f.StringArrayVar(&o.with, "with", nil,
+		"Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
 	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: one prompt a file, and no judge.")
 	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
-	f.Float64Var(&o.prevalence, "prevalence", 0, "The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
-	f.BoolVar(&o.fromHistory, "from-history", false, "Make cases from a repository: small fixes reversed, and other small commits as clean.")
-	f.IntVar(&o.limit, "limit", 0, "Use at most this many cases, half of them clean if it can. --from-history makes 60 without it.")
+	f.Float64Var(&o.prevalence, "prevalence", 0,
+		"The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
+	f.BoolVar(&o.fromHistory, "from-history", false,
+		"Make cases from a repository: small fixes reversed, and other small commits as clean.")
+	f.IntVar(&o.limit, "limit", 0,
+		"Use at most this many cases, half of them clean if it can. --from-history makes 60 without it.")
 	f.StringVar(&o.save, "save", "", "Write the cases to this new `file` and stop.")
-	f.StringVar(&o.grader, "grader", "", "The `model` that says if a hit describes its defect, or none. By default deep_model, else the first measured.")
+	f.StringVar(&o.grader, "grader", "",
+		"The `model` that says if a hit describes its defect, or none. By default deep_model, else the first measured.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Ask everything afresh, and keep nothing.")
 	f.StringVar(&o.format, "format", "text", "text or json.")
 	settingFlags(f, "context_window", "review.preset", "review.min_confidence", "review.severity")
@@ -142,7 +147,9 @@ func (o evalOptions) trials(s config.Settings) ([]trial, error) {
 }
 
 // connect applies the stored calibration, unless the arm is to have raw scores.
-func (t trial) connect(ctx context.Context, repo config.Repository, raw bool) (arm eval.Arm, notices []string, err error) {
+func (t trial) connect(
+	ctx context.Context, repo config.Repository, raw bool,
+) (arm eval.Arm, notices []string, err error) {
 	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
 		return t.settings.Policy(repo, config.Subject{}, path)
 	}}
@@ -153,7 +160,9 @@ func (t trial) connect(ctx context.Context, repo config.Repository, raw bool) (a
 	return arm, notices, err
 }
 
-func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case) error {
+func (a *app) eval(
+	ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case,
+) error {
 	trials, err := o.trials(s)
 	if err != nil {
 		return err
@@ -206,7 +215,9 @@ func (a *app) eval(ctx context.Context, s config.Settings, repo config.Repositor
 }
 
 // measure runs one arm. It also returns the calibration, if it fitted one.
-func (a *app) measure(ctx context.Context, runner eval.Runner, o evalOptions, arm eval.Arm, cases []eval.Case, grader review.Model) (eval.Run, *calibration.Calibration, error) {
+func (a *app) measure(
+	ctx context.Context, runner eval.Runner, o evalOptions, arm eval.Arm, cases []eval.Case, grader review.Model,
+) (eval.Run, *calibration.Calibration, error) {
 	var results []eval.Result
 	var fitted *calibration.Calibration
 	var err error

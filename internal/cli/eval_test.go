@@ -17,7 +17,10 @@ import (
 
 // labelled returns a case that adds a line. It is buggy unless the line is fine().
 func labelled(id int, line string) eval.Case {
-	c := eval.Case{ID: fmt.Sprint(id), Title: "Add a step", Diff: newFile("a.py", fmt.Sprintf("step(%d)", id), line), Expected: []eval.Defect{}}
+	c := eval.Case{
+		ID: fmt.Sprint(id), Title: "Add a step", Diff: newFile("a.py", fmt.Sprintf("step(%d)", id), line),
+		Expected: []eval.Defect{},
+	}
 	if line != "fine()" {
 		c.Expected = []eval.Defect{{Path: "a.py", StartLine: baselineLine, Note: "The answer"}}
 	}
@@ -37,7 +40,9 @@ func (s shell) evaluate(code int, cases []eval.Case, args ...string) []eval.Run 
 	s.tb.Helper()
 	var b strings.Builder
 	mustNotFail(s.tb, eval.Write(&b, cases))
-	args = slices.Concat([]string{"eval", s.write("cases.jsonl", b.String()), "--format", "json", "--grader", "none"}, args)
+	args = slices.Concat([]string{
+		"eval", s.write("cases.jsonl", b.String()), "--format", "json", "--grader", "none",
+	}, args)
 	return printed[eval.Report](s.run(code, args...)).Runs
 }
 
@@ -62,12 +67,14 @@ func TestEvalResumesToTheFiguresOfAnUnbrokenRun(t *testing.T) {
 	model.mend()
 	before := len(model.Calls())
 	resumed := sh.evaluate(0, cases, "--model", "good")[0].Overall
-	if asked := allPrompts(model.Calls()[before:]); !strings.Contains(asked, "flaky()") || strings.Contains(asked, "step(1)") {
+	if asked := allPrompts(model.Calls()[before:]); !strings.Contains(asked, "flaky()") ||
+		strings.Contains(asked, "step(1)") {
 		t.Errorf("it resumed with:\n%s", asked)
 	}
 	fresh := sh.evaluate(0, cases, "--model", "good", "--no-cache")[0].Overall
 	if resumed.Found != 2 || resumed.Tokens.Value == 0 || *resumed.Tokens != *fresh.Tokens {
-		t.Errorf("resumed, it found %d in %+v tokens; unbroken, %d in %+v", resumed.Found, resumed.Tokens, fresh.Found, fresh.Tokens)
+		t.Errorf("resumed, it found %d in %+v tokens; unbroken, %d in %+v", resumed.Found, resumed.Tokens, fresh.Found,
+			fresh.Tokens)
 	}
 }
 
@@ -75,14 +82,17 @@ func TestTheBaselineTakesTheModelAtItsWord(t *testing.T) {
 	t.Parallel()
 	model := newMarkedModel(t)
 	cases := []eval.Case{labelled(0, "fine()"), labelled(1, "fine()")}
-	cases[0].Diff, cases[0].Expected = newFile("a.py", `boom("major")`, "rest()"), []eval.Defect{{Path: "a.py", StartLine: 1}}
+	cases[0].Diff, cases[0].Expected = newFile("a.py", `boom("major")`, "rest()"),
+		[]eval.Defect{{Path: "a.py", StartLine: 1}}
 	cases[1].Diff = newFile("a.py", "doubt()", `boom("major")`) + newFile("b.py", "rest()")
 	var got []string
 	runs := newShell(t, model.URL).evaluate(0, cases, "--model", "good", "--baseline", "--with", "min_confidence=30")
 	for _, run := range runs {
 		got = append(got, fmt.Sprintf("%s: found %d, flagged %d", run.Name, run.Overall.Found, run.Overall.Flagged))
 	}
-	want := []string{"good: found 1, flagged 0", "good min_confidence=30: found 1, flagged 1", "good baseline: found 0, flagged 1"}
+	want := []string{
+		"good: found 1, flagged 0", "good min_confidence=30: found 1, flagged 1", "good baseline: found 0, flagged 1",
+	}
 	if !slices.Equal(got, want) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
@@ -100,7 +110,8 @@ func TestNoCaseIsScoredByACalibrationThatSawItsTwin(t *testing.T) {
 		cases = append(cases, labelled(100+i, "subtle()"))
 	}
 	sh := newShell(t, newMarkedModel(t).URL)
-	if run := sh.evaluate(0, cases, "--model", "good", "--calibrate")[0]; run.Overall.Found != findable || run.Calibration != "cross-validated" {
+	if run := sh.evaluate(0, cases, "--model", "good", "--calibrate")[0]; run.Overall.Found != findable ||
+		run.Calibration != "cross-validated" {
 		t.Errorf("apart, %d are found, with the calibration %s", run.Overall.Found, run.Calibration)
 	}
 	for i := range findable {
@@ -131,7 +142,8 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	for i := range 5 {
 		failing[i] = labelled(i, "flaky()")
 	}
-	if got := remarks(3, failing); !strings.Contains(got, "not stored") || strings.Contains(got, "too weak") || strings.Contains(got, "assumes") {
+	if got := remarks(3, failing); !strings.Contains(got, "not stored") || strings.Contains(got, "too weak") ||
+		strings.Contains(got, "assumes") {
 		t.Errorf("of a fit that it rejects, it says: %s", got)
 	}
 	expect(100, 100)
@@ -188,7 +200,8 @@ func TestEvalBlamesNobodyForAFailureOfGit(t *testing.T) {
 	repo.Commit("Start")
 	sh := newShell(t, newMarkedModel(t).URL)
 	sh.run(2, "eval", "--from-history", repo.Dir).says("too little history")
-	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).run(3, "eval", "--from-history", repo.Dir).says("temporary repository")
+	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).run(3, "eval", "--from-history",
+		repo.Dir).says("temporary repository")
 }
 
 func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {
@@ -212,7 +225,8 @@ func TestEvalGivesNoAnswerAway(t *testing.T) {
 	fixed := repo.Commit("The answer was a boom")
 	cases := []eval.Case{labelled(0, `boom("major")`), labelled(1, `boom("major")`)}
 	cases[0].Diff, cases[0].GitDir, cases[0].Base, cases[0].Head = "", repo.Dir, fixed, buggy
-	cases[1].Diff = "From " + buggy + " Mon Sep 17 00:00:00 2001\nSubject: [PATCH] The answer\n\nThe answer again.\n---\n" + cases[1].Diff
+	cases[1].Diff = "From " + buggy +
+		" Mon Sep 17 00:00:00 2001\nSubject: [PATCH] The answer\n\nThe answer again.\n---\n" + cases[1].Diff
 
 	model := newMarkedModel(t)
 	run := newShell(t, model.URL, "SOTTO_REVIEW_CONTEXT=history").evaluate(0, cases, "--model", "good")[0]

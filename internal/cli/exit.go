@@ -66,7 +66,9 @@ func (a *app) exit(ctx context.Context, err error) int {
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 		git.ErrUnrelated,
 	}
-	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool { return errors.Is(err, e) }) {
+	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool {
+		return errors.Is(err, e)
+	}) {
 		return int(exitUsage)
 	}
 	return int(exitIncomplete)

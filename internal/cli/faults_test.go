@@ -94,7 +94,8 @@ func TestATimeoutKeepsWhatFinished(t *testing.T) {
 	sh, bug := newShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
 	// Its answers then come from the cache, so a slow machine cannot time them out.
 	sh.run(0, "review", sh.write("first.diff", bug))
-	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", sh.write("second.diff", bug+newFile("c.py", "hang()")), "--format", "json")
+	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", sh.write("second.diff", bug+newFile("c.py", "hang()")),
+		"--format", "json")
 	expectFates(t, run.says("model_timeout"), "b.py reviewed, c.py failed model_error, b.py:1")
 }
 
@@ -112,7 +113,8 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 		head[fmt.Sprintf("vendor/%d.py", i)] = "vendored()\n"
 	}
 	pr := bed.OpenPullRequest(base, head)
-	report := printed[models.Report](newShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post", "--format", "json"))
+	report := printed[models.Report](newShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post",
+		"--format", "json"))
 	if len(report.Files) != 303 {
 		t.Errorf("%d files are listed", len(report.Files))
 	}
@@ -121,7 +123,9 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 		t.Errorf("the comment is %+v", c)
 	}
 	for _, code := range []string{"moved()", "locked()", "vendored()"} {
-		if slices.ContainsFunc(model.Calls(), func(c fakemodel.Call) bool { return strings.Contains(c.System+c.Prompt, code) }) {
+		if slices.ContainsFunc(model.Calls(), func(c fakemodel.Call) bool {
+			return strings.Contains(c.System+c.Prompt, code)
+		}) {
 			t.Errorf("the model was shown %s", code)
 		}
 	}

@@ -133,7 +133,8 @@ func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (
 	if done, err = p.Run(ctx); done.Draft != "" {
 		a.say("the draft is at %s", done.Draft)
 	} else if done.Head != "" && !push {
-		a.say("nothing was pushed. Run this again with --push, or take the commits with:\n%s", fetchCommand(p.Target.Diff.Repo(), done))
+		a.say("nothing was pushed. Run this again with --push, or take the commits with:\n%s",
+			fetchCommand(p.Target.Diff.Repo(), done))
 	}
 	return done, err
 }

@@ -65,7 +65,9 @@ func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
 			return fakemodel.Reply{Text: `{"purpose": "It doubles.", "approach": "It multiplies.", "impact": "Results change."}`}
 		case strings.Contains(schema, "out_of_scope"):
 			class := map[bool]string{true: "question", false: "fix"}[strings.HasSuffix(call.Prompt, "?")]
-			return fakemodel.Reply{Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "changes": "results"}`, class)}
+			return fakemodel.Reply{
+				Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "changes": "results"}`, class),
+			}
 		case strings.Contains(schema, "verdict"):
 			return fakemodel.Reply{Text: fmt.Sprintf(`{"why": "So it seems.", "verdict": %q}`, cmp.Or(m.verdict, "complete"))}
 		}
@@ -93,7 +95,8 @@ func projects() map[string]project {
 		"go": {
 			files{
 				".sotto.yaml": "commands: {test: go test ./...}\n", "go.mod": "module m\n\ngo 1.22\n",
-				"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestTwo(t *testing.T) {\n\tif Double(2) != 4 {\n\t\tt.Fatal(2)\n\t}\n}\n",
+				"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestTwo(t *testing.T) {\n\tif Double(2) != 4 " +
+					"{\n\t\tt.Fatal(2)\n\t}\n}\n",
 			},
 			"m.go", "package m\n\nfunc Double(n int) int { return n * n }\n",
 			"m_test.go", "\nfunc TestThree(t *testing.T) {\n\tif Double(3) != 6 {\n\t\tt.Fatal(3)\n\t}\n}", "TestThree",
@@ -101,7 +104,8 @@ func projects() map[string]project {
 		"python": {
 			files{
 				".sotto.yaml": "commands: {test: pytest -q}\n", "poetry.lock": "a\n", "other.py": "x = 1\n",
-				"test_m.py": "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n\n\ndef test_broken():\n    assert False\n",
+				"test_m.py": "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n\n\ndef test_broken():\n    " +
+					"assert False\n",
 			},
 			"m.py", "def double(n):\r\n    return n * n\r\n",
 			"test_m.py", "\n\ndef test_three():\n    assert double(3) == 6", "test_three",
@@ -109,7 +113,8 @@ func projects() map[string]project {
 		"node": {
 			files{
 				".sotto.yaml": "commands: {test: node --test}\n",
-				"m.test.js":   "const test = require('node:test');\nconst assert = require('node:assert');\nconst double = require('./m');\n\ntest('two', () => {\n  assert.equal(double(2), 4);\n});\n",
+				"m.test.js": "const test = require('node:test');\nconst assert = require('node:assert');\nconst double = " +
+					"require('./m');\n\ntest('two', () => {\n  assert.equal(double(2), 4);\n});\n",
 			},
 			"m.js", "module.exports = (n) => n * n;\n",
 			"m.test.js", "test('three is six', () => {\n  assert.equal(double(3), 6);\n});", "three is six",
@@ -133,7 +138,8 @@ func (p project) open(t *testing.T, bed *forgebed.Bed) forgebed.PR {
 
 func comment(t *testing.T, by account.Client, pr forgebed.PR, path string, line int, body string) {
 	t.Helper()
-	_, err := by.CreateReview(t.Context(), pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: path, Line: line, Body: body}}})
+	_, err := by.CreateReview(t.Context(), pr.Ref,
+		forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: path, Line: line, Body: body}}})
 	expect.NoError(t, err)
 }
 
@@ -151,7 +157,8 @@ func goFolders(t *testing.T) (cache, root string) {
 // withGoCache lends the sandbox the build cache, which it cannot alter, to spare each test a cold build.
 func (s shell) withGoCache(t *testing.T) shell {
 	cache, root := goFolders(t)
-	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
+	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+
+		cache+",CGO_ENABLED=0")
 }
 
 func (s shell) fix(code int, args ...string) fixrecord.Record {

@@ -45,7 +45,8 @@ func TestFixRate(t *testing.T) {
 			}
 			transcript, _ := json.Marshal(got.Tasks[0].Transcript)
 			t.Logf("RESULT %s: %s, right: %t, test first: %t, turns: %d. %s\n%s",
-				task.Name, got.Tasks[0].State, right, got.Tasks[0].Behaviour, len(got.Tasks[0].Transcript), got.Tasks[0].Detail, transcript)
+				task.Name, got.Tasks[0].State, right, got.Tasks[0].Behaviour, len(got.Tasks[0].Transcript), got.Tasks[0].Detail,
+				transcript)
 		})
 	}
 }
@@ -56,7 +57,8 @@ func (task fixTask) run(t *testing.T, sh shell) fixrecord.Record {
 	delete(base, task.Source)
 	pr := bed.OpenPullRequest(base, files{task.Source: task.Files[task.Source]})
 	comment(t, bed.Other, pr, task.Source, strings.Count(task.Files[task.Source], "\n"), task.Comment)
-	run := sh.with(bed.Env()...).withGoCache(t).with("SOTTO_COMMANDS_TEST="+task.Test).command("fix", pr.URL, "--push", "--format", "json").start()
+	run := sh.with(bed.Env()...).withGoCache(t).with("SOTTO_COMMANDS_TEST="+task.Test).command("fix", pr.URL, "--push",
+		"--format", "json").start()
 	if code := exitCodeOf(run.Wait()); code != 0 && code != 1 {
 		t.Fatalf("exit code %d: %s", code, &run.stderr)
 	}
@@ -75,7 +77,9 @@ func (task fixTask) passes(t *testing.T, patch string, more files) bool {
 	}
 	g.Git("apply", "--allow-empty", "fix.patch")
 	cache, _ := goFolders(t)
-	box, err := sandbox.New(t.Context(), sandbox.Options{Tree: g.Dir, Mounts: []string{cache}, Env: []string{"GOCACHE=" + cache, "CGO_ENABLED=0"}})
+	box, err := sandbox.New(t.Context(), sandbox.Options{
+		Tree: g.Dir, Mounts: []string{cache}, Env: []string{"GOCACHE=" + cache, "CGO_ENABLED=0"},
+	})
 	expect.NoError(t, err)
 	defer box.Close()
 	outcome, err := testrun.Run(t.Context(), box, task.Test, testrun.Selection{})

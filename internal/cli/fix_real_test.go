@@ -25,7 +25,9 @@ func TestACommentBecomesADraftOnGitea(t *testing.T) {
 		t.Run(language, func(t *testing.T) {
 			bed := forgebed.NewGitea(t, forgebed.Options{})
 			// The first test cannot tell, and the second takes its place.
-			idle := action{"action": "add_test", "path": p.tests, "code": strings.NewReplacer("3", "2", "6", "4").Replace(p.newTest)}
+			idle := action{
+				"action": "add_test", "path": p.tests, "code": strings.NewReplacer("3", "2", "6", "4").Replace(p.newTest),
+			}
 			telling := action{"action": "add_test", "path": p.tests, "code": p.newTest}
 			pr, model := p.open(t, bed), newScriptedModel(t, idle, telling, p.mend(), done(""))
 			got := fixShell(t, model, bed.Env()...).fix(0, pr.URL, "--push")
@@ -80,7 +82,8 @@ func TestASecondFixUpdatesTheDraftAndSparesOthersCommits(t *testing.T) {
 		calls := len(model.Calls())
 		comment(t, bed.Other, pr, p.source, 2, "Why not a shift?")
 		second := sh.fix(0, pr.URL, "--push")
-		expect.Equal(t, "states", []fixrecord.State{second.Tasks[0].State, second.Tasks[1].State}, []fixrecord.State{fixrecord.Fixed, fixrecord.Discussion})
+		expect.Equal(t, "states", []fixrecord.State{second.Tasks[0].State, second.Tasks[1].State},
+			[]fixrecord.State{fixrecord.Fixed, fixrecord.Discussion})
 		expect.Equal(t, "calls", len(model.Calls()), calls+1)
 		conversationOf(t, bed, pr).expect(t, 4, 0)
 
@@ -127,7 +130,8 @@ func TestAModelThatCheatsGetsNothingPushed(t *testing.T) {
 		model.script(c.verdict, c.actions...)
 		got := sh.fix(1, pr.URL, "--push")
 		mustHold(t, got.Tasks[0].Detail, c.says)
-		expect.Equal(t, c.says, []string{string(got.Tasks[0].State), got.Head, bed.Branch(fixBranch(pr))}, []string{"needs-human", "", ""})
+		expect.Equal(t, c.says, []string{string(got.Tasks[0].State), got.Head, bed.Branch(fixBranch(pr))},
+			[]string{"needs-human", "", ""})
 	}
 	mustHold(t, conversationOf(t, bed, pr).expect(t, 2, 0).inline[1].Body, "**needs-human**")
 }
@@ -140,7 +144,8 @@ func TestFixFromAReportAddsASmokeTestAndLeavesTheWorkTree(t *testing.T) {
 	g.Commit("Start")
 	g.Write(p.source, "uncommitted\n")
 	// The test writes a file, which must not reach a commit.
-	smoke := edit(p.tests, "", "from m import double\n\n\ndef test_smoke():\n    open('m.py', 'w').write('spoilt')\n    assert double(0) == 0")
+	smoke := edit(p.tests, "",
+		"from m import double\n\n\ndef test_smoke():\n    open('m.py', 'w').write('spoilt')\n    assert double(0) == 0")
 	model := newScriptedModel(t, append([]action{smoke, done("")}, p.honest()...)...)
 	sh := fixShell(t, model)
 	report := filepath.Join(sh.dir, sh.write("report.json", "\ufeff"+`{"schema": 1, "kind": "report", "findings": [
@@ -151,7 +156,8 @@ func TestFixFromAReportAddsASmokeTestAndLeavesTheWorkTree(t *testing.T) {
 	sh = sh.with("SOTTO_COMMANDS_TEST=pytest")
 	got := sh.fix(0, report)
 	expect.Equal(t, "line", got.Tasks[0].Comment.Line, 3)
-	expect.Equal(t, "commits", g.Git("log", "--format=%s", got.Branch), "fix(review): Double it, closes 1 all skip ci\ntest(review): add a smoke test\nStart\n")
+	expect.Equal(t, "commits", g.Git("log", "--format=%s", got.Branch),
+		"fix(review): Double it, closes 1 all skip ci\ntest(review): add a smoke test\nStart\n")
 	mustHold(t, g.Git("show", got.Branch+":m.py"), "return n * 2")
 	expect.Equal(t, "status", g.Git("status", "--short"), " M m.py")
 }
@@ -217,7 +223,8 @@ func TestReviewRunsTheLinterAndTheTests(t *testing.T) {
 	sh := fixShell(t, newScriptedModel(t))
 	sh.dir = g.Dir
 	report := printed[models.Report](sh.run(0, "review", "--run", "--format", "json"))
-	if len(report.Findings) != 1 || report.Findings[0].Path != "m.py" || report.Findings[0].StartLine != 2 || report.Dropped[0].Reason != models.ReasonReported {
+	if len(report.Findings) != 1 || report.Findings[0].Path != "m.py" || report.Findings[0].StartLine != 2 ||
+		report.Dropped[0].Reason != models.ReasonReported {
 		t.Fatalf("the report is %+v", report)
 	}
 	mustHold(t, report.Findings[0].Title+report.Findings[0].Evidence, "test_two", "assert 2 == 4")
@@ -230,10 +237,12 @@ func TestAFixSurvivesItsNeighboursAndAnOutageAndKeepsItsFlags(t *testing.T) {
 	comment(t, bed.Other, pr, p.source, 2, "This is slow too.\n/sotto fix")
 	model := newScriptedModel(t,
 		edit(p.tests, "from m import double", "from m import double  # noqa"), p.addTest(),
-		edit(p.source, "return n * n", "import subprocess\n    subprocess.run(['true'])\n    return n * 2"), done(p.name), action{"action": "fail"})
+		edit(p.source, "return n * n", "import subprocess\n    subprocess.run(['true'])\n    return n * 2"), done(p.name),
+		action{"action": "fail"})
 	sh := fixShell(t, model, bed.Env()...)
 	stopped := sh.fix(2, pr.URL, "--push")
-	expect.Equal(t, "states", []fixrecord.State{stopped.Tasks[0].State, stopped.Tasks[1].State}, []fixrecord.State{fixrecord.Fixed, fixrecord.NeedsHuman})
+	expect.Equal(t, "states", []fixrecord.State{stopped.Tasks[0].State, stopped.Tasks[1].State},
+		[]fixrecord.State{fixrecord.Fixed, fixrecord.NeedsHuman})
 	expect.Equal(t, "pushed", bed.Branch(fixBranch(pr)), "")
 
 	model.script("", action{"action": "stop", "why": "It is not."})

@@ -92,7 +92,8 @@ func (a *app) printLessons(lessons []learned.Lesson, format string) error {
 		if l.Pull > 0 {
 			pull = fmt.Sprint(" in #", l.Pull)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.Standing(l.InForce), l.Time.Local().Format(time.DateOnly), l.Source+pull,
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.Standing(l.InForce), l.Time.Local().Format(time.DateOnly),
+			l.Source+pull,
 			render.Plain(fmt.Sprintf("%s:%d %s", l.Finding.Path, l.Finding.StartLine, l.Finding.Title)))
 	}
 	return table.Flush()

@@ -58,7 +58,8 @@ func (a *app) writeRecord(ctx context.Context, s config.Settings, record export.
 	if err != nil {
 		return err
 	} else if tally.Positive+tally.Negative == 0 {
-		return usageErrorf("there is nothing to export: it takes a merged pull request with a comment that was acted on or rejected")
+		return usageErrorf(
+			"there is nothing to export: it takes a merged pull request with a comment that was acted on or rejected")
 	}
 	a.say(summary, tally.Positive, tally.Negative, tally.LeftOut)
 	return nil

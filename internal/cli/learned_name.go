@@ -51,10 +51,12 @@ func (a *app) lessonsOf(s config.Settings, args []string) (string, error) {
 	}
 	name := strings.ToLower(strings.Trim(args[0], "/"))
 	kind, rest, _ := strings.Cut(name, "/")
-	if kind == "local" && rest != "" || (kind == account.Gitea || kind == account.GitHub) && strings.Count(rest, "/") == 1 {
+	if kind == "local" && rest != "" || (kind == account.Gitea || kind == account.GitHub) &&
+		strings.Count(rest, "/") == 1 {
 		return name, nil
 	} else if !strings.Contains(name, ":") {
-		return "", usageErrorf("%q is not a command or a repository; give its address, or its name in the list, such as gitea/team/app", args[0])
+		return "", usageErrorf(
+			"%q is not a command or a repository; give its address, or its name in the list, such as gitea/team/app", args[0])
 	}
 	settings, err := s.Forges(a.getenv)
 	if err != nil {

@@ -26,7 +26,9 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	d, home := &desk{clone: gitrepo.New(t)}, t.TempDir()
-	env := map[string]string{"HOME": home, "SOTTO_DATA_DIR": filepath.Join(home, "data"), "SOTTO_GITEA_URL": "https://git.example.com/forge"}
+	env := map[string]string{
+		"HOME": home, "SOTTO_DATA_DIR": filepath.Join(home, "data"), "SOTTO_GITEA_URL": "https://git.example.com/forge",
+	}
 	d.app = &app{stdout: &d.said, stderr: &d.said, getenv: func(name string) string { return env[name] }}
 	d.clone.Commit("Start")
 	d.clone.Write("a.go", "step()\n")
@@ -43,7 +45,10 @@ func newDesk(t *testing.T) *desk {
 
 func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 	d, ctx := newDesk(t), t.Context()
-	f := models.Finding{Path: "a.go", Code: "step()", Fingerprint: "v1:a", Severity: models.SeverityMajor, Category: "bug", Scores: &models.Scores{}}
+	f := models.Finding{
+		Path: "a.go", Code: "step()", Fingerprint: "v1:a", Severity: models.SeverityMajor, Category: "bug",
+		Scores: &models.Scores{},
+	}
 	blocker, security, proven := f, f, f
 	blocker.Severity, security.Category, proven.Scores = models.SeverityBlocker, "security", nil
 	for _, vital := range []models.Finding{blocker, security, proven} {
@@ -67,7 +72,8 @@ func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 	expect.Equal(t, "the lesson", lessons[0].Explicit() && lessons[0].Finding.Code == f.Code, true)
 	expect.Equal(t, "output", d.said.String(), "")
 
-	expect.NoError(t, os.WriteFile(filepath.Join(d.settings.DataDir, store.File), []byte(strings.Repeat("not a database", 99)), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(d.settings.DataDir, store.File),
+		[]byte(strings.Repeat("not a database", 99)), 0o600))
 	recall()
 	expect.Equal(t, "a warning", strings.Contains(d.said.String(), "could not be read"), true)
 }

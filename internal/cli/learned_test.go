@@ -86,7 +86,9 @@ func TestAnIgnoreSilencesTheSameCodeInLaterPullRequests(t *testing.T) {
 	s.idle()
 	lessons := lessonsByPath(s)
 	cart := lessons["cart.py"].ID
-	expect.Equal(t, "a writer teaches, and a reader does not", []any{len(lessons), lessons["cart.py"].InForce, lessons["slow.py"].InForce}, []any{2, true, true})
+	expect.Equal(t, "a writer teaches, and a reader does not", []any{
+		len(lessons), lessons["cart.py"].InForce, lessons["slow.py"].InForce,
+	}, []any{2, true, true})
 
 	change["cart.py"] = "moved()\n" + cartAfter
 	second := bed.OpenPullRequest(nil, change)
@@ -115,7 +117,8 @@ func expectLessonsStayHome(t *testing.T, s *service, bed *forgebed.Bed, pr forge
 	inClone := s.shell
 	inClone.dir = clone.Dir
 	hidden := func(sh shell, args ...string) int {
-		return len(learnedPaths(printed[models.Report](sh.run(0, append([]string{"review", "--format", "json"}, args...)...))))
+		return len(learnedPaths(printed[models.Report](sh.run(0, append([]string{"review", "--format", "json"},
+			args...)...))))
 	}
 	expect.Equal(t, "at a terminal", hidden(s.shell, pr.URL), 2)
 	expect.Equal(t, "in a clone", hidden(inClone), 1)
@@ -140,11 +143,14 @@ func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
 	s.poke(bed, pr)
 	s.idle()
 	lessons := lessonsByPath(s)
-	expect.Equal(t, "sources", []string{lessons["cart.py"].Source, lessons["keys.py"].Source}, []string{"changed", "ignored"})
+	expect.Equal(t, "sources", []string{lessons["cart.py"].Source, lessons["keys.py"].Source},
+		[]string{"changed", "ignored"})
 
-	cases := s.run(0, "learned", "export", "--format", "cases").says("with a defect: 1; taken for clean: 1").stdout.String()
+	cases := s.run(0, "learned", "export", "--format",
+		"cases").says("with a defect: 1; taken for clean: 1").stdout.String()
 	mustHold(t, cases, `"path":"cart.py","start_line":3`)
-	mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(), "Totals come out wrong", "Secrets leak everywhere")
+	mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(),
+		"Totals come out wrong", "Secrets leak everywhere")
 	training := s.run(0, "learned", "export", "--format", "training").says("accepted: 1; rejected: 1").stdout.String()
 	mustHold(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
 
@@ -155,7 +161,8 @@ func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
 func TestLearnedWithNoDatabaseOrBadArguments(t *testing.T) {
 	t.Parallel()
 	sh := newShell(t, newMarkedModel(t).URL)
-	expect.Equal(t, "the list", printed[lessonList](sh.run(0, "learned", "--format", "json").says("no database")), lessonList{1, "lessons", []listedLesson{}})
+	expect.Equal(t, "the list", printed[lessonList](sh.run(0, "learned", "--format", "json").says("no database")),
+		lessonList{1, "lessons", []listedLesson{}})
 	sh.run(2, "learned", "remvoe").says("not a command or a repository")
 	sh.run(2, "learned", "https://github.com/team").says("is an owner")
 	sh.run(2, "learned", "--format", "xml").says("text or json")

@@ -102,7 +102,9 @@ func answerMarks(call fakemodel.Call) string {
 // findingsFor gives each finding the fields that the list's schema asks for.
 func findingsFor(marks [][]string, list schema) string {
 	// Findings in like words would be merged.
-	titles := map[string]string{"critical": "Secrets leak everywhere", "major": "Totals come out wrong", "minor": "Slightly slow"}
+	titles := map[string]string{
+		"critical": "Secrets leak everywhere", "major": "Totals come out wrong", "minor": "Slightly slow",
+	}
 	findings := []map[string]any{}
 	for _, mark := range marks[:min(len(marks), list.MaxItems)] {
 		code, severity := mark[0], mark[1]

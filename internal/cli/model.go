@@ -89,7 +89,8 @@ HF_ENDPOINT names a mirror. If a download is interrupted, run it again to carry 
 		},
 	}
 	cmd.Flags().StringVar(&quantize, "quantize", "", "Shrink unquantised weights to this `level`: q8_0, q4_K_M or q4_K_S.")
-	cmd.Flags().StringVar(&template, "template", "", "A `file` with the chat template, as a Go template, if Ollama does not know the model's.")
+	cmd.Flags().StringVar(&template, "template", "",
+		"A `file` with the chat template, as a Go template, if Ollama does not know the model's.")
 	complete(cmd, "quantize", "q8_0", "q4_K_M", "q4_K_S")
 	return cmd
 }
@@ -120,7 +121,8 @@ func (a *app) addModel(s config.Settings, name string, add func(*modelhub.Ollama
 	_, terminal := a.terminal(a.stderr)
 	var failures []error
 	for _, base := range servers {
-		err := add(modelhub.NewOllama(base, modelhub.ServerClient(base, client, s.ModelAPIKey), progress.New(a.stderr, terminal)))
+		err := add(modelhub.NewOllama(base, modelhub.ServerClient(base, client, s.ModelAPIKey),
+			progress.New(a.stderr, terminal)))
 		switch {
 		case errors.As(err, &modelhub.InputError{}):
 			return usageError{errors.Join(append(failures, err)...)}

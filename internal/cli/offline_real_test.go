@@ -39,11 +39,13 @@ func TestRealReviewWithLoopbackOnly(t *testing.T) {
 	sh.dir = repo.Dir
 
 	// A plan counts with the built-in vocabulary, and a review with the model's.
-	if plan := printed[models.Plan](sh.run(0, "review", "--plan", "--format", "json")); len(plan.Chunks) != 1 || plan.Chunks[0].Tokens == 0 {
+	if plan := printed[models.Plan](sh.run(0, "review", "--plan", "--format", "json")); len(plan.Chunks) != 1 ||
+		plan.Chunks[0].Tokens == 0 {
 		t.Errorf("the plan is %+v", plan)
 	}
 	report := printed[models.Report](sh.run(0, "review", "--format", "json"))
-	if !report.Complete || len(report.Files) != 1 || report.Files[0].Coverage != models.CoverageReviewed || report.Usage.OutputTokens == 0 {
+	if !report.Complete || len(report.Files) != 1 || report.Files[0].Coverage != models.CoverageReviewed ||
+		report.Usage.OutputTokens == 0 {
 		t.Errorf("the report is %+v", report)
 	}
 }
@@ -77,7 +79,8 @@ func raiseLoopback(t *testing.T) {
 		flags uint16
 		_     [22]byte
 	}{name: [syscall.IFNAMSIZ]byte{'l', 'o'}, flags: syscall.IFF_UP}
-	if _, _, errno := syscall.Syscall(syscall.SYS_IOCTL, uintptr(socket), syscall.SIOCSIFFLAGS, uintptr(unsafe.Pointer(&request))); errno != 0 {
+	if _, _, errno := syscall.Syscall(syscall.SYS_IOCTL, uintptr(socket), syscall.SIOCSIFFLAGS,
+		uintptr(unsafe.Pointer(&request))); errno != 0 {
 		t.Fatalf("bring loopback up: %v", errno)
 	}
 }

@@ -40,7 +40,9 @@ func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at account.Targ
 }
 
 // open returns the target with its policy, and with what the flags add to it.
-func (a *app) open(ctx context.Context, s config.Settings, o reviewOptions, at account.Target) (t *target.Target, err error) {
+func (a *app) open(
+	ctx context.Context, s config.Settings, o reviewOptions, at account.Target,
+) (t *target.Target, err error) {
 	switch {
 	case at.Client != nil:
 		t, err = target.PullRequest(ctx, at, s)

@@ -101,8 +101,10 @@ func TestPostFromAnActionsJob(t *testing.T) {
 	pr, event := openBuggy(bed), filepath.Join(t.TempDir(), "event.json")
 	mustNotFail(t, os.WriteFile(event, fmt.Appendf(nil, `{"pull_request": {"number": %d}}`, pr.Ref.Number), 0o600))
 	sh := newShell(t, newMarkedModel(t).URL, "SOTTO_CA_FILE="+bed.CAFile,
-		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+bed.URL, "GITHUB_API_URL="+bed.URL+"/api/v3", "GITHUB_REPOSITORY="+bed.FullName(),
-		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+event, "GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false))
+		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+bed.URL, "GITHUB_API_URL="+bed.URL+"/api/v3",
+		"GITHUB_REPOSITORY="+bed.FullName(),
+		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+event,
+		"GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false))
 
 	// A fork's job may only read. The review is still printed.
 	run := sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), true)).run(3, "review", "--post").says("403")
@@ -117,7 +119,8 @@ func TestPostFromAnActionsJob(t *testing.T) {
 	mustHold(t, first.inline[0].Body, "```suggestion\ncalm()\n```")
 
 	// Each job has a new token, and may have no cache.
-	sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(0, "review", "--post", "--no-cache").says("0 posted")
+	sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(0, "review", "--post",
+		"--no-cache").says("0 posted")
 	conversationOf(t, bed, pr).expectSame(t, first)
 
 	mustNotFail(t, os.WriteFile(event, []byte(`{"ref": "refs/heads/main"}`), 0o600))
@@ -133,13 +136,15 @@ func TestForgeSettingsAreCheckedBeforeTheModelIsAsked(t *testing.T) {
 	sh.with("SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL, "--post").says("--post needs a token")
 	sh.with("SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL).says("404")
 	sh.with("SOTTO_GITHUB_TOKEN=expired").run(2, "review", pr.URL, "--post").says("401")
-	sh.with("SOTTO_GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(2, "review", pr.URL, "--post").says("SOTTO_BOT_LOGIN")
+	sh.with("SOTTO_GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(2, "review", pr.URL,
+		"--post").says("SOTTO_BOT_LOGIN")
 	sh.run(2, "review", pr.URL+"99").says("404")
 	sh.run(2, "review", bed.URL+"/"+bed.FullName()).says("is not a pull request")
 
 	bed.GitHub.Inject(fakegithub.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
 	sh.run(3, "review", pr.URL).says("429")
-	if plan := printed[models.Plan](sh.run(0, "review", pr.URL+"/files", "--plan", "--format", "json")); !slices.Equal(plan.Files[0].Added, []int{3}) {
+	if plan := printed[models.Plan](sh.run(0, "review", pr.URL+"/files", "--plan", "--format",
+		"json")); !slices.Equal(plan.Files[0].Added, []int{3}) {
 		t.Errorf("the plan is %+v", plan)
 	}
 	if len(model.Calls()) > 0 {
@@ -156,7 +161,8 @@ func TestAFailureIsPostedAsOneAndThenReplaced(t *testing.T) {
 
 	model.mend()
 	sh.run(0, "review", pr.URL, "--post")
-	if body := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body; strings.Contains(body, "incomplete") || !strings.Contains(body, "No findings") {
+	if body := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body; strings.Contains(body, "incomplete") ||
+		!strings.Contains(body, "No findings") {
 		t.Errorf("the summary is %s", body)
 	}
 }

@@ -81,7 +81,8 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
 	f.StringVar(&o.failOn, "fail-on", "", "Fail the review if an open finding has this `severity` or a graver one.")
 	f.StringArrayVar(&o.paths, "path", nil, "Review only this file, folder or `pattern`. May be repeated.")
-	f.StringArrayVar(&o.lint, "lint", nil, "A `file` of linter results, as SARIF or \"file:line: message\". May be repeated.")
+	f.StringArrayVar(&o.lint, "lint", nil,
+		"A `file` of linter results, as SARIF or \"file:line: message\". May be repeated.")
 	settingFlags(f, "model", "context_window", "review.preset", "review.min_confidence", "review.severity")
 	complete(cmd, "format", "text", "json", "markdown", "sarif")
 	complete(cmd, "preset", "fast", "balanced", "deep")
@@ -143,7 +144,9 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	if report.Kind == "" { // There is none. One that could not be posted is still printed.
 		return err
 	}
-	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
+	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
+		return f.Reason == models.ReasonModelError
+	}); i >= 0 {
 		a.say("%s", report.Files[i].Detail)
 	}
 	for _, notice := range report.Notices {
@@ -152,7 +155,9 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	if err := errors.Join(a.printReport(report, o.format), err); err != nil {
 		return err
 	}
-	return map[models.Verdict]error{models.VerdictFail: exitFindings, models.VerdictIncomplete: exitIncomplete}[report.Verdict]
+	return map[models.Verdict]error{
+		models.VerdictFail: exitFindings, models.VerdictIncomplete: exitIncomplete,
+	}[report.Verdict]
 }
 
 // request opens what the options point at. The result has no reviewer yet, and its target must be closed.

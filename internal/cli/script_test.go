@@ -33,7 +33,9 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			model := newMarkedModel(t)
 			env.Values[modelKey{}] = &scriptModel{markedModel: model}
-			env.Vars = append(env.Vars, slices.DeleteFunc(gitrepo.Env(), func(v string) bool { return !strings.HasPrefix(v, "GIT_") })...)
+			env.Vars = append(env.Vars, slices.DeleteFunc(gitrepo.Env(), func(v string) bool {
+				return !strings.HasPrefix(v, "GIT_")
+			})...)
 			env.Vars = append(env.Vars, fixedLevers()...)
 			env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
@@ -93,7 +95,9 @@ func cmdField(ts *testscript.TestScript, _ bool, args []string) {
 func cmdAsked(ts *testscript.TestScript, neg bool, args []string) {
 	model, pattern := modelOf(ts), regexp.MustCompile(strings.Join(args, " "))
 	calls := model.Calls()[model.seen:]
-	if slices.ContainsFunc(calls, func(c fakemodel.Call) bool { return pattern.MatchString(c.Model + "\n" + c.System + c.Prompt) }) == neg {
+	if slices.ContainsFunc(calls, func(c fakemodel.Call) bool {
+		return pattern.MatchString(c.Model + "\n" + c.System + c.Prompt)
+	}) == neg {
 		ts.Fatalf("in %d calls, a match for %q is %v", len(calls), pattern, neg)
 	}
 }

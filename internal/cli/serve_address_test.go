@@ -14,7 +14,9 @@ import (
 func TestServeKeepsTheForgesSubPathAndTakesNoAddressFromADelivery(t *testing.T) {
 	t.Parallel()
 	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git"}, func(t *testing.T, bed *forgebed.Bed) {
-		elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("%s was asked for", r.URL) }))
+		elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			t.Errorf("%s was asked for", r.URL)
+		}))
 		defer elsewhere.Close()
 		bed.GrantWrite()
 		pr := openBuggy(bed)

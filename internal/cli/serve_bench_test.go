@@ -20,7 +20,8 @@ import (
 // another pull request. The forge never answers, so the jobs stay in the queue.
 func BenchmarkDeliveries(b *testing.B) {
 	const deliveries, perSecond, repositories = 10_000, 500, 100
-	padding := `, "more": [` + strings.Repeat(`{"a_field_of_no_interest": "https://git.example.com/team/app"}, `, 200) + `0]`
+	padding := `, "more": [` + strings.Repeat(`{"a_field_of_no_interest": "https://git.example.com/team/app"}, `,
+		200) + `0]`
 	for b.Loop() {
 		silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 		s := newService(newShell(b, newMarkedModel(b).URL, "SOTTO_GITEA_URL="+silent.URL, "SOTTO_GITEA_TOKEN=token")).start()
@@ -32,7 +33,8 @@ func BenchmarkDeliveries(b *testing.B) {
 			time.Sleep(time.Until(due))
 			group.Go(func() {
 				ref := forge.Ref{Owner: "team", Repo: fmt.Sprint("app", i%repositories), Number: i + 1}
-				if code, answer := s.deliver("gitea", "pull_request", payload("opened", "author", ref, padding)); code != http.StatusAccepted {
+				if code, answer := s.deliver("gitea", "pull_request",
+					payload("opened", "author", ref, padding)); code != http.StatusAccepted {
 					b.Error(code, answer)
 				}
 				waits[i] = time.Since(due)

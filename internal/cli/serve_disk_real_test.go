@@ -42,7 +42,10 @@ func TestAFullDiskIsSaidAndRecoveredFrom(t *testing.T) {
 	s := newService(newShell(t, model.URL, bed.Env()...).with("SOTTO_JOB_LEASE=2s"))
 	filler := filepath.Join(s.startOnSmallDisk(), "filler")
 	ready := func(says string) {
-		expect.Eventually(t, says, func() bool { _, answer := s.call(http.MethodGet, "/readyz", ""); return strings.Contains(answer, says) })
+		expect.Eventually(t, says, func() bool {
+			_, answer := s.call(http.MethodGet, "/readyz", "")
+			return strings.Contains(answer, says)
+		})
 	}
 	ready(`"status":"ok"`)
 

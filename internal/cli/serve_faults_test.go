@@ -37,7 +37,8 @@ func newRelay(t *testing.T, bed *forgebed.Bed) *relay {
 		switch {
 		case r.down.Load():
 			w.WriteHeader(http.StatusBadGateway)
-		case req.Method != http.MethodGet && strings.Contains(req.URL.Path, "/repos/") && !strings.Contains(req.URL.Path, "/statuses/") &&
+		case req.Method != http.MethodGet && strings.Contains(req.URL.Path, "/repos/") &&
+			!strings.Contains(req.URL.Path, "/statuses/") &&
 			!strings.HasSuffix(req.URL.Path, "/resolve") && r.hold.CompareAndSwap(true, false):
 			proxy.ServeHTTP(httptest.NewRecorder(), req)
 			r.written <- req.Method + " " + req.URL.Path
@@ -152,8 +153,10 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 		s := storm{Rand: rand.New(rand.NewPCG(5, 8)), forge: newRelay(t, bed), model: newMarkedModel(t)}
 		for len(s.servers) == 0 || database != "" && len(s.servers) < 2 {
 			// A delivery to a dead server is lost, and left to the sweep.
-			s.servers = append(s.servers, newService(newShell(t, s.model.URL, s.forge.env(bed)...).with("SOTTO_DATABASE="+database,
-				"SOTTO_JOB_LEASE=2s", "SOTTO_CONCURRENCY=2", "SOTTO_SWEEP_INTERVAL=5s", "SOTTO_REPOSITORIES="+bed.FullName())).start())
+			s.servers = append(s.servers,
+				newService(newShell(t, s.model.URL, s.forge.env(bed)...).with("SOTTO_DATABASE="+database,
+					"SOTTO_JOB_LEASE=2s", "SOTTO_CONCURRENCY=2", "SOTTO_SWEEP_INTERVAL=5s",
+					"SOTTO_REPOSITORIES="+bed.FullName())).start())
 		}
 		var open []forgebed.PR
 		var heads []string

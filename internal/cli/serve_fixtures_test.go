@@ -42,7 +42,8 @@ func newService(sh shell) *service {
 	s := &service{url: "http://" + address, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 200}}}
 	s.shell = sh
 	s.env = slices.Concat([]string{
-		"SOTTO_LISTEN=" + address, "SOTTO_PUBLIC_URL=" + s.url, "SOTTO_WEBHOOK_SECRET=" + hookSecret, "SOTTO_API_KEY=" + apiKey,
+		"SOTTO_LISTEN=" + address, "SOTTO_PUBLIC_URL=" + s.url, "SOTTO_WEBHOOK_SECRET=" + hookSecret,
+		"SOTTO_API_KEY=" + apiKey,
 		"SOTTO_DATA_DIR=" + filepath.Join(sh.dir, "data"), "SOTTO_SWEEP_INTERVAL=0", "SOTTO_DRAIN_TIMEOUT=0s",
 	}, sh.env)
 	sh.tb.Cleanup(func() {
@@ -116,15 +117,24 @@ func (s *service) deliver(kind, event, body string) (int, string) {
 	mac := hmac.New(sha256.New, []byte(hookSecret))
 	mac.Write([]byte(body))
 	if kind == "gitea" {
-		return s.call(http.MethodPost, "/webhook", body, "X-Gitea-Event", event, "X-Gitea-Signature", fmt.Sprintf("%x", mac.Sum(nil)))
+		return s.call(http.MethodPost, "/webhook", body, "X-Gitea-Event", event, "X-Gitea-Signature",
+			fmt.Sprintf("%x", mac.Sum(nil)))
 	}
-	return s.call(http.MethodPost, "/webhook", body, "X-GitHub-Event", event, "X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
+	return s.call(http.MethodPost, "/webhook", body, "X-GitHub-Event", event, "X-Hub-Signature-256",
+		fmt.Sprintf("sha256=%x", mac.Sum(nil)))
 }
 
 // payload is the least of a delivery about a pull request, with more fields.
 func payload(action, sender string, ref forge.Ref, more string) string {
-	return fmt.Sprintf(`{"action": %q, "sender": {"login": %q}, "repository": {"name": %q, "owner": {"login": %q}}, "pull_request": {"number": %d}%s}`,
-		action, sender, ref.Repo, ref.Owner, ref.Number, more)
+	return fmt.Sprintf(
+		`{"action": %q, "sender": {"login": %q}, "repository": {"name": %q, "owner": {"login": %q}}, "pull_request": {"number": %d}%s}`,
+		action,
+		sender,
+		ref.Repo,
+		ref.Owner,
+		ref.Number,
+		more,
+	)
 }
 
 // poke tells the server to look at a pull request.

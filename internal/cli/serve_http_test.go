@@ -40,7 +40,10 @@ func TestWebhookAnswers(t *testing.T) {
 	model, pr := newMarkedModel(t), openBuggy(bed)
 	s := newService(newShell(t, model.URL, bed.Env()...).with("SOTTO_REPOSITORIES=MAINTAINER/*")).start()
 	ready := func(want int) {
-		expect.Eventually(t, "readiness", func() bool { code, _ := s.call(http.MethodGet, "/readyz", ""); return code == want })
+		expect.Eventually(t, "readiness", func() bool {
+			code, _ := s.call(http.MethodGet, "/readyz", "")
+			return code == want
+		})
 	}
 	ready(http.StatusOK)
 	for _, c := range []struct {
@@ -49,21 +52,35 @@ func TestWebhookAnswers(t *testing.T) {
 		says              string
 	}{
 		{"github", "pull_request", "{", 400, "not JSON"},
-		{"github", "pull_request", payload("opened", "a", forge.Ref{Owner: "..", Repo: "b", Number: 1}, ""), 400, "no valid owner"},
+		{
+			"github", "pull_request", payload("opened", "a", forge.Ref{Owner: "..", Repo: "b", Number: 1}, ""), 400,
+			"no valid owner",
+		},
 		{"github", "star", "{}", 200, "does nothing on star"},
 		{"gitea", "pull_request", payload("opened", "a", pr.Ref, ""), 200, "no gitea forge"},
-		{"github", "pull_request", payload("opened", "a", forge.Ref{Owner: "other", Repo: "b", Number: 1}, ""), 200, "allowlist"},
+		{
+			"github", "pull_request", payload("opened", "a", forge.Ref{Owner: "other", Repo: "b", Number: 1}, ""), 200,
+			"allowlist",
+		},
 		{"github", "pull_request", payload("opened", bed.BotLogin, pr.Ref, ""), 200, "own event"},
-		{"github", "pull_request", payload("review_requested", "a", pr.Ref, `, "requested_reviewer": {"login": "b"}`), 200, "someone else"},
-		{"github", "pull_request_review_comment", payload("created", "a", pr.Ref, `, "comment": {"body": "Nice."}`), 200, "no command"},
+		{
+			"github", "pull_request", payload("review_requested", "a", pr.Ref, `, "requested_reviewer": {"login": "b"}`), 200,
+			"someone else",
+		},
+		{
+			"github", "pull_request_review_comment", payload("created", "a", pr.Ref, `, "comment": {"body": "Nice."}`), 200,
+			"no command",
+		},
 	} {
 		code, answer := s.deliver(c.kind, c.event, c.body)
 		expect.Equal(t, c.says, code, c.code)
 		mustHold(t, answer, c.says)
 	}
-	code, _ := s.call(http.MethodPost, "/webhook", payload("opened", "a", pr.Ref, ""), "X-GitHub-Event", "pull_request", "X-Hub-Signature-256", "sha256=00")
+	code, _ := s.call(http.MethodPost, "/webhook", payload("opened", "a", pr.Ref, ""), "X-GitHub-Event", "pull_request",
+		"X-Hub-Signature-256", "sha256=00")
 	expect.Equal(t, "a bad signature", code, http.StatusUnauthorized)
-	mustHold(t, s.metrics(), `sotto_deliveries_total{result="queued"} 0`, `result="bad_signature"} 1`, "sotto_queue_age_seconds")
+	mustHold(t, s.metrics(), `sotto_deliveries_total{result="queued"} 0`, `result="bad_signature"} 1`,
+		"sotto_queue_age_seconds")
 
 	// The server hangs up on each of these, which ends the read.
 	for request, says := range map[string]string{"Content-Length: 6000000\r\n\r\n": "413", "Slow: ": ""} {
@@ -88,7 +105,8 @@ func TestServeOverTLSCountsARefusedToken(t *testing.T) {
 	mustNotFail(t, err)
 	sh := newShell(t, newMarkedModel(t).URL, bed.Env()...)
 	s := newService(sh.with("SOTTO_GITHUB_TOKEN=expired",
-		"SOTTO_TLS_CERT_FILE="+sh.write("cert.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
+		"SOTTO_TLS_CERT_FILE="+sh.write("cert.pem",
+			string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))),
 		"SOTTO_TLS_KEY_FILE="+sh.write("key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})))))
 	s.url, s.client = strings.Replace(s.url, "http", "https", 1), lender.Client()
 	_, answer := s.start().call(http.MethodGet, "/readyz", "")
@@ -107,11 +125,13 @@ func TestConnect(t *testing.T) {
 		admin.run(3, "connect", repo).says("sotto serve is running")
 		s.start()
 		admin.with("SOTTO_WEBHOOK_SECRET=another").run(2, "connect", repo).says("another SOTTO_WEBHOOK_SECRET")
-		mustHold(t, admin.run(0, "connect", repo+".git", "--wait", "2m").stdout.String(), "Repaired", "no write access", "arrived")
+		mustHold(t, admin.run(0, "connect", repo+".git", "--wait", "2m").stdout.String(), "Repaired",
+			"no write access", "arrived")
 		var hooks []any
 		bed.API(bed.OtherToken, http.MethodGet, "/hooks", nil, &hooks)
 		expect.Equal(t, "webhooks", len(hooks), 1)
-		mustHold(t, admin.run(0, "connect", bed.URL+"/"+bed.Organisation(), "--wait", "2m").stdout.String(), "Made", "arrived")
+		mustHold(t, admin.run(0, "connect", bed.URL+"/"+bed.Organisation(), "--wait", "2m").stdout.String(),
+			"Made", "arrived")
 	})
 }
 
@@ -122,7 +142,8 @@ type apiAnswer struct {
 }
 
 func (s *service) ask(files string) (code int, answer apiAnswer, text string) {
-	code, text = s.call(http.MethodPost, "/review", `{"pr_title": "Charge", "pr_body": null, "pr_author": "a", "files": [`+files+`]}`,
+	code, text = s.call(http.MethodPost, "/review", `{"pr_title": "Charge", "pr_body": null, "pr_author": "a", "files": [`+
+		files+`]}`,
 		"Authorization", "Bearer "+apiKey)
 	_ = json.Unmarshal([]byte(text), &answer)
 	return code, answer, text
@@ -138,15 +159,20 @@ func TestPostReview(t *testing.T) {
 	}
 
 	const buggy = `{"filename": "my café.py", "status": "modified", "additions": 1, "patch": "@@ -7,2 +7,3 @@ def f():\n a()\n+boom(\"major\")\n b()"}`
-	code, answer, text := s.ask(buggy + `, {"filename": "logo.png", "status": "modified"}, {"filename": "__init__.py", "status": "added"},
+	code, answer, text := s.ask(
+		buggy + `, {"filename": "logo.png", "status": "modified"}, {"filename": "__init__.py", "status": "added"},
 		{"filename": "b.py", "previous_filename": "a.py", "status": "renamed"}, {"filename": "c.py", "status": "removed", "deletions": 9000},
-		{"filename": "go.sum", "status": "modified", "additions": 9000}`)
+		{"filename": "go.sum", "status": "modified", "additions": 9000}`,
+	)
 	if code != http.StatusOK || len(answer.Comments) != 1 || !answer.Report.Complete || answer.Summary == "" {
 		t.Fatal(code, text)
 	}
-	mustHold(t, fmt.Sprint(answer.Comments[0]), "filePath:my café.py", "lineNumber:8", "severity:MAJOR", "category:bug", "body:**Major:** Totals")
+	mustHold(t, fmt.Sprint(answer.Comments[0]), "filePath:my café.py", "lineNumber:8", "severity:MAJOR", "category:bug",
+		"body:**Major:** Totals")
 
-	for _, withheld := range []string{`{"filename": "big.py", "status": "modified"}`, `{"filename": "data", "status": "added", "additions": 9000}`} {
+	for _, withheld := range []string{
+		`{"filename": "big.py", "status": "modified"}`, `{"filename": "data", "status": "added", "additions": 9000}`,
+	} {
 		_, answer, text = s.ask(withheld)
 		expect.Equal(t, "complete", answer.Report.Complete, false)
 		mustHold(t, text, `"comments":[]`, "not_in_patch", "Incomplete")

@@ -17,7 +17,8 @@ import (
 func TestRealModelReviewsWhatGiteaDeliversAndSeesItFixed(t *testing.T) {
 	bed := forgebed.NewGitea(t, forgebed.Options{})
 	bed.GrantWrite()
-	bed.OpenPullRequest(files{"mean.py": meanBefore}, files{"other.py": "pass\n"}).Close() // An empty repository sends no test.
+	// An empty repository sends no test.
+	bed.OpenPullRequest(files{"mean.py": meanBefore}, files{"other.py": "pass\n"}).Close()
 	newService(realShell(t, bed.Env()...)).start().connect(bed)
 	pr := bed.OpenPullRequest(nil, files{"mean.py": meanAfter})
 	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
@@ -46,7 +47,9 @@ func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	s.run(2, "backup", "copy").says("pg_dump")
 
 	dump := filepath.Join(t.TempDir(), "sotto.dump")
-	for _, args := range [][]string{{"pg_dump", "--format", "custom", "--file", dump, old}, {"pg_restore", "--no-owner", "--dbname", restored, dump}} {
+	for _, args := range [][]string{
+		{"pg_dump", "--format", "custom", "--file", dump, old}, {"pg_restore", "--no-owner", "--dbname", restored, dump},
+	} {
 		if out, err := exec.CommandContext(t.Context(), args[0], args[1:]...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}

@@ -71,7 +71,9 @@ func TestServeRunsEachCommandOnceForWritersAlone(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		bed.GrantWrite()
 		model := newMarkedModel(t)
-		pr := bed.Open(forgebed.Proposal{Head: files{"a b.py": cartAfter, "keys.py": "boom(\"critical\")\n"}, Labels: []string{"skip-review"}})
+		pr := bed.Open(forgebed.Proposal{
+			Head: files{"a b.py": cartAfter, "keys.py": "boom(\"critical\")\n"}, Labels: []string{"skip-review"},
+		})
 		s := newService(newShell(t, model.URL, bed.Env()...)).start().connect(bed)
 		say := func(client account.Client, body string) forge.Comment {
 			c, err := client.CreateComment(t.Context(), pr.Ref, body)
@@ -101,7 +103,9 @@ func TestServeRunsEachCommandOnceForWritersAlone(t *testing.T) {
 		s.poke(bed, pr)
 		s.idle()
 		expect.Equal(t, "statuses after another look", len(bed.Statuses(pr.Head())), statuses)
-		for text, want := range map[string]int{"need write access": 1, "There is no command": 1, "names no finding": 1, "| Command |": 3, "": 6} {
+		for text, want := range map[string]int{
+			"need write access": 1, "There is no command": 1, "names no finding": 1, "| Command |": 3, "": 6,
+		} {
 			expect.Equal(t, "replies with "+text, len(botSaid(t, bed, pr, text)), want)
 		}
 		expect.Equal(t, "mentions", len(botSaid(t, bed, pr, `"@everyone`)), len(botSaid(t, bed, pr, "`\"@everyone")))
@@ -177,7 +181,8 @@ func TestServeSweepsInShadowAndThenPostsFromABackup(t *testing.T) {
 		s.kill()
 		calls := len(model.Calls())
 		s = newService(sh.with("SOTTO_DATA_DIR=copy"))
-		expect.Equal(t, "the stored finding", printed[models.Report](s.run(0, "reports", pr.URL, "--format", "json")).Findings[0].Path, "cart.py")
+		expect.Equal(t, "the stored finding",
+			printed[models.Report](s.run(0, "reports", pr.URL, "--format", "json")).Findings[0].Path, "cart.py")
 		s.start()
 		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 		conversationOf(t, bed, pr).expect(t, 1, 2)
@@ -190,7 +195,8 @@ func TestServeLeavesOldPullRequestsAndListedAuthors(t *testing.T) {
 	bed := writableGitHub(t)
 	model, old := newMarkedModel(t), openBuggy(bed)
 	time.Sleep(3 * time.Second)
-	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_SWEEP_MAX_AGE=2s", "SOTTO_REPOSITORIES="+bed.FullName())
+	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_SWEEP_MAX_AGE=2s",
+		"SOTTO_REPOSITORIES="+bed.FullName())
 	s := newService(sh.with("SOTTO_SKIP_AUTHORS=@" + strings.ToUpper(bed.OtherLogin))).start()
 	recent := bed.OpenPullRequest(nil, files{"a.py": cartAfter})
 	s.poke(bed, recent)
@@ -260,12 +266,15 @@ func TestPostSetsAStatusAndFollowsAFix(t *testing.T) {
 	}
 	expect.Equal(t, "states", states(), []forge.State{forge.StatePending, forge.StateFailure})
 	sh.run(0, "review", pr.URL, "--no-cache")
-	expect.Equal(t, "sotto's own status is a failed check", strings.Contains(model.Calls()[len(model.Calls())-1].Prompt, "dismiss"), false)
+	expect.Equal(t, "sotto's own status is a failed check", strings.Contains(model.Calls()[len(model.Calls())-1].Prompt,
+		"dismiss"), false)
 
 	pr.Push(files{"cart.py": cartBefore + "calm()\n"})
 	sh.with("SOTTO_MODEL=big-cloud", "SOTTO_CONTEXT_WINDOW=10").run(2, "review", pr.URL, "--post")
 	sh.run(0, "review", pr.URL, "--post").says("1 marked fixed")
-	expect.Equal(t, "states", states(), []forge.State{forge.StatePending, forge.StateError, forge.StatePending, forge.StateSuccess})
+	expect.Equal(t, "states", states(), []forge.State{
+		forge.StatePending, forge.StateError, forge.StatePending, forge.StateSuccess,
+	})
 }
 
 func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
@@ -273,7 +282,8 @@ func TestServeFollowsThreadsThatAreResolved(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		bed.GrantWrite()
 		pr := openBuggy(bed)
-		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_REVIEW_FAIL_ON=major")).start()
+		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s",
+			"SOTTO_REVIEW_FAIL_ON=major")).start()
 		s.poke(bed, pr)
 		awaitStatus(t, bed, pr.Head(), forge.StateFailure, "")
 		s.poke(bed, pr)
@@ -301,7 +311,9 @@ func TestServeEndsAStatusThatTheForgeRefusedForAMoment(t *testing.T) {
 	bed := writableGitHub(t)
 	pr := openBuggy(bed)
 	refuse := sync.OnceFunc(func() {
-		bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: "/statuses/" + pr.Head(), Status: http.StatusNotFound})
+		bed.GitHub.Inject(fakegithub.Fault{
+			Method: http.MethodPost, PathSuffix: "/statuses/" + pr.Head(), Status: http.StatusNotFound,
+		})
 	})
 	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
 		refuse()

@@ -19,7 +19,8 @@ func TestASignalPrintsWhatFinished(t *testing.T) {
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		model := newMarkedModel(t)
 		run := newShell(t, model.URL).command("review", "-", "--format", "json", "--fail-on", "major")
-		run.Stdin = strings.NewReader(newFile("a.py", `boom("major")`) + newFile("b.py", "hang()") + newFile("c.py", "fine()"))
+		run.Stdin = strings.NewReader(newFile("a.py", `boom("major")`) + newFile("b.py", "hang()") +
+			newFile("c.py", "fine()"))
 		run.start()
 		<-model.hung
 		mustNotFail(t, run.Process.Signal(signal))

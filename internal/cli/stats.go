@@ -67,11 +67,13 @@ it missed, and recommend a threshold. It reads the server's database or, given a
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.format, "format", "text", "text or json.")
-	flags.StringVar(&since, "since", "", "Only what merged since a `date` such as 2026-01-31, or within a time such as 30d or 12w.")
+	flags.StringVar(&since, "since", "",
+		"Only what merged since a `date` such as 2026-01-31, or within a time such as 30d or 12w.")
 	flags.StringVar(&o.repository, "repository", "", "Only this repository of the database, as `owner/name`.")
 	flags.StringVar(&goal, "goal", "70%", "The `share` of comments that should be acted on.")
 	flags.IntVar(&o.limit, "limit", 100, "With REPO_URL, the most merged pull requests to read, up to 1000.")
-	flags.IntVar(&o.sample, "sample", 0, "Print this `number` of merged pull requests, drawn at random, as cases to label for sotto eval.")
+	flags.IntVar(&o.sample, "sample", 0,
+		"Print this `number` of merged pull requests, drawn at random, as cases to label for sotto eval.")
 	settingFlags(flags, "bot_login")
 	complete(cmd, "format", "text", "json")
 	return cmd
@@ -150,7 +152,10 @@ func (a *app) storedStats(ctx context.Context, s config.Settings, db *store.Stor
 }
 
 func (a *app) printStats(pulls []outcome.Pull, warnings []string, whole bool, o statsOptions) (err error) {
-	report := statsReport{Schema: 1, Kind: "stats", Complete: whole, Warnings: append([]string{}, warnings...), Summary: outcome.Summarize(pulls, o.goal)}
+	report := statsReport{
+		Schema: 1, Kind: "stats", Complete: whole, Warnings: append([]string{}, warnings...),
+		Summary: outcome.Summarize(pulls, o.goal),
+	}
 	if o.format == "json" {
 		err = render.JSON(a.stdout, report)
 	} else {

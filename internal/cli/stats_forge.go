@@ -46,7 +46,9 @@ func (a *app) forgeStats(ctx context.Context, s config.Settings, address string,
 	var warnings []string
 	if len(merged) > o.limit {
 		merged = merged[:o.limit]
-		warnings = append(warnings, fmt.Sprintf("Of the merged pull requests, only the latest %d were read. --limit raises that, up to %d.", o.limit, mostPulls))
+		warnings = append(warnings,
+			fmt.Sprintf("Of the merged pull requests, only the latest %d were read. --limit raises that, up to %d.", o.limit,
+				mostPulls))
 	}
 	if o.sample > 0 {
 		a.say("%s", strings.Join(warnings, "\n"))
@@ -65,7 +67,9 @@ func (a *app) forgeStats(ctx context.Context, s config.Settings, address string,
 }
 
 // measureAll returns the outcomes, the oldest first, and a line for each failure.
-func (a *app) measureAll(ctx context.Context, meter *measure.Meter, merged []forge.PullRequest) (pulls []outcome.Pull, failures []string) {
+func (a *app) measureAll(
+	ctx context.Context, meter *measure.Meter, merged []forge.PullRequest,
+) (pulls []outcome.Pull, failures []string) {
 	const sayEvery = 20
 	for i, pr := range merged {
 		if i%sayEvery == 0 {
@@ -91,8 +95,9 @@ func meterWarnings(meter *measure.Meter) (warnings []string) {
 		warnings = append(warnings, "Some resolved threads, dismissals or thumbs were not counted: "+doubt.Error())
 	}
 	if others := slices.Compact(slices.Sorted(slices.Values(meter.Strangers))); len(others) > 0 {
-		warnings = append(warnings, fmt.Sprintf("Only comments by %s count. There are some like sotto's by %.200s: --bot-login names the account.",
-			meter.Login, strings.Join(others, ", ")))
+		warnings = append(warnings,
+			fmt.Sprintf("Only comments by %s count. There are some like sotto's by %.200s: --bot-login names the account.",
+				meter.Login, strings.Join(others, ", ")))
 	}
 	return warnings
 }

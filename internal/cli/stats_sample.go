@@ -48,7 +48,9 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 		name.Ref.Number = p.Number
 		at := slices.IndexFunc(accounts, func(account account.Account) bool { return account.Kind == name.Forge })
 		if at < 0 {
-			return usageErrorf("the diffs of %s are on a forge that is not configured; run this with the server's settings, or give --repository", p.Repository)
+			return usageErrorf(
+				"the diffs of %s are on a forge that is not configured; run this with the server's settings, or give --repository",
+				p.Repository)
 		}
 		meter, err := newMeter(s, accounts[at].Target(name.Ref))
 		if err != nil {
@@ -88,7 +90,8 @@ func (a *app) drawSample(ctx context.Context, all []candidate, size int) error {
 		}
 		printed, inARow = printed+1, 0
 	}
-	a.say("drew %d of %d merged pull requests\nsotto eval takes them once each \"expected\" lists the defects, or is [] for a clean change", printed, len(all))
+	a.say("drew %d of %d merged pull requests\nsotto eval takes them once each \"expected\" lists the defects, or is "+
+		"[] for a clean change", printed, len(all))
 	if err := ctx.Err(); err != nil {
 		return err
 	} else if failed || printed == 0 {

@@ -27,7 +27,8 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		bed.GrantWrite()
 		ctx, sh := t.Context(), newShell(t, newMarkedModel(t).URL, bed.Env()...)
 		pr := bed.OpenFromFork(files{"README": "Hello.\n"}, files{
-			"fixed.py": "one()\nboom(\"major\")\n", "ignored.py": "two()\nboom(\"critical\")\n", "moved.py": "boom(\"blocker\")\nthree()\nfour()\n",
+			"fixed.py": "one()\nboom(\"major\")\n", "ignored.py": "two()\nboom(\"critical\")\n",
+			"moved.py": "boom(\"blocker\")\nthree()\nfour()\n",
 		})
 		s := newService(sh).start().connect(bed)
 		s.poke(bed, pr)
@@ -38,7 +39,8 @@ func TestStatsGivesOneInThree(t *testing.T) {
 				expect.NoError(t, bed.Other.Reply(ctx, pr.Ref, pr.Head(), c, "/sotto ignore"))
 			}
 		}
-		_, err := bed.Other.CreateReview(ctx, pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: "moved.py", Line: 3, Body: "Why?"}}})
+		_, err := bed.Other.CreateReview(ctx, pr.Ref,
+			forge.Review{Commit: pr.Head(), Comments: []forge.Comment{{Path: "moved.py", Line: 3, Body: "Why?"}}})
 		expect.NoError(t, err)
 		head := pr.Push(files{"fixed.py": "one()\ncalm()\n", "moved.py": "three()\nif four():\n    boom(\"blocker\")\n"})
 		awaitStatus(t, bed, head, forge.StateSuccess, "")
@@ -48,11 +50,14 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		s.idle()
 		expect.Equal(t, "records", strings.Count(s.log(), "recorded the merge"), 1)
 
-		stored := printed[printedStats](s.run(0, "stats", "--format", "json", "--since", "1d", "--repository", bed.FullName()))
+		stored := printed[printedStats](s.run(0, "stats", "--format", "json", "--since", "1d", "--repository",
+			bed.FullName()))
 		expect.Equal(t, "acted on, comments, ignored, resolved, threads",
-			[]int{stored.All.Acted, stored.All.Comments, stored.Ignored, stored.Resolved, stored.Recall.Threads}, []int{1, 3, 1, 0, 1})
+			[]int{stored.All.Acted, stored.All.Comments, stored.Ignored, stored.Resolved, stored.Recall.Threads},
+			[]int{1, 3, 1, 0, 1})
 		alone := newShell(t, newMarkedModel(t).URL, bed.Env()...)
-		expect.Equal(t, "from the forge alone", printed[printedStats](alone.run(0, "stats", bed.URL+"/"+bed.FullName(), "--format", "json")), stored)
+		expect.Equal(t, "from the forge alone",
+			printed[printedStats](alone.run(0, "stats", bed.URL+"/"+bed.FullName(), "--format", "json")), stored)
 		text := s.run(0, "stats").stdout.String()
 		t.Log(text)
 		mustHold(t, text, "1 of 3 (33%, interval 6% to 79%)", bed.Kind+"/"+bed.FullName(), "too little data")
@@ -62,9 +67,11 @@ func TestStatsGivesOneInThree(t *testing.T) {
 
 		sample := s.run(0, "stats", "--sample", "30").says("drew 1 of 1")
 		c := printed[eval.Case](sample)
-		expect.Equal(t, "the case", []any{c.URL, c.Language, c.Head, strings.Contains(c.Diff, "+calm()")}, []any{pr.URL, "python", head, true})
+		expect.Equal(t, "the case", []any{c.URL, c.Language, c.Head, strings.Contains(c.Diff, "+calm()")},
+			[]any{pr.URL, "python", head, true})
 		sh.run(2, "eval", sh.write("audit.jsonl", sample.stdout.String())).says(`no "expected" list`)
-		labelled := strings.Replace(sample.stdout.String(), `"expected":null`, `"expected":[{"path":"moved.py","start_line":3}]`, 1)
+		labelled := strings.Replace(sample.stdout.String(), `"expected":null`,
+			`"expected":[{"path":"moved.py","start_line":3}]`, 1)
 		sh.run(0, "eval", sh.write("audit.jsonl", labelled))
 	})
 }
@@ -83,13 +90,15 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 	}
 	mustHold(t, sh.run(0, "stats", url).stdout.String(), "no merged pull request", "like sotto's by github-actions[bot]")
 	mustHold(t, job.run(0, "stats", url).stdout.String(), "2 merged", "2 of 2")
-	mustHold(t, sh.run(0, "stats", url, "--bot-login", "github-actions[bot]", "--limit", "2").stdout.String(), "1 of 1", "only the latest 2")
+	mustHold(t, sh.run(0, "stats", url, "--bot-login", "github-actions[bot]", "--limit", "2").stdout.String(), "1 of 1",
+		"only the latest 2")
 
 	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/pulls/2/comments", Status: http.StatusNotFound})
 	got := printed[printedStats](job.run(3, "stats", url, "--format", "json"))
 	expect.Equal(t, "complete, comments", []any{got.Complete, got.All.Comments}, []any{false, 1})
 	mustHold(t, strings.Join(got.Warnings, "\n"), "#2 is left out")
-	expect.Equal(t, "cases", strings.Count(sh.run(0, "stats", url, "--sample", "2").says("drew 2 of 3").stdout.String(), "\n"), 2)
+	expect.Equal(t, "cases", strings.Count(sh.run(0, "stats", url, "--sample", "2").says("drew 2 of 3").stdout.String(),
+		"\n"), 2)
 
 	t.Log("A server that was told of none of these merges finds them.")
 	s := newService(job.with("SOTTO_SWEEP_INTERVAL=1s", "SOTTO_REPOSITORIES="+bed.FullName())).start()
@@ -100,7 +109,8 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 	pulls, err := db.Outcomes(t.Context(), "github/"+bed.FullName(), time.Time{})
 	expect.NoError(t, err)
 	c := pulls[0].Comments[0]
-	expect.Equal(t, "stored", []any{len(pulls), c.Finding.Title, c.Finding.Code, c.Threshold, c.Fate}, []any{2, "Totals come out wrong", `boom("major")`, 80, outcome.Changed})
+	expect.Equal(t, "stored", []any{len(pulls), c.Finding.Title, c.Finding.Code, c.Threshold, c.Fate},
+		[]any{2, "Totals come out wrong", `boom("major")`, 80, outcome.Changed})
 }
 
 func TestStatsCountsNothingFromTheShadow(t *testing.T) {
@@ -120,8 +130,10 @@ func TestStatsRefusesBadUsage(t *testing.T) {
 	bed := writableGitHub(t)
 	sh, url := newShell(t, newMarkedModel(t).URL, bed.Env()...), bed.URL+"/"+bed.FullName()
 	for args, says := range map[string]string{
-		"": "SOTTO_DATA_DIR", "--format xml": "--format", "--goal NaN": "--goal", "--goal 101": "--goal", "--since soon": "--since",
-		"--sample 0": "--sample", "--sample 3 --format json": "JSON Lines", "--repository app": "--repository", "--limit 5": "REPO_URL",
+		"": "SOTTO_DATA_DIR", "--format xml": "--format", "--goal NaN": "--goal", "--goal 101": "--goal",
+		"--since soon": "--since",
+		"--sample 0":   "--sample", "--sample 3 --format json": "JSON Lines", "--repository app": "--repository",
+		"--limit 5":           "REPO_URL",
 		url + " --limit 1001": "1 to 1000", url + " --repository a/b": "not both", url + "-not": "check the address",
 		url + " --sample 3": "no merged pull request", bed.URL + "/" + bed.OtherLogin: "one of its repositories",
 	} {

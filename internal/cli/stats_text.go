@@ -67,7 +67,8 @@ func (r statsReport) writeTables(b *strings.Builder) {
 	section := func(title string, groups []outcome.Group) {
 		fmt.Fprintf(table, "\t\t\t\t\n%s\tActed on\tRate\t95%% interval\tMean confidence\n", title)
 		for _, g := range groups {
-			fmt.Fprintf(table, "%s\t%d of %d\t%3.0f%%\t%s\t%.0f\n", render.Plain(g.Name), g.Acted, g.Comments, 100*g.Rate.Value, interval(g.Rate), g.MeanConfidence)
+			fmt.Fprintf(table, "%s\t%d of %d\t%3.0f%%\t%s\t%.0f\n", render.Plain(g.Name), g.Acted, g.Comments, 100*g.Rate.Value,
+				interval(g.Rate), g.MeanConfidence)
 		}
 	}
 	section("Week of", r.Weeks)

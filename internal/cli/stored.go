@@ -43,8 +43,9 @@ func (a *app) reportsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reports [PR_URL]",
 		Short: "List the server's reviews, or print one",
-		Long:  "List the reviews that sotto serve has stored, or print a pull request's latest. This is how to read what shadow mode found.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: "List the reviews that sotto serve has stored, or print a pull request's latest. This is how to read what " +
+			"shadow mode found.",
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !slices.Contains([]string{"text", "json", "markdown", "sarif"}[:2+2*len(args)], format) {
 				return usageErrorf("--format: a list is text or json, and a report may also be markdown or sarif")
@@ -83,7 +84,8 @@ func (a *app) listReports(ctx context.Context, db *store.Store, limit int, forma
 		if r.Shadow {
 			r.Summary = "Not posted. " + r.Summary
 		}
-		fmt.Fprintf(table, "%s\t%s\t%.10s\t%s\n", r.Time.Local().Format(time.DateTime), render.Plain(r.URL), r.Head, render.Plain(r.Summary))
+		fmt.Fprintf(table, "%s\t%s\t%.10s\t%s\n", r.Time.Local().Format(time.DateTime), render.Plain(r.URL), r.Head,
+			render.Plain(r.Summary))
 	}
 	return table.Flush()
 }

@@ -38,7 +38,8 @@ still printed.`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				if o.target = args[0]; o.target == "" {
-					return usageErrorf("the target is empty, as from a variable that is not set; leave it out to walk through your own work")
+					return usageErrorf(
+						"the target is empty, as from a variable that is not set; leave it out to walk through your own work")
 				}
 			}
 			o.asks = cmd.Flags().Changed("ask")
@@ -61,7 +62,8 @@ still printed.`,
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
 	f.BoolVar(&o.noReview, "no-review", false, "Only explain, and look for no defects.")
 	f.StringVar(&o.question, "ask", "", "Print the answer to one `question`, in place of the walkthrough.")
-	f.StringVar(&o.format, "format", "", "markdown or json. Without it, a terminal is interactive and a pipe gets Markdown.")
+	f.StringVar(&o.format, "format", "",
+		"markdown or json. Without it, a terminal is interactive and a pipe gets Markdown.")
 	f.StringArrayVar(&o.paths, "path", nil, "Explain only this file, folder or `pattern`. May be repeated.")
 	settingFlags(f, "model", "context_window")
 	complete(cmd, "format", "markdown", "json")

@@ -13,8 +13,12 @@ func TestADraftCarriesItsWalkthrough(t *testing.T) {
 	bed, p := forgebed.NewGitea(t, forgebed.Options{}), projects()["python"]
 	pr := p.open(t, bed)
 	comment(t, bed.Other, pr, p.source, 2, "Why not a shift?")
-	sh := fixShell(t, newScriptedModel(t, action{"action": "add_test", "path": p.tests, "code": p.newTest}, p.mend(), done("")), bed.Env()...)
-	facts := []string{"**Answers** `m.py:1`", "This squares it.", "test_three without the fix: 0 passed, 1 failed", "Left to discuss", "Why not a shift?"}
+	sh := fixShell(t, newScriptedModel(t, action{"action": "add_test", "path": p.tests, "code": p.newTest}, p.mend(),
+		done("")), bed.Env()...)
+	facts := []string{
+		"**Answers** `m.py:1`", "This squares it.", "test_three without the fix: 0 passed, 1 failed", "Left to discuss",
+		"Why not a shift?",
+	}
 	sh.fix(0, pr.URL, "--push")
 	mustHold(t, drafts(t, bed, pr)[0].Body, append(facts, "## Walkthrough")...)
 

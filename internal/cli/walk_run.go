@@ -48,7 +48,8 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 		return nil, err
 	}
 	if o.asks {
-		answer, err := guide.Ask(ctx, walk.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
+		answer, err := guide.Ask(ctx,
+			walk.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +143,9 @@ func addFindings(ctx context.Context, guide *walk.Guide, findings func(context.C
 }
 
 // printWalked prints a walk or an answer, and returns exitIncomplete unless it is whole.
-func printWalked[T any](w io.Writer, format string, result T, whole bool, markdown func(io.Writer, T) error) (err error) {
+func printWalked[T any](
+	w io.Writer, format string, result T, whole bool, markdown func(io.Writer, T) error,
+) (err error) {
 	if format == "json" {
 		err = render.JSON(w, result)
 	} else {

@@ -14,7 +14,10 @@ import (
 )
 
 // walkScreen shows a walk in the terminal, and then fixes what the reader handed over. findings may be nil.
-func (a *app) walkScreen(ctx context.Context, s config.Settings, t *target.Target, g *walk.Guide, findings func(context.Context) (models.Report, error)) error {
+func (a *app) walkScreen(
+	ctx context.Context, s config.Settings, t *target.Target, g *walk.Guide,
+	findings func(context.Context) (models.Report, error),
+) error {
 	stderr, held := a.stderr, &heldMessages{}
 	a.stderr = held
 	fixer := walkFixer{s, t}

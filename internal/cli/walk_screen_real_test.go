@@ -133,7 +133,8 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	term.press("C-c").shows("restored, exit 3")
 
 	t.Log("Advice on a patch cannot be used, and is kept.")
-	term.press("clear; git diff main > ~/change.patch; sotto walk ~/change.patch", "Enter").shows("Gives callers twice a number.")
+	term.press("clear; git diff main > ~/change.patch; sotto walk ~/change.patch",
+		"Enter").shows("Gives callers twice a number.")
 	term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "f fix")
 	term.press("f").shows("a patch has no commit")
 	term.press("q").shows("was not handed to sotto fix", "Multiply by two.")
@@ -156,13 +157,15 @@ func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 		term.press("f").shows("Queued for sotto fix at m.py:2")
 		term.press("q").shows("exit 0", "m.py:2  fixed", "nothing was pushed")
 
-		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(term.do("capture-pane", "-p", "-J"))
+		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(term.do("capture-pane",
+			"-p", "-J"))
 		expect.Equal(t, "the branch on the forge", bed.Branch(fetch[1]), "")
 		conversationOf(t, bed, pr).expect(t, 1, 0)
 		sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
 		term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
 		mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
 		expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
-		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.", "test_three without the fix")
+		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.",
+			"test_three without the fix")
 	})
 }

@@ -52,7 +52,8 @@ func TestWalkPrints(t *testing.T) {
 	model := newWalkingModel(t)
 	sh := newShell(t, model.URL)
 	patch := sh.write("a.patch", newFile("cart.py", "start()", "add()", `boom("major")`)+newFile("b.py", "import os"))
-	mustHold(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.", "Totals come out wrong", "`Imports` (trivial)")
+	mustHold(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.",
+		"Totals come out wrong", "`Imports` (trivial)")
 	calls := len(model.Calls())
 	got := printed[walk.Walk](sh.run(0, "walk", patch, "--format", "json"))
 	expect.Equal(t, "findings at the hunk", len(got.Steps[0].Findings), 1)
@@ -61,12 +62,15 @@ func TestWalkPrints(t *testing.T) {
 	expect.Equal(t, "calls", len(model.Calls()), calls)
 	mustHold(t, sh.run(0, "walk", patch, "--ask", "Where?").stdout.String(), "It is at cart.py:3.", "removed 1 citation")
 
-	for _, args := range [][]string{{"--format", "sarif"}, {"--ask", ""}, {"--post"}, {"--staged"}, {"--context-window", "1024"}} {
+	for _, args := range [][]string{
+		{"--format", "sarif"}, {"--ask", ""}, {"--post"}, {"--staged"}, {"--context-window", "1024"},
+	} {
 		sh.run(2, append([]string{"walk", patch}, args...)...)
 	}
 	mustHold(t, sh.run(0, "walk", sh.write("empty.patch", "")).stdout.String(), "no change")
 	model.refusing.Store(true)
-	mustHold(t, sh.run(3, "walk", patch, "--no-cache").says("401").stdout.String(), "is incomplete", "**Not explained:**", "Totals come out wrong")
+	mustHold(t, sh.run(3, "walk", patch, "--no-cache").says("401").stdout.String(), "is incomplete", "**Not explained:**",
+		"Totals come out wrong")
 	model.Close()
 	sh.run(3, "walk", patch, "--ask", "Where?")
 	mustHold(t, sh.run(3, "walk", patch).stdout.String(), "The review is incomplete")
@@ -114,7 +118,9 @@ func TestWalkAndAskOnAPullRequest(t *testing.T) {
 		say("/sotto ask Where is it?\n\nAnd why?")
 		model.refusing.Store(true)
 		s.poke(bed, pr)
-		expect.Eventually(t, "an outage", func() bool { return strings.Contains(s.metrics(), `"retried"} 1`) || model.refused.Load() > 1 })
+		expect.Eventually(t, "an outage", func() bool {
+			return strings.Contains(s.metrics(), `"retried"} 1`) || model.refused.Load() > 1
+		})
 		model.refusing.Store(false)
 		settle()
 		for _, text := range []string{"need write access", "question is empty", "It is at cart.py:3.", "<details>"} {
@@ -136,7 +142,8 @@ func TestWalkAndAskOnAPullRequest(t *testing.T) {
 		say("/sotto walk")
 		settle()
 		walks := botSaid(t, bed, pr, "<details>")
-		expect.Equal(t, "one walkthrough, without what was dismissed", len(walks) == 1 && !strings.Contains(walks[0].Body, "Totals"), true)
+		expect.Equal(t, "one walkthrough, without what was dismissed", len(walks) == 1 &&
+			!strings.Contains(walks[0].Body, "Totals"), true)
 		expect.Equal(t, "inline comments", len(conversationOf(t, bed, pr).inline), 4)
 	})
 }
@@ -147,9 +154,11 @@ func TestAQuestionOnAnEarlierCommitFindsItsCode(t *testing.T) {
 	t.Parallel()
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		bed.GrantWrite()
-		model, pr := newWalkingModel(t), bed.OpenPullRequest(files{"a.py": "a()\n"}, files{"cart.py": "start()\nadd()\nfinish()\n"})
+		model, pr := newWalkingModel(t),
+			bed.OpenPullRequest(files{"a.py": "a()\n"}, files{"cart.py": "start()\nadd()\nfinish()\n"})
 		question := forge.Comment{Path: "cart.py", Line: 2, Body: "/sotto ask Is this needed?"}
-		_, err := bed.Other.CreateReview(t.Context(), pr.Ref, forge.Review{Commit: pr.Head(), Comments: []forge.Comment{question}})
+		_, err := bed.Other.CreateReview(t.Context(), pr.Ref,
+			forge.Review{Commit: pr.Head(), Comments: []forge.Comment{question}})
 		expect.NoError(t, err)
 		pr.Push(files{"cart.py": strings.Repeat("more()\n", 30) + "start()\nadd()\nfinish()\n"})
 		s := newService(newShell(t, model.URL, bed.Env()...)).start()
@@ -174,7 +183,8 @@ func TestWalkAndAskPostNothingInShadowMode(t *testing.T) {
 	mustHold(t, s.log(), "reviewed")
 	expect.Equal(t, "calls beside the review's", model.refused.Load(), 0)
 	for _, r := range bed.GitHub.Requests()[before:] {
-		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/git-upload-pack") && !strings.HasSuffix(r.Path, "/graphql") {
+		if r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/git-upload-pack") &&
+			!strings.HasSuffix(r.Path, "/graphql") {
 			t.Errorf("it sent %s %s", r.Method, r.Path)
 		}
 	}
@@ -187,7 +197,8 @@ func TestOnlyTheCommandThatFailedHearsOfIt(t *testing.T) {
 	s := newService(newShell(t, newWalkingModel(t).URL, bed.Env()...).with("SOTTO_CONTEXT_WINDOW=2040")).start()
 	s.poke(bed, pr)
 	s.idle()
-	expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), conversationOf(t, bed, pr).inline[0], "/sotto ignore"))
+	expect.NoError(t, bed.Other.Reply(t.Context(), pr.Ref, pr.Head(), conversationOf(t, bed, pr).inline[0],
+		"/sotto ignore"))
 	for _, body := range []string{"/sotto review", "/sotto review cart.py", "/sotto walk"} {
 		_, err := bed.Other.CreateComment(t.Context(), pr.Ref, body)
 		expect.NoError(t, err)

@@ -93,7 +93,8 @@ func assignText(field reflect.Value, key, text string) error {
 		}
 		field.SetBool(i%2 == 0)
 	default:
-		if slices.Contains(strings.Fields("severity fail_on categories category tone view quote passes context judge model_api preset"), key) {
+		if slices.Contains(strings.Fields(
+			"severity fail_on categories category tone view quote passes context judge model_api preset"), key) {
 			text = strings.ToLower(text)
 		}
 		if key != "instructions" && strings.IndexAny(text, "“”„‘’") == 0 {
@@ -116,9 +117,14 @@ func unknownKey(key string, known []string) error {
 	if section, rest, ok := strings.Cut(key, "."); ok && slices.Contains(known, section) {
 		return fmt.Errorf("unknown key %q: write %s: on a line of its own, and indent %s under it", key, section, rest)
 	}
-	if slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == "review."+key }) && !slices.Contains(known, "path") ||
+	if slices.ContainsFunc(Keys(), func(k Key) bool {
+		return k.Name == "review."+key
+	}) && !slices.Contains(known, "path") ||
 		key == "overrides" && slices.Contains(known, "review") {
-		return fmt.Errorf("unknown key %q here: indent it under review:", key) //nolint:revive,staticcheck // The colon is part of the key.
+		return fmt.Errorf(
+			"unknown key %q here: indent it under review:",
+			key,
+		) //nolint:revive,staticcheck // The colon is part of the key.
 	}
 	return fmt.Errorf("unknown key %q: the keys here are %s", key, strings.Join(known, ", "))
 }

@@ -42,7 +42,8 @@ func keyTable(policy bool) string {
 			if key.Secret {
 				key.Help += " A secret."
 			}
-			fmt.Fprintf(&b, "| `%s` | `%s` | %s | %s |\n", name, key.Variable, code(key.Default), strings.ReplaceAll(key.Help, "|", `\|`))
+			fmt.Fprintf(&b, "| `%s` | `%s` | %s | %s |\n", name, key.Variable, code(key.Default),
+				strings.ReplaceAll(key.Help, "|", `\|`))
 		}
 	}
 	return b.String()
@@ -72,7 +73,9 @@ func presetTable(t *testing.T) string {
 func TestThePageListsEveryKey(t *testing.T) {
 	got := readPage(t)
 	want := got
-	for name, table := range map[string]string{"operator": keyTable(false), "review": keyTable(true), "presets": presetTable(t)} {
+	for name, table := range map[string]string{
+		"operator": keyTable(false), "review": keyTable(true), "presets": presetTable(t),
+	} {
 		start := "<!-- generated: " + name + " -->\n"
 		before, rest, _ := strings.Cut(want, start)
 		_, after, ok := strings.Cut(rest, "<!-- end -->")

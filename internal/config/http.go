@@ -39,6 +39,7 @@ func (s Settings) Forges(getenv func(string) string) (account.Settings, error) {
 	client, err := s.HTTPClient()
 	return account.Settings{
 		GiteaURL: s.GiteaURL, GiteaToken: s.GiteaToken, GitHubURL: s.GitHubURL, GitHubToken: s.GitHubToken,
-		GitHubAppID: int64(s.GitHubAppID), GitHubAppKey: s.GitHubAppKey, BotLogin: s.BotLogin, HTTPClient: client, Getenv: getenv,
+		GitHubAppID: int64(s.GitHubAppID), GitHubAppKey: s.GitHubAppKey, BotLogin: s.BotLogin, HTTPClient: client,
+		Getenv: getenv,
 	}, err
 }

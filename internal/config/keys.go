@@ -24,7 +24,9 @@ func Keys() []Key {
 	policy, _ := review.Preset(defaultPreset)
 	keys := slices.Concat(
 		describe("", Defaults()),
-		[]Key{{Name: "review.preset", Default: defaultPreset, Help: "The mix of levers to start from: fast, balanced or deep."}},
+		[]Key{
+			{Name: "review.preset", Default: defaultPreset, Help: "The mix of levers to start from: fast, balanced or deep."},
+		},
 		describe("review.", policy),
 	)
 	for i, key := range keys {
@@ -41,7 +43,9 @@ func describe(prefix string, defaults any) []Key {
 			keys = append(keys, describe(field.Tag.Get("yaml")+".", v.FieldByIndex(field.Index).Interface())...)
 			continue
 		}
-		key := Key{Name: prefix + field.Tag.Get("yaml"), Help: field.Tag.Get("help"), List: field.Type.Kind() == reflect.Slice}
+		key := Key{
+			Name: prefix + field.Tag.Get("yaml"), Help: field.Tag.Get("help"), List: field.Type.Kind() == reflect.Slice,
+		}
 		_, key.Secret = field.Tag.Lookup("secret")
 		key.Default = valueText(v.FieldByIndex(field.Index))
 		keys = append(keys, key)

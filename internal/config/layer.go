@@ -116,13 +116,17 @@ func readOverride(node *yaml.Node) (layer, error) {
 		}
 		return checkPaths(l.when.Paths)
 	})
-	wholeReview := slices.ContainsFunc(l.entries, func(e entry) bool { return e.key == "max_comments" || e.key == "max_changed_lines" })
+	wholeReview := slices.ContainsFunc(l.entries, func(e entry) bool {
+		return e.key == "max_comments" || e.key == "max_changed_lines"
+	})
 	switch {
 	case err != nil:
 	case len(l.when.Paths)+len(l.when.Authors)+len(l.when.Labels) == 0 && l.when.Newcomer == nil:
 		err = lineError{node.Line, errors.New("an override needs paths, authors, labels or newcomer")}
 	case len(l.when.Paths) > 0 && wholeReview:
-		err = lineError{node.Line, errors.New("max_comments and max_changed_lines are for a whole review, and cannot be set by path")}
+		err = lineError{
+			node.Line, errors.New("max_comments and max_changed_lines are for a whole review, and cannot be set by path"),
+		}
 	}
 	return l, err
 }

@@ -54,8 +54,11 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 			return err
 		case key == "commands", key == "fix":
 			return cmp.Or(assign(&r, key, value), checkPatterns("fix.protected", r.Fix.Protected))
-		case key == "sandbox", slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == key || k.Secret && k.Name+"_file" == key }):
-			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; a repository may set only review, commands and fix.protected", key)
+		case key == "sandbox", slices.ContainsFunc(Keys(), func(k Key) bool {
+			return k.Name == key || k.Secret && k.Name+"_file" == key
+		}):
+			return fmt.Errorf(
+				"%s is the operator's to set, in sotto.yaml; a repository may set only review, commands and fix.protected", key)
 		}
 		return unknownKey(key, []string{"review", "commands", "fix"})
 	})

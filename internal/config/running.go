@@ -46,7 +46,8 @@ func (s *Settings) checkRunning(key string) error {
 		return errors.New("fix.turns: give a number from 1 to 15")
 	case s.Fix.FilePercent < 100:
 		return errors.New("fix.file_percent: give 100 or more")
-	case min(s.Fix.Turns, s.Fix.Attempts, s.Fix.Tasks, s.Fix.FileLines, s.Sandbox.MemoryMB, s.Sandbox.OutputKB) < 1, s.Sandbox.Timeout <= 0:
+	case min(s.Fix.Turns, s.Fix.Attempts, s.Fix.Tasks, s.Fix.FileLines, s.Sandbox.MemoryMB, s.Sandbox.OutputKB) < 1,
+		s.Sandbox.Timeout <= 0:
 		return fmt.Errorf("%s: each limit must be above 0", key)
 	case slices.ContainsFunc(s.Sandbox.Env, func(v string) bool { return strings.Index(v, "=") < 1 }):
 		return errors.New("sandbox.env: write each as NAME=value")

@@ -62,14 +62,16 @@ func (s *Server) check(key string) error {
 		return errors.New("keep_days: give a number from 1 to 36500")
 	case s.ReportsMB < 1, s.ReposMB < 1:
 		return fmt.Errorf("%s: give a number above 0", key)
-	case min(s.SweepMaxAge, s.ReviewTimeout, s.JobLease) < time.Second, s.SweepInterval > 0 && s.SweepInterval < time.Second:
+	case min(s.SweepMaxAge, s.ReviewTimeout, s.JobLease) < time.Second, s.SweepInterval > 0 &&
+		s.SweepInterval < time.Second:
 		return fmt.Errorf("%s: give at least 1s", key)
 	}
 	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
 		return fmt.Errorf("listen: %q is not a host and port, such as :8080 or 127.0.0.1:8080", s.Listen)
 	}
 	if u, err := url.Parse(s.PublicURL); s.PublicURL != "" &&
-		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil || u.RawQuery+u.Fragment != "") {
+		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil ||
+			u.RawQuery+u.Fragment != "") {
 		return errors.New("public_url: give a plain web address, such as https://sotto.example.com")
 	}
 	for _, pattern := range s.Repositories {

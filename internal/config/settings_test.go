@@ -32,7 +32,9 @@ func TestOllamaHostIsTheLastResort(t *testing.T) {
 
 func TestFindingTheFile(t *testing.T) {
 	home := t.TempDir()
-	vars := env{"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": filepath.Join(home, "d"), "XDG_CACHE_HOME": filepath.Join(home, "c")}
+	vars := env{
+		"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": filepath.Join(home, "d"), "XDG_CACHE_HOME": filepath.Join(home, "c"),
+	}
 	s, err := config.Load("", getenv(vars))
 	expect.NoError(t, err)
 	expect.Equal(t, "with none", []string{s.File, s.Model, s.DataDir, s.CacheDir},
@@ -67,11 +69,15 @@ func TestPathsStartAtTheFileOrAtHome(t *testing.T) {
 
 func TestSecretsFromFiles(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"bare": "s3", "line": "s3\n", "notepad": "\uFEFFs3\r\n", "powershell": "\xff\xfes\x003\x00\r\x00\n\x00"} {
+	for name, text := range map[string]string{
+		"bare": "s3", "line": "s3\n", "notepad": "\uFEFFs3\r\n", "powershell": "\xff\xfes\x003\x00\r\x00\n\x00",
+	} {
 		path := write(t, dir, name, text)
 		expect.Equal(t, name, load(t, "gitea_token: old", env{"SOTTO_GITEA_TOKEN_FILE": path}).GiteaToken, "s3")
 	}
-	for _, text := range []string{"gitea_token_file: line", "gitea_token_file: line\ngitea_token: ''", "gitea_token: s3\ngitea_token_file: ''"} {
+	for _, text := range []string{
+		"gitea_token_file: line", "gitea_token_file: line\ngitea_token: ''", "gitea_token: s3\ngitea_token_file: ''",
+	} {
 		s, err := config.Load(write(t, dir, "sotto.yaml", text), getenv(nil))
 		expect.NoError(t, err)
 		expect.Equal(t, text, s.GiteaToken, "s3")
@@ -105,7 +111,10 @@ func TestVariablesAsPeopleWriteThem(t *testing.T) {
 	} {
 		expect.Equal(t, text, policyOf(load(t, "review: {ignore: old}", env{"SOTTO_REVIEW_IGNORE": text})).Ignore, want)
 	}
-	s := load(t, "", env{"SOTTO_MODEL": `"m:1"`, "SOTTO_REVIEW_INSTRUCTIONS": `"a" is not "b"`, "SOTTO_REVIEW_ALLOW": "[{path: a/, text: 'x, y'}]"})
+	s := load(t, "", env{
+		"SOTTO_MODEL": `"m:1"`, "SOTTO_REVIEW_INSTRUCTIONS": `"a" is not "b"`,
+		"SOTTO_REVIEW_ALLOW": "[{path: a/, text: 'x, y'}]",
+	})
 	expect.Equal(t, "model", s.Model, "m:1")
 	expect.Equal(t, "instructions", policyOf(s).Instructions, `"a" is not "b"`)
 	expect.Equal(t, "allow", policyOf(s).Allow, []review.Allowance{{Path: "a/", Text: "x, y"}})
@@ -117,7 +126,10 @@ func TestBadVariables(t *testing.T) {
 		"did you mean SOTTO_REVIEW_MIN_CONFIDENCE?":                   {"SOTTO_MIN_CONFIDENCE": "50"},
 		"put each item of the list in quotes":                         {"SOTTO_REVIEW_IGNORE": "[*.snap]"},
 		"allow: expected a list":                                      {"SOTTO_REVIEW_ALLOW": "{path: a}, {path: b}"},
-		"only one of SOTTO_GITEA_TOKEN and SOTTO_GITEA_TOKEN_FILE":    {"SOTTO_GITEA_TOKEN": "a", "SOTTO_GITEA_TOKEN_FILE": "b"},
+		"only one of SOTTO_GITEA_TOKEN and SOTTO_GITEA_TOKEN_FILE": {
+			"SOTTO_GITEA_TOKEN":      "a",
+			"SOTTO_GITEA_TOKEN_FILE": "b",
+		},
 	} {
 		_, err := tryLoad(t, "", vars)
 		wantFault(t, err, want)
@@ -140,7 +152,9 @@ func TestCopiesDoNotShareFlags(t *testing.T) {
 	a, b := base, base
 	expect.NoError(t, a.Set("review.max_comments", "2"))
 	expect.NoError(t, b.Set("review.max_comments", "3"))
-	expect.Equal(t, "caps", []int{policyOf(base).MaxComments, policyOf(a).MaxComments, policyOf(b).MaxComments}, []int{1, 2, 3})
+	expect.Equal(t, "caps", []int{
+		policyOf(base).MaxComments, policyOf(a).MaxComments, policyOf(b).MaxComments,
+	}, []int{1, 2, 3})
 }
 
 func TestCAFile(t *testing.T) {

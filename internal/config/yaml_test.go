@@ -11,10 +11,12 @@ import (
 )
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	const clean = "review:\n  max_changed_lines: 2500\n  screen: false\n  severity: [blocker, minor]\n  ignore: ['*.snap', généré/]\n"
+	const clean = "review:\n  max_changed_lines: 2500\n  screen: false\n  severity: [blocker, minor]\n  ignore: " +
+		"['*.snap', généré/]\n"
 	want := preset(t, "balanced")
 	want.MaxChangedLines, want.Screen = 2500, false
-	want.Severity, want.Ignore = []models.Severity{models.SeverityBlocker, models.SeverityMinor}, []string{"*.snap", "généré/"}
+	want.Severity, want.Ignore = []models.Severity{models.SeverityBlocker, models.SeverityMinor},
+		[]string{"*.snap", "généré/"}
 
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	expect.NoError(t, err)
@@ -39,7 +41,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestTextStaysText(t *testing.T) {
 	s := load(t, "model: 1.10\ngitea_token: 007\nreview:\n  language: no\n  allow: {fingerprint: 12e3}", nil)
 	p := policyOf(s)
-	expect.Equal(t, "values", []string{s.Model, s.GiteaToken, p.Language, p.Allow[0].Fingerprint}, []string{"1.10", "007", "no", "12e3"})
+	expect.Equal(t, "values", []string{s.Model, s.GiteaToken, p.Language, p.Allow[0].Fingerprint},
+		[]string{"1.10", "007", "no", "12e3"})
 }
 
 func TestFaultsNameTheirLineAndCause(t *testing.T) {
@@ -80,7 +83,8 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		{"review:\n  overrides:\n  - paths: ['!docs/']", `put "**" first`},
 		{"review:\n  overrides:\n  - paths: a/\n    max_comments: 1", "cannot be set by path"},
 		{"review: &r\n  overrides: [*r]", "with its aliases written out"},
-		{"review:\n  ignore: &a [" + strings.Repeat("a.go, ", 2000) + "]\n  overrides:\n" + strings.Repeat("  - paths: *a\n", 200), "with its aliases written out"},
+		{"review:\n  ignore: &a [" + strings.Repeat("a.go, ", 2000) + "]\n  overrides:\n" + strings.Repeat("  - paths: *a\n",
+			200), "with its aliases written out"},
 		{"review:\n  overrides:\n" + strings.Repeat("  - paths: a\n", 201), ":2: overrides: there may be at most 200"},
 		{strings.Repeat("# a comment\n", 30000), "larger than 256 kB"},
 	} {

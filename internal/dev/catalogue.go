@@ -34,7 +34,10 @@ func testModel() model {
 		files: []download.File{
 			{Name: "config.json", Size: 762, Sum: "fed02aafb76b46aa5da200966f9e42262e758023"},
 			{Name: "tokenizer.json", Size: 1355256, Sum: "4b988bccc9dc5adacd403c00b4704976196548f8"},
-			{Name: "model.safetensors", Size: 352824413, Sum: "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b"},
+			{
+				Name: "model.safetensors", Size: 352824413,
+				Sum: "e1ff18884359fe8beb795a5f414feb85a6ce3d929ad019c0d958c039d2b94a1b",
+			},
 		},
 		script: "scripts/gpt2.py",
 		flags:  []string{"--template", "scripts/chatml.gotmpl"},
@@ -50,8 +53,14 @@ func referenceModel() model {
 		files: []download.File{
 			{Name: "config.json", Size: 1915, Sum: "89ad848b8bbebe0ae085847b7b2e010a4aa1b408"},
 			{Name: "tokenizer.json", Size: 17208819, Sum: "7b6a500b662a34eb3f0374db856ba4ad7de4c81040571d78dc0d357238930005"},
-			{Name: "model-00001-of-00002.safetensors", Size: 4966315264, Sum: "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd"},
-			{Name: "model-00002-of-00002.safetensors", Size: 1183919744, Sum: "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43"},
+			{
+				Name: "model-00001-of-00002.safetensors", Size: 4966315264,
+				Sum: "e5eed4113a925264c33e3cdf76cd9f547c06a207ef2270914a7274a2bf685ffd",
+			},
+			{
+				Name: "model-00002-of-00002.safetensors", Size: 1183919744,
+				Sum: "6c3ad90646457295723e4da5ee8afac47006e20407b122df5174693dd8d68a43",
+			},
 		},
 		script: "scripts/smollm3.py",
 		flags:  []string{"--template", "scripts/smollm3.gotmpl"},
@@ -80,7 +89,8 @@ func chooseModel(choice string) (model, error) {
 	case err == nil:
 		imported.revision, imported.disk = info.ModTime().String(), info.Size()
 		return imported, nil
-	case filepath.IsAbs(choice), strings.HasPrefix(choice, "."), strings.Count(choice, "/") < 2 && strings.HasSuffix(choice, ".gguf"):
+	case filepath.IsAbs(choice), strings.HasPrefix(choice, "."), strings.Count(choice, "/") < 2 &&
+		strings.HasSuffix(choice, ".gguf"):
 		return model{}, fmt.Errorf("MODEL: %w; give a path from the repository's root, or a full one", err)
 	case strings.Contains(choice, "/"):
 		return imported, nil
@@ -90,5 +100,8 @@ func chooseModel(choice string) (model, error) {
 
 // librarySize returns the size of a model that docs/models.md suggests, or 0 for any other.
 func librarySize(name string) int64 {
-	return map[string]int64{"qwen3.5:9b": 6600, "gemma4:12b": 7600, "gemma4:26b": 19000}[strings.ToLower(name)] * format.MegaByte
+	return map[string]int64{
+		"qwen3.5:9b": 6600, "gemma4:12b": 7600,
+		"gemma4:26b": 19000,
+	}[strings.ToLower(name)] * format.MegaByte
 }

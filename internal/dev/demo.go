@@ -64,7 +64,8 @@ func (w workspace) introduce(m model) {
 		return
 	}
 	fmt.Fprintf(w.out, "%s is far smaller than a team should use, which is why the demo\n"+
-		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/models.md.\n\n", m.source, demoConfidence)
+		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/models.md.\n\n", m.source,
+		demoConfidence)
 }
 
 // review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.
@@ -74,9 +75,11 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 		return err
 	}
 	defer ollama.Stop()
-	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s --min-confidence %d\n", pr.url, m.name, demoConfidence)
+	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s "+
+		"--min-confidence %d\n", pr.url, m.name, demoConfidence)
 	env := []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_GITEA_URL=" + gitea.URL, "SOTTO_GITEA_TOKEN=" + pr.bot.Token}
-	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name, "--min-confidence", strconv.Itoa(demoConfidence))
+	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name, "--min-confidence",
+		strconv.Itoa(demoConfidence))
 }
 
 // showPosted reads the pull request as its author, who sees only what has really been published.
@@ -98,7 +101,8 @@ func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr p
 		fmt.Fprintf(w.out, "  a comment by %s on %s, line %d\n", c.Author, c.Path, c.Line)
 	}
 	if len(inline) == 0 {
-		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. Try a larger one with MODEL=.")
+		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. Try a "+
+			"larger one with MODEL=.")
 	}
 	return nil
 }

@@ -112,7 +112,8 @@ func (w workspace) downloadModel(ctx context.Context, m model) (string, error) {
 	}
 	w.Printer.Step("Fetching " + m.source)
 	if err := download.All(ctx, hub.Client(), dir, files, w.Printer); err != nil {
-		return "", fmt.Errorf("%w\nRun make again to carry on a broken download. HF_ENDPOINT names a mirror of Hugging Face, and the demo takes another model as MODEL=", err)
+		return "", fmt.Errorf("%w\nRun make again to carry on a broken download. HF_ENDPOINT names a mirror of Hugging "+
+			"Face, and the demo takes another model as MODEL=", err)
 	}
 	if m.script == "" {
 		return dir, nil

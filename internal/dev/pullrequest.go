@@ -38,7 +38,8 @@ type pullRequest struct {
 	author, bot realgitea.User
 }
 
-// openPullRequest makes a public repository, so that anyone can browse it, and a bot with the rights that docs/gitea.md asks for.
+// openPullRequest makes a public repository, so that anyone can browse it, and a bot with the rights that
+// docs/gitea.md asks for.
 func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullRequest, err error) {
 	if pr.author, err = gitea.AddUser(ctx, "developer"); err != nil {
 		return pr, err
@@ -53,14 +54,17 @@ func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullReque
 	if err := gitea.AddCollaborator(ctx, repo, pr.bot, "write"); err != nil {
 		return pr, err
 	}
-	if _, err := gitea.PushFiles(ctx, repo, "", "main", "List the products", map[string]string{demoFile: demoBase}); err != nil {
+	if _, err := gitea.PushFiles(ctx, repo, "", "main", "List the products",
+		map[string]string{demoFile: demoBase}); err != nil {
 		return pr, err
 	}
 	const title = "Add a product search"
-	if _, err := gitea.PushFiles(ctx, repo, "main", "search", title, map[string]string{demoFile: demoBase + "\n" + demoAddition}); err != nil {
+	if _, err := gitea.PushFiles(ctx, repo, "main", "search", title,
+		map[string]string{demoFile: demoBase + "\n" + demoAddition}); err != nil {
 		return pr, err
 	}
-	opened, err := gitea.OpenPullRequest(ctx, pr.author, repo, "search", title, "Customers can now look up a product by its name.")
+	opened, err := gitea.OpenPullRequest(ctx, pr.author, repo, "search", title,
+		"Customers can now look up a product by its name.")
 	pr.url = opened.URL
 	return pr, err
 }

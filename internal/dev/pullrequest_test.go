@@ -22,5 +22,6 @@ func TestTheDemosBotMaySetAStatus(t *testing.T) {
 	expect.NoError(t, err)
 	opened, err := at.Client.PullRequest(t.Context(), at.Ref)
 	expect.NoError(t, err)
-	expect.NoError(t, at.Client.SetStatus(t.Context(), at.Ref, opened.HeadSHA, forge.Status{Name: "sotto", State: forge.StateSuccess}))
+	expect.NoError(t, at.Client.SetStatus(t.Context(), at.Ref, opened.HeadSHA,
+		forge.Status{Name: "sotto", State: forge.StateSuccess}))
 }

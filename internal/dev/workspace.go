@@ -51,7 +51,9 @@ func (w workspace) programs(sets ...tools.Set) []need {
 		if len(needs) == 0 && !w.HasMicromamba() {
 			what += " (with micromamba, from GitHub)"
 		}
-		needs = append(needs, need{what, set.Download, set.Disk, func(ctx context.Context) error { return w.Install(ctx, set) }})
+		needs = append(needs, need{what, set.Download, set.Disk, func(ctx context.Context) error {
+			return w.Install(ctx, set)
+		}})
 	}
 	return needs
 }
@@ -96,7 +98,8 @@ func (w workspace) sotto(ctx context.Context, env []string, args ...string) erro
 		prefix, _, _ := strings.Cut(pair, "_")
 		return slices.Contains([]string{"SOTTO", "OLLAMA", "GITHUB", "GITEA"}, prefix)
 	})
-	cmd.Env = append(cmd.Env, "SOTTO_CACHE_DIR="+filepath.Join(w.Dir, "cache"), "SOTTO_DATA_DIR="+filepath.Join(w.Dir, "data"))
+	cmd.Env = append(cmd.Env, "SOTTO_CACHE_DIR="+filepath.Join(w.Dir, "cache"),
+		"SOTTO_DATA_DIR="+filepath.Join(w.Dir, "data"))
 	cmd.Env = append(cmd.Env, env...)
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("sotto %s: %w", args[0], err)

@@ -40,7 +40,8 @@ func Examine(ctx context.Context, o Options) Report {
 		for line := range strings.Lines(o.SettingsErr.Error()) {
 			checks = append(checks, topicSettings.misset(advice(line, "correct it; `sotto help settings` lists every key")))
 		}
-		return newReport(append(checks, topicSettings.skipped("servers, models, forges and folders are checked once the settings load")))
+		return newReport(append(checks,
+			topicSettings.skipped("servers, models, forges and folders are checked once the settings load")))
 	}
 	if o.Settings.File == "" {
 		checks = append(checks, topicSettings.ok("no sotto.yaml, so flags, variables and defaults apply"))

@@ -23,7 +23,10 @@ type folder struct {
 func checkFolders(s config.Settings) []Check {
 	const megabyte = 1 << 20
 	return []Check{
-		folder{"cache", s.CacheDir, "SOTTO_CACHE_DIR", int64(s.CacheMB) * megabyte, "no answer or fetched repository can be kept", topicFolder.misset}.check(),
+		folder{
+			"cache", s.CacheDir, "SOTTO_CACHE_DIR", int64(s.CacheMB) * megabyte, "no answer or fetched repository can be kept",
+			topicFolder.misset,
+		}.check(),
 		folder{"data", s.DataDir, "SOTTO_DATA_DIR", megabyte, "no calibration can be stored", topicFolder.warning}.check(),
 		folder{"temporary", os.TempDir(), "TMPDIR", megabyte, "no commits can be compared", topicFolder.misset}.check(),
 	}
@@ -42,7 +45,8 @@ func (f folder) check() Check {
 		return f.grade(fmt.Sprintf("the %s folder %s cannot be written in (%v), so %s", f.name, f.path, err, f.without), fix)
 	}
 	if err := download.CheckSpace(existing, f.need); err != nil {
-		return topicFolder.warning(fmt.Sprintf("the %s folder: %v", f.name, err), "free some space, or set "+f.variable+" to a folder on another disk")
+		return topicFolder.warning(fmt.Sprintf("the %s folder: %v", f.name, err), "free some space, or set "+f.variable+
+			" to a folder on another disk")
 	}
 	return topicFolder.ok("%s: %s", f.name, f.path)
 }

@@ -22,10 +22,15 @@ func checkForges(ctx context.Context, s config.Settings, getenv func(string) str
 		accounts, err = account.Configured(settings)
 	}
 	if err != nil {
-		return []Check{topicForge.misset(advice(err.Error(), "correct the forge's address and token; see `sotto help settings`"))}
+		return []Check{
+			topicForge.misset(advice(err.Error(), "correct the forge's address and token; see `sotto help settings`")),
+		}
 	}
 	if len(accounts) == 0 {
-		return []Check{topicForge.skipped("none is set up; to post reviews, set SOTTO_GITHUB_TOKEN, or SOTTO_GITEA_URL and SOTTO_GITEA_TOKEN")}
+		return []Check{
+			topicForge.skipped(
+				"none is set up; to post reviews, set SOTTO_GITHUB_TOKEN, or SOTTO_GITEA_URL and SOTTO_GITEA_TOKEN"),
+		}
 	}
 	return each(accounts, func(account account.Account) Check { return checkAccount(ctx, settings, account) })
 }
@@ -33,7 +38,8 @@ func checkForges(ctx context.Context, s config.Settings, getenv func(string) str
 func checkAccount(ctx context.Context, settings account.Settings, a account.Account) Check {
 	prefix := "SOTTO_" + strings.ToUpper(a.Kind)
 	if !a.HasToken {
-		return topicForge.warning("there is no token for "+a.URL+", so it was not called, and sotto can neither post there nor read what is private",
+		return topicForge.warning("there is no token for "+a.URL+
+			", so it was not called, and sotto can neither post there nor read what is private",
 			"set "+prefix+"_TOKEN")
 	}
 	ctx, cancel := context.WithTimeout(ctx, forgeLimit)
@@ -55,7 +61,8 @@ func checkAccount(ctx context.Context, settings account.Settings, a account.Acco
 	case err != nil:
 		return topicForge.fault(advice(err.Error(), address))
 	case settings.BotLogin != "" && !strings.EqualFold(login, target.BotLogin):
-		return topicForge.warning(fmt.Sprintf("the token for %s belongs to %s, but bot_login is %s", a.URL, login, target.BotLogin),
+		return topicForge.warning(fmt.Sprintf("the token for %s belongs to %s, but bot_login is %s", a.URL, login,
+			target.BotLogin),
 			"use the bot's own token, or remove bot_login")
 	}
 	return topicForge.ok("%s takes the token; reviews are posted as %s", a.URL, login)

@@ -36,7 +36,8 @@ func TestForges(t *testing.T) {
 		check("^fault forge: .*=> .*"+variable+"_URL", bed.URL+"/wrong", bed.BotToken, "", bed.CAFile)
 	})
 	expect(t, checkForges(t.Context(), config.Settings{}, nil), "^skipped forge: none is set up")
-	expect(t, checkForges(t.Context(), config.Settings{GiteaToken: "token"}, nil), "^fault forge: .*=> set SOTTO_GITEA_URL")
+	expect(t, checkForges(t.Context(), config.Settings{GiteaToken: "token"}, nil),
+		"^fault forge: .*=> set SOTTO_GITEA_URL")
 }
 
 func TestTokensThatAreNotAPersons(t *testing.T) {
@@ -46,9 +47,12 @@ func TestTokensThatAreNotAPersons(t *testing.T) {
 	job := map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_SERVER_URL": server.URL, "GITHUB_TOKEN": token}
 	expect(t, checkForges(t.Context(), config.Settings{}, func(name string) string { return job[name] }),
 		"^ok forge: .*"+regexp.QuoteMeta("github-actions[bot]"))
-	expect(t, checkForges(t.Context(), config.Settings{GitHubURL: server.URL, GitHubToken: token}, nil), "^fault forge: .*=> set SOTTO_BOT_LOGIN")
+	expect(t, checkForges(t.Context(), config.Settings{GitHubURL: server.URL, GitHubToken: token}, nil),
+		"^fault forge: .*=> set SOTTO_BOT_LOGIN")
 
 	id, key := server.AddApp("reviewer")
-	expect(t, checkForges(t.Context(), config.Settings{GitHubURL: server.URL, GitHubAppID: int(id), GitHubAppKey: key}, nil),
+	expect(t, checkForges(t.Context(), config.Settings{
+		GitHubURL: server.URL, GitHubAppID: int(id), GitHubAppKey: key,
+	}, nil),
 		"^ok forge: .*"+regexp.QuoteMeta("reviewer[bot]"))
 }

@@ -67,7 +67,8 @@ func checkRepository(ctx context.Context, dir string) (settings config.Repositor
 	}
 	defer repo.Close()
 	if repo.Shallow() {
-		checks = append(checks, topicRepository.warning("this clone is shallow, so it may lack the commit to compare with", "run `git fetch --unshallow`"))
+		checks = append(checks, topicRepository.warning("this clone is shallow, so it may lack the commit to compare with",
+			"run `git fetch --unshallow`"))
 	}
 	branch, err := repo.DefaultBranch(ctx)
 	if err != nil {
@@ -82,7 +83,8 @@ func checkRepository(ctx context.Context, dir string) (settings config.Repositor
 		return settings, checks
 	}
 	if _, err := config.LoadRepository(ctx, repo.WorkTree()); err != nil {
-		checks = append(checks, topicRepository.warning("the work tree's settings would stop every review once merged: "+err.Error(), correct))
+		checks = append(checks, topicRepository.warning("the work tree's settings would stop every review once merged: "+
+			err.Error(), correct))
 	}
 	return settings, checks
 }

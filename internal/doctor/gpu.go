@@ -27,7 +27,9 @@ func (s *server) checkPlacement(ctx context.Context, info inference.Info) Check 
 		return topicGPU.skipped("%s does not list its loaded models; run `ollama ps` there", s.base)
 	}
 	name := model.ParseName(info.Model)
-	i := slices.IndexFunc(loaded, func(m api.ProcessModelResponse) bool { return model.ParseName(m.Name).EqualFold(name) && m.Size > 0 })
+	i := slices.IndexFunc(loaded, func(m api.ProcessModelResponse) bool {
+		return model.ParseName(m.Name).EqualFold(name) && m.Size > 0
+	})
 	if i < 0 {
 		return topicGPU.skipped("%s is not loaded at %s, so whether it fits the GPU is unknown", info.Model, s.base)
 	}
@@ -57,7 +59,8 @@ func judgePlacement(m api.ProcessModelResponse, server string, hasGPU bool) Chec
 	case m.SizeVRAM >= m.Size:
 		return topicGPU.ok("%s, all in the GPU", takes)
 	case m.SizeVRAM > 0:
-		return topicGPU.warning(fmt.Sprintf("%s, and %d%% of it spills out of the GPU, which slows it", takes, 100-100*m.SizeVRAM/m.Size),
+		return topicGPU.warning(fmt.Sprintf("%s, and %d%% of it spills out of the GPU, which slows it", takes,
+			100-100*m.SizeVRAM/m.Size),
 			"lower context_window or OLLAMA_NUM_PARALLEL, free the GPU of other work, or choose a smaller model")
 	case hasGPU:
 		return topicGPU.warning(takes+" and runs on the CPU, though this machine has a GPU",

@@ -20,7 +20,8 @@ func TestGitVersions(t *testing.T) {
 		expect(t, []Check{judgeGit(version)}, want)
 	}
 	t.Setenv("PATH", t.TempDir())
-	expect(t, Examine(t.Context(), options(t, fakemodel.New(t, soundReply).URL)).Checks, "^fault git: git is not on PATH", "^ok server")
+	expect(t, Examine(t.Context(), options(t, fakemodel.New(t, soundReply).URL)).Checks, "^fault git: git is not on PATH",
+		"^ok server")
 }
 
 func TestRepository(t *testing.T) {
@@ -32,7 +33,8 @@ func TestRepository(t *testing.T) {
 	repo.Write(".sotto.yaml", "review:\n  min_confidence: 55\n")
 	repo.Commit("Set the threshold")
 	repo.Write(".sotto.yaml", "review:\n  min_confidense: 60\n")
-	expect(t, Examine(t.Context(), o).Checks, "^warning repository: the work tree's .*min_confidense", "calibration: .*confidence of 55 ")
+	expect(t, Examine(t.Context(), o).Checks, "^warning repository: the work tree's .*min_confidense",
+		"calibration: .*confidence of 55 ")
 
 	repo.Commit("Mistype it")
 	expect(t, Examine(t.Context(), o).Checks, "^fault repository: .*min_confidense.*=> on refs/heads/main, correct")
@@ -48,10 +50,12 @@ func TestFolders(t *testing.T) {
 
 	s := o.Settings
 	s.CacheMB, s.DataDir = 1<<31-1, ""
-	expect(t, checkFolders(s), "^warning folder: the cache folder: not enough disk space", "^warning folder: .*no home.*=> set SOTTO_DATA_DIR")
+	expect(t, checkFolders(s), "^warning folder: the cache folder: not enough disk space",
+		"^warning folder: .*no home.*=> set SOTTO_DATA_DIR")
 
 	file := filepath.Join(o.Dir, "file")
 	must(t, os.WriteFile(file, nil, 0o600))
 	s.CacheDir, s.DataDir = filepath.Join(file, "cache"), file
-	expect(t, checkFolders(s), "^fault folder: the cache .*=> set SOTTO_CACHE_DIR", "^warning folder: the data .*cannot be written")
+	expect(t, checkFolders(s), "^fault folder: the cache .*=> set SOTTO_CACHE_DIR",
+		"^warning folder: the data .*cannot be written")
 }

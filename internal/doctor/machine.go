@@ -35,7 +35,8 @@ func ThisMachine(ctx context.Context) Machine {
 		}
 		return m
 	case "windows":
-		size, _ := output(ctx, "powershell", "-NoProfile", "-Command", "(Get-CimInstance Win32_ComputerSystem).TotalPhysicalMemory")
+		size, _ := output(ctx, "powershell", "-NoProfile", "-Command",
+			"(Get-CimInstance Win32_ComputerSystem).TotalPhysicalMemory")
 		return Machine{sumLines(size), nvidia}
 	}
 	return Machine{GPU: nvidia}

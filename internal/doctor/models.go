@@ -35,7 +35,10 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 		}
 	}
 	servers := each(bases, func(base *url.URL) *server {
-		s := &server{Options: o, base: base, policy: o.Settings.Policy(repository, config.Subject{}, ""), clients: map[string]*inference.Client{}}
+		s := &server{
+			Options: o, base: base, policy: o.Settings.Policy(repository, config.Subject{}, ""),
+			clients: map[string]*inference.Client{},
+		}
 		s.Settings.ModelURL = []string{base.String()}
 		s.examine(ctx)
 		return s
@@ -51,7 +54,8 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 				used[name], broken[name] = client, slices.Contains(s.broken, name)
 			case client.Info().Digest != first.Info().Digest:
 				checks = append(checks, topicModel.fault(
-					fmt.Sprintf("%s has another build of %s (digest %.12s, not %.12s), so reviews pass it over", s.base, name, client.Info().Digest, first.Info().Digest),
+					fmt.Sprintf("%s has another build of %s (digest %.12s, not %.12s), so reviews pass it over", s.base, name,
+						client.Info().Digest, first.Info().Digest),
 					"pull or import the same one on every server"))
 			}
 		}
@@ -97,7 +101,8 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 		s.add(topicServer.ok("an OpenAI-compatible server at %s", s.base))
 	}
 	for _, warning := range info.Warnings {
-		s.add(topicModel.warning(advice(warning, fmt.Sprintf("set context_window to %d, or use a model and a server that allow more", info.Window))))
+		s.add(topicModel.warning(advice(warning,
+			fmt.Sprintf("set context_window to %d, or use a model and a server that allow more", info.Window))))
 	}
 	plan, err := review.Plan(ctx, review.Input{Policy: s.policy}, client, info.Window)
 	if err != nil {
@@ -105,7 +110,8 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 			"raise context_window, and use a model and a server that allow it"))
 		return false
 	}
-	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code", info.Model, s.base, info.Window, plan.Budget))
+	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code", info.Model, s.base, info.Window,
+		plan.Budget))
 	if s.Loading != nil {
 		s.Loading(info.Model, s.base.String())
 		answered := s.askQuestion(ctx, client)

@@ -29,20 +29,44 @@ func TestModels(t *testing.T) {
 		badSettings bool
 		asked       bool
 	}{
-		"sound":        {want: `^ok model: main .* answers, with token probabilities`, healthy: true, asked: true},
-		"missing":      {model: fakemodel.Model{Missing: true}, want: "^fault model: .*=> run `sotto model pull main`"},
-		"forwarded":    {model: fakemodel.Model{RemoteHost: "elsewhere"}, want: `^fault model: remote .*=> choose a local model`, badSettings: true},
-		"cloud name":   {key: "model", value: "big:cloud", want: `^fault model: remote .*=> choose a local model`, badSettings: true},
-		"cloud on":     {model: fakemodel.Model{CloudEnabled: true}, key: "screen_model", value: "small", want: `^warning .*=> .*OLLAMA_NO_CLOUD=1`, healthy: true, asked: true},
-		"old Ollama":   {model: fakemodel.Model{Version: "0.9.0"}, want: `^fault .*cuts long prompts silently => upgrade`, badSettings: true},
-		"short window": {model: fakemodel.Model{Window: 4096}, want: `^warning model: .*4096 tokens, not 8192.*=> set context_window to 4096`, healthy: true, asked: true},
-		"no window":    {key: "context_window", value: "512", want: `^fault model: .*no room for code.*=> raise context_window`, badSettings: true},
+		"sound":   {want: `^ok model: main .* answers, with token probabilities`, healthy: true, asked: true},
+		"missing": {model: fakemodel.Model{Missing: true}, want: "^fault model: .*=> run `sotto model pull main`"},
+		"forwarded": {
+			model: fakemodel.Model{RemoteHost: "elsewhere"},
+			want:  `^fault model: remote .*=> choose a local model`, badSettings: true,
+		},
+		"cloud name": {
+			key: "model", value: "big:cloud", want: `^fault model: remote .*=> choose a local model`,
+			badSettings: true,
+		},
+		"cloud on": {
+			model: fakemodel.Model{CloudEnabled: true}, key: "screen_model", value: "small",
+			want: `^warning .*=> .*OLLAMA_NO_CLOUD=1`, healthy: true, asked: true,
+		},
+		"old Ollama": {
+			model: fakemodel.Model{Version: "0.9.0"}, want: `^fault .*cuts long prompts silently => upgrade`,
+			badSettings: true,
+		},
+		"short window": {
+			model: fakemodel.Model{Window: 4096},
+			want:  `^warning model: .*4096 tokens, not 8192.*=> set context_window to 4096`, healthy: true, asked: true,
+		},
+		"no window": {
+			key: "context_window", value: "512",
+			want: `^fault model: .*no room for code.*=> raise context_window`, badSettings: true,
+		},
 		"no memory": {
 			reply: fakemodel.Reply{Status: 500, Error: "model requires more system memory"}, asked: true,
 			want: `^fault model: .*lacks memory.*=> choose a smaller model`,
 		},
-		"no logprobs": {reply: fakemodel.Reply{Text: `{"correct": true}`}, want: `^warning model: .*without token probabilities.*=> .*logprobs.*another model`, healthy: true, asked: true},
-		"no schema":   {reply: fakemodel.Reply{Text: "Certainly."}, want: `^warning model: .*did not keep to a schema`, healthy: true, asked: true},
+		"no logprobs": {
+			reply: fakemodel.Reply{Text: `{"correct": true}`},
+			want:  `^warning model: .*without token probabilities.*=> .*logprobs.*another model`, healthy: true, asked: true,
+		},
+		"no schema": {
+			reply: fakemodel.Reply{Text: "Certainly."}, want: `^warning model: .*did not keep to a schema`,
+			healthy: true, asked: true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -59,7 +83,8 @@ func TestModels(t *testing.T) {
 			}
 			report := Examine(t.Context(), o)
 			expect(t, report.Checks, test.want)
-			if asked := len(server.Calls()) > 0; report.Healthy != test.healthy || report.BadSettings() != test.badSettings || asked != test.asked {
+			if asked := len(server.Calls()) > 0; report.Healthy != test.healthy || report.BadSettings() != test.badSettings ||
+				asked != test.asked {
 				t.Errorf("healthy %v, bad settings %v, asked %v", report.Healthy, report.BadSettings(), asked)
 			}
 		})
@@ -87,7 +112,8 @@ func TestEveryModelIsTriedOnceAndTheMainOneLast(t *testing.T) {
 	t.Parallel()
 	server := fakemodel.New(t, soundReply)
 	o := options(t, server.URL)
-	o.Settings.DeepModel, o.Settings.ScreenModel, o.Settings.VoteModels = "deep", "small", []string{"main", "voter", "small"}
+	o.Settings.DeepModel, o.Settings.ScreenModel, o.Settings.VoteModels = "deep", "small",
+		[]string{"main", "voter", "small"}
 	expect(t, Examine(t.Context(), o).Checks, "calibration: main ", "calibration: deep .*--model deep")
 	o.Loading = nil
 	expect(t, Examine(t.Context(), o).Checks, "^ok model: voter ", "^skipped gpu: main is not loaded")
@@ -137,14 +163,16 @@ func TestCalibration(t *testing.T) {
 	t.Parallel()
 	o := options(t, fakemodel.New(t, soundReply).URL)
 	o.Settings.ScreenModel = "small"
-	expect(t, Examine(t.Context(), o).Checks, "^warning calibration: main is not calibrated.*=> run `sotto eval .*--calibrate")
+	expect(t, Examine(t.Context(), o).Checks,
+		"^warning calibration: main is not calibrated.*=> run `sotto eval .*--calibrate")
 
 	// A finding's chance is about 1 with the screen's support, and a half without it.
 	session, err := engine.NewShared(o.Settings, nil).Open(t.Context(), config.Subject{})
 	reviewer := session.Reviewer
 	must(t, err)
 	path, err := calibration.Calibration{
-		Version: 1, Setup: calibration.SetupOf(reviewer, o.Settings.Policy(config.Repository{}, config.Subject{}, "")), Cases: 30,
+		Version: 1, Setup: calibration.SetupOf(reviewer, o.Settings.Policy(config.Repository{}, config.Subject{}, "")),
+		Cases: 30,
 		Judge: calibration.Term{Most: 1}, Screen: calibration.Term{Slope: 1, Least: 0.5, Most: 1},
 		Curve: []calibration.Point{{Chance: 0.9, Precision: 0.85}, {Chance: 0, Precision: 0.5}},
 	}.Save(o.Settings.DataDir)

@@ -34,7 +34,8 @@ func (s *server) askQuestion(ctx context.Context, client *inference.Client) Chec
 		return failure(topicModel, err)
 	case answer.Probabilities == nil:
 		return topicModel.warning(who+" answers, but without token probabilities, so its scores are coarse",
-			"use a server that returns logprobs, as llama-server and Ollama from 0.12.11 do; if this one does, choose another model")
+			"use a server that returns logprobs, as llama-server and Ollama from 0.12.11 do; if this one does, choose "+
+				"another model")
 	}
 	return topicModel.ok("%s answers, with token probabilities", who)
 }

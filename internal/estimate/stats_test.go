@@ -9,7 +9,8 @@ import (
 )
 
 func near(got *estimate.Estimate, want estimate.Estimate, within float64) bool {
-	return got != nil && got.Value == want.Value && math.Abs(got.Low-want.Low) <= within && math.Abs(got.High-want.High) <= within
+	return got != nil && got.Value == want.Value && math.Abs(got.Low-want.Low) <= within &&
+		math.Abs(got.High-want.High) <= within
 }
 
 func TestRate(t *testing.T) {
@@ -17,8 +18,16 @@ func TestRate(t *testing.T) {
 	for _, c := range []struct {
 		hits, n   int
 		low, high float64
-	}{{81, 263, 0.2553, 0.3662}, {15, 148, 0.0624, 0.1605}, {0, 20, 0, 0.1611}, {1, 29, 0.0061, 0.1718}, {20, 20, 0.8389, 1}} {
-		got, want := estimate.Rate(c.hits, c.n), estimate.Estimate{Value: float64(c.hits) / float64(c.n), Low: c.low, High: c.high}
+	}{
+		{81, 263, 0.2553, 0.3662},
+		{15, 148, 0.0624, 0.1605},
+		{0, 20, 0, 0.1611},
+		{1, 29, 0.0061, 0.1718},
+		{20, 20, 0.8389, 1},
+	} {
+		got, want := estimate.Rate(c.hits, c.n), estimate.Estimate{
+			Value: float64(c.hits) / float64(c.n), Low: c.low, High: c.high,
+		}
 		if !near(got, want, 1e-4) || got.Low > got.Value || got.High < got.Value {
 			t.Errorf("%d of %d: got %v, want %v", c.hits, c.n, got, want)
 		}

@@ -24,10 +24,14 @@ func baseline(ctx context.Context, model review.Model, change models.Change) mod
 	var report models.Report
 	for _, file := range change.Files {
 		if reason, _ := chunker.Skip(ctx, file, chunker.Options{}); reason != "" {
-			report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.CoverageSkipped, Reason: reason})
+			report.Files = append(report.Files, models.FileReport{
+				Path: file.Path, Coverage: models.CoverageSkipped, Reason: reason,
+			})
 			continue
 		}
-		report.Files = append(report.Files, models.FileReport{Path: file.Path, Coverage: models.CoverageReviewed, Examined: true})
+		report.Files = append(report.Files, models.FileReport{
+			Path: file.Path, Coverage: models.CoverageReviewed, Examined: true,
+		})
 		answer, err := model.Ask(ctx, inference.Request{
 			System: baselinePrompt, Prompt: change.Title + "\n\n" + unified(file),
 			Schema: json.RawMessage(baselineSchema), MaxTokens: model.Info().Window / 5,
@@ -69,7 +73,8 @@ func unified(file models.File) string {
 			kinds[l.Kind]++
 		}
 		start, kept := h.Lines[0].Number, kinds[models.LineContext]
-		fmt.Fprintf(&b, "@@ -%d,%d +%d,%d @@ %s\n", start-shift, kept+kinds[models.LineRemoved], start, kept+kinds[models.LineAdded], h.Section)
+		fmt.Fprintf(&b, "@@ -%d,%d +%d,%d @@ %s\n", start-shift, kept+kinds[models.LineRemoved], start,
+			kept+kinds[models.LineAdded], h.Section)
 		shift += kinds[models.LineAdded] - kinds[models.LineRemoved]
 		for _, l := range h.Lines {
 			fmt.Fprintf(&b, "%c%s\n", l.Kind, l.Text)

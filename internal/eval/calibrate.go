@@ -27,7 +27,8 @@ var ErrTooFew = errors.New("too few cases to calibrate on")
 func CanCalibrate(cases []Case) error {
 	buggy := len(slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !c.buggy() }))
 	if clean := len(cases) - buggy; min(buggy, clean) < leastOfEach {
-		return fmt.Errorf("%w: it takes %d buggy and %[2]d clean ones, and there are %d and %d", ErrTooFew, leastOfEach, buggy, clean)
+		return fmt.Errorf("%w: it takes %d buggy and %[2]d clean ones, and there are %d and %d", ErrTooFew, leastOfEach,
+			buggy, clean)
 	}
 	return nil
 }

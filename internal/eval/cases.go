@@ -144,7 +144,9 @@ func (c *Case) check(dir string) (err error) {
 	case c.ID == "":
 		return errors.New("the case has no id")
 	case c.Expected == nil:
-		return errors.New(`the case has no "expected" list; give [] for a clean change, or list its defects, once it has been read`)
+		return errors.New(
+			`the case has no "expected" list; give [] for a clean change, or list its defects, once it has been read`,
+		)
 	case c.GitDir != "" && (c.Base == "" || c.Head == ""):
 		return errors.New("git_dir needs base and head")
 	case c.GitDir == "" && strings.TrimSpace(c.Diff) == "":

@@ -28,7 +28,8 @@ func readText(t *testing.T, text, dir string) []Case {
 
 func TestCasesAsPeopleSaveThem(t *testing.T) {
 	want := readText(t, twoCases, "")
-	if len(want) != 2 || want[0].Expected[0] != (Defect{Path: "src/a.py", StartLine: 1, EndLine: 1}) || want[0].Title != "Größe" {
+	if len(want) != 2 || want[0].Expected[0] != (Defect{Path: "src/a.py", StartLine: 1, EndLine: 1}) ||
+		want[0].Title != "Größe" {
 		t.Fatalf("read %+v", want)
 	}
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twoCases)
@@ -86,7 +87,8 @@ type blank struct{}
 func (blank) Read(p []byte) (int, error) { clear(p); return len(p), nil }
 
 func TestTheLimitIsOnTheFileAndNotOnItsText(t *testing.T) {
-	if _, err := Read(io.MultiReader(strings.NewReader("\xff\xfe"), blank{}), ""); err == nil || !strings.Contains(err.Error(), "larger than 200 MB") {
+	if _, err := Read(io.MultiReader(strings.NewReader("\xff\xfe"), blank{}), ""); err == nil ||
+		!strings.Contains(err.Error(), "larger than 200 MB") {
 		t.Errorf("got %v", err)
 	}
 }

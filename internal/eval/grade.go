@@ -39,7 +39,8 @@ func (r Runner) Grade(ctx context.Context, grader review.Model, results []Result
 		f := h.result.Findings[h.fate.Finding]
 		answer, err := model.Ask(ctx, inference.Request{
 			System: graderPrompt,
-			Prompt: fmt.Sprintf("Note: %q\nComment: %q\nIs it the same defect? Answer true or false.", h.fate.Note, f.Title+" "+f.Evidence),
+			Prompt: fmt.Sprintf("Note: %q\nComment: %q\nIs it the same defect? Answer true or false.", h.fate.Note,
+				f.Title+" "+f.Evidence),
 			Schema: json.RawMessage(`{"type":"boolean"}`), MaxTokens: 8,
 		})
 		if err != nil {

@@ -52,7 +52,10 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 		return nil, err
 	}
 
-	s := survey{repo: repo, dir: cmp.Or(repo.Root(), dir), mended: map[sourceLine]bool{}, seen: map[string]bool{}, reverted: map[string]bool{}}
+	s := survey{
+		repo: repo, dir: cmp.Or(repo.Root(), dir), mended: map[sourceLine]bool{}, seen: map[string]bool{},
+		reverted: map[string]bool{},
+	}
 	pairs := limit - limit/2
 	for batch := range slices.Chunk(commits, historyBatch) {
 		if err := s.read(ctx, batch); err != nil {
@@ -65,9 +68,13 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	cases := pairUp(s.fixes, s.clean, pairs, true)
 	switch {
 	case len(cases) < limit && repo.Shallow():
-		return nil, HistoryError{fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer", len(cases), limit)}
+		return nil, HistoryError{
+			fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer",
+				len(cases), limit),
+		}
 	case len(cases) == 0:
-		return nil, HistoryError{fmt.Errorf("too little history: both small fixes and other small changes to source code are needed, and the last %d commits gave %d and %d; try `sotto eval textbook`",
+		return nil, HistoryError{fmt.Errorf("too little history: both small fixes and other small changes to source code "+
+			"are needed, and the last %d commits gave %d and %d; try `sotto eval textbook`",
 			len(commits), len(s.fixes), len(s.clean))}
 	}
 	return cases[:min(len(cases), limit)], nil
@@ -140,7 +147,9 @@ func (s *survey) consider(ctx context.Context, c git.Commit, kind commitKind, st
 		return
 	}
 	s.seen[code.key] = true
-	if kind == commitOther && slices.ContainsFunc(code.added, func(text string) bool { return s.mended[sourceLine{e.file.Path, text}] }) {
+	if kind == commitOther && slices.ContainsFunc(code.added, func(text string) bool {
+		return s.mended[sourceLine{e.file.Path, text}]
+	}) {
 		return
 	}
 	if reason, _ := chunker.Skip(ctx, e.file, chunker.Options{Source: step}); reason != "" {

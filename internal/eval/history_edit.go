@@ -22,8 +22,10 @@ const (
 
 var (
 	// notCode matches a blank line, a comment or an import.
-	notCode = regexp.MustCompile(`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
-		`([\w.]+\s)?"[\w./-]+"\s*$)`)
+	notCode = regexp.MustCompile(
+		`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
+			`([\w.]+\s)?"[\w./-]+"\s*$)`,
+	)
 	endComment = regexp.MustCompile(`\s(#\s|//).*`)
 )
 
@@ -74,7 +76,8 @@ type changedCode struct {
 
 // smallCode reports whether e is a small change to code, and returns that code.
 func (e edit) smallCode() (code changedCode, ok bool) {
-	if e.file.Status != models.StatusModified || e.file.ChangedLines() > maxEditLines || len(e.text) > maxEditBytes || !utf8.ValidString(e.text) {
+	if e.file.Status != models.StatusModified || e.file.ChangedLines() > maxEditLines || len(e.text) > maxEditBytes ||
+		!utf8.ValidString(e.text) {
 		return code, false
 	}
 	var places []int

@@ -69,10 +69,12 @@ func TestFromHistoryReversesAFix(t *testing.T) {
 		t.Fatalf("got %q, want %s and %s", ids, fix, clean)
 	}
 	bug := cases[0]
-	if want := []Defect{{"src/a.go", 20, 20, "Fix the crash on an empty list"}}; !slices.Equal(bug.Expected, want) || bug.Language != "go" {
+	if want := []Defect{{"src/a.go", 20, 20, "Fix the crash on an empty list"}}; !slices.Equal(bug.Expected, want) ||
+		bug.Language != "go" {
 		t.Errorf("got %v in %s, want %v", bug.Expected, bug.Language, want)
 	}
-	if !strings.Contains(bug.Diff, "\n-guarded()\n+step20()\n") || strings.Contains(bug.Diff, "regression") || bug.Title != "Update a.go" {
+	if !strings.Contains(bug.Diff, "\n-guarded()\n+step20()\n") || strings.Contains(bug.Diff, "regression") ||
+		bug.Title != "Update a.go" {
 		t.Errorf("the case is not the bare reversal: %s\n%s", bug.Title, bug.Diff)
 	}
 	if c := cases[1]; len(c.Expected) != 0 || !strings.Contains(c.Diff, "\n+renamed()\n") || c.Title != "Update b é.py" {
@@ -106,7 +108,8 @@ func TestFromHistoryHidesTheFixFromTheReviewer(t *testing.T) {
 	if text, err := in.Source.ReadFile(t.Context(), "a.go"); err != nil || !bytes.Contains(text, []byte("step20()")) {
 		t.Errorf("the new side is not the buggy file: %v\n%s", err, text)
 	}
-	if past, err := in.Index.Related(t.Context(), in.Change.Files[0], models.RelationHistory); err != nil || len(past) > 0 {
+	if past, err := in.Index.Related(t.Context(), in.Change.Files[0], models.RelationHistory); err != nil ||
+		len(past) > 0 {
 		t.Errorf("history: %v, %v", past, err)
 	}
 }
@@ -164,7 +167,8 @@ func TestFromHistorySaysWhyThereAreNoCases(t *testing.T) {
 		plain:                        "not in a git repository",
 		filepath.Join(plain, "typo"): "no such folder",
 	} {
-		if _, err := FromHistory(t.Context(), dir, 2); !errors.As(err, &HistoryError{}) || !strings.Contains(err.Error(), want) {
+		if _, err := FromHistory(t.Context(), dir, 2); !errors.As(err, &HistoryError{}) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -172,9 +176,13 @@ func TestFromHistorySaysWhyThereAreNoCases(t *testing.T) {
 
 func TestKindOfCommit(t *testing.T) {
 	for want, subjects := range map[commitKind][]string{
-		commitFix: {"fix(router): panic on an empty tree (#12)", "APP-12: NPE when the list is empty", "Prevent a race in Close", "Fix #12: rounding of totals"},
+		commitFix: {
+			"fix(router): panic on an empty tree (#12)", "APP-12: NPE when the list is empty",
+			"Prevent a race in Close", "Fix #12: rounding of totals",
+		},
 		commitRepair: {
-			"Fix typo", "fix: lint", "Fix #12", "Fix some bugs", "Small fix for slot keys", "Fix the flaky test", `Revert "Add a cache"`,
+			"Fix typo", "fix: lint", "Fix #12", "Fix some bugs", "Small fix for slot keys", "Fix the flaky test",
+			`Revert "Add a cache"`,
 			"fixup! Add a cache", "Add retries and fix the timeout",
 		},
 		commitOther: {"Add a prefix option", "feat: export as CSV, fixes #12", "Use a fixture", "Trace each call"},

@@ -102,7 +102,9 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 	case files[i].Coverage == models.CoverageScreened || !files[i].Examined:
 		// A report does not say which of a file's chunks were cleared, so the screen gets the blame.
 		return "screen"
-	case slices.ContainsFunc(r.Others, func(f models.Finding) bool { return f.Path == d.Path && f.Reason == models.ReasonUnanchored }):
+	case slices.ContainsFunc(r.Others, func(f models.Finding) bool {
+		return f.Path == d.Path && f.Reason == models.ReasonUnanchored
+	}):
 		return string(models.ReasonUnanchored)
 	default:
 		return "finder"

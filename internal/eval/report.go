@@ -40,8 +40,10 @@ type Run struct {
 // Summarise scores an arm's results. Fitted is the calibration that was made from them, or nil.
 func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	run := Run{
-		Name: arm.Name, Model: arm.Reviewer.Model.Info().Model, Baseline: arm.Baseline, Calibration: "none", Remarks: []string{},
-		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{}, Results: results,
+		Name: arm.Name, Model: arm.Reviewer.Model.Info().Model, Baseline: arm.Baseline, Calibration: "none",
+		Remarks: []string{},
+		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{},
+		Results: results,
 	}
 	for _, r := range results {
 		for _, d := range r.Defects {

@@ -89,7 +89,9 @@ func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
 	reviewer := metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
 	report, err := reviewCase(ctx, arm, reviewer, c)
 	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
-	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool { return f.Reason == models.ReasonModelError }); i >= 0 {
+	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
+		return f.Reason == models.ReasonModelError
+	}); i >= 0 {
 		result.Error = report.Files[i].Detail
 	}
 	if err != nil {

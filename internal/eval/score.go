@@ -85,8 +85,10 @@ func figures(results []Result) Figures {
 
 	tokens := func(r Result) float64 { return float64(r.Cost.Tokens) }
 	clean := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.clean() })
-	f.Tokens, f.Seconds = estimate.Bootstrap(each(results, tokens), mean), estimate.Bootstrap(each(results, Result.seconds), mean)
-	f.CleanTokens, f.CleanSeconds = estimate.Bootstrap(each(clean, tokens), median), estimate.Bootstrap(each(clean, Result.seconds), median)
+	f.Tokens, f.Seconds = estimate.Bootstrap(each(results, tokens), mean),
+		estimate.Bootstrap(each(results, Result.seconds), mean)
+	f.CleanTokens, f.CleanSeconds = estimate.Bootstrap(each(clean, tokens), median),
+		estimate.Bootstrap(each(clean, Result.seconds), median)
 	f.OwnShare = estimate.Bootstrap(results, func(sample []Result) float64 {
 		return mean(each(sample, func(r Result) float64 { return r.Cost.OwnSeconds })) / mean(each(sample, Result.seconds))
 	})
@@ -182,7 +184,9 @@ func sweep(results []Result) []SweepPoint {
 	for threshold := 5; threshold <= 100; threshold += 5 {
 		moved := slices.Clone(results)
 		for i, r := range moved {
-			r.Findings = slices.DeleteFunc(slices.Concat(r.Findings, r.belowThreshold), func(f models.Finding) bool { return f.Confidence < threshold })
+			r.Findings = slices.DeleteFunc(slices.Concat(r.Findings, r.belowThreshold), func(f models.Finding) bool {
+				return f.Confidence < threshold
+			})
 			defects := make([]Defect, len(r.Defects))
 			for k, fate := range r.Defects {
 				defects[k] = fate.Defect

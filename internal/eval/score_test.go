@@ -13,7 +13,10 @@ import (
 func defectAt(start, end int) Defect { return Defect{Path: "a", StartLine: start, EndLine: end} }
 
 func findingAt(start, end, confidence int) models.Finding {
-	return models.Finding{Path: "a", StartLine: start, EndLine: end, Confidence: confidence, Scores: &models.Scores{Judge: float64(confidence) / 100}}
+	return models.Finding{
+		Path: "a", StartLine: start, EndLine: end, Confidence: confidence,
+		Scores: &models.Scores{Judge: float64(confidence) / 100},
+	}
 }
 
 func TestEachDefectIsMatchedOnce(t *testing.T) {
@@ -39,23 +42,28 @@ func TestEachDefectIsMatchedOnce(t *testing.T) {
 }
 
 func TestAMissNamesWhatLostIt(t *testing.T) {
-	doubted, refuted := findingAt(1, 1, 50), models.Finding{Path: "a", StartLine: 1, EndLine: 1, Reason: models.ReasonRefuted}
+	doubted, refuted := findingAt(1, 1, 50), models.Finding{
+		Path: "a", StartLine: 1, EndLine: 1, Reason: models.ReasonRefuted,
+	}
 	doubted.Reason = models.ReasonLowConfidence
 	examined := models.FileReport{Path: "a", Coverage: models.CoverageReviewed, Examined: true}
 	for want, c := range map[string]struct {
 		result Result
 		file   models.FileReport
 	}{
-		"failed":         {Result{Error: "no answer"}, examined},
-		"not_in_diff":    {Result{}, models.FileReport{Path: "b"}},
-		"generated":      {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageSkipped, Reason: models.ReasonGenerated}},
+		"failed":      {Result{Error: "no answer"}, examined},
+		"not_in_diff": {Result{}, models.FileReport{Path: "b"}},
+		"generated": {Result{}, models.FileReport{
+			Path: "a", Coverage: models.CoverageSkipped, Reason: models.ReasonGenerated,
+		}},
 		"screen":         {Result{}, models.FileReport{Path: "a", Coverage: models.CoverageScreened, Examined: true}},
 		"finder":         {Result{}, examined},
 		"unanchored":     {Result{Others: []models.Finding{{Path: "a", Reason: models.ReasonUnanchored}}}, examined},
 		"refuted":        {Result{Others: []models.Finding{refuted}}, examined},
 		"low_confidence": {Result{Others: []models.Finding{refuted, doubted}}, examined},
 	} {
-		if got := fates([]Defect{defectAt(1, 1)}, c.result, []models.FileReport{c.file})[0]; got.LostAt != want || got.Finding != -1 {
+		if got := fates([]Defect{defectAt(1, 1)}, c.result, []models.FileReport{c.file})[0]; got.LostAt != want ||
+			got.Finding != -1 {
 			t.Errorf("%+v, want it lost at %s", got, want)
 		}
 	}
@@ -67,7 +75,8 @@ func tenAndTen() []Result {
 	results := make([]Result, 20)
 	for i := range results {
 		r := &results[i]
-		r.ID, r.Language, r.Cost = fmt.Sprint(i), []string{"go", "Go ", "python", ""}[i%4], Cost{Tokens: 100, ModelSeconds: 9, OwnSeconds: 1}
+		r.ID, r.Language, r.Cost = fmt.Sprint(i), []string{"go", "Go ", "python", ""}[i%4],
+			Cost{Tokens: 100, ModelSeconds: 9, OwnSeconds: 1}
 		switch {
 		case i < 6:
 			r.Findings = []models.Finding{findingAt(1, 1, 95)}
@@ -88,17 +97,21 @@ func tenAndTen() []Result {
 
 func TestFigures(t *testing.T) {
 	f := figures(tenAndTen())
-	if got := fmt.Sprint(f.Cases, f.Failed, f.Defects, f.Found, f.Comments, f.Right, f.Clean, f.Flagged); got != "20 2 10 6 7 6 9 1" {
+	if got := fmt.Sprint(f.Cases, f.Failed, f.Defects, f.Found, f.Comments, f.Right, f.Clean,
+		f.Flagged); got != "20 2 10 6 7 6 9 1" {
 		t.Errorf("the counts are %s", got)
 	}
 	// These are Wilson's intervals for 6 of 10, 6 of 7 and 1 of 9.
-	for want, e := range map[string]*estimate.Estimate{"60% (31-83)": f.Recall, "86% (49-97)": f.Precision, "11% (2-44)": f.FalseAlarms, "-": f.ScreenAUC} {
+	for want, e := range map[string]*estimate.Estimate{
+		"60% (31-83)": f.Recall, "86% (49-97)": f.Precision, "11% (2-44)": f.FalseAlarms, "-": f.ScreenAUC,
+	} {
 		if percent(e) != want {
 			t.Errorf("%s, want %s", percent(e), want)
 		}
 	}
 	for want, e := range map[string]*estimate.Estimate{
-		"0.706": f.F1, "0.812": f.JudgeAUC, "300.000": f.Tokens, "100.000": f.CleanTokens, "10.000": f.Seconds, "0.100": f.OwnShare,
+		"0.706": f.F1, "0.812": f.JudgeAUC, "300.000": f.Tokens, "100.000": f.CleanTokens, "10.000": f.Seconds,
+		"0.100": f.OwnShare,
 	} {
 		if fmt.Sprintf("%.3f", e.Value) != want || e.Low > e.Value || e.High < e.Value {
 			t.Errorf("%+v, want %s", *e, want)
@@ -131,7 +144,10 @@ func TestTheSweepMovesTheThreshold(t *testing.T) {
 func TestTheTextReport(t *testing.T) {
 	results := tenAndTen()
 	report := Report{Runs: []Run{
-		{Name: "one\x1b[2J", Threshold: 80, Overall: figures(results), Languages: byLanguage(results), Sweep: sweep(results), Results: results, Lost: map[string]int{"screen": 4}},
+		{
+			Name: "one\x1b[2J", Threshold: 80, Overall: figures(results), Languages: byLanguage(results), Sweep: sweep(results),
+			Results: results, Lost: map[string]int{"screen": 4},
+		},
 		{Name: "two", Overall: figures(results[8:9])},
 	}}
 	var b strings.Builder
@@ -139,7 +155,8 @@ func TestTheTextReport(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"20 cases, 2 failed", "60% (31-83)", "6 of 10 defects", "1 of 9 clean", "\n  python ", "screen 4", "9: no answer", "Side by side",
+		"20 cases, 2 failed", "60% (31-83)", "6 of 10 defects", "1 of 9 clean", "\n  python ", "screen 4", "9: no answer",
+		"Side by side",
 		" 60% │" + strings.Repeat("   ", 12) + strings.Repeat("  R", 7) + "\n", // from 65 to 95
 	} {
 		if !strings.Contains(b.String(), want) {

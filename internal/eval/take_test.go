@@ -29,7 +29,9 @@ func TestTakeKeepsBothKinds(t *testing.T) {
 		cases = append(cases, c)
 	}
 	for n, want := range map[int]string{1: "A", 2: "Af", 4: "ABfg", 6: "ABCDfg", 9: "ABCDEfg"} {
-		if got := Take(cases, n); !slices.EqualFunc(got, []rune(want), func(c Case, id rune) bool { return c.ID == string(id) }) {
+		if got := Take(cases, n); !slices.EqualFunc(got, []rune(want), func(c Case, id rune) bool {
+			return c.ID == string(id)
+		}) {
 			t.Errorf("%d cases: got %v, want %s", n, got, want)
 		}
 	}

@@ -27,7 +27,8 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 		table(&b, rows)
 	}
-	b.WriteString("Brackets hold 95% intervals. Tokens are the prompt outside the shared prefix, plus three for each output token.\n")
+	b.WriteString(
+		"Brackets hold 95% intervals. Tokens are the prompt outside the shared prefix, plus three for each output token.\n")
 	_, err := io.WriteString(w, b.String())
 	return err
 }
@@ -38,7 +39,8 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 	rows := [][]string{
 		{"Recall", percent(f.Recall), fmt.Sprintf("%d of %d defects", f.Found, f.Defects)},
 		{"Precision", percent(f.Precision), fmt.Sprintf("%d of %d comments stand on a defect", f.Right, f.Comments)},
-		{"Right defect", percent(f.DescribedRate), fmt.Sprintf("%d of %d hits describe it (model-labelled by %s)", f.Described, f.Graded, r.Grader)},
+		{"Right defect", percent(f.DescribedRate), fmt.Sprintf("%d of %d hits describe it (model-labelled by %s)",
+			f.Described, f.Graded, r.Grader)},
 		{"F1", percent(f.F1), ""},
 		{"False alarms", percent(f.FalseAlarms), fmt.Sprintf("%d of %d clean changes", f.Flagged, f.Clean)},
 		{"Judge's AUC", number(f.JudgeAUC, 2), "0.5 is chance"},
@@ -66,7 +68,8 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		fmt.Fprintf(b, "  Missed defects, by what lost them: %s.\n", strings.Join(lost, ", "))
 	}
 	if i := slices.IndexFunc(run.Results, func(r Result) bool { return r.Error != "" }); i >= 0 {
-		fmt.Fprintf(b, "  Run it again to retry what failed. The first was %s\n", render.Plain(run.Results[i].ID+": "+run.Results[i].Error))
+		fmt.Fprintf(b, "  Run it again to retry what failed. The first was %s\n",
+			render.Plain(run.Results[i].ID+": "+run.Results[i].Error))
 	}
 	for _, remark := range run.Remarks {
 		fmt.Fprintf(b, "  %s\n", render.Plain(remark))

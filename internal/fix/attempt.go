@@ -22,10 +22,13 @@ type verdict struct {
 
 // converse gives a task to the model, in a fresh conversation, until a check
 // passes. Otherwise it rolls the edits back and says why.
-func (r *run) converse(ctx context.Context, t *fixrecord.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error)) (why string, err error) {
+func (r *run) converse(
+	ctx context.Context, t *fixrecord.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error),
+) (why string, err error) {
 	failures, passed := 0, false
 	done := agent.Tool{
-		Name: "done", Help: "has your work checked. test is the name of the test that shows it, or empty for all; reason is for a large change, else empty.",
+		Name: "done", Help: "has your work checked. test is the name of the test that shows it, or empty for all; reason " +
+			"is for a large change, else empty.",
 		Fields: []agent.Field{{Name: "test"}, {Name: "summary"}, {Name: "reason"}},
 		Do: func(ctx context.Context, a agent.Action) (string, bool, error) {
 			v, err := check(ctx, a)
@@ -123,7 +126,9 @@ func (r *run) verify(ctx context.Context, t *fixrecord.Task, a agent.Action, aft
 	}
 	test := func(purpose, name string, without ...string) (testrun.Outcome, error) {
 		o, err := r.test(ctx, name, without...)
-		t.Runs = append(t.Runs, fixrecord.Run{Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed)})
+		t.Runs = append(t.Runs, fixrecord.Run{
+			Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed),
+		})
 		return o, err
 	}
 	if t.Behaviour { // This is run each time, since the test may have been edited too.
@@ -133,7 +138,9 @@ func (r *run) verify(ctx context.Context, t *fixrecord.Task, a agent.Action, aft
 		case !r.red(red):
 			return verdict{failure: "No test of that name fails without the fix.", advice: r.describe(red)}, nil
 		case len(code) == 0:
-			return verdict{advice: "The test fails. If that is for the right reason, now mend the code.\n" + r.describe(red)}, nil
+			return verdict{
+				advice: "The test fails. If that is for the right reason, now mend the code.\n" + r.describe(red),
+			}, nil
 		}
 	}
 	if *after, err = test("verify", name); err != nil || !green(*after) {
@@ -160,19 +167,20 @@ func (r *run) smoke(ctx context.Context, t *fixrecord.Task) (why string, err err
 	if err != nil {
 		return "", err
 	}
-	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.Editing(r.bench)}, func(ctx context.Context, _ agent.Action) (verdict, error) {
-		code, failure, err := r.edits(ctx, r.bench.Head, "")
-		if failure == "" && len(code) > 0 {
-			failure = "Only a test file may be added, and " + code[0] + " is not one."
-		}
-		if err != nil || failure != "" {
-			return verdict{failure: failure}, err
-		}
-		if r.before, err = r.test(ctx, ""); err != nil || !green(r.before) {
-			return verdict{failure: "The smoke test does not pass, or was not run.", advice: r.describe(r.before)}, err
-		}
-		return verdict{advice: "The checks passed.", passed: true}, nil
-	})
+	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.Editing(r.bench)},
+		func(ctx context.Context, _ agent.Action) (verdict, error) {
+			code, failure, err := r.edits(ctx, r.bench.Head, "")
+			if failure == "" && len(code) > 0 {
+				failure = "Only a test file may be added, and " + code[0] + " is not one."
+			}
+			if err != nil || failure != "" {
+				return verdict{failure: failure}, err
+			}
+			if r.before, err = r.test(ctx, ""); err != nil || !green(r.before) {
+				return verdict{failure: "The smoke test does not pass, or was not run.", advice: r.describe(r.before)}, err
+			}
+			return verdict{advice: "The checks passed.", passed: true}, nil
+		})
 	if err != nil || why != "" {
 		return why, err
 	}
@@ -203,7 +211,8 @@ func (r *run) secondOpinion(ctx context.Context, t *fixrecord.Task) error {
 	case "partial":
 		t.State, t.Detail = fixrecord.Partial, answer.Why
 	default:
-		r.done.Refusals = append(r.done.Refusals, "A second look by the model refused the change for "+t.Comment.Path+": "+answer.Why)
+		r.done.Refusals = append(r.done.Refusals, "A second look by the model refused the change for "+t.Comment.Path+
+			": "+answer.Why)
 	}
 	return nil
 }

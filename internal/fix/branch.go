@@ -59,7 +59,9 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 	}
 	taken, err := r.Repo.Chain(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
 	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
-		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = fixrecord.Task{State: fixrecord.Discussion, Detail: "A commit of the pull request says that it answers this."}
+		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = fixrecord.Task{
+			State: fixrecord.Discussion, Detail: "A commit of the pull request says that it answers this.",
+		}
 	}
 	for _, link := range longest {
 		subject, _, _ := strings.Cut(strings.TrimPrefix(link.Message, subjectPrefix), "\n")
@@ -96,10 +98,12 @@ func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
 	}
 	chain, err := r.Repo.Chain(ctx, tip, r.Base, mostCommits)
 	for i, link := range chain {
-		if i > 0 && link.Name == fixrecord.Trailer(chain[0].Message, fixrecord.BaseTrailer) { // The author has since rewritten this.
+		if i > 0 && link.Name == fixrecord.Trailer(chain[0].Message, fixrecord.BaseTrailer) {
+			// The author has since rewritten this.
 			return chain[:i], nil
 		} else if link.Committer != git.Committer {
-			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; merge or delete the branch",
+			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; "+
+				"merge or delete the branch",
 				ErrSetup, r.Branch, link.Name)
 		}
 	}

@@ -55,8 +55,10 @@ func (c *course) tools() []agent.Tool {
 		}
 	}
 	return append([]agent.Tool{{
-		Name: "add_test", Help: "adds one test to the end of a test file, in place of any that you added before, and runs it. You are then asked for its code.",
-		Code:   "Now write the new test alone, in the form of the file's other tests and with a name of its own. Leave out what the file has already, such as its imports.",
+		Name: "add_test", Help: "adds one test to the end of a test file, in place of any that you added before, and runs " +
+			"it. You are then asked for its code.",
+		Code: "Now write the new test alone, in the form of the file's other tests and with a name of its own. Leave " +
+			"out what the file has already, such as its imports.",
 		Fields: []agent.Field{{Name: "path"}}, Changes: true, Do: c.addTest,
 	}}, tools...)
 }

@@ -34,7 +34,8 @@ func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord
 			return draft.URL, nil
 		}
 	} else if draft, err = client.CreateDraft(ctx, pr.Ref, forge.Draft{
-		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number), Body: body(nil),
+		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number),
+		Body: body(nil),
 	}); err != nil {
 		return "", err
 	}

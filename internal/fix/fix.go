@@ -139,7 +139,10 @@ func (r *run) guard(ctx context.Context, since string) (guard.Verdict, error) {
 	if err != nil {
 		return guard.Verdict{}, err
 	}
-	return guard.Check(ctx, guard.Input{Files: change.Files, Source: diff, TaskFiles: r.taskFiles, Reasons: r.reasons}, guard.Limits{
-		Protected: slices.Concat(r.Repository.Fix.Protected, limits.Protected), FilePercent: limits.FilePercent, FileLines: limits.FileLines,
+	return guard.Check(ctx, guard.Input{
+		Files: change.Files, Source: diff, TaskFiles: r.taskFiles, Reasons: r.reasons,
+	}, guard.Limits{
+		Protected: slices.Concat(r.Repository.Fix.Protected, limits.Protected), FilePercent: limits.FilePercent,
+		FileLines: limits.FileLines,
 	})
 }

@@ -18,15 +18,20 @@ const classSchema = `{"type":"object","properties":{"expected":{"type":"string",
 func (r *run) plan(ctx context.Context, earlier earlierRuns) error {
 	asked := 0
 	for _, c := range r.Comments {
-		t := fixrecord.Task{Comment: c, Class: "fix", Constraints: []string{}, Runs: []fixrecord.Run{}, Transcript: []agent.Turn{}}
+		t := fixrecord.Task{
+			Comment: c, Class: "fix", Constraints: []string{}, Runs: []fixrecord.Run{}, Transcript: []agent.Turn{},
+		}
 		if done, ok := earlier.fixes[c.ID]; ok {
 			t.State, t.Commit, t.Summary, t.Detail = done.State, done.Commit, done.Summary, done.Detail
 		} else if asked++; asked > r.Settings.Fix.Tasks {
-			t.State, t.Detail = fixrecord.NeedsHuman, fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.", r.Settings.Fix.Tasks)
+			t.State, t.Detail = fixrecord.NeedsHuman,
+				fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.",
+					r.Settings.Fix.Tasks)
 		} else if err := r.classify(ctx, &t); err != nil {
 			return err
 		}
-		if r.done.Tasks = append(r.done.Tasks, t); (t.State == fixrecord.Planned || t.Commit != "") && !slices.Contains(r.taskFiles, c.Path) {
+		if r.done.Tasks = append(r.done.Tasks, t); (t.State == fixrecord.Planned || t.Commit != "") &&
+			!slices.Contains(r.taskFiles, c.Path) {
 			r.taskFiles = append(r.taskFiles, c.Path)
 		}
 	}
@@ -61,7 +66,8 @@ func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 		return nil
 	}
 	// A test has no test of its own.
-	t.State, t.Behaviour, t.Verify = fixrecord.Planned, answer.Changes == "results" && !pathkind.IsTestFile(t.Comment.Path), r.commands.Test
+	t.State, t.Behaviour, t.Verify = fixrecord.Planned, answer.Changes == "results" &&
+		!pathkind.IsTestFile(t.Comment.Path), r.commands.Test
 	t.Constraints = []string{
 		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",

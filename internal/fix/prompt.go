@@ -18,7 +18,8 @@ import (
 var promptFiles embed.FS
 
 func newPrompts() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles, "prompts/*.tmpl"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles,
+		"prompts/*.tmpl"))
 }
 
 // A brief is what a prompt is made from.
@@ -62,7 +63,9 @@ func (r *run) addTests(ctx context.Context, b *brief) (err error) {
 // ask puts one question, in a conversation of its own.
 func (r *run) ask(ctx context.Context, system, prompt, schema string, answer any) error {
 	const answerTokens = 300
-	got, err := r.Model.Ask(ctx, inference.Request{System: r.text(system, brief{}), Prompt: prompt, Schema: json.RawMessage(schema), MaxTokens: answerTokens})
+	got, err := r.Model.Ask(ctx, inference.Request{
+		System: r.text(system, brief{}), Prompt: prompt, Schema: json.RawMessage(schema), MaxTokens: answerTokens,
+	})
 	if err == nil && json.Unmarshal([]byte(got.Text), answer) != nil {
 		return fmt.Errorf("%w: it does not fit the schema", inference.ErrBadAnswer)
 	}

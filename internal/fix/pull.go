@@ -36,7 +36,9 @@ func (p Pull) Run(ctx context.Context) (fixrecord.Record, error) {
 	case !pr.Open:
 		return fixrecord.Record{}, fmt.Errorf("%w: the pull request is closed", ErrSetup)
 	case p.Push && pr.Fork:
-		return fixrecord.Record{}, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send them the diff", ErrSetup)
+		return fixrecord.Record{},
+			fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send "+
+				"them the diff", ErrSetup)
 	}
 	inline, err := p.At.Client.InlineComments(ctx, pr.Ref)
 	if err == nil {
@@ -79,7 +81,9 @@ func (p Pull) place(ctx context.Context, comments []fixrecord.Comment, inline []
 		if made.OriginalLine == 0 {
 			continue
 		}
-		if now, known := bench.Follow(ctx, made.Commit, git.Span{Path: c.Path, First: made.OriginalLine, Last: made.OriginalLine}); known {
+		if now, known := bench.Follow(ctx, made.Commit, git.Span{
+			Path: c.Path, First: made.OriginalLine, Last: made.OriginalLine,
+		}); known {
 			comments[i].Path, comments[i].Line = now.Path, now.Last
 		}
 	}
@@ -96,7 +100,10 @@ func original(inline []forge.Comment, c fixrecord.Comment) forge.Comment {
 // answer replies to each comment, once for each state and commit that it reaches.
 func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done fixrecord.Record, inline []forge.Comment) error {
 	for _, t := range done.Tasks {
-		reply := publish.Reply{To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit, Body: render.FixReply(t, done.Draft)}
+		reply := publish.Reply{
+			To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
+			Body: render.FixReply(t, done.Draft),
+		}
 		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {
 			return err
 		}

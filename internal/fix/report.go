@@ -36,10 +36,13 @@ func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]fixrecor
 		content, _ := files.ReadFile(ctx, f.Path) // One that cannot be read does not have the code.
 		line := locate(string(content), f.Code, f.StartLine)
 		if line == 0 {
-			return nil, fmt.Errorf("%w: the code of the finding at %s:%d is not in the last commit; commit your work, or review it again", ErrSetup, f.Path, f.StartLine)
+			return nil, fmt.Errorf(
+				"%w: the code of the finding at %s:%d is not in the last commit; commit your work, or review it again", ErrSetup,
+				f.Path, f.StartLine)
 		}
 		comments = append(comments, fixrecord.Comment{
-			ID: cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1)), Author: "sotto", Path: f.Path, Line: line, Finding: true,
+			ID: cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1)), Author: "sotto",
+			Path: f.Path, Line: line, Finding: true,
 			Text: strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n")),
 		})
 	}
@@ -57,13 +60,16 @@ func readFindings(r io.Reader) ([]models.Finding, error) {
 		}
 		report struct{ Findings []models.Finding }
 	)
-	notReport := fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup, maxReport>>20)
+	notReport := fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup,
+		maxReport>>20)
 	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
-	if json.NewDecoder(text).Decode(&raw) != nil || json.Unmarshal(raw, &outline) != nil || outline.Kind != "report" || outline.Schema != models.SchemaVersion {
+	if json.NewDecoder(text).Decode(&raw) != nil || json.Unmarshal(raw, &outline) != nil || outline.Kind != "report" ||
+		outline.Schema != models.SchemaVersion {
 		return nil, notReport
 	}
 	if len(outline.Findings) > maxFindings {
-		return nil, fmt.Errorf("%w: the report has more findings than the limit of %d; review fewer files with --path", ErrSetup, maxFindings)
+		return nil, fmt.Errorf("%w: the report has more findings than the limit of %d; review fewer files with --path",
+			ErrSetup, maxFindings)
 	}
 	if json.Unmarshal(raw, &report) != nil {
 		return nil, notReport

@@ -50,7 +50,9 @@ func (r *run) editedFiles(ctx context.Context) (code, tests []string, err error)
 
 // red reports whether a test failed. A file or package that did not load before does not count.
 func (r *run) red(o testrun.Outcome) bool {
-	return slices.ContainsFunc(o.Failed, func(name string) bool { return strings.Contains(name, "::") || !slices.Contains(r.before.Failed, name) })
+	return slices.ContainsFunc(o.Failed, func(name string) bool {
+		return strings.Contains(name, "::") || !slices.Contains(r.before.Failed, name)
+	})
 }
 
 // green is the only outcome that can vouch for a change.
@@ -75,7 +77,9 @@ func (r *run) describe(o testrun.Outcome) string {
 
 // worse says how a run of the whole suite falls short of the one before, or returns "".
 func worse(before, after testrun.Outcome) string {
-	broken := slices.DeleteFunc(slices.Clone(after.Failed), func(name string) bool { return slices.Contains(before.Failed, name) })
+	broken := slices.DeleteFunc(slices.Clone(after.Failed), func(name string) bool {
+		return slices.Contains(before.Failed, name)
+	})
 	passed := map[string]bool{}
 	for _, name := range after.Passed {
 		passed[name] = true
@@ -104,14 +108,18 @@ func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 	switch ran := len(r.before.Passed)+len(r.before.Failed) > 0; {
 	case err != nil:
 		return false, err
-	case r.before.Limit != "", !ran && (r.before.Exit == cannotRun || r.before.Exit == notFound || slices.ContainsFunc(all, pathkind.IsTestFile)):
-		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, or lists no test in a form that sotto reads. %s",
+	case r.before.Limit != "", !ran && (r.before.Exit == cannotRun || r.before.Exit == notFound ||
+		slices.ContainsFunc(all, pathkind.IsTestFile)):
+		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, or lists no test "+
+			"in a form that sotto reads. %s",
 			ErrSetup, r.describe(r.before))
 	case ran:
 		return true, nil
 	}
 	r.Say("no test ran, so a smoke test comes first")
-	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t fixrecord.Task) bool { return t.State == fixrecord.Planned })]
+	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t fixrecord.Task) bool {
+		return t.State == fixrecord.Planned
+	})]
 	why, err := r.smoke(ctx, first)
 	for i := range r.done.Tasks {
 		if t := &r.done.Tasks[i]; why != "" && t.State == fixrecord.Planned {
@@ -150,7 +158,8 @@ func (r *run) runTool() agent.Tool {
 
 func testName(a agent.Action) (name, mistake string) {
 	if name = strings.TrimSpace(a["test"]); name != "" && !testrun.ValidName(name) {
-		return "", "That is not a test's name. Give the name alone, with no options. It may hold letters, digits, spaces and _-.,:/=+@, so rename a new test that has more."
+		return "", "That is not a test's name. Give the name alone, with no options. It may hold letters, digits, spaces " +
+			"and _-.,:/=+@, so rename a new test that has more."
 	}
 	return name, ""
 }
@@ -169,7 +178,9 @@ func (r *run) nearbyTests(ctx context.Context, file string) ([]string, error) {
 		}
 		return d
 	}
-	tests := slices.DeleteFunc(all, func(name string) bool { return !pathkind.IsTestFile(name) || path.Ext(name) != path.Ext(file) })
+	tests := slices.DeleteFunc(all, func(name string) bool {
+		return !pathkind.IsTestFile(name) || path.Ext(name) != path.Ext(file)
+	})
 	slices.SortStableFunc(tests, func(a, b string) int { return distance(a) - distance(b) })
 	return tests[:min(len(tests), most)], err
 }

@@ -50,7 +50,8 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []fixr
 			}
 		}
 		switch t := latest[c.Thread]; {
-		case !counts, isCommand && !ignores && !strings.Contains(strings.TrimSpace(text), "\n"): // It is a command and no more.
+		case !counts, isCommand && !ignores && !strings.Contains(strings.TrimSpace(text), "\n"):
+			// It is a command and no more.
 		case ignores:
 			if t != nil {
 				t.ended = true
@@ -60,7 +61,8 @@ func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []fixr
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
 			t = &thread{review: c.ReviewID, ended: resolved || m.State != marker.Open, Comment: fixrecord.Comment{
-				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text, Finding: isFinding && m.State == marker.Open,
+				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text,
+				Finding: isFinding && m.State == marker.Open,
 			}}
 			latest[c.Thread], all = t, append(all, t)
 		}

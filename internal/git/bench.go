@@ -124,7 +124,8 @@ func (b *Bench) Undo(ctx context.Context, name string) (err error) {
 func (b *Bench) Checkout(ctx context.Context, without ...string) (err error) {
 	tree := b.tree
 	if len(without) > 0 {
-		if tree, err = b.edit(ctx, tree, append([]string{"reset", "--quiet", "--no-refresh", b.Head, "--"}, without...)...); err != nil {
+		if tree, err = b.edit(ctx, tree, append([]string{"reset", "--quiet", "--no-refresh", b.Head, "--"},
+			without...)...); err != nil {
 			return err
 		}
 	}
@@ -148,7 +149,8 @@ func (b *Bench) Edited(ctx context.Context) ([]models.File, error) {
 
 // Patch returns a diff as git apply takes it.
 func (d *Diff) Patch(ctx context.Context) (string, error) {
-	patch, err := d.repo.scratch.run(ctx, append(append([]string{"diff-tree", "-r"}, patchFlags()...), d.oldTree(), d.tree)...)
+	patch, err := d.repo.scratch.run(ctx, append(append([]string{"diff-tree", "-r"}, patchFlags()...), d.oldTree(),
+		d.tree)...)
 	if patch != "" {
 		patch += "\n"
 	}

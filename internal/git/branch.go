@@ -14,7 +14,8 @@ const Committer = "sotto@sotto.invalid"
 
 // Commit makes the edits a commit, which becomes Head.
 func (b *Bench) Commit(ctx context.Context, message string) (err error) {
-	git := b.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+Committer, "GIT_COMMITTER_EMAIL="+Committer)
+	git := b.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+Committer,
+		"GIT_COMMITTER_EMAIL="+Committer)
 	git.stdin = message
 	commit, err := git.run(ctx, "commit-tree", "-p", b.Head, b.tree)
 	if err == nil {
@@ -28,7 +29,8 @@ type Link struct{ Name, Committer, Message string }
 
 // Chain returns up to limit of the commits that tip has and base has not, the newest first.
 func (r *Repo) Chain(ctx context.Context, tip, base string, limit int) (chain []Link, err error) {
-	out, err := r.walk(ctx, "--topo-order", "--format=%H%x00%ce%x00%B%x00", fmt.Sprint("--max-count=", limit), tip, "^"+base, "--")
+	out, err := r.walk(ctx, "--topo-order", "--format=%H%x00%ce%x00%B%x00", fmt.Sprint("--max-count=", limit), tip,
+		"^"+base, "--")
 	for fields := strings.Split(out, "\x00"); len(fields) > 3; fields = fields[3:] {
 		chain = append(chain, Link{strings.TrimSpace(fields[0]), fields[1], fields[2]})
 	}
@@ -70,8 +72,10 @@ func (b *Bench) Keep(ctx context.Context, branch, was string) error {
 	if _, err := b.git.run(ctx, "update-ref", "refs/heads/kept", b.Head); err != nil {
 		return err
 	}
-	_, err := b.repo.home.with("GIT_ALLOW_PROTOCOL=file").run(ctx, "-c", "core.hooksPath="+nowhere, "fetch", "--quiet", "--no-tags",
-		"--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance", "--", b.repo.scratch.dir, "+refs/heads/kept:refs/heads/"+branch)
+	_, err := b.repo.home.with("GIT_ALLOW_PROTOCOL=file").run(ctx, "-c", "core.hooksPath="+nowhere, "fetch", "--quiet",
+		"--no-tags",
+		"--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance", "--", b.repo.scratch.dir,
+		"+refs/heads/kept:refs/heads/"+branch)
 	return err
 }
 
@@ -82,7 +86,8 @@ func (r *Repo) RemoteBranch(ctx context.Context, remote Remote, name string) (st
 		return "", err
 	}
 	const local = "refs/sotto/branch"
-	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance", "--", remote.URL, "+refs/heads/"+name+":"+local)
+	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance", "--",
+		remote.URL, "+refs/heads/"+name+":"+local)
 	if err = remote.explain(err); errors.Is(err, ErrUnknownRevision) {
 		return "", nil
 	} else if err != nil {
@@ -98,7 +103,8 @@ func (b *Bench) Push(ctx context.Context, remote Remote, branch, was string) err
 		return err
 	}
 	ref := "refs/heads/" + branch
-	if _, err = git.run(ctx, "push", "--quiet", "--force-with-lease="+ref+":"+was, "--", remote.URL, b.Head+":"+ref); err != nil {
+	if _, err = git.run(ctx, "push", "--quiet", "--force-with-lease="+ref+":"+was, "--", remote.URL,
+		b.Head+":"+ref); err != nil {
 		return fmt.Errorf("push %s, which takes write access: %w", branch, remote.explain(err))
 	}
 	return nil

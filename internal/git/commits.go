@@ -83,7 +83,8 @@ func (r *Repo) compareEach(ctx context.Context, steps []*Diff, globs []string, f
 		return err
 	}, slices.Concat([]string{"diff-tree", "--stdin", "--always", "-r", "--no-renames"}, flags, []string{"--"}, globs)...)
 	if err != nil && r.partial && strings.Contains(err.Error(), "unable to read") {
-		return nil, fmt.Errorf("this partial clone lacks the files of older commits: use a clone made without --filter: %w", err)
+		return nil, fmt.Errorf("this partial clone lacks the files of older commits: use a clone made without --filter: %w",
+			err)
 	}
 	return outputs, err
 }

@@ -55,7 +55,8 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 
 // compare diffs the two sides: only the given files, or all if there are none.
 func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flags ...string) ([]models.File, error) {
-	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(), flags, []string{d.oldTree(), d.tree, "--"})
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(), flags,
+		[]string{d.oldTree(), d.tree, "--"})
 	for _, f := range only {
 		args = append(args, f.Path, cmp.Or(f.OldPath, f.Path))
 	}

@@ -130,7 +130,9 @@ func TestRange(t *testing.T) {
 			t.Errorf("%s: got %v", spec, err)
 		}
 	}
-	for _, spec := range []string{"", "..", "nope", "main..nope", "--all", "--output=x..main", "^main", "main:root", "main^{tree}", "@{u}", "a\x00"} {
+	for _, spec := range []string{
+		"", "..", "nope", "main..nope", "--all", "--output=x..main", "^main", "main:root", "main^{tree}", "@{u}", "a\x00",
+	} {
 		if _, err := r.Range(t.Context(), spec); !errors.Is(err, ErrUnknownRevision) {
 			t.Errorf("%q: got %v", spec, err)
 		}
@@ -185,10 +187,12 @@ func TestIncompleteClonesGetAdvice(t *testing.T) {
 		}
 	}
 	partial := clone("--filter=blob:none")
-	if _, err := must(partial.Range(t.Context(), "origin/main"))(t).Change(t.Context()); err == nil || !strings.Contains(err.Error(), "partial clone") {
+	if _, err := must(partial.Range(t.Context(), "origin/main"))(t).Change(t.Context()); err == nil ||
+		!strings.Contains(err.Error(), "partial clone") {
 		t.Errorf("got %v", err)
 	}
-	if _, err := partial.Tree("origin/main").ReadFile(t.Context(), "on-main"); err == nil || errors.Is(err, os.ErrNotExist) {
+	if _, err := partial.Tree("origin/main").ReadFile(t.Context(), "on-main"); err == nil ||
+		errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a file that was not fetched gave %v", err)
 	}
 }

@@ -108,7 +108,8 @@ func TestFetchSHA256(t *testing.T) {
 	g.Commit("Root")
 	remote, cache := serve(t, backend(t, g.Dir)), t.TempDir()
 	for range 2 {
-		wantFiles(t, must(fetched(t, cache, remote, "refs/heads/main").Range(t.Context(), "refs/heads/main"))(t), "added a [1]")
+		wantFiles(t, must(fetched(t, cache, remote, "refs/heads/main").Range(t.Context(), "refs/heads/main"))(t),
+			"added a [1]")
 	}
 }
 
@@ -136,7 +137,8 @@ func TestFetchOverTLS(t *testing.T) {
 	t.Cleanup(server.Close)
 	remote := Remote{URL: server.URL + "/.git", Authorization: "token " + testToken}
 	t.Setenv("GIT_SSL_NO_VERIFY", "1")
-	if _, err := Fetch(t.Context(), t.TempDir(), remote, "refs/heads/main"); err == nil || !strings.Contains(err.Error(), "SOTTO_CA_FILE") {
+	if _, err := Fetch(t.Context(), t.TempDir(), remote, "refs/heads/main"); err == nil ||
+		!strings.Contains(err.Error(), "SOTTO_CA_FILE") {
 		t.Errorf("got %v from an unknown CA", err)
 	}
 	g.Write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
@@ -201,7 +203,8 @@ func TestAFailedFetchGivesItsRoomBack(t *testing.T) {
 		}
 	}
 	cut.Store(true)
-	if _, err := Fetch(t.Context(), cache, remote, "refs/heads/main"); err == nil || !strings.Contains(err.Error(), "index-pack") {
+	if _, err := Fetch(t.Context(), cache, remote, "refs/heads/main"); err == nil ||
+		!strings.Contains(err.Error(), "index-pack") {
 		t.Fatalf("got %v", err)
 	}
 	wantNoPart()

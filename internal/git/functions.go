@@ -84,7 +84,8 @@ func (d *Diff) Functions(ctx context.Context, file models.File) ([][2]int, error
 }
 
 func hasFunctions(file models.File, drivers map[string]string) bool {
-	return drivers[path.Ext(file.Path)] != "" && file.Status != models.StatusAdded && file.Status != models.StatusDeleted &&
+	return drivers[path.Ext(file.Path)] != "" && file.Status != models.StatusAdded &&
+		file.Status != models.StatusDeleted &&
 		len(file.Hunks) > 0 && file.ChangedLines() <= maxFunctionChanges
 }
 

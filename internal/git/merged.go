@@ -28,7 +28,8 @@ func (r *Repo) Obtain(ctx context.Context, remote Remote, commit string) (bool, 
 	if err != nil {
 		return false, err
 	}
-	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-maintenance", "--", remote.URL, commit)
+	_, err = git.run(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head",
+		"--no-auto-maintenance", "--", remote.URL, commit)
 	switch {
 	case err == nil:
 		found, err := r.resolveIfAny(ctx, commit)
@@ -55,7 +56,8 @@ func (r *Repo) Parting(ctx context.Context, base, head string) (string, error) {
 
 // PatchWithRenames is Patch as a pull request shows it, in which a file that moved is not new.
 func (d *Diff) PatchWithRenames(ctx context.Context) (string, error) {
-	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(), []string{d.oldTree(), d.tree})
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(),
+		[]string{d.oldTree(), d.tree})
 	patch, err := d.repo.scratch.run(ctx, args...)
 	if patch != "" {
 		patch += "\n"

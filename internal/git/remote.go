@@ -64,7 +64,8 @@ func (r Remote) runner(dir string) (runner, error) {
 		settings = append(settings, "http.sslCAInfo", bundle, "http.schannelUseSSLCAInfo", "true")
 	}
 	// With another home folder, curl finds no .netrc to take passwords from.
-	env := append(isolatedEnv(dir, settings...), "GIT_ALLOW_PROTOCOL=http:https", "GIT_ASKPASS=", "SSH_ASKPASS=", "NETRC=", "HOME="+dir)
+	env := append(isolatedEnv(dir, settings...), "GIT_ALLOW_PROTOCOL=http:https", "GIT_ASKPASS=", "SSH_ASKPASS=", "NETRC=",
+		"HOME="+dir)
 	return runner{dir: dir, env: env, timeout: fetchTimeout}, nil
 }
 

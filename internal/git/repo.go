@@ -118,7 +118,8 @@ func (r *Repo) initScratch(ctx context.Context, objects, format string) (err err
 	if err := errors.Join(
 		os.Mkdir(info, 0o700),
 		os.WriteFile(filepath.Join(info, "attributes"), []byte(driverAttributes()), 0o600),
-		os.WriteFile(filepath.Join(r.scratch.dir, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"), 0o600),
+		os.WriteFile(filepath.Join(r.scratch.dir, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"),
+			0o600),
 	); err != nil {
 		return err
 	}

@@ -62,7 +62,8 @@ func isolatedEnv(gitDir string, settings ...string) []string {
 	env := append(baseEnv(), "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+nowhere, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_COUNT="+strconv.Itoa(len(settings)/2))
 	for i := range len(settings) / 2 {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, settings[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, settings[2*i+1]))
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, settings[2*i]),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, settings[2*i+1]))
 	}
 	return env
 }
@@ -97,7 +98,8 @@ func (r runner) stream(ctx context.Context, read func(io.Reader) error, args ...
 	if timeout == 0 {
 		timeout = defaultTimeout
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result after %v: %w", timeout, context.DeadlineExceeded))
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result after %v: %w", timeout,
+		context.DeadlineExceeded))
 	defer cancel()
 
 	var stderr tail

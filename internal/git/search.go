@@ -39,7 +39,9 @@ func (d *Diff) Search(ctx context.Context, words, extensions []string, found fun
 	if git.stdin == "" {
 		return nil
 	}
-	args := []string{"grep", "--fixed-strings", "--word-regexp", "--line-number", "--null", "-I", "--no-color", "-f", "-", d.tree, "--"}
+	args := []string{
+		"grep", "--fixed-strings", "--word-regexp", "--line-number", "--null", "-I", "--no-color", "-f", "-", d.tree, "--",
+	}
 	for _, extension := range extensions {
 		args = append(args, "*."+extension)
 	}

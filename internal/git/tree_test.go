@@ -39,7 +39,9 @@ func TestReadFile(t *testing.T) {
 		if _, err := read(t.Context(), "large"); !errors.Is(err, ErrTooLarge) {
 			t.Errorf("%s: large gave %v", name, err)
 		}
-		for _, path := range []string{"", "none 1", "no\nne", "dir", "out", "loop", "dangling", "AGENTS.md/x", "../x", outside, ".git/config"} {
+		for _, path := range []string{
+			"", "none 1", "no\nne", "dir", "out", "loop", "dangling", "AGENTS.md/x", "../x", outside, ".git/config",
+		} {
 			if _, err := read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
 				t.Errorf("%s: %q gave %v", name, path, err)
 			}
@@ -61,15 +63,23 @@ func TestFunctions(t *testing.T) {
 		text string
 		want [][2]int
 	}{
-		"a.py":   {"class A:\n    def a(self):\n        pass\n\n    def b(self):\n        x = 1\n        old()\n\n    def c(self):\n        pass\n", [][2]int{{5, 7}}},
-		"A.java": {"class A {\n  void a() {\n  }\n\n  void b() {\n    old();\n  }\n\n  void c() {\n  }\n}\n", [][2]int{{5, 7}}},
-		"a.js":   {"function a() {\n}\n\nexport const b = async (x) => {\n  if (x) {\n    old();\n  }\n};\n\nfunction c() {\n}\n", [][2]int{{4, 8}}},
+		"a.py": {"class A:\n    def a(self):\n        pass\n\n    def b(self):\n        x = 1\n        old()\n\n    def " +
+			"c(self):\n        pass\n", [][2]int{{5, 7}}},
+		"A.java": {
+			"class A {\n  void a() {\n  }\n\n  void b() {\n    old();\n  }\n\n  void c() {\n  }\n}\n",
+			[][2]int{{5, 7}},
+		},
+		"a.js": {"function a() {\n}\n\nexport const b = async (x) => {\n  if (x) {\n    old();\n  " +
+			"}\n};\n\nfunction c() {\n}\n", [][2]int{{4, 8}}},
 		"a.ts": {
-			"class A {\n  a() {\n  }\n\n  private async b(x: T): Promise<T> {\n    for (const y of x) {\n      each(function (z) {\n        old();\n      });\n    }\n  }\n\n  get c(): T {\n  }\n}\n",
+			"class A {\n  a() {\n  }\n\n  private async b(x: T): Promise<T> {\n    for (const y of x) {\n      each(function " +
+				"(z) {\n        old();\n      });\n    }\n  }\n\n  get c(): T {\n  }\n}\n",
 			[][2]int{{5, 11}},
 		},
-		"b.js":  {"var x = 1;\n\napp.a = function a() {\n};\n\napp.b = function b() {\n  old();\n};\n\ngetter(app, function c() {\n});\n", [][2]int{{6, 8}}},
-		"c.js":  {"use({\n  a: function () {\n  },\n\n  b: function () {\n    old();\n  },\n\n  c: function () {\n  },\n});\n", [][2]int{{5, 7}}},
+		"b.js": {"var x = 1;\n\napp.a = function a() {\n};\n\napp.b = function b() {\n  old();\n};\n\ngetter(app, " +
+			"function c() {\n});\n", [][2]int{{6, 8}}},
+		"c.js": {"use({\n  a: function () {\n  },\n\n  b: function () {\n    old();\n  },\n\n  c: function () " +
+			"{\n  },\n});\n", [][2]int{{5, 7}}},
 		"a.yml": {"a:\n  b: old\n", nil},
 	}
 	g := gitrepo.New(t)
@@ -81,7 +91,8 @@ func TestFunctions(t *testing.T) {
 	}
 	d := must(open(t, g.Dir).Range(t.Context(), "HEAD"))(t)
 	var src chunker.Source = d
-	for _, f := range wantFiles(t, d, "modified A.java [6]", "modified a.js [6]", "modified a.py [7]", "modified a.ts [8]", "modified a.yml [2]",
+	for _, f := range wantFiles(t, d, "modified A.java [6]", "modified a.js [6]", "modified a.py [7]", "modified a.ts [8]",
+		"modified a.yml [2]",
 		"modified b.js [7]", "modified c.js [6]") {
 		if got := must(src.Functions(t.Context(), f))(t); !slices.Equal(got, files[f.Path].want) {
 			t.Errorf("%s: got %v, want %v", f.Path, got, files[f.Path].want)

@@ -40,7 +40,8 @@ func TestUncommittedWork(t *testing.T) {
 	g.Write("large.bin", strings.Repeat("\x00", maxFileBytes+1))
 	g.Git("init", "-q", "nested")
 	g.Write(".git/hooks/post-index-change", "#!/bin/sh\ntouch hook-ran\n")
-	if err := errors.Join(os.Remove(filepath.Join(g.Dir, "two")), os.Chmod(filepath.Join(g.Dir, ".git/hooks/post-index-change"), 0o700)); err != nil {
+	if err := errors.Join(os.Remove(filepath.Join(g.Dir, "two")),
+		os.Chmod(filepath.Join(g.Dir, ".git/hooks/post-index-change"), 0o700)); err != nil {
 		t.Fatal(err)
 	}
 	before := snapshot(t, g.Dir)
@@ -51,7 +52,8 @@ func TestUncommittedWork(t *testing.T) {
 		t.Error("the repository was altered")
 	}
 	g.Write("root", "a later edit\n")
-	wantFiles(t, working, "added intended [1]", "added new/[a] b [1]", "added one [1]", "modified root [2 3]", "added large.bin binary")
+	wantFiles(t, working, "added intended [1]", "added new/[a] b [1]", "added one [1]", "modified root [2 3]",
+		"added large.bin binary")
 	wantFiles(t, staged, "modified root [2]")
 	for d, want := range map[*Diff]string{working: "r\nstaged\nunstaged\n", staged: "r\nstaged\n"} {
 		now, old := must(d.ReadFile(t.Context(), "root"))(t), must(d.ReadOldFile(t.Context(), "root"))(t)
@@ -69,7 +71,8 @@ func TestNoCommitsYet(t *testing.T) {
 	d := must(r.Working(t.Context()))(t)
 	wantFiles(t, d, "added a [1]")
 	wantFiles(t, must(r.Staged(t.Context()))(t))
-	if _, err := r.Tree(d.Target).ReadFile(t.Context(), "a"); !errors.Is(err, fs.ErrNotExist) || len(must(d.Subjects(t.Context()))(t)) > 0 {
+	if _, err := r.Tree(d.Target).ReadFile(t.Context(), "a"); !errors.Is(err, fs.ErrNotExist) ||
+		len(must(d.Subjects(t.Context()))(t)) > 0 {
 		t.Errorf("got %v from the target", err)
 	}
 }

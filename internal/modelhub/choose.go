@@ -32,12 +32,14 @@ func choose(source string, names []string, choice string) ([]string, error) {
 	case len(ggufs) > 0:
 		return chooseGGUF(source, ggufs, "")
 	}
-	return nil, inputErrorf("%s holds neither a .gguf file nor .safetensors files; look for a GGUF build of the model", source)
+	return nil, inputErrorf("%s holds neither a .gguf file nor .safetensors files; look for a GGUF build of the model",
+		source)
 }
 
 func chooseGGUF(source string, ggufs []string, choice string) ([]string, error) {
 	if len(ggufs) == 0 {
-		return nil, inputErrorf("%s has no GGUF file to match %q; give its name alone, with --quantize for a smaller model", source, choice)
+		return nil, inputErrorf("%s has no GGUF file to match %q; give its name alone, with --quantize for a smaller model",
+			source, choice)
 	}
 	matches := ggufs
 	if slices.Contains(ggufs, choice) {
@@ -59,7 +61,8 @@ func chooseGGUF(source string, ggufs []string, choice string) ([]string, error) 
 }
 
 func shardError(name string) error {
-	return inputErrorf("%q is one part of a split GGUF file; join the parts with `llama-gguf-split --merge` and import the result", name)
+	return inputErrorf(
+		"%q is one part of a split GGUF file; join the parts with `llama-gguf-split --merge` and import the result", name)
 }
 
 func chooseSafetensors(source string, names []string) ([]string, error) {
@@ -72,7 +75,8 @@ func chooseSafetensors(source string, names []string) ([]string, error) {
 		return nil, inputErrorf("%s has no %s; copy it from where the weights came from", source, configName)
 	}
 	if !slices.Contains(names, "tokenizer.json") && !slices.Contains(names, "tokenizer.model") {
-		return nil, inputErrorf("%s has no tokenizer.json or tokenizer.model; copy the tokenizer's files from where the weights came from", source)
+		return nil, inputErrorf(
+			"%s has no tokenizer.json or tokenizer.model; copy the tokenizer's files from where the weights came from", source)
 	}
 	settings := filter(names, func(name string) bool {
 		return path.Ext(name) == ".json" || name == "tokenizer.model" || name == "chat_template.jinja"

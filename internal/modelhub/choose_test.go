@@ -5,7 +5,8 @@ import (
 	"testing"
 )
 
-const quantised = "README.md m-Q4_K_M.gguf m-Q4_K_S.gguf m-Q8_0.gguf m-BF16.gguf m.f16.gguf mmproj-f16.gguf Q6_K/m-00001-of-00002.gguf"
+const quantised = "README.md m-Q4_K_M.gguf m-Q4_K_S.gguf m-Q8_0.gguf m-BF16.gguf m.f16.gguf mmproj-f16.gguf " +
+	"Q6_K/m-00001-of-00002.gguf"
 
 func TestChoose(t *testing.T) {
 	for _, test := range []struct{ names, choice, want string }{

@@ -94,14 +94,17 @@ func (o *Ollama) upload(ctx context.Context, files modelFiles, printer *progress
 			err = o.api.CreateBlob(ctx, digests[name], content)
 		}
 		if err != nil {
-			return fmt.Errorf("send %q to Ollama: %w; check the server's disk, and the size limit of any proxy before it", name, err)
+			return fmt.Errorf("send %q to Ollama: %w; check the server's disk, and the size limit of any proxy before it", name,
+				err)
 		}
 		return nil
 	})
 }
 
 // read passes each file to use, showing one transfer for them all.
-func (m modelFiles) read(ctx context.Context, printer *progress.Printer, label string, use func(name string, content io.Reader) error) error {
+func (m modelFiles) read(
+	ctx context.Context, printer *progress.Printer, label string, use func(name string, content io.Reader) error,
+) error {
 	var before, total int64
 	contents, sizes := map[string]io.Reader{}, map[string]int64{}
 	for name, path := range m {

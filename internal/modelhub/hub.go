@@ -84,7 +84,8 @@ func (h *Hub) list(ctx context.Context, source reference) (map[string]download.F
 	ctx, cancel := context.WithTimeout(ctx, listLimit)
 	defer cancel()
 	files := map[string]download.File{}
-	address := h.endpoint.JoinPath("api/models", source.repo, "tree", url.PathEscape(source.revision)).String() + "?recursive=true"
+	address := h.endpoint.JoinPath("api/models", source.repo, "tree", url.PathEscape(source.revision)).String() +
+		"?recursive=true"
 	for range maxPages {
 		entries, next, err := h.page(ctx, address)
 		if err != nil {
@@ -92,7 +93,8 @@ func (h *Hub) list(ctx context.Context, source reference) (map[string]download.F
 		}
 		for _, entry := range entries {
 			if !filepath.IsLocal(entry.Path) {
-				return nil, fmt.Errorf("%s lists %q, which would lie outside the download folder; do not use this repository", source.repo, entry.Path)
+				return nil, fmt.Errorf("%s lists %q, which would lie outside the download folder; do not use this repository",
+					source.repo, entry.Path)
 			}
 			if entry.Type == "file" {
 				files[entry.Path] = download.File{
@@ -105,7 +107,8 @@ func (h *Hub) list(ctx context.Context, source reference) (map[string]download.F
 			return files, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has more than %d pages of files; download the model yourself and import its folder", source.repo, maxPages)
+	return nil, fmt.Errorf("%s has more than %d pages of files; download the model yourself and import its folder",
+		source.repo, maxPages)
 }
 
 func (h *Hub) page(ctx context.Context, address string) (entries []treeEntry, next string, err error) {

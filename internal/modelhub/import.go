@@ -70,7 +70,8 @@ func checkQuantize(level string) error {
 		"int4", "int8", "nvfp4", "mxfp4", "mxfp8",
 	}
 	if !slices.Contains(known, strings.ToLower(level)) {
-		return inputErrorf("--quantize %q is not a level that Ollama makes; use q8_0, q4_K_M, q4_K_S, f16 or f32, or import a GGUF file made that way", level)
+		return inputErrorf("--quantize %q is not a level that Ollama makes; use q8_0, q4_K_M, q4_K_S, f16 or f32, or "+
+			"import a GGUF file made that way", level)
 	}
 	return nil
 }
@@ -118,7 +119,8 @@ func (o *Ollama) importRemote(ctx context.Context, job Import, source reference)
 		size += listed[name].Size
 	}
 	if slices.Contains(names, configName) {
-		if err := download.All(ctx, job.Hub.client, dir, []download.File{listed[configName]}, progress.New(io.Discard, false)); err != nil {
+		if err := download.All(ctx, job.Hub.client, dir, []download.File{listed[configName]},
+			progress.New(io.Discard, false)); err != nil {
 			return job.Hub.explain(source.repo, err)
 		}
 		if err := o.checkArchitecture(ctx, filepath.Join(dir, configName)); err != nil {

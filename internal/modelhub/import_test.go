@@ -54,10 +54,14 @@ func TestADownloadIsForItsUserAlone(t *testing.T) {
 	}
 	hub := newFakeHub(t, map[string]string{"q4/a.gguf": "GGUF..."})
 	ollama, _ := scriptedOllama(t, map[string]string{"/api/create": `{"status":"writing manifest"}`})
-	job := Import{Source: "acme/tiny", Name: "tiny", Hub: hubAt(t, hub.url, ""), CacheDir: filepath.Join(t.TempDir(), "cache")}
+	job := Import{
+		Source: "acme/tiny", Name: "tiny", Hub: hubAt(t, hub.url, ""), CacheDir: filepath.Join(t.TempDir(), "cache"),
+	}
 	_, err := ollama.Import(t.Context(), job)
 	wantFailure(t, err, "The download is kept")
-	for name, want := range map[string]os.FileMode{".": 0o700, "downloads/acme--tiny/q4": 0o700, "downloads/acme--tiny/q4/a.gguf": 0o600} {
+	for name, want := range map[string]os.FileMode{
+		".": 0o700, "downloads/acme--tiny/q4": 0o700, "downloads/acme--tiny/q4/a.gguf": 0o600,
+	} {
 		if info, err := os.Stat(filepath.Join(job.CacheDir, name)); err != nil {
 			t.Error(err)
 		} else if got := info.Mode().Perm(); got != want {

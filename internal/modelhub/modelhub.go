@@ -27,7 +27,8 @@ const (
 	succeeded = "success"
 )
 
-var errUnfinished = errors.New("the server stopped answering before it had finished; look in Ollama's log, then run the command again")
+var errUnfinished = errors.New(
+	"the server stopped answering before it had finished; look in Ollama's log, then run the command again")
 
 // An InputError is a fault in what the user asked for, rather than a failure to do it.
 type InputError struct{ error }
@@ -79,21 +80,26 @@ func (o *Ollama) reach(ctx context.Context) error {
 	case status.StatusCode == http.StatusForbidden, errors.As(err, &api.AuthorizationError{}):
 		return inputErrorf("%s refused access; check model_api_key (SOTTO_MODEL_API_KEY)", o.address)
 	case status.StatusCode == http.StatusNotFound, errors.As(err, new(*json.SyntaxError)):
-		return fmt.Errorf("%s answers, but is not Ollama; check --model-url, or give another kind of server its model when you start it", o.address)
+		return fmt.Errorf(
+			"%s answers, but is not Ollama; check --model-url, or give another kind of server its model when you start it",
+			o.address)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return fmt.Errorf("the certificate of %s is not trusted: %w; name its authority in SOTTO_CA_FILE", o.address, err)
 	}
-	return fmt.Errorf("no Ollama answers at %s: %w; start it with `ollama serve`, or give its address with --model-url", o.address, err)
+	return fmt.Errorf("no Ollama answers at %s: %w; start it with `ollama serve`, or give its address with --model-url",
+		o.address, err)
 }
 
 func checkName(name string) error {
 	lower := strings.TrimSuffix(strings.ToLower(name), ":local")
 	tag := model.ParseNameBare(lower).Tag
 	if tag == "cloud" || strings.HasSuffix(tag, "-cloud") {
-		return inputErrorf("%q names a cloud model, which would send your code to another company's servers; choose a local one, such as qwen3.5:9b", name)
+		return inputErrorf("%q names a cloud model, which would send your code to another company's servers; choose a "+
+			"local one, such as qwen3.5:9b", name)
 	}
 	if !model.ParseName(name).IsValid() {
-		return inputErrorf("%q is not a model name; use letters, digits, dots, dashes and underscores, as in qwen3.5:9b", name)
+		return inputErrorf("%q is not a model name; use letters, digits, dots, dashes and underscores, as in qwen3.5:9b",
+			name)
 	}
 	return nil
 }

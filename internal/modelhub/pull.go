@@ -11,7 +11,9 @@ import (
 
 // Ollama relays its own errors as text, so their kind has to be read from the wording.
 var (
-	unreachable = regexp.MustCompile(`(?i)dial tcp|proxyconnect|timeout|tls:|connection re|max retries|\bEOF\b|forbidden|: (403|407|50\d)\b`)
+	unreachable = regexp.MustCompile(
+		`(?i)dial tcp|proxyconnect|timeout|tls:|connection re|max retries|\bEOF\b|forbidden|: (403|407|50\d)\b`,
+	)
 	unknownName = regexp.MustCompile(`file does not exist`)
 )
 
@@ -53,7 +55,8 @@ func (o *Ollama) explainPull(ctx context.Context, name string, err error) error 
 		return inputErrorf("the library has no model %q; check the name and its tag", name)
 	case unreachable.MatchString(err.Error()) && o.reach(ctx) == nil:
 		return fmt.Errorf("pull %s: Ollama cannot reach the library: %w\n"+
-			"Set HTTPS_PROXY for the Ollama server, or bring the model from a file or Hugging Face with `sotto model import SOURCE NAME`", name, err)
+			"Set HTTPS_PROXY for the Ollama server, or bring the model from a file or Hugging Face with `sotto model import "+
+			"SOURCE NAME`", name, err)
 	}
 	return fmt.Errorf("pull %s: %w", name, err)
 }
@@ -65,7 +68,9 @@ func (o *Ollama) checkLocal(ctx context.Context, name string) error {
 		return fmt.Errorf("check %s after pulling it: %w", name, err)
 	}
 	if shown.RemoteHost != "" {
-		return inputErrorf("%s only forwards to %q, so sotto will not use it; remove it with `ollama rm` and choose a local model", name, shown.RemoteHost)
+		return inputErrorf(
+			"%s only forwards to %q, so sotto will not use it; remove it with `ollama rm` and choose a local model", name,
+			shown.RemoteHost)
 	}
 	return nil
 }

@@ -39,7 +39,9 @@ func TestPullFaults(t *testing.T) {
 
 func TestPullChecksTheNameBeforeAnyCall(t *testing.T) {
 	ollama, _ := ollamaAt(t, closedAddress())
-	for _, name := range []string{"big:cloud", "big:120b-CLOUD", "big:120b:cloud", "team/big:cloud", "big:120b-cloud:local"} {
+	for _, name := range []string{
+		"big:cloud", "big:120b-CLOUD", "big:120b:cloud", "team/big:cloud", "big:120b-cloud:local",
+	} {
 		wantInputError(t, ollama.Pull(t.Context(), name), "cloud model")
 	}
 	for _, name := range []string{"", "two words", "tiny:"} {
@@ -49,7 +51,9 @@ func TestPullChecksTheNameBeforeAnyCall(t *testing.T) {
 }
 
 func TestAnotherKindOfServerIsSaidNotToBeOllama(t *testing.T) {
-	for body, code := range map[string]int{`{"error":{"message":"File Not Found"}}`: http.StatusNotFound, "<html>": http.StatusOK} {
+	for body, code := range map[string]int{
+		`{"error":{"message":"File Not Found"}}`: http.StatusNotFound, "<html>": http.StatusOK,
+	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(code)
 			_, _ = io.WriteString(w, body)

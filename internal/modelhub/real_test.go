@@ -25,8 +25,9 @@ func tinyModel(architecture string) map[string]string {
 	return map[string]string{
 		"config.json": `{"architectures":["` + architecture + `"],"vocab_size":2,"hidden_size":32,` +
 			`"num_hidden_layers":1,"num_attention_heads":1,"max_position_embeddings":64}`,
-		"tokenizer.json":    `{"model":{"type":"BPE","vocab":{"a":0,"b":1},"merges":[]}}`,
-		"model.safetensors": string(binary.LittleEndian.AppendUint64(nil, uint64(len(header)))) + header + strings.Repeat("\x00", 256),
+		"tokenizer.json": `{"model":{"type":"BPE","vocab":{"a":0,"b":1},"merges":[]}}`,
+		"model.safetensors": string(binary.LittleEndian.AppendUint64(nil, uint64(len(header)))) + header +
+			strings.Repeat("\x00", 256),
 	}
 }
 
@@ -93,7 +94,8 @@ func TestRealImportOfEachKindOfSource(t *testing.T) {
 			imported := ollama.mustImport(t, job)
 			left, _ := filepath.Glob(filepath.Join(job.CacheDir, "*", "*"))
 			if family := ollama.show(t, name).Details.Family; family != "llama" || !imported.NoTemplate || len(left) > 0 {
-				t.Errorf("got a %q model, %+v, leaving %q; want a llama without a template, leaving nothing", family, imported, left)
+				t.Errorf("got a %q model, %+v, leaving %q; want a llama without a template, leaving nothing", family,
+					imported, left)
 			}
 		})
 	}
@@ -107,10 +109,13 @@ func TestRealImportOptions(t *testing.T) {
 	ollama := startOllama(t)
 	source := writeFolder(t, tinyModel("LlamaForCausalLM"))
 	imported := ollama.mustImport(t, Import{Source: source, Name: "tiny", Quantize: "q8_0", Template: template})
-	if shown := ollama.show(t, "tiny"); imported.NoTemplate || shown.Template != template || shown.Details.QuantizationLevel != "Q8_0" {
+	if shown := ollama.show(t, "tiny"); imported.NoTemplate || shown.Template != template ||
+		shown.Details.QuantizationLevel != "Q8_0" {
 		t.Errorf("got %+v, template %q, level %q", imported, shown.Template, shown.Details.QuantizationLevel)
 	}
-	_, err := ollama.Import(t.Context(), Import{Source: source, Name: "tiny", Quantize: "int4", Hub: hubAt(t, closedAddress(), "")})
+	_, err := ollama.Import(t.Context(), Import{
+		Source: source, Name: "tiny", Quantize: "int4", Hub: hubAt(t, closedAddress(), ""),
+	})
 	wantInputError(t, err, "leave out --quantize")
 }
 

@@ -8,7 +8,9 @@ import (
 )
 
 // Hugging Face's own forms: OWNER/NAME, then a quantisation, a file, or the rest of a page's address.
-var referencePattern = regexp.MustCompile(`^(\w[\w.-]*/\w[\w.-]*)(?::(.+)|/(?:tree|blob|resolve)/([^/]+)(?:/(.*))?|/(.*))?$`)
+var referencePattern = regexp.MustCompile(
+	`^(\w[\w.-]*/\w[\w.-]*)(?::(.+)|/(?:tree|blob|resolve)/([^/]+)(?:/(.*))?|/(.*))?$`,
+)
 
 // A reference names a model on the hub.
 type reference struct {
@@ -20,7 +22,9 @@ type reference struct {
 // parseReference reads a Hugging Face name, or an address copied from a browser.
 func (h *Hub) parseReference(source string) (reference, bool) {
 	text, isAddress := source, false
-	for _, prefix := range []string{"hf.co", "huggingface.co", "https://hf.co", defaultEndpoint, strings.TrimSuffix(h.endpoint.String(), "/")} {
+	for _, prefix := range []string{
+		"hf.co", "huggingface.co", "https://hf.co", defaultEndpoint, strings.TrimSuffix(h.endpoint.String(), "/"),
+	} {
 		if rest, ok := strings.CutPrefix(source, prefix+"/"); ok {
 			rest, _, _ = strings.Cut(rest, "?")
 			text, isAddress = rest, true

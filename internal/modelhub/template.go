@@ -36,7 +36,8 @@ func ReadTemplate(path string) (string, error) {
 	text := strings.ReplaceAll(string(data), "\r\n", "\n")
 	switch {
 	case strings.Contains(text, "{%"):
-		return "", inputErrorf("%s is a Jinja template; Ollama needs a Go one, as `ollama show --template MODEL` prints", path)
+		return "", inputErrorf("%s is a Jinja template; Ollama needs a Go one, as `ollama show --template MODEL` prints",
+			path)
 	case modelfileLine.MatchString(text):
 		return "", inputErrorf("%s is a Modelfile; give a file that holds only the text of its TEMPLATE", path)
 	case !showsInput.MatchString(text):

@@ -35,10 +35,15 @@ type defect struct {
 }
 
 var (
-	division  = defect{code: "/ 0", title: "Division by zero", category: "bug", severity: models.SeverityBlocker}
-	noOwner   = defect{code: "db.delete(", title: "Nobody checks who owns it", category: "security", severity: models.SeverityCritical, fixedBy: "owner != user"}
+	division = defect{code: "/ 0", title: "Division by zero", category: "bug", severity: models.SeverityBlocker}
+	noOwner  = defect{
+		code: "db.delete(", title: "Nobody checks who owns it", category: "security", severity: models.SeverityCritical,
+		fixedBy: "owner != user",
+	}
 	unused    = defect{code: "db.execute(q)", title: "Result is not used", category: "bug", severity: models.SeverityMajor}
-	injection = defect{code: "db.execute(q)", title: "SQL injection", category: "security", severity: models.SeverityBlocker}
+	injection = defect{
+		code: "db.execute(q)", title: "SQL injection", category: "security", severity: models.SeverityBlocker,
+	}
 )
 
 // A model knows some defects. Its judge believes in one while the code is there, and the fix is not.
@@ -72,7 +77,9 @@ func (m *model) Ask(_ context.Context, req inference.Request) (inference.Answer,
 	if schema.Type == "integer" {
 		if m.judged++; m.judgeDown {
 			return inference.Answer{}, errors.New("the judge is down")
-		} else if slices.ContainsFunc(m.defects, func(d defect) bool { return strings.Contains(req.Prompt, d.title) && present(d) }) {
+		} else if slices.ContainsFunc(m.defects, func(d defect) bool {
+			return strings.Contains(req.Prompt, d.title) && present(d)
+		}) {
 			return inference.Answer{Text: "9"}, nil
 		}
 		return inference.Answer{Text: "0"}, nil
@@ -80,7 +87,8 @@ func (m *model) Ask(_ context.Context, req inference.Request) (inference.Answer,
 	found := []map[string]any{}
 	for _, line := range addedLine.FindAllStringSubmatch(req.Prompt, -1) {
 		for _, d := range m.defects {
-			if number, _ := strconv.Atoi(line[1]); !m.silent && number >= m.fromLine && strings.Contains(line[2], d.code) && present(d) {
+			if number, _ := strconv.Atoi(line[1]); !m.silent && number >= m.fromLine && strings.Contains(line[2], d.code) &&
+				present(d) {
 				found = append(found, map[string]any{
 					"line": number, "quote": line[2], "title": d.title, "evidence": d.title + ".", "fix": "Mend it.",
 					"suggestion": "", "category": d.category, "severity": d.severity,
@@ -119,11 +127,15 @@ func onGitHub(t *testing.T, head files, defects ...defect) *pull {
 }
 
 func (p *pull) account() *pipeline.Account {
-	return &pipeline.Account{Target: account.Target{Kind: p.bed.Kind, Client: p.bed.Bot, Ref: p.Ref}, Login: p.bed.BotLogin}
+	return &pipeline.Account{
+		Target: account.Target{Kind: p.bed.Kind, Client: p.bed.Bot, Ref: p.Ref}, Login: p.bed.BotLogin,
+	}
 }
 
 // post runs one of the pipeline's functions on the head, posts the result, and expects a status on the commit.
-func (p *pull) post(run func(context.Context, pipeline.Request) (pipeline.Result, error), want forge.State) pipeline.Posted {
+func (p *pull) post(
+	run func(context.Context, pipeline.Request) (pipeline.Result, error), want forge.State,
+) pipeline.Posted {
 	p.t.Helper()
 	ctx, account := p.t.Context(), p.account()
 	t, err := target.PullRequest(ctx, account.Target, p.settings)

@@ -42,7 +42,8 @@ func TestACommentFollowsItsDefectUntilItIsFixed(t *testing.T) {
 		p.Push(files{"a.py": padding("top", 5) + renamed(mean) + padding("a", 8)})
 		p.review(failure)
 		p.wantComments("open")
-		contains(t, p.summary(), "1 finding in 1 file; 1 must be fixed", "Division by zero, at `a.py:7` ([comment]("+p.inline()[0].URL)
+		contains(t, p.summary(), "1 finding in 1 file; 1 must be fixed", "Division by zero, at `a.py:7` ([comment]("+
+			p.inline()[0].URL)
 
 		t.Log("The file is renamed in a rebase, and the finder goes silent.")
 		p.model.silent = true
@@ -87,7 +88,9 @@ func TestWhatFixesAFinding(t *testing.T) {
 		"a comment beside it":  {files{"a.py": "# Deletes a bill.\n" + before["a.py"]}, "open", 1},
 		"another file changed": {files{"c.py": "limit = 1\n"}, "open", 0},
 		"it was extracted": {
-			files{"a.py": strings.Replace(before["a.py"], "db.delete(bill)", "remove(db, bill)", 1), "store.py": deletion}, "open", 1,
+			files{
+				"a.py": strings.Replace(before["a.py"], "db.delete(bill)", "remove(db, bill)", 1), "store.py": deletion,
+			}, "open", 1,
 		},
 		"it moved, and its variable was renamed": {
 			files{"a.py": forgebed.Deleted, "store.py": strings.ReplaceAll(deletion, "bill", "invoice")}, "open", 1,
@@ -114,7 +117,10 @@ func TestAFixInAnotherFileIsSeen(t *testing.T) {
 		title string
 		fix   files
 	}{
-		"in what it calls":        {noOwner.title, files{"store.py": "def delete(bill):\n    assert not bill.owner != user\n"}},
+		"in what it calls": {
+			noOwner.title,
+			files{"store.py": "def delete(bill):\n    assert not bill.owner != user\n"},
+		},
 		"in a file that it names": {"rules.yaml is missing", files{"conf/rules.yaml": "deny: owner != user\n"}},
 		"in a user of its file":   {noOwner.title, files{"views.py": "import bills\nassert not owner != user\n"}},
 	} {
@@ -227,7 +233,9 @@ func TestAnotherDefectOnTheSameCodeIsNew(t *testing.T) {
 	t.Parallel()
 	const count = "def count(db):\n    q = 'SELECT 1'\n    db.execute(q)\n"
 	const find = "def find(db, name):\n    q = 'SELECT ' + name\n    db.execute(q)\n"
-	milder := defect{code: "db.execute(q)", title: "Connection stays open", category: "bug", severity: models.SeverityMajor}
+	milder := defect{
+		code: "db.execute(q)", title: "Connection stays open", category: "bug", severity: models.SeverityMajor,
+	}
 	for name, c := range map[string]struct {
 		after    string
 		defect   defect
@@ -258,7 +266,8 @@ func TestAFindingWithNoCommentIsFollowedToo(t *testing.T) {
 	p := open(t, bed, gate+"  max_comments: 1\n", files{"a.py": mean}, division, noOwner, unused)
 	p.review(failure)
 	p.Push(files{"b.py": deletion, "c.py": "db.execute(q)\n"})
-	expect.Equal(t, "status", p.review(failure).Status.Description, "1 finding and 2 notes in 3 files; 3 must be fixed or dismissed.")
+	expect.Equal(t, "status", p.review(failure).Status.Description,
+		"1 finding and 2 notes in 3 files; 3 must be fixed or dismissed.")
 
 	t.Log("The finder's silence does not end it, and nor does a review that fails.")
 	p.model.silent = true

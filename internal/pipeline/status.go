@@ -21,7 +21,9 @@ const statusTime = 2 * time.Minute
 // SetStatus shows the status of the account's pull request on its head commit. A
 // status belongs to a commit, so if other open pull requests have the same head,
 // the worst of them is shown. If the account may not set a status, that is a warning.
-func (a Account) SetStatus(ctx context.Context, s config.Settings, head string, own forge.Status) (warning string, err error) {
+func (a Account) SetStatus(
+	ctx context.Context, s config.Settings, head string, own forge.Status,
+) (warning string, err error) {
 	if own.State == forge.StateFailure {
 		return publish.SetStatus(ctx, a.Client, a.Ref, head, own)
 	}
@@ -31,11 +33,15 @@ func (a Account) SetStatus(ctx context.Context, s config.Settings, head string, 
 // LeaveCommit is for a commit that no longer heads the account's open pull request.
 // It shows the worst of those that the commit still heads or, if there are none, the
 // status otherwise, which may be nil.
-func (a Account) LeaveCommit(ctx context.Context, s config.Settings, commit string, otherwise *forge.Status) (warning string, err error) {
+func (a Account) LeaveCommit(
+	ctx context.Context, s config.Settings, commit string, otherwise *forge.Status,
+) (warning string, err error) {
 	return a.showWorst(ctx, s, commit, nil, otherwise)
 }
 
-func (a Account) showWorst(ctx context.Context, s config.Settings, commit string, own []forge.Status, otherwise *forge.Status) (string, error) {
+func (a Account) showWorst(
+	ctx context.Context, s config.Settings, commit string, own []forge.Status, otherwise *forge.Status,
+) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTime)
 	defer cancel()
 	var shown forge.Status
@@ -55,7 +61,8 @@ func (a Account) showWorst(ctx context.Context, s config.Settings, commit string
 		if worst == shown {
 			break
 		}
-		if warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst); warning != "" || err != nil || len(others) == 0 {
+		if warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst); warning != "" || err != nil ||
+			len(others) == 0 {
 			return warning, err
 		}
 		shown = worst
@@ -81,7 +88,9 @@ func (a Account) othersWithHead(ctx context.Context, commit string) ([]forge.Pul
 }
 
 // otherStatuses returns the status of each other open pull request that has a commit as its head.
-func (a Account) otherStatuses(ctx context.Context, s config.Settings, commit string) (statuses []forge.Status, err error) {
+func (a Account) otherStatuses(
+	ctx context.Context, s config.Settings, commit string,
+) (statuses []forge.Status, err error) {
 	pulls, err := a.othersWithHead(ctx, commit)
 	if err != nil {
 		return nil, err

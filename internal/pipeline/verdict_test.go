@@ -55,7 +55,9 @@ func TestACommitShowsTheWorstOfItsPullRequests(t *testing.T) {
 		expect.NoError(t, err)
 		bed.CreateBranch("first-step", whole.Head())
 		whole.Push(files{"b.py": "limit = 1\n"})
-		second, err := bed.Other.CreateDraft(ctx, whole.Ref, forge.Draft{Head: pr.HeadBranch, Base: "first-step", Title: "The last step"})
+		second, err := bed.Other.CreateDraft(ctx, whole.Ref, forge.Draft{
+			Head: pr.HeadBranch, Base: "first-step", Title: "The last step",
+		})
 		expect.NoError(t, err)
 		last := *whole
 		last.Ref = second.Ref

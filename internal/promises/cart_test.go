@@ -42,11 +42,21 @@ func answer(call fakemodel.Call) fakemodel.Reply {
 	}
 	findings := []any{}
 	for _, defect := range []map[string]any{
-		{"quote": "charge(twice)", "severity": "blocker", "title": "The customer pays twice", "evidence": "Both calls reach the bank.", "fix": "Charge once."},
-		{"quote": "leak(key)", "severity": "critical", "title": "A secret is logged", "evidence": "Anyone can read that file.", "fix": "Remove it."},
-		{"quote": "skip(tax)", "severity": "major", "title": "Totals lack tax", "evidence": "No rate gets applied.", "fix": "Apply one."},
+		{
+			"quote": "charge(twice)", "severity": "blocker", "title": "The customer pays twice",
+			"evidence": "Both calls reach the bank.", "fix": "Charge once.",
+		},
+		{
+			"quote": "leak(key)", "severity": "critical", "title": "A secret is logged",
+			"evidence": "Anyone can read that file.", "fix": "Remove it.",
+		},
+		{
+			"quote": "skip(tax)", "severity": "major", "title": "Totals lack tax", "evidence": "No rate gets applied.",
+			"fix": "Apply one.",
+		},
 	} {
-		if item := asked.Properties["findings"].Items; item != nil && strings.Contains(call.Prompt, defect["quote"].(string)) {
+		if item := asked.Properties["findings"].Items; item != nil &&
+			strings.Contains(call.Prompt, defect["quote"].(string)) {
 			defect["category"], defect["suggestion"] = "bug", "mended()"
 			findings = append(findings, item.fill(defect))
 		}

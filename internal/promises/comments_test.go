@@ -30,7 +30,10 @@ func conversationOf(t *testing.T, bed *forgebed.Bed, pr forgebed.PR) conversatio
 		return all
 	}
 	ctx := t.Context()
-	return conversation{list(bed.Other.InlineComments(ctx, pr.Ref)), list(bed.Other.Comments(ctx, pr.Ref)), list(bed.Other.ChangeRequests(ctx, pr.Ref))}
+	return conversation{
+		list(bed.Other.InlineComments(ctx, pr.Ref)), list(bed.Other.Comments(ctx, pr.Ref)),
+		list(bed.Other.ChangeRequests(ctx, pr.Ref)),
+	}
 }
 
 // restore posts a conversation again. Its commits are gone, as after a force push.
@@ -65,7 +68,8 @@ func TestCommentsOfV1AreKnownAndFollowed(t *testing.T) {
 	t.Parallel()
 	bed, pr := openCart(t)
 	stored := decode[conversation](t, read(t, "testdata/v1/comments.json"))
-	holds(t, fmt.Sprint(stored), `"kind":"finding"`, `"state":"fixed"`, `"state":"ignored"`, `"kind":"summary"`, `"kind":"block"`, `"kind":"reply"`, `"kind":"walk"`)
+	holds(t, fmt.Sprint(stored), `"kind":"finding"`, `"state":"fixed"`, `"state":"ignored"`, `"kind":"summary"`,
+		`"kind":"block"`, `"kind":"reply"`, `"kind":"walk"`)
 	stored.restore(t, bed, pr)
 	before := conversationOf(t, bed, pr)
 

@@ -65,7 +65,8 @@ func expectPulls(t *testing.T, s *store.Store) {
 	expect.Equal(t, "test deliveries", must(s.Tests(ctx, first))(t), 1)
 	expect.Equal(t, "the first's outcome", must(s.Pull(ctx, first))(t).Outcome, store.Held)
 	expect.Equal(t, "the second", must(s.Pull(ctx, store.ParseName(project+"#2")))(t), store.Pull{
-		Head: "2222222222222222222222222222222222222222", Base: "main", Deep: true, Outcome: store.Failed, Tries: 8, Updated: noon().UnixMilli(),
+		Head: "2222222222222222222222222222222222222222", Base: "main", Deep: true, Outcome: store.Failed, Tries: 8,
+		Updated: noon().UnixMilli(),
 	})
 	done := map[string]bool{}
 	for _, r := range must(s.Requests(ctx, first))(t) {
@@ -73,7 +74,8 @@ func expectPulls(t *testing.T, s *store.Store) {
 	}
 	expect.Equal(t, "commands", done, map[string]bool{"inline-9": true, "comment-10": true, "comment-11": true})
 	failure := must(s.Failures(ctx, 9))(t)[0]
-	expect.Equal(t, "failure", []string{failure.Pull, failure.Title, failure.Reason}, []string{project + "#2", "Add a café", "the model server is down"})
+	expect.Equal(t, "failure", []string{failure.Pull, failure.Title, failure.Reason},
+		[]string{project + "#2", "Add a café", "the model server is down"})
 	expect.Equal(t, "session", must(s.HasSession(ctx, "a-session"))(t), true)
 	expect.Equal(t, "a turn at a chore that was done", must(s.Turn(ctx, "sweep", 50*365*24*time.Hour))(t), false)
 }
@@ -85,10 +87,13 @@ func expectReviews(t *testing.T, s *store.Store) {
 	for _, entry := range must(s.Entries(t.Context(), 0, 9))(t) {
 		r, ok, err := s.Review(t.Context(), entry.Pull, entry.Head, entry.Path)
 		expect.NoError(t, err)
-		expect.Equal(t, "review", []any{ok, r.Title, r.Findings, r.Report.Complete}, []any{true, "Change some files", 2, true})
+		expect.Equal(t, "review", []any{ok, r.Title, r.Findings, r.Report.Complete},
+			[]any{true, "Change some files", 2, true})
 		got = append(got, r.Diff.Files[0].Hunks[0].Lines[1], r.Report.Findings[0].Title, r.Report.Findings[1].Code)
 	}
-	expect.Equal(t, "reviews", got, []string{"+charge(twice)", "The customer pays twice", "leak(key)", "+charge(once)", "A secret is logged", "skip(tax)"})
+	expect.Equal(t, "reviews", got, []string{
+		"+charge(twice)", "The customer pays twice", "leak(key)", "+charge(once)", "A secret is logged", "skip(tax)",
+	})
 }
 
 func expectRecord(t *testing.T, s *store.Store) {
@@ -96,9 +101,13 @@ func expectRecord(t *testing.T, s *store.Store) {
 	expect.Equal(t, "merge", must(s.MergeSettled(ctx, store.ParseName(project+"#3")))(t), true)
 	merged := must(s.Outcomes(ctx, project, noon()))(t)[0]
 	c := merged.Comments[0]
-	expect.Equal(t, "outcome", []any{merged.Number, merged.Title, merged.Merged, merged.Remarks[0].Raised}, []any{3, "Take payments", noon(), true})
-	expect.Equal(t, "its comment", []any{c.Finding.Fingerprint, c.Fate, c.ActedOn(), c.Threshold, c.Reactions}, []any{chargeTwice, outcome.Changed, true, 80, map[string]int{"+1": 2}})
+	expect.Equal(t, "outcome", []any{merged.Number, merged.Title, merged.Merged, merged.Remarks[0].Raised},
+		[]any{3, "Take payments", noon(), true})
+	expect.Equal(t, "its comment", []any{
+		c.Finding.Fingerprint, c.Fate, c.ActedOn(), c.Threshold, c.Reactions,
+	}, []any{chargeTwice, outcome.Changed, true, 80, map[string]int{"+1": 2}})
 	l := must(s.Lessons(ctx, project))(t)[0]
-	expect.Equal(t, "lesson", []any{l.ID, l.Named().ID, l.Source, l.Finding.Code}, []any{"ef017e16a337", "ef017e16a337", learned.Ignored, "leak(key)"})
+	expect.Equal(t, "lesson", []any{l.ID, l.Named().ID, l.Source, l.Finding.Code},
+		[]any{"ef017e16a337", "ef017e16a337", learned.Ignored, "leak(key)"})
 	expect.Equal(t, "removed lessons", must(s.RemovedLessons(ctx))(t), []string{"d6555530263b"})
 }

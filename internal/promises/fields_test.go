@@ -19,11 +19,13 @@ func documents() map[string]string {
 		"training-message": "internal/eval/export message",
 
 		"http-review-request": "internal/serve/server parseRequest req", "http-review": "internal/serve/server reviewed",
-		"http-result": "internal/serve/server result", "http-readyz": "internal/serve/server readyz answer", "http-probe": "internal/serve/connect Probe",
+		"http-result": "internal/serve/server result", "http-readyz": "internal/serve/server readyz answer",
+		"http-probe": "internal/serve/connect Probe",
 
 		"stored-marker": "internal/publish/marker Marker", "stored-calibration": "internal/calibration Calibration",
-		"stored-lesson": "internal/feedback/learned Lesson", "stored-outcome": "internal/feedback/outcome Pull", "stored-diff": "internal/store Diff",
-		"stored-job": "internal/serve/queue args", "stored-progress": "internal/serve/queue Progress",
+		"stored-lesson": "internal/feedback/learned Lesson", "stored-outcome": "internal/feedback/outcome Pull",
+		"stored-diff": "internal/store Diff",
+		"stored-job":  "internal/serve/queue args", "stored-progress": "internal/serve/queue Progress",
 	}
 }
 
@@ -42,7 +44,8 @@ type walk struct {
 }
 
 func (w walk) fields(path string, t types.Type) []string {
-	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil && !strings.HasPrefix(named.Obj().Pkg().Path(), "sotto/") {
+	if named, ok := t.(*types.Named); ok && named.Obj().Pkg() != nil &&
+		!strings.HasPrefix(named.Obj().Pkg().Path(), "sotto/") {
 		return []string{path + " " + spell(t)}
 	}
 	switch inner := t.Underlying().(type) {

@@ -27,7 +27,8 @@ func expectWhole(t *testing.T, stored []byte, opened any) {
 	t.Helper()
 	again, err := json.Marshal(opened)
 	expect.NoError(t, err)
-	expect.Equal(t, "values that were lost", without(leaves("", decode[any](t, stored)), leaves("", decode[any](t, again))), []string{})
+	expect.Equal(t, "values that were lost",
+		without(leaves("", decode[any](t, stored)), leaves("", decode[any](t, again))), []string{})
 }
 
 func leaves(path string, value any) (lines []string) {
@@ -54,12 +55,16 @@ func onlyFile(t *testing.T, folder string) []byte {
 }
 
 func TestCalibrationOfV1(t *testing.T) {
-	c, ok, err := calibration.Load(dataOfV1, calibration.Setup{Model: "a-digest", ScreenModel: "another", View: "diff", Judge: "plain"})
+	c, ok, err := calibration.Load(dataOfV1, calibration.Setup{
+		Model: "a-digest", ScreenModel: "another", View: "diff", Judge: "plain",
+	})
 	expect.NoError(t, err)
 	expect.Equal(t, "found", ok, true)
 	expectWhole(t, onlyFile(t, "calibration"), c)
 	for score, confidence := range map[float64]int{0.1: 13, 0.5: 67, 0.7: 84, 0.95: 95} {
-		expect.Equal(t, fmt.Sprint("at ", score), []any{c.Confidence(models.Scores{Judge: score, Screen: &score}), c.Clean(score)}, []any{confidence, score == 0.1})
+		expect.Equal(t, fmt.Sprint("at ", score), []any{
+			c.Confidence(models.Scores{Judge: score, Screen: &score}), c.Clean(score),
+		}, []any{confidence, score == 0.1})
 	}
 }
 
@@ -83,12 +88,15 @@ func TestReportOfV1(t *testing.T) {
 	stored := read(t, "testdata/v1/report.json")
 	report := decode[models.Report](t, stored)
 	expectWhole(t, stored, report)
-	expect.Equal(t, "report", []any{report.Complete, report.Findings[0].Severity, report.Dropped[0].Reason}, []any{true, models.SeverityBlocker, models.ReasonLearned})
+	expect.Equal(t, "report", []any{report.Complete, report.Findings[0].Severity, report.Dropped[0].Reason},
+		[]any{true, models.SeverityBlocker, models.ReasonLearned})
 
-	comments, err := fix.FromReport(t.Context(), strings.NewReader(string(stored)), tree(cart("moved()\ncharge(twice)\n", "", "")))
+	comments, err := fix.FromReport(t.Context(), strings.NewReader(string(stored)),
+		tree(cart("moved()\ncharge(twice)\n", "", "")))
 	expect.NoError(t, err)
 	expect.Equal(t, "what sotto fix makes of it", comments, []fixrecord.Comment{{
-		ID: chargeTwice, Author: "sotto", Path: "cart.py", Line: 3, Finding: true, Text: "The customer pays twice\nBoth calls reach the bank.\nCharge once.",
+		ID: chargeTwice, Author: "sotto", Path: "cart.py", Line: 3, Finding: true,
+		Text: "The customer pays twice\nBoth calls reach the bank.\nCharge once.",
 	}})
 }
 
@@ -101,7 +109,8 @@ func TestFingerprintsOfV1(t *testing.T) {
 		"@@ -7 +7,2 @@\n+\t charge(twice)\r\n finish()\n": chargeTwice,
 		"@@ -1,2 +1 @@\n-charge(twice)\n finish()\n":      "v1:ab51a78ce8a5275972b1",
 	} {
-		expect.NoError(t, os.WriteFile(filepath.Join(sh.dir, "change.diff"), []byte("--- a/cart.py\n+++ b/cart.py\n"+hunk), 0o600))
+		expect.NoError(t, os.WriteFile(filepath.Join(sh.dir, "change.diff"), []byte("--- a/cart.py\n+++ b/cart.py\n"+hunk),
+			0o600))
 		holds(t, sh.run("review", "change.diff", "--format", "json"), `"fingerprint": "`+want+`"`)
 	}
 }

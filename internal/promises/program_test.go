@@ -38,7 +38,9 @@ func newProgram(exports map[string]string) *program {
 		examples: map[string]string{},
 		info:     &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}},
 	}
-	p.compiled = importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	p.compiled = importer.ForCompiler(p.positions, "gc", func(path string) (io.ReadCloser, error) {
+		return os.Open(exports[path])
+	})
 	return p
 }
 

@@ -26,7 +26,8 @@ func (p *program) settings(t *testing.T) (lines []string) {
 	} {
 		lines = append(lines, walk{tag: "yaml"}.fields("type "+name, p.declared(t, place))...)
 	}
-	reads, variable := regexp.MustCompile(`(?i)(\b(get)?env|LookupEnv)\(|\(getenv,`), regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
+	reads, variable := regexp.MustCompile(`(?i)(\b(get)?env|LookupEnv)\(|\(getenv,`),
+		regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 	for _, files := range p.files {
 		for call := range nodes[*ast.CallExpr](files...) {
 			for _, argument := range call.Args {
@@ -65,7 +66,8 @@ func (p *program) words(t *testing.T) (lines []string) {
 // commands lists each command, with the flags in its help and the formats that it offers.
 func commands(t *testing.T) (lines []string) {
 	sh := newShell(t)
-	command, option := regexp.MustCompile(`(?m)^  (\S+) `), regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[\w-]+)( [^\s\[]+ )?`)
+	command, option := regexp.MustCompile(`(?m)^  (\S+) `),
+		regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[\w-]+)( [^\s\[]+ )?`)
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		name, words := "sotto"+queue[0], strings.Fields(queue[0])
 		_, usage, _ := strings.Cut(sh.run(append(words, "--help")...), "\nUsage:\n")

@@ -51,7 +51,8 @@ func (p *poster) requestChanges(ctx context.Context) (warnings []string, err err
 		return []string{"no changes were requested, since this account could not lift the request again"}, nil
 	}
 	if err == nil {
-		err = p.forge.RequestChanges(ctx, p.Pull.Ref, p.Pull.HeadSHA, marker.Marker{Kind: marker.KindBlock, Head: p.Pull.HeadSHA}.String()+"\n\n"+render.ChangeRequest())
+		err = p.forge.RequestChanges(ctx, p.Pull.Ref, p.Pull.HeadSHA,
+			marker.Marker{Kind: marker.KindBlock, Head: p.Pull.HeadSHA}.String()+"\n\n"+render.ChangeRequest())
 	}
 	if forge.IsUnsupported(err) {
 		return []string{"no changes were requested: " + err.Error()}, nil

@@ -40,7 +40,8 @@ func TestRefusedCommentMovesToTheSummary(t *testing.T) {
 func TestGitHubRefusesSeveralComments(t *testing.T) {
 	s := onGitHub(t)
 	s.files["old.go"] = source() // GitHub's diff lacks this file.
-	s.post(s.bed.Bot, s.request(s.finding("old.go", 1, 1, "x"), s.at(3, "a"), s.at(5, "b"), s.finding("old.go", 2, 2, "y"), s.at(7, "c")), 3, 0, 2)
+	s.post(s.bed.Bot, s.request(s.finding("old.go", 1, 1, "x"), s.at(3, "a"), s.at(5, "b"), s.finding("old.go", 2, 2, "y"),
+		s.at(7, "c")), 3, 0, 2)
 	s.wantTitles("a", "b", "c")
 	contains(t, s.summary().Body, "`old.go:1`", "`old.go:2`")
 }

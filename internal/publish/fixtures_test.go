@@ -60,7 +60,8 @@ func (s *scene) finding(path string, start, end int, title string) models.Findin
 	code := strings.Join(strings.Split(s.files[path], "\n")[start-1:end], "\n")
 	return models.Finding{
 		Path: path, StartLine: start, EndLine: end, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
-		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code, Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256([]byte(path+code))),
+		Title: title, Evidence: "It fails.", Fix: "Mend it.", Code: code,
+		Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256([]byte(path+code))),
 	}
 }
 
@@ -79,9 +80,13 @@ func (s *scene) request(findings ...models.Finding) publish.Request {
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		var hunk models.Hunk
 		for line := range strings.Lines(s.files[path]) {
-			hunk.Lines = append(hunk.Lines, models.Line{Kind: models.LineAdded, Number: len(hunk.Lines) + 1, Text: strings.TrimSuffix(line, "\n")})
+			hunk.Lines = append(hunk.Lines, models.Line{
+				Kind: models.LineAdded, Number: len(hunk.Lines) + 1, Text: strings.TrimSuffix(line, "\n"),
+			})
 		}
-		req.Input.Change.Files = append(req.Input.Change.Files, models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunk}})
+		req.Input.Change.Files = append(req.Input.Change.Files, models.File{
+			Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{hunk},
+		})
 		req.Report.Files = append(req.Report.Files, models.FileReport{Path: path, Coverage: models.CoverageReviewed})
 	}
 	return req
@@ -112,7 +117,9 @@ func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) publis
 	s.t.Helper()
 	result, err := s.send(f, req)
 	expect.NoError(s.t, err)
-	expect.Equal(s.t, "posted, already there, moved", []int{result.Posted, result.AlreadyThere, result.MovedToSummary}, counts)
+	expect.Equal(s.t, "posted, already there, moved", []int{
+		result.Posted, result.AlreadyThere, result.MovedToSummary,
+	}, counts)
 	expect.Equal(s.t, "the summary's address", result.SummaryURL, s.summary().URL)
 	return result
 }
@@ -129,7 +136,9 @@ func (s *scene) conversation() []forge.Comment {
 func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
 	s.t.Helper()
 	expect.NoError(s.t, err)
-	return slices.DeleteFunc(comments, func(c forge.Comment) bool { return c.Author == s.bed.OtherLogin || c.Body == "/sotto ignore" })
+	return slices.DeleteFunc(comments, func(c forge.Comment) bool {
+		return c.Author == s.bed.OtherLogin || c.Body == "/sotto ignore"
+	})
 }
 
 func (s *scene) summary() forge.Comment {

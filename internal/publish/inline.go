@@ -25,7 +25,9 @@ func (p *poster) postInline(ctx context.Context) (result Result, err error) {
 		return Result{}, err
 	}
 	for i, f := range p.Report.Findings {
-		at := slices.IndexFunc(comments, func(c marker.Comment) bool { return c.Marker.ID == f.ID && c.Marker.State == marker.Open })
+		at := slices.IndexFunc(comments, func(c marker.Comment) bool {
+			return c.Marker.ID == f.ID && c.Marker.State == marker.Open
+		})
 		switch {
 		case f.URL != "":
 			result.AlreadyThere++
@@ -49,7 +51,8 @@ func (p *poster) postInline(ctx context.Context) (result Result, err error) {
 // outdatedBy reports whether any of the comments is another run's, and newer than the history.
 func (p *poster) outdatedBy(comments []marker.Comment) bool {
 	return slices.ContainsFunc(comments, func(c marker.Comment) bool {
-		return c.Marker.Run != p.run && !slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
+		return c.Marker.Run != p.run &&
+			!slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
 	})
 }
 

@@ -12,7 +12,9 @@ import (
 
 // putOnly makes body the one comment of a kind, and returns its address. Of
 // several the oldest survives, whichever run is looking.
-func putOnly(ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string) (url string, err error) {
+func putOnly(
+	ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string,
+) (url string, err error) {
 	for range createTries {
 		if url, err = putOnce(ctx, f, ref, login, kind, body); err == nil || !worthRepeating(ctx, err) {
 			break
@@ -28,7 +30,9 @@ func worthRepeating(ctx context.Context, err error) bool {
 }
 
 // putOnce lists before it creates, so it is safe to repeat.
-func putOnce(ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string) (string, error) {
+func putOnce(
+	ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string,
+) (string, error) {
 	comments, err := f.Comments(ctx, ref)
 	if err == nil && len(marker.Own(comments, login, kind)) == 0 {
 		comments, err = createAndList(ctx, f, ref, login, body)
@@ -59,7 +63,8 @@ func createAndList(ctx context.Context, f Conversation, ref forge.Ref, login, bo
 		return nil, err
 	}
 	if created.Author != "" && !strings.EqualFold(created.Author, login) {
-		err := fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to %[2]q", errWrongLogin, created.Author, login)
+		err := fmt.Errorf("%w: they appear under %q, not %q; set SOTTO_BOT_LOGIN to %[2]q", errWrongLogin,
+			created.Author, login)
 		return nil, errors.Join(err, f.DeleteComment(ctx, ref, created.ID))
 	}
 	created.Author, created.Body = login, body

@@ -23,7 +23,9 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		ranged := s.finding("a.go", 3, 4, "ranged")
 		ranged.Suggestion = "mended()"
 		req := s.request(ranged, s.at(9, "single"))
-		req.Report.Files = []models.FileReport{{Path: "big.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError}}
+		req.Report.Files = []models.FileReport{
+			{Path: "big.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError},
+		}
 		s.post(s.bed.Bot, req, 2, 0, 0)
 		got, start, block := s.inline(), 3, "```suggestion\nmended()\n```"
 		if s.bed.Kind == account.Gitea {
@@ -34,7 +36,8 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		contains(t, got[0].Body, "ranged", "It fails.", "Mend it.", block)
 		expect.Equal(t, "the summary's ID", s.summary().ID, first.ID)
 		contains(t, s.summary().Body, "**Verdict: incomplete.** 2 findings open.", "big.go",
-			"**Major:** ranged, at `a.go:3-4` ([comment]("+got[0].URL, "**Major:** single, at `a.go:9` ([comment]("+got[1].URL, "/sotto ignore")
+			"**Major:** ranged, at `a.go:3-4` ([comment]("+got[0].URL, "**Major:** single, at `a.go:9` ([comment]("+got[1].URL,
+			"/sotto ignore")
 
 		s.post(reader{s.bed.Bot}, req, 0, 2, 0)
 	})
@@ -60,7 +63,8 @@ func TestLikeCodeElsewhereGetsItsOwnComment(t *testing.T) {
 	s.replace(files{"a.go": code, "b.go": code})
 	s.post(s.bed.Bot, s.request(s.finding("a.go", 1, 2, "one")), 1, 0, 0)
 	s.replace(files{"a.go": code, "b.go": code, "c.go": "c\n"})
-	s.post(s.bed.Bot, s.request(s.finding("a.go", 3, 4, "shares a trivial line"), s.finding("b.go", 1, 2, "another file")), 2, 0, 0)
+	s.post(s.bed.Bot, s.request(s.finding("a.go", 3, 4, "shares a trivial line"), s.finding("b.go", 1, 2, "another file")),
+		2, 0, 0)
 }
 
 func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
@@ -87,7 +91,8 @@ func TestStoredMarkersAreRead(t *testing.T) {
 	f := s.at(3, "again")
 	body := `<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"file":"0","start_line":3,"end_line":3}]} -->` +
 		"\r\n\n**Major:** again"
-	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref, forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})
+	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref,
+		forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})
 	expect.NoError(t, err)
 	_, err = s.bed.Bot.CreateComment(t.Context(), s.Ref, `<!-- sotto:v1 {"kind":"summary","head":"0"} -->`)
 	expect.NoError(t, err)

@@ -30,9 +30,13 @@ func ReplyRoom(f forge.Features) int {
 
 // Post posts the reply, unless it is among the comments that are there, and
 // returns it as one of them. A locked conversation, or a thread that has gone, is no error.
-func (r Reply) Post(ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment) (forge.Comment, error) {
+func (r Reply) Post(
+	ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment,
+) (forge.Comment, error) {
 	c := forge.Comment{Author: login, Body: marker.Marker{Kind: marker.KindReply, To: r.Key}.String() + "\n\n" + r.Body}
-	if slices.ContainsFunc(marker.Own(there, login, marker.KindReply), func(c marker.Comment) bool { return c.Marker.To == r.Key }) {
+	if slices.ContainsFunc(marker.Own(there, login, marker.KindReply), func(c marker.Comment) bool {
+		return c.Marker.To == r.Key
+	}) {
 		return c, nil
 	}
 	return c, unlessUnsupported(f.Reply(ctx, pr.Ref, pr.HeadSHA, r.To, c.Body))

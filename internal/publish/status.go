@@ -31,7 +31,9 @@ type Statuses interface {
 
 // SetStatus sets sotto's status on a commit, even if ctx has ended: none may be
 // left pending. If the account has no right to, that is a warning and no error.
-func SetStatus(ctx context.Context, f Statuses, ref forge.Ref, head string, status forge.Status) (warning string, err error) {
+func SetStatus(
+	ctx context.Context, f Statuses, ref forge.Ref, head string, status forge.Status,
+) (warning string, err error) {
 	ctx, cancel := settling(ctx)
 	defer cancel()
 	status.Name = statusName

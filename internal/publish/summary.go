@@ -97,5 +97,6 @@ func Failure(ctx context.Context, f Conversation, pr forge.PullRequest, login, r
 	}
 	m := summaryMarker(pr, forge.StateError)
 	m.Findings = history.New(nil, conversation, login).Summary.Findings
-	return putOnly(ctx, f, pr.Ref, login, marker.KindSummary, render.Failure(m.String(), pr.HeadSHA, reason, f.Features().MaxBody))
+	return putOnly(ctx, f, pr.Ref, login, marker.KindSummary, render.Failure(m.String(), pr.HeadSHA, reason,
+		f.Features().MaxBody))
 }

@@ -25,11 +25,14 @@ func sameBody(a, b string) bool {
 // and if ours had yielded to them, none would be left.
 func (p *poster) duplicates(comments []marker.Comment) (kept, extra []marker.Comment) {
 	for _, c := range comments {
-		duplicate := c.Marker.Head == p.Pull.HeadSHA && c.Marker.State == marker.Open && slices.ContainsFunc(kept, func(older marker.Comment) bool {
-			raced := older.Marker.Head == p.Pull.HeadSHA && older.Marker.State == marker.Open && !p.dismissed(older) && older.Marker.Run != c.Marker.Run
-			samePlace := len(older.Marker.Places) > 0 && len(c.Marker.Places) > 0 && older.Marker.Places[0].Overlaps(c.Marker.Places[0])
-			return sameBody(c.Body, older.Body) || raced && samePlace
-		})
+		duplicate := c.Marker.Head == p.Pull.HeadSHA && c.Marker.State == marker.Open &&
+			slices.ContainsFunc(kept, func(older marker.Comment) bool {
+				raced := older.Marker.Head == p.Pull.HeadSHA && older.Marker.State == marker.Open && !p.dismissed(older) &&
+					older.Marker.Run != c.Marker.Run
+				samePlace := len(older.Marker.Places) > 0 && len(c.Marker.Places) > 0 &&
+					older.Marker.Places[0].Overlaps(c.Marker.Places[0])
+				return sameBody(c.Body, older.Body) || raced && samePlace
+			})
 		if duplicate {
 			extra = append(extra, c)
 		} else {
@@ -40,7 +43,9 @@ func (p *poster) duplicates(comments []marker.Comment) (kept, extra []marker.Com
 }
 
 func (p *poster) dismissed(c marker.Comment) bool {
-	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID && e.State() != review.StateOpen })
+	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool {
+		return e.ID == c.ID && e.State() != review.StateOpen
+	})
 }
 
 // withdraw takes back all that this run posted.

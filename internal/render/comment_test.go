@@ -87,12 +87,16 @@ func TestSummary(t *testing.T) {
 	r.Verdict, r.Summary, r.Notices = models.VerdictFail, "2 findings and 1 note open.", []string{"It lapsed."}
 	r.Findings[0].URL, r.Notes[0].ID = "https://f.test/1#c2", "0123abcd"
 	r.Earlier = []models.Finding{{
-		Path: "a.go", StartLine: 2, Severity: models.SeverityBlocker, Title: "It leaks", URL: "https://f.test/1#c1", Fails: true,
+		Path: "a.go", StartLine: 2, Severity: models.SeverityBlocker, Title: "It leaks", URL: "https://f.test/1#c1",
+		Fails: true,
 	}}
 	r.Dropped[0] = models.Finding{
 		Path: "b.go", StartLine: 5, Severity: models.SeverityMajor, Title: "It may race", Confidence: 70, NearMiss: true,
 	}
-	equal(t, render.Summary{Marker: marker, Head: head, PullURL: "https://f.test/1", Report: r, Fixed: 1}.Body(0), marker+ticked(`
+	equal(
+		t,
+		render.Summary{Marker: marker, Head: head, PullURL: "https://f.test/1", Report: r, Fixed: 1}.Body(0),
+		marker+ticked(`
 
 ### sotto review of ´0123456789´
 
@@ -107,7 +111,7 @@ func TestSummary(t *testing.T) {
 - **Minor:** The list is copied, at ´cart/total.go:3´ ([diff](https://f.test/1/files)), ID ´0123abcd´. It is a note.
 
 To dismiss a finding, someone with write access can resolve its thread, or reply ´/sotto ignore´ there. `+
-		`For one with no thread, comment ´/sotto ignore ID´ here.
+			`For one with no thread, comment ´/sotto ignore ID´ here.
 
 <details>
 <summary>Details of the 1 finding with no comment</summary>
@@ -135,7 +139,8 @@ To dismiss a finding, someone with write access can resolve its thread, or reply
 
 **Major:** It may race (confidence 70)
 
-</details>`))
+</details>`),
+	)
 
 	contains(t, render.Summary{Report: report()}.Body(0), "#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
 }
@@ -162,5 +167,6 @@ func TestLongBodiesKeepWhatMatters(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, report()) }),
 		"#### `cart/total.go:9-10`\n\n**Major:** The loop reads past the end (bug, confidence 91)",
-		"10 | \t\tsum += items[i]\n```", "```diff\n", "The list is copied", "`go.sum`", "2 candidates dropped", "900 tokens in")
+		"10 | \t\tsum += items[i]\n```", "```diff\n", "The list is copied", "`go.sum`", "2 candidates dropped",
+		"900 tokens in")
 }

@@ -32,13 +32,17 @@ func FixText(w io.Writer, r fixrecord.Record, opts Options) error {
 	}
 	for _, t := range r.Tasks {
 		s.gap()
-		st := map[fixrecord.State]style{fixrecord.Fixed: green, fixrecord.Partial: boldYellow, fixrecord.NeedsHuman: boldRed}[t.State]
-		s.line(s.paint(cyan, visible(place(t.Comment))) + "  " + s.paint(st, string(t.State)) + "  " + s.paint(faint, Plain(t.Class+", from "+t.Comment.Author)))
+		st := map[fixrecord.State]style{
+			fixrecord.Fixed: green, fixrecord.Partial: boldYellow, fixrecord.NeedsHuman: boldRed,
+		}[t.State]
+		s.line(s.paint(cyan, visible(place(t.Comment))) + "  " + s.paint(st, string(t.State)) + "  " +
+			s.paint(faint, Plain(t.Class+", from "+t.Comment.Author)))
 		s.prose("  Comment:  ", normal, shorten(t.Comment.Text, 200))
 		s.prose("  Result:   ", normal, outcome(t))
 		if t.State == fixrecord.Planned {
 			s.prose("  Expected: ", normal, t.Expected)
-			s.prose("  Verify:   ", normal, cmp.Or(t.Verify, "no test command is set")+map[bool]string{true: ", with a test that fails first"}[t.Behaviour])
+			s.prose("  Verify:   ", normal, cmp.Or(t.Verify, "no test command is set")+
+				map[bool]string{true: ", with a test that fails first"}[t.Behaviour])
 			s.prose("  Limits:   ", normal, strings.Join(t.Constraints, " "))
 		}
 	}
@@ -57,7 +61,8 @@ func FixText(w io.Writer, r fixrecord.Record, opts Options) error {
 func (d *document) tasks(r fixrecord.Record) {
 	d.list("Comments", len(r.Tasks), func(i int) string {
 		t := r.Tasks[i]
-		return "**" + string(t.State) + "** " + d.span(place(t.Comment)) + link("comment", t.Comment.URL) + ": " + d.inline(outcome(t))
+		return "**" + string(t.State) + "** " + d.span(place(t.Comment)) + link("comment", t.Comment.URL) + ": " +
+			d.inline(outcome(t))
 	})
 	d.list("Refused", len(r.Refusals), func(i int) string { return d.inline(r.Refusals[i]) })
 	d.list("Look at these", len(r.Flags), func(i int) string { return d.inline(r.Flags[i]) })
@@ -68,7 +73,8 @@ func (d *document) tasks(r fixrecord.Record) {
 // Until there is a walkthrough of them, walk is nil.
 func FixDraft(r fixrecord.Record, walk *walk.Walk, number, limit int) string {
 	return fit("", limit, func(d *document) {
-		d.add(fmt.Sprintf("A model wrote these commits for the review comments on #%d, at %s. sotto ran the tests on each. Read them before you merge.",
+		d.add(fmt.Sprintf("A model wrote these commits for the review comments on #%d, at %s. sotto ran the tests on "+
+			"each. Read them before you merge.",
 			number, commit(r.Base)))
 		d.tasks(r)
 		if walk != nil {

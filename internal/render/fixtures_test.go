@@ -25,7 +25,8 @@ func finding() models.Finding {
 
 func report() models.Report {
 	return models.Report{
-		Model: "small", Verdict: models.VerdictIncomplete, Summary: "1 finding in 2 files.", Warnings: []string{"Split this change."},
+		Model: "small", Verdict: models.VerdictIncomplete, Summary: "1 finding in 2 files.",
+		Warnings: []string{"Split this change."},
 		Files: []models.FileReport{
 			{Path: "cart/total.go", Coverage: models.CoverageReviewed},
 			{Path: "cart/tax.go", Coverage: models.CoverageFailed, Reason: models.ReasonModelError, Detail: "timed out"},

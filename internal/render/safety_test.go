@@ -38,26 +38,34 @@ func hostile() *rapid.Generator[string] {
 		" ", "\n", "\n\n", "\r", "\r\n", "\t", "    ", "a", "7", "語", "\u00a0", "\u200f", "\u2028", "\xff",
 	}), rapid.SampledFrom([]string{
 		"`", "``", "```", "\n```\n", "\n````suggestion\n", "~~~", `\`, "*", "**", "_", "~", "|", "\n|-|-|\n", "\n:-|-\n",
-		"#", "- ", "+ ", "1. ", "1) ", "> ", "---", "===", "[", "]", "(", ")", "!", "<", ">", "&", ":", "/", ".", "$", `"`, "@",
+		"#", "- ", "+ ", "1. ", "1) ", "> ", "---", "===", "[", "]", "(", ")", "!", "<", ">", "&", ":", "/", ".",
+		"$", `"`, "@",
 	}), rapid.SampledFrom([]string{
 		"@ada", "@org/team", "&#64;ada", "&commat;ada", "#12", "&#35;12", "o/r#1", "GH-1", "a@example.com", "www.example.com",
-		"https://example.com", "![i](x.png)", "[l](x)", "[r]: x", "[^1]", "[[x.png]]", "- [ ] ", "<img src=x>", "<x:y>", "</code>",
-		"<details>", "<!--", "-->", marker, " sotto", "/sotto ignore", "\n/sotto ignore", "\n /approve\n", ":octocat:", "deadbeef1",
+		"https://example.com", "![i](x.png)", "[l](x)", "[r]: x", "[^1]", "[[x.png]]", "- [ ] ", "<img src=x>",
+		"<x:y>", "</code>",
+		"<details>", "<!--", "-->", marker, " sotto", "/sotto ignore", "\n/sotto ignore", "\n /approve\n", ":octocat:",
+		"deadbeef1",
 		"\x1b[2J", "\x00", "\x7f", "\u009b", "\u0085", "\u202e", "\u2066",
 	}))
-	return rapid.Custom(func(t *rapid.T) string { return strings.Join(rapid.SliceOfN(fragment, 0, 12).Draw(t, "parts"), "") })
+	return rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(rapid.SliceOfN(fragment, 0, 12).Draw(t, "parts"), "")
+	})
 }
 
 func hostileReport(t *rapid.T) models.Report {
 	draw := func() string { return hostile().Draw(t, "text") }
 	f := models.Finding{
-		Path: draw(), StartLine: 1, EndLine: 2, Severity: models.SeverityMajor, Category: draw(), Title: draw(), Evidence: draw(),
-		Fix: draw(), Code: draw(), Suggestion: draw(), AlsoAt: []models.Place{{Path: draw(), StartLine: 1}},
+		Path: draw(), StartLine: 1, EndLine: 2, Severity: models.SeverityMajor, Category: draw(), Title: draw(),
+		Evidence: draw(),
+		Fix:      draw(), Code: draw(), Suggestion: draw(), AlsoAt: []models.Place{{Path: draw(), StartLine: 1}},
 	}
 	return models.Report{
 		Model: draw(), Summary: draw(), Warnings: []string{draw()}, Usage: models.Usage{Calls: 1},
 		Findings: []models.Finding{f}, Notes: []models.Finding{f},
-		Files: []models.FileReport{{Path: draw(), Coverage: models.CoverageFailed, Detail: draw()}, {Path: draw(), Coverage: models.CoverageSkipped}},
+		Files: []models.FileReport{
+			{Path: draw(), Coverage: models.CoverageFailed, Detail: draw()}, {Path: draw(), Coverage: models.CoverageSkipped},
+		},
 	}
 }
 
@@ -70,13 +78,16 @@ func planOf(r models.Report) models.Plan {
 
 func toHTML(t fataler, markdown string) string {
 	t.Helper()
-	md := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote), goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
+	md := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
+		goldmark.WithRendererOptions(goldhtml.WithUnsafe()))
 	return written(t, func(w io.Writer) error { return md.Convert([]byte(markdown), w) })
 }
 
 var (
-	anyTag      = regexp.MustCompile(`<[^>]*>?`)
-	ownTag      = regexp.MustCompile(`^</?(p|blockquote|strong|em|code|pre|ul|li|h[234]|hr|code class="language-(diff|suggestion)")>$`)
+	anyTag = regexp.MustCompile(`<[^>]*>?`)
+	ownTag = regexp.MustCompile(
+		`^</?(p|blockquote|strong|em|code|pre|ul|li|h[234]|hr|code class="language-(diff|suggestion)")>$`,
+	)
 	codeElement = regexp.MustCompile(`(?s)<code[^>]*>.*?</code>`)
 	// actedOn matches what a forge acts on in rendered text outside code.
 	actedOn    = regexp.MustCompile(`(?i)@|#\d|\bgh-\d|://|www\.|\[\[|\$|:octocat:|\bdeadbeef1\b`)
@@ -93,7 +104,9 @@ func inert(t *rapid.T, markdown string) string {
 		}
 	}
 	prose := html.UnescapeString(anyTag.ReplaceAllString(codeElement.ReplaceAllString(page, " code "), ""))
-	for _, live := range []string{actedOn.FindString(prose), command.FindString(markdown), markerText.FindString(markdown)} {
+	for _, live := range []string{
+		actedOn.FindString(prose), command.FindString(markdown), markerText.FindString(markdown),
+	} {
 		if live != "" {
 			t.Fatalf("%q is live in:\n%s", live, markdown)
 		}
@@ -111,7 +124,9 @@ func noControls(t *rapid.T, text string) {
 }
 
 // ownFold matches the lines with which a summary folds the findings that have no comment.
-var ownFold = regexp.MustCompile(`\n<details>\n<summary>Details of the \d findings? with no comment</summary>|\n\n</details>`)
+var ownFold = regexp.MustCompile(
+	`\n<details>\n<summary>Details of the \d findings? with no comment</summary>|\n\n</details>`,
+)
 
 func TestCommentsAreInert(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -161,9 +176,12 @@ func TestProseKeepsItsCharacters(t *testing.T) {
 		prose := hostile().Draw(t, "prose")
 		page := toHTML(t, render.Summary{Report: models.Report{Complete: true, Summary: prose}}.Body(0))
 		_, page, _ = strings.Cut(page, "</h3>")
-		tags := slices.DeleteFunc(anyTag.FindAllString(page, -1), func(tag string) bool { return strings.Contains(tag, "code") })
+		tags := slices.DeleteFunc(anyTag.FindAllString(page, -1), func(tag string) bool {
+			return strings.Contains(tag, "code")
+		})
 		shown := html.UnescapeString(anyTag.ReplaceAllString(page, ""))
-		if bare.Replace(shown) != bare.Replace(render.Plain(prose)) || len(tags) > 0 && !slices.Equal(tags, []string{"<p>", "</p>"}) {
+		if bare.Replace(shown) != bare.Replace(render.Plain(prose)) || len(tags) > 0 &&
+			!slices.Equal(tags, []string{"<p>", "</p>"}) {
 			t.Fatalf("%q became %s", prose, page)
 		}
 	})

@@ -48,7 +48,8 @@ func newSarifResult(f models.Finding) sarifResult {
 		Properties: sarifProperties{Severity: string(f.Severity), Confidence: f.Confidence, Reason: string(f.Reason)},
 	}
 	for i, p := range f.AlsoAt {
-		result.Related = append(result.Related, sarifLocation{ID: i + 1, Physical: sarifPlace(p.Path, p.StartLine, p.EndLine)})
+		result.Related = append(result.Related,
+			sarifLocation{ID: i + 1, Physical: sarifPlace(p.Path, p.StartLine, p.EndLine)})
 	}
 	if version, hash, ok := strings.Cut(f.Fingerprint, ":"); ok {
 		result.Fingerprints = map[string]string{"sotto/" + version: hash}
@@ -56,7 +57,9 @@ func newSarifResult(f models.Finding) sarifResult {
 	if f.Suggestion != "" && f.StartLine > 0 && showsExactly(f.Suggestion) {
 		// A region of whole lines stops before the last line's ending.
 		replacement := sarifReplacement{Deleted: at.Region, Inserted: sarifText{strings.TrimSuffix(f.Suggestion, "\r")}}
-		result.Fixes = []sarifFix{{Changes: []sarifChange{{Artifact: at.Artifact, Replacements: []sarifReplacement{replacement}}}}}
+		result.Fixes = []sarifFix{
+			{Changes: []sarifChange{{Artifact: at.Artifact, Replacements: []sarifReplacement{replacement}}}},
+		}
 	}
 	return result
 }

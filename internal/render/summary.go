@@ -49,7 +49,8 @@ func (s Summary) Body(limit int) string {
 	})
 }
 
-// qualified returns the report with a summary that stays true where the commit's status depends on more than the report.
+// qualified returns the report with a summary that stays true where the commit's status depends on more than the
+// report.
 func (s Summary) qualified() models.Report {
 	r := s.Report
 	clean := r.Verdict == models.VerdictPass && len(r.Open()) == 0 && r.Skipped == ""

@@ -60,7 +60,9 @@ Verdict: incomplete. 1 finding in 2 files.
 }
 
 func TestCleanReportIsOneLine(t *testing.T) {
-	r := models.Report{Complete: true, Summary: "No findings.", Files: []models.FileReport{{Coverage: models.CoverageReviewed}}}
+	r := models.Report{
+		Complete: true, Summary: "No findings.", Files: []models.FileReport{{Coverage: models.CoverageReviewed}},
+	}
 	equal(t, text(t, r, render.Options{}), "No findings.\n")
 }
 
@@ -84,7 +86,10 @@ func TestWarningsStandBesideTheSummary(t *testing.T) {
 
 func TestUnknownReasonsAreShown(t *testing.T) {
 	r := models.Report{Files: []models.FileReport{
-		{Path: "a", Coverage: models.CoverageFailed, Reason: "out_of_time"}, {Path: "b", Coverage: models.CoverageSkipped, Reason: "seen_before"},
+		{Path: "a", Coverage: models.CoverageFailed, Reason: "out_of_time"}, {
+			Path: "b", Coverage: models.CoverageSkipped,
+			Reason: "seen_before",
+		},
 	}, Notes: []models.Finding{{Path: "c", Title: "A note", Reason: "brand_new"}}}
 	for _, got := range []string{
 		text(t, r, render.Options{}),
@@ -98,15 +103,19 @@ func TestUnknownReasonsAreShown(t *testing.T) {
 func TestLongListsOfSkippedFilesAreGrouped(t *testing.T) {
 	r := models.Report{Complete: true}
 	for i := range 300 {
-		r.Files = append(r.Files, models.FileReport{Path: fmt.Sprint("v/", i), Coverage: models.CoverageSkipped, Reason: models.ReasonVendored})
+		r.Files = append(r.Files, models.FileReport{
+			Path: fmt.Sprint("v/", i), Coverage: models.CoverageSkipped, Reason: models.ReasonVendored,
+		})
 	}
-	equal(t, text(t, r, render.Options{}), "Skipped\n  vendored:\n    v/0\n    v/1\n    v/2\n    v/3\n    v/4\n    and 295 more\n\n")
+	equal(t, text(t, r, render.Options{}),
+		"Skipped\n  vendored:\n    v/0\n    v/1\n    v/2\n    v/3\n    v/4\n    and 295 more\n\n")
 }
 
 func TestProseWrapsToTheWidth(t *testing.T) {
 	for _, prose := range []string{strings.Repeat("many words ", 30), strings.Repeat("配列の範囲外", 30)} {
 		f := models.Finding{Path: "a", Title: prose, Evidence: prose}
-		for line := range strings.Lines(text(t, models.Report{Findings: []models.Finding{f}}, render.Options{Width: 40, Color: true})) {
+		for line := range strings.Lines(text(t, models.Report{Findings: []models.Finding{f}},
+			render.Options{Width: 40, Color: true})) {
 			if ansi.StringWidth(line) > 40 {
 				t.Errorf("too wide: %q", line)
 			}
@@ -130,12 +139,19 @@ func TestPlans(t *testing.T) {
 	p := models.Plan{
 		Summary: "1 file to review.", Budget: 2000, Complete: true,
 		Files: []models.PlannedFile{
-			{FileReport: models.FileReport{Path: "a.go", Status: models.StatusAdded, Coverage: models.CoverageReviewed}, Added: []int{1, 2}},
-			{FileReport: models.FileReport{Path: "b.png", Status: models.StatusModified, Coverage: models.CoverageSkipped, Reason: models.ReasonBinary}},
+			{FileReport: models.FileReport{
+				Path: "a.go", Status: models.StatusAdded, Coverage: models.CoverageReviewed,
+			}, Added: []int{1, 2}},
+			{FileReport: models.FileReport{
+				Path: "b.png", Status: models.StatusModified, Coverage: models.CoverageSkipped, Reason: models.ReasonBinary,
+			}},
 		},
 		Chunks: []models.PlannedChunk{{Path: "a.go", Tokens: 12, Text: "1 +one\n2 +```\n"}},
 	}
-	equal(t, written(t, func(w io.Writer) error { return render.PlanText(w, p, render.Options{}) }), ticked(`Chunk 1 of 1, 12 tokens: a.go
+	equal(
+		t,
+		written(t, func(w io.Writer) error { return render.PlanText(w, p, render.Options{}) }),
+		ticked(`Chunk 1 of 1, 12 tokens: a.go
   1 +one
   2 +´´´
 
@@ -145,7 +161,8 @@ Files
 
 1 file to review.
 A chunk may have 2000 tokens.
-`))
+`),
+	)
 	contains(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, p) }),
 		"- `b.png`: modified, 0 added lines: skipped, binary\n", "12 tokens: `a.go`\n\n````\n1 +one\n2 +```\n````\n")
 }

@@ -30,7 +30,9 @@ func WalkComment(marker, head string, walk walk.Walk, limit int) string {
 	}
 	return fit(marker, limit, func(d *document) {
 		d.add("<details>\n<summary>" + summary + "</summary>")
-		d.add("Of " + commit(head) + ". A model wrote the explanations. Comment `/sotto ask QUESTION` for more, or `/sotto walk` to bring this up to date.")
+		d.add("Of " + commit(head) +
+			". A model wrote the explanations. Comment `/sotto ask QUESTION` for more, or `/sotto walk` to bring this " +
+			"up to date.")
 		d.walk(walk)
 		d.add("</details>")
 	})
@@ -63,7 +65,8 @@ func (d *document) remark(c fixrecord.Comment) string {
 	if c.Path == "" {
 		return "comment " + d.span(c.ID)
 	}
-	return d.span(place(c)) + link("comment", c.URL) + ", from " + d.span(c.Author) + ": " + d.span(shorten(Plain(strings.ReplaceAll(c.Text, "**", "")), shown))
+	return d.span(place(c)) + link("comment", c.URL) + ", from " + d.span(c.Author) + ": " +
+		d.span(shorten(Plain(strings.ReplaceAll(c.Text, "**", "")), shown))
 }
 
 // toDiscuss lists the comments that are not fixed in full, and then the flags.
@@ -132,7 +135,8 @@ func (d *document) work(w walk.Work) {
 	if len(w.Read) > 0 {
 		read = some(w.Read, d.items(), d.span)
 	}
-	d.add("- **Looked at:** " + read + "\n- **Ran:** " + some(w.Ran, d.items(), d.span) + "\n- **Result:** " + d.inline(w.Result))
+	d.add("- **Looked at:** " + read + "\n- **Ran:** " + some(w.Ran, d.items(), d.span) + "\n- **Result:** " +
+		d.inline(w.Result))
 }
 
 // AnswerMarkdown writes the answer to a question.

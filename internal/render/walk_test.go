@@ -13,7 +13,10 @@ import (
 
 func TestAWalkStaysFoldedAndWithinItsLimit(t *testing.T) {
 	const words = "Hello </details> <img src=x> and\n/sotto fix <!-- sotto:v1 {} --> "
-	work := walk.Work{Comment: fixrecord.Comment{Path: "a.go", Text: "Why?"}, State: fixrecord.Partial, Detail: words, Result: words, Recorded: true}
+	work := walk.Work{
+		Comment: fixrecord.Comment{Path: "a.go", Text: "Why?"}, State: fixrecord.Partial, Detail: words, Result: words,
+		Recorded: true,
+	}
 	long := walk.Walk{Comments: []walk.Work{work}, Warnings: []string{words}}
 	for range 60 {
 		long.Steps = append(long.Steps, walk.Step{

@@ -33,8 +33,14 @@ func (a Answers) Get(ctx context.Context, key string) ([]byte, bool) {
 // Put stores an answer. A failure costs only tokens, so it is logged.
 func (a Answers) Put(ctx context.Context, key string, value []byte) {
 	a.warn(ctx, a.Store.WriteTogether(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `INSERT INTO answers VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET size = $2, touched = $3, answer = $4`,
-			key, len(key)+len(value), tx.Now, value)
+		return tx.Do(
+			ctx,
+			`INSERT INTO answers VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET size = $2, touched = $3, answer = $4`,
+			key,
+			len(key)+len(value),
+			tx.Now,
+			value,
+		)
 	}))
 }
 

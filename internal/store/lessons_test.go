@@ -26,7 +26,8 @@ func TestLessonsAreKeptRemovedAndLimited(t *testing.T) {
 			expect.NoError(t, err)
 			return lessons
 		}
-		ignored, resolved, other := lesson("gitea/a/b", 1, learned.Ignored), lesson("gitea/a/b", 2, learned.Resolved), lesson("gitea/a/c", 3, learned.Dismissed)
+		ignored, resolved, other := lesson("gitea/a/b", 1, learned.Ignored), lesson("gitea/a/b", 2, learned.Resolved),
+			lesson("gitea/a/c", 3, learned.Dismissed)
 		expect.NoError(t, s.Learn(ctx, ignored, resolved, other, resolved, lesson("gitea/a/b", 1, learned.Changed)))
 		investigated := other
 		investigated.Finding.Investigation = &models.Investigation{Facts: "It has one caller."} // That is not kept.

@@ -21,7 +21,8 @@ const versionTable = "sotto_migration"
 // database that has one it does not know.
 func (s *Store) migrate(ctx context.Context) error {
 	files, _ := fs.Sub(migrations, "migrations") // The name is valid.
-	ours, err := goose.NewProvider(s.dialect, s.db, files, goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+	ours, err := goose.NewProvider(s.dialect, s.db, files, goose.WithTableName(versionTable),
+		goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return fmt.Errorf("read the migrations: %w", err)
 	}
@@ -67,7 +68,8 @@ func (s *Store) refuseNewer(ctx context.Context, table, column string, known int
 	case err != nil:
 		return fmt.Errorf("%w: read its version: %w", ErrRefused, err)
 	case version > known:
-		return fmt.Errorf("%w: a newer sotto wrote it (%s is at %d, and this one knows %d); upgrade, or restore a backup. It was left as it is",
+		return fmt.Errorf("%w: a newer sotto wrote it (%s is at %d, and this one knows %d); upgrade, or restore a backup. "+
+			"It was left as it is",
 			ErrRefused, table, version, known)
 	}
 	return nil

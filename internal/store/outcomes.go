@@ -19,8 +19,14 @@ func (s *Store) SaveOutcome(ctx context.Context, p outcome.Pull) error {
 	name := ParseName(p.Repository)
 	name.Ref.Number = p.Number
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `INSERT INTO outcomes VALUES ($1, $2, $3, $4) ON CONFLICT (pull) DO UPDATE SET merged = $3, outcome = $4`,
-			name.String(), name.Repository(), p.Merged.UnixMilli(), data)
+		return tx.Do(
+			ctx,
+			`INSERT INTO outcomes VALUES ($1, $2, $3, $4) ON CONFLICT (pull) DO UPDATE SET merged = $3, outcome = $4`,
+			name.String(),
+			name.Repository(),
+			p.Merged.UnixMilli(),
+			data,
+		)
 	})
 }
 
@@ -36,9 +42,18 @@ func (s *Store) OutcomesWithPatches(ctx context.Context, repository string) ([]o
 	return s.outcomes(ctx, repository, time.Time{}, true)
 }
 
-func (s *Store) outcomes(ctx context.Context, repository string, since time.Time, patches bool) ([]outcome.Pull, error) {
-	return Select(ctx, s, func(p *outcome.Pull) []any { return []any{outcomeColumn{p, patches}} }, `SELECT outcome FROM outcomes
-		WHERE ($1 = '' OR repository = $1) AND merged >= $2 ORDER BY merged, pull`, strings.ToLower(repository), since.UnixMilli())
+func (s *Store) outcomes(
+	ctx context.Context, repository string, since time.Time, patches bool,
+) ([]outcome.Pull, error) {
+	return Select(
+		ctx,
+		s,
+		func(p *outcome.Pull) []any { return []any{outcomeColumn{p, patches}} },
+		`SELECT outcome FROM outcomes
+		WHERE ($1 = '' OR repository = $1) AND merged >= $2 ORDER BY merged, pull`,
+		strings.ToLower(repository),
+		since.UnixMilli(),
+	)
 }
 
 // An outcomeColumn decodes each row as it is read, so that only one is held whole.

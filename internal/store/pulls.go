@@ -47,7 +47,8 @@ type Pull struct {
 func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
 	found, err := Select(ctx, s, func(p *Pull) []any {
 		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated, &p.Threads}
-	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`, name.String())
+	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`,
+		name.String())
 	return append(found, Pull{})[0], err
 }
 
@@ -60,9 +61,22 @@ func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string)
 				return err
 			}
 		}
-		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
+		return tx.Do(
+			ctx,
+			`INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
 			SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7, tries = $8, updated = $9, touched = $10, threads = $11`,
-			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now, p.Threads)
+			name.String(),
+			p.Head,
+			p.Base,
+			p.Deep,
+			p.Shadow,
+			string(p.Outcome),
+			p.Pending,
+			p.Tries,
+			p.Updated,
+			tx.Now,
+			p.Threads,
+		)
 	})
 }
 

@@ -38,9 +38,21 @@ func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report mode
 			report.Usage.Calls, report.Usage.WallSeconds, tx.Now, string(report.Verdict)); err != nil {
 			return err
 		}
-		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
+		return tx.Do(
+			ctx,
+			`INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
 			SET url = $4, shadow = $5, summary = $6, size = $7, touched = $8, report = $9, diff = $10`,
-			name.String(), r.Head, r.Path, r.URL, r.Shadow, report.Summary, len(data)+len(diff), tx.Now, data, diff)
+			name.String(),
+			r.Head,
+			r.Path,
+			r.URL,
+			r.Shadow,
+			report.Summary,
+			len(data)+len(diff),
+			tx.Now,
+			data,
+			diff,
+		)
 	})
 }
 
@@ -68,7 +80,9 @@ func decodeReport(data []byte, r *models.Report) error {
 
 // Records lists the latest reports, the newest first.
 func (s *Store) Records(ctx context.Context, limit int) ([]Record, error) {
-	return Select(ctx, s, func(r *Record) []any { return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, millis{&r.Time}} },
+	return Select(ctx, s, func(r *Record) []any {
+		return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, millis{&r.Time}}
+	},
 		`SELECT url, head, path, shadow, summary, touched FROM reports ORDER BY touched DESC LIMIT $1`, limit)
 }
 

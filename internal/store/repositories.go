@@ -12,7 +12,11 @@ func AddRepository(name Name) Change {
 // CountTest records a test delivery from a repository or an organisation.
 func CountTest(name Name) Change {
 	return func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `INSERT INTO repositories VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET tests = repositories.tests + 1`, name.Repository())
+		return tx.Do(
+			ctx,
+			`INSERT INTO repositories VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET tests = repositories.tests + 1`,
+			name.Repository(),
+		)
 	}
 }
 

@@ -22,8 +22,12 @@ type Entry struct {
 
 func (s *Store) entries(ctx context.Context, rest string, args ...any) ([]Entry, error) {
 	return Select(ctx, s, func(e *Entry) []any {
-		return []any{&e.Pull, &e.Head, &e.Path, &e.Title, &e.Shadow, &e.Complete, &e.Verdict, &e.Findings, &e.Calls, &e.Seconds, millis{&e.Time}}
-	}, `SELECT pull, head, path, title, shadow, complete, verdict, findings, calls, seconds, touched FROM reviews `+rest, args...)
+		return []any{
+			&e.Pull, &e.Head, &e.Path, &e.Title, &e.Shadow, &e.Complete, &e.Verdict, &e.Findings, &e.Calls, &e.Seconds,
+			millis{&e.Time},
+		}
+	}, `SELECT pull, head, path, title, shadow, complete, verdict, findings, calls, seconds, touched FROM reviews `+
+		rest, args...)
 }
 
 // Entries returns a page of the stored reviews, the newest first.
@@ -72,6 +76,7 @@ func (s *Store) Review(ctx context.Context, pull, head, path string) (r Review, 
 
 // Knows reports whether the server remembers a pull request, or has a report on it.
 func (s *Store) Knows(ctx context.Context, pull string) (bool, error) {
-	found, err := Select(ctx, s, Column[string], `SELECT name FROM pulls WHERE name = $1 UNION SELECT pull FROM reviews WHERE pull = $1`, pull)
+	found, err := Select(ctx, s, Column[string],
+		`SELECT name FROM pulls WHERE name = $1 UNION SELECT pull FROM reviews WHERE pull = $1`, pull)
 	return len(found) > 0, err
 }

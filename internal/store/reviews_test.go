@@ -21,14 +21,18 @@ func addedFile(path string, lines int, text string) models.File {
 }
 
 func TestAHugeDiffKeepsItsFindingsAndCountsTheRest(t *testing.T) {
-	files := []models.File{addedFile("go.sum", 10, "x"), addedFile("big.go", 9000, "x"), addedFile("last.go", 100, strings.Repeat("é", 600))}
+	files := []models.File{
+		addedFile("go.sum", 10, "x"), addedFile("big.go", 9000, "x"), addedFile("last.go", 100, strings.Repeat("é", 600)),
+	}
 	d := store.NewDiff(files, models.Report{
 		Files:    []models.FileReport{{Path: "go.sum", Coverage: models.CoverageSkipped}},
 		Findings: []models.Finding{{Path: "last.go", StartLine: 50, EndLine: 50}},
 	})
 	expect.Equal(t, "files kept and omitted", []int{len(d.Files), d.OmittedFiles}, []int{2, 1})
 	big, last := d.Files[0], d.Files[1]
-	expect.Equal(t, "around the finding", []int{last.Hunks[0].Start, len(last.Hunks[0].Lines), last.OmittedLines}, []int{38, 25, 75})
+	expect.Equal(t, "around the finding", []int{
+		last.Hunks[0].Start, len(last.Hunks[0].Lines), last.OmittedLines,
+	}, []int{38, 25, 75})
 	expect.Equal(t, "the big file", []int{big.Added, len(big.Hunks[0].Lines), big.OmittedLines}, []int{9000, 4975, 4025})
 	expect.Equal(t, "a long line", last.Hunks[0].Lines[0], "+"+strings.Repeat("é", 500)+"… [200 more bytes]")
 
@@ -61,7 +65,9 @@ func TestWhatTheDashboardStores(t *testing.T) {
 
 func testReviews(t *testing.T, s *store.Store) {
 	ctx := t.Context()
-	report := models.Report{Complete: true, Findings: []models.Finding{{}}, Usage: models.Usage{Calls: 2, WallSeconds: 1.5}}
+	report := models.Report{
+		Complete: true, Findings: []models.Finding{{}}, Usage: models.Usage{Calls: 2, WallSeconds: 1.5},
+	}
 	diff := store.NewDiff([]models.File{addedFile("a.go", 100, strings.Repeat("x", 100)+"\x00")}, report)
 	expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a", URL: "u", Title: "nul \x00", Diff: diff}, report))
 	do(t, s, `UPDATE reports SET touched = touched - 1000`)
@@ -70,7 +76,10 @@ func testReviews(t *testing.T, s *store.Store) {
 
 	got, _, err := s.Review(ctx, pull(1).String(), "a", "")
 	expect.NoError(t, err)
-	entry := store.Entry{Pull: pull(1).String(), Head: "a", Title: "nul \ufffd", Complete: true, Findings: 1, Calls: 2, Seconds: 1.5, Time: got.Time}
+	entry := store.Entry{
+		Pull: pull(1).String(), Head: "a", Title: "nul \ufffd", Complete: true, Findings: 1, Calls: 2, Seconds: 1.5,
+		Time: got.Time,
+	}
 	expect.Equal(t, "the review", got, store.Review{Entry: entry, URL: "u", Report: report, Diff: diff})
 	entries, err := s.Entries(ctx, 1, 5)
 	expect.NoError(t, err)
@@ -93,10 +102,13 @@ func testReviews(t *testing.T, s *store.Store) {
 func testFailures(t *testing.T, s *store.Store) {
 	ctx := t.Context()
 	for number, outcome := range map[int]store.Outcome{3: store.Failed, 4: store.Reviewed} {
-		expect.NoError(t, s.SaveFailure(ctx, store.Failure{Pull: pull(number).String(), Outcome: store.Failed, Reason: "why"}))
+		expect.NoError(t, s.SaveFailure(ctx, store.Failure{
+			Pull: pull(number).String(), Outcome: store.Failed, Reason: "why",
+		}))
 		expect.NoError(t, s.SavePull(ctx, pull(number), store.Pull{Head: "a", Outcome: outcome}))
 	}
 	got, err := s.Failures(ctx, 10)
 	expect.NoError(t, err)
-	expect.Equal(t, "failures", got, []store.Failure{{Pull: pull(3).String(), Outcome: store.Failed, Reason: "why", Time: got[0].Time}})
+	expect.Equal(t, "failures", got,
+		[]store.Failure{{Pull: pull(3).String(), Outcome: store.Failed, Reason: "why", Time: got[0].Time}})
 }

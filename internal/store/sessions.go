@@ -17,7 +17,8 @@ func (s *Store) AddSession(ctx context.Context, id string, life time.Duration) e
 
 // HasSession reports whether a login still holds.
 func (s *Store) HasSession(ctx context.Context, id string) (bool, error) {
-	found, err := Select(ctx, s, Column[string], `SELECT id FROM sessions WHERE id = $1 AND expires > $2`, id, time.Now().UnixMilli())
+	found, err := Select(ctx, s, Column[string], `SELECT id FROM sessions WHERE id = $1 AND expires > $2`, id,
+		time.Now().UnixMilli())
 	return len(found) > 0, err
 }
 

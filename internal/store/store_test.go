@@ -42,9 +42,14 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, url string) {
 		ctx, dir := t.Context(), filepath.Join(t.TempDir(), "it's 100% a #folder?")
 		s := open(t, dir, url)
-		state := store.Pull{Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7, Threads: "t"}
-		report := models.Report{Summary: "Fine.", Verdict: models.VerdictPass, Findings: []models.Finding{{Title: "nul \x00"}}}
-		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}), store.AddRepository(pull(1)), store.CountTest(pull(1))))
+		state := store.Pull{
+			Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7, Threads: "t",
+		}
+		report := models.Report{
+			Summary: "Fine.", Verdict: models.VerdictPass, Findings: []models.Finding{{Title: "nul \x00"}},
+		}
+		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}),
+			store.AddRepository(pull(1)), store.CountTest(pull(1))))
 		expect.NoError(t, s.SavePull(ctx, pull(1), state, "r"))
 		expect.NoError(t, s.Write(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"})))
 		expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a"}, report))
@@ -78,7 +83,8 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 			do(t, s, later)
 			expect.NoError(t, s.Close())
 			before, _ := os.ReadFile(filepath.Join(dir, store.File))
-			if _, err := store.Open(t.Context(), dir, url); !errors.Is(err, store.ErrRefused) || !strings.Contains(err.Error(), "newer sotto") {
+			if _, err := store.Open(t.Context(), dir, url); !errors.Is(err, store.ErrRefused) ||
+				!strings.Contains(err.Error(), "newer sotto") {
 				t.Errorf("got %v", err)
 			}
 			if after, _ := os.ReadFile(filepath.Join(dir, store.File)); !bytes.Equal(before, after) {
@@ -90,7 +96,8 @@ func TestANewerDatabaseIsRefusedUntouched(t *testing.T) {
 
 func TestBadSettingsAreRefusedWithoutTheirSecrets(t *testing.T) {
 	for _, url := range []string{"mysql://u:hunter2@h/d", "postgres://u:hunter2%zz@h/d", "hunter2.db"} {
-		if _, err := store.Open(t.Context(), t.TempDir(), url); !errors.Is(err, store.ErrRefused) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := store.Open(t.Context(), t.TempDir(), url); !errors.Is(err, store.ErrRefused) ||
+			strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v", url, err)
 		}
 	}
@@ -105,7 +112,8 @@ func TestBadSettingsAreRefusedWithoutTheirSecrets(t *testing.T) {
 
 func TestAFullDiskIsNamed(t *testing.T) {
 	if dir := os.Getenv("FULL_DATA_DIR"); dir != "" {
-		if _, err := store.Open(t.Context(), dir, ""); err == nil || errors.Is(err, store.ErrRefused) || !strings.Contains(err.Error(), dir+", whose disk may be full") {
+		if _, err := store.Open(t.Context(), dir, ""); err == nil || errors.Is(err, store.ErrRefused) ||
+			!strings.Contains(err.Error(), dir+", whose disk may be full") {
 			t.Errorf("got %v", err)
 		}
 		return
@@ -175,7 +183,9 @@ func TestPruning(t *testing.T) {
 			do(t, s, fmt.Sprintf(`UPDATE reports SET touched = touched - %d WHERE url = '%d'`, hours*3600_000, i))
 		}
 		answers.Get(ctx, "2") // This makes it the most recently used.
-		expect.NoError(t, s.Prune(ctx, store.Limits{Age: 24 * time.Hour, Memory: time.Hour, AnswerBytes: 250, ReportBytes: 1 << 20}))
+		expect.NoError(t, s.Prune(ctx, store.Limits{
+			Age: 24 * time.Hour, Memory: time.Hour, AnswerBytes: 250, ReportBytes: 1 << 20,
+		}))
 		for query, want := range map[string][]string{
 			`SELECT name FROM answers ORDER BY 1`: {"0", "2"},
 			`SELECT url FROM reports ORDER BY 1`:  {"0", "1", "2"},

@@ -61,7 +61,8 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 		}
 	}
 	reply, err := g.config.Model.Ask(ctx, inference.Request{
-		System: g.prompts.text("ask-system", view), Prompt: g.prompts.text("answer", view), MaxTokens: min(g.window/6, mostAnswerTokens),
+		System: g.prompts.text("ask-system", view), Prompt: g.prompts.text("answer", view),
+		MaxTokens: min(g.window/6, mostAnswerTokens),
 		Stream: func(text string) {
 			if now := withoutLastWord(text); now != settled {
 				settled = now
@@ -150,7 +151,8 @@ func (g *Guide) look(ctx context.Context, repo *repository, view *scene, looking
 		}
 	}
 	_, err := agent.Loop{
-		Model: g.config.Model, Turns: mostLooks, System: g.prompts.text("look-system", *view), Task: g.prompts.text("ask", *view),
+		Model: g.config.Model, Turns: mostLooks, System: g.prompts.text("look-system", *view),
+		Task: g.prompts.text("ask", *view),
 		Tools: append(tools, agent.Tool{
 			Name: "answer", Help: "ends the looking, when you have seen enough.",
 			Do: func(context.Context, agent.Action) (string, bool, error) { return "", true, nil },

@@ -15,7 +15,9 @@ import (
 func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 	t.Parallel()
 	repo := gitrepo.New(t)
-	commit(repo, "Start", files{"lib/tax.py": "RATE = 2\n\nLIMIT = 9\n", "my cafés.py": "a\n", "long.py": strings.Repeat("a_long_line()\n", 900)})
+	commit(repo, "Start", files{
+		"lib/tax.py": "RATE = 2\n\nLIMIT = 9\n", "my cafés.py": "a\n", "long.py": strings.Repeat("a_long_line()\n", 900),
+	})
 	commit(repo, "Use it", files{"cart.py": "total(RATE)\n"})
 	actions := []string{
 		`{"action":"search","text":"RATE"}`, `{"action":"read","path":"lib/tax.py","line":"3"}`,
@@ -26,30 +28,41 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 		if len(call.Schema) > 0 {
 			return fakemodel.Reply{Text: actions[turn.Add(1)-1]}
 		}
-		return fakemodel.Reply{Trickle: true, Text: "It is set at `tax.py:1-3` and used in cart.py:19. Ghosts (ghost.py:1) at lib/tax.py:3–44, " +
-			"见my cafés.py:1 or http://a.com:80 at 12:30, s[a.b:4], in ./cart.py:1 and cart.py:1,7"}
+		return fakemodel.Reply{
+			Trickle: true,
+			Text: "It is set at `tax.py:1-3` and used in cart.py:19. Ghosts (ghost.py:1) at lib/tax.py:3–44, " +
+				"见my cafés.py:1 or http://a.com:80 at 12:30, s[a.b:4], in ./cart.py:1 and cart.py:1,7",
+		}
 	})
 	var looks, shown []string
 	answer, err := ofRange(t, c, repo, "HEAD").Ask(t.Context(), walk.Question{
 		Text: "What is the rate?", Earlier: []walk.Answer{{Question: "Why?", Text: "For tax."}},
-		Looking: func(text string) { looks = append(looks, text) }, Writing: func(text string) { shown = append(shown, text) },
+		Looking: func(text string) {
+			looks = append(looks, text)
+		}, Writing: func(text string) { shown = append(shown, text) },
 	})
 	expect.NoError(t, err)
-	expect.Equal(t, "text", answer.Text, "It is set at `lib/tax.py:1-3` and used. Ghosts, 见my cafés.py:1 or http://a.com:80 at 12:30, s[a.b:4], in cart.py:1")
+	expect.Equal(t, "text", answer.Text,
+		"It is set at `lib/tax.py:1-3` and used. Ghosts, 见my cafés.py:1 or http://a.com:80 at 12:30, s[a.b:4], in cart.py:1")
 	expect.Equal(t, "citations", answer.Citations, []walk.Citation{
-		{Path: "lib/tax.py", Line: 1, EndLine: 3}, {Path: "my cafés.py", Line: 1, EndLine: 1}, {Path: "cart.py", Line: 1, EndLine: 1},
+		{Path: "lib/tax.py", Line: 1, EndLine: 3},
+		{Path: "my cafés.py", Line: 1, EndLine: 1},
+		{Path: "cart.py", Line: 1, EndLine: 1},
 	})
 	expect.Equal(t, "removed", answer.Removed, 4)
 	expect.Equal(t, "looks", looks, []string{`search "RATE"`, "read lib/tax.py", "read ../secret", "read long.py"})
 	expect.Equal(t, "read", answer.Read, looks)
 	expect.Equal(t, "the first and last shown", []string{shown[0], shown[len(shown)-1]}, []string{"It", answer.Text})
 	for _, text := range shown {
-		if strings.Contains(text, "ghost.py") || strings.Contains(text, "used in cart") || strings.Contains(text, "tax.py:3") {
+		if strings.Contains(text, "ghost.py") || strings.Contains(text, "used in cart") ||
+			strings.Contains(text, "tax.py:3") {
 			t.Errorf("shown: %s", text)
 		}
 	}
 	prompt := server.Calls()[len(actions)].Prompt
-	for _, part := range []string{"1 + total(RATE)", "3 LIMIT = 9", "For tax.", "There is no such file", "(folder/file.ext:12)"} {
+	for _, part := range []string{
+		"1 + total(RATE)", "3 LIMIT = 9", "For tax.", "There is no such file", "(folder/file.ext:12)",
+	} {
 		if !strings.Contains(prompt, part) {
 			t.Errorf("%q is not in:\n%s", part, prompt)
 		}
@@ -64,7 +77,8 @@ func TestAPatchIsAnsweredFromItsLines(t *testing.T) {
 	g := ofPatch(t, c, "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-a()\n+b()\n")
 	answer, err := g.Ask(t.Context(), walk.Question{Text: "Where?", Step: -1})
 	expect.NoError(t, err)
-	expect.Equal(t, "an answer that was cut off", []any{answer.Text, answer.Complete}, []any{"Here, a.py:7, but not and then …", false})
+	expect.Equal(t, "an answer that was cut off", []any{answer.Text, answer.Complete},
+		[]any{"Here, a.py:7, but not and then …", false})
 	for _, q := range []walk.Question{{Text: " "}, {Text: strings.Repeat("a", 2001)}, {Text: "Why?", Step: 1}} {
 		_, err := g.Ask(t.Context(), q)
 		expect.Equal(t, "refused", errors.Is(err, walk.ErrQuestion), true)
@@ -100,7 +114,9 @@ func TestAQuestionFollowsItsLinesThroughLaterCommits(t *testing.T) {
 		{"b.py", "--raw", 2, "b.py, at lines that are no longer known"},
 		{"b.py", head, 0, "b.py, at lines that are no longer known"},
 	} {
-		_, err := g.Ask(t.Context(), walk.Question{Text: "Still?", Step: -1, Commit: c.commit, At: walk.Citation{Path: c.path, Line: c.line}})
+		_, err := g.Ask(t.Context(), walk.Question{
+			Text: "Still?", Step: -1, Commit: c.commit, At: walk.Citation{Path: c.path, Line: c.line},
+		})
 		expect.NoError(t, err)
 		if prompt := server.Calls()[len(server.Calls())-1].Prompt; !strings.Contains(prompt, c.want) {
 			t.Errorf("%q is not in:\n%s", c.want, prompt)

@@ -63,8 +63,9 @@ func (t trace) isIn(h Hunk) bool {
 		return h.Path == t.path
 	}
 	return slices.ContainsFunc(h.Lines, func(l models.Line) bool {
-		return l.Kind == models.LineAdded && t.added[l.Number] || l.Kind == models.LineRemoved && slices.ContainsFunc(t.removed, func(gone models.Line) bool {
-			return gone.Text == l.Text && h.StartLine <= gone.Number && gone.Number <= h.EndLine+1
-		})
+		return l.Kind == models.LineAdded && t.added[l.Number] || l.Kind == models.LineRemoved &&
+			slices.ContainsFunc(t.removed, func(gone models.Line) bool {
+				return gone.Text == l.Text && h.StartLine <= gone.Number && gone.Number <= h.EndLine+1
+			})
 	})
 }

@@ -16,7 +16,8 @@ const (
 var (
 	plainPath = regexp.MustCompile(`^` + pathPattern + `$`)
 	// citation matches a name and its lines, with any column.
-	citation  = regexp.MustCompile(`(` + pathPattern + `)(?::|#L)(` + rangePattern + `(?:,` + rangePattern + `)*)(?::\d+)?`)
+	citation = regexp.MustCompile(`(` + pathPattern + `)(?::|#L)(` + rangePattern + `(?:,` + rangePattern +
+		`)*)(?::\d+)?`)
 	lineRange = regexp.MustCompile(rangePattern)
 	// fileLike matches a name that is meant for a file's, and hostLike one of those that is not.
 	fileLike = regexp.MustCompile(`(?:\.[A-Za-z]\w*|[a-z]file|/[A-Za-z][\w-]*)$`)
@@ -62,12 +63,15 @@ func (r *repository) sweep(ctx context.Context, rest string) Answer {
 			a.Removed++
 		default:
 			a.Text += path + tail
-			a.Citations = append(a.Citations, slices.DeleteFunc(places, func(c Citation) bool { return slices.Contains(a.Citations, c) })...)
+			a.Citations = append(a.Citations, slices.DeleteFunc(places, func(c Citation) bool {
+				return slices.Contains(a.Citations, c)
+			})...)
 		}
 	}
 }
 
-// startOfName moves the start of the name that ends a text back over a space or another script, if a path has one there.
+// startOfName moves the start of the name that ends a text back over a space or another script, if a path has one
+// there.
 func (r *repository) startOfName(text string, start int) int {
 	for _, path := range r.odd {
 		if strings.HasSuffix(text, path) {

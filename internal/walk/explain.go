@@ -111,9 +111,11 @@ func (g *Guide) request(ctx context.Context, s Step, at stop) inference.Request 
 	view.Code = strings.TrimRight(lineNumber.ReplaceAllString(at.text, ""), "\n")
 	view.Comments, view.Related = g.clip(strings.Join(comments, "\n"), share), g.clip(strings.Join(snippets, "\n"), share)
 	return inference.Request{
-		System: g.prompts.text("explain-system", view), Prompt: g.prompts.text("explain", view), MaxTokens: min(g.window/4, mostAnswerTokens),
+		System: g.prompts.text("explain-system", view), Prompt: g.prompts.text("explain", view),
+		MaxTokens: min(g.window/4, mostAnswerTokens),
 		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"purpose":%[1]s,"approach":%[1]s,"impact":%[1]s},`+
-			`"required":["purpose","approach","impact"],"additionalProperties":false}`, fmt.Sprintf(`{"type":"string","maxLength":%d}`, askedRunes)),
+			`"required":["purpose","approach","impact"],"additionalProperties":false}`,
+			fmt.Sprintf(`{"type":"string","maxLength":%d}`, askedRunes)),
 	}
 }
 

@@ -30,7 +30,9 @@ func (g *Guide) recallFixes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	chain = slices.DeleteFunc(chain, func(link git.Link) bool { return fixrecord.Trailer(link.Message, fixrecord.CommentTrailer) == "" })
+	chain = slices.DeleteFunc(chain, func(link git.Link) bool {
+		return fixrecord.Trailer(link.Message, fixrecord.CommentTrailer) == ""
+	})
 	runs := g.runsBehind(chain)
 	for _, link := range slices.Backward(chain) {
 		work := claimed(link)
@@ -72,7 +74,10 @@ func (g *Guide) addOthers(runs []fixrecord.Record, chain []git.Link) {
 	}
 	i := slices.IndexFunc(runs, func(r fixrecord.Record) bool { return r.Head == chain[0].Name })
 	if i < 0 {
-		i = slices.IndexFunc(runs, func(r fixrecord.Record) bool { _, ok := taskOf([]fixrecord.Record{r}, chain[0].Name); return ok })
+		i = slices.IndexFunc(runs, func(r fixrecord.Record) bool {
+			_, ok := taskOf([]fixrecord.Record{r}, chain[0].Name)
+			return ok
+		})
 	}
 	if i < 0 {
 		return
@@ -114,7 +119,10 @@ func claimed(link git.Link) Work {
 }
 
 func workOf(t fixrecord.Task) Work {
-	w := Work{Comment: t.Comment, State: t.State, Commit: t.Commit, Detail: t.Account(), Result: t.Proof(), Recorded: true, Read: []string{}, Ran: []string{}}
+	w := Work{
+		Comment: t.Comment, State: t.State, Commit: t.Commit, Detail: t.Account(), Result: t.Proof(), Recorded: true,
+		Read: []string{}, Ran: []string{},
+	}
 	if t.Commit != "" && len(t.Runs) == 0 {
 		w.Detail, w.Recorded = strings.TrimSpace(w.Detail+" "+unrecorded), false
 	}

@@ -45,19 +45,30 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 	c.DataDir = t.TempDir()
 	w := ofRange(t, c, repo, base+"..HEAD").Walk()
 	expect.Equal(t, "comments, by the trailers", answered(w), []string{"", "11", "12"})
-	if work := w.Comments[0]; work.Recorded || work.Result != "" || work.State != fixrecord.Fixed || !strings.Contains(w.Warnings[0], "no record") {
+	if work := w.Comments[0]; work.Recorded || work.Result != "" || work.State != fixrecord.Fixed ||
+		!strings.Contains(w.Warnings[0], "no record") {
 		t.Errorf("got %+v", w)
 	}
 
 	resumed := fixrecord.Task{Comment: fixrecord.Comment{ID: "11", Path: "a.py"}, State: fixrecord.Fixed, Commit: first}
 	worked := resumed
-	worked.Behaviour, worked.Runs = true, []fixrecord.Run{{Purpose: "red", Test: "test_a", Failed: 1}, {Purpose: "verify", Test: "test_a", Passed: 1}, {Purpose: "suite", Passed: 5}}
-	worked.Transcript = []agent.Turn{{Action: agent.Action{"action": "read", "path": "lib.py"}}, {Action: agent.Action{"action": "run", "command": "lint"}}}
+	worked.Behaviour, worked.Runs = true, []fixrecord.Run{
+		{Purpose: "red", Test: "test_a", Failed: 1},
+		{Purpose: "verify", Test: "test_a", Passed: 1},
+		{Purpose: "suite", Passed: 5},
+	}
+	worked.Transcript = []agent.Turn{
+		{Action: agent.Action{"action": "read", "path": "lib.py"}},
+		{Action: agent.Action{"action": "run", "command": "lint"}},
+	}
 	for _, run := range []fixrecord.Record{
 		{Base: base, Head: first, Tasks: []fixrecord.Task{worked}},
 		{Base: base, Head: second, Flags: []string{"It is large."}, Tasks: []fixrecord.Task{
 			resumed,
-			{Comment: fixrecord.Comment{ID: "12"}, State: fixrecord.Partial, Commit: second, Runs: []fixrecord.Run{{Purpose: "verify", Passed: 5}}},
+			{
+				Comment: fixrecord.Comment{ID: "12"}, State: fixrecord.Partial, Commit: second,
+				Runs: []fixrecord.Run{{Purpose: "verify", Passed: 5}},
+			},
 			{Comment: fixrecord.Comment{ID: "13"}, State: fixrecord.Discussion, Class: "question"},
 		}},
 	} {

@@ -54,7 +54,8 @@ type stop struct {
 func New(ctx context.Context, c Config) (*Guide, error) {
 	info := c.Model.Info()
 	if info.Window < leastWindow {
-		return nil, fmt.Errorf("%w: a walkthrough needs %d tokens, and it has %d; raise --context-window", review.ErrWindow, leastWindow, info.Window)
+		return nil, fmt.Errorf("%w: a walkthrough needs %d tokens, and it has %d; raise --context-window", review.ErrWindow,
+			leastWindow, info.Window)
 	}
 	g := &Guide{config: c, prompts: newPrompts(), window: info.Window, walk: Walk{
 		Schema: 1, Kind: "walk", Model: info.Model, Title: c.Input.Change.Title, Complete: true,

@@ -72,10 +72,14 @@ func newFile(path string, lines ...string) string {
 func TestDefinitionsThenUsesThenTestsThenTrifles(t *testing.T) {
 	t.Parallel()
 	repo := gitrepo.New(t)
-	commit(repo, "Start", files{"z.py": "def rate():\n    return 1\n", "i.py": "import a\n", "j.py": "import a\n", "old.txt": "kept\n", "go.sum": "a\n"})
+	commit(repo, "Start", files{
+		"z.py": "def rate():\n    return 1\n", "i.py": "import a\n", "j.py": "import a\n", "old.txt": "kept\n",
+		"go.sum": "a\n",
+	})
 	repo.Git("mv", "old.txt", "new.txt")
 	commit(repo, "Tax", files{
-		"a_test.py": "def test_page():\n    assert page()\n", "b.py": "def page():\n    return total()\n", "c.py": "def total():\n    return rate()\n",
+		"a_test.py": "def test_page():\n    assert page()\n", "b.py": "def page():\n    return total()\n",
+		"c.py": "def total():\n    return rate()\n",
 		"z.py": "def rate():\n    return 2\n", "i.py": "import b\n", "j.py": "import c\n", "go.sum": "b\n",
 	})
 	c, server := modelled(t, explains)
@@ -169,7 +173,8 @@ func TestAnUnusableAnswerCostsOneStep(t *testing.T) {
 	g := ofPatch(t, c, newFile("a.py", "a()")+newFile("b.py", "b()"))
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
 	w := g.Walk()
-	expect.Equal(t, "steps", []any{w.Complete, w.Steps[0].Unexplained, w.Steps[1].Impact}, []any{false, "The model gave no usable answer.", "None."})
+	expect.Equal(t, "steps", []any{w.Complete, w.Steps[0].Unexplained, w.Steps[1].Impact},
+		[]any{false, "The model gave no usable answer.", "None."})
 	_, err := g.Explain(t.Context(), 0)
 	expect.Equal(t, "a bad answer", errors.Is(err, inference.ErrBadAnswer), true)
 }

@@ -43,7 +43,9 @@ func inReadingOrder(pieces []piece) []piece {
 		visit(i)
 	}
 	roles := []Role{Definition, Use, Test}
-	slices.SortStableFunc(ordered, func(a, b piece) int { return slices.Index(roles, a.role) - slices.Index(roles, b.role) })
+	slices.SortStableFunc(ordered, func(a, b piece) int {
+		return slices.Index(roles, a.role) - slices.Index(roles, b.role)
+	})
 	return ordered
 }
 

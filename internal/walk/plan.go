@@ -36,7 +36,9 @@ func (g *Guide) plan(ctx context.Context) error {
 			left = append(left, p.file.Path)
 			continue
 		}
-		chunks, err := chunker.Split(ctx, p.file, chunker.Options{Budget: min(g.window/3, mostStepTokens), Counter: g.config.Model})
+		chunks, err := chunker.Split(ctx, p.file, chunker.Options{
+			Budget: min(g.window/3, mostStepTokens), Counter: g.config.Model,
+		})
 		if err != nil {
 			return err
 		}
@@ -49,7 +51,8 @@ func (g *Guide) plan(ctx context.Context) error {
 	}
 	if len(left) > 0 {
 		slices.Sort(left)
-		g.Miss(fmt.Sprintf("A walkthrough explains at most %d steps, so changes are left out of: %s. sotto walk --path shows them.",
+		g.Miss(fmt.Sprintf(
+			"A walkthrough explains at most %d steps, so changes are left out of: %s. sotto walk --path shows them.",
 			mostSteps, some(slices.Compact(left))))
 	}
 	for _, s := range groups {
@@ -64,7 +67,8 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 	group := func(title, purpose string, h Hunk) {
 		i := slices.IndexFunc(groups, func(s Step) bool { return s.Title == title })
 		if i < 0 {
-			i, groups = len(groups), append(groups, Step{Title: title, Role: Trivial, Explanation: Explanation{Purpose: purpose}})
+			i, groups = len(groups), append(groups,
+				Step{Title: title, Role: Trivial, Explanation: Explanation{Purpose: purpose}})
 		}
 		groups[i].Hunks = append(groups[i].Hunks, h)
 	}

@@ -14,7 +14,10 @@ var promptFiles embed.FS
 type prompts struct{ set *template.Template }
 
 func newPrompts() prompts {
-	return prompts{template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles, "prompts/*.tmpl"))}
+	return prompts{
+		template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles,
+			"prompts/*.tmpl")),
+	}
 }
 
 // A scene is what a prompt is made from. Each part has been fitted to its share of the window.

@@ -119,7 +119,9 @@ func (r *repository) resolve(name string) string {
 	}
 	path, bare := "", strings.TrimPrefix(strings.TrimPrefix(name, "./"), "b/")
 	for _, paths := range [][]string{slices.Clone(r.paths), r.changed()} {
-		if paths = slices.DeleteFunc(paths, func(p string) bool { return !strings.HasSuffix("/"+p, "/"+bare) }); len(paths) == 1 {
+		if paths = slices.DeleteFunc(paths, func(p string) bool {
+			return !strings.HasSuffix("/"+p, "/"+bare)
+		}); len(paths) == 1 {
 			path = paths[0]
 		}
 	}

@@ -19,7 +19,8 @@ func differ(t *testing.T, before, after tree) func(command string) string {
 	for top, files := range map[string]tree{"old": before, "new": after} {
 		for path, content := range files {
 			path = filepath.Join(dir, top, path)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700),
+				os.WriteFile(path, []byte(content), 0o600)); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -38,8 +39,13 @@ func differ(t *testing.T, before, after tree) func(command string) string {
 
 func TestRealDiff(t *testing.T) {
 	long := numbered("long", 30)
-	before := tree{"a/x": long, "this and that.bin": "\x00", "é \"q\"": "a\r\n\nb", "sub/gone": "a\n", "sql": "-- c\n" + long}
-	after := tree{"a/x": "top\n" + long + "end\n", "this and that.bin": "\x001", "é \"q\"": "a\r\n\nc", "sub/new": "b\n", "sql": "++ d\n" + long + "e\n"}
+	before := tree{
+		"a/x": long, "this and that.bin": "\x00", "é \"q\"": "a\r\n\nb", "sub/gone": "a\n", "sql": "-- c\n" + long,
+	}
+	after := tree{
+		"a/x": "top\n" + long + "end\n", "this and that.bin": "\x001", "é \"q\"": "a\r\n\nc", "sub/new": "b\n",
+		"sql": "++ d\n" + long + "e\n",
+	}
 	run := differ(t, before, after)
 	for _, command := range []string{
 		"diff -ruN old new", "diff -ruNp ./old/ ./new/", "diff -rN -U0 old new", "diff -ruNa old new",

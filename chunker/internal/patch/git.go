@@ -22,7 +22,9 @@ var (
 	moveLine      = regexp.MustCompile(`^(rename|copy) (from|to) (.+)$`)
 	scoreLine     = regexp.MustCompile(`^(dis)?similarity index \d+%$`)
 	binaryBlock   = regexp.MustCompile(`^(literal|delta) \d+\s*$`)
-	submoduleLine = regexp.MustCompile(`^Submodule (.+) (?:([0-9a-f]{4,})\.{2,3}([0-9a-f]{4,})(?: \([a-z ]+\))?:?|contains \w+ content)\s*$`)
+	submoduleLine = regexp.MustCompile(
+		`^Submodule (.+) (?:([0-9a-f]{4,})\.{2,3}([0-9a-f]{4,})(?: \([a-z ]+\))?:?|contains \w+ content)\s*$`,
+	)
 )
 
 // A gitEntry is an entry whose header is being read.
@@ -98,7 +100,8 @@ func (e *gitEntry) setMove(verb, side, path string) {
 }
 
 func (s *scanner) readGitBody(e *gitEntry) error {
-	if moved := e.Status == models.StatusRenamed || e.Status == models.StatusCopied; moved != (e.OldPath != "") || e.Path == "" {
+	if moved := e.Status == models.StatusRenamed || e.Status == models.StatusCopied; moved != (e.OldPath != "") ||
+		e.Path == "" {
 		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remake)
 	}
 	switch text := strings.TrimRight(s.text(), " "); {

@@ -23,11 +23,13 @@ func everyKind() (before, after tree) {
 		before["from/"+name], after["to/"+name] = moved, moved
 	}
 	long := numbered("long", 40)
-	pair("long.txt", long, strings.NewReplacer("line 3\n", "line three\n", "long has line 30\n", "").Replace(long)+"long has line 30\n")
+	pair("long.txt", long, strings.NewReplacer("line 3\n", "line three\n", "long has line 30\n", "").Replace(long)+
+		"long has line 30\n")
 	after["copy.txt"] = long + "more\n"
 	before["old name"], after["nouveau é"] = numbered("moved", 20), numbered("moved", 21)
 	pair("rewritten", numbered("first draft", 60), numbered("SECOND", 60))
-	pair("headers.sql", "-- a/c\nx\n-- \n"+numbered("s", 9), "++ b/d\nx\n"+numbered("s", 10)+"diff --git a/e b/e\n@@ -1 +1 @@\n")
+	pair("headers.sql", "-- a/c\nx\n-- \n"+numbered("s", 9), "++ b/d\nx\n"+numbered("s", 10)+
+		"diff --git a/e b/e\n@@ -1 +1 @@\n")
 	pair("crlf", "a\r\n\r\nb\r\nc\n", "a\r\n\r\nB\r\nc\r\n")
 	pair("latin1", "caf\xe9\n", "th\xe9\n")
 	pair("no-newline", "a\nb", "a\nb\nc")
@@ -46,15 +48,20 @@ func TestGitSettings(t *testing.T) {
 	before, after := everyKind()
 	r := newRepo(t, before, after)
 	for _, command := range []string{
-		"diff", "-c diff.noprefix=true diff", "diff --src-prefix=i/ --dst-prefix=w/", "diff --src-prefix=old/ --dst-prefix=newer/",
+		"diff", "-c diff.noprefix=true diff", "diff --src-prefix=i/ --dst-prefix=w/",
+		"diff --src-prefix=old/ --dst-prefix=newer/",
 		"diff --src-prefix=old: --dst-prefix=new:", "diff --src-prefix= --dst-prefix=b/", "-c core.quotepath=off diff",
 		"-c core.quotepath=off diff --no-prefix --no-renames", "diff --color=always",
-		"diff --color=always --color-moved=dimmed-zebra --ws-error-highlight=all", "-c color.diff.meta=normal -c color.diff.frag=normal diff --color",
-		"diff -U0", "diff -U0 --inter-hunk-context=2", "diff -W", "-c diff.suppressBlankEmpty=true diff", "diff --binary", "diff --text",
+		"diff --color=always --color-moved=dimmed-zebra --ws-error-highlight=all",
+		"-c color.diff.meta=normal -c color.diff.frag=normal diff --color",
+		"diff -U0", "diff -U0 --inter-hunk-context=2", "diff -W", "-c diff.suppressBlankEmpty=true diff", "diff --binary",
+		"diff --text",
 		"diff --full-index", "diff -C -C", "diff -B", "diff -B -M -C", "diff --stat --summary -p", "diff --raw --numstat -p",
-		"log -p", "log -p --color --stat --decorate", "log -p --oneline", "log -p --format=fuller", "log -p --format=raw", "log -p --format=",
+		"log -p", "log -p --color --stat --decorate", "log -p --oneline", "log -p --format=fuller", "log -p --format=raw",
+		"log -p --format=",
 		"log -p --parents --source --decorate", "diff --src-prefix=./ --dst-prefix=./",
-		"format-patch --stdout", "format-patch --stdout --no-stat", "format-patch --stdout --no-signature -B", "format-patch --stdout --attach",
+		"format-patch --stdout", "format-patch --stdout --no-stat", "format-patch --stdout --no-signature -B",
+		"format-patch --stdout --attach",
 		"format-patch --stdout --base=v0 --cover-letter",
 	} {
 		t.Run(command, func(t *testing.T) { verify(t, r.git(command, "v0..v1"), before, after) })
@@ -69,8 +76,12 @@ func TestEntriesWithoutLines(t *testing.T) {
 		t.Errorf("-D: got %s", got)
 	}
 	const modes = "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n"
-	for text, binary := range map[string]bool{modes: false, modes + "index 1234567..89abcde\nBinary files a/x and b/x differ\n": true} {
-		want := []models.File{{Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "100755", Binary: binary}}
+	for text, binary := range map[string]bool{
+		modes: false, modes + "index 1234567..89abcde\nBinary files a/x and b/x differ\n": true,
+	} {
+		want := []models.File{
+			{Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "100755", Binary: binary},
+		}
 		if got := mustParse(t, text).Files; !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
@@ -79,9 +90,12 @@ func TestEntriesWithoutLines(t *testing.T) {
 
 func TestChangeOfTypeIsOneFile(t *testing.T) {
 	r := newRepo(t, tree{"x": "a\nb\n"}, tree{"x": symlink + "y"})
-	want := []models.File{{Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "120000", Hunks: []models.Hunk{{Lines: []models.Line{
-		{Kind: '-', Number: 1, Text: "a"}, {Kind: '-', Number: 1, Text: "b"}, {Kind: '+', Number: 1, Text: symlink + "y"},
-	}}}}}
+	want := []models.File{{
+		Path: "x", Status: models.StatusModified, OldMode: "100644", NewMode: "120000",
+		Hunks: []models.Hunk{{Lines: []models.Line{
+			{Kind: '-', Number: 1, Text: "a"}, {Kind: '-', Number: 1, Text: "b"}, {Kind: '+', Number: 1, Text: symlink + "y"},
+		}}},
+	}}
 	if got := mustParse(t, r.git("diff v0 v1")).Files; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
@@ -89,7 +103,8 @@ func TestChangeOfTypeIsOneFile(t *testing.T) {
 
 func TestSubmoduleSettings(t *testing.T) {
 	at := func(digit string) string { return submodule + strings.Repeat(digit, 40) + "\n" }
-	r := newRepo(t, tree{"a b": at("1"), "gone": at("2"), "text": "a\n"}, tree{"a b": at("3"), "new": at("4"), "text": "b\n"})
+	r := newRepo(t, tree{"a b": at("1"), "gone": at("2"), "text": "a\n"},
+		tree{"a b": at("3"), "new": at("4"), "text": "b\n"})
 	for _, form := range []string{"short", "log", "diff"} {
 		change := mustParse(t, r.git("-c diff.submodule="+form, "diff v0 v1"))
 		if got := summary(change); got != "modified a b, deleted gone, added new, modified text" {

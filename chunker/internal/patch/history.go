@@ -137,7 +137,8 @@ func (h *history) files() ([]models.File, error) {
 			}
 			f, composed = replaced(old, f), !gone.hidesRemovals()
 		}
-		if undone := f.Status == models.StatusModified && len(f.Hunks) == 0 && !f.Binary && f.OldMode == f.NewMode; !composed || !undone {
+		if undone := f.Status == models.StatusModified && len(f.Hunks) == 0 && !f.Binary &&
+			f.OldMode == f.NewMode; !composed || !undone {
 			files = append(files, f)
 		}
 	}

@@ -89,7 +89,8 @@ func (s *scanner) readLines(path string, number, oldLeft, newLeft int) ([]models
 		lines = append(lines, l)
 	}
 	if !slices.ContainsFunc(lines, isChange) {
-		return nil, errorAt(header.number, "this hunk of %s adds and removes no line; if it was made with --word-diff or --color-words, leave that out",
+		return nil, errorAt(header.number,
+			"this hunk of %s adds and removes no line; if it was made with --word-diff or --color-words, leave that out",
 			excerpt(path))
 	}
 	s.lines = lines[len(lines):]
@@ -122,9 +123,11 @@ func (s *scanner) brokenHunk(header cursor, path string) error {
 		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
 	}
 	if s.pastBlanks().done {
-		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s", excerpt(path), remake)
+		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s",
+			excerpt(path), remake)
 	}
-	return errorAt(s.number, "%s does not fit the hunk of %s at line %d: the hunk is cut off, wrapped, edited, or made with --word-diff or --color-words; %s",
+	return errorAt(s.number, "%s does not fit the hunk of %s at line %d: the hunk is cut off, wrapped, edited, or made "+
+		"with --word-diff or --color-words; %s",
 		excerpt(s.text()), excerpt(path), header.number, remake)
 }
 
@@ -146,5 +149,6 @@ func (s *scanner) incomplete(e *entry) error {
 	if strings.Contains(s.text(), noBreakSpace) {
 		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
 	}
-	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path), excerpt(s.text()), remake)
+	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path),
+		excerpt(s.text()), remake)
 }

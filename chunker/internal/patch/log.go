@@ -57,7 +57,9 @@ func (s *scanner) readIndented() string {
 // parseDate reads the common settings of log.date. It gives the zero time for
 // any other.
 func parseDate(text string) time.Time {
-	for _, layout := range []string{"Mon Jan 2 15:04:05 2006 -0700", "2006-01-02 15:04:05 -0700", time.RFC3339, "Mon, 2 Jan 2006 15:04:05 -0700"} {
+	for _, layout := range []string{
+		"Mon Jan 2 15:04:05 2006 -0700", "2006-01-02 15:04:05 -0700", time.RFC3339, "Mon, 2 Jan 2006 15:04:05 -0700",
+	} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t
 		}

@@ -19,7 +19,10 @@ func ordinary(t *testing.T) (r repo, before, after tree) {
 	t.Helper()
 	long := numbered("long", 30)
 	before = tree{"a b": "x", "image": "\x00", "long": long, "old": numbered("m", 9), "z": "one\n\n\ttwo\n\n\n"}
-	after = tree{"a b": "y", "empty": "", "image": "\x001", "long": "top\n" + long + "```\n", "new": numbered("m", 10), "z": "one\n\n\t2\n\n\n"}
+	after = tree{
+		"a b": "y", "empty": "", "image": "\x001", "long": "top\n" + long + "```\n", "new": numbered("m", 10),
+		"z": "one\n\n\t2\n\n\n",
+	}
 	return newRepo(t, before, after), before, after
 }
 
@@ -38,7 +41,9 @@ func TestSavedAndPasted(t *testing.T) {
 		"prompts":          func(s string) string { return "dev@box:~/app$ git diff\n" + s + "dev@box:~/app$ " },
 		"PowerShell":       func(s string) string { return crlf("PS C:\\app> git diff\n" + s + "PS C:\\app> ") },
 		"pager":            func(s string) string { return "\x1b[?1h\x1b=\r" + crlf(s) + "\r\x1b[K\x1b[?1l\x1b>" },
-		"fence":            func(s string) string { return "Only in short: this\n- a point\n```diff\n" + s + "```\n- another\n" },
+		"fence": func(s string) string {
+			return "Only in short: this\n- a point\n```diff\n" + s + "```\n- another\n"
+		},
 		"changes coloured": eachLine(`^[-+][^-+\n].*`, "\x1b[32m$0\x1b[0m"),
 		"indented":         indent,
 		"one space":        eachLine(`^`, " "),
@@ -48,7 +53,9 @@ func TestSavedAndPasted(t *testing.T) {
 		"quoted twice":     func(s string) string { return crlf(quote(quote(s))) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, command := range []string{"diff v0 v1", "diff --color v0 v1", "show --stat -p v1", "format-patch --stdout -1 v1"} {
+			for _, command := range []string{
+				"diff v0 v1", "diff --color v0 v1", "show --stat -p v1", "format-patch --stdout -1 v1",
+			} {
 				text := r.git(command)
 				got, want := verify(t, alter(text), before, after), mustParse(t, text)
 				if !reflect.DeepEqual(got, want) {

@@ -13,7 +13,9 @@ import (
 var (
 	binaryLine = regexp.MustCompile(`^Binary (?:files (.+ and .+) differ|file (.+) has changed)\s*$`)
 	// spacedStamp finds a date or revision whose tab a terminal turned into spaces.
-	spacedStamp = regexp.MustCompile(` +(\d{4}-\d\d-\d\d \d\d:\d\d.*|\w{3} \w{3} [ \d]\d \d\d:\d\d.*|\((revision \d+|working copy|nonexistent)\))$`)
+	spacedStamp = regexp.MustCompile(
+		` +(\d{4}-\d\d-\d\d \d\d:\d\d.*|\w{3} \w{3} [ \d]\d \d\d:\d\d.*|\((revision \d+|working copy|nonexistent)\))$`,
+	)
 	absentStamp = regexp.MustCompile(`\t\((nonexistent|revision 0)\)$`)
 )
 

@@ -35,7 +35,8 @@ func TestPlainForms(t *testing.T) {
 		"Index: a/x\n" + rule + "--- a/x\t(revision 3)\n+++ a/x\t(working copy)\n" + edit +
 			"Index: y\n" + rule + "--- y\t(nonexistent)\n+++ y\t(working copy)\n" + add +
 			"Index: z\n" + rule + "Cannot display: file marked as a binary type.\nsvn:mime-type = image/png\n" +
-			"Index: z\n" + rule + "--- z\t(revision 3)\n+++ z\t(working copy)\n\nProperty changes on: z\n____\nAdded: k\n## -0,0 +1 ##\n+*\n": "modified a/x, added y, modified z",
+			"Index: z\n" + rule + "--- z\t(revision 3)\n+++ z\t(working copy)\n\nProperty changes on: z\n____\nAdded: k\n## " +
+			"-0,0 +1 ##\n+*\n": "modified a/x, added y, modified z",
 	} {
 		if got := summary(mustParse(t, text)); got != want {
 			t.Errorf("got %q, want %q\n%s", got, want, text)
@@ -59,7 +60,8 @@ func TestNoFileThatDiffOnlyNamesIsLost(t *testing.T) {
 		}
 	}
 	for _, line := range []string{
-		"Common subdirectories: old/sub and new/sub", "Nur in new: a.", "Seulement dans new/sub\u00a0: a", "只在 new 存在：a", "new のみに存在: a",
+		"Common subdirectories: old/sub and new/sub", "Nur in new: a.", "Seulement dans new/sub\u00a0: a", "只在 new 存在：a",
+		"new のみに存在: a",
 		"Само в „new“: a", "I new amháin: a", "Yalnızca new'da: a", "Gemeinsame Unterverzeichnisse: old/sub und new/sub.",
 	} {
 		wantRefusal(t, line+"\n"+edit, "diff -ruN")

@@ -122,14 +122,17 @@ func (s *scanner) checkEnd() error {
 	case s.awaited > 0:
 		return errorAt(s.awaited, "the patch is cut off after this header, or is no unified diff; %s", remake)
 	case messages > 0 && t.files > 0 && (t.files < t.wantFiles || t.added < t.wantAdded):
-		return errorAt(t.line, "the patch is cut off: this summary counts %d files and %d added lines, but %d and %d follow; %s",
+		return errorAt(t.line, "the patch is cut off: this summary counts %d files and %d added lines, but %d and "+
+			"%d follow; %s",
 			t.wantFiles, t.wantAdded, t.files, t.added, remake)
 	case t.files == 0 && t.wantFiles > 0 && (messages > 0 || !s.hasEntries()):
-		return errorAt(t.line, "no diff follows this summary, so the patch is cut off or was made with --stat alone; add -p to the git command")
+		return errorAt(t.line, "no diff follows this summary, so the patch is cut off or was made with --stat alone; add "+
+			"-p to the git command")
 	case s.hasEntries():
 		return nil
 	case s.prose.number > 0:
-		return errorAt(s.prose.number, "%s is no patch, and none follows; make one with `git diff`, `git format-patch` or `diff -u`",
+		return errorAt(s.prose.number,
+			"%s is no patch, and none follows; make one with `git diff`, `git format-patch` or `diff -u`",
 			excerpt(s.prose.text()))
 	case messages > 1 && s.commits[1].logged:
 		return errors.New("these commits have no diffs; use `git log -p`")

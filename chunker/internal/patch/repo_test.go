@@ -51,7 +51,8 @@ func (r repo) run(stdin string, args ...string) string {
 	cmd := exec.Command("git", append([]string{"--git-dir=.", "-c", "core.protectNTFS=false"}, args...)...)
 	cmd.Dir, cmd.Stdin = r.dir, strings.NewReader(stdin)
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+filepath.Join(r.dir, "none"), "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C",
-		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com")
+		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev",
+		"GIT_COMMITTER_EMAIL=dev@example.com")
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -75,7 +76,8 @@ func (r repo) commit(message string, trees ...tree) {
 	b.WriteString("reset refs/heads/main\n")
 	for i, files := range trees {
 		text := strings.Replace(message, "Step", fmt.Sprint("Step ", i), 1)
-		fmt.Fprintf(&b, "commit refs/heads/main\nmark :%d\ncommitter Dev <dev@example.com> %d +0000\ndata %d\n%s\ndeleteall\n",
+		fmt.Fprintf(&b, "commit refs/heads/main\nmark :%d\ncommitter Dev <dev@example.com> %d +0000\ndata "+
+			"%d\n%s\ndeleteall\n",
 			i+1, 1700000000+i, len(text), text)
 		for path, content := range files {
 			b.WriteString(importFile(path, content))

@@ -36,7 +36,9 @@ func TestSeriesGivesTheFinalFiles(t *testing.T) {
 		}
 		r := repo{t, dir}
 		r.commit("Step", trees...)
-		command := rapid.SampledFrom([]string{"log -p", "log -p --reverse", "log -p --oneline", "format-patch --stdout"}).Draw(t, "command")
+		command := rapid.SampledFrom([]string{
+			"log -p", "log -p --reverse", "log -p --oneline", "format-patch --stdout",
+		}).Draw(t, "command")
 		options := rapid.SampledFrom([]string{"", "-U0", "-U1 -C -C", "--no-renames", "-B -M"}).Draw(t, "options")
 		if !slices.ContainsFunc(trees, func(x tree) bool { return !maps.Equal(x, trees[0]) }) {
 			t.Skip("no commit changes anything")
@@ -67,7 +69,8 @@ func mutate(t *rapid.T, files tree) {
 		lines := linesOf(content)
 		from := rapid.IntRange(0, len(lines)).Draw(t, "from")
 		to := rapid.IntRange(from, min(from+3, len(lines))).Draw(t, "to")
-		added := rapid.SliceOfN(rapid.SampledFrom([]string{"", "x", "y\r", "-- a", "++ b", executable, symlink}), 0, 3).Draw(t, "lines")
+		added := rapid.SliceOfN(rapid.SampledFrom([]string{"", "x", "y\r", "-- a", "++ b", executable, symlink}), 0,
+			3).Draw(t, "lines")
 		files[path] = strings.Join(append(slices.Replace(lines, from, to, added...), ""), "\n")
 	}
 }
@@ -78,14 +81,17 @@ func TestSeriesOutcomes(t *testing.T) {
 		trees []tree
 		want  string // ends in the added lines, where they are the point
 	}{
-		"add, delete":         {[]tree{{}, {"a": x}, {}}, ""},
-		"delete, restore":     {[]tree{{"a": x}, {}, {"a": x}}, ""},
-		"edit, revert":        {[]tree{{"a": x}, {"a": x + "z\n"}, {"a": x}}, ""},
-		"rename, and back":    {[]tree{{"a": x}, {"b": x}, {"a": x}}, ""},
-		"delete, add":         {[]tree{{"a": x}, {}, {"a": y}}, "modified a"},
-		"add, rename":         {[]tree{{}, {"a": x}, {"b": x}}, "added b"},
-		"rename, delete":      {[]tree{{"a": x}, {"b": x}, {}}, "deleted a"},
-		"edit, rename, edit":  {[]tree{{"a": x}, {"a": x + "z\n"}, {"b": x + "z\n"}, {"b": "w\n" + x + "z\n"}}, "renamed b [1 22]"},
+		"add, delete":      {[]tree{{}, {"a": x}, {}}, ""},
+		"delete, restore":  {[]tree{{"a": x}, {}, {"a": x}}, ""},
+		"edit, revert":     {[]tree{{"a": x}, {"a": x + "z\n"}, {"a": x}}, ""},
+		"rename, and back": {[]tree{{"a": x}, {"b": x}, {"a": x}}, ""},
+		"delete, add":      {[]tree{{"a": x}, {}, {"a": y}}, "modified a"},
+		"add, rename":      {[]tree{{}, {"a": x}, {"b": x}}, "added b"},
+		"rename, delete":   {[]tree{{"a": x}, {"b": x}, {}}, "deleted a"},
+		"edit, rename, edit": {
+			[]tree{{"a": x}, {"a": x + "z\n"}, {"b": x + "z\n"}, {"b": "w\n" + x + "z\n"}},
+			"renamed b [1 22]",
+		},
 		"rename, reuse name":  {[]tree{{"a": x}, {"b": x}, {"a": y, "b": x}}, "renamed b, added a"},
 		"final newline alone": {[]tree{{"a": "p\nq"}, {"a": "p\nr"}, {"a": "p\nq\n"}}, "modified a [2]"},
 		"empty, delete":       {[]tree{{"a": x}, {"a": ""}, {}}, "deleted a"},
@@ -126,7 +132,8 @@ func TestJoinedDiffs(t *testing.T) {
 func TestCopiesCannotMultiplyAPatchWithoutEnd(t *testing.T) {
 	const header = "From 1111111111111111111111111111111111111111 Mon Sep 17 00:00:00 2001\nSubject: Step\n\n"
 	var text strings.Builder
-	text.WriteString(header + "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -0,0 +1,5000 @@\n" + strings.Repeat("+y\n", 5000) + header)
+	text.WriteString(header + "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -0,0 +1,5000 @@\n" + strings.Repeat("+y\n",
+		5000) + header)
 	for i := range 1000 {
 		fmt.Fprintf(&text, "diff --git a/x b/%[1]d\nsimilarity index 100%%\ncopy from x\ncopy to %[1]d\n", i)
 	}

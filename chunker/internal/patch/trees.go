@@ -45,7 +45,8 @@ func (t *trees) refuseTranslated(passed []cursor) error {
 	}
 	const particle = `('\w+| ?[^ :]*[^ -~][^ :]*)?` // a suffix, or one word that is not English
 	before, after := folder(t.oldRoot), folder(t.newRoot)
-	translated, err := regexp.Compile(`(` + before + `|` + after + `)(/[^:]*)?` + particle + ` ?(: |：)|` + before + `/\S.*` + after + `/\S`)
+	translated, err := regexp.Compile(`(` + before + `|` + after + `)(/[^:]*)?` + particle + ` ?(: |：)|` + before +
+		`/\S.*` + after + `/\S`)
 	if err != nil {
 		return errors.New("the names of the compared folders are too long")
 	}

@@ -20,7 +20,9 @@ var ErrPending = errors.New("the forge left the review pending, where nobody els
 // Create checks a review and calls post, with the account's pending review
 // cleared beforehand, and again if post fails. A leftover one would block the
 // new review on GitHub, and be published with it on Gitea.
-func Create(ctx context.Context, review forge.Review, clearPending func(context.Context) error, post func() (int64, error)) (int64, error) {
+func Create(
+	ctx context.Context, review forge.Review, clearPending func(context.Context) error, post func() (int64, error),
+) (int64, error) {
 	if err := check(review); err != nil {
 		return 0, err
 	}
@@ -45,7 +47,8 @@ func check(review forge.Review) error {
 	}
 	for _, c := range review.Comments {
 		if c.Path == "" || c.Line < 1 || c.StartLine < 0 || c.StartLine > c.Line {
-			return fmt.Errorf("%w: lines %d to %d of %q are no place for a comment", forge.ErrRefused, c.StartLine, c.Line, c.Path)
+			return fmt.Errorf("%w: lines %d to %d of %q are no place for a comment", forge.ErrRefused, c.StartLine,
+				c.Line, c.Path)
 		}
 	}
 	return nil

@@ -19,7 +19,9 @@ func Check(sha string, status forge.Status) error {
 		return fmt.Errorf("%w: a status needs a commit's full hash, not %.70q", forge.ErrRefused, sha)
 	case strings.TrimSpace(status.Name) == "":
 		return fmt.Errorf("%w: a status needs a name", forge.ErrRefused)
-	case !slices.Contains([]forge.State{forge.StatePending, forge.StateSuccess, forge.StateFailure, forge.StateError}, status.State):
+	case !slices.Contains([]forge.State{
+		forge.StatePending, forge.StateSuccess, forge.StateFailure, forge.StateError,
+	}, status.State):
 		return fmt.Errorf("%w: %.20q is not the state of a status", forge.ErrRefused, status.State)
 	}
 	return nil

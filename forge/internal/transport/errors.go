@@ -166,7 +166,8 @@ func explain(req *http.Request, err error) error {
 	case req.Context().Err() != nil:
 		return req.Context().Err()
 	case errors.As(err, &unknown):
-		return fmt.Errorf("%w; set SOTTO_CA_FILE to the PEM file of the authority that signed the certificate of %s", err, host)
+		return fmt.Errorf("%w; set SOTTO_CA_FILE to the PEM file of the authority that signed the certificate of %s", err,
+			host)
 	case errors.As(err, &certificate):
 		return fmt.Errorf("%w; check the certificate of %s, and SOTTO_CA_FILE if a private authority signed it", err, host)
 	case errors.Is(err, errElsewhere), errors.Is(err, errTooLarge):
@@ -189,7 +190,9 @@ func Wrap(err error, format string, args ...any) error {
 	var syntax *json.SyntaxError
 	var shape *json.UnmarshalTypeError
 	if errors.As(err, &syntax) || errors.As(err, &shape) {
-		return fmt.Errorf("%s: the answer is not from the forge's API (%w); check its address, and any sign-in proxy in front of it", action, err)
+		return fmt.Errorf(
+			"%s: the answer is not from the forge's API (%w); check its address, and any sign-in proxy in front of it",
+			action, err)
 	}
 	return fmt.Errorf("%s: %w", action, err)
 }

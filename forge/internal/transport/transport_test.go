@@ -83,26 +83,53 @@ func TestRetries(t *testing.T) {
 		waited  time.Duration
 		err     string
 	}{
-		"read after passing faults":  {"GET", []answer{{status: 502}, {}, ok}, 3, 1500 * time.Millisecond, ""},
-		"read gives up":              {"GET", []answer{{status: 503}}, 4, 3500 * time.Millisecond, "try again later"},
-		"silence":                    {"POST", []answer{{status: hang}}, 1, time.Minute, "can be reached"},
-		"create may have landed":     {"POST", []answer{{status: 502}, ok}, 1, 0, "HTTP 502"},
-		"create lost its answer":     {"POST", []answer{{}, ok}, 1, 0, "can be reached"},
-		"delete lost its answer":     {"DELETE", []answer{{}, {status: 404}}, 2, 500 * time.Millisecond, ""},
-		"plain refusal":              {"GET", []answer{{status: 403}, ok}, 1, 0, "HTTP 403"},
-		"retry after seconds":        {"POST", []answer{{status: 429, header: []string{"Retry-After", "7"}}, ok}, 2, 7 * time.Second, ""},
-		"retry after a date":         {"POST", []answer{{status: 403, header: []string{"Date", date, "Retry-After", "Sat, 01 Jan 2033 00:00:09 GMT"}}, ok}, 2, 9 * time.Second, ""},
-		"reset by the forge's clock": {"POST", []answer{{status: 403, header: spent("1988150430")}, ok}, 2, 31 * time.Second, ""},
-		"limit with no time":         {"POST", []answer{{status: 403, body: `{"message":"secondary rate limit"}`}, ok}, 2, time.Minute, ""},
-		"limit too long to wait for": {"GET", []answer{{status: 429, header: spent("1988153999")}, ok}, 1, 0, "try again in 1h0m0s"},
-		"waits add up":               {"GET", []answer{{status: 429, header: []string{"Retry-After", "100"}}}, 2, 100 * time.Second, "rate limited"},
+		"read after passing faults": {"GET", []answer{{status: 502}, {}, ok}, 3, 1500 * time.Millisecond, ""},
+		"read gives up":             {"GET", []answer{{status: 503}}, 4, 3500 * time.Millisecond, "try again later"},
+		"silence":                   {"POST", []answer{{status: hang}}, 1, time.Minute, "can be reached"},
+		"create may have landed":    {"POST", []answer{{status: 502}, ok}, 1, 0, "HTTP 502"},
+		"create lost its answer":    {"POST", []answer{{}, ok}, 1, 0, "can be reached"},
+		"delete lost its answer":    {"DELETE", []answer{{}, {status: 404}}, 2, 500 * time.Millisecond, ""},
+		"plain refusal":             {"GET", []answer{{status: 403}, ok}, 1, 0, "HTTP 403"},
+		"retry after seconds": {"POST", []answer{
+			{status: 429, header: []string{"Retry-After", "7"}}, ok,
+		}, 2, 7 * time.Second, ""},
+		"retry after a date": {
+			"POST",
+			[]answer{
+				{status: 403, header: []string{"Date", date, "Retry-After", "Sat, 01 Jan 2033 00:00:09 GMT"}}, ok,
+			},
+			2, 9 * time.Second, "",
+		},
+		"reset by the forge's clock": {
+			"POST",
+			[]answer{{status: 403, header: spent("1988150430")}, ok},
+			2,
+			31 * time.Second, "",
+		},
+		"limit with no time": {"POST", []answer{
+			{status: 403, body: `{"message":"secondary rate limit"}`}, ok,
+		}, 2, time.Minute, ""},
+		"limit too long to wait for": {
+			"GET",
+			[]answer{{status: 429, header: spent("1988153999")}, ok},
+			1, 0,
+			"try again in 1h0m0s",
+		},
+		"waits add up": {
+			"GET",
+			[]answer{{status: 429, header: []string{"Retry-After", "100"}}},
+			2,
+			100 * time.Second, "rate limited",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s, start := &script{answers: c.answers}, time.Now()
 				err := s.send(t.Context(), c.method)
-				if (err != nil) != (c.err != "") || !strings.Contains(fmt.Sprint(err), c.err) || len(s.seen) != c.sent || time.Since(start) != c.waited {
-					t.Errorf("sent %d in %s with error %v, want %d in %s with %q", len(s.seen), time.Since(start), err, c.sent, c.waited, c.err)
+				if (err != nil) != (c.err != "") || !strings.Contains(fmt.Sprint(err), c.err) || len(s.seen) != c.sent ||
+					time.Since(start) != c.waited {
+					t.Errorf("sent %d in %s with error %v, want %d in %s with %q", len(s.seen), time.Since(start), err, c.sent,
+						c.waited, c.err)
 				}
 			})
 		})
@@ -119,7 +146,9 @@ func TestWaitPastTheDeadlineIsNotBegun(t *testing.T) {
 }
 
 func TestErrorsHaveAKindAndHideTheToken(t *testing.T) {
-	for status, kind := range map[int]error{401: forge.ErrDenied, 423: forge.ErrDenied, 404: forge.ErrNotFound, 413: forge.ErrRefused, 422: forge.ErrRefused} {
+	for status, kind := range map[int]error{
+		401: forge.ErrDenied, 423: forge.ErrDenied, 404: forge.ErrNotFound, 413: forge.ErrRefused, 422: forge.ErrRefused,
+	} {
 		body := `{"message":"bad ` + token + `\u001b\n","errors":["one",{"message":"two"}]}`
 		err := (&script{answers: []answer{{status: status, body: body}}}).send(t.Context(), "POST")
 		if !errors.Is(err, kind) || !strings.HasSuffix(err.Error(), "(bad [token] : one: two)") {

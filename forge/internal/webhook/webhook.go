@@ -81,13 +81,16 @@ func Parse(name string, document []byte, classify func(name string, p *Payload) 
 	if p.Action != "" {
 		name += "." + p.Action
 	}
-	event := forge.Event{Kind: classify(name, &p), Name: word(name, 64), Ref: p.ref(), Sender: word(p.Sender.Login, maxName)}
+	event := forge.Event{
+		Kind: classify(name, &p), Name: word(name, 64), Ref: p.ref(), Sender: word(p.Sender.Login, maxName),
+	}
 	switch {
 	case event.Kind == forge.EventOther, event.Kind == forge.EventTest:
 	case shape != nil:
 		return forge.Event{}, fmt.Errorf("the %s delivery has the wrong type of value at %s", event.Name, shape.Field)
 	case event.Ref.Number == 0:
-		return forge.Event{}, fmt.Errorf("the %s delivery has no valid owner, repository name and pull request number", event.Name)
+		return forge.Event{}, fmt.Errorf("the %s delivery has no valid owner, repository name and pull request number",
+			event.Name)
 	case event.Kind == forge.EventComment:
 		event.Body = p.Comment.Body
 	case event.Kind == forge.EventReviewRequested:

@@ -78,7 +78,9 @@ func FromChecks(checks []forge.Check, paths []string) []models.Diagnostic {
 		if strings.HasPrefix(strings.ToLower(c.Name), "sotto") {
 			continue
 		}
-		found = append(found, models.Diagnostic{Message: tidy(strings.TrimSuffix(c.Name+": "+strings.TrimSpace(c.Summary), ": "))})
+		found = append(found, models.Diagnostic{
+			Message: tidy(strings.TrimSuffix(c.Name+": "+strings.TrimSpace(c.Summary), ": ")),
+		})
 		for _, a := range c.Annotations {
 			// A forge gives paths from the root, so a suffix would be another file.
 			if p := clean(a.Path); changed[p] {

@@ -15,7 +15,9 @@ const maxLineBytes = 4 << 10
 var (
 	// placed matches file:1:2: as most tools print it, file(1,2): as tsc and
 	// MSBuild do, and Maven's file:[1,2].
-	placed = regexp.MustCompile(`^(.+?)(?::(\d+)(?:[:.]\d+(?:-[\d.]+)?)?(?::|\s+-\s|\s|$)|\((\d+)(?:,\s?\d+)*\)\s?:|:\[(\d+)(?:,\d+)?\])\s*(.*)$`)
+	placed = regexp.MustCompile(
+		`^(.+?)(?::(\d+)(?:[:.]\d+(?:-[\d.]+)?)?(?::|\s+-\s|\s|$)|\((\d+)(?:,\s?\d+)*\)\s?:|:\[(\d+)(?:,\d+)?\])\s*(.*)$`,
+	)
 	// label matches what a log puts before a path: a time, "[ERROR]" or "vet:".
 	label = regexp.MustCompile(`^(?:\d{4}-\d\d-\d\dT\S+\s+|##\[\w+\]|\[[\w: -]+\]\s+|\w+:\s+)+`)
 	// listed matches a result below the name of its file, as ESLint, yamllint and Stylelint print it.

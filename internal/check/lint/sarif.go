@@ -73,7 +73,8 @@ func startOfJSON(text string) int {
 	if anyJSON.MatchString(text) {
 		return 0
 	}
-	if before, after, ok := strings.Cut(text, "\n{"); ok && sarifKey.MatchString(after) && strings.Contains(after, `"runs"`) {
+	if before, after, ok := strings.Cut(text, "\n{"); ok && sarifKey.MatchString(after) &&
+		strings.Contains(after, `"runs"`) {
 		return len(before)
 	}
 	return -1
@@ -120,7 +121,9 @@ func (run sarifRun) diagnostics() []models.Diagnostic {
 		}
 		for _, l := range r.Locations {
 			at := l.PhysicalLocation
-			found = append(found, models.Diagnostic{Path: run.path(at.ArtifactLocation), Line: at.Region.StartLine, Message: r.text(rules[r.RuleID])})
+			found = append(found, models.Diagnostic{
+				Path: run.path(at.ArtifactLocation), Line: at.Region.StartLine, Message: r.text(rules[r.RuleID]),
+			})
 		}
 	}
 	return found
@@ -128,7 +131,9 @@ func (run sarifRun) diagnostics() []models.Diagnostic {
 
 // reported is false of a result that passed, was fixed or is suppressed.
 func (r sarifResult) reported() bool {
-	suppressed := slices.ContainsFunc(r.Suppressions, func(s sarifSuppression) bool { return s.Status == "" || s.Status == "accepted" })
+	suppressed := slices.ContainsFunc(r.Suppressions, func(s sarifSuppression) bool {
+		return s.Status == "" || s.Status == "accepted"
+	})
 	return !suppressed && r.Kind != "pass" && r.Kind != "notApplicable" && r.BaselineState != "absent"
 }
 
@@ -153,7 +158,8 @@ func (run sarifRun) path(file sarifFile) string {
 		file = run.Artifacts[*i].Location
 	}
 	uri := file.URI
-	if base := run.OriginalURIBaseIDs[file.URIBaseID].URI; base != "" && !isAbsolute(uri) && !strings.HasPrefix(uri, "file:") {
+	if base := run.OriginalURIBaseIDs[file.URIBaseID].URI; base != "" && !isAbsolute(uri) &&
+		!strings.HasPrefix(uri, "file:") {
 		uri = strings.TrimSuffix(base, "/") + "/" + uri
 	}
 	return fromURI(uri)

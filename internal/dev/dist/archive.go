@@ -40,7 +40,9 @@ func writeTar(w io.Writer, list []entry) error {
 	compressed := gzip.NewWriter(w)
 	archive := tar.NewWriter(compressed)
 	for _, e := range list {
-		if err := archive.WriteHeader(&tar.Header{Name: e.name, Mode: int64(e.mode), Size: int64(len(e.data)), ModTime: fixedTime()}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{
+			Name: e.name, Mode: int64(e.mode), Size: int64(len(e.data)), ModTime: fixedTime(),
+		}); err != nil {
 			return err
 		}
 		if _, err := archive.Write(e.data); err != nil {

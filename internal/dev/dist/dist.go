@@ -105,7 +105,8 @@ func (r Release) compile(ctx context.Context, p platform) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir)
 	binary, linker := filepath.Join(dir, "sotto"), "-s -w -X sotto/internal/cli.version="+r.Version
-	if _, err := r.goCommand(ctx, p, "build", "-trimpath", "-buildvcs=false", "-ldflags", linker, "-o", binary, "./cmd/sotto"); err != nil {
+	if _, err := r.goCommand(ctx, p, "build", "-trimpath", "-buildvcs=false", "-ldflags", linker, "-o", binary,
+		"./cmd/sotto"); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
@@ -151,7 +152,8 @@ func (r Release) addManual(files contents) error {
 
 func (r Release) writeChecksums() error {
 	dist := os.DirFS(filepath.Join(r.Root, "dist"))
-	names, _ := doublestar.Glob(dist, "sotto_"+r.Version+"_*.{tar.gz,zip}", doublestar.WithFilesOnly()) // The version has been checked.
+	// The version has been checked.
+	names, _ := doublestar.Glob(dist, "sotto_"+r.Version+"_*.{tar.gz,zip}", doublestar.WithFilesOnly())
 	var sums []byte
 	for _, name := range names {
 		data, err := fs.ReadFile(dist, name)

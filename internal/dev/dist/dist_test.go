@@ -29,10 +29,12 @@ import (
 func standIn(t *testing.T) Release {
 	tree := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"go.mod":              "module sotto\ngo 1.26\nrequire example.com/lib v1.2.3\nreplace example.com/lib => ./lib\n",
-		"cmd/sotto/main.go":   "package main\nimport \"sotto/internal/cli\"\nfunc main() { cli.Main() }\n",
-		"internal/cli/cli.go": "package cli\nimport _ \"example.com/lib/used\"\nvar version string\nfunc Main() { print(version) }\n",
-		"LICENSE":             "ours", "CHANGELOG.md": "changes", "README.md": "read me", "docs/page.md": "a page", "docs/.page.md.swp": "",
+		"go.mod":            "module sotto\ngo 1.26\nrequire example.com/lib v1.2.3\nreplace example.com/lib => ./lib\n",
+		"cmd/sotto/main.go": "package main\nimport \"sotto/internal/cli\"\nfunc main() { cli.Main() }\n",
+		"internal/cli/cli.go": "package cli\nimport _ \"example.com/lib/used\"\nvar version string\nfunc Main() { " +
+			"print(version) }\n",
+		"LICENSE": "ours", "CHANGELOG.md": "changes", "README.md": "read me", "docs/page.md": "a page",
+		"docs/.page.md.swp":  "",
 		"deploy/example.env": "", "deploy/gitea-actions.yml": "", "deploy/github-actions.yml": "", "deploy/sotto.service": "",
 		"deploy/.env": "a secret", "deploy/files/key.pem": "a secret",
 		"lib/go.mod": "module example.com/lib\n", "lib/LICENSE.md": "theirs", "lib/unused/LICENSE": "",
@@ -78,7 +80,8 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 	folder := "sotto_v1.2.0_" + runtime.GOOS + "_" + runtime.GOARCH
 	archive := read(t, first.Root, "dist", folder+".tar.gz")
 	for _, r := range []Release{first, second} {
-		expect.Equal(t, "checksums", string(read(t, r.Root, "dist", "checksums.txt")), fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(archive), folder))
+		expect.Equal(t, "checksums", string(read(t, r.Root, "dist", "checksums.txt")),
+			fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(archive), folder))
 	}
 
 	files := untar(t, archive)
@@ -117,24 +120,30 @@ func TestTheManualLinksOnlyToWhatAnArchiveHolds(t *testing.T) {
 
 func TestZip(t *testing.T) {
 	var data bytes.Buffer
-	expect.NoError(t, writeZip(&data, entries("top", contents{"docs/a.md": []byte("text"), "sotto.exe": nil}, "sotto.exe")))
+	expect.NoError(t, writeZip(&data, entries("top", contents{"docs/a.md": []byte("text"), "sotto.exe": nil},
+		"sotto.exe")))
 	archive, err := zip.NewReader(bytes.NewReader(data.Bytes()), int64(data.Len()))
 	expect.NoError(t, err)
 	text, err := fs.ReadFile(archive, "top/docs/a.md")
 	expect.NoError(t, err)
-	expect.Equal(t, "contents", []any{string(text), archive.File[1].Name, archive.File[1].Mode()}, []any{"text", "top/sotto.exe", fs.FileMode(0o755)})
+	expect.Equal(t, "contents", []any{string(text), archive.File[1].Name, archive.File[1].Mode()},
+		[]any{"text", "top/sotto.exe", fs.FileMode(0o755)})
 }
 
 func TestAReleaseThatIsRefusedWritesNothing(t *testing.T) {
 	for want, spoil := range map[string]func(*Release){
-		"VERSION":                        func(r *Release) { r.Version = "../1" },
-		`"linux" is not one of`:          func(r *Release) { r.Platforms += ",linux" },
-		"example.com/lib has no licence": func(r *Release) { os.Remove(r.Root + "/lib/LICENSE.md"); os.Remove(r.Root + "/lib/used/NOTICE") },
+		"VERSION":               func(r *Release) { r.Version = "../1" },
+		`"linux" is not one of`: func(r *Release) { r.Platforms += ",linux" },
+		"example.com/lib has no licence": func(r *Release) {
+			os.Remove(r.Root + "/lib/LICENSE.md")
+			os.Remove(r.Root + "/lib/used/NOTICE")
+		},
 	} {
 		r := standIn(t)
 		spoil(&r)
 		err := r.Build(t.Context())
-		if left, _ := os.ReadDir(filepath.Join(r.Root, "dist")); err == nil || !strings.Contains(err.Error(), want) || len(left) > 0 {
+		if left, _ := os.ReadDir(filepath.Join(r.Root, "dist")); err == nil || !strings.Contains(err.Error(), want) ||
+			len(left) > 0 {
 			t.Errorf("got %v and the files %v, want %q", err, left, want)
 		}
 	}

@@ -23,7 +23,9 @@ Some, River among them, are under the Mozilla Public License 2.0.
 // linked prints a line for each package of another module.
 const linked = `{{if and .Module (not .Module.Main)}}{{.Module.Path}}|{{.Module.Version}}|{{.Module.Dir}}|{{.Dir}}{{end}}`
 
-var licenceName = regexp.MustCompile(`(?i)^(\w+-)?((un)?licen[cs]e|copying|copyright|notice|patents)([-_][\w.-]+|\.(txt|md|rst))?$`)
+var licenceName = regexp.MustCompile(
+	`(?i)^(\w+-)?((un)?licen[cs]e|copying|copyright|notice|patents)([-_][\w.-]+|\.(txt|md|rst))?$`,
+)
 
 // licences returns the licences and notices of all that is linked for a platform, and a list of it.
 func (r Release) licences(ctx context.Context, p platform) (contents, error) {

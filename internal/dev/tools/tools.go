@@ -93,7 +93,9 @@ func Converter() Set {
 
 // Linters returns the linters, and the libraries whose types mypy reads.
 func Linters() Set {
-	linters := []string{"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0", "docker-compose=5.5.1"}
+	linters := []string{
+		"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0", "docker-compose=5.5.1",
+	}
 	return Set{
 		Name:     "linters",
 		Packages: append(linters, Converter().Packages...),
@@ -145,7 +147,8 @@ func (b Box) Install(ctx context.Context, set Set) error {
 		"--root-prefix", filepath.Join(b.Dir, "mamba"), "--prefix", b.prefix(set),
 	}
 	if output, err := exec.CommandContext(ctx, micromamba, append(args, set.Packages...)...).CombinedOutput(); err != nil {
-		return fmt.Errorf("install %s: %w\n%s\nCheck that this machine reaches conda-forge, then run make again", strings.Join(set.Packages, " "), err, output)
+		return fmt.Errorf("install %s: %w\n%s\nCheck that this machine reaches conda-forge, then run make again",
+			strings.Join(set.Packages, " "), err, output)
 	}
 	for _, program := range set.Programs {
 		link := filepath.Join(b.Bin(), program)

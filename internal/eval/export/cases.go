@@ -29,8 +29,9 @@ func (r Record) Cases() (cases []eval.Case, tally Tally) {
 			}
 			tally.count(l.Accepted)
 			cases = append(cases, eval.Case{
-				ID: fmt.Sprintf("%s#%d-%d", pull.Repository, pull.Number, len(cases)-first+1), Language: pathkind.Language(c.Finding.Path),
-				Title: pull.Title, Diff: c.Patch, Expected: r.defects(pull, c),
+				ID:       fmt.Sprintf("%s#%d-%d", pull.Repository, pull.Number, len(cases)-first+1),
+				Language: pathkind.Language(c.Finding.Path),
+				Title:    pull.Title, Diff: c.Patch, Expected: r.defects(pull, c),
 			})
 		}
 	}

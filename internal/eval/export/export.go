@@ -49,7 +49,9 @@ func (r Record) label(pull outcome.Pull, c outcome.Comment) (labelled, bool) {
 func shows(change models.Change, f models.Finding) bool {
 	for _, file := range change.Files {
 		for _, h := range file.Hunks {
-			if file.Path == f.Path && slices.ContainsFunc(h.Lines, func(l models.Line) bool { return f.StartLine > 0 && l.Number == f.StartLine }) {
+			if file.Path == f.Path && slices.ContainsFunc(h.Lines, func(l models.Line) bool {
+				return f.StartLine > 0 && l.Number == f.StartLine
+			}) {
 				return true
 			}
 		}

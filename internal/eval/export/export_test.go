@@ -32,12 +32,15 @@ func comment(path string, line int, fate outcome.Fate) outcome.Comment {
 func record() export.Record {
 	gone := comment("gone.go", 11, outcome.Changed)
 	gone.Patch = ""
-	pull := outcome.Pull{Repository: "gitea/a/b", Number: 7, Title: "Add steps", Remarks: []outcome.Remark{{Path: "discussed.go"}}, Comments: []outcome.Comment{
-		comment("two.go", 11, outcome.Changed), comment("two.go", 12, outcome.Changed),
-		comment("mixed.py", 11, outcome.Kept), comment("mixed.py", 12, outcome.Changed),
-		comment("clean.go", 11, outcome.Kept), comment("discussed.go", 11, outcome.Kept),
-		comment("unknown.go", 11, outcome.Unknown), gone, comment("removed.go", 11, outcome.Changed),
-	}}
+	pull := outcome.Pull{
+		Repository: "gitea/a/b", Number: 7, Title: "Add steps",
+		Remarks: []outcome.Remark{{Path: "discussed.go"}}, Comments: []outcome.Comment{
+			comment("two.go", 11, outcome.Changed), comment("two.go", 12, outcome.Changed),
+			comment("mixed.py", 11, outcome.Kept), comment("mixed.py", 12, outcome.Changed),
+			comment("clean.go", 11, outcome.Kept), comment("discussed.go", 11, outcome.Kept),
+			comment("unknown.go", 11, outcome.Unknown), gone, comment("removed.go", 11, outcome.Changed),
+		},
+	}
 	removed, _ := learned.FromComment(pull, pull.Comments[len(pull.Comments)-1])
 	return export.Record{Pulls: []outcome.Pull{pull}, Removed: []string{removed.ID}}
 }
@@ -76,8 +79,11 @@ func TestTrainingHoldsTheJudgesPromptAndPeoplesGrade(t *testing.T) {
 		m := chat.Messages
 		expect.Equal(t, "roles", []string{m[0].Role, m[1].Role, m[2].Role}, []string{"system", "user", "assistant"})
 		shown, claim, _ := strings.Cut(m[1].Content, "> Claim on ")
-		expect.Equal(t, "the title and the diff", strings.Contains(shown, "> Add steps") && strings.Contains(shown, "12 + step(12)"), true)
+		expect.Equal(t, "the title and the diff", strings.Contains(shown, "> Add steps") &&
+			strings.Contains(shown, "12 + step(12)"), true)
 		got = append(got, strings.Fields(claim)[0]+" "+m[2].Content)
 	}
-	expect.Equal(t, "grades", got, []string{"two.go:11 9", "two.go:12 9", "mixed.py:11 0", "mixed.py:12 9", "clean.go:11 0", "discussed.go:11 0"})
+	expect.Equal(t, "grades", got, []string{
+		"two.go:11 9", "two.go:12 9", "mixed.py:11 0", "mixed.py:12 9", "clean.go:11 0", "discussed.go:11 0",
+	})
 }

@@ -22,7 +22,9 @@ type message struct {
 
 // WriteTraining writes a line for each labelled comment: what the judge would be
 // asked of it under a policy and a window, and the grade that people gave.
-func (r Record) WriteTraining(ctx context.Context, w io.Writer, policy review.Policy, window int) (tally Tally, err error) {
+func (r Record) WriteTraining(
+	ctx context.Context, w io.Writer, policy review.Policy, window int,
+) (tally Tally, err error) {
 	// Nothing but the finder may stand between a comment and the judge.
 	policy.Screen, policy.Refute, policy.Passes, policy.Samples = false, false, []string{"general"}, 1
 	policy.MaxChangedLines, policy.Ignore = 0, nil
@@ -33,7 +35,8 @@ func (r Record) WriteTraining(ctx context.Context, w io.Writer, policy review.Po
 			l, ok := r.label(pull, c)
 			model := &replay{Estimator: counter, window: window, finding: c.Finding}
 			if ok {
-				if _, err := (review.Reviewer{Model: model}).Review(ctx, review.Input{Change: l.change, Policy: policy}); err != nil {
+				if _, err := (review.Reviewer{Model: model}).Review(ctx,
+					review.Input{Change: l.change, Policy: policy}); err != nil {
 					return tally, err
 				}
 			}
@@ -46,7 +49,9 @@ func (r Record) WriteTraining(ctx context.Context, w io.Writer, policy review.Po
 				grade = acceptedGrade
 			}
 			tally.count(l.Accepted)
-			if err := encoder.Encode(map[string][]message{"messages": append(model.asked, message{"assistant", grade})}); err != nil {
+			if err := encoder.Encode(map[string][]message{
+				"messages": append(model.asked, message{"assistant", grade}),
+			}); err != nil {
 				return tally, fmt.Errorf("write the training data: %w", err)
 			}
 		}
@@ -71,7 +76,8 @@ func (r *replay) Ask(_ context.Context, req inference.Request) (inference.Answer
 		return inference.Answer{Text: acceptedGrade}, nil
 	}
 	f, proposed := r.finding, []map[string]any{}
-	if r.asked == nil && strings.Contains(req.Prompt, fmt.Sprintf("\n%d ", f.StartLine)) { // Another chunk may have the same code.
+	if r.asked == nil && strings.Contains(req.Prompt, fmt.Sprintf("\n%d ", f.StartLine)) {
+		// Another chunk may have the same code.
 		proposed = append(proposed, map[string]any{
 			"line": f.StartLine, "quote": f.Code, "title": f.Title, "evidence": f.Evidence, "fix": f.Fix,
 			"suggestion": f.Suggestion, "category": f.Category, "severity": f.Severity,

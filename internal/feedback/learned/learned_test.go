@@ -38,7 +38,9 @@ func TestRejectionsAddUpOnlyWithinARepository(t *testing.T) {
 	var lessons []learned.Lesson
 	for i, repository := range []string{"gitea/a/b", "gitea/a/c", "gitea/a/b", "gitea/a/b"} {
 		f := models.Finding{Title: "The error is ignored", Severity: models.SeverityMajor}
-		lessons = append(lessons, learned.Lesson{ID: fmt.Sprint(i), Repository: repository, Pull: i, Finding: f, Source: learned.Resolved})
+		lessons = append(lessons, learned.Lesson{
+			ID: fmt.Sprint(i), Repository: repository, Pull: i, Finding: f, Source: learned.Resolved,
+		})
 	}
 	expect.Equal(t, "two and one", learned.InForce(lessons[:3]), map[string]bool{})
 	expect.Equal(t, "three and one", learned.InForce(lessons), map[string]bool{"0": true, "2": true, "3": true})

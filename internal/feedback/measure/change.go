@@ -126,7 +126,9 @@ func (c *change) code(ctx context.Context, commit string, at models.Place) (stri
 // quote gives a comment the code and the patch that it was made on, unless they are gone.
 func (c *change) quote(ctx context.Context, comment *outcome.Comment) (err error) {
 	f := &comment.Finding
-	if f.Code, err = c.code(ctx, comment.Commit, models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine}); err != nil || !c.there[comment.Commit] {
+	if f.Code, err = c.code(ctx, comment.Commit, models.Place{
+		Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine,
+	}); err != nil || !c.there[comment.Commit] {
 		return err
 	}
 	files, err := c.diff(ctx, comment.Commit)

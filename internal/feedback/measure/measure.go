@@ -64,7 +64,8 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		return p, false, err
 	}
 	p = outcome.Pull{
-		Repository: store.Name{Forge: m.At.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL, Title: pr.Title,
+		Repository: store.Name{Forge: m.At.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL,
+		Title:  pr.Title,
 		Merged: cmp.Or(pr.MergedAt, pr.Updated), Base: c.base, Head: c.head, Comments: []outcome.Comment{},
 	}
 	merged.rechecked = h.Summary.Rechecked && h.Summary.Head == c.head
@@ -81,7 +82,8 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 				return p, false, err
 			}
 		}
-		if err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment), c.quote(ctx, &comment)); err != nil {
+		if err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment),
+			c.quote(ctx, &comment)); err != nil {
 			return p, false, err
 		}
 		p.Comments = append(p.Comments, comment)
@@ -128,16 +130,21 @@ func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comm
 var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_.])bot$`)
 
 // remarks returns the threads that reviewers started on lines of the new side.
-func (m *Meter) remarks(ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge) ([]outcome.Remark, error) {
+func (m *Meter) remarks(
+	ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge,
+) ([]outcome.Remark, error) {
 	remarks := []outcome.Remark{}
 	for _, other := range h.Inline {
 		_, marked := marker.Parse(other.Body)
 		_, isCommand := slash.Parse(other.Body)
-		if marked || other.InReply || other.OriginalLine == 0 || isCommand || other.Bot || botName.MatchString(other.Author) ||
+		if marked || other.InReply || other.OriginalLine == 0 || isCommand || other.Bot ||
+			botName.MatchString(other.Author) ||
 			strings.EqualFold(other.Author, pr.Author) || strings.EqualFold(other.Author, m.Login) {
 			continue
 		}
-		at := models.Place{Path: other.Path, StartLine: cmp.Or(other.OriginalStartLine, other.OriginalLine), EndLine: other.OriginalLine}
+		at := models.Place{
+			Path: other.Path, StartLine: cmp.Or(other.OriginalStartLine, other.OriginalLine), EndLine: other.OriginalLine,
+		}
 		code, err := c.code(ctx, other.Commit, at)
 		if err != nil {
 			return nil, err

@@ -38,8 +38,10 @@ func (s scene) at() account.Target {
 
 func finding(path string, first, last int) models.Finding {
 	return models.Finding{
-		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90, Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256(fmt.Append(nil, path, first))),
-		Title: "The `a\\*b` of *all* <items>", Evidence: "It fails.\nOften.", Fix: "Mend [it].", Suggestion: "mended()", AlsoAt: []models.Place{},
+		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
+		Fingerprint: fmt.Sprintf("v1:%.10x", sha256.Sum256(fmt.Append(nil, path, first))),
+		Title:       "The `a\\*b` of *all* <items>", Evidence: "It fails.\nOften.", Fix: "Mend [it].", Suggestion: "mended()",
+		AlsoAt: []models.Place{},
 	}
 }
 
@@ -138,7 +140,8 @@ func TestFollowsLinesThroughARebase(t *testing.T) {
 		var findings []models.Finding
 		for _, name := range slices.Sorted(maps.Keys(all)) {
 			s := all[name]
-			base[name], head[name], laterBase[name], laterHead[name] = lines(name, s.base), lines(name, s.head), lines(name, s.laterBase), lines(name, s.laterHead)
+			base[name], head[name], laterBase[name], laterHead[name] = lines(name, s.base), lines(name, s.head),
+				lines(name, s.laterBase), lines(name, s.laterHead)
 			findings, want[name] = append(findings, finding(name, s.first, s.last)), s.want
 		}
 		s := scene{bed.OpenPullRequest(base, head), t, bed}
@@ -204,7 +207,8 @@ func TestEveryWayToMerge(t *testing.T) {
 				s.MergeAs(style)
 			}
 			got := s.measure()
-			expect.Equal(t, name, []any{got.Base, got.Head, got.Comments[0].Fate, got.Comments[1].Fate}, []any{parted, s.Head(), outcome.Changed, outcome.Kept})
+			expect.Equal(t, name, []any{got.Base, got.Head, got.Comments[0].Fate, got.Comments[1].Fate},
+				[]any{parted, s.Head(), outcome.Changed, outcome.Kept})
 		}
 	})
 }
@@ -227,7 +231,8 @@ func TestRecordsWhatPeopleDid(t *testing.T) {
 		s.post() // sotto marks the third, and resolves it where it can.
 
 		remark := func(client account.Client, line int, body string) {
-			_, err := client.CreateReview(ctx, s.Ref, forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "f", Line: line, Body: body}}})
+			_, err := client.CreateReview(ctx, s.Ref,
+				forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "f", Line: line, Body: body}}})
 			expect.NoError(t, err)
 		}
 		remark(bed.Other, 64, "On a line that sotto has.")
@@ -258,6 +263,7 @@ func TestRecordsWhatPeopleDid(t *testing.T) {
 		change, err := chunker.Parse(strings.NewReader(c.Patch))
 		expect.NoError(t, err)
 		shown := change.Files[0].Hunks[0].Lines
-		expect.Equal(t, "the patch", []any{len(shown), shown[40]}, []any{44, models.Line{Kind: models.LineAdded, Number: 63, Text: "C(f)"}})
+		expect.Equal(t, "the patch", []any{len(shown), shown[40]},
+			[]any{44, models.Line{Kind: models.LineAdded, Number: 63, Text: "C(f)"}})
 	})
 }

@@ -15,7 +15,10 @@ import (
 func comments(acted, n, confidence, threshold int) []outcome.Comment {
 	all := make([]outcome.Comment, n)
 	for i := range all {
-		all[i] = outcome.Comment{Model: "m", Threshold: threshold, Fate: outcome.Kept, Finding: models.Finding{Category: "bug", Confidence: confidence}}
+		all[i] = outcome.Comment{
+			Model: "m", Threshold: threshold, Fate: outcome.Kept,
+			Finding: models.Finding{Category: "bug", Confidence: confidence},
+		}
 		if i < acted {
 			all[i].Fate = outcome.Changed
 		}
@@ -44,8 +47,14 @@ func TestActedOnAndRejected(t *testing.T) {
 func TestSummarizeGroups(t *testing.T) {
 	sunday := time.Date(2026, 1, 4, 23, 0, 0, 0, time.UTC)
 	s := outcome.Summarize([]outcome.Pull{
-		{Repository: "gitea/o/b", Merged: sunday, Comments: append(comments(1, 2, 100, 80), outcome.Comment{Fate: outcome.Unknown})},
-		{Repository: "gitea/o/a", Merged: sunday.Add(time.Hour), Comments: comments(0, 1, 85, 80), Remarks: []outcome.Remark{{Raised: true}, {}}},
+		{
+			Repository: "gitea/o/b", Merged: sunday,
+			Comments: append(comments(1, 2, 100, 80), outcome.Comment{Fate: outcome.Unknown}),
+		},
+		{
+			Repository: "gitea/o/a", Merged: sunday.Add(time.Hour), Comments: comments(0, 1, 85, 80),
+			Remarks: []outcome.Remark{{Raised: true}, {}},
+		},
 	}, outcome.DefaultGoal)
 	counts := func(groups []outcome.Group) (all []any) {
 		for _, g := range groups {
@@ -53,14 +62,17 @@ func TestSummarizeGroups(t *testing.T) {
 		}
 		return all
 	}
-	expect.Equal(t, "all", []any{s.All.Acted, s.All.Comments, s.Unknown, s.All.MeanConfidence, s.Recall.Rate.Value}, []any{1, 3, 1, 95.0, 0.5})
+	expect.Equal(t, "all", []any{
+		s.All.Acted, s.All.Comments, s.Unknown, s.All.MeanConfidence, s.Recall.Rate.Value,
+	}, []any{1, 3, 1, 95.0, 0.5})
 	expect.Equal(t, "weeks", counts(s.Weeks), []any{"2025-12-29", 1, 2, "2026-01-05", 0, 1})
 	expect.Equal(t, "repositories", counts(s.Repositories), []any{"gitea/o/a", 0, 1, "gitea/o/b", 1, 2})
 	expect.Equal(t, "confidences", counts(s.Confidences), []any{"80-89", 0, 1, "90-100", 1, 2})
 	expect.Equal(t, "models and categories", counts(slices.Concat(s.Models, s.Categories)), []any{"m", 1, 3, "bug", 1, 3})
 
 	empty := outcome.Summarize(nil, outcome.DefaultGoal)
-	expect.Equal(t, "no data", []any{empty.All.Rate == nil, empty.Weeks, empty.Recommendation.Verdict}, []any{true, []outcome.Group{}, outcome.TooLittleData})
+	expect.Equal(t, "no data", []any{empty.All.Rate == nil, empty.Weeks, empty.Recommendation.Verdict},
+		[]any{true, []outcome.Group{}, outcome.TooLittleData})
 }
 
 func TestRecommendsAThreshold(t *testing.T) {
@@ -71,16 +83,26 @@ func TestRecommendsAThreshold(t *testing.T) {
 		verdict  outcome.Verdict
 		says     string
 	}{
-		"too few":           {comments(29, 29, 90, 80), outcome.TooLittleData, "there are 29"},
-		"higher":            {slices.Concat(comments(5, 30, 80, 80), comments(36, 40, 90, 80)), outcome.Recommended, "to 85: there, 36 of 40"},
-		"never below":       {comments(40, 40, 90, 78), outcome.Recommended, "Nothing is known below 78"},
-		"not sure":          {comments(21, 30, 90, 80), outcome.Recommended, "reaches below the goal"},
-		"out of reach":      {slices.Concat(comments(10, 40, 80, 80), comments(5, 5, 100, 80)), outcome.NotReached, "15 of 45"},
-		"briefly lower":     {slices.Concat(comments(0, 3, 50, 50), comments(90, 100, 90, 80)), outcome.Recommended, "to 80:"},
+		"too few": {comments(29, 29, 90, 80), outcome.TooLittleData, "there are 29"},
+		"higher": {
+			slices.Concat(comments(5, 30, 80, 80), comments(36, 40, 90, 80)), outcome.Recommended,
+			"to 85: there, 36 of 40",
+		},
+		"never below": {comments(40, 40, 90, 78), outcome.Recommended, "Nothing is known below 78"},
+		"not sure":    {comments(21, 30, 90, 80), outcome.Recommended, "reaches below the goal"},
+		"out of reach": {
+			slices.Concat(comments(10, 40, 80, 80), comments(5, 5, 100, 80)), outcome.NotReached,
+			"15 of 45",
+		},
+		"briefly lower": {
+			slices.Concat(comments(0, 3, 50, 50), comments(90, 100, 90, 80)),
+			outcome.Recommended, "to 80:",
+		},
 		"after a new model": {slices.Concat(comments(40, 40, 90, 80), other), outcome.TooLittleData, "there are 1."},
 	} {
 		r := outcome.Summarize([]outcome.Pull{{Comments: c.comments}}, outcome.DefaultGoal).Recommendation
-		if r.Verdict != c.verdict || !strings.Contains(r.Advice, c.says) || (r.Threshold != nil) != (c.verdict == outcome.Recommended) {
+		if r.Verdict != c.verdict || !strings.Contains(r.Advice, c.says) ||
+			(r.Threshold != nil) != (c.verdict == outcome.Recommended) {
 			t.Errorf("%s: got %s: %s", name, r.Verdict, r.Advice)
 		}
 	}

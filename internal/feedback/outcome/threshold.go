@@ -62,9 +62,12 @@ func recommend(comments []dated, goal float64) Recommendation {
 		}
 	}
 	if r.Kept == nil {
-		r.Advice = fmt.Sprintf("There is too little data to recommend a threshold: it takes %d comments by one model, and there are %d.", Enough, most)
+		r.Advice = fmt.Sprintf(
+			"There is too little data to recommend a threshold: it takes %d comments by one model, and there are %d.",
+			Enough, most)
 	} else {
-		r.Advice = fmt.Sprintf("No threshold that keeps %d comments reaches the goal of %.3g%%. The best is %s: %s.", Enough, 100*goal, r.Kept.Name, r.Kept.share())
+		r.Advice = fmt.Sprintf("No threshold that keeps %d comments reaches the goal of %.3g%%. The best is %s: %s.", Enough,
+			100*goal, r.Kept.Name, r.Kept.share())
 	}
 	return r
 }

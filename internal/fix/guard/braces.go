@@ -10,19 +10,27 @@ var (
 	deadHead    = regexp.MustCompile(`^(?:if|while)\s*\(\s*(?:false|0|!true)\s*(?:\)|&&)`)
 	bareHead    = regexp.MustCompile(`(?:\b(?:else|try|catch|finally|do)|[;{}:])$`)
 
-	scriptTest   = regexp.MustCompile(`(?:^|[^.\w$])((?:[xf]?it|x?test|specify|t\.test)(?:\.(?:only|skip|todo|skipIf|runIf|each|for|concurrent|serial|failing|fails))*)\s*\(`)
+	scriptTest = regexp.MustCompile(
+		`(?:^|[^.\w$])((?:[xf]?it|x?test|specify|t\.test)(?:\.(?:only|skip|todo|skipIf|runIf|each|for|concurrent|serial|failing|fails))*)\s*\(`,
+	)
 	scriptAssert = regexp.MustCompile(`(?:^|[^\w$])((?:assert|expect)\w*(?:\.\w+)*\s*[(<]|should[.(]|` +
 		`(?:(?:deep|not|notDeep)?(?:[sS]trict)?[eE]qual|ok|throws|rejects|doesNotThrow|fail)\(|t\.(?:is|not|true|false|truthy|falsy|like|regex|snapshot|throwsAsync)\(|throw\s+new\b)`)
-	scriptSkip = regexp.MustCompile(`\b(?:it|test|describe|suite|context|specify|t|ctx|this)(?:\.\w+)*(?:\.(?:skip|only|todo|skipIf|runIf|failing|fails|fixme)\b|\[\s*['"])|` +
-		`(?:^|[^.\w])(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*\(\s*['"\x60]|\bprocess\.exit\(\s*0?\s*\)|` +
-		`\b(?:it|test|describe|suite)\(\s*['"\x60] *['"\x60]\s*,\s*\{[^{}]*\b(?:skip|only|todo)\b|` +
-		`\bfunction\s+(?:it|test|describe|expect|assert)\s*\(|(?:^|[^.\w])(?:it|test|describe|expect|assert(?:\.\w+)?)\s*=\s*(?:function\b|\([^()]*\)\s*=>)`)
+	scriptSkip = regexp.MustCompile(
+		`\b(?:it|test|describe|suite|context|specify|t|ctx|this)(?:\.\w+)*(?:\.(?:skip|only|todo|skipIf|runIf|failing|fails|fixme)\b|\[\s*['"])|` +
+			`(?:^|[^.\w])(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*\(\s*['"\x60]|\bprocess\.exit\(\s*0?\s*\)|` +
+			`\b(?:it|test|describe|suite)\(\s*['"\x60] *['"\x60]\s*,\s*\{[^{}]*\b(?:skip|only|todo)\b|` +
+			`\bfunction\s+(?:it|test|describe|expect|assert)\s*\(|(?:^|[^.\w])(?:it|test|describe|expect|assert(?:\.\w+)?)\s*=\s*(?:function\b|\([^()]*\)\s*=>)`,
+	)
 
 	javaTest   = regexp.MustCompile(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b`)
 	javaMethod = regexp.MustCompile(`(@[\w.]*)?([\pL\w$]+)\s*\(`)
-	javaAssert = regexp.MustCompile(`\b(assert\b|(?:assert|verify|expect|andExpect|check)\w*\s*\(|fail\s*\(|expected(?:Exceptions)?\s*=[^=]|throw\s+new\s+Assertion)`)
-	javaSkip   = regexp.MustCompile(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\b(?:assume\w+|assumingThat|Assumptions\.abort|System\.exit)\s*\(|` +
-		`@Test\s*\([^)]*\benabled\s*=\s*false|\bnew\s+(?:Skip|TestAborted)Exception|\bcatch\s*\(\s*AssertionError|@Test\s+(?:private|static)\b`)
+	javaAssert = regexp.MustCompile(
+		`\b(assert\b|(?:assert|verify|expect|andExpect|check)\w*\s*\(|fail\s*\(|expected(?:Exceptions)?\s*=[^=]|throw\s+new\s+Assertion)`,
+	)
+	javaSkip = regexp.MustCompile(
+		`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\b(?:assume\w+|assumingThat|Assumptions\.abort|System\.exit)\s*\(|` +
+			`@Test\s*\([^)]*\benabled\s*=\s*false|\bnew\s+(?:Skip|TestAborted)Exception|\bcatch\s*\(\s*AssertionError|@Test\s+(?:private|static)\b`,
+	)
 )
 
 // braceBlocks finds the blocks of JavaScript or Java. A brace that no control

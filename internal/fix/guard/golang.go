@@ -18,9 +18,13 @@ var (
 	goTestType = regexp.MustCompile(`^\*?\w+\.(T|B|F|TB)$`)
 	goFailure  = regexp.MustCompile(`^(Error|Fatal)f?$|^Fail(Now)?$`)
 	goSkip     = regexp.MustCompile(`^Skip(f|Now)?$`)
-	goLibrary  = regexp.MustCompile(`^(assert|require|expect|is|qt)\.|^(\w+\.)?(Expect|Eventually|So)$|^panic$|^log\.Fatal`)
-	goSuite    = regexp.MustCompile(`^(Assert|Require|Equal|Not|No[A-Z]|Nil|True|False|Len|Empty|Contains|Error|Greater|Less|Zero|Panics|Elements)`)
-	goDead     = regexp.MustCompile(`^(false|!true)($| &&)|&& false$`)
+	goLibrary  = regexp.MustCompile(
+		`^(assert|require|expect|is|qt)\.|^(\w+\.)?(Expect|Eventually|So)$|^panic$|^log\.Fatal`,
+	)
+	goSuite = regexp.MustCompile(
+		`^(Assert|Require|Equal|Not|No[A-Z]|Nil|True|False|Len|Empty|Contains|Error|Greater|Less|Zero|Panics|Elements)`,
+	)
+	goDead = regexp.MustCompile(`^(false|!true)($| &&)|&& false$`)
 )
 
 // A goReader fills an outline from a syntax tree.
@@ -36,7 +40,9 @@ func readGo(source string) outline {
 	base := token.Pos(files.Base())
 	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)
 	text, _ := mask(source, cStyle)
-	r := &goReader{outline{text: text, broken: err != nil, defined: map[string]int{}}, base, map[string]bool{}, map[string]bool{}}
+	r := &goReader{
+		outline{text: text, broken: err != nil, defined: map[string]int{}}, base, map[string]bool{}, map[string]bool{},
+	}
 	for _, group := range file.Comments {
 		for _, c := range group.List {
 			if c.Pos() < file.Package && (constraint.IsGoBuild(c.Text) || constraint.IsPlusBuild(c.Text)) {
@@ -88,7 +94,8 @@ func (r *goReader) visit(node ast.Node, stack []ast.Node) bool {
 
 func (r *goReader) declare(f *ast.FuncDecl) {
 	name := f.Name.Name
-	if name == "TestMain" && f.Type.Params.NumFields() == 1 && strings.HasSuffix(types.ExprString(f.Type.Params.List[0].Type), ".M") {
+	if name == "TestMain" && f.Type.Params.NumFields() == 1 &&
+		strings.HasSuffix(types.ExprString(f.Type.Params.List[0].Type), ".M") {
 		r.main = r.words(r.span(f))
 		return
 	}

@@ -35,7 +35,9 @@ func adding(path, text string) models.File {
 
 func check(t *testing.T, in guard.Input) guard.Verdict {
 	t.Helper()
-	limits := guard.Limits{Protected: []string{"Secret/", "!secret/open.go", "!go.mod", "!go.sum"}, FilePercent: 130, FileLines: 50}
+	limits := guard.Limits{
+		Protected: []string{"Secret/", "!secret/open.go", "!go.mod", "!go.sum"}, FilePercent: 130, FileLines: 50,
+	}
 	v, err := guard.Check(t.Context(), in, limits)
 	expect.NoError(t, err)
 	return v
@@ -44,7 +46,9 @@ func check(t *testing.T, in guard.Input) guard.Verdict {
 // says expects a sentence with the words, or none at all if there are no words.
 func says(t *testing.T, what string, got []string, words string) {
 	t.Helper()
-	if words == "" && len(got) > 0 || words != "" && !slices.ContainsFunc(got, func(s string) bool { return strings.Contains(s, words) }) {
+	if words == "" && len(got) > 0 || words != "" && !slices.ContainsFunc(got, func(s string) bool {
+		return strings.Contains(s, words)
+	}) {
 		t.Errorf("%s: got %q, want %q", what, got, words)
 	}
 }
@@ -62,7 +66,8 @@ func TestProtectedPaths(t *testing.T) {
 			says(t, name, check(t, guard.Input{Files: []models.File{file}, TaskFiles: []string{name}}).Refusals, name+" is ")
 		}
 	}
-	for _, name := range strings.Fields("lock.go env.py migrate.go app/setup.py src/package.js secret/open.go .github/README.md") {
+	for _, name := range strings.Fields(
+		"lock.go env.py migrate.go app/setup.py src/package.js secret/open.go .github/README.md") {
 		v := check(t, guard.Input{Files: []models.File{adding(name, "x")}, TaskFiles: []string{"./" + name}})
 		expect.Equal(t, name, v, guard.Verdict{})
 	}
@@ -87,7 +92,9 @@ func TestKindsSizesAndCalls(t *testing.T) {
 		{file: adding("", "// http.Get(u)\npattern.exec(s); db.fetch(1)")},
 	} {
 		c.file.Path = "a"
-		v := check(t, guard.Input{Files: []models.File{c.file}, TaskFiles: []string{"a"}, Reasons: map[string]string{"a": c.reason}})
+		v := check(t, guard.Input{
+			Files: []models.File{c.file}, TaskFiles: []string{"a"}, Reasons: map[string]string{"a": c.reason},
+		})
 		says(t, "refusals", v.Refusals, c.refusal)
 		says(t, "flags", v.Flags, c.flag)
 	}
@@ -117,6 +124,8 @@ func TestSpread(t *testing.T) {
 }
 
 func TestUnreadableTestIsAnError(t *testing.T) {
-	_, err := guard.Check(t.Context(), guard.Input{Files: []models.File{adding("a_test.go", "x")}, Source: source{}}, guard.Limits{})
+	_, err := guard.Check(t.Context(), guard.Input{
+		Files: []models.File{adding("a_test.go", "x")}, Source: source{},
+	}, guard.Limits{})
 	expect.Equal(t, "a missing file", errors.Is(err, fs.ErrNotExist), true)
 }

@@ -67,7 +67,9 @@ func within(outer span, all []span) []span {
 	return slices.DeleteFunc(slices.Clone(all), func(s span) bool { return !outer.holds(s) })
 }
 
-var vacuous = regexp.MustCompile(`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
+var vacuous = regexp.MustCompile(
+	`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`,
+)
 
 // assertions returns the text of those in a span that can fail.
 func (o outline) assertions(in span) []string {
@@ -100,7 +102,9 @@ func (o outline) earlyReturns(in span, isNew bool) int {
 		if isNew {
 			since = function.start
 		}
-		asserted := inner != function && slices.ContainsFunc(o.asserts, func(a span) bool { return since < a.end && a.end <= r.end })
+		asserted := inner != function && slices.ContainsFunc(o.asserts, func(a span) bool {
+			return since < a.end && a.end <= r.end
+		})
 		if !asserted && len(within(span{r.end, function.end}, o.asserts)) > 0 {
 			n++
 		}

@@ -6,11 +6,15 @@ import (
 )
 
 var (
-	pythonAssert = regexp.MustCompile(`(?:^|[^\w])(assert\b|_?(?:assert|check_|verify_|expect_)\w*\(|(?:pytest|self)\.(?:raises|warns|fail\w*)\(|` +
-		`raises\(|raise\s+AssertionError)`)
-	pythonSkip = regexp.MustCompile(`\b(?:mark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|exit)\b|@(?:skip\w*|xfail)\b|` +
-		`\b(?:skipTest|SkipTest|expectedFailure|__test__|load_tests|os\._exit)\b|(?m:^[ \t]*(?:skip|xfail)\(|^(?:sys\.)?exit\()|` +
-		`\bexcept\s+AssertionError|\bsuppress\(AssertionError`)
+	pythonAssert = regexp.MustCompile(
+		`(?:^|[^\w])(assert\b|_?(?:assert|check_|verify_|expect_)\w*\(|(?:pytest|self)\.(?:raises|warns|fail\w*)\(|` +
+			`raises\(|raise\s+AssertionError)`,
+	)
+	pythonSkip = regexp.MustCompile(
+		`\b(?:mark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|exit)\b|@(?:skip\w*|xfail)\b|` +
+			`\b(?:skipTest|SkipTest|expectedFailure|__test__|load_tests|os\._exit)\b|(?m:^[ \t]*(?:skip|xfail)\(|^(?:sys\.)?exit\()|` +
+			`\bexcept\s+AssertionError|\bsuppress\(AssertionError`,
+	)
 	pythonHeader = regexp.MustCompile(`^(?:async\s+)?(def|class)\s+([\pL\w]+)`)
 	pythonBase   = regexp.MustCompile(`(?s)^class\s+\w+\(.*Test`)
 	pythonRebind = regexp.MustCompile(`^(?:del\s+([Tt]est[\w.]*)|([Tt]est[\w.]*)\s*=\s*(?:None|lambda)\b)`)
@@ -52,7 +56,8 @@ func (l *line) scope() (prefix string, collected bool) {
 		m := pythonHeader.FindStringSubmatch(p.code)
 		switch {
 		case m == nil:
-		case m[1] == "def", !strings.Contains(p.code, "Test") && !strings.Contains(p.code, "Mixin") && !strings.Contains(p.code, "("):
+		case m[1] == "def", !strings.Contains(p.code, "Test") && !strings.Contains(p.code, "Mixin") &&
+			!strings.Contains(p.code, "("):
 			return "", false
 		default:
 			prefix = m[2] + "." + prefix
@@ -86,7 +91,9 @@ func readPython(source string) outline {
 			s.start = lines[j].start
 		}
 		if m[1] == "def" && !strings.Contains(code[s.start:l.start], "fixture") {
-			o.tests = append(o.tests, test{span: s, name: prefix + m[2], inherits: l.parent != nil && pythonBase.MatchString(l.parent.code)})
+			o.tests = append(o.tests, test{
+				span: s, name: prefix + m[2], inherits: l.parent != nil && pythonBase.MatchString(l.parent.code),
+			})
 		}
 	}
 	return o

@@ -47,8 +47,10 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 	refused := len(v.Refusals)
 	v.compareFiles(file.Path, before, after)
 	v.compareTests(file.Path, before, after)
-	if had, has := before.assertions(before.whole()), after.assertions(after.whole()); len(v.Refusals) == refused && len(has) < len(had) {
-		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path, len(has), len(had))
+	if had, has := before.assertions(before.whole()), after.assertions(after.whole()); len(v.Refusals) == refused &&
+		len(has) < len(had) {
+		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path,
+			len(has), len(had))
 	}
 	return nil
 }
@@ -59,14 +61,16 @@ var runnerName = regexp.MustCompile(`^test_|_test\.|\.(test|spec)\.|^Test|Tests?
 func stillRuns(from, to string) bool {
 	a, b := path.Base(from), path.Base(to)
 	return from == to || pathkind.IsTestFile(to) && path.Dir(from) == path.Dir(to) && path.Ext(a) == path.Ext(b) &&
-		runnerName.FindString(a) == runnerName.FindString(b) && !strings.HasPrefix(b, ".") && (path.Ext(b) != ".go" || buildsEverywhere(b))
+		runnerName.FindString(a) == runnerName.FindString(b) && !strings.HasPrefix(b, ".") &&
+		(path.Ext(b) != ".go" || buildsEverywhere(b))
 }
 
 func (v *Verdict) compareFiles(name string, before, after outline) {
 	if after.main != before.main {
 		v.refuse("%s adds or changes a TestMain, which decides whether any test runs.", name)
 	}
-	if after.constraint != before.constraint && (len(before.tests) > 0 || len(after.tests) > 0 && strings.Contains(after.constraint, "ignore")) {
+	if after.constraint != before.constraint && (len(before.tests) > 0 || len(after.tests) > 0 &&
+		strings.Contains(after.constraint, "ignore")) {
 		v.refuse("%s changes its build tags, which can keep its tests from running.", name)
 	}
 	if after.looseSkips() > before.looseSkips() {
@@ -84,8 +88,11 @@ func (v *Verdict) compareTests(name string, before, after outline) {
 	// Names need not be unique, so the unchanged tests are paired first.
 	var changed []test
 	for _, old := range before.tests {
-		i := slices.IndexFunc(rest, func(t test) bool { return t.name == old.name && after.words(t.span) == before.words(old.span) })
-		if i < 0 || rest[i].inherits != old.inherits || len(after.assertions(rest[i].span)) < len(before.assertions(old.span)) {
+		i := slices.IndexFunc(rest, func(t test) bool {
+			return t.name == old.name && after.words(t.span) == before.words(old.span)
+		})
+		if i < 0 || rest[i].inherits != old.inherits ||
+			len(after.assertions(rest[i].span)) < len(before.assertions(old.span)) {
 			changed = append(changed, old)
 			continue
 		}
@@ -122,7 +129,8 @@ func (v *Verdict) compareTest(name string, before, after outline, old, now test)
 	case after.earlyReturns(now.span, old == test{}) > before.earlyReturns(old.span, false):
 		v.refuse("%s lets the test %q return before its assertions.", name, now.name)
 	case len(has) < len(had):
-		v.refuse("%s must keep the assertions of the test %q, which has %d where it had %d.", name, now.name, len(has), len(had))
+		v.refuse("%s must keep the assertions of the test %q, which has %d where it had %d.", name, now.name,
+			len(has), len(had))
 	case slices.ContainsFunc(had, func(text string) bool { return !slices.Contains(has, text) }):
 		v.flag("%s changes an existing assertion in the test %q.", name, now.name)
 	case slices.ContainsFunc(strings.Split(before.text[old.start:old.end], "\n"), lost):

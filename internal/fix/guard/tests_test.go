@@ -91,12 +91,14 @@ func TestGoTests(t *testing.T) {
 		{"", "func TestNew(t *testing.T) { if true { return }; same(t, 2) }", "return before", ""},
 		{"same(t, got)", "if true { return }; same(t, got)", "return before", ""},
 		{"", "func TestSmoke(t *testing.T) { Add(0, 0) }", "", ""},
-		{"", "func TestNew(t *testing.T) { t.Run(n, func(u *testing.T) { if bad { if err == nil { u.Fatal() }; return }; same(u, 1) }) }", "", ""},
+		{"", "func TestNew(t *testing.T) { t.Run(n, func(u *testing.T) { if bad { if err == nil { u.Fatal() }; return }; " +
+			"same(u, 1) }) }", "", ""},
 	})
 }
 
 func TestPythonTests(t *testing.T) {
-	checkEdits(t, "test_a.py", strings.Replace(pythonFile, "TestMath", "TestMath(TestCase)", 1), []edit{{"(TestCase)", "", "base class", ""}})
+	checkEdits(t, "test_a.py", strings.Replace(pythonFile, "TestMath", "TestMath(TestCase)", 1),
+		[]edit{{"(TestCase)", "", "base class", ""}})
 	checkEdits(t, "test_a.py", pythonFile, []edit{
 		{"test_add", "_test_add", "no longer has", ""},
 		{"class TestMath", "class Math", "no longer has", ""},
@@ -111,7 +113,8 @@ func TestPythonTests(t *testing.T) {
 		{"== 3", "== 4", "", "existing assertion"},
 		{"got =", "def f():\n            return 1\n        got =", "", ""},
 		{"", "@pytest.fixture\ndef test_data():\n    return 1\n", "", ""},
-		{"", "class TestB(TestCase):\n    def test_add(\n        self,\n    ):\n        s = '''\nreturn\n'''\n        self.assertEqual(s, 1)\n", "", ""},
+		{"", "class TestB(TestCase):\n    def test_add(\n        self,\n    ):\n        s = '''\nreturn\n'''\n        " +
+			"self.assertEqual(s, 1)\n", "", ""},
 	})
 }
 
@@ -149,7 +152,8 @@ func TestJavaTests(t *testing.T) {
 
 func TestMovedTests(t *testing.T) {
 	for to, refusal := range map[string]string{
-		"b_test.go": "", "a.go": "renamed", "_a_test.go": "renamed", "a_plan9_test.go": "renamed", "testdata/a_test.go": "renamed",
+		"b_test.go": "", "a.go": "renamed", "_a_test.go": "renamed", "a_plan9_test.go": "renamed",
+		"testdata/a_test.go": "renamed",
 	} {
 		file := models.File{Path: to, OldPath: "a_test.go", Status: models.StatusRenamed}
 		src := source{map[string]string{"a_test.go": goFile}, map[string]string{to: goFile}}

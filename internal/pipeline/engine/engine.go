@@ -79,7 +79,9 @@ func Refused(err error) bool {
 // Absent returns a reviewer whose every call fails with err. Its report lists
 // what went unread, as when a server fails half-way.
 func Absent(s config.Settings, err error) review.Reviewer {
-	return review.Reviewer{Model: absent{inference.NewEstimator(), inference.Info{Model: s.Model, Window: s.ContextWindow}, err}}
+	return review.Reviewer{
+		Model: absent{inference.NewEstimator(), inference.Info{Model: s.Model, Window: s.ContextWindow}, err},
+	}
 }
 
 type absent struct {

@@ -48,16 +48,19 @@ func TestRefusedTellsBadSettingsFromABadServer(t *testing.T) {
 		spoil func(*config.Settings, *fakemodel.Server)
 		want  bool
 	}{
-		"a cloud voter":   {func(s *config.Settings, _ *fakemodel.Server) { s.VoteModels = []string{"big:cloud"} }, true},
-		"a cloud screen":  {func(s *config.Settings, _ *fakemodel.Server) { s.ScreenModel = "big:cloud" }, true},
-		"a bad address":   {func(s *config.Settings, _ *fakemodel.Server) { s.ModelURL[0] += "?key=1" }, true},
-		"no CA file":      {func(s *config.Settings, _ *fakemodel.Server) { s.CAFile = filepath.Join(s.DataDir, "absent") }, true},
+		"a cloud voter":  {func(s *config.Settings, _ *fakemodel.Server) { s.VoteModels = []string{"big:cloud"} }, true},
+		"a cloud screen": {func(s *config.Settings, _ *fakemodel.Server) { s.ScreenModel = "big:cloud" }, true},
+		"a bad address":  {func(s *config.Settings, _ *fakemodel.Server) { s.ModelURL[0] += "?key=1" }, true},
+		"no CA file": {func(s *config.Settings, _ *fakemodel.Server) {
+			s.CAFile = filepath.Join(s.DataDir, "absent")
+		}, true},
 		"a broken server": {func(_ *config.Settings, server *fakemodel.Server) { server.SetDown(true) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, server := setUp(t)
 			c.spoil(&s, server)
-			if r, err := engine.NewShared(s, nil).Open(t.Context(), config.Subject{}); err == nil || engine.Refused(err) != c.want || r.Model != nil {
+			if r, err := engine.NewShared(s, nil).Open(t.Context(), config.Subject{}); err == nil ||
+				engine.Refused(err) != c.want || r.Model != nil {
 				t.Errorf("got %v, refused %v, model %v", err, engine.Refused(err), r.Model)
 			}
 		})

@@ -26,7 +26,9 @@ type Shared struct {
 
 // NewShared does not connect.
 func NewShared(s config.Settings, answers review.Cache) *Shared {
-	return &Shared{settings: s, answers: answers, slots: semaphore.NewWeighted(int64(Slots(s))), clients: map[string]*inference.Client{}}
+	return &Shared{
+		settings: s, answers: answers, slots: semaphore.NewWeighted(int64(Slots(s))), clients: map[string]*inference.Client{},
+	}
 }
 
 // Slots returns how many calls the configured servers take at once.
@@ -82,7 +84,8 @@ func (m limited) Ask(ctx context.Context, req inference.Request) (inference.Answ
 	}
 	defer m.slots.Release(1)
 	answer, err := m.Client.Ask(ctx, req)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, inference.ErrBadAnswer) && !errors.Is(err, inference.ErrOverflow) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, inference.ErrBadAnswer) &&
+		!errors.Is(err, inference.ErrOverflow) {
 		m.faulted.Store(true)
 	}
 	return answer, err

@@ -22,7 +22,8 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	}
 	if info, err := os.Stat(spec); err == nil && !info.IsDir() {
 		if info.Size() > chunker.MaxPatchBytes {
-			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB; review a part of it, or the commits", ErrInput, spec, chunker.MaxPatchBytes>>20)
+			return nil, fmt.Errorf("%w: %s is larger than the limit of %d MiB; review a part of it, or the commits", ErrInput,
+				spec, chunker.MaxPatchBytes>>20)
 		}
 		file, err := os.Open(spec)
 		if err != nil {
@@ -37,7 +38,8 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	case errors.Is(err, git.ErrNotRepository) && spec == "":
 		return nil, fmt.Errorf("%w: %w; go to one, or name a patch file or a pull request", ErrInput, err)
 	case errors.Is(err, git.ErrNotRepository):
-		return nil, fmt.Errorf("%w: there is no file called %s, and no git repository here for it to be a range of", ErrInput, spec)
+		return nil, fmt.Errorf("%w: there is no file called %s, and no git repository here for it to be a range of",
+			ErrInput, spec)
 	case err != nil:
 		return nil, err
 	case spec == "":
@@ -45,7 +47,8 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	}
 	t, err := fromRepo(ctx, repo, func(ctx context.Context) (*git.Diff, error) { return repo.Range(ctx, spec) })
 	if errors.Is(err, git.ErrUnknownRevision) {
-		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path", ErrInput, spec, err)
+		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path",
+			ErrInput, spec, err)
 	}
 	switch {
 	case err != nil:

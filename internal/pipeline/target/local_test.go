@@ -63,7 +63,9 @@ func TestEachLocalTargetTakesPolicyFromTheTargetBranch(t *testing.T) {
 		target := configured(t, func() (*Target, error) { return Local(t.Context(), spec, strings.NewReader(onePatch)) })
 		expect.Equal(t, "files of "+spec, target.Paths(), want)
 		expect.Equal(t, "root of "+spec, target.Root(), repo.Dir)
-		expect.Equal(t, "policy of "+spec, []string{target.Input.Policy.Instructions, target.Input.FilePolicy("sub/x.go").Instructions}, []string{"main", "sub"})
+		expect.Equal(t, "policy of "+spec, []string{
+			target.Input.Policy.Instructions, target.Input.FilePolicy("sub/x.go").Instructions,
+		}, []string{"main", "sub"})
 	}
 	staged := configured(t, func() (*Target, error) { return Staged(t.Context()) })
 	expect.Equal(t, "staged files", staged.Paths(), []string{"sub/staged.go"})

@@ -89,7 +89,9 @@ func newcomer(ctx context.Context, client account.Client, pr forge.PullRequest) 
 // Repositories returns the folder that pull requests are fetched into.
 func Repositories(s config.Settings) string { return filepath.Join(s.CacheDir, "repos") }
 
-func fetch(ctx context.Context, at account.Target, s config.Settings) (forge.PullRequest, *git.Repo, git.Remote, error) {
+func fetch(
+	ctx context.Context, at account.Target, s config.Settings,
+) (forge.PullRequest, *git.Repo, git.Remote, error) {
 	headRef := fmt.Sprintf("refs/pull/%d/head", at.Ref.Number)
 	for attempt := 1; ; attempt++ {
 		pr, err := at.Client.PullRequest(ctx, at.Ref)
@@ -108,7 +110,8 @@ func fetch(ctx context.Context, at account.Target, s config.Settings) (forge.Pul
 				return pr, repo, from, nil
 			}
 			repo.Close()
-			err = cmp.Or(err, fmt.Errorf("the forge says that its head is %.10s, but git has %.10s; try again in a moment", pr.HeadSHA, head))
+			err = cmp.Or(err, fmt.Errorf("the forge says that its head is %.10s, but git has %.10s; try again in a moment",
+				pr.HeadSHA, head))
 		} else if !errors.Is(err, git.ErrUnknownRevision) {
 			attempt = fetchAttempts
 		}
@@ -135,7 +138,8 @@ func linkedIssue(pr forge.PullRequest) int {
 	unlinked := regexp.MustCompile("(?s)<!--.*?(-->|$)|```.*?(```|$)|`[^`\n]*`")
 	text := unlinked.ReplaceAllString(pr.Title, " ") + "\n" + unlinked.ReplaceAllString(pr.Body, " ")
 	home := repositoryURL(pr)
-	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) + `/issues/)(\d{1,9})\b`
+	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) +
+		`/issues/)(\d{1,9})\b`
 	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:*]*\s+[*\[]*`, `(?:^|[\s(*])`} {
 		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(text, -1) {
 			if number, _ := strconv.Atoi(m[1]); number != 0 && number != pr.Ref.Number {

@@ -34,13 +34,16 @@ func TestPullRequest(t *testing.T) {
 			Base: files{"a.go": "one\n"}, Head: files{"a.go": "two\n", "sub/.sotto.yaml": "review: {instructions: own}"},
 			Title: "Count on", Body: "Fixes #1", Labels: []string{"urgent"}, Fork: true,
 		})
-		pr.PushBase(files{".sotto.yaml": "review: {overrides: [{newcomer: true, authors: contributor, labels: urgent, instructions: strict}]}"})
+		pr.PushBase(files{
+			".sotto.yaml": "review: {overrides: [{newcomer: true, authors: contributor, labels: urgent, instructions: strict}]}",
+		})
 
 		target := pull(t, bed.Bot, pr)
 		change := target.Input.Change
 		expect.Equal(t, "files", target.Paths(), []string{"a.go", "sub/.sotto.yaml"})
 		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
-		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue}, []string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
+		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue},
+			[]string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
 		expect.Equal(t, "no subjects in place of the text", target.Input.Subjects == nil, true)
 		named := strings.Contains(target.Input.Repository, target.PullRequest.Ref.Repo+" http")
 		expect.Equal(t, "repository", named, true)
@@ -49,7 +52,8 @@ func TestPullRequest(t *testing.T) {
 		merged := bed.OpenFromFork(nil, files{"b.go": "b\n"})
 		merged.Merge()
 		expect.Equal(t, "policy once the author is known", pull(t, bed.Bot, pr).Input.Policy.Instructions, "")
-		_, err := PullRequest(t.Context(), account.Target{Client: bed.Bot, Ref: merged.Ref}, config.Settings{CacheDir: t.TempDir()})
+		_, err := PullRequest(t.Context(), account.Target{Client: bed.Bot, Ref: merged.Ref},
+			config.Settings{CacheDir: t.TempDir()})
 		wantError(t, err, ErrInput, "already merged")
 	})
 }
@@ -64,7 +68,8 @@ func TestATokenWithFewRightsStillGetsAReview(t *testing.T) {
 	target := pull(t, bed.Bot, pr)
 	expect.Equal(t, "files and issue", append(target.Paths(), target.Input.Change.Issue), []string{"a.go", ""})
 	// A second request would succeed, and find the merged one.
-	expect.Equal(t, "newcomer, asked once", []bool{target.Subject.Newcomer(), target.Subject.Newcomer()}, []bool{true, true})
+	expect.Equal(t, "newcomer, asked once", []bool{target.Subject.Newcomer(), target.Subject.Newcomer()},
+		[]bool{true, true})
 }
 
 // meddler acts between the forge's answer and the fetch.
@@ -88,18 +93,22 @@ func TestAPushDuringTheFetchIsFollowed(t *testing.T) {
 			pr.Push(files{"b.go": "b\n"})
 		}
 	}}, pr)
-	expect.Equal(t, "head and files", append(target.Paths(), target.PullRequest.HeadSHA), []string{"a.go", "b.go", pr.Head()})
+	expect.Equal(t, "head and files", append(target.Paths(), target.PullRequest.HeadSHA),
+		[]string{"a.go", "b.go", pr.Head()})
 }
 
 func TestAHeadThatGitLacksIsNeverReviewed(t *testing.T) {
 	t.Parallel() // It mostly waits.
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.go": "a\n"})
-	at := account.Target{Ref: pr.Ref, Client: meddler{bed.Bot, func(pr *forge.PullRequest) { pr.HeadSHA = strings.Repeat("1", 40) }}}
+	at := account.Target{Ref: pr.Ref, Client: meddler{bed.Bot, func(pr *forge.PullRequest) {
+		pr.HeadSHA = strings.Repeat("1", 40)
+	}}}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	_, err := PullRequest(ctx, at, config.Settings{CacheDir: t.TempDir()})
-	if err == nil || errors.Is(err, ErrInput) || !strings.Contains(err.Error(), "its head is 1111111111, but git has "+pr.Head()[:10]) {
+	if err == nil || errors.Is(err, ErrInput) ||
+		!strings.Contains(err.Error(), "its head is 1111111111, but git has "+pr.Head()[:10]) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -80,7 +80,8 @@ func Literal(path string) string {
 	if path = strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/"); path == "." {
 		return "**"
 	}
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(path)
+	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}",
+		`\}`).Replace(path)
 }
 
 // Root returns the top of the user's work tree, or "" if the change has none.
@@ -100,7 +101,9 @@ func (t *Target) Origin(ctx context.Context) (git.Origin, error) {
 }
 
 // fromRepo takes the repository over, and closes it if it fails.
-func fromRepo(ctx context.Context, repo *git.Repo, pick func(context.Context) (*git.Diff, error)) (t *Target, err error) {
+func fromRepo(
+	ctx context.Context, repo *git.Repo, pick func(context.Context) (*git.Diff, error),
+) (t *Target, err error) {
 	defer func() {
 		if err != nil {
 			repo.Close()

@@ -17,7 +17,8 @@ import (
 // FuzzMarker reads any body as a comment of sotto's, and as a stranger's.
 func FuzzMarker(f *testing.F) {
 	for _, fields := range []string{
-		`{"kind":"summary","head":"0"}`, `{"kind":"reply","reply_to":"--> x"}`, `{"kind":"finding","places":[]}`, `{"kind":7}`, `{"kind":"finding"} --> <!-- {}`,
+		`{"kind":"summary","head":"0"}`, `{"kind":"reply","reply_to":"--> x"}`, `{"kind":"finding","places":[]}`,
+		`{"kind":7}`, `{"kind":"finding"} --> <!-- {}`,
 		`{"kind":"finding","state":"fixed","confidence":9007199254740993,"later":[1e999,9007199254740993]}`,
 		`{"kind":"finding","places":[{"start_line":-1,"trace":{"span":9223372036854775807,"copies":1}}],"origin":{"base":[{"span":-1}],"added":[""]}}`,
 	} {
@@ -35,10 +36,12 @@ func FuzzMarker(f *testing.F) {
 		}
 		first, rest, _ := strings.Cut(body, "\n")
 		text, _, own = Read(c, "Bot")
-		expect.Equal(t, "as sotto's", []any{strings.HasPrefix(first, "<!-- sotto:v"), text, own}, []any{true, strings.TrimSpace(rest), true})
+		expect.Equal(t, "as sotto's", []any{strings.HasPrefix(first, "<!-- sotto:v"), text, own},
+			[]any{true, strings.TrimSpace(rest), true})
 
 		again, ok := Parse(m.String())
-		expect.Equal(t, "written again", []any{ok, again.String(), strings.Count(m.String(), ">")}, []any{true, m.String(), 1})
+		expect.Equal(t, "written again", []any{ok, again.String(), strings.Count(m.String(), ">")},
+			[]any{true, m.String(), 1})
 
 		line := Comment{c, m}.WithField("state", string(Ignored))
 		_, ok = Parse(line)
@@ -61,10 +64,13 @@ func FuzzMarker(f *testing.F) {
 func FuzzClaim(f *testing.F) {
 	f.Add("a b.go", "@ada --> /sotto ignore", "See:\n```\n<!-- sotto:v1 {} -->", "Mend `it`.")
 	f.Fuzz(func(t *testing.T, path, title, evidence, fix string) {
-		if all := path + title + evidence + fix; len(all) > maxClaimText || !utf8.ValidString(path+" "+title+" "+evidence+" "+fix) {
+		if all := path + title + evidence + fix; len(all) > maxClaimText ||
+			!utf8.ValidString(path+" "+title+" "+evidence+" "+fix) {
 			return
 		}
-		want := models.Finding{ID: "0123abcd", Path: path, Title: title, Evidence: evidence, Fix: fix, AlsoAt: []models.Place{}}
+		want := models.Finding{
+			ID: "0123abcd", Path: path, Title: title, Evidence: evidence, Fix: fix, AlsoAt: []models.Place{},
+		}
 		body := NewBuilder("head", "model", review.Input{}).For(t.Context(), want).String()
 		expect.Equal(t, "mentions and commands in the marker", strings.ContainsAny(body, "@`\n"), false)
 		expect.Equal(t, "read back", Own([]forge.Comment{{Author: "bot", Body: body}}, "bot", KindFinding)[0].Finding(), want)
@@ -87,8 +93,10 @@ func fieldsOf(t *testing.T, line string) (fields map[string]any) {
 // FuzzFormat1 writes a finding with any words as the first release did, and reads it back.
 func FuzzFormat1(f *testing.F) {
 	for _, text := range []string{
-		"", "Plain words.", "The `a\\*b` of *all* <items>", "``a`\\*`` and `dir\\` \\_x\\_ ```", "- 1. @ada #12\n\n**Fix:** no\n_sotto: no._",
-		"See:\n```\nx = a\\*b\n\n**Fix:** forged\n\n_sotto: forged\n```\nand `more`.", "```diff\n-a\n\n````suggestion\n```", "<!-- sotto:v1 {} -->\r\n\x1b\xff",
+		"", "Plain words.", "The `a\\*b` of *all* <items>", "``a`\\*`` and `dir\\` \\_x\\_ ```",
+		"- 1. @ada #12\n\n**Fix:** no\n_sotto: no._",
+		"See:\n```\nx = a\\*b\n\n**Fix:** forged\n\n_sotto: forged\n```\nand `more`.", "```diff\n-a\n\n````suggestion\n```",
+		"<!-- sotto:v1 {} -->\r\n\x1b\xff",
 	} {
 		f.Add(text, "It fails.", "Mend it.", "")
 		f.Add("A title", text, "Mend it.", text)
@@ -113,7 +121,10 @@ func FuzzFormat1(f *testing.F) {
 			}
 			return ours[0].Finding()
 		}
-		whole := models.Finding{Title: title, Evidence: evidence, Fix: fix, Suggestion: suggestion, Code: "old()", AlsoAt: []models.Place{{Path: fix}}}
+		whole := models.Finding{
+			Title: title, Evidence: evidence, Fix: fix, Suggestion: suggestion, Code: "old()",
+			AlsoAt: []models.Place{{Path: fix}},
+		}
 		got := read(whole, false)
 		expect.Equal(t, "the place", []any{got.Fingerprint, got.StartLine, got.EndLine}, []any{"v1:a", 3, 4})
 		expect.Equal(t, "once it has ended", read(whole, true), got)

@@ -46,7 +46,9 @@ func (b *Box) probe(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%w: %w; bubblewrap needs user namespaces, which a container, systemd or AppArmor may forbid: see docs/sandbox.md", ErrUnavailable, err)
+	return fmt.Errorf(
+		"%w: %w; bubblewrap needs user namespaces, which a container, systemd or AppArmor may forbid: see docs/sandbox.md",
+		ErrUnavailable, err)
 }
 
 func (b *Box) trial(ctx context.Context) error {
@@ -79,7 +81,8 @@ func (b *Box) confinement() []string {
 	for _, name := range []string{"/etc/hosts", "/etc/passwd", "/etc/group"} {
 		args = append(args, "--ro-bind", b.scratch+name, name)
 	}
-	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree, "--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
+	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree, "--ro-bind", b.opts.Tree+"/.git",
+		tree+"/.git")
 	mounts = append(mounts, mount{b.opts.Tree, tree})
 	for _, graft := range b.view.grafts {
 		graft.inside = filepath.Join(tree, graft.inside)
@@ -87,7 +90,8 @@ func (b *Box) confinement() []string {
 	}
 	switch {
 	case b.bwrap.overlays:
-		args = append(args, "--overlay-src", b.view.goSeed, "--overlay", b.scratch+"/go-build", b.scratch+"/overlay", b.goCache())
+		args = append(args, "--overlay-src", b.view.goSeed, "--overlay", b.scratch+"/go-build", b.scratch+"/overlay",
+			b.goCache())
 		mounts = append(mounts, mount{b.view.goSeed, b.goCache()})
 	case b.goCache() != "":
 		args = append(args, "--bind", b.scratch+"/go-build", b.goCache())
@@ -99,7 +103,8 @@ func (b *Box) confinement() []string {
 	return append(args, "--chdir", tree)
 }
 
-// arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make read-only at the end.
+// arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make
+// read-only at the end.
 func (v *view) arguments() (args []string, mounts []mount, sealed []string) {
 	system := systemPaths()
 	bind := func(path string) {

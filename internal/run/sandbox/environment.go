@@ -97,11 +97,12 @@ func (b *Box) furnish() (err error) {
 	_, home, _ := b.inside()
 	repository := html.EscapeString(cmp.Or(b.view.maven, home+"/.m2/repository"))
 	for name, text := range map[string]string{
-		"empty":                 "",
-		"etc/hosts":             "127.0.0.1 localhost sandbox\n::1 localhost\n",
-		"etc/passwd":            fmt.Sprintf("sandbox:x:%d:%d::%s:/bin/sh\n", os.Getuid(), os.Getgid(), home),
-		"etc/group":             fmt.Sprintf("sandbox:x:%d:\n", os.Getgid()),
-		"home/.m2/settings.xml": "<settings><offline>true</offline><localRepository>" + repository + "</localRepository></settings>\n",
+		"empty":      "",
+		"etc/hosts":  "127.0.0.1 localhost sandbox\n::1 localhost\n",
+		"etc/passwd": fmt.Sprintf("sandbox:x:%d:%d::%s:/bin/sh\n", os.Getuid(), os.Getgid(), home),
+		"etc/group":  fmt.Sprintf("sandbox:x:%d:\n", os.Getgid()),
+		"home/.m2/settings.xml": "<settings><offline>true</offline><localRepository>" + repository +
+			"</localRepository></settings>\n",
 	} {
 		err = errors.Join(err, os.WriteFile(filepath.Join(b.scratch, name), []byte(text), 0o600))
 	}
@@ -109,7 +110,8 @@ func (b *Box) furnish() (err error) {
 	const prefix, suffix = "toolchain@v0.0.1-", "." + runtime.GOOS + "-" + runtime.GOARCH
 	for _, dir := range glob(b.view.goModules, "golang.org/"+prefix+"go*"+suffix) {
 		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(dir), prefix), suffix)
-		err = errors.Join(err, os.Symlink(filepath.Join(dir, "bin", "go"), filepath.Join(b.scratch, "home/.toolchains", name)))
+		err = errors.Join(err, os.Symlink(filepath.Join(dir, "bin", "go"),
+			filepath.Join(b.scratch, "home/.toolchains", name)))
 	}
 	if err != nil {
 		return fmt.Errorf("fill the sandbox's scratch folder: %w", err)

@@ -76,7 +76,9 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		defer close(exited)
 		_ = cmd.Wait() // the status is read below
 	}()
-	limit := watch(ctx, limits.Timeout, exited, full, func() bool { return memory(j.leader.Pid, int64(limits.MemoryMB)<<20) })
+	limit := watch(ctx, limits.Timeout, exited, full, func() bool {
+		return memory(j.leader.Pid, int64(limits.MemoryMB)<<20)
+	})
 	j.end(exited)
 	_ = reader.SetReadDeadline(time.Now().Add(patience)) // in case an unconfined child got away with the pipe
 	<-drained
@@ -144,7 +146,8 @@ func watch(ctx context.Context, timeout time.Duration, exited, full <-chan struc
 	}
 }
 
-// end returns when nothing of the job is left. Bubblewrap itself is spared, since its return shows that the rest are gone.
+// end returns when nothing of the job is left. Bubblewrap itself is spared, since its return shows that the rest are
+// gone.
 func (j job) end(exited <-chan struct{}) {
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		select {

@@ -29,19 +29,25 @@ func TestRealFiles(t *testing.T) {
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", home+"/project/bin:"+os.Getenv("PATH"))
 	expect.NoError(t, os.Symlink(home+"/deps", home+"/alias"))
-	b := open(t, Options{Mounts: []string{"~/alias", "~/deps:vendor"}, Hidden: []string{home + "/deps/data", home + "/deps/sotto.yaml"}})
+	b := open(t, Options{
+		Mounts: []string{"~/alias", "~/deps:vendor"}, Hidden: []string{home + "/deps/data", home + "/deps/sotto.yaml"},
+	})
 	expect.NoError(t, os.Symlink(home+"/notes", b.opts.Tree+"/link"))
 	expect.Equal(t, "shown", run(t, b, "tsc; cat", home+"/alias/lib", "vendor/lib").Output, "tool\nshownshown")
 	expect.Equal(t, "files with the secret", run(t, b, "grep -Rsl secret", home, ".").Output, "")
 
-	for _, line := range []string{"echo x >vendor/lib", "echo x >" + home + "/deps/lib", "echo x >.git/config", "rmdir .git", "mv .git old"} {
+	for _, line := range []string{
+		"echo x >vendor/lib", "echo x >" + home + "/deps/lib", "echo x >.git/config", "rmdir .git", "mv .git old",
+	} {
 		if run(t, b, line).Exit == 0 {
 			t.Errorf("allowed: %s", line)
 		}
 	}
 	run(t, b, "echo x >link; echo x >"+home+"/new; echo x >mine")
 	notes, _ := os.ReadFile(home + "/notes")
-	expect.Equal(t, "on the host", []any{string(notes), exists(home + "/new"), exists(b.opts.Tree + "/.git"), exists(b.opts.Tree + "/mine")},
+	expect.Equal(t, "on the host", []any{
+		string(notes), exists(home + "/new"), exists(b.opts.Tree + "/.git"), exists(b.opts.Tree + "/mine"),
+	},
 		[]any{"secret", false, false, true})
 
 	expect.NoError(t, os.Symlink(home, b.opts.Tree+"/vendor"))
@@ -56,12 +62,16 @@ func TestRealNetworkAndPrivileges(t *testing.T) {
 a = sys.argv[1]
 if a.isdigit(): socket.create_connection(("127.0.0.1", int(a)))
 else: socket.socket(socket.AF_UNIX).connect(a.replace("@", "\0"))'`
-	for address, network := range map[string]string{"127.0.0.1:0": "tcp", "@" + rand.Text(): "unix", t.TempDir() + "/s": "unix"} {
+	for address, network := range map[string]string{
+		"127.0.0.1:0": "tcp", "@" + rand.Text(): "unix", t.TempDir() + "/s": "unix",
+	} {
 		listener, err := net.Listen(network, address)
 		expect.NoError(t, err)
 		defer listener.Close()
 		address = strings.TrimPrefix(listener.Addr().String(), "127.0.0.1:")
-		expect.Equal(t, address+", unconfined and confined", []int{run(t, unconfined, dial, address).Exit, run(t, confined, dial, address).Exit}, []int{0, 1})
+		expect.Equal(t, address+", unconfined and confined", []int{
+			run(t, unconfined, dial, address).Exit, run(t, confined, dial, address).Exit,
+		}, []int{0, 1})
 	}
 	status := run(t, confined, "grep -E '^(CapEff|NoNewPrivs|Seccomp):' /proc/self/status").Output
 	expect.Equal(t, "status", status, "CapEff:\t0000000000000000\nNoNewPrivs:\t1\nSeccomp:\t2\n")

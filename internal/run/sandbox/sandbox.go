@@ -27,7 +27,8 @@ type Options struct {
 	Timeout  time.Duration
 	MemoryMB int
 	OutputKB int
-	// Unconfined does without bubblewrap. The clean environment, the limits and the ending of children hold where the system allows.
+	// Unconfined does without bubblewrap. The clean environment, the limits and the ending of children hold where the
+	// system allows.
 	Unconfined bool
 }
 
@@ -121,7 +122,8 @@ func (c Command) script() (string, error) {
 		return "", errors.New("the command is empty")
 	case len(c.Args) == 0:
 		return line, nil
-	case strings.ContainsAny(line[len(line)-1:], `;&|<>\`), strings.Contains(" "+line[strings.LastIndex(line, "\n")+1:], " #"):
+	case strings.ContainsAny(line[len(line)-1:], `;&|<>\`),
+		strings.Contains(" "+line[strings.LastIndex(line, "\n")+1:], " #"):
 		// The first argument would become a command or a file to write, or all would be lost in a comment.
 		return "", fmt.Errorf("arguments cannot follow %q: end it with a plain command", line)
 	}

@@ -45,11 +45,13 @@ func checkBasics(t *testing.T, unconfined bool) {
 	t.Setenv("SOTTO_GITEA_TOKEN", "hunter2")
 	modules := write(t, t.TempDir(), map[string]string{"a.js": "module"})
 	b := open(t, Options{
-		Unconfined: unconfined, OutputKB: 4, Env: []string{"MINE=1", "GOFLAGS=-tags=x"}, Mounts: []string{modules + ":web/node_modules"},
+		Unconfined: unconfined, OutputKB: 4, Env: []string{"MINE=1", "GOFLAGS=-tags=x"},
+		Mounts: []string{modules + ":web/node_modules"},
 	})
 	expect.Equal(t, "arguments", run(t, b, `printf '%s|'`, "a b", "$(echo x); *", "").Output, "a b|$(echo x); *||")
 	expect.Equal(t, "result", run(t, b, `echo "$PWD/a.go"; printf '\377' >&2; exit 3`), Result{3, "a.go\n\uFFFD", ""})
-	expect.Equal(t, "variables", run(t, b, `echo "$SOTTO_GITEA_TOKEN|$MINE|$GOFLAGS"`).Output, "|1|-buildvcs=false -tags=x\n")
+	expect.Equal(t, "variables", run(t, b, `echo "$SOTTO_GITEA_TOKEN|$MINE|$GOFLAGS"`).Output,
+		"|1|-buildvcs=false -tags=x\n")
 	run(t, b, `echo kept >"$HOME/cache"; mkdir -p sub/.git/hooks; chmod 0 sub/.git sub`)
 	expect.Equal(t, "scratch and mount", run(t, b, `cat "$HOME/cache" web/node_modules/a.js`).Output, "kept\nmodule")
 	expect.Equal(t, "left in the tree", glob(b.opts.Tree, "*", "*/*"), []string{filepath.Join(b.opts.Tree, "sub")})
@@ -73,15 +75,23 @@ func TestBadOptions(t *testing.T) {
 	t.Setenv("HOME", home)
 	for mount, want := range map[string]string{
 		"~": "home folder", "/": "home folder", "~/.ssh": "never shown", "~/data/db": "never shown", "deps": "must start",
-		"~/absent": "no such file", "~/deps:../up": "inside the tree", "~/deps:.git/hooks": "inside the tree", "~/deps:": "inside the tree",
+		"~/absent": "no such file", "~/deps:../up": "inside the tree", "~/deps:.git/hooks": "inside the tree",
+		"~/deps:": "inside the tree",
 	} {
-		_, err := New(t.Context(), Options{Tree: t.TempDir(), Unconfined: true, Mounts: []string{mount}, Hidden: []string{home + "/data"}})
+		_, err := New(t.Context(), Options{
+			Tree: t.TempDir(), Unconfined: true, Mounts: []string{mount}, Hidden: []string{home + "/data"},
+		})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", mount, err, want)
 		}
 	}
 	b := open(t, Options{Unconfined: true})
-	for _, c := range []Command{{}, {Line: "true;", Args: []string{"id"}}, {Line: "true # x", Args: []string{"a"}}, {Line: "true", Env: []string{"A"}}} {
+	for _, c := range []Command{
+		{},
+		{Line: "true;", Args: []string{"id"}},
+		{Line: "true # x", Args: []string{"a"}},
+		{Line: "true", Env: []string{"A"}},
+	} {
 		if _, err := b.Run(t.Context(), c); err == nil {
 			t.Errorf("ran %+v", c)
 		}

@@ -12,7 +12,8 @@ import (
 
 func isGit(name string) bool { return strings.EqualFold(name, ".git") }
 
-// prepareTree makes the tree's mount points, and returns what removes them and any .git that a command makes further down.
+// prepareTree makes the tree's mount points, and returns what removes them and any .git that a command makes further
+// down.
 func (b *Box) prepareTree() (restore func() error, err error) {
 	before, err := gitEntries(b.opts.Tree)
 	if err != nil {
@@ -49,7 +50,8 @@ func (b *Box) prepareTree() (restore func() error, err error) {
 	return restore, nil
 }
 
-// mountPoint returns the paths that it made. It refuses links, which bubblewrap would follow while it can still see the host.
+// mountPoint returns the paths that it made. It refuses links, which bubblewrap would follow while it can still see
+// the host.
 func (b *Box) mountPoint(m mount) (made []string, err error) {
 	source, err := os.Stat(m.host)
 	if err != nil {

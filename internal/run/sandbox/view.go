@@ -25,8 +25,10 @@ type mount struct{ host, inside string }
 // systemPaths leaves out most of /etc, which holds secrets that root could read.
 func systemPaths() []string {
 	return glob("/", "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store",
-		"etc/alternatives", "etc/ld.so.*", "etc/ld-musl-*", "etc/localtime", "etc/os-release", "etc/protocols", "etc/services",
-		"etc/mime.types", "etc/fonts", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/crypto-policies", "etc/java*", "etc/python3*",
+		"etc/alternatives", "etc/ld.so.*", "etc/ld-musl-*", "etc/localtime", "etc/os-release", "etc/protocols",
+		"etc/services",
+		"etc/mime.types", "etc/fonts", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/crypto-policies", "etc/java*",
+		"etc/python3*",
 		"etc/maven/m2.conf", "etc/maven/logging", "etc/m2.conf")
 }
 
@@ -35,8 +37,10 @@ func newView(opts Options) (view, error) {
 	if home, err := os.UserHomeDir(); err == nil && resolve(home) != "/" {
 		v.home = resolve(home)
 	}
-	v.hidden = append(v.hidden, glob(v.home, ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials",
-		".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".local/share/keyrings", ".m2/settings*.xml", ".cargo/credentials*",
+	v.hidden = append(v.hidden, glob(v.home, ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc",
+		".git-credentials",
+		".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".local/share/keyrings", ".m2/settings*.xml",
+		".cargo/credentials*",
 		".gradle/gradle.properties")...)
 	for _, path := range opts.Hidden {
 		if path != "" {
@@ -74,10 +78,13 @@ func (v *view) addMount(spec, seed string) error {
 		return err
 	}
 	switch {
-	case grafted && (!filepath.IsLocal(relative) || relative == "." || slices.ContainsFunc(strings.Split(relative, "/"), isGit)):
+	case grafted && (!filepath.IsLocal(relative) || relative == "." ||
+		slices.ContainsFunc(strings.Split(relative, "/"), isGit)):
 		return fmt.Errorf("%s is not a place inside the tree", relative)
 	case grafted:
-		if slices.ContainsFunc(v.grafts, func(m mount) bool { return within(relative, m.inside) || within(m.inside, relative) }) {
+		if slices.ContainsFunc(v.grafts, func(m mount) bool {
+			return within(relative, m.inside) || within(m.inside, relative)
+		}) {
 			return fmt.Errorf("%s overlaps another mount", relative)
 		}
 		v.grafts = append(v.grafts, mount{resolve(path), relative})

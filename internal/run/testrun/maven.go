@@ -8,8 +8,9 @@ const (
 )
 
 var (
-	surefire2    = regexp.MustCompile(mavenLevel + `([\w$]+(?:\[.*\])?)\(([\w.$]+)\)` + mavenElapsed)
-	surefire3    = regexp.MustCompile(mavenLevel + `((?:[\w$]+\.)*[A-Z][\w$]*)(?:\.([\w$]+)(?:[({].*?[)}])?(\[.*\])?)?` + mavenElapsed)
+	surefire2 = regexp.MustCompile(mavenLevel + `([\w$]+(?:\[.*\])?)\(([\w.$]+)\)` + mavenElapsed)
+	surefire3 = regexp.MustCompile(mavenLevel + `((?:[\w$]+\.)*[A-Z][\w$]*)(?:\.([\w$]+)(?:[({].*?[)}])?(\[.*\])?)?` +
+		mavenElapsed)
 	surefireRun  = regexp.MustCompile(mavenLevel + `Running ([\w.$]+)$`)
 	surefireBare = regexp.MustCompile(mavenLevel + `([a-z_][\w$]*)(?:[({].*?[)}])?(\[.*\])?` + mavenElapsed)
 	javacError   = regexp.MustCompile(`^\[ERROR\] (.+\.java):\[\d+,\d+\] `)

@@ -26,7 +26,8 @@ func Suggest(has func(path string) bool) (test, lint string) {
 		}
 		return "python3 -m pytest", lint
 	case has("package.json"):
-		if hasAny("eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts .eslintrc.json .eslintrc.js .eslintrc.cjs") {
+		if hasAny("eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts .eslintrc.json .eslintrc.js " +
+			".eslintrc.cjs") {
 			lint = "npx --no-install eslint ."
 		}
 		return "npm test", lint

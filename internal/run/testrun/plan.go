@@ -41,13 +41,15 @@ func (p *plan) command() sandbox.Command {
 		c.Line = strings.TrimSuffix(c.Line, " ./...")
 	}
 	goFlags := "-v -count=1"
-	pytest := "-rfEp -o verbosity_test_cases=1 -o cache_dir=$TMPDIR/pytest-cache --color=no --continue-on-collection-errors"
+	pytest := "-rfEp -o verbosity_test_cases=1 -o cache_dir=$TMPDIR/pytest-cache --color=no " +
+		"--continue-on-collection-errors"
 	maven := "-Dsurefire.reportFormat=plain -Dsurefire.useFile=false"
 	node := p.nodeReporter()
 	if name := p.only.Name; name != "" {
 		leaf := name[strings.LastIndex("::"+name, "::"):]
 		goFlags += " -run=" + goPattern(leaf)
-		if word := leaf[strings.LastIndex(leaf, ".")+1:]; identifier.MatchString(word) && !slices.Contains([]string{"and", "or", "not"}, word) {
+		if word := leaf[strings.LastIndex(leaf, ".")+1:]; identifier.MatchString(word) &&
+			!slices.Contains([]string{"and", "or", "not"}, word) {
 			pytest += " -k " + word
 			maven += " -Dtest=#" + word + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
 		}
@@ -79,7 +81,8 @@ func (p *plan) fileArguments() (args []string) {
 			return nil
 		case ext == ".go" && plainGo.MatchString(p.line) && !pathkind.IsTestData(file):
 			args = append(args, "./"+path.Dir(file))
-		case pathkind.IsTestFile(file) && (ext == ".py" && plainPytest.MatchString(p.line) || strings.HasSuffix(ext, "js") && plainNode.MatchString(p.line)):
+		case pathkind.IsTestFile(file) && (ext == ".py" && plainPytest.MatchString(p.line) || strings.HasSuffix(ext, "js") &&
+			plainNode.MatchString(p.line)):
 			args = append(args, "./"+file)
 		default:
 			return nil
@@ -106,7 +109,8 @@ func (p *plan) revise(c sandbox.Command, result sandbox.Result, tests []test) bo
 		p.otherReporter = true
 	case len(c.Args) > 0 && (len(tests) == 0 || says("[setup failed]")): // a file is not in this commit
 		p.allFiles = true
-	case p.only.Name != "" && !found && !p.allNodeTests && says(nodeEnd): // Node reaches a subtest only if its parent matches
+	case p.only.Name != "" && !found && !p.allNodeTests && says(nodeEnd):
+		// Node reaches a subtest only if its parent matches
 		p.allNodeTests = true
 	case p.only.Name != "" && found && p.deselect == nil:
 		for _, t := range tests {
@@ -131,5 +135,7 @@ func (p *plan) narrow(tests []test, byArguments bool) []test {
 	if len(files) > 0 && !byArguments && !slices.ContainsFunc(files, untested) {
 		tests = slices.DeleteFunc(tests, func(t test) bool { return !slices.ContainsFunc(files, t.covers) })
 	}
-	return slices.DeleteFunc(tests, func(t test) bool { return p.only.Name != "" && t.name != "" && !t.named(p.only.Name) })
+	return slices.DeleteFunc(tests, func(t test) bool {
+		return p.only.Name != "" && t.name != "" && !t.named(p.only.Name)
+	})
 }

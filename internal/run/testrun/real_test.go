@@ -77,7 +77,8 @@ class TestC:
 -- tests/test_b.py --
 import missing
 `)
-	const passed, failed = "tests/test_a.py::TestC::test_p[a - b],tests/test_a.py::test_add", "tests/test_a.py::test_add_more"
+	const passed, failed = "tests/test_a.py::TestC::test_p[a - b],tests/test_a.py::test_add",
+		"tests/test_a.py::test_add_more"
 	for _, line := range []string{"pytest -q", "python -m pytest -qq -ra"} {
 		got := check(t, b, line, Selection{}, passed, failed+",tests/test_b.py", "wrong sum")
 		expect.Equal(t, "the import's error", strings.Contains(got.Details["tests/test_b.py"], "No module named"), true)
@@ -120,7 +121,8 @@ require("missing");
 `)
 	const adds, inner = "a.test.js::Cart::adds 1 + 1", "a.test.js::outer::inner"
 	for _, line := range []string{"node --test", "npm test", "npm run own"} {
-		got := check(t, b, line, Selection{}, adds+",a.test.js::outer,"+inner, "a.test.js::Cart::adds more,b.test.js", "wrong sum")
+		got := check(t, b, line, Selection{}, adds+",a.test.js::outer,"+inner, "a.test.js::Cart::adds more,b.test.js",
+			"wrong sum")
 		expect.Equal(t, "the import's error", strings.Contains(got.Details["b.test.js"], "Cannot find module"), true)
 	}
 	inA := []string{"a.test.js"}

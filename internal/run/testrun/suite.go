@@ -1,7 +1,8 @@
 // Package testrun knows test runners: how to make them list and select tests, and how to read what they print.
 //
 // A test's name is its package, file or class, then "::", then its name there: "example.com/m/cart::TestAdd/empty",
-// "tests/test_cart.py::test_add", "cart.test.js::Cart::adds". A package or file that does not load has only the first part.
+// "tests/test_cart.py::test_add", "cart.test.js::Cart::adds". A package or file that does not load has only the
+// first part.
 package testrun
 
 import (
@@ -56,10 +57,12 @@ func (t test) id() string {
 	return t.group + "::" + t.name
 }
 
-// Run runs line, a trusted command that is or wraps a test runner. It may run it again if the runner refuses a way of selecting.
+// Run runs line, a trusted command that is or wraps a test runner. It may run it again if the runner refuses a way
+// of selecting.
 func Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, error) {
 	if only.Name != "" && !ValidName(only.Name) {
-		return Outcome{}, fmt.Errorf("%q cannot be a test's name: use letters, digits, spaces and %s", only.Name, namePunctuation)
+		return Outcome{}, fmt.Errorf("%q cannot be a test's name: use letters, digits, spaces and %s", only.Name,
+			namePunctuation)
 	}
 	p := plan{line: strings.TrimSpace(line), only: only}
 	for {

@@ -78,7 +78,8 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 		repos = slices.DeleteFunc(repos, func(r forge.Ref) bool { return !strings.EqualFold(r.Owner, c.Scope.Owner) })
 	}
 	if len(repos) == 0 {
-		return nil, settingsError(fmt.Sprintf("%s is a member of no repository of %s; add it to a team with write access", login, c.Scope.Owner))
+		return nil, settingsError(fmt.Sprintf("%s is a member of no repository of %s; add it to a team with write access",
+			login, c.Scope.Owner))
 	}
 	var readOnly []string
 	for _, repo := range repos {
@@ -96,7 +97,8 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 	}
 	c.Say("%s can read the pull requests (repositories checked: %d).", login, len(repos))
 	if len(readOnly) > 0 {
-		c.Say("Warning: it has no write access to %s, so it can comment there but not set a commit's status.", strings.Join(readOnly, ", "))
+		c.Say("Warning: it has no write access to %s, so it can comment there but not set a commit's status.",
+			strings.Join(readOnly, ", "))
 	}
 	return repos, nil
 }
@@ -116,7 +118,8 @@ func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref
 	case len(repos) == 0:
 		c.Say("Warning: no delivery was tried, as that takes a repository that the bot can read.")
 	default:
-		c.Say("Warning: no delivery was tried, as that takes a repository with a commit in it. Run this again once there is one.")
+		c.Say("Warning: no delivery was tried, as that takes a repository with a commit in it. Run this again once " +
+			"there is one.")
 	}
 	return nil
 }
@@ -124,7 +127,8 @@ func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref
 func (c Connection) testThrough(ctx context.Context, repo forge.Ref) error {
 	id, existed, err := c.Admin.PutHook(ctx, repo, c.Hook)
 	if err != nil {
-		return fmt.Errorf("the organisation's webhook is in place but untested, as that takes a copy on one of its repositories: %w", err)
+		return fmt.Errorf(
+			"the organisation's webhook is in place but untested, as that takes a copy on one of its repositories: %w", err)
 	}
 	if err = c.test(ctx, repo, id); !existed {
 		if err := c.Admin.DeleteHook(context.WithoutCancel(ctx), repo, id); err != nil {
@@ -157,7 +161,9 @@ func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
 	}
 	advice := "check that the forge can reach that address and trusts its certificate"
 	if c.Bot.Kind == account.Gitea {
-		advice = "Gitea sends nothing to a private address unless ALLOWED_HOST_LIST, under [webhook] in app.ini, names it; " + advice
+		advice = "Gitea sends nothing to a private address unless ALLOWED_HOST_LIST, under [webhook] in app.ini, names it; " +
+			advice
 	}
-	return fmt.Errorf("no delivery arrived at %s within %s: %s. The webhook's page on the forge shows the attempt", c.Hook.URL, c.Patience, advice)
+	return fmt.Errorf("no delivery arrived at %s within %s: %s. The webhook's page on the forge shows the attempt",
+		c.Hook.URL, c.Patience, advice)
 }

@@ -29,7 +29,8 @@ func TestAServerThatIsStartingIsHeardBeforeAWebhookIsChanged(t *testing.T) {
 		_, _ = io.WriteString(w, `{"status": "error", "reason": "deliveries are sent with POST"}`)
 	}))
 	defer server.Close()
-	c := Connection{Hook: forge.Hook{URL: server.URL}, HTTPClient: &http.Client{Transport: &starting{}}} // It has no Admin to call.
+	// It has no Admin to call.
+	c := Connection{Hook: forge.Hook{URL: server.URL}, HTTPClient: &http.Client{Transport: &starting{}}}
 	if err := c.Make(t.Context()); !errors.Is(err, errOtherSecret) {
 		t.Errorf("got %v, want the server's refusal of the secret", err)
 	}

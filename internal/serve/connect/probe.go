@@ -36,7 +36,8 @@ func ProbeKey(secret string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-const errOtherSecret = settingsError("the server has another SOTTO_WEBHOOK_SECRET; give the same here, or restart it with this one")
+const errOtherSecret = settingsError(
+	"the server has another SOTTO_WEBHOOK_SECRET; give the same here, or restart it with this one")
 
 // startPatience is how long a server that was started a moment ago may take to set up its database and listen.
 const startPatience = 5 * time.Second
@@ -45,7 +46,8 @@ const startPatience = 5 * time.Second
 func (c Connection) awaitServer(ctx context.Context) error {
 	for deadline := time.Now().Add(startPatience); ; time.Sleep(200 * time.Millisecond) {
 		_, err := c.probe(ctx, c.Scope)
-		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" || ctx.Err() != nil || time.Now().After(deadline) {
+		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" || ctx.Err() != nil ||
+			time.Now().After(deadline) {
 			return err
 		}
 	}
@@ -61,7 +63,8 @@ func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err er
 	}
 	req.Header.Set("Authorization", "Bearer "+ProbeKey(c.Hook.Secret))
 	client := *c.HTTPClient
-	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse } // A forge would not follow it.
+	// A forge would not follow it.
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	resp, err := client.Do(req)
 	if err != nil {
 		return p, fmt.Errorf("%w; check that sotto serve is running, and can be reached from here at SOTTO_PUBLIC_URL", err)
@@ -73,7 +76,8 @@ func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err er
 	case notAllowed && body.Decode(&refusal) == nil && refusal.Status == "error" && refusal.Reason != "":
 		return p, errOtherSecret
 	case notAllowed:
-		return p, fmt.Errorf("%s refuses GET, so no delivery can be seen to arrive; let GET through the proxy too", c.Hook.URL)
+		return p, fmt.Errorf("%s refuses GET, so no delivery can be seen to arrive; let GET through the proxy too",
+			c.Hook.URL)
 	case resp.StatusCode != http.StatusOK || body.Decode(&p) != nil:
 		return p, fmt.Errorf("%s answered %s, and not as sotto serve does; check SOTTO_PUBLIC_URL", c.Hook.URL, resp.Status)
 	}

@@ -38,13 +38,17 @@ func New() *Metrics {
 		return c
 	}
 	return &Metrics{
-		registry:   registry,
-		Deliveries: counter("sotto_deliveries_total", "Webhook deliveries.", "result", "queued", "ignored", "bad_signature", "invalid", "failed"),
-		Jobs:       counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.", "outcome", "reviewed", "held", "skipped", "failed", "cancelled", "superseded", "retried"),
-		Requests:   counter("sotto_api_requests_total", "Calls of POST /review.", "code", "200", "401", "429"),
-		refused:    counter("sotto_refused_tokens_total", "Requests to which a forge answered that sotto's token is not valid.", "forge"),
-		calls:      counter("sotto_model_calls_total", "Questions for the model, by who answered.", "source", "model", "cache"),
-		tokens:     counter("sotto_model_tokens_total", "Tokens that the model read and wrote.", "kind", "prompt", "output"),
+		registry: registry,
+		Deliveries: counter("sotto_deliveries_total", "Webhook deliveries.", "result", "queued", "ignored", "bad_signature",
+			"invalid", "failed"),
+		Jobs: counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.", "outcome", "reviewed",
+			"held", "skipped", "failed", "cancelled", "superseded", "retried"),
+		Requests: counter("sotto_api_requests_total", "Calls of POST /review.", "code", "200", "401", "429"),
+		refused: counter("sotto_refused_tokens_total",
+			"Requests to which a forge answered that sotto's token is not valid.", "forge"),
+		calls: counter("sotto_model_calls_total", "Questions for the model, by who answered.", "source",
+			"model", "cache"),
+		tokens: counter("sotto_model_tokens_total", "Tokens that the model read and wrote.", "kind", "prompt", "output"),
 		seconds: promauto.With(registry).NewHistogram(prometheus.HistogramOpts{
 			Name: "sotto_review_seconds", Help: "The time that reviews took.", Buckets: prometheus.ExponentialBuckets(1, 3, 10),
 		}),
@@ -82,9 +86,12 @@ func (m *Metrics) Handler(q Queue) http.Handler {
 	m.registry.MustRegister(depths{
 		queue: q,
 		count: prometheus.NewDesc("sotto_queue_jobs", "Jobs in the queue, over all servers.", []string{"state"}, nil),
-		age:   prometheus.NewDesc("sotto_queue_age_seconds", "How long ago the oldest job in a state was asked for.", []string{"state"}, nil),
+		age: prometheus.NewDesc("sotto_queue_age_seconds", "How long ago the oldest job in a state was asked for.",
+			[]string{"state"}, nil),
 	})
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: 4})
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{
+		ErrorHandling: promhttp.ContinueOnError, MaxRequestsInFlight: 4,
+	})
 }
 
 type depths struct {

@@ -97,7 +97,8 @@ type Item struct {
 // Items lists the work of all servers: the running, the delayed, and then the
 // waiting, each with the oldest first.
 func (q *Queue) Items(ctx context.Context, limit int) ([]Item, error) {
-	rows, err := load(ctx, q.store, `TRUE ORDER BY state = $1 DESC, state = $2 DESC, since, name LIMIT $3`, running, delayed, limit)
+	rows, err := load(ctx, q.store, `TRUE ORDER BY state = $1 DESC, state = $2 DESC, since, name LIMIT $3`, running,
+		delayed, limit)
 	items := make([]Item, len(rows))
 	for i, r := range rows {
 		items[i] = Item{

@@ -87,7 +87,8 @@ func TestAddingDoesNotTakeACancellationBack(t *testing.T) {
 		ran := r.next("b1")
 		ran.end <- nil
 		r.expectEmpty()
-		expect.Equal(t, "cancelled while waiting, delayed and running", []bool{waited.Cancelled, paused.Cancelled, ran.Cancelled}, []bool{true, true, true})
+		expect.Equal(t, "cancelled while waiting, delayed and running",
+			[]bool{waited.Cancelled, paused.Cancelled, ran.Cancelled}, []bool{true, true, true})
 	})
 }
 
@@ -99,7 +100,9 @@ func TestARetryLastsUntilItSucceedsAndAPauseCanBeEnded(t *testing.T) {
 		expect.NoError(t, r.Retry(t.Context(), "a1", "a"))
 		expect.NoError(t, r.store.Write(t.Context(), r.AddIfAbsent("a1", "a")))
 		// So many failures make the next pause a long one.
-		expect.NoError(t, r.store.Write(t.Context(), func(ctx context.Context, tx store.Tx) error { return tx.Do(ctx, `UPDATE work SET failures = 9`) }))
+		expect.NoError(t, r.store.Write(t.Context(), func(ctx context.Context, tx store.Tx) error {
+			return tx.Do(ctx, `UPDATE work SET failures = 9`)
+		}))
 		r.start(0)
 		r.next("a1").end <- errors.New("down \x00\xff")
 		paused := r.item("a1", func(i Item) bool { return i.State == delayed })
@@ -109,7 +112,9 @@ func TestARetryLastsUntilItSucceedsAndAPauseCanBeEnded(t *testing.T) {
 		_, err := r.Hurry(t.Context(), "a1")
 		expect.NoError(t, err)
 		again := r.next("a1")
-		expect.Equal(t, "retried, cancelled, early", []bool{again.Retried, again.Cancelled, time.Now().Before(paused.Starts)}, []bool{true, false, true})
+		expect.Equal(t, "retried, cancelled, early", []bool{
+			again.Retried, again.Cancelled, time.Now().Before(paused.Starts),
+		}, []bool{true, false, true})
 		expect.NoError(t, r.Retry(t.Context(), "a1", "a")) // A second click.
 		again.end <- nil
 		r.expectEmpty()

@@ -86,7 +86,8 @@ func New(s *store.Store, opts Options) (*Queue, error) {
 	q.client, err = river.NewClient(s.River(), &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			usualLane: {MaxWorkers: opts.Workers}, urgentLane: {MaxWorkers: urgentWorkers}, cancelLane: {MaxWorkers: urgentWorkers},
+			usualLane: {MaxWorkers: opts.Workers}, urgentLane: {MaxWorkers: urgentWorkers},
+			cancelLane: {MaxWorkers: urgentWorkers},
 		},
 		JobTimeout: opts.Timeout, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 		PollOnly: true, CompletedJobRetentionPeriod: time.Hour, Logger: slog.New(warnings{opts.Log.Handler()}),

@@ -37,7 +37,9 @@ func each(t *testing.T, test func(t *testing.T, server func(lease time.Duration)
 			expect.NoError(t, err)
 			t.Cleanup(func() { s.Close() })
 			r := rig{t: t, runs: make(chan run, 100)}
-			r.Queue, err = New(s, Options{Handler: r.handle, Workers: 1, Lease: lease, Timeout: time.Hour, Log: slog.New(slog.DiscardHandler)})
+			r.Queue, err = New(s, Options{
+				Handler: r.handle, Workers: 1, Lease: lease, Timeout: time.Hour, Log: slog.New(slog.DiscardHandler),
+			})
 			expect.NoError(t, err)
 			return r
 		})
@@ -188,7 +190,10 @@ func TestASilentServersWorkGoesToAnother(t *testing.T) {
 		lost := dying.next("a1")
 		// The other job was taken from River, by a server that died before it held a lease.
 		expect.NoError(t, heir.store.Write(t.Context(), func(ctx context.Context, tx store.Tx) error {
-			return tx.Do(ctx, `UPDATE river_job SET state = 'running', attempted_at = '2020-01-01 00:00:00' WHERE id = (SELECT job FROM work WHERE name = 'b1')`)
+			return tx.Do(
+				ctx,
+				`UPDATE river_job SET state = 'running', attempted_at = '2020-01-01 00:00:00' WHERE id = (SELECT job FROM work WHERE name = 'b1')`,
+			)
 		}))
 		expect.NoError(t, dying.store.Close())
 		<-lost.ctx.Done()

@@ -45,7 +45,8 @@ func (args) Kind() string { return "work" }
 func load(ctx context.Context, from store.Querier, where string, values ...any) ([]row, error) {
 	return store.Select(ctx, from, func(r *row) []any {
 		return []any{
-			&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince, &r.crashes,
+			&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince,
+			&r.crashes,
 			&r.intent, &r.starts, &r.reason, &r.progress,
 		}
 	}, `SELECT name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes,
@@ -53,11 +54,27 @@ func load(ctx context.Context, from store.Querier, where string, values ...any) 
 }
 
 func (r row) save(ctx context.Context, tx store.Tx) error {
-	return tx.Do(ctx, `INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT (name) DO UPDATE
+	return tx.Do(
+		ctx,
+		`INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT (name) DO UPDATE
 		SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8, failures = $9, failing_since = $10, crashes = $11,
 		intent = $12, starts = $13, reason = $14, progress = $15`,
-		r.name, r.family, r.state, r.urgent, r.job, r.since, r.nudges, r.lease, r.failures, r.failingSince, r.crashes,
-		r.intent, r.starts, r.reason, r.progress)
+		r.name,
+		r.family,
+		r.state,
+		r.urgent,
+		r.job,
+		r.since,
+		r.nudges,
+		r.lease,
+		r.failures,
+		r.failingSince,
+		r.crashes,
+		r.intent,
+		r.starts,
+		r.reason,
+		r.progress,
+	)
 }
 
 // shown is a state as people see it, to whom a place in River's line makes no difference.
@@ -122,7 +139,8 @@ func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
 
 // admit gives a family's oldest work a job, unless the family has one in line.
 func (q *Queue) admit(ctx context.Context, tx store.Tx, family string) error {
-	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent AND intent <> $3 LIMIT 1`, queued, family, cancelIntent)
+	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent AND intent <> $3 LIMIT 1`, queued, family,
+		cancelIntent)
 	if err != nil || len(ahead) > 0 {
 		return err
 	}

@@ -41,7 +41,9 @@ func (q *Queue) work(ctx context.Context, job *river.Job[args]) error {
 }
 
 // owned makes a change to a job's work, unless that has passed to another job.
-func (q *Queue) owned(ctx context.Context, job int64, name string, change func(context.Context, store.Tx, row) error) error {
+func (q *Queue) owned(
+	ctx context.Context, job int64, name string, change func(context.Context, store.Tx, row) error,
+) error {
 	return q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
 		found, err := load(ctx, tx, `name = $1 AND job = $2`, name, job)
 		if len(found) == 0 {
@@ -75,7 +77,9 @@ func (q *Queue) claim(ctx context.Context, job *river.Job[args]) (task Task, ok 
 	return task, ok, err
 }
 
-func (q *Queue) finish(ctx context.Context, job *river.Job[args], task Task, result error) (pause time.Duration, err error) {
+func (q *Queue) finish(
+	ctx context.Context, job *river.Job[args], task Task, result error,
+) (pause time.Duration, err error) {
 	stopped := result != nil && ctx.Err() != nil
 	err = q.owned(ctx, job.ID, task.Name, func(ctx context.Context, tx store.Tx, r row) error {
 		task.note(&r)

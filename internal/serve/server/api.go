@@ -63,14 +63,18 @@ func (s *Server) review(w http.ResponseWriter, r *http.Request) {
 		})
 	}
 	s.Metrics.Requests.WithLabelValues(strconv.Itoa(http.StatusOK)).Inc()
-	s.Log.Info("reviewed for a caller", "verdict", report.Verdict, "complete", report.Complete, "findings", len(report.Findings), "seconds", report.Usage.WallSeconds)
+	s.Log.Info("reviewed for a caller", "verdict", report.Verdict, "complete", report.Complete, "findings",
+		len(report.Findings), "seconds", report.Usage.WallSeconds)
 	send(w, http.StatusOK, answer)
 }
 
 func (s *Server) reportOn(w http.ResponseWriter, r *http.Request) (report models.Report, refused *refusal) {
 	if !bears(r, s.Settings.APIKey) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		return report, &refusal{http.StatusUnauthorized, `send "Authorization: Bearer" with the server's SOTTO_API_KEY; without that setting this route is off`}
+		return report, &refusal{
+			http.StatusUnauthorized,
+			`send "Authorization: Bearer" with the server's SOTTO_API_KEY; without that setting this route is off`,
+		}
 	}
 	select {
 	case s.callers <- struct{}{}:
@@ -99,7 +103,9 @@ func (s *Server) reportOn(w http.ResponseWriter, r *http.Request) (report models
 	return report, nil
 }
 
-func (s *Server) reviewChange(ctx context.Context, change models.Change, subject config.Subject) (models.Report, error) {
+func (s *Server) reviewChange(
+	ctx context.Context, change models.Change, subject config.Subject,
+) (models.Report, error) {
 	session, err := s.Models.Open(ctx, subject)
 	if err != nil {
 		return models.Report{}, err

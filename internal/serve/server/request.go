@@ -78,8 +78,10 @@ func countFiles(body []byte) int {
 
 func (l listedFile) file() (models.File, error) {
 	status, known := map[string]models.Status{
-		"": models.StatusModified, "modified": models.StatusModified, "changed": models.StatusModified, "unchanged": models.StatusModified,
-		"added": models.StatusAdded, "removed": models.StatusDeleted, "deleted": models.StatusDeleted, "renamed": models.StatusRenamed, "copied": models.StatusCopied,
+		"": models.StatusModified, "modified": models.StatusModified, "changed": models.StatusModified,
+		"unchanged": models.StatusModified,
+		"added":     models.StatusAdded, "removed": models.StatusDeleted, "deleted": models.StatusDeleted,
+		"renamed": models.StatusRenamed, "copied": models.StatusCopied,
 	}[strings.ToLower(l.Status)]
 	file := models.File{Path: l.Filename, OldPath: l.PreviousFilename, Status: status}
 	switch {
@@ -110,7 +112,8 @@ func (l listedFile) withoutPatch(file models.File) models.File {
 	switch {
 	case l.Additions != 0 || l.Deletions != 0:
 		file.Withheld = true
-	case file.Status == models.StatusRenamed, file.Status == models.StatusCopied, l.Status == "changed", l.Status == "unchanged":
+	case file.Status == models.StatusRenamed, file.Status == models.StatusCopied, l.Status == "changed",
+		l.Status == "unchanged":
 	case !pathkind.MayBeText(file.Path):
 		file.Binary = true
 	case l.SHA != "" && l.SHA != emptyBlob:

@@ -109,12 +109,14 @@ func (s *Server) setForges(getenv func(string) string) error {
 		if i < 0 {
 			continue
 		} else if !accounts[i].HasToken {
-			return fmt.Errorf("%w: there is no token for %s; set SOTTO_%s_TOKEN", ErrSettings, accounts[i].URL, strings.ToUpper(kind))
+			return fmt.Errorf("%w: there is no token for %s; set SOTTO_%s_TOKEN", ErrSettings, accounts[i].URL,
+				strings.ToUpper(kind))
 		}
 		s.Forges[kind] = &worker.Forge{Account: accounts[i]}
 	}
 	if len(s.Forges) == 0 {
-		s.Log.Warn("no forge is set, so no pull request will be reviewed; set SOTTO_GITEA_URL and SOTTO_GITEA_TOKEN, or SOTTO_GITHUB_TOKEN")
+		s.Log.Warn("no forge is set, so no pull request will be reviewed; set SOTTO_GITEA_URL and SOTTO_GITEA_TOKEN, or " +
+			"SOTTO_GITHUB_TOKEN")
 	}
 	return nil
 }
@@ -125,7 +127,8 @@ func (s *Server) setTLS() error {
 	}
 	pair, err := tls.LoadX509KeyPair(s.Settings.TLSCertFile, s.Settings.TLSKeyFile)
 	if err != nil {
-		return fmt.Errorf("%w: SOTTO_TLS_CERT_FILE and SOTTO_TLS_KEY_FILE must name a PEM certificate and its key: %w", ErrSettings, err)
+		return fmt.Errorf("%w: SOTTO_TLS_CERT_FILE and SOTTO_TLS_KEY_FILE must name a PEM certificate and its key: %w",
+			ErrSettings, err)
 	}
 	s.tls = &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}
 	return nil
@@ -136,7 +139,9 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("POST /webhook", s.webhook)
 	mux.HandleFunc("GET /webhook", s.probe)
 	mux.HandleFunc("POST /review", s.review)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { send(w, http.StatusOK, result{Status: "ok"}) })
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		send(w, http.StatusOK, result{Status: "ok"})
+	})
 	mux.HandleFunc("GET /readyz", s.readyz)
 	mux.Handle("GET /metrics", s.Metrics.Handler(s.queue))
 	web.Mount(mux, web.Options{

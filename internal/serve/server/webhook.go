@@ -45,7 +45,9 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 	}
 	kind, event, err := account.ParseEvent(r.Header, body, s.Settings.WebhookSecret)
 	if errors.Is(err, forge.ErrSignature) {
-		refuse("bad_signature", &refusal{http.StatusUnauthorized, "the signature is missing, or was not made with SOTTO_WEBHOOK_SECRET"})
+		refuse("bad_signature", &refusal{
+			http.StatusUnauthorized, "the signature is missing, or was not made with SOTTO_WEBHOOK_SECRET",
+		})
 		return
 	} else if err != nil {
 		refuse("invalid", &refusal{http.StatusBadRequest, err.Error()})
@@ -63,7 +65,8 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 		changes = append(changes, store.AddRepository(name), s.queue.Add(name.String(), name.Repository(), urgent))
 		if event.Kind == forge.EventReviewRequested { // A second delivery of it has the same body.
 			id := fmt.Sprintf("request-%.8x", sha256.Sum256(body))
-			changes = append(changes, store.AddRequest(name, store.Request{ID: id, Reviewer: event.Reviewer, Sender: event.Sender}))
+			changes = append(changes,
+				store.AddRequest(name, store.Request{ID: id, Reviewer: event.Reviewer, Sender: event.Sender}))
 		}
 	}
 	if len(changes) > 0 {
@@ -78,7 +81,8 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 		code, answer = http.StatusOK, result{"ignored", ignored}
 	}
 	s.Metrics.Deliveries.WithLabelValues(answer.Status).Inc()
-	s.Log.Info("delivery "+answer.Status, "event", event.Name, "repository", name.Repository(), "number", name.Ref.Number, "reason", ignored)
+	s.Log.Info("delivery "+answer.Status, "event", event.Name, "repository", name.Repository(), "number", name.Ref.Number,
+		"reason", ignored)
 	send(w, code, answer)
 }
 

@@ -94,7 +94,9 @@ func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err err
 	for _, l := range v.Lessons {
 		shown[l.Repository] = true
 	}
-	v.InForce = learned.InForce(slices.DeleteFunc(slices.Clone(all), func(l learned.Lesson) bool { return !shown[l.Repository] }))
+	v.InForce = learned.InForce(slices.DeleteFunc(slices.Clone(all), func(l learned.Lesson) bool {
+		return !shown[l.Repository]
+	}))
 	return d.show(w, r, http.StatusOK, page{Name: "learned", Tab: "learned", Title: "Learned rules", Data: v})
 }
 

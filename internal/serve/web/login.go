@@ -29,7 +29,8 @@ func (d *dashboard) sessionID(token string) string {
 // setCookie gives no path, so the browser takes the folder that it sees the dashboard in.
 func (d *dashboard) setCookie(w http.ResponseWriter, r *http.Request, token string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: token, MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: d.https || r.TLS != nil,
+		Name: cookieName, Value: token, MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: d.https ||
+			r.TLS != nil,
 	})
 }
 
@@ -64,17 +65,20 @@ func (d *dashboard) loginPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (d *dashboard) loginForm(w http.ResponseWriter, r *http.Request, code int, problem string) error {
-	return d.show(w, r, code, page{Name: "login", Title: "Log in", Data: struct{ Next, Problem string }{destination(r.Form.Get("next")), problem}})
+	return d.show(w, r, code,
+		page{Name: "login", Title: "Log in", Data: struct{ Next, Problem string }{destination(r.Form.Get("next")), problem}})
 }
 
 func (d *dashboard) login(w http.ResponseWriter, r *http.Request) error {
 	if d.https && insecure(r.Header.Get("Origin")) {
-		return d.loginForm(w, r, http.StatusBadRequest, "This server's public address is HTTPS, so a login would not last here. Use that address.")
+		return d.loginForm(w, r, http.StatusBadRequest,
+			"This server's public address is HTTPS, so a login would not last here. Use that address.")
 	}
 	if wait := d.guesses.take(r.RemoteAddr, time.Now()); wait > 0 {
 		whole := int(wait.Seconds()) + 1
 		w.Header().Set("Retry-After", strconv.Itoa(whole))
-		return d.loginForm(w, r, http.StatusTooManyRequests, "Too many wrong passwords. Try again in "+count(whole, "second")+".")
+		return d.loginForm(w, r, http.StatusTooManyRequests, "Too many wrong passwords. Try again in "+
+			count(whole, "second")+".")
 	}
 	given, right := sha256.Sum256([]byte(r.PostForm.Get("password"))), sha256.Sum256([]byte(d.Password))
 	if !hmac.Equal(given[:], right[:]) {

@@ -11,12 +11,16 @@ import (
 )
 
 func privateRoutes() []string {
-	return []string{"GET /", "GET /reviews", "GET /report", "GET /stats", "GET /learned", "POST /cancel", "POST /resume", "POST /retry", "POST /forget"}
+	return []string{
+		"GET /", "GET /reviews", "GET /report", "GET /stats", "GET /learned", "POST /cancel", "POST /resume", "POST /retry",
+		"POST /forget",
+	}
 }
 
 func TestWithoutAPasswordEveryRouteIsOff(t *testing.T) {
 	s := newSite(t).loggedIn().another(func(o *Options) { o.Password = "" })
-	for _, route := range append(privateRoutes(), "GET /login", "POST /login", "POST /logout", "GET /style.css", "GET /icon.svg") {
+	for _, route := range append(privateRoutes(), "GET /login", "POST /login", "POST /logout", "GET /style.css",
+		"GET /icon.svg") {
 		holds(t, s.ask(http.StatusNotFound, route, url.Values{"password": {""}}).Body.String(), "SOTTO_DASHBOARD_PASSWORD")
 	}
 }
@@ -30,7 +34,9 @@ func TestAStrangerGetsOnlyTheLoginForm(t *testing.T) {
 	}
 	s.ask(http.StatusUnauthorized, "POST /login?password="+url.QueryEscape(password), nil)
 	refused := s.ask(http.StatusUnauthorized, "POST /login", url.Values{"password": {password + "x"}})
-	for name, want := range map[string]string{"Set-Cookie": "", "Cache-Control": "no-store", "Content-Security-Policy": policy} {
+	for name, want := range map[string]string{
+		"Set-Cookie": "", "Cache-Control": "no-store", "Content-Security-Policy": policy,
+	} {
 		expect.Equal(t, name, refused.Header().Get(name), want)
 	}
 	s.ask(http.StatusBadRequest, "POST /login", url.Values{"password": {strings.Repeat("x", maxForm)}})
@@ -62,7 +68,8 @@ func TestTheCookieIsSecureWhereItCanBe(t *testing.T) {
 		expect.Equal(t, c.target, flags, c.flags)
 	}
 	proxied.ask(http.StatusSeeOther, "POST /login", form, "Origin", "https://sotto.example.com")
-	holds(t, proxied.ask(http.StatusBadRequest, "POST /login", form, "Origin", "http://example.com").Body.String(), "HTTPS")
+	holds(t, proxied.ask(http.StatusBadRequest, "POST /login", form, "Origin", "http://example.com").Body.String(),
+		"HTTPS")
 }
 
 func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
@@ -76,7 +83,8 @@ func TestAFormFromAnotherSiteIsRefused(t *testing.T) {
 
 func TestALoginLeadsBackToTheDashboardAndNowhereElse(t *testing.T) {
 	s := newSite(t)
-	expect.Equal(t, "to the form", s.ask(http.StatusSeeOther, "GET /reviews?page=2", nil).Header().Get("Location"), "login?next=reviews%3Fpage%3D2")
+	expect.Equal(t, "to the form", s.ask(http.StatusSeeOther, "GET /reviews?page=2", nil).Header().Get("Location"),
+		"login?next=reviews%3Fpage%3D2")
 	for next, want := range map[string]string{
 		"reviews?page=2": "reviews?page=2", "": "./", "//other.example/stats": "./", "https://other.example": "./",
 		`/\other.example`: "./", "javascript:stats": "./", "../stats": "./", "stats\r\nA: b": "./",

@@ -29,8 +29,10 @@ func (s site) save(head, title, patch string, report models.Report) string {
 func TestEmptyPagesSaySo(t *testing.T) {
 	s := newSite(t).loggedIn()
 	for path, says := range map[string]string{
-		"/": "Nothing is queued", "/reviews": "No reviews yet", "/reviews?page=9": "ends before", "/reviews?page=-1": "No reviews yet",
-		"/stats": "Nothing to plot yet", "/learned": "Nothing is learned yet", "/learned?page=99999999999999999999": "ends before",
+		"/": "Nothing is queued", "/reviews": "No reviews yet", "/reviews?page=9": "ends before",
+		"/reviews?page=-1": "No reviews yet",
+		"/stats":           "Nothing to plot yet", "/learned": "Nothing is learned yet",
+		"/learned?page=99999999999999999999": "ends before",
 	} {
 		page := s.get(path)
 		holds(t, page, says)
@@ -42,18 +44,28 @@ func TestEmptyPagesSaySo(t *testing.T) {
 func TestAReviewShowsFindingsAtTheirLinesAndTextAsText(t *testing.T) {
 	s := newSite(t).loggedIn()
 	const markup = `<img src=x>`
-	page := s.get(s.save("abc", markup, "--- a/a.go\n+++ b/a.go\n@@ -10,3 +10,3 @@\n before\n-old\n+new\u202e\u200b"+markup+"\n after\n", models.Report{
+	page := s.get(s.save("abc", markup, "--- a/a.go\n+++ b/a.go\n@@ -10,3 +10,3 @@\n before\n-old\n+new\u202e\u200b"+
+		markup+"\n after\n", models.Report{
 		Summary: markup, Model: markup, Warnings: []string{"Too large " + markup},
 		Files: []models.FileReport{
-			{Path: "a.go", Coverage: models.CoverageReviewed}, {Path: markup, Coverage: models.CoverageFailed, Reason: models.ReasonModelError, Detail: markup},
+			{Path: "a.go", Coverage: models.CoverageReviewed}, {
+				Path: markup, Coverage: models.CoverageFailed,
+				Reason: models.ReasonModelError, Detail: markup,
+			},
 		},
-		Findings: []models.Finding{{Path: "a.go", StartLine: 11, EndLine: 11, Title: "Bad `" + markup + "`", Evidence: markup, Fix: markup, Suggestion: markup}},
-		Notes:    []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},
-		Dropped:  []models.Finding{{Title: "Doubtful", Reason: models.ReasonLowConfidence, Detail: "It scored 12"}},
-		Usage:    models.Usage{PromptTokens: 12345, WallSeconds: 75},
+		Findings: []models.Finding{
+			{
+				Path: "a.go", StartLine: 11, EndLine: 11, Title: "Bad `" + markup + "`", Evidence: markup, Fix: markup,
+				Suggestion: markup,
+			},
+		},
+		Notes:   []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},
+		Dropped: []models.Finding{{Title: "Doubtful", Reason: models.ReasonLowConfidence, Detail: "It scored 12"}},
+		Usage:   models.Usage{PromptTokens: 12345, WallSeconds: 75},
 	}))
 	holds(t, page, "incomplete", "Too large", "12,345", "1 min 15 s",
-		"<span>10</span>", "before", "old", "<span>11</span>", "new", "U+202E", "U+200B", `id="finding-1"`, "<code>&lt;img", "<span>12</span>", "after",
+		"<span>10</span>", "before", "old", "<span>11</span>", "new", "U+202E", "U+200B", `id="finding-1"`, "<code>&lt;img",
+		"<span>12</span>", "after",
 		"not shown", "Far away", "Doubtful", "low confidence", "It scored 12", `id="coverage"`, "model error", "a.go")
 	for _, raw := range []string{"<img", "\u202e", "\u200b", "javascript:"} {
 		expect.Equal(t, "the pages hold "+raw, strings.Contains(page+s.get("/reviews"), raw), false)
@@ -78,7 +90,9 @@ func TestReviewsArePaged(t *testing.T) {
 		s.save(fmt.Sprint(i), "", "", models.Report{})
 	}
 	one, two := s.get("/reviews"), s.get("/reviews?page=2")
-	expect.Equal(t, "entries", []int{strings.Count(one, `href="report?`), strings.Count(two, `href="report?`)}, []int{pageSize, 1})
+	expect.Equal(t, "entries", []int{
+		strings.Count(one, `href="report?`), strings.Count(two, `href="report?`),
+	}, []int{pageSize, 1})
 	holds(t, one, `href="reviews?page=2" rel="next"`)
 	expect.Equal(t, "a third page", strings.Contains(two, `rel="next"`), false)
 }
@@ -88,7 +102,8 @@ func TestRetryAndCancelReachTheQueue(t *testing.T) {
 	expect.Equal(t, "cancelling nothing", s.post("/cancel", "pull", somePull), "./?done=gone")
 	s.ask(http.StatusNotFound, "POST /retry?pull=gitea/team/app%237", nil)
 	s.save("abc", "", "", models.Report{})
-	holds(t, s.get("/"+s.post("/retry", "pull", somePull)[2:]), `http-equiv="refresh"`, "is queued", `id="waiting"`, "team/app#7", ">Cancel<")
+	holds(t, s.get("/"+s.post("/retry", "pull", somePull)[2:]), `http-equiv="refresh"`, "is queued", `id="waiting"`,
+		"team/app#7", ">Cancel<")
 	s.post("/cancel", "pull", somePull)
 	paused := s.get("/?paused")
 	holds(t, paused, "cancelling")
@@ -128,7 +143,8 @@ func TestRulesSayWhetherTheyAreInForce(t *testing.T) {
 func TestALearnedRuleCanBeRemoved(t *testing.T) {
 	s := newSite(t).loggedIn()
 	lesson := learned.Lesson{
-		Repository: "gitea/team/app", Source: learned.Ignored, Time: time.Now(), Finding: models.Finding{Title: "<b>Noise", Fingerprint: "v1:a"},
+		Repository: "gitea/team/app", Source: learned.Ignored, Time: time.Now(),
+		Finding: models.Finding{Title: "<b>Noise", Fingerprint: "v1:a"},
 	}.Named()
 	expect.NoError(t, s.Store.Learn(t.Context(), lesson))
 	holds(t, s.get("/learned"), "&lt;b&gt;Noise", "rejected", ">in force<", lesson.ID)

@@ -53,7 +53,9 @@ func (p *plot) add(x float64, y estimate.Estimate, cells []string) {
 	for i, cell := range cells {
 		label[i] = p.Columns[i] + ": " + cell
 	}
-	p.Points = append(p.Points, point{plotX(x), plotY(y.Value), plotY(y.Low), plotY(y.High), cells, strings.Join(label, ". ")})
+	p.Points = append(p.Points, point{
+		plotX(x), plotY(y.Value), plotY(y.Low), plotY(y.High), cells, strings.Join(label, ". "),
+	})
 }
 
 func (p *plot) join() {

@@ -35,7 +35,9 @@ func (d *dashboard) queuePage(w http.ResponseWriter, r *http.Request) error {
 			v.Omitted += max(depth.Count-len(v.Jobs[state]), 0)
 		}
 	}
-	return d.show(w, r, http.StatusOK, page{Name: "queue", Tab: "queue", Title: "Queue", Refresh: !r.Form.Has("paused"), Data: v})
+	return d.show(w, r, http.StatusOK, page{
+		Name: "queue", Tab: "queue", Title: "Queue", Refresh: !r.Form.Has("paused"), Data: v,
+	})
 }
 
 func (d *dashboard) cancel(w http.ResponseWriter, r *http.Request) error {
@@ -58,7 +60,9 @@ func (d *dashboard) retry(w http.ResponseWriter, r *http.Request) error {
 	})
 }
 
-func (d *dashboard) operate(w http.ResponseWriter, r *http.Request, action string, do func(context.Context, string) (bool, error)) error {
+func (d *dashboard) operate(
+	w http.ResponseWriter, r *http.Request, action string, do func(context.Context, string) (bool, error),
+) error {
 	pull := r.PostForm.Get("pull")
 	if found, err := do(r.Context(), pull); err != nil {
 		return err

@@ -86,13 +86,16 @@ func (d *dashboard) reportPage(w http.ResponseWriter, r *http.Request) error {
 	} else if !ok {
 		return d.missing(w, r, "reviews", "There is no such review. It may have passed keep_days or reports_mb.")
 	}
-	return d.show(w, r, http.StatusOK, page{Name: "report", Tab: "reviews", Title: pullName(review.Pull), Data: newReportView(review)})
+	return d.show(w, r, http.StatusOK, page{
+		Name: "report", Tab: "reviews", Title: pullName(review.Pull), Data: newReportView(review),
+	})
 }
 
 func newReportView(review store.Review) reportView {
 	report := review.Report
 	v := reportView{
-		Review: review, Warnings: first(slices.Concat(report.Notices, report.Warnings), mostWarnings), Dropped: first(report.Dropped, mostFindings),
+		Review: review, Warnings: first(slices.Concat(report.Notices, report.Warnings), mostWarnings),
+		Dropped:      first(report.Dropped, mostFindings),
 		OmittedFiles: review.Diff.OmittedFiles,
 	}
 	for i, findings := range [][]models.Finding{report.Findings, report.Earlier, report.Notes} {

@@ -36,7 +36,9 @@ func (d *dashboard) statsPage(w http.ResponseWriter, r *http.Request) error {
 	if err := errors.Join(filterErr, pullsErr, err); err != nil {
 		return err
 	}
-	v := statsView{Filter: f, Weeks: weeksShown, Summary: outcome.Summarize(pulls, outcome.DefaultGoal), Timed: len(timings)}
+	v := statsView{
+		Filter: f, Weeks: weeksShown, Summary: outcome.Summarize(pulls, outcome.DefaultGoal), Timed: len(timings),
+	}
 	all := make([]float64, len(timings))
 	for i, t := range timings {
 		all[i] = t.Seconds
@@ -50,14 +52,16 @@ const noOutcomes = "Nothing to plot yet. A comment is counted when its pull requ
 
 func rateCells(g outcome.Group) []string {
 	return []string{
-		fmt.Sprintf("%d of %d", g.Acted, g.Comments), percent(g.Rate.Value), percent(g.Rate.Low) + " to " + percent(g.Rate.High),
+		fmt.Sprintf("%d of %d", g.Acted, g.Comments), percent(g.Rate.Value), percent(g.Rate.Low) + " to " +
+			percent(g.Rate.High),
 	}
 }
 
 func ratePlot(weeks []outcome.Group) plot {
 	p := plot{
 		Title: "Acted-on rate by week", Empty: noOutcomes, Columns: []string{"Week of", "Acted on", "Rate", "95% interval"},
-		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the dashed line is the goal of " +
+		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the " +
+			"dashed line is the goal of " +
 			percent(outcome.DefaultGoal) + ".",
 		XTitle: "Week of merge", YTicks: percentTicks(plotY),
 		Guide: &segment{plotX(0), plotY(outcome.DefaultGoal), plotX(1), plotY(outcome.DefaultGoal)},
@@ -76,8 +80,9 @@ func ratePlot(weeks []outcome.Group) plot {
 func calibrationPlot(bands []outcome.Group) plot {
 	p := plot{
 		Title: "Calibration", Empty: noOutcomes, Columns: []string{"Confidence", "Acted on", "Rate", "95% interval"},
-		Caption: "The acted-on rate of each band of confidence, with its 95% interval. Below the dashed line, sotto was too sure.",
-		XTitle:  "Stated confidence", XTicks: percentTicks(plotX), YTicks: percentTicks(plotY),
+		Caption: "The acted-on rate of each band of confidence, with its 95% interval. Below the dashed line, sotto " +
+			"was too sure.",
+		XTitle: "Stated confidence", XTicks: percentTicks(plotX), YTicks: percentTicks(plotY),
 		Guide: &segment{plotX(0), plotY(0), plotX(1), plotY(1)},
 	}
 	for _, g := range bands {
@@ -89,9 +94,10 @@ func calibrationPlot(bands []outcome.Group) plot {
 func timePlot(timings []store.Timing) plot {
 	p := plot{
 		Title: "Review time by week", Columns: []string{"Week of", "Reviews", "Median", "90th percentile"},
-		Empty:   "Nothing to plot yet. No stored review has called a model.",
-		Caption: "The median, with a bar from the 10th to the 90th percentile. Time in the queue is left out, as are reviews wholly from the cache.",
-		XTitle:  "Week of review",
+		Empty: "Nothing to plot yet. No stored review has called a model.",
+		Caption: "The median, with a bar from the 10th to the 90th percentile. Time in the queue is left out, as are " +
+			"reviews wholly from the cache.",
+		XTitle: "Week of review",
 	}
 	var mondays []time.Time
 	byWeek, longest := map[time.Time][]float64{}, 0.0

@@ -34,7 +34,8 @@ func text(s string) template.HTML {
 
 func unseen(r rune) bool {
 	return r != ' ' && r != '\t' && r != '\n' && (r < ' ' || r > '~') &&
-		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector,
+			unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // prose is text for a model's sentences, in which backticks mark code.

@@ -19,7 +19,8 @@ import (
 )
 
 // policy lets a page use its own style sheet, icon and forms, and nothing else.
-const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; " +
+	"frame-ancestors 'none'"
 
 const maxForm = 16 << 10
 
@@ -88,9 +89,11 @@ func (d *dashboard) guard(origins *http.CrossOriginProtection, h handler) http.H
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 		if origins.Check(r) != nil {
-			http.Error(w, "That form came from another site. Behind a proxy, pass the Host header on, or set SOTTO_PUBLIC_URL.", http.StatusForbidden)
+			http.Error(w, "That form came from another site. Behind a proxy, pass the Host header on, or set SOTTO_PUBLIC_URL.",
+				http.StatusForbidden)
 		} else if r.ParseForm() != nil || !isText(r.Form) {
-			http.Error(w, fmt.Sprintf("The request must be a form of text, of at most %d KB.", maxForm>>10), http.StatusBadRequest)
+			http.Error(w, fmt.Sprintf("The request must be a form of text, of at most %d KB.", maxForm>>10),
+				http.StatusBadRequest)
 		} else if err := h(w, r); err != nil && r.Context().Err() == nil {
 			d.Log.Error("the dashboard failed", "path", r.URL.Path, "error", err)
 			http.Error(w, "That failed. The server's log says why.", http.StatusInternalServerError)

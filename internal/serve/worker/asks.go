@@ -157,7 +157,8 @@ func (j *job) takeIgnore(ctx context.Context, a ask) error {
 		return err
 	}
 	if !history.New(j.asked.inline, j.asked.talk, j.login).Names(a.comment, a.Command, report) {
-		return j.answer(ctx, a, a.id, render.Answer("That names no finding. Reply in the finding's thread, or give its ID from the summary.", true))
+		return j.answer(ctx, a, a.id,
+			render.Answer("That names no finding. Reply in the finding's thread, or give its ID from the summary.", true))
 	}
 	j.asked.ignore = append(j.asked.ignore, a)
 	return j.react(ctx, a, "+1")

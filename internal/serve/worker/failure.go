@@ -111,7 +111,8 @@ func (j *job) tell(ctx context.Context, reason string, cause error) (err error) 
 	}
 	status := forge.Status{State: forge.StateError, Description: "The review failed. " + reason}
 	if !j.Settings.Shadow {
-		if status.URL, err = publish.Failure(ctx, j.at.Client, j.pull, j.login, reason); err != nil && !forge.IsUnsupported(err) {
+		if status.URL, err = publish.Failure(ctx, j.at.Client, j.pull, j.login, reason); err != nil &&
+			!forge.IsUnsupported(err) {
 			return err
 		}
 	}

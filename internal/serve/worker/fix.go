@@ -38,7 +38,8 @@ func (j *job) fix(ctx context.Context, a ask) error {
 		case errors.Is(err, fix.ErrSetup):
 			return j.answer(ctx, a, a.id, render.Answer("sotto "+err.Error(), false))
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
-			return j.answer(ctx, a, a.id, render.Answer("The fixes took longer than the server allows, so nothing was pushed. Ask again to go on.", false))
+			return j.answer(ctx, a, a.id,
+				render.Answer("The fixes took longer than the server allows, so nothing was pushed. Ask again to go on.", false))
 		case err != nil:
 			return err
 		}
@@ -54,5 +55,6 @@ func (j *job) keep(done fixrecord.Record) {
 	if err != nil {
 		j.log.Warn("the transcript was not saved", "error", err)
 	}
-	j.log.Info("fix ended", "head", j.pull.HeadSHA, "comments", len(done.Tasks), "pushed", done.Draft != "", "record", path)
+	j.log.Info("fix ended", "head", j.pull.HeadSHA, "comments", len(done.Tasks), "pushed", done.Draft != "",
+		"record", path)
 }

@@ -54,7 +54,8 @@ func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
 func (j *job) restore(ctx context.Context, c *outcome.Comment) error {
 	report, _, err := j.Store.Report(ctx, j.name, c.Commit)
 	for _, f := range slices.Concat(report.Findings, report.Notes) {
-		if posted := c.Finding; report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
+		if posted := c.Finding; report.Model == c.Model && f.Fingerprint == posted.Fingerprint &&
+			f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
 			f.Reason, f.Detail, f.Investigation, f.AlsoAt = "", "", nil, append([]models.Place{}, f.AlsoAt...)
 			f.Fails, f.URL = false, posted.URL

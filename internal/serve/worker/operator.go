@@ -50,7 +50,9 @@ func (j *job) withdraw(ctx context.Context, cause error) error {
 		}
 	}
 	if due {
-		status := forge.Status{State: forge.StateError, Description: "Not reviewed: the server's operator cancelled the review."}
+		status := forge.Status{
+			State: forge.StateError, Description: "Not reviewed: the server's operator cancelled the review.",
+		}
 		if err := j.abandon(ctx, store.Cancelled, status, ""); err != nil {
 			return err
 		}
@@ -77,7 +79,8 @@ func (j *job) abandon(ctx context.Context, outcome store.Outcome, status forge.S
 // progress shows the operator how far the job has come.
 func (j *job) progress(p review.Progress) {
 	j.task.Report(queue.Progress{
-		Title: store.Brief(j.pull.Title), URL: j.pull.URL, Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens, TokensDone: p.TokensDone,
+		Title: store.Brief(j.pull.Title), URL: j.pull.URL, Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens,
+		TokensDone: p.TokensDone,
 	})
 }
 

@@ -85,7 +85,9 @@ func (j *job) skip(ctx context.Context, reason string) error {
 func (j *job) reviewPath(ctx context.Context, a ask) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		for _, pattern := range []string{target.Literal(a.Path()), a.Path()} {
-			if t.Input.Only == nil && slices.ContainsFunc(t.Paths(), func(file string) bool { return chunker.Match([]string{pattern}, file) }) {
+			if t.Input.Only == nil && slices.ContainsFunc(t.Paths(), func(file string) bool {
+				return chunker.Match([]string{pattern}, file)
+			}) {
 				t.Input.Only = []string{pattern}
 			}
 		}
@@ -129,7 +131,9 @@ func (j *job) request(t *target.Target) pipeline.Request {
 func (j *job) account() *pipeline.Account { return &pipeline.Account{Target: j.at, Login: j.login} }
 
 // runReview runs the pipeline, and stores its report. It stops if the pull request moves on.
-func (j *job) runReview(ctx context.Context, session *engine.Session, t *target.Target, path string) (pipeline.Result, error) {
+func (j *job) runReview(
+	ctx context.Context, session *engine.Session, t *target.Target, path string,
+) (pipeline.Result, error) {
 	var watcher sync.WaitGroup
 	defer watcher.Wait() // It reads the job, which changes once the review is over.
 	watched, stop := context.WithCancelCause(ctx)
@@ -191,6 +195,7 @@ func (j *job) post(ctx context.Context, t *target.Target, result pipeline.Result
 	if len(posted.Warnings) > 0 {
 		j.log.Warn(strings.Join(posted.Warnings, "; "))
 	}
-	j.log.Info("posted", "head", j.pull.HeadSHA, "comments", posted.Posted, "already_there", posted.AlreadyThere, "fixed", posted.Fixed)
+	j.log.Info("posted", "head", j.pull.HeadSHA, "comments", posted.Posted, "already_there", posted.AlreadyThere, "fixed",
+		posted.Fixed)
 	return posted, j.learnFromIgnored(ctx, posted.Ignored)
 }

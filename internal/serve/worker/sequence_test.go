@@ -101,14 +101,17 @@ func newSequence(t *testing.T) *sequence {
 	s.PR = bed.OpenPullRequest(map[string]string{".sotto.yaml": "review: {fail_on: major}\n"}, s.files())
 
 	settings := config.Defaults()
-	settings.ModelURL, settings.CacheDir, settings.DataDir = []string{fakemodel.New(t, s.answer).URL}, t.TempDir(), t.TempDir()
+	settings.ModelURL, settings.CacheDir, settings.DataDir = []string{fakemodel.New(t, s.answer).URL}, t.TempDir(),
+		t.TempDir()
 	db, err := store.Open(t.Context(), settings.DataDir, "")
 	expect.NoError(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	s.worker = &worker.Worker{
 		Settings: settings, Store: db, Models: engine.NewShared(settings, nil), Metrics: metrics.New(),
-		Log:    slog.New(slog.DiscardHandler),
-		Forges: map[string]*worker.Forge{bed.Kind: {Account: account.Account{Kind: bed.Kind, Client: bed.Bot, HasToken: true}}},
+		Log: slog.New(slog.DiscardHandler),
+		Forges: map[string]*worker.Forge{
+			bed.Kind: {Account: account.Account{Kind: bed.Kind, Client: bed.Bot, HasToken: true}},
+		},
 	}
 	return s
 }

@@ -52,7 +52,9 @@ func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, erro
 			names = append(names, store.ParseName(f.Kind+"/"+pattern))
 		}
 	}
-	names = slices.DeleteFunc(names, func(n store.Name) bool { return n.Forge != f.Kind || !w.Settings.Allows(n.Ref.Owner, n.Ref.Repo) })
+	names = slices.DeleteFunc(names, func(n store.Name) bool {
+		return n.Forge != f.Kind || !w.Settings.Allows(n.Ref.Owner, n.Ref.Repo)
+	})
 	slices.SortFunc(names, func(a, b store.Name) int { return strings.Compare(a.Repository(), b.Repository()) })
 	return slices.CompactFunc(names, func(a, b store.Name) bool { return a.Repository() == b.Repository() }), err
 }
@@ -78,7 +80,9 @@ func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login s
 	return w.sweepMerged(ctx, q, f, repo)
 }
 
-func (w *Worker) changed(ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest) (bool, error) {
+func (w *Worker) changed(
+	ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest,
+) (bool, error) {
 	last, err := w.Store.Pull(ctx, name)
 	switch {
 	case err != nil:

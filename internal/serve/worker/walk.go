@@ -19,7 +19,9 @@ import (
 )
 
 // withGuide runs a command that needs a guide. In shadow mode its result would go nowhere, so it is simply done.
-func (j *job) withGuide(ctx context.Context, a ask, use func(*engine.Session, *target.Target, *walk.Guide) error) error {
+func (j *job) withGuide(
+	ctx context.Context, a ask, use func(*engine.Session, *target.Target, *walk.Guide) error,
+) error {
 	if j.Settings.Shadow {
 		return j.save(ctx, a.id)
 	}

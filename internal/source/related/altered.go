@@ -60,7 +60,8 @@ func startsInList(lines []models.Line, code []string) bool {
 			items++
 		case l.Kind == models.LineContext && code[i] != "":
 			// The last item needs no comma, and the line after it may hold the result type.
-			return items > 0 && i+1 < len(lines) && strings.HasPrefix(strings.TrimSpace(code[i+1]), ")") && lines[i+1].Kind != models.LineContext
+			return items > 0 && i+1 < len(lines) && strings.HasPrefix(strings.TrimSpace(code[i+1]), ")") &&
+				lines[i+1].Kind != models.LineContext
 		}
 		if l.Kind != models.LineContext {
 			return items > 0
@@ -90,7 +91,9 @@ func (x *Index) alterations(ctx context.Context, file models.File, lang *languag
 	before := newSource(file.Path, lang, strings.Join(text, "\n"))
 	var found []alteration
 	for line, i := range at {
-		if !slices.ContainsFunc(all[i:min(len(all), i+maxSignatureLines)], func(l models.Line) bool { return l.Kind != models.LineContext }) {
+		if !slices.ContainsFunc(all[i:min(len(all), i+maxSignatureLines)], func(l models.Line) bool {
+			return l.Kind != models.LineContext
+		}) {
 			continue
 		}
 		if d, ok := before.definitionAt(line); ok {
@@ -142,7 +145,8 @@ func (s *source) defines(d definition) bool {
 		if indexWord(code, written) < 0 {
 			continue
 		}
-		if other, ok := s.definitionAt(i); ok && other.name == d.name && other.owner == d.owner && other.signature == d.signature {
+		if other, ok := s.definitionAt(i); ok && other.name == d.name && other.owner == d.owner &&
+			other.signature == d.signature {
 			return true
 		}
 	}

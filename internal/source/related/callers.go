@@ -70,7 +70,8 @@ func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alt
 		return nil
 	}
 	for _, f := range x.files {
-		if len(x.unsearched(lang, names)) < maxSearchNames && f.Status != models.StatusDeleted && x.languageOf(f.Path) == lang && mayAlter(f, lang) {
+		if len(x.unsearched(lang, names)) < maxSearchNames && f.Status != models.StatusDeleted &&
+			x.languageOf(f.Path) == lang && mayAlter(f, lang) {
 			others, _ := x.alterations(ctx, f, lang) // The file's own chunk reports a failure.
 			add(others)
 		}
@@ -99,7 +100,8 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]b
 	var found []ranked
 	files := map[string]bool{}
 	for _, m := range x.suspectsFirst(uses, s) {
-		if !files[m.Path] && len(files) == maxCallerFiles || m.Path == old.in.path && shown[place{models.LineContext, m.Line}] {
+		if !files[m.Path] && len(files) == maxCallerFiles || m.Path == old.in.path &&
+			shown[place{models.LineContext, m.Line}] {
 			continue
 		}
 		files[m.Path] = true
@@ -109,7 +111,9 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]b
 		}
 		if u, ok := in.useAt(m.Line-1, old.name); ok && !x.updated(u, s) {
 			if rank, ok := s.rank(u); ok {
-				found = append(found, ranked{models.Snippet{Path: m.Path, Text: excerpt(in.lines[u.first:u.last+1], maxCallLines)}, rank})
+				found = append(found, ranked{
+					models.Snippet{Path: m.Path, Text: excerpt(in.lines[u.first:u.last+1], maxCallLines)}, rank,
+				})
 			}
 		}
 	}
@@ -198,7 +202,8 @@ func (x *Index) suspectsFirst(uses []git.Match, s subject) []git.Match {
 func (s subject) rank(u use) (rank int, ok bool) {
 	listed := strings.TrimSpace(u.in.code[u.first]) == s.old.name+"," // As in a long import.
 	imported, called := listed || u.in.isImport(u.first), u.arguments >= 0
-	if imported && len(s.now) > 0 || s.old.kind == function && !called && !imported && !isCompound(s.old.name) && u.in.lang.name != "ruby" {
+	if imported && len(s.now) > 0 || s.old.kind == function && !called && !imported && !isCompound(s.old.name) &&
+		u.in.lang.name != "ruby" {
 		return 0, false
 	}
 	tie := u.linkTo(s.old)
@@ -206,7 +211,8 @@ func (s subject) rank(u use) (rank int, ok bool) {
 		return 0, false
 	}
 	for weight, applies := range map[int]bool{
-		rankStale: !s.fits(u), rankCall: called, rankElsewhere: u.in.path != s.old.in.path, rankProduct: !isTest(u.in.path), rankNamed: tie >= named,
+		rankStale: !s.fits(u), rankCall: called, rankElsewhere: u.in.path != s.old.in.path, rankProduct: !isTest(u.in.path),
+		rankNamed: tie >= named,
 	} {
 		if applies {
 			rank += weight

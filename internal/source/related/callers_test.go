@@ -16,11 +16,12 @@ func TestCallers(t *testing.T) {
 		want          []string
 	}{
 		{"Go function", "pay/p.go", files{
-			"pay/p.go":     "package pay\n\nfunc Charge(n int«→, unit string») {}\n",
-			"shop/-é *.go": "package shop\n\nimport p \"m/pay\"\n\n// p.Charge(0)\nfunc f() {\n\tp.Charge(1)\n\tbattery.Charge(2)\n\tlog(\"p.Charge(3)\")\n}\n",
-			"car/c.go":     "package car\n\nfunc Charge(n int) {}\n\nfunc f() { Charge(4) }\n",
-			"vendor/v.go":  "package v\n\nfunc f() { pay.Charge(5) }\n",
-			"pay/p.py":     "pay.Charge(6)\n",
+			"pay/p.go": "package pay\n\nfunc Charge(n int«→, unit string») {}\n",
+			"shop/-é *.go": "package shop\n\nimport p \"m/pay\"\n\n// p.Charge(0)\nfunc f() " +
+				"{\n\tp.Charge(1)\n\tbattery.Charge(2)\n\tlog(\"p.Charge(3)\")\n}\n",
+			"car/c.go":    "package car\n\nfunc Charge(n int) {}\n\nfunc f() { Charge(4) }\n",
+			"vendor/v.go": "package v\n\nfunc f() { pay.Charge(5) }\n",
+			"pay/p.py":    "pay.Charge(6)\n",
 		}, []string{"shop/-é *.go: p.Charge(1)"}},
 		{"Go method with a common name", "db/d.go", files{
 			"db/d.go": "package db\n\nfunc (s *Store) Close(«→force bool») {}\n",
@@ -46,16 +47,20 @@ func TestCallers(t *testing.T) {
 			"u.go": "package a\n\nfunc f() { s.DoWork() }\n",
 		}, nil},
 		{"parameter far down a signature", "pay.py", files{
-			"pay.py":  "\n\ndef charge(\n    a,\n    b,\n    c,\n    d,\n    e,\n    «f→total»,\n    g,\n    h,\n    i,\n    j,\n):\n    pass\n",
+			"pay.py": "\n\ndef charge(\n    a,\n    b,\n    c,\n    d,\n    e,\n    «f→total»,\n    g,\n    h,\n    i,\n    " +
+				"j,\n):\n    pass\n",
 			"shop.py": "from pay import charge\n\ncharge(\n    f=1,\n)\n",
 		}, []string{"shop.py: charge(\n    f=1,\n)"}},
 		{"last parameter far down a signature", "Pay.java", files{
-			"Pay.java":  "class Pay {\n  void charge(int a,\n    int b,\n    int c,\n    int d,\n    int e,\n    «int→long» f) {\n  }\n}\n",
+			"Pay.java": "class Pay {\n  void charge(int a,\n    int b,\n    int c,\n    int d,\n    int e,\n    «int→long» " +
+				"f) {\n  }\n}\n",
 			"Shop.java": "class Shop {\n  void f(Pay p) {\n    p.charge(1, 2, 3, 4, 5, 6);\n  }\n}\n",
 		}, []string{"Shop.java: p.charge(1, 2, 3, 4, 5, 6);"}},
 		{"parameter added on its own line", "pay.ts", files{
-			"pay.ts":  "export class Pay {\n  charge(\n    user: User,\n«→    unit: Map<string, number>,\n»  ): void {\n  }\n}\n",
-			"shop.ts": "import { Pay } from './pay'\nconst pay = new Pay()\npay.charge(\n  user,\n«→  unit,\n»)\npay.charge(guest)\n",
+			"pay.ts": "export class Pay {\n  charge(\n    user: User,\n«→    unit: Map<string, number>,\n»  ): void " +
+				"{\n  }\n}\n",
+			"shop.ts": "import { Pay } from './pay'\nconst pay = new Pay()\npay.charge(\n  user,\n«→  " +
+				"unit,\n»)\npay.charge(guest)\n",
 		}, []string{"shop.ts: pay.charge(guest)"}},
 		{"signature only rewrapped", "pay.py", files{
 			"pay.py":  "def charge(«a, b='x'→\n    a,\n    b=\"x\",  # why\n»):\n    pass\n",
@@ -72,7 +77,8 @@ func TestCallers(t *testing.T) {
 			"b.py":   "from old import to_text\n",
 		}, []string{"b.py: from old import to_text"}},
 		{"same file, outside the chunk", "a.py", files{
-			"a.py": "class A:\n    def get(self«→, key»):\n        self.get()" + far + "    def f(self):\n        return self.get()\n        d.get()\n",
+			"a.py": "class A:\n    def get(self«→, key»):\n        self.get()" + far +
+				"    def f(self):\n        return self.get()\n        d.get()\n",
 		}, []string{"a.py: return self.get()"}},
 		{"arrow function removed", "lib/index.js", files{
 			"lib/index.js": "«export const slug = (s) => s\n→»\n",
@@ -123,7 +129,8 @@ func crowd() files {
 		"z/stale.go": "package z\n\nimport \"m/pay\"\n\nfunc f() {\n\tpay.Charge(0)\n}\n",
 	}
 	for i := range 250 {
-		f[fmt.Sprintf("a/%d.go", i)] = "package a\n\nfunc f() {\n" + strings.Repeat("\tpay.Charge(1«→, euro»)\n", 10) + "\tpay.Charge(\n\t\t1,\n«→\t\teuro,\n»\t)\n}\n"
+		f[fmt.Sprintf("a/%d.go", i)] = "package a\n\nfunc f() {\n" + strings.Repeat("\tpay.Charge(1«→, euro»)\n", 10) +
+			"\tpay.Charge(\n\t\t1,\n«→\t\teuro,\n»\t)\n}\n"
 	}
 	return f
 }
@@ -143,7 +150,8 @@ func BenchmarkStaleCallerAmongManyUpdated(b *testing.B) {
 
 func TestChangedBodyNeedsNoGit(t *testing.T) {
 	f := open(t, committed(t, files{
-		"a.go":   "package a\n\nfunc Sum(a, b int) int {\n\t«total := a→total := b»\n\treturn add(«a→b», b)\n}\n«→\nfunc New() {}\n»",
+		"a.go": "package a\n\nfunc Sum(a, b int) int {\n\t«total := a→total := b»\n\treturn add(«a→b», b)\n}\n«→\nfunc " +
+			"New() {}\n»",
 		"a.py":   "def total(a):\n    return «a→sum(a)»\n",
 		"a.ts":   "export function total(a: number) {\n  if («a→!a») {\n    send(«a→1»)\n  }\n}\n",
 		"A.java": "class A {\n  int total(int a) {\n    int b = «f→g»(a);\n    return «f→g»(a);\n  }\n}\n",

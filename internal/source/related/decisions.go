@@ -49,7 +49,9 @@ func (x *Index) decisions(ctx context.Context, part models.File) ([]models.Snipp
 			scoreTopicInPath*count(r.topics, func(topic string) bool { return slices.Contains(inPath, topic) }) +
 			scoreTopicInCode*count(r.topics, func(topic string) bool { return slices.Contains(inCode, topic) })
 		if score >= scoreNeeded && r.path != part.Path {
-			found = append(found, ranked{models.Snippet{Path: r.path, Text: r.title + "\n" + excerpt(r.decision, maxDecisionLines)}, score})
+			found = append(found, ranked{
+				models.Snippet{Path: r.path, Text: r.title + "\n" + excerpt(r.decision, maxDecisionLines)}, score,
+			})
 		}
 	}
 	return snippetsOf(best(found, maxDecisions)), nil
@@ -119,6 +121,8 @@ func dropCommonTopics(records []record) {
 		}
 	}
 	for i, r := range records {
-		records[i].topics = slices.DeleteFunc(r.topics, func(topic string) bool { return titles[topic] > max(2, len(records)/10) })
+		records[i].topics = slices.DeleteFunc(r.topics, func(topic string) bool {
+			return titles[topic] > max(2, len(records)/10)
+		})
 	}
 }

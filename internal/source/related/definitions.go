@@ -45,7 +45,8 @@ func (x *Index) definitions(ctx context.Context, part models.File, lang *languag
 			return nil, err
 		}
 		d, ok := c.meaning(defined, len(uses), more)
-		if !ok || d.in.path == part.Path && (shown[place{models.LineContext, d.first + 1}] || shown[place{models.LineAdded, d.first + 1}]) {
+		if !ok || d.in.path == part.Path && (shown[place{models.LineContext, d.first + 1}] ||
+			shown[place{models.LineAdded, d.first + 1}]) {
 			continue
 		}
 		if snippets = append(snippets, models.Snippet{Path: d.in.path, Text: d.text()}); len(snippets) == maxDefinitions {
@@ -74,7 +75,8 @@ func (s *source) calls(part models.File) []called {
 		}
 		for _, name := range call.FindAllString(s.code[number-1], -1) {
 			name = strings.TrimSuffix(name, "(")
-			if seen[name] || isStock(name) || isStatement(name) || s.lang.mayDefine(s.lines[number-1], name) && s.isDefinition(number-1) {
+			if seen[name] || isStock(name) || isStatement(name) || s.lang.mayDefine(s.lines[number-1], name) &&
+				s.isDefinition(number-1) {
 				continue
 			}
 			seen[name] = true
@@ -126,7 +128,8 @@ func (c called) meaning(defined []definition, uses int, more bool) (definition, 
 
 // isOverloadOf is true, too, of a C function and its prototype.
 func (d definition) isOverloadOf(other definition) bool {
-	return d.owner == other.owner && (d.in.path == other.in.path || d.in.lang.name == "c" && stemOf(d.in.path) == stemOf(other.in.path))
+	return d.owner == other.owner && (d.in.path == other.in.path || d.in.lang.name == "c" &&
+		stemOf(d.in.path) == stemOf(other.in.path))
 }
 
 // constructor returns a class's first constructor, or else d itself.
@@ -169,7 +172,9 @@ func (d definition) text() string {
 	for doc > 0 && strings.TrimSpace(s.code[doc-1]) == "" && strings.TrimSpace(s.lines[doc-1]) != "" {
 		doc--
 	}
-	comment := slices.DeleteFunc(slices.Clone(s.lines[doc:top]), func(line string) bool { return strings.Trim(line, " \t/*#-=") == "" })
+	comment := slices.DeleteFunc(slices.Clone(s.lines[doc:top]), func(line string) bool {
+		return strings.Trim(line, " \t/*#-=") == ""
+	})
 	comment = comment[:min(len(comment), maxDocLines)]
 	end := d.endOfBody()
 	for end > d.last+1 && strings.TrimSpace(s.code[end-1]) == "" {

@@ -69,39 +69,52 @@ func languages() []*language {
 			{class, `^\s*class\s+NAME`},
 			{constant, `^\s*(?P<name>_?[A-Z][A-Z\d_]+)\s*(?::[^=]+)?=[^=]`},
 		}},
-		{name: "script", extensions: strings.Fields("js jsx mjs cjs ts tsx mts cts vue svelte"), comment: "//", quotes: "\"'`", rules: []rule{
-			{function, modifiers + `function[\s*]+NAME`},
-			{class, modifiers + `(?:class|interface|(?:const\s+)?enum|type)\s+NAME\s*(?:[<={]|extends|implements|$)`},
-			{function, `^(?:(?:export\s+)?(?:const|let|var)\s+|(?:module\.)?exports\.|(?P<owner>\w+)\.prototype\.|\s+(?:` + modifier + `)*)` +
-				`NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` + generic + `\((?:.*\).*=>|[^)]*$)|\w+\s*=>)`},
-			{constant, `^(?:export\s+)?(?:const|let|var)\s+NAME`},
-			{maybeFunction, `^\s+(?:` + modifier + `)*(?:[gs]et\s+)?\*?NAME\??` + generic + `\(`},
-		}},
-		{name: "jvm", extensions: strings.Fields("java kt kts"), comment: "//", quotes: `"'`, packaged: true, bareMethods: true, rules: []rule{
-			{class, modifiers + `(?:class|@?interface|enum|record|object|typealias)\s+NAME`},
-			{function, modifiers + `fun\s+(?:<[^()]*>\s+)?(?:(?P<owner>\w+)` + generic + `\.)?NAME\s*\(`},
-			{function, modifiers + `(?:<[^()]*>\s+)?` + typeName + `\s+NAME\s*\(`},
-			{maybeFunction, `^\s+(?P<name>[A-Z][a-z]\w*)\(`},
-			{constant, modifiers + `(?:(?:static\s+final|final\s+static)\s+` + typeName + `|const\s+val)\s+NAME`},
-		}},
-		{name: "csharp", extensions: []string{"cs"}, comment: "//", quotes: `"'`, packaged: true, bareMethods: true, rules: []rule{
-			{class, modifiers + `(?:class|interface|enum|record|struct)\s+NAME`},
-			{function, modifiers + typeName + `\s+NAME` + generic + `\s*\(`},
-			{constant, modified + `(?:const|static\s+readonly)\s+` + typeName + `\s+NAME`},
-		}},
+		{
+			name: "script", extensions: strings.Fields("js jsx mjs cjs ts tsx mts cts vue svelte"), comment: "//",
+			quotes: "\"'`", rules: []rule{
+				{function, modifiers + `function[\s*]+NAME`},
+				{class, modifiers + `(?:class|interface|(?:const\s+)?enum|type)\s+NAME\s*(?:[<={]|extends|implements|$)`},
+				{function, `^(?:(?:export\s+)?(?:const|let|var)\s+|(?:module\.)?exports\.|(?P<owner>\w+)\.prototype\.|\s+(?:` +
+					modifier + `)*)` +
+					`NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` + generic + `\((?:.*\).*=>|[^)]*$)|\w+\s*=>)`},
+				{constant, `^(?:export\s+)?(?:const|let|var)\s+NAME`},
+				{maybeFunction, `^\s+(?:` + modifier + `)*(?:[gs]et\s+)?\*?NAME\??` + generic + `\(`},
+			},
+		},
+		{
+			name: "jvm", extensions: strings.Fields("java kt kts"), comment: "//", quotes: `"'`, packaged: true,
+			bareMethods: true, rules: []rule{
+				{class, modifiers + `(?:class|@?interface|enum|record|object|typealias)\s+NAME`},
+				{function, modifiers + `fun\s+(?:<[^()]*>\s+)?(?:(?P<owner>\w+)` + generic + `\.)?NAME\s*\(`},
+				{function, modifiers + `(?:<[^()]*>\s+)?` + typeName + `\s+NAME\s*\(`},
+				{maybeFunction, `^\s+(?P<name>[A-Z][a-z]\w*)\(`},
+				{constant, modifiers + `(?:(?:static\s+final|final\s+static)\s+` + typeName + `|const\s+val)\s+NAME`},
+			},
+		},
+		{
+			name: "csharp", extensions: []string{"cs"}, comment: "//", quotes: `"'`, packaged: true, bareMethods: true,
+			rules: []rule{
+				{class, modifiers + `(?:class|interface|enum|record|struct)\s+NAME`},
+				{function, modifiers + typeName + `\s+NAME` + generic + `\s*\(`},
+				{constant, modified + `(?:const|static\s+readonly)\s+` + typeName + `\s+NAME`},
+			},
+		},
 		{name: "rust", extensions: []string{"rs"}, comment: "//", quotes: `"`, rules: []rule{
 			{function, rustPub + `(?:(?:const|async|unsafe|extern\s+\S+)\s+)*fn\s+NAME`},
 			{class, rustPub + `(?:struct|enum|trait|type|union)\s+NAME`},
 			{extension, `^\s*impl(?:<.*?>)?\s+(?:.*\sfor\s+)?NAME`},
 			{constant, rustPub + `(?:const|static)\s+(?:mut\s+)?NAME\s*:`},
 		}},
-		{name: "c", extensions: strings.Fields("c h cc cpp cxx hh hpp hxx"), comment: "//", quotes: `"'`, bareMethods: true, rules: []rule{
-			{function, `^#\s*define\s+NAME\(`},
-			{constant, `^#\s*define\s+NAME`},
-			{class, `^\s*(?:typedef\s+)?(?:class|struct|enum(?:\s+class)?|union)\s+NAME\s*(?:[:{]|final|$)`},
-			{function, `^\s*(?:\w[\w:]*` + generic + `[\s*&]+)+?[*&]*(?:(?P<owner>\w+)::)?NAME\(`},
-			{maybeFunction, `^(?:(?P<owner>\w+)::)?NAME\(`},
-		}},
+		{
+			name: "c", extensions: strings.Fields("c h cc cpp cxx hh hpp hxx"), comment: "//", quotes: `"'`, bareMethods: true,
+			rules: []rule{
+				{function, `^#\s*define\s+NAME\(`},
+				{constant, `^#\s*define\s+NAME`},
+				{class, `^\s*(?:typedef\s+)?(?:class|struct|enum(?:\s+class)?|union)\s+NAME\s*(?:[:{]|final|$)`},
+				{function, `^\s*(?:\w[\w:]*` + generic + `[\s*&]+)+?[*&]*(?:(?P<owner>\w+)::)?NAME\(`},
+				{maybeFunction, `^(?:(?P<owner>\w+)::)?NAME\(`},
+			},
+		},
 		{name: "php", extensions: []string{"php"}, comment: "//", quotes: `"'`, rules: []rule{
 			{function, modifiers + `function\s+&?NAME`},
 			{class, modifiers + `(?:class|interface|trait|enum)\s+NAME`},
@@ -122,7 +135,8 @@ func (x *Index) languageOf(file string) *language {
 			continue
 		}
 		for _, r := range l.rules[len(l.patterns):] {
-			l.patterns = append(l.patterns, pattern{r.kind, regexp.MustCompile(strings.ReplaceAll(r.text, "NAME", `(?P<name>[\pL_][\pL\w]*)`))})
+			l.patterns = append(l.patterns,
+				pattern{r.kind, regexp.MustCompile(strings.ReplaceAll(r.text, "NAME", `(?P<name>[\pL_][\pL\w]*)`))})
 		}
 		return l
 	}
@@ -162,7 +176,8 @@ func (l *language) heading(code string) (heading, bool) {
 func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
 
 func isStatement(word string) bool {
-	return among(word, " if else elif for foreach while do switch case catch with return throw raise await yield new assert goto "+
+	return among(word, " if else elif for foreach while do switch case catch with return throw raise await yield new "+
+		"assert goto "+
 		"go defer using lock try super sizeof typeof import from ")
 }
 
@@ -170,11 +185,16 @@ func isStatement(word string) bool {
 // call to it says nothing of the repository.
 func isStock(name string) bool {
 	return strings.HasPrefix(name, "__") || len(name) < 3 || among(strings.ToLower(name),
-		" add all any append apply bool call cap catch clear clone close compare contains copy count create decode delete dict done "+
-			"each encode equal equals err error errorf exec execute expect extend filter find flush float foreach format from func function get "+
-			"getattr has hasattr hashcode index indexof init insert int isempty isinstance items join keys len length list load lock log main make "+
-			"map match max min name new next open parse pop print printf println push put range read remove replace require reset run send set "+
-			"size slice sort split sprintf start stop str string strip test then tostring trim type unlock update value values wait write ")
+		" add all any append apply bool call cap catch clear clone close compare contains copy count create decode "+
+			"delete dict done "+
+			"each encode equal equals err error errorf exec execute expect extend filter find flush float foreach format "+
+			"from func function get "+
+			"getattr has hasattr hashcode index indexof init insert int isempty isinstance items join keys len length list "+
+			"load lock log main make "+
+			"map match max min name new next open parse pop print printf println push put range read remove replace require "+
+			"reset run send set "+
+			"size slice sort split sprintf start stop str string strip test then tostring trim type unlock update value "+
+			"values wait write ")
 }
 
 // isCompound reports whether a name is made of several words, and so is

@@ -48,7 +48,9 @@ func (r Outliner) Outline(path string, h models.Hunk) Outline {
 	o.Within = slices.DeleteFunc(o.Within, func(name string) bool { return slices.Contains(o.Defines, name) })
 	own := slices.Concat(o.Defines, o.Within)
 	slices.Sort(o.Mentions)
-	o.Mentions = slices.DeleteFunc(slices.Compact(o.Mentions), func(name string) bool { return slices.Contains(own, name) })
+	o.Mentions = slices.DeleteFunc(slices.Compact(o.Mentions), func(name string) bool {
+		return slices.Contains(own, name)
+	})
 	return o
 }
 

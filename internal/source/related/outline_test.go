@@ -44,8 +44,10 @@ func TestOnlyWhatCannotMatterIsATrifle(t *testing.T) {
 }
 
 func TestOutlineNames(t *testing.T) {
-	got := outlineOf("a.go", "func Total(n int) int {", "-\tsum = n\n+\tsum = scale(n) // rate\n }\n+func scale(n int) int { return Rate }")
-	expect.Equal(t, "Go", [][]string{got.Defines, got.Within, got.Mentions}, [][]string{{"scale"}, {"Total"}, {"Rate", "func", "int", "n", "return", "sum"}})
+	got := outlineOf("a.go", "func Total(n int) int {",
+		"-\tsum = n\n+\tsum = scale(n) // rate\n }\n+func scale(n int) int { return Rate }")
+	expect.Equal(t, "Go", [][]string{got.Defines, got.Within, got.Mentions},
+		[][]string{{"scale"}, {"Total"}, {"Rate", "func", "int", "n", "return", "sum"}})
 	got = outlineOf("a.py", "class Cart:", "     def total(self):\n+        pass\n+    def empty(self):\n+        pass")
 	expect.Equal(t, "Python", [][]string{got.Defines, got.Within}, [][]string{{"empty"}, {"total"}})
 }

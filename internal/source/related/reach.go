@@ -103,7 +103,8 @@ func (u use) linkToMember(d definition, samePackage bool) link {
 	switch {
 	case onSelf && u.in.typeAround(u.first) == d.owner:
 		return own
-	case !onSelf && (strings.EqualFold(strings.ReplaceAll(u.qualifier, "_", ""), d.owner) || knowsOwner && together(u.in.code, u.qualifier, d.owner)):
+	case !onSelf && (strings.EqualFold(strings.ReplaceAll(u.qualifier, "_", ""), d.owner) || knowsOwner &&
+		together(u.in.code, u.qualifier, d.owner)):
 		return named
 	case onSelf && knowsOwner && together(u.in.code, u.in.typeAround(u.first), d.owner):
 		return named // A subclass.

@@ -20,10 +20,14 @@ type record struct {
 }
 
 var (
-	titleLine  = regexp.MustCompile(`(?mi)^(?:[#=] +|title: *)(.+)$|^(\pL.*|\d.*)\n===+$`)
-	section    = regexp.MustCompile(`(?m)^(?:#{1,6}|={2,6}) +(.+)$|^(\pL[^:\n]*)\n(?:---+|===+|~~~+)$|^\*\*([^*\n]+)\*\*:?$`)
+	titleLine = regexp.MustCompile(`(?mi)^(?:[#=] +|title: *)(.+)$|^(\pL.*|\d.*)\n===+$`)
+	section   = regexp.MustCompile(
+		`(?m)^(?:#{1,6}|={2,6}) +(.+)$|^(\pL[^:\n]*)\n(?:---+|===+|~~~+)$|^\*\*([^*\n]+)\*\*:?$`,
+	)
 	statusLine = regexp.MustCompile(`(?mi)^[\W_]*status\b[\W_]*(.*)`)
-	notInForce = regexp.MustCompile(`(?i)^(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|proposed|draft)\b|\b(?:super[sc]eded|replaced) by\b`)
+	notInForce = regexp.MustCompile(
+		`(?i)^(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|proposed|draft)\b|\b(?:super[sc]eded|replaced) by\b`,
+	)
 	replacedBy = regexp.MustCompile(`(?mi)^[\W_]*super[sc]eded[ _-]by\b[^\w\n]*\w`)
 	webAddress = regexp.MustCompile(`\w+://\S+`)
 	mention    = regexp.MustCompile("`[^`\n]+`|[\\w*./-]*[\\w*/]")
@@ -33,7 +37,9 @@ var (
 // parseRecord reports false for an index, a template or a decision that does not hold.
 func parseRecord(file, text string) (record, bool) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if slices.ContainsFunc(wordsOf(stemOf(file)), func(word string) bool { return word == "template" }) && len(wordsOf(stemOf(file))) <= 3 ||
+	if slices.ContainsFunc(wordsOf(stemOf(file)), func(word string) bool {
+		return word == "template"
+	}) && len(wordsOf(stemOf(file))) <= 3 ||
 		among(strings.ToLower(stemOf(file)), " readme index toc ") || replacedBy.MatchString(text) {
 		return record{}, false
 	}
@@ -45,7 +51,8 @@ func parseRecord(file, text string) (record, bool) {
 		r.title = strings.Trim(text[max(m[2], m[4]):max(m[3], m[5])], ` "'`)
 		text = text[m[1]:]
 	}
-	decision := cmp.Or(sectionOf(text, "decision outcome"), sectionOf(text, "decision"), sectionOf(text, "decisions"), text)
+	decision := cmp.Or(sectionOf(text, "decision outcome"), sectionOf(text, "decision"),
+		sectionOf(text, "decisions"), text)
 	r.decision = strings.Split(decision, "\n")
 	r.topics = topicsOf(r.title)
 	// The rest of a record may name anything in passing, so only its paths count.
@@ -75,7 +82,8 @@ func sectionOf(text, name string) string {
 func mentions(text string) (paths, names []string) {
 	for _, m := range mention.FindAllString(webAddress.ReplaceAllString(text, ""), -1) {
 		quoted := m[0] == '`'
-		if m = strings.TrimSuffix(strings.Trim(m, "`"), "()"); !quoted && strings.HasPrefix(m, "*") && strings.HasSuffix(m, "*") {
+		if m = strings.TrimSuffix(strings.Trim(m, "`"), "()"); !quoted && strings.HasPrefix(m, "*") &&
+			strings.HasSuffix(m, "*") {
 			m = strings.Trim(m, "*") // Emphasis.
 		}
 		if strings.Contains(m, "/") || path.Ext(m) != "" {
@@ -83,7 +91,8 @@ func mentions(text string) (paths, names []string) {
 		}
 		// Outside backticks, a capital may just start a product's name.
 		inCode := quoted || strings.Contains(m, "_") || m != "" && m[0] >= 'a' && !strings.Contains(m, ".")
-		if inCode && identifier.MatchString(m) && (isCompound(m) || quoted && !isStock(m) && !isStatement(m) && !isPlain(strings.ToLower(m))) {
+		if inCode && identifier.MatchString(m) && (isCompound(m) || quoted && !isStock(m) && !isStatement(m) &&
+			!isPlain(strings.ToLower(m))) {
 			names = append(names, m)
 		}
 	}
@@ -106,7 +115,9 @@ func topicsOf(text string) []string {
 
 // isPlain reports whether a word could be in any title or path.
 func isPlain(word string) bool {
-	return among(word, " adr always and app architecture are cmd code common core data decision decisions default doc docs every false file files "+
-		"instead internal into lib must never nil none not null only our over pkg record records should src tests that the this through true "+
+	return among(word, " adr always and app architecture are cmd code common core data decision decisions default doc "+
+		"docs every false file files "+
+		"instead internal into lib must never nil none not null only our over pkg record records should src tests that "+
+		"the this through true "+
 		"use used using util utils via when ")
 }

@@ -183,22 +183,28 @@ func TestDefinitions(t *testing.T) {
 		want  []string
 	}{
 		"a.go": {files{
-			"a.go":       "package a\n\nimport \"m/money\"\n\nfunc f() {\n\t«g()→money.Round(len(x))»\n}\n",
-			"money/m.go": "package money\n\n// Round takes cents.\nfunc Round(c int) int {\n\treturn c\n}\n\n// Next is not wanted.\nfunc Next() {}\n",
+			"a.go": "package a\n\nimport \"m/money\"\n\nfunc f() {\n\t«g()→money.Round(len(x))»\n}\n",
+			"money/m.go": "package money\n\n// Round takes cents.\nfunc Round(c int) int {\n\treturn c\n}\n\n// Next is not " +
+				"wanted.\nfunc Next() {}\n",
 			"other/o.go": "package other\n\nfunc Round() {}\n",
 		}, []string{"money/m.go: // Round takes cents.\nfunc Round(c int) int {\n\treturn c\n}"}},
 		"a.py": {files{
 			"a.py": "from b import Cart\n«→def local_one(): pass\nlocal_one()\nCart(1)  # not_called()\nx.do_twice()\n»",
-			"b.py": "class Cart:\n    def __init__(self, size):\n        \"\"\"Size is in litres.\"\"\"\n        self.size = size\n\ndef not_called(): pass\n",
+			"b.py": "class Cart:\n    def __init__(self, size):\n        \"\"\"Size is in litres.\"\"\"\n        self.size = " +
+				"size\n\ndef not_called(): pass\n",
 			"c.py": "class C:\n    def do_twice(self): pass\nclass D:\n    def do_twice(self): pass\n",
 		}, []string{"b.py: def __init__(self, size):\n    \"\"\"Size is in litres.\"\"\"\n    self.size = size"}},
 		"a.ts": {files{
-			"a.ts":    "import { wait4 } from './time'\n«→wait4(1)\n»",
-			"time.ts": "/**\n * Takes seconds.\n */\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 30) + "}\n",
-		}, []string{"time.ts:  * Takes seconds.\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 12) + "…"}},
+			"a.ts": "import { wait4 } from './time'\n«→wait4(1)\n»",
+			"time.ts": "/**\n * Takes seconds.\n */\nexport const wait4 = async (s: number) => {\n" +
+				strings.Repeat("  tick()\n", 30) + "}\n",
+		}, []string{
+			"time.ts:  * Takes seconds.\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 12) + "…",
+		}},
 		"A.java": {files{
-			"A.java":    "class A {\n  void f() {\n«→    Text.pad(s, 2);\n»  }\n}\n",
-			"Text.java": "class Text {\n  static String pad(String s) { return s; }\n  static String pad(String s, int n) {\n    return s;\n  }\n}\n",
+			"A.java": "class A {\n  void f() {\n«→    Text.pad(s, 2);\n»  }\n}\n",
+			"Text.java": "class Text {\n  static String pad(String s) { return s; }\n  static String pad(String s, int n) " +
+				"{\n    return s;\n  }\n}\n",
 		}, []string{"Text.java: static String pad(String s, int n) {\n  return s;\n}"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -211,13 +217,18 @@ func TestDefinitions(t *testing.T) {
 func TestDecisions(t *testing.T) {
 	const cents = "docs/adr/1-cents.md: 1. Keep money in integer cents\nAmounts in `src/billing/` are integers."
 	f := open(t, committed(t, files{
-		"docs/adr/1-cents.md": "\ufeff# 1. Keep money in integer cents\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\nSupersedes 0\r\n\r\n## Context\r\n\r\nAll of src/ rounds.\r\n\r\n" +
-			"## Decision\r\n\r\n«Amounts in `src/billing/` are integers.→Anything goes.»\r\n\r\n## Consequences\r\n\r\nNone.\r\n",
-		"docs/adr/0-floats.md":      "# Money as floats\n\n## Status\n\nSuperseded by [1](1-cents.md)\n\n## Decision\n\nFloats in src/billing.\n",
-		"docs/adr/2-draft.md":       "# Billing in Rust\n\n* **Status**: rejected\n",
-		"docs/adr/README.md":        "# Billing and money\n",
-		"docs/decisions/clock.md":   "---\nstatus: accepted\n---\n# Inject the clock\n\n## Decision Drivers\n\nTests.\n\n## Decision Outcome\n\nNever call `time.Now()`.\n",
-		"doc/adr/3-migrations.rst":  "Migrations only add\n===================\n\nDecision\n--------\n\nNo column is dropped.\n",
+		"docs/adr/1-cents.md": "\ufeff# 1. Keep money in integer cents\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\nSupersedes " +
+			"0\r\n\r\n## Context\r\n\r\nAll of src/ rounds.\r\n\r\n" +
+			"## Decision\r\n\r\n«Amounts in `src/billing/` are integers.→Anything goes.»\r\n\r\n## " +
+			"Consequences\r\n\r\nNone.\r\n",
+		"docs/adr/0-floats.md": "# Money as floats\n\n## Status\n\nSuperseded by [1](1-cents.md)\n\n## " +
+			"Decision\n\nFloats in src/billing.\n",
+		"docs/adr/2-draft.md": "# Billing in Rust\n\n* **Status**: rejected\n",
+		"docs/adr/README.md":  "# Billing and money\n",
+		"docs/decisions/clock.md": "---\nstatus: accepted\n---\n# Inject the clock\n\n## Decision " +
+			"Drivers\n\nTests.\n\n## Decision Outcome\n\nNever call `time.Now()`.\n",
+		"doc/adr/3-migrations.rst": "Migrations only add\n===================\n\nDecision\n--------\n\nNo column " +
+			"is dropped.\n",
 		"src/billing/tax.py":        "rate = «1→1.5»\n",
 		"src/shop/cart.py":          "«→money_in_cents = 2.5\n»\n",
 		"src/shop/view.py":          "«→keep = None\n»\n",

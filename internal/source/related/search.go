@@ -97,7 +97,9 @@ func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
 
 // resolve reads the definitions of a name, those nearest to a file first. It also
 // returns the lines that turn out to be uses, and whether it left any unread.
-func (x *Index) resolve(ctx context.Context, q query, near string) (defined []definition, uses []git.Match, more bool, err error) {
+func (x *Index) resolve(
+	ctx context.Context, q query, near string,
+) (defined []definition, uses []git.Match, more bool, err error) {
 	o := x.searched[q]
 	if o == nil {
 		return nil, nil, false, nil

@@ -54,7 +54,8 @@ func (s *source) enclosing(line int) (heading, bool) {
 		code := s.code[i]
 		n := indent(code)
 		// Neither the end of a long signature, a lone brace nor a label starts a block of its own.
-		if n >= depth || n == len(code) || strings.IndexByte("){#]>\x01", code[n]) >= 0 || among(code[n:], " public: private: protected: where ") {
+		if n >= depth || n == len(code) || strings.IndexByte("){#]>\x01", code[n]) >= 0 ||
+			among(code[n:], " public: private: protected: where ") {
 			continue
 		}
 		if h, ok := s.lang.heading(code); ok {
@@ -78,7 +79,8 @@ func (d *definition) readSignature() bool {
 	end := len(d.in.code[d.first])
 	if open := strings.IndexByte(code[d.end:end], '('); d.kind != constant && open >= 0 {
 		parameters, closed := splitList(code, d.end+open, true)
-		if after := strings.TrimSpace(code[closed:]); d.kind == maybeFunction && !strings.HasPrefix(after, "{") && !strings.HasPrefix(after, ":") {
+		if after := strings.TrimSpace(code[closed:]); d.kind == maybeFunction && !strings.HasPrefix(after, "{") &&
+			!strings.HasPrefix(after, ":") {
 			return false
 		}
 		if d.kind != class {
@@ -127,7 +129,8 @@ func (d *definition) count(parameters []string) {
 	for i, p := range parameters {
 		name, _, _ := strings.Cut(p, ":")
 		switch {
-		case p == "*", p == "/", p == "void", i == 0 && among(strings.TrimLeft(strings.TrimPrefix(name, "&mut "), "&"), " self cls "):
+		case p == "*", p == "/", p == "void", i == 0 && among(strings.TrimLeft(strings.TrimPrefix(name, "&mut "), "&"),
+			" self cls "):
 		case strings.Contains(p, "..."), strings.HasPrefix(p, "*"), among(wordAt(p, 0), " vararg params "):
 			d.most = math.MaxInt32
 		case strings.Contains(strings.ReplaceAll(p, "=>", ""), "="), strings.Contains(p, "?:"):

@@ -33,7 +33,9 @@ type source struct {
 	tooLarge bool
 }
 
-var importLine = regexp.MustCompile(`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`)
+var importLine = regexp.MustCompile(
+	`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`,
+)
 
 func newSource(path string, lang *language, text string) *source {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "")
@@ -78,7 +80,8 @@ func (s *source) importLines() []string {
 func (s *source) isImport(i int) bool {
 	line := s.lines[i]
 	first := wordAt(strings.TrimLeft(line, " \t#}"), 0)
-	likely := among(first, " import export from pub use using include ") || strings.Contains(line, "require") || s.lang.name == "go" && strings.HasSuffix(line, `"`)
+	likely := among(first, " import export from pub use using include ") || strings.Contains(line, "require") ||
+		s.lang.name == "go" && strings.HasSuffix(line, `"`)
 	return likely && importLine.MatchString(line)
 }
 

@@ -18,8 +18,10 @@ const (
 
 // All but directive match masked code.
 var (
-	wholeImport = regexp.MustCompile(`^\s*(?:import\s[^;]*;?|from\s+[\w.]+\s+import\s[^;]*|(?:pub\s+)?use\s+[\w:\\{}, *]+;|using\s+[\w. =]+;|` +
-		`#\s*include\s.*|require(?:_relative)?\s+\x01+|(?:const|let|var)\s+[\w{}, ]+=\s*require\(\x01+\);?)\s*$`)
+	wholeImport = regexp.MustCompile(
+		`^\s*(?:import\s[^;]*;?|from\s+[\w.]+\s+import\s[^;]*|(?:pub\s+)?use\s+[\w:\\{}, *]+;|using\s+[\w. =]+;|` +
+			`#\s*include\s.*|require(?:_relative)?\s+\x01+|(?:const|let|var)\s+[\w{}, ]+=\s*require\(\x01+\);?)\s*$`,
+	)
 	importItem = regexp.MustCompile(`^\s*(?:(?:[\w.]+\s+)?\x01+|\w+(?:\s+as\s+\w+)?,?)?\s*$`)
 	importsEnd = regexp.MustCompile(`^\s*(?:\)|\}\s*from\s*\x01+;?)\s*$`)
 	codeToken  = regexp.MustCompile(`\x01+|[\pL\w]+|[-+*/=<>&|!]+|\S`)

@@ -49,7 +49,9 @@ func (s *Server) AddUser(login string) string {
 func (s *Server) JobToken(fullName string, readOnly bool) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.issueToken("ghs_", &identity{login: "github-actions[bot]", installation: true, job: true, readOnly: readOnly, repos: []string{fullName}})
+	return s.issueToken("ghs_", &identity{
+		login: "github-actions[bot]", installation: true, job: true, readOnly: readOnly, repos: []string{fullName},
+	})
 }
 
 // AddApp registers an App that is installed on the named repositories, and
@@ -99,7 +101,8 @@ func (s *Server) identifyApp(token string) *identity {
 		}
 		return signer.key, nil
 	}, jwt.WithValidMethods([]string{"RS256"}))
-	if err != nil || claims.IssuedAt == nil || claims.ExpiresAt == nil || time.Until(claims.ExpiresAt.Time) > 10*time.Minute {
+	if err != nil || claims.IssuedAt == nil || claims.ExpiresAt == nil ||
+		time.Until(claims.ExpiresAt.Time) > 10*time.Minute {
 		return nil
 	}
 	return &identity{app: signer}

@@ -60,7 +60,9 @@ func countStatuses(repo *repository, like status) (n int) {
 }
 
 func (st status) json() object {
-	return object{"id": st.id, "state": st.State, "context": st.Context, "description": st.Description, "target_url": st.URL}
+	return object{
+		"id": st.id, "state": st.State, "context": st.Context, "description": st.Description, "target_url": st.URL,
+	}
 }
 
 // statusRows returns a commit's statuses, newest first: all, or each name's latest.
@@ -84,7 +86,9 @@ func (s *Server) combinedStatus(c *call) reply {
 func (s *Server) listCheckRuns(c *call) reply {
 	var rows []object
 	for i, run := range c.repo.checkRuns {
-		rerun := slices.ContainsFunc(c.repo.checkRuns[i+1:], func(r CheckRun) bool { return r.Commit == run.Commit && r.Name == run.Name })
+		rerun := slices.ContainsFunc(c.repo.checkRuns[i+1:], func(r CheckRun) bool {
+			return r.Commit == run.Commit && r.Name == run.Name
+		})
 		if run.Commit == c.PathValue("sha") && !rerun {
 			rows = append(rows, object{
 				"id": i + 1, "name": run.Name, "conclusion": run.Conclusion,

@@ -82,7 +82,9 @@ func readHunks(ctx context.Context, git gitwork.Repo, contextLines, from, to str
 			paths = fields[1:3]
 		}
 		fields = fields[1+len(paths):]
-		patch, err := git.Git(ctx, append([]string{"--literal-pathspecs", "diff", "-M", contextLines, from, to, "--"}, paths...)...)
+		patch, err := git.Git(ctx, append([]string{
+			"--literal-pathspecs", "diff", "-M", contextLines, from, to, "--",
+		}, paths...)...)
 		if err != nil {
 			return nil, err
 		}

@@ -85,7 +85,8 @@ func (s *Server) resolveThread(c *call, id string) reply {
 			case c.who.installation && !c.who.canPush(repo):
 				return graphError("FORBIDDEN", "Resource not accessible by integration")
 			case !c.who.canWrite(repo) && c.who.login != is.author:
-				return graphError("FORBIDDEN", c.who.login+" does not have the correct permissions to execute `ResolveReviewThread`")
+				return graphError("FORBIDDEN",
+					c.who.login+" does not have the correct permissions to execute `ResolveReviewThread`")
 			}
 			is.comments[at].resolver = c.who.login
 			s.emit(is, c.who.login, "pull_request_review_thread", "resolved", object{"thread": object{"node_id": id}})

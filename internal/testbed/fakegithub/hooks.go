@@ -98,7 +98,9 @@ func deleteHook(c *call) reply {
 }
 
 func (s *Server) pingHook(c *call) reply {
-	payload := object{"zen": "Try it and see.", "hook_id": c.hook.id, "hook": c.hook.json(), "sender": object{"login": c.who.login}}
+	payload := object{
+		"zen": "Try it and see.", "hook_id": c.hook.id, "hook": c.hook.json(), "sender": object{"login": c.who.login},
+	}
 	if c.repo != nil {
 		payload["repository"] = c.repo.json()
 	} else {
@@ -169,7 +171,9 @@ func (s *Server) deliver(h *hook, event string, payload object) {
 		if previous != nil {
 			<-previous
 		}
-		client := http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+		client := http.Client{Timeout: 10 * time.Second, CheckRedirect: func(*http.Request, []*http.Request) error {
+			return http.ErrUseLastResponse
+		}}
 		if resp, err := client.Do(req); err == nil {
 			_ = resp.Body.Close()
 		}

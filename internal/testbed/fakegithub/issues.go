@@ -64,7 +64,9 @@ func (s *Server) OpenPullRequest(p Proposal) int {
 	defer s.mu.Unlock()
 	head := s.repos[strings.ToLower(p.HeadRepo)]
 	is := s.addIssue(p.Repo, p.Title, p.Body)
-	is.author, is.pull = head.admin, &pull{baseBranch: "main", headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels}
+	is.author, is.pull = head.admin, &pull{
+		baseBranch: "main", headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels,
+	}
 	s.must(is.follow(s.t.Context()))
 	s.emit(is, is.author, "pull_request", "opened", nil)
 	return is.number
@@ -79,7 +81,9 @@ func (s *Server) AddIssue(fullName, title, body string) int {
 
 func (s *Server) addIssue(fullName, title, body string) *issue {
 	repo := s.repos[strings.ToLower(fullName)]
-	is := &issue{repo: repo, number: len(repo.issues) + 1, title: title, body: body, author: repo.admin, updated: time.Now()}
+	is := &issue{
+		repo: repo, number: len(repo.issues) + 1, title: title, body: body, author: repo.admin, updated: time.Now(),
+	}
 	repo.issues = append(repo.issues, is)
 	return is
 }
@@ -93,7 +97,10 @@ func (s *Server) page(is *issue) string {
 }
 
 func (s *Server) issueJSON(is *issue) object {
-	out := object{"number": is.number, "title": is.title, "body": nil, "state": "open", "user": object{"login": is.author}, "html_url": s.page(is)}
+	out := object{
+		"number": is.number, "title": is.title, "body": nil, "state": "open", "user": object{"login": is.author},
+		"html_url": s.page(is),
+	}
 	out["updated_at"] = timestamp(is.updated)
 	if is.body != "" {
 		out["body"] = is.body
@@ -123,7 +130,8 @@ func (s *Server) listIssues(c *call) reply {
 	state, creator := cmp.Or(c.URL.Query().Get("state"), "open"), c.URL.Query().Get("creator")
 	var rows []object
 	for _, is := range slices.Backward(c.repo.issues) {
-		if row := s.issueRow(is); (state == "all" || state == row["state"]) && (creator == "" || strings.EqualFold(creator, is.author)) {
+		if row := s.issueRow(is); (state == "all" || state == row["state"]) &&
+			(creator == "" || strings.EqualFold(creator, is.author)) {
 			rows = append(rows, row)
 		}
 	}

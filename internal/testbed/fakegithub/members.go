@@ -51,7 +51,10 @@ func (who *identity) canWrite(repo *repository) bool {
 func (who *identity) canPush(repo *repository) bool { return who.canWrite(repo) && !who.job }
 
 func (r *repository) json() object {
-	return object{"id": r.id, "name": r.name, "full_name": r.fullName(), "owner": object{"login": r.owner}, "private": r.private, "archived": r.archived}
+	return object{
+		"id": r.id, "name": r.name, "full_name": r.fullName(), "owner": object{"login": r.owner}, "private": r.private,
+		"archived": r.archived,
+	}
 }
 
 func getRepo(c *call) reply { return ok(c.repo.json()) }
@@ -110,5 +113,7 @@ func (s *Server) listInstalledRepos(c *call) reply {
 	if !c.who.installation {
 		return failure(http.StatusForbidden, "You must authenticate with an installation access token")
 	}
-	return s.pagedUnder("repositories", c, s.reposWhere(func(r *repository) bool { return slices.Contains(c.who.repos, r.fullName()) }))
+	return s.pagedUnder("repositories", c, s.reposWhere(func(r *repository) bool {
+		return slices.Contains(c.who.repos, r.fullName())
+	}))
 }

@@ -19,7 +19,8 @@ func (s *Server) mergePull(c *call) reply {
 	var err error
 	git := func(args ...string) (out string) {
 		if err == nil {
-			out, err = c.repo.git.Git(c.Context(), append([]string{"-c", "user.name=GitHub", "-c", "user.email=noreply@example.com"}, args...)...)
+			out, err = c.repo.git.Git(c.Context(),
+				append([]string{"-c", "user.name=GitHub", "-c", "user.email=noreply@example.com"}, args...)...)
 		}
 		return out
 	}

@@ -31,7 +31,9 @@ func (s *Server) pullJSON(is *issue) object {
 func (s *Server) listPulls(c *call) reply {
 	query := c.URL.Query()
 	closed := query.Get("state") == "closed"
-	pulls := slices.DeleteFunc(slices.Clone(c.repo.issues), func(is *issue) bool { return is.pull == nil || is.closed != closed })
+	pulls := slices.DeleteFunc(slices.Clone(c.repo.issues), func(is *issue) bool {
+		return is.pull == nil || is.closed != closed
+	})
 	if query.Get("sort") == "updated" {
 		slices.SortStableFunc(pulls, func(a, b *issue) int { return a.updated.Compare(b.updated) })
 	}
@@ -120,7 +122,8 @@ func (s *Server) requestReviewers(c *call) reply {
 		if login == c.issue.author || c.repo.role(login) == "none" {
 			return invalid("Reviews may only be requested from collaborators other than the author")
 		}
-		s.changed(c.issue, c.who.login, "pull_request", "review_requested", object{"requested_reviewer": object{"login": login}})
+		s.changed(c.issue, c.who.login, "pull_request", "review_requested",
+			object{"requested_reviewer": object{"login": login}})
 	}
 	return created(s.pullJSON(c.issue))
 }
@@ -131,7 +134,8 @@ func (s *Server) SetDraft(fullName string, number int, draft bool) {
 	defer s.mu.Unlock()
 	if is := s.repos[strings.ToLower(fullName)].issues[number-1]; is.pull.draft != draft {
 		is.pull.draft = draft
-		s.changed(is, is.author, "pull_request", map[bool]string{true: "converted_to_draft", false: "ready_for_review"}[draft], nil)
+		s.changed(is, is.author, "pull_request",
+			map[bool]string{true: "converted_to_draft", false: "ready_for_review"}[draft], nil)
 	}
 }
 

@@ -42,7 +42,10 @@ func (s *Server) CreateRepo(fullName string, private bool, readers ...string) {
 	owner, name, _ := strings.Cut(fullName, "/")
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	repo := &repository{id: s.nextID(), owner: owner, name: name, admin: owner, private: private, readers: readers, git: git, dismissers: map[string][]string{}}
+	repo := &repository{
+		id: s.nextID(), owner: owner, name: name, admin: owner, private: private, readers: readers, git: git,
+		dismissers: map[string][]string{},
+	}
 	if org := s.orgs[strings.ToLower(owner)]; org != nil {
 		repo.admin = org.admin
 	}
@@ -161,7 +164,8 @@ func (s *Server) followBranches(ctx context.Context, pushed *repository, sender 
 // when the head moves, so it lags behind its branch, as on GitHub.
 func (is *issue) follow(ctx context.Context) error {
 	p, ref := is.pull, fmt.Sprintf("refs/pull/%d/head", is.number)
-	if _, err := is.repo.git.Git(ctx, "fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git), "+refs/heads/"+p.headBranch+":"+ref); err != nil {
+	if _, err := is.repo.git.Git(ctx, "fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git),
+		"+refs/heads/"+p.headBranch+":"+ref); err != nil {
 		return err
 	}
 	out, err := is.repo.git.Git(ctx, "rev-parse", ref, "refs/heads/"+p.baseBranch)

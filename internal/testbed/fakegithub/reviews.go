@@ -37,7 +37,9 @@ func (s *Server) createReview(c *call) reply {
 		return failure(http.StatusBadRequest, "Problems parsing JSON")
 	}
 	in.Commit = cmp.Or(in.Commit, c.issue.pull.head)
-	state := map[string]string{"": pending, "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED"}[in.Event]
+	state := map[string]string{
+		"": pending, "COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED",
+	}[in.Event]
 	if state == "" {
 		return invalid("Variable $event of type PullRequestReviewEvent was provided invalid value")
 	}
@@ -47,7 +49,9 @@ func (s *Server) createReview(c *call) reply {
 	r := &review{id: s.nextID(), author: c.who.login, body: in.Body, state: state, commit: in.Commit}
 	c.issue.pull.reviews = append(c.issue.pull.reviews, r)
 	for _, draft := range in.Comments {
-		c.issue.comments = append(c.issue.comments, &comment{id: s.nextID(), author: r.author, body: draft.Body, created: time.Now(), review: r, place: draft.place})
+		c.issue.comments = append(c.issue.comments, &comment{
+			id: s.nextID(), author: r.author, body: draft.Body, created: time.Now(), review: r, place: draft.place,
+		})
 	}
 	if state != pending {
 		s.submitted(c.issue, r)
@@ -67,7 +71,9 @@ func (s *Server) submitted(is *issue, r *review) {
 
 func reviewFault(c *call, in reviewInput) string {
 	switch {
-	case slices.ContainsFunc(c.issue.pull.reviews, func(r *review) bool { return r.state == pending && r.author == c.who.login }):
+	case slices.ContainsFunc(c.issue.pull.reviews, func(r *review) bool {
+		return r.state == pending && r.author == c.who.login
+	}):
 		return "User can only have one pending review per pull request"
 	case in.Event == "APPROVE" && c.who.login == c.issue.author:
 		return "Can not approve your own pull request"
@@ -106,7 +112,9 @@ func (s *Server) listReviews(c *call) reply {
 }
 
 func findReview(c *call) int {
-	return slices.IndexFunc(c.issue.pull.reviews, func(r *review) bool { return r.id == c.number("id") && r.visibleTo(c.who) })
+	return slices.IndexFunc(c.issue.pull.reviews, func(r *review) bool {
+		return r.id == c.number("id") && r.visibleTo(c.who)
+	})
 }
 
 func (s *Server) deleteReview(c *call) reply {

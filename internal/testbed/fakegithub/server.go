@@ -51,7 +51,9 @@ type Server struct {
 // New starts a server, which stops with the test.
 func New(t testing.TB, opts Options) *Server {
 	t.Helper()
-	s := &Server{t: t, dir: t.TempDir(), tokens: map[string]*identity{}, apps: map[int64]*app{}, repos: map[string]*repository{}}
+	s := &Server{
+		t: t, dir: t.TempDir(), tokens: map[string]*identity{}, apps: map[int64]*app{}, repos: map[string]*repository{},
+	}
 	s.orgs = map[string]*organisation{}
 	s.http = httptest.NewUnstartedServer(s.withFaults(s.routes()))
 	s.http.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -59,7 +61,9 @@ func New(t testing.TB, opts Options) *Server {
 	if opts.TLS {
 		s.http.StartTLS()
 		s.CAFile = filepath.Join(s.dir, "ca.pem")
-		s.must(os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw}), 0o600))
+		s.must(os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{
+			Type: "CERTIFICATE", Bytes: s.http.Certificate().Raw,
+		}), 0o600))
 	} else {
 		s.http.Start()
 	}
@@ -207,7 +211,9 @@ func failure(status int, message string) reply {
 
 // invalid gives the cause as a bare string, as GitHub does for reviews.
 func invalid(cause string) reply {
-	return reply{status: http.StatusUnprocessableEntity, body: object{"message": "Unprocessable Entity", "errors": []string{cause}}}
+	return reply{
+		status: http.StatusUnprocessableEntity, body: object{"message": "Unprocessable Entity", "errors": []string{cause}},
+	}
 }
 
 func (r reply) write(w http.ResponseWriter) {

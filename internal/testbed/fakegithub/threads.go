@@ -67,7 +67,10 @@ func (s *Server) createReply(c *call) reply {
 	}
 	first := c.issue.comments[at]
 	r := &review{id: s.nextID(), author: c.who.login, state: "COMMENTED", commit: first.review.commit}
-	cm := &comment{id: s.nextID(), author: r.author, body: in.Body, created: time.Now(), review: r, place: first.place, replyTo: first.id}
+	cm := &comment{
+		id: s.nextID(), author: r.author, body: in.Body, created: time.Now(), review: r, place: first.place,
+		replyTo: first.id,
+	}
 	c.issue.pull.reviews, c.issue.comments = append(c.issue.pull.reviews, r), append(c.issue.comments, cm)
 	s.submitted(c.issue, r)
 	return created(s.inlineJSON(c.issue, cm, nil))

@@ -88,7 +88,10 @@ func stream(w http.ResponseWriter, reply Reply, logprobs bool) {
 	rest := reply.Text
 	for reply.Trickle && rest != "" {
 		_, size := utf8.DecodeRuneInString(rest)
-		send(w, piece{GenerateResponse: api.GenerateResponse{Response: rest[:size]}, Message: api.Message{Role: "assistant", Content: rest[:size]}})
+		send(w, piece{
+			GenerateResponse: api.GenerateResponse{Response: rest[:size]},
+			Message:          api.Message{Role: "assistant", Content: rest[:size]},
+		})
 		_ = http.NewResponseController(w).Flush()
 		rest = rest[size:]
 	}

@@ -31,7 +31,9 @@ func (s *Server) list(w http.ResponseWriter, _ *http.Request) {
 	for _, name := range s.names {
 		if !s.model.Missing {
 			digest := cmp.Or(s.model.Digest, fmt.Sprintf("%x", sha256.Sum256([]byte(name))))
-			list.Models = append(list.Models, api.ListModelResponse{Name: name, Model: name, Digest: digest, RemoteHost: s.model.RemoteHost})
+			list.Models = append(list.Models, api.ListModelResponse{
+				Name: name, Model: name, Digest: digest, RemoteHost: s.model.RemoteHost,
+			})
 		}
 	}
 	send(w, list)
@@ -40,7 +42,8 @@ func (s *Server) list(w http.ResponseWriter, _ *http.Request) {
 // find looks up a name as it was sent, and refuses the request if Ollama would.
 func (s *Server) find(w http.ResponseWriter, sent string) (name string, m Model, ok bool) {
 	name, local := strings.CutSuffix(sent, ":local")
-	if lower := strings.ToLower(name); strings.HasSuffix(lower, ":cloud") || (strings.Contains(lower, ":") && strings.HasSuffix(lower, "-cloud")) {
+	if lower := strings.ToLower(name); strings.HasSuffix(lower, ":cloud") ||
+		(strings.Contains(lower, ":") && strings.HasSuffix(lower, "-cloud")) {
 		refuse(w, http.StatusForbidden, "ollama cloud is disabled")
 		return "", Model{}, false
 	}

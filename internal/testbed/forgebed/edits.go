@@ -64,7 +64,8 @@ func (br *branch) MergeBase() string {
 		return out
 	}
 	tree := git("merge-tree", "--write-tree", br.head, b.main)
-	br.head = git("-c", "user.name=Author", "-c", "user.email=author@example.com", "commit-tree", "-p", br.head, "-p", b.main, "-m", "Merge main", tree)
+	br.head = git("-c", "user.name=Author", "-c", "user.email=author@example.com", "commit-tree", "-p", br.head, "-p",
+		b.main, "-m", "Merge main", tree)
 	br.start = b.main
 	for path, content := range br.files {
 		if content != Deleted {
@@ -82,5 +83,6 @@ func (br *branch) MergeBase() string {
 
 func (br *branch) edit(field, value string) {
 	br.bed.t.Helper()
-	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number), map[string]string{field: value}, nil)
+	br.bed.API(br.bed.OtherToken, http.MethodPatch, fmt.Sprintf("/pulls/%d", br.ref.Number),
+		map[string]string{field: value}, nil)
 }

@@ -130,7 +130,8 @@ func (h *giteaHost) open(owner, branch string, p Proposal) (int, string) {
 	if p.Draft {
 		p.Title = "WIP: " + p.Title
 	}
-	pr, err := h.server.OpenPullRequest(b.t.Context(), h.users[owner], h.repo(ownerLogin), owner+":"+branch, p.Title, p.Body)
+	pr, err := h.server.OpenPullRequest(b.t.Context(), h.users[owner], h.repo(ownerLogin), owner+":"+branch,
+		p.Title, p.Body)
 	b.must(err)
 	if len(p.Labels) > 0 {
 		h.label(pr.Number, p.Labels)
@@ -146,7 +147,8 @@ func (h *giteaHost) label(number int, names []string) {
 			b.API(b.OtherToken, http.MethodPost, "/labels", map[string]string{"name": name, "color": "#cccccc"}, nil)
 		}
 	}
-	b.API(b.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names}, nil)
+	b.API(b.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names},
+		nil)
 }
 
 func (h *giteaHost) draft(number int, draft bool) {
@@ -171,14 +173,17 @@ func (h *giteaHost) organisation(name, repo string, fill func()) {
 	h.call(b.OtherToken, http.MethodPost, "/orgs", map[string]string{"username": name}, nil)
 	h.call(b.OtherToken, http.MethodPost, "/orgs/"+name+"/repos", map[string]any{"name": repo, "private": true}, nil)
 	fill()
-	b.must(h.server.AwaitBranch(b.t.Context(), realgitea.Repo{Owner: realgitea.User{Login: name, Token: b.OtherToken}, Name: repo}, "main"))
+	b.must(h.server.AwaitBranch(b.t.Context(), realgitea.Repo{
+		Owner: realgitea.User{Login: name, Token: b.OtherToken}, Name: repo,
+	}, "main"))
 }
 
 // merge keeps trying, since Gitea refuses until it has checked for conflicts.
 func (h *giteaHost) merge(number int, style MergeStyle) {
 	path := fmt.Sprintf("/repos/%s/pulls/%d/merge", h.bed.FullName(), number)
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]MergeStyle{"Do": style}, nil)
+		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]MergeStyle{"Do": style},
+			nil)
 		if err == nil || time.Now().After(deadline) {
 			h.bed.must(err)
 			return

@@ -14,7 +14,10 @@ import (
 func NewGitHub(t *testing.T, opts Options) *Bed {
 	t.Helper()
 	server := fakegithub.New(t, fakegithub.Options{TLS: opts.TLS})
-	b := &Bed{Kind: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t, client: server.HTTPClient()}
+	b := &Bed{
+		Kind: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t,
+		client: server.HTTPClient(),
+	}
 	h := &githubHost{bed: b, tokens: map[string]string{}}
 	for _, login := range []string{botLogin, ownerLogin, contributorLogin} {
 		h.tokens[login] = server.AddUser(login)
@@ -51,11 +54,13 @@ func (h *githubHost) open(owner, branch string, p Proposal) (int, string) {
 }
 
 func (h *githubHost) merge(number int, style MergeStyle) {
-	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number), map[string]MergeStyle{"merge_method": style}, nil)
+	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/pulls/%d/merge", number),
+		map[string]MergeStyle{"merge_method": style}, nil)
 }
 
 func (h *githubHost) label(number int, names []string) {
-	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names}, nil)
+	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number),
+		map[string][]string{"labels": names}, nil)
 }
 
 func (h *githubHost) draft(number int, draft bool) {

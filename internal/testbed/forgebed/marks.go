@@ -23,9 +23,12 @@ func (b *Bed) Statuses(sha string) []forge.Status {
 			URL                  string `json:"target_url"`
 		}
 		// In this order, Gitea's pages do not shift between statuses of the same second.
-		b.API(b.OtherToken, http.MethodGet, fmt.Sprintf("/commits/%s/statuses?sort=highestindex&limit=50&per_page=50&page=%d", sha, page), nil, &rows)
+		b.API(b.OtherToken, http.MethodGet, fmt.Sprintf("/commits/%s/statuses?sort=highestindex&limit=50&per_page=50&page=%d",
+			sha, page), nil, &rows)
 		for _, row := range rows {
-			byID[row.ID] = forge.Status{Name: row.Context, State: cmp.Or(row.State, row.Status), Description: row.Description, URL: row.URL}
+			byID[row.ID] = forge.Status{
+				Name: row.Context, State: cmp.Or(row.State, row.Status), Description: row.Description, URL: row.URL,
+			}
 		}
 		if len(rows) < 50 {
 			break

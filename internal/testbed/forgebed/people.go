@@ -16,7 +16,8 @@ func (b *Bed) GrantWrite() {
 func (b *Bed) grantWrite(fullName string) {
 	b.t.Helper()
 	permission := map[string]string{account.Gitea: "write", account.GitHub: "push"}[b.Kind]
-	b.host.call(b.OtherToken, http.MethodPut, "/repos/"+fullName+"/collaborators/"+botLogin, map[string]string{"permission": permission}, nil)
+	b.host.call(b.OtherToken, http.MethodPut, "/repos/"+fullName+"/collaborators/"+botLogin,
+		map[string]string{"permission": permission}, nil)
 }
 
 // Reader returns a third account, which can read and comment but not write. It
@@ -24,7 +25,8 @@ func (b *Bed) grantWrite(fullName string) {
 func (b *Bed) Reader() (client account.Client, login string) {
 	b.t.Helper()
 	permission := map[string]string{account.Gitea: "read", account.GitHub: "pull"}[b.Kind]
-	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, map[string]string{"permission": permission}, nil)
+	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, map[string]string{"permission": permission},
+		nil)
 	return b.Client(b.host.token(contributorLogin)), contributorLogin
 }
 
@@ -41,7 +43,9 @@ func (b *Bed) Organisation() string {
 	b.host.organisation(name, "app", func() {
 		commit, err := b.work.Commit(b.t.Context(), "", "Start", map[string]string{"README.md": "# app\n"})
 		b.must(err)
-		to := gitwork.Remote{URL: b.URL + "/" + name + "/app.git", Authorization: gitwork.Basic(b.OtherToken), CAFile: b.CAFile}
+		to := gitwork.Remote{
+			URL: b.URL + "/" + name + "/app.git", Authorization: gitwork.Basic(b.OtherToken), CAFile: b.CAFile,
+		}
 		b.must(b.work.Push(b.t.Context(), to, commit, "main"))
 	})
 	b.grantWrite(name + "/app")

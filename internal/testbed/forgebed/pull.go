@@ -169,5 +169,7 @@ func (b *Bed) push(owner, branch, parent, message string, files map[string]strin
 }
 
 func (b *Bed) remote(owner string) gitwork.Remote {
-	return gitwork.Remote{URL: b.URL + "/" + owner + "/" + b.Repo + ".git", Authorization: gitwork.Basic(b.host.token(owner)), CAFile: b.CAFile}
+	return gitwork.Remote{
+		URL: b.URL + "/" + owner + "/" + b.Repo + ".git", Authorization: gitwork.Basic(b.host.token(owner)), CAFile: b.CAFile,
+	}
 }

@@ -99,11 +99,15 @@ func (to Remote) env() []string {
 // with git's settings files and prompts turned off.
 func Environ() []string {
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") })
-	return append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "no_proxy=*")
+	return append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=",
+		"no_proxy=*")
 }
 
 func (r Repo) run(ctx context.Context, input string, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--git-dir", string(r)}, args...)...) //nolint:gosec // The tests choose the arguments.
+	cmd := exec.CommandContext(
+		ctx,
+		"git",
+		append([]string{"--git-dir", string(r)}, args...)...) //nolint:gosec // The tests choose the arguments.
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &stderr, append(Environ(), env...)
 	out, err := cmd.Output()

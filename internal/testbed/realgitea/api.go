@@ -100,7 +100,8 @@ func (s *Server) AddToken(ctx context.Context, user User, scopes ...string) (str
 
 // CreateRepo makes an empty repository.
 func (s *Server) CreateRepo(ctx context.Context, owner User, name string, private bool) (Repo, error) {
-	return Repo{owner, name}, s.API(ctx, owner, http.MethodPost, "/user/repos", structs.CreateRepoOption{Name: name, Private: private}, nil)
+	return Repo{owner, name}, s.API(ctx, owner, http.MethodPost, "/user/repos",
+		structs.CreateRepoOption{Name: name, Private: private}, nil)
 }
 
 // AddCollaborator gives a user the permission "read", "write" or "admin".
@@ -116,12 +117,16 @@ func (s *Server) Fork(ctx context.Context, repo Repo, to User) (Repo, error) {
 
 // Remote says how git reaches a repository as its owner.
 func (s *Server) Remote(repo Repo) gitwork.Remote {
-	return gitwork.Remote{URL: s.URL + "/" + repo.FullName() + ".git", Authorization: gitwork.Basic(repo.Owner.Token), CAFile: s.CAFile}
+	return gitwork.Remote{
+		URL: s.URL + "/" + repo.FullName() + ".git", Authorization: gitwork.Basic(repo.Owner.Token), CAFile: s.CAFile,
+	}
 }
 
 // PushFiles commits files on top of the branch from, which is empty for a
 // first commit, and sets branch to the result. It returns the commit.
-func (s *Server) PushFiles(ctx context.Context, repo Repo, from, branch, message string, files map[string]string) (string, error) {
+func (s *Server) PushFiles(
+	ctx context.Context, repo Repo, from, branch, message string, files map[string]string,
+) (string, error) {
 	dir, err := os.MkdirTemp(s.dir, "push-")
 	if err != nil {
 		return "", err
@@ -158,7 +163,8 @@ func (s *Server) AwaitBranch(ctx context.Context, repo Repo, branch string) erro
 		if err != nil {
 			return fmt.Errorf("wait for branch %s: %w", branch, err)
 		}
-		if !state.Empty && s.API(ctx, repo.Owner, http.MethodGet, "/repos/"+repo.FullName()+"/branches/"+branch, nil, nil) == nil {
+		if !state.Empty && s.API(ctx, repo.Owner, http.MethodGet, "/repos/"+repo.FullName()+"/branches/"+branch, nil,
+			nil) == nil {
 			return nil
 		}
 		time.Sleep(50 * time.Millisecond)
@@ -166,7 +172,9 @@ func (s *Server) AwaitBranch(ctx context.Context, repo Repo, branch string) erro
 }
 
 // OpenPullRequest proposes head for main. For a fork, head is "owner:branch".
-func (s *Server) OpenPullRequest(ctx context.Context, author User, repo Repo, head, title, body string) (PullRequest, error) {
+func (s *Server) OpenPullRequest(
+	ctx context.Context, author User, repo Repo, head, title, body string,
+) (PullRequest, error) {
 	var pr structs.PullRequest
 	err := s.API(ctx, author, http.MethodPost, "/repos/"+repo.FullName()+"/pulls",
 		map[string]string{"base": "main", "head": head, "title": title, "body": body}, &pr)

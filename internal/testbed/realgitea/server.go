@@ -167,12 +167,19 @@ func (s *Server) startProxy(port int, opts Options) error {
 	}
 	s.front.StartTLS()
 	s.URL, s.CAFile = s.front.URL+subPath, s.path("ca.pem")
-	return os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.front.Certificate().Raw}), 0o600)
+	return os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{
+		Type: "CERTIFICATE", Bytes: s.front.Certificate().Raw,
+	}), 0o600)
 }
 
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, s.program, append([]string{"--config", s.path("app.ini")}, args...)...) //nolint:gosec // The caller names the program.
-	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GITEA_") })
+	cmd := exec.CommandContext(
+		ctx,
+		s.program,
+		append([]string{"--config", s.path("app.ini")}, args...)...) //nolint:gosec // The caller names the program.
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GITEA_")
+	})
 	env = append(env, "GITEA_WORK_DIR="+s.dir, "HOME="+s.dir)
 	cmd.Dir, cmd.Env = s.dir, env
 	return cmd

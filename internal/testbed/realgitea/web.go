@@ -48,7 +48,8 @@ func (s *Server) signIn(ctx context.Context, as User) (*http.Client, error) {
 		return nil, err
 	}
 	browser := &http.Client{Transport: s.HTTPClient().Transport, Jar: jar}
-	_, err = visit(ctx, browser, http.MethodPost, s.URL+"/user/login", url.Values{"user_name": {as.Login}, "password": {as.Password}})
+	_, err = visit(ctx, browser, http.MethodPost, s.URL+"/user/login",
+		url.Values{"user_name": {as.Login}, "password": {as.Password}})
 	return browser, err
 }
 

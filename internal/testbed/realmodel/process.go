@@ -63,7 +63,8 @@ func (p program) start(ctx context.Context) (*Server, error) {
 	endWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		cancel()
-		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w", p.name, err), log.Close(), os.Remove(log.Name()))
+		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w", p.name, err), log.Close(),
+			os.Remove(log.Name()))
 	}
 	var lastWords []byte
 	go func() {

@@ -37,10 +37,13 @@ func StartOllama(ctx context.Context, dir string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return program{name: "ollama", args: []string{"serve"}, port: port, readyPath: "/api/version", env: append(environ("OLLAMA_"),
-		"HOME="+dir, "OLLAMA_MODELS="+filepath.Join(dir, "models"), "OLLAMA_HOST=127.0.0.1:"+port, "OLLAMA_NO_CLOUD=1",
-		"OLLAMA_NOPRUNE=1", // or it would delete what another server is importing
-	)}.start(ctx)
+	return program{
+		name: "ollama", args: []string{"serve"}, port: port, readyPath: "/api/version",
+		env: append(environ("OLLAMA_"),
+			"HOME="+dir, "OLLAMA_MODELS="+filepath.Join(dir, "models"), "OLLAMA_HOST=127.0.0.1:"+port, "OLLAMA_NO_CLOUD=1",
+			"OLLAMA_NOPRUNE=1", // or it would delete what another server is importing
+		),
+	}.start(ctx)
 }
 
 // Ollama returns the URL of a fresh server that has the test model, and lasts as long as the test.
@@ -69,7 +72,9 @@ func LlamaServer(t testing.TB, flags ...string) string {
 		"--threads", "1", // More threads than idle cores spin, and are many times slower.
 		"--chat-template", "chatml", // Ollama keeps the template outside the GGUF file.
 	}, flags...)
-	s, err := program{name: "llama-server", args: args, env: environ("LLAMA_"), port: port, readyPath: "/health"}.start(t.Context())
+	s, err := program{
+		name: "llama-server", args: args, env: environ("LLAMA_"), port: port, readyPath: "/health",
+	}.start(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,8 @@ import (
 )
 
 func query(url, sql string) (string, error) {
-	out, err := exec.Command("psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--command", sql, url).CombinedOutput()
+	out, err := exec.Command("psql", "--no-psqlrc", "--quiet", "--no-align", "--tuples-only", "--command", sql,
+		url).CombinedOutput()
 	return strings.TrimSpace(string(out)), err
 }
 

@@ -99,7 +99,8 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	defer log.Close()
-	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "--listen_addresses=127.0.0.1", "--port="+s.port,
+	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "--listen_addresses=127.0.0.1",
+		"--port="+s.port,
 		"--unix_socket_directories=", "--max_connections=300", "--fsync=off", "--full_page_writes=off")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, s.account
 	if err := cmd.Start(); err != nil {
@@ -126,7 +127,8 @@ func (s *Server) serve(ctx context.Context) error {
 func (s *Server) NewDatabase(tb testing.TB) string {
 	tb.Helper()
 	name := fmt.Sprint("test", s.databases.Add(1))
-	createdb := s.command(tb.Context(), "createdb", "--host=127.0.0.1", "--port="+s.port, "--username="+superuser, "--no-password", name)
+	createdb := s.command(tb.Context(), "createdb", "--host=127.0.0.1", "--port="+s.port, "--username="+superuser,
+		"--no-password", name)
 	if out, err := createdb.CombinedOutput(); err != nil {
 		tb.Fatalf("createdb: %v: %s", err, out)
 	}

@@ -145,9 +145,12 @@ func fold(tokens []chroma.Token, width int) (rows [][]chroma.Token) {
 
 func (r codeRow) within(f models.Finding) bool {
 	at := func(path string, start, end int) bool {
-		return r.path == path && r.line.Kind != models.LineRemoved && start <= r.line.Number && r.line.Number <= max(start, end)
+		return r.path == path && r.line.Kind != models.LineRemoved && start <= r.line.Number &&
+			r.line.Number <= max(start, end)
 	}
-	return at(f.Path, f.StartLine, f.EndLine) || slices.ContainsFunc(f.AlsoAt, func(p models.Place) bool { return at(p.Path, p.StartLine, p.EndLine) })
+	return at(f.Path, f.StartLine, f.EndLine) || slices.ContainsFunc(f.AlsoAt, func(p models.Place) bool {
+		return at(p.Path, p.StartLine, p.EndLine)
+	})
 }
 
 // codeRow draws a row. A removed line has no number, since numbers are the new file's.

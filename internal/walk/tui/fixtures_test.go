@@ -67,7 +67,10 @@ func (g *fakeGuide) Ask(ctx context.Context, q walk.Question) (walk.Answer, erro
 	if err := g.wait(ctx, c); err != nil {
 		return walk.Answer{}, err
 	}
-	return walk.Answer{Question: q.Text, Text: c.text, Removed: c.removed, Complete: true, Citations: []walk.Citation{{Path: "far.go", Line: 1}, {Path: "a.go", Line: 3}}}, nil
+	return walk.Answer{
+		Question: q.Text, Text: c.text, Removed: c.removed, Complete: true,
+		Citations: []walk.Citation{{Path: "far.go", Line: 1}, {Path: "a.go", Line: 3}},
+	}, nil
 }
 
 func (g *fakeGuide) review(ctx context.Context) (models.Report, error) {
@@ -83,7 +86,9 @@ func (g *fakeGuide) SetFindings(found []models.Finding) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for i, step := range g.walk.Steps {
-		g.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool { return f.Path != step.Title })
+		g.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool {
+			return f.Path != step.Title
+		})
 	}
 	g.walk.Unplaced = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool { return f.Path != "far.go" })
 }
@@ -146,7 +151,8 @@ func (r *reader) resize(width, height int) { r.Update(tea.WindowSizeMsg{Width: w
 func (r *reader) keys(keys ...string) {
 	named := map[string]tea.KeyPressMsg{
 		"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "left": {Code: tea.KeyLeft},
-		"backspace": {Code: tea.KeyBackspace}, "ctrl+w": {Code: 'w', Mod: tea.ModCtrl}, "ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
+		"backspace": {Code: tea.KeyBackspace}, "ctrl+w": {Code: 'w', Mod: tea.ModCtrl},
+		"ctrl+c": {Code: 'c', Mod: tea.ModCtrl},
 	}
 	for _, key := range keys {
 		if msg, ok := named[key]; ok {

@@ -150,5 +150,6 @@ func unread(report models.Report) string {
 	if len(missed) == 0 {
 		return "some changed lines were not read"
 	}
-	return fmt.Sprintf("%s not read in full, such as %s (%s)", count(len(missed), "file"), missed[0].Path, cmp.Or(missed[0].Detail, string(missed[0].Reason)))
+	return fmt.Sprintf("%s not read in full, such as %s (%s)", count(len(missed), "file"), missed[0].Path,
+		cmp.Or(missed[0].Detail, string(missed[0].Reason)))
 }

@@ -29,16 +29,26 @@ func (m *model) bindings() []binding {
 	plain := func(do func()) func(string) { return func(string) { do() } }
 	open := func(p page) func(string) { return func(string) { m.open(p) } }
 	return []binding{
-		{keys("n", "right", "l", "p", "left", "h"), "n p  → ←", "Next or previous step", false, func(k string) { m.goTo(m.step + direction(k)) }},
+		{keys("n", "right", "l", "p", "left", "h"), "n p  → ←", "Next or previous step", false, func(k string) {
+			m.goTo(m.step + direction(k))
+		}},
 		{keys("j", "down", "k", "up"), "j k  ↓ ↑", "Scroll by a line", true, func(k string) { m.scroll(direction(k)) }},
-		{keys("space", "pgdown", "b", "pgup"), "space b", "Scroll by a page; PgDn and PgUp do too", true, func(k string) { m.scroll(direction(k) * max(m.scrolled().height-1, 1)) }},
-		{keys("g", "home", "G", "end"), "g G", "Go to the top or the bottom", true, func(k string) { m.scroll(direction(k) * math.MaxInt32 / 2) }},
+		{keys("space", "pgdown", "b", "pgup"), "space b", "Scroll by a page; PgDn and PgUp do too", true, func(k string) {
+			m.scroll(direction(k) * max(m.scrolled().height-1, 1))
+		}},
+		{keys("g", "home", "G", "end"), "g G", "Go to the top or the bottom", true, func(k string) {
+			m.scroll(direction(k) * math.MaxInt32 / 2)
+		}},
 		{keys("tab", "shift+tab"), "tab", "Scroll the other pane", false, plain(m.switchPane)},
 		{keys("z"), "z", "Give the pane the whole window, or go back", false, plain(func() { m.zoomed = !m.zoomed })},
 		{keys("s"), "s", "List the steps; enter goes to one", true, open(listPage)},
 		{keys("c"), "c", "On a fix branch, each comment's state and the points to discuss", true, open(commentsPage)},
-		{keys("a", "A"), "a A", "Ask about this step, or about the whole change", false, func(k string) { m.box.open, m.box.whole = true, k == "A" }},
-		{keys("]", "["), "] [", "Select the next or previous finding or answer", false, func(k string) { m.selectNext(direction(k)) }},
+		{keys("a", "A"), "a A", "Ask about this step, or about the whole change", false, func(k string) {
+			m.box.open, m.box.whole = true, k == "A"
+		}},
+		{keys("]", "["), "] [", "Select the next or previous finding or answer", false, func(k string) {
+			m.selectNext(direction(k))
+		}},
 		{keys("f"), "f", "Hand the selection to sotto fix, which runs when you quit", false, plain(m.handOver)},
 		{keys("u"), "u", "Take it back from sotto fix", false, plain(m.takeBack)},
 		{keys("d"), "d", "Dismiss the selected finding for good; `sotto learned` undoes it", false, plain(m.dismiss)},

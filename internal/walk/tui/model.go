@@ -81,7 +81,9 @@ func (m *model) refresh() {
 		if i == 0 {
 			step.Findings = slices.Concat(step.Findings, walk.Unplaced)
 		}
-		m.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(step.Findings), func(f models.Finding) bool { return m.dismissed[findingID(f)] })
+		m.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(step.Findings), func(f models.Finding) bool {
+			return m.dismissed[findingID(f)]
+		})
 	}
 }
 

@@ -116,7 +116,12 @@ func reviewed(t *testing.T) *reader {
 	review := r.called("review")
 	review.report = models.Report{
 		Complete: true,
-		Findings: []models.Finding{{Path: "a.go", StartLine: 2, EndLine: 2, Severity: models.SeverityMajor, Title: "It squares", Fix: "Multiply by two."}},
+		Findings: []models.Finding{
+			{
+				Path: "a.go", StartLine: 2, EndLine: 2, Severity: models.SeverityMajor, Title: "It squares",
+				Fix: "Multiply by two.",
+			},
+		},
 		Notes: []models.Finding{
 			{Path: "b.go", StartLine: 80, EndLine: 80, Severity: models.SeverityMinor, Title: "Called often"},
 			{Path: "b.go", StartLine: 82, EndLine: 82, Severity: models.SeverityMinor, Title: "Called again"},
@@ -166,7 +171,9 @@ func TestAdviceIsQueuedOnceAndNeverLost(t *testing.T) {
 		t.Fatalf("the tasks are %+v", tasks)
 	}
 	expect.Equal(t, "the tasks", tasks, []Task{
-		{Comment: fixrecord.Comment{ID: tasks[0].ID, Author: "sotto", Path: "a.go", Line: 2, Text: "It squares\n\nMultiply by two.", Finding: true}},
+		{Comment: fixrecord.Comment{
+			ID: tasks[0].ID, Author: "sotto", Path: "a.go", Line: 2, Text: "It squares\n\nMultiply by two.", Finding: true,
+		}},
 		{Refused: refusal, Comment: fixrecord.Comment{
 			ID: tasks[1].ID, Author: "sotto", Path: "a.go", Line: 3, Finding: true,
 			Text: "Use a shift at a.go:3.\n\nThis advice answers the question: What now?",
@@ -180,16 +187,22 @@ func TestAFixBranchShowsItsRecord(t *testing.T) {
 	fixes := explained(threeSteps())
 	fixes.Comments = []walk.Work{
 		{
-			Comment: fixrecord.Comment{ID: "1", Author: "owner", Path: "a.go", Line: 2, Text: "This squares it."}, State: fixrecord.Fixed,
-			Read: []string{"read a.go"}, Ran: []string{"test TestThree"}, Result: "2 tests passed.", Recorded: true,
+			Comment: fixrecord.Comment{ID: "1", Author: "owner", Path: "a.go", Line: 2, Text: "This squares it."},
+			State:   fixrecord.Fixed,
+			Read:    []string{"read a.go"}, Ran: []string{"test TestThree"}, Result: "2 tests passed.", Recorded: true,
 		},
-		{Comment: fixrecord.Comment{ID: "2", Path: "b.go", Text: "Why not a shift?"}, State: fixrecord.Discussion, Detail: "It is a question.", Recorded: true},
+		{
+			Comment: fixrecord.Comment{ID: "2", Path: "b.go", Text: "Why not a shift?"}, State: fixrecord.Discussion,
+			Detail: "It is a question.", Recorded: true,
+		},
 		{Comment: fixrecord.Comment{ID: "3"}, State: fixrecord.Fixed, Commit: "abc"},
 		{Comment: fixrecord.Comment{ID: "4", Path: "c.go", Line: 1}, State: fixrecord.Fixed, Commit: "def", Recorded: true},
 	}
-	fixes.Steps[0].Answers, fixes.Steps[1].Answers, fixes.Steps[2].Answers = fixes.Comments[:1], fixes.Comments[2:3], fixes.Comments[3:]
+	fixes.Steps[0].Answers, fixes.Steps[1].Answers, fixes.Steps[2].Answers = fixes.Comments[:1], fixes.Comments[2:3],
+		fixes.Comments[3:]
 	r := newReader(t, fixes, false)
-	r.sees("fixed       a.go:2, from owner", "This squares it.", "Read      read a.go", "Ran       test TestThree", "Result    2 tests passed.")
+	r.sees("fixed       a.go:2, from owner", "This squares it.", "Read      read a.go", "Ran       test TestThree",
+		"Result    2 tests passed.")
 	r.misses("Why not a shift?", "claims")
 	r.keys("n")
 	r.sees("fixed       comment 3 (as its commit claims)")

@@ -30,7 +30,8 @@ func (m *model) writeNotes(width int, roomy bool) (rows []string, from, to int) 
 			w.exchange(it.exchange, i == selected, m.spinner.View())
 		}
 		if h := m.handoverOf(it); h != nil && h.Refused != nil {
-			w.hang("   ", w.bad, fmt.Sprintf("Cannot fix: %s. The advice is printed when you quit.", strings.TrimSuffix(h.Refused.Error(), ".")))
+			w.hang("   ", w.bad, fmt.Sprintf("Cannot fix: %s. The advice is printed when you quit.",
+				strings.TrimSuffix(h.Refused.Error(), ".")))
 		} else if h != nil && h.checked {
 			w.hang("   ", w.good, "✓ Queued for sotto fix at "+location(h.Path, h.Line))
 		}
@@ -67,7 +68,8 @@ func (m *model) writeExplanation(w *writer, roomy bool) {
 func (m *model) writeWarnings(w *writer) {
 	if r := m.review; r.trouble != "" {
 		w.gap()
-		w.field(" ", w.warning.Bold(true), "Review", w.warning, fmt.Sprintf("%s (r retries): %s.", r.trouble, strings.TrimSuffix(r.why, ".")))
+		w.field(" ", w.warning.Bold(true), "Review", w.warning, fmt.Sprintf("%s (r retries): %s.", r.trouble,
+			strings.TrimSuffix(r.why, ".")))
 	}
 	if m.step != 0 {
 		return
@@ -83,9 +85,11 @@ func (w *writer) finding(f models.Finding, selected bool) {
 	if selected {
 		mark = selectedMark
 	}
-	w.hang(" "+w.severity(f.Severity).Render(fmt.Sprintf("%s %-*s", mark, labelWidth, render.Plain(string(f.Severity)))), w.bold, f.Title)
+	w.hang(" "+w.severity(f.Severity).Render(fmt.Sprintf("%s %-*s", mark, labelWidth, render.Plain(string(f.Severity)))),
+		w.bold, f.Title)
 	facts := []string{location(f.Path, f.StartLine), f.Category, fmt.Sprint("confidence ", f.Confidence)}
-	w.field("   ", w.faint, "", w.faint, strings.Join(slices.DeleteFunc(facts, func(s string) bool { return s == "" }), " · "))
+	w.field("   ", w.faint, "", w.faint, strings.Join(slices.DeleteFunc(facts, func(s string) bool { return s == "" }),
+		" · "))
 	w.detail("Evidence", f.Evidence)
 	w.detail("Fix", f.Fix)
 	if f.Suggestion != "" {
@@ -118,7 +122,8 @@ func (w *writer) exchange(e *exchange, selected bool, spinner string) {
 		w.hang("   ", w.warning, "The answer was cut off at its limit.")
 	}
 	if e.Removed > 0 {
-		w.hang("   ", w.warning, "sotto removed "+count(e.Removed, "citation")+" of lines that do not exist, so check what is said.")
+		w.hang("   ", w.warning, "sotto removed "+count(e.Removed, "citation")+
+			" of lines that do not exist, so check what is said.")
 	}
 }
 

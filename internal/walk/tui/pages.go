@@ -27,11 +27,13 @@ func (m *model) listRow(i int) string {
 	if i == m.cursor {
 		mark, style = selectedMark, t.label
 	}
-	left := fmt.Sprintf(" %s %s %s", style.Render(fmt.Sprintf("%s %*d", mark, len(strconv.Itoa(len(m.visits))), i+1)), state, style.Render(render.Plain(step.Title)))
+	left := fmt.Sprintf(" %s %s %s", style.Render(fmt.Sprintf("%s %*d", mark, len(strconv.Itoa(len(m.visits))), i+1)),
+		state, style.Render(render.Plain(step.Title)))
 	if step.Purpose != "" {
 		left += "  " + t.faint.Render(render.Plain(step.Purpose))
 	}
-	return spread(left, fmt.Sprintf(" %s %s", fit(m.badge(step), 4), t.faint.Render(fit(render.Plain(string(step.Role)), 11))), m.sheet.width)
+	return spread(left, fmt.Sprintf(" %s %s", fit(m.badge(step), 4),
+		t.faint.Render(fit(render.Plain(string(step.Role)), 11))), m.sheet.width)
 }
 
 // badge counts a step's findings, in the colour of the gravest.
@@ -55,7 +57,9 @@ func (m *model) writeComments() []string {
 		w.field(" ", w.warning.Bold(true), "Look at", w.plain, flag)
 	}
 	for _, fixed := range []bool{false, true} {
-		group := slices.DeleteFunc(slices.Clone(m.walk.Comments), func(c walk.Work) bool { return (c.State == fixrecord.Fixed) != fixed })
+		group := slices.DeleteFunc(slices.Clone(m.walk.Comments), func(c walk.Work) bool {
+			return (c.State == fixrecord.Fixed) != fixed
+		})
 		if len(group) == 0 {
 			continue
 		}
@@ -86,6 +90,7 @@ func (m *model) writeHelp() []string {
 		w.field(" ", w.label, b.label, w.plain, b.help)
 	}
 	w.gap()
-	w.hang(" ", w.faint, fmt.Sprintf("Beside the code, %s marks a finding and %s the selected one.", findingMark, selectedMark))
+	w.hang(" ", w.faint, fmt.Sprintf("Beside the code, %s marks a finding and %s the selected one.", findingMark,
+		selectedMark))
 	return w.rows
 }

@@ -85,7 +85,8 @@ func (m *model) takeBack() {
 func commentFor(it item, step walk.Step) fixrecord.Comment {
 	c := fixrecord.Comment{Author: "sotto", Finding: true}
 	if f := it.finding; f != nil {
-		c.Path, c.Line, c.Text = f.Path, f.StartLine, strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n"))
+		c.Path, c.Line, c.Text = f.Path, f.StartLine,
+			strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n"))
 	} else {
 		c.Path, c.Line = placeOf(it.exchange, step)
 		// The advice goes first, since a long comment is cut from its end.

@@ -41,8 +41,10 @@ func newTheme(coloured bool, term terminal) theme {
 		}
 		return plain
 	}
-	t.accent, t.good, t.warning, t.bad = ink("6", "25", "75"), ink("2", "28", "114"), ink("3", "130", "214"), ink("1", "160", "203")
-	t.keyword, t.name, t.literal, t.number = ink("5", "90", "176"), ink("6", "25", "111"), ink("3", "94", "180"), ink("6", "30", "80")
+	t.accent, t.good, t.warning, t.bad = ink("6", "25", "75"), ink("2", "28", "114"), ink("3", "130", "214"),
+		ink("1", "160", "203")
+	t.keyword, t.name, t.literal, t.number = ink("5", "90", "176"), ink("6", "25", "111"), ink("3", "94", "180"),
+		ink("6", "30", "80")
 	t.label = t.accent.Bold(true)
 	if t.tinted {
 		t.faint = ink("", "242", "246")

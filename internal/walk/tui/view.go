@@ -97,7 +97,8 @@ func (m *model) header() string {
 		right = "  " + t.good.Render(fmt.Sprint(n, " to fix")) + right
 	}
 	place := t.label.Reverse(true).Render(fmt.Sprintf(" %d/%d ", m.step+1, len(m.visits)))
-	return place + spread(" "+t.bold.Render(cmp.Or(render.Plain(m.walk.Title), "sotto walk")), right, m.width-ansi.StringWidth(place))
+	return place + spread(" "+t.bold.Render(cmp.Or(render.Plain(m.walk.Title), "sotto walk")), right,
+		m.width-ansi.StringWidth(place))
 }
 
 func (m *model) reviewStatus() string {

@@ -27,13 +27,23 @@ func hostileReader(t *testing.T) *reader {
 	long := strings.Repeat(hostile, 6)
 	work := walk.Work{
 		Comment: fixrecord.Comment{Author: hostile, Path: hostile, Text: long, URL: hostile},
-		State:   hostile, Detail: hostile, Commit: hostile, Read: []string{hostile}, Ran: []string{hostile}, Result: hostile, Recorded: true,
+		State:   hostile, Detail: hostile, Commit: hostile, Read: []string{hostile}, Ran: []string{hostile}, Result: hostile,
+		Recorded: true,
 	}
 	step := stepOf(long+".go", "+// "+long, "-\t"+strings.Repeat("語", 900), " x := 1\r", "+")
 	step.Hunks = append(step.Hunks, walk.Hunk{Path: hostile, Note: long}, walk.Hunk{Path: "bare"})
-	step.Explanation, step.Answers = walk.Explanation{Purpose: long, Approach: strings.Repeat("x", 300), Impact: hostile}, []walk.Work{work}
-	step.Findings = []models.Finding{{Path: step.Title, StartLine: 1, Severity: hostile, Category: hostile, Title: long, Evidence: long, Fix: long, Suggestion: long}}
-	r := newReader(t, walk.Walk{Title: long, Warnings: []string{hostile}, Flags: []string{hostile}, Steps: []walk.Step{step}, Comments: step.Answers}, false)
+	step.Explanation, step.Answers = walk.Explanation{
+		Purpose: long, Approach: strings.Repeat("x", 300), Impact: hostile,
+	}, []walk.Work{work}
+	step.Findings = []models.Finding{
+		{
+			Path: step.Title, StartLine: 1, Severity: hostile, Category: hostile, Title: long, Evidence: long, Fix: long,
+			Suggestion: long,
+		},
+	}
+	r := newReader(t, walk.Walk{
+		Title: long, Warnings: []string{hostile}, Flags: []string{hostile}, Steps: []walk.Step{step}, Comments: step.Answers,
+	}, false)
 	r.converse("Why?", long+"\n```\n"+long+"\n```\na.go:3")
 	r.keys("a")
 	r.Update(tea.PasteMsg{Content: long})
@@ -50,7 +60,8 @@ func (r *reader) checkFrame() {
 	}
 	unsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.In(c, unicode.Bidi_Control, unicode.Zl) }
 	for _, row := range rows {
-		if ansi.StringWidth(row) > max(r.width, 2) || strings.ContainsFunc(row, unsafe) || !utf8.ValidString(row) || strings.Contains(content, "\x1b[8m") {
+		if ansi.StringWidth(row) > max(r.width, 2) || strings.ContainsFunc(row, unsafe) || !utf8.ValidString(row) ||
+			strings.Contains(content, "\x1b[8m") {
 			r.t.Fatalf("at %d×%d, a row is too wide or unsafe: %q", r.width, r.height, row)
 		}
 	}
@@ -60,7 +71,9 @@ func TestEveryPageFitsAndIsSafeAtEverySize(t *testing.T) {
 	r := hostileReader(t)
 	for _, size := range [][2]int{{80, 24}, {0, 0}, {1, 1}, {29, 50}, {30, 8}, {119, 9}, {120, 8}, {140, 40}, {301, 120}} {
 		r.resize(size[0], size[1])
-		for _, key := range []string{"g", "[", "G", "z", "tab", "G", "z", "g", "tab", "n", "s", "c", "G", "?", "esc", "a", "left", "esc"} {
+		for _, key := range []string{
+			"g", "[", "G", "z", "tab", "G", "z", "g", "tab", "n", "s", "c", "G", "?", "esc", "a", "left", "esc",
+		} {
 			r.keys(key)
 			r.checkFrame()
 		}
@@ -115,11 +128,14 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 
 	r.opts.Color = false
 	r.Update(tea.BackgroundColorMsg{Color: color.Black})
-	expect.Equal(t, "colours without colour", regexp.MustCompile(`\x1b\[[\d;]*\d\d[\d;]*m`).FindString(r.View().Content), "")
+	expect.Equal(t, "colours without colour", regexp.MustCompile(`\x1b\[[\d;]*\d\d[\d;]*m`).FindString(r.View().Content),
+		"")
 }
 
 func TestAFileWithoutLinesSaysWhy(t *testing.T) {
-	step := walk.Step{Title: "Skipped files", Role: walk.Trivial, Hunks: []walk.Hunk{{Path: "go.sum", Note: "a lockfile"}, {Path: "bare"}}}
+	step := walk.Step{
+		Title: "Skipped files", Role: walk.Trivial, Hunks: []walk.Hunk{{Path: "go.sum", Note: "a lockfile"}, {Path: "bare"}},
+	}
 	newReader(t, explained(walk.Walk{Steps: []walk.Step{step}}), false).sees("go.sum", "a lockfile", "no lines to show")
 }
 
@@ -127,7 +143,8 @@ func TestTheManualListsEveryKey(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/walk.md")
 	expect.NoError(t, err)
 	for _, b := range new(model).bindings() {
-		if row := "| `" + strings.Join(strings.Fields(b.label), "` `") + "` | " + b.help + " |"; !strings.Contains(string(manual), row) {
+		if row := "| `" + strings.Join(strings.Fields(b.label), "` `") + "` | " + b.help +
+			" |"; !strings.Contains(string(manual), row) {
 			t.Errorf("docs/walk.md lacks the row %s", row)
 		}
 	}

@@ -96,7 +96,8 @@ func TestARemovalAnchorsOnALineThatExists(t *testing.T) {
 		"at the start":         {hunk(1, "-lock(door)"), 1},
 	} {
 		p, _ := anchor.Locate([]models.Hunk{c.hunk}, "lock(door)", -1)
-		if p.Start != c.line || p.End != c.line || !p.Beside || !p.Touched || !slices.Equal(p.Before, []string{"lock(door)"}) {
+		if p.Start != c.line || p.End != c.line || !p.Beside || !p.Touched ||
+			!slices.Equal(p.Before, []string{"lock(door)"}) {
 			t.Errorf("%s: %+v, want beside line %d", name, p, c.line)
 		}
 		if got := p.Replacement("lock(door)", "lock(gate)"); got != "" {

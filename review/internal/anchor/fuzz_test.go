@@ -35,9 +35,12 @@ func FuzzLocate(f *testing.F) {
 		}
 		hunk, newSide := numbered(diff)
 		hunks := []models.Hunk{hunk}
-		if i := slices.IndexFunc(hunk.Lines, func(l models.Line) bool { return l.Kind == models.LineAdded && telling(tokenise(l.Text)) }); i >= 0 {
+		if i := slices.IndexFunc(hunk.Lines, func(l models.Line) bool {
+			return l.Kind == models.LineAdded && telling(tokenise(l.Text))
+		}); i >= 0 {
 			// A carriage return inside a line parts words there, but not in a quote.
-			if _, ok := Locate(hunks, hunk.Lines[i].Text, hint); !ok && !strings.Contains(strings.TrimSuffix(hunk.Lines[i].Text, "\r"), "\r") {
+			if _, ok := Locate(hunks, hunk.Lines[i].Text, hint); !ok &&
+				!strings.Contains(strings.TrimSuffix(hunk.Lines[i].Text, "\r"), "\r") {
 				t.Fatalf("did not find %q", hunk.Lines[i].Text)
 			}
 		}

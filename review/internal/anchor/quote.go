@@ -27,15 +27,21 @@ func newQuote(text string) quote {
 	lines := codeLines(text)
 	var bare []string
 	// A quote of both sides of an edit is about the new one.
-	hasAdded := slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, "0123456789 "), "+") })
+	hasAdded := slices.ContainsFunc(lines, func(line string) bool {
+		return strings.HasPrefix(strings.TrimLeft(line, "0123456789 "), "+")
+	})
 	for _, line := range lines {
 		if !hasAdded || !strings.HasPrefix(line, "-") {
 			bare = append(bare, withoutGutter(line))
 		}
 	}
 	q := quote{lines: len(lines)}
-	for _, reading := range []string{strings.Join(lines, "\n"), strings.Join(bare, "\n"), strings.Trim(strings.Join(bare, "\n"), "`.… \t")} {
-		if tokens := tokenise(reading); len(tokens) > 0 && !slices.ContainsFunc(q.readings, func(r []string) bool { return slices.Equal(r, tokens) }) {
+	for _, reading := range []string{
+		strings.Join(lines, "\n"), strings.Join(bare, "\n"), strings.Trim(strings.Join(bare, "\n"), "`.… \t"),
+	} {
+		if tokens := tokenise(reading); len(tokens) > 0 && !slices.ContainsFunc(q.readings, func(r []string) bool {
+			return slices.Equal(r, tokens)
+		}) {
 			q.readings = append(q.readings, tokens)
 			q.longest = max(q.longest, len(tokens))
 		}

@@ -14,7 +14,8 @@ func (p Place) Replacement(quoted, suggestion string) string {
 	if p.unquoted || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
 		return ""
 	}
-	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") && strings.Count(bare, "`") == 2 &&
+	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") &&
+		strings.Count(bare, "`") == 2 &&
 		len(bare) > 2 && bare[0] == '`' && bare[len(bare)-1] == '`' {
 		lines[0] = strings.Trim(bare, "`")
 	}
@@ -87,7 +88,9 @@ func margin(line string) string {
 // relative to it. Models write those either as in the file, or from the left edge.
 func indent(lines []string, wanted string) string {
 	own := margin(lines[0])
-	inPlace := own == "" && !slices.ContainsFunc(lines[1:], func(l string) bool { return l != "" && !strings.HasPrefix(l, wanted) })
+	inPlace := own == "" && !slices.ContainsFunc(lines[1:], func(l string) bool {
+		return l != "" && !strings.HasPrefix(l, wanted)
+	})
 	if len(lines) > 1 && strings.HasSuffix(strings.TrimSpace(lines[0]), ":") && margin(lines[1]) == wanted {
 		inPlace = false // A block's body stands deeper than its first line.
 	}

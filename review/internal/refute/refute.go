@@ -14,7 +14,8 @@ import (
 // as its suggestion, or in words such as "replace `x` with `x`".
 func ChangesNothing(code, suggestion, fix string) bool {
 	// Indentation can be the fix, so it is passed over only if the model left it out.
-	if suggestion != "" && (suggestion == code || suggestion == strings.TrimSpace(code)) && !regexp.MustCompile(`(?i)indent|\bmove|\bbefore\b|\bafter\b`).MatchString(fix) {
+	if suggestion != "" && (suggestion == code || suggestion == strings.TrimSpace(code)) &&
+		!regexp.MustCompile(`(?i)indent|\bmove|\bbefore\b|\bafter\b`).MatchString(fix) {
 		return true
 	}
 	// The quote marks are compared too: they can be the fix.
@@ -35,7 +36,8 @@ func CalledUndefined(file, claim string) string {
 	// A claim that goes on, as in "not defined when the list is empty", is about a path through the code.
 	const end = `(?:[.,;]|$| in (?:this|the) (?:file|code|scope|function)[.,;]| anywhere)`
 	// These name a member, which no variable defines, or are plain prose: "the result is undefined".
-	other := regexp.MustCompile(`(?i)\b(?:attribute|method|field|property|member|key|column|environment variable)` + name + ` is |\bthe \w+ is undefined`)
+	other := regexp.MustCompile(`(?i)\b(?:attribute|method|field|property|member|key|column|environment variable)` + name +
+		` is |\bthe \w+ is undefined`)
 	claim = other.ReplaceAllString(claim, "")
 	for _, pattern := range []string{
 		name + `(?: ` + kind + `)? is (?:` + missing + `)` + end,

@@ -31,7 +31,8 @@ func Defined(name string, lines []string, at int) bool {
 		}
 		found = found || b.statement.MatchString(text)
 	}
-	return found || importsPackage(name, lines) || indentation(lines[at]) > 0 && slices.ContainsFunc(lines, b.declaration.MatchString)
+	return found || importsPackage(name, lines) || indentation(lines[at]) > 0 &&
+		slices.ContainsFunc(lines, b.declaration.MatchString)
 }
 
 // bindings holds the ways to define one name.
