@@ -1,4 +1,4 @@
-# Adds a Gitea, and points sotto at it. docs/deploy.md has the first steps.
+# Adds a Gitea, and points sotto at it. docs/running/deploy.md has the first steps.
 services:
   sotto: &server
     environment:

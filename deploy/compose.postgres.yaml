@@ -1,4 +1,5 @@
-# Keeps the queue in PostgreSQL, and runs more servers on it. Those on other machines can join: see docs/deploy.md.
+# Keeps the queue in PostgreSQL, and runs more servers on it. Those on other machines can join:
+# see docs/running/deploy.md.
 x-server: &server
   environment:
     SOTTO_DATABASE: postgres://sotto@postgres:5432/sotto?sslmode=disable

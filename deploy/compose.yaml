@@ -1,5 +1,5 @@
 # sotto and Ollama on one machine. Copy example.env to .env, fill it in, and run: docker compose up -d
-# The files beside this one add to it: see docs/deploy.md.
+# The files beside this one add to it: see docs/running/deploy.md.
 name: sotto
 
 x-common: &common

@@ -33,7 +33,7 @@ func TestGiteaScopes(t *testing.T) {
 	expect.Equal(t, "published", inline(t, bed.Other, pr), []string{"sotto-bot a.txt:30 fresh"})
 }
 
-// These are the rows of the table in docs/gitea.md that need only read access.
+// These are the rows of the table in docs/running/gitea.md that need only read access.
 func TestGiteaNeedsNoMoreThanTheDocumentedScope(t *testing.T) {
 	bed := forgebed.NewGitea(t, forgebed.Options{})
 	ctx, pr := t.Context(), openEdit(bed)

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
@@ -20,7 +21,7 @@ import (
 
 func TestLinksInTheDocsResolve(t *testing.T) {
 	module := os.DirFS("../..")
-	pages, err := fs.Glob(module, "docs/*.md")
+	pages, err := doublestar.Glob(module, "docs/**/*.md")
 	if err != nil || len(pages) == 0 {
 		t.Fatalf("found no pages: %v", err)
 	}

@@ -14,9 +14,9 @@ import (
 	"sotto/review"
 )
 
-const page = "../../docs/settings.md"
+const page = "../../docs/using/settings.md"
 
-var update = flag.Bool("update", false, "rewrite the tables of docs/settings.md")
+var update = flag.Bool("update", false, "rewrite the tables of docs/using/settings.md")
 
 func readPage(t *testing.T) string {
 	t.Helper()
@@ -89,7 +89,7 @@ func TestThePageListsEveryKey(t *testing.T) {
 			t.Fatal(err)
 		}
 	} else if got != want {
-		t.Error("docs/settings.md is out of date: run go test ./internal/config -update")
+		t.Error("docs/using/settings.md is out of date: run go test ./internal/config -update")
 	}
 }
 

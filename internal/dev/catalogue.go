@@ -98,7 +98,7 @@ func chooseModel(choice string) (model, error) {
 	return model{name: choice, disk: librarySize(choice)}, nil
 }
 
-// librarySize returns the size of a model that docs/models.md suggests, or 0 for any other.
+// librarySize returns the size of a model that docs/running/models.md suggests, or 0 for any other.
 func librarySize(name string) int64 {
 	return map[string]int64{
 		"qwen3.5:9b": 6600, "gemma4:12b": 7600,

@@ -64,8 +64,8 @@ func (w workspace) introduce(m model) {
 		return
 	}
 	fmt.Fprintf(w.out, "%s is far smaller than a team should use, which is why the demo\n"+
-		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/models.md.\n\n", m.source,
-		demoConfidence)
+		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/running/models.md.\n\n",
+		m.source, demoConfidence)
 }
 
 // review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.

@@ -39,7 +39,7 @@ type pullRequest struct {
 }
 
 // openPullRequest makes a public repository, so that anyone can browse it, and a bot with the rights that
-// docs/gitea.md asks for.
+// docs/running/gitea.md asks for.
 func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullRequest, err error) {
 	if pr.author, err = gitea.AddUser(ctx, "developer"); err != nil {
 		return pr, err

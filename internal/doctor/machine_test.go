@@ -29,11 +29,11 @@ func TestSuggestion(t *testing.T) {
 }
 
 func TestSuggestionsAreDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/models.md")
+	page, err := os.ReadFile("../../docs/running/models.md")
 	must(t, err)
 	for _, s := range suggestions() {
 		if row := fmt.Sprintf("| %d GB | `%s`", s.gigabytes, s.model); !strings.Contains(string(page), row) {
-			t.Errorf("docs/models.md lacks the row %q", row)
+			t.Errorf("docs/running/models.md lacks the row %q", row)
 		}
 	}
 }

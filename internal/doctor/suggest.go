@@ -21,7 +21,7 @@ type suggestion struct {
 	model     string
 }
 
-// suggestions is the table in docs/models.md, smallest first.
+// suggestions is the table in docs/running/models.md, smallest first.
 func suggestions() []suggestion {
 	return []suggestion{{8, "qwen3.5:9b"}, {16, "gemma4:12b"}, {24, "gemma4:26b"}}
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"sotto/internal/testbed/expect"
 )
 
@@ -47,7 +49,7 @@ func (c code) has(term string) bool {
 
 // userDocs returns the code in the README and the pages that are for users.
 func userDocs(t *testing.T) code {
-	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	pages, err := doublestar.FilepathGlob(filepath.Join(root, "docs", "**", "*.md"))
 	expect.NoError(t, err)
 	var all code
 	for _, page := range append(pages, filepath.Join(root, "README.md")) {

@@ -33,7 +33,7 @@ func standIn(t *testing.T) Release {
 		"cmd/sotto/main.go": "package main\nimport \"sotto/internal/cli\"\nfunc main() { cli.Main() }\n",
 		"internal/cli/cli.go": "package cli\nimport _ \"example.com/lib/used\"\nvar version string\nfunc Main() { " +
 			"print(version) }\n",
-		"LICENSE": "ours", "CHANGELOG.md": "changes", "README.md": "read me", "docs/page.md": "a page",
+		"LICENSE": "ours", "CHANGELOG.md": "changes", "README.md": "read me", "docs/using/a.md": "a page",
 		"docs/.page.md.swp":  "",
 		"deploy/example.env": "", "deploy/gitea-actions.yml": "", "deploy/github-actions.yml": "", "deploy/sotto.service": "",
 		"deploy/.env": "a secret", "deploy/files/key.pem": "a secret",
@@ -88,10 +88,10 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 	expect.Equal(t, "files", slices.Sorted(maps.Keys(files)), []string{
 		"CHANGELOG.md", "LICENSE", "README.md",
 		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
-		"docs/page.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
+		"docs/using/a.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
 		"licences/example.com/lib/used/NOTICE", "licences/go/LICENSE", "licences/go/PATENTS", "sotto",
 	})
-	expect.Equal(t, "a page", files["docs/page.md"], entry{folder + "/docs/page.md", 0o644, []byte("a page")})
+	expect.Equal(t, "a page", files["docs/using/a.md"], entry{folder + "/docs/using/a.md", 0o644, []byte("a page")})
 	expect.Equal(t, "the list", string(files["licences/README.txt"].data), preface+"example.com/lib@v1.2.3\n")
 	program := filepath.Join(t.TempDir(), "sotto")
 	expect.NoError(t, os.WriteFile(program, files["sotto"].data, files["sotto"].mode))

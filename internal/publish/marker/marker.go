@@ -2,7 +2,7 @@
 // The pull request itself is thereby the record of what was posted, so a CI job
 // needs no database, and a retry posts nothing twice.
 //
-// A marker is a stored format, described in docs/output.md. Fields may be added,
+// A marker is a stored format, described in docs/using/output.md. Fields may be added,
 // but none may change its meaning.
 package marker
 

@@ -46,9 +46,8 @@ func (b *Box) probe(ctx context.Context) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf(
-		"%w: %w; bubblewrap needs user namespaces, which a container, systemd or AppArmor may forbid: see docs/sandbox.md",
-		ErrUnavailable, err)
+	return fmt.Errorf("%w: %w; bubblewrap needs user namespaces, which a container, systemd or AppArmor may forbid: "+
+		"see docs/running/sandbox.md", ErrUnavailable, err)
 }
 
 func (b *Box) trial(ctx context.Context) error {

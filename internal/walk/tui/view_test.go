@@ -140,12 +140,12 @@ func TestAFileWithoutLinesSaysWhy(t *testing.T) {
 }
 
 func TestTheManualListsEveryKey(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/walk.md")
+	manual, err := os.ReadFile("../../../docs/using/walk.md")
 	expect.NoError(t, err)
 	for _, b := range new(model).bindings() {
 		if row := "| `" + strings.Join(strings.Fields(b.label), "` `") + "` | " + b.help +
 			" |"; !strings.Contains(string(manual), row) {
-			t.Errorf("docs/walk.md lacks the row %s", row)
+			t.Errorf("docs/using/walk.md lacks the row %s", row)
 		}
 	}
 }
