@@ -26,11 +26,11 @@ func (a *app) reviewAndPost(ctx context.Context, req pipeline.Request, o reviewO
 		}
 		return err
 	}
-	if err := setStatus(forge.Status{State: forge.StatePending, Description: "Reviewing."}); err != nil {
+	if err := setStatus(publish.ReviewingStatus()); err != nil {
 		a.say("%v", err)
 	}
 
-	status := forge.Status{State: forge.StateError, Description: "The review was not finished."}
+	status := publish.UnfinishedStatus()
 	result, err := a.runReview(ctx, req, o)
 	if err == nil {
 		var posted pipeline.Posted

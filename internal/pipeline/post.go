@@ -49,7 +49,7 @@ func post(ctx context.Context, req Request, result Result) (Posted, error) {
 	if err != nil {
 		return Posted{}, err
 	}
-	posted := Posted{Result: done, Status: publish.StatusOf(done.Report)}
+	posted := Posted{Result: done, Status: publish.VerdictStatus(done.Report)}
 	posted.Status.URL = done.SummaryURL
 	posted.Warnings = append(posted.Warnings, result.Warnings...)
 	posted.Ignored = result.History.Ignored(done.Report, t.Input.Change)

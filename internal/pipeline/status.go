@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,7 @@ const statusTime = 2 * time.Minute
 func (a Account) SetStatus(
 	ctx context.Context, s config.Settings, head string, own forge.Status,
 ) (warning string, err error) {
-	if own.State == forge.StateFailure {
+	if own.State == forge.StateFailure || own == publish.ReviewingStatus() { // Neither lets the commit be merged.
 		return publish.SetStatus(ctx, a.Client, a.Ref, head, own)
 	}
 	return a.showWorst(ctx, s, head, []forge.Status{own}, nil)
@@ -48,7 +49,10 @@ func (a Account) showWorst(
 	// Another pull request's review may end between the reading and the writing, so they are read again afterwards.
 	for range 3 {
 		others, err := a.otherStatuses(ctx, s, commit)
-		if err != nil {
+		if err != nil && len(own) > 0 { // Nothing is known of the others, but no status may be left pending.
+			warning, setErr := publish.SetStatus(ctx, a.Client, a.Ref, commit, publish.UnfinishedStatus())
+			return warning, errors.Join(err, setErr)
+		} else if err != nil {
 			return "", err
 		}
 		all := slices.Concat(own, others)
@@ -61,8 +65,8 @@ func (a Account) showWorst(
 		if worst == shown {
 			break
 		}
-		if warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst); warning != "" || err != nil ||
-			len(others) == 0 {
+		warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst)
+		if warning != "" || err != nil || len(others) == 0 {
 			return warning, err
 		}
 		shown = worst
@@ -100,14 +104,7 @@ func (a Account) otherStatuses(
 		if err != nil {
 			return nil, err
 		}
-		standing := map[forge.State]string{
-			forge.StateSuccess: "has nothing that fails it",
-			forge.StatePending: "has not been reviewed yet",
-			forge.StateError:   "has an incomplete review",
-			forge.StateFailure: "has findings to fix or dismiss",
-		}[state]
-		description := fmt.Sprintf("This commit is the head of #%d, which %s.", pr.Ref.Number, standing)
-		statuses = append(statuses, forge.Status{State: state, Description: description, URL: pr.URL})
+		statuses = append(statuses, publish.OtherPullStatus(pr, state))
 	}
 	return statuses, nil
 }

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"fmt"
 
 	"sotto/forge"
 	"sotto/models"
@@ -10,18 +11,64 @@ import (
 // statusName is the name of sotto's status on a commit. Branch rules refer to it.
 const statusName = "sotto"
 
-// StatusOf shows a report's verdict as a commit's status. It has no address.
-func StatusOf(r models.Report) forge.Status {
-	status := forge.Status{State: forge.StateError, Description: r.Summary}
+// This file words every status that sotto sets. The one exception is the sentence
+// beside a verdict, which is the report's Summary and comes from review/summary.go.
+
+// VerdictStatus shows a report's verdict.
+func VerdictStatus(r models.Report) forge.Status {
+	state := forge.StateError
 	switch {
 	case r.Verdict == models.VerdictPass:
-		status.State = forge.StateSuccess
+		state = forge.StateSuccess
 	case r.Verdict == models.VerdictFail:
-		status.State = forge.StateFailure
-	case r.Skipped != "":
-		status.State = forge.StatePending
+		state = forge.StateFailure
+	case r.Skipped != "": // A draft is incomplete only until it is ready.
+		state = forge.StatePending
 	}
-	return status
+	return forge.Status{State: state, Description: r.Summary}
+}
+
+// ReviewingStatus is shown while a review runs.
+func ReviewingStatus() forge.Status {
+	return forge.Status{State: forge.StatePending, Description: "Reviewing."}
+}
+
+// RetryingStatus is shown while the server waits to try a review again.
+func RetryingStatus() forge.Status {
+	return forge.Status{State: forge.StatePending, Description: "Waiting for the model server or the forge."}
+}
+
+// UnfinishedStatus is for a review that stopped before it could show its verdict.
+func UnfinishedStatus() forge.Status { return errorStatus("The review was not finished.") }
+
+// FailedStatus is for a review that the server gave up on. The reason is a sentence.
+func FailedStatus(reason string) forge.Status { return errorStatus("The review failed. " + reason) }
+
+// CancelledStatus is for a review that was cancelled on the dashboard.
+func CancelledStatus() forge.Status {
+	return errorStatus("Not reviewed: the server's operator cancelled the review.")
+}
+
+// ReplacedStatus is for a commit whose review was overtaken by a push.
+func ReplacedStatus() forge.Status { return errorStatus("Not reviewed: a later commit replaced it.") }
+
+// ClosedStatus is for a commit whose pull request was closed before its review ended.
+func ClosedStatus() forge.Status { return errorStatus("Not reviewed: the pull request was closed.") }
+
+func errorStatus(description string) forge.Status {
+	return forge.Status{State: forge.StateError, Description: description}
+}
+
+// OtherPullStatus shows the state of another pull request that has the same head commit.
+func OtherPullStatus(pr forge.PullRequest, state forge.State) forge.Status {
+	condition := map[forge.State]string{
+		forge.StateSuccess: "has nothing that fails it",
+		forge.StatePending: "has not been reviewed yet",
+		forge.StateError:   "has an incomplete review",
+		forge.StateFailure: "has findings to fix or dismiss",
+	}[state]
+	description := fmt.Sprintf("This commit is the head of #%d, which %s.", pr.Ref.Number, condition)
+	return forge.Status{State: state, Description: description, URL: pr.URL}
 }
 
 // Statuses is a forge that shows checks on commits.

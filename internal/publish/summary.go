@@ -21,7 +21,7 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 	if p.Report.Skipped != "" && before.Kind == "" && len(p.Report.Open()) == 0 {
 		return "", nil
 	}
-	m := summaryMarker(p.Pull, StatusOf(p.Report).State)
+	m := summaryMarker(p.Pull, VerdictStatus(p.Report).State)
 	m.Rechecked, m.Findings = p.Report.Skipped == "" && len(p.Report.Gaps) == 0, p.uncommented(ctx)
 	if partial {
 		same := before.Head == m.Head && before.Base == m.Base

@@ -109,7 +109,7 @@ func (j *job) tell(ctx context.Context, reason string, cause error) (err error) 
 	if !j.pull.Open || !j.due(j.pull, j.login, j.state) && len(j.asked.review) == 0 {
 		return nil
 	}
-	status := forge.Status{State: forge.StateError, Description: "The review failed. " + reason}
+	status := publish.FailedStatus(reason)
 	if !j.Settings.Shadow {
 		if status.URL, err = publish.Failure(ctx, j.at.Client, j.pull, j.login, reason); err != nil &&
 			!forge.IsUnsupported(err) {

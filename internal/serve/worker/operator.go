@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sotto/forge"
+	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/internal/serve/queue"
 	"sotto/internal/store"
@@ -50,10 +51,7 @@ func (j *job) withdraw(ctx context.Context, cause error) error {
 		}
 	}
 	if due {
-		status := forge.Status{
-			State: forge.StateError, Description: "Not reviewed: the server's operator cancelled the review.",
-		}
-		if err := j.abandon(ctx, store.Cancelled, status, ""); err != nil {
+		if err := j.abandon(ctx, store.Cancelled, publish.CancelledStatus(), ""); err != nil {
 			return err
 		}
 	} else if len(owed) > 0 {

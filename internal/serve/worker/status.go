@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"sotto/forge"
+	"sotto/internal/publish"
 	"sotto/internal/store"
 )
 
@@ -32,9 +33,9 @@ func (j *job) begin(ctx context.Context) error {
 	if err := j.save(ctx); err != nil {
 		return err
 	}
-	status := forge.Status{State: forge.StatePending, Description: "Reviewing."}
+	status := publish.ReviewingStatus()
 	if j.task.Failures > 0 {
-		status.Description = "Waiting for the model server or the forge."
+		status = publish.RetryingStatus()
 	}
 	if allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status); allowed {
 		return err
@@ -52,9 +53,9 @@ func (j *job) closeStale(ctx context.Context) error {
 	}
 	var unreviewed *forge.Status
 	if j.state.Pending != "" {
-		unreviewed = &forge.Status{State: forge.StateError, Description: "Not reviewed: a later commit replaced it."}
+		unreviewed = new(publish.ReplacedStatus())
 		if !j.pull.Open {
-			unreviewed.Description = "Not reviewed: the pull request was closed."
+			unreviewed = new(publish.ClosedStatus())
 		}
 	}
 	warning, err := j.account().LeaveCommit(ctx, j.Settings, commit, unreviewed)
