@@ -66,7 +66,7 @@ func change(t *testing.T) (*git.Diff, string) {
 
 func TestToolsStayInsideTheTree(t *testing.T) {
 	diff, outside := change(t)
-	bench, err := diff.Bench(t.Context())
+	bench, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
 	const refused, missing = "not a path to an ordinary file", "no such file"
 	for _, step := range [][2]string{
@@ -110,7 +110,7 @@ func TestToolsStayInsideTheTree(t *testing.T) {
 
 func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 	diff, _ := change(t)
-	bench, err := diff.Bench(t.Context())
+	bench, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
 	model := play()
 	for i := range 20 {
@@ -130,7 +130,7 @@ func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 
 func TestAToolThatWasRepeatedIsWithheldUntilSomethingChanges(t *testing.T) {
 	diff, _ := change(t)
-	bench, err := diff.Bench(t.Context())
+	bench, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
 	search := act("search", "text", "one")
 	model := play(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)

@@ -23,7 +23,7 @@ func TestToolsSayWhatTheyCannotShow(t *testing.T) {
 	repo, err := git.Open(t.Context(), g.Dir)
 	expect.NoError(t, err)
 	t.Cleanup(func() { repo.Close() })
-	bench, err := repo.Bench(t.Context(), g.Git("rev-parse", "HEAD"))
+	bench, err := repo.Workspace(t.Context(), g.Git("rev-parse", "HEAD"))
 	expect.NoError(t, err)
 	for _, step := range [][2]string{
 		{act("read", "path", "libs/shared/money.py"), "libs/shared is a submodule"},

@@ -20,24 +20,24 @@ type Investigator struct {
 	diff *git.Diff
 
 	mu    sync.Mutex
-	bench *git.Bench
+	bench *git.Workspace
 }
 
 // NewInvestigator runs no git until it is first used.
 func NewInvestigator(diff *git.Diff) *Investigator { return &Investigator{diff: diff} }
 
 // open returns a bench that is never edited, and so can be shared.
-func (v *Investigator) open(ctx context.Context) (_ *git.Bench, err error) {
+func (v *Investigator) open(ctx context.Context) (_ *git.Workspace, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.bench == nil {
-		v.bench, err = v.diff.Bench(ctx)
+		v.bench, err = v.diff.Workspace(ctx)
 	}
 	return v.bench, err
 }
 
 // code shows the lines around a finding, or the start of its file if the change deletes that.
-func (v *Investigator) code(ctx context.Context, bench *git.Bench, f models.Finding) (string, error) {
+func (v *Investigator) code(ctx context.Context, bench *git.Workspace, f models.Finding) (string, error) {
 	if _, err := bench.ReadFile(ctx, f.Path); errors.Is(err, fs.ErrNotExist) {
 		if old, err := v.diff.ReadOldFile(ctx, f.Path); err == nil {
 			return "The change deletes this file.\n" + page(f.Path, old, 1, pageLines), nil

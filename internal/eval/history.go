@@ -100,9 +100,9 @@ func (s *survey) read(ctx context.Context, commits []git.Commit) error {
 	kinds, steps := make([]commitKind, len(commits)), make([]*git.Diff, len(commits))
 	for i, c := range commits {
 		if kinds[i] = kindOf(c.Subject); kinds[i] == commitFix || kinds[i] == commitRepair {
-			steps[i] = s.repo.Step(c.ID, c.Parent)
+			steps[i] = s.repo.Diff(c.ID, c.Parent)
 		} else {
-			steps[i] = s.repo.Step(c.Parent, c.ID)
+			steps[i] = s.repo.Diff(c.Parent, c.ID)
 		}
 	}
 	patches, err := s.repo.Patches(ctx, steps, sourceGlobs(), maxCommitFiles)

@@ -48,7 +48,7 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 	if err != nil {
 		return h, err
 	}
-	var longest []git.Link
+	var longest []git.LogEntry
 	for _, tip := range []string{h.remote, h.local} {
 		chain, err := r.ownChain(ctx, tip)
 		if err != nil {
@@ -57,7 +57,7 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 			longest = chain
 		}
 	}
-	taken, err := r.Repo.Chain(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
+	taken, err := r.Repo.Log(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
 	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
 		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = fixrecord.Task{
 			State: fixrecord.Discussion, Detail: "A commit of the pull request says that it answers this.",
@@ -79,7 +79,7 @@ func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
 
 // stillWanted cuts a chain back to before the first commit that was made on
 // another base, or whose comment has since been resolved or deleted.
-func (r *run) stillWanted(chain []git.Link) []git.Link {
+func (r *run) stillWanted(chain []git.LogEntry) []git.LogEntry {
 	for i, link := range slices.Backward(chain) {
 		id := fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)
 		open := id == "" || slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.ID == id })
@@ -92,16 +92,16 @@ func (r *run) stillWanted(chain []git.Link) []git.Link {
 
 // ownChain returns the commits that a branch adds to the commit that sotto made
 // it on, newest first. It is an error if any that Base lacks is not sotto's.
-func (r *run) ownChain(ctx context.Context, tip string) ([]git.Link, error) {
+func (r *run) ownChain(ctx context.Context, tip string) ([]git.LogEntry, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	chain, err := r.Repo.Chain(ctx, tip, r.Base, mostCommits)
+	chain, err := r.Repo.Log(ctx, tip, r.Base, mostCommits)
 	for i, link := range chain {
 		if i > 0 && link.Name == fixrecord.Trailer(chain[0].Message, fixrecord.BaseTrailer) {
 			// The author has since rewritten this.
 			return chain[:i], nil
-		} else if link.Committer != git.Committer {
+		} else if link.Committer != git.CommitterEmail {
 			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; "+
 				"merge or delete the branch",
 				ErrSetup, r.Branch, link.Name)
@@ -132,7 +132,7 @@ func (r *run) deliver(ctx context.Context, h earlierRuns) (err error) {
 	if r.done.Flags = append(r.done.Flags, slices.Concat(whole.Refusals, whole.Flags)...); err != nil {
 		return err
 	}
-	if err := r.bench.Keep(ctx, r.Branch, h.local); err != nil {
+	if err := r.bench.SaveBranch(ctx, r.Branch, h.local); err != nil {
 		return err
 	}
 	if r.done.Head = r.bench.Head; r.Remote == nil {

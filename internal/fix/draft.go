@@ -53,7 +53,7 @@ func (p Pull) walk(ctx context.Context, done fixrecord.Record) (*walk.Walk, erro
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	diff := p.Target.Diff.Repo().Step(done.Base, done.Head)
+	diff := p.Target.Diff.Repo().Diff(done.Base, done.Head)
 	change, err := diff.Change(ctx)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,7 @@ type run struct {
 	done     fixrecord.Record
 	prompts  *template.Template
 	commands config.Commands
-	bench    *git.Bench
+	bench    *git.Workspace
 	box      *sandbox.Box
 	// start is the commit from which this run's changes are measured.
 	start string
@@ -75,7 +75,7 @@ func (j Job) Run(ctx context.Context) (fixrecord.Record, error) {
 }
 
 func (r *run) all(ctx context.Context) (err error) {
-	if r.bench, err = r.Repo.Bench(ctx, r.Base); err != nil {
+	if r.bench, err = r.Repo.Workspace(ctx, r.Base); err != nil {
 		return err
 	}
 	if !r.Plan { // What cannot work should not be found out after the model's time is spent.

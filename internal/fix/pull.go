@@ -72,7 +72,7 @@ func (p Pull) Run(ctx context.Context) (fixrecord.Record, error) {
 // place moves comments to where their lines are at the head. Gitea does not do so
 // after a push, and GitHub gives up once a line has changed.
 func (p Pull) place(ctx context.Context, comments []fixrecord.Comment, inline []forge.Comment) error {
-	bench, err := p.Target.Diff.Repo().Bench(ctx, p.Target.PullRequest.HeadSHA)
+	bench, err := p.Target.Diff.Repo().Workspace(ctx, p.Target.PullRequest.HeadSHA)
 	if err != nil {
 		return err
 	}

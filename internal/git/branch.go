@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// Committer is the address on the commits that a Bench makes. Amending or
+// CommitterEmail is the address on the commits that a Workspace makes. Amending or
 // rebasing one replaces it, so it marks those that no person has touched.
-const Committer = "sotto@sotto.invalid"
+const CommitterEmail = "sotto@sotto.invalid"
 
 // Commit makes the edits a commit, which becomes Head.
-func (b *Bench) Commit(ctx context.Context, message string) (err error) {
-	git := b.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+Committer,
-		"GIT_COMMITTER_EMAIL="+Committer)
+func (b *Workspace) Commit(ctx context.Context, message string) (err error) {
+	git := b.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+CommitterEmail,
+		"GIT_COMMITTER_EMAIL="+CommitterEmail)
 	git.stdin = message
 	commit, err := git.run(ctx, "commit-tree", "-p", b.Head, b.tree)
 	if err == nil {
@@ -24,15 +24,15 @@ func (b *Bench) Commit(ctx context.Context, message string) (err error) {
 	return err
 }
 
-// A Link is one commit in a chain.
-type Link struct{ Name, Committer, Message string }
+// A LogEntry is one commit in a chain.
+type LogEntry struct{ Name, Committer, Message string }
 
-// Chain returns up to limit of the commits that tip has and base has not, the newest first.
-func (r *Repo) Chain(ctx context.Context, tip, base string, limit int) (chain []Link, err error) {
+// Log returns up to limit of the commits that tip has and base has not, the newest first.
+func (r *Repo) Log(ctx context.Context, tip, base string, limit int) (chain []LogEntry, err error) {
 	out, err := r.walk(ctx, "--topo-order", "--format=%H%x00%ce%x00%B%x00", fmt.Sprint("--max-count=", limit), tip,
 		"^"+base, "--")
 	for fields := strings.Split(out, "\x00"); len(fields) > 3; fields = fields[3:] {
-		chain = append(chain, Link{strings.TrimSpace(fields[0]), fields[1], fields[2]})
+		chain = append(chain, LogEntry{strings.TrimSpace(fields[0]), fields[1], fields[2]})
 	}
 	return chain, err
 }
@@ -54,9 +54,9 @@ func (r *Repo) DeleteBranch(ctx context.Context, name string) error {
 // Dir returns the folder from which the repository can be fetched.
 func (r *Repo) Dir() string { return r.home.dir }
 
-// Keep copies Head into the repository, as a branch that must still be at was,
+// SaveBranch copies Head into the repository, as a branch that must still be at was,
 // or be absent if that is "". It touches no work tree, and refuses a branch that is checked out.
-func (b *Bench) Keep(ctx context.Context, branch, was string) error {
+func (b *Workspace) SaveBranch(ctx context.Context, branch, was string) error {
 	if b.repo.fetched != nil {
 		unlock, err := lockToWrite(ctx, b.repo.home.dir)
 		if err != nil {
@@ -97,7 +97,7 @@ func (r *Repo) RemoteBranch(ctx context.Context, remote Remote, name string) (st
 }
 
 // Push makes Head a remote's branch, which must still be at was, or be absent if that is "".
-func (b *Bench) Push(ctx context.Context, remote Remote, branch, was string) error {
+func (b *Workspace) Push(ctx context.Context, remote Remote, branch, was string) error {
 	git, err := b.repo.reach(remote)
 	if err != nil {
 		return err
@@ -120,9 +120,9 @@ func (r *Repo) reach(remote Remote) (runner, error) {
 // Base returns the old side's commit, or "" if it has none.
 func (d *Diff) Base() string { return d.base }
 
-// Bench returns one on the new side, at the last commit with any uncommitted work as edits.
-func (d *Diff) Bench(ctx context.Context) (*Bench, error) {
-	b, err := d.repo.Bench(ctx, cmp.Or(d.tip, d.tree))
+// Workspace returns one on the new side, at the last commit with any uncommitted work as edits.
+func (d *Diff) Workspace(ctx context.Context) (*Workspace, error) {
+	b, err := d.repo.Workspace(ctx, cmp.Or(d.tip, d.tree))
 	if err == nil {
 		b.tree = d.tree
 	}

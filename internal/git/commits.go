@@ -41,9 +41,9 @@ func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
 // Shallow reports whether r is a clone that lacks its older commits.
 func (r *Repo) Shallow() bool { return r.shallow }
 
-// Step returns the direct comparison of two commits, given by their full names.
+// Diff returns the direct comparison of two commits, given by their full names.
 // Either may be the older.
-func (r *Repo) Step(from, to string) *Diff { return r.committed(from, from, to) }
+func (r *Repo) Diff(from, to string) *Diff { return r.committed(from, from, to) }
 
 // Patches returns the patch of each step, made by a few runs of git however many
 // there are. It shows only files that match a glob, and finds no renames. A

@@ -16,7 +16,7 @@ type Span struct {
 
 // Follow returns where a span of a commit, or what replaced it, stands on the bench.
 // It reports false if that cannot be told, as when the commit or the file has gone.
-func (b *Bench) Follow(ctx context.Context, commit string, at Span) (Span, bool) {
+func (b *Workspace) Follow(ctx context.Context, commit string, at Span) (Span, bool) {
 	if commit == "" || commit == b.Head {
 		return at, true
 	}

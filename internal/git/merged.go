@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Obtain makes sure that a fetched repository has a commit, given by its full name,
+// FetchCommit makes sure that a fetched repository has a commit, given by its full name,
 // which no branch need hold. It reports false if the remote no longer gives it out.
-func (r *Repo) Obtain(ctx context.Context, remote Remote, commit string) (bool, error) {
+func (r *Repo) FetchCommit(ctx context.Context, remote Remote, commit string) (bool, error) {
 	if !objectName.MatchString(commit) {
 		return false, nil
 	}
@@ -40,9 +40,9 @@ func (r *Repo) Obtain(ctx context.Context, remote Remote, commit string) (bool, 
 	return false, fmt.Errorf("fetch commit %.10s: %w", commit, remote.explain(err))
 }
 
-// Parting returns the commit at which head parted from base. It returns "" if base
+// ForkPoint returns the commit at which head parted from base. It returns "" if base
 // is unknown, holds head already, or has no history in common with it.
-func (r *Repo) Parting(ctx context.Context, base, head string) (string, error) {
+func (r *Repo) ForkPoint(ctx context.Context, base, head string) (string, error) {
 	base, err := r.resolveIfAny(ctx, base)
 	if base == "" {
 		return "", err

@@ -6,7 +6,7 @@ import (
 )
 
 // Submodules returns the paths of the submodules, whose files the repository does not hold.
-func (b *Bench) Submodules(ctx context.Context) ([]string, error) {
+func (b *Workspace) Submodules(ctx context.Context) ([]string, error) {
 	out, err := b.git.run(ctx, "ls-tree", "-r", "-d", "-z", b.tree)
 	var paths []string
 	for entry := range strings.SplitSeq(out, "\x00") {

@@ -22,15 +22,15 @@ func (g *Guide) recallFixes(ctx context.Context) error {
 	if diff == nil || diff.Base() == "" {
 		return nil
 	}
-	bench, err := diff.Bench(ctx)
+	bench, err := diff.Workspace(ctx)
 	if err != nil {
 		return err
 	}
-	chain, err := diff.Repo().Chain(ctx, bench.Head, diff.Base(), mostCommits)
+	chain, err := diff.Repo().Log(ctx, bench.Head, diff.Base(), mostCommits)
 	if err != nil {
 		return err
 	}
-	chain = slices.DeleteFunc(chain, func(link git.Link) bool {
+	chain = slices.DeleteFunc(chain, func(link git.LogEntry) bool {
 		return fixrecord.Trailer(link.Message, fixrecord.CommentTrailer) == ""
 	})
 	runs := g.runsBehind(chain)
@@ -51,7 +51,7 @@ func (g *Guide) recallFixes(ctx context.Context) error {
 }
 
 // runsBehind returns the records that may tell of some commits, the newest first.
-func (g *Guide) runsBehind(chain []git.Link) []fixrecord.Record {
+func (g *Guide) runsBehind(chain []git.LogEntry) []fixrecord.Record {
 	runs, loaded := slices.Clone(g.config.Unsaved), map[string]bool{}
 	for _, link := range chain {
 		base := fixrecord.Trailer(link.Message, fixrecord.BaseTrailer)
@@ -68,7 +68,7 @@ func (g *Guide) runsBehind(chain []git.Link) []fixrecord.Record {
 }
 
 // addOthers adds the rest of what the branch's last run took up.
-func (g *Guide) addOthers(runs []fixrecord.Record, chain []git.Link) {
+func (g *Guide) addOthers(runs []fixrecord.Record, chain []git.LogEntry) {
 	if len(chain) == 0 {
 		return
 	}
@@ -107,7 +107,7 @@ func taskOf(runs []fixrecord.Record, commit string) (found fixrecord.Task, ok bo
 }
 
 // claimed is what a commit says of itself. Anyone could have written it.
-func claimed(link git.Link) Work {
+func claimed(link git.LogEntry) Work {
 	state := fixrecord.Partial
 	if fixrecord.Trailer(link.Message, fixrecord.StateTrailer) == string(fixrecord.Fixed) {
 		state = fixrecord.Fixed

@@ -17,7 +17,7 @@ import (
 // A repository is the change's new side or, for a patch, the lines that it shows.
 type repository struct {
 	// A patch has no bench. It is never edited, and so can be shared.
-	bench *git.Bench
+	bench *git.Workspace
 	files []models.File
 	paths []string
 	// odd holds the paths that have more in them than a citation's pattern matches.
@@ -36,7 +36,7 @@ func (g *Guide) open(ctx context.Context) (_ *repository, err error) {
 	r = &repository{files: g.config.Input.Change.Files}
 	if g.config.Diff == nil {
 		r.paths = r.changed()
-	} else if r.bench, err = g.config.Diff.Bench(ctx); err == nil {
+	} else if r.bench, err = g.config.Diff.Workspace(ctx); err == nil {
 		r.paths, err = r.bench.List(ctx, ".")
 	}
 	if err != nil {

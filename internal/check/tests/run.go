@@ -32,7 +32,7 @@ func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bo
 	if len(t.Input.Change.Files) == 0 {
 		return Result{}, nil
 	}
-	bench, err := t.Diff.Bench(ctx)
+	bench, err := t.Diff.Workspace(ctx)
 	if err != nil {
 		return Result{}, err
 	}
@@ -58,7 +58,7 @@ func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bo
 // A runner runs the commands for one change, and collects the result.
 type runner struct {
 	target   *target.Target
-	bench    *git.Bench
+	bench    *git.Workspace
 	box      *sandbox.Box
 	commands config.Commands
 	result   Result

@@ -74,7 +74,7 @@ func (r *runner) runHead(ctx context.Context, base *testrun.Outcome) (testrun.Ou
 	return head, found, err
 }
 
-func (r *runner) runSuite(ctx context.Context, bench *git.Bench) (testrun.Outcome, error) {
+func (r *runner) runSuite(ctx context.Context, bench *git.Workspace) (testrun.Outcome, error) {
 	if err := bench.Checkout(ctx); err != nil {
 		return testrun.Outcome{}, err
 	}

@@ -57,7 +57,7 @@ func (c *change) findBase(ctx context.Context, pr forge.PullRequest) error {
 	for _, try := range tries {
 		ok, err := c.has(ctx, try.commit)
 		if ok && try.commit != c.head {
-			c.base, err = c.repo.Parting(ctx, try.commit+try.step, c.head)
+			c.base, err = c.repo.ForkPoint(ctx, try.commit+try.step, c.head)
 		}
 		if err != nil || c.base != "" {
 			return err
@@ -70,7 +70,7 @@ func (c *change) findBase(ctx context.Context, pr forge.PullRequest) error {
 func (c *change) has(ctx context.Context, commit string) (ok bool, err error) {
 	ok, known := c.there[commit]
 	if !known {
-		ok, err = c.repo.Obtain(ctx, c.remote, commit)
+		ok, err = c.repo.FetchCommit(ctx, c.remote, commit)
 		c.there[commit] = ok
 	}
 	return ok, err
@@ -91,11 +91,11 @@ func (c *change) diff(ctx context.Context, commit string) ([]models.File, error)
 	if files, known := c.diffs[commit]; known {
 		return files, nil
 	}
-	base, err := c.repo.Parting(ctx, c.base, commit)
+	base, err := c.repo.ForkPoint(ctx, c.base, commit)
 	if base == "" {
 		return nil, err
 	}
-	found, err := c.repo.Step(base, commit).Change(ctx)
+	found, err := c.repo.Diff(base, commit).Change(ctx)
 	switch {
 	case errors.Is(err, chunker.ErrBadPatch):
 		c.diffs[commit] = nil

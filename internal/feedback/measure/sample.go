@@ -28,7 +28,7 @@ func (m *Meter) Case(ctx context.Context, pr forge.PullRequest) (eval.Case, erro
 	} else if len(files) == 0 {
 		return eval.Case{}, fmt.Errorf("%w, as its diff is empty, too large or not known", ErrUnfit)
 	}
-	diff, err := c.repo.Step(c.base, c.head).PatchWithRenames(ctx)
+	diff, err := c.repo.Diff(c.base, c.head).PatchWithRenames(ctx)
 	if err != nil {
 		return eval.Case{}, err
 	} else if len(diff) > maxCase {

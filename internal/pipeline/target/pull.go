@@ -67,10 +67,10 @@ func (t *Target) Since(ctx context.Context, commit string) (files []models.File,
 	if commit == t.PullRequest.HeadSHA {
 		return nil, true, nil
 	}
-	if ok, err := t.repo.Obtain(ctx, t.remote, commit); !ok {
+	if ok, err := t.repo.FetchCommit(ctx, t.remote, commit); !ok {
 		return nil, false, err
 	}
-	change, err := t.repo.Step(commit, t.PullRequest.HeadSHA).Change(ctx)
+	change, err := t.repo.Diff(commit, t.PullRequest.HeadSHA).Change(ctx)
 	if errors.Is(err, chunker.ErrBadPatch) {
 		return nil, false, nil
 	}

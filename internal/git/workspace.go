@@ -21,11 +21,11 @@ var ErrBadPath = errors.New("not a path to an ordinary file of the repository")
 // gitFolder matches a path that some file system would take for git's own folder.
 var gitFolder = regexp.MustCompile(`(?i)(^|/)(\.git|git~1)[. ]*(/|$)`)
 
-// A Bench is a place to edit a commit's files and run its code. Edits are git
+// A Workspace is a place to edit a commit's files and run its code. Edits are git
 // objects in the Repo's temporary repository, and the folder is only a copy of
 // them. So nothing that a command writes can reach a commit or a tool's answer,
 // and no path can lead out of the tree. It is for one goroutine, and ends with its Repo.
-type Bench struct {
+type Workspace struct {
 	repo *Repo
 	git  runner
 	// Head is the last commit, and tree that with the edits since.
@@ -33,8 +33,8 @@ type Bench struct {
 	tree string
 }
 
-// Bench returns one at a commit.
-func (r *Repo) Bench(ctx context.Context, commit string) (*Bench, error) {
+// Workspace returns one at a commit.
+func (r *Repo) Workspace(ctx context.Context, commit string) (*Workspace, error) {
 	home, err := os.MkdirTemp(r.scratch.dir, "bench-")
 	dir := filepath.Join(home, "tree")
 	if err == nil {
@@ -43,16 +43,16 @@ func (r *Repo) Bench(ctx context.Context, commit string) (*Bench, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make a work tree: %w", err)
 	}
-	b := &Bench{repo: r, git: r.scratch.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(home, "index"))}
+	b := &Workspace{repo: r, git: r.scratch.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(home, "index"))}
 	b.git.dir = dir
 	return b, b.Reset(ctx, commit)
 }
 
 // Dir returns the folder that Checkout fills.
-func (b *Bench) Dir() string { return b.git.dir }
+func (b *Workspace) Dir() string { return b.git.dir }
 
 // Reset moves to a commit, and drops the edits.
-func (b *Bench) Reset(ctx context.Context, commit string) error {
+func (b *Workspace) Reset(ctx context.Context, commit string) error {
 	tree, err := b.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
 	if err == nil {
 		b.Head, b.tree = commit, tree
@@ -61,13 +61,13 @@ func (b *Bench) Reset(ctx context.Context, commit string) error {
 }
 
 // ReadFile returns a file with the edits, as Tree.ReadFile does.
-func (b *Bench) ReadFile(ctx context.Context, name string) ([]byte, error) {
+func (b *Workspace) ReadFile(ctx context.Context, name string) ([]byte, error) {
 	return b.repo.readFile(ctx, b.tree, name)
 }
 
 // WriteFile gives a file new content. It refuses a path at or below a symbolic
 // link or a submodule, with ErrBadPath.
-func (b *Bench) WriteFile(ctx context.Context, name string, content []byte) error {
+func (b *Workspace) WriteFile(ctx context.Context, name string, content []byte) error {
 	if !fs.ValidPath(name) || name == "." || gitFolder.MatchString(name) || strings.ContainsAny(name, "\x00\r\n\\") {
 		return ErrBadPath
 	}
@@ -92,7 +92,7 @@ func (b *Bench) WriteFile(ctx context.Context, name string, content []byte) erro
 	return err
 }
 
-func (b *Bench) modeOf(ctx context.Context, tree, name string) (string, error) {
+func (b *Workspace) modeOf(ctx context.Context, tree, name string) (string, error) {
 	entry, err := b.git.run(ctx, "ls-tree", tree, "--", name)
 	mode, _, _ := strings.Cut(entry, " ")
 	return mode, err
@@ -100,7 +100,7 @@ func (b *Bench) modeOf(ctx context.Context, tree, name string) (string, error) {
 
 // edit runs a command on an index of a tree, and returns the tree that it makes.
 // The work tree's own index is spared, as it remembers which files are up to date.
-func (b *Bench) edit(ctx context.Context, tree string, args ...string) (string, error) {
+func (b *Workspace) edit(ctx context.Context, tree string, args ...string) (string, error) {
 	git := b.git.with("GIT_INDEX_FILE=" + filepath.Join(filepath.Dir(b.Dir()), "edits"))
 	for _, args := range [][]string{{"read-tree", tree}, args} {
 		if _, err := git.run(ctx, args...); err != nil {
@@ -111,7 +111,7 @@ func (b *Bench) edit(ctx context.Context, tree string, args ...string) (string, 
 }
 
 // Undo drops the edits to a file.
-func (b *Bench) Undo(ctx context.Context, name string) (err error) {
+func (b *Workspace) Undo(ctx context.Context, name string) (err error) {
 	if !fs.ValidPath(name) {
 		return ErrBadPath
 	}
@@ -121,7 +121,7 @@ func (b *Bench) Undo(ctx context.Context, name string) (err error) {
 
 // Checkout makes the folder hold the files and nothing else. The edits to the
 // paths in without are left out.
-func (b *Bench) Checkout(ctx context.Context, without ...string) (err error) {
+func (b *Workspace) Checkout(ctx context.Context, without ...string) (err error) {
 	tree := b.tree
 	if len(without) > 0 {
 		if tree, err = b.edit(ctx, tree, append([]string{"reset", "--quiet", "--no-refresh", b.Head, "--"},
@@ -137,12 +137,12 @@ func (b *Bench) Checkout(ctx context.Context, without ...string) (err error) {
 }
 
 // Since returns all that has changed since a commit, edits included.
-func (b *Bench) Since(commit string) *Diff {
+func (b *Workspace) Since(commit string) *Diff {
 	return &Diff{repo: b.repo, base: commit, tree: b.tree}
 }
 
 // Edited returns the files that differ from Head.
-func (b *Bench) Edited(ctx context.Context) ([]models.File, error) {
+func (b *Workspace) Edited(ctx context.Context) ([]models.File, error) {
 	change, err := b.Since(b.Head).Change(ctx)
 	return change.Files, err
 }
@@ -158,7 +158,7 @@ func (d *Diff) Patch(ctx context.Context) (string, error) {
 }
 
 // Find returns up to limit lines that hold a text, with the edits.
-func (b *Bench) Find(ctx context.Context, text string, limit int) (found []Match, err error) {
+func (b *Workspace) Find(ctx context.Context, text string, limit int) (found []Match, err error) {
 	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, "\r\n\x00") {
 		return nil, nil
 	}
@@ -178,7 +178,7 @@ func (b *Bench) Find(ctx context.Context, text string, limit int) (found []Match
 }
 
 // List returns the paths of the files in or below a folder.
-func (b *Bench) List(ctx context.Context, folder string) ([]string, error) {
+func (b *Workspace) List(ctx context.Context, folder string) ([]string, error) {
 	if !fs.ValidPath(folder) || strings.Contains(folder, "\x00") {
 		return nil, nil
 	}
@@ -187,7 +187,7 @@ func (b *Bench) List(ctx context.Context, folder string) ([]string, error) {
 }
 
 // Log returns the last commits that touched a file, each as its short name and subject.
-func (b *Bench) Log(ctx context.Context, name string, limit int) ([]string, error) {
+func (b *Workspace) Log(ctx context.Context, name string, limit int) ([]string, error) {
 	if !fs.ValidPath(name) || strings.Contains(name, "\x00") {
 		return nil, nil
 	}
