@@ -61,7 +61,7 @@ func (a Account) showWorst(
 		} else if len(all) == 0 {
 			all = append(all, *otherwise)
 		}
-		worst := slices.MaxFunc(all, func(a, b forge.Status) int { return badness(a.State) - badness(b.State) })
+		worst := slices.MaxFunc(all, func(a, b forge.Status) int { return stateRank(a.State) - stateRank(b.State) })
 		if worst == shown {
 			break
 		}
@@ -74,7 +74,8 @@ func (a Account) showWorst(
 	return "", nil
 }
 
-func badness(state forge.State) int {
+// stateRank orders the states from the best to the worst. It is -1 for an unknown one.
+func stateRank(state forge.State) int {
 	return slices.Index([]forge.State{forge.StateSuccess, forge.StatePending, forge.StateError, forge.StateFailure}, state)
 }
 
@@ -118,7 +119,7 @@ func (a Account) stateOf(ctx context.Context, s config.Settings, pr forge.PullRe
 	}
 	summary := history.New(nil, conversation, a.Login).Summary
 	switch {
-	case badness(summary.Status) >= 0 && summary.Head == pr.HeadSHA && summary.Base == marker.Hash(pr.BaseBranch):
+	case stateRank(summary.Status) >= 0 && summary.Head == pr.HeadSHA && summary.Base == marker.Hash(pr.BaseBranch):
 		return summary.Status, nil
 	case summary.Kind == "" && !pr.Draft && SkipReason(s, pr, a.Login) != "":
 		return forge.StateSuccess, nil

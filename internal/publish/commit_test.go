@@ -8,9 +8,9 @@ import (
 )
 
 func TestAReviewNamesTheHeadThatWasRead(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		var commits []string
-		watcher := meddler{Forge: s.bed.Bot, review: func(r forge.Review, create func() error) error {
+		watcher := interceptor{Forge: s.bed.Bot, review: func(r forge.Review, create func() error) error {
 			commits = append(commits, r.Commit)
 			return create()
 		}}

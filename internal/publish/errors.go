@@ -15,21 +15,21 @@ var ErrHeadMoved = errors.New("the pull request's head has moved")
 // configured one, so that no later run would recognise them.
 var errWrongLogin = errors.New("sotto would not know its own comments")
 
-func unlessUnsupported(err error) error {
+func ignoreUnsupported(err error) error {
 	if forge.IsUnsupported(err) {
 		return nil
 	}
 	return err
 }
 
-// hopeless reports whether sending a failed write again could not help.
-func hopeless(ctx context.Context, err error) bool {
+// isPermanent reports whether sending a failed write again could not help.
+func isPermanent(ctx context.Context, err error) bool {
 	return ctx.Err() != nil || errors.Is(err, forge.ErrRefused) || errors.Is(err, forge.ErrRateLimited) ||
 		errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound)
 }
 
-// unlessGone forgives a failure to delete what is not there.
-func unlessGone(err error) error {
+// ignoreNotFound is for edits and deletions of a comment that someone may already have deleted.
+func ignoreNotFound(err error) error {
 	if errors.Is(err, forge.ErrNotFound) {
 		return nil
 	}

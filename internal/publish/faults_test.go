@@ -19,8 +19,8 @@ import (
 )
 
 func TestRefusedCommentMovesToTheSummary(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
-		picky := meddler{Forge: s.bed.Bot, review: func(r forge.Review, create func() error) error {
+	each(t, func(t *testing.T, s *fixture) {
+		picky := interceptor{Forge: s.bed.Bot, review: func(r forge.Review, create func() error) error {
 			if slices.ContainsFunc(r.Comments, func(c forge.Comment) bool { return strings.Contains(c.Body, "unwelcome") }) {
 				return forge.ErrRefused
 			}
@@ -48,7 +48,7 @@ func TestGitHubRefusesSeveralComments(t *testing.T) {
 
 func TestRefusalsEnd(t *testing.T) {
 	s, creates := onGitHub(t), 0
-	refusing := meddler{Forge: s.bed.Bot, review: func(forge.Review, func() error) error {
+	refusing := interceptor{Forge: s.bed.Bot, review: func(forge.Review, func() error) error {
 		creates++
 		return forge.ErrRefused
 	}}
@@ -64,11 +64,11 @@ func TestRefusalsEnd(t *testing.T) {
 }
 
 func TestHeadMoves(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		s.post(s.bed.Bot, s.request(s.at(3, "earlier")), 1, 0, 0)
 		before := s.summary()
 		req := s.request(s.at(3, "earlier"), s.at(9, "stale"), s.at(11, "stale too"))
-		overtaken := meddler{Forge: s.bed.Bot, review: func(_ forge.Review, create func() error) error {
+		overtaken := interceptor{Forge: s.bed.Bot, review: func(_ forge.Review, create func() error) error {
 			s.Push(files{"a.go": "new()\n" + source()})
 			return create()
 		}}
@@ -84,13 +84,13 @@ func TestHeadMoves(t *testing.T) {
 }
 
 func TestCreateThatFailedButLanded(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		creates := 0
 		lose := func(create func() error) error {
 			creates++
 			return cmp.Or(create(), errors.New("the answer was lost"))
 		}
-		lossy := meddler{s.bed.Bot, func(_ forge.Review, create func() error) error { return lose(create) }, lose}
+		lossy := interceptor{s.bed.Bot, func(_ forge.Review, create func() error) error { return lose(create) }, lose}
 		s.post(lossy, s.request(s.at(3, "a"), s.at(5, "b")), 2, 0, 0)
 		s.wantTitles("a", "b")
 		expect.Equal(t, "creates", creates, 2)
@@ -129,10 +129,10 @@ func TestFailedCreates(t *testing.T) {
 }
 
 func TestRunOvertakenByAnother(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		// The rival does all its work between this run's listing and its creates.
 		var rival publish.Result
-		slow := meddler{Forge: s.bed.Bot, review: func(_ forge.Review, create func() error) (err error) {
+		slow := interceptor{Forge: s.bed.Bot, review: func(_ forge.Review, create func() error) (err error) {
 			rival, err = s.send(s.bed.Bot, s.request(s.at(3, "rival's")))
 			return cmp.Or(err, create())
 		}}
@@ -144,7 +144,7 @@ func TestRunOvertakenByAnother(t *testing.T) {
 }
 
 func TestRacingRuns(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		// Both runs have listed before either creates.
 		meeting := func() func() {
 			met := make(chan struct{})
@@ -157,7 +157,7 @@ func TestRacingRuns(t *testing.T) {
 			}
 		}
 		atReview, atComment := meeting(), meeting()
-		racer := meddler{
+		racer := interceptor{
 			s.bed.Bot,
 			func(_ forge.Review, create func() error) error { atReview(); return create() },
 			func(create func() error) error { atComment(); return create() },

@@ -31,32 +31,32 @@ func source() string {
 	return b.String()
 }
 
-// A scene is a pull request that only adds files.
-type scene struct {
+// A fixture is a pull request that only adds files.
+type fixture struct {
 	forgebed.PR
 	t     *testing.T
 	bed   *forgebed.Bed
 	files files
 }
 
-func open(t *testing.T, bed *forgebed.Bed) *scene {
+func open(t *testing.T, bed *forgebed.Bed) *fixture {
 	added := files{"a.go": source()}
-	return &scene{bed.OpenPullRequest(files{"old.go": source()}, added), t, bed, added}
+	return &fixture{bed.OpenPullRequest(files{"old.go": source()}, added), t, bed, added}
 }
 
-func each(t *testing.T, test func(t *testing.T, s *scene)) {
+func each(t *testing.T, test func(t *testing.T, s *fixture)) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) { test(t, open(t, bed)) })
 }
 
-func onGitHub(t *testing.T) *scene { return open(t, forgebed.NewGitHub(t, forgebed.Options{})) }
+func onGitHub(t *testing.T) *fixture { return open(t, forgebed.NewGitHub(t, forgebed.Options{})) }
 
 // replace makes the pull request add these files instead.
-func (s *scene) replace(added files) {
+func (s *fixture) replace(added files) {
 	s.files = added
 	s.ForcePush(added)
 }
 
-func (s *scene) finding(path string, start, end int, title string) models.Finding {
+func (s *fixture) finding(path string, start, end int, title string) models.Finding {
 	code := strings.Join(strings.Split(s.files[path], "\n")[start-1:end], "\n")
 	return models.Finding{
 		Path: path, StartLine: start, EndLine: end, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
@@ -65,12 +65,12 @@ func (s *scene) finding(path string, start, end int, title string) models.Findin
 	}
 }
 
-func (s *scene) at(line int, title string) models.Finding {
+func (s *fixture) at(line int, title string) models.Finding {
 	return s.finding("a.go", line, line, title)
 }
 
 // request returns what posts the findings, once it has been concluded.
-func (s *scene) request(findings ...models.Finding) publish.Request {
+func (s *fixture) request(findings ...models.Finding) publish.Request {
 	req := publish.Request{
 		Pull:   forge.PullRequest{Ref: s.Ref, URL: s.URL, HeadSHA: s.Head(), BaseBranch: "main"},
 		Login:  s.bed.BotLogin,
@@ -98,7 +98,7 @@ type unchanged struct{}
 func (unchanged) Since(context.Context, string) ([]models.File, bool, error) { return nil, true, nil }
 
 // send concludes a request against the pull request's history, and posts it.
-func (s *scene) send(f publish.Forge, req publish.Request) (publish.Result, error) {
+func (s *fixture) send(f publish.Forge, req publish.Request) (publish.Result, error) {
 	ctx := s.t.Context()
 	h, err := history.Read(ctx, s.bed.Bot, s.Ref, req.Login, history.NewWriters(s.bed.Bot, s.Ref))
 	if err != nil {
@@ -113,7 +113,7 @@ func (s *scene) send(f publish.Forge, req publish.Request) (publish.Result, erro
 }
 
 // post expects success, with the counts of posted, already there and moved.
-func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) publish.Result {
+func (s *fixture) post(f publish.Forge, req publish.Request, counts ...int) publish.Result {
 	s.t.Helper()
 	result, err := s.send(f, req)
 	expect.NoError(s.t, err)
@@ -125,15 +125,15 @@ func (s *scene) post(f publish.Forge, req publish.Request, counts ...int) publis
 }
 
 // inline and conversation return the bot's comments, as another user sees them.
-func (s *scene) inline() []forge.Comment {
+func (s *fixture) inline() []forge.Comment {
 	return s.bots(s.bed.Other.InlineComments(s.t.Context(), s.Ref))
 }
 
-func (s *scene) conversation() []forge.Comment {
+func (s *fixture) conversation() []forge.Comment {
 	return s.bots(s.bed.Other.Comments(s.t.Context(), s.Ref))
 }
 
-func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
+func (s *fixture) bots(comments []forge.Comment, err error) []forge.Comment {
 	s.t.Helper()
 	expect.NoError(s.t, err)
 	return slices.DeleteFunc(comments, func(c forge.Comment) bool {
@@ -141,7 +141,7 @@ func (s *scene) bots(comments []forge.Comment, err error) []forge.Comment {
 	})
 }
 
-func (s *scene) summary() forge.Comment {
+func (s *fixture) summary() forge.Comment {
 	s.t.Helper()
 	comments := s.conversation()
 	if len(comments) != 1 {
@@ -151,7 +151,7 @@ func (s *scene) summary() forge.Comment {
 }
 
 // wantTitles checks the titles of the inline comments, in any order.
-func (s *scene) wantTitles(want ...string) {
+func (s *fixture) wantTitles(want ...string) {
 	s.t.Helper()
 	var titles []string
 	for _, c := range s.inline() {
@@ -161,14 +161,14 @@ func (s *scene) wantTitles(want ...string) {
 	expect.Equal(s.t, "titles", titles, want)
 }
 
-// A meddler passes each create to a function that may make it, or not.
-type meddler struct {
+// An interceptor passes each create to a function that may make it, or not.
+type interceptor struct {
 	publish.Forge
 	review  func(r forge.Review, create func() error) error
 	comment func(create func() error) error
 }
 
-func (m meddler) CreateReview(ctx context.Context, ref forge.Ref, r forge.Review) (id int64, err error) {
+func (m interceptor) CreateReview(ctx context.Context, ref forge.Ref, r forge.Review) (id int64, err error) {
 	if m.review == nil {
 		return m.Forge.CreateReview(ctx, ref, r)
 	}
@@ -179,7 +179,7 @@ func (m meddler) CreateReview(ctx context.Context, ref forge.Ref, r forge.Review
 	return id, err
 }
 
-func (m meddler) CreateComment(ctx context.Context, ref forge.Ref, body string) (c forge.Comment, err error) {
+func (m interceptor) CreateComment(ctx context.Context, ref forge.Ref, body string) (c forge.Comment, err error) {
 	if m.comment == nil {
 		return m.Forge.CreateComment(ctx, ref, body)
 	}

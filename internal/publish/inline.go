@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"sotto/forge"
-	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
 	"sotto/internal/render"
 )
@@ -18,42 +17,44 @@ func (p *poster) postInline(ctx context.Context) (result Result, err error) {
 	sendErr := s.send(ctx, p.newComments(ctx))
 
 	// Whatever went wrong, some comments may have landed.
-	ctx, cancel := settling(ctx)
+	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
-	comments, err := p.settle(ctx, s)
+	comments, err := p.cleanUp(ctx, s)
 	if err := errors.Join(sendErr, err); err != nil {
 		return Result{}, err
 	}
-	for i, f := range p.Report.Findings {
-		at := slices.IndexFunc(comments, func(c marker.Comment) bool {
-			return c.Marker.ID == f.ID && c.Marker.State == marker.Open
-		})
+	result.Outdated = p.outdatedBy(comments)
+	byID := map[string]marker.Comment{}
+	for _, c := range comments {
+		if c.Marker.State == marker.Open {
+			byID[c.Marker.ID] = c
+		}
+	}
+	for i := range p.Report.Findings {
+		f := &p.Report.Findings[i]
+		c, listed := byID[f.ID]
 		switch {
 		case f.URL != "":
 			result.AlreadyThere++
-		case at >= 0 && comments[at].Marker.Run == p.run:
-			p.Report.Findings[i].URL = comments[at].URL
+		case listed && c.Marker.Run == p.run:
+			f.URL = c.URL
 			result.Posted++
-		case slices.Contains(s.landed, f.ID) && at < 0 && !p.outdatedBy(comments): // A list can lag behind a write.
-			p.Report.Findings[i].URL = p.Pull.URL
-			result.Posted++
-		case at >= 0:
-			p.Report.Findings[i].URL = comments[at].URL
+		case listed:
+			f.URL = c.URL
 			result.AlreadyThere++
+		case slices.Contains(s.landed, f.ID) && !result.Outdated: // A list can lag behind a write.
+			f.URL = p.Pull.URL
+			result.Posted++
 		default:
 			result.MovedToSummary++
 		}
 	}
-	result.Outdated = p.outdatedBy(comments)
 	return result, nil
 }
 
 // outdatedBy reports whether any of the comments is another run's, and newer than the history.
 func (p *poster) outdatedBy(comments []marker.Comment) bool {
-	return slices.ContainsFunc(comments, func(c marker.Comment) bool {
-		return c.Marker.Run != p.run &&
-			!slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
-	})
+	return slices.ContainsFunc(comments, func(c marker.Comment) bool { return c.Marker.Run != p.run && !p.inHistory(c) })
 }
 
 func (p *poster) listInline(ctx context.Context) ([]marker.Comment, error) {
@@ -78,9 +79,9 @@ func (p *poster) newComments(ctx context.Context) (drafts []draft) {
 	return drafts
 }
 
-// settle takes this run's comments back if the head has moved, and otherwise
+// cleanUp takes this run's comments back if the head has moved, and otherwise
 // removes duplicates. It returns the account's inline comments that are left.
-func (p *poster) settle(ctx context.Context, s *sender) ([]marker.Comment, error) {
+func (p *poster) cleanUp(ctx context.Context, s *sender) ([]marker.Comment, error) {
 	headErr := p.checkHead(ctx)
 	comments, listErr := marker.Own(p.History.Inline, p.Login, marker.KindFinding), error(nil)
 	if s.sent > 0 {

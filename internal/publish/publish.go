@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	// createTries is how often a create is sent while it fails without landing.
-	createTries = 3
-	// settleTime bounds the checks and tidying that must follow a write, even if
+	// maxCreateAttempts is how often a create is sent while it fails without landing.
+	maxCreateAttempts = 3
+	// cleanupTimeout bounds the checks and tidying that must follow a write, even if
 	// the caller has given up.
-	settleTime = time.Minute
+	cleanupTimeout = time.Minute
 	// runLength is the length of the random name of a run.
 	runLength = 10
 )
@@ -39,7 +39,7 @@ type Forge interface {
 	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)
 	Conversation
 	threads
-	blocker
+	changeRequester
 }
 
 // A Conversation is a forge on which sotto keeps one comment of a kind up to date.
@@ -146,8 +146,8 @@ func Post(ctx context.Context, f Forge, req Request) (Result, error) {
 	} else if err != nil {
 		return Result{}, err
 	}
-	result.Report, result.Blocking = p.Report, slices.ContainsFunc(p.Report.Open(), p.blocks)
-	result.Warnings, err = p.block(ctx, result.Blocking)
+	result.Report, result.Blocking = p.Report, slices.ContainsFunc(p.Report.Open(), p.requestsChanges)
+	result.Warnings, err = p.updateChangeRequest(ctx, result.Blocking)
 	return result, err
 }
 
@@ -159,7 +159,7 @@ func (p *poster) checkHead(ctx context.Context) error {
 	return err
 }
 
-// settling returns a context for the work that must follow a write.
-func settling(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), settleTime)
+// cleanupContext returns a context for the work that must follow a write, even if ctx has ended.
+func cleanupContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 }

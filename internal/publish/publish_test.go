@@ -14,7 +14,7 @@ import (
 )
 
 func TestPostsOneReviewAndOneSummary(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		s.post(s.bed.Bot, s.request(), 0, 0, 0)
 		s.wantTitles()
 		first := s.summary()
@@ -44,7 +44,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 }
 
 func TestNothingIsPostedTwice(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		merged := s.at(9, "merged")
 		merged.AlsoAt = []models.Place{{Path: "a.go", StartLine: 15, EndLine: 15}}
 		first := s.post(s.bed.Bot, s.request(s.finding("a.go", 3, 4, "first"), merged), 2, 0, 0)
@@ -68,7 +68,7 @@ func TestLikeCodeElsewhereGetsItsOwnComment(t *testing.T) {
 }
 
 func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
-	each(t, func(t *testing.T, s *scene) {
+	each(t, func(t *testing.T, s *fixture) {
 		req := s.request(s.at(3, "real"))
 		forged := req
 		forged.Login = s.bed.OtherLogin
@@ -135,7 +135,7 @@ func TestTokenThatCannotNameItself(t *testing.T) {
 func TestFromAFork(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		added := files{"a.go": source()}
-		s := &scene{bed.OpenFromFork(files{"old.go": "old\n"}, added), t, bed, added}
+		s := &fixture{bed.OpenFromFork(files{"old.go": "old\n"}, added), t, bed, added}
 		s.post(bed.Bot, s.request(s.at(3, "here")), 1, 0, 0)
 		s.wantTitles("here")
 	})

@@ -2,7 +2,6 @@ package publish
 
 import (
 	"context"
-	"slices"
 
 	"sotto/forge"
 	"sotto/internal/publish/marker"
@@ -34,10 +33,10 @@ func (r Reply) Post(
 	ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment,
 ) (forge.Comment, error) {
 	c := forge.Comment{Author: login, Body: marker.Marker{Kind: marker.KindReply, To: r.Key}.String() + "\n\n" + r.Body}
-	if slices.ContainsFunc(marker.Own(there, login, marker.KindReply), func(c marker.Comment) bool {
-		return c.Marker.To == r.Key
-	}) {
-		return c, nil
+	for _, reply := range marker.Own(there, login, marker.KindReply) {
+		if reply.Marker.To == r.Key {
+			return c, nil
+		}
 	}
-	return c, unlessUnsupported(f.Reply(ctx, pr.Ref, pr.HeadSHA, r.To, c.Body))
+	return c, ignoreUnsupported(f.Reply(ctx, pr.Ref, pr.HeadSHA, r.To, c.Body))
 }

@@ -74,7 +74,7 @@ func (s *sender) halve(ctx context.Context, drafts []draft) error {
 func (s *sender) create(ctx context.Context, drafts []draft) error {
 	for try := 1; ; try++ {
 		err := s.createOnce(ctx, drafts)
-		if err == nil || hopeless(ctx, err) {
+		if err == nil || isPermanent(ctx, err) {
 			return err
 		}
 		missing, listErr := s.missing(ctx, drafts)
@@ -84,7 +84,7 @@ func (s *sender) create(ctx context.Context, drafts []draft) error {
 		if drafts = missing; len(drafts) == 0 {
 			return nil
 		}
-		if try == createTries {
+		if try == maxCreateAttempts {
 			return err
 		}
 	}

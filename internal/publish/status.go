@@ -81,7 +81,7 @@ type Statuses interface {
 func SetStatus(
 	ctx context.Context, f Statuses, ref forge.Ref, head string, status forge.Status,
 ) (warning string, err error) {
-	ctx, cancel := settling(ctx)
+	ctx, cancel := cleanupContext(ctx)
 	defer cancel()
 	status.Name = statusName
 	if err = f.SetStatus(ctx, ref, head, status); forge.IsUnsupported(err) {

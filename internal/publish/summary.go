@@ -27,7 +27,8 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 		same := before.Head == m.Head && before.Base == m.Base
 		m.Rechecked = same && before.Rechecked
 		if m.Status != forge.StateFailure { // A review of some paths can only make the status worse.
-			if m.Status = ""; same {
+			m.Status = ""
+			if same {
 				m.Status = before.Status
 			}
 		}
@@ -40,7 +41,7 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 			summary.Fixed++
 		}
 	}
-	return putOnly(ctx, p.forge, p.Pull.Ref, p.Login, marker.KindSummary, summary.Body(p.features.MaxBody))
+	return upsertComment(ctx, p.forge, p.Pull.Ref, p.Login, marker.KindSummary, summary.Body(p.features.MaxBody))
 }
 
 func summaryMarker(pr forge.PullRequest, status forge.State) marker.Marker {
@@ -54,7 +55,7 @@ func (p *poster) uncommented(ctx context.Context) (kept []marker.Marker) {
 	for _, f := range p.Report.Open() {
 		switch {
 		case f.URL != "":
-		case f.Fails || p.blocks(f):
+		case f.Fails || p.requestsChanges(f):
 			failing = append(failing, p.markerOf(ctx, f))
 		case slices.Contains(p.Input.PolicyFor(f.Path).Severity, f.Severity):
 			others = append(others, p.markerOf(ctx, f))
@@ -97,6 +98,6 @@ func Failure(ctx context.Context, f Conversation, pr forge.PullRequest, login, r
 	}
 	m := summaryMarker(pr, forge.StateError)
 	m.Findings = history.New(nil, conversation, login).Summary.Findings
-	return putOnly(ctx, f, pr.Ref, login, marker.KindSummary, render.Failure(m.String(), pr.HeadSHA, reason,
+	return upsertComment(ctx, f, pr.Ref, login, marker.KindSummary, render.Failure(m.String(), pr.HeadSHA, reason,
 		f.Features().MaxBody))
 }

@@ -28,7 +28,7 @@ func (p *poster) updateComments(ctx context.Context) (fixed int, err error) {
 		case graver >= 0:
 			f := p.Report.Findings[graver]
 			content := render.Comment{Marker: e.WithField("severity", string(f.Severity)), Finding: f}
-			err = unlessGone(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, content.Body(p.features.MaxBody)))
+			err = ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, content.Body(p.features.MaxBody)))
 		}
 		if err != nil {
 			return 0, err
@@ -43,9 +43,9 @@ func (p *poster) isFixed(e history.Entry) bool {
 
 // end puts a notice at the top of a comment, and resolves its thread where the forge allows that.
 func (p *poster) end(ctx context.Context, e history.Entry, state marker.State, notice string) error {
-	if err := unlessUnsupported(p.forge.ResolveThread(ctx, p.Pull.Ref, e.ID)); err != nil {
+	if err := ignoreUnsupported(p.forge.ResolveThread(ctx, p.Pull.Ref, e.ID)); err != nil {
 		return err
 	}
 	body := e.WithField("state", string(state)) + "\n\n" + notice + "\n\n" + e.Text()
-	return unlessGone(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, body))
+	return ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, body))
 }

@@ -9,20 +9,21 @@ import (
 	"sotto/models"
 )
 
-// A blocker is a forge on which a review can hold a pull request back.
-type blocker interface {
+// A changeRequester is a forge on which a review can hold a pull request back.
+type changeRequester interface {
 	ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	RequestChanges(ctx context.Context, ref forge.Ref, head, body string) error
 	CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error)
 	LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error
 }
 
-func (p *poster) blocks(f models.Finding) bool {
+// requestsChanges reports whether policy wants changes requested while a finding is open.
+func (p *poster) requestsChanges(f models.Finding) bool {
 	return f.Severity == models.SeverityBlocker && p.Input.PolicyFor(f.Path).RequestChanges
 }
 
-// block leaves the pull request with one request for changes, or with none.
-func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err error) {
+// updateChangeRequest leaves the pull request with one request for changes, or with none.
+func (p *poster) updateChangeRequest(ctx context.Context, wanted bool) (warnings []string, err error) {
 	all, err := p.forge.ChangeRequests(ctx, p.Pull.Ref)
 	if err != nil {
 		return nil, err
@@ -35,7 +36,7 @@ func (p *poster) block(ctx context.Context, wanted bool) (warnings []string, err
 		ours = ours[1:]
 	}
 	for _, c := range ours {
-		err := unlessGone(p.forge.LiftChangeRequest(ctx, p.Pull.Ref, c.ID, "This request for changes no longer applies."))
+		err := ignoreNotFound(p.forge.LiftChangeRequest(ctx, p.Pull.Ref, c.ID, "This request for changes no longer applies."))
 		if forge.IsUnsupported(err) {
 			warnings = append(warnings, "a request for changes could not be lifted: "+err.Error())
 		} else if err != nil {
@@ -51,8 +52,8 @@ func (p *poster) requestChanges(ctx context.Context) (warnings []string, err err
 		return []string{"no changes were requested, since this account could not lift the request again"}, nil
 	}
 	if err == nil {
-		err = p.forge.RequestChanges(ctx, p.Pull.Ref, p.Pull.HeadSHA,
-			marker.Marker{Kind: marker.KindBlock, Head: p.Pull.HeadSHA}.String()+"\n\n"+render.ChangeRequest())
+		m := marker.Marker{Kind: marker.KindBlock, Head: p.Pull.HeadSHA}
+		err = p.forge.RequestChanges(ctx, p.Pull.Ref, p.Pull.HeadSHA, m.String()+"\n\n"+render.ChangeRequest())
 	}
 	if forge.IsUnsupported(err) {
 		return []string{"no changes were requested: " + err.Error()}, nil

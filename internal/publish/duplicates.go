@@ -8,7 +8,6 @@ import (
 
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
-	"sotto/review"
 )
 
 // sameBody compares bodies as a forge may store them: trimmed, and with either
@@ -17,23 +16,11 @@ func sameBody(a, b string) bool {
 	return strings.TrimSpace(withoutCR(a)) == strings.TrimSpace(withoutCR(b))
 }
 
-// duplicates parts our inline comments, oldest first, into those to keep and
-// those that repeat an older one. The oldest always survives, so racing runs
-// agree without speaking.
-//
-// Only comments on this head count. A run on an older head takes its own back,
-// and if ours had yielded to them, none would be left.
+// duplicates divides the account's inline comments, oldest first, into those to keep and
+// those that repeat an older one. The oldest always stays, so two runs that race reach the same result.
 func (p *poster) duplicates(comments []marker.Comment) (kept, extra []marker.Comment) {
 	for _, c := range comments {
-		duplicate := c.Marker.Head == p.Pull.HeadSHA && c.Marker.State == marker.Open &&
-			slices.ContainsFunc(kept, func(older marker.Comment) bool {
-				raced := older.Marker.Head == p.Pull.HeadSHA && older.Marker.State == marker.Open && !p.dismissed(older) &&
-					older.Marker.Run != c.Marker.Run
-				samePlace := len(older.Marker.Places) > 0 && len(c.Marker.Places) > 0 &&
-					older.Marker.Places[0].Overlaps(c.Marker.Places[0])
-				return sameBody(c.Body, older.Body) || raced && samePlace
-			})
-		if duplicate {
+		if slices.ContainsFunc(kept, func(older marker.Comment) bool { return p.repeats(c, older) }) {
 			extra = append(extra, c)
 		} else {
 			kept = append(kept, c)
@@ -42,10 +29,24 @@ func (p *poster) duplicates(comments []marker.Comment) (kept, extra []marker.Com
 	return kept, extra
 }
 
-func (p *poster) dismissed(c marker.Comment) bool {
-	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool {
-		return e.ID == c.ID && e.State() != review.StateOpen
-	})
+// repeats reports whether a comment was sent twice, or was posted by a run that raced the older one's.
+// Only comments on this head count, because a run on an older head deletes its own.
+func (p *poster) repeats(c, older marker.Comment) bool {
+	for _, m := range []marker.Marker{c.Marker, older.Marker} {
+		if m.Head != p.Pull.HeadSHA || m.State != marker.Open || len(m.Places) == 0 {
+			return false
+		}
+	}
+	if sameBody(c.Body, older.Body) || c.Marker.ID != "" && c.Marker.ID == older.Marker.ID {
+		return true
+	}
+	// A comment that this run knew of was already weighed against its findings.
+	raced := c.Marker.Run != older.Marker.Run && !p.inHistory(older)
+	return raced && c.Marker.Places[0].Overlaps(older.Marker.Places[0])
+}
+
+func (p *poster) inHistory(c marker.Comment) bool {
+	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
 }
 
 // withdraw takes back all that this run posted.
@@ -61,7 +62,7 @@ func (p *poster) withdraw(ctx context.Context, comments []marker.Comment) error 
 	errs := []error{p.remove(ctx, ours, others)}
 	for _, id := range p.reviews {
 		if !inReview(comments, id) { // Its comments could not be listed.
-			errs = append(errs, unlessGone(p.forge.DeleteReview(ctx, p.Pull.Ref, id)))
+			errs = append(errs, ignoreNotFound(p.forge.DeleteReview(ctx, p.Pull.Ref, id)))
 		}
 	}
 	return errors.Join(errs...)
@@ -72,9 +73,9 @@ func (p *poster) withdraw(ctx context.Context, comments []marker.Comment) error 
 func (p *poster) remove(ctx context.Context, comments, kept []marker.Comment) error {
 	var errs []error
 	for i, c := range comments {
-		errs = append(errs, unlessGone(p.forge.DeleteInlineComment(ctx, p.Pull.Ref, c.ID)))
+		errs = append(errs, ignoreNotFound(p.forge.DeleteInlineComment(ctx, p.Pull.Ref, c.ID)))
 		if c.ReviewID != 0 && !inReview(kept, c.ReviewID) && !inReview(comments[i+1:], c.ReviewID) {
-			errs = append(errs, unlessGone(p.forge.DeleteReview(ctx, p.Pull.Ref, c.ReviewID)))
+			errs = append(errs, ignoreNotFound(p.forge.DeleteReview(ctx, p.Pull.Ref, c.ReviewID)))
 		}
 	}
 	return errors.Join(errs...)

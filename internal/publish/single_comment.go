@@ -10,27 +10,26 @@ import (
 	"sotto/internal/publish/marker"
 )
 
-// putOnly makes body the one comment of a kind, and returns its address. Of
+// upsertComment makes body the one comment of a kind, and returns its address. Of
 // several the oldest survives, whichever run is looking.
-func putOnly(
+func upsertComment(
 	ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string,
 ) (url string, err error) {
-	for range createTries {
-		if url, err = putOnce(ctx, f, ref, login, kind, body); err == nil || !worthRepeating(ctx, err) {
+	for range maxCreateAttempts {
+		if url, err = tryUpsert(ctx, f, ref, login, kind, body); err == nil || !shouldRetryUpsert(ctx, err) {
 			break
 		}
 	}
 	return url, err
 }
 
-// worthRepeating allows for a comment that was deleted under us, by a person or
-// by a racing run.
-func worthRepeating(ctx context.Context, err error) bool {
-	return !errors.Is(err, errWrongLogin) && (!hopeless(ctx, err) || errors.Is(err, forge.ErrNotFound))
+// shouldRetryUpsert also retries "not found", since a person or another run may have deleted the comment just then.
+func shouldRetryUpsert(ctx context.Context, err error) bool {
+	return !errors.Is(err, errWrongLogin) && (!isPermanent(ctx, err) || errors.Is(err, forge.ErrNotFound))
 }
 
-// putOnce lists before it creates, so it is safe to repeat.
-func putOnce(
+// tryUpsert lists before it creates, so it is safe to repeat.
+func tryUpsert(
 	ctx context.Context, f Conversation, ref forge.Ref, login string, kind marker.Kind, body string,
 ) (string, error) {
 	comments, err := f.Comments(ctx, ref)
@@ -47,7 +46,7 @@ func putOnce(
 	}
 	for _, c := range there[1:] {
 		if err == nil && c.ID != oldest.ID {
-			err = unlessGone(f.DeleteComment(ctx, ref, c.ID))
+			err = ignoreNotFound(f.DeleteComment(ctx, ref, c.ID))
 		}
 	}
 	if err != nil {
