@@ -138,13 +138,13 @@ func fillDashboard(t *testing.T, dataDir string) {
 		}},
 		Usage: models.Usage{Calls: 4, PromptTokens: 3120, OutputTokens: 214, ModelSeconds: 18, WallSeconds: 19},
 	}
-	mustNotFail(t, db.SaveReport(t.Context(), store.ParseName(repository+"#214"), store.Record{
+	mustNotFail(t, db.SaveReport(t.Context(), store.ParseName(repository+"#214"), store.ReportInfo{
 		URL: "https://git.example.com/shop/payments/pulls/214", Head: "9f2c41d7", Title: "Retry failed charges",
 		Diff: store.NewDiff(change.Files, report),
 	}, report))
-	mustNotFail(t, db.Learn(t.Context(), learned.Lesson{
+	mustNotFail(t, learned.Save(t.Context(), db, learned.Lesson{
 		Repository: repository, Finding: noise, Source: learned.Ignored, Time: time.Now(),
-	}.Named()))
+	}.WithID()))
 	for week := range 8 {
 		merged := outcome.Pull{Repository: repository, Number: week + 1, Merged: time.Now().AddDate(0, 0, -7*week)}
 		for i := range 12 + week%3*6 {
@@ -156,6 +156,6 @@ func fillDashboard(t *testing.T, dataDir string) {
 			}
 			merged.Comments = append(merged.Comments, c)
 		}
-		mustNotFail(t, db.SaveOutcome(t.Context(), merged))
+		mustNotFail(t, outcome.Save(t.Context(), db, merged))
 	}
 }

@@ -46,7 +46,7 @@ REPOSITORY is an address, or a name from the list. Each keeps at most %d lessons
 				return a.printLessons(nil, format)
 			}
 			return a.withStore(cmd, func(ctx context.Context, _ config.Settings, db *store.Store) error {
-				lessons, err := db.Lessons(ctx, name)
+				lessons, err := learned.Load(ctx, db, name)
 				if err != nil {
 					return err
 				}
@@ -114,11 +114,11 @@ func (a *app) removeLessonsCommand() *cobra.Command {
 }
 
 func (a *app) removeLessons(ctx context.Context, db *store.Store, ids []string) error {
-	lessons, err := db.Lessons(ctx, "")
+	lessons, err := learned.Load(ctx, db, "")
 	if err != nil {
 		return err
 	}
-	known, err := db.RemovedLessons(ctx)
+	known, err := learned.RemovedIDs(ctx, db)
 	if err != nil {
 		return err
 	}
@@ -129,7 +129,7 @@ func (a *app) removeLessons(ctx context.Context, db *store.Store, ids []string) 
 		return usageErrorf("there is no lesson %.40q, so none was removed; sotto learned lists them", ids[i])
 	}
 	for _, id := range ids {
-		switch found, err := db.RemoveLesson(ctx, id); {
+		switch found, err := learned.Remove(ctx, db, id); {
 		case err != nil:
 			return err
 		case found:

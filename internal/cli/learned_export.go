@@ -8,6 +8,8 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/eval"
 	"sotto/internal/eval/export"
+	"sotto/internal/feedback/learned"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 )
 
@@ -29,10 +31,10 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 					return err
 				}
 				var record export.Record
-				if record.Pulls, err = db.OutcomesWithPatches(ctx, name); err != nil {
+				if record.Pulls, err = outcome.LoadWithPatches(ctx, db, name); err != nil {
 					return err
 				}
-				if record.Removed, err = db.RemovedLessons(ctx); err != nil {
+				if record.Removed, err = learned.RemovedIDs(ctx, db); err != nil {
 					return err
 				}
 				return a.writeRecord(ctx, s, record, format)

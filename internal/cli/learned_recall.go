@@ -49,7 +49,7 @@ func (a *app) readLessons(ctx context.Context, s config.Settings, t *target.Targ
 		return nil, err
 	}
 	defer db.Close()
-	return db.Lessons(ctx, name)
+	return learned.Load(ctx, db, name)
 }
 
 // dismiss keeps a finding out of later reviews of the same code, and makes the
@@ -59,7 +59,7 @@ func (a *app) dismiss(ctx context.Context, s config.Settings, t *target.Target, 
 	if err != nil {
 		return err
 	}
-	lesson := learned.Lesson{Repository: name, Finding: f, Source: learned.Dismissed, Time: time.Now().UTC()}.Named()
+	lesson := learned.Lesson{Repository: name, Finding: f, Source: learned.Dismissed, Time: time.Now().UTC()}.WithID()
 	switch {
 	case !lesson.CanHide():
 		return usageErrorf("a blocker or a security finding is never hidden")
@@ -77,5 +77,5 @@ func (a *app) dismiss(ctx context.Context, s config.Settings, t *target.Target, 
 		return err
 	}
 	defer db.Close()
-	return db.Learn(ctx, lesson)
+	return learned.Save(ctx, db, lesson)
 }

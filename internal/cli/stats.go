@@ -138,7 +138,7 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 }
 
 func (a *app) storedStats(ctx context.Context, s config.Settings, db *store.Store, o statsOptions) error {
-	pulls, err := db.Outcomes(ctx, "", o.since)
+	pulls, err := outcome.Load(ctx, db, "", o.since)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"sotto/internal/account"
 	"sotto/internal/config"
 	"sotto/internal/eval"
+	"sotto/internal/eval/export"
 	"sotto/internal/feedback/measure"
 	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
@@ -27,7 +28,7 @@ type candidate struct {
 func (a *app) sampleMerged(ctx context.Context, meter *measure.Meter, merged []forge.PullRequest, size int) error {
 	var all []candidate
 	for _, pr := range merged {
-		all = append(all, candidate{pr.Ref.String(), func() (eval.Case, error) { return meter.Case(ctx, pr) }})
+		all = append(all, candidate{pr.Ref.String(), func() (eval.Case, error) { return export.Unlabelled(ctx, meter, pr) }})
 	}
 	return a.drawSample(ctx, all, size)
 }
@@ -61,7 +62,7 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 			if err != nil {
 				return eval.Case{}, err
 			}
-			return meter.Case(ctx, pr)
+			return export.Unlabelled(ctx, meter, pr)
 		}})
 	}
 	return a.drawSample(ctx, all, size)
@@ -80,7 +81,7 @@ func (a *app) drawSample(ctx context.Context, all []candidate, size int) error {
 		c, err := all[i].read()
 		if err != nil {
 			a.say("%s is left out: %v", all[i].name, err)
-			if !errors.Is(err, measure.ErrUnfit) {
+			if !errors.Is(err, export.ErrNoCase) {
 				inARow, failed = inARow+1, true
 			}
 			continue

@@ -106,7 +106,7 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 	db, err := store.Open(t.Context(), s.dir+"/data", "")
 	expect.NoError(t, err)
 	defer db.Close()
-	pulls, err := db.Outcomes(t.Context(), "github/"+bed.FullName(), time.Time{})
+	pulls, err := outcome.Load(t.Context(), db, "github/"+bed.FullName(), time.Time{})
 	expect.NoError(t, err)
 	c := pulls[0].Comments[0]
 	expect.Equal(t, "stored", []any{len(pulls), c.Finding.Title, c.Finding.Code, c.Threshold, c.Fate},

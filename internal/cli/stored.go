@@ -67,12 +67,12 @@ func (a *app) reportsCommand() *cobra.Command {
 }
 
 func (a *app) listReports(ctx context.Context, db *store.Store, limit int, format string) error {
-	records, err := db.Records(ctx, limit)
+	records, err := db.ListReports(ctx, limit)
 	switch {
 	case err != nil:
 		return err
 	case format == "json":
-		return render.JSON(a.stdout, append([]store.Record{}, records...))
+		return render.JSON(a.stdout, append([]store.ReportInfo{}, records...))
 	case len(records) == 0:
 		a.say("no review is stored yet")
 	}

@@ -62,7 +62,7 @@ func noon() time.Time { return time.Date(2026, time.December, 1, 12, 0, 0, 0, ti
 func expectPulls(t *testing.T, s *store.Store) {
 	ctx, first := t.Context(), store.ParseName(project+"#1")
 	expect.Equal(t, "repositories", must(s.Repositories(ctx))(t), []store.Name{store.ParseName(project)})
-	expect.Equal(t, "test deliveries", must(s.Tests(ctx, first))(t), 1)
+	expect.Equal(t, "test deliveries", must(s.TestDeliveries(ctx, first))(t), 1)
 	expect.Equal(t, "the first's outcome", must(s.Pull(ctx, first))(t).Outcome, store.Held)
 	expect.Equal(t, "the second", must(s.Pull(ctx, store.ParseName(project+"#2")))(t), store.Pull{
 		Head: "2222222222222222222222222222222222222222", Base: "main", Deep: true, Outcome: store.Failed, Tries: 8,
@@ -77,14 +77,14 @@ func expectPulls(t *testing.T, s *store.Store) {
 	expect.Equal(t, "failure", []string{failure.Pull, failure.Title, failure.Reason},
 		[]string{project + "#2", "Add a café", "the model server is down"})
 	expect.Equal(t, "session", must(s.HasSession(ctx, "a-session"))(t), true)
-	expect.Equal(t, "a turn at a chore that was done", must(s.Turn(ctx, "sweep", 50*365*24*time.Hour))(t), false)
+	expect.Equal(t, "a turn at a chore that was done", must(s.ClaimTurn(ctx, "sweep", 50*365*24*time.Hour))(t), false)
 }
 
 func expectReviews(t *testing.T, s *store.Store) {
-	answer, _ := store.Answers{Store: s, Log: slog.New(slog.DiscardHandler)}.Get(t.Context(), "a-key")
+	answer, _ := store.AnswerCache{Store: s, Log: slog.New(slog.DiscardHandler)}.Get(t.Context(), "a-key")
 	expect.Equal(t, "answer", string(answer), `{"text":"9"}`)
 	var got []string
-	for _, entry := range must(s.Entries(t.Context(), 0, 9))(t) {
+	for _, entry := range must(s.ListReviews(t.Context(), 0, 9))(t) {
 		r, ok, err := s.Review(t.Context(), entry.Pull, entry.Head, entry.Path)
 		expect.NoError(t, err)
 		expect.Equal(t, "review", []any{ok, r.Title, r.Findings, r.Report.Complete},
@@ -98,16 +98,16 @@ func expectReviews(t *testing.T, s *store.Store) {
 
 func expectRecord(t *testing.T, s *store.Store) {
 	ctx := t.Context()
-	expect.Equal(t, "merge", must(s.MergeSettled(ctx, store.ParseName(project+"#3")))(t), true)
-	merged := must(s.Outcomes(ctx, project, noon()))(t)[0]
+	expect.Equal(t, "merge", must(s.MergeHandled(ctx, store.ParseName(project+"#3")))(t), true)
+	merged := must(outcome.Load(ctx, s, project, noon()))(t)[0]
 	c := merged.Comments[0]
-	expect.Equal(t, "outcome", []any{merged.Number, merged.Title, merged.Merged, merged.Remarks[0].Raised},
+	expect.Equal(t, "outcome", []any{merged.Number, merged.Title, merged.Merged, merged.Threads[0].Raised},
 		[]any{3, "Take payments", noon(), true})
 	expect.Equal(t, "its comment", []any{
 		c.Finding.Fingerprint, c.Fate, c.ActedOn(), c.Threshold, c.Reactions,
 	}, []any{chargeTwice, outcome.Changed, true, 80, map[string]int{"+1": 2}})
-	l := must(s.Lessons(ctx, project))(t)[0]
-	expect.Equal(t, "lesson", []any{l.ID, l.Named().ID, l.Source, l.Finding.Code},
+	l := must(learned.Load(ctx, s, project))(t)[0]
+	expect.Equal(t, "lesson", []any{l.ID, l.WithID().ID, l.Source, l.Finding.Code},
 		[]any{"ef017e16a337", "ef017e16a337", learned.Ignored, "leak(key)"})
-	expect.Equal(t, "removed lessons", must(s.RemovedLessons(ctx))(t), []string{"d6555530263b"})
+	expect.Equal(t, "removed lessons", must(learned.RemovedIDs(ctx, s))(t), []string{"d6555530263b"})
 }

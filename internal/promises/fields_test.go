@@ -15,7 +15,7 @@ func documents() map[string]string {
 		"report": "models Report", "plan": "models Plan", "sarif": "internal/render sarifLog",
 		"fix": "internal/fixrecord Record", "walk": "internal/walk Walk", "walk-answer": "internal/walk Answer",
 		"doctor": "internal/doctor Report", "eval": "internal/eval Report", "case": "internal/eval Case",
-		"stats": "internal/cli statsReport", "learned": "internal/cli lessonList", "reports": "internal/store Record",
+		"stats": "internal/cli statsReport", "learned": "internal/cli lessonList", "reports": "internal/store ReportInfo",
 		"training-message": "internal/eval/export message",
 
 		"http-review-request": "internal/serve/server parseRequest req", "http-review": "internal/serve/server reviewed",

@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-// Answers is a review.Cache in the database, so that any server can resume a review.
-type Answers struct {
+// AnswerCache is a review.Cache in the database, so that any server can resume a review.
+type AnswerCache struct {
 	Store *Store
 	Log   *slog.Logger
 }
 
 // Get returns what was put under a key.
-func (a Answers) Get(ctx context.Context, key string) ([]byte, bool) {
+func (a AnswerCache) Get(ctx context.Context, key string) ([]byte, bool) {
 	type row struct {
 		answer  []byte
 		touched int64
@@ -31,8 +31,8 @@ func (a Answers) Get(ctx context.Context, key string) ([]byte, bool) {
 }
 
 // Put stores an answer. A failure costs only tokens, so it is logged.
-func (a Answers) Put(ctx context.Context, key string, value []byte) {
-	a.warn(ctx, a.Store.WriteTogether(ctx, func(ctx context.Context, tx Tx) error {
+func (a AnswerCache) Put(ctx context.Context, key string, value []byte) {
+	a.warn(ctx, a.Store.WriteBatched(ctx, func(ctx context.Context, tx Tx) error {
 		return tx.Do(
 			ctx,
 			`INSERT INTO answers VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET size = $2, touched = $3, answer = $4`,
@@ -44,7 +44,7 @@ func (a Answers) Put(ctx context.Context, key string, value []byte) {
 	}))
 }
 
-func (a Answers) warn(ctx context.Context, err error) {
+func (a AnswerCache) warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		a.Log.Warn("the cache of answers failed", "error", err)
 	}

@@ -23,6 +23,12 @@ func (n Name) Repository() string {
 // String returns the stored form of a pull request, as in "gitea/org/app#7".
 func (n Name) String() string { return fmt.Sprintf("%s#%d", n.Repository(), n.Ref.Number) }
 
+// WithNumber returns the name of a pull request of the same repository.
+func (n Name) WithNumber(number int) Name {
+	n.Ref.Number = number
+	return n
+}
+
 // ParseName reads either stored form.
 func ParseName(stored string) (n Name) {
 	rest, number, _ := strings.Cut(stored, "#")

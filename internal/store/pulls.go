@@ -101,3 +101,13 @@ func AddRequest(name Name, r Request) Change {
 			name.String(), r.ID, r.Reviewer, r.Sender, tx.Now)
 	}
 }
+
+// MergeHandled reports whether MarkMergeHandled was called for a pull request.
+func (s *Store) MergeHandled(ctx context.Context, name Name) (bool, error) {
+	return Exists(ctx, s, `SELECT pull FROM merges WHERE pull = $1`, name.String())
+}
+
+// MarkMergeHandled records that nothing is left to do about a pull request's merge.
+func (s *Store) MarkMergeHandled(ctx context.Context, name Name) error {
+	return s.Exec(ctx, `INSERT INTO merges VALUES ($1) ON CONFLICT DO NOTHING`, name.String())
+}

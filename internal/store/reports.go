@@ -9,8 +9,8 @@ import (
 	"sotto/models"
 )
 
-// A Record says which review a stored report is of.
-type Record struct {
+// A ReportInfo says which review a stored report is of.
+type ReportInfo struct {
 	URL  string `json:"url"`
 	Head string `json:"head"`
 	// Path is what a command limited the review to, or empty.
@@ -24,7 +24,7 @@ type Record struct {
 }
 
 // SaveReport stores a report in place of any on the same head and path.
-func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report models.Report) error {
+func (s *Store) SaveReport(ctx context.Context, name Name, r ReportInfo, report models.Report) error {
 	data, err := json.Marshal(report)
 	if err != nil {
 		return fmt.Errorf("encode the report: %w", err)
@@ -34,7 +34,7 @@ func (s *Store) SaveReport(ctx context.Context, name Name, r Record, report mode
 		if err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 			ON CONFLICT (pull, head, path) DO UPDATE
 			SET title = $4, shadow = $5, complete = $6, findings = $7, calls = $8, seconds = $9, touched = $10, verdict = $11`,
-			name.String(), r.Head, r.Path, Brief(r.Title), r.Shadow, report.Complete, len(report.Findings)+len(report.Earlier),
+			name.String(), r.Head, r.Path, Truncate(r.Title), r.Shadow, report.Complete, len(report.Findings)+len(report.Earlier),
 			report.Usage.Calls, report.Usage.WallSeconds, tx.Now, string(report.Verdict)); err != nil {
 			return err
 		}
@@ -78,22 +78,10 @@ func decodeReport(data []byte, r *models.Report) error {
 	return err
 }
 
-// Records lists the latest reports, the newest first.
-func (s *Store) Records(ctx context.Context, limit int) ([]Record, error) {
-	return Select(ctx, s, func(r *Record) []any {
-		return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, millis{&r.Time}}
+// ListReports lists the latest reports, the newest first.
+func (s *Store) ListReports(ctx context.Context, limit int) ([]ReportInfo, error) {
+	return Select(ctx, s, func(r *ReportInfo) []any {
+		return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, Millis(&r.Time)}
 	},
 		`SELECT url, head, path, shadow, summary, touched FROM reports ORDER BY touched DESC LIMIT $1`, limit)
-}
-
-// millis scans a stored time.
-type millis struct{ to *time.Time }
-
-func (m millis) Scan(value any) error {
-	n, ok := value.(int64)
-	if !ok {
-		return fmt.Errorf("%v is not a time", value)
-	}
-	*m.to = time.UnixMilli(n).UTC()
-	return nil
 }

@@ -9,8 +9,8 @@ func AddRepository(name Name) Change {
 	}
 }
 
-// CountTest records a test delivery from a repository or an organisation.
-func CountTest(name Name) Change {
+// CountTestDelivery records a test delivery from a repository or an organisation.
+func CountTestDelivery(name Name) Change {
 	return func(ctx context.Context, tx Tx) error {
 		return tx.Do(
 			ctx,
@@ -20,8 +20,8 @@ func CountTest(name Name) Change {
 	}
 }
 
-// Tests counts the test deliveries from a repository or an organisation.
-func (s *Store) Tests(ctx context.Context, name Name) (int, error) {
+// TestDeliveries counts the test deliveries from a repository or an organisation.
+func (s *Store) TestDeliveries(ctx context.Context, name Name) (int, error) {
 	found, err := Select(ctx, s, Column[int], `SELECT tests FROM repositories WHERE name = $1`, name.Repository())
 	return append(found, 0)[0], err
 }
@@ -34,13 +34,6 @@ func (s *Store) Repositories(ctx context.Context) ([]Name, error) {
 		names[i] = ParseName(name)
 	}
 	return names, err
-}
-
-// RepositoryNames adds to Repositories those with outcomes or lessons, which need no
-// delivery. They are in their stored form, and in no order.
-func (s *Store) RepositoryNames(ctx context.Context) ([]string, error) {
-	return Select(ctx, s, Column[string], `SELECT name FROM repositories WHERE name NOT LIKE '%/'
-		UNION SELECT repository FROM outcomes UNION SELECT repository FROM lessons WHERE NOT removed`)
 }
 
 // ForgetRepository undoes AddRepository.

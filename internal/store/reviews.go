@@ -9,8 +9,8 @@ import (
 	"sotto/models"
 )
 
-// An Entry is a stored review in brief.
-type Entry struct {
+// An ReviewSummary is a stored review in brief.
+type ReviewSummary struct {
 	Pull, Head, Path, Title string
 	Shadow, Complete        bool
 	// Verdict is empty for a complete review that the first release stored.
@@ -20,18 +20,18 @@ type Entry struct {
 	Time            time.Time
 }
 
-func (s *Store) entries(ctx context.Context, rest string, args ...any) ([]Entry, error) {
-	return Select(ctx, s, func(e *Entry) []any {
+func (s *Store) entries(ctx context.Context, rest string, args ...any) ([]ReviewSummary, error) {
+	return Select(ctx, s, func(e *ReviewSummary) []any {
 		return []any{
 			&e.Pull, &e.Head, &e.Path, &e.Title, &e.Shadow, &e.Complete, &e.Verdict, &e.Findings, &e.Calls, &e.Seconds,
-			millis{&e.Time},
+			Millis(&e.Time),
 		}
 	}, `SELECT pull, head, path, title, shadow, complete, verdict, findings, calls, seconds, touched FROM reviews `+
 		rest, args...)
 }
 
-// Entries returns a page of the stored reviews, the newest first.
-func (s *Store) Entries(ctx context.Context, offset, limit int) ([]Entry, error) {
+// ListReviews returns a page of the stored reviews, the newest first.
+func (s *Store) ListReviews(ctx context.Context, offset, limit int) ([]ReviewSummary, error) {
 	return s.entries(ctx, `ORDER BY touched DESC, pull, head, path LIMIT $1 OFFSET $2`, limit, offset)
 }
 
@@ -44,14 +44,14 @@ type Timing struct {
 // Timings returns those of the reviews that called a model, the oldest first.
 // An empty repository means all.
 func (s *Store) Timings(ctx context.Context, repository string, since time.Time) ([]Timing, error) {
-	return Select(ctx, s, func(t *Timing) []any { return []any{millis{&t.Time}, &t.Seconds} },
+	return Select(ctx, s, func(t *Timing) []any { return []any{Millis(&t.Time), &t.Seconds} },
 		`SELECT touched, seconds FROM reviews WHERE calls > 0 AND touched >= $1
 		AND ($2 = '' OR substr(pull, 1, length($2) + 1) = $2 || '#') ORDER BY touched`, since.UnixMilli(), repository)
 }
 
 // A Review is all that is stored of one.
 type Review struct {
-	Entry
+	ReviewSummary
 	URL    string
 	Report models.Report
 	Diff   Diff
@@ -69,13 +69,13 @@ func (s *Store) Review(ctx context.Context, pull, head, path string) (r Review, 
 	if len(found) == 0 {
 		return r, false, err
 	}
-	r.Entry = entries[0]
+	r.ReviewSummary = entries[0]
 	err = errors.Join(decodeReport(found[0][0], &r.Report), json.Unmarshal(found[0][1], &r.Diff))
 	return r, true, wrap("decode the review of "+pull, err)
 }
 
-// Knows reports whether the server remembers a pull request, or has a report on it.
-func (s *Store) Knows(ctx context.Context, pull string) (bool, error) {
+// HasPull reports whether the server remembers a pull request, or has a report on it.
+func (s *Store) HasPull(ctx context.Context, pull string) (bool, error) {
 	found, err := Select(ctx, s, Column[string],
 		`SELECT name FROM pulls WHERE name = $1 UNION SELECT pull FROM reviews WHERE pull = $1`, pull)
 	return len(found) > 0, err

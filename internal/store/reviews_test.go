@@ -69,21 +69,21 @@ func testReviews(t *testing.T, s *store.Store) {
 		Complete: true, Findings: []models.Finding{{}}, Usage: models.Usage{Calls: 2, WallSeconds: 1.5},
 	}
 	diff := store.NewDiff([]models.File{addedFile("a.go", 100, strings.Repeat("x", 100)+"\x00")}, report)
-	expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a", URL: "u", Title: "nul \x00", Diff: diff}, report))
+	expect.NoError(t, s.SaveReport(ctx, pull(1), store.ReportInfo{Head: "a", URL: "u", Title: "nul \x00", Diff: diff}, report))
 	do(t, s, `UPDATE reports SET touched = touched - 1000`)
 	do(t, s, `UPDATE reviews SET touched = touched - 1000`)
-	expect.NoError(t, s.SaveReport(ctx, pull(2), store.Record{Head: "b"}, models.Report{}))
+	expect.NoError(t, s.SaveReport(ctx, pull(2), store.ReportInfo{Head: "b"}, models.Report{}))
 
 	got, _, err := s.Review(ctx, pull(1).String(), "a", "")
 	expect.NoError(t, err)
-	entry := store.Entry{
+	entry := store.ReviewSummary{
 		Pull: pull(1).String(), Head: "a", Title: "nul \ufffd", Complete: true, Findings: 1, Calls: 2, Seconds: 1.5,
 		Time: got.Time,
 	}
-	expect.Equal(t, "the review", got, store.Review{Entry: entry, URL: "u", Report: report, Diff: diff})
-	entries, err := s.Entries(ctx, 1, 5)
+	expect.Equal(t, "the review", got, store.Review{ReviewSummary: entry, URL: "u", Report: report, Diff: diff})
+	entries, err := s.ListReviews(ctx, 1, 5)
 	expect.NoError(t, err)
-	expect.Equal(t, "after the newest", entries, []store.Entry{entry})
+	expect.Equal(t, "after the newest", entries, []store.ReviewSummary{entry})
 	for repository, want := range map[string]int{"": 1, "gitea/team/app": 1, "gitea/team/ap": 0} {
 		timings, err := s.Timings(ctx, repository, got.Time)
 		expect.NoError(t, err)
@@ -93,7 +93,7 @@ func testReviews(t *testing.T, s *store.Store) {
 	// The two reports alone would fit.
 	expect.NoError(t, s.Prune(ctx, store.Limits{Age: time.Hour, Memory: time.Hour, ReportBytes: 5000}))
 	for number, want := range map[int]bool{1: false, 2: true} {
-		known, err := s.Knows(ctx, pull(number).String())
+		known, err := s.HasPull(ctx, pull(number).String())
 		expect.NoError(t, err)
 		expect.Equal(t, "kept", known, want)
 	}

@@ -139,7 +139,7 @@ func (s *Store) Close() error { return s.db.Close() }
 
 // Ping checks that the database takes a write, as a delivery needs it to.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.WriteTogether(ctx, func(ctx context.Context, tx Tx) error {
+	return s.WriteBatched(ctx, func(ctx context.Context, tx Tx) error {
 		return tx.Do(ctx, `INSERT INTO chores VALUES ('ping', $1) ON CONFLICT (name) DO UPDATE SET done = $1`, tx.Now)
 	})
 }

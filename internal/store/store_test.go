@@ -48,15 +48,22 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 		report := models.Report{
 			Summary: "Fine.", Verdict: models.VerdictPass, Findings: []models.Finding{{Title: "nul \x00"}},
 		}
-		expect.NoError(t, s.WriteTogether(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}),
-			store.AddRepository(pull(1)), store.CountTest(pull(1))))
+		expect.NoError(t, s.WriteBatched(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"}),
+			store.AddRepository(pull(1)), store.CountTestDelivery(pull(1))))
 		expect.NoError(t, s.SavePull(ctx, pull(1), state, "r"))
 		expect.NoError(t, s.Write(ctx, store.AddRequest(pull(1), store.Request{ID: "r", Reviewer: "bot"})))
-		expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a"}, report))
-		expect.NoError(t, s.SaveReport(ctx, pull(1), store.Record{Head: "a", Path: "src"}, models.Report{}))
+		expect.NoError(t, s.SaveReport(ctx, pull(1), store.ReportInfo{Head: "a"}, report))
+		expect.NoError(t, s.SaveReport(ctx, pull(1), store.ReportInfo{Head: "a", Path: "src"}, models.Report{}))
+		expect.NoError(t, s.MarkMergeHandled(ctx, pull(1)))
+		expect.NoError(t, s.MarkMergeHandled(ctx, pull(1)))
 		expect.NoError(t, s.Close())
 
 		s = open(t, dir, url)
+		for number, want := range map[int]bool{1: true, 2: false} {
+			handled, err := s.MergeHandled(ctx, pull(number))
+			expect.NoError(t, err)
+			expect.Equal(t, "the merge is handled", handled, want)
+		}
 		got, err := s.Pull(ctx, store.ParseName("gitea/Team/App#1"))
 		expect.NoError(t, err)
 		expect.Equal(t, "the pull request", got, state)
@@ -161,7 +168,7 @@ func TestServersThatStartTogetherShareAChore(t *testing.T) {
 					return
 				}
 				defer s.Close()
-				if mine, _ := s.Turn(t.Context(), "sweep", time.Hour); mine {
+				if mine, _ := s.ClaimTurn(t.Context(), "sweep", time.Hour); mine {
 					turns <- true
 				}
 			})
@@ -174,10 +181,10 @@ func TestServersThatStartTogetherShareAChore(t *testing.T) {
 func TestPruning(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, url string) {
 		ctx, s := t.Context(), open(t, t.TempDir(), url)
-		answers := store.Answers{Store: s, Log: slog.New(slog.DiscardHandler)}
+		answers := store.AnswerCache{Store: s, Log: slog.New(slog.DiscardHandler)}
 		for i, hours := range []int{2, 3, 4, 48} {
 			answers.Put(ctx, fmt.Sprint(i), make([]byte, 99))
-			expect.NoError(t, s.SaveReport(ctx, pull(i), store.Record{URL: fmt.Sprint(i)}, models.Report{}))
+			expect.NoError(t, s.SaveReport(ctx, pull(i), store.ReportInfo{URL: fmt.Sprint(i)}, models.Report{}))
 			expect.NoError(t, s.SavePull(ctx, pull(i), store.Pull{Head: "a"}))
 			do(t, s, fmt.Sprintf(`UPDATE answers SET touched = touched - %d WHERE name = '%d'`, hours*3600_000, i))
 			do(t, s, fmt.Sprintf(`UPDATE reports SET touched = touched - %d WHERE url = '%d'`, hours*3600_000, i))

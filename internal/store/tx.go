@@ -41,6 +41,20 @@ func (s *Store) Write(ctx context.Context, change Change) error {
 	return wrap("write to the database", err)
 }
 
+// Exec runs one statement in a transaction of its own.
+func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
+	return s.Write(ctx, func(ctx context.Context, tx Tx) error { return tx.Do(ctx, statement, args...) })
+}
+
+// Update is Write for a change that reports whether it found something to change.
+func (s *Store) Update(ctx context.Context, change func(context.Context, Tx) (bool, error)) (found bool, err error) {
+	err = s.Write(ctx, func(ctx context.Context, tx Tx) (err error) {
+		found, err = change(ctx, tx)
+		return err
+	})
+	return found && err == nil, err
+}
+
 // A batch holds the changes that wait for the next shared transaction.
 type batch struct {
 	mu      sync.Mutex
@@ -49,9 +63,9 @@ type batch struct {
 	busy    bool
 }
 
-// WriteTogether is Write in a transaction shared with other callers, so that a
+// WriteBatched is Write in a transaction shared with other callers, so that a
 // burst waits for the disk once. If one change fails, all of them do.
-func (s *Store) WriteTogether(ctx context.Context, changes ...Change) error {
+func (s *Store) WriteBatched(ctx context.Context, changes ...Change) error {
 	b, done := &s.batch, make(chan error, 1)
 	b.mu.Lock()
 	b.changes, b.waiting = append(b.changes, changes...), append(b.waiting, done)
@@ -96,37 +110,6 @@ func (tx Tx) Do(ctx context.Context, statement string, args ...any) error {
 	_, err := tx.ExecContext(ctx, statement, args...)
 	return err
 }
-
-// A Querier is a Store or a Tx.
-type Querier interface {
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-}
-
-// QueryContext reads outside any transaction.
-func (s *Store) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	return s.db.QueryContext(ctx, query, args...)
-}
-
-// Select returns a query's rows. Fields says where a row's columns go.
-func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, wrap("read the database", err)
-	}
-	defer rows.Close()
-	var all []T
-	for rows.Next() {
-		var row T
-		if err := rows.Scan(fields(&row)...); err != nil {
-			return nil, wrap("read the database", err)
-		}
-		all = append(all, row)
-	}
-	return all, wrap("read the database", rows.Err())
-}
-
-// Column is the fields of a query with one column.
-func Column[T any](value *T) []any { return []any{value} }
 
 func wrap(action string, err error) error {
 	if err == nil {

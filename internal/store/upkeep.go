@@ -46,9 +46,9 @@ func (s *Store) deleteOlder(ctx context.Context, table string, age time.Duration
 	})
 }
 
-// Turn reports whether a chore is this server's to do now: no server has taken
+// ClaimTurn reports whether a chore is this server's to do now: no server has taken
 // it within the interval.
-func (s *Store) Turn(ctx context.Context, chore string, interval time.Duration) (mine bool, err error) {
+func (s *Store) ClaimTurn(ctx context.Context, chore string, interval time.Duration) (mine bool, err error) {
 	err = s.Write(ctx, func(ctx context.Context, tx Tx) error {
 		taken, err := Select(ctx, tx, Column[string], `INSERT INTO chores VALUES ($1, $2)
 			ON CONFLICT (name) DO UPDATE SET done = $2 WHERE chores.done <= $3 RETURNING name`, chore, tx.Now, tx.Now-interval.Milliseconds())

@@ -58,7 +58,7 @@ func defectOf(f models.Finding) eval.Defect {
 // clean reports whether every comment on a file was rejected and merged with its
 // lines as they were, and no person started a thread on it.
 func (r Record) clean(pull outcome.Pull, path string) bool {
-	return !slices.ContainsFunc(pull.Remarks, func(remark outcome.Remark) bool { return remark.Path == path }) &&
+	return !slices.ContainsFunc(pull.Threads, func(remark outcome.Thread) bool { return remark.Path == path }) &&
 		!slices.ContainsFunc(pull.Comments, func(c outcome.Comment) bool {
 			if c.Finding.Path != path {
 				return false

@@ -34,7 +34,7 @@ func record() export.Record {
 	gone.Patch = ""
 	pull := outcome.Pull{
 		Repository: "gitea/a/b", Number: 7, Title: "Add steps",
-		Remarks: []outcome.Remark{{Path: "discussed.go"}}, Comments: []outcome.Comment{
+		Threads: []outcome.Thread{{Path: "discussed.go"}}, Comments: []outcome.Comment{
 			comment("two.go", 11, outcome.Changed), comment("two.go", 12, outcome.Changed),
 			comment("mixed.py", 11, outcome.Kept), comment("mixed.py", 12, outcome.Changed),
 			comment("clean.go", 11, outcome.Kept), comment("discussed.go", 11, outcome.Kept),

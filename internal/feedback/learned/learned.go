@@ -50,8 +50,8 @@ type Lesson struct {
 // Explicit reports whether someone asked not to hear the finding again.
 func (l Lesson) Explicit() bool { return l.Source == Ignored || l.Source == Dismissed }
 
-// Named returns the lesson with its ID.
-func (l Lesson) Named() Lesson {
+// WithID returns the lesson with its ID.
+func (l Lesson) WithID() Lesson {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%s", l.Repository, l.Pull, l.Finding.Fingerprint))
 	l.ID = hex.EncodeToString(sum[:6])
 	return l

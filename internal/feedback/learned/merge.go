@@ -28,5 +28,5 @@ func FromComment(pull outcome.Pull, c outcome.Comment) (Lesson, bool) {
 	case c.Rejected():
 		l.Source = Resolved
 	}
-	return l.Named(), l.Source != "" && c.Finding.Fingerprint != ""
+	return l.WithID(), l.Source != "" && c.Finding.Fingerprint != ""
 }

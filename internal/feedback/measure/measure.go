@@ -88,7 +88,7 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		}
 		p.Comments = append(p.Comments, comment)
 	}
-	p.Remarks, err = m.remarks(ctx, pr, h, c, merged)
+	p.Threads, err = m.remarks(ctx, pr, h, c, merged)
 	err = cmp.Or(err, ctx.Err()) // A read that was cut short must not pass for an unknown fate.
 	return p, err == nil, err
 }
@@ -132,8 +132,8 @@ var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_.])bot$`)
 // remarks returns the threads that reviewers started on lines of the new side.
 func (m *Meter) remarks(
 	ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge,
-) ([]outcome.Remark, error) {
-	remarks := []outcome.Remark{}
+) ([]outcome.Thread, error) {
+	remarks := []outcome.Thread{}
 	for _, other := range h.Inline {
 		_, marked := marker.Parse(other.Body)
 		_, isCommand := slash.Parse(other.Body)
@@ -149,7 +149,7 @@ func (m *Meter) remarks(
 		if err != nil {
 			return nil, err
 		}
-		remarks = append(remarks, outcome.Remark{
+		remarks = append(remarks, outcome.Thread{
 			URL: other.URL, Path: other.Path, Line: other.OriginalLine, Raised: merged.raised(h.Entries, other.Commit, at, code),
 		})
 	}

@@ -252,7 +252,7 @@ func TestRecordsWhatPeopleDid(t *testing.T) {
 			[]any{true, false, 0, 0}, []any{false, false, 0, 0}, []any{false, true, 0, 0}, []any{false, false, 1, 0},
 		})
 		expect.Equal(t, "reactions", got.Comments[3].Reactions, map[string]int{"+1": 1, "-1": 1})
-		for _, r := range got.Remarks {
+		for _, r := range got.Threads {
 			raised = append(raised, r.Line, r.Raised)
 		}
 		expect.Equal(t, "remarks", raised, []any{64, true, 65, true, 61, false})

@@ -21,7 +21,7 @@ type Pull struct {
 	Base     string    `json:"base"`
 	Head     string    `json:"head"`
 	Comments []Comment `json:"comments"`
-	Remarks  []Remark  `json:"threads"`
+	Threads  []Thread  `json:"threads"`
 }
 
 // A Fate is what became of a comment's defect.
@@ -69,8 +69,8 @@ func (c Comment) Rejected() bool {
 	return c.Ignored || c.Down > c.Up || c.Resolved && c.Fate == Kept && c.Up == c.Down
 }
 
-// A Remark is a thread that a person started on the code.
-type Remark struct {
+// A Thread is a thread that a person started on the code.
+type Thread struct {
 	URL  string `json:"url"`
 	Path string `json:"path"`
 	Line int    `json:"line"`

@@ -83,7 +83,7 @@ func Summarize(pulls []Pull, goal float64) Summary {
 				s.Unknown++
 			}
 		}
-		for _, r := range p.Remarks {
+		for _, r := range p.Threads {
 			s.Recall.Threads++
 			s.Recall.Raised += one(r.Raised)
 		}

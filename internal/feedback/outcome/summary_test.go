@@ -53,7 +53,7 @@ func TestSummarizeGroups(t *testing.T) {
 		},
 		{
 			Repository: "gitea/o/a", Merged: sunday.Add(time.Hour), Comments: comments(0, 1, 85, 80),
-			Remarks: []outcome.Remark{{Raised: true}, {}},
+			Threads: []outcome.Thread{{Raised: true}, {}},
 		},
 	}, outcome.DefaultGoal)
 	counts := func(groups []outcome.Group) (all []any) {

@@ -81,7 +81,7 @@ func (r rig) add(names string) {
 	r.t.Helper()
 	for _, name := range strings.Fields(names) {
 		name, urgent := strings.CutSuffix(name, "!")
-		expect.NoError(r.t, r.store.WriteTogether(r.t.Context(), r.Add(name, name[:1], urgent)))
+		expect.NoError(r.t, r.store.WriteBatched(r.t.Context(), r.Add(name, name[:1], urgent)))
 		time.Sleep(2 * time.Millisecond) // Their order is by the millisecond.
 	}
 }

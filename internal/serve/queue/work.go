@@ -101,7 +101,7 @@ func (q *Queue) finish(
 			pause = min(firstPause<<min(r.failures, 10), longestPause)
 			pause -= rand.N(pause / 4)
 			r.state, r.failures = delayed, r.failures+1
-			r.starts, r.reason = tx.Now+pause.Milliseconds(), store.Brief(result.Error())
+			r.starts, r.reason = tx.Now+pause.Milliseconds(), store.Truncate(result.Error())
 			return r.save(ctx, tx)
 		}
 		return q.line(ctx, tx, r)

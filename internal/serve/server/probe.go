@@ -15,7 +15,7 @@ func (s *Server) probe(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	name := store.ParseName(r.URL.Query().Get("scope"))
-	tests, err := s.Store.Tests(r.Context(), name)
+	tests, err := s.Store.TestDeliveries(r.Context(), name)
 	if err != nil {
 		s.Log.Error("could not answer a probe", "error", err)
 		(&refusal{http.StatusServiceUnavailable, "the database failed"}).send(w)

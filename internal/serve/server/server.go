@@ -78,7 +78,7 @@ func New(ctx context.Context, settings config.Settings, getenv func(string) stri
 	if err != nil {
 		return nil, err
 	}
-	s.Models = engine.NewShared(settings, store.Answers{Store: s.Store, Log: log})
+	s.Models = engine.NewShared(settings, store.AnswerCache{Store: s.Store, Log: log})
 	s.queue, err = queue.New(s.Store, queue.Options{
 		Handler: s.Handle, Workers: cmp.Or(settings.Workers, engine.Slots(settings)), Lease: settings.JobLease,
 		Timeout: 2*settings.ReviewTimeout + time.Hour, Log: log,

@@ -21,7 +21,7 @@ func (s *Server) upkeep(ctx context.Context) {
 	if interval := s.Settings.SweepInterval; interval > 0 {
 		group.Go(func() {
 			s.repeat(ctx, "sweep", interval, func(first bool) error {
-				if mine, err := s.Store.Turn(ctx, "sweep", interval*9/10); !mine && !first {
+				if mine, err := s.Store.ClaimTurn(ctx, "sweep", interval*9/10); !mine && !first {
 					return err
 				}
 				return s.Sweep(ctx, s.queue)

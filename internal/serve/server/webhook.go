@@ -58,7 +58,7 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 	var changes []store.Change
 	switch {
 	case event.Kind == forge.EventTest:
-		changes = append(changes, store.CountTest(name))
+		changes = append(changes, store.CountTestDelivery(name))
 	case ignored == "":
 		// The others may hold a command, or outdate the status that the head has.
 		urgent := event.Kind != forge.EventChanged
@@ -70,7 +70,7 @@ func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	if len(changes) > 0 {
-		if err := s.Store.WriteTogether(r.Context(), changes...); err != nil {
+		if err := s.Store.WriteBatched(r.Context(), changes...); err != nil {
 			s.Log.Error("could not store a delivery", "error", err)
 			refuse("failed", &refusal{http.StatusServiceUnavailable, "the job could not be stored"})
 			return

@@ -2,12 +2,14 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 
 	"sotto/internal/feedback/learned"
+	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 )
 
@@ -53,22 +55,27 @@ type filter struct {
 }
 
 func (d *dashboard) filter(ctx context.Context, chosen string) (filter, error) {
-	names, err := d.Store.RepositoryNames(ctx)
-	f := filter{Chosen: chosen, Names: names}
-	if chosen != "" && !slices.Contains(f.Names, chosen) {
-		f.Names = append(f.Names, chosen)
+	hooked, hookedErr := d.Store.Repositories(ctx)
+	merged, mergedErr := outcome.Repositories(ctx, d.Store)
+	taught, taughtErr := learned.Repositories(ctx, d.Store)
+	names := slices.Concat(merged, taught)
+	for _, name := range hooked {
+		names = append(names, name.Repository())
 	}
-	slices.Sort(f.Names)
-	return f, err
+	if chosen != "" {
+		names = append(names, chosen)
+	}
+	slices.Sort(names)
+	return filter{Chosen: chosen, Names: slices.Compact(names)}, errors.Join(hookedErr, mergedErr, taughtErr)
 }
 
 func (d *dashboard) reviewsPage(w http.ResponseWriter, r *http.Request) error {
-	entries, err := d.Store.Entries(r.Context(), (pageNumber(r)-1)*pageSize, pageSize+1)
+	entries, err := d.Store.ListReviews(r.Context(), (pageNumber(r)-1)*pageSize, pageSize+1)
 	if err != nil {
 		return err
 	}
 	var v struct {
-		Entries []store.Entry
+		Entries []store.ReviewSummary
 		Pager   pager
 	}
 	v.Entries, v.Pager = paged(r, "reviews", entries)
@@ -85,7 +92,7 @@ func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err err
 	if v.Filter, err = d.filter(r.Context(), r.Form.Get("repository")); err != nil {
 		return err
 	}
-	all, err := d.Store.Lessons(r.Context(), v.Filter.Chosen)
+	all, err := learned.Load(r.Context(), d.Store, v.Filter.Chosen)
 	if err != nil {
 		return err
 	}
@@ -102,7 +109,7 @@ func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err err
 
 func (d *dashboard) forget(w http.ResponseWriter, r *http.Request) error {
 	id := r.PostForm.Get("id")
-	if found, err := d.Store.RemoveLesson(r.Context(), id); err != nil {
+	if found, err := learned.Remove(r.Context(), d.Store, id); err != nil {
 		return err
 	} else if !found {
 		return d.missing(w, r, "learned", "There is no such rule. It may have been removed already.")

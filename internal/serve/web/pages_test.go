@@ -21,9 +21,9 @@ const somePull = "gitea/team/app#7"
 func (s site) save(head, title, patch string, report models.Report) string {
 	change, err := chunker.Parse(strings.NewReader(patch))
 	expect.NoError(s.t, err)
-	record := store.Record{Head: head, Title: title, URL: "javascript:alert(1)", Diff: store.NewDiff(change.Files, report)}
+	record := store.ReportInfo{Head: head, Title: title, URL: "javascript:alert(1)", Diff: store.NewDiff(change.Files, report)}
 	expect.NoError(s.t, s.Store.SaveReport(s.t.Context(), store.ParseName(somePull), record, report))
-	return "/" + reportLink(store.Entry{Pull: somePull, Head: head})
+	return "/" + reportLink(store.ReviewSummary{Pull: somePull, Head: head})
 }
 
 func TestEmptyPagesSaySo(t *testing.T) {
@@ -116,7 +116,7 @@ func TestPlotsPlaceWhatWasMeasured(t *testing.T) {
 	for _, fate := range []outcome.Fate{outcome.Changed, outcome.Kept, outcome.Kept, outcome.Kept, outcome.Unknown} {
 		merged.Comments = append(merged.Comments, outcome.Comment{Fate: fate, Finding: models.Finding{Confidence: 75}})
 	}
-	expect.NoError(t, s.Store.SaveOutcome(t.Context(), merged))
+	expect.NoError(t, outcome.Save(t.Context(), s.Store, merged))
 	for i, took := range []float64{60, 120, 240} {
 		s.save(fmt.Sprint(i), "", "", models.Report{Usage: models.Usage{Calls: 1, WallSeconds: took}})
 	}
@@ -135,7 +135,7 @@ func TestRulesSayWhetherTheyAreInForce(t *testing.T) {
 		{Source: learned.Changed, Accepted: true},
 	} {
 		l.Repository, l.Time = fmt.Sprint("gitea/team/app", i), time.Now().Add(-time.Duration(i)*time.Hour)
-		expect.NoError(t, s.Store.Learn(t.Context(), l.Named()))
+		expect.NoError(t, learned.Save(t.Context(), s.Store, l.WithID()))
 	}
 	holds(t, s.get("/learned"), `<option value="gitea/team/app2"`, ">not in force<", ">never in force<", ">accepted<")
 }
@@ -145,8 +145,8 @@ func TestALearnedRuleCanBeRemoved(t *testing.T) {
 	lesson := learned.Lesson{
 		Repository: "gitea/team/app", Source: learned.Ignored, Time: time.Now(),
 		Finding: models.Finding{Title: "<b>Noise", Fingerprint: "v1:a"},
-	}.Named()
-	expect.NoError(t, s.Store.Learn(t.Context(), lesson))
+	}.WithID()
+	expect.NoError(t, learned.Save(t.Context(), s.Store, lesson))
 	holds(t, s.get("/learned"), "&lt;b&gt;Noise", "rejected", ">in force<", lesson.ID)
 	holds(t, s.get("/learned?repository=gitea/team/other"), "Nothing is learned")
 	holds(t, s.get("/"+s.post("/forget", "id", lesson.ID)), "is removed", "Nothing is learned")

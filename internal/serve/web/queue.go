@@ -50,7 +50,7 @@ func (d *dashboard) resume(w http.ResponseWriter, r *http.Request) error {
 
 func (d *dashboard) retry(w http.ResponseWriter, r *http.Request) error {
 	pull := r.PostForm.Get("pull")
-	if known, err := d.Store.Knows(r.Context(), pull); err != nil {
+	if known, err := d.Store.HasPull(r.Context(), pull); err != nil {
 		return err
 	} else if !known {
 		return d.missing(w, r, "queue", "The server has no record of that pull request.")

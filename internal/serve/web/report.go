@@ -21,7 +21,7 @@ const (
 	diffBytes    = 2 << 20
 )
 
-func reportLink(e store.Entry) string {
+func reportLink(e store.ReviewSummary) string {
 	query := url.Values{"pull": {e.Pull}, "head": {e.Head}}
 	if e.Path != "" {
 		query.Set("path", e.Path)

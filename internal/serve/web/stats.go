@@ -31,7 +31,7 @@ type statsView struct {
 func (d *dashboard) statsPage(w http.ResponseWriter, r *http.Request) error {
 	ctx, from := r.Context(), outcome.Monday(time.Now()).Add(-(weeksShown-1)*week)
 	f, filterErr := d.filter(ctx, r.Form.Get("repository"))
-	pulls, pullsErr := d.Store.Outcomes(ctx, f.Chosen, from)
+	pulls, pullsErr := outcome.Load(ctx, d.Store, f.Chosen, from)
 	timings, err := d.Store.Timings(ctx, f.Chosen, from)
 	if err := errors.Join(filterErr, pullsErr, err); err != nil {
 		return err

@@ -17,9 +17,9 @@ func (j *job) learnFromIgnored(ctx context.Context, ignored []models.Finding) er
 		lessons[i] = learned.Lesson{
 			Repository: j.name.Repository(), Pull: j.name.Ref.Number, Finding: f,
 			Source: learned.Ignored, URL: cmp.Or(f.URL, j.pull.URL), Time: time.Now().UTC(),
-		}.Named()
+		}.WithID()
 	}
-	return j.Store.Learn(ctx, lessons...)
+	return learned.Save(ctx, j.Store, lessons...)
 }
 
 // learnFromMerge does nothing in shadow mode, where no comment is this server's.
@@ -27,5 +27,5 @@ func (j *job) learnFromMerge(ctx context.Context, pull outcome.Pull) error {
 	if j.Settings.Shadow {
 		return nil
 	}
-	return j.Store.Learn(ctx, learned.FromMerge(pull)...)
+	return learned.Save(ctx, j.Store, learned.FromMerge(pull)...)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"sotto/internal/feedback/learned"
 	"sotto/internal/feedback/outcome"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
@@ -22,9 +23,9 @@ func TestAMergeTeachesOnceAtHomeAndNotInTheShadow(t *testing.T) {
 			Repository: repository, Number: number, Head: "abc", Merged: time.Unix(1, 0),
 			Comments: []outcome.Comment{{Ignored: true, Finding: models.Finding{Fingerprint: "v1:a"}}},
 		}))
-		pulls, err := db.Outcomes(ctx, "", time.Time{})
+		pulls, err := outcome.Load(ctx, db, "", time.Time{})
 		expect.NoError(t, err)
-		lessons, err := db.Lessons(ctx, "")
+		lessons, err := learned.Load(ctx, db, "")
 		expect.NoError(t, err)
 		return []int{len(pulls), len(lessons)}
 	}

@@ -15,7 +15,7 @@ func (j *job) recordMerge(ctx context.Context) error {
 	if !j.pull.Merged {
 		return nil
 	}
-	if settled, err := j.Store.MergeSettled(ctx, j.name); settled || err != nil {
+	if settled, err := j.Store.MergeHandled(ctx, j.name); settled || err != nil {
 		return err
 	}
 	meter := measure.Meter{At: j.at, Login: j.login, CacheDir: target.Repositories(j.Settings), CAFile: j.Settings.CAFile}
@@ -29,13 +29,13 @@ func (j *job) recordMerge(ctx context.Context) error {
 	if doubt := meter.Doubt(); doubt != nil {
 		j.log.Warn("some of what people did with the comments was not counted", "error", doubt)
 	}
-	return j.Store.SettleMerge(ctx, j.name)
+	return j.Store.MarkMergeHandled(ctx, j.name)
 }
 
 func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
 	// After a rename the sweep finds recent merges again. They must not count
 	// twice, nor teach what has been removed.
-	if name, err := j.Store.RecordedAs(ctx, pull); err != nil || name != "" && name != pull.Repository {
+	if name, err := outcome.RecordedAs(ctx, j.Store, pull); err != nil || name != "" && name != pull.Repository {
 		return err
 	}
 	for i := range pull.Comments {
@@ -43,10 +43,10 @@ func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
 			return err
 		}
 	}
-	if err := j.Store.SaveOutcome(ctx, pull); err != nil {
+	if err := outcome.Save(ctx, j.Store, pull); err != nil {
 		return err
 	}
-	j.log.Info("recorded the merge", "comments", len(pull.Comments), "remarks", len(pull.Remarks))
+	j.log.Info("recorded the merge", "comments", len(pull.Comments), "remarks", len(pull.Threads))
 	return j.learnFromMerge(ctx, pull)
 }
 

@@ -77,7 +77,7 @@ func (j *job) abandon(ctx context.Context, outcome store.Outcome, status forge.S
 // progress shows the operator how far the job has come.
 func (j *job) progress(p review.Progress) {
 	j.task.Report(queue.Progress{
-		Title: store.Brief(j.pull.Title), URL: j.pull.URL, Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens,
+		Title: store.Truncate(j.pull.Title), URL: j.pull.URL, Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens,
 		TokensDone: p.TokensDone,
 	})
 }

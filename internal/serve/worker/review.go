@@ -117,7 +117,9 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 func (j *job) request(t *target.Target) pipeline.Request {
 	req := pipeline.Request{
 		Settings: j.Settings, Target: t, Timeout: j.Settings.ReviewTimeout,
-		Lessons: func(ctx context.Context) ([]learned.Lesson, error) { return j.Store.Lessons(ctx, j.name.Repository()) },
+		Lessons: func(ctx context.Context) ([]learned.Lesson, error) {
+			return learned.Load(ctx, j.Store, j.name.Repository())
+		},
 	}
 	if !j.Settings.Shadow {
 		req.Account = j.account()
@@ -164,7 +166,7 @@ func (j *job) runReview(
 }
 
 func (j *job) saveReport(ctx context.Context, t *target.Target, path string, report models.Report) error {
-	return j.Store.SaveReport(ctx, j.name, store.Record{
+	return j.Store.SaveReport(ctx, j.name, store.ReportInfo{
 		URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow,
 		Title: j.pull.Title, Diff: store.NewDiff(t.Input.Change.Files, report),
 	}, report)

@@ -106,7 +106,7 @@ func (w *Worker) sweepMerged(ctx context.Context, q Adder, f *Forge, repo store.
 	for _, pr := range pulls {
 		name := repo
 		name.Ref.Number = pr.Ref.Number
-		settled, err := w.Store.MergeSettled(ctx, name)
+		settled, err := w.Store.MergeHandled(ctx, name)
 		if err == nil && !settled {
 			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
 		}

@@ -1,26 +1,30 @@
-package store_test
+package outcome_test
 
 import (
 	"testing"
 	"time"
 
 	"sotto/internal/feedback/outcome"
+	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realpostgres"
 )
 
 func TestOutcomesAreReplacedAndFiltered(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, url string) {
-		ctx, s := t.Context(), open(t, t.TempDir(), url)
+		ctx := t.Context()
+		s, err := store.Open(ctx, t.TempDir(), url)
+		expect.NoError(t, err)
+		defer s.Close()
 		day := func(n int) time.Time { return time.Date(2026, 1, n, 0, 0, 0, 0, time.UTC) }
 		late := outcome.Pull{Repository: "gitea/team/app", Number: 1, Merged: day(3), Title: "nul \x00"}
 		early := outcome.Pull{Repository: "gitea/team/web", Number: 1, Merged: day(2)}
 		for _, p := range []outcome.Pull{{Repository: late.Repository, Number: 1, Merged: day(1)}, late, early} {
-			expect.NoError(t, s.SaveOutcome(ctx, p))
+			expect.NoError(t, outcome.Save(ctx, s, p))
 		}
 		want := func(repository string, since time.Time, pulls ...outcome.Pull) {
 			t.Helper()
-			got, err := s.Outcomes(ctx, repository, since)
+			got, err := outcome.Load(ctx, s, repository, since)
 			expect.NoError(t, err)
 			expect.Equal(t, repository+" since "+since.String(), got, pulls)
 		}
@@ -29,25 +33,17 @@ func TestOutcomesAreReplacedAndFiltered(t *testing.T) {
 		want("gitea/Team/Web", time.Time{}, early)
 
 		late.Comments = []outcome.Comment{{Patch: "+code", Model: "m"}}
-		expect.NoError(t, s.SaveOutcome(ctx, late))
-		whole, err := s.OutcomesWithPatches(ctx, late.Repository)
+		expect.NoError(t, outcome.Save(ctx, s, late))
+		whole, err := outcome.LoadWithPatches(ctx, s, late.Repository)
 		expect.NoError(t, err)
 		expect.Equal(t, "with patches", whole, []outcome.Pull{late})
 		late.Comments[0].Patch = ""
 		want(late.Repository, time.Time{}, late)
 
 		for head, want := range map[string]string{late.Head: late.Repository, "another": ""} {
-			got, err := s.RecordedAs(ctx, outcome.Pull{Repository: "gitea/team/renamed", Number: 1, Merged: day(3), Head: head})
+			got, err := outcome.RecordedAs(ctx, s, outcome.Pull{Repository: "gitea/team/renamed", Number: 1, Merged: day(3), Head: head})
 			expect.NoError(t, err)
 			expect.Equal(t, "recorded as", got, want)
-		}
-
-		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
-		expect.NoError(t, s.SettleMerge(ctx, pull(1)))
-		for number, want := range map[int]bool{1: true, 2: false} {
-			got, err := s.MergeSettled(ctx, pull(number))
-			expect.NoError(t, err)
-			expect.Equal(t, "settled", got, want)
 		}
 	})
 }
