@@ -23,6 +23,11 @@ const MaxTurns = 15
 // ErrStuck is wrapped by the ways in which a model fails to finish.
 var ErrStuck = errors.New("the model did not finish")
 
+// IsUnusable reports whether the model answered, but with nothing that can be used. Waiting will not help.
+func IsUnusable(err error) bool {
+	return errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)
+}
+
 // An Action is a tool's name under "action", and its arguments.
 type Action map[string]string
 
@@ -86,7 +91,7 @@ func (l Loop) Run(ctx context.Context) ([]Turn, error) {
 		action, err := l.next(ctx, turns, r)
 		turn, over, tool := Turn{Action: action}, false, l.tool(action["action"])
 		switch key := l.spell(action); {
-		case errors.Is(err, inference.ErrBadAnswer), errors.Is(err, inference.ErrOverflow):
+		case IsUnusable(err):
 			turn, r.stuck = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}, true
 		case err != nil:
 			return turns, err

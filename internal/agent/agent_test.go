@@ -94,7 +94,7 @@ func TestToolsStayInsideTheTree(t *testing.T) {
 		{act("shell", "line", "ls"), "not one of the actions"},
 	} {
 		turns, err := agent.Loop{
-			Model: play(step[0]), Turns: 1, Tools: append(agent.Looking(bench), agent.Editing(bench)...),
+			Model: play(step[0]), Turns: 1, Tools: append(agent.ReadTools(bench), agent.EditTools(bench)...),
 		}.Run(t.Context())
 		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) ||
 			strings.Contains(turns[0].Result, "hunter2") {
@@ -117,7 +117,7 @@ func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 		model.answers = append(model.answers, act("read", "path", "src/long.py", "line", fmt.Sprint(100*i)))
 	}
 	turns, _ := agent.Loop{
-		Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.Looking(bench),
+		Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.ReadTools(bench),
 	}.Run(t.Context())
 	expect.Equal(t, "turns", len(turns), agent.MaxTurns)
 	for i, req := range model.requests {
@@ -135,7 +135,7 @@ func TestAToolThatWasRepeatedIsWithheldUntilSomethingChanges(t *testing.T) {
 	search := act("search", "text", "one")
 	model := play(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)
 	loop := agent.Loop{
-		Model: model, Turns: 4, Tools: append(agent.Looking(bench), agent.Editing(bench)...),
+		Model: model, Turns: 4, Tools: append(agent.ReadTools(bench), agent.EditTools(bench)...),
 		Next: func() string { return "Next: edit." },
 	}
 	turns, _ := loop.Run(t.Context())

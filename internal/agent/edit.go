@@ -22,8 +22,8 @@ type Editor interface {
 // Unchanged starts what a model is told of an edit that was not made.
 const Unchanged = "Nothing was changed: "
 
-// Editing returns the tools edit and undo.
-func Editing(repo Editor) []Tool {
+// EditTools returns the tools edit and undo.
+func EditTools(repo Editor) []Tool {
 	return []Tool{
 		{
 			Name:    "edit",

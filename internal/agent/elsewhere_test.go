@@ -37,7 +37,7 @@ func TestToolsSayWhatTheyCannotShow(t *testing.T) {
 		{act("read", "path", "a.ipynb"), "```\n# %% [code]\nrun()\n```"},
 		{act("edit", "path", "a.ipynb", "old", "run()", "new", `run("a")`), "must stay valid JSON"},
 	} {
-		tools := append(agent.Looking(bench), agent.Editing(bench)...)
+		tools := append(agent.ReadTools(bench), agent.EditTools(bench)...)
 		turns, err := agent.Loop{Model: play(step[0]), Turns: 1, Tools: tools}.Run(t.Context())
 		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) {
 			t.Errorf("%s: got %+v and %v", step[0], turns, err)

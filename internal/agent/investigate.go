@@ -65,7 +65,7 @@ func (v *Investigator) Investigate(
 			"a definition, a caller, a guard elsewhere. If the code shown settles it, finish at once.",
 		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" +
 			Quoted(f.Title+"\n"+f.Evidence),
-		Tools: append(Looking(bench), Tool{
+		Tools: append(ReadTools(bench), Tool{
 			Name: done, Help: "ends the check. facts: up to three sentences on what you saw, naming the files.",
 			Fields: []Field{{Name: "facts"}},
 			Do: func(_ context.Context, a Action) (string, bool, error) {

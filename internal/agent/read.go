@@ -35,8 +35,8 @@ type Repository interface {
 	Submodules(ctx context.Context) ([]string, error)
 }
 
-// Looking returns the tools read, search and history.
-func Looking(repo Repository) []Tool {
+// ReadTools returns the tools read, search and history.
+func ReadTools(repo Repository) []Tool {
 	return []Tool{{
 		Name: "read", Help: `shows a file from a line, or lists a folder such as ".".`,
 		Fields: []Field{{Name: "path"}, {Name: "line"}},

@@ -22,6 +22,8 @@ type app struct {
 	getenv         func(string) string
 
 	configPath string
+	// held, if set, takes the messages of say in place of stderr.
+	held *heldMessages
 }
 
 // Main runs the program and returns its exit code.

@@ -76,6 +76,10 @@ func (a *app) exit(ctx context.Context, err error) int {
 
 // say writes a message to standard error. It may quote anyone's text.
 func (a *app) say(format string, args ...any) {
+	if a.held != nil {
+		a.held.add(fmt.Sprintf(format, args...))
+		return
+	}
 	lead := "sotto: "
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
 		if line = render.Plain(line); line != "" {

@@ -69,7 +69,7 @@ Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were ref
 const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the model's, can then do all that you can."
 
 func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
-	job, run := fix.Job{Settings: s, Plan: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Say: a.say}, a.fixReport
+	job, run := fix.Job{Settings: s, Plan: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Logf: a.say}, a.fixReport
 	if account.IsURL(from) {
 		run = func(ctx context.Context, job fix.Job, url string) (fixrecord.Record, error) {
 			return a.fixPull(ctx, job, url, o.push)
@@ -102,7 +102,7 @@ func (a *app) endFix(s config.Settings, o fixOptions, done fixrecord.Record, err
 	if o.format == "json" {
 		err = errors.Join(err, render.JSON(a.stdout, done))
 	} else {
-		err = errors.Join(err, render.FixText(a.stdout, done, a.textOptions()))
+		err = errors.Join(err, fix.WriteText(a.stdout, done, a.textOptions()))
 	}
 	if err == nil && done.Has(fixrecord.NeedsHuman, fixrecord.Partial) {
 		return exitFindings
@@ -111,7 +111,7 @@ func (a *app) endFix(s config.Settings, o fixOptions, done fixrecord.Record, err
 }
 
 func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done fixrecord.Record, err error) {
-	p := fix.Pull{Job: job, Push: push}
+	p := fix.PullRequestJob{Job: job, Push: push}
 	if p.At, err = a.pullRequestOf(job.Settings, reviewOptions{target: url}); err != nil {
 		return done, err
 	}

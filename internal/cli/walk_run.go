@@ -49,11 +49,13 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 	}
 	if o.asks {
 		answer, err := guide.Ask(ctx,
-			walk.Question{Text: o.question, Step: -1, Looking: func(look string) { a.say("%s", look) }})
+			walk.Question{Text: o.question, Step: walk.WholeChange, OnLook: func(look string) { a.say("%s", look) }})
 		if err != nil {
 			return nil, err
 		}
-		return func() error { return printWalked(a.stdout, o.format, answer, answer.Complete, render.AnswerMarkdown) }, nil
+		return func() error {
+			return printWalked(a.stdout, o.format, answer, answer.Complete, walk.Answer.WriteMarkdown)
+		}, nil
 	}
 	var findings func(context.Context) (models.Report, error)
 	if !o.noReview {
@@ -62,7 +64,7 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 			return result.Report, err
 		}
 	}
-	steps := guide.Walk().Steps
+	steps := guide.Walkthrough().Steps
 	if o.format == "" && !o.post && len(steps) > 0 && a.interactive() {
 		return nil, a.walkScreen(ctx, s, t, guide, findings)
 	}
@@ -77,14 +79,16 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 	if o.post && len(o.paths) > 0 { // It takes the place of a walkthrough of the whole.
 		guide.Warn("This covers only " + strings.Join(o.paths, ", ") + ".")
 	}
-	walk := guide.Walk()
+	walkthrough := guide.Walkthrough()
 	if o.post && ctx.Err() == nil {
-		url, failure := publish.Walk(ctx, req.Account.Client, *t.PullRequest, req.Account.Login, walk)
+		url, failure := publish.Walkthrough(ctx, req.Account.Client, *t.PullRequest, req.Account.Login, walkthrough.Comment)
 		if err = errors.Join(err, failure); failure == nil {
 			a.say("the walkthrough is at %s", url)
 		}
 	}
-	return func() error { return printWalked(a.stdout, o.format, walk, walk.Complete, render.WalkMarkdown) }, err
+	return func() error {
+		return printWalked(a.stdout, o.format, walkthrough, walkthrough.Complete, walk.Walkthrough.WriteMarkdown)
+	}, err
 }
 
 // guide does without the model if it cannot be reached: the steps are still of use, and some changes need none.
@@ -135,7 +139,7 @@ func (a *app) interactive() bool {
 func addFindings(ctx context.Context, guide *walk.Guide, findings func(context.Context) (models.Report, error)) error {
 	report, err := findings(ctx)
 	if err != nil {
-		guide.Miss("The review failed, so no findings are shown.")
+		guide.WarnIncomplete("The review failed, so no findings are shown.")
 		return err
 	}
 	guide.SetReview(report)
@@ -144,12 +148,12 @@ func addFindings(ctx context.Context, guide *walk.Guide, findings func(context.C
 
 // printWalked prints a walk or an answer, and returns exitIncomplete unless it is whole.
 func printWalked[T any](
-	w io.Writer, format string, result T, whole bool, markdown func(io.Writer, T) error,
+	w io.Writer, format string, result T, whole bool, markdown func(T, io.Writer) error,
 ) (err error) {
 	if format == "json" {
 		err = render.JSON(w, result)
 	} else {
-		err = markdown(w, result)
+		err = markdown(result, w)
 	}
 	if err == nil && !whole {
 		return exitIncomplete

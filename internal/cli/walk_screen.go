@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
+	"io"
 	"slices"
-	"strings"
 	"sync"
 
 	"sotto/internal/config"
@@ -18,19 +18,13 @@ func (a *app) walkScreen(
 	ctx context.Context, s config.Settings, t *target.Target, g *walk.Guide,
 	findings func(context.Context) (models.Report, error),
 ) error {
-	stderr, held := a.stderr, &heldMessages{}
-	a.stderr = held
+	release := a.holdMessages()
 	fixer := walkFixer{s, t}
 	tasks, err := tui.Run(ctx, a.stdout, g, tui.Options{
 		Color: a.textOptions().Color, Review: findings, CanFix: fixer.check,
 		Dismiss: func(ctx context.Context, f models.Finding) error { return a.dismiss(ctx, s, t, f) },
 	})
-	a.stderr = stderr
-	for i, message := range held.messages {
-		if slices.Index(held.messages, message) == i { // A review that starts again says the same.
-			a.say("%s", message)
-		}
-	}
+	release()
 	comments := a.sayAdvice(tasks, err == nil)
 	if err != nil || len(comments) == 0 {
 		return err
@@ -38,20 +32,29 @@ func (a *app) walkScreen(
 	return a.fixAdvice(ctx, fixer, comments)
 }
 
-// heldMessages stands in for standard error, which would write over the screen. It
-// keeps say's messages, which come a line at a time, and drops progress.
+// holdMessages keeps standard error from writing over the screen. Until release is called, progress is dropped and
+// messages are collected. release then prints each message once, as a review that is retried repeats its own.
+func (a *app) holdMessages() (release func()) {
+	stderr, held := a.stderr, &heldMessages{}
+	a.stderr, a.held = io.Discard, held
+	return func() {
+		a.stderr, a.held = stderr, nil
+		for _, message := range held.messages {
+			a.say("%s", message)
+		}
+	}
+}
+
+// heldMessages collects distinct messages in order. It is safe for concurrent use.
 type heldMessages struct {
 	mu       sync.Mutex
 	messages []string
 }
 
-func (h *heldMessages) Write(p []byte) (int, error) {
+func (h *heldMessages) add(message string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if message, ok := strings.CutPrefix(string(p), "sotto: "); ok {
+	if !slices.Contains(h.messages, message) {
 		h.messages = append(h.messages, message)
-	} else if more, ok := strings.CutPrefix(string(p), "  "); ok && len(h.messages) > 0 {
-		h.messages[len(h.messages)-1] += more
 	}
-	return len(p), nil
 }

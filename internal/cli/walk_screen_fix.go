@@ -111,7 +111,7 @@ func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []fixrecord.C
 	if err != nil {
 		return err
 	}
-	job.Say = a.say
+	job.Logf = a.say
 	done, err := job.Run(ctx)
 	err = a.endFix(w.settings, fixOptions{}, done, err)
 	if done.Head != "" && w.target.PullRequest != nil {

@@ -55,9 +55,9 @@ func TestWalkPrints(t *testing.T) {
 	mustHold(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.",
 		"Totals come out wrong", "`Imports` (trivial)")
 	calls := len(model.Calls())
-	got := printed[walk.Walk](sh.run(0, "walk", patch, "--format", "json"))
+	got := printed[walk.Walkthrough](sh.run(0, "walk", patch, "--format", "json"))
 	expect.Equal(t, "findings at the hunk", len(got.Steps[0].Findings), 1)
-	got = printed[walk.Walk](sh.run(0, "walk", patch, "--format", "json", "--no-review", "--path", "cart.py"))
+	got = printed[walk.Walkthrough](sh.run(0, "walk", patch, "--format", "json", "--no-review", "--path", "cart.py"))
 	expect.Equal(t, "steps and findings", []int{len(got.Steps), len(got.Steps[0].Findings)}, []int{1, 0})
 	expect.Equal(t, "calls", len(model.Calls()), calls)
 	mustHold(t, sh.run(0, "walk", patch, "--ask", "Where?").stdout.String(), "It is at cart.py:3.", "removed 1 citation")

@@ -47,9 +47,9 @@ func (r *run) converse(
 		},
 	}
 	loop.Model, loop.System, loop.Turns = r.Model, r.text("work-system", brief{}), r.Settings.Fix.Turns
-	loop.Tools = slices.Concat(loop.Tools, []agent.Tool{done}, agent.Looking(r.bench), []agent.Tool{r.runTool(), stop})
+	loop.Tools = slices.Concat(loop.Tools, []agent.Tool{done}, agent.ReadTools(r.bench), []agent.Tool{r.runTool(), stop})
 	loop.Told = func(turn agent.Turn) {
-		r.Say("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
+		r.logf("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
 	}
 	turns, err := loop.Run(ctx)
 	t.Transcript = append(t.Transcript, turns...)
@@ -167,7 +167,7 @@ func (r *run) smoke(ctx context.Context, t *fixrecord.Task) (why string, err err
 	if err != nil {
 		return "", err
 	}
-	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.Editing(r.bench)},
+	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.EditTools(r.bench)},
 		func(ctx context.Context, _ agent.Action) (verdict, error) {
 			code, failure, err := r.edits(ctx, r.bench.Head, "")
 			if failure == "" && len(code) > 0 {
@@ -201,7 +201,7 @@ func (r *run) secondOpinion(ctx context.Context, t *fixrecord.Task) error {
 		return err
 	}
 	var answer struct{ Why, Verdict string }
-	if err := r.ask(ctx, "check-system", r.text("check", b), checkSchema, &answer); unusable(err) {
+	if err := r.ask(ctx, "check-system", r.text("check", b), checkSchema, &answer); agent.IsUnusable(err) {
 		answer.Why = "It could not read the change, or gave no verdict."
 	} else if err != nil {
 		return err

@@ -43,7 +43,7 @@ func (c *course) next() string {
 
 // tools returns those that change files.
 func (c *course) tools() []agent.Tool {
-	tools := agent.Editing(c.bench)
+	tools := agent.EditTools(c.bench)
 	for i, tool := range tools {
 		tools[i].Do = func(ctx context.Context, a agent.Action) (string, bool, error) {
 			text, _, err := tool.Do(ctx, a)

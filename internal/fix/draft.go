@@ -10,17 +10,16 @@ import (
 	"sotto/forge"
 	"sotto/internal/fixrecord"
 	"sotto/internal/pipeline/engine"
-	"sotto/internal/render"
 	"sotto/internal/walk"
 	"sotto/review"
 )
 
 // putDraft opens the draft, or finds the open one, and only then has the model
 // explain the fixes for its description. So no failure there can lose the draft.
-func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord.Record) (string, error) {
+func (p PullRequestJob) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord.Record) (string, error) {
 	client := p.At.Client
-	body := func(walk *walk.Walk) string {
-		return render.FixDraft(done, walk, pr.Ref.Number, client.Features().MaxBody)
+	body := func(walkthrough *walk.Walkthrough) string {
+		return draftDescription(done, walkthrough, pr.Ref.Number, client.Features().MaxBody)
 	}
 	open, err := client.OpenPullRequests(ctx, pr.Ref, time.Time{})
 	if err != nil {
@@ -39,15 +38,15 @@ func (p Pull) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord
 	}); err != nil {
 		return "", err
 	}
-	walk, err := p.walk(ctx, done)
+	walkthrough, err := p.walk(ctx, done)
 	if err != nil {
-		p.Say("the draft's walkthrough is not complete: %v", err)
+		p.logf("the draft's walkthrough is not complete: %v", err)
 	}
-	return draft.URL, client.EditDescription(ctx, draft.Ref, body(walk))
+	return draft.URL, client.EditDescription(ctx, draft.Ref, body(walkthrough))
 }
 
 // walk explains the fixes. Beside an error, it returns what there is, if anything.
-func (p Pull) walk(ctx context.Context, done fixrecord.Record) (*walk.Walk, error) {
+func (p PullRequestJob) walk(ctx context.Context, done fixrecord.Record) (*walk.Walkthrough, error) {
 	if deadline, ok := ctx.Deadline(); ok { // The description and the replies are still to be posted.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
@@ -71,7 +70,7 @@ func (p Pull) walk(ctx context.Context, done fixrecord.Record) (*walk.Walk, erro
 	if err != nil {
 		return nil, err
 	}
-	p.Say("explaining the fixes for the draft")
+	p.logf("explaining the fixes for the draft")
 	err = guide.ExplainAll(ctx, nil)
-	return new(guide.Walk()), err
+	return new(guide.Walkthrough()), err
 }

@@ -42,8 +42,8 @@ type Job struct {
 	Fresh bool
 	// Unconfined runs commands with no sandbox.
 	Unconfined bool
-	// Say is told of each step. It may be given anyone's text.
-	Say func(format string, args ...any)
+	// Logf, if set, is told of each step. Its arguments may hold untrusted text.
+	Logf func(format string, args ...any)
 }
 
 // A run is a Job under way.
@@ -120,11 +120,11 @@ func (r *run) work(ctx context.Context) error {
 	r.start = r.bench.Head
 	for i := range r.done.Tasks {
 		if t := &r.done.Tasks[i]; t.State == fixrecord.Planned {
-			r.Say("working on %s:%d", t.Comment.Path, t.Comment.Line)
+			r.logf("working on %s:%d", t.Comment.Path, t.Comment.Line)
 			if err := r.attempt(ctx, t); err != nil {
 				return err
 			}
-			r.Say("%s:%d is %s", t.Comment.Path, t.Comment.Line, t.State)
+			r.logf("%s:%d is %s", t.Comment.Path, t.Comment.Line, t.State)
 		}
 	}
 	verdict, err := r.guard(ctx, r.start)
@@ -145,4 +145,10 @@ func (r *run) guard(ctx context.Context, since string) (guard.Verdict, error) {
 		Protected: slices.Concat(r.Repository.Fix.Protected, limits.Protected), FilePercent: limits.FilePercent,
 		FileLines: limits.FileLines,
 	})
+}
+
+func (j Job) logf(format string, args ...any) {
+	if j.Logf != nil {
+		j.Logf(format, args...)
+	}
 }

@@ -43,7 +43,7 @@ func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 		t.State, t.Detail = fixrecord.NeedsHuman, "Its file is not in the commit, or cannot be read."
 		return ctx.Err()
 	}
-	r.Say("reading the comment on %s:%d", t.Comment.Path, t.Comment.Line)
+	r.logf("reading the comment on %s:%d", t.Comment.Path, t.Comment.Line)
 	b, err := r.brief(ctx, *t)
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 		Expected, Class, Changes string
 		Needed                   bool
 	}
-	if err := r.ask(ctx, "classify-system", r.text("comment", b), classSchema, &answer); unusable(err) {
+	if err := r.ask(ctx, "classify-system", r.text("comment", b), classSchema, &answer); agent.IsUnusable(err) {
 		t.State, t.Detail = fixrecord.NeedsHuman, "The model could not say what the comment asks for."
 		return nil
 	} else if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"text/template"
@@ -70,9 +69,4 @@ func (r *run) ask(ctx context.Context, system, prompt, schema string, answer any
 		return fmt.Errorf("%w: it does not fit the schema", inference.ErrBadAnswer)
 	}
 	return err
-}
-
-// unusable reports whether the model was there, but gave nothing to go on.
-func unusable(err error) bool {
-	return errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)
 }

@@ -12,11 +12,10 @@ import (
 	"sotto/internal/git"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
-	"sotto/internal/render"
 )
 
-// A Pull is a job on a pull request's open comments.
-type Pull struct {
+// A PullRequestJob is a job on a pull request's open comments.
+type PullRequestJob struct {
 	// Job lacks what Target gives it.
 	Job
 	At     account.Target
@@ -30,7 +29,7 @@ type Pull struct {
 }
 
 // Run is as for a Job.
-func (p Pull) Run(ctx context.Context) (fixrecord.Record, error) {
+func (p PullRequestJob) Run(ctx context.Context) (fixrecord.Record, error) {
 	pr, job := *p.Target.PullRequest, p.Job
 	switch {
 	case !pr.Open:
@@ -71,7 +70,7 @@ func (p Pull) Run(ctx context.Context) (fixrecord.Record, error) {
 
 // place moves comments to where their lines are at the head. Gitea does not do so
 // after a push, and GitHub gives up once a line has changed.
-func (p Pull) place(ctx context.Context, comments []fixrecord.Comment, inline []forge.Comment) error {
+func (p PullRequestJob) place(ctx context.Context, comments []fixrecord.Comment, inline []forge.Comment) error {
 	bench, err := p.Target.Diff.Repo().Workspace(ctx, p.Target.PullRequest.HeadSHA)
 	if err != nil {
 		return err
@@ -98,11 +97,11 @@ func original(inline []forge.Comment, c fixrecord.Comment) forge.Comment {
 }
 
 // answer replies to each comment, once for each state and commit that it reaches.
-func (p Pull) answer(ctx context.Context, pr forge.PullRequest, done fixrecord.Record, inline []forge.Comment) error {
+func (p PullRequestJob) answer(ctx context.Context, pr forge.PullRequest, done fixrecord.Record, inline []forge.Comment) error {
 	for _, t := range done.Tasks {
 		reply := publish.Reply{
 			To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
-			Body: render.FixReply(t, done.Draft),
+			Body: taskReply(t, done.Draft),
 		}
 		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {
 			return err

@@ -99,7 +99,7 @@ func worse(before, after testrun.Outcome) string {
 // prepare learns which tests fail already, and gets a smoke test if there are none.
 func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 	const cannotRun, notFound = 126, 127
-	r.Say("running the tests as they are")
+	r.logf("running the tests as they are")
 	if r.before, err = r.test(ctx, ""); err != nil {
 		return false, err
 	}
@@ -116,7 +116,7 @@ func (r *run) prepare(ctx context.Context) (ready bool, err error) {
 	case ran:
 		return true, nil
 	}
-	r.Say("no test ran, so a smoke test comes first")
+	r.logf("no test ran, so a smoke test comes first")
 	first := &r.done.Tasks[slices.IndexFunc(r.done.Tasks, func(t fixrecord.Task) bool {
 		return t.State == fixrecord.Planned
 	})]

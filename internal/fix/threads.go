@@ -27,7 +27,7 @@ func (t *thread) joins(c forge.Comment, gitea bool) bool {
 }
 
 // comments makes one of each thread that is still open.
-func (p Pull) comments(ctx context.Context, inline []forge.Comment) (open []fixrecord.Comment, err error) {
+func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (open []fixrecord.Comment, err error) {
 	resolvers, err := p.At.Client.ThreadResolvers(ctx, p.At.Ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 func documents() map[string]string {
 	return map[string]string{
 		"report": "models Report", "plan": "models Plan", "sarif": "internal/render sarifLog",
-		"fix": "internal/fixrecord Record", "walk": "internal/walk Walk", "walk-answer": "internal/walk Answer",
+		"fix": "internal/fixrecord Record", "walk": "internal/walk Walkthrough", "walk-answer": "internal/walk Answer",
 		"doctor": "internal/doctor Report", "eval": "internal/eval Report", "case": "internal/eval Case",
 		"stats": "internal/cli statsReport", "learned": "internal/cli lessonList", "reports": "internal/store ReportInfo",
 		"training-message": "internal/eval/export message",

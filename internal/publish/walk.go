@@ -5,19 +5,14 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/publish/marker"
-	"sotto/internal/render"
-	"sotto/internal/walk"
 )
 
-// Walk leaves a pull request with one walkthrough, this one, and returns its address.
-func Walk(ctx context.Context, f Conversation, pr forge.PullRequest, login string, walk walk.Walk) (string, error) {
+// Walkthrough posts a walkthrough in place of any that the pull request has, and returns its address.
+// The function body writes the comment, which must start with the marker and stay within limit characters.
+func Walkthrough(
+	ctx context.Context, f Conversation, pr forge.PullRequest, login string,
+	body func(marker, head string, limit int) string,
+) (string, error) {
 	m := marker.Marker{Kind: marker.KindWalk, Head: pr.HeadSHA}
-	return upsertComment(
-		ctx,
-		f,
-		pr.Ref,
-		login,
-		m.Kind,
-		render.WalkComment(m.String(), pr.HeadSHA, walk, f.Features().MaxBody),
-	)
+	return upsertComment(ctx, f, pr.Ref, login, m.Kind, body(m.String(), pr.HeadSHA, f.Features().MaxBody))
 }

@@ -68,7 +68,7 @@ func change(f models.Finding, applicable bool) string {
 	}
 	var lines []string
 	for _, line := range codeLines(f.Code, "\t") {
-		lines = append(lines, "-"+breakMarkers(shorten(line, maxCodeLine)))
+		lines = append(lines, "-"+breakMarkers(Shorten(line, maxCodeLine)))
 	}
 	for line := range strings.SplitSeq(f.Suggestion, "\n") {
 		lines = append(lines, "+"+line)

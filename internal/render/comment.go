@@ -23,22 +23,22 @@ type Comment struct {
 // marker alone is longer. A limit of 0 is none.
 func (c Comment) Body(limit int) string {
 	f := c.Finding
-	return fit(c.Marker, limit, func(d *document) {
-		d.add(d.headline(f))
+	return Fit(c.Marker, limit, func(d *Document) {
+		d.Add(d.headline(f))
 		d.explain(f, c.Suggest)
 		lines := ""
 		if f.EndLine > f.StartLine {
 			lines = "lines " + lineRange(f.StartLine, f.EndLine) + ", "
 		}
-		d.add("_sotto: " + lines + d.inline(facts(f)) + "._")
+		d.Add("_sotto: " + lines + d.Inline(facts(f)) + "._")
 	})
 }
 
 // plainURL matches an address that cannot break out of a link.
 var plainURL = regexp.MustCompile(`^https?://[\w.~:/#%\[\]-]+$`)
 
-// link returns a link in brackets after a space, or "" for an odd address.
-func link(text, url string) string {
+// Link returns a link in brackets after a space, or "" for an odd address.
+func Link(text, url string) string {
 	if !plainURL.MatchString(url) {
 		return ""
 	}
@@ -48,7 +48,8 @@ func link(text, url string) string {
 // ReviewBody returns the text of the review that holds the inline comments. It
 // gives no count, as it outlives them where a review cannot be deleted.
 func ReviewBody(head string) string {
-	return "sotto review of " + commit(head)
+	return "sotto review of " + Commit(head)
 }
 
-func commit(name string) string { return span(name[:min(len(name), shortCommit)]) }
+// Commit returns the start of a commit's hash as a code span.
+func Commit(name string) string { return span(name[:min(len(name), shortCommit)]) }

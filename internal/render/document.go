@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"io"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -20,23 +21,23 @@ const (
 	changeRoom = 4
 )
 
-// A document collects blocks of Markdown.
+// A Document collects blocks of Markdown.
 //
 // Untrusted text is shortened before it is escaped, and finished Markdown is
 // never cut, so no limit can leave a fence or a span open.
-type document struct {
+type Document struct {
 	// room is the most characters of any one untrusted field. The lengths of
 	// lists follow from it.
 	room   int
 	blocks []string
 }
 
-// fit returns marker and then the roomiest document that keeps the whole within
+// Fit returns marker and then the roomiest document that keeps the whole within
 // limit characters. A limit of 0 is none. The marker is kept in any case.
-func fit(marker string, limit int, build func(*document)) string {
+func Fit(marker string, limit int, build func(*Document)) string {
 	for room := commentRoom; room > 0; room = room * 3 / 4 {
-		d := &document{room: room}
-		d.add(marker)
+		d := &Document{room: room}
+		d.Add(marker)
 		build(d)
 		if body := d.String(); limit <= 0 || utf8.RuneCountInString(body) <= limit {
 			return body
@@ -45,31 +46,57 @@ func fit(marker string, limit int, build func(*document)) string {
 	return marker
 }
 
-func (d *document) String() string { return strings.Join(d.blocks, "\n\n") }
+// WriteMarkdown writes the document that build makes, with no limit on its length.
+func WriteMarkdown(w io.Writer, build func(*Document)) error {
+	d := &Document{room: unlimited}
+	build(d)
+	return write(w, d.String()+"\n")
+}
 
-// add appends a block that is already safe, unless it is empty.
-func (d *document) add(block string) {
+// Room is the most characters that one untrusted field may have.
+func (d *Document) Room() int { return d.room }
+
+func (d *Document) String() string { return strings.Join(d.blocks, "\n\n") }
+
+// Add appends a block that is already safe, unless it is empty.
+func (d *Document) Add(block string) {
 	if block != "" {
 		d.blocks = append(d.blocks, block)
 	}
 }
 
-func (d *document) inline(text string) string { return inline(shorten(text, d.room)) }
+// Inline returns untrusted text as one line of Markdown.
+func (d *Document) Inline(text string) string { return inline(Shorten(text, d.room)) }
 
-func (d *document) span(text string) string { return span(shorten(text, d.room)) }
+// Span returns untrusted text as a code span.
+func (d *Document) Span(text string) string { return span(Shorten(text, d.room)) }
+
+// Spans returns as many items as there is room for, each as a code span, and counts the rest.
+func (d *Document) Spans(items []string) string { return some(items, d.items(), d.Span) }
+
+// Diff returns an untrusted diff as a code block, and whether there is room for it.
+func (d *Document) Diff(diff string) (block string, fits bool) {
+	block = listing("diff", codeLines(diff, "\t"))
+	return block, utf8.RuneCountInString(block) <= d.room
+}
+
+// Prose appends untrusted prose, and keeps its lines and code blocks.
+func (d *Document) Prose(text string) {
+	d.Add(strings.TrimLeft(paragraphs(Shorten(text, d.room)), "\n"))
+}
 
 // items is the most entries that a list may have.
-func (d *document) items() int { return d.room / roomPerItem }
+func (d *Document) items() int { return d.room / roomPerItem }
 
-// labelled appends untrusted prose after a label, unless it is blank.
-func (d *document) labelled(label, text string) {
-	if text = paragraphs(shorten(text, d.room)); text != "" {
-		d.add("**" + label + ":** " + text)
+// Labelled appends untrusted prose after a label, unless it is blank.
+func (d *Document) Labelled(label, text string) {
+	if text = paragraphs(Shorten(text, d.room)); text != "" {
+		d.Add("**" + label + ":** " + text)
 	}
 }
 
-// list appends a titled list of n items, and counts those that have no room.
-func (d *document) list(title string, n int, item func(i int) string) {
+// List appends a titled list of n items, and counts those that have no room.
+func (d *Document) List(title string, n int, item func(i int) string) {
 	if n == 0 {
 		return
 	}
@@ -80,79 +107,79 @@ func (d *document) list(title string, n int, item func(i int) string) {
 	if rest := n - len(lines); rest > 0 {
 		lines = append(lines, fmt.Sprintf("- %d more, not shown", rest))
 	}
-	d.add("**" + title + "**")
-	d.add(strings.Join(lines, "\n"))
+	d.Add("**" + title + "**")
+	d.Add(strings.Join(lines, "\n"))
 }
 
-// warnings appends every warning, however little room there is, set off as a quote.
-func (d *document) warnings(warnings []string) {
+// Warnings appends every warning, however little room there is, set off as a quote.
+func (d *Document) Warnings(warnings []string) {
 	for _, warning := range warnings {
-		d.add("> **Warning:** " + d.inline(warning))
+		d.Add("> **Warning:** " + d.Inline(warning))
 	}
 }
 
 // headline returns a finding's severity and title.
-func (d *document) headline(f models.Finding) string {
+func (d *Document) headline(f models.Finding) string {
 	severity := inline(string(f.Severity))
 	if severity != "" && isAlnum(severity[0]) {
 		severity = strings.ToUpper(severity[:1]) + severity[1:]
 	}
-	return strings.TrimSpace("**" + severity + ":** " + d.inline(f.Title))
+	return strings.TrimSpace("**" + severity + ":** " + d.Inline(f.Title))
 }
 
 // explain appends a finding's evidence, fix, change and other places.
-func (d *document) explain(f models.Finding, applicable bool) {
-	d.labelled("Evidence", f.Evidence)
-	d.labelled("Fix", f.Fix)
+func (d *Document) explain(f models.Finding, applicable bool) {
+	d.Labelled("Evidence", f.Evidence)
+	d.Labelled("Fix", f.Fix)
 	if block := change(f, applicable); utf8.RuneCountInString(block) <= changeRoom*d.room {
-		d.add(block)
+		d.Add(block)
 	}
 	if len(f.AlsoAt) > 0 {
-		d.add("**Also at:** " + some(otherPlaces(f), d.items(), d.span))
+		d.Add("**Also at:** " + d.Spans(otherPlaces(f)))
 	}
 }
 
 // verdict appends the report's verdict, its summary and its warnings.
-func (d *document) verdict(r models.Report) {
+func (d *Document) verdict(r models.Report) {
 	if label := verdictLabel(r); label != "" {
-		d.add("**" + label + "** " + d.inline(r.Summary))
+		d.Add("**" + label + "** " + d.Inline(r.Summary))
 	} else {
-		d.add(d.inline(r.Summary))
+		d.Add(d.Inline(r.Summary))
 	}
-	d.warnings(r.Warnings)
+	d.Warnings(r.Warnings)
 }
 
-// findings appends findings in full, each under its place.
-func (d *document) findings(findings []models.Finding) {
+// Findings appends findings in full, each under its place.
+func (d *Document) Findings(findings []models.Finding) {
 	shown := min(len(findings), d.items())
 	for _, f := range findings[:shown] {
-		d.add("#### " + d.span(location(f.Path, f.StartLine, f.EndLine)))
-		d.add(d.headline(f) + " (" + d.inline(facts(f)) + ")")
+		d.Add("#### " + d.Span(Location(f.Path, f.StartLine, f.EndLine)))
+		d.Add(d.headline(f) + " (" + d.Inline(facts(f)) + ")")
 		if code := listing("", numbered(f, "\t")); utf8.RuneCountInString(code) <= d.room {
-			d.add(code)
+			d.Add(code)
 		}
 		d.explain(f, false)
 	}
 	if rest := len(findings) - shown; rest > 0 {
-		d.add(count(rest, "more finding") + ", not shown.")
+		d.Add(Count(rest, "more finding") + ", not shown.")
 	}
 }
 
 // brief appends a list of findings by their titles and places alone.
-func (d *document) brief(title string, findings []models.Finding) {
-	d.list(title, len(findings), func(i int) string {
-		return d.headline(findings[i]) + " (" + some(places(findings[i]), skippedShown, d.span) + ")"
+func (d *Document) brief(title string, findings []models.Finding) {
+	d.List(title, len(findings), func(i int) string {
+		return d.headline(findings[i]) + " (" + some(places(findings[i]), skippedShown, d.Span) + ")"
 	})
 }
 
 // unread appends the files that were not read in full, with the reasons.
-func (d *document) unread(files []models.FileReport) {
+func (d *Document) unread(files []models.FileReport) {
 	missed, screened, skipped := unreadFiles(files)
-	d.list("Not read in full", len(missed), func(i int) string { return d.group(missed[i], d.items()) })
-	d.list("Only screened", len(screened), func(i int) string { return d.group(screened[i], d.items()) })
-	d.list("Skipped", len(skipped), func(i int) string { return d.group(skipped[i], min(skippedShown, d.items())) })
+	d.List("Not read in full", len(missed), func(i int) string { return d.group(missed[i], d.items()) })
+	d.List("Only screened", len(screened), func(i int) string { return d.group(screened[i], d.items()) })
+	d.List("Skipped", len(skipped), func(i int) string { return d.group(skipped[i], min(skippedShown, d.items())) })
 }
 
-func (d *document) group(g fileGroup, shown int) string {
-	return d.inline(g.why) + ": " + some(g.paths, shown, d.span)
+func (d *Document) group(g fileGroup, shown int) string {
+	return d.Inline(g.why) + ": " + some(g.paths, shown, d.Span)
 }

@@ -49,6 +49,9 @@ func visible(text string) string {
 	return b.String()
 }
 
+// SourceLines makes untrusted code safe for a terminal. Unlike Plain, it keeps the indentation.
+func SourceLines(code string) []string { return codeLines(code, tabSpaces) }
+
 // codeLines splits source into visible lines, with tab in place of each tab.
 func codeLines(code, tab string) []string {
 	if code == "" {
@@ -65,9 +68,9 @@ func codeLines(code, tab string) []string {
 	return lines
 }
 
-// shorten cuts text to at most limit characters and an ellipsis, at a space if
+// Shorten cuts text to at most limit characters and an ellipsis, at a space if
 // there is one near the end.
-func shorten(text string, limit int) string {
+func Shorten(text string, limit int) string {
 	runes := []rune(text)
 	if len(runes) <= limit {
 		return text

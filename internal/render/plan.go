@@ -11,57 +11,57 @@ import (
 // PlanText writes a plan for a terminal: each chunk as the model would see it,
 // then what becomes of each file.
 func PlanText(w io.Writer, p models.Plan, opts Options) error {
-	s := &screen{opts: opts}
-	for i, c := range p.Chunks {
-		s.gap()
-		s.line(s.paint(bold, chunkTitle(p, i)) + " " + s.paint(cyan, visible(c.Path)))
-		for _, line := range chunkLines(c, tabSpaces) {
-			s.line("  " + line)
+	return WriteText(w, opts, func(t *Terminal) {
+		for i, c := range p.Chunks {
+			t.Gap()
+			t.Line(t.Paint(Bold, chunkTitle(p, i)) + " " + t.Paint(Cyan, visible(c.Path)))
+			for _, line := range chunkLines(c, tabSpaces) {
+				t.Line("  " + line)
+			}
 		}
-	}
-	if len(p.Files) > 0 {
-		s.gap()
-		s.line(s.paint(bold, "Files"))
-	}
-	for _, f := range p.Files {
-		st := faint
-		if !f.Complete() {
-			st = yellow
+		if len(p.Files) > 0 {
+			t.Gap()
+			t.Line(t.Paint(Bold, "Files"))
 		}
-		s.line("  " + visible(f.Path) + "  " + s.paint(st, Plain(plannedLine(f))))
-	}
-	s.gap()
-	s.warnings(p.Warnings)
-	if !p.Complete {
-		s.prose("", boldYellow, incompletePlan)
-	}
-	s.prose("", bold, p.Summary)
-	s.prose("", faint, planBudget(p))
-	return write(w, s.text.String())
+		for _, f := range p.Files {
+			style := Faint
+			if !f.Complete() {
+				style = Yellow
+			}
+			t.Line("  " + visible(f.Path) + "  " + t.Paint(style, Plain(plannedLine(f))))
+		}
+		t.Gap()
+		t.Warnings(p.Warnings)
+		if !p.Complete {
+			t.Prose("", BoldYellow, incompletePlan)
+		}
+		t.Prose("", Bold, p.Summary)
+		t.Prose("", Faint, planBudget(p))
+	})
 }
 
 // PlanMarkdown writes a plan as a Markdown document.
 func PlanMarkdown(w io.Writer, p models.Plan) error {
-	d := &document{room: unlimited}
-	d.add("## sotto plan")
-	if !p.Complete {
-		d.add("**" + incompletePlan + "**")
-	}
-	d.warnings(p.Warnings)
-	d.add(inline(p.Summary))
-	d.add(planBudget(p))
-	d.list("Files", len(p.Files), func(i int) string {
-		return span(p.Files[i].Path) + ": " + inline(plannedLine(p.Files[i]))
+	return WriteMarkdown(w, func(d *Document) {
+		d.Add("## sotto plan")
+		if !p.Complete {
+			d.Add("**" + incompletePlan + "**")
+		}
+		d.Warnings(p.Warnings)
+		d.Add(inline(p.Summary))
+		d.Add(planBudget(p))
+		d.List("Files", len(p.Files), func(i int) string {
+			return span(p.Files[i].Path) + ": " + inline(plannedLine(p.Files[i]))
+		})
+		for i, c := range p.Chunks {
+			d.Add("### " + chunkTitle(p, i) + " " + span(c.Path))
+			d.Add(listing("", chunkLines(c, "\t")))
+		}
 	})
-	for i, c := range p.Chunks {
-		d.add("### " + chunkTitle(p, i) + " " + span(c.Path))
-		d.add(listing("", chunkLines(c, "\t")))
-	}
-	return write(w, d.String()+"\n")
 }
 
 func chunkTitle(p models.Plan, i int) string {
-	return fmt.Sprintf("Chunk %d of %d, %s:", i+1, len(p.Chunks), count(p.Chunks[i].Tokens, "token"))
+	return fmt.Sprintf("Chunk %d of %d, %s:", i+1, len(p.Chunks), Count(p.Chunks[i].Tokens, "token"))
 }
 
 func chunkLines(c models.PlannedChunk, tab string) []string {

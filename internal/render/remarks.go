@@ -6,7 +6,7 @@ import "strings"
 
 // Fixed heads a comment whose finding a commit mended.
 func Fixed(head string) string {
-	return "**Fixed** in " + commit(head) + "."
+	return "**Fixed** in " + Commit(head) + "."
 }
 
 // Ignored heads a comment whose finding was dismissed.
@@ -24,21 +24,21 @@ func ChangeRequest() string {
 
 // Failure says that a commit could not be reviewed. The reason is not trusted.
 func Failure(marker, head, reason string, limit int) string {
-	return fit(marker, limit, func(d *document) {
-		d.add("### " + ReviewBody(head))
-		d.add("**The review failed, so this commit has not been read.** Earlier findings still stand.")
-		d.labelled("Reason", reason)
-		d.add("Comment `/sotto review` to try again.")
+	return Fit(marker, limit, func(d *Document) {
+		d.Add("### " + ReviewBody(head))
+		d.Add("**The review failed, so this commit has not been read.** Earlier findings still stand.")
+		d.Labelled("Reason", reason)
+		d.Add("Comment `/sotto review` to try again.")
 	})
 }
 
 // Answer is a reply to a command: a sentence that is not trusted, and then, if
 // asked for, the list of commands.
 func Answer(sentence string, help bool) string {
-	d := &document{room: commentRoom}
-	d.add(d.inline(sentence))
+	d := &Document{room: commentRoom}
+	d.Add(d.Inline(sentence))
 	if help {
-		d.add(strings.Join([]string{
+		d.Add(strings.Join([]string{
 			"| Command | Does |",
 			"|---|---|",
 			"| `/sotto review` | Reviews the pull request now, even if it would be skipped |",

@@ -33,16 +33,16 @@ func (s Summary) Body(limit int) string {
 		return slices.Index([]bool{true, false}, a.Fails) - slices.Index([]bool{true, false}, b.Fails)
 	})
 	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
-	return fit(s.Marker, limit, func(d *document) {
-		d.add("### " + ReviewBody(s.Head))
+	return Fit(s.Marker, limit, func(d *Document) {
+		d.Add("### " + ReviewBody(s.Head))
 		d.verdict(s.qualified())
-		d.list("Open", len(open), func(i int) string { return d.openFinding(open[i], s.PullURL) })
-		d.add(howToDismiss(len(open), len(uncommented)))
+		d.List("Open", len(open), func(i int) string { return d.openFinding(open[i], s.PullURL) })
+		d.Add(howToDismiss(len(open), len(uncommented)))
 		if len(uncommented) > 0 {
-			d.folded("Details of the "+count(len(uncommented), "finding")+" with no comment", uncommented)
+			d.folded("Details of the "+Count(len(uncommented), "finding")+" with no comment", uncommented)
 		}
 		if s.Fixed > 0 {
-			d.add("**Fixed so far:** " + count(s.Fixed, "finding"))
+			d.Add("**Fixed so far:** " + Count(s.Fixed, "finding"))
 		}
 		d.unread(s.Report.Files)
 		d.nearMisses(s.Report)
@@ -69,12 +69,12 @@ func (s Summary) qualified() models.Report {
 }
 
 // openFinding returns one entry of the list: a title, a place and a link.
-func (d *document) openFinding(f models.Finding, pullURL string) string {
-	entry := d.headline(f) + ", at " + some(places(f), skippedShown, d.span)
+func (d *Document) openFinding(f models.Finding, pullURL string) string {
+	entry := d.headline(f) + ", at " + some(places(f), skippedShown, d.Span)
 	if f.URL != "" {
-		entry += link("comment", f.URL)
+		entry += Link("comment", f.URL)
 	} else {
-		entry += link("diff", pullURL+"/files") + ", ID " + span(f.ID)
+		entry += Link("diff", pullURL+"/files") + ", ID " + span(f.ID)
 	}
 	switch {
 	case f.Fails:
@@ -102,9 +102,9 @@ func howToDismiss(open, uncommented int) string {
 }
 
 // nearMisses appends the grave findings that fell just short of the threshold.
-func (d *document) nearMisses(r models.Report) {
+func (d *Document) nearMisses(r models.Report) {
 	if near := nearMisses(r); len(near) > 0 {
-		d.folded("Less certain, and not counted: "+count(len(near), "possible defect"), near)
+		d.folded("Less certain, and not counted: "+Count(len(near), "possible defect"), near)
 	}
 }
 
@@ -116,8 +116,8 @@ func nearMisses(r models.Report) []models.Finding {
 }
 
 // folded appends findings in full, hidden behind a trusted title.
-func (d *document) folded(title string, findings []models.Finding) {
-	d.add("<details>\n<summary>" + title + "</summary>")
-	d.findings(findings)
-	d.add("</details>")
+func (d *Document) folded(title string, findings []models.Finding) {
+	d.Add("<details>\n<summary>" + title + "</summary>")
+	d.Findings(findings)
+	d.Add("</details>")
 }

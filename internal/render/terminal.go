@@ -17,20 +17,21 @@ type Options struct {
 	Width int
 }
 
-// A style is the parameters of a terminal's "select graphic rendition" code.
-type style string
+// A Style is the parameters of a terminal's "select graphic rendition" code.
+type Style string
 
+// The styles.
 const (
-	normal     style = ""
-	bold       style = "1"
-	faint      style = "2"
-	red        style = "31"
-	green      style = "32"
-	yellow     style = "33"
-	cyan       style = "36"
-	boldRed    style = "1;31"
-	boldYellow style = "1;33"
-	boldBlue   style = "1;34"
+	Normal     Style = ""
+	Bold       Style = "1"
+	Faint      Style = "2"
+	Red        Style = "31"
+	Green      Style = "32"
+	Yellow     Style = "33"
+	Cyan       Style = "36"
+	BoldRed    Style = "1;31"
+	BoldYellow Style = "1;33"
+	BoldBlue   Style = "1;34"
 )
 
 const (
@@ -40,51 +41,71 @@ const (
 	minWrap = 20
 )
 
-// A screen collects the lines of a report for a terminal.
-type screen struct {
+// A Terminal collects lines of text for a terminal.
+type Terminal struct {
 	opts Options
 	text strings.Builder
 }
 
-func (s *screen) paint(st style, text string) string {
-	if !s.opts.Color || st == normal || text == "" {
+// WriteText writes the lines that build makes.
+func WriteText(w io.Writer, opts Options, build func(*Terminal)) error {
+	t := &Terminal{opts: opts}
+	build(t)
+	return write(w, t.text.String())
+}
+
+// Paint returns text that is already safe in a style, if colour is on.
+func (t *Terminal) Paint(style Style, text string) string {
+	if !t.opts.Color || style == Normal || text == "" {
 		return text
 	}
-	return "\x1b[" + string(st) + "m" + text + "\x1b[0m"
+	return "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 }
 
-// line adds text that is already safe.
-func (s *screen) line(text string) {
-	s.text.WriteString(text)
-	s.text.WriteByte('\n')
+// Line adds text that is already safe.
+func (t *Terminal) Line(text string) {
+	t.text.WriteString(text)
+	t.text.WriteByte('\n')
 }
 
-// gap leaves one empty line, except at the top.
-func (s *screen) gap() {
-	if s.text.Len() > 0 && !strings.HasSuffix(s.text.String(), "\n\n") {
-		s.line("")
+// Gap leaves one empty line, except at the top.
+func (t *Terminal) Gap() {
+	if t.text.Len() > 0 && !strings.HasSuffix(t.text.String(), "\n\n") {
+		t.Line("")
 	}
 }
 
-// prose adds untrusted text, wrapped to hang beside lead. It adds nothing if
+// Prose adds untrusted text, wrapped to hang beside lead. It adds nothing if
 // the text is blank.
-func (s *screen) prose(lead string, st style, text string) {
+func (t *Terminal) Prose(lead string, style Style, text string) {
 	if text = Plain(text); text == "" {
 		return
 	}
 	indent := ansi.StringWidth(lead)
-	if s.opts.Width > 0 {
-		text = ansi.Wrap(text, max(s.opts.Width-indent, minWrap), "")
+	if t.opts.Width > 0 {
+		text = ansi.Wrap(text, max(t.opts.Width-indent, minWrap), "")
 	}
 	for line := range strings.SplitSeq(text, "\n") {
-		s.line(lead + s.paint(st, line))
+		t.Line(lead + t.Paint(style, line))
 		lead = strings.Repeat(" ", indent)
 	}
 }
 
-func (s *screen) warnings(warnings []string) {
+// Diff adds an untrusted diff, in the usual colours.
+func (t *Terminal) Diff(diff string) {
+	styles := map[byte]Style{'+': Green, '-': Red, '@': Cyan}
+	for _, line := range codeLines(diff, "\t") {
+		if line != "" {
+			line = t.Paint(styles[line[0]], line)
+		}
+		t.Line(line)
+	}
+}
+
+// Warnings adds untrusted warnings.
+func (t *Terminal) Warnings(warnings []string) {
 	for _, warning := range warnings {
-		s.prose(s.paint(boldYellow, "Warning:")+" ", bold, warning)
+		t.Prose(t.Paint(BoldYellow, "Warning:")+" ", Bold, warning)
 	}
 }
 

@@ -20,66 +20,66 @@ const (
 
 // Text writes a report for a terminal.
 func Text(w io.Writer, r models.Report, opts Options) error {
-	s := &screen{opts: opts}
-	for _, f := range r.Findings {
-		s.finding(f)
-	}
-	s.brief("Still open from earlier reviews", r.Earlier)
-	s.brief("Notes", r.Notes)
-	s.brief("Less certain, and not counted", nearMisses(r))
-	missed, screened, skipped := unreadFiles(r.Files)
-	s.files(boldYellow, "Not read in full", missed, missedShown)
-	s.files(bold, "Only screened", screened, missedShown)
-	s.files(bold, "Skipped", skipped, skippedShown)
+	return WriteText(w, opts, func(t *Terminal) {
+		for _, f := range r.Findings {
+			t.finding(f)
+		}
+		t.brief("Still open from earlier reviews", r.Earlier)
+		t.brief("Notes", r.Notes)
+		t.brief("Less certain, and not counted", nearMisses(r))
+		missed, screened, skipped := unreadFiles(r.Files)
+		t.files(BoldYellow, "Not read in full", missed, missedShown)
+		t.files(Bold, "Only screened", screened, missedShown)
+		t.files(Bold, "Skipped", skipped, skippedShown)
 
-	s.gap()
-	s.warnings(r.Warnings)
-	emphasis := map[models.Verdict]style{models.VerdictFail: boldRed, models.VerdictIncomplete: boldYellow}[r.Verdict]
-	s.prose("", cmp.Or(emphasis, bold), verdictLabel(r)+" "+r.Summary)
-	s.prose("", faint, droppedLine(r))
-	s.prose("", faint, usageLine(r))
-	return write(w, s.text.String())
+		t.Gap()
+		t.Warnings(r.Warnings)
+		emphasis := map[models.Verdict]Style{models.VerdictFail: BoldRed, models.VerdictIncomplete: BoldYellow}[r.Verdict]
+		t.Prose("", cmp.Or(emphasis, Bold), verdictLabel(r)+" "+r.Summary)
+		t.Prose("", Faint, droppedLine(r))
+		t.Prose("", Faint, usageLine(r))
+	})
 }
 
-func severityStyle(s models.Severity) style {
+func severityStyle(s models.Severity) Style {
 	switch {
 	case s.AtLeast(models.SeverityCritical):
-		return boldRed
+		return BoldRed
 	case s.AtLeast(models.SeverityMajor):
-		return boldYellow
+		return BoldYellow
 	default:
-		return boldBlue
+		return BoldBlue
 	}
 }
 
 // heading puts the place first, where editors and terminals look for one.
-func (s *screen) heading(f models.Finding) string {
-	return s.paint(cyan, location(f.Path, f.StartLine, f.EndLine)) + "  " +
-		s.paint(severityStyle(f.Severity), Plain(string(f.Severity)))
+func (t *Terminal) heading(f models.Finding) string {
+	return t.Paint(Cyan, Location(f.Path, f.StartLine, f.EndLine)) + "  " +
+		t.Paint(severityStyle(f.Severity), Plain(string(f.Severity)))
 }
 
-func (s *screen) finding(f models.Finding) {
-	s.gap()
-	s.line(s.heading(f) + "  " + s.paint(faint, Plain(facts(f))))
-	s.prose("  ", bold, f.Title)
-	s.gap()
+func (t *Terminal) finding(f models.Finding) {
+	t.Gap()
+	t.Line(t.heading(f) + "  " + t.Paint(Faint, Plain(facts(f))))
+	t.Prose("  ", Bold, f.Title)
+	t.Gap()
 	for _, line := range numbered(f, tabSpaces) {
-		s.line("    " + line)
+		t.Line("    " + line)
 	}
-	s.gap()
-	s.prose("  Evidence: ", normal, f.Evidence)
-	s.prose("  Fix:      ", normal, f.Fix)
-	s.prose("  Also at:  ", normal, some(otherPlaces(f), missedShown, visible))
+	t.Gap()
+	t.Prose("  Evidence: ", Normal, f.Evidence)
+	t.Prose("  Fix:      ", Normal, f.Fix)
+	t.Prose("  Also at:  ", Normal, Names(otherPlaces(f), missedShown))
 	if f.Suggestion == "" {
 		return
 	}
-	s.gap()
-	s.line("  Suggested change:")
+	t.Gap()
+	t.Line("  Suggested change:")
 	for _, line := range codeLines(f.Code, tabSpaces) {
-		s.line("    " + s.paint(red, "- "+shorten(line, maxCodeLine)))
+		t.Line("    " + t.Paint(Red, "- "+Shorten(line, maxCodeLine)))
 	}
 	for _, line := range codeLines(f.Suggestion, tabSpaces) {
-		s.line("    " + s.paint(green, "+ "+line))
+		t.Line("    " + t.Paint(Green, "+ "+line))
 	}
 }
 
@@ -97,39 +97,39 @@ func numbered(f models.Finding, tab string) []string {
 	lines := codeLines(f.Code, tab)
 	digits := len(strconv.Itoa(f.StartLine + len(lines) - 1))
 	for i, line := range lines {
-		lines[i] = fmt.Sprintf("%*d | %s", digits, f.StartLine+i, shorten(line, maxCodeLine))
+		lines[i] = fmt.Sprintf("%*d | %s", digits, f.StartLine+i, Shorten(line, maxCodeLine))
 	}
 	return lines
 }
 
 // brief lists findings by their places and titles alone.
-func (s *screen) brief(title string, findings []models.Finding) {
+func (t *Terminal) brief(title string, findings []models.Finding) {
 	if len(findings) == 0 {
 		return
 	}
-	s.gap()
-	s.line(s.paint(bold, title))
+	t.Gap()
+	t.Line(t.Paint(Bold, title))
 	for _, f := range findings {
-		s.line("  " + s.heading(f))
-		s.prose("    ", normal, f.Title)
-		s.prose("    Also at: ", normal, some(otherPlaces(f), skippedShown, visible))
+		t.Line("  " + t.heading(f))
+		t.Prose("    ", Normal, f.Title)
+		t.Prose("    Also at: ", Normal, Names(otherPlaces(f), skippedShown))
 	}
 }
 
-func (s *screen) files(st style, title string, groups []fileGroup, shown int) {
+func (t *Terminal) files(style Style, title string, groups []fileGroup, shown int) {
 	if len(groups) == 0 {
 		return
 	}
-	s.gap()
-	s.line(s.paint(st, title))
+	t.Gap()
+	t.Line(t.Paint(style, title))
 	for _, g := range groups {
-		s.prose("  ", normal, g.why+":")
+		t.Prose("  ", Normal, g.why+":")
 		listed := min(len(g.paths), shown)
 		for _, path := range g.paths[:listed] {
-			s.line("    " + visible(path))
+			t.Line("    " + visible(path))
 		}
 		if rest := len(g.paths) - listed; rest > 0 {
-			s.line("    " + s.paint(faint, fmt.Sprintf("and %d more", rest)))
+			t.Line("    " + t.Paint(Faint, fmt.Sprintf("and %d more", rest)))
 		}
 	}
 }

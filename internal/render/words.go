@@ -17,8 +17,8 @@ func verdictLabel(r models.Report) string {
 	return "Verdict: " + Plain(string(r.Verdict)) + "."
 }
 
-// count returns "1 file" or "2 files".
-func count(n int, noun string) string {
+// Count returns "1 file" or "2 files".
+func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}
@@ -33,8 +33,8 @@ func lineRange(start, end int) string {
 	return fmt.Sprintf("%d-%d", start, end)
 }
 
-// location returns "a.go:7-9", or the path alone if there is no line.
-func location(path string, start, end int) string {
+// Location returns "a.go:7-9", or the path alone if there is no line.
+func Location(path string, start, end int) string {
 	if start <= 0 {
 		return visible(path)
 	}
@@ -43,16 +43,19 @@ func location(path string, start, end int) string {
 
 // places returns all of a finding's locations.
 func places(f models.Finding) []string {
-	return append([]string{location(f.Path, f.StartLine, f.EndLine)}, otherPlaces(f)...)
+	return append([]string{Location(f.Path, f.StartLine, f.EndLine)}, otherPlaces(f)...)
 }
 
 func otherPlaces(f models.Finding) []string {
 	places := make([]string, len(f.AlsoAt))
 	for i, p := range f.AlsoAt {
-		places[i] = location(p.Path, p.StartLine, p.EndLine)
+		places[i] = Location(p.Path, p.StartLine, p.EndLine)
 	}
 	return places
 }
+
+// Names joins the first limit of some untrusted names for a terminal, and counts the rest.
+func Names(names []string, limit int) string { return some(names, limit, visible) }
 
 // some joins the first limit items, each passed through show, and counts the rest.
 func some(items []string, limit int, show func(string) string) string {
@@ -123,7 +126,7 @@ func droppedLine(r models.Report) string {
 	if len(r.Dropped) == 0 {
 		return ""
 	}
-	return count(len(r.Dropped), "candidate") + " dropped; the JSON report says why."
+	return Count(len(r.Dropped), "candidate") + " dropped; the JSON report says why."
 }
 
 func usageLine(r models.Report) string {
@@ -131,7 +134,7 @@ func usageLine(r models.Report) string {
 	if u.Calls+u.CachedCalls == 0 {
 		return ""
 	}
-	line := count(u.Calls, "call")
+	line := Count(u.Calls, "call")
 	if r.Model != "" {
 		line += " to " + r.Model
 	}
@@ -139,14 +142,14 @@ func usageLine(r models.Report) string {
 		line += " (uncalibrated)"
 	}
 	if u.CachedCalls > 0 {
-		line += ", " + count(u.CachedCalls, "answer") + " from the cache"
+		line += ", " + Count(u.CachedCalls, "answer") + " from the cache"
 	}
 	return fmt.Sprintf("%s, %d tokens in and %d out, %.1f s.", line, u.PromptTokens, u.OutputTokens, u.WallSeconds)
 }
 
 // plannedLine describes one file of a plan, without its path.
 func plannedLine(f models.PlannedFile) string {
-	line := string(f.Status) + ", " + count(len(f.Added), "added line") + ": "
+	line := string(f.Status) + ", " + Count(len(f.Added), "added line") + ": "
 	if f.Coverage == models.CoverageReviewed {
 		return line + "to be reviewed"
 	}
@@ -157,7 +160,7 @@ func planBudget(p models.Plan) string {
 	if len(p.Chunks) == 0 {
 		return ""
 	}
-	return "A chunk may have " + count(p.Budget, "token") + "."
+	return "A chunk may have " + Count(p.Budget, "token") + "."
 }
 
 // incompletePlan is said of a plan that leaves lines unread.

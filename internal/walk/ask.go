@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// LongestQuestion is in characters.
-	LongestQuestion = 2000
-	mostLooks       = 4
+	// MaxQuestionLength is in characters.
+	MaxQuestionLength = 2000
+	mostLooks         = 4
 	// rememberedAnswers is how much of a conversation the model is shown.
 	rememberedAnswers = 3
 )
@@ -28,8 +28,8 @@ func CheckQuestion(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return fmt.Errorf("%w: the question is empty", ErrQuestion)
-	case utf8.RuneCountInString(text) > LongestQuestion:
-		return fmt.Errorf("%w: a question may have %d characters at most", ErrQuestion, LongestQuestion)
+	case utf8.RuneCountInString(text) > MaxQuestionLength:
+		return fmt.Errorf("%w: a question may have %d characters at most", ErrQuestion, MaxQuestionLength)
 	}
 	return nil
 }
@@ -48,16 +48,16 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 	}
 	view, read := g.setting(ctx, repo, q), []string{}
 	if repo.bench != nil {
-		if read, err = g.look(ctx, repo, &view, q.Looking); err != nil {
+		if read, err = g.look(ctx, repo, &view, q.OnLook); err != nil {
 			return Answer{}, err
 		}
 	}
 
 	var settled, shown string
 	show := func(text string) {
-		if q.Writing != nil && text != shown {
+		if q.OnText != nil && text != shown {
 			shown = text
-			q.Writing(text)
+			q.OnText(text)
 		}
 	}
 	reply, err := g.config.Model.Ask(ctx, inference.Request{
@@ -94,7 +94,7 @@ func (g *Guide) setting(ctx context.Context, repo *repository, q Question) scene
 	if at := repo.locate(ctx, q.At, q.Commit); at.Line > 0 {
 		code, _ := repo.page(ctx, at.Path, at.Line-linesAround, at.EndLine-at.Line+2*linesAround+1)
 		view.Related = g.clip(fmt.Sprintf("%s:%d\n%s", at.Path, at.Line, code), room/3)
-		step, room = stepAt(g.Walk().Steps, at.Path, at.Line, at.EndLine), room-room/3
+		step, room = stepAt(g.Walkthrough().Steps, at.Path, at.Line, at.EndLine), room-room/3
 	} else if at.Path != "" {
 		view.Related = g.clip(at.Path+", at lines that are no longer known", room/3)
 	}
@@ -116,7 +116,7 @@ func (g *Guide) setting(ctx context.Context, repo *repository, q Question) scene
 func (g *Guide) overview(room int) string {
 	var shown, named []string
 	left := room * 4 / 5
-	for i, s := range g.Walk().Steps {
+	for i, s := range g.Walkthrough().Steps {
 		text := g.stops[i].text
 		if i == 0 {
 			text = g.clip(text, left)

@@ -37,9 +37,9 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 	var looks, shown []string
 	answer, err := ofRange(t, c, repo, "HEAD").Ask(t.Context(), walk.Question{
 		Text: "What is the rate?", Earlier: []walk.Answer{{Question: "Why?", Text: "For tax."}},
-		Looking: func(text string) {
+		OnLook: func(text string) {
 			looks = append(looks, text)
-		}, Writing: func(text string) { shown = append(shown, text) },
+		}, OnText: func(text string) { shown = append(shown, text) },
 	})
 	expect.NoError(t, err)
 	expect.Equal(t, "text", answer.Text,
@@ -75,7 +75,7 @@ func TestAPatchIsAnsweredFromItsLines(t *testing.T) {
 		return fakemodel.Reply{Text: "Here, a.py:7, but not at a.py:6-7 and then som", DoneReason: "length"}
 	})
 	g := ofPatch(t, c, "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-a()\n+b()\n")
-	answer, err := g.Ask(t.Context(), walk.Question{Text: "Where?", Step: -1})
+	answer, err := g.Ask(t.Context(), walk.Question{Text: "Where?", Step: walk.WholeChange})
 	expect.NoError(t, err)
 	expect.Equal(t, "an answer that was cut off", []any{answer.Text, answer.Complete},
 		[]any{"Here, a.py:7, but not and then …", false})
@@ -115,7 +115,7 @@ func TestAQuestionFollowsItsLinesThroughLaterCommits(t *testing.T) {
 		{"b.py", head, 0, "b.py, at lines that are no longer known"},
 	} {
 		_, err := g.Ask(t.Context(), walk.Question{
-			Text: "Still?", Step: -1, Commit: c.commit, At: walk.Citation{Path: c.path, Line: c.line},
+			Text: "Still?", Step: walk.WholeChange, Commit: c.commit, At: walk.Citation{Path: c.path, Line: c.line},
 		})
 		expect.NoError(t, err)
 		if prompt := server.Calls()[len(server.Calls())-1].Prompt; !strings.Contains(prompt, c.want) {

@@ -9,7 +9,7 @@ import (
 )
 
 // attribute adds a work to the steps that have lines from its commit. The bench is the change's new side.
-func (g *Guide) attribute(ctx context.Context, bench *git.Workspace, work Work) error {
+func (g *Guide) attribute(ctx context.Context, bench *git.Workspace, work Fix) error {
 	commit, err := g.config.Diff.Repo().Range(ctx, work.Commit+"^!")
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sotto/inference"
+	"sotto/internal/agent"
 	"sotto/models"
 )
 
@@ -30,7 +31,7 @@ func (g *Guide) Explain(ctx context.Context, step int) (Explanation, error) {
 	case <-ctx.Done():
 		return Explanation{}, ctx.Err()
 	}
-	s := g.Walk().Steps[step]
+	s := g.Walkthrough().Steps[step]
 	if s.Purpose != "" {
 		return s.Explanation, nil
 	}
@@ -52,7 +53,7 @@ func (g *Guide) Explain(ctx context.Context, step int) (Explanation, error) {
 func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(max(g.config.Model.Info().Slots, 1))
-	for i, s := range g.Walk().Steps {
+	for i, s := range g.Walkthrough().Steps {
 		if s.Purpose != "" {
 			continue
 		}
@@ -60,7 +61,7 @@ func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
 			if running.Err() == nil && starting != nil {
 				starting(i)
 			}
-			if _, err := g.Explain(running, i); !Unusable(err) {
+			if _, err := g.Explain(running, i); !agent.IsUnusable(err) {
 				return err
 			}
 			return nil
@@ -77,15 +78,10 @@ func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
 	return err
 }
 
-// Unusable reports whether an error is the fault of the model's answer, so that waiting will not mend it.
-func Unusable(err error) bool {
-	return errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)
-}
-
 // failed leaves out the error's own words, which may name a server, since a walk may be posted.
 func failed(err error) Explanation {
 	switch {
-	case Unusable(err):
+	case agent.IsUnusable(err):
 		return Explanation{Unexplained: "The model gave no usable answer."}
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 		return Explanation{Unexplained: "The walkthrough was stopped, or ran out of time."}

@@ -83,7 +83,7 @@ func (g *Guide) addOthers(runs []fixrecord.Record, chain []git.LogEntry) {
 		return
 	}
 	for _, task := range runs[i].Tasks {
-		if slices.ContainsFunc(g.walk.Comments, func(w Work) bool { return w.Comment.ID == task.Comment.ID }) {
+		if slices.ContainsFunc(g.walk.Comments, func(w Fix) bool { return w.Comment.ID == task.Comment.ID }) {
 			continue
 		}
 		if full, ok := taskOf(runs, task.Commit); ok {
@@ -107,20 +107,20 @@ func taskOf(runs []fixrecord.Record, commit string) (found fixrecord.Task, ok bo
 }
 
 // claimed is what a commit says of itself. Anyone could have written it.
-func claimed(link git.LogEntry) Work {
+func claimed(link git.LogEntry) Fix {
 	state := fixrecord.Partial
 	if fixrecord.Trailer(link.Message, fixrecord.StateTrailer) == string(fixrecord.Fixed) {
 		state = fixrecord.Fixed
 	}
-	return Work{
+	return Fix{
 		Comment: fixrecord.Comment{ID: fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)},
 		State:   state, Commit: link.Name, Detail: unrecorded, Read: []string{}, Ran: []string{},
 	}
 }
 
-func workOf(t fixrecord.Task) Work {
-	w := Work{
-		Comment: t.Comment, State: t.State, Commit: t.Commit, Detail: t.Account(), Result: t.Proof(), Recorded: true,
+func workOf(t fixrecord.Task) Fix {
+	w := Fix{
+		Comment: t.Comment, State: t.State, Commit: t.Commit, Detail: t.Outcome(), Result: t.TestSummary(), Recorded: true,
 		Read: []string{}, Ran: []string{},
 	}
 	if t.Commit != "" && len(t.Runs) == 0 {

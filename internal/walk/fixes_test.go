@@ -32,7 +32,7 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 	repo.Git("mv", "a.py", "b.py")
 	commit(repo, "A person moves it all", files{"b.py": source(gap("mine"), "right()\n", "")["a.py"]})
 
-	answered := func(w walk.Walk) (ids []string) {
+	answered := func(w walk.Walkthrough) (ids []string) {
 		for _, s := range w.Steps {
 			ids = append(ids, "")
 			for _, work := range s.Answers {
@@ -43,7 +43,7 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 	}
 	c, _ := modelled(t, explains)
 	c.DataDir = t.TempDir()
-	w := ofRange(t, c, repo, base+"..HEAD").Walk()
+	w := ofRange(t, c, repo, base+"..HEAD").Walkthrough()
 	expect.Equal(t, "comments, by the trailers", answered(w), []string{"", "11", "12"})
 	if work := w.Comments[0]; work.Recorded || work.Result != "" || work.State != fixrecord.Fixed ||
 		!strings.Contains(w.Warnings[0], "no record") {
@@ -75,8 +75,8 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 		_, err := fixrecord.Save(c.DataDir, run, time.Hour)
 		expect.NoError(t, err)
 	}
-	w = ofRange(t, c, repo, base+"..HEAD").Walk()
-	expect.Equal(t, "the work", w.Steps[1].Answers, []walk.Work{{
+	w = ofRange(t, c, repo, base+"..HEAD").Walkthrough()
+	expect.Equal(t, "the work", w.Steps[1].Answers, []walk.Fix{{
 		Comment: worked.Comment, State: fixrecord.Fixed, Commit: first, Recorded: true, Read: []string{"read lib.py"},
 		Ran: []string{
 			"the linter, asked for by the model", "test_a without the fix: 0 passed, 1 failed",

@@ -37,7 +37,7 @@ type Guide struct {
 	stops []stop
 
 	mu   sync.Mutex
-	walk Walk
+	walk Walkthrough
 	repo *repository
 }
 
@@ -57,9 +57,9 @@ func New(ctx context.Context, c Config) (*Guide, error) {
 		return nil, fmt.Errorf("%w: a walkthrough needs %d tokens, and it has %d; raise --context-window", review.ErrWindow,
 			leastWindow, info.Window)
 	}
-	g := &Guide{config: c, prompts: newPrompts(), window: info.Window, walk: Walk{
+	g := &Guide{config: c, prompts: newPrompts(), window: info.Window, walk: Walkthrough{
 		Schema: 1, Kind: "walk", Model: info.Model, Title: c.Input.Change.Title, Complete: true,
-		Warnings: []string{}, Steps: []Step{}, Comments: []Work{}, Flags: []string{}, Unplaced: []models.Finding{},
+		Warnings: []string{}, Steps: []Step{}, Comments: []Fix{}, Flags: []string{}, Unplaced: []models.Finding{},
 	}}
 	if err := g.plan(ctx); err != nil {
 		return nil, fmt.Errorf("order the change: %w", err)
@@ -70,9 +70,9 @@ func New(ctx context.Context, c Config) (*Guide, error) {
 	return g, nil
 }
 
-// Walk returns all the steps, with the explanations and findings known so far.
+// Walkthrough returns all the steps, with the explanations and findings known so far.
 // It calls no model. The hunks are shared, and must not be changed.
-func (g *Guide) Walk() Walk {
+func (g *Guide) Walkthrough() Walkthrough {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	w := g.walk
@@ -116,7 +116,7 @@ func (g *Guide) SetReview(report models.Report) {
 		if len(unread) > 0 {
 			causes = append(causes, "Not read in full: "+some(unread)+".")
 		}
-		g.Miss("The review is incomplete, so findings may be missing. " + strings.Join(causes, " "))
+		g.WarnIncomplete("The review is incomplete, so findings may be missing. " + strings.Join(causes, " "))
 	}
 	for _, warning := range report.Warnings {
 		g.Warn(warning)
@@ -132,8 +132,8 @@ func (g *Guide) Warn(text string) {
 	}
 }
 
-// Miss adds a warning of something that leaves the walk incomplete.
-func (g *Guide) Miss(text string) {
+// WarnIncomplete adds a warning of something that leaves the walk incomplete.
+func (g *Guide) WarnIncomplete(text string) {
 	g.Warn(text)
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -88,7 +88,7 @@ func TestDefinitionsThenUsesThenTestsThenTrifles(t *testing.T) {
 	g.SetFindings([]models.Finding{{Path: "c.py", StartLine: 2}, {Path: "c.py", StartLine: 9}})
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
 	var got []string
-	w := g.Walk()
+	w := g.Walkthrough()
 	for _, s := range w.Steps {
 		got = append(got, fmt.Sprint(s.Role, " ", s.Title, " ", len(s.Hunks), len(s.Findings)))
 	}
@@ -110,17 +110,17 @@ func TestALargeHunkIsSplitAndALimitIsSaid(t *testing.T) {
 	g := ofPatch(t, c, newFile("big.py", lines...))
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
 	var parts []string
-	for _, s := range g.Walk().Steps {
+	for _, s := range g.Walkthrough().Steps {
 		parts = append(parts, s.Hunks[0].Diff)
 	}
-	expect.Equal(t, "split and complete", len(parts) > 1 && g.Walk().Complete, true)
+	expect.Equal(t, "split and complete", len(parts) > 1 && g.Walkthrough().Complete, true)
 	expect.Equal(t, "lines", strings.Join(parts, "\n"), "+"+strings.Join(lines, "\n+"))
 
 	patch := newFile("a.py", "a()") + newFile("b.py", "b()")
 	for i := range 60 {
 		patch += newFile(fmt.Sprint(i, ".py"), "run()")
 	}
-	w := ofPatch(t, c, patch).Walk()
+	w := ofPatch(t, c, patch).Walkthrough()
 	said := strings.Join(w.Warnings, "\n")
 	if len(w.Steps) != 60 || w.Complete || !strings.Contains(said, "left out of: 58.py, 59.py.") {
 		t.Errorf("%d steps, complete %v: %s", len(w.Steps), w.Complete, said)
@@ -139,8 +139,8 @@ func TestAStepIsAskedOnceAndAFailureIsNotKept(t *testing.T) {
 	c.Cache = cache.New(t.TempDir(), 1<<20)
 	const patch = "--- a/a.py\n+++ b/a.py\n@@ -%d +%[1]d @@\n-a()\n+b()\n"
 	g := ofPatch(t, c, fmt.Sprintf(patch, 1)+newFile("b.py", "c()"))
-	if err := g.ExplainAll(t.Context(), nil); err == nil || g.Walk().Complete || g.Walk().Steps[1].Unexplained == "" {
-		t.Fatalf("%v: %+v", err, g.Walk())
+	if err := g.ExplainAll(t.Context(), nil); err == nil || g.Walkthrough().Complete || g.Walkthrough().Steps[1].Unexplained == "" {
+		t.Fatalf("%v: %+v", err, g.Walkthrough())
 	}
 	expect.Equal(t, "calls to a server that refuses", len(server.Calls()), 1)
 
@@ -172,7 +172,7 @@ func TestAnUnusableAnswerCostsOneStep(t *testing.T) {
 	})
 	g := ofPatch(t, c, newFile("a.py", "a()")+newFile("b.py", "b()"))
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
-	w := g.Walk()
+	w := g.Walkthrough()
 	expect.Equal(t, "steps", []any{w.Complete, w.Steps[0].Unexplained, w.Steps[1].Impact},
 		[]any{false, "The model gave no usable answer.", "None."})
 	_, err := g.Explain(t.Context(), 0)

@@ -51,7 +51,7 @@ func (g *Guide) plan(ctx context.Context) error {
 	}
 	if len(left) > 0 {
 		slices.Sort(left)
-		g.Miss(fmt.Sprintf(
+		g.WarnIncomplete(fmt.Sprintf(
 			"A walkthrough explains at most %d steps, so changes are left out of: %s. sotto walk --path shows them.",
 			mostSteps, some(slices.Compact(left))))
 	}
@@ -85,7 +85,7 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 		if s.Reason == models.ReasonNotInPatch {
 			withheld = append(withheld, file.Path)
 		} else if s.Reason.LeavesUnread() {
-			g.Miss(file.Path + ": " + s.Detail + ".")
+			g.WarnIncomplete(file.Path + ": " + s.Detail + ".")
 		}
 		if s.Coverage == models.CoverageSkipped {
 			title, purpose := skipped(s.Reason)
@@ -103,7 +103,7 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 		}
 	}
 	if len(withheld) > 0 {
-		g.Miss("The patch leaves out the lines of: " + some(withheld) + ".")
+		g.WarnIncomplete("The patch leaves out the lines of: " + some(withheld) + ".")
 	}
 	return pieces, groups
 }
@@ -134,14 +134,14 @@ func (g *Guide) addChunk(p piece, c chunker.Chunk, outliner related.Outliner) {
 		s.Title += fmt.Sprintf(" (part %d of %d)", c.Part, c.Parts)
 	}
 	if c.Shortened {
-		g.Miss("A line of " + c.Path + " is too long for the model, which is shown only its start.")
+		g.WarnIncomplete("A line of " + c.Path + " is too long for the model, which is shown only its start.")
 	}
 	p.file.Hunks = c.Hunks
 	g.add(s, stop{part: p.file, text: c.Path + "\n" + c.Text()})
 }
 
 func (g *Guide) add(s Step, at stop) {
-	s.Findings, s.Answers, at.turn = []models.Finding{}, []Work{}, make(chan struct{}, 1)
+	s.Findings, s.Answers, at.turn = []models.Finding{}, []Fix{}, make(chan struct{}, 1)
 	g.walk.Steps, g.stops = append(g.walk.Steps, s), append(g.stops, at)
 }
 

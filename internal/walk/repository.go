@@ -59,7 +59,7 @@ func (r *repository) changed() (paths []string) {
 // tools are those that only look, with line numbers in what is read.
 func (r *repository) tools() []agent.Tool {
 	const pageLines, lead = 80, 5
-	tools := agent.Looking(r.bench)
+	tools := agent.ReadTools(r.bench)
 	read := &tools[slices.IndexFunc(tools, func(t agent.Tool) bool { return t.Name == "read" })]
 	unnumbered := read.Do
 	read.Do = func(ctx context.Context, a agent.Action) (string, bool, error) {

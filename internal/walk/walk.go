@@ -9,8 +9,8 @@ import (
 	"sotto/models"
 )
 
-// A Walk is the output of sotto walk --format json. Its lists are never nil.
-type Walk struct {
+// A Walkthrough is the output of sotto walk --format json. Its lists are never nil.
+type Walkthrough struct {
 	Schema int `json:"schema"`
 	// Kind is "walk".
 	Kind  string `json:"kind"`
@@ -22,7 +22,7 @@ type Walk struct {
 	// Steps are in reading order.
 	Steps []Step `json:"steps"`
 	// Comments holds, on a fix branch, each comment that the run took up.
-	Comments []Work `json:"comments"`
+	Comments []Fix `json:"comments"`
 	// Flags holds, on a fix branch, what the run asked a person to look at.
 	Flags []string `json:"flags"`
 	// Unplaced holds the findings that are at no step.
@@ -49,7 +49,7 @@ type Step struct {
 	Explanation
 	Findings []models.Finding `json:"findings"`
 	// Answers holds, on a fix branch, the comments that the step was written for.
-	Answers []Work `json:"answers"`
+	Answers []Fix `json:"answers"`
 }
 
 // A Hunk is a piece of a file's diff. One for a rename or a binary file has no lines.
@@ -75,8 +75,8 @@ type Explanation struct {
 	Unexplained string `json:"unexplained"`
 }
 
-// Work is what sotto fix did about a comment, from its record.
-type Work struct {
+// A Fix is what sotto fix did about a comment, from its record.
+type Fix struct {
 	Comment fixrecord.Comment `json:"comment"`
 	State   fixrecord.State   `json:"state"`
 	// Detail says why it is not fixed, or what there is to discuss.
@@ -115,7 +115,10 @@ type Citation struct {
 	EndLine int `json:"end_line"`
 }
 
-// A Question is about one step or, if Step is -1, the whole change.
+// WholeChange is the Step of a question that is about no one step.
+const WholeChange = -1
+
+// A Question is about one step, or the whole change.
 type Question struct {
 	Text string
 	Step int
@@ -125,6 +128,6 @@ type Question struct {
 	// an earlier one. Thread is what was said there before.
 	At             Citation
 	Commit, Thread string
-	// Looking, if set, is told of each look, and Writing of the whole checked text so far.
-	Looking, Writing func(text string)
+	// OnLook, if set, is told of each look, and OnText of the whole checked text so far.
+	OnLook, OnText func(text string)
 }

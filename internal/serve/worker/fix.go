@@ -28,9 +28,8 @@ func (j *job) fix(ctx context.Context, a ask) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
-		done, err := fix.Pull{
-			// The steps name files and tests, which the log does not hold.
-			Job: fix.Job{Model: session.Model, Settings: j.Settings, Say: func(string, ...any) {}},
+		done, err := fix.PullRequestJob{
+			Job: fix.Job{Model: session.Model, Settings: j.Settings},
 			At:  j.at, Target: t, Login: j.login, WritersOnly: true, Push: !j.Settings.Shadow,
 		}.Run(limited)
 		j.keep(done)
@@ -43,7 +42,7 @@ func (j *job) fix(ctx context.Context, a ask) error {
 		case err != nil:
 			return err
 		}
-		return j.answer(ctx, a, a.id, render.FixAnswer(done, publish.ReplyRoom(j.at.Client.Features())))
+		return j.answer(ctx, a, a.id, fix.Summary(done, publish.ReplyRoom(j.at.Client.Features())))
 	})
 }
 

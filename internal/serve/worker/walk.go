@@ -9,6 +9,7 @@ import (
 
 	"sotto/forge"
 	"sotto/inference"
+	"sotto/internal/agent"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/pipeline/target"
@@ -45,17 +46,17 @@ func (j *job) walk(ctx context.Context, a ask) error {
 			return ctx.Err()
 		}
 		explained := func(s walk.Step) bool { return s.Role != walk.Trivial && s.Purpose != "" }
-		if err := j.awaitModel(ctx, session, "walkthrough", slices.ContainsFunc(guide.Walk().Steps, explained)); err != nil {
+		if err := j.awaitModel(ctx, session, "walkthrough", slices.ContainsFunc(guide.Walkthrough().Steps, explained)); err != nil {
 			return err
 		}
 		if err := j.addFindings(ctx, t, guide); err != nil {
 			return err
 		}
-		walk := guide.Walk()
-		if _, err := publish.Walk(ctx, j.at.Client, j.pull, j.login, walk); err != nil {
+		walkthrough := guide.Walkthrough()
+		if _, err := publish.Walkthrough(ctx, j.at.Client, j.pull, j.login, walkthrough.Comment); err != nil {
 			return err
 		}
-		j.log.Info("walked", "head", j.pull.HeadSHA, "steps", len(walk.Steps), "complete", walk.Complete)
+		j.log.Info("walked", "head", j.pull.HeadSHA, "steps", len(walkthrough.Steps), "complete", walkthrough.Complete)
 		j.state.Tries = 0
 		return j.save(ctx, a.id)
 	})
@@ -86,10 +87,10 @@ func (j *job) answerQuestion(ctx context.Context, a ask) error {
 		var body string
 		switch {
 		case err == nil:
-			body = render.AnswerComment(answer, publish.ReplyRoom(j.at.Client.Features()))
+			body = answer.Comment(publish.ReplyRoom(j.at.Client.Features()))
 		case ctx.Err() == nil && limited.Err() != nil:
 			body = render.Answer("The answer took longer than the server allows.", false)
-		case walk.Unusable(err):
+		case agent.IsUnusable(err):
 			body = render.Answer("The model gave no usable answer. Try a narrower question.", false)
 		case session.ServerFailed(): // The server's own words are left out of the log, since they may quote the prompt.
 			return fmt.Errorf("%w for a question", inference.ErrUnavailable)
@@ -104,7 +105,7 @@ func (j *job) answerQuestion(ctx context.Context, a ask) error {
 func (j *job) question(a ask) walk.Question {
 	c := a.comment
 	q := walk.Question{
-		Text: a.Argument, Step: -1, Commit: c.Commit,
+		Text: a.Argument, Step: walk.WholeChange, Commit: c.Commit,
 		At: walk.Citation{Path: c.Path, Line: cmp.Or(c.OriginalStartLine, c.OriginalLine), EndLine: c.OriginalLine},
 	}
 	inThread := func(o forge.Comment) bool { return c.Path != "" && o.Thread == c.Thread && o.ID < c.ID }

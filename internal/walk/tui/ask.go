@@ -22,7 +22,7 @@ type exchange struct {
 
 func (m *model) typeIn(text string) {
 	if m.box.open && !m.box.insert(text) {
-		m.warn("A question may have %d characters.", walk.LongestQuestion)
+		m.warn("A question may have %d characters.", walk.MaxQuestionLength)
 	}
 }
 
@@ -62,8 +62,8 @@ func (m *model) answer(ctx context.Context, e *exchange) event {
 		}
 	}
 	q := e.sent
-	q.Looking = func(look string) { m.send(unlessOver(func() { e.Read = append(e.Read, look) })) }
-	q.Writing = func(text string) { m.send(unlessOver(func() { e.Text = text })) }
+	q.OnLook = func(look string) { m.send(unlessOver(func() { e.Read = append(e.Read, look) })) }
+	q.OnText = func(text string) { m.send(unlessOver(func() { e.Text = text })) }
 	got, err := m.guide.Ask(ctx, q)
 	return unlessOver(func() {
 		if e.finished, e.failure, m.asking = true, err, nil; err == nil {

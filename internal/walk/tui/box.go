@@ -31,7 +31,7 @@ func (b *box) insert(text string) bool {
 		}
 		return r
 	}, text))
-	if len(b.text)+len(runes) > walk.LongestQuestion {
+	if len(b.text)+len(runes) > walk.MaxQuestionLength {
 		return false
 	}
 	b.text, b.at = slices.Insert(b.text, b.at, runes...), b.at+len(runes)

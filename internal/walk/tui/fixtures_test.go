@@ -29,7 +29,7 @@ type call struct {
 type fakeGuide struct {
 	calls chan *call
 	mu    sync.Mutex
-	walk  walk.Walk
+	walk  walk.Walkthrough
 }
 
 func (g *fakeGuide) wait(ctx context.Context, c *call) error {
@@ -46,7 +46,7 @@ func (g *fakeGuide) wait(ctx context.Context, c *call) error {
 	}
 }
 
-func (g *fakeGuide) Walk() walk.Walk {
+func (g *fakeGuide) Walkthrough() walk.Walkthrough {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	walk := g.walk
@@ -55,7 +55,7 @@ func (g *fakeGuide) Walk() walk.Walk {
 }
 
 func (g *fakeGuide) Explain(ctx context.Context, step int) (walk.Explanation, error) {
-	title := g.Walk().Steps[step].Title
+	title := g.Walkthrough().Steps[step].Title
 	if err := g.wait(ctx, &call{name: title}); err != nil {
 		return walk.Explanation{}, err
 	}
@@ -105,15 +105,15 @@ func stepOf(path string, lines ...string) walk.Step {
 	return walk.Step{Title: path, Role: walk.Use, Hunks: []walk.Hunk{h}}
 }
 
-func threeSteps() walk.Walk {
-	return walk.Walk{Title: "Double it", Steps: []walk.Step{
+func threeSteps() walk.Walkthrough {
+	return walk.Walkthrough{Title: "Double it", Steps: []walk.Step{
 		stepOf("a.go", " func Double(n int) int {", "-\treturn n + n", "+\treturn n * n", " }"),
 		stepOf("b.go", slices.Repeat([]string{"+\tcall()"}, 100)...),
 		stepOf("c.go", "+var c = 3"),
 	}}
 }
 
-func explained(walk walk.Walk) walk.Walk {
+func explained(walk walk.Walkthrough) walk.Walkthrough {
 	for i := range walk.Steps {
 		walk.Steps[i].Purpose = "It is needed."
 	}
@@ -128,7 +128,7 @@ type reader struct {
 	events chan tea.Msg
 }
 
-func newReader(t *testing.T, walk walk.Walk, review bool) *reader {
+func newReader(t *testing.T, walk walk.Walkthrough, review bool) *reader {
 	r := &reader{t: t, fake: &fakeGuide{walk: walk, calls: make(chan *call)}, events: make(chan tea.Msg, 100)}
 	opts := Options{
 		Color:   true,

@@ -38,7 +38,7 @@ type model struct {
 	send    func(tea.Msg)
 	workers sync.WaitGroup
 
-	walk      walk.Walk
+	walk      walk.Walkthrough
 	visits    []visit
 	running   *job
 	asking    *exchange
@@ -67,7 +67,7 @@ func newModel(ctx context.Context, guide Guide, opts Options) *model {
 	m := &model{ctx: ctx, guide: guide, opts: opts, dismissed: map[string]bool{}}
 	m.spinner = spinner.New(spinner.WithSpinner(spinner.MiniDot))
 	m.review.due, m.focus = opts.Review != nil, &m.notes
-	m.walk = guide.Walk()
+	m.walk = guide.Walkthrough()
 	m.walk.Steps = slices.Clone(m.walk.Steps)
 	m.restyle()
 	m.visits = make([]visit, len(m.walk.Steps))
@@ -76,7 +76,7 @@ func newModel(ctx context.Context, guide Guide, opts Options) *model {
 
 // refresh takes up the guide's findings. Those that are at no hunk go with the first step.
 func (m *model) refresh() {
-	walk := m.guide.Walk()
+	walk := m.guide.Walkthrough()
 	for i, step := range walk.Steps {
 		if i == 0 {
 			step.Findings = slices.Concat(step.Findings, walk.Unplaced)

@@ -76,9 +76,9 @@ func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
 	r.keys("a", "Is it quick wrong", "ctrl+w", "backspace", "?!", "left", "backspace", "enter")
 	c := r.called("ask")
 	expect.Equal(t, "the question", c.question.Text, "Is it quick!")
-	c.question.Looking("read a.go")
+	c.question.OnLook("read a.go")
 	r.next()
-	c.question.Writing(strings.Repeat("So far.\n", 40) + "The latest.")
+	c.question.OnText(strings.Repeat("So far.\n", 40) + "The latest.")
 	r.next()
 	r.sees("The latest.", "esc cancel")
 	r.keys("g")
@@ -107,7 +107,7 @@ func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
 func TestAQuestionHasALimit(t *testing.T) {
 	r := newReader(t, explained(threeSteps()), false)
 	r.keys("a", "kept")
-	r.Update(tea.PasteMsg{Content: strings.Repeat("x", walk.LongestQuestion)})
+	r.Update(tea.PasteMsg{Content: strings.Repeat("x", walk.MaxQuestionLength)})
 	r.sees("may have 2000 characters", "› kept ")
 }
 
@@ -185,7 +185,7 @@ func TestAdviceIsQueuedOnceAndNeverLost(t *testing.T) {
 
 func TestAFixBranchShowsItsRecord(t *testing.T) {
 	fixes := explained(threeSteps())
-	fixes.Comments = []walk.Work{
+	fixes.Comments = []walk.Fix{
 		{
 			Comment: fixrecord.Comment{ID: "1", Author: "owner", Path: "a.go", Line: 2, Text: "This squares it."},
 			State:   fixrecord.Fixed,

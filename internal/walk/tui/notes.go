@@ -128,7 +128,7 @@ func (w *writer) exchange(e *exchange, selected bool, spinner string) {
 }
 
 // work tells what sotto fix did about a comment.
-func (w *writer) work(work walk.Work) {
+func (w *writer) work(work walk.Fix) {
 	c := work.Comment
 	from, state := cmp.Or(location(c.Path, c.Line), "comment "+c.ID), w.state(work.State)
 	if c.Author != "" {

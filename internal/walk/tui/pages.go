@@ -57,7 +57,7 @@ func (m *model) writeComments() []string {
 		w.field(" ", w.warning.Bold(true), "Look at", w.plain, flag)
 	}
 	for _, fixed := range []bool{false, true} {
-		group := slices.DeleteFunc(slices.Clone(m.walk.Comments), func(c walk.Work) bool {
+		group := slices.DeleteFunc(slices.Clone(m.walk.Comments), func(c walk.Fix) bool {
 			return (c.State == fixrecord.Fixed) != fixed
 		})
 		if len(group) == 0 {
@@ -77,7 +77,7 @@ func (m *model) writeComments() []string {
 func (m *model) stepsFor(c fixrecord.Comment) string {
 	var numbers []string
 	for i, step := range m.walk.Steps {
-		if slices.ContainsFunc(step.Answers, func(w walk.Work) bool { return w.Comment.ID == c.ID }) {
+		if slices.ContainsFunc(step.Answers, func(w walk.Fix) bool { return w.Comment.ID == c.ID }) {
 			numbers = append(numbers, strconv.Itoa(i+1))
 		}
 	}

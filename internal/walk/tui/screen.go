@@ -20,7 +20,7 @@ import (
 
 // A Guide knows the change. It must be safe for concurrent use.
 type Guide interface {
-	Walk() walk.Walk
+	Walkthrough() walk.Walkthrough
 	Explain(ctx context.Context, step int) (walk.Explanation, error)
 	Ask(ctx context.Context, q walk.Question) (walk.Answer, error)
 	SetFindings(findings []models.Finding)
@@ -47,7 +47,7 @@ type Task struct {
 // Run shows a walk until the reader quits. It returns the tasks beside any error,
 // once the terminal is restored and all that it started has ended.
 func Run(ctx context.Context, out io.Writer, guide Guide, opts Options) ([]Task, error) {
-	if len(guide.Walk().Steps) == 0 {
+	if len(guide.Walkthrough().Steps) == 0 {
 		_, err := fmt.Fprintln(out, "There is no change to walk through.")
 		return nil, err
 	}

@@ -25,7 +25,7 @@ var styling = regexp.MustCompile(`\x1b\[[\d;]*m`)
 
 func hostileReader(t *testing.T) *reader {
 	long := strings.Repeat(hostile, 6)
-	work := walk.Work{
+	work := walk.Fix{
 		Comment: fixrecord.Comment{Author: hostile, Path: hostile, Text: long, URL: hostile},
 		State:   hostile, Detail: hostile, Commit: hostile, Read: []string{hostile}, Ran: []string{hostile}, Result: hostile,
 		Recorded: true,
@@ -34,14 +34,14 @@ func hostileReader(t *testing.T) *reader {
 	step.Hunks = append(step.Hunks, walk.Hunk{Path: hostile, Note: long}, walk.Hunk{Path: "bare"})
 	step.Explanation, step.Answers = walk.Explanation{
 		Purpose: long, Approach: strings.Repeat("x", 300), Impact: hostile,
-	}, []walk.Work{work}
+	}, []walk.Fix{work}
 	step.Findings = []models.Finding{
 		{
 			Path: step.Title, StartLine: 1, Severity: hostile, Category: hostile, Title: long, Evidence: long, Fix: long,
 			Suggestion: long,
 		},
 	}
-	r := newReader(t, walk.Walk{
+	r := newReader(t, walk.Walkthrough{
 		Title: long, Warnings: []string{hostile}, Flags: []string{hostile}, Steps: []walk.Step{step}, Comments: step.Answers,
 	}, false)
 	r.converse("Why?", long+"\n```\n"+long+"\n```\na.go:3")
@@ -136,7 +136,7 @@ func TestAFileWithoutLinesSaysWhy(t *testing.T) {
 	step := walk.Step{
 		Title: "Skipped files", Role: walk.Trivial, Hunks: []walk.Hunk{{Path: "go.sum", Note: "a lockfile"}, {Path: "bare"}},
 	}
-	newReader(t, explained(walk.Walk{Steps: []walk.Step{step}}), false).sees("go.sum", "a lockfile", "no lines to show")
+	newReader(t, explained(walk.Walkthrough{Steps: []walk.Step{step}}), false).sees("go.sum", "a lockfile", "no lines to show")
 }
 
 func TestTheManualListsEveryKey(t *testing.T) {

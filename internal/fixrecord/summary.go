@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// Account says what became of the comment, after its state.
-func (t Task) Account() string {
+// Outcome says what became of the comment, after its state.
+func (t Task) Outcome() string {
 	if t.State == Discussion && t.Detail == "" {
 		return "It was taken for " + map[string]string{
 			"question": "a question", "suggestion": "an optional suggestion", "nit": "a nit", "out_of_scope": "out of scope",
@@ -19,8 +19,8 @@ func (t Task) Account() string {
 	return strings.Join(strings.Fields(summary+" "+t.Detail), " ")
 }
 
-// Proof says what sotto itself saw of the last, passing, attempt. It is empty if there was none.
-func (t Task) Proof() string {
+// TestSummary says what sotto itself saw of the last, passing, attempt. It is empty if there was none.
+func (t Task) TestSummary() string {
 	if t.Commit == "" || len(t.Runs) == 0 {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package render_test
+package walk_test
 
 import (
 	"strings"
@@ -6,26 +6,25 @@ import (
 	"unicode/utf8"
 
 	"sotto/internal/fixrecord"
-	"sotto/internal/render"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/walk"
 )
 
 func TestAWalkStaysFoldedAndWithinItsLimit(t *testing.T) {
 	const words = "Hello </details> <img src=x> and\n/sotto fix <!-- sotto:v1 {} --> "
-	work := walk.Work{
+	work := walk.Fix{
 		Comment: fixrecord.Comment{Path: "a.go", Text: "Why?"}, State: fixrecord.Partial, Detail: words, Result: words,
 		Recorded: true,
 	}
-	long := walk.Walk{Comments: []walk.Work{work}, Warnings: []string{words}}
+	long := walk.Walkthrough{Comments: []walk.Fix{work}, Warnings: []string{words}}
 	for range 60 {
 		long.Steps = append(long.Steps, walk.Step{
 			Title: "a.go", Role: walk.Use, Hunks: []walk.Hunk{{Path: "a.go", Diff: strings.Repeat("+```\n", 500)}},
-			Explanation: walk.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walk.Work{work},
+			Explanation: walk.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walk.Fix{work},
 		})
 	}
 	for limit, says := range map[int]string{65000: "### 60.", 3000: "more steps, not shown"} {
-		body := render.WalkComment("<!-- m -->", "abc", long, limit)
+		body := long.Comment("<!-- m -->", "abc", limit)
 		expect.Equal(t, "within the limit", utf8.RuneCountInString(body) <= limit, true)
 		expect.Equal(t, "folds", strings.Count(body, "</details>"), 1)
 		for _, part := range []string{says, "60 steps, incomplete</summary>", "Left to discuss"} {
