@@ -58,7 +58,7 @@ func (in Input) PolicyFor(path string) Policy {
 
 // A Tree is the files of a repository at one commit.
 type Tree interface {
-	// ReadFile returns a file by its slash-separated path, or fs.ErrNotExist.
+	// ReadFile returns a file by its slash-separated path. Its error may wrap fs.ErrNotExist or models.ErrTooLarge.
 	ReadFile(ctx context.Context, path string) ([]byte, error)
 }
 

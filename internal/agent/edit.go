@@ -10,6 +10,7 @@ import (
 
 	"sotto/internal/git"
 	"sotto/internal/source/pathkind"
+	"sotto/models"
 )
 
 // An Editor is a repository whose files can be changed.
@@ -63,7 +64,7 @@ func Edit(ctx context.Context, repo Editor, name, old, replacement string) (mist
 
 // blame parts the model's mistakes from failures.
 func blame(err error) (mistake string, _ error) {
-	if errors.Is(err, git.ErrBadPath) || errors.Is(err, git.ErrTooLarge) {
+	if errors.Is(err, git.ErrBadPath) || errors.Is(err, models.ErrTooLarge) {
 		return Unchanged + err.Error() + ".", nil
 	}
 	return "", err

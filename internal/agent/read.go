@@ -16,6 +16,7 @@ import (
 	"sotto/chunker"
 	"sotto/internal/git"
 	"sotto/internal/source/pathkind"
+	"sotto/models"
 )
 
 // How much one look returns.
@@ -85,7 +86,7 @@ func Page(ctx context.Context, repo Repository, name string, from, count int) (s
 			return note, err
 		}
 		return listing(ctx, repo, name)
-	case errors.Is(err, git.ErrTooLarge):
+	case errors.Is(err, models.ErrTooLarge):
 		return unreadable, nil
 	case err != nil:
 		return "", err

@@ -15,6 +15,7 @@ import (
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 	"sotto/internal/walk/tui"
 )
 
@@ -53,7 +54,7 @@ func (w walkFixer) check(ctx context.Context, c fixrecord.Comment) error {
 		return fmt.Errorf("%s has uncommitted work; commit it and walk again", c.Path)
 	}
 	if w.settings.CommandsFor(t.Repository).Test == "" {
-		return fmt.Errorf("no test command is set. %s", config.AdviseCommands(ctx, tree))
+		return fmt.Errorf("no test command is set. %s", testrun.AdviseCommands(ctx, tree))
 	}
 	return w.trySandbox(ctx)
 }
@@ -64,7 +65,7 @@ func (w walkFixer) trySandbox(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	box, err := sandbox.New(ctx, w.settings.SandboxFor(dir, false))
+	box, err := sandbox.New(ctx, sandbox.OptionsFrom(w.settings, dir, false))
 	if err != nil {
 		return err
 	}

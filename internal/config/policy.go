@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"sotto/internal/git"
+	"sotto/models"
 	"sotto/review"
 )
 
@@ -42,7 +42,7 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 			return r, Error{fmt.Errorf("rename %s to %s on the target branch", shortened(RepositoryFile), RepositoryFile)}
 		}
 		return r, nil
-	case errors.Is(err, git.ErrTooLarge):
+	case errors.Is(err, models.ErrTooLarge):
 		return r, onTarget(tooLarge(RepositoryFile))
 	case err != nil:
 		return r, fmt.Errorf("read %s: %w", RepositoryFile, err)

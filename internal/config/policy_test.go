@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"sotto/internal/config"
-	"sotto/internal/git"
 	"sotto/internal/testbed/expect"
+	"sotto/models"
 )
 
 func TestPolicyComesFromEachSourceInTurn(t *testing.T) {
@@ -95,7 +95,7 @@ func TestRepositoryFile(t *testing.T) {
 // A hugeTree has only files that git will not read.
 type hugeTree struct{ tree }
 
-func (hugeTree) ReadFile(context.Context, string) ([]byte, error) { return nil, git.ErrTooLarge }
+func (hugeTree) ReadFile(context.Context, string) ([]byte, error) { return nil, models.ErrTooLarge }
 
 func TestAFileTooLargeToReadIsAFaultInTheSettings(t *testing.T) {
 	_, err := config.LoadRepository(t.Context(), hugeTree{})

@@ -2,16 +2,11 @@ package config
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"sotto/internal/run/sandbox"
-	"sotto/internal/run/testrun"
-	"sotto/review"
 )
 
 // Commands are all that a sandbox may run.
@@ -60,29 +55,8 @@ func (s Settings) CommandsFor(repo Repository) Commands {
 	return Commands{cmp.Or(repo.Commands.Test, s.Commands.Test), cmp.Or(repo.Commands.Lint, s.Commands.Lint)}
 }
 
-// AdviseCommands says where to set commands, and which are usual for a tree.
-func AdviseCommands(ctx context.Context, tree review.Tree) string {
-	advice := "Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST."
-	test, lint := testrun.Suggest(func(path string) bool {
-		_, err := tree.ReadFile(ctx, path)
-		return err == nil
-	})
-	if lint != "" {
-		lint = fmt.Sprintf(", lint: %q", lint)
-	}
-	if test != "" {
-		advice += fmt.Sprintf(" The usual one here is: commands: {test: %q%s}", test, lint)
-	}
-	return advice
-}
-
-// SandboxFor returns the options for running commands in a work tree. They hide
-// sotto's data, and the files that it was set up from.
-func (s Settings) SandboxFor(tree string, unconfined bool) sandbox.Options {
-	private := append([]string{s.DataDir, s.CacheDir, s.File, s.TLSKeyFile}, s.secretFiles...)
-	return sandbox.Options{
-		Tree: tree, Mounts: s.Sandbox.Mounts, Env: s.Sandbox.Env, Unconfined: unconfined,
-		Hidden:  slices.DeleteFunc(private, func(path string) bool { return path == "" }),
-		Timeout: s.Sandbox.Timeout, MemoryMB: s.Sandbox.MemoryMB, OutputKB: s.Sandbox.OutputKB,
-	}
+// PrivatePaths lists sotto's data folders and the files that it was set up from, which no command may see.
+func (s Settings) PrivatePaths() []string {
+	paths := append([]string{s.DataDir, s.CacheDir, s.File, s.TLSKeyFile}, s.secretFiles...)
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }

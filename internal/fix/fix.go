@@ -103,9 +103,9 @@ func (r *run) all(ctx context.Context) (err error) {
 
 func (r *run) openSandbox(ctx context.Context) (err error) {
 	if r.commands.Test == "" {
-		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, config.AdviseCommands(ctx, r.bench))
+		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, testrun.AdviseCommands(ctx, r.bench))
 	}
-	r.box, err = sandbox.New(ctx, r.Settings.SandboxFor(r.bench.Dir(), r.Unconfined))
+	r.box, err = sandbox.New(ctx, sandbox.OptionsFrom(r.Settings, r.bench.Dir(), r.Unconfined))
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return fmt.Errorf("%w: %w", ErrSetup, err)
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"sotto/models"
 )
 
 const readTimeout = time.Minute
@@ -61,7 +63,7 @@ func (o *objectReader) read(ctx context.Context, name string) ([]byte, error) {
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case errors.Is(err, ErrTooLarge), message == "":
+	case errors.Is(err, models.ErrTooLarge), message == "":
 		return nil, err
 	default:
 		return nil, fmt.Errorf("git cat-file: %s", message)
@@ -128,7 +130,7 @@ func (b *batch) ask(name string) ([]byte, error) {
 		return nil, errMissing
 	}
 	if size > maxFileBytes {
-		return nil, ErrTooLarge
+		return nil, models.ErrTooLarge
 	}
 	content := make([]byte, size+1)
 	if _, err := io.ReadFull(b.out, content); err != nil {

@@ -16,9 +16,6 @@ import (
 
 const maxFileBytes = 8 << 20
 
-// ErrTooLarge is for a file of more than 8 MB.
-var ErrTooLarge = errors.New("larger than 8 MB")
-
 // A Tree is the files of one commit.
 type Tree struct {
 	repo *Repo
@@ -33,7 +30,7 @@ func (r *Repo) Tree(rev string) *Tree { return &Tree{repo: r, rev: rev} }
 
 // ReadFile returns the file at a slash-separated path from the top of the tree,
 // following symbolic links. The error is fs.ErrNotExist for a folder and for a
-// link that leaves the tree, too. It may also be ErrTooLarge.
+// link that leaves the tree, too. It may also be models.ErrTooLarge.
 func (t *Tree) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	sha, err := t.resolve(ctx)
 	if err != nil {
@@ -123,7 +120,7 @@ func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
 	defer func() { _ = f.Close() }()
 	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
 	if len(content) > maxFileBytes {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: ErrTooLarge}
+		return nil, &fs.PathError{Op: "read", Path: path, Err: models.ErrTooLarge}
 	}
 	return chunker.DecodeText(content), err
 }

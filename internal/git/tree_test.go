@@ -13,6 +13,7 @@ import (
 
 	"sotto/chunker"
 	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
 )
 
 func TestReadFile(t *testing.T) {
@@ -36,7 +37,7 @@ func TestReadFile(t *testing.T) {
 	for name, read := range map[string]func(context.Context, string) ([]byte, error){
 		"tree": r.Tree("HEAD").ReadFile, "work tree": r.WorkTree().ReadFile,
 	} {
-		if _, err := read(t.Context(), "large"); !errors.Is(err, ErrTooLarge) {
+		if _, err := read(t.Context(), "large"); !errors.Is(err, models.ErrTooLarge) {
 			t.Errorf("%s: large gave %v", name, err)
 		}
 		for _, path := range []string{

@@ -8,6 +8,7 @@ import (
 	"sotto/internal/git"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/run/sandbox"
+	"sotto/internal/run/testrun"
 )
 
 // A Result says how far the linter and the tests got. What they found is added to the target's input.
@@ -26,7 +27,7 @@ type Result struct {
 func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bool) (Result, error) {
 	commands := s.CommandsFor(t.Repository)
 	if commands == (config.Commands{}) {
-		advice := config.AdviseCommands(ctx, t.Diff)
+		advice := testrun.AdviseCommands(ctx, t.Diff)
 		return Result{Warnings: []string{"Nothing was run, as no test or lint command is set. " + advice}}, nil
 	}
 	if len(t.Input.Change.Files) == 0 {
@@ -36,7 +37,7 @@ func Run(ctx context.Context, t *target.Target, s config.Settings, unconfined bo
 	if err != nil {
 		return Result{}, err
 	}
-	box, err := sandbox.New(ctx, s.SandboxFor(bench.Dir(), unconfined))
+	box, err := sandbox.New(ctx, sandbox.OptionsFrom(s, bench.Dir(), unconfined))
 	if err != nil {
 		return Result{}, err
 	}

@@ -113,7 +113,7 @@ func (c *change) code(ctx context.Context, commit string, at models.Place) (stri
 		return "", err
 	}
 	content, err := c.repo.Tree(commit).ReadFile(ctx, at.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, git.ErrTooLarge) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, models.ErrTooLarge) {
 		return "", err
 	}
 	lines := strings.Split(string(content), "\n")

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"sotto/internal/config"
 )
 
 // ErrUnavailable means that this machine cannot confine a command.
@@ -32,6 +34,14 @@ type Options struct {
 	Unconfined bool
 }
 
+// OptionsFrom returns the operator's options for running commands in a work tree.
+func OptionsFrom(s config.Settings, tree string, unconfined bool) Options {
+	return Options{
+		Tree: tree, Mounts: s.Sandbox.Mounts, Hidden: s.PrivatePaths(), Env: s.Sandbox.Env, Unconfined: unconfined,
+		Timeout: s.Sandbox.Timeout, MemoryMB: s.Sandbox.MemoryMB, OutputKB: s.Sandbox.OutputKB,
+	}
+}
+
 // A Command is a trusted shell line. Args are appended to it as positional parameters, never as shell text.
 // Env replaces the Box's variables, but adds to those that hold options, such as GOFLAGS.
 type Command struct {
@@ -44,6 +54,14 @@ type Result struct {
 	Exit   int    // never 0 if Limit is set
 	Output string // stdout and stderr together, as valid UTF-8, with the tree's path made relative
 	Limit  string // "", "time", "memory" or "output"
+}
+
+// Ending says how the command ended, in words that can follow its name in a sentence.
+func (r Result) Ending() string {
+	if r.Limit != "" {
+		return "was stopped at the limit on " + r.Limit
+	}
+	return fmt.Sprintf("ended with exit code %d", r.Exit)
 }
 
 // A Box runs commands in one tree, one at a time, and keeps their home folder and caches until it is closed.

@@ -10,31 +10,6 @@ import (
 	"sotto/internal/source/pathkind"
 )
 
-// Suggest returns the usual commands for a project, given which files are at its root, or "" if it knows none.
-func Suggest(has func(path string) bool) (test, lint string) {
-	hasAny := func(names string) bool { return slices.ContainsFunc(strings.Fields(names), has) }
-	switch {
-	case has("go.mod"):
-		return "go test ./...", "go vet ./..."
-	case has("pom.xml"):
-		return "mvn test", ""
-	case hasAny("pyproject.toml setup.py setup.cfg pytest.ini tox.ini conftest.py requirements.txt"):
-		if hasAny("ruff.toml .ruff.toml") {
-			lint = "ruff check --no-cache --output-format concise ."
-		} else if has(".flake8") {
-			lint = "flake8"
-		}
-		return "python3 -m pytest", lint
-	case has("package.json"):
-		if hasAny("eslint.config.js eslint.config.mjs eslint.config.cjs eslint.config.ts .eslintrc.json .eslintrc.js " +
-			".eslintrc.cjs") {
-			lint = "npx --no-install eslint ."
-		}
-		return "npm test", lint
-	}
-	return "", ""
-}
-
 // Declared splits a test's name into its package, file or class, and the name that its source gives it. That is
 // without its parents, its parameters and Go's subtests, which are often worked out as the tests run.
 func Declared(id string) (group, name string) {

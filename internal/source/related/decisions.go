@@ -12,7 +12,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"sotto/internal/git"
 	"sotto/models"
 )
 
@@ -93,7 +92,7 @@ func (x *Index) readRecords(ctx context.Context) error {
 	records := []record{}
 	for _, file := range files[max(0, len(files)-maxRecords):] {
 		data, err := x.diff.ReadTargetFile(ctx, file)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, git.ErrTooLarge) {
+		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, models.ErrTooLarge) {
 			continue
 		}
 		if err == nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"sotto/internal/git"
+	"sotto/models"
 )
 
 const (
@@ -48,10 +48,10 @@ func (x *Index) read(ctx context.Context, path string, lang *language) (*source,
 		return s, nil
 	}
 	content, err := x.diff.ReadFile(ctx, path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, git.ErrTooLarge) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, models.ErrTooLarge) {
 		return nil, err
 	}
-	tooLarge := errors.Is(err, git.ErrTooLarge) || bytes.Count(content, []byte("\n")) > maxSourceLines
+	tooLarge := errors.Is(err, models.ErrTooLarge) || bytes.Count(content, []byte("\n")) > maxSourceLines
 	if tooLarge {
 		content = nil
 	}
