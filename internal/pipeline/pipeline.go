@@ -1,7 +1,7 @@
 // Package pipeline is a review from end to end. The command line, the server,
 // POST /review and sotto eval all call [Run], and differ only in what they hand it.
 //
-// Run recalls the repository's lessons, runs its tests, has the model read the
+// Run recalls the repository's lessons, runs the checks, has the model read the
 // change, follows the pull request's earlier findings, and works out the verdict.
 // [Post] then shows that verdict on the pull request.
 package pipeline
@@ -18,7 +18,6 @@ import (
 	"sotto/inference"
 	"sotto/internal/account"
 	"sotto/internal/calibration"
-	"sotto/internal/check/tests"
 	"sotto/internal/config"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline/target"
@@ -89,21 +88,20 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	}
 	limited, cancel := req.limit(ctx)
 	defer cancel()
-	tests, err := req.runCommands(limited)
+	checked, err := req.runChecks(limited)
 	if err != nil && req.Commands == RequireCommands {
 		return Result{}, err
 	} else if err != nil {
-		tests.Gaps = []string{"The tests could not be run."}
+		checked.Gap("The tests could not be run.")
 		notices = append(notices, "The tests could not be run: "+err.Error())
 	}
-	in := req.Target.Input
-	in.TestsRan = tests.TestsRan
+	in := withResult(req.Target.Input, checked)
 	report, err := req.Reviewer.Review(limited, in)
 	if err != nil {
 		return Result{}, err
 	}
-	report.Warnings = append(report.Warnings, tests.Warnings...)
-	report.Gaps = append(report.Gaps, tests.Gaps...)
+	report.Warnings = append(report.Warnings, checked.Warnings...)
+	report.Gaps = append(report.Gaps, checked.Gaps...)
 	report.Notices = append(report.Notices, notices...)
 
 	// The history is read last, since people may dismiss findings while the model works.
@@ -179,14 +177,6 @@ func (req *Request) calibrate() (notices []string, err error) {
 		return nil, fmt.Errorf("%w: %w", ErrCalibration, err)
 	}
 	return notices, nil
-}
-
-// runCommands adds what the linter and the tests say to the target's input.
-func (req Request) runCommands(ctx context.Context) (tests.Result, error) {
-	if req.Commands == SkipCommands {
-		return tests.Result{}, nil
-	}
-	return tests.Run(ctx, req.Target, req.Settings, req.Unconfined)
 }
 
 // readHistory returns a result that lacks its report, and the earlier findings at the target's head.

@@ -35,7 +35,7 @@ func (r *runner) regressions(ctx context.Context, base *testrun.Outcome, head te
 		return []regression{{
 			key: "unfinished", title: "This change breaks the test run", output: lastPart(head.Output),
 			evidence: fmt.Sprintf("The test command works on the base. With this change it %s, in two runs.",
-				ending(head.Result)),
+				head.Ending()),
 		}}, nil
 	}
 	if !head.Finished() {

@@ -1,3 +1,5 @@
+// Package tests is the check that runs the repository's tests before and after a change, and reports those that
+// the change breaks.
 package tests
 
 import (
@@ -6,16 +8,35 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/internal/git"
+	"sotto/internal/check"
 	"sotto/internal/run/testrun"
 )
 
 // maxFindings is how many broken tests become findings of their own.
 const maxFindings = 3
 
-// test compares the whole suite on the head with the base. It runs all of it, because a change also breaks the
+// Check runs the test command, if there is one.
+type Check struct{}
+
+// Run returns a finding for each of the first few tests that the change breaks.
+func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
+	if in.Commands.Test == "" {
+		return check.Result{}, nil
+	}
+	r := &runner{Input: in}
+	err := r.compare(ctx)
+	return r.result, err
+}
+
+// A runner runs the tests for one change, and collects the result.
+type runner struct {
+	check.Input
+	result check.Result
+}
+
+// compare runs the whole suite on the base and the head. It runs all of it, because a change also breaks the
 // tests of the code that uses it. A regression must show in two runs, so that a flaky test is seldom blamed.
-func (r *runner) test(ctx context.Context) error {
+func (r *runner) compare(ctx context.Context) error {
 	base, err := r.runBase(ctx)
 	if err != nil {
 		return err
@@ -42,9 +63,9 @@ func (r *runner) test(ctx context.Context) error {
 		r.report(base, head, confirmed)
 		r.result.TestsRan = r.result.TestsRan && len(confirmed) == len(first) && len(confirmed) == len(second)
 	case len(second) > 0:
-		r.gap("The tests gave no conclusion: they failed in two runs with this change, but not in the same way.")
+		r.result.Gap("The tests gave no conclusion: they failed in two runs with this change, but not in the same way.")
 	default:
-		r.warn(fmt.Sprintf("The tests seem flaky. One of two runs gave this result: %s.", first[0].title))
+		r.result.Warn("The tests seem flaky. One of two runs gave this result: %s.", first[0].title)
 		r.concludeWithoutRegression(base, head)
 		r.result.TestsRan = false
 	}
@@ -53,20 +74,15 @@ func (r *runner) test(ctx context.Context) error {
 
 // runBase returns nil for a change that has no base, such as a first commit.
 func (r *runner) runBase(ctx context.Context) (*testrun.Outcome, error) {
-	if r.target.Diff.Base() == "" {
+	if r.Repository.Base() == "" {
 		return nil, nil
 	}
-	// The sandbox sees only one folder. A copy of the bench shares it, and leaves the head's edits in the original.
-	bench := *r.bench
-	if err := bench.Reset(ctx, r.target.Diff.Base()); err != nil {
-		return nil, err
-	}
-	outcome, err := r.runSuite(ctx, &bench)
+	outcome, err := r.runSuite(ctx, r.Repository.Base())
 	return &outcome, err
 }
 
 func (r *runner) runHead(ctx context.Context, base *testrun.Outcome) (testrun.Outcome, []regression, error) {
-	head, err := r.runSuite(ctx, r.bench)
+	head, err := r.runSuite(ctx, "")
 	if err != nil {
 		return head, nil, err
 	}
@@ -74,21 +90,23 @@ func (r *runner) runHead(ctx context.Context, base *testrun.Outcome) (testrun.Ou
 	return head, found, err
 }
 
-func (r *runner) runSuite(ctx context.Context, bench *git.Workspace) (testrun.Outcome, error) {
-	if err := bench.Checkout(ctx); err != nil {
+// runSuite runs the tests on a commit or, if that is "", on the head.
+func (r *runner) runSuite(ctx context.Context, commit string) (testrun.Outcome, error) {
+	box, err := r.Sandbox.Checkout(ctx, commit)
+	if err != nil {
 		return testrun.Outcome{}, err
 	}
-	return testrun.Run(ctx, r.box, r.commands.Test, testrun.Selection{})
+	return testrun.Run(ctx, box, r.Commands.Test, testrun.Selection{})
 }
 
 // report makes findings of the first few regressions.
 func (r *runner) report(base *testrun.Outcome, head testrun.Outcome, found []regression) {
 	for _, reg := range found[:min(len(found), maxFindings)] {
-		r.target.Input.Proven = append(r.target.Input.Proven, reg.finding(r.target.Input.Change.Files))
+		r.result.Findings = append(r.result.Findings, reg.finding(r.Change.Files))
 	}
 	if len(found) > maxFindings {
-		r.warn(fmt.Sprintf("%d tests fail with this change that did not fail on the base. Only %d are shown.",
-			len(found), maxFindings))
+		r.result.Warn("%d tests fail with this change that did not fail on the base. Only %d are shown.",
+			len(found), maxFindings)
 	}
 	// A test that is not shown, or that another failure kept from running, may still be broken.
 	r.result.TestsRan = head.Finished() && len(found) <= maxFindings && len(missing(base, head)) == 0 &&
@@ -100,27 +118,25 @@ func (r *runner) concludeWithoutRegression(base *testrun.Outcome, head testrun.O
 	const notTheChange = "That is not this change's fault, but nothing shows whether it breaks them."
 	switch {
 	case !head.Finished() && base == nil:
-		r.gap(fmt.Sprintf("The test command %s, and there is no base to compare with.", ending(head.Result)))
+		r.result.Gap("The test command %s, and there is no base to compare with.", head.Ending())
 	case !head.Finished():
-		r.gap(fmt.Sprintf("The tests are broken on the base too: the command %s there, and %s with this change. %s",
-			ending(base.Result), ending(head.Result), notTheChange))
+		r.result.Gap("The tests are broken on the base too: the command %s there, and %s with this change. %s",
+			base.Ending(), head.Ending(), notTheChange)
 	case len(head.Failed) == 0:
 		r.result.TestsRan = true
 		if len(head.Passed) == 0 {
-			r.warn("The test command named no test, so only its exit code was checked.")
+			r.result.Warn("The test command named no test, so only its exit code was checked.")
 		}
 	case !base.Finished():
-		r.gap(fmt.Sprintf("The tests are broken on the base too, where the command %s. "+
-			"So it is not known whether this change is why these fail: %s.", ending(base.Result), list(head.Failed)))
+		r.result.Gap("The tests are broken on the base too, where the command %s. "+
+			"So it is not known whether this change is why these fail: %s.", base.Ending(), list(head.Failed))
 	case len(head.Passed) == 0 && !slices.ContainsFunc(head.Failed, isOneTest):
-		r.gap(fmt.Sprintf("The tests are broken on the base too, and none ran: %s. %s", list(head.Failed), notTheChange))
+		r.result.Gap("The tests are broken on the base too, and none ran: %s. %s", list(head.Failed), notTheChange)
 	default:
 		r.result.TestsRan = true
-		r.warn(fmt.Sprintf("These fail on the base too, which is not this change's fault: %s.", list(head.Failed)))
+		r.result.Warn("These fail on the base too, which is not this change's fault: %s.", list(head.Failed))
 	}
 }
-
-func (r *runner) gap(sentence string) { r.result.Gaps = append(r.result.Gaps, sentence) }
 
 // list names the first few of some tests.
 func list(tests []string) string {

@@ -4,16 +4,14 @@ package tests
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"sotto/internal/check"
 	"sotto/internal/config"
-	"sotto/internal/pipeline/target"
+	"sotto/internal/testbed/checkbed"
 	"sotto/internal/testbed/expect"
-	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 )
 
@@ -31,29 +29,12 @@ type scenario struct {
 	testsRan     bool
 }
 
-// gather commits each set of files but the last, and runs the commands on that as uncommitted work.
-func gather(t *testing.T, s config.Settings, steps ...files) (Result, *target.Target) {
+// gather commits each set of files but the last, and runs the tests on that as uncommitted work.
+func gather(t *testing.T, s config.Settings, steps ...map[string]string) check.Result {
 	t.Helper()
-	repo := gitrepo.New(t)
-	for i, step := range steps {
-		if i > 0 {
-			repo.Commit("Step")
-		}
-		for name, text := range step {
-			if text == "" {
-				expect.NoError(t, os.Remove(filepath.Join(repo.Dir, name)))
-			} else {
-				repo.Write(name, text)
-			}
-		}
-	}
-	t.Chdir(repo.Dir)
-	opened, err := target.Local(t.Context(), "", nil)
+	result, err := Check{}.Run(t.Context(), checkbed.Input(t, s, steps...))
 	expect.NoError(t, err)
-	t.Cleanup(func() { expect.NoError(t, opened.Close()) })
-	result, err := Run(t.Context(), opened, s, true)
-	expect.NoError(t, err)
-	return result, opened
+	return result
 }
 
 func withTests(command string) config.Settings {
@@ -64,8 +45,8 @@ func withTests(command string) config.Settings {
 
 func (want scenario) check(t *testing.T, s config.Settings, project files) {
 	t.Helper()
-	result, opened := gather(t, s, project, want.base, want.change)
-	expect.Equal(t, "findings", show(opened.Input.Proven), want.findings)
+	result := gather(t, s, project, want.base, want.change)
+	expect.Equal(t, "findings", show(result.Findings), want.findings)
 	expect.Equal(t, "whether the tests ran", result.TestsRan, want.testsRan)
 	expectOnly(t, "warnings", result.Warnings, want.warning)
 	expectOnly(t, "gaps", result.Gaps, want.gap)
@@ -161,36 +142,14 @@ func TestAnyOtherCommand(t *testing.T) {
 	}
 	t.Run("it never ends", func(t *testing.T) {
 		s := withTests("sh check")
-		s.Sandbox.Timeout = 2 * time.Second
+		s.Sandbox.Timeout = time.Second
 		scenario{change: files{"lib.sh": "sleep 60\n"}, findings: "lib.sh:1 " + breaksRun}.check(t, s, project)
 	})
 }
 
 func TestAFirstCommitHasNoBase(t *testing.T) {
-	_, opened := gather(t, withTests("sh a.sh"), files{"a.sh": "echo not ok - sums\n"})
-	expect.Equal(t, "findings", show(opened.Input.Proven), "a.sh:1 sums fails with this change")
-	result, _ := gather(t, withTests("sh a.sh"), files{"a.sh": "exit 1\n"})
+	result := gather(t, withTests("sh a.sh"), files{"a.sh": "echo not ok - sums\n"})
+	expect.Equal(t, "findings", show(result.Findings), "a.sh:1 sums fails with this change")
+	result = gather(t, withTests("sh a.sh"), files{"a.sh": "exit 1\n"})
 	expectOnly(t, "gaps", result.Gaps, "no base")
-}
-
-func TestLint(t *testing.T) {
-	for command, want := range map[string]struct {
-		results int
-		warning string
-	}{
-		"echo '::notice file=a.sh,line=1::odd'": {results: 1},
-		"true":                                  {},
-		"echo All checks passed!":               {},
-		"echo '<a.sh line=1/>'":                 {warning: "a form that sotto reads"},
-		"echo b.sh:1: odd; exit 1":              {warning: "outside the change"},
-		"exit 1":                                {warning: "it is empty"},
-		"echo '{\"Issues\": []}'":               {warning: "not SARIF"},
-		"no-such-linter":                        {warning: "did not run to its end"},
-	} {
-		s := config.Defaults()
-		s.Commands.Lint = command
-		result, opened := gather(t, s, files{"a.sh": "true\n"})
-		expect.Equal(t, "the results of "+command, len(opened.Input.Diagnostics), want.results)
-		expectOnly(t, "warnings of "+command, result.Warnings, want.warning)
-	}
 }

@@ -1,5 +1,3 @@
-// Package lint reads what linters, compilers and a forge's checks say of
-// a change, so that a review need not say it again.
 package lint
 
 import (

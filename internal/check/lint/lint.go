@@ -1,0 +1,53 @@
+// Package lint is the check that runs the repository's linter. It also reads results that were made elsewhere, by a
+// linter, a compiler or a forge's checks. A review does not repeat what any of these already report.
+package lint
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"sotto/internal/check"
+	"sotto/internal/run/sandbox"
+)
+
+// cannotRun is the lowest exit code that is the shell's own, for a command that could not start or was killed.
+const cannotRun = 126
+
+// allClear matches the output of a linter that has nothing to report.
+var allClear = regexp.MustCompile(
+	`(?i)^\s*$|all checks passed|\b(no|0) (issues|problems|errors|offenses)\b|"results":\s*\[\s*\]`)
+
+// Check runs the lint command, if there is one.
+type Check struct{}
+
+// Run returns the linter's results on the changed files, and a warning if they may be missing or incomplete.
+func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
+	if in.Commands.Lint == "" {
+		return check.Result{}, nil
+	}
+	box, err := in.Sandbox.Checkout(ctx, "")
+	if err != nil {
+		return check.Result{}, err
+	}
+	run, err := box.Run(ctx, sandbox.Command{Line: in.Commands.Lint})
+	if err != nil {
+		return check.Result{}, fmt.Errorf("run the linter: %w", err)
+	}
+	var paths []string
+	for _, file := range in.Change.Files {
+		paths = append(paths, file.Path)
+	}
+	found, err := Read(strings.NewReader(run.Output), paths)
+	result := check.Result{Diagnostics: found.Diagnostics}
+	switch {
+	case run.Limit != "" || run.Exit >= cannotRun:
+		result.Warn("The linter did not run to its end: it %s.", run.Ending())
+	case err != nil:
+		result.Warn("The linter's output could not be read: %v.", err)
+	case found.WhyNone != "" && (run.Exit != 0 || !allClear.MatchString(run.Output)):
+		result.Warn("The linter %s, and its output gave no result: %s.", run.Ending(), found.WhyNone)
+	}
+	return result, nil
+}

@@ -1,0 +1,61 @@
+package check
+
+import (
+	"context"
+
+	"sotto/internal/config"
+	"sotto/internal/git"
+	"sotto/internal/run/sandbox"
+)
+
+// A Sandbox runs commands on a copy of a change's repository. The checks of a review share one, and nothing is
+// set up until the first call to Checkout. It is for one goroutine, and must be closed.
+type Sandbox struct {
+	Repository *git.Diff
+	Settings   config.Settings
+	// Unconfined runs the commands without isolation.
+	Unconfined bool
+
+	head *git.Workspace
+	box  *sandbox.Box
+}
+
+// Checkout fills the sandbox with a commit's files or, if commit is "", with the files after the change.
+// It undoes what earlier commands wrote there. Commands are run in the Box that it returns.
+func (s *Sandbox) Checkout(ctx context.Context, commit string) (*sandbox.Box, error) {
+	if err := s.open(ctx); err != nil {
+		return nil, err
+	}
+	// The box sees only one folder. A copy of the workspace shares that folder, and can be reset on its own.
+	tree := *s.head
+	if commit != "" {
+		if err := tree.Reset(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	return s.box, tree.Checkout(ctx)
+}
+
+// Find returns up to limit lines that hold a text, in the files after the change. It may only follow a Checkout.
+func (s *Sandbox) Find(ctx context.Context, text string, limit int) ([]git.Match, error) {
+	return s.head.Find(ctx, text, limit)
+}
+
+func (s *Sandbox) open(ctx context.Context) (err error) {
+	if s.box != nil {
+		return nil
+	}
+	if s.head, err = s.Repository.Workspace(ctx); err != nil {
+		return err
+	}
+	s.box, err = sandbox.New(ctx, sandbox.OptionsFrom(s.Settings, s.head.Dir(), s.Unconfined))
+	return err
+}
+
+// Close removes what the commands left.
+func (s *Sandbox) Close() error {
+	if s.box == nil {
+		return nil
+	}
+	return s.box.Close()
+}
