@@ -1,13 +1,11 @@
 package forge_test
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"testing"
 	"time"
 
-	"sotto/internal/account"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
@@ -26,7 +24,7 @@ func (s smallPages) RoundTrip(req *http.Request) (*http.Response, error) {
 
 func TestAShortPageIsNotTheLast(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
-		ctx, pr, settings := t.Context(), openEdit(bed), bed.Settings(bed.BotToken)
+		ctx, pr, resolver := t.Context(), openEdit(bed), bed.Resolver(bed.BotToken)
 		var want []string
 		for i := range 3 {
 			_, err := bed.Bot.CreateReview(ctx, pr.Ref, reviewOf(pr, on(10, fmt.Sprint(i))))
@@ -34,10 +32,10 @@ func TestAShortPageIsNotTheLast(t *testing.T) {
 			want = append(want, fmt.Sprint("sotto-bot a.txt:10 ", i))
 		}
 		bed.OpenPullRequest(nil, files{"b.txt": "b\n"})
-		settings.HTTPClient = &http.Client{
-			Transport: smallPages{cmp.Or(settings.HTTPClient.Transport, http.DefaultTransport)},
+		resolver.WrapClient = func(_ string, c *http.Client) *http.Client {
+			return &http.Client{Transport: smallPages{c.Transport}}
 		}
-		target, err := account.Open(settings, pr.URL)
+		target, err := resolver.PullRequest(pr.URL)
 		expect.NoError(t, err)
 		expect.Equal(t, "inline comments", inline(t, target.Client, pr), want)
 		open, err := target.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})

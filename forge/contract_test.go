@@ -3,7 +3,6 @@ package forge_test
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -174,14 +173,14 @@ func TestFork(t *testing.T) {
 
 func TestSubPathAndPrivateAuthority(t *testing.T) {
 	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git", TLS: true}, func(t *testing.T, bed *forgebed.Bed) {
-		pr, settings := openEdit(bed), bed.Settings(bed.BotToken)
-		target, err := account.Open(settings, pr.URL+"/files#diff-1")
+		pr, resolver := openEdit(bed), bed.Resolver(bed.BotToken)
+		target, err := resolver.PullRequest(pr.URL + "/files#diff-1")
 		expect.NoError(t, err)
 		expect.Equal(t, "ref", target.Ref, pr.Ref)
 		reviewThrough(t, bed, target.Client, pr, bed.BotLogin)
 
-		settings.HTTPClient = &http.Client{}
-		target, err = account.Open(settings, pr.URL)
+		resolver.Settings.CAFile = ""
+		target, err = resolver.PullRequest(pr.URL)
 		expect.NoError(t, err)
 		_, err = target.Client.PullRequest(t.Context(), pr.Ref)
 		wantError(t, err, nil, "SOTTO_CA_FILE")

@@ -161,6 +161,9 @@ type Features struct {
 	Ranges bool
 	// Suggestions is true if a "suggestion" block can be applied with a click.
 	Suggestions bool
+	// SharedThreads is true if all comments on a line are filed in one thread, even
+	// those of different reviews that do not answer each other.
+	SharedThreads bool
 	// MaxBody is the most characters to put in one comment.
 	MaxBody int
 }

@@ -60,7 +60,9 @@ func (c *Client) URL() string { return c.base.String() }
 
 // Features says what Gitea's comments can do. Gitea sets no limit on a body;
 // the one given here keeps a page readable.
-func (c *Client) Features() forge.Features { return forge.Features{MaxBody: 65536} }
+func (c *Client) Features() forge.Features {
+	return forge.Features{SharedThreads: true, MaxBody: 65536}
+}
 
 // Login returns the token's account. It returns forge.ErrNoIdentity for the
 // token of an Actions job, and for one without the scope read:user.

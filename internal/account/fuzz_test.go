@@ -12,6 +12,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/expect"
 )
 
@@ -123,15 +124,15 @@ func FuzzPullRequestAddress(f *testing.F) {
 	} {
 		f.Add(address)
 	}
-	s := account.Settings{GiteaURL: "https://tea.test/git", GiteaToken: "tea", GitHubToken: "hub"}
-	homes := map[string]string{account.Gitea: "https://tea.test/git", account.GitHub: "https://github.com"}
-	tokens := map[string]string{account.Gitea: s.GiteaToken, account.GitHub: s.GitHubToken}
+	s := config.Settings{GiteaURL: "https://tea.test/git", GiteaToken: "tea", GitHubToken: "hub"}
+	homes := map[string]string{account.Gitea.Kind: "https://tea.test/git", account.GitHub.Kind: "https://github.com"}
+	tokens := map[string]string{account.Gitea.Kind: s.GiteaToken, account.GitHub.Kind: s.GitHubToken}
 	hosts := map[string]*regexp.Regexp{
-		account.Gitea:  regexp.MustCompile(`^tea\.test$`),
-		account.GitHub: regexp.MustCompile(`^(www\.)?(api\.)?github\.com$`),
+		account.Gitea.Kind:  regexp.MustCompile(`^tea\.test$`),
+		account.GitHub.Kind: regexp.MustCompile(`^(www\.)?(api\.)?github\.com$`),
 	}
 	f.Fuzz(func(t *testing.T, address string) {
-		target, err := account.Open(s, address)
+		target, err := resolver(s, "").PullRequest(address)
 		if err != nil {
 			wantPrintable(t, err)
 			expect.Equal(t, "a settings error", errors.Is(err, account.ErrSettings), true)
@@ -147,7 +148,7 @@ func FuzzPullRequestAddress(f *testing.F) {
 		}
 		want := fmt.Sprintf("%s/%s/%s.git#%d %s", home, ref.Owner, ref.Repo, ref.Number, tokens[target.Kind])
 		expect.Equal(t, "where it leads, and with which token", describe(t, target, nil), want)
-		again, err := account.Open(s, fmt.Sprintf("%s/%s/%s/pulls/%d", home, ref.Owner, ref.Repo, ref.Number))
+		again, err := resolver(s, "").PullRequest(fmt.Sprintf("%s/%s/%s/pulls/%d", home, ref.Owner, ref.Repo, ref.Number))
 		expect.Equal(t, "its plain address", describe(t, again, err), want)
 	})
 }

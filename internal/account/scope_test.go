@@ -3,12 +3,12 @@ package account_test
 import (
 	"testing"
 
-	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/expect"
 )
 
 func TestScopesAsPeopleCopyThem(t *testing.T) {
-	s := account.Settings{GiteaURL: "https://tea.test/git", GiteaToken: "tea", GitHubToken: "hub"}
+	s := config.Settings{GiteaURL: "https://tea.test/git", GiteaToken: "tea", GitHubToken: "hub"}
 	for want, addresses := range map[string][]string{
 		"github o/r.js#0": {
 			"https://github.com/o/r.js", " https://www.github.com/o/r.js/\n", "https://github.com/o/r.js.git",
@@ -31,9 +31,9 @@ func TestScopesAsPeopleCopyThem(t *testing.T) {
 		"gitea repos/r#0": {"https://tea.test/git/repos/r"},
 	} {
 		for _, address := range addresses {
-			account, ref, err := account.OpenScope(s, address)
+			at, err := resolver(s, "").Scope(address)
 			expect.NoError(t, err)
-			expect.Equal(t, address, account.Kind+" "+ref.String(), want)
+			expect.Equal(t, address, at.Kind+" "+at.Ref.String(), want)
 		}
 	}
 	for address, advice := range map[string]string{
@@ -50,7 +50,7 @@ func TestScopesAsPeopleCopyThem(t *testing.T) {
 		"https://tea.test/o/r":             "not a configured forge",
 		"git@other.test:o/r.git":           "web address",
 	} {
-		_, _, err := account.OpenScope(s, address)
+		_, err := resolver(s, "").Scope(address)
 		wantUsage(t, err, advice)
 	}
 }

@@ -48,11 +48,7 @@ or the forge did not answer, or no delivery arrived.`,
 }
 
 func (a *app) connect(ctx context.Context, s config.Settings, address string, patience time.Duration) error {
-	settings, err := s.Forges(a.getenv)
-	if err != nil {
-		return err
-	}
-	bot, scope, err := account.OpenScope(settings, address)
+	bot, err := a.forges(s).Scope(address)
 	switch {
 	case err != nil:
 		return err
@@ -61,24 +57,24 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	case s.WebhookSecret == "":
 		return usageErrorf("set SOTTO_WEBHOOK_SECRET to the server's")
 	case !bot.HasToken:
-		return usageErrorf(
-			"set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN to the bot's token, so that its rights can be checked")
+		return usageErrorf("set %s to the bot's token, so that its rights can be checked", account.TokenSettings())
 	}
-	token, err := a.adminToken(s, bot)
+	token, err := a.adminToken(s, bot.Account)
 	if err != nil {
 		return err
 	}
-	asAdmin := account.Settings{GitHubURL: bot.URL, GitHubToken: token, HTTPClient: settings.HTTPClient}
-	if bot.Kind == account.Gitea {
-		asAdmin = account.Settings{GiteaURL: bot.URL, GiteaToken: token, HTTPClient: settings.HTTPClient}
+	admin, err := bot.ClientWithToken(token)
+	if err != nil {
+		return err
 	}
-	admin, _, err := account.OpenScope(asAdmin, address)
+	client, err := s.HTTPClient()
 	if err != nil {
 		return err
 	}
 	return connect.Connection{
-		Bot: bot, Admin: admin.Client, Scope: scope, Hook: forge.Hook{URL: s.WebhookURL(), Secret: s.WebhookSecret},
-		HTTPClient: settings.HTTPClient, Patience: patience,
+		Driver: bot.Driver, Bot: bot.Client, BotLogin: bot.BotLogin, Admin: admin, Scope: bot.Ref,
+		Hook:       forge.Hook{URL: s.WebhookURL(), Secret: s.WebhookSecret},
+		HTTPClient: client, Patience: patience,
 		Say: func(format string, args ...any) { fmt.Fprintln(a.stdout, render.Plain(fmt.Sprintf(format, args...))) },
 	}.Make(ctx)
 }

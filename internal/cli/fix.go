@@ -111,16 +111,17 @@ func (a *app) endFix(s config.Settings, o fixOptions, done fixrecord.Record, err
 }
 
 func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done fixrecord.Record, err error) {
-	p := fix.PullRequestJob{Job: job, Push: push}
-	if p.At, err = a.pullRequestOf(job.Settings, reviewOptions{target: url}); err != nil {
+	at, err := a.pullRequestOf(job.Settings, reviewOptions{target: url})
+	if err != nil {
 		return done, err
 	}
-	if p.At.HasToken || push {
-		if p.Login, err = publish.Identify(ctx, p.At.Client, p.At.BotLogin); err != nil {
+	p := fix.PullRequestJob{Job: job, Client: at.Client, BotLogin: at.BotLogin, Push: push}
+	if at.HasToken || push {
+		if p.Login, err = publish.Identify(ctx, at.Client, at.BotLogin); err != nil {
 			return done, blameSettings(err)
 		}
 	}
-	if p.Target, err = target.PullRequest(ctx, p.At, job.Settings); err != nil {
+	if p.Target, err = target.PullRequest(ctx, at.Client, at.Driver, at.Ref, job.Settings); err != nil {
 		return done, blameSettings(err)
 	}
 	defer p.Target.Close()

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"net/url"
 	"path"
@@ -21,7 +22,7 @@ import (
 // without one, its folder.
 func (a *app) lessonsName(ctx context.Context, s config.Settings, t *target.Target) (string, error) {
 	if t.PullRequest != nil {
-		return store.Name{Forge: t.Forge, Ref: t.PullRequest.Ref}.Repository(), nil
+		return store.Name{Forge: t.Driver.Kind, Ref: t.PullRequest.Ref}.Repository(), nil
 	}
 	origin, err := t.Origin(ctx)
 	if err != nil || origin.Dir == "" {
@@ -29,12 +30,11 @@ func (a *app) lessonsName(ctx context.Context, s config.Settings, t *target.Targ
 	}
 	place := filepath.ToSlash(origin.Dir)
 	if u, err := url.Parse(origin.URL); err == nil && u.Host != "" {
-		settings, err := s.Forges(a.getenv)
-		if err != nil {
+		at, err := a.forges(s).Scope(origin.URL)
+		if err != nil && !errors.Is(err, account.ErrSettings) {
 			return "", err
-		}
-		if account, ref, err := account.OpenScope(settings, origin.URL); err == nil && ref.Repo != "" {
-			return store.Name{Forge: account.Kind, Ref: ref}.Repository(), nil
+		} else if at.Ref.Repo != "" {
+			return store.Name{Forge: at.Kind, Ref: at.Ref}.Repository(), nil
 		}
 		place = strings.ToLower(u.Hostname() + u.Path) // SSH and HTTPS differ in the rest.
 	}
@@ -50,21 +50,17 @@ func (a *app) lessonsOf(s config.Settings, args []string) (string, error) {
 		return "", nil
 	}
 	name := strings.ToLower(strings.Trim(args[0], "/"))
-	kind, rest, _ := strings.Cut(name, "/")
-	if kind == "local" && rest != "" || (kind == account.Gitea || kind == account.GitHub) &&
-		strings.Count(rest, "/") == 1 {
+	if kind, _ := account.KindOf(name); kind != "" || strings.HasPrefix(name, "local/") {
 		return name, nil
 	} else if !strings.Contains(name, ":") {
 		return "", usageErrorf(
 			"%q is not a command or a repository; give its address, or its name in the list, such as gitea/team/app", args[0])
 	}
-	settings, err := s.Forges(a.getenv)
+	at, err := a.forges(s).Scope(args[0])
 	if err != nil {
 		return "", err
+	} else if at.Ref.Repo == "" {
+		return "", usageErrorf("%s is an owner, and lessons belong to a repository", at.Ref.Owner)
 	}
-	account, ref, err := account.OpenScope(settings, args[0])
-	if err == nil && ref.Repo == "" {
-		err = usageErrorf("%s is an owner, and lessons belong to a repository", ref.Owner)
-	}
-	return store.Name{Forge: account.Kind, Ref: ref}.Repository(), err
+	return store.Name{Forge: at.Kind, Ref: at.Ref}.Repository(), nil
 }

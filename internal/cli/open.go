@@ -13,20 +13,21 @@ import (
 	"sotto/internal/pipeline/target"
 )
 
+// forges returns the way to the accounts that the settings and the environment give.
+func (a *app) forges(s config.Settings) account.Resolver {
+	return account.Resolver{Settings: s, Getenv: a.getenv}
+}
+
 // pullRequestOf returns the pull request to review. It has no Client if the target is not one.
-func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at account.Target, err error) {
+func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at account.Location, err error) {
 	if !account.IsURL(o.target) && !o.post {
 		return at, nil
 	}
-	settings, err := s.Forges(a.getenv)
-	if err != nil {
-		return at, err
-	}
 	inJob := true
 	if o.target != "" {
-		at, err = account.Open(settings, o.target)
+		at, err = a.forges(s).PullRequest(o.target)
 	} else {
-		at, inJob, err = account.FromActions(settings)
+		at, inJob, err = a.forges(s).FromJob()
 	}
 	switch {
 	case err != nil:
@@ -34,18 +35,18 @@ func (a *app) pullRequestOf(s config.Settings, o reviewOptions) (at account.Targ
 	case !inJob:
 		return at, usageErrorf("--post needs a pull request's URL, except in a GitHub or Gitea Actions job")
 	case o.post && !at.HasToken:
-		return at, usageErrorf("--post needs a token: set SOTTO_GITEA_TOKEN or SOTTO_GITHUB_TOKEN")
+		return at, usageErrorf("--post needs a token: set %s", account.TokenSettings())
 	}
 	return at, nil
 }
 
 // open returns the target with its policy, and with what the flags add to it.
 func (a *app) open(
-	ctx context.Context, s config.Settings, o reviewOptions, at account.Target,
+	ctx context.Context, s config.Settings, o reviewOptions, at account.Location,
 ) (t *target.Target, err error) {
 	switch {
 	case at.Client != nil:
-		t, err = target.PullRequest(ctx, at, s)
+		t, err = target.PullRequest(ctx, at.Client, at.Driver, at.Ref, s)
 	case o.staged:
 		t, err = target.Staged(ctx)
 	default:

@@ -79,11 +79,10 @@ it missed, and recommend a threshold. It reads the server's database or, given a
 	return cmd
 }
 
-var repositoryName = regexp.MustCompile(`(?i)^(?:(?:` + account.Gitea + `|` + account.GitHub + `)/)?[\w.-]+/[\w.-]+$`)
-
 // read checks the flags, and parses those that are text.
 func (o *statsOptions) read(cmd *cobra.Command, fromForge bool, since, goal string) (err error) {
 	given := cmd.Flags().Changed
+	_, isRepository := account.KindOf(o.repository)
 	switch {
 	case o.format != "text" && o.format != "json":
 		return usageErrorf("--format: give text or json")
@@ -97,7 +96,7 @@ func (o *statsOptions) read(cmd *cobra.Command, fromForge bool, since, goal stri
 		return usageErrorf("give REPO_URL to read a forge, or --repository to read the database, but not both")
 	case !fromForge && (given("limit") || given("bot-login")):
 		return usageErrorf("--limit and --bot-login are for reading a forge; give REPO_URL")
-	case given("repository") && !repositoryName.MatchString(o.repository):
+	case given("repository") && !isRepository:
 		return usageErrorf("--repository: give a name like team/app or gitea/team/app")
 	}
 	if o.goal, err = parseGoal(goal); err == nil {

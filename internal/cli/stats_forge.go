@@ -15,31 +15,29 @@ import (
 	"sotto/internal/pipeline/target"
 )
 
-func newMeter(s config.Settings, at account.Target) (*measure.Meter, error) {
+func newMeter(s config.Settings, at account.Account) (*measure.Meter, error) {
 	if s.CacheDir == "" {
 		return nil, usageErrorf("there is no home folder to fetch into; set SOTTO_CACHE_DIR")
 	}
 	// Whoever asks is seldom the bot, so the setting comes before the token's own account.
-	return &measure.Meter{At: at, Login: at.BotLogin, CacheDir: target.Repositories(s), CAFile: s.CAFile}, nil
+	return &measure.Meter{
+		Client: at.Client, Driver: at.Driver, Login: at.BotLogin, CacheDir: target.Repositories(s), CAFile: s.CAFile,
+	}, nil
 }
 
 // forgeStats measures a repository's latest merges, with no database.
 func (a *app) forgeStats(ctx context.Context, s config.Settings, address string, o statsOptions) error {
-	settings, err := s.Forges(a.getenv)
+	at, err := a.forges(s).Scope(address)
+	if err != nil {
+		return err
+	} else if at.Ref.Repo == "" {
+		return usageErrorf("%s is an organisation or a user; give one of its repositories", at.Ref.Owner)
+	}
+	meter, err := newMeter(s, at.Account)
 	if err != nil {
 		return err
 	}
-	account, repo, err := account.OpenScope(settings, address)
-	if err != nil {
-		return err
-	} else if repo.Repo == "" {
-		return usageErrorf("%s is an organisation or a user; give one of its repositories", repo.Owner)
-	}
-	meter, err := newMeter(s, account.Target(repo))
-	if err != nil {
-		return err
-	}
-	merged, err := account.Client.MergedPullRequests(ctx, repo, o.since, o.limit+1)
+	merged, err := at.Client.MergedPullRequests(ctx, at.Ref, o.since, o.limit+1)
 	if err != nil {
 		return blameSettings(err)
 	}
@@ -55,7 +53,7 @@ func (a *app) forgeStats(ctx context.Context, s config.Settings, address string,
 		return a.sampleMerged(ctx, meter, merged, o.sample)
 	}
 	if meter.Login == "" {
-		if meter.Login, err = account.Client.Login(ctx); err != nil {
+		if meter.Login, err = at.Client.Login(ctx); err != nil {
 			return blameSettings(fmt.Errorf("%w\nName the account that posted with --bot-login", err))
 		}
 	}

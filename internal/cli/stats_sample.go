@@ -35,11 +35,7 @@ func (a *app) sampleMerged(ctx context.Context, meter *measure.Meter, merged []f
 
 // sampleStored draws from the database, which holds no whole diffs: those come from the forges.
 func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outcome.Pull, size int) error {
-	settings, err := s.Forges(a.getenv)
-	if err != nil {
-		return err
-	}
-	accounts, err := account.Configured(settings)
+	accounts, err := a.forges(s).Configured()
 	if err != nil {
 		return err
 	}
@@ -47,18 +43,18 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 	for _, p := range pulls {
 		name := store.ParseName(p.Repository)
 		name.Ref.Number = p.Number
-		at := slices.IndexFunc(accounts, func(account account.Account) bool { return account.Kind == name.Forge })
+		at := slices.IndexFunc(accounts, func(acct account.Account) bool { return acct.Kind == name.Forge })
 		if at < 0 {
 			return usageErrorf(
 				"the diffs of %s are on a forge that is not configured; run this with the server's settings, or give --repository",
 				p.Repository)
 		}
-		meter, err := newMeter(s, accounts[at].Target(name.Ref))
+		meter, err := newMeter(s, accounts[at])
 		if err != nil {
 			return err
 		}
 		all = append(all, candidate{name.String(), func() (eval.Case, error) {
-			pr, err := meter.At.Client.PullRequest(ctx, name.Ref)
+			pr, err := accounts[at].Client.PullRequest(ctx, name.Ref)
 			if err != nil {
 				return eval.Case{}, err
 			}

@@ -13,7 +13,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sotto/internal/account"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
 	"sotto/internal/render"
@@ -91,11 +90,7 @@ func (a *app) listReports(ctx context.Context, db *store.Store, limit int, forma
 }
 
 func (a *app) printStored(ctx context.Context, s config.Settings, db *store.Store, address, format string) error {
-	settings, err := s.Forges(a.getenv)
-	if err != nil {
-		return err
-	}
-	at, err := account.Open(settings, address)
+	at, err := a.forges(s).PullRequest(address)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-
-	"sotto/internal/account"
 )
 
 // HTTPClient returns a client that trusts CAFile as well as the system's
@@ -32,14 +30,4 @@ func (s Settings) HTTPClient() (*http.Client, error) {
 		transport.TLSClientConfig = &tls.Config{RootCAs: pool}
 	}
 	return &http.Client{Transport: transport}, nil
-}
-
-// Forges returns the settings that concern forges.
-func (s Settings) Forges(getenv func(string) string) (account.Settings, error) {
-	client, err := s.HTTPClient()
-	return account.Settings{
-		GiteaURL: s.GiteaURL, GiteaToken: s.GiteaToken, GitHubURL: s.GitHubURL, GitHubToken: s.GitHubToken,
-		GitHubAppID: int64(s.GitHubAppID), GitHubAppKey: s.GitHubAppKey, BotLogin: s.BotLogin, HTTPClient: client,
-		Getenv: getenv,
-	}, err
 }

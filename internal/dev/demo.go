@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/dev/tools"
 	"sotto/internal/testbed/realgitea"
 	"sotto/internal/testbed/realmodel"
@@ -84,7 +85,8 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 
 // showPosted reads the pull request as its author, who sees only what has really been published.
 func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr pullRequest) error {
-	at, err := account.Open(account.Settings{GiteaURL: gitea.URL, GiteaToken: pr.author.Token}, pr.url)
+	settings := config.Settings{GiteaURL: gitea.URL, GiteaToken: pr.author.Token}
+	at, err := account.Resolver{Settings: settings}.PullRequest(pr.url)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/realgitea"
 )
@@ -18,7 +19,8 @@ func TestTheDemosBotMaySetAStatus(t *testing.T) {
 	pr, err := openPullRequest(t.Context(), gitea)
 	expect.NoError(t, err)
 
-	at, err := account.Open(account.Settings{GiteaURL: gitea.URL, GiteaToken: pr.bot.Token}, pr.url)
+	settings := config.Settings{GiteaURL: gitea.URL, GiteaToken: pr.bot.Token}
+	at, err := account.Resolver{Settings: settings}.PullRequest(pr.url)
 	expect.NoError(t, err)
 	opened, err := at.Client.PullRequest(t.Context(), at.Ref)
 	expect.NoError(t, err)

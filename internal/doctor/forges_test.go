@@ -18,7 +18,7 @@ func TestForges(t *testing.T) {
 		check := func(want, url, token, login, caFile string) {
 			t.Helper()
 			s := config.Settings{GitHubURL: url, GitHubToken: token, BotLogin: login, CAFile: caFile}
-			if bed.Kind == account.Gitea {
+			if bed.Kind == account.Gitea.Kind {
 				s = config.Settings{GiteaURL: url, GiteaToken: token, BotLogin: login, CAFile: caFile}
 			}
 			checks := checkForges(t.Context(), s, nil)

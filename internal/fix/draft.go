@@ -17,7 +17,7 @@ import (
 // putDraft opens the draft, or finds the open one, and only then has the model
 // explain the fixes for its description. So no failure there can lose the draft.
 func (p PullRequestJob) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord.Record) (string, error) {
-	client := p.At.Client
+	client := p.Client
 	body := func(walkthrough *walk.Walkthrough) string {
 		return draftDescription(done, walkthrough, pr.Ref.Number, client.Features().MaxBody)
 	}

@@ -5,23 +5,39 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"sotto/forge"
-	"sotto/internal/account"
 	"sotto/internal/fixrecord"
 	"sotto/internal/git"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
+	"sotto/internal/publish/history"
 )
+
+// A Forge is what fixing a pull request needs of one.
+type Forge interface {
+	history.Rights
+	publish.Replier
+	Features() forge.Features
+	InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
+	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
+	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
+	CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft) (forge.PullRequest, error)
+	EditDescription(ctx context.Context, ref forge.Ref, body string) error
+}
 
 // A PullRequestJob is a job on a pull request's open comments.
 type PullRequestJob struct {
 	// Job lacks what Target gives it.
 	Job
-	At     account.Target
+	Client Forge
 	Target *target.Target
 	// Login is sotto's account, or "" if it has none.
 	Login string
+	// BotLogin is the account that posts reviews, which differs from Login when someone uses a token of their own.
+	BotLogin string
 	// WritersOnly leaves out what people without write access said.
 	WritersOnly bool
 	// Push opens a draft pull request, and answers the comments.
@@ -39,7 +55,7 @@ func (p PullRequestJob) Run(ctx context.Context) (fixrecord.Record, error) {
 			fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send "+
 				"them the diff", ErrSetup)
 	}
-	inline, err := p.At.Client.InlineComments(ctx, pr.Ref)
+	inline, err := p.Client.InlineComments(ctx, pr.Ref)
 	if err == nil {
 		job.Comments, err = p.comments(ctx, inline)
 	}
@@ -52,7 +68,7 @@ func (p PullRequestJob) Run(ctx context.Context) (fixrecord.Record, error) {
 	job.Repo, job.Repository, job.Target = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Diff.Target
 	job.Base, job.Branch = pr.HeadSHA, PullBranch(pr.Ref.Number)
 	if p.Push {
-		remote, err := p.At.Client.Remote(ctx, pr.Ref)
+		remote, err := p.Client.Remote(ctx, pr.Ref)
 		if err != nil {
 			return fixrecord.Record{}, err
 		}
@@ -103,7 +119,7 @@ func (p PullRequestJob) answer(ctx context.Context, pr forge.PullRequest, done f
 			To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
 			Body: taskReply(t, done.Draft),
 		}
-		if _, err := reply.Post(ctx, p.At.Client, pr, p.Login, inline); err != nil {
+		if _, err := reply.Post(ctx, p.Client, pr, p.Login, inline); err != nil {
 			return err
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"sotto/forge"
-	"sotto/internal/account"
 	"sotto/internal/fixrecord"
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
@@ -20,24 +19,24 @@ type thread struct {
 	ended  bool
 }
 
-// joins reports whether a person's comment continues the thread. Gitea files all
-// comments on a line together, so a new review there starts afresh once it has ended.
-func (t *thread) joins(c forge.Comment, gitea bool) bool {
-	return t != nil && (!t.ended || !gitea || c.ReviewID == t.review)
+// joins reports whether a person's comment continues the thread. Where all comments
+// on a line share a thread, a new review starts afresh once that has ended.
+func (t *thread) joins(c forge.Comment, sharedThreads bool) bool {
+	return t != nil && (!t.ended || !sharedThreads || c.ReviewID == t.review)
 }
 
 // comments makes one of each thread that is still open.
 func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (open []fixrecord.Comment, err error) {
-	resolvers, err := p.At.Client.ThreadResolvers(ctx, p.At.Ref)
+	resolvers, err := p.Client.ThreadResolvers(ctx, p.Target.PullRequest.Ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return nil, err
 	}
-	writers := history.NewWriters(p.At.Client, p.At.Ref)
+	writers := history.NewWriters(p.Client, p.Target.PullRequest.Ref)
 	var all []*thread
 	latest := map[int64]*thread{}
 	for _, c := range inline {
 		login := p.Login
-		if strings.EqualFold(c.Author, p.At.BotLogin) { // Someone may be using a token of their own.
+		if strings.EqualFold(c.Author, p.BotLogin) { // Someone may be using a token of their own.
 			login = c.Author
 		}
 		text, m, own := marker.Read(c, login)
@@ -56,7 +55,7 @@ func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (o
 			if t != nil {
 				t.ended = true
 			}
-		case !own && t.joins(c, p.At.Kind == account.Gitea):
+		case !own && t.joins(c, p.Client.Features().SharedThreads):
 			t.Text, t.Finding = t.Text+"\n\nReply by "+c.Author+": "+text, false
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""

@@ -12,7 +12,6 @@ import (
 
 	"sotto/forge"
 	"sotto/inference"
-	"sotto/internal/account"
 	"sotto/internal/config"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/target"
@@ -128,7 +127,7 @@ func onGitHub(t *testing.T, head files, defects ...defect) *pull {
 
 func (p *pull) account() *pipeline.Account {
 	return &pipeline.Account{
-		Target: account.Target{Kind: p.bed.Kind, Client: p.bed.Bot, Ref: p.Ref}, Login: p.bed.BotLogin,
+		Client: p.bed.Bot, Driver: p.bed.Driver, Ref: p.Ref, Login: p.bed.BotLogin,
 	}
 }
 
@@ -138,7 +137,7 @@ func (p *pull) post(
 ) pipeline.Posted {
 	p.t.Helper()
 	ctx, account := p.t.Context(), p.account()
-	t, err := target.PullRequest(ctx, account.Target, p.settings)
+	t, err := target.PullRequest(ctx, account.Client, account.Driver, account.Ref, p.settings)
 	expect.NoError(p.t, err)
 	defer t.Close()
 	expect.NoError(p.t, t.Configure(ctx, p.settings))

@@ -21,6 +21,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline/target"
+	"sotto/internal/publish"
 	"sotto/internal/publish/history"
 	"sotto/models"
 	"sotto/review"
@@ -60,10 +61,21 @@ const (
 // ErrCalibration is wrapped by the error for a stored calibration that cannot be read.
 var ErrCalibration = errors.New("cannot use the model's calibration")
 
+// A Forge is what a review needs of one to read a pull request's history and to post there.
+type Forge interface {
+	target.Forge
+	history.Forge
+	publish.Forge
+	publish.Statuses
+	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
+}
+
 // An Account is sotto's on the forge of a pull request.
 type Account struct {
-	account.Target
-	Login string
+	Client Forge
+	Driver *account.Driver
+	Ref    forge.Ref
+	Login  string
 }
 
 // A Result is a report with its verdict.

@@ -41,6 +41,7 @@ func post(ctx context.Context, req Request, result Result) (Posted, error) {
 	}
 	posting := publish.Request{
 		Pull: *t.PullRequest, Login: req.Account.Login, Input: t.Input, Report: result.Report, History: result.History,
+		DiffURL: t.Driver.DiffURL(*t.PullRequest),
 	}
 	for _, pr := range others {
 		posting.Sharing = append(posting.Sharing, pr.Ref.Number)

@@ -124,9 +124,7 @@ func (a Account) stateOf(ctx context.Context, s config.Settings, pr forge.PullRe
 	case summary.Kind == "" && !pr.Draft && SkipReason(s, pr, a.Login) != "":
 		return forge.StateSuccess, nil
 	}
-	at := a.Target
-	at.Ref = pr.Ref
-	t, err := target.PullRequest(ctx, at, s)
+	t, err := target.PullRequest(ctx, a.Client, a.Driver, pr.Ref, s)
 	if err == nil {
 		defer t.Close()
 		err = t.Configure(ctx, s)

@@ -72,10 +72,11 @@ func (s *fixture) at(line int, title string) models.Finding {
 // request returns what posts the findings, once it has been concluded.
 func (s *fixture) request(findings ...models.Finding) publish.Request {
 	req := publish.Request{
-		Pull:   forge.PullRequest{Ref: s.Ref, URL: s.URL, HeadSHA: s.Head(), BaseBranch: "main"},
-		Login:  s.bed.BotLogin,
-		Input:  review.Input{Policy: review.Policy{Severity: models.Severities()}},
-		Report: models.Report{Findings: findings},
+		Pull:    forge.PullRequest{Ref: s.Ref, URL: s.URL, HeadSHA: s.Head(), BaseBranch: "main"},
+		DiffURL: s.bed.DiffURL(forge.PullRequest{URL: s.URL}),
+		Login:   s.bed.BotLogin,
+		Input:   review.Input{Policy: review.Policy{Severity: models.Severities()}},
+		Report:  models.Report{Findings: findings},
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.files)) {
 		var hunk models.Hunk

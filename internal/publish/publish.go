@@ -79,6 +79,8 @@ func Identify(ctx context.Context, f Identifier, configured string) (string, err
 type Request struct {
 	// Pull is the pull request as it was reviewed.
 	Pull forge.PullRequest
+	// DiffURL is the page that shows its diff.
+	DiffURL string
 	// Login is the account that posts, from Identify.
 	Login string
 	Input review.Input

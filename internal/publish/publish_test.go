@@ -28,7 +28,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		}
 		s.post(s.bed.Bot, req, 2, 0, 0)
 		got, start, block := s.inline(), 3, "```suggestion\nmended()\n```"
-		if s.bed.Kind == account.Gitea {
+		if s.bed.Kind == account.Gitea.Kind {
 			start, block = 0, "```diff\n-step3()\n-step4()\n+mended()\n```"
 		}
 		expect.Equal(t, "lines", []int{got[0].StartLine, got[0].Line, got[1].StartLine, got[1].Line}, []int{start, 4, 0, 9})

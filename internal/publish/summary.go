@@ -34,7 +34,7 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 		}
 	}
 	summary := render.Summary{
-		Marker: m.String(), Head: p.Pull.HeadSHA, PullURL: p.Pull.URL, Report: p.Report, Partial: partial, Sharing: p.Sharing,
+		Marker: m.String(), Head: p.Pull.HeadSHA, DiffURL: p.DiffURL, Report: p.Report, Partial: partial, Sharing: p.Sharing,
 	}
 	for _, e := range p.History.Entries {
 		if e.HasComment() && !e.Ignored && (e.Marker.State == marker.Fixed || p.isFixed(e)) {

@@ -95,7 +95,7 @@ func TestSummary(t *testing.T) {
 	}
 	equal(
 		t,
-		render.Summary{Marker: marker, Head: head, PullURL: "https://f.test/1", Report: r, Fixed: 1}.Body(0),
+		render.Summary{Marker: marker, Head: head, DiffURL: "https://f.test/1/files", Report: r, Fixed: 1}.Body(0),
 		marker+ticked(`
 
 ### sotto review of ´0123456789´

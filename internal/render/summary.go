@@ -15,8 +15,8 @@ const mostNearMisses = 5
 type Summary struct {
 	// Marker is the body's first line. It is trusted, and written as it is.
 	Marker string
-	// Head is the commit that was reviewed, and PullURL the pull request's page.
-	Head, PullURL string
+	// Head is the commit that was reviewed, and DiffURL the page of the pull request's diff.
+	Head, DiffURL string
 	Report        models.Report
 	// Partial is true if only some paths were reviewed, so that a pass says nothing of the pull request.
 	Partial bool
@@ -36,7 +36,7 @@ func (s Summary) Body(limit int) string {
 	return Fit(s.Marker, limit, func(d *Document) {
 		d.Add("### " + ReviewBody(s.Head))
 		d.verdict(s.qualified())
-		d.List("Open", len(open), func(i int) string { return d.openFinding(open[i], s.PullURL) })
+		d.List("Open", len(open), func(i int) string { return d.openFinding(open[i], s.DiffURL) })
 		d.Add(howToDismiss(len(open), len(uncommented)))
 		if len(uncommented) > 0 {
 			d.folded("Details of the "+Count(len(uncommented), "finding")+" with no comment", uncommented)
@@ -69,12 +69,12 @@ func (s Summary) qualified() models.Report {
 }
 
 // openFinding returns one entry of the list: a title, a place and a link.
-func (d *Document) openFinding(f models.Finding, pullURL string) string {
+func (d *Document) openFinding(f models.Finding, diffURL string) string {
 	entry := d.headline(f) + ", at " + some(places(f), skippedShown, d.Span)
 	if f.URL != "" {
 		entry += Link("comment", f.URL)
 	} else {
-		entry += Link("diff", pullURL+"/files") + ", ID " + span(f.ID)
+		entry += Link("diff", diffURL) + ", ID " + span(f.ID)
 	}
 	switch {
 	case f.Fails:

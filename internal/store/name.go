@@ -33,7 +33,10 @@ func (n Name) WithNumber(number int) Name {
 func ParseName(stored string) (n Name) {
 	rest, number, _ := strings.Cut(stored, "#")
 	n.Forge, rest, _ = strings.Cut(rest, "/")
-	n.Ref.Owner, n.Ref.Repo, _ = strings.Cut(rest, "/")
+	n.Ref.Owner = rest
+	if slash := strings.LastIndex(rest, "/"); slash >= 0 { // The owner has slashes if it is a nested group.
+		n.Ref.Owner, n.Ref.Repo = rest[:slash], rest[slash+1:]
+	}
 	n.Ref.Number, _ = strconv.Atoi(number) // A repository has none.
 	return n
 }

@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 
@@ -27,7 +26,7 @@ type change struct {
 
 // fetch needs neither branch to exist any more.
 func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error) {
-	remote, err := m.At.Client.Remote(ctx, pr.Ref)
+	remote, err := m.Client.Remote(ctx, pr.Ref)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +35,7 @@ func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error
 		there:  map[string]bool{}, diffs: map[string][]models.File{},
 	}
 	// This ref stays at what was merged, while Gitea's API follows later pushes to the branch.
-	ref := fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number)
+	ref := m.Driver.HeadRef(pr.Ref.Number)
 	if c.repo, err = git.Fetch(ctx, m.CacheDir, c.remote, ref); err != nil {
 		return nil, err
 	}

@@ -20,10 +20,18 @@ import (
 	"sotto/models"
 )
 
+// A Forge is what measuring needs of one.
+type Forge interface {
+	history.Forge
+	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
+	Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error)
+}
+
 // A Meter measures the pull requests of one repository. It is for one goroutine.
 type Meter struct {
-	// At is the repository, and Login the account that posted.
-	At    account.Target
+	Client Forge
+	Driver *account.Driver
+	// Login is the account that posted.
 	Login string
 	// CacheDir is the folder to fetch into. CAFile may be empty.
 	CacheDir, CAFile string
@@ -47,9 +55,9 @@ func (m *Meter) Doubt() error {
 // that the account did not review.
 func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pull, reviewed bool, err error) {
 	if m.writers == nil {
-		m.writers = history.NewWriters(m.At.Client, pr.Ref)
+		m.writers = history.NewWriters(m.Client, pr.Ref)
 	}
-	h, err := history.Read(ctx, m.At.Client, pr.Ref, m.Login, m.writers)
+	h, err := history.Read(ctx, m.Client, pr.Ref, m.Login, m.writers)
 	m.Strangers, m.doubt = append(m.Strangers, strangers(h, m.Login)...), cmp.Or(m.doubt, h.Doubt)
 	if err != nil || h.Summary.Kind == "" && len(h.Entries) == 0 {
 		return p, false, err
@@ -64,7 +72,7 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		return p, false, err
 	}
 	p = outcome.Pull{
-		Repository: store.Name{Forge: m.At.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL,
+		Repository: store.Name{Forge: m.Driver.Kind, Ref: pr.Ref}.Repository(), Number: pr.Ref.Number, URL: pr.URL,
 		Title:  pr.Title,
 		Merged: cmp.Or(pr.MergedAt, pr.Updated), Base: c.base, Head: c.head, Comments: []outcome.Comment{},
 	}
@@ -105,7 +113,7 @@ func strangers(h history.History, login string) (accounts []string) {
 }
 
 func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comment, c *outcome.Comment) error {
-	reactions, err := m.At.Client.Reactions(ctx, ref, to)
+	reactions, err := m.Client.Reactions(ctx, ref, to)
 	if forge.IsUnsupported(err) {
 		m.doubt = err
 	} else if err != nil {

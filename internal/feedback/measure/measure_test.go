@@ -32,10 +32,6 @@ type scene struct {
 	bed *forgebed.Bed
 }
 
-func (s scene) at() account.Target {
-	return account.Target{Kind: s.bed.Kind, Client: s.bed.Bot, Ref: s.Ref}
-}
-
 func finding(path string, first, last int) models.Finding {
 	return models.Finding{
 		Path: path, StartLine: first, EndLine: last, Severity: models.SeverityMajor, Category: "bug", Confidence: 90,
@@ -51,7 +47,7 @@ func (s scene) post(findings ...models.Finding) []forge.Comment { return s.revie
 func (s scene) review(findings, fixed []models.Finding) []forge.Comment {
 	s.t.Helper()
 	ctx := s.t.Context()
-	t, err := target.PullRequest(ctx, s.at(), config.Settings{CacheDir: s.t.TempDir()})
+	t, err := target.PullRequest(ctx, s.bed.Bot, s.bed.Driver, s.Ref, config.Settings{CacheDir: s.t.TempDir()})
 	expect.NoError(s.t, err)
 	defer t.Close()
 	for i, f := range findings {
@@ -60,7 +56,7 @@ func (s scene) review(findings, fixed []models.Finding) []forge.Comment {
 		findings[i].Code = strings.Join(strings.Split(string(content), "\n")[f.StartLine-1:f.EndLine], "\n")
 	}
 	t.Input.Policy.Severity = models.Severities()
-	req := pipeline.Request{Target: t, Account: &pipeline.Account{Target: s.at(), Login: s.bed.BotLogin}}
+	req := pipeline.Request{Target: t, Account: &pipeline.Account{Client: s.bed.Bot, Driver: s.bed.Driver, Ref: s.Ref, Login: s.bed.BotLogin}}
 	result, err := pipeline.Refresh(ctx, req, models.Report{Model: "small", Findings: findings, Fixed: fixed})
 	expect.NoError(s.t, err)
 	_, err = pipeline.Post(ctx, req, result)
@@ -75,7 +71,7 @@ func (s scene) measure() outcome.Pull {
 	s.t.Helper()
 	pr, err := s.bed.Bot.PullRequest(s.t.Context(), s.Ref)
 	expect.NoError(s.t, err)
-	meter := measure.Meter{At: s.at(), Login: s.bed.BotLogin, CacheDir: s.t.TempDir()}
+	meter := measure.Meter{Client: s.bed.Bot, Driver: s.bed.Driver, Login: s.bed.BotLogin, CacheDir: s.t.TempDir()}
 	pull, reviewed, err := meter.Measure(s.t.Context(), pr)
 	expect.NoError(s.t, err)
 	expect.Equal(s.t, "reviewed, and doubt", []any{reviewed, meter.Doubt()}, []any{true, nil})

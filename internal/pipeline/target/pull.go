@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -25,12 +24,23 @@ import (
 // push during the fetch.
 const fetchAttempts = 4
 
+// A Forge is what reading a pull request needs of one.
+type Forge interface {
+	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)
+	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
+	Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error)
+	FailedChecks(ctx context.Context, ref forge.Ref, sha string) ([]forge.Check, error)
+	HasMergedBy(ctx context.Context, ref forge.Ref, author string) (bool, error)
+}
+
 // PullRequest fetches a pull request at the head that its forge now reports.
-func PullRequest(ctx context.Context, at account.Target, s config.Settings) (*Target, error) {
+func PullRequest(
+	ctx context.Context, client Forge, driver *account.Driver, ref forge.Ref, s config.Settings,
+) (*Target, error) {
 	if s.CacheDir == "" {
 		return nil, fmt.Errorf("%w: there is no home folder to fetch into; set SOTTO_CACHE_DIR", ErrInput)
 	}
-	pr, repo, remote, err := fetch(ctx, at, s)
+	pr, repo, remote, err := fetch(ctx, client, ref, driver.HeadRef(ref.Number), s)
 	if err != nil {
 		return nil, err
 	}
@@ -44,18 +54,18 @@ func PullRequest(ctx context.Context, at account.Target, s config.Settings) (*Ta
 		t.Close()
 		return nil, fmt.Errorf("%w: %s is already merged; review its commits as a range in a clone", ErrInput, pr.Ref)
 	}
-	t.PullRequest, t.Forge, t.remote = &pr, at.Kind, remote
+	t.PullRequest, t.Driver, t.remote = &pr, driver, remote
 	t.Input.Change.Title, t.Input.Change.Description, t.Input.Subjects = pr.Title, pr.Body, nil
-	t.Input.Repository = fmt.Sprintf("%s %s/%s %s", at.Kind, pr.Ref.Owner, pr.Ref.Repo, repositoryURL(pr))
-	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, at.Client, pr)}
+	t.Input.Repository = fmt.Sprintf("%s %s/%s %s", driver.Kind, pr.Ref.Owner, pr.Ref.Repo, driver.RepositoryURL(pr))
+	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, client, pr)}
 
 	// The issue and the checks only add context, and a token may lack the right to them.
-	if number := linkedIssue(pr); number > 0 {
-		if issue, err := at.Client.Issue(ctx, forge.Ref{Owner: pr.Ref.Owner, Repo: pr.Ref.Repo, Number: number}); err == nil {
+	if number := linkedIssue(pr, driver.IssuesURL(pr)); number > 0 {
+		if issue, err := client.Issue(ctx, forge.Ref{Owner: pr.Ref.Owner, Repo: pr.Ref.Repo, Number: number}); err == nil {
 			t.Input.Change.Issue = issue.Title + "\n" + issue.Body
 		}
 	}
-	if checks, err := at.Client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
+	if checks, err := client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
 		t.Input.Diagnostics = lint.FromChecks(checks, t.Paths())
 	}
 	return t, nil
@@ -79,7 +89,7 @@ func (t *Target) Since(ctx context.Context, commit string) (files []models.File,
 
 // newcomer asks the forge at the first call only. An author whom it cannot
 // vouch for is a newcomer, since that is the stricter policy.
-func newcomer(ctx context.Context, client account.Client, pr forge.PullRequest) func() bool {
+func newcomer(ctx context.Context, client Forge, pr forge.PullRequest) func() bool {
 	return sync.OnceValue(func() bool {
 		merged, err := client.HasMergedBy(ctx, pr.Ref, pr.Author)
 		return err != nil || !merged
@@ -90,15 +100,14 @@ func newcomer(ctx context.Context, client account.Client, pr forge.PullRequest) 
 func Repositories(s config.Settings) string { return filepath.Join(s.CacheDir, "repos") }
 
 func fetch(
-	ctx context.Context, at account.Target, s config.Settings,
+	ctx context.Context, client Forge, ref forge.Ref, headRef string, s config.Settings,
 ) (forge.PullRequest, *git.Repo, git.Remote, error) {
-	headRef := fmt.Sprintf("refs/pull/%d/head", at.Ref.Number)
 	for attempt := 1; ; attempt++ {
-		pr, err := at.Client.PullRequest(ctx, at.Ref)
+		pr, err := client.PullRequest(ctx, ref)
 		if err != nil {
 			return pr, nil, git.Remote{}, err
 		}
-		remote, err := at.Client.Remote(ctx, at.Ref)
+		remote, err := client.Remote(ctx, ref)
 		if err != nil {
 			return pr, nil, git.Remote{}, err
 		}
@@ -116,7 +125,7 @@ func fetch(
 			attempt = fetchAttempts
 		}
 		if attempt == fetchAttempts {
-			return pr, nil, git.Remote{}, fmt.Errorf("fetch %s: %w", at.Ref, err)
+			return pr, nil, git.Remote{}, fmt.Errorf("fetch %s: %w", ref, err)
 		}
 		select {
 		case <-ctx.Done():
@@ -126,20 +135,14 @@ func fetch(
 	}
 }
 
-// repositoryURL returns the web page of a pull request's repository.
-func repositoryURL(pr forge.PullRequest) string {
-	return pr.URL[:max(0, strings.LastIndex(pr.URL, "/pull"))]
-}
-
 // linkedIssue returns the issue of the same repository that a pull request says
 // it closes, else the first that it mentions, else 0.
-func linkedIssue(pr forge.PullRequest) int {
+func linkedIssue(pr forge.PullRequest, issuesURL string) int {
 	// A template's comment often gives an example, such as "Fixes #123", and in code #333 is a colour.
 	unlinked := regexp.MustCompile("(?s)<!--.*?(-->|$)|```.*?(```|$)|`[^`\n]*`")
 	text := unlinked.ReplaceAllString(pr.Title, " ") + "\n" + unlinked.ReplaceAllString(pr.Body, " ")
-	home := repositoryURL(pr)
-	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(home) +
-		`/issues/)(\d{1,9})\b`
+	link := `(?:#|` + regexp.QuoteMeta(pr.Ref.Owner+"/"+pr.Ref.Repo) + `#|` + regexp.QuoteMeta(issuesURL) +
+		`)(\d{1,9})\b`
 	for _, lead := range []string{`\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:*]*\s+[*\[]*`, `(?:^|[\s(*])`} {
 		for _, m := range regexp.MustCompile(`(?i)`+lead+link).FindAllStringSubmatch(text, -1) {
 			if number, _ := strconv.Atoi(m[1]); number != 0 && number != pr.Ref.Number {

@@ -20,10 +20,10 @@ func TestMain(m *testing.M) { forgebed.Main(m) }
 
 type files = map[string]string
 
-func pull(t *testing.T, client account.Client, pr forgebed.PR) *Target {
+func pull(t *testing.T, bed *forgebed.Bed, client Forge, pr forgebed.PR) *Target {
 	t.Helper()
 	return configured(t, func() (*Target, error) {
-		return PullRequest(t.Context(), account.Target{Client: client, Ref: pr.Ref}, config.Settings{CacheDir: t.TempDir()})
+		return PullRequest(t.Context(), client, bed.Driver, pr.Ref, config.Settings{CacheDir: t.TempDir()})
 	})
 }
 
@@ -38,7 +38,7 @@ func TestPullRequest(t *testing.T) {
 			".sotto.yaml": "review: {overrides: [{newcomer: true, authors: contributor, labels: urgent, instructions: strict}]}",
 		})
 
-		target := pull(t, bed.Bot, pr)
+		target := pull(t, bed, bed.Bot, pr)
 		change := target.Input.Change
 		expect.Equal(t, "files", target.Paths(), []string{"a.go", "sub/.sotto.yaml"})
 		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
@@ -51,8 +51,8 @@ func TestPullRequest(t *testing.T) {
 
 		merged := bed.OpenFromFork(nil, files{"b.go": "b\n"})
 		merged.Merge()
-		expect.Equal(t, "policy once the author is known", pull(t, bed.Bot, pr).Input.Policy.Instructions, "")
-		_, err := PullRequest(t.Context(), account.Target{Client: bed.Bot, Ref: merged.Ref},
+		expect.Equal(t, "policy once the author is known", pull(t, bed, bed.Bot, pr).Input.Policy.Instructions, "")
+		_, err := PullRequest(t.Context(), bed.Bot, bed.Driver, merged.Ref,
 			config.Settings{CacheDir: t.TempDir()})
 		wantError(t, err, ErrInput, "already merged")
 	})
@@ -65,7 +65,7 @@ func TestATokenWithFewRightsStillGetsAReview(t *testing.T) {
 	for _, suffix := range []string{"/issues/1", "/issues", "/status", "/check-runs"} {
 		bed.GitHub.Inject(fakegithub.Fault{PathSuffix: suffix, Status: http.StatusForbidden})
 	}
-	target := pull(t, bed.Bot, pr)
+	target := pull(t, bed, bed.Bot, pr)
 	expect.Equal(t, "files and issue", append(target.Paths(), target.Input.Change.Issue), []string{"a.go", ""})
 	// A second request would succeed, and find the merged one.
 	expect.Equal(t, "newcomer, asked once", []bool{target.Subject.Newcomer(), target.Subject.Newcomer()},
@@ -74,12 +74,12 @@ func TestATokenWithFewRightsStillGetsAReview(t *testing.T) {
 
 // meddler acts between the forge's answer and the fetch.
 type meddler struct {
-	account.Client
+	Forge
 	meddle func(*forge.PullRequest)
 }
 
 func (m meddler) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
-	pr, err := m.Client.PullRequest(ctx, ref)
+	pr, err := m.Forge.PullRequest(ctx, ref)
 	m.meddle(&pr)
 	return pr, err
 }
@@ -88,7 +88,7 @@ func TestAPushDuringTheFetchIsFollowed(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.go": "a\n"})
 	first := pr.Head()
-	target := pull(t, meddler{bed.Bot, func(*forge.PullRequest) {
+	target := pull(t, bed, meddler{bed.Bot, func(*forge.PullRequest) {
 		if pr.Head() == first {
 			pr.Push(files{"b.go": "b\n"})
 		}
@@ -101,12 +101,12 @@ func TestAHeadThatGitLacksIsNeverReviewed(t *testing.T) {
 	t.Parallel() // It mostly waits.
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.go": "a\n"})
-	at := account.Target{Ref: pr.Ref, Client: meddler{bed.Bot, func(pr *forge.PullRequest) {
+	client := meddler{bed.Bot, func(pr *forge.PullRequest) {
 		pr.HeadSHA = strings.Repeat("1", 40)
-	}}}
+	}}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	_, err := PullRequest(ctx, at, config.Settings{CacheDir: t.TempDir()})
+	_, err := PullRequest(ctx, client, bed.Driver, pr.Ref, config.Settings{CacheDir: t.TempDir()})
 	if err == nil || errors.Is(err, ErrInput) ||
 		!strings.Contains(err.Error(), "its head is 1111111111, but git has "+pr.Head()[:10]) {
 		t.Errorf("got %v", err)
@@ -131,6 +131,6 @@ func TestLinkedIssue(t *testing.T) {
 		"Fixes https://example.org/issues/4":   0,
 	} {
 		pr := forge.PullRequest{Ref: forge.Ref{Owner: "team", Repo: "app", Number: 7}, URL: home + "/pulls/7", Body: body}
-		expect.Equal(t, body, linkedIssue(pr), want)
+		expect.Equal(t, body, linkedIssue(pr, account.Gitea.IssuesURL(pr)), want)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/internal/account"
 	"sotto/internal/agent"
 	"sotto/internal/config"
 	"sotto/internal/git"
@@ -27,8 +28,8 @@ type Target struct {
 	Subject config.Subject
 	// PullRequest is nil for a change that is not one.
 	PullRequest *forge.PullRequest
-	// Forge is the kind of the pull request's forge.
-	Forge string
+	// Driver is that of the pull request's forge.
+	Driver *account.Driver
 	// Notice, if set, says how a target that could be read in two ways was read.
 	Notice string
 

@@ -16,6 +16,14 @@ import (
 	"sotto/internal/publish"
 )
 
+// A Bot is the account that will review, whose rights are checked.
+type Bot interface {
+	publish.Identifier
+	Repositories(ctx context.Context) ([]forge.Ref, error)
+	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
+	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
+}
+
 // An Admin can manage webhooks.
 type Admin interface {
 	PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) (id int64, existed bool, err error)
@@ -25,8 +33,11 @@ type Admin interface {
 
 // A Connection is a webhook to make.
 type Connection struct {
-	Bot   account.Account
-	Admin Admin
+	Driver *account.Driver
+	Bot    Bot
+	// BotLogin names the bot if its token cannot.
+	BotLogin string
+	Admin    Admin
 	// Scope is a repository or, with no Repo, an organisation.
 	Scope forge.Ref
 	Hook  forge.Hook
@@ -66,13 +77,13 @@ func (c Connection) Make(ctx context.Context) error {
 
 // checkRights returns the repositories in scope that the bot is a member of.
 func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
-	login, err := publish.Identify(ctx, c.Bot.Client, c.Bot.Target(c.Scope).BotLogin)
+	login, err := publish.Identify(ctx, c.Bot, c.BotLogin)
 	if err != nil {
 		return nil, err
 	}
 	repos := []forge.Ref{c.Scope}
 	if c.Scope.Repo == "" {
-		if repos, err = c.Bot.Client.Repositories(ctx); err != nil {
+		if repos, err = c.Bot.Repositories(ctx); err != nil {
 			return nil, err
 		}
 		repos = slices.DeleteFunc(repos, func(r forge.Ref) bool { return !strings.EqualFold(r.Owner, c.Scope.Owner) })
@@ -83,15 +94,15 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 	}
 	var readOnly []string
 	for _, repo := range repos {
-		if _, err := c.Bot.Client.OpenPullRequests(ctx, repo, time.Now()); err != nil {
+		if _, err := c.Bot.OpenPullRequests(ctx, repo, time.Now()); err != nil {
 			return repos, fmt.Errorf("%s cannot read %s/%s; give it write access: %w", login, repo.Owner, repo.Repo, err)
 		}
 		// An App's rights are its permissions, and it is nobody's collaborator.
-		if ok, err := c.Bot.Client.CanWrite(ctx, repo, login); forge.IsUnsupported(err) {
+		if ok, err := c.Bot.CanWrite(ctx, repo, login); forge.IsUnsupported(err) {
 			c.Say("Warning: commands may be refused: %v.", err)
 		} else if err != nil {
 			return repos, err
-		} else if !ok && !strings.HasSuffix(login, "[bot]") {
+		} else if !ok && !c.Driver.IsApp(login) {
 			readOnly = append(readOnly, repo.Owner+"/"+repo.Repo)
 		}
 	}
@@ -144,7 +155,7 @@ func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
 	case err != nil:
 		return err
 	case !before.Served:
-		return settingsError("the server has no " + c.Bot.Kind + " forge in its settings, so it would ignore the deliveries")
+		return settingsError("the server has no " + c.Driver.Kind + " forge in its settings, so it would ignore the deliveries")
 	case !before.Allowed && c.Scope.Repo != "":
 		return settingsError("the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
 	}
@@ -160,9 +171,8 @@ func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
 		}
 	}
 	advice := "check that the forge can reach that address and trusts its certificate"
-	if c.Bot.Kind == account.Gitea {
-		advice = "Gitea sends nothing to a private address unless ALLOWED_HOST_LIST, under [webhook] in app.ini, names it; " +
-			advice
+	if c.Driver.DeliveryAdvice != "" {
+		advice = c.Driver.DeliveryAdvice + "; " + advice
 	}
 	return fmt.Errorf("no delivery arrived at %s within %s: %s. The webhook's page on the forge shows the attempt",
 		c.Hook.URL, c.Patience, advice)

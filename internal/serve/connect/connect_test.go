@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sotto/forge"
+	"sotto/internal/account"
 )
 
 // starting is the way to a server that does not listen until it has been tried twice.
@@ -30,7 +31,7 @@ func TestAServerThatIsStartingIsHeardBeforeAWebhookIsChanged(t *testing.T) {
 	}))
 	defer server.Close()
 	// It has no Admin to call.
-	c := Connection{Hook: forge.Hook{URL: server.URL}, HTTPClient: &http.Client{Transport: &starting{}}}
+	c := Connection{Driver: account.Gitea, Hook: forge.Hook{URL: server.URL}, HTTPClient: &http.Client{Transport: &starting{}}}
 	if err := c.Make(t.Context()); !errors.Is(err, errOtherSecret) {
 		t.Errorf("got %v, want the server's refusal of the secret", err)
 	}

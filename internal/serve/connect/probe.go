@@ -56,7 +56,7 @@ func (c Connection) awaitServer(ctx context.Context) error {
 func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	query := url.Values{"scope": {store.Name{Forge: c.Bot.Kind, Ref: scope}.Repository()}}
+	query := url.Values{"scope": {store.Name{Forge: c.Driver.Kind, Ref: scope}.Repository()}}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, c.Hook.URL+"?"+query.Encode(), nil)
 	if err != nil {
 		return p, fmt.Errorf("ask %s: %w", c.Hook.URL, err)

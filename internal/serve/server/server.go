@@ -12,8 +12,6 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -93,30 +91,21 @@ func New(ctx context.Context, settings config.Settings, getenv func(string) stri
 func (s *Server) Close() error { return s.Store.Close() }
 
 func (s *Server) setForges(getenv func(string) string) error {
-	settings, err := s.Settings.Forges(getenv)
+	accounts, err := account.Resolver{Settings: s.Settings, Getenv: getenv, WrapClient: s.Metrics.Watch}.Configured()
 	if err != nil {
 		return err
 	}
 	s.Forges = map[string]*worker.Forge{}
-	for _, kind := range []string{account.Gitea, account.GitHub} {
-		watched := settings
-		watched.HTTPClient = s.Metrics.Watch(kind, settings.HTTPClient)
-		accounts, err := account.Configured(watched)
-		if err != nil {
-			return err
-		}
-		i := slices.IndexFunc(accounts, func(a account.Account) bool { return a.Kind == kind })
-		if i < 0 {
+	for _, a := range accounts {
+		if s.Forges[a.Kind] != nil { // A server has one forge of each kind.
 			continue
-		} else if !accounts[i].HasToken {
-			return fmt.Errorf("%w: there is no token for %s; set SOTTO_%s_TOKEN", ErrSettings, accounts[i].URL,
-				strings.ToUpper(kind))
+		} else if !a.HasToken {
+			return fmt.Errorf("%w: there is no token for %s; set %s", ErrSettings, a.URL, a.TokenSetting())
 		}
-		s.Forges[kind] = &worker.Forge{Account: accounts[i]}
+		s.Forges[a.Kind] = &worker.Forge{Account: a}
 	}
 	if len(s.Forges) == 0 {
-		s.Log.Warn("no forge is set, so no pull request will be reviewed; set SOTTO_GITEA_URL and SOTTO_GITEA_TOKEN, or " +
-			"SOTTO_GITHUB_TOKEN")
+		s.Log.Warn("no forge is set, so no pull request will be reviewed; set " + account.NeededSettings())
 	}
 	return nil
 }

@@ -29,8 +29,9 @@ func (j *job) fix(ctx context.Context, a ask) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
 		done, err := fix.PullRequestJob{
-			Job: fix.Job{Model: session.Model, Settings: j.Settings},
-			At:  j.at, Target: t, Login: j.login, WritersOnly: true, Push: !j.Settings.Shadow,
+			Job:    fix.Job{Model: session.Model, Settings: j.Settings},
+			Client: j.at.Client, Target: t, Login: j.login, BotLogin: j.at.BotLogin,
+			WritersOnly: true, Push: !j.Settings.Shadow,
 		}.Run(limited)
 		j.keep(done)
 		switch {

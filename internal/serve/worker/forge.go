@@ -12,7 +12,6 @@ import (
 	"sotto/forge"
 	"sotto/internal/account"
 	"sotto/internal/publish"
-	"sotto/internal/store"
 )
 
 // A Forge is an account that remembers its name.
@@ -23,7 +22,7 @@ type Forge struct {
 
 // Identify asks the forge whose token this is.
 func (f *Forge) Identify(ctx context.Context) (string, error) {
-	login, err := publish.Identify(ctx, f.Client, f.Target(forge.Ref{}).BotLogin)
+	login, err := publish.Identify(ctx, f.Client, f.BotLogin)
 	if err == nil {
 		f.login.Store(login)
 	}
@@ -54,17 +53,12 @@ func (f *Forge) lacks(ctx context.Context, err error) bool {
 	return err == nil
 }
 
-// currentName reads a pull request's name from its page's address, since a
-// forge also answers to a repository's former names.
-func currentName(name store.Name, pr forge.PullRequest) store.Name {
-	if parts := strings.Split(pr.URL, "/"); len(parts) > 4 {
-		name.Ref.Owner, name.Ref.Repo = parts[len(parts)-4], parts[len(parts)-3]
-	}
-	return name
+type threadLister interface {
+	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
 }
 
 // resolvedThreads returns a digest of the threads that others have resolved, or "" for none.
-func resolvedThreads(ctx context.Context, client account.Client, ref forge.Ref, login string) (string, error) {
+func resolvedThreads(ctx context.Context, client threadLister, ref forge.Ref, login string) (string, error) {
 	resolvers, err := client.ThreadResolvers(ctx, ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return "", err

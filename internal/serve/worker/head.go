@@ -31,7 +31,7 @@ func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) er
 
 // fetchTarget is withTarget for work that an operator cannot cancel, as it needs no model.
 func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) error {
-	t, err := target.PullRequest(ctx, j.at, j.Settings)
+	t, err := target.PullRequest(ctx, j.at.Client, j.at.Driver, j.at.Ref, j.Settings)
 	if err != nil {
 		return err
 	}

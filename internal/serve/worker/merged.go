@@ -18,7 +18,10 @@ func (j *job) recordMerge(ctx context.Context) error {
 	if settled, err := j.Store.MergeHandled(ctx, j.name); settled || err != nil {
 		return err
 	}
-	meter := measure.Meter{At: j.at, Login: j.login, CacheDir: target.Repositories(j.Settings), CAFile: j.Settings.CAFile}
+	meter := measure.Meter{
+		Client: j.at.Client, Driver: j.at.Driver, Login: j.login,
+		CacheDir: target.Repositories(j.Settings), CAFile: j.Settings.CAFile,
+	}
 	pull, reviewed, err := meter.Measure(ctx, j.pull)
 	if reviewed {
 		err = j.keepOutcome(ctx, pull)

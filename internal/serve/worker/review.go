@@ -130,7 +130,9 @@ func (j *job) request(t *target.Target) pipeline.Request {
 	return req
 }
 
-func (j *job) account() *pipeline.Account { return &pipeline.Account{Target: j.at, Login: j.login} }
+func (j *job) account() *pipeline.Account {
+	return &pipeline.Account{Client: j.at.Client, Driver: j.at.Driver, Ref: j.at.Ref, Login: j.login}
+}
 
 // runReview runs the pipeline, and stores its report. It stops if the pull request moves on.
 func (j *job) runReview(

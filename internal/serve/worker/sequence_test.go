@@ -110,7 +110,7 @@ func newSequence(t *testing.T) *sequence {
 		Settings: settings, Store: db, Models: engine.NewShared(settings, nil), Metrics: metrics.New(),
 		Log: slog.New(slog.DiscardHandler),
 		Forges: map[string]*worker.Forge{
-			bed.Kind: {Account: account.Account{Kind: bed.Kind, Client: bed.Bot, HasToken: true}},
+			bed.Kind: {Account: account.Account{Driver: bed.Driver, Client: bed.Bot, HasToken: true}},
 		},
 	}
 	return s

@@ -36,7 +36,7 @@ type job struct {
 	task  queue.Task
 	name  store.Name
 	log   *slog.Logger
-	at    account.Target
+	at    account.Location
 	login string
 	// pull has no head until it has been read.
 	pull  forge.PullRequest
@@ -54,7 +54,7 @@ func (w *Worker) Handle(ctx context.Context, task queue.Task) error {
 		j.log.Warn("job dropped, as the settings no longer cover its repository")
 		return nil
 	}
-	if j.at = f.Target(j.name.Ref); w.Settings.Shadow {
+	if j.at = f.At(j.name.Ref); w.Settings.Shadow {
 		j.at.Client = silent{j.at.Client}
 	}
 	var err error
@@ -104,7 +104,8 @@ func (j *job) read(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if now := currentName(j.name, pull); now.Repository() != j.name.Repository() { // Two jobs must not work on it.
+	now := store.Name{Forge: j.name.Forge, Ref: j.at.CurrentRef(pull)}
+	if now.Repository() != j.name.Repository() { // Two jobs must not work on it.
 		j.log.Warn("job dropped, as its repository has a new name", "name", now.Repository())
 		return errors.Join(j.Store.Write(ctx, store.AddRepository(now)), j.Store.ForgetRepository(ctx, j.name))
 	}

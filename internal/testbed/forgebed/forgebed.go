@@ -3,11 +3,11 @@
 package forgebed
 
 import (
-	"net/http"
 	"testing"
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/gitwork"
 	"sotto/internal/testbed/realgitea"
@@ -33,8 +33,9 @@ type Options struct {
 
 // A Bed is a fresh private repository. Its methods fail the test on an error.
 type Bed struct {
-	// Kind is forges.Gitea or forges.GitHub, and URL its home page.
-	Kind, URL string
+	*account.Driver
+	// URL is the forge's home page.
+	URL string
 	// Bot may only read and comment, until GrantWrite. Other owns the repository.
 	Bot, Other           account.Client
 	BotLogin, OtherLogin string
@@ -49,7 +50,6 @@ type Bed struct {
 
 	t        *testing.T
 	host     host
-	client   *http.Client
 	work     gitwork.Repo
 	main     string // the tip of the target branch
 	branches int
@@ -59,6 +59,7 @@ type Bed struct {
 
 // A host is what the forges do differently. A repository is named by its owner.
 type host interface {
+	settings(token string) config.Settings
 	fork()
 	token(login string) string
 	pushed(owner, branch string)
@@ -83,9 +84,9 @@ func Each(t *testing.T, test func(t *testing.T, bed *Bed)) {
 // EachWith is Each on servers that are reached in a given way.
 func EachWith(t *testing.T, opts Options, test func(t *testing.T, bed *Bed)) {
 	t.Helper()
-	t.Run(account.GitHub, func(t *testing.T) { test(t, NewGitHub(t, opts)) })
+	t.Run(account.GitHub.Kind, func(t *testing.T) { test(t, NewGitHub(t, opts)) })
 	if withGitea {
-		t.Run(account.Gitea, func(t *testing.T) { test(t, NewGitea(t, opts)) })
+		t.Run(account.Gitea.Kind, func(t *testing.T) { test(t, NewGitea(t, opts)) })
 	}
 }
 
@@ -101,29 +102,24 @@ func (b *Bed) ready() *Bed {
 	return b
 }
 
-// Settings returns the settings that reach this forge with a token.
-func (b *Bed) Settings(token string) account.Settings {
-	if b.Kind == account.Gitea {
-		return account.Settings{GiteaURL: b.URL, GiteaToken: token, HTTPClient: b.client}
-	}
-	return account.Settings{GitHubURL: b.URL, GitHubToken: token, HTTPClient: b.client}
+// Resolver returns one whose settings reach this forge with a token.
+func (b *Bed) Resolver(token string) account.Resolver {
+	s := b.host.settings(token)
+	s.CAFile = b.CAFile
+	return account.Resolver{Settings: s}
 }
 
 // Client returns a client with a token, or with none.
 func (b *Bed) Client(token string) account.Client {
 	b.t.Helper()
-	accounts, err := account.Configured(b.Settings(token))
+	accounts, err := b.Resolver(token).Configured()
 	b.must(err)
 	return accounts[0].Client
 }
 
 // Env returns the bot's settings as NAME=value, for running the program.
 func (b *Bed) Env() []string {
-	prefix := "SOTTO_GITHUB"
-	if b.Kind == account.Gitea {
-		prefix = "SOTTO_GITEA"
-	}
-	env := []string{prefix + "_URL=" + b.URL, prefix + "_TOKEN=" + b.BotToken}
+	env := []string{b.URLSetting() + "=" + b.URL, b.TokenSetting() + "=" + b.BotToken}
 	if b.CAFile != "" {
 		env = append(env, "SOTTO_CA_FILE="+b.CAFile)
 	}

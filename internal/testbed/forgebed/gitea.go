@@ -16,6 +16,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/realgitea"
 )
 
@@ -67,7 +68,7 @@ func startSite(ctx context.Context, dir string, opts Options) (*site, error) {
 // NewGitea returns a bed on a real Gitea. Call it only under the build tag real.
 func NewGitea(t *testing.T, opts Options) *Bed {
 	t.Helper()
-	b := &Bed{Kind: account.Gitea, t: t}
+	b := &Bed{Driver: account.Gitea, t: t}
 	h := &giteaHost{bed: b}
 	var err error
 	if shared != nil && opts == (Options{}) {
@@ -78,7 +79,7 @@ func NewGitea(t *testing.T, opts Options) *Bed {
 		b.must(err)
 		t.Cleanup(h.server.Stop)
 	}
-	b.host, b.Gitea, b.URL, b.CAFile, b.client = h, h.server, h.server.URL, h.server.CAFile, h.server.HTTPClient()
+	b.host, b.Gitea, b.URL, b.CAFile = h, h.server, h.server.URL, h.server.CAFile
 	b.Repo = fmt.Sprintf("project-%d", h.repos.Add(1))
 	repo, err := h.server.CreateRepo(t.Context(), h.users[ownerLogin], b.Repo, true)
 	b.must(err)
@@ -102,6 +103,10 @@ type giteaHost struct {
 	bed    *Bed
 	forked bool
 	labels []string // those that the repository has
+}
+
+func (h *giteaHost) settings(token string) config.Settings {
+	return config.Settings{GiteaURL: h.bed.URL, GiteaToken: token}
 }
 
 func (h *giteaHost) token(login string) string { return h.users[login].Token }

@@ -7,6 +7,7 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/config"
 	"sotto/internal/testbed/fakegithub"
 )
 
@@ -15,8 +16,7 @@ func NewGitHub(t *testing.T, opts Options) *Bed {
 	t.Helper()
 	server := fakegithub.New(t, fakegithub.Options{TLS: opts.TLS})
 	b := &Bed{
-		Kind: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t,
-		client: server.HTTPClient(),
+		Driver: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t,
 	}
 	h := &githubHost{bed: b, tokens: map[string]string{}}
 	for _, login := range []string{botLogin, ownerLogin, contributorLogin} {
@@ -31,6 +31,10 @@ type githubHost struct {
 	bed    *Bed
 	tokens map[string]string
 	forked bool
+}
+
+func (h *githubHost) settings(token string) config.Settings {
+	return config.Settings{GitHubURL: h.bed.URL, GitHubToken: token}
 }
 
 func (h *githubHost) token(login string) string { return h.tokens[login] }

@@ -45,7 +45,7 @@ func (b *Bed) Statuses(sha string) []forge.Status {
 func (b *Bed) Reactions(c forge.Comment) []string {
 	b.t.Helper()
 	kind := "issues"
-	if c.Path != "" && b.Kind == account.GitHub {
+	if c.Path != "" && b.Driver == account.GitHub {
 		kind = "pulls"
 	}
 	var rows []struct{ Content string }

@@ -15,7 +15,7 @@ func (b *Bed) GrantWrite() {
 
 func (b *Bed) grantWrite(fullName string) {
 	b.t.Helper()
-	permission := map[string]string{account.Gitea: "write", account.GitHub: "push"}[b.Kind]
+	permission := map[*account.Driver]string{account.Gitea: "write", account.GitHub: "push"}[b.Driver]
 	b.host.call(b.OtherToken, http.MethodPut, "/repos/"+fullName+"/collaborators/"+botLogin,
 		map[string]string{"permission": permission}, nil)
 }
@@ -24,7 +24,7 @@ func (b *Bed) grantWrite(fullName string) {
 // is also the author of pull requests from a fork.
 func (b *Bed) Reader() (client account.Client, login string) {
 	b.t.Helper()
-	permission := map[string]string{account.Gitea: "read", account.GitHub: "pull"}[b.Kind]
+	permission := map[*account.Driver]string{account.Gitea: "read", account.GitHub: "pull"}[b.Driver]
 	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, map[string]string{"permission": permission},
 		nil)
 	return b.Client(b.host.token(contributorLogin)), contributorLogin

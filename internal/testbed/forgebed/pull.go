@@ -122,7 +122,7 @@ func (br *branch) Merge() {
 func (br *branch) LeavePending(token, path string, line int, body string) {
 	br.bed.t.Helper()
 	field := "line"
-	if br.bed.Kind == account.Gitea {
+	if br.bed.Driver == account.Gitea {
 		field = "new_position"
 	}
 	br.bed.API(token, http.MethodPost, fmt.Sprintf("/pulls/%d/reviews", br.ref.Number), map[string]any{

@@ -164,9 +164,9 @@ func TestEventShapes(t *testing.T) {
 		name, action, _ := strings.Cut(c.name, ".")
 		document := fmt.Sprintf(`{"action":%q,%s}`, action, c.fields)
 		for _, body := range []string{document, "payload=" + url.QueryEscape(document)} {
-			covered, wantKind := document, account.Gitea
+			covered, wantKind := document, account.Gitea.Kind
 			if c.sender == "GitHub" {
-				covered, wantKind = body, account.GitHub
+				covered, wantKind = body, account.GitHub.Kind
 			}
 			kind, event, err := account.ParseEvent(signed(c.sender, name, covered, secret), []byte(body), secret)
 			expect.NoError(t, err)

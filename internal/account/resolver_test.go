@@ -11,16 +11,17 @@ import (
 	"testing"
 
 	"sotto/internal/account"
+	"sotto/internal/config"
 )
 
-// env turns "A=1 B=2" into a Getenv. The last value of a name counts.
-func env(text string) func(string) string {
+// resolver takes the environment as "A=1 B=2". The last value of a name counts.
+func resolver(s config.Settings, env string) account.Resolver {
 	vars := map[string]string{}
-	for pair := range strings.FieldsSeq(text) {
+	for pair := range strings.FieldsSeq(env) {
 		name, value, _ := strings.Cut(pair, "=")
 		vars[name] = value
 	}
-	return func(name string) string { return vars[name] }
+	return account.Resolver{Settings: s, Getenv: func(name string) string { return vars[name] }}
 }
 
 const (
@@ -30,7 +31,7 @@ const (
 )
 
 // describe says where a target leads, with which token and as whom.
-func describe(t *testing.T, target account.Target, err error) string {
+func describe(t *testing.T, target account.Location, err error) string {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -56,7 +57,7 @@ func wantUsage(t *testing.T, err error, advice string) {
 }
 
 func TestAddressesAsPeopleCopyThem(t *testing.T) {
-	s := account.Settings{GiteaURL: "https://Tea.test:443/git/api/v1/", GiteaToken: "tea\r\n", GitHubToken: "hub"}
+	s := config.Settings{GiteaURL: "https://Tea.test:443/git/api/v1/", GiteaToken: "tea\r\n", GitHubToken: "hub"}
 	for want, addresses := range map[string][]string{
 		"https://github.com/o/r.js.git#7 hub": {
 			"https://github.com/o/r.js/pull/7", " HTTPS://WWW.GitHub.com/o/r.js/pull/7/\n",
@@ -71,7 +72,7 @@ func TestAddressesAsPeopleCopyThem(t *testing.T) {
 		"https://tea.test/git/repos/r.git#7 tea": {"https://tea.test/git/repos/r/pulls/7"},
 	} {
 		for _, address := range addresses {
-			target, err := account.Open(s, address)
+			target, err := resolver(s, "").PullRequest(address)
 			if got := describe(t, target, err); got != want || !account.IsURL(address) {
 				t.Errorf("%q gave %q, want %q", address, got, want)
 			}
@@ -89,13 +90,13 @@ func TestAddressesAsPeopleCopyThem(t *testing.T) {
 		"https://tea.test/gitx/o/r/pulls/7":       "not a configured forge",
 		"http://tea.test/git/o/r/pulls/7":         "not a configured forge",
 	} {
-		_, err := account.Open(s, address)
+		_, err := resolver(s, "").PullRequest(address)
 		wantUsage(t, err, advice)
 	}
 }
 
 func TestEachTokenGoesToItsOwnServer(t *testing.T) {
-	type settings = account.Settings
+	type settings = config.Settings
 	for _, c := range []struct {
 		settings        settings
 		env, host, want string
@@ -123,8 +124,7 @@ func TestEachTokenGoesToItsOwnServer(t *testing.T) {
 			"job gitea-actions",
 		},
 	} {
-		c.settings.Getenv = env(c.env)
-		target, err := account.Open(c.settings, "https://"+c.host+"/o/r/pull/7")
+		target, err := resolver(c.settings, c.env).PullRequest("https://" + c.host + "/o/r/pull/7")
 		if got, want := describe(t, target, err), strings.TrimSpace("https://"+c.host+"/o/r.git#7 "+c.want); got != want {
 			t.Errorf("%+v with %q gave %q, want %q", c.settings, c.env, got, want)
 		}
@@ -132,13 +132,13 @@ func TestEachTokenGoesToItsOwnServer(t *testing.T) {
 }
 
 func TestConfigured(t *testing.T) {
-	for want, s := range map[string]account.Settings{
+	for want, r := range map[string]account.Resolver{
 		"":                           {},
-		"github https://github.com":  {GitHubToken: "hub"},
-		"github https://a.ghe.com":   {GitHubURL: "https://api.a.ghe.com"},
-		"gitea https://tea.test/git": {Getenv: env(giteaJob)},
+		"github https://github.com":  {Settings: config.Settings{GitHubToken: "hub"}},
+		"github https://a.ghe.com":   {Settings: config.Settings{GitHubURL: "https://api.a.ghe.com"}},
+		"gitea https://tea.test/git": resolver(config.Settings{}, giteaJob),
 	} {
-		accounts, err := account.Configured(s)
+		accounts, err := r.Configured()
 		var got []string
 		for _, a := range accounts {
 			got = append(got, a.Kind, a.URL)
@@ -147,25 +147,25 @@ func TestConfigured(t *testing.T) {
 			t.Errorf("got %q and %v, want %q", got, err, want)
 		}
 	}
-	for advice, s := range map[string]account.Settings{
+	for advice, s := range map[string]config.Settings{
 		"set SOTTO_GITEA_URL":           {GiteaToken: "secret"},
 		"SOTTO_GITEA_URL: the address":  {GiteaURL: "tea.test"},
 		"SOTTO_GITHUB_URL: the address": {GitHubURL: "https://me:secret@hub.test"},
 		"the token alone":               {GitHubToken: "Bearer secret"},
 		"PEM":                           {GitHubAppID: 1, GitHubAppKey: "secret"},
 	} {
-		_, err := account.Configured(s)
+		_, err := resolver(s, "").Configured()
 		wantUsage(t, err, advice)
 	}
 }
 
-func TestFromActions(t *testing.T) {
-	find := func(vars, event string) (account.Target, error) {
+func TestFromJob(t *testing.T) {
+	find := func(vars, event string) (account.Location, error) {
 		path := filepath.Join(t.TempDir(), "event.json")
 		if err := os.WriteFile(path, []byte(event), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		target, inJob, err := account.FromActions(account.Settings{Getenv: env("GITHUB_EVENT_PATH=" + path + " " + vars)})
+		target, inJob, err := resolver(config.Settings{}, "GITHUB_EVENT_PATH="+path+" "+vars).FromJob()
 		if inJob != (vars != "") {
 			t.Errorf("with %q, in a job is %v", vars, inJob)
 		}
