@@ -93,8 +93,8 @@ func stateOf(attribute string, settings []string) (state attributeState, named b
 	return attributeUnspecified, false
 }
 
-// matchesAttributePattern differs from matchesGlob as git's two kinds of pattern
-// do: here, one that names a folder says nothing of the files in it.
+// matchesAttributePattern reports whether a pattern of .gitattributes matches a path. Unlike
+// a pattern of .gitignore, one that names a folder does not match the files in it.
 func matchesAttributePattern(pattern, name string) bool {
 	if strings.HasPrefix(pattern, "[attr]") {
 		return false

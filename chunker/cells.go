@@ -45,7 +45,8 @@ type cellReader struct {
 // number returns the line on which the last token ended.
 func (r *cellReader) number() int {
 	end := int(r.InputOffset())
-	r.line, r.offset = r.line+bytes.Count(r.content[r.offset:end], []byte("\n")), end
+	r.line += bytes.Count(r.content[r.offset:end], []byte("\n"))
+	r.offset = end
 	return r.line
 }
 

@@ -1,6 +1,7 @@
 package chunker
 
 import (
+	"strconv"
 	"strings"
 
 	"sotto/models"
@@ -19,7 +20,67 @@ type Chunk struct {
 	// Shortened is true if Text leaves out the end of a changed line.
 	Shortened bool
 
-	style style
+	display display
+}
+
+// A RowKind says what a row of a chunk shows. For a line of code it equals the [models.LineKind].
+type RowKind byte
+
+// The kinds of row.
+const (
+	RowContext = RowKind(models.LineContext)
+	RowAdded   = RowKind(models.LineAdded)
+	RowRemoved = RowKind(models.LineRemoved)
+	// RowSection names the code that the rows below it belong to.
+	RowSection RowKind = '@'
+	// RowGap stands for the lines between two hunks.
+	RowGap RowKind = '.'
+	// RowNote explains a change that cannot be seen, such as new line endings.
+	RowNote RowKind = '\\'
+)
+
+// A Row is one line of what a model is shown of a chunk.
+type Row struct {
+	Kind RowKind
+	// Number is the line's number in the new file. Only added and context rows have one.
+	Number int
+	// Text is valid UTF-8, and has no sign or number in front. A very long line is shortened.
+	Text string
+}
+
+// Numbered reports whether the row is a line of the new file, which is shown with its number.
+func (r Row) Numbered() bool { return r.Kind == RowContext || r.Kind == RowAdded }
+
+// Signed returns the row's text behind the sign for its kind, as in "+ added", with no number.
+func (r Row) Signed() string {
+	switch r.Kind {
+	case RowGap:
+		return "..."
+	case RowSection:
+		return "@@ " + r.Text
+	default:
+		return string(rune(r.Kind)) + " " + r.Text
+	}
+}
+
+// String returns the row as [Chunk.Text] has it, as in "47 + added".
+func (r Row) String() string {
+	if r.Numbered() {
+		return strconv.Itoa(r.Number) + " " + r.Signed()
+	}
+	return r.Signed()
+}
+
+// Rows returns what Text shows, as data from which to write the chunk in another form.
+func (c Chunk) Rows() []Row {
+	var rows []Row
+	for i, h := range c.Hunks {
+		rows = append(rows, hunkOpening(i == 0, h.Section)...)
+		for _, l := range h.Lines {
+			rows = append(rows, c.display.row(l))
+		}
+	}
+	return append(rows, c.display.notesOn(c.Hunks)...)
 }
 
 // Text returns the chunk as the model sees it, in valid UTF-8:
@@ -35,17 +96,8 @@ type Chunk struct {
 // seen, such as new line endings.
 func (c Chunk) Text() string {
 	var b strings.Builder
-	for i, h := range c.Hunks {
-		if i > 0 {
-			b.WriteString(gapLine)
-		}
-		b.WriteString(sectionLine(h.Section))
-		for _, l := range h.Lines {
-			b.WriteString(c.style.line(l))
-		}
-	}
-	for _, note := range c.style.notesOn(c.Hunks) {
-		b.WriteString(note)
+	for _, row := range c.Rows() {
+		b.WriteString(row.String() + "\n")
 	}
 	return b.String()
 }
@@ -58,8 +110,8 @@ func (c Chunk) Added() []int {
 // Narrow returns the same changed lines with at most that many lines of context
 // on either side of each.
 func (c Chunk) Narrow(lines int) Chunk {
-	s := newSheet(c.Hunks, c.style)
-	return c.excerpt(s, s.all(), max(lines, 0))
+	t := newLineTable(c.Hunks, c.display)
+	return c.excerpt(t, t.all(), max(lines, 0))
 }
 
 // Halve divides a chunk that proved too large: between hunks if it has several,
@@ -68,17 +120,17 @@ func (c Chunk) Narrow(lines int) Chunk {
 // A single changed line cannot be divided. It then comes back in a with no
 // context, and b has no Hunks. If there was no context to shed, ok is false.
 func (c Chunk) Halve() (a, b Chunk, ok bool) {
-	s := newSheet(c.Hunks, c.style)
-	if len(s.changed) < 2 {
-		if len(s.changed) == 0 || len(s.rows) == 1 {
+	t := newLineTable(c.Hunks, c.display)
+	if len(t.changed) < 2 {
+		if len(t.changed) == 0 || len(t.rows) == 1 {
 			return Chunk{}, Chunk{}, false
 		}
 		return c.Narrow(0), Chunk{Path: c.Path}, true
 	}
-	s.interleave()
-	middle := s.middle()
-	a = c.excerpt(s, span{0, middle}, allContext)
-	b = c.excerpt(s, span{middle, len(s.changed)}, allContext)
+	t.interleave()
+	middle := t.middle()
+	a = c.excerpt(t, span{0, middle}, allContext)
+	b = c.excerpt(t, span{middle, len(t.changed)}, allContext)
 	a.Part = max(c.Part, 1)
 	b.Part = a.Part + 1
 	a.Parts = max(c.Parts, 1) + 1
@@ -86,13 +138,13 @@ func (c Chunk) Halve() (a, b Chunk, ok bool) {
 	return a, b, true
 }
 
-// excerpt returns some of c, whose lines are in s. It never costs more than c.
-func (c Chunk) excerpt(s *sheet, changes span, context int) Chunk {
-	part := s.chunk(changes, view{context: context})
+// excerpt returns a span of c's changed lines as a chunk that costs no more tokens than c. The table holds c's lines.
+func (c Chunk) excerpt(t *lineTable, changes span, context int) Chunk {
+	part := t.chunk(changes, view{context: context})
 	if part.Tokens > c.Tokens {
-		part = s.chunk(changes, view{context: context, bare: true})
+		part = t.chunk(changes, view{context: context, bare: true})
 	}
-	if c.style.counter == nil {
+	if c.display.counter == nil {
 		part.Tokens = c.Tokens
 	}
 	part.Path, part.Part, part.Parts = c.Path, c.Part, c.Parts

@@ -50,13 +50,11 @@ func isPlainText(content []byte) bool {
 }
 
 // firstUnreadableLine returns the first added line that is not UTF-8. Other lines
-// do not count: they are not new, and converting a file must be a way to pass.
+// do not count, so that a change which converts a file to UTF-8 can pass.
 func firstUnreadableLine(file models.File) (number int, found bool) {
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind == models.LineAdded && !utf8.ValidString(l.Text) {
-				return l.Number, true
-			}
+	for l := range models.Lines(file.Hunks) {
+		if l.Kind == models.LineAdded && !utf8.ValidString(l.Text) {
+			return l.Number, true
 		}
 	}
 	return 0, false

@@ -16,19 +16,19 @@ func (s selector) toolOutput(ctx context.Context, file models.File) (before skip
 	}
 	becomesLink := file.NewMode == modeSymlink && file.OldMode != modeSymlink
 	still = !becomesLink && !pathkind.IsCI(file.Path) && !s.target.handWritten(ctx, file.Path)
-	if before = skipByName(from); before.reason != "" {
+	if before := skipByName(from); before.reason != "" {
 		return before, still && skipByName(file.Path) == before
 	}
 	if file.Binary && pathkind.IsBinary(from) {
 		return skip{}, false
 	}
 	original := s.oldLines(ctx, file)
-	removed, added := side(file.Hunks, models.LineAdded), side(file.Hunks, models.LineRemoved)
+	oldText, newText := oldSide(file.Hunks...), newSide(file.Hunks...)
 	switch {
 	case isMinified(from, original):
-		return skip{models.ReasonMinified, "minified code"}, still && (len(added) == 0 || isMinified(file.Path, added))
+		return skip{models.ReasonMinified, "minified code"}, still && (len(newText) == 0 || isMinified(file.Path, newText))
 	case hasGeneratedHeader(from, original), len(file.Hunks) > 0 && isGeneratedMark(file.Hunks[0].Section):
-		unmarked := len(added) > 0 && hasGeneratedHeader(from, removed) && !hasGeneratedHeader(file.Path, added)
+		unmarked := len(newText) > 0 && hasGeneratedHeader(from, oldText) && !hasGeneratedHeader(file.Path, newText)
 		return skip{models.ReasonGenerated, "its header says that it is generated"}, still && !unmarked
 	default:
 		return skip{}, false
@@ -48,14 +48,14 @@ func skipByName(name string) skip {
 	}
 }
 
-// side returns the text of the hunks' lines, less those of one kind.
-func side(hunks []models.Hunk, without models.LineKind) []string {
-	var lines []string
-	for _, h := range hunks {
-		for _, l := range h.Lines {
-			if l.Kind != without {
-				lines = append(lines, l.Text)
-			}
+// oldSide and newSide return the text of the hunks' lines before and after the change.
+func oldSide(hunks ...models.Hunk) []string { return linesWithout(models.LineAdded, hunks) }
+func newSide(hunks ...models.Hunk) []string { return linesWithout(models.LineRemoved, hunks) }
+
+func linesWithout(kind models.LineKind, hunks []models.Hunk) (lines []string) {
+	for l := range models.Lines(hunks) {
+		if l.Kind != kind {
+			lines = append(lines, l.Text)
 		}
 	}
 	return lines
@@ -68,10 +68,10 @@ func (s selector) oldLines(ctx context.Context, file models.File) []string {
 		return splitLines(string(content))
 	}
 	if whole, _, ok := readWhole(ctx, file, s.Source); ok {
-		return side([]models.Hunk{whole}, models.LineAdded)
+		return oldSide(whole)
 	}
 	if len(file.Hunks) > 0 && len(file.Hunks[0].Lines) > 0 && file.Hunks[0].Lines[0].Number <= nearTop {
-		return side(file.Hunks[:1], models.LineAdded)
+		return oldSide(file.Hunks[0])
 	}
 	return nil
 }

@@ -10,19 +10,19 @@ import (
 
 // interleave moves each removed row to just above the added row that replaces
 // it, so that a cut through a long replacement leaves the two together.
-func (s *sheet) interleave() {
-	for from := 0; from < len(s.changed); {
+func (t *lineTable) interleave() {
+	for from := 0; from < len(t.changed); {
 		to := from + 1
-		for to < len(s.changed) && s.seamBefore(to) < seamBlock {
+		for to < len(t.changed) && t.boundaryBefore(to) < boundaryBlock {
 			to++
 		}
-		s.interleaveBlock(s.changed[from], s.changed[to-1]+1)
+		t.interleaveBlock(t.changed[from], t.changed[to-1]+1)
 		from = to
 	}
 }
 
-func (s *sheet) interleaveBlock(from, to int) {
-	block := s.rows[from:to]
+func (t *lineTable) interleaveBlock(from, to int) {
+	block := t.rows[from:to]
 	var removed, added []int
 	for i, r := range block {
 		if r.Kind == models.LineRemoved {
@@ -36,8 +36,8 @@ func (s *sheet) interleaveBlock(from, to int) {
 	}
 	var order []int
 	var done pair
-	for _, p := range append(matches(block, removed, added), pair{len(removed), len(added)}) {
-		order = spread(order, removed[done.removed:p.removed], added[done.added:p.added])
+	for _, p := range append(matchingLines(block, removed, added), pair{len(removed), len(added)}) {
+		order = mixEvenly(order, removed[done.removed:p.removed], added[done.added:p.added])
 		done = p
 	}
 	before, place := slices.Clone(block), make([]int, len(block))
@@ -47,7 +47,8 @@ func (s *sheet) interleaveBlock(from, to int) {
 	number := before[added[0]].Number
 	for i, old := range order {
 		r := before[old]
-		if r.Number = number; r.Kind == models.LineAdded {
+		r.Number = number
+		if r.Kind == models.LineAdded {
 			number++
 		}
 		if r.heading >= from && r.heading < to {
@@ -57,8 +58,8 @@ func (s *sheet) interleaveBlock(from, to int) {
 	}
 }
 
-// spread appends both lists to order, mixed evenly, a removed row first.
-func spread(order, removed, added []int) []int {
+// mixEvenly appends both lists to order, mixed evenly, a removed row first.
+func mixEvenly(order, removed, added []int) []int {
 	r := 0
 	for a, i := range added {
 		for ; r*len(added) <= a*len(removed) && r < len(removed); r++ {
@@ -72,9 +73,9 @@ func spread(order, removed, added []int) []int {
 // A pair is a place among a block's removed rows and one among its added rows.
 type pair struct{ removed, added int }
 
-// matches pairs lines that differ only in the space around them, as when code
-// is indented anew. The pairs rise on both sides.
-func matches(block []row, removed, added []int) []pair {
+// matchingLines pairs lines that differ only in the space around them, as when code
+// is indented anew. The pairs are in order on both sides.
+func matchingLines(block []tableRow, removed, added []int) []pair {
 	const repeated = -1
 	places := make(map[string]int, len(removed))
 	for r, i := range removed {
@@ -90,13 +91,13 @@ func matches(block []row, removed, added []int) []pair {
 			pairs = append(pairs, pair{r, a})
 		}
 	}
-	return longestRise(pairs)
+	return longestIncreasing(pairs)
 }
 
-// longestRise keeps the most pairs whose removed places rise, so that one line
-// moved a long way does not upset the rest.
-func longestRise(pairs []pair) []pair {
-	var ends []int // ends[n] is the pair that ends the best rise of n+1.
+// longestIncreasing returns the longest subsequence of pairs whose removed rows are in
+// order, so that one line that moved a long way does not unpair the rest.
+func longestIncreasing(pairs []pair) []pair {
+	var ends []int // ends[n] is the pair that ends the best subsequence of length n+1.
 	previous := make([]int, len(pairs))
 	for i, p := range pairs {
 		n := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].removed >= p.removed })
@@ -108,12 +109,12 @@ func longestRise(pairs []pair) []pair {
 		}
 		ends[n] = i
 	}
-	rise := make([]pair, len(ends))
+	longest := make([]pair, len(ends))
 	for n := len(ends) - 1; n >= 0; n-- {
-		rise[n] = pairs[ends[n]]
+		longest[n] = pairs[ends[n]]
 		if n > 0 {
 			ends[n-1] = previous[ends[n]]
 		}
 	}
-	return rise
+	return longest
 }

@@ -7,11 +7,11 @@ import (
 )
 
 const (
-	noteToCRLF       = "\\ Line endings change from LF to CRLF.\n"
-	noteToLF         = "\\ Line endings change from CRLF to LF.\n"
-	noteBOMAdded     = "\\ A byte order mark is added.\n"
-	noteBOMRemoved   = "\\ A byte order mark is removed.\n"
-	noteFinalNewline = "\\ The newline at the end of the file changes.\n"
+	noteToCRLF       = "Line endings change from LF to CRLF."
+	noteToLF         = "Line endings change from CRLF to LF."
+	noteBOMAdded     = "A byte order mark is added."
+	noteBOMRemoved   = "A byte order mark is removed."
+	noteFinalNewline = "The newline at the end of the file changes."
 )
 
 // invisibleChanges returns a note for each added line, by number, that looks
@@ -50,12 +50,12 @@ func noteEndings(notes map[int]string, removed, added []models.Line) {
 	}
 	for _, l := range added {
 		if old, ok := before[visible(l.Text)]; ok && old != l.Text {
-			notes[l.Number] = difference(old, l.Text)
+			notes[l.Number] = invisibleDifference(old, l.Text)
 		}
 	}
 }
 
-func difference(old, text string) string {
+func invisibleDifference(old, text string) string {
 	switch hadBOM, hasBOM := strings.HasPrefix(old, bom), strings.HasPrefix(text, bom); {
 	case hasBOM && !hadBOM:
 		return noteBOMAdded

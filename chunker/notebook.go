@@ -15,20 +15,21 @@ import (
 
 // notebookHunks returns the change to a notebook's cells, numbered as the lines of its JSON are.
 func notebookHunks(ctx context.Context, file models.File, src Source) []models.Hunk {
-	whole, ok := file.Hunks, file.Status == models.StatusAdded || file.Status == models.StatusDeleted
-	if woven, _, found := readWhole(ctx, file, src); found {
-		whole, ok = []models.Hunk{woven}, true
+	hunks := file.Hunks
+	if whole, _, ok := readWhole(ctx, file, src); ok {
+		hunks = []models.Hunk{whole}
+	} else if file.Status != models.StatusAdded && file.Status != models.StatusDeleted {
+		return withoutOutputs(file.Hunks)
 	}
-	cells := func(without models.LineKind) []models.Line {
-		text := side(whole, without)
-		if !ok || len(text) == 0 {
-			return nil
+	cells := func(lines []string) ([]models.Line, bool) {
+		if len(lines) == 0 {
+			return nil, true
 		}
-		lines, valid := NotebookCells([]byte(strings.Join(text, "\n")))
-		ok = valid
-		return lines
+		return NotebookCells([]byte(strings.Join(lines, "\n")))
 	}
-	if before, after := cells(models.LineAdded), cells(models.LineRemoved); ok {
+	before, validBefore := cells(oldSide(hunks...))
+	after, validAfter := cells(newSide(hunks...))
+	if validBefore && validAfter {
 		if hunks, ok := diffCells(before, after); ok {
 			return hunks
 		}
@@ -53,7 +54,7 @@ func diffCells(before, after []models.Line) (hunks []models.Hunk, ok bool) {
 	if err != nil || len(change.Files) != 1 {
 		return nil, false
 	}
-	whole, _ := weave(change.Files[0].Hunks, splitLines(string(texts(after))))
+	whole, _ := expandHunks(change.Files[0].Hunks, splitLines(string(texts(after))))
 	near := make([]bool, len(whole.Lines))
 	for i, l := range whole.Lines {
 		whole.Lines[i].Number = 1
@@ -108,7 +109,8 @@ func withoutOutputs(hunks []models.Hunk) []models.Hunk {
 				} else if indentation(l.Text) <= indent || sourceKey.MatchString(l.Text) {
 					indent = -1
 				}
-				outputs[kind], keep[i] = indent, keep[i] || indent < 0 && !notSource.MatchString(l.Text)
+				outputs[kind] = indent
+				keep[i] = keep[i] || indent < 0 && !notSource.MatchString(l.Text)
 			}
 			var text string
 			if json.Unmarshal([]byte(strings.TrimRight(l.Text, ", \r")), &text) == nil {

@@ -14,15 +14,14 @@ import (
 // Long lines lose their ends. A file that is short enough keeps every line.
 func Outline(file models.File, most int) models.File {
 	var lines []models.Line
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			if len(l.Text) > maxContextBytes {
-				l.Text = prefix(l.Text, maxContextBytes) + cutMark
-			}
-			lines = append(lines, l)
+	for l := range models.Lines(file.Hunks) {
+		if len(l.Text) > maxContextBytes {
+			l.Text = prefix(l.Text, maxContextBytes) + cutMark
 		}
+		lines = append(lines, l)
 	}
-	keep, opening := make([]bool, len(lines)), most/4
+	keep := make([]bool, len(lines))
+	opening := most / 4
 	if len(lines) <= most {
 		opening = most
 	}
@@ -30,8 +29,8 @@ func Outline(file models.File, most int) models.File {
 	seen := map[string]bool{}
 	for i, l := range lines {
 		text := strings.TrimSpace(l.Text)
-		if keep[i] = i < opening; !keep[i] && !seen[text] && strings.ContainsFunc(text, unicode.IsLetter) &&
-			!commentStart.MatchString(text) {
+		keep[i] = i < opening
+		if !keep[i] && !seen[text] && strings.ContainsFunc(text, unicode.IsLetter) && !commentStart.MatchString(text) {
 			candidates = append(candidates, i)
 		}
 		seen[text] = true

@@ -44,9 +44,9 @@ func isLFSPointerFile(file models.File) bool {
 		return false
 	}
 	if file.Status == models.StatusDeleted {
-		return areLFSLines(side(file.Hunks, models.LineAdded))
+		return areLFSLines(oldSide(file.Hunks...))
 	}
-	return areLFSLines(side(file.Hunks, models.LineRemoved))
+	return areLFSLines(newSide(file.Hunks...))
 }
 
 func areLFSLines(lines []string) bool {
@@ -54,8 +54,9 @@ func areLFSLines(lines []string) bool {
 		slices.ContainsFunc(lines, func(l string) bool { return strings.HasPrefix(l, "oid ") })
 }
 
-// lfsPointer lets data go quietly, but never code. A file that may be either,
-// such as JSON, counts as data if the target branch already keeps it in Git LFS.
+// lfsPointer says why a file in Git LFS is not read. Data is skipped as binary, but code leaves the review
+// incomplete. A file that may be either, such as JSON, counts as data if the target branch already keeps it
+// in Git LFS.
 func (s selector) lfsPointer(ctx context.Context, file models.File) skip {
 	const stored = "stored in Git LFS, so only its pointer is in the change"
 	switch {

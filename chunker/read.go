@@ -26,14 +26,14 @@ func (s selector) read(ctx context.Context, file models.File) Selection {
 	}
 	switch {
 	case file.ChangedLines() == 0:
-		return s.withoutLines(ctx, file).of(file)
+		return s.withoutLines(ctx, file).selection(file)
 	case isLFSPointerFile(file):
-		return s.lfsPointer(ctx, file).of(file)
+		return s.lfsPointer(ctx, file).selection(file)
 	case hasBinaryLines(file):
-		return skip{models.ReasonBinary, "a binary file"}.of(file)
+		return skip{models.ReasonBinary, "a binary file"}.selection(file)
 	case pathkind.IsNotebook(file.Path) && file.NewMode != modeSymlink:
 		if file.Hunks = notebookHunks(ctx, file, s.Source); file.ChangedLines() == 0 {
-			return skip{models.ReasonNoContent, "only the notebook's outputs or metadata changed"}.of(file)
+			return skip{models.ReasonNoContent, "only the notebook's outputs or metadata changed"}.selection(file)
 		}
 	}
 	if line, ok := firstUnreadableLine(file); ok {
@@ -48,10 +48,7 @@ func (s selector) readMoved(ctx context.Context, file models.File) Selection {
 	if file.Binary && file.ChangedLines() == 0 || file.NewMode == modeSymlink {
 		return s.read(ctx, file)
 	}
-	content, err := []byte(nil), errors.ErrUnsupported
-	if s.Source != nil {
-		content, err = s.Source.ReadFile(ctx, file.Path)
-	}
+	content, err := s.newContent(ctx, file)
 	if errors.Is(err, fs.ErrNotExist) && file.ChangedLines() == 0 && !file.Withheld {
 		// A rename gives no mode. If neither name is a file, it is a submodule or a link to a folder.
 		if _, err := s.Source.ReadOldFile(ctx, file.OldPath); errors.Is(err, fs.ErrNotExist) {
@@ -61,7 +58,7 @@ func (s selector) readMoved(ctx context.Context, file models.File) Selection {
 			content, err = old, nil
 		}
 	}
-	_, agrees := weave(file.Hunks, splitLines(string(content)))
+	_, agrees := expandHunks(file.Hunks, splitLines(string(content)))
 	switch {
 	case err == nil && (agrees || file.ChangedLines() == 0):
 		file.Status = models.StatusAdded
@@ -71,7 +68,7 @@ func (s selector) readMoved(ctx context.Context, file models.File) Selection {
 	}
 	detail := "it comes from " + file.OldPath + ", which reviews skip, and the whole of it is not at hand"
 	if file.ChangedLines() == 0 {
-		return skip{models.ReasonNotInPatch, detail}.of(file)
+		return skip{models.ReasonNotInPatch, detail}.selection(file)
 	}
 	selection := s.read(ctx, file)
 	if selection.Coverage != models.CoverageSkipped {
@@ -81,9 +78,19 @@ func (s selector) readMoved(ctx context.Context, file models.File) Selection {
 	return selection
 }
 
+// newContent returns the file as it is after the change, or errors.ErrUnsupported if there is no source.
+func (s selector) newContent(ctx context.Context, file models.File) ([]byte, error) {
+	if s.Source == nil {
+		return nil, errors.ErrUnsupported
+	}
+	return s.Source.ReadFile(ctx, file.Path)
+}
+
 // withContent returns the file with all of content as its added or its removed lines.
 func withContent(file models.File, kind models.LineKind, content []byte) models.File {
-	file.Hunks, file.Withheld, file.Binary, file.NewMode = nil, false, bytes.IndexByte(content, 0) >= 0, modeFile
+	file.Hunks, file.Withheld = nil, false
+	file.Binary = bytes.IndexByte(content, 0) >= 0
+	file.NewMode = modeFile
 	if file.Binary || len(content) == 0 {
 		return file
 	}
@@ -98,6 +105,7 @@ func withContent(file models.File, kind models.LineKind, content []byte) models.
 	return file
 }
 
+// withoutLines says why a file whose diff has no changed lines is not read.
 func (s selector) withoutLines(ctx context.Context, file models.File) skip {
 	deleted := file.Status == models.StatusDeleted
 	switch {
@@ -126,25 +134,22 @@ func (s selector) withoutLines(ctx context.Context, file models.File) skip {
 
 // binary tells a true binary from text that the diff calls binary, which a review should have read.
 func (s selector) binary(ctx context.Context, file models.File) skip {
-	quiet := skip{models.ReasonBinary, "a binary file"}
+	trueBinary := skip{models.ReasonBinary, "a binary file"}
 	if pathkind.IsBinary(file.Path) {
-		return quiet
+		return trueBinary
 	}
-	content, err := []byte(nil), errors.ErrUnsupported
-	if s.Source != nil {
-		content, err = s.Source.ReadFile(ctx, file.Path)
-	}
+	content, err := s.newContent(ctx, file)
 	old, _ := s.oldContent(ctx, file)
 	switch {
 	case path.Ext(file.Path) == ".ts" && bytes.HasPrefix(content, []byte("G@")):
-		return quiet // An MPEG transport stream, which shares its extension with TypeScript.
+		return trueBinary // An MPEG transport stream, which shares its extension with TypeScript.
 	case isPlainText(content), err != nil && pathkind.IsText(file.Path):
 		const advice = "review the commits, or use git diff --text"
 		return skip{models.ReasonNotInPatch, "the diff calls this text file binary and leaves out its lines: " + advice}
 	case pathkind.IsText(file.Path), isScript(content), isPlainText(old) && !IsLFSPointer(old):
 		return skip{models.ReasonEncoding, "it should be text, but is full of NUL or other odd bytes: " + encodingAdvice}
 	default:
-		return quiet
+		return trueBinary
 	}
 }
 
@@ -159,7 +164,7 @@ func hasBinaryLines(file models.File) bool {
 	if pathkind.IsText(file.Path) {
 		return false
 	}
-	before, after := side(file.Hunks, models.LineAdded), side(file.Hunks, models.LineRemoved)
+	before, after := oldSide(file.Hunks...), newSide(file.Hunks...)
 	if pathkind.IsBinary(file.Path) {
 		return slices.ContainsFunc(slices.Concat(before, after), func(l string) bool { return !utf8.ValidString(l) })
 	}

@@ -93,7 +93,7 @@ type skip struct {
 	detail string
 }
 
-func (k skip) of(file models.File) Selection {
+func (k skip) selection(file models.File) Selection {
 	return Selection{File: file, Coverage: models.CoverageSkipped, Reason: k.reason, Detail: k.detail}
 }
 
@@ -106,18 +106,18 @@ type selector struct {
 // choose selects one file. If it was asked for, no policy skips it.
 func (s selector) choose(ctx context.Context, file models.File, asked bool) Selection {
 	if len(s.Only) > 0 && !Match(s.Only, file.Path) {
-		return skip{models.ReasonIgnored, "outside the paths that were asked for"}.of(file)
+		return skip{models.ReasonIgnored, "outside the paths that were asked for"}.selection(file)
 	}
 	pattern, ignored := s.ignored(file.Path)
 	if ignored && !asked {
-		return skip{models.ReasonIgnored, "matches the ignore pattern " + pattern}.of(file)
+		return skip{models.ReasonIgnored, "matches the ignore pattern " + pattern}.selection(file)
 	}
 	if isSubmodule(file) {
-		return skip{models.ReasonSubmodule, "a submodule's commit, whose files are stored elsewhere"}.of(file)
+		return skip{models.ReasonSubmodule, "a submodule's commit, whose files are stored elsewhere"}.selection(file)
 	}
 	before, now := s.exclusions(ctx, file)
 	if broughtBack := asked || pattern != ""; now.reason != "" && !broughtBack {
-		return now.of(file)
+		return now.selection(file)
 	}
 	if before.reason != "" && oldPath(file) != file.Path {
 		return s.readMoved(ctx, file)
@@ -165,7 +165,7 @@ func (s selector) exclusions(ctx context.Context, file models.File) (before, now
 	}
 }
 
-// newLockfile is the one case in which a new file's name is enough. A project's
+// newLockfile skips a new lockfile. No other new file is skipped for its name, but a project's
 // first lockfile is often longer than a whole review may be.
 func (s selector) newLockfile(ctx context.Context, file models.File) skip {
 	ordinary := file.NewMode == "" || file.NewMode == modeFile

@@ -44,9 +44,9 @@ func Split(ctx context.Context, file models.File, opts Options) ([]Chunk, error)
 	return chunks, nil
 }
 
-// A packer fits the rows of a sheet into chunks.
+// A packer fits the rows of a lineTable into chunks.
 type packer struct {
-	*sheet
+	*lineTable
 	// room is the budget, less what notes may take.
 	room int
 	// context is the most lines to show around a change outside a function.
@@ -54,20 +54,20 @@ type packer struct {
 }
 
 func newPacker(ctx context.Context, file models.File, opts Options) packer {
-	st := style{counter: opts.Counter, cuts: map[models.Line]int{}, notes: invisibleChanges(file.Hunks)}
-	reserved := st.notesCost(file.Hunks)
+	d := display{counter: opts.Counter, cuts: map[models.Line]int{}, notes: invisibleChanges(file.Hunks)}
+	reserved := d.cost(d.notesOn(file.Hunks)...)
 	if reserved > opts.Budget/4 {
-		st.notes, reserved = nil, 0
+		d.notes, reserved = nil, 0
 	}
 	p := packer{room: opts.Budget - reserved, context: allContext}
 	if pathkind.IsNotebook(file.Path) {
 		opts.Source = nil // It would bring the outputs back as context.
 	}
 	if whole, content, ok := readWhole(ctx, file, opts.Source); ok {
-		p.sheet, p.context = newSheet([]models.Hunk{whole}, st), wideContext
+		p.lineTable, p.context = newLineTable([]models.Hunk{whole}, d), wideContext
 		p.markFunctions(functions(ctx, file, content, opts.Source))
 	} else {
-		p.sheet = newSheet(file.Hunks, st)
+		p.lineTable = newLineTable(file.Hunks, d)
 	}
 	return p
 }
@@ -91,14 +91,14 @@ func (p packer) divide() []span {
 	return parts
 }
 
-// nextCut returns where the chunk that starts at from should end: at the best
-// kind of seam in reach, giving up context sooner than take a worse kind.
+// nextCut returns where the chunk that starts at from should end. It takes the best
+// kind of boundary that fits, and shows less context rather than take a worse kind.
 func (p packer) nextCut(from int) int {
 	contexts := []int{usualContext, narrowContext, 0}
 	reach := map[int]int{}
-	for kind := seamHunk; kind >= seamPair; kind-- {
+	for kind := boundaryHunk; kind >= boundaryPair; kind-- {
 		for _, context := range contexts {
-			if kind == seamHunk && context == 0 {
+			if kind == boundaryHunk && context == 0 {
 				continue // Scattered edits with nothing between them make no sense.
 			}
 			v := view{context: context, bare: context == 0}
@@ -106,13 +106,13 @@ func (p packer) nextCut(from int) int {
 				reach[context] = p.reach(from, v)
 			}
 			for to := reach[context]; to > from; to-- {
-				if p.seamBefore(to) >= kind && p.fits(span{from, to}, v) {
+				if p.boundaryBefore(to) >= kind && p.fits(span{from, to}, v) {
 					return to
 				}
 			}
 		}
 	}
-	return from + 1 // One line always fits, as measure has seen to.
+	return from + 1 // One line always fits, because measure shortened those that did not.
 }
 
 // reach returns how far a chunk that starts at from can go. Its steps double,

@@ -84,7 +84,7 @@ func (t *targetBranch) excludes(ctx context.Context, name string, existed bool) 
 		case !existed && !t.hasFolder(ctx, folder.Path):
 		case folder.Kind == pathkind.Generated && generated != attributeUnset:
 			return skip{models.ReasonGenerated, "in a folder of generated files"}
-		case folder.Kind == pathkind.Vendored && vendored != attributeUnset && t.vendors(ctx, folder, name, existed):
+		case folder.Kind == pathkind.Vendored && vendored != attributeUnset && t.isVendored(ctx, folder, name, existed):
 			return skip{models.ReasonVendored, "in a folder of third-party code"}
 		}
 	}
@@ -104,8 +104,8 @@ const (
 	projectManifests = "go.mod Gopkg.toml composer.json Gemfile Cargo.toml package.json"
 )
 
-// vendors looks for evidence, beyond the folder's name, that a file in it is other people's code.
-func (t *targetBranch) vendors(ctx context.Context, folder pathkind.Folder, name string, existed bool) bool {
+// isVendored looks for evidence, beyond the folder's name, that a file in it is other people's code.
+func (t *targetBranch) isVendored(ctx context.Context, folder pathkind.Folder, name string, existed bool) bool {
 	parent := path.Dir(folder.Path)
 	library, _, inLibrary := strings.Cut(name[len(folder.Path)+1:], "/")
 	switch {

@@ -8,7 +8,7 @@ import (
 	"sotto/models"
 )
 
-// allContext is as much context as a sheet has.
+// allContext is as much context as a lineTable has.
 const allContext = math.MaxInt32
 
 // A view says how much surrounds the changed lines of a chunk.
@@ -17,7 +17,7 @@ type view struct {
 	function int
 	// context is the lines on either side of any other change.
 	context int
-	// bare leaves out sections.
+	// bare leaves out the rows that name sections.
 	bare bool
 }
 
@@ -27,14 +27,14 @@ type window struct {
 	section string
 }
 
-// windows yields the hunks that show a span of s.changed. They never take in a
+// windows yields the hunks that show a span of t.changed. They never take in a
 // changed row from outside it.
-func (s *sheet) windows(changes span, v view) iter.Seq[window] {
+func (t *lineTable) windows(changes span, v view) iter.Seq[window] {
 	return func(yield func(window) bool) {
 		var w window
-		for _, i := range s.changed[changes.from:changes.to] {
-			next := s.around(i, v)
-			if w.len() > 0 && s.rows[i].hunk == s.rows[w.from].hunk && next.from <= w.to {
+		for _, i := range t.changed[changes.from:changes.to] {
+			next := t.around(i, v)
+			if w.len() > 0 && t.rows[i].hunk == t.rows[w.from].hunk && next.from <= w.to {
 				w.to = max(w.to, next.to)
 				continue
 			}
@@ -43,7 +43,7 @@ func (s *sheet) windows(changes span, v view) iter.Seq[window] {
 			}
 			w = window{span: next}
 			if !v.bare {
-				w.section = s.section(i, next.from)
+				w.section = t.section(i, next.from)
 			}
 		}
 		if w.len() > 0 {
@@ -53,13 +53,13 @@ func (s *sheet) windows(changes span, v view) iter.Seq[window] {
 }
 
 // around returns a changed row with its context, which stops at other changes.
-func (s *sheet) around(i int, v view) span {
+func (t *lineTable) around(i int, v view) span {
 	before, after := v.context, v.context
-	if f := s.rows[i].function; f.len() > 0 && f.len() <= v.function {
+	if f := t.rows[i].function; f.len() > 0 && f.len() <= v.function {
 		before, after = i-f.from, f.to-1-i
 	}
 	isContext := func(j int) bool {
-		return j >= 0 && j < len(s.rows) && s.rows[j].Kind == models.LineContext && s.rows[j].hunk == s.rows[i].hunk
+		return j >= 0 && j < len(t.rows) && t.rows[j].Kind == models.LineContext && t.rows[j].hunk == t.rows[i].hunk
 	}
 	rows := span{i, i + 1}
 	for i-rows.from < before && isContext(rows.from-1) {
@@ -71,26 +71,26 @@ func (s *sheet) around(i int, v view) span {
 	return rows
 }
 
-// section names the code around row i, unless a window from row top shows it.
-func (s *sheet) section(i, top int) string {
-	switch r := s.rows[i]; {
+// section returns the heading of the code around row i, or "" if a window that starts at row top shows it anyway.
+func (t *lineTable) section(i, top int) string {
+	switch r := t.rows[i]; {
 	case r.heading >= top, r.heading == noHeading:
 		return ""
 	case r.heading >= 0:
-		return prefix(s.rows[r.heading].Text, maxSectionBytes)
+		return prefix(t.rows[r.heading].Text, maxSectionBytes)
 	default:
-		return s.sections[r.hunk]
+		return t.sections[r.hunk]
 	}
 }
 
-// cost returns the tokens of a view, notes apart. It stops counting past limit.
-func (s *sheet) cost(changes span, v view, limit int) int {
-	total, gap := 0, ""
-	for w := range s.windows(changes, v) {
-		total += s.textCost(gap) + s.textCost(sectionLine(w.section))
-		gap = gapLine
+// cost returns the tokens that the changes take in a view, without notes. It stops counting past limit.
+func (t *lineTable) cost(changes span, v view, limit int) int {
+	total, first := 0, true
+	for w := range t.windows(changes, v) {
+		total += t.openingCost(first, w.section)
+		first = false
 		for i := w.from; i < w.to; i++ {
-			if total += s.rowCost(i); total > limit {
+			if total += t.rowCost(i); total > limit {
 				return total
 			}
 		}
@@ -98,14 +98,14 @@ func (s *sheet) cost(changes span, v view, limit int) int {
 	return total
 }
 
-func (s *sheet) chunk(changes span, v view) Chunk {
-	c := Chunk{style: s.style}
-	for w := range s.windows(changes, v) {
-		c.Hunks = append(c.Hunks, models.Hunk{Section: w.section, Lines: diffOrder(s.rows[w.from:w.to])})
+func (t *lineTable) chunk(changes span, v view) Chunk {
+	c := Chunk{display: t.display}
+	for w := range t.windows(changes, v) {
+		c.Hunks = append(c.Hunks, models.Hunk{Section: w.section, Lines: diffOrder(t.rows[w.from:w.to])})
 	}
-	c.Tokens = s.cost(changes, v, math.MaxInt) + s.style.notesCost(c.Hunks)
-	c.Shortened = slices.ContainsFunc(s.changed[changes.from:changes.to], func(i int) bool {
-		_, cut := s.style.cuts[cutKey(s.rows[i].Line)]
+	c.Tokens = t.cost(changes, v, math.MaxInt) + t.display.cost(t.display.notesOn(c.Hunks)...)
+	c.Shortened = slices.ContainsFunc(t.changed[changes.from:changes.to], func(i int) bool {
+		_, cut := t.display.cuts[cutKey(t.rows[i].Line)]
 		return cut
 	})
 	return c
@@ -113,7 +113,7 @@ func (s *sheet) chunk(changes span, v view) Chunk {
 
 // diffOrder returns the rows' lines with the removed ones first in each run of
 // changes, as a diff has them.
-func diffOrder(rows []row) []models.Line {
+func diffOrder(rows []tableRow) []models.Line {
 	lines := make([]models.Line, 0, len(rows))
 	var added []models.Line
 	for _, r := range rows {

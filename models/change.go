@@ -5,7 +5,10 @@
 // They may add constants too, so give a switch a default.
 package models
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // A Change is what gets reviewed. All of its text comes from the change's
 // author, and none of it is trusted.
@@ -52,11 +55,9 @@ type File struct {
 // Added returns the new-side numbers of the file's added lines. It is never nil.
 func (f File) Added() []int {
 	added := []int{}
-	for _, h := range f.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind == LineAdded {
-				added = append(added, l.Number)
-			}
+	for l := range Lines(f.Hunks) {
+		if l.Kind == LineAdded {
+			added = append(added, l.Number)
 		}
 	}
 	return added
@@ -65,11 +66,9 @@ func (f File) Added() []int {
 // ChangedLines counts the file's added and removed lines.
 func (f File) ChangedLines() int {
 	n := 0
-	for _, h := range f.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind != LineContext {
-				n++
-			}
+	for l := range Lines(f.Hunks) {
+		if l.Kind != LineContext {
+			n++
 		}
 	}
 	return n
@@ -81,6 +80,19 @@ type Hunk struct {
 	// first line of the enclosing function. It may be empty.
 	Section string
 	Lines   []Line
+}
+
+// Lines yields every line of the hunks, in order.
+func Lines(hunks []Hunk) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		for _, h := range hunks {
+			for _, l := range h.Lines {
+				if !yield(l) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // A LineKind is the sign in front of a line of a diff.
@@ -112,11 +124,9 @@ func (c Change) Code(at Place) string {
 		if f.Path != at.Path {
 			continue
 		}
-		for _, h := range f.Hunks {
-			for _, l := range h.Lines {
-				if l.Kind != LineRemoved && at.StartLine <= l.Number && l.Number <= at.EndLine {
-					code = append(code, l.Text)
-				}
+		for l := range Lines(f.Hunks) {
+			if l.Kind != LineRemoved && at.StartLine <= l.Number && l.Number <= at.EndLine {
+				code = append(code, l.Text)
 			}
 		}
 	}

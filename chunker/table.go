@@ -12,24 +12,25 @@ import (
 	"sotto/models"
 )
 
-// A sheet is every known line of a file, from which chunks are cut.
-type sheet struct {
-	rows []row
+// A lineTable holds every known line of a file. Chunks are cut from it.
+type lineTable struct {
+	rows []tableRow
 	// changed holds the index of each added or removed row.
 	changed []int
 	// sections holds each hunk's Section.
 	sections []string
-	style    style
-	// costs remembers the counts of gaps and sections.
-	costs map[string]int
+	display  display
+	// openingCosts remembers the tokens of gaps and sections.
+	openingCosts map[Row]int
 }
 
+// These values of tableRow.heading are not the index of a row.
 const (
-	headingAbove = -1 // the hunk's Section stands for it
-	noHeading    = -2 // the last declaration has ended
+	headingAbove = -1 // the heading is above the hunk, whose Section gives it
+	noHeading    = -2 // the row follows the end of a declaration
 )
 
-type row struct {
+type tableRow struct {
 	models.Line
 	// hunk is the index of the unbroken run that the row is in.
 	hunk int
@@ -47,33 +48,33 @@ type span struct{ from, to int }
 
 func (s span) len() int { return s.to - s.from }
 
-func newSheet(hunks []models.Hunk, st style) *sheet {
+func newLineTable(hunks []models.Hunk, d display) *lineTable {
 	size := 0
 	for _, h := range hunks {
 		size += len(h.Lines)
 	}
-	s := &sheet{rows: make([]row, 0, size), style: st, costs: map[string]int{}}
+	t := &lineTable{rows: make([]tableRow, 0, size), display: d, openingCosts: map[Row]int{}}
 	for i, h := range hunks {
-		s.sections = append(s.sections, h.Section)
+		t.sections = append(t.sections, h.Section)
 		for _, l := range h.Lines {
 			if l.Kind != models.LineContext {
-				s.changed = append(s.changed, len(s.rows))
+				t.changed = append(t.changed, len(t.rows))
 			}
-			s.rows = append(s.rows, row{Line: l, hunk: i})
+			t.rows = append(t.rows, tableRow{Line: l, hunk: i})
 		}
 	}
-	s.findHeadings()
-	return s
+	t.findHeadings()
+	return t
 }
 
-// all spans every index of s.changed.
-func (s *sheet) all() span { return span{0, len(s.changed)} }
+// all spans every index of t.changed.
+func (t *lineTable) all() span { return span{0, len(t.changed)} }
 
-func (s *sheet) findHeadings() {
+func (t *lineTable) findHeadings() {
 	heading := headingAbove
-	for i := range s.rows {
-		r := &s.rows[i]
-		if i > 0 && r.hunk != s.rows[i-1].hunk {
+	for i := range t.rows {
+		r := &t.rows[i]
+		if i > 0 && r.hunk != t.rows[i-1].hunk {
 			heading = headingAbove
 		}
 		if r.Kind != models.LineRemoved && isHeading(r.Text) {
@@ -95,34 +96,36 @@ func isHeading(text string) bool {
 	return c == '_' || c == '$' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
 }
 
-func (s *sheet) rowCost(i int) int {
-	r := &s.rows[i]
+func (t *lineTable) rowCost(i int) int {
+	r := &t.rows[i]
 	if r.cost == 0 {
-		r.cost = s.style.count(s.style.line(r.Line))
+		r.cost = t.display.cost(t.display.row(r.Line))
 	}
 	return r.cost
 }
 
-func (s *sheet) textCost(text string) int {
-	cost, ok := s.costs[text]
-	if !ok {
-		cost = s.style.count(text)
-		s.costs[text] = cost
+// openingCost returns the tokens of the rows above a hunk.
+func (t *lineTable) openingCost(first bool, section string) (total int) {
+	for _, row := range hunkOpening(first, section) {
+		if _, known := t.openingCosts[row]; !known {
+			t.openingCosts[row] = t.display.cost(row)
+		}
+		total += t.openingCosts[row]
 	}
-	return cost
+	return total
 }
 
 // measure counts the changed rows, on every processor, and shortens those that
 // would not fit in room tokens even alone.
-func (s *sheet) measure(ctx context.Context, room int) error {
+func (t *lineTable) measure(ctx context.Context, room int) error {
 	const batchSize = 256
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for batch := range slices.Chunk(s.changed, batchSize) {
+	for batch := range slices.Chunk(t.changed, batchSize) {
 		group.Go(func() error {
 			for _, i := range batch {
-				if len(s.rows[i].Text) <= maxLineBytes && ctx.Err() == nil {
-					s.rowCost(i)
+				if len(t.rows[i].Text) <= maxLineBytes && ctx.Err() == nil {
+					t.rowCost(i)
 				}
 			}
 			return ctx.Err()
@@ -131,9 +134,10 @@ func (s *sheet) measure(ctx context.Context, room int) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	for _, i := range s.changed {
-		if r := &s.rows[i]; len(r.Text) > maxLineBytes || r.cost > room {
-			if s.shorten(r, room); r.cost > room {
+	for _, i := range t.changed {
+		if r := &t.rows[i]; len(r.Text) > maxLineBytes || r.cost > room {
+			t.shorten(r, room)
+			if r.cost > room {
 				return fmt.Errorf("a budget of %d tokens cannot hold even the start of a line: use a larger context window", room)
 			}
 		}
@@ -142,10 +146,10 @@ func (s *sheet) measure(ctx context.Context, room int) error {
 }
 
 // shorten cuts a row to half the room, so that its neighbours can stay with it.
-func (s *sheet) shorten(r *row, room int) {
+func (t *lineTable) shorten(r *tableRow, room int) {
 	for n := min(shortenedBytes, len(r.Text)/2); ; n /= 2 {
-		s.style.cuts[cutKey(r.Line)] = n
-		r.cost = s.style.count(s.style.line(r.Line))
+		t.display.cuts[cutKey(r.Line)] = n
+		r.cost = t.display.cost(t.display.row(r.Line))
 		if r.cost <= room/2 || n == 0 {
 			return
 		}

@@ -10,8 +10,8 @@ import (
 )
 
 var (
-	// generatedTag is enough alone. generatedClaim needs a warning beside it,
-	// since people go on to edit scaffolds and migrations.
+	// A generatedTag alone marks a file as generated. A generatedClaim also needs an
+	// editWarning, because people go on to edit generated scaffolds and migrations.
 	generatedTag = regexp.MustCompile(`(?i)^\W*(this file (is|was) )?(automatically )?(@generated\b|<auto-?generated)`)
 
 	generatedClaim = regexp.MustCompile(`(?i)^\W*((warning|note|do not (edit|modify)( this file)?)\W+)*` +
@@ -21,7 +21,7 @@ var (
 	commentStart = regexp.MustCompile(`^(//|#|--|;|%|\*|/\*|<!--|<\?|"""|\(\*|\{-)`)
 )
 
-// isMinified reports whether at least half of a script's or style sheet's lines
+// isMinified reports whether at least half of a script's or style lineTable's lines
 // are long and dense with syntax. A long string in ordinary code is neither.
 func isMinified(name string, lines []string) bool {
 	const longLine, bytesPerMark = 500, 50
@@ -77,13 +77,14 @@ func header(name string, lines []string) []string {
 		if len(l) >= maxBytes || closer == "" && l != "" && (isTitle || !commentStart.MatchString(l)) {
 			return lines[:i]
 		}
-		lines[i], closer = l, openComment(l, closer)
+		lines[i] = l
+		closer = openComment(l, closer)
 	}
 	return lines
 }
 
-// openComment returns what would close the block comment that is open after a
-// line, given the same for before it.
+// openComment returns the mark, such as "*/", that would close the block comment that is still
+// open after a line, or "" if none is. closer is that mark for the comment that was open before the line.
 func openComment(line, closer string) string {
 	for _, marks := range [][2]string{{"/*", "*/"}, {"<!--", "-->"}, {`"""`, `"""`}} {
 		if rest, ok := strings.CutPrefix(line, marks[0]); ok && closer == "" {

@@ -2,7 +2,6 @@ package chunker
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -10,7 +9,6 @@ import (
 )
 
 const (
-	gapLine = "...\n"
 	cutMark = " [rest of line not shown]"
 	bom     = "\ufeff"
 
@@ -22,9 +20,9 @@ const (
 	shortenedBytes = 1000
 )
 
-// A style says how one file's lines are shown and what they cost. Its maps are
-// shared by the file's chunks, and only read once those exist.
-type style struct {
+// A display says how one file's lines are shown, and counts their tokens. The file's
+// chunks share its maps, which do not change once the chunks have been made.
+type display struct {
 	counter Counter
 	// cuts holds the bytes to show of each overlong changed line, by cutKey.
 	cuts map[models.Line]int
@@ -32,11 +30,15 @@ type style struct {
 	notes map[int]string
 }
 
-func (s style) count(text string) int {
-	if s.counter == nil || text == "" {
+// cost returns the tokens that rows take, or 0 if there is no counter.
+func (d display) cost(rows ...Row) (tokens int) {
+	if d.counter == nil {
 		return 0
 	}
-	return s.counter.Count(text)
+	for _, row := range rows {
+		tokens += d.counter.Count(row.String() + "\n")
+	}
+	return tokens
 }
 
 // cutKey leaves out a removed line's number, which follows the line's place in
@@ -48,30 +50,28 @@ func cutKey(l models.Line) models.Line {
 	return l
 }
 
-// line returns l as the model sees it, with a line feed.
-func (s style) line(l models.Line) string {
-	limit, cut := s.cuts[cutKey(l)]
+// row returns a line as the model sees it.
+func (d display) row(l models.Line) Row {
+	l = cutKey(l)
+	limit, cut := d.cuts[l]
 	if l.Kind == models.LineContext {
 		limit, cut = maxContextBytes, len(l.Text) > maxContextBytes
 	}
-	var text string
 	if cut {
-		text = printable(prefix(l.Text, limit)) + cutMark
-	} else {
-		text = printable(l.Text)
+		return Row{Kind: RowKind(l.Kind), Number: l.Number, Text: printable(prefix(l.Text, limit)) + cutMark}
 	}
-	if l.Kind == models.LineRemoved {
-		return "- " + text + "\n"
-	}
-	return strconv.Itoa(l.Number) + " " + string(rune(l.Kind)) + " " + text + "\n"
+	return Row{Kind: RowKind(l.Kind), Number: l.Number, Text: printable(l.Text)}
 }
 
-func sectionLine(section string) string {
-	section = strings.TrimSpace(printable(prefix(section, maxSectionBytes)))
-	if section == "" {
-		return ""
+// hunkOpening returns the rows above a hunk's lines: a gap unless it is the chunk's first, and its section if any.
+func hunkOpening(first bool, section string) (rows []Row) {
+	if !first {
+		rows = append(rows, Row{Kind: RowGap})
 	}
-	return "@@ " + section + "\n"
+	if section = strings.TrimSpace(printable(prefix(section, maxSectionBytes))); section != "" {
+		rows = append(rows, Row{Kind: RowSection, Text: section})
+	}
+	return rows
 }
 
 // printable makes a line valid UTF-8 with no BOM, CR or NUL. The last two stay
@@ -95,22 +95,12 @@ func prefix(text string, n int) string {
 }
 
 // notesOn returns each note on the hunks' lines, once.
-func (s style) notesOn(hunks []models.Hunk) []string {
-	var notes []string
-	for _, h := range hunks {
-		for _, l := range h.Lines {
-			if note := s.notes[l.Number]; note != "" && l.Kind == models.LineAdded && !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
+func (d display) notesOn(hunks []models.Hunk) (notes []Row) {
+	for l := range models.Lines(hunks) {
+		note := Row{Kind: RowNote, Text: d.notes[l.Number]}
+		if note.Text != "" && l.Kind == models.LineAdded && !slices.Contains(notes, note) {
+			notes = append(notes, note)
 		}
 	}
 	return notes
-}
-
-func (s style) notesCost(hunks []models.Hunk) int {
-	cost := 0
-	for _, note := range s.notesOn(hunks) {
-		cost += s.count(note)
-	}
-	return cost
 }

@@ -33,7 +33,7 @@ func readWhole(ctx context.Context, file models.File, src Source) (whole models.
 	if err != nil || bytes.Count(content, []byte("\n")) > maxWholeLines {
 		return models.Hunk{}, nil, false
 	}
-	whole, ok = weave(file.Hunks, splitLines(string(content)))
+	whole, ok = expandHunks(file.Hunks, splitLines(string(content)))
 	return whole, content, ok
 }
 
@@ -44,33 +44,32 @@ func splitLines(text string) []string {
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 
-// weave fills the gaps around hunks from the lines of the new file. A checkout
-// may have other line endings than its patch; nothing else may differ.
-func weave(hunks []models.Hunk, lines []string) (models.Hunk, bool) {
-	woven := make([]models.Line, 0, len(lines))
+// expandHunks joins hunks into one, and fills the gaps around them from the lines of the new file. It reports false
+// unless the hunks agree with those lines, apart from line endings, in which a checkout may differ from its patch.
+func expandHunks(hunks []models.Hunk, lines []string) (models.Hunk, bool) {
+	expanded := make([]models.Line, 0, len(lines))
 	next, confirmed := 1, false
 	fill := func(end int) {
 		for ; next < end; next++ {
-			woven = append(woven, models.Line{Kind: models.LineContext, Number: next, Text: lines[next-1]})
+			expanded = append(expanded, models.Line{Kind: models.LineContext, Number: next, Text: lines[next-1]})
 		}
 	}
-	for _, h := range hunks {
-		for _, l := range h.Lines {
-			if l.Number < next || l.Number > len(lines)+1 {
+	for l := range models.Lines(hunks) {
+		if l.Number < next || l.Number > len(lines)+1 {
+			return models.Hunk{}, false
+		}
+		fill(l.Number)
+		if l.Kind != models.LineRemoved {
+			if next > len(lines) || strings.TrimSuffix(l.Text, "\r") != strings.TrimSuffix(lines[next-1], "\r") {
 				return models.Hunk{}, false
 			}
-			fill(l.Number)
-			if l.Kind != models.LineRemoved {
-				if next > len(lines) || strings.TrimSuffix(l.Text, "\r") != strings.TrimSuffix(lines[next-1], "\r") {
-					return models.Hunk{}, false
-				}
-				next, confirmed = next+1, true
-			}
-			woven = append(woven, l)
+			next++
+			confirmed = true
 		}
+		expanded = append(expanded, l)
 	}
 	fill(len(lines) + 1)
-	return models.Hunk{Lines: woven}, confirmed
+	return models.Hunk{Lines: expanded}, confirmed
 }
 
 // functions returns the first and last lines of the file's functions, if known.
@@ -108,35 +107,35 @@ func goFunctions(content []byte) [][2]int {
 }
 
 // markFunctions tells each changed row of a whole file which function it is in.
-func (s *sheet) markFunctions(extents [][2]int) {
+func (t *lineTable) markFunctions(extents [][2]int) {
 	firstRow := func(number int) int {
-		return sort.Search(len(s.rows), func(i int) bool { return s.rows[i].Number >= number })
+		return sort.Search(len(t.rows), func(i int) bool { return t.rows[i].Number >= number })
 	}
 	for _, e := range extents {
 		f := span{firstRow(e[0]), firstRow(e[1] + 1)}
 		top := f.from
-		for top < f.to && s.rows[top].Kind == models.LineRemoved {
+		for top < f.to && t.rows[top].Kind == models.LineRemoved {
 			top++
 		}
 		if top >= f.to {
 			continue
 		}
 		// Lines removed just above a function, with nothing in their place, were outside it.
-		if s.rows[top].Kind == models.LineContext {
+		if t.rows[top].Kind == models.LineContext {
 			f.from = top
 		}
-		heading := s.signature(top, f.to)
-		for n := sort.SearchInts(s.changed, f.from); n < len(s.changed) && s.changed[n] < f.to; n++ {
-			r := &s.rows[s.changed[n]]
+		heading := t.signature(top, f.to)
+		for n := sort.SearchInts(t.changed, f.from); n < len(t.changed) && t.changed[n] < f.to; n++ {
+			r := &t.rows[t.changed[n]]
 			r.function, r.heading = f, max(r.heading, heading)
 		}
 	}
 }
 
 // signature returns a function's first row that is no comment or annotation.
-func (s *sheet) signature(from, to int) int {
+func (t *lineTable) signature(from, to int) int {
 	for i := from; i < to; i++ {
-		if r := s.rows[i]; r.Kind != models.LineRemoved && isHeading(strings.TrimSpace(r.Text)) {
+		if r := t.rows[i]; r.Kind != models.LineRemoved && isHeading(strings.TrimSpace(r.Text)) {
 			return i
 		}
 	}
