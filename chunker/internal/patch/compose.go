@@ -32,7 +32,7 @@ func compose(entries []*entry) (models.File, error) {
 		return f, nil
 	}
 	lines, err := composeLines(entries)
-	f.Hunks = group(lines)
+	f.Hunks = groupHunks(lines)
 	keepSections(f.Hunks, last.Hunks)
 	return f, err
 }
@@ -109,29 +109,23 @@ func replaced(deleted, added models.File) models.File {
 	lines := slices.Concat(flatten(deleted.Hunks), flatten(added.Hunks))
 	if len(lines) > 0 {
 		lines[0].Number = 1
-		lines = tidy(lines)
+		lines = normalise(lines)
 	}
-	added.Status, added.OldMode, added.Hunks = models.StatusModified, deleted.OldMode, group(lines)
+	added.Status, added.OldMode, added.Hunks = models.StatusModified, deleted.OldMode, groupHunks(lines)
 	return added
 }
 
-func flatten(hunks []models.Hunk) []models.Line {
-	var lines []models.Line
-	for _, h := range hunks {
-		lines = append(lines, h.Lines...)
-	}
-	return lines
-}
+func flatten(hunks []models.Hunk) []models.Line { return slices.Collect(models.Lines(hunks)) }
 
-// group makes a hunk of each unbroken run of lines that changes something.
-func group(lines []models.Line) []models.Hunk {
+// groupHunks makes a hunk of each unbroken run of lines that changes something.
+func groupHunks(lines []models.Line) []models.Hunk {
 	var hunks []models.Hunk
 	for len(lines) > 0 {
 		n := 1
 		for n < len(lines) && lines[n].Number == numberAfter(lines[n-1]) {
 			n++
 		}
-		if run := tidy(lines[:n]); slices.ContainsFunc(run, isChange) {
+		if run := normalise(lines[:n]); slices.ContainsFunc(run, isChange) {
 			hunks = append(hunks, models.Hunk{Lines: run})
 		}
 		lines = lines[n:]
@@ -146,15 +140,16 @@ func numberAfter(l models.Line) int {
 	return l.Number + 1
 }
 
-// tidy rewrites an unbroken run as diff would: removed lines come before added
+// normalise rewrites an unbroken run as diff would: removed lines come before added
 // ones, and a line that was removed and put back is context.
-func tidy(run []models.Line) []models.Line {
+func normalise(run []models.Line) []models.Line {
 	out := make([]models.Line, 0, len(run))
 	number := run[0].Number
 	emit := func(kind models.LineKind, texts ...string) {
 		for _, text := range texts {
 			l := models.Line{Kind: kind, Number: number, Text: text}
-			out, number = append(out, l), numberAfter(l)
+			out = append(out, l)
+			number = numberAfter(l)
 		}
 	}
 	var removed, added []string

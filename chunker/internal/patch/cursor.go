@@ -99,16 +99,16 @@ func stripColours(line string) string {
 	return b.String()
 }
 
-// A coating is what was added to the lines of a hunk on their way here. The
-// hunk's header shows it, having no colours or carriage returns of its own.
-type coating struct {
+// A decoration is what a terminal, an editor or a mail program added to each line of a hunk. It
+// is read off the hunk's header, which has no colours or carriage returns of its own.
+type decoration struct {
 	returns  int
 	coloured bool
 	margin   string
 }
 
-func (c *cursor) coating() coating {
-	return coating{
+func (c *cursor) decoration() decoration {
+	return decoration{
 		returns:  len(c.raw) - len(strings.TrimRight(c.raw, "\r")),
 		coloured: strings.Contains(c.raw, escape),
 		margin:   c.margin,
@@ -116,7 +116,7 @@ func (c *cursor) coating() coating {
 }
 
 // strip returns a line as diff wrote it, and whether it had the margin.
-func (c coating) strip(line string) (string, bool) {
+func (c decoration) strip(line string) (string, bool) {
 	for i := 0; i < c.returns && strings.HasSuffix(line, "\r"); i++ {
 		line = line[:len(line)-1]
 	}

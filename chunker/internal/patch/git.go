@@ -100,9 +100,9 @@ func (e *gitEntry) setMove(verb, side, path string) {
 }
 
 func (s *scanner) readGitBody(e *gitEntry) error {
-	if moved := e.Status == models.StatusRenamed || e.Status == models.StatusCopied; moved != (e.OldPath != "") ||
-		e.Path == "" {
-		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remake)
+	moved := e.Status == models.StatusRenamed || e.Status == models.StatusCopied
+	if moved != (e.OldPath != "") || e.Path == "" {
+		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remakeAdvice)
 	}
 	switch text := strings.TrimRight(s.text(), " "); {
 	case atLabels(&s.cursor):
@@ -119,16 +119,18 @@ func (s *scanner) readGitBody(e *gitEntry) error {
 		e.Binary = true
 		s.advance()
 		// The data comes twice: to apply the change, and to undo it.
-		if forward, reverse := s.skipBinaryBlock(), s.skipBinaryBlock(); !forward || !reverse && s.done {
-			return errorAt(e.line, "the patch is cut off in the binary data of %s; %s", excerpt(e.Path), remake)
+		forward := s.skipBinaryBlock()
+		reverse := s.skipBinaryBlock()
+		if !forward || !reverse && s.done {
+			return errorAt(e.line, "the patch is cut off in the binary data of %s; %s", excerpt(e.Path), remakeAdvice)
 		}
-	case startsField(text), !e.wholeWithoutHunks(s.opener(s.pastBlanks()) != nil):
+	case startsField(text), !e.wholeWithoutHunks(s.readerFor(s.pastBlanks()) != nil):
 		return s.incomplete(&e.entry)
 	}
 	return nil
 }
 
-// startsField reports whether text is the torn start of a line of a header.
+// startsField reports whether text is the cut-off start of a line of a header.
 func startsField(text string) bool {
 	for _, start := range []string{"index ", "--- ", "similarity ", "rename ", "copy ", "Binary files ", "GIT binary "} {
 		if text != "" && text != "--" && (strings.HasPrefix(start, text) || strings.HasPrefix(text, start)) {
@@ -171,7 +173,7 @@ func (s *scanner) skipBinaryBlock() bool {
 		return false
 	}
 	s.advance()
-	for !s.blank() && s.opener(s.cursor) == nil {
+	for !s.blank() && s.readerFor(s.cursor) == nil {
 		s.advance()
 	}
 	s.cursor = s.pastBlanks()
@@ -195,7 +197,7 @@ func (s *scanner) readSubmodule() error {
 	} else if e.newID != "" {
 		e.Status, e.NewMode = models.StatusDeleted, ""
 	}
-	e.Hunks = group(lines)
+	e.Hunks = groupHunks(lines)
 	s.advance()
 	for s.startsWith("  > ") || s.startsWith("  < ") {
 		s.advance()
@@ -203,7 +205,7 @@ func (s *scanner) readSubmodule() error {
 	// An earlier line may have said that the submodule has uncommitted work.
 	if last := s.lastEntry(e.Path); last != nil && last.NewMode == submoduleMode && last.newID == "" {
 		*last = *e
-		s.tally.added += len(e.Added())
+		s.diffstat.added += len(e.Added())
 		return nil
 	}
 	return s.add(e)

@@ -36,11 +36,12 @@ const wholeRangeAdvice = "make one diff of the whole range, as in `git diff BASE
 
 var errTooManyCopies = errors.New("these commits make too many copies of changed files; " + wholeRangeAdvice)
 
+// replay applies the steps in order, and returns what they do to each file in all.
 func replay(steps [][]*entry) ([]models.File, error) {
 	if len(steps) == 1 {
 		files := make([]models.File, len(steps[0]))
 		for i, e := range steps[0] {
-			files[i] = e.alone()
+			files[i] = e.file()
 		}
 		return files, nil
 	}
@@ -77,7 +78,7 @@ func (h *history) apply(step []*entry) error {
 			h.live[v.Path] = v
 		case v.origin != "" && !v.copied:
 			h.deleted[v.origin] = v
-		default: // it leaves no trace, but a wrong order of commits must not hide it
+		default: // The file was added and deleted again. Composing it still shows whether the commits are in order.
 			if _, err := h.file(v); err != nil {
 				return err
 			}
@@ -105,7 +106,8 @@ func (h *history) follow(e *entry) (*version, error) {
 	if !v.copied {
 		v.order = previous.order
 	}
-	v.previous, v.origin, v.copied = previous, previous.origin, v.copied || previous.copied
+	v.previous, v.origin = previous, previous.origin
+	v.copied = v.copied || previous.copied
 	return v, nil
 }
 
@@ -137,8 +139,8 @@ func (h *history) files() ([]models.File, error) {
 			}
 			f, composed = replaced(old, f), !gone.hidesRemovals()
 		}
-		if undone := f.Status == models.StatusModified && len(f.Hunks) == 0 && !f.Binary &&
-			f.OldMode == f.NewMode; !composed || !undone {
+		undone := f.Status == models.StatusModified && len(f.Hunks) == 0 && !f.Binary && f.OldMode == f.NewMode
+		if !composed || !undone {
 			files = append(files, f)
 		}
 	}
@@ -148,7 +150,7 @@ func (h *history) files() ([]models.File, error) {
 // file composes all the entries that led to v.
 func (h *history) file(v *version) (models.File, error) {
 	if v.previous == nil {
-		return v.alone(), nil
+		return v.file(), nil
 	}
 	var entries []*entry
 	for p := v; p != nil; p = p.previous {

@@ -17,8 +17,8 @@ const noNewline = "\n"
 
 var wordChange = regexp.MustCompile(`\[-.*-\]|\{\+.*\+\}`)
 
-// lend wraps a header in a reader for go-diff.
-func (s *scanner) lend(header string) *bufio.Reader {
+// headerReader wraps a header in a reader for go-diff.
+func (s *scanner) headerReader(header string) *bufio.Reader {
 	s.buffer.Reset(strings.NewReader(header))
 	return s.buffer
 }
@@ -28,13 +28,18 @@ func (s *scanner) readHunks(e *entry) error {
 	oldEnd, newEnd := 1, 1
 	for c := s.pastBlanks(); c.startsWith("@@ "); c = s.pastBlanks() {
 		s.cursor = c
-		h, err := diff.NewHunksReader(s.lend(s.text())).ReadHunk()
+		h, err := diff.NewHunksReader(s.headerReader(s.text())).ReadHunk()
 		if err != nil || min(h.OrigStartLine, h.OrigLines, h.NewStartLine, h.NewLines) < 0 {
-			return errorAt(s.number, "the hunk header %s is cut off or damaged; %s", excerpt(s.text()), remake)
+			return errorAt(s.number, "the hunk header %s is cut off or damaged; %s", excerpt(s.text()), remakeAdvice)
 		}
 		oldStart, newStart := firstLine(h.OrigStartLine, h.OrigLines), firstLine(h.NewStartLine, h.NewLines)
 		if newStart < newEnd {
-			return errorAt(s.number, "this hunk of %s is out of order or overlaps the one before; %s", excerpt(e.Path), remake)
+			return errorAt(
+				s.number,
+				"this hunk of %s is out of order or overlaps the one before; %s",
+				excerpt(e.Path),
+				remakeAdvice,
+			)
 		}
 		e.gapped = e.gapped || oldStart-oldEnd != newStart-newEnd
 		oldEnd, newEnd = oldStart+int(h.OrigLines), newStart+int(h.NewLines)
@@ -62,13 +67,13 @@ func firstLine(start, count int32) int {
 
 // readLines reads as many lines as the hunk header at the cursor has counted.
 func (s *scanner) readLines(path string, number, oldLeft, newLeft int) ([]models.Line, error) {
-	header, coat := s.cursor, s.coating()
+	header, decoration := s.cursor, s.decoration()
 	if s.lines == nil {
 		s.lines = make([]models.Line, 0, strings.Count(s.rest, "\n")+1)
 	}
 	lines := s.lines
 	for s.advance(); oldLeft > 0 || newLeft > 0; s.advance() {
-		text, ok := coat.strip(s.raw)
+		text, ok := decoration.strip(s.raw)
 		if text == "" || text == "\r" { // a blank line of context that has lost its space
 			text = " " + text
 		}
@@ -120,35 +125,39 @@ func (s *scanner) brokenHunk(header cursor, path string) error {
 		}
 	}
 	if strings.HasPrefix(s.text(), noBreakSpace) {
-		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
+		return errorAt(s.number, "%s; %s", copiedFromPage, remakeAdvice)
 	}
 	if s.pastBlanks().done {
 		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s",
-			excerpt(path), remake)
+			excerpt(path), remakeAdvice)
 	}
 	return errorAt(s.number, "%s does not fit the hunk of %s at line %d: the hunk is cut off, wrapped, edited, or made "+
 		"with --word-diff or --color-words; %s",
-		excerpt(s.text()), excerpt(path), header.number, remake)
+		excerpt(s.text()), excerpt(path), header.number, remakeAdvice)
 }
 
 // checkOverrun returns an error if context goes on after a hunk's counts are
 // spent: some line above was then counted that should not have been.
 func (s *scanner) checkOverrun() error {
 	text, ok := cutMargin(s.clean(), s.margin)
-	if !ok || !strings.HasPrefix(text, " ") || s.blank() || statLine.MatchString(text) || s.opener(s.cursor) != nil {
+	if !ok || !strings.HasPrefix(text, " ") || s.blank() || statLine.MatchString(text) || s.readerFor(s.cursor) != nil {
 		return nil
 	}
-	return errorAt(s.number, "the hunk above is longer than its header says, so it was wrapped or edited; %s", remake)
+	return errorAt(
+		s.number,
+		"the hunk above is longer than its header says, so it was wrapped or edited; %s",
+		remakeAdvice,
+	)
 }
 
 // incomplete explains that the current line is not what an entry's header needs next.
 func (s *scanner) incomplete(e *entry) error {
 	if s.pastBlanks().done {
-		return errorAt(e.line, "the patch is cut off in the header of %s; %s", excerpt(e.Path), remake)
+		return errorAt(e.line, "the patch is cut off in the header of %s; %s", excerpt(e.Path), remakeAdvice)
 	}
 	if strings.Contains(s.text(), noBreakSpace) {
-		return errorAt(s.number, "%s; %s", copiedFromPage, remake)
+		return errorAt(s.number, "%s; %s", copiedFromPage, remakeAdvice)
 	}
 	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path),
-		excerpt(s.text()), remake)
+		excerpt(s.text()), remakeAdvice)
 }

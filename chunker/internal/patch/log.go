@@ -18,7 +18,7 @@ var (
 func (s *scanner) readLogMessage() error {
 	c, line := &commit{logged: true}, s.number
 	dated := false
-	for s.advance(); !s.blank() && s.opener(s.cursor) == nil; s.advance() {
+	for s.advance(); !s.blank() && s.readerFor(s.cursor) == nil; s.advance() {
 		switch key, value, _ := strings.Cut(s.text(), ":"); key {
 		case "Merge":
 			c.merge = true
@@ -31,7 +31,7 @@ func (s *scanner) readLogMessage() error {
 		}
 	}
 	if s.done && !dated {
-		return errorAt(line, "the patch is cut off in this commit's header; %s", remake)
+		return errorAt(line, "the patch is cut off in this commit's header; %s", remakeAdvice)
 	}
 	subject, body, _ := strings.Cut(s.readIndented(), "\n\n")
 	c.subject, c.body = strings.ReplaceAll(subject, "\n", " "), strings.TrimSpace(body)

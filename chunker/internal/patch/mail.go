@@ -27,7 +27,7 @@ func (s *scanner) readMail() error {
 		return err
 	}
 	c := &commit{subject: subjectTags.ReplaceAllString(subject, "")}
-	marks := s.survey(byGit)
+	marks := s.findLandmarks(byGit)
 	if coverTag.MatchString(subject) {
 		s.readCover(c.subject, marks, line)
 		return nil
@@ -36,7 +36,7 @@ func (s *scanner) readMail() error {
 	end := cmp.Or(marks.rule, resume, marks.signature)
 	switch {
 	case byGit && end == nil && marks.end.done:
-		return errorAt(line, "this mail ends before its diff, so the patch is cut off; %s", remake)
+		return errorAt(line, "this mail ends before its diff, so the patch is cut off; %s", remakeAdvice)
 	case !byGit && resume == nil:
 		return nil // not a patch mail: the scanner judges its lines one by one
 	}
@@ -50,14 +50,15 @@ func (s *scanner) readMail() error {
 func (s *scanner) readMailHeader() (string, error) {
 	var subject strings.Builder
 	inSubject := false
-	for first := true; first || !s.blank() && (s.startsWith("Subject: ") || s.opener(s.cursor) == nil); s.advance() {
+	for first := true; first || !s.blank() && (s.startsWith("Subject: ") || s.readerFor(s.cursor) == nil); s.advance() {
 		first = false
 		text := s.text()
 		if encodedLine.MatchString(text) {
 			return "", errorAt(s.number, encodedAdvice)
 		}
 		value, starts := strings.CutPrefix(text, "Subject:")
-		if inSubject = starts || inSubject && strings.IndexAny(text, " \t") == 0; inSubject {
+		inSubject = starts || inSubject && strings.IndexAny(text, " \t") == 0
+		if inSubject {
 			subject.WriteString(" " + strings.TrimSpace(value))
 		}
 	}
@@ -75,7 +76,7 @@ func (s *scanner) readCover(subject string, marks landmarks, line int) {
 	s.cover.subject = coverFiller.ReplaceAllString(subject, "")
 	s.cover.body = strings.TrimSpace(coverFiller.ReplaceAllString(s.textUpTo(end), ""))
 	s.cursor = *end
-	s.awaited = line
+	s.announced = line
 }
 
 // landmarks are places in the body of a mail. All but end may be nil.
@@ -86,9 +87,9 @@ type landmarks struct {
 	end              *cursor
 }
 
-// survey looks through the body of a mail. A message is not indented, so only
+// findLandmarks looks through the body of a mail. A message is not indented, so only
 // the diffstat can tell a diff that it quotes from the real one.
-func (s *scanner) survey(byGit bool) landmarks {
+func (s *scanner) findLandmarks(byGit bool) landmarks {
 	var m landmarks
 	var rule *cursor
 	c := s.cursor
@@ -110,7 +111,7 @@ func (s *scanner) survey(byGit bool) landmarks {
 		case m.gitDiff != nil:
 		case byGit && (strings.HasPrefix(text, gitHeader) || submoduleLine.MatchString(text)):
 			m.gitDiff = here()
-		case m.anyDiff == nil && (!byGit || margin == c.margin && atLabels(&c)) && s.opener(c) != nil,
+		case m.anyDiff == nil && (!byGit || margin == c.margin && atLabels(&c)) && s.readerFor(c) != nil,
 			m.anyDiff == nil && !byGit && atOnlyIn(c):
 			m.anyDiff = here()
 		}

@@ -36,8 +36,8 @@ type entry struct {
 	gapped       bool   // its line numbers show that some hunks were left out
 }
 
-// alone returns the file of an entry that no other entry follows or leads to.
-func (e *entry) alone() models.File {
+// file returns the file of an entry that no other entry follows or leads to.
+func (e *entry) file() models.File {
 	f := e.File
 	f.Withheld = e.hidesRemovals() && !f.Binary
 	return f
@@ -104,13 +104,11 @@ func finish(f *models.File) {
 // more than one byte in twenty is a NUL or not UTF-8.
 func looksBinary(hunks []models.Hunk, without models.LineKind) bool {
 	size, nuls, invalid := 0, 0, 0
-	for _, h := range hunks {
-		for _, l := range h.Lines {
-			if l.Kind != without {
-				size += len(l.Text)
-				nuls += strings.Count(l.Text, "\x00")
-				invalid += len(l.Text) - len(strings.ToValidUTF8(l.Text, ""))
-			}
+	for l := range models.Lines(hunks) {
+		if l.Kind != without {
+			size += len(l.Text)
+			nuls += strings.Count(l.Text, "\x00")
+			invalid += len(l.Text) - len(strings.ToValidUTF8(l.Text, ""))
 		}
 	}
 	return nuls > 0 && (nuls+invalid)*20 > size

@@ -35,9 +35,9 @@ func (s *scanner) readPlainEntry() error {
 	e := &entry{line: s.number}
 	before, after, err := s.readLabels()
 	if err != nil {
-		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remake)
+		return errorAt(e.line, "the names in this header are cut off or damaged; %s", remakeAdvice)
 	}
-	s.trees.name(e, before.name, after.name)
+	s.folders.name(e, before.name, after.name)
 	if c := s.pastBlanks(); c.startsWith("Property changes on: ") {
 		if s.lastEntry(e.Path) != nil {
 			return nil
@@ -69,9 +69,9 @@ func (s *scanner) readLabels() (before, after label, err error) {
 		s.advance()
 	}
 	var oldTime, newTime *time.Time
-	before.name, after.name, oldTime, newTime, err = diff.NewFileDiffReader(s.lend(stamped)).ReadFileHeaders()
+	before.name, after.name, oldTime, newTime, err = diff.NewFileDiffReader(s.headerReader(stamped)).ReadFileHeaders()
 	if err != nil { // go-diff knows only GNU's stamps
-		before.name, after.name, oldTime, newTime, err = diff.NewFileDiffReader(s.lend(bare)).ReadFileHeaders()
+		before.name, after.name, oldTime, newTime, err = diff.NewFileDiffReader(s.headerReader(bare)).ReadFileHeaders()
 	}
 	before.absent = before.absent || isEpoch(oldTime)
 	after.absent = after.absent || isEpoch(newTime)
@@ -89,7 +89,7 @@ func (s *scanner) readBinaryNotice() error {
 	e := &entry{line: s.number, File: models.File{Path: m[2], Status: models.StatusModified, Binary: true}}
 	if m[1] != "" {
 		oldName, newName, _ := splitNames(m[1], " and ")
-		s.trees.name(e, oldName, newName)
+		s.folders.name(e, oldName, newName)
 	}
 	s.advance()
 	return s.add(e)
@@ -111,9 +111,9 @@ func (s *scanner) readIndex() error {
 	if e.Binary || e.Status != models.StatusModified || s.startsWith("Index: ") {
 		return s.add(e)
 	}
-	s.awaited = e.line
+	s.announced = e.line
 	if s.lastEntry(e.Path) != nil { // svn repeats the heading above a file's properties
-		s.awaited = 0
+		s.announced = 0
 	}
 	return nil
 }

@@ -53,7 +53,12 @@ func TestNoFileThatDiffOnlyNamesIsLost(t *testing.T) {
 		"Only in new: a\n" + edit + "Only in old/sub: z\n":                     "added a, modified x, deleted sub/z",
 		"Subject: Fix\n\nSee below.\nOnly in new: a\nOnly in new/: b\n" + edit: "added a, added b, modified x",
 		"Subject: Fix\n\nOnly in short: a fix.\n\n" + edit:                     "modified x",
-		"dev@box:~/new$ diff -ru old new\nWhat is new here: x\n" + edit:        "modified x",
+		"dev@box:~/new$ diff -ru old new\n" + edit + "dev@box:~$ \n":           "modified x",
+		"What is new here: x\n\n" + edit + "\nIt was old: sorry.\n":            "modified x",
+		"What is new here: x\n```\n" + edit + "```\nIt was old: sorry.\n":      "modified x",
+		"Here it is:\n" + edit: "modified x",
+		// hg compares no folders, so the word "a" in its next message names none.
+		"diff -r 1a -r 2b x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n# HG changeset patch\nMend a bug\n": "modified x",
 	} {
 		if got := summary(mustParse(t, text)); got != want {
 			t.Errorf("got %q, want %q\n%s", got, want, text)
@@ -63,6 +68,7 @@ func TestNoFileThatDiffOnlyNamesIsLost(t *testing.T) {
 		"Common subdirectories: old/sub and new/sub", "Nur in new: a.", "Seulement dans new/sub\u00a0: a", "只在 new 存在：a",
 		"new のみに存在: a",
 		"Само в „new“: a", "I new amháin: a", "Yalnızca new'da: a", "Gemeinsame Unterverzeichnisse: old/sub und new/sub.",
+		"What is new here: x",
 	} {
 		wantRefusal(t, line+"\n"+edit, "diff -ruN")
 		wantRefusal(t, edit+line+"\n", "diff -ruN")

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-const remake = "make the patch again with `git diff --output=FILE` or `diff -u`, and pass it on unedited"
+const remakeAdvice = "make the patch again with `git diff --output=FILE` or `diff -u`, and pass it on unedited"
 
 var (
 	combinedLine = regexp.MustCompile(`^(diff --cc |diff --combined |@@@+ -\d|\* Unmerged path )`)
@@ -57,24 +57,24 @@ func (s *scanner) refuse() error {
 	case encodedLine.MatchString(text):
 		cause = encodedAdvice
 	case noBreakHeader.MatchString(text):
-		cause = copiedFromPage + "; " + remake
+		cause = copiedFromPage + "; " + remakeAdvice
 	case strings.Contains(text, "@@ -") && hunkHeader.MatchString(text):
-		cause = "this hunk follows no file header, so lines above it are missing, wrapped or altered; " + remake
+		cause = "this hunk follows no file header, so lines above it are missing, wrapped or altered; " + remakeAdvice
 	case scoreLine.MatchString(text), strings.HasPrefix(text, "old mode ") && modeLine.MatchString(text):
-		cause = "the `diff --git` line above this one is missing or altered; " + remake
-	case s.atTornHeader(text):
-		cause = "the patch is cut off in a header; " + remake
+		cause = "the `diff --git` line above this one is missing or altered; " + remakeAdvice
+	case s.atCutHeader(text):
+		cause = "the patch is cut off in a header; " + remakeAdvice
 	case s.nearHunk && isChangedLine(s.text()):
-		cause = excerpt(s.text()) + " is outside any hunk, so the patch was cut, wrapped or edited; " + remake
+		cause = excerpt(s.text()) + " is outside any hunk, so the patch was cut, wrapped or edited; " + remakeAdvice
 	default:
 		return nil
 	}
 	return errorAt(s.number, "%s", cause)
 }
 
-// atTornHeader reports whether the patch ends in the first words of a header.
-func (s *scanner) atTornHeader(text string) bool {
-	if s.tally.files == 0 || !s.next().done {
+// atCutHeader reports whether the patch ends in the first words of a header.
+func (s *scanner) atCutHeader(text string) bool {
+	if s.diffstat.files == 0 || !s.next().done {
 		return false
 	}
 	for _, start := range []string{gitHeader, "@@ -", "Index: ", "commit ", "From ", "Submodule ", "Binary files "} {
@@ -92,23 +92,23 @@ func isChangedLine(text string) bool {
 	return text != "--" && text != "---" && !strings.HasPrefix(text, "----") && strings.IndexAny(text, "+-") == 0
 }
 
-// A tally compares the entries of the last commit with its diffstat, which
+// A diffstatCheck compares the entries of the last commit with its diffstat, which
 // reveals a patch that is cut between two files or hunks.
-type tally struct {
+type diffstatCheck struct {
 	line                 int // of the diffstat's summary
 	wantFiles, wantAdded int
 	files, added         int
 }
 
-func (t *tally) expect(summary string, line int) {
+func (t *diffstatCheck) expect(summary string, line int) {
 	m := statSummary.FindStringSubmatch(summary)
-	*t = tally{line: line}
+	*t = diffstatCheck{line: line}
 	// A count that is absent is 0.
 	t.wantFiles, _ = strconv.Atoi(m[1])
 	t.wantAdded, _ = strconv.Atoi(m[2])
 }
 
-func (t *tally) count(e *entry) {
+func (t *diffstatCheck) count(e *entry) {
 	t.files++
 	if t.wantAdded > 0 {
 		t.added += len(e.Added())
@@ -117,18 +117,17 @@ func (t *tally) count(e *entry) {
 
 // checkEnd returns an error if the text ended too soon, or held no patch.
 func (s *scanner) checkEnd() error {
-	t, messages := s.tally, len(s.commits)-1
+	t, messages := s.diffstat, len(s.commits)-1
 	switch {
-	case s.awaited > 0:
-		return errorAt(s.awaited, "the patch is cut off after this header, or is no unified diff; %s", remake)
+	case s.announced > 0:
+		return errorAt(s.announced, "the patch is cut off after this header, or is no unified diff; %s", remakeAdvice)
 	case messages > 0 && t.files > 0 && (t.files < t.wantFiles || t.added < t.wantAdded):
-		return errorAt(t.line, "the patch is cut off: this summary counts %d files and %d added lines, but %d and "+
-			"%d follow; %s",
-			t.wantFiles, t.wantAdded, t.files, t.added, remake)
-	case t.files == 0 && t.wantFiles > 0 && (messages > 0 || !s.hasEntries()):
-		return errorAt(t.line, "no diff follows this summary, so the patch is cut off or was made with --stat alone; add "+
-			"-p to the git command")
-	case s.hasEntries():
+		const cause = "the patch is cut off: this summary counts %d files and %d added lines, but %d and %d follow; %s"
+		return errorAt(t.line, cause, t.wantFiles, t.wantAdded, t.files, t.added, remakeAdvice)
+	case t.files == 0 && t.wantFiles > 0 && (messages > 0 || s.entries == 0):
+		return errorAt(t.line, "no diff follows this summary, so the patch is cut off or was made with --stat alone; "+
+			"add -p to the git command")
+	case s.entries > 0:
 		return nil
 	case s.prose.number > 0:
 		return errorAt(s.prose.number,
@@ -140,13 +139,4 @@ func (s *scanner) checkEnd() error {
 		return errors.New("git shows no diff for this merge commit; " + mergeAdvice)
 	}
 	return nil
-}
-
-func (s *scanner) hasEntries() bool {
-	for _, c := range s.commits {
-		if len(c.entries) > 0 {
-			return true
-		}
-	}
-	return false
 }

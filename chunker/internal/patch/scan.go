@@ -8,26 +8,22 @@ import (
 	"sotto/models"
 )
 
-const maxRemarks = 10_000
-
 // A scanner collects the commits and entries of a patch.
 type scanner struct {
 	cursor
-	commits []*commit
-	cover   commit // the cover letter of a series
-	trees   trees
-	tally   tally
-	entries int // in all of the commits
+	commits  []*commit
+	cover    commit // the cover letter of a series
+	folders  topFolders
+	diffstat diffstatCheck
+	entries  int // in all of the commits
 
 	lines  []models.Line // spare room for the lines of hunks
-	buffer *bufio.Reader // lent to go-diff, which would otherwise make one for each header
+	buffer *bufio.Reader // for go-diff, which would otherwise allocate one for each header
 
-	nearHunk bool   // only lines that a hunk could hold have come since the last hunk
-	prose    cursor // the first line that is no part of a patch
-	awaited  int    // a line that announced an entry which has not come yet
-
-	recursive bool     // diff has named a pair of files, as it does when it compares folders
-	remarks   []cursor // the first lines that were passed over
+	nearHunk  bool   // only lines that a hunk could hold have come since the last hunk
+	prose     cursor // the first line that is no part of a patch
+	announced int    // the number of a line that announced an entry which has not come yet
+	unknown   unknownLines
 }
 
 func newScanner(text string) *scanner {
@@ -44,10 +40,10 @@ func newScanner(text string) *scanner {
 func (s *scanner) scan() error {
 	for !s.done {
 		read := s.readOther
-		if opener := s.opener(s.cursor); opener != nil {
+		if reader := s.readerFor(s.cursor); reader != nil {
 			s.margin, _ = s.split()
 			s.nearHunk = false
-			read = opener
+			read = reader
 		}
 		if err := read(); err != nil {
 			return err
@@ -56,23 +52,21 @@ func (s *scanner) scan() error {
 			return fmt.Errorf("it changes more files than the limit of %d; %s", maxEntries, SplitAdvice)
 		}
 	}
-	if err := s.trees.resolve(); err != nil {
+	if err := s.folders.resolve(); err != nil {
 		return err
 	}
-	if s.recursive {
-		if err := s.trees.refuseTranslated(s.remarks); err != nil {
-			return err
-		}
+	if err := s.unknown.refuseNotices(s.folders); err != nil {
+		return err
 	}
-	if err := dropUnplaced(s.commits); err != nil {
+	if err := dropUnresolved(s.commits); err != nil {
 		return err
 	}
 	return s.checkEnd()
 }
 
-// opener returns the method that reads what begins at c, behind any margin, or
+// readerFor returns the method that reads what begins at c, behind any margin, or
 // nil if nothing does. Each such method moves on by at least one line.
-func (s *scanner) opener(c cursor) func() error {
+func (s *scanner) readerFor(c cursor) func() error {
 	var text string
 	c.margin, text = c.split()
 	switch {
@@ -102,26 +96,31 @@ func (s *scanner) readOther() error {
 	}
 	text := s.text()
 	_, bare := s.split()
+	isFence := strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~")
 	switch {
 	case strings.TrimSpace(bare) == "":
+		s.unknown.endParagraph()
 		s.advance()
 		return nil
 	case isSignature(text):
-		s.tally = tally{}
+		s.diffstat = diffstatCheck{}
 	case statSummary.MatchString(text):
-		s.tally.expect(text, s.number)
+		s.diffstat.expect(text, s.number)
 	case onelineCommit.MatchString(text):
 		_, subject, _ := strings.Cut(text, " ")
 		s.begin(&commit{subject: subject, logged: true})
 	case strings.HasPrefix(bare, "diff -"):
-		s.awaited, s.recursive = s.number, true
+		s.announced = s.number
+		s.unknown.command = bare
 	case onlyInLine.MatchString(bare):
 		s.readOnlyIn(bare)
-	case len(s.remarks) < maxRemarks:
-		s.remarks = append(s.remarks, s.cursor)
+	case isFence:
+		s.unknown.endParagraph()
+	case len(s.unknown.lines) < maxUnknownLines:
+		s.unknown.lines = append(s.unknown.lines, s.cursor)
 	}
 	s.nearHunk = s.nearHunk && (text[0] == ' ' || text[0] == '\\')
-	if s.prose.number == 0 && !strings.HasPrefix(bare, "```") && !strings.HasPrefix(bare, "~~~") {
+	if s.prose.number == 0 && !isFence {
 		s.prose = s.cursor
 	}
 	s.advance()
@@ -130,20 +129,20 @@ func (s *scanner) readOther() error {
 
 func (s *scanner) begin(c *commit) {
 	s.commits = append(s.commits, c)
-	s.tally = tally{}
+	s.diffstat = diffstatCheck{}
 }
 
 // add puts an entry in the current commit. Git writes a change of type, as
 // from file to symlink, as a deletion and an addition, which become one entry.
 func (s *scanner) add(e *entry) error {
 	if e.Path == "" {
-		return errorAt(e.line, "the header names no file; %s", remake)
+		return errorAt(e.line, "the header names no file; %s", remakeAdvice)
 	}
 	if !fitsStatus(e.File) {
-		return errorAt(e.line, "%s is %s, but its hunks say otherwise; %s", excerpt(e.Path), e.Status, remake)
+		return errorAt(e.line, "%s is %s, but its hunks say otherwise; %s", excerpt(e.Path), e.Status, remakeAdvice)
 	}
-	s.awaited = 0
-	s.tally.count(e)
+	s.announced = 0
+	s.diffstat.count(e)
 	if last := s.lastEntry(e.Path); last != nil && changesType(last.File, e.File) {
 		last.File, last.newID = replaced(last.File, e.File), e.newID
 		return nil
@@ -156,6 +155,7 @@ func (s *scanner) list(e *entry) {
 	c := s.commits[len(s.commits)-1]
 	c.entries = append(c.entries, e)
 	s.entries++
+	s.unknown.besideEntry = true
 }
 
 // lastEntry returns the current commit's latest entry, if it is for path.
@@ -176,20 +176,10 @@ func changesType(before, after models.File) bool {
 // fitsStatus reports whether an added file has only added lines, and a deleted
 // one only removed lines.
 func fitsStatus(f models.File) bool {
-	var only models.LineKind
-	switch f.Status {
-	case models.StatusAdded:
-		only = models.LineAdded
-	case models.StatusDeleted:
-		only = models.LineRemoved
-	default:
-		return true
-	}
-	for _, h := range f.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind != only {
-				return false
-			}
+	for l := range models.Lines(f.Hunks) {
+		if f.Status == models.StatusAdded && l.Kind != models.LineAdded ||
+			f.Status == models.StatusDeleted && l.Kind != models.LineRemoved {
+			return false
 		}
 	}
 	return true

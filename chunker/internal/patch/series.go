@@ -11,19 +11,19 @@ import (
 // oldest first.
 func combine(commits []*commit) ([]models.File, []*commit, error) {
 	steps := stepsOf(commits)
-	turn := func() {
+	reverse := func() {
 		slices.Reverse(steps)
 		slices.Reverse(commits)
 	}
 	if newestFirst(commits) {
-		turn()
+		reverse()
 	}
 	files, err := replay(steps)
 	if err == nil || errors.Is(err, errTooManyCopies) {
 		return files, commits, err
 	}
 	// Commits can be printed in either order, and dates do not always tell.
-	turn()
+	reverse()
 	if files, otherErr := replay(steps); otherErr == nil {
 		return files, commits, nil
 	}
