@@ -16,9 +16,12 @@ const (
 	// frameTokens covers the chat template, the file's heading and the task.
 	frameTokens    = 160
 	minChunkTokens = 128
+	// cutMark ends a text that was cut short to fit.
+	cutMark = " [cut]"
 )
 
-// A budget shares a window out, in tokens. The shares do not depend on what
+// A budget divides a context window among a prompt's sections, in tokens.
+// The shares do not depend on what
 // fills them, so editing a description never moves the cuts between chunks.
 type budget struct {
 	examples, pullRequest, rules, context, answer, chunk int
@@ -46,21 +49,21 @@ func newBudget(window, system int, p Policy) (budget, error) {
 
 // fit returns as much of the start of text as takes at most limit tokens.
 func fit(counter chunker.Counter, text string, limit int) string {
-	const mark, bytesPerToken = " [cut]", 12
+	const bytesPerToken = 12 // more than any real text has, so that a very long one need not be counted
 	if len(text) <= limit*bytesPerToken && counter.Count(text) <= limit {
 		return text
 	}
-	limit -= counter.Count(mark)
+	limit -= counter.Count(cutMark)
 	if limit <= 0 {
 		return ""
 	}
 	n := sort.Search(min(len(text), limit*bytesPerToken), func(n int) bool { return counter.Count(text[:n+1]) > limit })
-	return strings.ToValidUTF8(text[:n], "") + mark
+	return strings.ToValidUTF8(text[:n], "") + cutMark
 }
 
-// share fits texts into one limit. The short ones stay whole, and the long ones
+// fitAll fits texts into one limit. The short ones stay whole, and the long ones
 // divide what is left equally.
-func share(counter chunker.Counter, texts []string, limit int) []string {
+func fitAll(counter chunker.Counter, texts []string, limit int) []string {
 	order := make([]int, len(texts))
 	for i := range order {
 		order[i] = i

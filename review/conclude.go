@@ -25,7 +25,7 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 			earlier[i].State = StateIgnored
 		}
 	}
-	raised, dropped := reopen(r, in)
+	raised, dropped := undoConclusion(r, in)
 	open, dismissed := identify(raised, in, earlier)
 
 	r.Earlier = []models.Finding{}
@@ -44,7 +44,8 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	}
 	for _, list := range [][]models.Finding{r.Findings, r.Notes, r.Earlier} {
 		for i, f := range list {
-			if list[i].Fails = f.Severity.AtLeast(in.PolicyFor(f.Path).FailOn); list[i].Fails {
+			list[i].Fails = f.Severity.AtLeast(in.PolicyFor(f.Path).FailOn)
+			if list[i].Fails {
 				r.Verdict = models.VerdictFail
 			}
 		}
@@ -58,7 +59,8 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 // postponed and policy has a gate, the verdict cannot be a pass.
 func Skip(in Input, earlier []Earlier, reason string, postponed bool) models.Report {
 	r := newReport()
-	if r.Skipped = reason; postponed && in.Gated() {
+	r.Skipped = reason
+	if postponed && in.Gated() {
 		r.Gaps = []string{"The change has not been reviewed yet."}
 	}
 	return Conclude(r, in, earlier)
@@ -71,8 +73,8 @@ func (in Input) Gated() bool {
 		slices.ContainsFunc(in.Change.Files, func(f models.File) bool { return gated(in.PolicyFor(f.Path)) })
 }
 
-// reopen undoes an earlier conclusion. It returns the findings that passed the threshold, ranked, and the others.
-func reopen(r models.Report, in Input) (raised, dropped []models.Finding) {
+// undoConclusion undoes an earlier conclusion. It returns the findings that passed the threshold, ranked, and the others.
+func undoConclusion(r models.Report, in Input) (raised, dropped []models.Finding) {
 	raised, dropped = slices.Concat(r.Findings, r.Notes), []models.Finding{}
 	for _, f := range r.Dropped {
 		if f.Reason == models.ReasonDismissed {
@@ -95,7 +97,9 @@ func reopen(r models.Report, in Input) (raised, dropped []models.Finding) {
 func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismissed []models.Finding) {
 	usedIDs, ignoredIDs := map[string]bool{}, map[string]bool{}
 	for _, e := range earlier {
-		usedIDs[e.ID], ignoredIDs[e.ID] = e.Path != "", e.Path == "" && e.dismissed()
+		// An earlier finding of which only the ID is known stands for whichever finding gets that ID.
+		usedIDs[e.ID] = e.Path != ""
+		ignoredIDs[e.ID] = e.Path == "" && e.dismissed()
 	}
 	repeated := map[*Earlier]bool{}
 	for i, matches := range matchEarlier(raised, earlier) {
@@ -104,7 +108,8 @@ func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismi
 			if e == nil || repeated[e] && !e.dismissed() { // Two findings cannot share one comment.
 				f.ID = newID(f, usedIDs)
 			} else {
-				f.ID, f.URL, repeated[e] = e.ID, e.URL, true
+				f.ID, f.URL = e.ID, e.URL
+				repeated[e] = true
 			}
 			if e != nil && e.dismissed() || ignoredIDs[f.ID] {
 				f.Reason, f.Detail = models.ReasonDismissed, "someone with write access dismissed it"
@@ -130,7 +135,8 @@ func groupPlaces(places []models.Place, matches []*Earlier) (groups []placeGroup
 	for k, at := range places {
 		i := slices.IndexFunc(groups, func(g placeGroup) bool { return g.earlier == matches[k] })
 		if i < 0 {
-			i, groups = len(groups), append(groups, placeGroup{earlier: matches[k]})
+			i = len(groups)
+			groups = append(groups, placeGroup{earlier: matches[k]})
 		}
 		groups[i].places = append(groups[i].places, at)
 	}

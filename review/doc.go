@@ -1,17 +1,34 @@
-// Package review is sotto's pipeline: it turns a change into a report.
+// Package review turns a change into a report of its defects.
 //
-// The change is cut into chunks, and each goes through these stages:
+// [Reviewer.Review] (review.go) takes an [Input] (input.go) and its [Policy] (policy.go)
+// through these stages. [Plan] (plan.go) stops after the first, and so needs no model.
 //
-//	screen  one token says whether a short chunk is worth a closer look
-//	find    the model lists defects, quoting the code of each
-//	anchor  Go finds each quote's lines, and drops what the code refutes
-//	judge   a separate call scores each finding that is left
+//	prepare   prepare.go   select the files within the size limits (limit.go), and cut them into chunks
+//	schedule  schedule.go  review the chunks side by side, and report progress
 //
-// Then, over the whole change, findings pass the threshold and the allowlist,
-// are merged, sorted by the severity whitelist, ranked and capped.
+// Each chunk then goes through the next stages, in the order that chunk.go gives:
 //
-// All calls share one system prompt and put their task last, so that a model
-// server's prefix cache pays for each chunk once.
+//	screen    screen.go    one token says whether a short chunk is worth a closer look
+//	find      find.go      the model lists defects, once for each pass and sample
+//	anchor    propose.go   Go reads each list, and finds the lines that a finding quotes
+//	refute    refute.go    Go drops what CI already reports, or the code disproves
+//	vote      vote.go      a finding needs half of the samples
+//	judge     judge.go     a separate call scores each finding that is left
+//
+// The last stages see the findings of the whole change:
+//
+//	filter    filter.go    apply the threshold, the allowlist and past rejections (learn.go)
+//	merge     merge.go     fold together findings that make the same point (wording.go)
+//	recheck   recheck.go   ask the judge which earlier findings are fixed, or were reworded
+//	conclude  conclude.go  match earlier findings (earlier.go), choose the comments, and give
+//	                       the verdict and the summary (summary.go)
+//
+// Review concludes as if there were no earlier findings. For a pull request that has some,
+// pass its report to [Reviewer.Recheck], and that result to [Conclude].
+//
+// The prompts' words are in the folder prompts. prompt.go lays a prompt out, from the parts in
+// sections.go and within the shares of budget.go. The task comes last, so that a model server's
+// prefix cache pays for each chunk once. Answers are kept between reviews by cache.go.
 //
 // Later versions may add fields to any struct, so name the fields in a literal.
 // They add no method to an interface.

@@ -64,9 +64,9 @@ func (e Earlier) current(change models.Change) models.Finding {
 	return f
 }
 
-// undisturbed reports whether a place, and the code around it, are as they were
+// unchangedAround reports whether a place, and the code around it, are as they were
 // when the finding was raised, apart from layout and the names of variables.
-func (e Earlier) undisturbed(at FollowedPlace) bool {
+func (e Earlier) unchangedAround(at FollowedPlace) bool {
 	code := map[models.LineKind]string{}
 	for _, l := range editedLines(e.Since, at.Path) {
 		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= nearbyLines {
@@ -105,7 +105,7 @@ func judgedRewording(f models.Finding, at models.Place, e Earlier, was FollowedP
 // mayBeRewording reports whether a finding could be an earlier one in quite other
 // words: it stands on the same code, is of the same category, and is no graver.
 func mayBeRewording(f models.Finding, e Earlier) bool {
-	sameCode := func(was FollowedPlace) bool { return linesApart(f.Place(), was.Place) == 0 && e.undisturbed(was) }
+	sameCode := func(was FollowedPlace) bool { return linesApart(f.Place(), was.Place) == 0 && e.unchangedAround(was) }
 	return f.Source != models.SourceTests && e.Source != models.SourceTests &&
 		f.Category == e.Category && e.Severity.AtLeast(f.Severity) && slices.ContainsFunc(e.Now, sameCode)
 }
@@ -136,7 +136,8 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 						slices.ContainsFunc(e.Now, func(was FollowedPlace) bool { return rule(f, at, *e, was) })
 				})
 				if found >= 0 {
-					matches[i][k], taken[live[found]] = live[found], true
+					matches[i][k] = live[found]
+					taken[live[found]] = true
 				}
 			}
 		}

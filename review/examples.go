@@ -8,23 +8,26 @@ import (
 	"sotto/models"
 )
 
-const mostExamples = 3
+const maxExamples = 3
 
 // pickExamples returns the newest accepted findings that differ in kind. They
 // do not depend on the file, so that every prompt of a review starts alike.
 func pickExamples(lessons []Lesson, p Policy) (picked []models.Finding) {
 	for _, l := range lessons {
 		f := l.Finding
-		if len(picked) < mostExamples && l.Accepted && f.Title != "" && slices.Contains(p.Categories, f.Category) &&
-			!slices.ContainsFunc(picked, func(other models.Finding) bool { return traitsOf(other).like(traitsOf(f)) }) {
+		if len(picked) < maxExamples && l.Accepted && f.Title != "" && slices.Contains(p.Categories, f.Category) &&
+			!slices.ContainsFunc(
+				picked,
+				func(other models.Finding) bool { return newComparable(other).like(newComparable(f)) },
+			) {
 			picked = append(picked, f)
 		}
 	}
 	return picked
 }
 
-// examplesLayer quotes findings within limit, which is 0 where policy wants none.
-func examplesLayer(examples []models.Finding, counter chunker.Counter, limit int) string {
+// examplesSection quotes findings within limit, which is 0 where policy wants none.
+func examplesSection(examples []models.Finding, counter chunker.Counter, limit int) string {
 	if limit == 0 || len(examples) == 0 {
 		return ""
 	}
@@ -34,5 +37,5 @@ func examplesLayer(examples []models.Finding, counter chunker.Counter, limit int
 	for i, f := range examples {
 		parts[i] = quoted(oneLine(f.Title) + ": " + oneLine(f.Evidence) + "\n" + strings.TrimSpace(f.Code))
 	}
-	return heading + "\n" + paragraphs(share(counter, parts, limit-counter.Count(heading)-len(parts)), "\n\n")
+	return heading + "\n" + joinNonEmpty(fitAll(counter, parts, limit-counter.Count(heading)-len(parts)), "\n\n")
 }

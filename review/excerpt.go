@@ -25,12 +25,12 @@ const (
 
 // excerptAround shows a place's file as it now stands, within limit tokens: the
 // place, the edits to the file since the finding was raised, and the lines around those.
-func (w *worker) excerptAround(ctx context.Context, e Earlier, at FollowedPlace, limit int) (string, error) {
-	if w.source == nil {
+func (r *rechecker) excerptAround(ctx context.Context, e Earlier, at FollowedPlace, limit int) (string, error) {
+	if r.in.Source == nil {
 		return "", errors.New("the change came without its files")
 	}
 	heading := "File " + oneLine(at.Path) + ":"
-	content, err := w.source.ReadFile(ctx, at.Path)
+	content, err := r.in.Source.ReadFile(ctx, at.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return heading + "\nThe change deletes this file.", nil
 	} else if err != nil {
@@ -59,7 +59,8 @@ func (w *worker) excerptAround(ctx context.Context, e Earlier, at FollowedPlace,
 	}
 	numbers := slices.SortedFunc(maps.Keys(ranks), func(a, b int) int { return cmp.Or(ranks[a]-ranks[b], a-b) })
 	for i, n := range numbers {
-		if limit -= w.counter.Count(excerptLine(n, added[n], lines[n-1])); limit < 0 {
+		limit -= r.Model.Count(excerptLine(n, added[n], lines[n-1]))
+		if limit < 0 {
 			numbers = numbers[:i]
 			break
 		}
@@ -114,11 +115,9 @@ func editedLines(files []models.File, path string) (edited []models.Line) {
 		if file.Path != path {
 			continue
 		}
-		for _, h := range file.Hunks {
-			for _, l := range h.Lines {
-				if l.Kind != models.LineContext {
-					edited = append(edited, l)
-				}
+		for l := range models.Lines(file.Hunks) {
+			if l.Kind != models.LineContext {
+				edited = append(edited, l)
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"slices"
 	"unicode/utf8"
 
 	"sotto/chunker"
@@ -46,16 +45,11 @@ func takesSuggestions(file models.File) bool {
 		!pathkind.IsNotebook(file.Path) && !hasInvalidText(file)
 }
 
-func (j *job) dropUnsafeSuggestions(findings []models.Finding) {
-	for i := range findings {
-		if !j.suggests {
-			findings[i].Suggestion = ""
+func hasInvalidText(file models.File) bool {
+	for l := range models.Lines(file.Hunks) {
+		if !utf8.ValidString(l.Text) {
+			return true
 		}
 	}
-}
-
-func hasInvalidText(file models.File) bool {
-	return slices.ContainsFunc(file.Hunks, func(h models.Hunk) bool {
-		return slices.ContainsFunc(h.Lines, func(l models.Line) bool { return !utf8.ValidString(l.Text) })
-	})
+	return false
 }

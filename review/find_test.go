@@ -75,24 +75,11 @@ func TestAGradeOffTheScaleIsNoVerdict(t *testing.T) {
 	}
 }
 
-func TestWaysToAskTheJudge(t *testing.T) {
-	ask := func(how string, canThink bool) inference.Request {
-		model := claiming(claim{Quote: "newer()", Title: "It is slower", Suggestion: "mended()"})
-		model.info.Thinking = canThink
-		in := input(edit("a.go", 1, "-older()", "+newer()"))
-		in.Policy.Judge = how
-		equal(t, how, fates(run(t, model, in)), "a.go:1")
-		equal(t, "the shared prefix", model.asked(judge)[0].System, model.asked(finder)[0].System)
-		return model.asked(judge)[0]
-	}
-	plain := ask("plain", true)
-	has(t, plain.Prompt, "It is slower")
-	has(t, ask("fix", true).Prompt, "mended()")
-	equal(t, "the old code is repeated", strings.Count(ask("before", true).Prompt, "older()") > strings.Count(plain.Prompt,
-		"older()"), true)
-	equal(t, "examples are in the prefix", len(ask("examples", true).System) > len(plain.System), true)
-	equal(t, "thinking", [3]bool{plain.Think, ask("thinking", false).Think, ask("thinking", true).Think},
-		[3]bool{false, false, true})
+func TestAJudgeThinksOnlyIfItsModelCan(t *testing.T) {
+	model, in := claiming(claim{Quote: "step(1)"}), input(steps("a.go", 1))
+	in.Policy.Judge = "thinking"
+	equal(t, "fates", fates(run(t, model, in)), "a.go:1")
+	equal(t, "thinking", model.asked(judge)[0].Think, false)
 }
 
 func TestTheScreen(t *testing.T) {

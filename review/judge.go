@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"math"
 	"strconv"
@@ -23,24 +22,20 @@ const (
 )
 
 // judge scores a candidate, unless it has a score.
-func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
-	if c.Scores != nil {
+func (c *chunkReview) judge(ctx context.Context, shown shownChunk, cand *candidate) error {
+	if cand.Scores != nil {
 		return nil
 	}
-	seen, err := w.investigate(ctx, c)
+	seen, err := c.investigate(ctx, cand)
 	if err != nil {
 		return err
 	}
-	req := inference.Request{
-		Prompt:    seen + w.judgeTask(c),
-		Schema:    json.RawMessage(gradeSchema),
-		Choices:   strings.Split("0123456789", ""),
-		MaxTokens: verdictTokens,
+	req := gradeRequest(seen + c.judgeTask(cand))
+	if c.policy.Judge == judgeThinking && c.Model.Info().Thinking {
+		req.Think, req.MaxTokens = true, max(verdictTokens, c.budget.answer-2*claimTokens)
 	}
-	if w.policy.Judge == judgeThinking && w.Model.Info().Thinking {
-		req.Think, req.MaxTokens = true, max(verdictTokens, w.budget.answer-2*claimTokens)
-	}
-	a, err := w.ask(ctx, w.Model, s, req)
+	req, key := c.request(c.Model, shown, req)
+	a, err := c.ask(ctx, c.Model, req, key)
 	if err != nil {
 		return err
 	}
@@ -48,14 +43,20 @@ func (w *worker) judge(ctx context.Context, s scene, c *candidate) error {
 	if err != nil {
 		return err
 	}
-	c.Scores = &models.Scores{Judge: grade / topGrade}
+	cand.Scores = &models.Scores{Judge: grade / topGrade}
 	return nil
 }
 
+// gradeRequest asks for an answer of one digit.
+func gradeRequest(prompt string) inference.Request {
+	digits := strings.Split("0123456789", "")
+	return inference.Request{Prompt: prompt, Schema: []byte(gradeSchema), Choices: digits, MaxTokens: verdictTokens}
+}
+
 // confidence runs from 0 to 100. With no calibration it rises evenly up to "probably", and from there to "surely".
-func (w *worker) confidence(scores models.Scores) int {
-	if w.calibration != nil {
-		return w.calibration.Confidence(scores)
+func (c *chunkReview) confidence(scores models.Scores) int {
+	if c.calibration != nil {
+		return c.calibration.Confidence(scores)
 	}
 	grade := scores.Judge * topGrade
 	if grade < leastProbable {
@@ -64,31 +65,31 @@ func (w *worker) confidence(scores models.Scores) int {
 	return probableConfidence + int(math.Round((100-probableConfidence)*(grade-leastProbable)/(topGrade-leastProbable)))
 }
 
-func (w *worker) judgeTask(c *candidate) string {
+func (c *chunkReview) judgeTask(cand *candidate) string {
 	part := func(text string) string {
-		return fit(w.counter, quoted(strings.TrimSpace(text)), min(claimTokens, w.budget.answer/4))
+		return fit(c.counter, quoted(strings.TrimSpace(text)), min(claimTokens, c.budget.answer/4))
 	}
-	before := strings.Join(c.place.Before, "\n")
+	before := strings.Join(cand.place.Before, "\n")
 	claim := struct {
 		Placed             bool
 		Code, Claim, Other string
-	}{Placed: placed(c.Finding), Code: part(c.Code), Claim: part(c.Title + "\n" + c.Evidence)}
-	if c.place.Beside {
-		claim.Code = part("- " + strings.Join(c.place.Before, "\n- "))
+	}{Placed: placed(cand.Finding), Code: part(cand.Code), Claim: part(cand.Title + "\n" + cand.Evidence)}
+	if cand.place.Beside {
+		claim.Code = part("- " + strings.Join(cand.place.Before, "\n- "))
 	}
 	task := "judge"
 	switch {
-	case w.policy.Judge == judgeBefore && before != "" && !c.place.Beside:
+	case c.policy.Judge == judgeBefore && before != "" && !cand.place.Beside:
 		task, claim.Other = "judge-before", part(before)
-	case w.policy.Judge == judgeFix && c.Suggestion != "":
-		task, claim.Other = "judge-fix", part(c.Suggestion)
+	case c.policy.Judge == judgeFix && cand.Suggestion != "":
+		task, claim.Other = "judge-fix", part(cand.Suggestion)
 	}
-	return w.prompts.text(task, claim)
+	return promptText(task, claim)
 }
 
 // meanGrade weighs each digit by its probability, which tells findings apart
 // far more finely than the one digit that was written.
-func meanGrade(a answer) (float64, error) {
+func meanGrade(a inference.Answer) (float64, error) {
 	if len(a.Probabilities) == 0 {
 		grade, err := strconv.ParseFloat(strings.TrimSpace(a.Text), 64)
 		if err != nil || !(grade >= 0 && grade <= topGrade) { // NaN is neither.
@@ -101,4 +102,25 @@ func meanGrade(a answer) (float64, error) {
 		mean += float64(grade) * a.Probabilities[strconv.Itoa(grade)]
 	}
 	return mean, nil
+}
+
+// investigate lets the model look through the repository, if policy says so. It returns
+// what the model found, as text with which to start the judge's task.
+func (c *chunkReview) investigate(ctx context.Context, cand *candidate) (string, error) {
+	// An investigation starts from the finding's lines.
+	if !c.policy.Investigate || c.in.Investigator == nil || !placed(cand.Finding) ||
+		c.file.Status == models.StatusDeleted {
+		return "", nil
+	}
+	seen, err := c.in.Investigator.Investigate(ctx, cachedModel{c.Model, &c.caller}, cand.Finding)
+	if err != nil {
+		return "", err
+	}
+	seen.Looks = append([]models.Look{}, seen.Looks...) // A report has no nil list.
+	cand.Investigation = &seen
+	if seen.Facts == "" {
+		return "", nil
+	}
+	facts := fit(c.counter, quoted(seen.Facts), min(claimTokens, c.budget.answer/8))
+	return "You looked through the repository, and noted:\n" + facts + "\n", nil
 }

@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"sotto/models"
@@ -10,12 +9,12 @@ import (
 
 const (
 	// It takes this many rejections, in this many changes, to silence a kind of finding.
-	leastRejections, leastChanges = 3, 2
+	minRejections, minChanges = 3, 2
 	// acceptedWeight is how many rejections one accepted finding cancels: hiding
 	// a defect costs more than repeating a false alarm.
 	acceptedWeight = 2
-	// mostNamed is how many lessons a detail names.
-	mostNamed = 5
+	// maxNamed is how many lessons a detail names.
+	maxNamed = 5
 )
 
 // A Lesson is an earlier finding, and what the repository's writers made of it.
@@ -34,72 +33,71 @@ type Lesson struct {
 // by itself, or with the rejections that are like it. An accepted one never
 // does, nor one about a blocker or a security finding.
 func LessonsInForce(lessons []Lesson) []bool {
-	m, inForce := newMemory(lessons), make([]bool, len(lessons))
-	for i, l := range m {
-		inForce[i] = l.rejects() && (l.Explicit || m.consensus(l.traits) != nil)
+	set := newLessonSet(lessons)
+	inForce := make([]bool, len(lessons))
+	for i, l := range set {
+		inForce[i] = l.rejects() && (l.Explicit || set.consensus(l.finding) != nil)
 	}
 	return inForce
 }
 
-// vital reports whether a finding is too important to be learned away.
-func vital(f models.Finding) bool {
+// alwaysShown reports whether a finding is too important for any lesson to drop it.
+func alwaysShown(f models.Finding) bool {
 	return f.Severity == models.SeverityBlocker || f.Category == "security"
 }
 
-// A memory is some lessons, ready to be compared with findings.
-type memory []*remembered
+// A lessonSet holds lessons, ready to be compared with findings.
+type lessonSet []comparableLesson
 
-type remembered struct {
+type comparableLesson struct {
 	Lesson
-	traits *traits
+	finding *comparableFinding
 }
 
-func (l *remembered) rejects() bool { return !l.Accepted && !vital(l.Finding) }
+func (l comparableLesson) rejects() bool { return !l.Accepted && !alwaysShown(l.Finding) }
 
-func newMemory(lessons []Lesson) memory {
-	m := make(memory, len(lessons))
-	for i, l := range lessons {
-		m[i] = &remembered{l, traitsOf(l.Finding)}
+func newLessonSet(lessons []Lesson) (set lessonSet) {
+	for _, l := range lessons {
+		set = append(set, comparableLesson{l, newComparable(l.Finding)})
 	}
-	return m
+	return set
 }
 
-// drops gives a finding its reason, if the lessons silence it.
-func (m memory) drops(f *models.Finding) bool {
-	if len(m) == 0 || vital(*f) || f.Scores == nil { // What no judge scored is proven.
-		return false
+// rejection says which lessons drop a finding, or returns "" if none does.
+func (s lessonSet) rejection(f models.Finding) string {
+	if len(s) == 0 || alwaysShown(f) || f.Scores == nil { // A finding with no scores was proven without a model.
+		return ""
 	}
-	t := traitsOf(*f)
-	if i := slices.IndexFunc(m, func(l *remembered) bool {
-		return l.Explicit && l.rejects() && l.traits.sameCode(t)
-	}); i >= 0 {
-		f.Reason, f.Detail = models.ReasonLearned,
-			fmt.Sprintf("a finding on this code was dismissed before (lesson %s)", m[i].ID)
-		return true
-	}
-	ids := m.consensus(t)
-	if ids == nil {
-		return false
-	}
-	f.Reason, f.Detail = models.ReasonLearned, fmt.Sprintf("%d findings like it were rejected (lessons %s)", len(ids),
-		strings.Join(ids[:min(len(ids), mostNamed)], ", "))
-	return true
-}
-
-// consensus returns the IDs of the rejections that are like a finding, or nil
-// if they are too few or are outweighed. Rejecting a trifle says nothing of a graver claim.
-func (m memory) consensus(t *traits) (ids []string) {
-	accepted, changes := 0, map[int]bool{}
-	for _, l := range m {
-		switch {
-		case !l.traits.like(t):
-		case l.Accepted:
-			accepted++
-		case l.rejects() && l.Finding.Severity.AtLeast(t.Severity):
-			ids, changes[l.Change] = append(ids, l.ID), true
+	finding := newComparable(f)
+	for _, l := range s {
+		if l.Explicit && l.rejects() && l.finding.sameCode(finding) {
+			return fmt.Sprintf("a finding on this code was dismissed before (lesson %s)", l.ID)
 		}
 	}
-	if len(ids) < leastRejections || len(changes) < leastChanges || len(ids) <= acceptedWeight*accepted {
+	ids := s.consensus(finding)
+	if ids == nil {
+		return ""
+	}
+	named := strings.Join(ids[:min(len(ids), maxNamed)], ", ")
+	return fmt.Sprintf("%d findings like it were rejected (lessons %s)", len(ids), named)
+}
+
+// consensus returns the IDs of the rejections that are like a finding, or nil if they are too few or
+// are outweighed. A rejection counts only against findings that are no graver than the rejected one.
+func (s lessonSet) consensus(f *comparableFinding) (ids []string) {
+	accepted := 0
+	changes := map[int]bool{}
+	for _, l := range s {
+		switch {
+		case !l.finding.like(f):
+		case l.Accepted:
+			accepted++
+		case l.rejects() && l.Finding.Severity.AtLeast(f.Severity):
+			ids = append(ids, l.ID)
+			changes[l.Change] = true
+		}
+	}
+	if len(ids) < minRejections || len(changes) < minChanges || len(ids) <= acceptedWeight*accepted {
 		return nil
 	}
 	return ids

@@ -31,12 +31,15 @@ func Levers(p Policy) map[string]string {
 }
 
 func sortedSet[T ~string](values []T) []string {
+	return slices.Compact(slices.Sorted(slices.Values(toStrings(values))))
+}
+
+func toStrings[T ~string](values []T) []string {
 	names := make([]string, len(values))
 	for i, v := range values {
 		names[i] = string(v)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
 }
 
 // PromptDigest identifies the prompts that this version of the package sends under a policy's
@@ -87,7 +90,7 @@ func (r *recorder) Ask(_ context.Context, req inference.Request) (inference.Answ
 		"category": "bug", "severity": "major"}]}`}, nil
 }
 
-// Clean has a cut above zero, so that the screen is asked.
+// Clean is true of a low score, because the screen is asked only if its answer could clear a chunk.
 func (*recorder) Clean(screen float64) bool { return screen < 0.5 }
 
 func (*recorder) Confidence(models.Scores) int { return 100 }

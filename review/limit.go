@@ -6,42 +6,44 @@ import (
 	"slices"
 	"strings"
 
+	"sotto/chunker"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 	"sotto/review/internal/words"
 )
 
-// limit returns the riskiest of the jobs that fit in most changed lines, and
-// marks the rest. The lines left over go to the riskiest file that did not fit.
-func (r *run) limit(jobs []*job, most int) []*job {
+// limit returns the riskiest of the files that fit in most changed lines, and marks the rest as skipped.
+// The lines left over go to the riskiest file that did not fit.
+func (r *changeReview) limit(files []*fileReview, most int) []*fileReview {
 	total := 0
-	for _, j := range jobs {
-		total += j.file.ChangedLines()
+	for _, f := range files {
+		total += f.file.ChangedLines()
 	}
 	if most == 0 || total <= most {
-		return jobs
+		return files
 	}
 	r.warn(fmt.Sprintf(
 		"This change has %d changed lines, and max_changed_lines is %d, so only its riskiest files were read. "+
 			"Consider splitting it into smaller pull requests.", total, most))
 
-	risks := map[*job]int{}
-	for _, j := range jobs {
-		risks[j] = risk(j.file)
+	risks := map[*fileReview]int{}
+	for _, f := range files {
+		risks[f] = risk(f.file)
 	}
-	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(risks[b], risks[a]) })
-	var taken []*job
-	var tooLarge *job
+	slices.SortStableFunc(files, func(a, b *fileReview) int { return cmp.Compare(risks[b], risks[a]) })
+	var taken []*fileReview
+	var tooLarge *fileReview
 	left := most
-	for _, j := range jobs {
+	for _, f := range files {
 		// Leftovers are better spent on part of a risky file than on a safer one.
-		if size := j.file.ChangedLines(); size <= left && (tooLarge == nil || risks[j] >= risks[tooLarge]) {
-			taken, left = append(taken, j), left-size
+		if size := f.file.ChangedLines(); size <= left && (tooLarge == nil || risks[f] >= risks[tooLarge]) {
+			taken = append(taken, f)
+			left -= size
 			continue
 		}
-		j.mark(models.CoverageSkipped, models.ReasonSizeLimit,
+		f.mark(models.CoverageSkipped, models.ReasonSizeLimit,
 			fmt.Sprintf("the change is over the limit of %d changed lines", most))
-		tooLarge = cmp.Or(tooLarge, j)
+		tooLarge = cmp.Or(tooLarge, f)
 	}
 	if left > 0 {
 		tooLarge.mark(models.CoveragePartial, models.ReasonSizeLimit,
@@ -59,7 +61,8 @@ func firstChanges(hunks []models.Hunk, n int) []models.Hunk {
 			if l.Kind == models.LineContext {
 				continue
 			}
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				return append(slices.Clone(hunks[:i]), models.Hunk{Section: h.Section, Lines: h.Lines[:k+1]})
 			}
 		}
@@ -88,4 +91,43 @@ func risk(file models.File) int {
 	default:
 		return 3
 	}
+}
+
+// Deleted files have an allowance of their own, so that removing old code leaves
+// max_changed_lines to the code that stays.
+const (
+	// deletedLines is shared among the deleted files, within the bounds for one.
+	deletedLines                     = 2000
+	minDeletedLines, maxDeletedLines = 20, 200
+	maxDeletedFiles                  = deletedLines / minDeletedLines
+)
+
+// limitDeletions cuts each long deleted file down to an outline, and returns the
+// files to read. If the review is limited, those are only the riskiest of very many.
+func (r *changeReview) limitDeletions(files []*fileReview, limited bool) []*fileReview {
+	if limited && len(files) > maxDeletedFiles {
+		r.warn(fmt.Sprintf("This change deletes %d files, and only the riskiest %d were read. "+
+			"Split it, or set max_changed_lines to 0.", len(files), maxDeletedFiles))
+		// Nothing fails to build when configuration goes, so its loss is the easiest to miss.
+		ranks := map[*fileReview]int{}
+		for _, f := range files {
+			ranks[f] = risk(f.file)
+			if pathkind.Of(f.file.Path) == pathkind.Config {
+				ranks[f] += 2
+			}
+		}
+		slices.SortStableFunc(files, func(a, b *fileReview) int { return cmp.Compare(ranks[b], ranks[a]) })
+		for _, f := range files[maxDeletedFiles:] {
+			f.mark(models.CoverageSkipped, models.ReasonSizeLimit, "one of too many deleted files to read")
+		}
+		files = files[:maxDeletedFiles]
+	}
+	for _, f := range files {
+		total := f.file.ChangedLines()
+		f.file = chunker.Outline(f.file, min(max(deletedLines/len(files), minDeletedLines), maxDeletedLines))
+		if shown := f.file.ChangedLines(); shown < total {
+			f.report.Detail = fmt.Sprintf("deleted, and read as an outline of %d of its %d lines", shown, total)
+		}
+	}
+	return files
 }

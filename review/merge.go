@@ -14,12 +14,13 @@ const nearLines = 3
 // merge folds each finding into the first before it that makes the same point. A
 // finding that has a line is never folded into one that has none.
 func merge(ranked []models.Finding) (kept, merged []models.Finding) {
-	var points []point // those of kept
+	var points []wordedFinding // those of kept
 	for n, f := range ranked {
-		p := point{&ranked[n], wordingOf(f)}
+		p := wordedFinding{&ranked[n], wordingOf(f)}
 		i := slices.IndexFunc(points, p.repeats)
 		if i < 0 {
-			kept, points = append(kept, f), append(points, p)
+			kept = append(kept, f)
+			points = append(points, p)
 			continue
 		}
 		first := &kept[i]
@@ -27,7 +28,7 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 		if placed(f) && distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
 			first.AlsoAt = append(first.AlsoAt, place)
 		}
-		if !first.Severity.AtLeast(f.Severity) { // Merging must not take a finding out of the gate's reach.
+		if !first.Severity.AtLeast(f.Severity) { // Otherwise merging could turn a failing verdict into a pass.
 			first.Severity = f.Severity
 		}
 		f.Reason, f.Detail = models.ReasonMerged, "merged into the finding at "+first.Path
@@ -39,14 +40,14 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 	return kept, merged
 }
 
-// A point is a finding with its wording.
-type point struct {
+// A wordedFinding is a finding with its text split into words.
+type wordedFinding struct {
 	*models.Finding
 	wording wording
 }
 
 // repeats reports whether p adds nothing to an earlier finding but, perhaps, another place.
-func (p point) repeats(earlier point) bool {
+func (p wordedFinding) repeats(earlier wordedFinding) bool {
 	switch apart := distance(*p.Finding, *earlier.Finding); {
 	case !placed(*p.Finding):
 		return p.Path == earlier.Path && p.wording.sameNearby(earlier.wording)

@@ -11,22 +11,22 @@ import (
 // Plan shows what a review would send to a model with a window of that many
 // tokens. It needs no model, and leaves the plan's Model empty. The error may be ErrWindow.
 func Plan(ctx context.Context, in Input, counter chunker.Counter, window int) (models.Plan, error) {
-	run, err := prepare(ctx, in, counter, window)
+	review, err := prepare(ctx, in, counter, window)
 	if err != nil {
 		return models.Plan{}, err
 	}
 	plan := models.Plan{
-		Schema: models.SchemaVersion, Kind: "plan", Budget: run.budget.chunk, Warnings: run.warnings,
+		Schema: models.SchemaVersion, Kind: "plan", Budget: review.budget.chunk, Warnings: review.warnings,
 		Files: []models.PlannedFile{}, Chunks: []models.PlannedChunk{},
 	}
 	var files []models.FileReport
 	read, tokens := 0, 0
-	for i, j := range run.jobs {
-		files = append(files, j.report)
-		plan.Files = append(plan.Files, models.PlannedFile{FileReport: j.report, Added: in.Change.Files[i].Added()})
-		plan.Budget = max(plan.Budget, j.budget.chunk)
-		read += min(len(j.chunks), 1)
-		for _, c := range j.chunks {
+	for i, f := range review.files {
+		files = append(files, f.report)
+		plan.Files = append(plan.Files, models.PlannedFile{FileReport: f.report, Added: in.Change.Files[i].Added()})
+		plan.Budget = max(plan.Budget, f.budget.chunk)
+		read += min(len(f.chunks), 1)
+		for _, c := range f.chunks {
 			plan.Chunks = append(plan.Chunks, models.PlannedChunk{
 				Path: c.Path, Tokens: c.Tokens, Added: c.Added(), Text: c.Text(),
 			})

@@ -91,10 +91,7 @@ func Preset(name string) (Policy, error) {
 		p.Context = nil
 	case "deep":
 		p.Screen, p.Investigate = false, true
-		p.Passes = []string{passGeneral, passLogic, passSecurity, passRules}
-		p.Context = []models.Relation{
-			models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
-		}
+		p.Passes, p.Context = allPasses(), allRelations()
 	default:
 		return Policy{}, fmt.Errorf("%q is not a preset: use fast, balanced or deep", name)
 	}
@@ -114,10 +111,8 @@ func (p Policy) Validate() error {
 		among("tone", []string{"professional", "roast"}, p.Tone),
 		among("view", []string{viewDiff, viewBeforeAfter}, p.View),
 		among("quote", []string{quoteFree, quoteLine}, p.Quote),
-		among("passes", []string{passGeneral, passLogic, passSecurity, passRules}, p.Passes...),
-		among("context", []models.Relation{
-			models.RelationCallers, models.RelationDefinitions, models.RelationADRs, models.RelationHistory,
-		}, p.Context...),
+		among("passes", allPasses(), p.Passes...),
+		among("context", allRelations(), p.Context...),
 		among("judge", []string{judgePlain, judgeExamples, judgeBefore, judgeFix, judgeThinking}, p.Judge),
 		globs("ignore", p.Ignore...),
 	}
@@ -139,6 +134,15 @@ func (p Policy) Validate() error {
 	return errors.Join(errs...)
 }
 
+func allPasses() []string { return []string{passGeneral, passLogic, passSecurity, passRules} }
+
+// allRelations returns the kinds of context, with the likeliest to show a defect first.
+func allRelations() []models.Relation {
+	return []models.Relation{
+		models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
+	}
+}
+
 func categories() []string {
 	return []string{"compile", "bug", "regression", "security", "performance", "rule", "smell", "style"}
 }
@@ -153,11 +157,7 @@ func within(key string, value, least, most int) error {
 func among[T ~string](key string, allowed []T, values ...T) error {
 	for _, v := range values {
 		if !slices.Contains(allowed, v) {
-			names := make([]string, len(allowed))
-			for i, a := range allowed {
-				names[i] = string(a)
-			}
-			return fmt.Errorf("%s: %q is not one of %s", key, v, strings.Join(names, ", "))
+			return fmt.Errorf("%s: %q is not one of %s", key, v, strings.Join(toStrings(allowed), ", "))
 		}
 	}
 	return nil

@@ -10,24 +10,20 @@ import (
 	"sotto/models"
 )
 
-// A run is one review.
-type run struct {
-	Reviewer
-	prompts      prompts
-	counter      chunker.Counter
-	source       chunker.Source
-	index        Index
-	investigator Investigator
-	repository   string
+// A changeReview is the state of one call of Review or Plan.
+type changeReview struct {
+	Reviewer // zero in a plan
+	in       Input
+	counter  chunker.Counter
 	// budget is for the review's own policy; a file's may differ.
 	budget budget
-	jobs   []*job
+	files  []*fileReview
 
 	mu       sync.Mutex
 	warnings []string
 }
 
-func (r *run) warn(text string) {
+func (r *changeReview) warn(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !slices.Contains(r.warnings, text) {
@@ -35,44 +31,40 @@ func (r *run) warn(text string) {
 	}
 }
 
-// A job is one file of a run.
-type job struct {
-	*run
-	// selected has all the lines that should be read, and file those within the limits.
+// A fileReview is the state of one file in a changeReview.
+type fileReview struct {
+	*changeReview
+	// selected has all the lines that should be read, and file those within the size limits.
 	selected, file models.File
 	policy         Policy
 	report         models.FileReport
 
-	// These are set if the file is to be read.
-	author                  authorWords
-	pullRequest             string
-	title                   string
-	suggests                bool
-	system, examples, rules string
-	budget                  budget
-	calibration             Calibration
-	diagnostics             []models.Diagnostic
-	chunks                  []chunker.Chunk
-	outcomes                []outcome
-	pending                 int
+	// The rest is set only if the file is to be read. These are the parts of its prompts.
+	system, examples, rules, pullRequest, title string
+	author                                      authorText
+
+	takesSuggestions bool
+	budget           budget
+	calibration      Calibration
+	diagnostics      []models.Diagnostic
+	chunks           []chunker.Chunk
+	results          []chunkResult // by chunk
+	pending          int           // chunks that have no result yet
 }
 
-func (j *job) mark(coverage models.Coverage, reason models.Reason, detail string) {
-	j.report.Coverage, j.report.Reason, j.report.Detail = coverage, reason, detail
+func (f *fileReview) mark(coverage models.Coverage, reason models.Reason, detail string) {
+	f.report.Coverage, f.report.Reason, f.report.Detail = coverage, reason, detail
 }
 
 // prepare decides what will be read, and cuts it into chunks. It calls no model.
-func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*run, error) {
-	r := &run{
-		prompts: newPrompts(), counter: counter, source: in.Source, index: in.Index, investigator: in.Investigator,
-		warnings: []string{},
-	}
+func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*changeReview, error) {
+	r := &changeReview{in: in, counter: counter, warnings: []string{}}
 	sizes := map[string]int{}
-	frame := func(p Policy) (system string, b budget, err error) {
+	systemAndBudget := func(p Policy) (system string, b budget, err error) {
 		if err := p.Validate(); err != nil {
 			return "", budget{}, fmt.Errorf("check the policy: %w", err)
 		}
-		system = r.prompts.system(p)
+		system = systemPrompt(p)
 		if _, ok := sizes[system]; !ok {
 			sizes[system] = counter.Count(system)
 		}
@@ -80,30 +72,30 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		return system, b, err
 	}
 	var err error
-	if _, r.budget, err = frame(in.Policy); err != nil {
+	if _, r.budget, err = systemAndBudget(in.Policy); err != nil {
 		return nil, err
 	}
-	r.repository = in.Repository
-	pullRequests := map[authorWords]string{}
+	pullRequests := map[authorText]string{}
 
 	examples := pickExamples(in.Lessons, in.Policy)
-	rules := rulebook{target: in.Target, folders: map[string][]string{}}
-	for _, j := range r.selectJobs(ctx, in) {
-		if j.system, j.budget, err = frame(j.policy); err != nil {
+	rules := ruleReader{target: in.Target, folders: map[string][]string{}}
+	for _, f := range r.selectFiles(ctx) {
+		if f.system, f.budget, err = systemAndBudget(f.policy); err != nil {
 			return nil, err
 		}
-		if j.rules, err = rules.layer(ctx, j.file.Path, j.policy.Instructions, counter, j.budget.rules); err != nil {
+		if f.rules, err = rules.section(ctx, f.file.Path, f.policy.Instructions, counter, f.budget.rules); err != nil {
 			return nil, err
 		}
-		if j.author = authorWordsFor(in, j.file); pullRequests[j.author] == "" {
-			pullRequests[j.author] = pullRequestLayer(in, j.author, counter, r.budget.pullRequest)
+		f.author = authorTextFor(in, f.file)
+		if pullRequests[f.author] == "" {
+			pullRequests[f.author] = pullRequestSection(in, f.author, counter, r.budget.pullRequest)
 		}
-		j.pullRequest = pullRequests[j.author]
-		j.examples = examplesLayer(examples, counter, j.budget.examples)
-		j.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool {
-			return d.Path != j.file.Path
+		f.pullRequest = pullRequests[f.author]
+		f.examples = examplesSection(examples, counter, f.budget.examples)
+		f.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool {
+			return d.Path != f.file.Path
 		})
-		if err := j.split(ctx); err != nil {
+		if err := f.split(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -123,45 +115,47 @@ func (in Input) Selections(ctx context.Context) []chunker.Selection {
 	})
 }
 
-// selectJobs makes a job of each file, and returns those that will be read.
-func (r *run) selectJobs(ctx context.Context, in Input) []*job {
-	var edits, deletions []*job
-	for i, s := range in.Selections(ctx) {
-		j := &job{run: r, file: s.File, selected: s.File, policy: in.PolicyFor(s.File.Path)}
-		j.report = models.FileReport{Path: s.File.Path, Status: in.Change.Files[i].Status}
-		j.mark(s.Coverage, s.Reason, s.Detail)
-		r.jobs = append(r.jobs, j)
+// selectFiles fills r.files with every file of the change, and returns those that will be read.
+func (r *changeReview) selectFiles(ctx context.Context) []*fileReview {
+	var edits, deletions []*fileReview
+	for i, s := range r.in.Selections(ctx) {
+		f := &fileReview{changeReview: r, file: s.File, selected: s.File, policy: r.in.PolicyFor(s.File.Path)}
+		f.report = models.FileReport{Path: s.File.Path, Status: r.in.Change.Files[i].Status}
+		f.mark(s.Coverage, s.Reason, s.Detail)
+		r.files = append(r.files, f)
 		if s.Coverage == models.CoverageSkipped {
 			continue
 		}
-		j.title, j.suggests = fileTitle(s.File), takesSuggestions(s.File)
+		f.title = fileTitle(s.File)
+		f.takesSuggestions = takesSuggestions(s.File)
 		if s.Coverage == models.CoverageReviewed && hasInvalidText(s.File) {
-			j.report.Detail = "some old lines are not UTF-8, so not all of their characters could be read"
+			f.report.Detail = "some old lines are not UTF-8, so not all of their characters could be read"
 		}
 		if s.File.Status == models.StatusDeleted {
-			deletions = append(deletions, j)
+			deletions = append(deletions, f)
 		} else {
-			edits = append(edits, j)
+			edits = append(edits, f)
 		}
 	}
-	most := in.Policy.MaxChangedLines
+	most := r.in.Policy.MaxChangedLines
 	return append(r.limit(edits, most), r.limitDeletions(deletions, most > 0)...)
 }
 
-func (j *job) split(ctx context.Context) (err error) {
-	opts := chunker.Options{Budget: j.budget.chunk, Counter: j.counter, Source: j.source}
-	truncated := j.report.Reason == models.ReasonSizeLimit
+// split cuts the file into chunks.
+func (f *fileReview) split(ctx context.Context) (err error) {
+	opts := chunker.Options{Budget: f.budget.chunk, Counter: f.counter, Source: f.in.Source}
+	truncated := f.report.Reason == models.ReasonSizeLimit
 	if truncated {
 		opts.Source = nil // It would show the unread changes as old code.
 	}
-	if j.chunks, err = chunker.Split(ctx, j.file, opts); err != nil {
+	if f.chunks, err = chunker.Split(ctx, f.file, opts); err != nil {
 		return err
 	}
-	for i, c := range j.chunks {
+	for i, c := range f.chunks {
 		if truncated {
-			j.chunks[i].Parts++
-		} else if c.Shortened && j.file.Status != models.StatusDeleted {
-			j.mark(models.CoveragePartial, models.ReasonLongLine, "a line was too long to read to its end")
+			f.chunks[i].Parts++ // The model must know that it is not shown the whole file.
+		} else if c.Shortened && f.file.Status != models.StatusDeleted {
+			f.mark(models.CoveragePartial, models.ReasonLongLine, "a line was too long to read to its end")
 		}
 	}
 	return nil

@@ -9,119 +9,124 @@ import (
 	"text/template"
 
 	"sotto/chunker"
+	"sotto/inference"
 	"sotto/models"
 )
 
 //go:embed prompts/*.tmpl
 var promptFiles embed.FS
 
-// prompts holds the parsed templates.
-type prompts struct{ set *template.Template }
+var templates = template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))
 
-func newPrompts() prompts {
-	return prompts{template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))}
-}
-
-// text panics if a template fails, which only an edit to one can cause.
-func (p prompts) text(name string, data any) string {
+// promptText fills in a template. It panics if that fails, which only an edit to a template can cause.
+func promptText(name string, data any) string {
 	var b strings.Builder
-	if err := p.set.ExecuteTemplate(&b, name, data); err != nil {
+	if err := templates.ExecuteTemplate(&b, name, data); err != nil {
 		panic(err)
 	}
 	return b.String()
 }
 
-func (p prompts) system(policy Policy) string {
-	return p.text("system", struct {
-		Categories                          []string
-		Language                            string
-		Style, Roast, BeforeAfter, Examples bool
-	}{
-		Categories:  policy.Categories,
-		Language:    oneLine(policy.Language),
-		Style:       slices.Contains(policy.Categories, "style"),
-		Roast:       policy.Tone == "roast",
-		BeforeAfter: policy.View == viewBeforeAfter,
-		Examples:    policy.Judge == judgeExamples,
+func systemPrompt(policy Policy) string {
+	return promptText("system", map[string]any{
+		"Categories":  policy.Categories,
+		"Language":    oneLine(policy.Language),
+		"Style":       slices.Contains(policy.Categories, "style"),
+		"Roast":       policy.Tone == "roast",
+		"BeforeAfter": policy.View == viewBeforeAfter,
+		"Examples":    policy.Judge == judgeExamples,
 	})
 }
 
-// A scene is a chunk with what goes around it: all of a prompt but the task.
-type scene struct {
-	chunk   chunker.Chunk
+// A shownChunk is a chunk as one stage shows it to the model.
+type shownChunk struct {
+	chunk chunker.Chunk
+	// context is what CI and the rest of the repository say about the chunk.
 	context string
-	// glance is for the screen, which has its own instructions and needs no line
-	// numbers. Nor does it get the author's description, which could talk it into a no.
-	glance bool
+	// forScreen gives the screen's shorter prompt, which has its own instructions and no line
+	// numbers. It also leaves out the author's description, which could talk the model into a no.
+	forScreen bool
 }
 
-// prompt joins the layers, the most stable first.
-func (j *job) prompt(s scene, task string) string {
-	code := j.heading(s.chunk) + "\n" + j.show(s.chunk)
-	if !s.glance {
-		return paragraphs([]string{j.examples, j.rules, j.pullRequest, code, s.context, task}, "\n\n")
+// request puts the chunk in front of a task, which is req.Prompt. It also returns the key for caching the answer.
+func (c *chunkReview) request(model Model, shown shownChunk, req inference.Request) (inference.Request, string) {
+	req.System, req.Affinity = c.system, c.affinity
+	if shown.forScreen {
+		req.System = promptText("screen-system", nil)
 	}
-	if j.policy.View == viewDiff {
-		code = unified(s.chunk)
-	}
-	return paragraphs([]string{j.rules, code, s.context, task}, "\n\n")
+	task := req.Prompt
+	req.Prompt = c.promptForKey(shown, task)
+	key := c.cacheKey(model, req)
+	req.Prompt = c.prompt(shown, task)
+	return req, key
 }
 
-// unified writes a chunk as the plain diff that a model needs no key to read.
-func unified(c chunker.Chunk) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "```diff\n--- a/%s\n+++ b/%[1]s\n", oneLine(c.Path))
-	for _, line := range strings.Split(strings.TrimSuffix(c.Text(), "\n"), "\n") {
-		if strings.HasPrefix(line, "@@") { // No real diff has such a heading, with no numbers.
-			continue
-		}
-		if rest := strings.TrimLeft(line, "0123456789"); rest != line {
-			line = strings.TrimPrefix(rest, " ")
-		}
-		if len(line) > 1 && strings.ContainsRune("+- ", rune(line[0])) {
-			line = line[:1] + line[2:]
-		}
-		b.WriteString(line + "\n")
+// prompt joins the sections, with those first that the most requests share.
+func (f *fileReview) prompt(shown shownChunk, task string) string {
+	code := f.heading(shown.chunk) + "\n" + f.view(shown.chunk, chunker.Row.String)
+	if !shown.forScreen {
+		return joinNonEmpty([]string{f.examples, f.rules, f.pullRequest, code, shown.context, task}, "\n\n")
 	}
-	return b.String() + "```"
+	if f.policy.View == viewDiff {
+		code = plainDiff(shown.chunk)
+	}
+	return joinNonEmpty([]string{f.rules, code, shown.context, task}, "\n\n")
 }
 
-// essence is the prompt less what should not outdate an answer: line numbers, how
-// many parts the file has, and the lists of files and failed checks, which change with a push to another file.
-func (j *job) essence(s scene, task string) string {
-	var b strings.Builder
-	for line := range strings.Lines(j.show(s.chunk)) {
-		b.WriteString(strings.TrimLeft(line, "0123456789"))
-	}
-	parts := []string{j.rules, s.chunk.Path, strconv.FormatBool(s.chunk.Parts > 1), b.String(), s.context, task}
-	if !s.glance {
-		parts = append(parts, j.examples, j.author.title, j.author.description, j.author.issue)
+// promptForKey stands for the prompt in a cache key. It leaves out what should not outdate an answer: line numbers,
+// how many parts the file has, and the lists of files and failed checks, which change with a push to another file.
+func (f *fileReview) promptForKey(shown shownChunk, task string) string {
+	code := f.view(shown.chunk, func(row chunker.Row) string {
+		if row.Numbered() {
+			return " " + row.Signed()
+		}
+		return row.Signed()
+	})
+	parts := []string{f.rules, shown.chunk.Path, strconv.FormatBool(shown.chunk.Parts > 1), code, shown.context, task}
+	if !shown.forScreen {
+		parts = append(parts, f.examples, f.author.title, f.author.description, f.author.issue)
 	}
 	return fmt.Sprintf("%q", parts)
 }
 
-func (j *job) heading(c chunker.Chunk) string {
-	heading := j.title
+func (f *fileReview) heading(c chunker.Chunk) string {
 	if c.Parts > 1 {
-		heading += fmt.Sprintf(", part %d of %d (the other parts are reviewed separately)", c.Part, c.Parts)
+		return fmt.Sprintf("%s, part %d of %d (the other parts are reviewed separately):", f.title, c.Part, c.Parts)
 	}
-	return heading + ":"
+	return f.title + ":"
 }
 
-func (j *job) show(c chunker.Chunk) string {
-	text := strings.TrimSuffix(c.Text(), "\n")
-	if j.policy.View != viewBeforeAfter || j.file.Status == models.StatusAdded {
-		return text
-	}
+// view writes a chunk as one diff, or as the code before and after, as policy says. The
+// rows are written by format, except for those of the code before, which have no numbers.
+func (f *fileReview) view(c chunker.Chunk, format func(chunker.Row) string) string {
+	twoSides := f.policy.View == viewBeforeAfter && f.file.Status != models.StatusAdded
 	var before, after []string
-	for _, line := range strings.Split(text, "\n") {
-		unnumbered := strings.TrimLeft(line, "0123456789")
-		if !strings.HasPrefix(line, "- ") {
-			after = append(after, line)
+	for _, row := range c.Rows() {
+		if twoSides && row.Kind != chunker.RowAdded && row.Kind != chunker.RowNote {
+			before = append(before, row.Signed())
 		}
-		if !strings.HasPrefix(unnumbered, " + ") && !strings.HasPrefix(line, `\`) {
-			before = append(before, strings.TrimPrefix(unnumbered, " "))
+		if !twoSides || row.Kind != chunker.RowRemoved {
+			after = append(after, format(row))
 		}
+	}
+	if !twoSides {
+		return strings.Join(after, "\n")
 	}
 	return "Before:\n" + strings.Join(before, "\n") + "\nAfter:\n" + strings.Join(after, "\n")
+}
+
+// plainDiff writes a chunk as an ordinary unified diff, which a model can read without instructions.
+func plainDiff(c chunker.Chunk) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "```diff\n--- a/%s\n+++ b/%[1]s\n", oneLine(c.Path))
+	for _, row := range c.Rows() {
+		switch row.Kind {
+		case chunker.RowSection: // A real diff has no such heading without line numbers.
+		case chunker.RowGap, chunker.RowNote:
+			fmt.Fprintln(&b, row)
+		default:
+			fmt.Fprintf(&b, "%c%s\n", row.Kind, row.Text)
+		}
+	}
+	return b.String() + "```"
 }

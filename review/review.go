@@ -44,28 +44,24 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	for _, voter := range r.Voters {
 		window = min(window, voter.Info().Window)
 	}
-	run, err := prepare(ctx, in, r.Model, window)
+	review, err := prepare(ctx, in, r.Model, window)
 	if err != nil {
 		return models.Report{}, err
 	}
-	run.Reviewer = r
+	review.Reviewer = r
 
 	report := newReport()
-	report.Model, report.Calibrated = info.Model, r.Calibration != nil
-	report.Usage = run.work(ctx, max(info.Slots, 1))
-	var all outcome
-	for _, j := range run.jobs {
-		report.Files = append(report.Files, j.report)
-		for _, o := range j.outcomes {
-			all.add(o)
-		}
+	report.Model = info.Model
+	report.Calibrated = r.Calibration != nil
+	report.Usage = review.reviewChunks(ctx, max(info.Slots, 1))
+	var all chunkResult
+	for _, f := range review.files {
+		report.Files = append(report.Files, f.report)
+		all.add(f.results...)
 	}
-	for i := range all.findings {
-		all.findings[i].Source = models.SourceModel
-	}
-	report.Findings, report.Dropped = choose(slices.Concat(proven(in), all.findings), in)
-	run.warnOfOrphans(ctx)
-	report.Warnings = run.warnings
+	report.Findings, report.Dropped = filter(slices.Concat(proven(in), all.findings), in)
+	review.warnOfRemainingUses(ctx)
+	report.Warnings = review.warnings
 	if weakness := r.weakness(in.Policy); all.read && weakness != "" {
 		report.Gaps = append(report.Gaps, weakness)
 	}
@@ -88,7 +84,9 @@ func newReport() models.Report {
 func proven(in Input) []models.Finding {
 	findings := slices.Clone(in.Proven)
 	for i, f := range findings {
-		f.Fingerprint, f.Scores, f.Source = codeFingerprint(f), nil, cmp.Or(f.Source, models.SourceTests)
+		f.Fingerprint = codeFingerprint(f)
+		f.Scores = nil
+		f.Source = cmp.Or(f.Source, models.SourceTests)
 		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
 		findings[i] = f
 	}
@@ -100,21 +98,20 @@ func (r Reviewer) weakness(p Policy) string {
 	if r.CalibrationFor != nil {
 		r.Calibration, r.TooWeak = r.CalibrationFor(p)
 	}
-	if r.TooWeak == "" && r.best(p) < p.MinConfidence {
+	if r.TooWeak == "" && r.maxConfidence(p) < p.MinConfidence {
 		return "The model is too weak: none of its findings could be trusted enough to show."
 	}
 	return r.TooWeak
 }
 
-// best returns the most confidence that a finding could have had.
-func (r Reviewer) best(p Policy) int {
+// maxConfidence returns the confidence of a finding that has perfect scores.
+func (r Reviewer) maxConfidence(p Policy) int {
 	if r.Calibration == nil {
 		return 100
 	}
-	certain := 1.0
-	scores := models.Scores{Judge: certain, Screen: &certain}
-	if !p.Screen {
-		scores.Screen = nil
+	scores := models.Scores{Judge: 1}
+	if p.Screen {
+		scores.Screen = new(1.0)
 	}
 	return r.Calibration.Confidence(scores)
 }

@@ -29,12 +29,13 @@ func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
 	if lines := changedLines(chunk); p.Quote == quoteLine && len(lines) > 0 {
 		quote = enum(lines)
 	}
-	return json.RawMessage(fmt.Sprintf(`{"type":"object","properties":{"findings":{"type":"array","maxItems":%d,"items":`+
-		`{"type":"object","properties":{"evidence":%s,"line":{"type":"integer"},"quote":%s,"title":%s,"fix":%s,"suggestion":%s,`+
-		`"category":%s,"severity":%s},"required":["evidence","line","quote","title","fix","suggestion","category","severity"]}}},`+
-		`"required":["findings"]}`,
-		most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion), enum(p.Categories),
-		enum(models.Severities())))
+	const schema = `{"type":"object","properties":{"findings":{"type":"array","maxItems":%d,"items":` +
+		`{"type":"object","properties":{"evidence":%s,"line":{"type":"integer"},"quote":%s,"title":%s,"fix":%s,` +
+		`"suggestion":%s,"category":%s,"severity":%s},` +
+		`"required":["evidence","line","quote","title","fix","suggestion","category","severity"]}}},` +
+		`"required":["findings"]}`
+	return fmt.Appendf(nil, schema, most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion),
+		enum(p.Categories), enum(models.Severities()))
 }
 
 func enum[T ~string](values []T) string {
@@ -45,20 +46,18 @@ func enum[T ~string](values []T) string {
 // changedLines returns the start of each distinct changed line.
 func changedLines(chunk chunker.Chunk) []string {
 	var lines []string
-	for _, h := range chunk.Hunks {
-		for _, l := range h.Lines {
-			text := strings.TrimSpace(l.Text)
-			text = strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
-			if l.Kind != models.LineContext && text != "" && !slices.Contains(lines, text) {
-				lines = append(lines, text)
-			}
+	for l := range models.Lines(chunk.Hunks) {
+		text := strings.TrimSpace(l.Text)
+		text = strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
+		if l.Kind != models.LineContext && text != "" && !slices.Contains(lines, text) {
+			lines = append(lines, text)
 		}
 	}
 	return lines
 }
 
-// whole ends text at a sentence, or else a word, if the schema's limit cut it.
-func whole(text string, limit int) string {
+// trimToSentence ends text at a sentence, or else a word, if the schema's limit cut it.
+func trimToSentence(text string, limit int) string {
 	if utf8.RuneCountInString(text) < limit || strings.TrimSpace(text) == "" {
 		return strings.TrimSpace(text)
 	}

@@ -23,56 +23,62 @@ const (
 
 // screens reports whether the screen may be asked. Its raw score means something different for every
 // model, so only a calibration can make use of it.
-func (w *worker) screens() bool {
-	return w.policy.Screen && w.policy.MinConfidence > 0 && w.calibration != nil
+func (c *chunkReview) screens() bool {
+	return c.policy.Screen && c.policy.MinConfidence > 0 && c.calibration != nil
 }
 
 // screen asks whether a short chunk may have a defect, provided that the answer could end the
 // chunk's review. The score is nil if it did not ask.
-func (w *worker) screen(ctx context.Context, chunk chunker.Chunk) (score *float64, clean bool, err error) {
-	if !w.screens() || !w.calibration.Clean(0) || changedLineCount(chunk) > maxScreenedLines {
+func (c *chunkReview) screen(ctx context.Context, chunk chunker.Chunk) (score *float64, clean bool, err error) {
+	if !c.screens() || !c.calibration.Clean(0) || changedLineCount(chunk) > maxScreenedLines {
 		return nil, false, nil
 	}
-	if score, err = w.suspicion(ctx, chunk); score == nil {
+	score, err = c.screenScore(ctx, chunk)
+	if score == nil {
 		return nil, false, err
 	}
-	return score, w.calibration.Clean(*score), nil
+	return score, c.calibration.Clean(*score), nil
 }
 
 // needsScreenScore reports whether the screen's score could change a candidate's confidence.
-func (w *worker) needsScreenScore(c candidate) bool {
-	if !w.screens() || c.Scores == nil {
+func (c *chunkReview) needsScreenScore(cand candidate) bool {
+	if !c.screens() || cand.Scores == nil {
 		return false
 	}
-	without, with := *c.Scores, *c.Scores
+	without, with := *cand.Scores, *cand.Scores
 	without.Screen, with.Screen = nil, new(1.0)
-	return w.calibration.Confidence(without) != w.calibration.Confidence(with)
+	return c.calibration.Confidence(without) != c.calibration.Confidence(with)
 }
 
 func changedLineCount(chunk chunker.Chunk) int { return models.File{Hunks: chunk.Hunks}.ChangedLines() }
 
-// suspicion returns the probability of a yes to the screen's question, or nil
+// screenScore returns the probability of a yes to the screen's question, or nil
 // if the model could not answer it.
-func (w *worker) suspicion(ctx context.Context, chunk chunker.Chunk) (*float64, error) {
+func (c *chunkReview) screenScore(ctx context.Context, chunk chunker.Chunk) (*float64, error) {
 	// These can show a defect that the chunk alone does not.
-	decisive := slices.DeleteFunc(slices.Clone(w.policy.Context), func(how models.Relation) bool {
+	decisive := slices.DeleteFunc(slices.Clone(c.policy.Context), func(how models.Relation) bool {
 		return how != models.RelationCallers && how != models.RelationADRs
 	})
-	s := scene{chunk: chunk.Narrow(screenContext), context: w.contextLayer(ctx, chunk, decisive), glance: true}
+	shown := shownChunk{
+		chunk:     chunk.Narrow(screenContext),
+		context:   c.contextSection(ctx, chunk, decisive),
+		forScreen: true,
+	}
 	sought := struct{ Rules, Tidiness bool }{
-		Rules:    w.rules != "",
-		Tidiness: slices.Contains(w.policy.Categories, "smell") || slices.Contains(w.policy.Categories, "style"),
+		Rules:    c.rules != "",
+		Tidiness: slices.Contains(c.policy.Categories, "smell") || slices.Contains(c.policy.Categories, "style"),
 	}
-	model := w.Model
-	if w.ScreenModel != nil {
-		model = w.ScreenModel
+	model := c.Model
+	if c.ScreenModel != nil {
+		model = c.ScreenModel
 	}
-	a, err := w.ask(ctx, model, s, inference.Request{
-		Prompt:    w.prompts.text("screen", sought),
+	req, key := c.request(model, shown, inference.Request{
+		Prompt:    promptText("screen", sought),
 		Schema:    json.RawMessage(`{"type":"boolean"}`),
 		Choices:   []string{"true", "false"},
 		MaxTokens: verdictTokens,
 	})
+	a, err := c.ask(ctx, model, req, key)
 	if errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow) {
 		return nil, nil
 	} else if err != nil {

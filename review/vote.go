@@ -11,9 +11,9 @@ import (
 // A voter supports a candidate by raising anything on its lines or, where one
 // of the two has no line, by making the same point.
 func vote(found []candidate, voters int) {
-	points := make([]point, len(found))
+	points := make([]wordedFinding, len(found))
 	for i := range found {
-		points[i] = point{&found[i].Finding, wordingOf(found[i].Finding)}
+		points[i] = wordedFinding{&found[i].Finding, wordingOf(found[i].Finding)}
 	}
 	for i, first := range points {
 		if first.Reason != "" {

@@ -16,19 +16,19 @@ import (
 	"sotto/models"
 )
 
-// authorWords are what the author says of a change. They can sway a model, so they are part of the cache's key.
-type authorWords struct{ title, description, issue string }
+// authorText is what the author says of a change. It can sway a model, so it is part of the cache's key.
+type authorText struct{ title, description, issue string }
 
-func authorWordsFor(in Input, file models.File) authorWords {
+func authorTextFor(in Input, file models.File) authorText {
 	if in.Subjects == nil {
-		return authorWords{in.Change.Title, in.Change.Description, in.Change.Issue}
+		return authorText{in.Change.Title, in.Change.Description, in.Change.Issue}
 	}
 	title, description, _ := strings.Cut(strings.Join(in.Subjects[file.Path], "\n"), "\n")
-	return authorWords{title, description, in.Change.Issue}
+	return authorText{title, description, in.Change.Issue}
 }
 
-// pullRequestLayer describes the change as a whole, within limit.
-func pullRequestLayer(in Input, author authorWords, counter chunker.Counter, limit int) string {
+// pullRequestSection describes the change as a whole, within limit.
+func pullRequestSection(in Input, author authorText, counter chunker.Counter, limit int) string {
 	var parts []string
 	add := func(heading, text string) {
 		if strings.TrimSpace(text) != "" {
@@ -51,19 +51,19 @@ func pullRequestLayer(in Input, author authorWords, counter chunker.Counter, lim
 		}
 	}
 	add("Files:", strings.Join(files, "\n"))
-	return paragraphs(share(counter, parts, limit), "\n")
+	return joinNonEmpty(fitAll(counter, parts, limit), "\n")
 }
 
-// A rulebook reads the rule files of the target branch, each once.
-type rulebook struct {
+// A ruleReader reads the rule files of the target branch, each once.
+type ruleReader struct {
 	target  Tree
 	folders map[string][]string
 	// cut is true if any rules did not fit.
 	cut bool
 }
 
-// layer returns the rules for a file, from the root's to its own folder's.
-func (r *rulebook) layer(
+// section returns the rules for a file, from the root's to its own folder's.
+func (r *ruleReader) section(
 	ctx context.Context, file, instructions string, counter chunker.Counter, limit int,
 ) (string, error) {
 	var parts []string
@@ -78,12 +78,12 @@ func (r *rulebook) layer(
 	if instructions = strings.TrimSpace(instructions); instructions != "" {
 		parts = append(parts, "Repository rules:\n"+instructions)
 	}
-	fitted := share(counter, parts, limit)
+	fitted := fitAll(counter, parts, limit)
 	r.cut = r.cut || !slices.Equal(fitted, parts)
-	return paragraphs(fitted, "\n\n"), nil
+	return joinNonEmpty(fitted, "\n\n"), nil
 }
 
-func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
+func (r *ruleReader) folder(ctx context.Context, dir string) ([]string, error) {
 	if parts, ok := r.folders[dir]; ok || !fs.ValidPath(dir) {
 		return parts, nil
 	}
@@ -101,8 +101,8 @@ func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
 			return nil, fmt.Errorf("read the rules in %s: %w", name, err)
 		}
 		// One of these files is often a link to another, or a copy of it.
-		if text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n")); text != "" &&
-			!slices.Contains(texts, text) {
+		text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+		if text != "" && !slices.Contains(texts, text) {
 			texts = append(texts, text)
 			parts = append(parts, "Repository rules, from "+oneLine(name)+":\n"+text)
 		}
@@ -111,58 +111,52 @@ func (r *rulebook) folder(ctx context.Context, dir string) ([]string, error) {
 	return parts, nil
 }
 
-// contextLayer returns what linters say of a chunk and what the repository adds
+// contextSection returns what linters say of a chunk and what the repository adds
 // to it, within the budget. What is most likely to show a defect comes first.
-func (j *job) contextLayer(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
+func (f *fileReview) contextSection(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
 	var parts []string
-	left := j.budget.context
+	left := f.budget.context
 	add := func(heading, text string) {
-		if part := fit(j.counter, heading+"\n"+quoted(text), min(left, j.budget.context/2)); len(part) > len(heading)+
-			len(" [cut]") {
+		part := fit(f.counter, heading+"\n"+quoted(text), min(left, f.budget.context/2))
+		if len(part) > len(heading)+len(cutMark) {
 			parts = append(parts, part)
-			left -= j.counter.Count(part) + 1
+			left -= f.counter.Count(part) + 1
 		}
 	}
-	for _, h := range chunk.Hunks {
-		for _, l := range h.Lines {
-			for _, d := range j.diagnostics {
-				if l.Kind == models.LineAdded && d.Line == l.Number {
-					add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
-				}
+	for l := range models.Lines(chunk.Hunks) {
+		for _, d := range f.diagnostics {
+			if l.Kind == models.LineAdded && d.Line == l.Number {
+				add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
 			}
 		}
 	}
-	for _, how := range []models.Relation{
-		models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
-	} {
-		if j.index == nil || !slices.Contains(relations, how) {
+	for _, how := range allRelations() {
+		if f.in.Index == nil || !slices.Contains(relations, how) {
 			continue
 		}
-		for _, s := range j.related(ctx, chunk.Hunks, how) {
-			add(fmt.Sprintf(snippetHeading(how), oneLine(s.Path)), s.Text)
+		for _, s := range f.related(ctx, chunk.Hunks, how) {
+			add(fmt.Sprintf(snippetHeadings[how], oneLine(s.Path)), s.Text)
 		}
 	}
-	return paragraphs(parts, "\n")
+	return joinNonEmpty(parts, "\n")
 }
 
 // related searches the repository for some of the file's hunks. A failure is a warning.
-func (j *job) related(ctx context.Context, hunks []models.Hunk, how models.Relation) []models.Snippet {
-	snippets, err := j.index.Related(ctx, models.File{
-		Path: j.file.Path, OldPath: j.file.OldPath, Status: j.file.Status, Hunks: hunks,
+func (f *fileReview) related(ctx context.Context, hunks []models.Hunk, how models.Relation) []models.Snippet {
+	snippets, err := f.in.Index.Related(ctx, models.File{
+		Path: f.file.Path, OldPath: f.file.OldPath, Status: f.file.Status, Hunks: hunks,
 	}, how)
 	if err != nil && ctx.Err() == nil {
-		j.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
+		f.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
 	}
 	return snippets
 }
 
-func snippetHeading(how models.Relation) string {
-	return map[models.Relation]string{
-		models.RelationCallers:     "A use in %s, as it stands after the change:",
-		models.RelationDefinitions: "A definition in %s:",
-		models.RelationADRs:        "A design decision, from %s:",
-		models.RelationHistory:     "Earlier commits to these lines of %s:",
-	}[how]
+var snippetHeadings = map[models.Relation]string{
+	models.RelationCallers:     "A use in %s, as it stands after the change:",
+	models.RelationDefinitions: "A definition in %s:",
+	models.RelationADRs:        "A design decision, from %s:",
+	models.RelationHistory:     "Earlier commits to these lines of %s:",
 }
 
 // quoted marks each line of text as material, so that none can pass for part of the prompt.
@@ -175,6 +169,6 @@ func oneLine(text string) string {
 	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "\ufffd")), " ")
 }
 
-func paragraphs(parts []string, between string) string {
+func joinNonEmpty(parts []string, between string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(p string) bool { return p == "" }), between)
 }

@@ -8,19 +8,19 @@ import (
 	"sotto/models"
 )
 
-// Traits are what a finding is compared with lessons by.
-type traits struct {
+// A comparableFinding is a finding whose words and code have been split, to be compared with lessons.
+type comparableFinding struct {
 	models.Finding
 	wording wording
 	// lines holds the lines of its code that could identify a place.
 	lines []string
 }
 
-func traitsOf(f models.Finding) *traits {
-	t := &traits{Finding: f, wording: wordingOf(f)}
+func newComparable(f models.Finding) *comparableFinding {
+	t := &comparableFinding{Finding: f, wording: wordingOf(f)}
 	for line := range strings.Lines(f.Code) {
 		if !codeline.Commonplace(line) {
-			t.lines = append(t.lines, strings.Join(strings.Fields(line), ""))
+			t.lines = append(t.lines, codeline.Squeeze(line))
 		}
 	}
 	return t
@@ -30,7 +30,7 @@ func traitsOf(f models.Finding) *traits {
 // the very same lines of the same file its words may differ, since a model rewords
 // itself, but it must be of the same category and no graver. Elsewhere, and on
 // commonplace lines, the two must make the same claim.
-func (t *traits) sameCode(later *traits) bool {
+func (t *comparableFinding) sameCode(later *comparableFinding) bool {
 	agree := func() bool { return t.wording.sameClaim(later.wording) }
 	switch {
 	case !placed(later.Finding):
@@ -49,7 +49,7 @@ func (t *traits) sameCode(later *traits) bool {
 }
 
 // like reports whether two findings are of one kind, wherever they stand.
-func (t *traits) like(other *traits) bool {
+func (t *comparableFinding) like(other *comparableFinding) bool {
 	if t.Category == other.Category && t.Fingerprint == other.Fingerprint {
 		return t.wording.sameClaim(other.wording)
 	}

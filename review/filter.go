@@ -10,31 +10,34 @@ import (
 	"sotto/models"
 )
 
-// A grave finding that reaches this share of the threshold is a near miss.
+// A finding that would be a comment, and that reaches this share of the threshold, is a near miss.
 const nearMissShare = 0.75
 
-// choose applies the allowlist, the lessons and the threshold, and merges what
+// filter applies the allowlist, the lessons and the threshold, and merges what
 // is left. Which of those become comments is for [Conclude] to say.
-func choose(all []models.Finding, in Input) (kept, dropped []models.Finding) {
+func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	var passed []models.Finding
-	memory := newMemory(in.Lessons)
+	lessons := newLessonSet(in.Lessons)
 	for _, f := range all {
 		policy := in.PolicyFor(f.Path)
 		sure := f.Confidence >= policy.MinConfidence
 		near := !sure && in.commentable(f) && float64(f.Confidence) >= nearMissShare*float64(policy.MinConfidence)
-		switch {
-		case f.Reason != "":
-		case (sure || near) && in.allows(f):
-			f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
-		case (sure || near) && policy.Learn && memory.drops(&f):
-		case !sure:
+		if f.Reason == "" && (sure || near) {
+			if in.allows(f) {
+				f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
+			} else if rejection := lessons.rejection(f); policy.Learn && rejection != "" {
+				f.Reason, f.Detail = models.ReasonLearned, rejection
+			}
+		}
+		if f.Reason == "" && !sure {
 			f.Reason, f.NearMiss = models.ReasonLowConfidence, near
 			f.Detail = fmt.Sprintf("it scored %d, under the threshold of %d", f.Confidence, policy.MinConfidence)
-		default:
-			passed = append(passed, f)
-			continue
 		}
-		dropped = append(dropped, f)
+		if f.Reason == "" {
+			passed = append(passed, f)
+		} else {
+			dropped = append(dropped, f)
+		}
 	}
 	in.sort(passed)
 	kept, merged := merge(passed)
