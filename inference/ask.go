@@ -70,7 +70,7 @@ type Usage struct {
 	Duration                          time.Duration // spent in calls, not in waiting for a free server
 }
 
-// Ask returns the model's checked answer. Passing faults are retried, on another
+// Ask returns the model's checked answer. Temporary faults are retried, on another
 // server if there is one, and a bad answer is retried once. The answer's Usage
 // is set even beside an error.
 //
@@ -84,14 +84,22 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	lexicon, err := c.awaitLexicon(ctx)
+	tokenizer, err := c.awaitTokenizer(ctx)
 	if err != nil {
 		return Answer{}, err
 	}
-	q := &question{client: c, request: req, schema: shape, lexicon: lexicon, call: call{
-		system: lexicon.defuse(req.System), prompt: lexicon.defuse(req.Prompt), schema: lexicon.defuseSchema(req.Schema),
-		window: c.info.Window, maxTokens: cmp.Or(req.MaxTokens, defaultMaxTokens),
-		seed: req.Seed, temperature: req.Temperature, think: req.Think, logprobs: len(req.Choices) > 0,
+	q := &question{client: c, request: req, schema: shape, tokenizer: tokenizer, call: call{
+		system: tokenizer.escapeControl(
+			req.System,
+		),
+		prompt:      tokenizer.escapeControl(req.Prompt),
+		schema:      tokenizer.escapeSchema(req.Schema),
+		window:      c.info.Window,
+		maxTokens:   cmp.Or(req.MaxTokens, defaultMaxTokens),
+		seed:        req.Seed,
+		temperature: req.Temperature,
+		think:       req.Think,
+		logprobs:    len(req.Choices) > 0,
 	}}
 	if req.Stream != nil {
 		q.call.progress = q.stream
@@ -104,27 +112,28 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	return answer, err
 }
 
-// A question is a request on its way to an answer.
+// A question is the state of one call of Ask, through all of its attempts.
 type question struct {
-	client  *Client
-	request Request
-	schema  schema
-	lexicon *lexicon
+	client    *Client
+	request   Request
+	schema    schema
+	tokenizer *tokenizer
 
-	call    call // the next attempt
-	counted int  // the prompt's tokens by the model's vocabulary; 0 if unknown
-	roomy   bool // the call has room for thinking that was not asked for
-	usage   Usage
-	shown   string // what the request's Stream was last given
+	call        call // the next attempt
+	counted     int  // the prompt's tokens by the model's vocabulary; 0 if unknown
+	roomToThink bool // the call has room for thinking that was not asked for
+	usage       Usage
+	shown       string // what the request's Stream was last given
 }
 
 func (q *question) resolve(ctx context.Context) (Answer, error) {
-	if q.counted = q.lexicon.exactCount(q.call.system, q.call.prompt); q.counted >= q.call.window {
+	q.counted = q.tokenizer.exactCount(q.call.system, q.call.prompt)
+	if q.counted >= q.call.window {
 		return Answer{}, errorf(ErrOverflow, "the prompt has %d tokens and the window %d; raise --context-window", q.counted,
 			q.call.window)
 	}
 	if q.client.alwaysThinks.Load() {
-		q.makeRoom()
+		q.makeRoomToThink()
 	}
 	for retried := false; ; {
 		reply, err := q.send(ctx)
@@ -133,14 +142,14 @@ func (q *question) resolve(ctx context.Context) (Answer, error) {
 			answer, err = q.read(reply)
 		}
 		switch {
-		case errors.Is(err, ErrOverflow) && reply.cutWhileThinking() && q.makeRoom():
+		case errors.Is(err, ErrOverflow) && reply.cutWhileThinking() && q.makeRoomToThink():
 			q.client.alwaysThinks.Store(true)
 		case !errors.Is(err, ErrBadAnswer):
 			return answer, err
 		case retried:
 			return Answer{}, fmt.Errorf("%w; a larger model may do better", err)
 		default:
-			q.client.log.Debug("asking again after a bad answer")
+			q.client.cfg.Logger.Debug("asking again after a bad answer")
 			retried = true
 			q.call.seed += retrySeedStep
 			q.call.temperature = max(q.call.temperature, retryTemperature)
@@ -150,39 +159,37 @@ func (q *question) resolve(ctx context.Context) (Answer, error) {
 	}
 }
 
-// makeRoom allows for thinking that the request did not ask for, and reports whether that changed the call.
-func (q *question) makeRoom() bool {
-	if q.roomy || q.request.Think {
+// makeRoomToThink allows for thinking that the request did not ask for, and reports whether that changed the call.
+func (q *question) makeRoomToThink() bool {
+	if q.roomToThink || q.request.Think {
 		return false
 	}
-	q.roomy = true
+	q.roomToThink = true
 	// vLLM refuses a call whose prompt and limit together pass the window.
-	free := q.call.window - q.client.Count(
-		q.call.system,
-	) - q.client.Count(
-		q.call.prompt,
-	) - templateTokens - q.call.maxTokens
+	promptTokens := q.client.Count(q.call.system) + q.client.Count(q.call.prompt) + templateTokens
+	free := q.call.window - promptTokens - q.call.maxTokens
 	q.call.maxTokens += max(0, min(thinkingRoom, free))
 	return free > 0
 }
 
-// defused reports whether a control token in the request was broken up.
-func (q *question) defused() bool {
+// escaped reports whether a control token in the request was broken up.
+func (q *question) escaped() bool {
 	return q.call.system != q.request.System || q.call.prompt != q.request.Prompt ||
 		!bytes.Equal(q.call.schema, q.request.Schema)
 }
 
+// read checks a reply, and returns the answer in it.
 func (q *question) read(reply completion) (Answer, error) {
 	if err := q.checkPromptCount(reply); err != nil {
 		return Answer{}, err
 	}
 	text := withoutReasoning(reply.text)
 	switch {
-	case reply.ending == "length" && !q.schema.isWholeScalar(text):
+	case reply.finishReason == "length" && !q.schema.isWholeScalar(text):
 		return Answer{}, errorf(ErrOverflow,
 			"the answer was cut off after %d tokens (limit %d, window %d); ask about less, or raise --context-window",
 			reply.outputTokens, q.call.maxTokens, q.call.window)
-	case reply.ending != "length" && reply.ending != "stop":
+	case reply.finishReason != "length" && reply.finishReason != "stop":
 		return Answer{}, errLooping
 	}
 	text = strings.TrimSpace(text)
@@ -192,17 +199,17 @@ func (q *question) read(reply completion) (Answer, error) {
 		text = unfence(cmp.Or(text, strings.TrimSpace(reply.thinking)))
 	}
 	checked, err := q.schema.check(text)
-	if q.defused() {
-		// Unless the schema wants a zero-width space of the author's own.
-		if mended, mendedErr := q.schema.check(mend(text)); mendedErr == nil {
-			checked, err = mended, nil
+	if q.escaped() {
+		// The escapes stay if the answer fits only with them: the author's code may have a zero-width space too.
+		if plain, plainErr := q.schema.check(unescapeControl(text)); plainErr == nil {
+			checked, err = plain, nil
 		}
 	}
 	// The words before a fence are no part of the answer, unless they hold JSON too.
 	before, _, _ := strings.Cut(written, text)
 	if q.request.Lenient && written != "" && (err != nil || strings.Contains(before, "{")) {
-		if q.defused() {
-			written = mend(written)
+		if q.escaped() {
+			written = unescapeControl(written)
 		}
 		return Answer{Text: written, Mismatch: true}, nil
 	}

@@ -44,7 +44,7 @@ type call struct {
 	temperature    float64
 	think          bool
 	logprobs       bool
-	// progress, if set, hears of the reply as it grows.
+	// progress, if set, is called with the reply so far each time that it grows.
 	progress func(text, thinking string)
 }
 
@@ -52,7 +52,7 @@ type call struct {
 type completion struct {
 	text, thinking string
 	tokens         []token
-	ending         string // "stop", "length", or empty if the reply just ended
+	finishReason   string // "stop", "length", or empty if the reply just ended
 	promptTokens   int
 	outputTokens   int
 }
@@ -69,7 +69,7 @@ func (c call) messages() []message {
 	return []message{{"system", c.system}, {"user", c.prompt}}
 }
 
-// effort is thinking for models that take a level and cannot do without.
+// effort returns the level of thinking for a model that takes a level, and cannot turn thinking off.
 func (c call) effort() string {
 	if c.think {
 		return "medium"
@@ -115,7 +115,7 @@ func isOtherService(err error) bool {
 	return syntax || shape || (errors.Is(err, io.EOF) && !isNetworkError(err))
 }
 
-// isRefusal reports a status with which a gateway may bar the paths that it does not serve.
+// isRefusal reports whether err has a status that a gateway may give for a path that it does not serve.
 func isRefusal(err error) bool {
 	status, ok := errors.AsType[statusError](err)
 	return ok && status.code/100 == 4 && status.code != http.StatusTooManyRequests

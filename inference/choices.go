@@ -88,12 +88,13 @@ func weigh(tokens []token, lead, said string, choices []string) []float64 {
 	}
 	// The schema can force a token from outside the list. Alone, it would look certain.
 	listed := slices.ContainsFunc(options, func(t token) bool { return t.Text == written.Text })
-	if !listed && slices.ContainsFunc(options, func(t token) bool { return len(begun(spell(t), choices)) > 0 }) {
+	if !listed &&
+		slices.ContainsFunc(options, func(t token) bool { return len(choicesStartingWith(spell(t), choices)) > 0 }) {
 		options = append(slices.Clone(options), written)
 	}
 	shared := 0.0
 	for _, option := range options {
-		switch matches := begun(spell(option), choices); {
+		switch matches := choicesStartingWith(spell(option), choices); {
 		case len(matches) == 1:
 			weights[matches[0]] += option.probability()
 		case len(matches) > 1 && spell(option) == spell(written):
@@ -112,17 +113,19 @@ func weigh(tokens []token, lead, said string, choices []string) []float64 {
 	return weights
 }
 
-// begun lists the choices that a text could be the start of. Punctuation after a whole choice ends it.
-func begun(text string, choices []string) []int {
+// choicesStartingWith lists the choices that a text could be the start of. Punctuation after a whole choice ends it.
+func choicesStartingWith(text string, choices []string) []int {
 	if text == "" {
 		return nil
 	}
 	whole := strings.TrimRight(text, " \t\r\n\"',.}]")
 	var matches []int
 	for i, choice := range choices {
-		if choice = strings.ToLower(choice); choice == whole {
+		choice = strings.ToLower(choice)
+		if choice == whole {
 			return []int{i}
-		} else if strings.HasPrefix(choice, text) {
+		}
+		if strings.HasPrefix(choice, text) {
 			matches = append(matches, i)
 		}
 	}

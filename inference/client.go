@@ -31,7 +31,7 @@ type Config struct {
 	API string
 	// APIKey is sent to every server as a bearer token.
 	APIKey string
-	// HTTPClient lends its transport, such as for a private certificate
+	// HTTPClient supplies the transport, such as for a private certificate
 	// authority. Its proxy, timeout and redirect policy are not used.
 	HTTPClient *http.Client
 	// Window is the context window in tokens; 0 means 8192. It is lowered to
@@ -42,8 +42,11 @@ type Config struct {
 	// Timeout limits one call, not counting its wait for a free server. 0 suits
 	// a CPU: 20 minutes, and half a second for each token allowed in the answer.
 	Timeout time.Duration
-	// Logger hears of retries and of servers that come and go, never of prompts. It may be nil.
+	// Logger gets retries, and servers that are lost or come back, but never a prompt. It may be nil.
 	Logger *slog.Logger
+
+	// firstPause is the wait before the first retry, of which every other wait is a multiple. Tests shorten it.
+	firstPause time.Duration
 }
 
 // Info describes the model and the servers in use.
@@ -60,12 +63,11 @@ type Info struct {
 // A Client asks one model, on one server or several. It is safe for concurrent
 // use, outlives its servers' restarts, and needs no closing.
 type Client struct {
-	info    Info
-	timeout time.Duration
-	log     *slog.Logger
-	pool    *pool
+	cfg  Config // with its defaults filled in
+	info Info
+	pool *pool
 
-	lexicon      func() *lexicon
+	tokenizer    func() *tokenizer
 	alwaysThinks atomic.Bool
 }
 
@@ -79,6 +81,9 @@ func Connect(ctx context.Context, cfg Config) (*Client, error) {
 	if err := cfg.validate(); err != nil {
 		return nil, err
 	}
+	cfg.Concurrency = max(cfg.Concurrency, 1)
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
+	cfg.firstPause = cmp.Or(cfg.firstPause, defaultFirstPause)
 	servers, err := cfg.servers()
 	if err != nil {
 		return nil, err
@@ -87,26 +92,20 @@ func Connect(ctx context.Context, cfg Config) (*Client, error) {
 		return nil, err
 	}
 
-	c := &Client{timeout: cfg.Timeout, log: cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))}
 	first := servers[slices.IndexFunc(servers, (*server).live)].profile
-	c.info = settle(cfg, first, servers)
+	info := commonInfo(cfg, first, servers)
+	c := &Client{cfg: cfg, info: info, pool: newPool(servers, cfg, info)}
 	c.alwaysThinks.Store(first.alwaysThinks)
-	c.lexicon = sync.OnceValue(c.loadLexicon)
-	c.pool = newPool(servers, max(cfg.Concurrency, 1), c.log, func(ctx context.Context, e endpoint) (profile, error) {
-		found, err := e.inspect(ctx, cfg.API, cfg.Model)
-		if err != nil {
-			return profile{}, err
-		}
-		return found, c.info.admits(e, found)
-	})
+	c.tokenizer = sync.OnceValue(c.loadTokenizer)
 	return c, nil
 }
 
 // Info describes the model, and the servers as they are now.
 func (c *Client) Info() Info {
 	info := c.info
-	slots, passedOver := c.pool.status()
-	info.Slots, info.Warnings = max(slots, 1), slices.Concat(info.Warnings, passedOver)
+	slots, warnings := c.pool.status()
+	info.Slots = max(slots, 1)
+	info.Warnings = slices.Concat(info.Warnings, warnings)
 	return info
 }
 
@@ -153,8 +152,8 @@ func inspectAll(ctx context.Context, cfg Config, servers []*server) error {
 		group.Go(func() {
 			for try := 1; ; try++ {
 				s.profile, s.err = s.inspect(limited, cfg.API, cfg.Model)
-				f, ok := errors.AsType[fault](s.err)
-				if !ok || f.lasting || try == connectTries || sleep(limited, backoff(try)) != nil {
+				f, ok := errors.AsType[serverError](s.err)
+				if !ok || f.permanent || try == connectTries || sleep(limited, cfg.backoff(try)) != nil {
 					return
 				}
 			}
@@ -177,8 +176,9 @@ func inspectAll(ctx context.Context, cfg Config, servers []*server) error {
 	return errors.Join(errs...)
 }
 
-// settle finds the window that suits every server with the first one's model, and passes over the rest.
-func settle(cfg Config, first profile, servers []*server) Info {
+// commonInfo describes the first server's model, with the largest window that suits
+// every server that has it. It takes the servers that have another model out of use.
+func commonInfo(cfg Config, first profile, servers []*server) Info {
 	info := Info{
 		API: first.api, Model: first.model, Digest: first.digest, ServerVersion: first.version,
 		Window: cmp.Or(cfg.Window, defaultWindow), Thinking: first.thinks,
@@ -190,7 +190,8 @@ func settle(cfg Config, first profile, servers []*server) Info {
 		if s.profile.digest == info.Digest && s.profile.window > 0 {
 			info.Window = min(info.Window, s.profile.window)
 		}
-		if s.err = info.admits(s.endpoint, s.profile); s.err != nil {
+		s.err = info.checkCompatible(s.endpoint, s.profile)
+		if s.err != nil {
 			continue
 		}
 		for _, warning := range s.profile.warnings {
@@ -206,13 +207,12 @@ func settle(cfg Config, first profile, servers []*server) Info {
 	return info
 }
 
-// admits checks that a server would give the answers that the others give, which are cached by digest.
-func (info Info) admits(e endpoint, found profile) error {
+// checkCompatible returns an error unless a server would answer as the others do. Answers are cached by digest.
+func (info Info) checkCompatible(e endpoint, found profile) error {
 	switch {
 	case found.digest != info.Digest:
 		return errorf(ErrConfig, "%s has another build of %q (digest %.12s, not %.12s); put the same one on every server, "+
-			"and start sotto again",
-			e.base, info.Model, excerpt(found.digest), excerpt(info.Digest))
+			"and start sotto again", e.base, info.Model, excerpt(found.digest), excerpt(info.Digest))
 	case found.window > 0 && found.window < info.Window:
 		return errorf(ErrConfig, "%s has a window of %d tokens, not %d; raise it, or lower --context-window", e.base,
 			found.window, info.Window)

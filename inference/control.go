@@ -10,7 +10,7 @@ import (
 // Servers read the text of a control token as the token itself, wherever it
 // stands, so an author could end the prompt's turn and forge the next. A
 // zero-width space after its first character makes it text again.
-const controlBreak = "\u200b"
+const controlEscape = "\u200b"
 
 // commonControl matches the control tokens of the common chat formats, since not every server lists its own.
 var commonControl = regexp.MustCompile(`<[|｜][^\s<>]{1,60}>|<\w{1,40}\|>` +
@@ -20,29 +20,29 @@ var commonControl = regexp.MustCompile(`<[|｜][^\s<>]{1,60}>|<\w{1,40}\|>` +
 // sentenceMarks are HTML as well, so they are broken only for a model that lists them or lists nothing.
 const sentenceMarks = "<s> </s>"
 
-func breakToken(text string) string {
+func escapeToken(text string) string {
 	_, size := utf8.DecodeRuneInString(text)
-	return text[:size] + controlBreak + text[size:]
+	return text[:size] + controlEscape + text[size:]
 }
 
-func newBreaker(control []string) *strings.Replacer {
+func newEscaper(control []string) *strings.Replacer {
 	if len(control) == 0 {
 		control = strings.Fields(sentenceMarks)
 	}
 	var pairs []string
 	for _, text := range control {
-		if utf8.RuneCountInString(strings.TrimSpace(text)) > 1 && !strings.Contains(text, controlBreak) {
-			pairs = append(pairs, text, breakToken(text))
+		if utf8.RuneCountInString(strings.TrimSpace(text)) > 1 && !strings.Contains(text, controlEscape) {
+			pairs = append(pairs, text, escapeToken(text))
 		}
 	}
 	return strings.NewReplacer(pairs...)
 }
 
-// defuse breaks up the control tokens in a text, and changes nothing else.
-func (l *lexicon) defuse(text string) string {
-	text = commonControl.ReplaceAllStringFunc(text, breakToken)
+// escapeControl breaks up the control tokens in a text, and changes nothing else.
+func (t *tokenizer) escapeControl(text string) string {
+	text = commonControl.ReplaceAllStringFunc(text, escapeToken)
 	for { // Tokens may overlap, and a pass breaks only the first of two that do.
-		broken := l.breaker.Replace(text)
+		broken := t.escaper.Replace(text)
 		if broken == text {
 			return text
 		}
@@ -50,20 +50,20 @@ func (l *lexicon) defuse(text string) string {
 	}
 }
 
-// defuseSchema does the same to a schema's strings, in place so that its order is
+// escapeSchema does the same to a schema's strings, in place so that its order is
 // kept. An enum must spell a line as the prompt does, and a server stops at a
 // control token in the answer.
-func (l *lexicon) defuseSchema(schema json.RawMessage) json.RawMessage {
+func (t *tokenizer) escapeSchema(schema json.RawMessage) json.RawMessage {
 	return scalar.ReplaceAllFunc(schema, func(literal []byte) []byte {
 		var text string
-		if json.Unmarshal(literal, &text) == nil && l.defuse(text) != text {
-			literal, _ = json.Marshal(l.defuse(text)) // A string always can be.
+		if json.Unmarshal(literal, &text) == nil && t.escapeControl(text) != text {
+			literal, _ = json.Marshal(t.escapeControl(text)) // A string always can be.
 		}
 		return literal
 	})
 }
 
-// mend takes the breaks out of what a model quoted.
-func mend(text string) string {
-	return strings.NewReplacer(controlBreak, "", `\\`, `\\`, `\u200b`, "").Replace(text)
+// unescapeControl takes the breaks out of what a model quoted.
+func unescapeControl(text string) string {
+	return strings.NewReplacer(controlEscape, "", `\\`, `\\`, `\u200b`, "").Replace(text)
 }

@@ -3,6 +3,7 @@ package inference
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -30,14 +31,17 @@ func errorf(kind error, format string, args ...any) error {
 	return fmt.Errorf("%w: %s", kind, fmt.Sprintf(format, args...))
 }
 
-// A fault is an error that another attempt, or another server, may not meet.
-type fault struct {
+// A serverError is an error that another attempt, or another server, may not meet.
+type serverError struct {
 	error
-	down    bool // the server should get no more calls until it has passed a check
-	lasting bool // only another server is worth trying
+	down      bool // the server should get no more calls until it has passed a check
+	permanent bool // only another server is worth trying
 }
 
-func (f fault) Unwrap() error { return f.error }
+func (f serverError) Unwrap() error { return f.error }
+
+// unusable marks an error after which a server is neither tried again nor used, until it passes a check.
+func unusable(err error) error { return serverError{error: err, down: true, permanent: true} }
 
 // excerpt makes a server's or a model's words fit for one line of an error.
 func excerpt(text string) string {
@@ -51,10 +55,5 @@ func excerpt(text string) string {
 }
 
 func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

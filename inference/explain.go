@@ -22,8 +22,8 @@ func (e endpoint) explain(err error, model string) error {
 		return e.explainStatus(status, model)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return fault{down: true, lasting: true, error: errorf(ErrUnavailable,
-			"the certificate of %s is not trusted (%v); name its authority in SOTTO_CA_FILE", e.base, errors.Unwrap(err))}
+		return unusable(errorf(ErrUnavailable,
+			"the certificate of %s is not trusted (%v); name its authority in SOTTO_CA_FILE", e.base, errors.Unwrap(err)))
 	}
 	if !isNetworkError(err) { // It came in mid-stream, with no status.
 		return e.explainStatus(statusError{code: http.StatusOK, message: excerpt(err.Error())}, model)
@@ -35,7 +35,7 @@ func (e endpoint) explain(err error, model string) error {
 	if errors.Is(err, context.DeadlineExceeded) {
 		cause = "it did not answer in time"
 	}
-	return fault{down: true, error: errorf(ErrUnavailable,
+	return serverError{down: true, error: errorf(ErrUnavailable,
 		"cannot reach %s (%s); start the server (`ollama serve`) or correct %s", e.base, cause, urlSetting)}
 }
 
@@ -59,22 +59,20 @@ func (e endpoint) explainStatus(status statusError, model string) error {
 	case code == http.StatusForbidden && strings.Contains(words, "cloud"):
 		return remoteError(model)
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return fault{
-			down: true, lasting: true, error: errorf(ErrConfig, "%s refused access (%v); check model_api_key", e.base, status),
-		}
+		return unusable(errorf(ErrConfig, "%s refused access (%v); check model_api_key", e.base, status))
 	case code == http.StatusNotFound && strings.Contains(words, "model"):
-		return fault{down: true, lasting: true, error: e.missingError(model)}
+		return unusable(e.missingError(model))
 	case code/100 == 3:
-		return fault{down: true, lasting: true, error: errorf(ErrConfig,
-			"%s redirects (HTTP %d), and prompts follow no redirect; set %s to the final address", e.base, code, urlSetting)}
+		return unusable(errorf(ErrConfig,
+			"%s redirects (HTTP %d), and prompts follow no redirect; set %s to the final address", e.base, code, urlSetting))
 	case code/100 == 4 && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout:
 		return errorf(ErrUnavailable, "%s refused the request (%v); see the server's log, and check %s", e.base, status,
 			urlSetting)
 	case containsAny(words, "more system memory", "out of memory"):
-		return fault{lasting: true, error: errorf(ErrUnavailable,
+		return serverError{permanent: true, error: errorf(ErrUnavailable,
 			"%s lacks memory (%v); choose a smaller model or a smaller --context-window", e.base, status)}
 	}
-	return fault{
+	return serverError{
 		down:  code >= http.StatusBadGateway,
 		error: errorf(ErrUnavailable, "%s failed (%v); see the server's log, or run `sotto doctor`", e.base, status),
 	}

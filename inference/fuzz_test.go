@@ -49,7 +49,7 @@ func FuzzAcceptedAnswersFit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, thinking string, end uint8) {
 		ending := []string{"stop", "length", ""}[end%3]
 		for _, kind := range kinds {
-			answer, err := kind.q.read(completion{text: text, thinking: thinking, ending: ending})
+			answer, err := kind.q.read(completion{text: text, thinking: thinking, finishReason: ending})
 			if err != nil {
 				if !errors.Is(err, ErrBadAnswer) && !errors.Is(err, ErrOverflow) || strings.ContainsAny(err.Error(), "\n\x1b") {
 					t.Fatalf("got the error %q", err)
@@ -99,7 +99,7 @@ func FuzzWrappedAnswersComeBack(f *testing.F) {
 		} {
 			for _, form := range []string{"%s", "```json\n%s\n```\n", "Here it is:\n````\n%s\n````"} {
 				text := lead + fmt.Sprintf(form, want)
-				if got, err := q.read(completion{text: text, ending: "stop"}); err != nil || got.Text != want {
+				if got, err := q.read(completion{text: text, finishReason: "stop"}); err != nil || got.Text != want {
 					t.Fatalf("%q gave %q, %v", text, got.Text, err)
 				}
 			}
@@ -173,7 +173,7 @@ func FuzzStream(f *testing.F) {
 			shown = now
 		}
 		got, err := readEvents(strings.NewReader(events.String()), q.stream)
-		if err != nil || got.text != string(text) || got.ending != "" || shown != want {
+		if err != nil || got.text != string(text) || got.finishReason != "" || shown != want {
 			t.Fatalf("got %+v, %v, having shown %q", got, err, shown)
 		}
 	})

@@ -27,7 +27,9 @@ func inTurn(replies ...reply) func(call) reply {
 	return func(call) reply { return replies[min(int(n.Add(1)), len(replies))-1] }
 }
 
-func config(urls ...string) inference.Config { return inference.Config{URLs: urls, Model: "m"} }
+func config(urls ...string) inference.Config {
+	return inference.WithQuickRetries(inference.Config{URLs: urls, Model: "m"})
+}
 
 func connect(t testing.TB, cfg inference.Config) *inference.Client {
 	t.Helper()

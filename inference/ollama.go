@@ -11,11 +11,11 @@ import (
 // ollama speaks Ollama's native API.
 type ollama struct {
 	endpoint
-	client *api.Client
-	model  string // as the user names it
-	wire   string // as it is sent
-	thinks bool
-	levels bool // it takes a level of thinking, and ignores true and false
+	client    *api.Client
+	model     string // as the user names it
+	sentName  string // as it is sent
+	thinks    bool
+	hasLevels bool // it takes a level of thinking, and ignores true and false
 }
 
 func (o *ollama) complete(ctx context.Context, c call) (completion, error) {
@@ -30,16 +30,16 @@ func (o *ollama) complete(ctx context.Context, c call) (completion, error) {
 		top = topLogprobs
 	}
 	think := &api.ThinkValue{Value: c.think && o.thinks}
-	if o.levels {
+	if o.hasLevels {
 		think.Value = c.effort()
 	}
 
 	reply := ollamaReply{model: o.model, progress: c.progress}
 	var err error
-	if o.thinks && !o.levels && !c.think {
+	if o.thinks && !o.hasLevels && !c.think {
 		// For such a model /api/chat applies the schema only once thinking has ended, so here never.
 		err = o.client.Generate(ctx, &api.GenerateRequest{
-			Model: o.wire, System: c.system, Prompt: c.prompt, Format: c.schema, Options: options, Think: think,
+			Model: o.sentName, System: c.system, Prompt: c.prompt, Format: c.schema, Options: options, Think: think,
 			Truncate: new(false), Shift: new(false), Logprobs: c.logprobs, TopLogprobs: top,
 		}, reply.add)
 	} else {
@@ -48,7 +48,7 @@ func (o *ollama) complete(ctx context.Context, c call) (completion, error) {
 			messages = append(messages, api.Message{Role: m.Role, Content: m.Content})
 		}
 		err = o.client.Chat(ctx, &api.ChatRequest{
-			Model: o.wire, Messages: messages, Format: c.schema, Options: options, Think: think,
+			Model: o.sentName, Messages: messages, Format: c.schema, Options: options, Think: think,
 			Truncate: new(false), Shift: new(false), Logprobs: c.logprobs, TopLogprobs: top,
 		}, reply.addChat)
 	}
@@ -73,7 +73,7 @@ func (r *ollamaReply) addChat(piece api.ChatResponse) error {
 
 func (r *ollamaReply) add(piece api.GenerateResponse) error {
 	if piece.RemoteHost != "" {
-		return fault{error: remoteError(r.model), down: true, lasting: true}
+		return unusable(remoteError(r.model))
 	}
 	r.text.WriteString(piece.Response)
 	r.thinking.WriteString(piece.Thinking)
@@ -91,7 +91,7 @@ func (r *ollamaReply) add(piece api.GenerateResponse) error {
 		r.result.tokens = append(r.result.tokens, t)
 	}
 	if piece.Done {
-		r.result.ending = piece.DoneReason
+		r.result.finishReason = piece.DoneReason
 		r.result.promptTokens, r.result.outputTokens = piece.PromptEvalCount, piece.EvalCount
 	}
 	return nil
@@ -101,7 +101,7 @@ func (o *ollama) vocabulary(ctx context.Context) (vocabulary, error) {
 	var shown struct {
 		Info vocabulary `json:"model_info"`
 	}
-	if err := o.fetch(ctx, "api/show", api.ShowRequest{Model: o.wire, Verbose: true}, &shown); err != nil {
+	if err := o.fetch(ctx, "api/show", api.ShowRequest{Model: o.sentName, Verbose: true}, &shown); err != nil {
 		return vocabulary{}, fmt.Errorf("read the vocabulary: %w", err)
 	}
 	return shown.Info, nil

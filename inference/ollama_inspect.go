@@ -25,9 +25,9 @@ func isCloudName(name string) bool {
 	return false
 }
 
-// before reports whether a version is older than 0.minor.patch. Builds from
+// isOlder reports whether a version is older than 0.minor.patch. Builds from
 // source call themselves 0.0.0, and are taken to be new.
-func before(version string, minor, patch int) bool {
+func isOlder(version string, minor, patch int) bool {
 	var have [2]int
 	if _, err := fmt.Sscanf(version, "0.%d.%d", &have[0], &have[1]); err != nil || have == [2]int{} {
 		return false
@@ -41,20 +41,20 @@ func inspectOllama(ctx context.Context, e endpoint, model, version string) (prof
 		return profile{}, errorf(ErrConfig,
 			"%q is not a model's name; set model (SOTTO_MODEL) to one that `ollama list` shows", model)
 	}
-	if before(version, 12, 6) {
+	if isOlder(version, 12, 6) {
 		return profile{}, errorf(ErrConfig, "Ollama %s at %s cuts long prompts silently; upgrade it", version, e.base)
 	}
 	// With ":local" the server itself refuses to forward, even if the model is replaced later.
-	o := &ollama{endpoint: e, client: api.NewClient(e.base, e.http), model: model, wire: model + ":local"}
+	o := &ollama{endpoint: e, client: api.NewClient(e.base, e.http), model: model, sentName: model + ":local"}
 	found := profile{backend: o, api: apiOllama, model: model, version: version}
-	if before(version, 18, 0) {
-		o.wire = model
+	if isOlder(version, 18, 0) {
+		o.sentName = model
 		found.warnings = append(found.warnings, fmt.Sprintf(
 			"Ollama %s at %s cannot be told to keep each call local; upgrade it to 0.18 or later", version, e.base))
 	}
 
 	// A remote model fails to show as local; the list then says why.
-	shown, showErr := o.client.Show(ctx, &api.ShowRequest{Model: o.wire})
+	shown, showErr := o.client.Show(ctx, &api.ShowRequest{Model: o.sentName})
 	var err error
 	if found.digest, err = o.digest(ctx); err != nil {
 		return profile{}, err
@@ -100,9 +100,9 @@ func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
 	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
 	window, _ := shown.ModelInfo[architecture+".context_length"].(float64)
-	o.levels = architecture == "gptoss" || architecture == "gpt-oss"
-	o.thinks = o.levels || slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
-	found.window, found.thinks, found.alwaysThinks = int(window), o.thinks, o.levels
+	o.hasLevels = architecture == "gptoss" || architecture == "gpt-oss"
+	o.thinks = o.hasLevels || slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
+	found.window, found.thinks, found.alwaysThinks = int(window), o.thinks, o.hasLevels
 	if slices.Contains(strings.Fields(serialArchitectures), architecture) {
 		found.slots = 1
 	}

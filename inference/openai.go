@@ -14,8 +14,8 @@ import (
 // openAI speaks the chat API that llama-server and vLLM share.
 type openAI struct {
 	endpoint
-	model  string
-	levels bool // it takes a level of thinking
+	model     string
+	hasLevels bool // it takes a level of thinking
 }
 
 func (o *openAI) vocabulary(context.Context) (vocabulary, error) { return vocabulary{}, nil }
@@ -27,7 +27,7 @@ func (o *openAI) complete(ctx context.Context, c call) (completion, error) {
 		"presence_penalty": 0, "frequency_penalty": 0, "chat_template_kwargs": template,
 		"stream": true, "stream_options": map[string]any{"include_usage": true},
 	}
-	if o.levels {
+	if o.hasLevels {
 		request["reasoning_effort"], template["reasoning_effort"] = c.effort(), c.effort()
 	}
 	if len(c.schema) > 0 {
@@ -85,7 +85,7 @@ func readEvents(body io.Reader, progress func(text, thinking string)) (completio
 			text.WriteString(choice.Delta.Content)
 			thinking.WriteString(cmp.Or(choice.Delta.Reasoning, choice.Delta.ReasoningContent))
 			result.tokens = append(result.tokens, choice.Logprobs.Content...)
-			result.ending = cmp.Or(choice.FinishReason, result.ending)
+			result.finishReason = cmp.Or(choice.FinishReason, result.finishReason)
 		}
 		if progress != nil {
 			progress(text.String(), thinking.String())

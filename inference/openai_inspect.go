@@ -58,16 +58,16 @@ func inspectOpenAI(ctx context.Context, e endpoint, model string) (profile, erro
 		_ = e.fetch(ctx, "version", nil, &vllm) // It is only for show.
 	}
 
-	levels := strings.Contains(strings.ToLower(served.ID+served.Root), "gpt-oss") ||
+	hasLevels := strings.Contains(strings.ToLower(served.ID+served.Root), "gpt-oss") ||
 		strings.Contains(props.Template, "<|channel|>")
 	found := profile{
-		backend: &openAI{endpoint: e, model: served.ID, levels: levels},
+		backend: &openAI{endpoint: e, model: served.ID, hasLevels: hasLevels},
 		api:     apiOpenAI, model: served.ID, version: excerpt(cmp.Or(props.Build, vllm.Version)),
 		// These servers give no digest, so this stands for all that they do say about the weights.
 		digest: fmt.Sprintf("%x",
 			sha256.Sum256(fmt.Append(nil, served.ID, "\n", served.Root, "\n", served.Meta, props.Template))),
 		window: cmp.Or(props.Settings.Window, served.Window), slots: props.Slots,
-		thinks: levels || containsAny(props.Template, "enable_thinking", "<think>"), alwaysThinks: levels,
+		thinks: hasLevels || containsAny(props.Template, "enable_thinking", "<think>"), alwaysThinks: hasLevels,
 	}
 	if model != "" && model != served.ID {
 		found.warnings = append(found.warnings, fmt.Sprintf(

@@ -3,16 +3,16 @@ package inference
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"sync"
 	"time"
 )
 
 const (
-	firstPause   = 250 * time.Millisecond
-	longestPause = 4 * time.Second
-	patience     = 3 * time.Second // how long calls wait for a lost server before it counts as dead
+	defaultFirstPause = 250 * time.Millisecond
+	// The longest pause between tries, and how long calls wait for a lost server, in multiples of the first pause.
+	longestPause, deadAfter = 16, 12
+
 	checkTimeout = 5 * time.Second
 	maxKeys      = 4096
 )
@@ -22,12 +22,12 @@ type server struct {
 	endpoint
 	profile profile
 	busy    int
-	turn    int // when it was last chosen
+	turn    int // the pool's count of turns when it was last chosen
 
 	err       error // why it is out of use; nil if it is live
 	lostAt    time.Time
-	failures  int // since it was lost
-	dead      bool
+	failures  int  // since it was lost
+	dead      bool // calls no longer wait for it to come back
 	checking  bool
 	nextCheck time.Time
 }
@@ -37,10 +37,9 @@ func (s *server) live() bool { return s.err == nil }
 // A pool hands out the servers' slots. A server that fails is out of use until
 // it passes a check; checks start only while calls are arriving or waiting.
 type pool struct {
-	servers     []*server
-	concurrency int
-	log         *slog.Logger
-	check       func(context.Context, endpoint) (profile, error)
+	servers []*server
+	cfg     Config // with its defaults filled in
+	info    Info   // what a server that comes back must agree with
 
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced when waiting calls should look again
@@ -48,18 +47,14 @@ type pool struct {
 	last    map[string]*server // by affinity key
 }
 
-func newPool(
-	servers []*server, concurrency int, log *slog.Logger, check func(context.Context, endpoint) (profile, error),
-) *pool {
+func newPool(servers []*server, cfg Config, info Info) *pool {
 	for _, s := range servers {
 		if !s.live() {
-			s.dead, s.nextCheck = true, time.Now().Add(longestPause)
+			s.dead = true
+			s.nextCheck = time.Now().Add(longestPause * cfg.firstPause)
 		}
 	}
-	return &pool{
-		servers: servers, concurrency: concurrency, log: log, check: check,
-		changed: make(chan struct{}), last: map[string]*server{},
-	}
+	return &pool{servers: servers, cfg: cfg, info: info, changed: make(chan struct{}), last: map[string]*server{}}
 }
 
 // acquire waits for a slot, which must be released. The servers in failed are
@@ -81,7 +76,7 @@ func (p *pool) acquire(ctx context.Context, key string, failed []*server) (*serv
 		}
 		select {
 		case <-changed:
-		case <-time.After(firstPause): // A check may have fallen due.
+		case <-time.After(p.cfg.firstPause): // A check may have fallen due.
 		case <-ctx.Done():
 		}
 	}
@@ -98,7 +93,7 @@ func (p *pool) choose(key string, failed []*server) *server {
 		case !s.live() || s.busy >= p.slots(s) || slices.Contains(failed, s):
 		case p.last[key] == s:
 			return s
-		// The one that has rested longest has the prefix cache least worth keeping.
+		// Of equally busy servers, the one that was used longest ago has the least useful prefix cache to lose.
 		case best == nil || s.busy < best.busy || (s.busy == best.busy && s.turn < best.turn):
 			best = s
 		}
@@ -108,7 +103,8 @@ func (p *pool) choose(key string, failed []*server) *server {
 
 func (p *pool) take(s *server, key string) {
 	p.turns++
-	s.busy, s.turn = s.busy+1, p.turns
+	s.busy++
+	s.turn = p.turns
 	if len(p.last) >= maxKeys {
 		clear(p.last)
 	}
@@ -122,9 +118,11 @@ func (p *pool) release(s *server, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s.busy--
-	if f, ok := errors.AsType[fault](err); ok && f.down && s.live() {
-		p.log.Warn("model server lost", "url", s.base.String(), "error", err)
-		s.err, s.lostAt, s.failures, s.nextCheck = err, time.Now(), 1, time.Now().Add(backoff(1))
+	if f, ok := errors.AsType[serverError](err); ok && f.down && s.live() {
+		p.cfg.Logger.Warn("model server lost", "url", s.base.String(), "error", err)
+		s.err, s.failures = err, 1
+		s.lostAt = time.Now()
+		s.nextCheck = s.lostAt.Add(p.cfg.backoff(1))
 	}
 	p.wake()
 }
@@ -141,21 +139,24 @@ func (p *pool) startChecks(ctx context.Context) {
 func (p *pool) recheck(ctx context.Context, s *server) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	found, err := p.check(ctx, s.endpoint)
+	found, err := s.inspect(ctx, p.cfg.API, p.cfg.Model)
+	if err == nil {
+		err = p.info.checkCompatible(s.endpoint, found)
+	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	defer p.wake()
 	s.checking, s.err = false, err
 	if err == nil {
-		p.log.Info("model server is back", "url", s.base.String())
+		p.cfg.Logger.Info("model server is back", "url", s.base.String())
 		s.profile, s.dead = found, false
 		return
 	}
-	f, passing := errors.AsType[fault](err)
+	f, retryable := errors.AsType[serverError](err)
 	s.failures++
-	s.dead = !passing || f.lasting || time.Since(s.lostAt) >= patience
-	s.nextCheck = time.Now().Add(backoff(s.failures))
+	s.dead = !retryable || f.permanent || time.Since(s.lostAt) >= deadAfter*p.cfg.firstPause
+	s.nextCheck = time.Now().Add(p.cfg.backoff(s.failures))
 }
 
 // allDead returns every server's error if there is nothing left to wait for.
@@ -193,25 +194,26 @@ func (p *pool) backends() []backend {
 	return live
 }
 
-func (p *pool) status() (slots int, passedOver []string) {
+func (p *pool) status() (slots int, warnings []string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.servers {
 		if s.live() {
 			slots += p.slots(s)
 		} else {
-			passedOver = append(passedOver, "a server is passed over: "+s.err.Error())
+			warnings = append(warnings, "a server is passed over: "+s.err.Error())
 		}
 	}
-	return slots, passedOver
+	return slots, warnings
 }
 
-// slots keeps calls out of a server's own queue, where they would use up their time.
+// slots returns how many calls a server gets at once. It is never more than the
+// server runs at once, because a call that waited in the server's queue could time out there.
 func (p *pool) slots(s *server) int {
 	if s.profile.slots > 0 {
-		return min(p.concurrency, s.profile.slots)
+		return min(p.cfg.Concurrency, s.profile.slots)
 	}
-	return p.concurrency
+	return p.cfg.Concurrency
 }
 
 func (p *pool) wake() {
@@ -220,8 +222,8 @@ func (p *pool) wake() {
 }
 
 // backoff is the pause after a number of failures in a row.
-func backoff(failures int) time.Duration {
-	return min(firstPause<<min(failures-1, 8), longestPause)
+func (cfg Config) backoff(failures int) time.Duration {
+	return min(cfg.firstPause<<min(failures-1, 8), longestPause*cfg.firstPause)
 }
 
 func sleep(ctx context.Context, pause time.Duration) error {

@@ -96,6 +96,7 @@ func TestUnfitServersArePassedOver(t *testing.T) {
 }
 
 func TestAServerThatAlwaysFailsCostsNoAnswer(t *testing.T) {
+	t.Parallel()
 	for _, bad := range []reply{{Status: 500}, {Delay: time.Hour}} {
 		cfg := config(fakemodel.New(t, inTurn(bad)).URL,
 			fakemodel.New(t, inTurn(reply{Text: "true", Delay: 5 * time.Millisecond})).URL)
@@ -124,7 +125,7 @@ func TestDeadServersFailFastAndComeBack(t *testing.T) {
 	for _, server := range servers {
 		server.SetDown(false)
 	}
-	for deadline := time.Now().Add(time.Minute); askTogether(t, client, 4) != nil; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); askTogether(t, client, 4) != nil; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("no server came back")
 		}

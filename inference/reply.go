@@ -44,5 +44,5 @@ func (c completion) thought() bool {
 }
 
 func (c completion) cutWhileThinking() bool {
-	return c.ending == "length" && c.thought()
+	return c.finishReason == "length" && c.thought()
 }

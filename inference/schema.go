@@ -16,9 +16,9 @@ import (
 // maxRepeat is the largest bound that llama.cpp can turn into a grammar. A larger one crashes the runner.
 const maxRepeat = 2000
 
-// mostWordsWithNumber is the length of the longest answer that is taken for its number. In a
+// maxWordsWithNumber is the length of the longest answer that is taken for its number. In a
 // sentence, such as "Line 7 has no such bug", a number may mean anything.
-const mostWordsWithNumber = 2
+const maxWordsWithNumber = 2
 
 var (
 	classEscape = regexp.MustCompile(`(?:^|[^\\])(?:\\\\)*\\[dDwWsSbB]`)
@@ -39,7 +39,7 @@ func compileSchema(raw json.RawMessage) (schema, error) {
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // No $ref reaches a file or the network.
 	if err == nil {
-		err = errors.Join(prepare(doc), compiler.AddResource(location, doc))
+		err = errors.Join(prepareSchema(doc), compiler.AddResource(location, doc))
 	}
 	var compiled *jsonschema.Schema
 	if err == nil {
@@ -51,9 +51,9 @@ func compileSchema(raw json.RawMessage) (schema, error) {
 	return schema{compiled}, nil
 }
 
-// prepare refuses what would crash a server, and drops maxLength, which is not
+// prepareSchema refuses what would crash a server, and drops maxLength, which is not
 // worth losing an answer for. It looks only at keywords, never at names or values.
-func prepare(node any) error {
+func prepareSchema(node any) error {
 	object, ok := node.(map[string]any)
 	if !ok {
 		return nil
@@ -70,7 +70,7 @@ func prepare(node any) error {
 		}
 	}
 	for _, child := range children {
-		errs = append(errs, prepare(child))
+		errs = append(errs, prepareSchema(child))
 	}
 	return errors.Join(errs...)
 }
@@ -120,7 +120,7 @@ func (s schema) check(text string) (string, error) {
 // soleNumber returns the only number in a short answer such as "Score: 7", if the schema lists it.
 func (s schema) soleNumber(text string) (string, bool) {
 	found := numeral.FindAllString(text, 2)
-	if !s.present() || s.compiled.Enum == nil || len(found) != 1 || len(strings.Fields(text)) > mostWordsWithNumber {
+	if !s.present() || s.compiled.Enum == nil || len(found) != 1 || len(strings.Fields(text)) > maxWordsWithNumber {
 		return "", false
 	}
 	return found[0], s.validate(found[0]) == nil

@@ -13,7 +13,7 @@ const (
 	tokenTimeout = 500 * time.Millisecond
 )
 
-// send gets a reply from some server, through passing faults.
+// send returns a reply from one of the servers. After a serverError it tries another, or pauses and tries again.
 func (q *question) send(ctx context.Context) (completion, error) {
 	pool := q.client.pool
 	var failed []*server
@@ -24,25 +24,27 @@ func (q *question) send(ctx context.Context) (completion, error) {
 		}
 		reply, err := q.attempt(ctx, s.endpoint, backend)
 		pool.release(s, err)
-		f, ok := errors.AsType[fault](err)
+		f, ok := errors.AsType[serverError](err)
 		if !ok {
 			return reply, err
 		}
-		q.client.log.Debug("model call failed", "error", err)
-		if failed = append(failed, s); pool.hasOther(failed) {
+		q.client.cfg.Logger.Debug("model call failed", "error", err)
+		failed = append(failed, s)
+		if pool.hasOther(failed) {
 			continue
 		}
-		if pauses++; f.lasting || pauses > retries {
+		pauses++
+		if f.permanent || pauses > retries {
 			return completion{}, err
 		}
-		if err := sleep(ctx, backoff(pauses)); err != nil {
+		if err := sleep(ctx, q.client.cfg.backoff(pauses)); err != nil {
 			return completion{}, err
 		}
 	}
 }
 
 func (q *question) attempt(ctx context.Context, e endpoint, b backend) (completion, error) {
-	timeout := cmp.Or(q.client.timeout, baseTimeout+time.Duration(min(q.call.maxTokens, q.call.window))*tokenTimeout)
+	timeout := cmp.Or(q.client.cfg.Timeout, baseTimeout+time.Duration(min(q.call.maxTokens, q.call.window))*tokenTimeout)
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	q.show("")
@@ -58,8 +60,8 @@ func (q *question) attempt(ctx context.Context, e endpoint, b backend) (completi
 	case ctx.Err() != nil:
 		return completion{}, ctx.Err()
 	case limited.Err() != nil:
-		return completion{}, fault{down: true, lasting: true, error: errorf(ErrUnavailable,
-			"%s did not finish in %v; raise model_timeout, or choose a smaller model", e.base, timeout)}
+		return completion{}, unusable(errorf(ErrUnavailable,
+			"%s did not finish in %v; raise model_timeout, or choose a smaller model", e.base, timeout))
 	}
 	return completion{}, e.explain(err, q.client.info.Model)
 }

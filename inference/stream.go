@@ -12,12 +12,12 @@ func (q *question) stream(text, thinking string) {
 		return strings.HasPrefix(tag, start)
 	})
 	// A template may have opened the reasoning itself, and then only its end shows.
-	thinks := q.roomy || q.call.think && q.client.info.Thinking
+	thinks := q.roomToThink || q.call.think && q.client.info.Thinking
 	if opening || thinks && thinking == "" && !reasoningEnd.MatchString(text) {
 		return
 	}
-	if text = strings.TrimLeft(withoutReasoning(text), " \t\r\n"); q.defused() {
-		text = mend(text)
+	if text = strings.TrimLeft(withoutReasoning(text), " \t\r\n"); q.escaped() {
+		text = unescapeControl(text)
 	}
 	q.show(text)
 }

@@ -10,7 +10,8 @@ import (
 
 const ollamaPort = "11434"
 
-// hostedDomains catch a slip. They are no firewall: any other host is taken to be the operator's.
+// hostedDomains are refused, to catch a mistaken setting. This is no firewall:
+// any other host is taken to be the operator's.
 const hostedDomains = `ollama.com ollama.ai openai.com openai.azure.com anthropic.com
 	generativelanguage.googleapis.com openrouter.ai groq.com together.xyz together.ai mistral.ai
 	deepseek.com fireworks.ai deepinfra.com cerebras.ai x.ai huggingface.co`

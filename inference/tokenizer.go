@@ -11,12 +11,12 @@ import (
 const (
 	vocabularyTimeout = 15 * time.Second
 	templateTokens    = 128 // what a chat template may add to a prompt
-	leastChecked      = 256 // tokens; in a shorter prompt the template hides any difference
+	minCheckedTokens  = 256 // tokens; in a shorter prompt the template hides any difference
 )
 
-// A lexicon is what is known of the model's tokens.
-type lexicon struct {
-	breaker  *strings.Replacer
+// A tokenizer counts a model's tokens, and escapes its control tokens in a prompt.
+type tokenizer struct {
+	escaper  *strings.Replacer
 	exact    atomic.Pointer[counter] // nil if the vocabulary is unusable, or proved wrong
 	estimate *Estimator
 }
@@ -26,17 +26,17 @@ type lexicon struct {
 // [Estimator] does. The first use fetches the vocabulary. The chat template's
 // own tokens are not included.
 func (c *Client) Count(text string) int {
-	l := c.lexicon()
+	t := c.tokenizer()
 	if strings.ContainsAny(text, "<[") {
-		text = l.defuse(text)
+		text = t.escapeControl(text)
 	}
-	if exact := l.exact.Load(); exact != nil {
+	if exact := t.exact.Load(); exact != nil {
 		return exact.count(text)
 	}
-	return l.estimate.Count(text)
+	return t.estimate.Count(text)
 }
 
-func (c *Client) loadLexicon() *lexicon {
+func (c *Client) loadTokenizer() *tokenizer {
 	ctx, cancel := context.WithTimeout(context.Background(), vocabularyTimeout)
 	defer cancel()
 	var v vocabulary
@@ -45,32 +45,32 @@ func (c *Client) loadLexicon() *lexicon {
 		if v, err = b.vocabulary(ctx); err == nil {
 			break
 		}
-		c.log.Debug("no vocabulary from a server", "error", err)
+		c.cfg.Logger.Debug("no vocabulary from a server", "error", err)
 	}
-	l := &lexicon{breaker: newBreaker(v.control()), estimate: NewEstimator()}
+	t := &tokenizer{escaper: newEscaper(v.control()), estimate: NewEstimator()}
 	exact, err := v.counter()
 	if err != nil {
-		c.log.Debug("estimating token counts", "reason", err)
+		c.cfg.Logger.Debug("estimating token counts", "reason", err)
 	}
-	l.exact.Store(exact)
-	return l
+	t.exact.Store(exact)
+	return t
 }
 
-// awaitLexicon lets a caller leave while the loading, which others need too, goes on.
-func (c *Client) awaitLexicon(ctx context.Context) (*lexicon, error) {
-	loaded := make(chan *lexicon, 1)
-	go func() { loaded <- c.lexicon() }()
+// awaitTokenizer returns early if ctx ends. The loading goes on, because other calls need it too.
+func (c *Client) awaitTokenizer(ctx context.Context) (*tokenizer, error) {
+	loaded := make(chan *tokenizer, 1)
+	go func() { loaded <- c.tokenizer() }()
 	select {
-	case l := <-loaded:
-		return l, nil
+	case t := <-loaded:
+		return t, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
 }
 
 // exactCount returns 0 without the model's vocabulary.
-func (l *lexicon) exactCount(system, prompt string) int {
-	if exact := l.exact.Load(); exact != nil {
+func (t *tokenizer) exactCount(system, prompt string) int {
+	if exact := t.exact.Load(); exact != nil {
 		return exact.count(system) + exact.count(prompt)
 	}
 	return 0
@@ -84,21 +84,28 @@ func (q *question) checkPromptCount(reply completion) error {
 	if seen == 0 {
 		return nil
 	}
-	farBelow := func(expected int) bool { return expected >= leastChecked && seen < expected*6/10 }
+	farBelow := func(expected int) bool { return expected >= minCheckedTokens && seen < expected*6/10 }
 	cut := farBelow(q.counted)
 	if q.counted == 0 {
 		// Vocabularies differ severalfold outside ASCII and on runs, so two cautious guesses must agree.
 		text := q.call.system + q.call.prompt
-		cut = farBelow(asciiBytes(text)/4) && farBelow(q.lexicon.estimate.counter().count(text))
+		cut = farBelow(asciiBytes(text)/4) && farBelow(q.tokenizer.estimate.counter().count(text))
 	}
 	if cut {
 		return errorf(ErrOverflow,
 			"the server read only %d tokens of the prompt; set --context-window to what it really allows", seen)
 	}
 	// After thinking, Ollama counts the thoughts as prompt.
-	if q.counted >= leastChecked && !reply.thought() && (seen < q.counted*9/10 || seen > q.counted*11/10+templateTokens) {
-		if q.lexicon.exact.Swap(nil) != nil {
-			q.client.log.Warn("the server counts tokens differently; estimating from now on", "ours", q.counted, "server", seen)
+	if q.counted >= minCheckedTokens && !reply.thought() &&
+		(seen < q.counted*9/10 || seen > q.counted*11/10+templateTokens) {
+		if q.tokenizer.exact.Swap(nil) != nil {
+			q.client.cfg.Logger.Warn(
+				"the server counts tokens differently; estimating from now on",
+				"ours",
+				q.counted,
+				"server",
+				seen,
+			)
 		}
 	}
 	return nil
