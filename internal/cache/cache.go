@@ -1,6 +1,6 @@
 // Package cache keeps models' answers on disk, up to a size. Several processes
-// may share a folder. A value is written whole or not at all, and one that is
-// damaged later is for its reader to refuse.
+// may share a folder. A value is written whole or not at all, but it has no
+// checksum, so its reader must cope with one that was damaged later.
 package cache
 
 import (
@@ -17,7 +17,7 @@ import (
 // blockBytes is the least room that a file takes on disk.
 const blockBytes = 4096
 
-// A Disk is a folder of answers, a file each. Those unused for longest go first.
+// A Disk is a folder of answers, a file each. The least recently used are removed first.
 type Disk struct {
 	dir   string
 	limit int64
@@ -42,7 +42,7 @@ func (d *Disk) Get(_ context.Context, key string) ([]byte, bool) {
 	return value, true
 }
 
-// Put stores a value, unless it would push out most others. Err tells of a failure.
+// Put stores a value, unless it is over half of the limit. A failure is not returned, but kept for Err.
 func (d *Disk) Put(_ context.Context, key string, value []byte) {
 	size := onDisk(int64(len(value)))
 	if size > d.limit/2 {
@@ -53,7 +53,10 @@ func (d *Disk) Put(_ context.Context, key string, value []byte) {
 	defer d.mu.Unlock()
 	if err != nil {
 		d.err = err
-	} else if d.room -= size; d.room < 0 {
+		return
+	}
+	d.room -= size
+	if d.room < 0 {
 		// Other processes write here too, so none counts on all that is free.
 		d.room = min(d.limit-d.prune(), d.limit/10)
 	}
@@ -75,11 +78,8 @@ func (d *Disk) write(key string, value []byte) error {
 		return err
 	}
 	defer os.Remove(file.Name())
-	if _, err := file.Write(value); err != nil {
-		file.Close()
-		return err
-	}
-	if err := file.Close(); err != nil {
+	_, err = file.Write(value)
+	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
 	return os.Rename(file.Name(), filepath.Join(d.dir, key))

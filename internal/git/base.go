@@ -32,7 +32,7 @@ func (r *Repo) DefaultBranch(ctx context.Context) (string, error) {
 	}
 	nearest, fewest := "", math.MaxInt
 	for _, branch := range candidates {
-		out, err := r.home.run(ctx, "rev-list", "--count", head, "^"+branch, "--")
+		out, err := r.original.run(ctx, "rev-list", "--count", head, "^"+branch, "--")
 		if err != nil {
 			return "", err
 		}
@@ -54,7 +54,7 @@ func (r *Repo) defaultBranches(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	configured, err := r.home.run(ctx, "config", "--default=", "--get", "init.defaultBranch")
+	configured, err := r.original.run(ctx, "config", "--default=", "--get", "init.defaultBranch")
 	if err != nil {
 		return nil, err
 	}
@@ -73,12 +73,12 @@ func (r *Repo) defaultBranches(ctx context.Context) ([]string, error) {
 	if tracked := refs[local].remote; tracked != "" {
 		remotes = append(remotes, tracked)
 	}
-	all, err := r.home.run(ctx, "remote")
+	all, err := r.original.list(ctx, '\n', "remote")
 	if err != nil {
 		return nil, err
 	}
-	if only := strings.Fields(all); len(only) == 1 {
-		remotes = append(remotes, only[0])
+	if len(all) == 1 {
+		remotes = append(remotes, all[0])
 	}
 	var found []string
 	for _, remote := range remotes {
@@ -103,7 +103,7 @@ type branch struct {
 
 func (r *Repo) listBranches(ctx context.Context) (branches, error) {
 	const format = "--format=%(refname)%00%(symref)%00%(upstream:remotename)"
-	out, err := r.home.run(ctx, "for-each-ref", format, localPrefix, remotePrefix)
+	out, err := r.original.run(ctx, "for-each-ref", format, localPrefix, remotePrefix)
 	refs := branches{}
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.Split(line, "\x00"); len(fields) == 3 {
@@ -125,7 +125,7 @@ func (b branches) first(prefix string, names []string) string {
 
 // noDefaultBranch returns ErrNoDefaultBranch with the advice that suits this kind of clone.
 func (r *Repo) noDefaultBranch(ctx context.Context) error {
-	remotes, err := r.home.run(ctx, "remote")
+	remotes, err := r.original.run(ctx, "remote")
 	if err != nil {
 		return err
 	}
@@ -141,18 +141,18 @@ func (r *Repo) noDefaultBranch(ctx context.Context) error {
 	return fmt.Errorf("%w to compare with: %s, or name a range such as BASE..HEAD", ErrNoDefaultBranch, advice)
 }
 
-// onOwnTrunk reports whether HEAD is a branch that cannot have left any other, whatever its name: the history is
+// isOnTrunk reports whether HEAD is a branch that cannot have left any other, whatever its name: the history is
 // whole, nothing was fetched, and every other branch contains it.
-func (r *Repo) onOwnTrunk(ctx context.Context) (bool, error) {
-	if _, err := r.home.run(ctx, "symbolic-ref", "--quiet", "HEAD"); isNo(err) || r.shallow {
+func (r *Repo) isOnTrunk(ctx context.Context) (bool, error) {
+	if _, err := r.original.run(ctx, "symbolic-ref", "--quiet", "HEAD"); answeredNo(err) || r.shallow {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
-	fetched, err := r.home.run(ctx, "for-each-ref", "--count=1", remotePrefix)
+	fetched, err := r.original.run(ctx, "for-each-ref", "--count=1", remotePrefix)
 	if err != nil {
 		return false, err
 	}
-	others, err := r.home.run(ctx, "for-each-ref", "--count=1", "--no-contains=HEAD", localPrefix)
+	others, err := r.original.run(ctx, "for-each-ref", "--count=1", "--no-contains=HEAD", localPrefix)
 	return fetched == "" && others == "", err
 }

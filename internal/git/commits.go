@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// maxStepFileSize keeps a step's patch short: a larger file passes for binary.
-const maxStepFileSize = "512k"
+// maxPatchFileSize keeps a diff's patch short: git treats a larger file as binary.
+const maxPatchFileSize = "512k"
 
 // A Commit is one with a single parent.
 type Commit struct{ ID, Parent, Subject string }
@@ -24,7 +24,7 @@ func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
 	if head == "" {
 		return nil, err
 	}
-	out, err := r.home.with("GIT_NO_REPLACE_OBJECTS=1").run(ctx, "rev-list", "--min-parents=1", "--max-parents=1",
+	out, err := r.original.with("GIT_NO_REPLACE_OBJECTS=1").run(ctx, "rev-list", "--min-parents=1", "--max-parents=1",
 		"--max-count="+strconv.Itoa(limit), "--no-commit-header", "--encoding=UTF-8", "--format=%H %P %s", head, "--")
 	if err != nil {
 		return nil, err
@@ -45,54 +45,54 @@ func (r *Repo) Shallow() bool { return r.shallow }
 // Either may be the older.
 func (r *Repo) Diff(from, to string) *Diff { return r.committed(from, from, to) }
 
-// Patches returns the patch of each step, made by a few runs of git however many
+// Patches returns the patch of each diff, made by a few runs of git however many
 // there are. It shows only files that match a glob, and finds no renames. A
-// step with more than maxFiles of those gets no patch.
-func (r *Repo) Patches(ctx context.Context, steps []*Diff, globs []string, maxFiles int) ([]string, error) {
-	names, err := r.compareEach(ctx, steps, globs, "--name-only")
+// diff with more than maxFiles of those gets no patch.
+func (r *Repo) Patches(ctx context.Context, diffs []*Diff, globs []string, maxFiles int) ([]string, error) {
+	names, err := r.compareEach(ctx, diffs, globs, "--name-only")
 	if err != nil {
 		return nil, err
 	}
 	var small []*Diff
-	for i, step := range steps {
+	for i, diff := range diffs {
 		if n := strings.Count(names[i], "\n"); n > 0 && n <= maxFiles {
-			small = append(small, step)
+			small = append(small, diff)
 		}
 	}
 	texts, err := r.compareEach(ctx, small, globs, append(patchFlags(), "--unified=3")...)
 	if err != nil {
 		return nil, err
 	}
-	patches := make([]string, len(steps))
-	for i, step := range small {
-		patches[slices.Index(steps, step)] = texts[i]
+	patches := make([]string, len(diffs))
+	for i, diff := range small {
+		patches[slices.Index(diffs, diff)] = texts[i]
 	}
 	return patches, nil
 }
 
-func (r *Repo) compareEach(ctx context.Context, steps []*Diff, globs []string, flags ...string) ([]string, error) {
-	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0", "GIT_CONFIG_PARAMETERS='core.bigFileThreshold="+maxStepFileSize+"'")
+func (r *Repo) compareEach(ctx context.Context, diffs []*Diff, globs []string, flags ...string) ([]string, error) {
+	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0", "GIT_CONFIG_PARAMETERS='core.bigFileThreshold="+maxPatchFileSize+"'")
 	var requests strings.Builder
-	for _, step := range steps {
-		fmt.Fprintf(&requests, "%s %s\n", step.Head, step.base)
+	for _, diff := range diffs {
+		fmt.Fprintf(&requests, "%s %s\n", diff.Head, diff.base)
 	}
-	git.stdin = requests.String()
 	var outputs []string
-	err := git.stream(ctx, func(stdout io.Reader) (err error) {
-		outputs, err = splitSteps(stdout, steps)
+	args := slices.Concat([]string{"diff-tree", "--stdin", "--always", "-r", "--no-renames"}, flags, []string{"--"}, globs)
+	err := git.withInput(requests.String()).stream(ctx, func(stdout io.Reader) (err error) {
+		outputs, err = splitByDiff(stdout, diffs)
 		return err
-	}, slices.Concat([]string{"diff-tree", "--stdin", "--always", "-r", "--no-renames"}, flags, []string{"--"}, globs)...)
-	if err != nil && r.partial && strings.Contains(err.Error(), "unable to read") {
-		return nil, fmt.Errorf("this partial clone lacks the files of older commits: use a clone made without --filter: %w",
-			err)
+	}, args...)
+	if r.partial && gitSaid(err, "unable to read") {
+		const advice = "use a clone made without --filter"
+		return nil, fmt.Errorf("this partial clone lacks the files of older commits: %s: %w", advice, err)
 	}
 	return outputs, err
 }
 
-// splitSteps divides git's output, which gives each step's new commit on a line
-// of its own before the step's text.
-func splitSteps(stdout io.Reader, steps []*Diff) ([]string, error) {
-	texts := make([]strings.Builder, len(steps))
+// splitByDiff divides git's output, which gives each diff's new commit on a line
+// of its own before the diff's text.
+func splitByDiff(stdout io.Reader, diffs []*Diff) ([]string, error) {
+	texts := make([]strings.Builder, len(diffs))
 	lines, at := bufio.NewReader(stdout), -1
 	for {
 		line, err := lines.ReadString('\n')
@@ -101,16 +101,16 @@ func splitSteps(stdout io.Reader, steps []*Diff) ([]string, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if at+1 < len(steps) && line[:len(line)-1] == steps[at+1].Head {
+		if at+1 < len(diffs) && line[:len(line)-1] == diffs[at+1].Head {
 			at++
 		} else if at >= 0 {
 			texts[at].WriteString(line)
 		}
 	}
-	if at+1 < len(steps) {
-		return nil, fmt.Errorf("git diff-tree could not read commit %s", steps[at+1].Head)
+	if at+1 < len(diffs) {
+		return nil, fmt.Errorf("git diff-tree could not read commit %s", diffs[at+1].Head)
 	}
-	outputs := make([]string, len(steps))
+	outputs := make([]string, len(diffs))
 	for i := range texts {
 		outputs[i] = texts[i].String()
 	}

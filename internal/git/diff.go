@@ -13,7 +13,8 @@ import (
 	"sotto/models"
 )
 
-const maxSubjects = "20"
+// renameLimit is the most files among which git looks for renames with edits.
+const renameLimit = "-l3000"
 
 // A Diff is a change in a repository, and the chunker.Source for it.
 type Diff struct {
@@ -42,20 +43,37 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 		return models.Change{}, d.explain(err)
 	}
 	for i, f := range files {
-		if files[i], err = d.reveal(ctx, f); err != nil {
+		if files[i], err = d.diffAsText(ctx, f); err != nil {
 			return models.Change{}, err
 		}
 	}
 	for _, path := range d.largeBinaries {
 		files = append(files, models.File{Path: path, Status: models.StatusAdded, Binary: true})
 	}
-	d.expect(files)
+	d.notePending(files)
 	return models.Change{Files: files}, nil
+}
+
+// Patch returns the diff as git apply takes it. A file that moved is deleted and added.
+func (d *Diff) Patch(ctx context.Context) (string, error) { return d.patch(ctx) }
+
+// PatchWithRenames is Patch as a pull request shows it, in which a file that moved is not new.
+func (d *Diff) PatchWithRenames(ctx context.Context) (string, error) {
+	return d.patch(ctx, "--find-renames", renameLimit)
+}
+
+func (d *Diff) patch(ctx context.Context, flags ...string) (string, error) {
+	args := slices.Concat([]string{"diff-tree", "-r"}, flags, patchFlags(), []string{d.oldTree(), d.tree})
+	patch, err := d.repo.scratch.run(ctx, args...)
+	if patch != "" {
+		patch += "\n"
+	}
+	return patch, err
 }
 
 // compare diffs the two sides: only the given files, or all if there are none.
 func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flags ...string) ([]models.File, error) {
-	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", "-l3000"}, patchFlags(), flags,
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", renameLimit}, patchFlags(), flags,
 		[]string{d.oldTree(), d.tree, "--"})
 	for _, f := range only {
 		args = append(args, f.Path, cmp.Or(f.OldPath, f.Path))
@@ -80,28 +98,11 @@ func (d *Diff) oldTree() string { return cmp.Or(d.base, d.repo.emptyTree) }
 // explain adds advice for a partial clone, which sotto does not fill in because
 // it connects only to the servers in its own settings.
 func (d *Diff) explain(err error) error {
-	if !d.repo.partial || !strings.Contains(err.Error(), "unable to read") {
+	if !d.repo.partial || !gitSaid(err, "unable to read") {
 		return err
 	}
 	return fmt.Errorf("this partial clone lacks some of the files: fetch them with `%s`: %w",
 		strings.TrimSpace("git diff --stat "+d.oldTree()+" "+d.Head), err)
-}
-
-// Subjects returns the subjects of the change's last twenty commits, oldest
-// first and without merges.
-func (d *Diff) Subjects(ctx context.Context) ([]string, error) {
-	if d.tip == "" {
-		return nil, nil
-	}
-	args := []string{
-		"rev-list", "--no-merges", "--topo-order", "--reverse", "--max-count=" + maxSubjects,
-		"--no-commit-header", "--encoding=UTF-8", "--format=%s", d.tip,
-	}
-	if d.base != "" {
-		args = append(args, "^"+d.base)
-	}
-	out, err := d.repo.home.run(ctx, append(args, "--")...)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }
 
 // ReadFile returns a file of the new side, as Tree.ReadFile does, but with UTF-16
@@ -116,3 +117,9 @@ func (d *Diff) ReadOldFile(ctx context.Context, path string) ([]byte, error) {
 	content, err := d.repo.readFile(ctx, d.oldTree(), path)
 	return chunker.DecodeText(content), err
 }
+
+// Base returns the old side's commit, or "" if it has none.
+func (d *Diff) Base() string { return d.base }
+
+// Repo returns the repository that the change is in.
+func (d *Diff) Repo() *Repo { return d.repo }

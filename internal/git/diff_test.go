@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 			_ = os.Unsetenv(name)
 		}
 	}
-	_ = os.Setenv("GIT_CONFIG_GLOBAL", nowhere)
+	_ = os.Setenv("GIT_CONFIG_GLOBAL", nullDevice)
 	os.Exit(m.Run())
 }
 

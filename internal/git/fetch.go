@@ -11,7 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
+	"slices"
 	"time"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
@@ -43,7 +43,7 @@ func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) 
 	dir, err := filepath.Abs(filepath.Join(cacheDir, digest(remote.URL)+".git"))
 	var inUse io.Closer
 	if err == nil {
-		inUse, err = use(dir)
+		inUse, err = markInUse(dir)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("make the repository cache: %w", err)
@@ -59,7 +59,7 @@ func Fetch(ctx context.Context, cacheDir string, remote Remote, refs ...string) 
 	}
 	defer unlock()
 
-	r := &Repo{home: runner{dir: dir, env: isolatedEnv(dir)}, fetched: map[string]string{}}
+	r := &Repo{original: runner{dir: dir, env: isolatedEnv(dir)}, fetched: map[string]string{}}
 	if err := r.fetch(ctx, remote, refs); err != nil {
 		return nil, fmt.Errorf("fetch %s: %w", remote.URL, err)
 	}
@@ -127,9 +127,9 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 }
 
 func (r *Repo) fetch(ctx context.Context, remote Remote, refs []string) error {
-	removeLeftovers(r.home.dir, refs)
+	removeLeftovers(r.original.dir, refs)
 	err := r.transfer(ctx, remote, refs, "sha1")
-	if err != nil && strings.Contains(err.Error(), "mismatched algorithms") {
+	if gitSaid(err, "mismatched algorithms") {
 		err = r.refetchAsSHA256(ctx, remote, refs)
 	}
 	if err != nil {
@@ -146,7 +146,7 @@ func (r *Repo) fetch(ctx context.Context, remote Remote, refs []string) error {
 // refetchAsSHA256 starts the cache again for a remote with the longer object names.
 func (r *Repo) refetchAsSHA256(ctx context.Context, remote Remote, refs []string) error {
 	for _, name := range []string{"HEAD", "config", "packed-refs", "refs", "objects"} {
-		if err := os.RemoveAll(filepath.Join(r.home.dir, name)); err != nil {
+		if err := os.RemoveAll(filepath.Join(r.original.dir, name)); err != nil {
 			return err
 		}
 	}
@@ -156,21 +156,27 @@ func (r *Repo) refetchAsSHA256(ctx context.Context, remote Remote, refs []string
 // transfer runs git fetch, first making a repository of that object format if
 // there is none.
 func (r *Repo) transfer(ctx context.Context, remote Remote, refs []string, format string) error {
-	if _, err := r.home.run(ctx, "rev-parse", "--git-dir"); err != nil {
-		if _, err := r.home.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+	if _, err := r.original.run(ctx, "rev-parse", "--git-dir"); err != nil {
+		if _, err := r.original.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 			return err
 		}
 	}
-	git, err := remote.runner(r.home.dir)
+	git, err := remote.runner(r.original.dir)
 	if err != nil {
 		return err
 	}
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--", remote.URL}
+	var refspecs []string
 	for _, ref := range refs {
-		args = append(args, "+"+ref+":"+localRef(ref))
+		refspecs = append(refspecs, "+"+ref+":"+localRef(ref))
 	}
-	_, err = git.run(ctx, args...)
+	_, err = git.run(ctx, fetchArgs(remote.URL, refspecs)...)
 	return remote.explain(err)
+}
+
+// fetchArgs returns the arguments of a git fetch that brings the refspecs and nothing else.
+func fetchArgs(from string, refspecs []string, flags ...string) []string {
+	fetch := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"}
+	return slices.Concat(fetch, flags, []string{"--", from}, refspecs)
 }
 
 // removeLeftovers removes the locks of a git that was killed. If one stays, git
@@ -183,4 +189,33 @@ func removeLeftovers(dir string, refs []string) {
 	for _, name := range names {
 		_ = os.Remove(filepath.Join(dir, name+".lock"))
 	}
+}
+
+// FetchCommit makes sure that a fetched repository has a commit, given by its full name,
+// which no branch need hold. It reports false if the remote no longer gives it out.
+func (r *Repo) FetchCommit(ctx context.Context, remote Remote, commit string) (bool, error) {
+	if !objectName.MatchString(commit) {
+		return false, nil
+	}
+	if found, err := r.resolveIfAny(ctx, commit); found != "" || err != nil {
+		return found != "", err
+	}
+	unlock, err := lockToWrite(ctx, r.original.dir)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	git, err := remote.runner(r.original.dir)
+	if err != nil {
+		return false, err
+	}
+	_, err = git.run(ctx, fetchArgs(remote.URL, []string{commit}, "--no-auto-maintenance")...)
+	switch {
+	case err == nil:
+		found, err := r.resolveIfAny(ctx, commit)
+		return found != "", err
+	case gitSaid(err, "not our ref"), gitSaid(err, "unadvertised object"):
+		return false, nil
+	}
+	return false, fmt.Errorf("fetch commit %.10s: %w", commit, remote.explain(err))
 }

@@ -78,7 +78,7 @@ func TestFetch(t *testing.T) {
 
 	g.Git("update-ref", pull, root)
 	g.Git("branch", "-m", "topic", "topic/next")
-	leftover := filepath.Join(first.home.dir, localRef(pull)+".lock")
+	leftover := filepath.Join(first.original.dir, localRef(pull)+".lock")
 	must(leftover, os.WriteFile(leftover, nil, 0o600))(t)
 	second := fetched(t, cache, remote, pull, "refs/heads/topic/next", main)
 	wantRef(t, second, pull, root)

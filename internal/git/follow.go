@@ -14,17 +14,17 @@ type Span struct {
 	First, Last int
 }
 
-// Follow returns where a span of a commit, or what replaced it, stands on the bench.
+// Follow returns where a span of a commit, or what replaced it, stands in the workspace.
 // It reports false if that cannot be told, as when the commit or the file has gone.
-func (b *Workspace) Follow(ctx context.Context, commit string, at Span) (Span, bool) {
-	if commit == "" || commit == b.Head {
+func (w *Workspace) Follow(ctx context.Context, commit string, at Span) (Span, bool) {
+	if commit == "" || commit == w.Head {
 		return at, true
 	}
-	commit, err := b.repo.Resolve(ctx, commit) // Gitea takes any text for a review's commit.
+	commit, err := w.repo.Resolve(ctx, commit) // Gitea takes any text for a review's commit.
 	if err != nil {
 		return at, false
 	}
-	since, err := b.Since(commit).Change(ctx)
+	since, err := w.Since(commit).Change(ctx)
 	next := Successor(at.Path, since.Files)
 	if err != nil || next.Status == models.StatusDeleted {
 		return at, false

@@ -31,23 +31,19 @@ const scriptFunction = `!^[[:blank:]]*(if|else|for|while|do|switch|catch|with|re
 ^[[:blank:]]*(([a-z]+[[:blank:]]+)*[*#]?[[:alpha:]_$][[:alnum:]_$]*(<[^()]*>)?\([^()'"]*\)(:[^=;]+)?[[:blank:]]*\{)[[:space:]]*$
 ^[[:blank:]]*(((public|private|protected|static|async)[[:blank:]]+)+#?[[:alpha:]_$][[:alnum:]_$]*(<[^()]*>)?\(.*)$`
 
-// drivers returns the diff driver for each file extension.
-func drivers() map[string]string {
-	return map[string]string{
-		".go": "golang", ".py": "python", ".pyi": "python", ".java": "java", ".kt": "kotlin", ".kts": "kotlin",
-		".rs": "rust", ".php": "php", ".rb": "ruby", ".cs": "csharp", ".m": "objc", ".pl": "perl", ".pm": "perl",
-		".c": "cpp", ".h": "cpp", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hpp": "cpp",
-		".sh": "bash", ".bash": "bash", ".ex": "elixir", ".exs": "elixir",
-		".js": "script", ".jsx": "script", ".mjs": "script", ".cjs": "script",
-		".ts": "script", ".tsx": "script", ".mts": "script", ".cts": "script",
-	}
+// drivers holds git's diff driver for each file extension.
+var drivers = map[string]string{
+	".go": "golang", ".py": "python", ".pyi": "python", ".java": "java", ".kt": "kotlin", ".kts": "kotlin",
+	".rs": "rust", ".php": "php", ".rb": "ruby", ".cs": "csharp", ".m": "objc", ".pl": "perl", ".pm": "perl",
+	".c": "cpp", ".h": "cpp", ".cc": "cpp", ".cpp": "cpp", ".cxx": "cpp", ".hpp": "cpp",
+	".sh": "bash", ".bash": "bash", ".ex": "elixir", ".exs": "elixir",
+	".js": "script", ".jsx": "script", ".mjs": "script", ".cjs": "script",
+	".ts": "script", ".tsx": "script", ".mts": "script", ".cts": "script",
 }
-
-func driverSettings() []string { return []string{"diff.script.xfuncname", scriptFunction} }
 
 func driverAttributes() string {
 	var b strings.Builder
-	for ext, driver := range drivers() {
+	for ext, driver := range drivers {
 		fmt.Fprintf(&b, "*%s diff=%s\n", ext, driver)
 	}
 	return b.String()
@@ -59,15 +55,13 @@ func driverAttributes() string {
 func (d *Diff) Functions(ctx context.Context, file models.File) ([][2]int, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if extents, ok := d.extents[file.Path]; ok || !hasFunctions(file, drivers()) {
+	if extents, ok := d.extents[file.Path]; ok || !hasFunctions(file) {
 		return extents, nil
 	}
 	batch := d.takeBatch(file)
-	git := d.repo.scratch
-	git.timeout = functionTimeout
 	// Git takes a file above the threshold for binary, and so passes over it.
-	git = git.with("GIT_CONFIG_PARAMETERS='core.bigFileThreshold=" + maxFunctionFileSize + "'")
-	files, err := d.compare(ctx, git, batch, "--unified=0", "--function-context")
+	git := d.repo.scratch.with("GIT_CONFIG_PARAMETERS='core.bigFileThreshold=" + maxFunctionFileSize + "'")
+	files, err := d.compare(ctx, git.withTimeout(functionTimeout), batch, "--unified=0", "--function-context")
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -83,21 +77,20 @@ func (d *Diff) Functions(ctx context.Context, file models.File) ([][2]int, error
 	return d.extents[file.Path], err
 }
 
-func hasFunctions(file models.File, drivers map[string]string) bool {
-	return drivers[path.Ext(file.Path)] != "" && file.Status != models.StatusAdded &&
-		file.Status != models.StatusDeleted &&
-		len(file.Hunks) > 0 && file.ChangedLines() <= maxFunctionChanges
+// hasFunctions reports whether it is worth asking git for a file's functions.
+func hasFunctions(file models.File) bool {
+	edited := file.Status != models.StatusAdded && file.Status != models.StatusDeleted && len(file.Hunks) > 0
+	return edited && drivers[path.Ext(file.Path)] != "" && file.ChangedLines() <= maxFunctionChanges
 }
 
-// expect notes the files that Functions may be asked about, so that one run of
+// notePending notes the files that Functions may be asked about, so that one run of
 // git can answer for many. The chunker parses Go for itself.
-func (d *Diff) expect(files []models.File) {
+func (d *Diff) notePending(files []models.File) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.pending = nil
-	known := drivers()
 	for _, f := range files {
-		if hasFunctions(f, known) && path.Ext(f.Path) != ".go" {
+		if hasFunctions(f) && path.Ext(f.Path) != ".go" {
 			d.pending = append(d.pending, models.File{Path: f.Path, OldPath: f.OldPath})
 		}
 	}

@@ -39,7 +39,7 @@ type batch struct {
 	stop   context.CancelFunc
 	in     io.Writer
 	out    *bufio.Reader
-	stderr tail
+	stderr tailBuffer
 }
 
 // read returns the blob that a name such as "TREE:PATH" leads to.

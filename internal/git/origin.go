@@ -19,15 +19,14 @@ type Origin struct {
 
 // Origin reads the repository's settings. It connects to nothing.
 func (r *Repo) Origin(ctx context.Context) (o Origin, err error) {
-	if o.Dir, err = r.path(ctx, "--git-common-dir"); err != nil {
+	if o.Dir, err = r.CommonDir(ctx); err != nil {
 		return o, err
 	}
-	listed, err := r.home.run(ctx, "remote")
-	remotes := strings.Fields(listed)
+	remotes, err := r.original.list(ctx, '\n', "remote")
 	if err != nil || len(remotes) == 0 {
 		return o, err
 	}
-	address, err := r.home.run(ctx, "remote", "get-url", "--", remotes[max(0, slices.Index(remotes, "origin"))])
+	address, err := r.original.run(ctx, "remote", "get-url", "--", remotes[max(0, slices.Index(remotes, "origin"))])
 	o.URL = publicAddress(address)
 	return o, err
 }

@@ -16,11 +16,11 @@ import (
 )
 
 // useSuffix names the file beside a cached repository that its readers lock.
-// Its time is that of the last fetch. It outlives the repository, as a lock must.
+// Its time is that of the last fetch. It is never removed, as another process may be waiting for it.
 const useSuffix = ".use"
 
-// use makes a cached repository's folder, and keeps Prune from it until closed.
-func use(dir string) (io.Closer, error) {
+// markInUse makes a cached repository's folder, and keeps Prune from it until closed.
+func markInUse(dir string) (io.Closer, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,8 @@ func Prune(ctx context.Context, cacheDir string, age time.Duration, maxBytes int
 			if info, err := os.Stat(dir + useSuffix); err == nil {
 				c.used = info.ModTime()
 			}
-			all, total = append(all, c), total+c.size
+			all = append(all, c)
+			total += c.size
 		}
 	}
 	slices.SortFunc(all, func(a, b cached) int { return a.used.Compare(b.used) })
@@ -82,12 +83,12 @@ func removeUnused(ctx context.Context, dir string) (bool, error) {
 		return false, err
 	}
 	defer unlock()
-	// Half a repository would pass for a whole one. This name is pruned too, if we die here.
-	doomed := strings.TrimSuffix(dir, ".git") + "-old.git"
-	if err := errors.Join(os.RemoveAll(doomed), os.Rename(dir, doomed)); err != nil {
+	// It is renamed first, so that a crash cannot leave half a repository in use. A later Prune removes this name too.
+	trash := strings.TrimSuffix(dir, ".git") + "-old.git"
+	if err := errors.Join(os.RemoveAll(trash), os.Rename(dir, trash)); err != nil {
 		return false, err
 	}
-	return true, os.RemoveAll(doomed)
+	return true, os.RemoveAll(trash)
 }
 
 func sizeOf(dir string) (size int64) {

@@ -13,7 +13,7 @@ func TestPruneGoesByAgeThenSizeAndLeavesWhatIsOpen(t *testing.T) {
 	cache := t.TempDir()
 	for name, days := range map[string]int{"new": 1, "middle": 2, "open": 3, "old": 30} {
 		dir := filepath.Join(cache, name+".git")
-		inUse, err := use(dir)
+		inUse, err := markInUse(dir)
 		expect.NoError(t, err)
 		t.Cleanup(func() { inUse.Close() })
 		if name != "open" {

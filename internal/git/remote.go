@@ -27,7 +27,8 @@ type Remote struct {
 	stall time.Duration
 }
 
-// check quotes neither the URL nor the header, as either may hold a secret.
+// check returns an error if the remote is not safe to use. The error quotes neither
+// the URL nor the header, as either may hold a secret.
 func (r Remote) check() error {
 	u, err := url.Parse(r.URL)
 	switch {
@@ -44,6 +45,9 @@ func (r Remote) check() error {
 
 // runner returns a runner that reaches the remote, from the repository at dir.
 func (r Remote) runner(dir string) (runner, error) {
+	if err := r.check(); err != nil {
+		return runner{}, err
+	}
 	proxy, err := r.proxy()
 	if err != nil {
 		return runner{}, err
@@ -121,7 +125,7 @@ func (r Remote) explain(err error) error {
 	if words := strings.Fields(r.Authorization); len(words) > 0 {
 		exit.message = strings.ReplaceAll(exit.message, words[len(words)-1], "[token]")
 	}
-	says := func(text string) bool { return strings.Contains(exit.message, text) }
+	says := func(text string) bool { return gitSaid(err, text) }
 	switch {
 	case says("couldn't find remote ref"):
 		return fmt.Errorf("%w: %w", ErrUnknownRevision, err)

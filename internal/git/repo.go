@@ -31,10 +31,10 @@ var (
 
 // A Repo is a repository. It is safe for concurrent use, and must be closed.
 type Repo struct {
-	// home runs git in the repository itself, and scratch in the temporary one.
-	home, scratch runner
-	root, index   string
-	shallow       bool
+	// original runs git in the repository itself, and scratch in the temporary one.
+	original, scratch runner
+	root, index       string
+	shallow           bool
 	// partial is true of a clone that may lack some files' contents.
 	partial   bool
 	emptyTree string
@@ -47,15 +47,13 @@ type Repo struct {
 
 // Open returns the repository around dir, or ErrNotRepository.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	home := runner{dir: dir, env: userEnv()}
-	inside, err := home.run(ctx, "rev-parse", "--is-inside-work-tree")
+	r := &Repo{original: runner{dir: dir, env: userEnv()}}
+	inside, err := r.original.run(ctx, "rev-parse", "--is-inside-work-tree")
 	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "not a git repository") {
 		return nil, fmt.Errorf("%w: %s", ErrNotRepository, exit.message)
-	}
-	if err != nil {
+	} else if err != nil {
 		return nil, err
 	}
-	r := &Repo{home: home}
 	if inside == "true" {
 		if err := r.findWorkTree(ctx); err != nil {
 			return nil, err
@@ -73,13 +71,13 @@ func (r *Repo) findWorkTree(ctx context.Context) error {
 	gitDir, dirErr := r.path(ctx, "--git-dir")
 	index, indexErr := r.path(ctx, "--git-path", "index")
 	r.root, r.index = root, index
-	r.home = r.home.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root, "GIT_INDEX_FILE="+index)
-	r.home.dir = root
+	r.original = r.original.with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+root, "GIT_INDEX_FILE="+index)
+	r.original.dir = root
 	return errors.Join(rootErr, dirErr, indexErr)
 }
 
 func (r *Repo) path(ctx context.Context, query ...string) (string, error) {
-	path, err := r.home.run(ctx, append([]string{"rev-parse", "--path-format=absolute"}, query...)...)
+	path, err := r.original.run(ctx, append([]string{"rev-parse", "--path-format=absolute"}, query...)...)
 	return filepath.FromSlash(path), err
 }
 
@@ -89,20 +87,21 @@ func (r *Repo) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	facts, err := r.home.run(ctx, "rev-parse", "--is-shallow-repository", "--show-object-format")
+	facts, err := r.original.run(ctx, "rev-parse", "--is-shallow-repository", "--show-object-format")
 	if err != nil {
 		return err
 	}
 	shallow, format, _ := strings.Cut(facts, "\n")
-	promises, _ := os.ReadDir(filepath.Join(objects, "pack")) // A repository need have no packs.
-	for _, entry := range promises {
+	packs, _ := os.ReadDir(filepath.Join(objects, "pack")) // A repository need have no packs.
+	for _, entry := range packs {
 		r.partial = r.partial || strings.HasSuffix(entry.Name(), ".promisor")
 	}
 	dir, err := os.MkdirTemp("", "sotto-git-")
 	if err != nil {
 		return fmt.Errorf("make a temporary repository: %w", err)
 	}
-	r.shallow, r.scratch = shallow == "true", runner{dir: dir, env: isolatedEnv(dir, driverSettings()...)}
+	r.shallow = shallow == "true"
+	r.scratch = runner{dir: dir, env: isolatedEnv(dir, "diff.script.xfuncname", scriptFunction)}
 	r.objects = &objectReader{git: r.scratch}
 	if err := r.initScratch(ctx, objects, format); err != nil {
 		return errors.Join(fmt.Errorf("make a temporary repository: %w", err), r.Close())
@@ -115,11 +114,11 @@ func (r *Repo) initScratch(ctx context.Context, objects, format string) (err err
 		return err
 	}
 	info := filepath.Join(r.scratch.dir, "info")
+	alternates := filepath.Join(r.scratch.dir, "objects", "info", "alternates")
 	if err := errors.Join(
 		os.Mkdir(info, 0o700),
 		os.WriteFile(filepath.Join(info, "attributes"), []byte(driverAttributes()), 0o600),
-		os.WriteFile(filepath.Join(r.scratch.dir, "objects", "info", "alternates"), []byte(filepath.ToSlash(objects)+"\n"),
-			0o600),
+		os.WriteFile(alternates, []byte(filepath.ToSlash(objects)+"\n"), 0o600),
 	); err != nil {
 		return err
 	}
@@ -139,3 +138,9 @@ func (r *Repo) Close() error {
 	}
 	return os.RemoveAll(r.scratch.dir)
 }
+
+// Dir returns the folder from which the repository can be fetched.
+func (r *Repo) Dir() string { return r.original.dir }
+
+// CommonDir returns the absolute path of the git directory that all of the repository's work trees share.
+func (r *Repo) CommonDir(ctx context.Context) (string, error) { return r.path(ctx, "--git-common-dir") }

@@ -25,7 +25,7 @@ func (r *Repo) Resolve(ctx context.Context, rev string) (sha string, err error) 
 	if rev == "" || rev[0] == '-' || strings.Contains(rev, "\x00") {
 		return "", unknown
 	}
-	sha, err = r.home.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
+	sha, err = r.original.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", rev+"^{commit}")
 	if exit, ok := errors.AsType[*exitError](err); ok && exit.message != "" {
 		return "", fmt.Errorf("%w: %s", unknown, exit.message)
 	} else if ok || err == nil && !objectName.MatchString(sha) {
@@ -45,11 +45,11 @@ func (r *Repo) resolveIfAny(ctx context.Context, rev string) (string, error) {
 
 // mergeBase returns the commit at which two others parted, or ErrShallow or ErrUnrelated.
 func (r *Repo) mergeBase(ctx context.Context, a, b string) (string, error) {
-	base, err := r.home.run(ctx, "merge-base", a, b)
+	base, err := r.original.run(ctx, "merge-base", a, b)
 	switch {
-	case isNo(err) && r.shallow:
+	case answeredNo(err) && r.shallow:
 		return "", fmt.Errorf("%w: %s", ErrShallow, shallowAdvice)
-	case isNo(err):
+	case answeredNo(err):
 		return "", ErrUnrelated
 	default:
 		return base, err
@@ -128,4 +128,18 @@ func (r *Repo) commit(ctx context.Context, rev string) (*Diff, error) {
 
 func (r *Repo) committed(target, base, head string) *Diff {
 	return &Diff{Target: target, Head: head, repo: r, base: base, tip: head, tree: head}
+}
+
+// ForkPoint returns the commit at which head parted from base. It returns "" if base
+// is unknown, holds head already, or has no history in common with it.
+func (r *Repo) ForkPoint(ctx context.Context, base, head string) (string, error) {
+	base, err := r.resolveIfAny(ctx, base)
+	if base == "" {
+		return "", err
+	}
+	common, err := r.mergeBase(ctx, base, head)
+	if common == head {
+		return "", err
+	}
+	return common, err
 }

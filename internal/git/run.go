@@ -2,6 +2,7 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,8 @@ const (
 	// exitFatal is git's status when it gives up by itself.
 	exitFatal = 128
 
-	// nowhere is git's name for the null device, on Windows too.
-	nowhere = "/dev/null"
+	// nullDevice is git's name for the null device, on Windows too.
+	nullDevice = "/dev/null"
 )
 
 // A runner runs git in one folder and environment.
@@ -58,8 +59,8 @@ func userEnv() []string {
 
 // isolatedEnv gives git no settings but these, as keys and values in turn.
 func isolatedEnv(gitDir string, settings ...string) []string {
-	settings = append([]string{"core.attributesFile", nowhere, "core.hooksPath", nowhere}, settings...)
-	env := append(baseEnv(), "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+nowhere, "GIT_CONFIG_NOSYSTEM=1",
+	settings = append([]string{"core.attributesFile", nullDevice, "core.hooksPath", nullDevice}, settings...)
+	env := append(baseEnv(), "GIT_DIR="+gitDir, "GIT_CONFIG_GLOBAL="+nullDevice, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_ATTR_NOSYSTEM=1", "GIT_CONFIG_COUNT="+strconv.Itoa(len(settings)/2))
 	for i := range len(settings) / 2 {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, settings[2*i]),
@@ -70,6 +71,16 @@ func isolatedEnv(gitDir string, settings ...string) []string {
 
 func (r runner) with(env ...string) runner {
 	r.env = slices.Concat(r.env, env)
+	return r
+}
+
+func (r runner) withInput(stdin string) runner {
+	r.stdin = stdin
+	return r
+}
+
+func (r runner) withTimeout(timeout time.Duration) runner {
+	r.timeout = timeout
 	return r
 }
 
@@ -84,7 +95,8 @@ func (r runner) command(ctx context.Context, args ...string) *exec.Cmd {
 func (r runner) run(ctx context.Context, args ...string) (string, error) {
 	var out []byte
 	err := r.stream(ctx, func(stdout io.Reader) (err error) {
-		if out, err = io.ReadAll(io.LimitReader(stdout, maxOutputBytes+1)); len(out) > maxOutputBytes {
+		out, err = io.ReadAll(io.LimitReader(stdout, maxOutputBytes+1))
+		if len(out) > maxOutputBytes {
 			return fmt.Errorf("git %s printed more than %d MB", subcommand(args), maxOutputBytes>>20)
 		}
 		return err
@@ -92,17 +104,23 @@ func (r runner) run(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
+// list returns git's output cut at a separator, without empty items.
+func (r runner) list(ctx context.Context, separator rune, args ...string) ([]string, error) {
+	out, err := r.run(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	return strings.FieldsFunc(out, func(r rune) bool { return r == separator }), nil
+}
+
 // stream hands git's output to read, which must limit how much it takes.
 func (r runner) stream(ctx context.Context, read func(io.Reader) error, args ...string) error {
-	timeout := r.timeout
-	if timeout == 0 {
-		timeout = defaultTimeout
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no result after %v: %w", timeout,
-		context.DeadlineExceeded))
+	timeout := cmp.Or(r.timeout, defaultTimeout)
+	tooSlow := fmt.Errorf("no result after %v: %w", timeout, context.DeadlineExceeded)
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, tooSlow)
 	defer cancel()
 
-	var stderr tail
+	var stderr tailBuffer
 	cmd := r.command(ctx, args...)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(r.stdin), &stderr
 	stdout, err := cmd.StdoutPipe()
@@ -141,7 +159,7 @@ func subcommand(args []string) string {
 	return args[0]
 }
 
-// An exitError is git's own account of a failure.
+// An exitError is a failure of git, with what it wrote to standard error.
 type exitError struct {
 	command, message string
 	code             int
@@ -154,19 +172,25 @@ func (e *exitError) Error() string {
 	return fmt.Sprintf("git %s: %s", e.command, e.message)
 }
 
-// isNo reports whether git exited with 1, which is how a query answers no.
-func isNo(err error) bool {
+// answeredNo reports whether git exited with 1, which is how a query answers no.
+func answeredNo(err error) bool {
 	exit, ok := errors.AsType[*exitError](err)
 	return ok && exit.code == 1
 }
 
-// A tail keeps the end of what is written to it.
-type tail struct{ data []byte }
+// gitSaid reports whether git failed with a message that holds a text.
+func gitSaid(err error, text string) bool {
+	exit, ok := errors.AsType[*exitError](err)
+	return ok && strings.Contains(exit.message, text)
+}
 
-func (t *tail) Write(p []byte) (int, error) {
+// A tailBuffer keeps the end of what is written to it.
+type tailBuffer struct{ data []byte }
+
+func (t *tailBuffer) Write(p []byte) (int, error) {
 	t.data = append(t.data, p...)
 	t.data = t.data[max(0, len(t.data)-maxErrorBytes):]
 	return len(p), nil
 }
 
-func (t *tail) String() string { return string(bytes.TrimSpace(t.data)) }
+func (t *tailBuffer) String() string { return string(bytes.TrimSpace(t.data)) }

@@ -2,10 +2,12 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,7 +15,7 @@ import (
 
 const (
 	searchTimeout = 30 * time.Second
-	// maxMatchBytes is the longest line that is taken for written by hand.
+	// maxMatchBytes is the longest line that a search returns. A longer one is unlikely to be written by hand.
 	maxMatchBytes = 1000
 )
 
@@ -29,24 +31,26 @@ type Match struct {
 // the extensions, which are patterns without a dot, and leaves out very long
 // lines. Past 32 MB of matches it stops with an error.
 func (d *Diff) Search(ctx context.Context, words, extensions []string, found func(Match)) error {
-	git := d.repo.scratch.with("GIT_LITERAL_PATHSPECS=0")
-	git.timeout = searchTimeout
-	for _, word := range words {
-		if word != "" && !strings.ContainsAny(word, "\r\n\x00") {
-			git.stdin += word + "\n"
-		}
-	}
-	if git.stdin == "" {
+	return d.repo.grep(ctx, d.tree, words, extensions, found, "--word-regexp")
+}
+
+// grep calls found for each line of a tree that holds one of the texts. With no extensions, it looks in every file.
+func (r *Repo) grep(ctx context.Context, tree string, texts, extensions []string, found func(Match), flags ...string,
+) error {
+	texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
+		return text == "" || strings.ContainsAny(text, "\r\n\x00")
+	})
+	if len(texts) == 0 {
 		return nil
 	}
-	args := []string{
-		"grep", "--fixed-strings", "--word-regexp", "--line-number", "--null", "-I", "--no-color", "-f", "-", d.tree, "--",
-	}
+	args := append([]string{"grep", "--fixed-strings", "--line-number", "--null", "-I", "--no-color"}, flags...)
+	args = append(args, "-f", "-", tree, "--")
 	for _, extension := range extensions {
 		args = append(args, "*."+extension)
 	}
-	err := git.stream(ctx, func(out io.Reader) error { return readMatches(out, d.tree+":", found) }, args...)
-	if isNo(err) {
+	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0").withTimeout(searchTimeout).withInput(strings.Join(texts, "\n") + "\n")
+	err := git.stream(ctx, func(out io.Reader) error { return readMatches(out, tree+":", found) }, args...)
+	if answeredNo(err) {
 		return nil
 	}
 	return err
@@ -79,20 +83,24 @@ func (d *Diff) TargetFiles(ctx context.Context, folders ...string) ([]string, er
 	if d.Target == "" {
 		return nil, nil
 	}
-	git := d.repo.scratch
-	git.timeout = searchTimeout
-	out, err := git.run(ctx, append([]string{"ls-tree", "-r", "-z", "--name-only", d.Target, "--"}, folders...)...)
-	if err != nil {
-		return nil, err
-	}
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), nil
+	args := append([]string{"ls-tree", "-r", "-z", "--name-only", d.Target, "--"}, folders...)
+	return d.repo.scratch.withTimeout(searchTimeout).list(ctx, 0, args...)
 }
 
 // ReadTargetFile returns a file of the Target commit, as Tree.ReadFile does.
 func (d *Diff) ReadTargetFile(ctx context.Context, path string) ([]byte, error) {
-	tree := d.Target
-	if tree == "" {
-		tree = d.repo.emptyTree
+	return d.repo.readFile(ctx, cmp.Or(d.Target, d.repo.emptyTree), path)
+}
+
+// Find returns up to limit lines that hold a text, with the edits.
+func (w *Workspace) Find(ctx context.Context, text string, limit int) (found []Match, err error) {
+	err = w.repo.grep(ctx, w.tree, []string{strings.TrimSpace(text)}, nil, func(m Match) {
+		if len(found) < limit {
+			found = append(found, m)
+		}
+	})
+	if len(found) == limit {
+		return found, nil
 	}
-	return d.repo.readFile(ctx, tree, path)
+	return found, err
 }

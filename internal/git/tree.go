@@ -83,7 +83,7 @@ func (r *Repo) readFile(ctx context.Context, tree, path string) (content []byte,
 
 func (r *Repo) lookUp(ctx context.Context, name string) (string, error) {
 	object, err := r.scratch.run(ctx, "rev-parse", "--verify", "--quiet", name)
-	if isNo(err) {
+	if answeredNo(err) {
 		return "", fs.ErrNotExist
 	}
 	return object, err
@@ -107,7 +107,7 @@ func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = root.Close() }()
+	defer root.Close()
 	if info, err := root.Stat(path); errors.Is(err, fs.ErrPermission) {
 		return nil, err
 	} else if err != nil || !info.Mode().IsRegular() {
@@ -117,7 +117,7 @@ func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }()
+	defer f.Close()
 	content, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
 	if len(content) > maxFileBytes {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: models.ErrTooLarge}

@@ -39,7 +39,7 @@ func (r *Repo) Working(ctx context.Context) (*Diff, error) {
 	if d.largeBinaries, err = r.stageAll(ctx, git); err != nil {
 		return nil, fmt.Errorf("read the work tree: %w", err)
 	}
-	if d.tree, err = git.run(ctx, leavingNoTrace("write-tree", "--missing-ok")...); err != nil {
+	if d.tree, err = git.run(ctx, withoutSideEffects("write-tree", "--missing-ok")...); err != nil {
 		return nil, err
 	}
 	if d.tip != "" && branch == "" {
@@ -52,11 +52,11 @@ func (r *Repo) Working(ctx context.Context) (*Diff, error) {
 
 // checkHeadAsBase returns ErrNoDefaultBranch if comparing d with HEAD could pass over commits that were meant.
 func (r *Repo) checkHeadAsBase(ctx context.Context, d *Diff) error {
-	trunk, err := r.onOwnTrunk(ctx)
+	trunk, err := r.isOnTrunk(ctx)
 	if err != nil {
 		return err
 	}
-	committed, err := r.home.run(ctx, "rev-parse", "--verify", d.tip+"^{tree}")
+	committed, err := r.original.run(ctx, "rev-parse", "--verify", d.tip+"^{tree}")
 	if err != nil {
 		return err
 	}
@@ -81,8 +81,8 @@ func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.tree, err = git.run(ctx, leavingNoTrace("write-tree", "--missing-ok")...)
-	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "unmerged") {
+	d.tree, err = git.run(ctx, withoutSideEffects("write-tree", "--missing-ok")...)
+	if gitSaid(err, "unmerged") {
 		return nil, fmt.Errorf("resolve the conflicts and stage them first: %w", err)
 	} else if err != nil {
 		return nil, err
@@ -120,11 +120,11 @@ func (r *Repo) copyIndex() (runner, error) {
 	if err != nil {
 		return runner{}, fmt.Errorf("copy git's index: %w", err)
 	}
-	return r.home.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch.dir, "objects")), nil
+	return r.original.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch.dir, "objects")), nil
 }
 
-// copyWithTime keeps the time of the index, from which git can tell that a file
-// may have been edited in the instant that it was staged.
+// copyWithTime copies an index with its modification time, from which git can tell
+// that a file may have been edited in the instant that it was staged.
 func copyWithTime(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -139,11 +139,11 @@ func copyWithTime(from, to string) error {
 	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// leavingNoTrace adds the settings that keep a command on a copied index from
+// withoutSideEffects adds the settings that keep a command on a copied index from
 // writing to the user's repository, starting their hooks or refusing a file.
-func leavingNoTrace(args ...string) []string {
+func withoutSideEffects(args ...string) []string {
 	return append([]string{
-		"-c", "core.hooksPath=" + nowhere, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false",
+		"-c", "core.hooksPath=" + nullDevice, "-c", "core.fsmonitor=false", "-c", "core.splitIndex=false",
 		"-c", "core.untrackedCache=false", "-c", "core.safecrlf=false", "-c", "core.fsync=none",
 		"-c", "core.looseCompression=1",
 	}, args...)
@@ -152,10 +152,10 @@ func leavingNoTrace(args ...string) []string {
 // stageAll brings a copied index up to the work tree. It passes over untracked
 // repositories, and returns the untracked binary files too large to be worth copying.
 func (r *Repo) stageAll(ctx context.Context, git runner) (largeBinaries []string, err error) {
-	if _, err := git.run(ctx, leavingNoTrace("add", "--update", "--sparse")...); err != nil {
+	if _, err := git.run(ctx, withoutSideEffects("add", "--update", "--sparse")...); err != nil {
 		return nil, err
 	}
-	untracked, err := git.run(ctx, leavingNoTrace("ls-files", "-z", "--others", "--exclude-standard")...)
+	untracked, err := git.run(ctx, withoutSideEffects("ls-files", "-z", "--others", "--exclude-standard")...)
 	if err != nil {
 		return nil, err
 	}
@@ -169,8 +169,8 @@ func (r *Repo) stageAll(ctx context.Context, git runner) (largeBinaries []string
 			paths.WriteString(path + "\x00")
 		}
 	}
-	git.stdin = paths.String()
-	_, err = git.run(ctx, leavingNoTrace("update-index", "--add", "--remove", "--replace", "-z", "--stdin")...)
+	git = git.withInput(paths.String())
+	_, err = git.run(ctx, withoutSideEffects("update-index", "--add", "--remove", "--replace", "-z", "--stdin")...)
 	return largeBinaries, err
 }
 
@@ -182,7 +182,7 @@ func isLargeBinary(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer func() { _ = f.Close() }()
+	defer f.Close()
 	start, err := io.ReadAll(io.LimitReader(f, 8<<10))
 	return err == nil && enry.IsBinary(start)
 }

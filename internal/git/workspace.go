@@ -1,10 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -24,18 +24,20 @@ var gitFolder = regexp.MustCompile(`(?i)(^|/)(\.git|git~1)[. ]*(/|$)`)
 // A Workspace is a place to edit a commit's files and run its code. Edits are git
 // objects in the Repo's temporary repository, and the folder is only a copy of
 // them. So nothing that a command writes can reach a commit or a tool's answer,
-// and no path can lead out of the tree. It is for one goroutine, and ends with its Repo.
+// and no path can lead out of the tree. It is for one goroutine,
+// and cannot be used once its Repo is closed.
 type Workspace struct {
 	repo *Repo
 	git  runner
-	// Head is the last commit, and tree that with the edits since.
+	// Head is the last commit.
 	Head string
+	// tree is Head's tree with the edits that have not been committed.
 	tree string
 }
 
-// Workspace returns one at a commit.
+// Workspace returns a new workspace at a commit.
 func (r *Repo) Workspace(ctx context.Context, commit string) (*Workspace, error) {
-	home, err := os.MkdirTemp(r.scratch.dir, "bench-")
+	home, err := os.MkdirTemp(r.scratch.dir, "workspace-")
 	dir := filepath.Join(home, "tree")
 	if err == nil {
 		err = os.Mkdir(dir, 0o700)
@@ -43,37 +45,37 @@ func (r *Repo) Workspace(ctx context.Context, commit string) (*Workspace, error)
 	if err != nil {
 		return nil, fmt.Errorf("make a work tree: %w", err)
 	}
-	b := &Workspace{repo: r, git: r.scratch.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(home, "index"))}
-	b.git.dir = dir
-	return b, b.Reset(ctx, commit)
+	w := &Workspace{repo: r, git: r.scratch.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(home, "index"))}
+	w.git.dir = dir
+	return w, w.Reset(ctx, commit)
 }
 
 // Dir returns the folder that Checkout fills.
-func (b *Workspace) Dir() string { return b.git.dir }
+func (w *Workspace) Dir() string { return w.git.dir }
 
 // Reset moves to a commit, and drops the edits.
-func (b *Workspace) Reset(ctx context.Context, commit string) error {
-	tree, err := b.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+func (w *Workspace) Reset(ctx context.Context, commit string) error {
+	tree, err := w.git.run(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
 	if err == nil {
-		b.Head, b.tree = commit, tree
+		w.Head, w.tree = commit, tree
 	}
 	return err
 }
 
 // ReadFile returns a file with the edits, as Tree.ReadFile does.
-func (b *Workspace) ReadFile(ctx context.Context, name string) ([]byte, error) {
-	return b.repo.readFile(ctx, b.tree, name)
+func (w *Workspace) ReadFile(ctx context.Context, name string) ([]byte, error) {
+	return w.repo.readFile(ctx, w.tree, name)
 }
 
 // WriteFile gives a file new content. It refuses a path at or below a symbolic
 // link or a submodule, with ErrBadPath.
-func (b *Workspace) WriteFile(ctx context.Context, name string, content []byte) error {
+func (w *Workspace) WriteFile(ctx context.Context, name string, content []byte) error {
 	if !fs.ValidPath(name) || name == "." || gitFolder.MatchString(name) || strings.ContainsAny(name, "\x00\r\n\\") {
 		return ErrBadPath
 	}
 	mode := "100644"
 	for at := name; at != "."; at = path.Dir(at) {
-		found, err := b.modeOf(ctx, b.tree, at)
+		found, err := w.modeOf(ctx, w.tree, at)
 		switch {
 		case err != nil:
 			return err
@@ -83,25 +85,23 @@ func (b *Workspace) WriteFile(ctx context.Context, name string, content []byte) 
 			return ErrBadPath
 		}
 	}
-	store := b.git
-	store.stdin = string(content)
-	blob, err := store.run(ctx, "hash-object", "-w", "--no-filters", "--stdin")
+	blob, err := w.git.withInput(string(content)).run(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 	if err == nil {
-		b.tree, err = b.edit(ctx, b.tree, "update-index", "--add", "--cacheinfo", mode, blob, name)
+		w.tree, err = w.edit(ctx, w.tree, "update-index", "--add", "--cacheinfo", mode, blob, name)
 	}
 	return err
 }
 
-func (b *Workspace) modeOf(ctx context.Context, tree, name string) (string, error) {
-	entry, err := b.git.run(ctx, "ls-tree", tree, "--", name)
+func (w *Workspace) modeOf(ctx context.Context, tree, name string) (string, error) {
+	entry, err := w.git.run(ctx, "ls-tree", tree, "--", name)
 	mode, _, _ := strings.Cut(entry, " ")
 	return mode, err
 }
 
 // edit runs a command on an index of a tree, and returns the tree that it makes.
-// The work tree's own index is spared, as it remembers which files are up to date.
-func (b *Workspace) edit(ctx context.Context, tree string, args ...string) (string, error) {
-	git := b.git.with("GIT_INDEX_FILE=" + filepath.Join(filepath.Dir(b.Dir()), "edits"))
+// The work tree's own index is not used, because it remembers which files are up to date.
+func (w *Workspace) edit(ctx context.Context, tree string, args ...string) (string, error) {
+	git := w.git.with("GIT_INDEX_FILE=" + filepath.Join(filepath.Dir(w.Dir()), "edits"))
 	for _, args := range [][]string{{"read-tree", tree}, args} {
 		if _, err := git.run(ctx, args...); err != nil {
 			return tree, err
@@ -111,99 +111,80 @@ func (b *Workspace) edit(ctx context.Context, tree string, args ...string) (stri
 }
 
 // Undo drops the edits to a file.
-func (b *Workspace) Undo(ctx context.Context, name string) (err error) {
+func (w *Workspace) Undo(ctx context.Context, name string) (err error) {
 	if !fs.ValidPath(name) {
 		return ErrBadPath
 	}
-	b.tree, err = b.edit(ctx, b.tree, "reset", "--quiet", "--no-refresh", b.Head, "--", name)
+	w.tree, err = w.withoutEdits(ctx, name)
 	return err
+}
+
+// withoutEdits returns the workspace's tree with some paths as Head has them.
+func (w *Workspace) withoutEdits(ctx context.Context, paths ...string) (string, error) {
+	return w.edit(ctx, w.tree, append([]string{"reset", "--quiet", "--no-refresh", w.Head, "--"}, paths...)...)
 }
 
 // Checkout makes the folder hold the files and nothing else. The edits to the
 // paths in without are left out.
-func (b *Workspace) Checkout(ctx context.Context, without ...string) (err error) {
-	tree := b.tree
+func (w *Workspace) Checkout(ctx context.Context, without ...string) (err error) {
+	tree := w.tree
 	if len(without) > 0 {
-		if tree, err = b.edit(ctx, tree, append([]string{"reset", "--quiet", "--no-refresh", b.Head, "--"},
-			without...)...); err != nil {
+		if tree, err = w.withoutEdits(ctx, without...); err != nil {
 			return err
 		}
 	}
-	if _, err := b.git.run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
+	if _, err := w.git.run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return err
 	}
-	_, err = b.git.run(ctx, "clean", "-ffdxq")
+	_, err = w.git.run(ctx, "clean", "-ffdxq")
 	return err
 }
 
 // Since returns all that has changed since a commit, edits included.
-func (b *Workspace) Since(commit string) *Diff {
-	return &Diff{repo: b.repo, base: commit, tree: b.tree}
+func (w *Workspace) Since(commit string) *Diff {
+	return &Diff{repo: w.repo, base: commit, tree: w.tree}
 }
 
 // Edited returns the files that differ from Head.
-func (b *Workspace) Edited(ctx context.Context) ([]models.File, error) {
-	change, err := b.Since(b.Head).Change(ctx)
+func (w *Workspace) Edited(ctx context.Context) ([]models.File, error) {
+	change, err := w.Since(w.Head).Change(ctx)
 	return change.Files, err
 }
 
-// Patch returns a diff as git apply takes it.
-func (d *Diff) Patch(ctx context.Context) (string, error) {
-	patch, err := d.repo.scratch.run(ctx, append(append([]string{"diff-tree", "-r"}, patchFlags()...), d.oldTree(),
-		d.tree)...)
-	if patch != "" {
-		patch += "\n"
-	}
-	return patch, err
-}
-
-// Find returns up to limit lines that hold a text, with the edits.
-func (b *Workspace) Find(ctx context.Context, text string, limit int) (found []Match, err error) {
-	if text = strings.TrimSpace(text); text == "" || strings.ContainsAny(text, "\r\n\x00") {
-		return nil, nil
-	}
-	git := b.repo.scratch
-	git.timeout = searchTimeout
-	err = git.stream(ctx, func(out io.Reader) error {
-		return readMatches(out, b.tree+":", func(m Match) {
-			if len(found) < limit {
-				found = append(found, m)
-			}
-		})
-	}, "grep", "--fixed-strings", "--line-number", "--null", "-I", "--no-color", "-e", text, b.tree)
-	if isNo(err) || len(found) == limit {
-		return found, nil
-	}
-	return found, err
-}
-
 // List returns the paths of the files in or below a folder.
-func (b *Workspace) List(ctx context.Context, folder string) ([]string, error) {
+func (w *Workspace) List(ctx context.Context, folder string) ([]string, error) {
 	if !fs.ValidPath(folder) || strings.Contains(folder, "\x00") {
 		return nil, nil
 	}
-	out, err := b.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", b.tree, "--", folder)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return w.git.list(ctx, 0, "ls-tree", "-r", "-z", "--name-only", w.tree, "--", folder)
 }
 
 // Log returns the last commits that touched a file, each as its short name and subject.
-func (b *Workspace) Log(ctx context.Context, name string, limit int) ([]string, error) {
+func (w *Workspace) Log(ctx context.Context, name string, limit int) ([]string, error) {
 	if !fs.ValidPath(name) || strings.Contains(name, "\x00") {
 		return nil, nil
 	}
-	out, err := b.repo.walk(ctx, "--format=%h %s", fmt.Sprint("--max-count=", limit), b.Head, "--", name)
+	out, err := w.repo.revList(ctx, "--format=%h %s", fmt.Sprint("--max-count=", limit), w.Head, "--", name)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
 }
 
-// walk runs git rev-list over the temporary repository's commits and the real one's.
-func (r *Repo) walk(ctx context.Context, args ...string) (string, error) {
-	git := r.scratch
-	if r.shallow {
-		edge, err := r.path(ctx, "--git-path", "shallow")
-		if err != nil {
-			return "", err
+// Submodules returns the paths of the submodules, whose files the repository does not hold.
+func (w *Workspace) Submodules(ctx context.Context) ([]string, error) {
+	entries, err := w.git.list(ctx, 0, "ls-tree", "-r", "-d", "-z", w.tree)
+	var paths []string
+	for _, entry := range entries {
+		if _, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(entry, "160000 ") {
+			paths = append(paths, name)
 		}
-		git = git.with("GIT_SHALLOW_FILE=" + edge)
 	}
-	return git.run(ctx, append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8"}, args...)...)
+	return paths, err
+}
+
+// Workspace returns a new workspace with the diff's new side: its last commit, and any uncommitted work as edits.
+func (d *Diff) Workspace(ctx context.Context) (*Workspace, error) {
+	w, err := d.repo.Workspace(ctx, cmp.Or(d.tip, d.tree))
+	if err == nil {
+		w.tree = d.tree
+	}
+	return w, err
 }

@@ -15,9 +15,9 @@ import (
 	"sotto/models"
 )
 
-// reveal gives its lines back to a text file that git calls binary: one in
+// diffAsText supplies the hunks of a text file that git calls binary: one in
 // UTF-16, one with a few NULs in a comment, or one whose old version was binary.
-func (d *Diff) reveal(ctx context.Context, file models.File) (models.File, error) {
+func (d *Diff) diffAsText(ctx context.Context, file models.File) (models.File, error) {
 	if !file.Binary {
 		return file, nil
 	}
@@ -49,7 +49,7 @@ func (r *Repo) diffTexts(ctx context.Context, before, after []byte) ([]models.Hu
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
+	defer os.RemoveAll(dir)
 	write := func(name string, text []byte) error {
 		return os.WriteFile(filepath.Join(dir, name), bytes.ReplaceAll(text, []byte{0}, []byte("␀")), 0o600)
 	}
@@ -64,7 +64,7 @@ func (r *Repo) diffTexts(ctx context.Context, before, after []byte) ([]models.Hu
 		change, parseErr = chunker.Parse(patch)
 		return parseErr
 	}, slices.Concat([]string{"diff", "--no-index", "--unified=3"}, patchFlags(), []string{"old", "new"})...)
-	if err != nil && !isNo(err) { // Git exits with 1 if the texts differ.
+	if err != nil && !answeredNo(err) { // Git exits with 1 if the texts differ.
 		return nil, err
 	}
 	if len(change.Files) == 0 {
