@@ -51,9 +51,9 @@ func (w wording) sameClaim(other wording) bool {
 		return false // They are about different parts of the line.
 	}
 	title := max(w.claimTitle.ShareIn(other.text), other.claimTitle.ShareIn(w.text))
-	text := w.claimText.Likeness(other.claimText)
+	text := w.claimText.Similarity(other.claimText)
 	switch {
-	case w.claimTitle.Likeness(other.claimTitle) >= wholeTitle:
+	case w.claimTitle.Similarity(other.claimTitle) >= wholeTitle:
 		return true
 	case w.category != other.category:
 		return title >= wholeTitle && text >= relatedText
@@ -69,7 +69,7 @@ func (w wording) namesMoreThan(other wording) bool {
 
 // sameNearby reports whether findings on neighbouring lines describe one defect.
 func (w wording) sameNearby(other wording) bool {
-	return w.repeatsTitle(other) && w.text.Likeness(other.text) >= relatedText || w.sameKind(other)
+	return w.repeatsTitle(other) && w.text.Similarity(other.text) >= relatedText || w.sameKind(other)
 }
 
 // sameKind reports whether findings at different places make the same point, each of its own code.
@@ -77,8 +77,8 @@ func (w wording) sameKind(other wording) bool {
 	if w.category != other.category {
 		return false
 	}
-	return w.repeatsTitle(other) && w.text.Likeness(other.text) >= similarText ||
-		w.claimTitle.Likeness(other.claimTitle) >= wholeTitle && w.claimText.Likeness(other.claimText) >= closeText
+	return w.repeatsTitle(other) && w.text.Similarity(other.text) >= similarText ||
+		w.claimTitle.Similarity(other.claimTitle) >= wholeTitle && w.claimText.Similarity(other.claimText) >= closeText
 }
 
 // repeatsTitle reports whether either finding says all that the other's title does. Most of it
@@ -86,5 +86,5 @@ func (w wording) sameKind(other wording) bool {
 func (w wording) repeatsTitle(other wording) bool {
 	reordered := w.first != other.first && w.last != other.last
 	return max(w.title.ShareIn(other.text), other.title.ShareIn(w.text)) >= wholeTitle ||
-		reordered && w.title.Likeness(other.title) >= mostOfTitle
+		reordered && w.title.Similarity(other.title) >= mostOfTitle
 }

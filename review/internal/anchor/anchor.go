@@ -24,8 +24,8 @@ type Place struct {
 	// Touched is true if a line of the place was added, or borders on a removal.
 	Touched bool
 
-	// unquoted is true if the quote was not of Code: it was of the old side, or was not found.
-	unquoted bool
+	// inferred is true if the quote was not of Code: it was of the old side, or was not found.
+	inferred bool
 	// above and below are the rest of the hunk's new side.
 	above, below []string
 }
@@ -37,8 +37,8 @@ type match struct {
 	score   float64
 	changed bool
 	old     bool
-	// away is how far it is from the line that the model named.
-	away int
+	// distance is how many lines it is from the line that the model named.
+	distance int
 }
 
 // Locate finds a quote. The hint is the line that the model named: it counts the
@@ -62,7 +62,7 @@ func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
 		}
 		for _, m := range slices.Concat(matches(h.Lines, q, models.LineAdded), matches(h.Lines, q, models.LineRemoved)) {
 			if hint >= 0 {
-				m.away = max(0, position[m.rows[0]]-hint, hint-position[m.rows[len(m.rows)-1]])
+				m.distance = max(0, position[m.rows[0]]-hint, hint-position[m.rows[len(m.rows)-1]])
 			}
 			if best.score == 0 || m.compare(best) > 0 {
 				best = m
@@ -72,7 +72,7 @@ func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
 	switch {
 	case hinted.changed && !best.changed && best.score < fragmentScore:
 		p := hinted.place()
-		p.unquoted = true
+		p.inferred = true
 		return p, true
 	case best.score == 0:
 		return Place{}, false
@@ -104,7 +104,8 @@ func matches(hunk []models.Line, q quote, kind models.LineKind) []match {
 			run = append(run, tokens[to]...)
 			m.rows = side[from : to+1]
 			m.changed = m.changed || hunk[side[to]].Kind == kind
-			if m.score = q.score(run); m.score > 0 && (m.changed || !m.old) {
+			m.score = q.score(run)
+			if m.score > 0 && (m.changed || !m.old) {
 				found = append(found, m)
 			}
 		}
@@ -116,13 +117,14 @@ func (m match) compare(other match) int {
 	return cmp.Or(
 		cmp.Compare(m.score, other.score),
 		cmp.Compare(len(other.rows), len(m.rows)),
-		prefer(m.changed, other.changed),
-		prefer(!m.old, !other.old),
-		cmp.Compare(other.away, m.away),
+		compareBools(m.changed, other.changed),
+		compareBools(!m.old, !other.old),
+		cmp.Compare(other.distance, m.distance),
 	)
 }
 
-func prefer(a, b bool) int {
+// compareBools orders true above false.
+func compareBools(a, b bool) int {
 	switch {
 	case a == b:
 		return 0
@@ -136,31 +138,30 @@ func prefer(a, b bool) int {
 func (m match) place() Place {
 	from, to := m.rows[0], m.rows[len(m.rows)-1]
 	p := Place{Start: m.hunk[from].Number, End: m.hunk[to].Number, Touched: m.changed}
-	p.above, p.Code, p.below = newLines(m.hunk[:from]), newLines(m.hunk[from:to+1]), newLines(m.hunk[to+1:])
+	p.Code = newLines(m.hunk[from : to+1])
+	p.above, p.below = newLines(m.hunk[:from]), newLines(m.hunk[to+1:])
 	for _, l := range m.hunk[max(0, from-1):min(len(m.hunk), to+2)] {
 		p.Touched = p.Touched || l.Kind == models.LineRemoved
 	}
 	if m.changed {
-		from, to = block(m.hunk, from, to)
+		from, to = widenToChanges(m.hunk, from, to)
 		p.Before = removed(m.hunk[from : to+1])
 	}
 	return p
 }
 
-// besideRemoval places a quote of removed lines: on the likest of the lines that
+// besideRemoval places a quote of removed lines: on the most similar of the lines that
 // replaced them or, if there are none, on the line after, or else before.
 func (m match) besideRemoval(q quote) Place {
 	first := m.rows[slices.IndexFunc(m.rows, func(row int) bool { return m.hunk[row].Kind == models.LineRemoved })]
-	from, to := block(m.hunk, first, first)
-	row, likeness := -1, -1.0
+	from, to := widenToChanges(m.hunk, first, first)
+	row, best := -1, -1.0
 	for i := from; i <= to; i++ {
-		if l := m.hunk[i]; l.Kind == models.LineAdded {
-			if s := q.likeness(tokenise(l.Text)); s > likeness {
-				row, likeness = i, s
-			}
+		if s := q.similarity(tokenise(m.hunk[i].Text)); m.hunk[i].Kind == models.LineAdded && s > best {
+			row, best = i, s
 		}
 	}
-	p := Place{Before: removed(m.hunk[first : m.rows[len(m.rows)-1]+1]), Touched: true, Beside: row < 0, unquoted: true}
+	p := Place{Before: removed(m.hunk[first : m.rows[len(m.rows)-1]+1]), Touched: true, Beside: row < 0, inferred: true}
 	switch {
 	case row >= 0:
 	case to+1 < len(m.hunk):
@@ -172,12 +173,13 @@ func (m match) besideRemoval(q quote) Place {
 		p.End = p.Start
 		return p
 	}
-	p.Start, p.End, p.Code = m.hunk[row].Number, m.hunk[row].Number, []string{strings.TrimSuffix(m.hunk[row].Text, "\r")}
+	p.Start, p.End = m.hunk[row].Number, m.hunk[row].Number
+	p.Code = newLines(m.hunk[row : row+1])
 	return p
 }
 
-// block widens a range of rows to the ends of the changes that it starts and ends in.
-func block(hunk []models.Line, from, to int) (int, int) {
+// widenToChanges widens a range of rows to the ends of the changes that it starts and ends in.
+func widenToChanges(hunk []models.Line, from, to int) (int, int) {
 	for from > 0 && hunk[from].Kind != models.LineContext && hunk[from-1].Kind != models.LineContext {
 		from--
 	}

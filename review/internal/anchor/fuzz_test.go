@@ -36,7 +36,7 @@ func FuzzLocate(f *testing.F) {
 		hunk, newSide := numbered(diff)
 		hunks := []models.Hunk{hunk}
 		if i := slices.IndexFunc(hunk.Lines, func(l models.Line) bool {
-			return l.Kind == models.LineAdded && telling(tokenise(l.Text))
+			return l.Kind == models.LineAdded && isDistinctive(tokenise(l.Text))
 		}); i >= 0 {
 			// A carriage return inside a line parts words there, but not in a quote.
 			if _, ok := Locate(hunks, hunk.Lines[i].Text, hint); !ok &&
@@ -53,7 +53,7 @@ func FuzzLocate(f *testing.F) {
 			t.Fatalf("got %+v in %q", place, newSide)
 		}
 		code, got := strings.Join(place.Code, "\n"), place.Replacement(quoted, suggestion)
-		if got != "" && (place.Beside || got == code || unclosed(got) != unclosed(code)) {
+		if got != "" && (place.Beside || got == code || openBrackets(got) != openBrackets(code)) {
 			t.Fatalf("%q would replace %+v", got, place)
 		}
 	})

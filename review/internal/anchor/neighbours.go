@@ -6,10 +6,10 @@ import (
 )
 
 const (
-	// counterpartLikeness is how alike a line and its rewriting are at least.
-	counterpartLikeness = 0.4
-	// copyLikeness is how alike a line must be to a neighbour to be taken for a rewriting of it.
-	copyLikeness = 0.5
+	// counterpartSimilarity is how alike a line and its rewriting are at least.
+	counterpartSimilarity = 0.4
+	// copySimilarity is how alike a line must be to a neighbour to be taken for a rewriting of it.
+	copySimilarity = 0.5
 	// extraNeighbours is how many more lines than a suggestion has are compared with it, on each side.
 	extraNeighbours = 2
 )
@@ -47,8 +47,8 @@ func (p Place) repeatsNeighbour(replacement string) bool {
 			return true
 		}
 		for _, line := range lines {
-			_, toOwn := likest(line, own)
-			if toNeighbour := likeness(line, neighbour); toNeighbour >= copyLikeness && toNeighbour > toOwn {
+			_, toOwn := mostSimilar(line, own)
+			if toNeighbour := similarity(line, neighbour); toNeighbour >= copySimilarity && toNeighbour > toOwn {
 				return true
 			}
 		}
@@ -65,8 +65,8 @@ func (p Place) dropsLine(replacement string) bool {
 		return false
 	}
 	for _, own := range statements(p.Code) {
-		i, best := likest(own, lines)
-		if best < counterpartLikeness {
+		i, best := mostSimilar(own, lines)
+		if best < counterpartSimilarity {
 			return true
 		}
 		lines = slices.Delete(lines, i, i+1)
@@ -84,10 +84,10 @@ func statements(lines []string) (found [][]string) {
 	return found
 }
 
-// likest returns the index of the line that is most like the given one, and how alike they are.
-func likest(line []string, among [][]string) (index int, best float64) {
+// mostSimilar returns the index of the line that is most like the given one, and how alike they are.
+func mostSimilar(line []string, among [][]string) (index int, best float64) {
 	for i, other := range among {
-		if l := likeness(line, other); l > best {
+		if l := similarity(line, other); l > best {
 			index, best = i, l
 		}
 	}

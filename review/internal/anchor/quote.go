@@ -11,8 +11,8 @@ const (
 	joinedLines = 4
 	// maxTokens bounds the work on a long line.
 	maxTokens = 300
-	// leastLikeness is the share of tokens that an inexact quote must have right.
-	leastLikeness = 0.66
+	// minSimilarity is the share of tokens that an inexact quote must have right.
+	minSimilarity = 0.66
 	// fragmentScore is the score of lines that hold the quote exactly, and more besides.
 	fragmentScore = 0.9
 )
@@ -39,9 +39,9 @@ func newQuote(text string) quote {
 	for _, reading := range []string{
 		strings.Join(lines, "\n"), strings.Join(bare, "\n"), strings.Trim(strings.Join(bare, "\n"), "`.… \t"),
 	} {
-		if tokens := tokenise(reading); len(tokens) > 0 && !slices.ContainsFunc(q.readings, func(r []string) bool {
-			return slices.Equal(r, tokens)
-		}) {
+		tokens := tokenise(reading)
+		known := slices.ContainsFunc(q.readings, func(r []string) bool { return slices.Equal(r, tokens) })
+		if len(tokens) > 0 && !known {
 			q.readings = append(q.readings, tokens)
 			q.longest = max(q.longest, len(tokens))
 		}
@@ -78,32 +78,33 @@ func (q quote) score(run []string) float64 {
 		switch {
 		case slices.Equal(reading, run):
 			return 1
-		case telling(reading) && contains(run, reading):
+		case isDistinctive(reading) && contains(run, reading):
 			best = fragmentScore
 		}
 	}
 	if best > 0 {
 		return best
 	}
-	if likeness := q.likeness(run); likeness >= leastLikeness {
-		return 0.85 * likeness
+	if similarity := q.similarity(run); similarity >= minSimilarity {
+		return 0.85 * similarity
 	}
 	return 0
 }
 
-// likeness is that of the quote's best reading.
-func (q quote) likeness(run []string) float64 {
-	_, best := likest(run, q.readings)
+// similarity is that of the quote's best reading.
+func (q quote) similarity(run []string) float64 {
+	_, best := mostSimilar(run, q.readings)
 	return best
 }
 
-// likeness is the share of two texts' tokens that they have in common, in
+// similarity is the share of two texts' tokens that they have in common, in
 // order. Names weigh more than punctuation, which any two lines share.
-func likeness(text, other []string) float64 {
+func similarity(text, other []string) float64 {
 	above, row := make([]int, len(other)+1), make([]int, len(other)+1)
 	for _, a := range text {
 		for i, b := range other {
-			if row[i+1] = max(row[i], above[i+1]); a == b {
+			row[i+1] = max(row[i], above[i+1])
+			if a == b {
 				row[i+1] = max(row[i+1], above[i]+weight(a))
 			}
 		}
@@ -122,8 +123,8 @@ func weight(tokens ...string) int {
 	return total
 }
 
-// telling reports whether a fragment says enough to name a line.
-func telling(tokens []string) bool {
+// isDistinctive reports whether a fragment says enough to name a line.
+func isDistinctive(tokens []string) bool {
 	text := strings.Join(tokens, "")
 	return len(text) >= 4 && strings.ContainsFunc(text, isWord)
 }
@@ -149,7 +150,8 @@ func tokenise(text string) []string {
 			continue
 		}
 		if start >= 0 {
-			tokens, start = append(tokens, text[start:i]), -1
+			tokens = append(tokens, text[start:i])
+			start = -1
 		}
 		switch {
 		case len(tokens) >= maxTokens:

@@ -1,22 +1,24 @@
 package anchor
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 )
+
+// codeSpan matches a text that is wholly Markdown's inline code.
+var codeSpan = regexp.MustCompile("^`[^`]+`$")
 
 // Replacement turns a model's replacement for its quote into one for the whole
 // of the place's lines, indented as they are. A forge applies it with a click,
 // so it is empty whenever that cannot be done with certainty, or would repeat or drop a line.
 func (p Place) Replacement(quoted, suggestion string) string {
 	code, lines := strings.Join(p.Code, "\n"), codeLines(suggestion)
-	if p.unquoted || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
+	if p.inferred || strings.TrimSpace(suggestion) == "" || !utf8.ValidString(code) {
 		return ""
 	}
-	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") &&
-		strings.Count(bare, "`") == 2 &&
-		len(bare) > 2 && bare[0] == '`' && bare[len(bare)-1] == '`' {
+	if bare := strings.TrimSpace(lines[0]); len(lines) == 1 && !strings.Contains(code, "`") && codeSpan.MatchString(bare) {
 		lines[0] = strings.Trim(bare, "`")
 	}
 	if gutterDepth(lines[0]) > gutterDepth(p.Code[0]) || slices.ContainsFunc(lines, isNotCode) {
@@ -28,7 +30,7 @@ func (p Place) Replacement(quoted, suggestion string) string {
 	case newQuote(quoted).score(tokens) == 1 && len(tokens) < maxTokens:
 		result = indent(lines, margin(p.Code[0]))
 		// A closing bracket that matches the next line may still be the suggestion's own.
-		if trimmed, ok := p.trimNeighbours(lines); ok && unclosed(trimmed) == unclosed(code) {
+		if trimmed, ok := p.trimNeighbours(lines); ok && openBrackets(trimmed) == openBrackets(code) {
 			result = trimmed
 		}
 	case len(lines) == 1 && strings.Count(code, fragment) == 1:
@@ -40,12 +42,13 @@ func (p Place) Replacement(quoted, suggestion string) string {
 		result = before + strings.TrimSpace(lines[0]) + after
 	}
 	// With other brackets left open, it was written for more lines than these, or fewer.
-	if result == code || unclosed(result) != unclosed(code) || p.repeatsNeighbour(result) || p.dropsLine(result) {
+	if result == code || openBrackets(result) != openBrackets(code) || p.repeatsNeighbour(result) || p.dropsLine(result) {
 		return ""
 	}
 	return result
 }
 
+// repeats reports whether a suggestion holds the rest of the line, outside the quoted fragment.
 func repeats(suggestion, rest string) bool {
 	tokens := tokenise(rest)
 	return len(tokens) > 0 && contains(tokenise(suggestion), tokens)
@@ -73,7 +76,7 @@ func isNotCode(line string) bool {
 	return strings.HasPrefix(text, "```") || text == "..." || text == "…" || strings.HasPrefix(text, "... ")
 }
 
-func unclosed(code string) (open [3]int) {
+func openBrackets(code string) (open [3]int) {
 	for i, pair := range [3]string{"()", "[]", "{}"} {
 		open[i] = strings.Count(code, pair[:1]) - strings.Count(code, pair[1:])
 	}

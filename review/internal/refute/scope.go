@@ -27,7 +27,8 @@ func Defined(name string, lines []string, at int) bool {
 			if found && !hidden || b.opener.MatchString(text) {
 				return true
 			}
-			found, inFunction, depth = false, inFunction || isDef(text), d
+			found, depth = false, d
+			inFunction = inFunction || isDef(text)
 		}
 		found = found || b.statement.MatchString(text)
 	}

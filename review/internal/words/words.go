@@ -77,9 +77,9 @@ func NewSet(text string) Set {
 		letters := []rune(strings.ToLower(w))
 		switch script(letters[0]) {
 		case unicode.Han: // Most words are one or two characters.
-			s = append(append(s, runs(letters, 1, 2)...), runs(letters, 2, 2)...)
+			s = append(append(s, ngrams(letters, 1, 2)...), ngrams(letters, 2, 2)...)
 		case unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar:
-			s = append(s, runs(letters, 3, 2)...)
+			s = append(s, ngrams(letters, 3, 2)...)
 		case unicode.Hiragana: // It spells particles and endings.
 			s = append(s, word{letters, 1})
 		case unicode.Katakana:
@@ -92,8 +92,8 @@ func NewSet(text string) Set {
 	return slices.CompactFunc(s, word.matches)
 }
 
-// runs stands in for the words of a script that has no spaces: it returns every run of n letters.
-func runs(letters []rune, n, weight int) (found Set) {
+// ngrams stands in for the words of a script that has no spaces: it returns every run of n letters.
+func ngrams(letters []rune, n, weight int) (found Set) {
 	for i := range len(letters) - n + 1 {
 		found = append(found, word{letters[i : i+n], weight})
 	}
@@ -147,8 +147,8 @@ func (s Set) ShareIn(other Set) float64 {
 	return float64(shared) / float64(max(1, total))
 }
 
-// Likeness runs from 0, for texts with no word in common, to 1, for texts with the same words.
-func (s Set) Likeness(other Set) float64 {
+// Similarity runs from 0, for texts with no word in common, to 1, for texts with the same words.
+func (s Set) Similarity(other Set) float64 {
 	shared, total := s.weightIn(other)
 	otherShared, otherTotal := other.weightIn(s)
 	return float64(shared+otherShared) / float64(max(1, total+otherTotal))
@@ -156,7 +156,8 @@ func (s Set) Likeness(other Set) float64 {
 
 func (s Set) weightIn(other Set) (shared, total int) {
 	for _, w := range s {
-		if total += w.weight; other.has(w) {
+		total += w.weight
+		if other.has(w) {
 			shared += w.weight
 		}
 	}

@@ -40,7 +40,7 @@ func TestLikeness(t *testing.T) {
 		{"ไฟล์ไม่ได้ถูกปิดหลังจากการอ่านข้อมูล", "การหารด้วยศูนย์เมื่อรายการไม่มีข้อมูล", 0, 0.29},
 	} {
 		a, b := words.NewSet(c.a), words.NewSet(c.b)
-		if got := a.Likeness(b); got < c.least || got > c.most || got != b.Likeness(a) {
+		if got := a.Similarity(b); got < c.least || got > c.most || got != b.Similarity(a) {
 			t.Errorf("%q and %q: %v, want %v to %v both ways", c.a, c.b, got, c.least, c.most)
 		}
 	}
