@@ -23,6 +23,9 @@ const MaxTurns = 15
 // ErrStuck is wrapped by the ways in which a model fails to finish.
 var ErrStuck = errors.New("the model did not finish")
 
+// ErrDone is returned by a tool to end the loop normally.
+var ErrDone = errors.New("done")
+
 // IsUnusable reports whether the model answered, but with nothing that can be used. Waiting will not help.
 func IsUnusable(err error) bool {
 	return errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)
@@ -42,14 +45,13 @@ type Field struct {
 type Tool struct {
 	Name, Help string
 	Fields     []Field
-	// Code, if set, asks for the argument "code" in a call of its own. Inside JSON, a
-	// small model ends the string at the code's first quote.
-	Code string
-	// Changes is true if it can alter what other actions return.
-	Changes bool
-	// Do returns what the model is told, and whether the loop is over. An error
-	// ends the loop too, so a mistake of the model's belongs in the text.
-	Do func(ctx context.Context, a Action) (text string, over bool, err error)
+	// CodePrompt, if set, asks for the argument "code" in a separate call, as a code block.
+	// Inside JSON, a small model would end the string at the code's first quote.
+	CodePrompt string
+	// Mutates is true if the tool can alter what other actions return.
+	Mutates bool
+	// Do returns what the model is told. Any error ends the loop, so a mistake of the model's belongs in the text.
+	Do func(ctx context.Context, a Action) (string, error)
 }
 
 // A Turn is an action and what came of it.
@@ -66,58 +68,68 @@ type Loop struct {
 	Task   string
 	Tools  []Tool
 	Turns  int
-	// Next, if set, says where the work stands. It ends each prompt, where a small model heeds it.
-	Next func() string
-	// Told, if set, hears of each turn.
-	Told func(Turn)
+	// Hint, if set, suggests the next step. It ends each prompt, where a small model pays most attention.
+	Hint func() string
+	// OnTurn, if set, is called after each turn.
+	OnTurn func(Turn)
 }
 
-// A rut is what a model has done since anything last changed.
-type rut struct {
+// A repeatDetector holds what the model has done since the last action that changed anything.
+type repeatDetector struct {
 	actions []string
-	// worn names the tools with which it has repeated itself. They are not offered.
-	worn []string
-	// stuck is true if its last answer got nowhere.
-	stuck bool
+	// withheld names the tools with which the model has repeated itself. They are no longer offered.
+	withheld []string
 }
 
-// Run returns the transcript, beside an error too.
+// isRepeat reports whether the model has just taken the same action, and records it.
+func (d *repeatDetector) isRepeat(tool Tool, action string) bool {
+	const recent = 3 // An older action may have been cut from the prompt, so it can be asked for again.
+	if slices.Contains(d.actions[max(0, len(d.actions)-recent):], action) {
+		if !tool.Mutates {
+			d.withheld = append(d.withheld, tool.Name)
+		}
+		return true
+	}
+	if tool.Mutates {
+		*d = repeatDetector{}
+	}
+	d.actions = append(d.actions, action)
+	return false
+}
+
+// Run asks the model for actions until a tool returns ErrDone. It returns the transcript even with an error.
 func (l Loop) Run(ctx context.Context) ([]Turn, error) {
-	// An action older than lately may have been cut from the prompt, so it can be asked for again.
-	const mostRepeats, lately = 3, 3
-	turns, repeats := []Turn{}, 0
-	var r rut
+	const maxWasted = 3
+	var repeats repeatDetector
+	turns, wasted, stuck := []Turn{}, 0, false
 	for len(turns) < min(l.Turns, MaxTurns) {
-		action, err := l.next(ctx, turns, r)
-		turn, over, tool := Turn{Action: action}, false, l.tool(action["action"])
-		switch key := l.spell(action); {
+		action, err := l.nextAction(ctx, turns, repeats.withheld, stuck)
+		tool := l.tool(action["action"])
+		turn := Turn{Action: action}
+		stuck = true
+		switch {
 		case IsUnusable(err):
-			turn, r.stuck = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}, true
+			turn = Turn{Action{}, "That answer was too long, or was not one of the actions. Make a smaller one."}
 		case err != nil:
 			return turns, err
-		case slices.Contains(r.actions[max(0, len(r.actions)-lately):], key):
-			turn.Result, r.stuck = "You have done just that already, and nothing has changed since. Do something else.", true
-			if !tool.Changes {
-				r.worn = append(r.worn, tool.Name)
-			}
+		case repeats.isRepeat(tool, l.format(action)):
+			turn.Result = "You have done just that already, and nothing has changed since. Do something else."
 		default:
-			if tool.Changes {
-				r = rut{}
-			}
-			r.actions, r.stuck = append(r.actions, key), false
-			if turn.Result, over, err = tool.Do(ctx, action); err != nil {
+			stuck = false
+			if turn.Result, err = tool.Do(ctx, action); err != nil && !errors.Is(err, ErrDone) {
 				return turns, err
 			}
 		}
-		if turns = append(turns, turn); l.Told != nil {
-			l.Told(turn)
+		turns = append(turns, turn)
+		if l.OnTurn != nil {
+			l.OnTurn(turn)
 		}
-		if r.stuck {
-			repeats++
-		}
-		if over {
+		if errors.Is(err, ErrDone) {
 			return turns, nil
-		} else if repeats > mostRepeats || len(r.worn) == len(l.Tools) {
+		} else if stuck {
+			wasted++
+		}
+		if wasted > maxWasted || len(repeats.withheld) == len(l.Tools) {
 			return turns, fmt.Errorf("%w: it kept repeating itself, or giving answers that could not be used", ErrStuck)
 		}
 	}
@@ -133,16 +145,15 @@ func (l Loop) tool(name string) Tool {
 	return Tool{}
 }
 
-func (l Loop) next(ctx context.Context, turns []Turn, r rut) (Action, error) {
-	const shakeUp = 0.7
+// nextAction asks the model for one action. If the last turn was wasted, it samples to get a different answer.
+func (l Loop) nextAction(ctx context.Context, turns []Turn, withheld []string, stuck bool) (Action, error) {
 	window := l.Model.Info().Window
-	offered := slices.DeleteFunc(slices.Clone(l.Tools), func(t Tool) bool { return slices.Contains(r.worn, t.Name) })
-	req := inference.Request{System: l.system(), Schema: schema(offered), MaxTokens: min(window/5, 2000)}
-	if r.stuck {
-		req.Temperature, req.Seed = shakeUp, len(turns)
+	offered := slices.DeleteFunc(slices.Clone(l.Tools), func(t Tool) bool { return slices.Contains(withheld, t.Name) })
+	req := inference.Request{System: l.system(), Schema: schema(offered), MaxTokens: min(window/5, 2000), Affinity: l.Task}
+	req.Prompt = l.prompt(turns, window-req.MaxTokens-l.Model.Count(req.System)-overheadTokens)
+	if stuck {
+		req.Temperature, req.Seed = 0.7, len(turns)
 	}
-	req.Prompt = l.prompt(turns, window-req.MaxTokens-l.Model.Count(req.System)-frameTokens)
-	req.Affinity = l.Task
 	answer, err := l.Model.Ask(ctx, req)
 	if err != nil {
 		return nil, err
@@ -151,29 +162,31 @@ func (l Loop) next(ctx context.Context, turns []Turn, r rut) (Action, error) {
 	if json.Unmarshal([]byte(answer.Text), &action) != nil || l.tool(action["action"]).Do == nil {
 		return nil, inference.ErrBadAnswer
 	}
-	if ask := l.tool(action["action"]).Code; ask != "" {
-		req.Schema, req.Prompt = nil, req.Prompt+"\n"+l.spell(action)+"\n\n"+ask+
+	if codePrompt := l.tool(action["action"]).CodePrompt; codePrompt != "" {
+		req.Schema = nil
+		req.Prompt += "\n" + l.format(action) + "\n\n" + codePrompt +
 			" Answer with one block of code between lines of ```, and no JSON."
 		answer, err = l.Model.Ask(ctx, req)
-		action["code"] = unfenced(answer.Text)
+		action["code"] = firstCodeBlock(answer.Text)
 	}
 	return action, err
 }
 
 var fenced = regexp.MustCompile("(?ms)^```[^\n]*\n(.*?)^```\\s*$")
 
-func unfenced(text string) string {
+// firstCodeBlock returns the whole text if it has no code block.
+func firstCodeBlock(text string) string {
 	if block := fenced.FindStringSubmatch(text); block != nil {
 		return block[1]
 	}
 	return text
 }
 
-// spell writes an action with its keys in the order of the schema.
-func (l Loop) spell(a Action) string {
-	parts := []string{`"action":` + quote(a["action"])}
+// format writes an action with its keys in the order of the schema.
+func (l Loop) format(a Action) string {
+	parts := []string{`"action":` + jsonString(a["action"])}
 	for _, f := range l.tool(a["action"]).Fields {
-		parts = append(parts, quote(f.Name)+":"+quote(a[f.Name]))
+		parts = append(parts, jsonString(f.Name)+":"+jsonString(a[f.Name]))
 	}
 	line := "{" + strings.Join(parts, ",") + "}"
 	if a["code"] != "" {
@@ -182,7 +195,7 @@ func (l Loop) spell(a Action) string {
 	return line
 }
 
-func quote(text string) string {
+func jsonString(text string) string {
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)

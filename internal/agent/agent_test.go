@@ -19,20 +19,20 @@ import (
 	"sotto/review"
 )
 
-// A player is a model that answers from a list.
-type player struct {
+// A scriptedModel is a model that answers from a list.
+type scriptedModel struct {
 	*inference.Estimator
 	answers  []string
 	requests []inference.Request
 }
 
-func play(answers ...string) *player {
-	return &player{Estimator: inference.NewEstimator(), answers: answers}
+func newScriptedModel(answers ...string) *scriptedModel {
+	return &scriptedModel{Estimator: inference.NewEstimator(), answers: answers}
 }
 
-func (*player) Info() inference.Info { return inference.Info{Window: 4096, Slots: 1} }
+func (*scriptedModel) Info() inference.Info { return inference.Info{Window: 4096, Slots: 1} }
 
-func (p *player) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
+func (p *scriptedModel) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
 	p.requests = append(p.requests, req)
 	return inference.Answer{Text: p.answers[len(p.requests)-1], Usage: inference.Usage{Calls: 1}}, nil
 }
@@ -66,7 +66,7 @@ func change(t *testing.T) (*git.Diff, string) {
 
 func TestToolsStayInsideTheTree(t *testing.T) {
 	diff, outside := change(t)
-	bench, err := diff.Workspace(t.Context())
+	workspace, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
 	const refused, missing = "not a path to an ordinary file", "no such file"
 	for _, step := range [][2]string{
@@ -94,14 +94,18 @@ func TestToolsStayInsideTheTree(t *testing.T) {
 		{act("shell", "line", "ls"), "not one of the actions"},
 	} {
 		turns, err := agent.Loop{
-			Model: play(step[0]), Turns: 1, Tools: append(agent.ReadTools(bench), agent.EditTools(bench)...),
+			Model: newScriptedModel(
+				step[0],
+			),
+			Turns: 1,
+			Tools: append(agent.ReadTools(workspace), agent.EditTools(workspace, nil)...),
 		}.Run(t.Context())
 		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) ||
 			strings.Contains(turns[0].Result, "hunter2") {
 			t.Errorf("%s: got %+v and %v", step[0], turns, err)
 		}
 	}
-	edited, err := bench.Edited(t.Context())
+	edited, err := workspace.Edited(t.Context())
 	expect.NoError(t, err)
 	if len(edited) != 1 || edited[0].Path != "new/:(top)*.py" {
 		t.Errorf("the edits are %+v", edited)
@@ -110,14 +114,14 @@ func TestToolsStayInsideTheTree(t *testing.T) {
 
 func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 	diff, _ := change(t)
-	bench, err := diff.Workspace(t.Context())
+	workspace, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
-	model := play()
+	model := newScriptedModel()
 	for i := range 20 {
 		model.answers = append(model.answers, act("read", "path", "src/long.py", "line", fmt.Sprint(100*i)))
 	}
 	turns, _ := agent.Loop{
-		Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.ReadTools(bench),
+		Model: model, Turns: 20, Task: strings.Repeat("A long task. ", 5000), Tools: agent.ReadTools(workspace),
 	}.Run(t.Context())
 	expect.Equal(t, "turns", len(turns), agent.MaxTurns)
 	for i, req := range model.requests {
@@ -130,13 +134,13 @@ func TestTheTranscriptFitsTheWindowAndEndsAtFifteenTurns(t *testing.T) {
 
 func TestAToolThatWasRepeatedIsWithheldUntilSomethingChanges(t *testing.T) {
 	diff, _ := change(t)
-	bench, err := diff.Workspace(t.Context())
+	workspace, err := diff.Workspace(t.Context())
 	expect.NoError(t, err)
 	search := act("search", "text", "one")
-	model := play(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)
+	model := newScriptedModel(search, search, act("edit", "path", "src/a.py", "old", "one", "new", "uno"), search)
 	loop := agent.Loop{
-		Model: model, Turns: 4, Tools: append(agent.ReadTools(bench), agent.EditTools(bench)...),
-		Next: func() string { return "Next: edit." },
+		Model: model, Turns: 4, Tools: append(agent.ReadTools(workspace), agent.EditTools(workspace, nil)...),
+		Hint: func() string { return "Next: edit." },
 	}
 	turns, _ := loop.Run(t.Context())
 	var offered []bool
@@ -157,7 +161,12 @@ func TestADeepJudgeSeesWhatItLookedUp(t *testing.T) {
 	finding, _ := json.Marshal(map[string][]any{"findings": {map[string]any{
 		"title": "It is never totalled", "quote": "one()", "severity": models.SeverityMajor, "category": "bug",
 	}}})
-	model := play(string(finding), act("search", "text", "total"), act("done", "facts", "long.py totals it."), "1")
+	model := newScriptedModel(
+		string(finding),
+		act("search", "text", "total"),
+		act("done", "facts", "long.py totals it."),
+		"1",
+	)
 	report, err := review.Reviewer{Model: model}.Review(t.Context(), in)
 	expect.NoError(t, err)
 	expect.Equal(t, "calls", report.Usage.Calls, 4)

@@ -13,44 +13,42 @@ import (
 	"sotto/models"
 )
 
-// An Editor is a repository whose files can be changed.
-type Editor interface {
-	ReadFile(ctx context.Context, path string) ([]byte, error)
-	WriteFile(ctx context.Context, path string, content []byte) error
-	Undo(ctx context.Context, path string) error
-}
-
 // Unchanged starts what a model is told of an edit that was not made.
 const Unchanged = "Nothing was changed: "
 
-// EditTools returns the tools edit and undo.
-func EditTools(repo Editor) []Tool {
-	return []Tool{
-		{
-			Name:    "edit",
-			Help:    `replaces old, the faulty lines copied exactly from the file, with new. With an empty old, it adds new to the file's end, or makes the file.`,
-			Fields:  []Field{{Name: "path"}, {Name: "old"}, {Name: "new"}},
-			Changes: true,
-			Do: func(ctx context.Context, a Action) (string, bool, error) {
-				mistake, err := Edit(ctx, repo, Clean(a["path"]), a["old"], a["new"])
-				return cmp.Or(mistake, "Edited."), false, err
-			},
-		},
-		{
-			Name: "undo", Help: "takes back all your edits to a file.", Fields: []Field{{Name: "path"}}, Changes: true,
-			Do: func(ctx context.Context, a Action) (string, bool, error) {
-				mistake, err := blame(repo.Undo(ctx, Clean(a["path"])))
-				return cmp.Or(mistake, "It is as it was."), false, err
-			},
-		},
+// EditTools returns the tools edit and undo. If afterEdit is not nil, it is called after each change that was made,
+// and the model is told its text too.
+func EditTools(repo *git.Workspace, afterEdit func(context.Context) (string, error)) []Tool {
+	reply := func(ctx context.Context, success, mistake string, err error) (string, error) {
+		if err != nil || mistake != "" || afterEdit == nil {
+			return cmp.Or(mistake, success), err
+		}
+		more, err := afterEdit(ctx)
+		return strings.TrimSpace(success + "\n" + more), err
 	}
+	return []Tool{{
+		Name: "edit", Fields: []Field{{Name: "path"}, {Name: "old"}, {Name: "new"}}, Mutates: true,
+		Help: "replaces old, the faulty lines copied exactly from the file, with new. " +
+			"With an empty old, it adds new to the file's end, or makes the file.",
+		Do: func(ctx context.Context, a Action) (string, error) {
+			mistake, err := Edit(ctx, repo, CleanPath(a["path"]), a["old"], a["new"])
+			return reply(ctx, "Edited.", mistake, err)
+		},
+	}, {
+		Name: "undo", Help: "takes back all your edits to a file.", Fields: []Field{{Name: "path"}}, Mutates: true,
+		Do: func(ctx context.Context, a Action) (string, error) {
+			mistake, err := asMistake(repo.Undo(ctx, CleanPath(a["path"])))
+			return reply(ctx, "It is as it was.", mistake, err)
+		},
+	}}
 }
 
-// Edit does what the tool of that name does, or tells the model why it cannot.
-func Edit(ctx context.Context, repo Editor, name, old, replacement string) (mistake string, err error) {
+// Edit replaces old in a file, or appends to the file if old is empty. If the edit cannot be made as it was asked
+// for, mistake tells the model why.
+func Edit(ctx context.Context, repo *git.Workspace, name, old, replacement string) (mistake string, err error) {
 	content, err := repo.ReadFile(ctx, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return blame(err)
+		return asMistake(err)
 	}
 	edited, mistake := replace(string(content), old, replacement)
 	if mistake == "" && pathkind.IsNotebook(name) && !json.Valid([]byte(edited)) {
@@ -59,11 +57,11 @@ func Edit(ctx context.Context, repo Editor, name, old, replacement string) (mist
 	if mistake != "" {
 		return Unchanged + mistake, nil
 	}
-	return blame(repo.WriteFile(ctx, name, []byte(edited)))
+	return asMistake(repo.WriteFile(ctx, name, []byte(edited)))
 }
 
-// blame parts the model's mistakes from failures.
-func blame(err error) (mistake string, _ error) {
+// asMistake turns an error that is the model's fault into a text for it, and returns any other as it is.
+func asMistake(err error) (mistake string, _ error) {
 	if errors.Is(err, git.ErrBadPath) || errors.Is(err, models.ErrTooLarge) {
 		return Unchanged + err.Error() + ".", nil
 	}

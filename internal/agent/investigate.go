@@ -12,65 +12,65 @@ import (
 	"sotto/review"
 )
 
-// looks is few, since a general loop of tools makes open models worse at review.
-const looks = 4
+// maxLookups is small, since a long loop of tools makes open models worse at review.
+const maxLookups = 4
 
 // An Investigator is a review.Investigator for a change in a repository.
 type Investigator struct {
 	diff *git.Diff
 
-	mu    sync.Mutex
-	bench *git.Workspace
+	mu        sync.Mutex
+	workspace *git.Workspace
 }
 
 // NewInvestigator runs no git until it is first used.
 func NewInvestigator(diff *git.Diff) *Investigator { return &Investigator{diff: diff} }
 
-// open returns a bench that is never edited, and so can be shared.
+// open returns the workspace, which is never edited and so can be shared between investigations.
 func (v *Investigator) open(ctx context.Context) (_ *git.Workspace, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if v.bench == nil {
-		v.bench, err = v.diff.Workspace(ctx)
+	if v.workspace == nil {
+		v.workspace, err = v.diff.Workspace(ctx)
 	}
-	return v.bench, err
+	return v.workspace, err
 }
 
 // code shows the lines around a finding, or the start of its file if the change deletes that.
-func (v *Investigator) code(ctx context.Context, bench *git.Workspace, f models.Finding) (string, error) {
-	if _, err := bench.ReadFile(ctx, f.Path); errors.Is(err, fs.ErrNotExist) {
+func (v *Investigator) code(ctx context.Context, workspace *git.Workspace, f models.Finding) (string, error) {
+	if _, err := workspace.ReadFile(ctx, f.Path); errors.Is(err, fs.ErrNotExist) {
 		if old, err := v.diff.ReadOldFile(ctx, f.Path); err == nil {
-			return "The change deletes this file.\n" + page(f.Path, old, 1, pageLines), nil
+			return "The change deletes this file.\n" + formatPage(f.Path, old, 1, pageLines), nil
 		}
 	}
-	return Page(ctx, bench, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
+	return Page(ctx, workspace, f.Path, f.StartLine-8, f.EndLine-f.StartLine+17)
 }
 
 // Investigate lets the model read, search and look at history.
 func (v *Investigator) Investigate(
 	ctx context.Context, model review.Model, f models.Finding,
 ) (seen models.Investigation, err error) {
-	bench, err := v.open(ctx)
+	workspace, err := v.open(ctx)
 	if err != nil {
 		return seen, fmt.Errorf("open the repository: %w", err)
 	}
-	code, err := v.code(ctx, bench, f)
+	code, err := v.code(ctx, workspace, f)
 	if err != nil {
 		return seen, fmt.Errorf("read %s: %w", f.Path, err)
 	}
 	const done = "done"
 	turns, err := Loop{
-		Model: model, Turns: looks + 1,
+		Model: model, Turns: maxLookups + 1,
 		System: "You check a reviewer's claim against a repository. Look only for what would prove or disprove it: " +
 			"a definition, a caller, a guard elsewhere. If the code shown settles it, finish at once.",
-		Task: code + "\n\nThe reviewer says of this code:\n" + Quoted(f.Code) + "\nthe following:\n" +
-			Quoted(f.Title+"\n"+f.Evidence),
-		Tools: append(ReadTools(bench), Tool{
+		Task: code + "\n\nThe reviewer says of this code:\n" + QuoteLines(f.Code) + "\nthe following:\n" +
+			QuoteLines(f.Title+"\n"+f.Evidence),
+		Tools: append(ReadTools(workspace), Tool{
 			Name: done, Help: "ends the check. facts: up to three sentences on what you saw, naming the files.",
 			Fields: []Field{{Name: "facts"}},
-			Do: func(_ context.Context, a Action) (string, bool, error) {
+			Do: func(_ context.Context, a Action) (string, error) {
 				seen.Facts = a["facts"]
-				return "", true, nil
+				return "", ErrDone
 			},
 		}),
 	}.Run(ctx)

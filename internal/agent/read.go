@@ -19,84 +19,74 @@ import (
 	"sotto/models"
 )
 
-// How much one look returns.
+// The most that one action returns.
 const (
-	pageLines   = 80
-	mostMatches = 20
-	mostFiles   = 60
-	mostCommits = 8
+	pageLines  = 80
+	maxMatches = 20
+	maxFiles   = 60
+	maxCommits = 8
 )
 
-// A Repository is what the tools that only look need. It holds no path outside its tree.
-type Repository interface {
-	ReadFile(ctx context.Context, path string) ([]byte, error)
-	List(ctx context.Context, folder string) ([]string, error)
-	Find(ctx context.Context, text string, limit int) ([]git.Match, error)
-	Log(ctx context.Context, path string, limit int) ([]string, error)
-	Submodules(ctx context.Context) ([]string, error)
-}
-
-// ReadTools returns the tools read, search and history.
-func ReadTools(repo Repository) []Tool {
+// ReadTools returns the tools read, search and history. They reach nothing outside the workspace.
+func ReadTools(repo *git.Workspace) []Tool {
 	return []Tool{{
 		Name: "read", Help: `shows a file from a line, or lists a folder such as ".".`,
 		Fields: []Field{{Name: "path"}, {Name: "line"}},
-		Do: func(ctx context.Context, a Action) (string, bool, error) {
+		Do: func(ctx context.Context, a Action) (string, error) {
 			line, _ := strconv.Atoi(strings.TrimSpace(a["line"])) // Anything else means the top.
-			text, err := Page(ctx, repo, Clean(a["path"]), line, pageLines)
-			return text, false, err
+			return Page(ctx, repo, CleanPath(a["path"]), line, pageLines)
 		},
 	}, {
 		Name: "search", Help: "finds the lines that hold an exact text.", Fields: []Field{{Name: "text"}},
-		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			matches, err := repo.Find(ctx, a["text"], mostMatches)
+		Do: func(ctx context.Context, a Action) (string, error) {
+			matches, err := repo.Find(ctx, a["text"], maxMatches)
 			var b strings.Builder
 			for _, m := range matches {
 				fmt.Fprintf(&b, "%s:%d: %.200s\n", m.Path, m.Line, strings.TrimSpace(m.Text))
 			}
 			if err != nil || len(matches) > 0 {
-				return b.String(), false, err
+				return b.String(), err
 			}
-			note, err := unsearched(ctx, repo)
-			return "No line holds that text." + note, false, err
+			note, err := searchLimits(ctx, repo)
+			return "No line holds that text." + note, err
 		},
 	}, {
 		Name: "history", Help: "lists a file's last commits.", Fields: []Field{{Name: "path"}},
-		Do: func(ctx context.Context, a Action) (string, bool, error) {
-			commits, err := repo.Log(ctx, Clean(a["path"]), mostCommits)
+		Do: func(ctx context.Context, a Action) (string, error) {
+			commits, err := repo.Log(ctx, CleanPath(a["path"]), maxCommits)
 			if err != nil || len(commits) > 0 {
-				return strings.Join(commits, "\n"), false, err
+				return strings.Join(commits, "\n"), err
 			}
-			note, err := inSubmodule(ctx, repo, Clean(a["path"]))
-			return cmp.Or(note, "It has no commits."), false, err
+			note, err := inSubmodule(ctx, repo, CleanPath(a["path"]))
+			return cmp.Or(note, "It has no commits."), err
 		},
 	}}
 }
 
-// Clean tidies a path as a model writes it. One that leaves the tree stays invalid.
-func Clean(name string) string { return path.Clean(strings.TrimSpace(name)) }
+// CleanPath tidies a path as a model writes it. One that leaves the tree stays invalid.
+func CleanPath(name string) string { return path.Clean(strings.TrimSpace(name)) }
 
 // Page shows some lines of a file, or the files of a folder. Lines have no
 // numbers, which a model would copy into its edits.
-func Page(ctx context.Context, repo Repository, name string, from, count int) (string, error) {
+func Page(ctx context.Context, repo *git.Workspace, name string, from, count int) (string, error) {
 	content, err := repo.ReadFile(ctx, name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if note, err := inSubmodule(ctx, repo, name); note != "" || err != nil {
 			return note, err
 		}
-		return listing(ctx, repo, name)
+		return listFolder(ctx, repo, name)
 	case errors.Is(err, models.ErrTooLarge):
 		return unreadable, nil
 	case err != nil:
 		return "", err
 	}
-	return page(name, chunker.DecodeText(content), from, count), nil
+	return formatPage(name, chunker.DecodeText(content), from, count), nil
 }
 
 const unreadable = "That file is binary, or too large to read."
 
-func page(name string, content []byte, from, count int) string {
+func formatPage(name string, content []byte, from, count int) string {
 	switch {
 	case bytes.IndexByte(content, 0) >= 0 && !chunker.IsText(name, content):
 		return unreadable
@@ -125,9 +115,9 @@ func page(name string, content []byte, from, count int) string {
 		name, from, to, len(lines), note, strings.Join(shown, "\n"))
 }
 
-func listing(ctx context.Context, repo Repository, folder string) (string, error) {
+func listFolder(ctx context.Context, repo *git.Workspace, folder string) (string, error) {
 	names, err := repo.List(ctx, folder)
-	if len(names) > mostFiles { // Show the top level alone.
+	if len(names) > maxFiles { // Show the top level alone.
 		prefix := strings.TrimPrefix(folder+"/", "./")
 		for i, name := range names {
 			if below, _, deeper := strings.Cut(strings.TrimPrefix(name, prefix), "/"); deeper {

@@ -69,17 +69,16 @@ Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were ref
 const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the model's, can then do all that you can."
 
 func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
-	job, run := fix.Job{Settings: s, Plan: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Logf: a.say}, a.fixReport
+	job := fix.Job{Settings: s, PlanOnly: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Logf: a.say}
 	if account.IsURL(from) {
-		run = func(ctx context.Context, job fix.Job, url string) (fixrecord.Record, error) {
-			return a.fixPull(ctx, job, url, o.push)
-		}
+		record, err := a.fixPull(ctx, job, from, o.push)
+		return a.finishFix(s, o, record, offerNoSandbox(err))
 	}
-	done, err := run(ctx, job, from)
-	return a.endFix(s, o, done, offerNoSandbox(err))
+	record, err := a.fixReport(ctx, job, from)
+	return a.finishFix(s, o, record, offerNoSandbox(err))
 }
 
-// offerNoSandbox is for the commands that have the flag. It cannot help on Windows.
+// offerNoSandbox suggests --no-sandbox if there is no sandbox, except on Windows, where that would not help.
 func offerNoSandbox(err error) error {
 	if errors.Is(err, sandbox.ErrUnavailable) && runtime.GOOS != "windows" {
 		return fmt.Errorf("%w\nFor code that you trust, you can pass --no-sandbox", err)
@@ -87,99 +86,99 @@ func offerNoSandbox(err error) error {
 	return err
 }
 
-// endFix saves and prints the record of a run that ended with err, and chooses the exit code.
-func (a *app) endFix(s config.Settings, o fixOptions, done fixrecord.Record, err error) error {
-	if err != nil && len(done.Tasks) == 0 {
+// finishFix saves and prints the record of a run that ended with err, and chooses the exit code.
+func (a *app) finishFix(s config.Settings, o fixOptions, record fixrecord.Record, err error) error {
+	if err != nil && len(record.Tasks) == 0 {
 		return err
 	}
-	if !o.plan && len(done.Tasks) > 0 {
-		if path, err := fixrecord.Save(s.DataDir, done, s.KeepFor()); err != nil {
+	if !o.plan && len(record.Tasks) > 0 {
+		if path, err := fixrecord.Save(s.DataDir, record, s.KeepFor()); err != nil {
 			a.say("the transcript was not saved: %v", err)
 		} else {
 			a.say("the transcript is in %s", path)
 		}
 	}
 	if o.format == "json" {
-		err = errors.Join(err, render.JSON(a.stdout, done))
+		err = errors.Join(err, render.JSON(a.stdout, record))
 	} else {
-		err = errors.Join(err, fix.WriteText(a.stdout, done, a.textOptions()))
+		err = errors.Join(err, fix.WriteText(a.stdout, record, a.textOptions()))
 	}
-	if err == nil && done.Has(fixrecord.NeedsHuman, fixrecord.Partial) {
+	if err == nil && record.Has(fixrecord.NeedsHuman, fixrecord.Partial) {
 		return exitFindings
 	}
 	return err
 }
 
-func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (done fixrecord.Record, err error) {
+func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (record fixrecord.Record, err error) {
 	at, err := a.pullRequestOf(job.Settings, reviewOptions{target: url})
 	if err != nil {
-		return done, err
+		return record, err
 	}
 	p := fix.PullRequestJob{Job: job, Client: at.Client, BotLogin: at.BotLogin, Push: push}
 	if at.HasToken || push {
 		if p.Login, err = publish.Identify(ctx, at.Client, at.BotLogin); err != nil {
-			return done, blameSettings(err)
+			return record, blameSettings(err)
 		}
 	}
 	if p.Target, err = target.PullRequest(ctx, at.Client, at.Driver, at.Ref, job.Settings); err != nil {
-		return done, blameSettings(err)
+		return record, blameSettings(err)
 	}
 	defer p.Target.Close()
 	if err := p.Target.Configure(ctx, job.Settings); err != nil {
-		return done, err
+		return record, err
 	}
 	if p.Model, err = engine.Connect(ctx, job.Settings, job.Settings.Model); err != nil {
-		return done, err
+		return record, err
 	}
-	if done, err = p.Run(ctx); done.Draft != "" {
-		a.say("the draft is at %s", done.Draft)
-	} else if done.Head != "" && !push {
+	if record, err = p.Run(ctx); record.Draft != "" {
+		a.say("the draft is at %s", record.Draft)
+	} else if record.Head != "" && !push {
 		a.say("nothing was pushed. Run this again with --push, or take the commits with:\n%s",
-			fetchCommand(p.Target.Diff.Repo(), done))
+			fetchCommand(p.Target.Diff.Repo(), record))
 	}
-	return done, err
+	return record, err
 }
 
-func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (done fixrecord.Record, err error) {
+func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (record fixrecord.Record, err error) {
 	report := a.stdin
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
-			return done, usageErrorf("%w; name a pull request's URL, or a report from `sotto review --format json`", err)
+			return record, usageErrorf("%w; name a pull request's URL, or a report from `sotto review --format json`", err)
 		}
 		defer file.Close()
 		report = file
 	}
 	if job.Repo, err = git.Open(ctx, "."); err != nil {
-		return done, err
+		return record, err
 	}
 	defer job.Repo.Close()
 	if job.Base, err = job.Repo.Resolve(ctx, "HEAD"); err != nil {
-		return done, err
+		return record, err
 	}
 	job.Branch = localFixBranch(job.Base)
 	if job.Comments, err = fix.FromReport(ctx, report, job.Repo.Tree(job.Base)); err != nil {
-		return done, err
+		return record, err
 	}
 	if job.Repository, err = target.Settings(ctx, "."); err != nil {
-		return done, err
+		return record, err
 	}
 	if job.Model, err = engine.Connect(ctx, job.Settings, job.Settings.Model); err != nil {
-		return done, err
+		return record, err
 	}
-	if done, err = job.Run(ctx); done.Head != "" {
-		a.sayHowToMerge(done)
+	if record, err = job.Run(ctx); record.Head != "" {
+		a.sayHowToMerge(record)
 	}
-	return done, err
+	return record, err
 }
 
 func localFixBranch(base string) string { return "sotto/fix-" + base[:10] }
 
-func (a *app) sayHowToMerge(done fixrecord.Record) {
-	a.say("the fixes are on a new branch. To take them: git merge %s", done.Branch)
+func (a *app) sayHowToMerge(record fixrecord.Record) {
+	a.say("the fixes are on a new branch. To take them: git merge %s", record.Branch)
 }
 
 // fetchCommand takes a run's branch out of the cache. The folder is quoted, as a home's name may have a space.
-func fetchCommand(cache *git.Repo, done fixrecord.Record) string {
-	return fmt.Sprintf(`git fetch "%s" %s`, cache.Dir(), done.Branch)
+func fetchCommand(cache *git.Repo, record fixrecord.Record) string {
+	return fmt.Sprintf(`git fetch "%s" %s`, cache.Dir(), record.Branch)
 }

@@ -28,38 +28,38 @@ func (a *app) walk(ctx context.Context, s config.Settings, o walkOptions) (err e
 		return err
 	}
 	// As for a review, the target is closed before anything is printed.
-	show, err := a.walkThrough(ctx, req, o)
+	show, err := a.runWalk(ctx, req, o)
 	req.Target.Close()
 	if show == nil {
 		return err
 	}
 	shown := show()
-	if err != nil && errors.Is(shown, exitIncomplete) { // That alone would hide the error.
+	if err != nil && errors.Is(shown, exitIncomplete) { // An exit code is silent, and would hide the error.
 		return err
 	}
 	return errors.Join(err, shown)
 }
 
-// walkThrough does the work, and returns what prints its result, if there is one.
-func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptions) (show func() error, err error) {
+// runWalk does the work, and returns what prints its result, if there is one.
+func (a *app) runWalk(ctx context.Context, req pipeline.Request, o walkOptions) (show func() error, err error) {
 	s, t := req.Settings.For(req.Target.Subject), req.Target
 	guide, err := a.guide(ctx, s, t, o)
 	if err != nil {
 		return nil, err
 	}
 	if o.asks {
-		answer, err := guide.Ask(ctx,
-			walk.Question{Text: o.question, Step: walk.WholeChange, OnLook: func(look string) { a.say("%s", look) }})
+		onLook := func(lookup string) { a.say("%s", lookup) }
+		answer, err := guide.Ask(ctx, walk.Question{Text: o.question, Step: walk.WholeChange, OnLook: onLook})
 		if err != nil {
 			return nil, err
 		}
 		return func() error {
-			return printWalked(a.stdout, o.format, answer, answer.Complete, walk.Answer.WriteMarkdown)
+			return a.printWalkResult(o.format, answer, answer.Complete)
 		}, nil
 	}
 	var findings func(context.Context) (models.Report, error)
 	if !o.noReview {
-		findings = func(ctx context.Context) (models.Report, error) { // The screen holds back what this says.
+		findings = func(ctx context.Context) (models.Report, error) {
 			result, err := a.runReview(ctx, req, o.reviewOptions)
 			return result.Report, err
 		}
@@ -74,7 +74,12 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 		a.say("%v", err)
 	}
 	if findings != nil {
-		err = addFindings(ctx, guide, findings)
+		var report models.Report
+		if report, err = findings(ctx); err != nil {
+			guide.WarnIncomplete("The review failed, so no findings are shown.")
+		} else {
+			guide.SetReview(report)
+		}
 	}
 	if o.post && len(o.paths) > 0 { // It takes the place of a walkthrough of the whole.
 		guide.Warn("This covers only " + strings.Join(o.paths, ", ") + ".")
@@ -87,20 +92,20 @@ func (a *app) walkThrough(ctx context.Context, req pipeline.Request, o walkOptio
 		}
 	}
 	return func() error {
-		return printWalked(a.stdout, o.format, walkthrough, walkthrough.Complete, walk.Walkthrough.WriteMarkdown)
+		return a.printWalkResult(o.format, walkthrough, walkthrough.Complete)
 	}, err
 }
 
-// guide does without the model if it cannot be reached: the steps are still of use, and some changes need none.
+// guide returns a guide even if the model cannot be reached: the steps are still of use, and some need no model.
 func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o walkOptions) (*walk.Guide, error) {
 	c := walk.Config{Input: t.Input, Diff: t.Diff, DataDir: s.DataDir}
-	var absent error
-	if c.Model, absent = engine.Connect(ctx, s, s.Model); engine.Refused(absent) {
-		return nil, absent
-	} else if absent != nil {
-		c.Model = &lateModel{Model: engine.Absent(s, absent).Model, settings: s}
+	var unreachable error
+	if c.Model, unreachable = engine.Connect(ctx, s, s.Model); engine.Refused(unreachable) {
+		return nil, unreachable
+	} else if unreachable != nil {
+		c.Model = &reconnectingModel{Model: engine.Absent(s, unreachable).Model, settings: s}
 	}
-	if o.noReview || o.asks { // A review says these itself.
+	if o.noReview || o.asks { // Otherwise the review prints them.
 		for _, warning := range c.Model.Info().Warnings {
 			a.say("%s", warning)
 		}
@@ -111,15 +116,15 @@ func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o 
 	return walk.New(ctx, c)
 }
 
-// A lateModel could not be reached when the walk began. Each call looks for it
+// A reconnectingModel could not be reached when the walk began. Each call looks for it
 // again, so that a retry works once its server is up.
-type lateModel struct {
+type reconnectingModel struct {
 	review.Model
 	settings config.Settings
 	client   atomic.Pointer[inference.Client]
 }
 
-func (m *lateModel) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
+func (m *reconnectingModel) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
 	if m.client.Load() == nil {
 		client, err := engine.Connect(ctx, m.settings, m.settings.Model)
 		if err != nil {
@@ -135,27 +140,17 @@ func (a *app) interactive() bool {
 	return draws && term.IsTerminal(int(os.Stdin.Fd()))
 }
 
-// addFindings reviews the change, and gives the guide the result.
-func addFindings(ctx context.Context, guide *walk.Guide, findings func(context.Context) (models.Report, error)) error {
-	report, err := findings(ctx)
-	if err != nil {
-		guide.WarnIncomplete("The review failed, so no findings are shown.")
-		return err
-	}
-	guide.SetReview(report)
-	return nil
-}
+// A walkResult is a walkthrough or an answer.
+type walkResult interface{ WriteMarkdown(w io.Writer) error }
 
-// printWalked prints a walk or an answer, and returns exitIncomplete unless it is whole.
-func printWalked[T any](
-	w io.Writer, format string, result T, whole bool, markdown func(T, io.Writer) error,
-) (err error) {
+// printWalkResult prints a walkthrough or an answer, and returns exitIncomplete unless it is complete.
+func (a *app) printWalkResult(format string, result walkResult, complete bool) (err error) {
 	if format == "json" {
-		err = render.JSON(w, result)
+		err = render.JSON(a.stdout, result)
 	} else {
-		err = markdown(result, w)
+		err = result.WriteMarkdown(a.stdout)
 	}
-	if err == nil && !whole {
+	if err == nil && !complete {
 		return exitIncomplete
 	}
 	return err

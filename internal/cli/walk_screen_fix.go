@@ -19,7 +19,7 @@ import (
 	"sotto/internal/walk/tui"
 )
 
-// A walkFixer makes jobs of the advice given during a walk.
+// A walkFixer turns the advice that the reader queued during a walk into a fix.Job.
 type walkFixer struct {
 	settings config.Settings
 	target   *target.Target
@@ -33,7 +33,7 @@ func (w walkFixer) base(ctx context.Context) (string, error) {
 	return w.target.Diff.Repo().Resolve(ctx, "HEAD")
 }
 
-// check finds what would stop a task before any work on it.
+// check returns the reason, if there is one, why sotto fix could not start on a comment.
 func (w walkFixer) check(ctx context.Context, c fixrecord.Comment) error {
 	t := w.target
 	if t.Diff == nil {
@@ -72,8 +72,8 @@ func (w walkFixer) trySandbox(ctx context.Context) error {
 	return box.Close()
 }
 
-// job names its branch after the tasks too: a run drops from its branch the
-// commits for comments that it was not given, such as those of an earlier walk.
+// job returns a job whose branch is named after its comments too. With a shared name, the run would drop the commits
+// of an earlier walk, whose comments it was not given.
 func (w walkFixer) job(ctx context.Context, comments []fixrecord.Comment) (job fix.Job, err error) {
 	t := w.target
 	job = fix.Job{Settings: w.settings, Repository: t.Repository, Repo: t.Diff.Repo(), Comments: comments}
@@ -82,7 +82,7 @@ func (w walkFixer) job(ctx context.Context, comments []fixrecord.Comment) (job f
 	}
 	job.Branch = localFixBranch(job.Base)
 	if t.PullRequest != nil {
-		job.Target, job.Branch = t.Diff.Target, fix.PullBranch(t.PullRequest.Ref.Number)
+		job.MergeTarget, job.Branch = t.Diff.Target, fix.PullBranch(t.PullRequest.Ref.Number)
 	}
 	var ids []string
 	for _, c := range comments {
@@ -113,12 +113,12 @@ func (a *app) fixAdvice(ctx context.Context, w walkFixer, comments []fixrecord.C
 		return err
 	}
 	job.Logf = a.say
-	done, err := job.Run(ctx)
-	err = a.endFix(w.settings, fixOptions{}, done, err)
-	if done.Head != "" && w.target.PullRequest != nil {
-		a.say("nothing was pushed. Take the commits with:\n%s", fetchCommand(job.Repo, done))
-	} else if done.Head != "" {
-		a.sayHowToMerge(done)
+	record, err := job.Run(ctx)
+	err = a.finishFix(w.settings, fixOptions{}, record, err)
+	if record.Head != "" && w.target.PullRequest != nil {
+		a.say("nothing was pushed. Take the commits with:\n%s", fetchCommand(job.Repo, record))
+	} else if record.Head != "" {
+		a.sayHowToMerge(record)
 	}
 	return err
 }

@@ -10,209 +10,153 @@ import (
 
 	"sotto/internal/agent"
 	"sotto/internal/fixrecord"
-	"sotto/internal/run/testrun"
+	"sotto/internal/source/pathkind"
 )
 
-// A verdict is sotto's answer to the model's "done".
-type verdict struct {
-	// failure, if set, costs an attempt. advice is all else that the model is told.
-	failure, advice string
-	passed          bool
+// attemptAll works on each planned task in turn, and then has the guard check all their changes together.
+func (r *run) attemptAll(ctx context.Context) error {
+	var planned []*fixrecord.Task
+	for i, t := range r.record.Tasks {
+		if t.State == fixrecord.Planned {
+			planned = append(planned, &r.record.Tasks[i])
+		}
+	}
+	if len(planned) == 0 {
+		return nil
+	}
+	if ready, err := r.establishBaseline(ctx, planned); err != nil || !ready {
+		return err
+	}
+	r.start = r.workspace.Head
+	for _, t := range planned {
+		r.logf("working on %s:%d", t.Comment.Path, t.Comment.Line)
+		failure, err := r.attempt(ctx, t)
+		if err != nil || failure != "" {
+			t.Abandon(cmp.Or(failure, "The run stopped during this task."))
+		}
+		if err != nil {
+			return err
+		}
+		r.logf("%s:%d is %s", t.Comment.Path, t.Comment.Line, t.State)
+	}
+	verdict, err := r.checkGuard(ctx, r.start)
+	r.record.Refusals = append(r.record.Refusals, verdict.Refusals...)
+	return err
 }
 
-// converse gives a task to the model, in a fresh conversation, until a check
-// passes. Otherwise it rolls the edits back and says why.
-func (r *run) converse(
-	ctx context.Context, t *fixrecord.Task, loop agent.Loop, check func(context.Context, agent.Action) (verdict, error),
-) (why string, err error) {
-	failures, passed := 0, false
+// establishBaseline runs the tests before any change. If the project has none, the model adds a smoke test for the
+// first task's file. If that fails, all the tasks are abandoned and ready is false.
+func (r *run) establishBaseline(ctx context.Context, tasks []*fixrecord.Task) (ready bool, err error) {
+	const cannotRun, notFound = 126, 127 // The shell's exit codes.
+	r.logf("running the tests as they are")
+	if r.baseline, err = r.runTests(ctx, ""); err != nil {
+		return false, err
+	}
+	r.record.Failing = append(r.record.Failing, r.baseline.Failed...)
+	files, err := r.workspace.List(ctx, ".")
+	commandFailed := r.baseline.Exit == cannotRun || r.baseline.Exit == notFound
+	switch ran := ranAny(r.baseline); {
+	case err != nil:
+		return false, err
+	case r.baseline.Limit != "", !ran && (commandFailed || slices.ContainsFunc(files, pathkind.IsTestFile)):
+		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, "+
+			"or lists no test in a form that sotto reads. %s", ErrSetup, r.describe(r.baseline))
+	case ran:
+		return true, nil
+	}
+	r.logf("no test ran, so a smoke test comes first")
+	failure, err := r.addSmokeTest(ctx, tasks[0])
+	if failure != "" {
+		for _, t := range tasks {
+			t.Abandon("The test command ran no test, and no smoke test could be added. " + failure)
+		}
+	}
+	return failure == "", err
+}
+
+// addSmokeTest commits a first test for a task's file, or says why it could not.
+func (r *run) addSmokeTest(ctx context.Context, t *fixrecord.Task) (failure string, err error) {
+	data, err := r.promptData(ctx, *t)
+	if err != nil {
+		return "", err
+	}
+	loop := agent.Loop{Task: prompts.Text("smoke", data), Tools: agent.EditTools(r.workspace, nil)}
+	if failure, err = r.runAgent(ctx, t, loop, r.verifySmokeTest); err != nil || failure != "" {
+		return failure, err
+	}
+	return "", r.workspace.Commit(ctx, "test(review): add a smoke test\n\n"+fixrecord.Trailers{Base: r.Base}.String())
+}
+
+// attempt commits a fix for a task, or rolls its edits back and says why.
+func (r *run) attempt(ctx context.Context, t *fixrecord.Task) (failure string, err error) {
+	data, err := r.promptData(ctx, *t)
+	if err != nil {
+		return "", err
+	}
+	if err := r.addNearbyTests(ctx, &data); err != nil {
+		return "", err
+	}
+	work := &taskWork{run: r, task: t}
+	loop := agent.Loop{Task: prompts.Text("work", data), Tools: work.tools(), Hint: work.hint}
+	if failure, err = r.runAgent(ctx, t, loop, work.verify); err != nil || failure != "" {
+		return failure, err
+	}
+	if err := r.secondOpinion(ctx, t, data); err != nil {
+		return "", err
+	}
+	r.baseline = work.after
+	return "", r.commit(ctx, t)
+}
+
+// runAgent gives a task to the model, in a fresh conversation, and calls check whenever it says that it is done.
+// Unless a check passes, it rolls the edits back and says why.
+func (r *run) runAgent(ctx context.Context, t *fixrecord.Task, loop agent.Loop, check checkFunc) (string, error) {
+	var (
+		failure  string
+		attempts int
+		passed   bool
+	)
 	done := agent.Tool{
-		Name: "done", Help: "has your work checked. test is the name of the test that shows it, or empty for all; reason " +
-			"is for a large change, else empty.",
-		Fields: []agent.Field{{Name: "test"}, {Name: "summary"}, {Name: "reason"}},
-		Do: func(ctx context.Context, a agent.Action) (string, bool, error) {
-			v, err := check(ctx, a)
-			if passed = v.passed; v.failure != "" {
-				why = v.failure
-				failures++
+		Name: "done", Fields: []agent.Field{{Name: "test"}, {Name: "summary"}, {Name: "reason"}},
+		Help: "has your work checked. test is the name of the test that shows it, or empty for all; " +
+			"reason is for a large change, else empty.",
+		Do: func(ctx context.Context, a agent.Action) (string, error) {
+			result, err := check(ctx, a)
+			passed = result.passed
+			if result.failure != "" {
+				failure = result.failure
+				attempts++
 			}
-			return strings.TrimSpace(v.failure + "\n" + v.advice), passed || failures >= r.Settings.Fix.Attempts, err
+			if err == nil && (passed || attempts >= r.Settings.Fix.Attempts) {
+				err = agent.ErrDone
+			}
+			return strings.TrimSpace(result.failure + "\n" + result.advice), err
 		},
 	}
 	stop := agent.Tool{
 		Name: "stop", Help: "gives up, if the task cannot or should not be done.", Fields: []agent.Field{{Name: "why"}},
-		Do: func(_ context.Context, a agent.Action) (string, bool, error) {
-			why = fmt.Sprintf("The model gave up: %.300s", a["why"])
-			return "", true, nil
+		Do: func(_ context.Context, a agent.Action) (string, error) {
+			failure = fmt.Sprintf("The model gave up: %.300s", a["why"])
+			return "", agent.ErrDone
 		},
 	}
-	loop.Model, loop.System, loop.Turns = r.Model, r.text("work-system", brief{}), r.Settings.Fix.Turns
-	loop.Tools = slices.Concat(loop.Tools, []agent.Tool{done}, agent.ReadTools(r.bench), []agent.Tool{r.runTool(), stop})
-	loop.Told = func(turn agent.Turn) {
+	loop.Model = r.Model
+	loop.System = prompts.Text("work-system", nil)
+	loop.Turns = r.Settings.Fix.Turns
+	loop.Tools = slices.Concat(loop.Tools, []agent.Tool{done}, agent.ReadTools(r.workspace))
+	loop.Tools = append(loop.Tools, r.runTool(), stop)
+	loop.OnTurn = func(turn agent.Turn) {
 		r.logf("  %s %.80s", turn.Action["action"], turn.Action["path"]+turn.Action["test"])
 	}
 	turns, err := loop.Run(ctx)
 	t.Transcript = append(t.Transcript, turns...)
 	switch {
 	case errors.Is(err, agent.ErrStuck):
-		why = strings.TrimSpace("Rolled back, as " + err.Error() + ". " + why)
-	case err != nil:
+		failure = strings.TrimSpace("Rolled back, as " + err.Error() + ". " + failure)
+	case err != nil, passed:
 		return "", err
-	case passed:
-		return "", nil
-	case failures >= r.Settings.Fix.Attempts:
-		why = fmt.Sprintf("Rolled back after attempt %d. %s", failures, why)
+	case attempts >= r.Settings.Fix.Attempts:
+		failure = fmt.Sprintf("Rolled back after attempt %d. %s", attempts, failure)
 	}
-	return why, r.bench.Reset(ctx, r.bench.Head)
-}
-
-// attempt ends with a task committed, or with the bench as it was.
-func (r *run) attempt(ctx context.Context, t *fixrecord.Task) error {
-	b, err := r.brief(ctx, *t)
-	if err == nil {
-		err = r.addTests(ctx, &b)
-	}
-	if err != nil {
-		return err
-	}
-	var after testrun.Outcome
-	c := &course{run: r, task: t}
-	loop := agent.Loop{Task: r.text("work", b), Tools: c.tools(), Next: c.next}
-	why, err := r.converse(ctx, t, loop, func(ctx context.Context, a agent.Action) (verdict, error) {
-		if c.mended { // Its name is known, and a small model often garbles it.
-			a = agent.Action{"test": c.failing, "summary": a["summary"], "reason": a["reason"]}
-		}
-		return r.verify(ctx, t, a, &after)
-	})
-	if err == nil && why == "" {
-		err = r.secondOpinion(ctx, t)
-	}
-	if err == nil && why == "" {
-		r.before, err = after, r.commit(ctx, t)
-	}
-	if err != nil || why != "" {
-		t.State, t.Commit, t.Detail = fixrecord.NeedsHuman, "", cmp.Or(why, "The run stopped during this task.")
-	}
-	return err
-}
-
-// edits returns the edited paths that are not tests. It gives a failure if there
-// are no edits, or if the guard refuses those since a commit.
-func (r *run) edits(ctx context.Context, since, reason string) (code []string, failure string, err error) {
-	code, tests, err := r.editedFiles(ctx)
-	if len(code)+len(tests) == 0 {
-		return nil, "Nothing has been changed.", err
-	}
-	for _, path := range slices.Concat(code, tests) {
-		r.reasons[path] = cmp.Or(strings.TrimSpace(reason), r.reasons[path])
-	}
-	guarded, err := r.guard(ctx, since)
-	return code, strings.Join(guarded.Refusals, " "), err
-}
-
-// verify is the one way to a commit. It leaves the whole suite's outcome in after.
-func (r *run) verify(ctx context.Context, t *fixrecord.Task, a agent.Action, after *testrun.Outcome) (verdict, error) {
-	name, mistake := testName(a)
-	if mistake == "" && name == "" && (t.Behaviour || len(r.before.Failed) > 0) {
-		mistake = "Give the name of the test that shows it."
-	}
-	if mistake != "" {
-		return verdict{advice: mistake}, nil
-	}
-	t.Summary, t.Reason = a["summary"], a["reason"]
-	code, failure, err := r.edits(ctx, r.start, t.Reason)
-	if err != nil || failure != "" {
-		return verdict{failure: failure}, err
-	}
-	test := func(purpose, name string, without ...string) (testrun.Outcome, error) {
-		o, err := r.test(ctx, name, without...)
-		t.Runs = append(t.Runs, fixrecord.Run{
-			Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed),
-		})
-		return o, err
-	}
-	if t.Behaviour { // This is run each time, since the test may have been edited too.
-		switch red, err := test("red", name, code...); {
-		case err != nil:
-			return verdict{}, err
-		case !r.red(red):
-			return verdict{failure: "No test of that name fails without the fix.", advice: r.describe(red)}, nil
-		case len(code) == 0:
-			return verdict{
-				advice: "The test fails. If that is for the right reason, now mend the code.\n" + r.describe(red),
-			}, nil
-		}
-	}
-	if *after, err = test("verify", name); err != nil || !green(*after) {
-		advice := r.describe(*after)
-		if name != "" && len(after.Passed)+len(after.Failed) == 0 {
-			advice += "\nNo test has that name. Leave test empty to run them all."
-		}
-		return verdict{failure: "The test does not pass, or none was run.", advice: advice}, err
-	}
-	if name != "" {
-		if *after, err = test("suite", ""); err != nil {
-			return verdict{}, err
-		}
-	}
-	if failure := worse(r.before, *after); failure != "" {
-		return verdict{failure: failure, advice: r.describe(*after)}, nil
-	}
-	return verdict{advice: "The checks passed.", passed: true}, nil
-}
-
-// smoke commits a first test for a task's file, or says why it could not.
-func (r *run) smoke(ctx context.Context, t *fixrecord.Task) (why string, err error) {
-	b, err := r.brief(ctx, *t)
-	if err != nil {
-		return "", err
-	}
-	why, err = r.converse(ctx, t, agent.Loop{Task: r.text("smoke", b), Tools: agent.EditTools(r.bench)},
-		func(ctx context.Context, _ agent.Action) (verdict, error) {
-			code, failure, err := r.edits(ctx, r.bench.Head, "")
-			if failure == "" && len(code) > 0 {
-				failure = "Only a test file may be added, and " + code[0] + " is not one."
-			}
-			if err != nil || failure != "" {
-				return verdict{failure: failure}, err
-			}
-			if r.before, err = r.test(ctx, ""); err != nil || !green(r.before) {
-				return verdict{failure: "The smoke test does not pass, or was not run.", advice: r.describe(r.before)}, err
-			}
-			return verdict{advice: "The checks passed.", passed: true}, nil
-		})
-	if err != nil || why != "" {
-		return why, err
-	}
-	return "", r.bench.Commit(ctx, "test(review): add a smoke test\n\n"+fixrecord.BaseTrailer+r.Base+"\n")
-}
-
-const checkSchema = `{"type":"object","properties":{"why":{"type":"string","maxLength":400},` +
-	`"verdict":{"type":"string","enum":["complete","partial","wrong"]}},"required":["why","verdict"]}`
-
-// secondOpinion has a call that saw none of the work compare it with the comment.
-// A change that it could not read is refused.
-func (r *run) secondOpinion(ctx context.Context, t *fixrecord.Task) error {
-	b, err := r.brief(ctx, *t)
-	if err == nil {
-		b.Code, err = r.bench.Since(r.bench.Head).Patch(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	var answer struct{ Why, Verdict string }
-	if err := r.ask(ctx, "check-system", r.text("check", b), checkSchema, &answer); agent.IsUnusable(err) {
-		answer.Why = "It could not read the change, or gave no verdict."
-	} else if err != nil {
-		return err
-	}
-	switch t.State = fixrecord.Fixed; answer.Verdict {
-	case "complete":
-	case "partial":
-		t.State, t.Detail = fixrecord.Partial, answer.Why
-	default:
-		r.done.Refusals = append(r.done.Refusals, "A second look by the model refused the change for "+t.Comment.Path+
-			": "+answer.Why)
-	}
-	return nil
+	return failure, r.workspace.Reset(ctx, r.workspace.Head)
 }

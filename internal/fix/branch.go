@@ -12,134 +12,127 @@ import (
 	"sotto/internal/git"
 )
 
-const (
-	subjectPrefix = "fix(review): "
-	// mostCommits is how far back a branch is read.
-	mostCommits = 500
-)
+const subjectPrefix = "fix(review): "
 
 // unsafeInSubject matches what could mention someone, close an issue or steer CI from a commit's subject.
 var unsafeInSubject = regexp.MustCompile(`[^\pL\pN.,'()_=-]+`)
 
 func (r *run) commit(ctx context.Context, t *fixrecord.Task) error {
 	subject := cmp.Or(strings.Trim(unsafeInSubject.ReplaceAllString(t.Summary, " "), " ."), "answer a comment")
-	message := fmt.Sprintf("%s%.59s\n\n%s\n%s\n%s\n", subjectPrefix, subject,
-		fixrecord.BaseTrailer+r.Base, fixrecord.CommentTrailer+t.Comment.ID, fixrecord.StateTrailer+string(t.State))
-	err := r.bench.Commit(ctx, message)
-	t.Commit = r.bench.Head
+	trailers := fixrecord.Trailers{Base: r.Base, CommentID: t.Comment.ID, State: t.State}
+	err := r.workspace.Commit(ctx, fmt.Sprintf("%s%.59s\n\n%s", subjectPrefix, subject, trailers))
+	t.Commit = r.workspace.Head
 	return err
 }
 
-// earlierRuns is what earlier runs left.
+// earlierRuns is what earlier runs left behind.
 type earlierRuns struct {
-	// local and remote are the branch's commits, or "" where it is not.
-	local, remote string
-	// fixes holds the comments that need no more work, by ID.
-	fixes map[string]fixrecord.Task
+	// localTip and remoteTip are the branch's commits, or "" where it does not exist.
+	localTip, remoteTip string
+	// settled holds the results for the comments that need no more work, by ID.
+	settled map[string]fixrecord.Task
 }
 
-// resume checks that the branch is sotto's to replace. If it was made on this
-// same base, the work goes on from its end.
-func (r *run) resume(ctx context.Context) (h earlierRuns, err error) {
-	h.fixes = map[string]fixrecord.Task{}
-	if h.local, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
-		h.remote, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
+// resume checks that the branch holds only sotto's commits, and moves the workspace to the last that can be reused.
+func (r *run) resume(ctx context.Context) (earlier earlierRuns, err error) {
+	if earlier.localTip, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
+		earlier.remoteTip, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
 	}
 	if err != nil {
-		return h, err
+		return earlier, err
 	}
-	var longest []git.LogEntry
-	for _, tip := range []string{h.remote, h.local} {
-		chain, err := r.ownChain(ctx, tip)
+	var reused []git.LogEntry
+	for _, tip := range []string{earlier.remoteTip, earlier.localTip} {
+		commits, err := r.ownCommits(ctx, tip)
 		if err != nil {
-			return h, err
-		} else if chain = r.stillWanted(chain); len(chain) > len(longest) {
-			longest = chain
+			return earlier, err
+		}
+		if commits = r.reusable(commits); len(commits) > len(reused) {
+			reused = commits
 		}
 	}
-	taken, err := r.Repo.Log(ctx, r.Base, cmp.Or(r.Target, r.Base), mostCommits)
-	for _, link := range taken { // The author could have written this trailer, so it proves no fix.
-		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = fixrecord.Task{
+	earlier.settled = map[string]fixrecord.Task{}
+	proposed, err := r.Repo.Log(ctx, r.Base, cmp.Or(r.MergeTarget, r.Base), fixrecord.MaxCommits)
+	for _, commit := range proposed { // The author could have written this trailer, so it proves no fix.
+		earlier.settled[fixrecord.ParseTrailers(commit.Message).CommentID] = fixrecord.Task{
 			State: fixrecord.Discussion, Detail: "A commit of the pull request says that it answers this.",
 		}
 	}
-	for _, link := range longest {
-		subject, _, _ := strings.Cut(strings.TrimPrefix(link.Message, subjectPrefix), "\n")
-		done := fixrecord.Task{State: fixrecord.Partial, Commit: link.Name, Summary: subject}
-		if fixrecord.Trailer(link.Message, fixrecord.StateTrailer) == string(fixrecord.Fixed) {
-			done.State = fixrecord.Fixed
-		}
-		h.fixes[fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)] = done
+	for _, commit := range reused {
+		subject, _, _ := strings.Cut(strings.TrimPrefix(commit.Message, subjectPrefix), "\n")
+		trailers := fixrecord.ParseTrailers(commit.Message)
+		earlier.settled[trailers.CommentID] = fixrecord.Task{State: trailers.State, Commit: commit.Name, Summary: subject}
 	}
-	if err != nil || len(longest) == 0 {
-		return h, err
+	if err != nil || len(reused) == 0 {
+		return earlier, err
 	}
-	return h, r.bench.Reset(ctx, longest[0].Name)
+	return earlier, r.workspace.Reset(ctx, reused[0].Name)
 }
 
-// stillWanted cuts a chain back to before the first commit that was made on
-// another base, or whose comment has since been resolved or deleted.
-func (r *run) stillWanted(chain []git.LogEntry) []git.LogEntry {
-	for i, link := range slices.Backward(chain) {
-		id := fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)
-		open := id == "" || slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.ID == id })
-		if r.Fresh || !open || fixrecord.Trailer(link.Message, fixrecord.BaseTrailer) != r.Base {
-			return chain[i+1:]
+// reusable returns the commits, newest first, from before the first one that was made on another base, or whose
+// comment has since been resolved or deleted.
+func (r *run) reusable(commits []git.LogEntry) []git.LogEntry {
+	for i, commit := range slices.Backward(commits) {
+		trailers := fixrecord.ParseTrailers(commit.Message)
+		answered := func(c fixrecord.Comment) bool { return c.ID == trailers.CommentID }
+		stillOpen := trailers.CommentID == "" || slices.ContainsFunc(r.Comments, answered)
+		if r.Fresh || !stillOpen || trailers.Base != r.Base {
+			return commits[i+1:]
 		}
 	}
-	return chain
+	return commits
 }
 
-// ownChain returns the commits that a branch adds to the commit that sotto made
-// it on, newest first. It is an error if any that Base lacks is not sotto's.
-func (r *run) ownChain(ctx context.Context, tip string) ([]git.LogEntry, error) {
+// ownCommits returns the commits that sotto added to a branch, newest first. It fails if someone else added one.
+func (r *run) ownCommits(ctx context.Context, tip string) ([]git.LogEntry, error) {
 	if tip == "" {
 		return nil, nil
 	}
-	chain, err := r.Repo.Log(ctx, tip, r.Base, mostCommits)
-	for i, link := range chain {
-		if i > 0 && link.Name == fixrecord.Trailer(chain[0].Message, fixrecord.BaseTrailer) {
-			// The author has since rewritten this.
-			return chain[:i], nil
-		} else if link.Committer != git.CommitterEmail {
-			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not overwrite; "+
-				"merge or delete the branch",
-				ErrSetup, r.Branch, link.Name)
+	commits, err := r.Repo.Log(ctx, tip, r.Base, fixrecord.MaxCommits)
+	for i, commit := range commits {
+		if i > 0 && commit.Name == fixrecord.ParseTrailers(commits[0].Message).Base {
+			return commits[:i], nil // This is the branch's old base, which the author has since rewritten.
+		} else if commit.Committer != git.CommitterEmail {
+			return nil, fmt.Errorf("%w: the branch %s has a commit that is not sotto's, %.10s, which it will not "+
+				"overwrite; merge or delete the branch", ErrSetup, r.Branch, commit.Name)
 		}
 	}
-	return chain, err
+	return commits, err
 }
 
-// deliver pushes the branch or keeps it, unless it was refused or fixes nothing.
-func (r *run) deliver(ctx context.Context, h earlierRuns) (err error) {
-	if !r.done.Has(fixrecord.Fixed, fixrecord.Partial) {
+// deliver saves the branch, and pushes it if there is a remote. It does neither if the run was refused or fixed nothing.
+func (r *run) deliver(ctx context.Context, earlier earlierRuns) (err error) {
+	if !r.record.Has(fixrecord.Fixed, fixrecord.Partial) {
 		return nil
 	}
-	if r.done.Patch, err = r.bench.Since(r.Base).Patch(ctx); err != nil {
+	if r.record.Patch, err = r.workspace.Since(r.Base).Patch(ctx); err != nil {
 		return err
 	}
-	if len(r.done.Refusals) > 0 {
-		for i := range r.done.Tasks {
-			if t := &r.done.Tasks[i]; t.Commit != h.fixes[t.Comment.ID].Commit {
-				t.State, t.Detail, t.Commit = fixrecord.NeedsHuman, "The run's changes were refused, so none was kept.", ""
+	if len(r.record.Refusals) > 0 {
+		for i, t := range r.record.Tasks {
+			if t.Commit != earlier.settled[t.Comment.ID].Commit {
+				r.record.Tasks[i].Abandon("The run's changes were refused, so none was kept.")
 			}
 		}
 		return nil
 	}
-	// Each commit has passed. What the whole would be refused for, such as a large
-	// change whose reason an earlier run gave, is still worth a look.
-	whole, err := r.guard(ctx, r.Base)
-	if r.done.Flags = append(r.done.Flags, slices.Concat(whole.Refusals, whole.Flags)...); err != nil {
+	// Each commit has passed the guard, so what it would refuse in the whole branch is only flagged.
+	// An example is a large change whose reason was given in an earlier run.
+	whole, err := r.checkGuard(ctx, r.Base)
+	if err != nil {
 		return err
 	}
-	if err := r.bench.SaveBranch(ctx, r.Branch, h.local); err != nil {
+	r.record.Flags = append(r.record.Flags, slices.Concat(whole.Refusals, whole.Flags)...)
+	if err := r.workspace.SaveBranch(ctx, r.Branch, earlier.localTip); err != nil {
 		return err
 	}
-	if r.done.Head = r.bench.Head; r.Remote == nil {
+	r.record.Head = r.workspace.Head
+	if r.Remote == nil {
 		return nil
 	}
-	if err := r.bench.Push(ctx, *r.Remote, r.Branch, h.remote); err != nil {
+	if err := r.workspace.Push(ctx, *r.Remote, r.Branch, earlier.remoteTip); err != nil {
 		return err
 	}
-	return r.Repo.DeleteBranch(ctx, r.Branch) // Deleting it on the forge then starts afresh.
+	// With no local copy, deleting the branch on the forge makes the next run start afresh.
+	return r.Repo.DeleteBranch(ctx, r.Branch)
 }

@@ -79,7 +79,7 @@ func TestABranchWithSomeoneElsesCommitIsLeftAlone(t *testing.T) {
 
 func TestAnAuthorsTrailerProvesNoFix(t *testing.T) {
 	p := newProject(t, nil)
-	p.Target = p.Base
+	p.MergeTarget = p.Base
 	p.Base = p.git.Commit("Take the fix\n\nSotto-Comment: 1\nSotto-State: fixed")
 	record := p.run()
 	expectStates(t, record, fixrecord.Discussion)

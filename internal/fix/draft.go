@@ -14,45 +14,52 @@ import (
 	"sotto/review"
 )
 
-// putDraft opens the draft, or finds the open one, and only then has the model
-// explain the fixes for its description. So no failure there can lose the draft.
-func (p PullRequestJob) putDraft(ctx context.Context, pr forge.PullRequest, done fixrecord.Record) (string, error) {
-	client := p.Client
-	body := func(walkthrough *walk.Walkthrough) string {
-		return draftDescription(done, walkthrough, pr.Ref.Number, client.Features().MaxBody)
-	}
-	open, err := client.OpenPullRequests(ctx, pr.Ref, time.Time{})
+// upsertDraft opens the draft pull request, or finds the open one, and returns its address. The walkthrough is added
+// to the description afterwards, so that a failure of the model cannot lose the draft.
+func (p PullRequestJob) upsertDraft(
+	ctx context.Context,
+	pr forge.PullRequest,
+	record fixrecord.Record,
+) (string, error) {
+	open, err := p.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
 	if err != nil {
 		return "", err
 	}
+	limit := p.Client.Features().MaxBody
+	i := slices.IndexFunc(open, func(o forge.PullRequest) bool {
+		return !o.Fork && o.HeadBranch == record.Branch && o.BaseBranch == pr.HeadBranch
+	})
 	var draft forge.PullRequest
-	if i := slices.IndexFunc(open, func(o forge.PullRequest) bool {
-		return !o.Fork && o.HeadBranch == done.Branch && o.BaseBranch == pr.HeadBranch
-	}); i >= 0 {
-		if draft = open[i]; !strings.EqualFold(draft.Author, p.Login) {
-			return draft.URL, nil
+	switch {
+	case i < 0:
+		draft, err = p.Client.CreateDraft(ctx, pr.Ref, forge.Draft{
+			Head: record.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number),
+			Body: draftDescription(record, nil, pr.Ref.Number, limit),
+		})
+		if err != nil {
+			return "", err
 		}
-	} else if draft, err = client.CreateDraft(ctx, pr.Ref, forge.Draft{
-		Head: done.Branch, Base: pr.HeadBranch, Title: fmt.Sprintf("Fixes for the review of #%d", pr.Ref.Number),
-		Body: body(nil),
-	}); err != nil {
-		return "", err
+	case strings.EqualFold(open[i].Author, p.Login):
+		draft = open[i]
+	default: // Someone else opened it, so its description is theirs.
+		return open[i].URL, nil
 	}
-	walkthrough, err := p.walk(ctx, done)
+	walkthrough, err := p.explainFixes(ctx, record)
 	if err != nil {
 		p.logf("the draft's walkthrough is not complete: %v", err)
 	}
-	return draft.URL, client.EditDescription(ctx, draft.Ref, body(walkthrough))
+	description := draftDescription(record, walkthrough, pr.Ref.Number, limit)
+	return draft.URL, p.Client.EditDescription(ctx, draft.Ref, description)
 }
 
-// walk explains the fixes. Beside an error, it returns what there is, if anything.
-func (p PullRequestJob) walk(ctx context.Context, done fixrecord.Record) (*walk.Walkthrough, error) {
-	if deadline, ok := ctx.Deadline(); ok { // The description and the replies are still to be posted.
+// explainFixes returns a walkthrough of the fixes. With an error, it may be incomplete or nil.
+func (p PullRequestJob) explainFixes(ctx context.Context, record fixrecord.Record) (*walk.Walkthrough, error) {
+	if deadline, ok := ctx.Deadline(); ok { // Leave time to post the description and the replies.
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	diff := p.Target.Diff.Repo().Diff(done.Base, done.Head)
+	diff := p.Repo.Diff(record.Base, record.Head)
 	change, err := diff.Change(ctx)
 	if err != nil {
 		return nil, err
@@ -61,7 +68,7 @@ func (p PullRequestJob) walk(ctx context.Context, done fixrecord.Record) (*walk.
 		Input: review.Input{
 			Change: change, Source: diff, Policy: p.Target.Input.Policy, Repository: p.Target.Input.Repository,
 		},
-		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []fixrecord.Record{done},
+		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []fixrecord.Record{record},
 	}
 	if answers := engine.Answers(p.Settings, "answers"); answers != nil {
 		c.Cache = answers

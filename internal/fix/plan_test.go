@@ -15,7 +15,7 @@ import (
 
 func TestCommentsAreClassified(t *testing.T) {
 	p := newProject(t, nil)
-	p.Plan, p.Comments = true, nil
+	p.PlanOnly, p.Comments = true, nil
 	cases := []struct {
 		answer, path string
 		finding      bool
@@ -68,7 +68,7 @@ func TestAPlanNeedsNoTestCommand(t *testing.T) {
 	p.refuses("no test command is set", "python3 -m pytest")
 	expect.Equal(t, "calls before the refusal", len(p.model.prompts), 0)
 
-	p.Plan = true
+	p.PlanOnly = true
 	p.Comments[0].Text += "\x1b[2J"
 	var out strings.Builder
 	expect.NoError(t, fix.WriteText(&out, p.run(), render.Options{}))

@@ -5,24 +5,23 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
-	"text/template"
 
 	"sotto/inference"
 	"sotto/internal/agent"
 	"sotto/internal/fixrecord"
+	"sotto/internal/source/pathkind"
 )
 
 //go:embed prompts/*.tmpl
 var promptFiles embed.FS
 
-func newPrompts() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles,
-		"prompts/*.tmpl"))
-}
+var prompts = agent.ParsePrompts(promptFiles)
 
-// A brief is what a prompt is made from.
-type brief struct {
+// promptData is what the prompt templates are given.
+type promptData struct {
 	fixrecord.Task
 	Code string
 	// Tests names test files nearby, and Sample is the start of the first.
@@ -30,40 +29,53 @@ type brief struct {
 	Sample string
 }
 
-// text panics if a template fails, which only an edit to one can cause.
-func (r *run) text(name string, b brief) string {
-	var out strings.Builder
-	if err := r.prompts.ExecuteTemplate(&out, name, b); err != nil {
-		panic(err)
-	}
-	return out.String()
-}
-
-// brief shows the code around a task, and leaves room in the window for the rest.
-func (r *run) brief(ctx context.Context, t fixrecord.Task) (brief, error) {
-	const before, lines = 20, 50
-	code, err := agent.Page(ctx, r.bench, t.Comment.Path, t.Comment.Line-before, lines)
+// promptData returns a task and the code around it, cut to leave room in the window for the conversation.
+func (r *run) promptData(ctx context.Context, t fixrecord.Task) (promptData, error) {
+	const linesBefore, lines = 20, 50
+	code, err := agent.Page(ctx, r.workspace, t.Comment.Path, t.Comment.Line-linesBefore, lines)
 	window := r.Model.Info().Window
 	t.Comment.Text = agent.Clip(r.Model, t.Comment.Text, window/10)
-	return brief{Task: t, Code: agent.Clip(r.Model, code, window/6)}, err
+	return promptData{Task: t, Code: agent.Clip(r.Model, code, window/6)}, err
 }
 
-// addTests shows where a test belongs, and how tests are written there.
-func (r *run) addTests(ctx context.Context, b *brief) (err error) {
-	const lines = 40
-	if b.Tests, err = r.nearbyTests(ctx, b.Comment.Path); err != nil || len(b.Tests) == 0 || !b.Behaviour {
+// addNearbyTests shows the model where a test belongs, and how tests are written there.
+func (r *run) addNearbyTests(ctx context.Context, data *promptData) error {
+	const sampleLines = 40
+	files, err := r.workspace.List(ctx, ".")
+	data.Tests = nearbyTests(data.Comment.Path, files)
+	if err != nil || len(data.Tests) == 0 || !data.Behaviour {
 		return err
 	}
-	sample, err := agent.Page(ctx, r.bench, b.Tests[0], 1, lines)
-	b.Sample = agent.Clip(r.Model, sample, r.Model.Info().Window/12)
+	sample, err := agent.Page(ctx, r.workspace, data.Tests[0], 1, sampleLines)
+	data.Sample = agent.Clip(r.Model, sample, r.Model.Info().Window/12)
 	return err
 }
 
-// ask puts one question, in a conversation of its own.
+// nearbyTests returns a few test files in the language of file, those with a like name or the same folder first.
+func nearbyTests(file string, files []string) []string {
+	const maxTests = 5
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	distance := func(test string) (d int) {
+		if !strings.Contains(path.Base(test), stem) {
+			d += 2
+		}
+		if path.Dir(test) != path.Dir(file) {
+			d++
+		}
+		return d
+	}
+	tests := slices.DeleteFunc(files, func(name string) bool {
+		return !pathkind.IsTestFile(name) || path.Ext(name) != path.Ext(file)
+	})
+	slices.SortStableFunc(tests, func(a, b string) int { return distance(a) - distance(b) })
+	return tests[:min(len(tests), maxTests)]
+}
+
+// ask makes one call to the model, with the named system prompt, and decodes its JSON into answer.
 func (r *run) ask(ctx context.Context, system, prompt, schema string, answer any) error {
 	const answerTokens = 300
 	got, err := r.Model.Ask(ctx, inference.Request{
-		System: r.text(system, brief{}), Prompt: prompt, Schema: json.RawMessage(schema), MaxTokens: answerTokens,
+		System: prompts.Text(system, nil), Prompt: prompt, Schema: json.RawMessage(schema), MaxTokens: answerTokens,
 	})
 	if err == nil && json.Unmarshal([]byte(got.Text), answer) != nil {
 		return fmt.Errorf("%w: it does not fit the schema", inference.ErrBadAnswer)

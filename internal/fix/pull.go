@@ -3,8 +3,6 @@ package fix
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strconv"
 	"time"
 
 	"sotto/forge"
@@ -28,9 +26,9 @@ type Forge interface {
 	EditDescription(ctx context.Context, ref forge.Ref, body string) error
 }
 
-// A PullRequestJob is a job on a pull request's open comments.
+// A PullRequestJob is a Job on a pull request's open comments.
 type PullRequestJob struct {
-	// Job lacks what Target gives it.
+	// Run fills in the fields of Job that describe the repository, the commits and the comments.
 	Job
 	Client Forge
 	Target *target.Target
@@ -44,84 +42,54 @@ type PullRequestJob struct {
 	Push bool
 }
 
-// Run is as for a Job.
-func (p PullRequestJob) Run(ctx context.Context) (fixrecord.Record, error) {
-	pr, job := *p.Target.PullRequest, p.Job
-	switch {
-	case !pr.Open:
-		return fixrecord.Record{}, fmt.Errorf("%w: the pull request is closed", ErrSetup)
-	case p.Push && pr.Fork:
-		return fixrecord.Record{},
-			fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; leave out --push, and send "+
-				"them the diff", ErrSetup)
+// Run fixes the open comments, as Job.Run does. With Push, it then opens the draft and replies to each comment.
+func (p PullRequestJob) Run(ctx context.Context) (record fixrecord.Record, err error) {
+	pr := *p.Target.PullRequest
+	if !pr.Open {
+		return record, fmt.Errorf("%w: the pull request is closed", ErrSetup)
+	} else if p.Push && pr.Fork {
+		return record, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; "+
+			"leave out --push, and send them the diff", ErrSetup)
 	}
+	p.Repo, p.Repository = p.Target.Diff.Repo(), p.Target.Repository
+	p.Base, p.MergeTarget = pr.HeadSHA, p.Target.Diff.Target
+	p.Branch = PullBranch(pr.Ref.Number)
 	inline, err := p.Client.InlineComments(ctx, pr.Ref)
-	if err == nil {
-		job.Comments, err = p.comments(ctx, inline)
+	if err != nil {
+		return record, err
 	}
-	if err == nil {
-		err = p.place(ctx, job.Comments, inline)
+	threads, err := p.openThreads(ctx, inline)
+	if err != nil {
+		return record, err
+	}
+	if p.Comments, err = p.commentsAtHead(ctx, threads); err != nil {
+		return record, err
+	}
+	if !p.Push {
+		return p.Job.Run(ctx)
+	}
+	remote, err := p.Client.Remote(ctx, pr.Ref)
+	if err != nil {
+		return record, err
+	}
+	p.Remote = &git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: p.Settings.CAFile}
+	if record, err = p.Job.Run(ctx); err == nil && record.Head != "" {
+		record.Draft, err = p.upsertDraft(ctx, pr, record)
 	}
 	if err != nil {
-		return fixrecord.Record{}, err
+		return record, err
 	}
-	job.Repo, job.Repository, job.Target = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Diff.Target
-	job.Base, job.Branch = pr.HeadSHA, PullBranch(pr.Ref.Number)
-	if p.Push {
-		remote, err := p.Client.Remote(ctx, pr.Ref)
-		if err != nil {
-			return fixrecord.Record{}, err
+	for i, t := range record.Tasks { // Because of its key, a reply is posted once for each state and commit.
+		reply := publish.Reply{
+			To: threads[i].first, Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
+			Body: taskReply(t, record.Draft),
 		}
-		job.Remote = &git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: p.Settings.CAFile}
-	}
-	done, err := job.Run(ctx)
-	if err == nil && p.Push && done.Head != "" {
-		done.Draft, err = p.putDraft(ctx, pr, done)
-	}
-	if err != nil || !p.Push {
-		return done, err
-	}
-	return done, p.answer(ctx, pr, done, inline)
-}
-
-// place moves comments to where their lines are at the head. Gitea does not do so
-// after a push, and GitHub gives up once a line has changed.
-func (p PullRequestJob) place(ctx context.Context, comments []fixrecord.Comment, inline []forge.Comment) error {
-	bench, err := p.Target.Diff.Repo().Workspace(ctx, p.Target.PullRequest.HeadSHA)
-	if err != nil {
-		return err
-	}
-	for i, c := range comments {
-		made := original(inline, c)
-		if made.OriginalLine == 0 {
-			continue
-		}
-		if now, known := bench.Follow(ctx, made.Commit, git.Span{
-			Path: c.Path, First: made.OriginalLine, Last: made.OriginalLine,
-		}); known {
-			comments[i].Path, comments[i].Line = now.Path, now.Last
+		if _, err := reply.Post(ctx, p.Client, pr, p.Login, inline); err != nil {
+			return record, err
 		}
 	}
-	return nil
+	return record, nil
 }
 
 // PullBranch names the branch that holds a pull request's fixes.
 func PullBranch(number int) string { return fmt.Sprint("sotto/fix-pr-", number) }
-
-func original(inline []forge.Comment, c fixrecord.Comment) forge.Comment {
-	return inline[slices.IndexFunc(inline, func(o forge.Comment) bool { return strconv.FormatInt(o.ID, 10) == c.ID })]
-}
-
-// answer replies to each comment, once for each state and commit that it reaches.
-func (p PullRequestJob) answer(ctx context.Context, pr forge.PullRequest, done fixrecord.Record, inline []forge.Comment) error {
-	for _, t := range done.Tasks {
-		reply := publish.Reply{
-			To: original(inline, t.Comment), Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
-			Body: taskReply(t, done.Draft),
-		}
-		if _, err := reply.Post(ctx, p.Client, pr, p.Login, inline); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -71,7 +71,7 @@ func (p *pullRequest) try(actions ...agent.Action) (fixrecord.Record, error) {
 	expect.NoError(p.t, fetched.Configure(p.t.Context(), p.settings))
 	p.model.actions = actions
 	return fix.PullRequestJob{
-		Job:    fix.Job{Model: p.model, Settings: p.settings, Plan: p.plan, Unconfined: true},
+		Job:    fix.Job{Model: p.model, Settings: p.settings, PlanOnly: p.plan, Unconfined: true},
 		Client: p.bed.Bot, Target: fetched, Login: p.bed.BotLogin, Push: p.push, WritersOnly: p.writersOnly,
 	}.Run(p.t.Context())
 }

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	maxReport   = 64 << 20
-	maxFindings = 10_000
+	maxReportBytes = 64 << 20
+	maxFindings    = 10_000
 )
 
 var unsafeInID = regexp.MustCompile(`[^\w:]`)
@@ -33,27 +33,23 @@ func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]fixrecor
 	}
 	var comments []fixrecord.Comment
 	for i, f := range findings {
-		content, _ := files.ReadFile(ctx, f.Path) // One that cannot be read does not have the code.
-		line := locate(string(content), f.Code, f.StartLine)
-		if line == 0 {
-			return nil, fmt.Errorf(
-				"%w: the code of the finding at %s:%d is not in the last commit; commit your work, or review it again", ErrSetup,
-				f.Path, f.StartLine)
+		content, _ := files.ReadFile(ctx, f.Path) // A file that cannot be read does not have the code.
+		c := fixrecord.FromFinding(f)
+		c.ID = cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1))
+		if c.Line = locate(string(content), f.Code, f.StartLine); c.Line == 0 {
+			return nil, fmt.Errorf("%w: the code of the finding at %s:%d is not in the last commit; "+
+				"commit your work, or review it again", ErrSetup, f.Path, f.StartLine)
 		}
-		comments = append(comments, fixrecord.Comment{
-			ID: cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1)), Author: "sotto",
-			Path: f.Path, Line: line, Finding: true,
-			Text: strings.TrimSpace(strings.Join([]string{f.Title, f.Evidence, f.Fix}, "\n")),
-		})
+		comments = append(comments, c)
 	}
 	return comments, nil
 }
 
-// readFindings counts a report's findings before it decodes them, and leaves the rest of it alone.
+// readFindings decodes only a report's findings. It counts them first, so that a huge list cannot use up the memory.
 func readFindings(r io.Reader) ([]models.Finding, error) {
 	var (
-		raw     json.RawMessage
-		outline struct {
+		raw    json.RawMessage
+		header struct {
 			Schema   int
 			Kind     string
 			Findings []struct{}
@@ -61,13 +57,13 @@ func readFindings(r io.Reader) ([]models.Finding, error) {
 		report struct{ Findings []models.Finding }
 	)
 	notReport := fmt.Errorf("%w: that is not a report of up to %d MB from `sotto review --format json`", ErrSetup,
-		maxReport>>20)
-	text := transform.NewReader(io.LimitReader(r, maxReport), unicode.BOMOverride(transform.Nop))
-	if json.NewDecoder(text).Decode(&raw) != nil || json.Unmarshal(raw, &outline) != nil || outline.Kind != "report" ||
-		outline.Schema != models.SchemaVersion {
+		maxReportBytes>>20)
+	text := transform.NewReader(io.LimitReader(r, maxReportBytes), unicode.BOMOverride(transform.Nop))
+	if json.NewDecoder(text).Decode(&raw) != nil || json.Unmarshal(raw, &header) != nil || header.Kind != "report" ||
+		header.Schema != models.SchemaVersion {
 		return nil, notReport
 	}
-	if len(outline.Findings) > maxFindings {
+	if len(header.Findings) > maxFindings {
 		return nil, fmt.Errorf("%w: the report has more findings than the limit of %d; review fewer files with --path",
 			ErrSetup, maxFindings)
 	}
@@ -79,8 +75,8 @@ func readFindings(r io.Reader) ([]models.Finding, error) {
 
 // locate returns the line, nearest to a given one, at which content has code, or 0.
 func locate(content, code string, near int) (best int) {
-	plain := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", ""), "\ufffd") }
-	content, code = plain(content), plain(code)
+	normalise := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", ""), "\ufffd") }
+	content, code = normalise(content), normalise(code)
 	for line := 1; content != ""; line++ {
 		if strings.HasPrefix(content, code) && (best == 0 || line-near < near-best) {
 			best = line

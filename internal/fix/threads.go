@@ -2,11 +2,13 @@ package fix
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
 	"sotto/forge"
 	"sotto/internal/fixrecord"
+	"sotto/internal/git"
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
 	"sotto/internal/publish/slash"
@@ -14,19 +16,21 @@ import (
 
 // A thread is a comment with its replies.
 type thread struct {
+	// Comment has the text of the replies too.
 	fixrecord.Comment
-	review int64
-	ended  bool
+	first forge.Comment
+	// ended is true if the thread was resolved, or its finding was fixed or dismissed.
+	ended bool
 }
 
 // joins reports whether a person's comment continues the thread. Where all comments
 // on a line share a thread, a new review starts afresh once that has ended.
 func (t *thread) joins(c forge.Comment, sharedThreads bool) bool {
-	return t != nil && (!t.ended || !sharedThreads || c.ReviewID == t.review)
+	return t != nil && (!t.ended || !sharedThreads || c.ReviewID == t.first.ReviewID)
 }
 
-// comments makes one of each thread that is still open.
-func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (open []fixrecord.Comment, err error) {
+// openThreads groups the inline comments into threads, and returns those that have not ended.
+func (p PullRequestJob) openThreads(ctx context.Context, inline []forge.Comment) ([]*thread, error) {
 	resolvers, err := p.Client.ThreadResolvers(ctx, p.Target.PullRequest.Ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return nil, err
@@ -42,7 +46,8 @@ func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (o
 		text, m, own := marker.Read(c, login)
 		isFinding := m.Kind == marker.KindFinding
 		asked, isCommand := slash.Parse(text)
-		counts, ignores := !own || isFinding, asked.Name == slash.Ignore
+		ignores := asked.Name == slash.Ignore
+		counts := !own || isFinding
 		if !own && (p.WritersOnly || ignores) {
 			if counts, err = writers.Include(ctx, c.Author); err != nil {
 				return nil, err
@@ -50,26 +55,42 @@ func (p PullRequestJob) comments(ctx context.Context, inline []forge.Comment) (o
 		}
 		switch t := latest[c.Thread]; {
 		case !counts, isCommand && !ignores && !strings.Contains(strings.TrimSpace(text), "\n"):
-			// It is a command and no more.
+			// The comment does not count, or is only a command.
 		case ignores:
 			if t != nil {
 				t.ended = true
 			}
 		case !own && t.joins(c, p.Client.Features().SharedThreads):
-			t.Text, t.Finding = t.Text+"\n\nReply by "+c.Author+": "+text, false
+			t.Text += "\n\nReply by " + c.Author + ": " + text
+			t.Finding = false
 		default:
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
-			t = &thread{review: c.ReviewID, ended: resolved || m.State != marker.Open, Comment: fixrecord.Comment{
+			t = &thread{first: c, ended: resolved || m.State != marker.Open, Comment: fixrecord.Comment{
 				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text,
 				Finding: isFinding && m.State == marker.Open,
 			}}
-			latest[c.Thread], all = t, append(all, t)
+			latest[c.Thread] = t
+			all = append(all, t)
 		}
 	}
-	for _, t := range all {
-		if !t.ended {
-			open = append(open, t.Comment)
-		}
+	return slices.DeleteFunc(all, func(t *thread) bool { return t.ended }), nil
+}
+
+// commentsAtHead returns each thread's comment, moved to where its line is in the head commit. Gitea does not move a
+// comment after a push, and GitHub gives up once the line has changed.
+func (p PullRequestJob) commentsAtHead(ctx context.Context, threads []*thread) ([]fixrecord.Comment, error) {
+	head, err := p.Repo.Workspace(ctx, p.Base)
+	if err != nil {
+		return nil, err
 	}
-	return open, nil
+	var comments []fixrecord.Comment
+	for _, t := range threads {
+		if line := t.first.OriginalLine; line > 0 {
+			if now, known := head.Follow(ctx, t.first.Commit, git.Span{Path: t.Path, First: line, Last: line}); known {
+				t.Path, t.Line = now.Path, now.Last
+			}
+		}
+		comments = append(comments, t.Comment)
+	}
+	return comments, nil
 }

@@ -4,8 +4,10 @@ package fixrecord
 
 import (
 	"slices"
+	"strings"
 
 	"sotto/internal/agent"
+	"sotto/models"
 )
 
 // A State is what became of a comment.
@@ -27,7 +29,7 @@ type Record struct {
 	// Kind is "fix".
 	Kind  string `json:"kind"`
 	Model string `json:"model"`
-	// Base is the commit that the fixes follow. Head is the last of them, or empty if none stands.
+	// Base is the commit that the fixes follow. Head is the last of them, or empty if none was kept.
 	Base   string `json:"base"`
 	Branch string `json:"branch"`
 	Head   string `json:"head"`
@@ -36,13 +38,13 @@ type Record struct {
 	// Failing holds the tests that failed before any fix.
 	Failing []string `json:"failing"`
 	Tasks   []Task   `json:"tasks"`
-	// Refusals are why no fix stands, and Flags what a person should look at.
+	// Refusals say why the fixes were not kept, and Flags what a person should look at.
 	Refusals []string `json:"refusals"`
 	Flags    []string `json:"flags"`
 	Patch    string   `json:"patch"`
 }
 
-// A Comment is what somebody asked for. All of its text is theirs.
+// A Comment is what somebody asked for. All of its text is untrusted.
 type Comment struct {
 	ID     string `json:"id"`
 	Author string `json:"author"`
@@ -54,6 +56,12 @@ type Comment struct {
 	Text string `json:"text"`
 	// Finding is true if it is one of sotto's, and nobody has replied.
 	Finding bool `json:"finding"`
+}
+
+// FromFinding returns a finding of sotto's as a comment, which still needs an ID.
+func FromFinding(f models.Finding) Comment {
+	text := strings.TrimSpace(f.Title + "\n" + f.Evidence + "\n" + f.Fix)
+	return Comment{Author: "sotto", Path: f.Path, Line: f.StartLine, Text: text, Finding: true}
 }
 
 // A Task is a comment and the work on it. Expected, Summary and Reason are a model's words.
@@ -78,9 +86,19 @@ type Task struct {
 	Transcript []agent.Turn `json:"transcript"`
 }
 
-// A Run is a check that sotto itself made.
+// Abandon leaves the task to a person, with no commit.
+func (t *Task) Abandon(why string) { t.State, t.Detail, t.Commit = NeedsHuman, why, "" }
+
+// The purposes of a Run.
+const (
+	WithoutFix = "red"
+	WithFix    = "verify"
+	WholeSuite = "suite"
+)
+
+// A Run is a test run that sotto itself made to check a task.
 type Run struct {
-	// Purpose is "red" for the test without the fix, "verify" for it with the fix, or "suite".
+	// Purpose is WithoutFix, WithFix or WholeSuite.
 	Purpose string `json:"purpose"`
 	// Test is the test's name, or empty for all.
 	Test   string `json:"test"`

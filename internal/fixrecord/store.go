@@ -41,7 +41,7 @@ func Save(dataDir string, r Record, keep time.Duration) (path string, err error)
 	return path, err
 }
 
-// Load returns the saved runs on a base commit, the newest first. Beside an
+// Load returns the saved runs on a base commit, the newest first. Even with an
 // error, it returns those that could be read.
 func Load(dataDir, base string) (runs []Record, err error) {
 	if dataDir == "" {

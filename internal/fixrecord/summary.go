@@ -1,11 +1,12 @@
 package fixrecord
 
 import (
-	"fmt"
 	"strings"
+
+	"sotto/internal/render"
 )
 
-// Outcome says what became of the comment, after its state.
+// Outcome returns a sentence or two on what became of the comment, to follow its state.
 func (t Task) Outcome() string {
 	if t.State == Discussion && t.Detail == "" {
 		return "It was taken for " + map[string]string{
@@ -19,22 +20,18 @@ func (t Task) Outcome() string {
 	return strings.Join(strings.Fields(summary+" "+t.Detail), " ")
 }
 
-// TestSummary says what sotto itself saw of the last, passing, attempt. It is empty if there was none.
+// TestSummary describes the test runs that let the task be committed. It is empty if there were none.
 func (t Task) TestSummary() string {
 	if t.Commit == "" || len(t.Runs) == 0 {
 		return ""
 	}
 	var verify Run
 	for _, run := range t.Runs {
-		if run.Purpose == "verify" {
+		if run.Purpose == WithFix {
 			verify = run
 		}
 	}
-	n, noun := t.Runs[len(t.Runs)-1].Passed, "tests"
-	if n == 1 {
-		noun = "test"
-	}
-	passed := fmt.Sprintf("%d %s passed in all, with no new failure.", n, noun)
+	passed := render.Count(t.Runs[len(t.Runs)-1].Passed, "test") + " passed in all, with no new failure."
 	switch {
 	case t.Behaviour:
 		return verify.Test + " fails without the change and passes with it. " + passed

@@ -15,7 +15,7 @@ import (
 const (
 	// MaxQuestionLength is in characters.
 	MaxQuestionLength = 2000
-	mostLooks         = 4
+	maxLookups        = 4
 	// rememberedAnswers is how much of a conversation the model is shown.
 	rememberedAnswers = 3
 )
@@ -36,21 +36,20 @@ func CheckQuestion(text string) error {
 
 // Ask lets the model look through the repository, if there is one, and then answer.
 func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
-	const mostAnswerTokens = 700
+	const maxAnswerTokens = 700
 	if err := CheckQuestion(q.Text); err != nil {
 		return Answer{}, err
-	} else if q.Step < -1 || q.Step >= len(g.stops) {
+	} else if q.Step < WholeChange || q.Step >= len(g.inputs) {
 		return Answer{}, fmt.Errorf("%w: there is no step %d", ErrQuestion, q.Step+1)
 	}
 	repo, err := g.open(ctx)
 	if err != nil {
 		return Answer{}, fmt.Errorf("open the repository: %w", err)
 	}
-	view, read := g.setting(ctx, repo, q), []string{}
-	if repo.bench != nil {
-		if read, err = g.look(ctx, repo, &view, q.OnLook); err != nil {
-			return Answer{}, err
-		}
+	data := g.questionData(ctx, repo, q)
+	read, err := g.lookUp(ctx, repo, &data, q.OnLook)
+	if err != nil {
+		return Answer{}, err
 	}
 
 	var settled, shown string
@@ -61,20 +60,21 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 		}
 	}
 	reply, err := g.config.Model.Ask(ctx, inference.Request{
-		System: g.prompts.text("ask-system", view), Prompt: g.prompts.text("answer", view),
-		MaxTokens: min(g.window/6, mostAnswerTokens),
+		System: prompt("ask-system", data), Prompt: prompt("answer", data),
+		MaxTokens: min(g.window/6, maxAnswerTokens),
 		Stream: func(text string) {
 			if now := withoutLastWord(text); now != settled {
 				settled = now
-				show(repo.check(ctx, settled).Text)
+				show(repo.checkCitations(ctx, settled).Text)
 			}
 		},
 	})
 	cutOff := errors.Is(err, inference.ErrOverflow) && strings.TrimSpace(settled) != ""
 	if cutOff {
-		reply.Text, err = strings.TrimSpace(settled)+" …", nil
+		reply.Text = strings.TrimSpace(settled) + " …"
+		err = nil
 	}
-	answer := repo.check(ctx, reply.Text)
+	answer := repo.checkCitations(ctx, reply.Text)
 	if err = errors.Join(err, ctx.Err()); err == nil && answer.Text == "" {
 		err = fmt.Errorf("%w: nothing is left of it that can be shown", inference.ErrBadAnswer)
 	}
@@ -82,34 +82,38 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 		return Answer{}, err
 	}
 	show(answer.Text)
-	answer.Schema, answer.Kind, answer.Question, answer.Read, answer.Complete = 1, "answer", q.Text, read, !cutOff
-	return answer, nil
+	return Answer{
+		Schema: 1, Kind: "answer", Question: q.Text, Text: answer.Text, Citations: answer.Citations,
+		Removed: answer.Removed, Read: read, Complete: !cutOff,
+	}, nil
 }
 
-// setting is all that the model is told before it looks. It takes under half of the window.
-func (g *Guide) setting(ctx context.Context, repo *repository, q Question) scene {
-	const linesAround, mostCodeTokens = 8, 3000
-	view, room := g.scene(), min(g.window/5, mostCodeTokens)
+// questionData is all that the model is told before it looks anything up. It takes under half of the window.
+func (g *Guide) questionData(ctx context.Context, repo *repository, q Question) promptData {
+	const linesAround, maxCodeTokens = 8, 3000
+	data := g.promptData()
+	room := min(g.window/5, maxCodeTokens)
 	step := q.Step
 	if at := repo.locate(ctx, q.At, q.Commit); at.Line > 0 {
 		code, _ := repo.page(ctx, at.Path, at.Line-linesAround, at.EndLine-at.Line+2*linesAround+1)
-		view.Related = g.clip(fmt.Sprintf("%s:%d\n%s", at.Path, at.Line, code), room/3)
-		step, room = stepAt(g.Walkthrough().Steps, at.Path, at.Line, at.EndLine), room-room/3
+		data.Related = g.clip(fmt.Sprintf("%s:%d\n%s", at.Path, at.Line, code), room/3)
+		step = stepAt(g.Walkthrough().Steps, at.Path, at.Line, at.EndLine)
+		room -= room / 3
 	} else if at.Path != "" {
-		view.Related = g.clip(at.Path+", at lines that are no longer known", room/3)
+		data.Related = g.clip(at.Path+", at lines that are no longer known", room/3)
 	}
 	if step >= 0 {
-		view.Code = g.clip(g.stops[step].text, room)
+		data.Code = g.clip(g.inputs[step].text, room)
 	} else {
-		view.Code = g.overview(room)
+		data.Code = g.overview(room)
 	}
-	var talk []string
+	var conversation []string
 	for _, a := range q.Earlier[max(0, len(q.Earlier)-rememberedAnswers):] {
-		talk = append(talk, "Question: "+a.Question, "Answer: "+a.Text)
+		conversation = append(conversation, "Question: "+a.Question, "Answer: "+a.Text)
 	}
-	view.Talk = g.clip(q.Thread+"\n"+strings.Join(talk, "\n"), g.window/12)
-	view.Question = g.clip(q.Text, g.window/10)
-	return view
+	data.Conversation = g.clip(q.Thread+"\n"+strings.Join(conversation, "\n"), g.window/12)
+	data.Question = g.clip(q.Text, g.window/10)
+	return data
 }
 
 // overview shows whole steps while they fit, and names the rest.
@@ -117,12 +121,13 @@ func (g *Guide) overview(room int) string {
 	var shown, named []string
 	left := room * 4 / 5
 	for i, s := range g.Walkthrough().Steps {
-		text := g.stops[i].text
+		text := g.inputs[i].text
 		if i == 0 {
 			text = g.clip(text, left)
 		}
 		if size := g.config.Model.Count(text); size <= left {
-			shown, left = append(shown, text), left-size
+			shown = append(shown, text)
+			left -= size
 		} else {
 			named = append(named, s.Title)
 		}
@@ -133,49 +138,54 @@ func (g *Guide) overview(room int) string {
 	return strings.Join(shown, "\n")
 }
 
-// look adds to a scene what the model chose to see, and returns a list of it.
-func (g *Guide) look(ctx context.Context, repo *repository, view *scene, looking func(string)) ([]string, error) {
+// lookUp lets the model read the repository, if there is one. It adds the results to data, and lists what was read.
+func (g *Guide) lookUp(ctx context.Context, repo *repository, data *promptData, onLook func(string)) ([]string, error) {
 	read := []string{}
+	if repo.workspace == nil {
+		return read, nil
+	}
 	var results []string
 	tools := repo.tools()
 	for i, tool := range tools {
-		tools[i].Do = func(ctx context.Context, a agent.Action) (string, bool, error) {
-			if looking != nil {
-				looking(describe(a))
+		tools[i].Do = func(ctx context.Context, a agent.Action) (string, error) {
+			lookup := describeLookup(a)
+			read = append(read, lookup)
+			if onLook != nil {
+				onLook(lookup)
 			}
-			text, _, err := tool.Do(ctx, a)
-			if read = append(read, describe(a)); !slices.Contains(results, describe(a)+"\n"+text) {
-				results = append(results, describe(a)+"\n"+text)
+			text, err := tool.Do(ctx, a)
+			if result := lookup + "\n" + text; !slices.Contains(results, result) {
+				results = append(results, result)
 			}
-			return text, false, err
+			return text, err
 		}
 	}
 	_, err := agent.Loop{
-		Model: g.config.Model, Turns: mostLooks, System: g.prompts.text("look-system", *view),
-		Task: g.prompts.text("ask", *view),
+		Model: g.config.Model, Turns: maxLookups, System: prompt("look-system", *data),
+		Task: prompt("ask", *data),
 		Tools: append(tools, agent.Tool{
 			Name: "answer", Help: "ends the looking, when you have seen enough.",
-			Do: func(context.Context, agent.Action) (string, bool, error) { return "", true, nil },
+			Do: func(context.Context, agent.Action) (string, error) { return "", agent.ErrDone },
 		}),
 	}.Run(ctx)
 	if err != nil && !errors.Is(err, agent.ErrStuck) {
 		return nil, err
 	}
 	for _, result := range results {
-		view.Looks = append(view.Looks, g.clip(result, g.window/4/len(results)))
+		data.Lookups = append(data.Lookups, g.clip(result, g.window/4/len(results)))
 	}
 	return slices.Compact(read), nil
 }
 
-// describe names a look, and returns "" for any other action.
-func describe(a agent.Action) string {
+// describeLookup names an action that reads the repository, and returns "" for any other action.
+func describeLookup(a agent.Action) string {
 	switch a["action"] {
 	case "read":
-		return fmt.Sprintf("read %.200s", agent.Clean(a["path"]))
+		return fmt.Sprintf("read %.200s", agent.CleanPath(a["path"]))
 	case "search":
 		return fmt.Sprintf("search %.80q", a["text"])
 	case "history":
-		return fmt.Sprintf("history of %.200s", agent.Clean(a["path"]))
+		return fmt.Sprintf("history of %.200s", agent.CleanPath(a["path"]))
 	}
 	return ""
 }

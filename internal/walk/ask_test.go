@@ -24,7 +24,7 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 		`{"action":"read","path":"../secret","line":""}`, `{"action":"read","path":"long.py","line":"400"}`,
 	}
 	var turn atomic.Int64
-	c, server := modelled(t, func(call fakemodel.Call) fakemodel.Reply {
+	c, server := configWithModel(t, func(call fakemodel.Call) fakemodel.Reply {
 		if len(call.Schema) > 0 {
 			return fakemodel.Reply{Text: actions[turn.Add(1)-1]}
 		}
@@ -35,7 +35,7 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 		}
 	})
 	var looks, shown []string
-	answer, err := ofRange(t, c, repo, "HEAD").Ask(t.Context(), walk.Question{
+	answer, err := guideForRange(t, c, repo, "HEAD").Ask(t.Context(), walk.Question{
 		Text: "What is the rate?", Earlier: []walk.Answer{{Question: "Why?", Text: "For tax."}},
 		OnLook: func(text string) {
 			looks = append(looks, text)
@@ -71,10 +71,10 @@ func TestAnAnswerLooksAndNeverShowsAFalseCitation(t *testing.T) {
 
 func TestAPatchIsAnsweredFromItsLines(t *testing.T) {
 	t.Parallel()
-	c, server := modelled(t, func(fakemodel.Call) fakemodel.Reply {
+	c, server := configWithModel(t, func(fakemodel.Call) fakemodel.Reply {
 		return fakemodel.Reply{Text: "Here, a.py:7, but not at a.py:6-7 and then som", DoneReason: "length"}
 	})
-	g := ofPatch(t, c, "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-a()\n+b()\n")
+	g := guideForPatch(t, c, "--- a/a.py\n+++ b/a.py\n@@ -7 +7 @@\n-a()\n+b()\n")
 	answer, err := g.Ask(t.Context(), walk.Question{Text: "Where?", Step: walk.WholeChange})
 	expect.NoError(t, err)
 	expect.Equal(t, "an answer that was cut off", []any{answer.Text, answer.Complete},
@@ -94,13 +94,13 @@ func TestAQuestionFollowsItsLinesThroughLaterCommits(t *testing.T) {
 	repo.Git("mv", "a.py", "b.py")
 	repo.Git("rm", "gone.py")
 	head := commit(repo, "Move them", files{"b.py": "x()\ny()\n" + strings.Replace(code, "five", "5", 1)})
-	c, server := modelled(t, func(call fakemodel.Call) fakemodel.Reply {
+	c, server := configWithModel(t, func(call fakemodel.Call) fakemodel.Reply {
 		if len(call.Schema) > 0 {
 			return fakemodel.Reply{Text: `{"action":"answer"}`}
 		}
 		return fakemodel.Reply{Text: "Yes."}
 	})
-	g := ofRange(t, c, repo, base+"..HEAD")
+	g := guideForRange(t, c, repo, base+"..HEAD")
 	for _, c := range []struct {
 		path, commit string
 		line         int

@@ -8,9 +8,9 @@ import (
 	"sotto/models"
 )
 
-// attribute adds a work to the steps that have lines from its commit. The bench is the change's new side.
-func (g *Guide) attribute(ctx context.Context, bench *git.Workspace, work Fix) error {
-	commit, err := g.config.Diff.Repo().Range(ctx, work.Commit+"^!")
+// attribute adds a fix to each step that has lines from its commit. The workspace is the change's new side.
+func (g *Guide) attribute(ctx context.Context, workspace *git.Workspace, fix Fix) error {
+	commit, err := g.config.Diff.Repo().Range(ctx, fix.Commit+"^!")
 	if err != nil {
 		return err
 	}
@@ -18,53 +18,54 @@ func (g *Guide) attribute(ctx context.Context, bench *git.Workspace, work Fix) e
 	if err != nil {
 		return err
 	}
-	since, err := bench.Since(work.Commit).Change(ctx)
+	since, err := workspace.Since(fix.Commit).Change(ctx)
 	if err != nil {
 		return err
 	}
-	var traces []trace
+	var changes []changedLines
 	for _, f := range made.Files {
-		traces = append(traces, follow(f, since.Files))
+		changes = append(changes, renumber(f, since.Files))
 	}
-	for i, s := range g.walk.Steps {
-		if slices.ContainsFunc(traces, func(t trace) bool { return slices.ContainsFunc(s.Hunks, t.isIn) }) {
-			g.walk.Steps[i].Answers = append(g.walk.Steps[i].Answers, work)
+	for i, s := range g.walkthrough.Steps {
+		if slices.ContainsFunc(changes, func(c changedLines) bool { return slices.ContainsFunc(s.Hunks, c.overlap) }) {
+			g.walkthrough.Steps[i].Answers = append(g.walkthrough.Steps[i].Answers, fix)
 		}
 	}
 	return nil
 }
 
-// A trace is what a commit did to a file, at the numbers that its lines have now.
-type trace struct {
+// changedLines is what a commit did to a file, at the numbers that its lines have now.
+type changedLines struct {
 	path    string
 	added   map[int]bool
 	removed []models.Line
 }
 
-// follow takes a commit's changes to a file through all later ones.
-func follow(f models.File, later []models.File) trace {
+// renumber returns the lines that a commit changed in a file, at their numbers after all later changes.
+func renumber(f models.File, later []models.File) changedLines {
 	next := git.Successor(f.Path, later)
-	t := trace{path: next.Path, added: map[int]bool{}}
+	c := changedLines{path: next.Path, added: map[int]bool{}}
 	for _, h := range f.Hunks {
 		for _, l := range h.Lines {
 			number, kept := git.Renumber(l.Number, next)
-			if l.Number = number; l.Kind == models.LineRemoved {
-				t.removed = append(t.removed, l)
+			l.Number = number
+			if l.Kind == models.LineRemoved {
+				c.removed = append(c.removed, l)
 			} else if l.Kind == models.LineAdded && kept {
-				t.added[number] = true
+				c.added[number] = true
 			}
 		}
 	}
-	return t
+	return c
 }
 
-func (t trace) isIn(h Hunk) bool {
-	if h.Path != t.path || len(h.Lines) == 0 {
-		return h.Path == t.path
+func (c changedLines) overlap(h Hunk) bool {
+	if h.Path != c.path || len(h.Lines) == 0 {
+		return h.Path == c.path
 	}
 	return slices.ContainsFunc(h.Lines, func(l models.Line) bool {
-		return l.Kind == models.LineAdded && t.added[l.Number] || l.Kind == models.LineRemoved &&
-			slices.ContainsFunc(t.removed, func(gone models.Line) bool {
+		return l.Kind == models.LineAdded && c.added[l.Number] || l.Kind == models.LineRemoved &&
+			slices.ContainsFunc(c.removed, func(gone models.Line) bool {
 				return gone.Text == l.Text && h.StartLine <= gone.Number && gone.Number <= h.EndLine+1
 			})
 	})

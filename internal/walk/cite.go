@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -22,8 +23,8 @@ var (
 	// fileLike matches a name that is meant for a file's, and hostLike one of those that is not.
 	fileLike = regexp.MustCompile(`(?:\.[A-Za-z]\w*|[a-z]file|/[A-Za-z][\w-]*)$`)
 	hostLike = regexp.MustCompile(`^//[^/]*$|^[^/]*\.(?:com|org|net|io|local|internal)$`)
-	// leadIn matches the words that are left dangling when a citation goes.
-	leadIn = regexp.MustCompile(`(?:,? (?:at|in|on|see|and)|,)? ?$`)
+	// danglingWords matches the words that are left dangling when a citation goes.
+	danglingWords = regexp.MustCompile(`(?:,? (?:at|in|on|see|and)|,)? ?$`)
 )
 
 // withoutLastWord holds back what may be the start of a citation, until it can be checked.
@@ -31,19 +32,19 @@ func withoutLastWord(text string) string {
 	return strings.TrimRightFunc(text, func(r rune) bool { return r > ' ' && r <= '~' || r == '–' })
 }
 
-// check returns a text without the citations that do not exist, and with the full path in the others.
-func (r *repository) check(ctx context.Context, text string) Answer {
+// checkCitations returns a text without the citations that do not exist, and with the full path in the others.
+func (r *repository) checkCitations(ctx context.Context, text string) Answer {
 	for removed := 0; ; { // Taking one out may bring together the halves of another.
-		a := r.sweep(ctx, text)
+		a := r.checkOnce(ctx, text)
 		if a.Removed == 0 {
-			a.Text, a.Removed = strings.TrimSpace(a.Text), removed
-			return a
+			return Answer{Text: strings.TrimSpace(a.Text), Citations: a.Citations, Removed: removed}
 		}
-		text, removed = a.Text, removed+a.Removed
+		text = a.Text
+		removed += a.Removed
 	}
 }
 
-func (r *repository) sweep(ctx context.Context, rest string) Answer {
+func (r *repository) checkOnce(ctx context.Context, rest string) Answer {
 	a := Answer{Citations: []Citation{}}
 	for {
 		at := citation.FindStringSubmatchIndex(rest)
@@ -53,13 +54,14 @@ func (r *repository) sweep(ctx context.Context, rest string) Answer {
 		}
 		start := r.startOfName(rest[:at[3]], at[0])
 		name, lines, tail := rest[start:at[3]], rest[at[4]:at[5]], rest[at[3]:at[1]]
-		a.Text, rest = a.Text+rest[:start], rest[at[1]:]
+		a.Text += rest[:start]
+		rest = rest[at[1]:]
 		path := r.resolve(name)
-		switch places := placesIn(path, lines); {
+		switch places := citationsIn(path, lines); {
 		case path == "" && !meantForFile(a.Text, name, rest):
 			a.Text += name + tail
 		case slices.ContainsFunc(places, func(c Citation) bool { return !r.has(ctx, c) }):
-			a.Text, rest = closeUp(a.Text, rest)
+			a.Text, rest = closeGap(a.Text, rest)
 			a.Removed++
 		default:
 			a.Text += path + tail
@@ -70,10 +72,10 @@ func (r *repository) sweep(ctx context.Context, rest string) Answer {
 	}
 }
 
-// startOfName moves the start of the name that ends a text back over a space or another script, if a path has one
-// there.
+// startOfName returns where the file name that ends a text starts. That is before start if it is a path with
+// characters that the pattern does not match, such as a space.
 func (r *repository) startOfName(text string, start int) int {
-	for _, path := range r.odd {
+	for _, path := range r.unusualPaths {
 		if strings.HasSuffix(text, path) {
 			start = min(start, len(text)-len(path))
 		}
@@ -88,20 +90,18 @@ func meantForFile(before, name, after string) bool {
 	return fileLike.MatchString(name) && !hostLike.MatchString(name) && !index && !version
 }
 
-func placesIn(path, lines string) (places []Citation) {
+func citationsIn(path, lines string) (places []Citation) {
 	for _, m := range lineRange.FindAllStringSubmatch(lines, -1) {
 		c := Citation{Path: path}
 		c.Line, _ = strconv.Atoi(m[1]) // One that is too large becomes the largest, which no file has.
-		if c.EndLine = c.Line; m[2] != "" {
-			c.EndLine, _ = strconv.Atoi(m[2])
-		}
+		c.EndLine, _ = strconv.Atoi(cmp.Or(m[2], m[1]))
 		places = append(places, c)
 	}
 	return places
 }
 
-// closeUp takes away what stood around a citation only for its sake.
-func closeUp(before, after string) (string, string) {
+// closeGap removes the brackets and words that only served a citation that has been removed.
+func closeGap(before, after string) (string, string) {
 	for _, pair := range [][2]string{{"`", "`"}, {"**", "**"}, {"[", "]"}, {"(see ", ")"}, {"(", ")"}} {
 		if strings.HasSuffix(before, pair[0]) && strings.HasPrefix(after, pair[1]) {
 			before, after = strings.TrimSuffix(before, pair[0]), strings.TrimPrefix(after, pair[1])
@@ -110,5 +110,5 @@ func closeUp(before, after string) (string, string) {
 	if strings.HasSuffix(before, "(") {
 		return before, strings.TrimLeft(after, ", ")
 	}
-	return leadIn.ReplaceAllString(before, ""), after
+	return danglingWords.ReplaceAllString(before, ""), after
 }

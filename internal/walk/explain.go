@@ -22,12 +22,12 @@ var lineNumber = regexp.MustCompile(`(?m)^\d+ `)
 // Explain returns a step's explanation, and asks the model only if it must. A
 // failure shows in the step too, until a later call succeeds.
 func (g *Guide) Explain(ctx context.Context, step int) (Explanation, error) {
-	if step < 0 || step >= len(g.stops) {
+	if step < 0 || step >= len(g.inputs) {
 		return Explanation{}, fmt.Errorf("there is no step %d", step+1)
 	}
 	select {
-	case g.stops[step].turn <- struct{}{}:
-		defer func() { <-g.stops[step].turn }()
+	case g.inputs[step].lock <- struct{}{}:
+		defer func() { <-g.inputs[step].lock }()
 	case <-ctx.Done():
 		return Explanation{}, ctx.Err()
 	}
@@ -35,21 +35,20 @@ func (g *Guide) Explain(ctx context.Context, step int) (Explanation, error) {
 	if s.Purpose != "" {
 		return s.Explanation, nil
 	}
-	e, err := g.explain(ctx, g.request(ctx, s, g.stops[step]))
+	e, err := g.explain(ctx, g.request(ctx, s, g.inputs[step]))
 	if err != nil && ctx.Err() != nil {
 		return Explanation{}, ctx.Err()
 	} else if err != nil {
-		e = failed(err)
+		e = unexplained(err)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.walk.Steps[step].Explanation = e
+	g.walkthrough.Steps[step].Explanation = e
 	return e, err
 }
 
-// ExplainAll explains every step, and tells starting, which may be nil, of each that
-// may need the model. It goes on after an unusable answer. Any other failure
-// ends it, is returned, and shows in each step that was not reached.
+// ExplainAll explains every step, and calls starting, if it is not nil, before each that may need the model.
+// It goes on after an unusable answer. Any other failure is returned, and shows in each step that was not reached.
 func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(max(g.config.Model.Info().Slots, 1))
@@ -70,16 +69,16 @@ func (g *Guide) ExplainAll(ctx context.Context, starting func(step int)) error {
 	err := group.Wait()
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for i, s := range g.walk.Steps {
+	for i, s := range g.walkthrough.Steps {
 		if s.Explanation == (Explanation{}) {
-			g.walk.Steps[i].Explanation = failed(err)
+			g.walkthrough.Steps[i].Explanation = unexplained(err)
 		}
 	}
 	return err
 }
 
-// failed leaves out the error's own words, which may name a server, since a walk may be posted.
-func failed(err error) Explanation {
+// unexplained describes a failure without the error's text, which may name a server: a walkthrough may be posted.
+func unexplained(err error) Explanation {
 	switch {
 	case agent.IsUnusable(err):
 		return Explanation{Unexplained: "The model gave no usable answer."}
@@ -89,29 +88,31 @@ func failed(err error) Explanation {
 	return Explanation{Unexplained: "The model was not available."}
 }
 
-func (g *Guide) request(ctx context.Context, s Step, at stop) inference.Request {
-	const mostContextTokens, mostAnswerTokens = 400, 700
+func (g *Guide) request(ctx context.Context, s Step, input stepInput) inference.Request {
+	const maxContextTokens, maxAnswerTokens = 400, 700
 	var comments, snippets []string
-	for _, work := range s.Answers {
-		comments = append(comments, work.Comment.Text)
+	for _, fix := range s.Answers {
+		comments = append(comments, fix.Comment.Text)
 	}
 	if index := g.config.Input.Index; index != nil {
 		for _, how := range []models.Relation{models.RelationCallers, models.RelationDefinitions} {
-			found, _ := index.Related(ctx, at.part, how) // A hunk can be explained without them.
+			found, _ := index.Related(ctx, input.part, how) // A hunk can be explained without them.
 			for _, snippet := range found {
 				snippets = append(snippets, snippet.Path+"\n"+snippet.Text)
 			}
 		}
 	}
-	view, share := g.scene(), min(g.window/12, mostContextTokens)
-	view.Code = strings.TrimRight(lineNumber.ReplaceAllString(at.text, ""), "\n")
-	view.Comments, view.Related = g.clip(strings.Join(comments, "\n"), share), g.clip(strings.Join(snippets, "\n"), share)
+	data := g.promptData()
+	share := min(g.window/12, maxContextTokens)
+	data.Code = strings.TrimRight(lineNumber.ReplaceAllString(input.text, ""), "\n")
+	data.Comments = g.clip(strings.Join(comments, "\n"), share)
+	data.Related = g.clip(strings.Join(snippets, "\n"), share)
 	return inference.Request{
-		System: g.prompts.text("explain-system", view), Prompt: g.prompts.text("explain", view),
-		MaxTokens: min(g.window/4, mostAnswerTokens),
+		System: prompt("explain-system", data), Prompt: prompt("explain", data),
+		MaxTokens: min(g.window/4, maxAnswerTokens),
 		Schema: fmt.Appendf(nil, `{"type":"object","properties":{"purpose":%[1]s,"approach":%[1]s,"impact":%[1]s},`+
 			`"required":["purpose","approach","impact"],"additionalProperties":false}`,
-			fmt.Sprintf(`{"type":"string","maxLength":%d}`, askedRunes)),
+			fmt.Sprintf(`{"type":"string","maxLength":%d}`, schemaMaxRunes)),
 	}
 }
 
@@ -121,8 +122,8 @@ func (g *Guide) explain(ctx context.Context, req inference.Request) (Explanation
 		"walk 2", g.config.Input.Repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema),
 	})))
 	if cache != nil {
-		kept, _ := cache.Get(ctx, key)
-		if e, err := decode(kept); err == nil {
+		cached, _ := cache.Get(ctx, key)
+		if e, err := decodeExplanation(cached); err == nil {
 			return e, nil
 		}
 	}
@@ -130,17 +131,21 @@ func (g *Guide) explain(ctx context.Context, req inference.Request) (Explanation
 	if err != nil {
 		return Explanation{}, err
 	}
-	e, err := decode([]byte(answer.Text))
+	e, err := decodeExplanation([]byte(answer.Text))
 	if err == nil && cache != nil {
 		cache.Put(context.WithoutCancel(ctx), key, []byte(answer.Text))
 	}
 	return e, err
 }
 
-func decode(answer []byte) (Explanation, error) {
+func decodeExplanation(answer []byte) (Explanation, error) {
 	var e Explanation
-	if json.Unmarshal(answer, &e) != nil || brief(e.Purpose) == "" {
+	if json.Unmarshal(answer, &e) != nil || firstSentences(e.Purpose) == "" {
 		return Explanation{}, fmt.Errorf("%w: it gives no purpose", inference.ErrBadAnswer)
 	}
-	return Explanation{Purpose: brief(e.Purpose), Approach: brief(e.Approach), Impact: brief(e.Impact)}, nil
+	return Explanation{
+		Purpose:  firstSentences(e.Purpose),
+		Approach: firstSentences(e.Approach),
+		Impact:   firstSentences(e.Impact),
+	}, nil
 }

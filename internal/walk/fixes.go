@@ -11,90 +11,85 @@ import (
 	"sotto/internal/git"
 )
 
-// mostCommits is how far back a branch is read.
-const mostCommits = 500
-
 const unrecorded = "This machine has no record of that run of sotto fix, so only what its commit claims is shown."
 
-// recallFixes tells, on a fix branch, what was done about each comment, and at which steps.
-func (g *Guide) recallFixes(ctx context.Context) error {
+// loadFixes finds the commits that sotto fix made, and adds what it did about each comment to the walkthrough.
+func (g *Guide) loadFixes(ctx context.Context) error {
 	diff := g.config.Diff
 	if diff == nil || diff.Base() == "" {
 		return nil
 	}
-	bench, err := diff.Workspace(ctx)
+	workspace, err := diff.Workspace(ctx)
 	if err != nil {
 		return err
 	}
-	chain, err := diff.Repo().Log(ctx, bench.Head, diff.Base(), mostCommits)
-	if err != nil {
-		return err
-	}
-	chain = slices.DeleteFunc(chain, func(link git.LogEntry) bool {
-		return fixrecord.Trailer(link.Message, fixrecord.CommentTrailer) == ""
+	commits, err := diff.Repo().Log(ctx, workspace.Head, diff.Base(), fixrecord.MaxCommits)
+	commits = slices.DeleteFunc(commits, func(c git.LogEntry) bool {
+		return fixrecord.ParseTrailers(c.Message).CommentID == ""
 	})
-	runs := g.runsBehind(chain)
-	for _, link := range slices.Backward(chain) {
-		work := claimed(link)
-		if task, ok := taskOf(runs, link.Name); ok {
-			work = workOf(task)
+	if err != nil || len(commits) == 0 {
+		return err
+	}
+	runs := g.recordsFor(commits)
+	for _, commit := range slices.Backward(commits) {
+		fix := fixFromTrailers(commit)
+		if task, ok := taskOf(runs, commit.Name); ok {
+			fix = fixFromTask(task)
 		} else {
 			g.Warn("This machine has no record of some of the fixes, so what was read and run for them is not known.")
 		}
-		g.walk.Comments = append(g.walk.Comments, work)
-		if err := g.attribute(ctx, bench, work); err != nil {
+		g.walkthrough.Comments = append(g.walkthrough.Comments, fix)
+		if err := g.attribute(ctx, workspace, fix); err != nil {
 			return err
 		}
 	}
-	g.addOthers(runs, chain)
+	g.addRestOfRun(runs, commits[0].Name)
 	return nil
 }
 
-// runsBehind returns the records that may tell of some commits, the newest first.
-func (g *Guide) runsBehind(chain []git.LogEntry) []fixrecord.Record {
-	runs, loaded := slices.Clone(g.config.Unsaved), map[string]bool{}
-	for _, link := range chain {
-		base := fixrecord.Trailer(link.Message, fixrecord.BaseTrailer)
+// recordsFor returns the records of the runs that may have made some commits, the newest first.
+func (g *Guide) recordsFor(commits []git.LogEntry) []fixrecord.Record {
+	runs := slices.Clone(g.config.Unsaved)
+	loaded := map[string]bool{}
+	for _, commit := range commits {
+		base := fixrecord.ParseTrailers(commit.Message).Base
 		if loaded[base] {
 			continue
 		}
+		loaded[base] = true
 		saved, err := fixrecord.Load(g.config.DataDir, base)
 		if err != nil {
 			g.Warn("A record of sotto fix could not be read.")
 		}
-		runs, loaded[base] = append(runs, saved...), true
+		runs = append(runs, saved...)
 	}
 	return runs
 }
 
-// addOthers adds the rest of what the branch's last run took up.
-func (g *Guide) addOthers(runs []fixrecord.Record, chain []git.LogEntry) {
-	if len(chain) == 0 {
-		return
-	}
-	i := slices.IndexFunc(runs, func(r fixrecord.Record) bool { return r.Head == chain[0].Name })
+// addRestOfRun adds the flags and the remaining comments of the run that made the last fix.
+func (g *Guide) addRestOfRun(runs []fixrecord.Record, lastFix string) {
+	i := slices.IndexFunc(runs, func(r fixrecord.Record) bool { return r.Head == lastFix })
 	if i < 0 {
 		i = slices.IndexFunc(runs, func(r fixrecord.Record) bool {
-			_, ok := taskOf([]fixrecord.Record{r}, chain[0].Name)
-			return ok
+			return slices.ContainsFunc(r.Tasks, func(t fixrecord.Task) bool { return t.Commit == lastFix })
 		})
 	}
 	if i < 0 {
 		return
 	}
 	for _, task := range runs[i].Tasks {
-		if slices.ContainsFunc(g.walk.Comments, func(w Fix) bool { return w.Comment.ID == task.Comment.ID }) {
+		if slices.ContainsFunc(g.walkthrough.Comments, func(f Fix) bool { return f.Comment.ID == task.Comment.ID }) {
 			continue
 		}
 		if full, ok := taskOf(runs, task.Commit); ok {
 			task = full
 		}
-		g.walk.Comments = append(g.walk.Comments, workOf(task))
+		g.walkthrough.Comments = append(g.walkthrough.Comments, fixFromTask(task))
 	}
-	g.walk.Flags = append(g.walk.Flags, runs[i].Flags...)
+	g.walkthrough.Flags = append(g.walkthrough.Flags, runs[i].Flags...)
 }
 
-// taskOf returns the task that made a commit. A run that resumed has it too, but without the work.
+// taskOf returns the task that made a commit. It prefers the record with the test runs to that of a run that resumed.
 func taskOf(runs []fixrecord.Record, commit string) (found fixrecord.Task, ok bool) {
 	for _, run := range runs {
 		for _, task := range run.Tasks {
@@ -106,46 +101,48 @@ func taskOf(runs []fixrecord.Record, commit string) (found fixrecord.Task, ok bo
 	return found, ok
 }
 
-// claimed is what a commit says of itself. Anyone could have written it.
-func claimed(link git.LogEntry) Fix {
-	state := fixrecord.Partial
-	if fixrecord.Trailer(link.Message, fixrecord.StateTrailer) == string(fixrecord.Fixed) {
-		state = fixrecord.Fixed
-	}
+// fixFromTrailers returns what a commit says of itself. Anyone could have written it.
+func fixFromTrailers(commit git.LogEntry) Fix {
+	trailers := fixrecord.ParseTrailers(commit.Message)
 	return Fix{
-		Comment: fixrecord.Comment{ID: fixrecord.Trailer(link.Message, fixrecord.CommentTrailer)},
-		State:   state, Commit: link.Name, Detail: unrecorded, Read: []string{}, Ran: []string{},
+		Comment: fixrecord.Comment{ID: trailers.CommentID}, State: trailers.State, Commit: commit.Name,
+		Detail: unrecorded, Read: []string{}, Ran: []string{},
 	}
 }
 
-func workOf(t fixrecord.Task) Fix {
-	w := Fix{
+func fixFromTask(t fixrecord.Task) Fix {
+	fix := Fix{
 		Comment: t.Comment, State: t.State, Commit: t.Commit, Detail: t.Outcome(), Result: t.TestSummary(), Recorded: true,
 		Read: []string{}, Ran: []string{},
 	}
 	if t.Commit != "" && len(t.Runs) == 0 {
-		w.Detail, w.Recorded = strings.TrimSpace(w.Detail+" "+unrecorded), false
+		fix.Detail = strings.TrimSpace(fix.Detail + " " + unrecorded)
+		fix.Recorded = false
 	}
-	once := func(list *[]string, item string) {
+	addOnce := func(list *[]string, item string) {
 		if item != "" && !slices.Contains(*list, item) {
 			*list = append(*list, item)
 		}
 	}
 	for _, turn := range t.Transcript {
-		if once(&w.Read, describe(turn.Action)); turn.Action["action"] == "run" {
+		addOnce(&fix.Read, describeLookup(turn.Action))
+		if turn.Action["action"] == "run" {
 			what := cmp.Or(turn.Action["test"], "all tests")
 			if turn.Action["command"] == "lint" {
 				what = "the linter"
 			}
-			once(&w.Ran, fmt.Sprintf("%.200s, asked for by the model", what))
+			addOnce(&fix.Ran, fmt.Sprintf("%.200s, asked for by the model", what))
 		}
 	}
 	for _, run := range t.Runs {
 		when := "with the fix"
-		if run.Purpose == "red" {
+		if run.Purpose == fixrecord.WithoutFix {
 			when = "without the fix"
 		}
-		once(&w.Ran, fmt.Sprintf("%s %s: %d passed, %d failed", cmp.Or(run.Test, "all tests"), when, run.Passed, run.Failed))
+		addOnce(
+			&fix.Ran,
+			fmt.Sprintf("%s %s: %d passed, %d failed", cmp.Or(run.Test, "all tests"), when, run.Passed, run.Failed),
+		)
 	}
-	return w
+	return fix
 }

@@ -35,17 +35,17 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 	answered := func(w walk.Walkthrough) (ids []string) {
 		for _, s := range w.Steps {
 			ids = append(ids, "")
-			for _, work := range s.Answers {
-				ids[len(ids)-1] += work.Comment.ID
+			for _, fix := range s.Answers {
+				ids[len(ids)-1] += fix.Comment.ID
 			}
 		}
 		return ids
 	}
-	c, _ := modelled(t, explains)
+	c, _ := configWithModel(t, explains)
 	c.DataDir = t.TempDir()
-	w := ofRange(t, c, repo, base+"..HEAD").Walkthrough()
+	w := guideForRange(t, c, repo, base+"..HEAD").Walkthrough()
 	expect.Equal(t, "comments, by the trailers", answered(w), []string{"", "11", "12"})
-	if work := w.Comments[0]; work.Recorded || work.Result != "" || work.State != fixrecord.Fixed ||
+	if fix := w.Comments[0]; fix.Recorded || fix.Result != "" || fix.State != fixrecord.Fixed ||
 		!strings.Contains(w.Warnings[0], "no record") {
 		t.Errorf("got %+v", w)
 	}
@@ -75,7 +75,7 @@ func TestAFixBranchIsToldFromItsRecords(t *testing.T) {
 		_, err := fixrecord.Save(c.DataDir, run, time.Hour)
 		expect.NoError(t, err)
 	}
-	w = ofRange(t, c, repo, base+"..HEAD").Walkthrough()
+	w = guideForRange(t, c, repo, base+"..HEAD").Walkthrough()
 	expect.Equal(t, "the work", w.Steps[1].Answers, []walk.Fix{{
 		Comment: worked.Comment, State: fixrecord.Fixed, Commit: first, Recorded: true, Read: []string{"read lib.py"},
 		Ran: []string{

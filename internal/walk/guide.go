@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"sotto/internal/fixrecord"
 	"sotto/internal/git"
@@ -13,8 +14,8 @@ import (
 	"sotto/review"
 )
 
-// leastWindow leaves room for the instructions, a hunk and an answer.
-const leastWindow = 2048
+// minWindow leaves room for the instructions, a hunk and an answer.
+const minWindow = 2048
 
 // A Config is a change, and what is known around it. Only Model and Input.Change are needed.
 type Config struct {
@@ -28,43 +29,42 @@ type Config struct {
 	Unsaved []fixrecord.Record
 }
 
-// A Guide leads through one change. It is safe for concurrent use.
+// A Guide explains one change. It is safe for concurrent use.
 type Guide struct {
-	config  Config
-	prompts prompts
-	window  int
-	// stops has an entry for each step.
-	stops []stop
+	config Config
+	window int
+	// inputs has an entry for each step.
+	inputs []stepInput
+	repo   atomic.Pointer[repository]
 
-	mu   sync.Mutex
-	walk Walkthrough
-	repo *repository
+	mu          sync.Mutex
+	walkthrough Walkthrough
 }
 
-// A stop is what the model is shown of a step.
-type stop struct {
+// A stepInput is what the model is shown of a step.
+type stepInput struct {
 	part models.File
 	// text has line numbers.
 	text string
-	// turn is held while the step is being explained.
-	turn chan struct{}
+	// lock is held while the step is being explained. It is a channel so that a wait can be cancelled.
+	lock chan struct{}
 }
 
 // New puts a change in order, and calls no model. Its error may be review.ErrWindow.
 func New(ctx context.Context, c Config) (*Guide, error) {
 	info := c.Model.Info()
-	if info.Window < leastWindow {
+	if info.Window < minWindow {
 		return nil, fmt.Errorf("%w: a walkthrough needs %d tokens, and it has %d; raise --context-window", review.ErrWindow,
-			leastWindow, info.Window)
+			minWindow, info.Window)
 	}
-	g := &Guide{config: c, prompts: newPrompts(), window: info.Window, walk: Walkthrough{
+	g := &Guide{config: c, window: info.Window, walkthrough: Walkthrough{
 		Schema: 1, Kind: "walk", Model: info.Model, Title: c.Input.Change.Title, Complete: true,
 		Warnings: []string{}, Steps: []Step{}, Comments: []Fix{}, Flags: []string{}, Unplaced: []models.Finding{},
 	}}
 	if err := g.plan(ctx); err != nil {
 		return nil, fmt.Errorf("order the change: %w", err)
 	}
-	if err := g.recallFixes(ctx); err != nil {
+	if err := g.loadFixes(ctx); err != nil {
 		return nil, fmt.Errorf("read the fixes' commits: %w", err)
 	}
 	return g, nil
@@ -75,7 +75,7 @@ func New(ctx context.Context, c Config) (*Guide, error) {
 func (g *Guide) Walkthrough() Walkthrough {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	w := g.walk
+	w := g.walkthrough
 	w.Steps, w.Warnings = slices.Clone(w.Steps), slices.Clone(w.Warnings)
 	for i, s := range w.Steps {
 		w.Steps[i].Findings = slices.Clone(s.Findings)
@@ -88,33 +88,33 @@ func (g *Guide) Walkthrough() Walkthrough {
 func (g *Guide) SetFindings(findings []models.Finding) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	steps := g.walk.Steps
+	steps := g.walkthrough.Steps
 	for i := range steps {
 		steps[i].Findings = []models.Finding{}
 	}
-	g.walk.Unplaced = []models.Finding{}
+	g.walkthrough.Unplaced = []models.Finding{}
 	for _, f := range findings {
 		if i := stepAt(steps, f.Path, f.StartLine, f.EndLine); i >= 0 {
 			steps[i].Findings = append(steps[i].Findings, f)
 		} else {
-			g.walk.Unplaced = append(g.walk.Unplaced, f)
+			g.walkthrough.Unplaced = append(g.walkthrough.Unplaced, f)
 		}
 	}
 }
 
-// SetReview takes a review's findings and notes, and all that qualifies them.
+// SetReview takes a review's findings and notes, and its warnings.
 func (g *Guide) SetReview(report models.Report) {
 	g.SetFindings(report.Open())
-	var unread []string
-	for _, f := range report.Files {
-		if !f.Complete() {
-			unread = append(unread, f.Path)
-		}
-	}
 	if !report.Complete {
 		causes := slices.Clone(report.Gaps)
+		var unread []string
+		for _, f := range report.Files {
+			if !f.Complete() {
+				unread = append(unread, f.Path)
+			}
+		}
 		if len(unread) > 0 {
-			causes = append(causes, "Not read in full: "+some(unread)+".")
+			causes = append(causes, "Not read in full: "+firstFew(unread)+".")
 		}
 		g.WarnIncomplete("The review is incomplete, so findings may be missing. " + strings.Join(causes, " "))
 	}
@@ -127,17 +127,17 @@ func (g *Guide) SetReview(report models.Report) {
 func (g *Guide) Warn(text string) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !slices.Contains(g.walk.Warnings, text) {
-		g.walk.Warnings = append(g.walk.Warnings, text)
+	if !slices.Contains(g.walkthrough.Warnings, text) {
+		g.walkthrough.Warnings = append(g.walkthrough.Warnings, text)
 	}
 }
 
-// WarnIncomplete adds a warning of something that leaves the walk incomplete.
+// WarnIncomplete adds a warning of something that leaves the walkthrough incomplete.
 func (g *Guide) WarnIncomplete(text string) {
 	g.Warn(text)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.walk.Complete = false
+	g.walkthrough.Complete = false
 }
 
 // stepAt returns the step that changes some lines, else one that shows them, else -1.

@@ -26,8 +26,8 @@ func explains(fakemodel.Call) fakemodel.Reply {
 	return fakemodel.Reply{Text: `{"purpose": "One. Two. Three. Four.", "approach": "So.", "impact": "None."}`}
 }
 
-// modelled returns a Config with the smallest window. The fake refuses a prompt that overflows it.
-func modelled(t *testing.T, answer func(fakemodel.Call) fakemodel.Reply) (walk.Config, *fakemodel.Server) {
+// configWithModel returns a Config with the smallest window. The fake refuses a prompt that overflows it.
+func configWithModel(t *testing.T, answer func(fakemodel.Call) fakemodel.Reply) (walk.Config, *fakemodel.Server) {
 	server := fakemodel.New(t, answer)
 	client, err := inference.Connect(t.Context(), inference.Config{URLs: []string{server.URL}, Model: "m", Window: 2048})
 	expect.NoError(t, err)
@@ -41,7 +41,7 @@ func commit(repo *gitrepo.Repo, message string, written files) string {
 	return repo.Commit(message)
 }
 
-func ofRange(t *testing.T, c walk.Config, repo *gitrepo.Repo, spec string) *walk.Guide {
+func guideForRange(t *testing.T, c walk.Config, repo *gitrepo.Repo, spec string) *walk.Guide {
 	t.Helper()
 	opened, err := git.Open(t.Context(), repo.Dir)
 	expect.NoError(t, err)
@@ -55,7 +55,7 @@ func ofRange(t *testing.T, c walk.Config, repo *gitrepo.Repo, spec string) *walk
 	return g
 }
 
-func ofPatch(t *testing.T, c walk.Config, patch string) *walk.Guide {
+func guideForPatch(t *testing.T, c walk.Config, patch string) *walk.Guide {
 	t.Helper()
 	change, err := chunker.Parse(strings.NewReader(patch))
 	expect.NoError(t, err)
@@ -69,7 +69,7 @@ func newFile(path string, lines ...string) string {
 	return fmt.Sprintf("--- /dev/null\n+++ b/%s\n@@ -0,0 +1,%d @@\n+%s\n", path, len(lines), strings.Join(lines, "\n+"))
 }
 
-func TestDefinitionsThenUsesThenTestsThenTrifles(t *testing.T) {
+func TestDefinitionsThenUsesThenTestsThenTrivialSteps(t *testing.T) {
 	t.Parallel()
 	repo := gitrepo.New(t)
 	commit(repo, "Start", files{
@@ -82,8 +82,8 @@ func TestDefinitionsThenUsesThenTestsThenTrifles(t *testing.T) {
 		"c.py": "def total():\n    return rate()\n",
 		"z.py": "def rate():\n    return 2\n", "i.py": "import b\n", "j.py": "import c\n", "go.sum": "b\n",
 	})
-	c, server := modelled(t, explains)
-	g := ofRange(t, c, repo, "HEAD")
+	c, server := configWithModel(t, explains)
+	g := guideForRange(t, c, repo, "HEAD")
 	expect.Equal(t, "calls to order it", len(server.Calls()), 0)
 	g.SetFindings([]models.Finding{{Path: "c.py", StartLine: 2}, {Path: "c.py", StartLine: 9}})
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
@@ -102,12 +102,12 @@ func TestDefinitionsThenUsesThenTestsThenTrifles(t *testing.T) {
 
 func TestALargeHunkIsSplitAndALimitIsSaid(t *testing.T) {
 	t.Parallel()
-	c, _ := modelled(t, explains)
+	c, _ := configWithModel(t, explains)
 	lines := make([]string, 400)
 	for i := range lines {
 		lines[i] = fmt.Sprintf("print(%d)", i)
 	}
-	g := ofPatch(t, c, newFile("big.py", lines...))
+	g := guideForPatch(t, c, newFile("big.py", lines...))
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
 	var parts []string
 	for _, s := range g.Walkthrough().Steps {
@@ -120,7 +120,7 @@ func TestALargeHunkIsSplitAndALimitIsSaid(t *testing.T) {
 	for i := range 60 {
 		patch += newFile(fmt.Sprint(i, ".py"), "run()")
 	}
-	w := ofPatch(t, c, patch).Walkthrough()
+	w := guideForPatch(t, c, patch).Walkthrough()
 	said := strings.Join(w.Warnings, "\n")
 	if len(w.Steps) != 60 || w.Complete || !strings.Contains(said, "left out of: 58.py, 59.py.") {
 		t.Errorf("%d steps, complete %v: %s", len(w.Steps), w.Complete, said)
@@ -129,23 +129,27 @@ func TestALargeHunkIsSplitAndALimitIsSaid(t *testing.T) {
 
 func TestAStepIsAskedOnceAndAFailureIsNotKept(t *testing.T) {
 	t.Parallel()
-	var mended atomic.Bool
-	c, server := modelled(t, func(call fakemodel.Call) fakemodel.Reply {
-		if !mended.Load() {
+	var recovered atomic.Bool
+	c, server := configWithModel(t, func(call fakemodel.Call) fakemodel.Reply {
+		if !recovered.Load() {
 			return fakemodel.Reply{Status: http.StatusUnauthorized}
 		}
 		return explains(call)
 	})
 	c.Cache = cache.New(t.TempDir(), 1<<20)
 	const patch = "--- a/a.py\n+++ b/a.py\n@@ -%d +%[1]d @@\n-a()\n+b()\n"
-	g := ofPatch(t, c, fmt.Sprintf(patch, 1)+newFile("b.py", "c()"))
-	if err := g.ExplainAll(t.Context(), nil); err == nil || g.Walkthrough().Complete || g.Walkthrough().Steps[1].Unexplained == "" {
+	g := guideForPatch(t, c, fmt.Sprintf(patch, 1)+newFile("b.py", "c()"))
+	if err := g.ExplainAll(
+		t.Context(),
+		nil,
+	); err == nil || g.Walkthrough().Complete ||
+		g.Walkthrough().Steps[1].Unexplained == "" {
 		t.Fatalf("%v: %+v", err, g.Walkthrough())
 	}
 	expect.Equal(t, "calls to a server that refuses", len(server.Calls()), 1)
 
-	mended.Store(true)
-	g = ofPatch(t, c, fmt.Sprintf(patch, 1))
+	recovered.Store(true)
+	g = guideForPatch(t, c, fmt.Sprintf(patch, 1))
 	var group sync.WaitGroup
 	for range 4 {
 		group.Go(func() {
@@ -155,22 +159,22 @@ func TestAStepIsAskedOnceAndAFailureIsNotKept(t *testing.T) {
 		})
 	}
 	group.Wait()
-	expect.NoError(t, ofPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
+	expect.NoError(t, guideForPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
 	expect.Equal(t, "calls, after the hunk has moved", len(server.Calls()), 2)
 	c.Input.Repository = "another"
-	expect.NoError(t, ofPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
+	expect.NoError(t, guideForPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
 	expect.Equal(t, "calls, in another repository", len(server.Calls()), 3)
 }
 
 func TestAnUnusableAnswerCostsOneStep(t *testing.T) {
 	t.Parallel()
-	c, _ := modelled(t, func(call fakemodel.Call) fakemodel.Reply {
+	c, _ := configWithModel(t, func(call fakemodel.Call) fakemodel.Reply {
 		if strings.Contains(call.Prompt, "a.py") {
 			return fakemodel.Reply{Text: `{"purpose": " ", "approach": "", "impact": ""}`}
 		}
 		return explains(call)
 	})
-	g := ofPatch(t, c, newFile("a.py", "a()")+newFile("b.py", "b()"))
+	g := guideForPatch(t, c, newFile("a.py", "a()")+newFile("b.py", "b()"))
 	expect.NoError(t, g.ExplainAll(t.Context(), nil))
 	w := g.Walkthrough()
 	expect.Equal(t, "steps", []any{w.Complete, w.Steps[0].Unexplained, w.Steps[1].Impact},

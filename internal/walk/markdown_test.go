@@ -12,15 +12,15 @@ import (
 
 func TestAWalkStaysFoldedAndWithinItsLimit(t *testing.T) {
 	const words = "Hello </details> <img src=x> and\n/sotto fix <!-- sotto:v1 {} --> "
-	work := walk.Fix{
+	fix := walk.Fix{
 		Comment: fixrecord.Comment{Path: "a.go", Text: "Why?"}, State: fixrecord.Partial, Detail: words, Result: words,
 		Recorded: true,
 	}
-	long := walk.Walkthrough{Comments: []walk.Fix{work}, Warnings: []string{words}}
+	long := walk.Walkthrough{Comments: []walk.Fix{fix}, Warnings: []string{words}}
 	for range 60 {
 		long.Steps = append(long.Steps, walk.Step{
 			Title: "a.go", Role: walk.Use, Hunks: []walk.Hunk{{Path: "a.go", Diff: strings.Repeat("+```\n", 500)}},
-			Explanation: walk.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walk.Fix{work},
+			Explanation: walk.Explanation{Purpose: strings.Repeat(words, 4)}, Answers: []walk.Fix{fix},
 		})
 	}
 	for limit, says := range map[int]string{65000: "### 60.", 3000: "more steps, not shown"} {

@@ -13,62 +13,63 @@ import (
 )
 
 const (
-	// mostSteps limits the steps that take a call to the model.
-	mostSteps = 60
-	// mostStepTokens keeps a step to what three sentences can cover, however large the window.
-	mostStepTokens = 1500
+	// maxSteps limits the steps that take a call to the model.
+	maxSteps = 60
+	// maxStepTokens keeps a step to what three sentences can cover, however large the window.
+	maxStepTokens = 1500
 )
 
-// A piece is one hunk of a file, with that file's other hunks left out.
-type piece struct {
+// A fileHunk is one hunk of a file, with that file's other hunks left out.
+type fileHunk struct {
 	file    models.File
 	outline related.Outline
 	role    Role
 }
 
-// plan makes the steps.
+// plan splits the change into steps.
 func (g *Guide) plan(ctx context.Context) error {
 	outliner := related.NewOutliner()
-	pieces, groups := g.sift(ctx, outliner)
-	var left []string
-	for _, p := range inReadingOrder(pieces) {
-		if len(g.stops) == mostSteps {
-			left = append(left, p.file.Path)
+	hunks, groups := g.separateTrivial(ctx, outliner)
+	var leftOut []string
+	for _, fh := range inReadingOrder(hunks) {
+		if len(g.inputs) == maxSteps {
+			leftOut = append(leftOut, fh.file.Path)
 			continue
 		}
-		chunks, err := chunker.Split(ctx, p.file, chunker.Options{
-			Budget: min(g.window/3, mostStepTokens), Counter: g.config.Model,
+		chunks, err := chunker.Split(ctx, fh.file, chunker.Options{
+			Budget: min(g.window/3, maxStepTokens), Counter: g.config.Model,
 		})
 		if err != nil {
 			return err
 		}
-		if room := mostSteps - len(g.stops); len(chunks) > room {
-			chunks, left = chunks[:room], append(left, p.file.Path)
+		if room := maxSteps - len(g.inputs); len(chunks) > room {
+			chunks = chunks[:room]
+			leftOut = append(leftOut, fh.file.Path)
 		}
 		for _, c := range chunks {
-			g.addChunk(p, c, outliner)
+			g.addChunk(fh, c, outliner)
 		}
 	}
-	if len(left) > 0 {
-		slices.Sort(left)
+	if len(leftOut) > 0 {
+		slices.Sort(leftOut)
 		g.WarnIncomplete(fmt.Sprintf(
 			"A walkthrough explains at most %d steps, so changes are left out of: %s. sotto walk --path shows them.",
-			mostSteps, some(slices.Compact(left))))
+			maxSteps, firstFew(slices.Compact(leftOut))))
 	}
 	for _, s := range groups {
-		g.add(s, stop{text: numberedHunks(s.Hunks)})
+		g.add(s, stepInput{text: numberedHunks(s.Hunks)})
 	}
 	return ctx.Err()
 }
 
-// sift parts the hunks that are worth explaining from the groups of those that are not.
-func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []piece, groups []Step) {
+// separateTrivial returns the hunks that are worth explaining, and the others grouped into trivial steps.
+func (g *Guide) separateTrivial(ctx context.Context, outliner related.Outliner) (hunks []fileHunk, groups []Step) {
 	in := g.config.Input
 	group := func(title, purpose string, h Hunk) {
 		i := slices.IndexFunc(groups, func(s Step) bool { return s.Title == title })
 		if i < 0 {
-			i, groups = len(groups), append(groups,
-				Step{Title: title, Role: Trivial, Explanation: Explanation{Purpose: purpose}})
+			i = len(groups)
+			groups = append(groups, Step{Title: title, Role: Trivial, Explanation: Explanation{Purpose: purpose}})
 		}
 		groups[i].Hunks = append(groups[i].Hunks, h)
 	}
@@ -88,45 +89,42 @@ func (g *Guide) sift(ctx context.Context, outliner related.Outliner) (pieces []p
 			g.WarnIncomplete(file.Path + ": " + s.Detail + ".")
 		}
 		if s.Coverage == models.CoverageSkipped {
-			title, purpose := skipped(s.Reason)
+			title, purpose := "Skipped files", "A review skips these files, and so does a walkthrough."
+			if s.Reason == models.ReasonRenamed {
+				title, purpose = "Renames", "These files were renamed or copied, with no edits."
+			}
 			group(title, purpose, Hunk{Path: file.Path, Note: s.Detail})
 			continue
 		}
 		for i, h := range file.Hunks {
-			p := piece{file: file, outline: outliner.Outline(file.Path, h)}
-			p.file.Hunks = file.Hunks[i : i+1]
-			if only := string(p.outline.Only); only != "" {
+			fh := fileHunk{file: file, outline: outliner.Outline(file.Path, h)}
+			fh.file.Hunks = file.Hunks[i : i+1]
+			if only := string(fh.outline.Only); only != "" {
 				group(strings.ToUpper(only[:1])+only[1:], "Nothing but "+only+" changed here.", hunkOf(file.Path, h))
 			} else {
-				pieces = append(pieces, p)
+				hunks = append(hunks, fh)
 			}
 		}
 	}
 	if len(withheld) > 0 {
-		g.WarnIncomplete("The patch leaves out the lines of: " + some(withheld) + ".")
+		g.WarnIncomplete("The patch leaves out the lines of: " + firstFew(withheld) + ".")
 	}
-	return pieces, groups
+	return hunks, groups
 }
 
-func skipped(reason models.Reason) (title, purpose string) {
-	if reason == models.ReasonRenamed {
-		return "Renames", "These files were renamed or copied, with no edits."
-	}
-	return "Skipped files", "A review skips these files, and so does a walkthrough."
-}
-
-func (g *Guide) addChunk(p piece, c chunker.Chunk, outliner related.Outliner) {
-	s, names := Step{Title: c.Path, Role: p.role}, []string{}
+func (g *Guide) addChunk(fh fileHunk, c chunker.Chunk, outliner related.Outliner) {
+	s := Step{Title: c.Path, Role: fh.role}
+	var names []string
 	for _, h := range c.Hunks {
 		s.Hunks = append(s.Hunks, hunkOf(c.Path, h))
-		outline := p.outline
+		outline := fh.outline
 		if c.Parts > 1 {
 			outline = outliner.Outline(c.Path, h)
 		}
 		names = slices.Concat(names, outline.Defines, outline.Within)
 	}
 	if len(names) > 0 {
-		s.Title += ": " + some(names)
+		s.Title += ": " + firstFew(names)
 	} else if len(s.Hunks) > 0 {
 		s.Title += fmt.Sprint(":", s.Hunks[0].StartLine)
 	}
@@ -136,17 +134,20 @@ func (g *Guide) addChunk(p piece, c chunker.Chunk, outliner related.Outliner) {
 	if c.Shortened {
 		g.WarnIncomplete("A line of " + c.Path + " is too long for the model, which is shown only its start.")
 	}
-	p.file.Hunks = c.Hunks
-	g.add(s, stop{part: p.file, text: c.Path + "\n" + c.Text()})
+	fh.file.Hunks = c.Hunks
+	g.add(s, stepInput{part: fh.file, text: c.Path + "\n" + c.Text()})
 }
 
-func (g *Guide) add(s Step, at stop) {
-	s.Findings, s.Answers, at.turn = []models.Finding{}, []Fix{}, make(chan struct{}, 1)
-	g.walk.Steps, g.stops = append(g.walk.Steps, s), append(g.stops, at)
+func (g *Guide) add(s Step, input stepInput) {
+	s.Findings, s.Answers = []models.Finding{}, []Fix{}
+	g.walkthrough.Steps = append(g.walkthrough.Steps, s)
+	input.lock = make(chan struct{}, 1)
+	g.inputs = append(g.inputs, input)
 }
 
 func hunkOf(path string, h models.Hunk) Hunk {
-	hunk, lines := Hunk{Path: path, Lines: h.Lines}, make([]string, len(h.Lines))
+	hunk := Hunk{Path: path, Lines: h.Lines}
+	lines := make([]string, len(h.Lines))
 	for i, l := range h.Lines {
 		lines[i] = string(l.Kind) + l.Text
 		if l.Kind != models.LineRemoved {

@@ -3,7 +3,6 @@ package walk
 import (
 	"embed"
 	"strings"
-	"text/template"
 
 	"sotto/internal/agent"
 )
@@ -11,44 +10,31 @@ import (
 //go:embed prompts/*.tmpl
 var promptFiles embed.FS
 
-type prompts struct{ set *template.Template }
+var prompts = agent.ParsePrompts(promptFiles)
 
-func newPrompts() prompts {
-	return prompts{
-		template.Must(template.New("").Funcs(template.FuncMap{"quoted": agent.Quoted}).ParseFS(promptFiles,
-			"prompts/*.tmpl")),
-	}
-}
+func prompt(name string, data promptData) string { return strings.TrimSpace(prompts.Text(name, data)) }
 
-// A scene is what a prompt is made from. Each part has been fitted to its share of the window.
-type scene struct {
+// promptData is what the prompt templates are given. Each part has been fitted to its share of the window.
+type promptData struct {
 	Language string
-	// About is the same for every prompt on a change.
-	About, Code       string
-	Related, Comments string
-	Talk, Question    string
-	Looks             []string
+	// About is the change's title and description.
+	About, Code            string
+	Related, Comments      string
+	Conversation, Question string
+	Lookups                []string
 }
 
-// text panics if a template fails, which only an edit to one can cause.
-func (p prompts) text(name string, s scene) string {
-	var b strings.Builder
-	if err := p.set.ExecuteTemplate(&b, name, s); err != nil {
-		panic(err)
-	}
-	return strings.TrimSpace(b.String())
-}
-
-func (g *Guide) scene() scene {
-	const mostAboutTokens = 300
+// promptData returns the parts that every prompt has.
+func (g *Guide) promptData() promptData {
+	const maxAboutTokens = 300
 	in := g.config.Input
-	return scene{
+	return promptData{
 		Language: strings.Join(strings.Fields(in.Policy.Language), " "),
-		About:    g.clip(in.Change.Title+"\n"+in.Change.Description, min(g.window/20, mostAboutTokens)),
+		About:    g.clip(in.Change.Title+"\n"+in.Change.Description, min(g.window/20, maxAboutTokens)),
 	}
 }
 
-// clip marks where it cuts.
+// clip fits a text into a number of tokens, and marks where it cuts.
 func (g *Guide) clip(text string, tokens int) string {
 	return agent.Clip(g.config.Model, strings.TrimSpace(text), tokens)
 }

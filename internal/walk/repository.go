@@ -16,36 +16,32 @@ import (
 
 // A repository is the change's new side or, for a patch, the lines that it shows.
 type repository struct {
-	// A patch has no bench. It is never edited, and so can be shared.
-	bench *git.Workspace
-	files []models.File
-	paths []string
-	// odd holds the paths that have more in them than a citation's pattern matches.
-	odd []string
+	// workspace is nil for a patch. It is never edited, and so can be shared.
+	workspace *git.Workspace
+	files     []models.File
+	paths     []string
+	// unusualPaths holds the paths that have more in them than a citation's pattern matches.
+	unusualPaths []string
 	// lengths holds each cited file's count of lines, and names the path that each cited name stands for.
 	lengths, names sync.Map
 }
 
+// open returns the repository, which it opens on first use.
 func (g *Guide) open(ctx context.Context) (_ *repository, err error) {
-	g.mu.Lock()
-	r := g.repo
-	g.mu.Unlock()
-	if r != nil {
+	if r := g.repo.Load(); r != nil {
 		return r, nil
 	}
-	r = &repository{files: g.config.Input.Change.Files}
+	r := &repository{files: g.config.Input.Change.Files}
 	if g.config.Diff == nil {
 		r.paths = r.changed()
-	} else if r.bench, err = g.config.Diff.Workspace(ctx); err == nil {
-		r.paths, err = r.bench.List(ctx, ".")
+	} else if r.workspace, err = g.config.Diff.Workspace(ctx); err == nil {
+		r.paths, err = r.workspace.List(ctx, ".")
 	}
 	if err != nil {
 		return nil, err
 	}
-	r.odd = slices.DeleteFunc(slices.Clone(r.paths), plainPath.MatchString)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.repo = r
+	r.unusualPaths = slices.DeleteFunc(slices.Clone(r.paths), plainPath.MatchString)
+	g.repo.Store(r)
 	return r, nil
 }
 
@@ -56,34 +52,35 @@ func (r *repository) changed() (paths []string) {
 	return paths
 }
 
-// tools are those that only look, with line numbers in what is read.
+// tools returns agent.ReadTools, with line numbers in what is read so that the model can cite them.
 func (r *repository) tools() []agent.Tool {
 	const pageLines, lead = 80, 5
-	tools := agent.ReadTools(r.bench)
+	tools := agent.ReadTools(r.workspace)
 	read := &tools[slices.IndexFunc(tools, func(t agent.Tool) bool { return t.Name == "read" })]
 	unnumbered := read.Do
-	read.Do = func(ctx context.Context, a agent.Action) (string, bool, error) {
+	read.Do = func(ctx context.Context, a agent.Action) (string, error) {
 		line, _ := strconv.Atoi(strings.TrimSpace(a["line"])) // Anything else means the top.
-		if text, ok := r.page(ctx, agent.Clean(a["path"]), line-lead, pageLines); ok {
-			return text, false, nil
+		if text, ok := r.page(ctx, agent.CleanPath(a["path"]), line-lead, pageLines); ok {
+			return text, nil
 		}
 		return unnumbered(ctx, a)
 	}
 	return tools
 }
 
-// lines returns none for what is not a text file.
+// lines returns the lines of a text file, and nil for anything else.
 func (r *repository) lines(ctx context.Context, path string) []string {
-	if r.bench == nil {
+	if r.workspace == nil {
 		return nil
 	}
-	content, err := r.bench.ReadFile(ctx, path)
+	content, err := r.workspace.ReadFile(ctx, path)
 	if err != nil || len(content) == 0 || bytes.IndexByte(content, 0) >= 0 {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(string(content), "\n"), "\n")
 }
 
+// page returns some lines of a text file, with their numbers.
 func (r *repository) page(ctx context.Context, path string, from, count int) (string, bool) {
 	lines := r.lines(ctx, path)
 	if len(lines) == 0 {
@@ -101,10 +98,11 @@ func (r *repository) page(ctx context.Context, path string, from, count int) (st
 // locate returns where some lines of a commit, or what replaced them, stand now.
 // It gives the path alone if that cannot be told, as when the commit has gone.
 func (r *repository) locate(ctx context.Context, at Citation, commit string) Citation {
-	if at.EndLine = max(at.Line, at.EndLine); r.bench == nil || at.Line == 0 {
+	at.EndLine = max(at.Line, at.EndLine)
+	if r.workspace == nil || at.Line == 0 {
 		return at
 	}
-	now, known := r.bench.Follow(ctx, commit, git.Span{Path: at.Path, First: at.Line, Last: at.EndLine})
+	now, known := r.workspace.Follow(ctx, commit, git.Span{Path: at.Path, First: at.Line, Last: at.EndLine})
 	if !known {
 		return Citation{Path: at.Path}
 	}
@@ -119,9 +117,8 @@ func (r *repository) resolve(name string) string {
 	}
 	path, bare := "", strings.TrimPrefix(strings.TrimPrefix(name, "./"), "b/")
 	for _, paths := range [][]string{slices.Clone(r.paths), r.changed()} {
-		if paths = slices.DeleteFunc(paths, func(p string) bool {
-			return !strings.HasSuffix("/"+p, "/"+bare)
-		}); len(paths) == 1 {
+		paths = slices.DeleteFunc(paths, func(p string) bool { return !strings.HasSuffix("/"+p, "/"+bare) })
+		if len(paths) == 1 {
 			path = paths[0]
 		}
 	}
@@ -139,12 +136,13 @@ func (r *repository) has(ctx context.Context, c Citation) bool {
 	if c.Path == "" || c.Line < 1 || c.EndLine < c.Line {
 		return false
 	}
-	if r.bench == nil {
+	if r.workspace == nil {
 		return r.shown(c) == c.EndLine-c.Line+1
 	}
 	length, ok := r.lengths.Load(c.Path)
 	if !ok {
-		if length = len(r.lines(ctx, c.Path)); ctx.Err() == nil {
+		length = len(r.lines(ctx, c.Path))
+		if ctx.Err() == nil {
 			r.lengths.Store(c.Path, length)
 		}
 	}

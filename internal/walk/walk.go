@@ -1,7 +1,8 @@
 // Package walk explains a change hunk by hunk, and answers questions about it.
 //
-// A model only writes the prose. The order, what is trivial, what sotto fix did
-// and whether a citation exists are settled here.
+// A Guide splits a change into steps in reading order, and has a model explain each or answer a Question. The model
+// only writes prose: this package decides the order, what is trivial, what sotto fix did and whether a citation
+// exists. The result is a Walkthrough or an Answer, which markdown.go writes out and package tui shows interactively.
 package walk
 
 import (
@@ -82,7 +83,7 @@ type Fix struct {
 	// Detail says why it is not fixed, or what there is to discuss.
 	Detail string `json:"detail"`
 	Commit string `json:"commit"`
-	// Read and Ran list the model's looks and commands, and Result is what sotto's own tests showed.
+	// Read and Ran list what the model read and ran, and Result is what sotto's own tests showed.
 	Read   []string `json:"read"`
 	Ran    []string `json:"ran"`
 	Result string   `json:"result"`
@@ -128,6 +129,6 @@ type Question struct {
 	// an earlier one. Thread is what was said there before.
 	At             Citation
 	Commit, Thread string
-	// OnLook, if set, is told of each look, and OnText of the whole checked text so far.
+	// OnLook, if set, is told of each thing that the model looks up. OnText gets the answer so far, with its citations checked.
 	OnLook, OnText func(text string)
 }

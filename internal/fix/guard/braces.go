@@ -10,27 +10,25 @@ var (
 	deadHead    = regexp.MustCompile(`^(?:if|while)\s*\(\s*(?:false|0|!true)\s*(?:\)|&&)`)
 	bareHead    = regexp.MustCompile(`(?:\b(?:else|try|catch|finally|do)|[;{}:])$`)
 
-	scriptTest = regexp.MustCompile(
-		`(?:^|[^.\w$])((?:[xf]?it|x?test|specify|t\.test)(?:\.(?:only|skip|todo|skipIf|runIf|each|for|concurrent|serial|failing|fails))*)\s*\(`,
-	)
+	scriptTest = regexp.MustCompile(`(?:^|[^.\w$])((?:[xf]?it|x?test|specify|t\.test)` +
+		`(?:\.(?:only|skip|todo|skipIf|runIf|each|for|concurrent|serial|failing|fails))*)\s*\(`)
 	scriptAssert = regexp.MustCompile(`(?:^|[^\w$])((?:assert|expect)\w*(?:\.\w+)*\s*[(<]|should[.(]|` +
-		`(?:(?:deep|not|notDeep)?(?:[sS]trict)?[eE]qual|ok|throws|rejects|doesNotThrow|fail)\(|t\.(?:is|not|true|false|truthy|falsy|like|regex|snapshot|throwsAsync)\(|throw\s+new\b)`)
-	scriptSkip = regexp.MustCompile(
-		`\b(?:it|test|describe|suite|context|specify|t|ctx|this)(?:\.\w+)*(?:\.(?:skip|only|todo|skipIf|runIf|failing|fails|fixme)\b|\[\s*['"])|` +
-			`(?:^|[^.\w])(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*\(\s*['"\x60]|\bprocess\.exit\(\s*0?\s*\)|` +
-			`\b(?:it|test|describe|suite)\(\s*['"\x60] *['"\x60]\s*,\s*\{[^{}]*\b(?:skip|only|todo)\b|` +
-			`\bfunction\s+(?:it|test|describe|expect|assert)\s*\(|(?:^|[^.\w])(?:it|test|describe|expect|assert(?:\.\w+)?)\s*=\s*(?:function\b|\([^()]*\)\s*=>)`,
-	)
+		`(?:(?:deep|not|notDeep)?(?:[sS]trict)?[eE]qual|ok|throws|rejects|doesNotThrow|fail)\(|` +
+		`t\.(?:is|not|true|false|truthy|falsy|like|regex|snapshot|throwsAsync)\(|throw\s+new\b)`)
+	scriptSkip = regexp.MustCompile(`\b(?:it|test|describe|suite|context|specify|t|ctx|this)(?:\.\w+)*` +
+		`(?:\.(?:skip|only|todo|skipIf|runIf|failing|fails|fixme)\b|\[\s*['"])|` +
+		`(?:^|[^.\w])(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)\s*\(\s*['"\x60]|\bprocess\.exit\(\s*0?\s*\)|` +
+		`\b(?:it|test|describe|suite)\(\s*['"\x60] *['"\x60]\s*,\s*\{[^{}]*\b(?:skip|only|todo)\b|` +
+		`\bfunction\s+(?:it|test|describe|expect|assert)\s*\(|` +
+		`(?:^|[^.\w])(?:it|test|describe|expect|assert(?:\.\w+)?)\s*=\s*(?:function\b|\([^()]*\)\s*=>)`)
 
 	javaTest   = regexp.MustCompile(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b`)
 	javaMethod = regexp.MustCompile(`(@[\w.]*)?([\pL\w$]+)\s*\(`)
-	javaAssert = regexp.MustCompile(
-		`\b(assert\b|(?:assert|verify|expect|andExpect|check)\w*\s*\(|fail\s*\(|expected(?:Exceptions)?\s*=[^=]|throw\s+new\s+Assertion)`,
-	)
-	javaSkip = regexp.MustCompile(
-		`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|\b(?:assume\w+|assumingThat|Assumptions\.abort|System\.exit)\s*\(|` +
-			`@Test\s*\([^)]*\benabled\s*=\s*false|\bnew\s+(?:Skip|TestAborted)Exception|\bcatch\s*\(\s*AssertionError|@Test\s+(?:private|static)\b`,
-	)
+	javaAssert = regexp.MustCompile(`\b(assert\b|(?:assert|verify|expect|andExpect|check)\w*\s*\(|fail\s*\(|` +
+		`expected(?:Exceptions)?\s*=[^=]|throw\s+new\s+Assertion)`)
+	javaSkip = regexp.MustCompile(`@(?:\w+\.)*(?:Disabled\w*|Enabled\w+|Ignore)\b|` +
+		`\b(?:assume\w+|assumingThat|Assumptions\.abort|System\.exit)\s*\(|@Test\s*\([^)]*\benabled\s*=\s*false|` +
+		`\bnew\s+(?:Skip|TestAborted)Exception|\bcatch\s*\(\s*AssertionError|@Test\s+(?:private|static)\b`)
 )
 
 // braceBlocks finds the blocks of JavaScript or Java. A brace that no control
@@ -59,7 +57,7 @@ func readScript(source string) outline {
 	text, code := mask(source, scriptStyle)
 	o := outline{
 		text: text, blocks: braceBlocks(code), skips: matches(code, scriptSkip),
-		asserts: statements(code, scriptAssert, "\n;"), returns: statements(code, returning, "\n;"),
+		asserts: statements(code, scriptAssert, "\n;"), returns: statements(code, returnKeyword, "\n;"),
 	}
 	for _, m := range scriptTest.FindAllStringSubmatchIndex(code, -1) {
 		open := m[1] - 1
@@ -77,7 +75,7 @@ func readJava(source string) outline {
 	text, code := mask(source, cStyle)
 	o := outline{
 		text: text, blocks: braceBlocks(code), skips: matches(code, javaSkip),
-		asserts: statements(code, javaAssert, ";"), returns: statements(code, returning, ";"),
+		asserts: statements(code, javaAssert, ";"), returns: statements(code, returnKeyword, ";"),
 	}
 	for _, mark := range matches(code, javaTest) {
 		for at := mark.start; ; {
@@ -86,7 +84,8 @@ func readJava(source string) outline {
 				break
 			}
 			name := code[at+m[4] : at+m[5]]
-			if at = closing(code, at+m[1]-1); m[2] < 0 { // Not an annotation's arguments.
+			at = closing(code, at+m[1]-1)
+			if m[2] < 0 { // These were a method's parameters, and not an annotation's arguments.
 				body := at + max(0, strings.IndexByte(code[at:], '{'))
 				o.tests = append(o.tests, test{span: span{mark.start, closing(code, body)}, name: name})
 				break

@@ -13,14 +13,16 @@ var (
 	networkCall = regexp.MustCompile(
 		`\bhttps?\.(Get|Post|PostForm|Head|NewRequest\w*|ListenAndServe\w*|DefaultClient|get|request|createServer)\b|` +
 			`\b(net|tls|grpc|smtp|rpc|websocket)\.(Dial\w*|Listen\w*|Lookup\w+|SendMail|NewClient|connect|create\w+)\(|` +
-			`\b(requests|httpx|aiohttp|urllib3|axios)\.(get|post|put|patch|delete|head|request|create|\w*(Session|Client|Manager))\(|` +
-			`\b(socket\.(socket|create_\w+)|urlopen|urlretrieve|HTTPS?Connection|open_connection|smtplib\.\w+|ftplib\.\w+)\(|` +
-			`(^|[^.\w]|window\.|globalThis\.)(fetch|axios)\(|\bnew (XMLHttpRequest|WebSocket|EventSource|(Server|Datagram)?Socket)\b|` +
-			`\bHttpClient\.new|\.open(Connection|Stream)\(|["'](node:(https?|http2|net|tls|dgram))["']|\b(curl|wget) +(-|["']?http)`,
-	)
+			`\b(requests|httpx|aiohttp|urllib3|axios)\.` +
+			`(get|post|put|patch|delete|head|request|create|\w*(Session|Client|Manager))\(|` +
+			`\b(socket\.(socket|create_\w+)|urlopen|urlretrieve|HTTPS?Connection|open_connection|` +
+			`smtplib\.\w+|ftplib\.\w+)\(|(^|[^.\w]|window\.|globalThis\.)(fetch|axios)\(|` +
+			`\bnew (XMLHttpRequest|WebSocket|EventSource|(Server|Datagram)?Socket)\b|\bHttpClient\.new|` +
+			`\.open(Connection|Stream)\(|["'](node:(https?|http2|net|tls|dgram))["']|\b(curl|wget) +(-|["']?http)`)
 	processCall = regexp.MustCompile(`\bexec\.Command(Context)?\(|\b(os\.StartProcess|syscall\.(Fork)?Exec)\(|` +
-		`\bsubprocess\.\w+\(|\bfrom subprocess import|\bos\.(system|popen|fork|exec[lv]\w*|spawn\w+|posix_spawnp?)\(|\bcreate_subprocess_|\bpty\.spawn\(|` +
-		`\bchild_process\b|(^|[^.\w])(Popen|execa|exec(File)?(Sync)?|spawn(Sync)?)\(|\bProcessBuilder\(|getRuntime\(\)\.exec\(`)
+		`\bsubprocess\.\w+\(|\bfrom subprocess import|\bos\.(system|popen|fork|exec[lv]\w*|spawn\w+|posix_spawnp?)\(|` +
+		`\bcreate_subprocess_|\bpty\.spawn\(|\bchild_process\b|` +
+		`(^|[^.\w])(Popen|execa|exec(File)?(Sync)?|spawn(Sync)?)\(|\bProcessBuilder\(|getRuntime\(\)\.exec\(`)
 	commentLine = regexp.MustCompile(`^(//|#|/\*|\* )`)
 )
 
@@ -33,7 +35,8 @@ func (v *Verdict) checkCalls(file models.File) {
 	var added []models.Line
 	for _, h := range file.Hunks {
 		for _, l := range h.Lines {
-			if l.Text = strings.TrimSpace(l.Text); l.Kind == models.LineRemoved {
+			l.Text = strings.TrimSpace(l.Text)
+			if l.Kind == models.LineRemoved {
 				removed[l.Text]++
 			} else if l.Kind == models.LineAdded && !commentLine.MatchString(l.Text) {
 				added = append(added, l)
@@ -41,7 +44,8 @@ func (v *Verdict) checkCalls(file models.File) {
 		}
 	}
 	for _, l := range added {
-		if removed[l.Text]--; removed[l.Text] >= 0 {
+		if removed[l.Text] > 0 {
+			removed[l.Text]--
 			continue
 		}
 		if networkCall.MatchString(l.Text) {

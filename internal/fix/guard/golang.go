@@ -18,12 +18,10 @@ var (
 	goTestType = regexp.MustCompile(`^\*?\w+\.(T|B|F|TB)$`)
 	goFailure  = regexp.MustCompile(`^(Error|Fatal)f?$|^Fail(Now)?$`)
 	goSkip     = regexp.MustCompile(`^Skip(f|Now)?$`)
-	goLibrary  = regexp.MustCompile(
-		`^(assert|require|expect|is|qt)\.|^(\w+\.)?(Expect|Eventually|So)$|^panic$|^log\.Fatal`,
-	)
-	goSuite = regexp.MustCompile(
-		`^(Assert|Require|Equal|Not|No[A-Z]|Nil|True|False|Len|Empty|Contains|Error|Greater|Less|Zero|Panics|Elements)`,
-	)
+	goLibrary  = regexp.MustCompile(`^(assert|require|expect|is|qt)\.|^(\w+\.)?(Expect|Eventually|So)$|` +
+		`^panic$|^log\.Fatal`)
+	goSuite = regexp.MustCompile(`^(Assert|Require|Equal|Not|No[A-Z]|Nil|True|False|Len|Empty|Contains|Error|` +
+		`Greater|Less|Zero|Panics|Elements)`)
 	goDead = regexp.MustCompile(`^(false|!true)($| &&)|&& false$`)
 )
 
@@ -31,8 +29,8 @@ var (
 type goReader struct {
 	outline
 	base token.Pos
-	// handles holds the names of parameters such as t, and suites those of receivers.
-	handles, suites map[string]bool
+	// testParams holds the names of parameters such as t, and suites those of receivers.
+	testParams, suites map[string]bool
 }
 
 func readGo(source string) outline {
@@ -41,7 +39,8 @@ func readGo(source string) outline {
 	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)
 	text, _ := mask(source, cStyle)
 	r := &goReader{
-		outline{text: text, broken: err != nil, defined: map[string]int{}}, base, map[string]bool{}, map[string]bool{},
+		outline: outline{text: text, broken: err != nil, defined: map[string]int{}},
+		base:    base, testParams: map[string]bool{}, suites: map[string]bool{},
 	}
 	for _, group := range file.Comments {
 		for _, c := range group.List {
@@ -59,7 +58,7 @@ func readGo(source string) outline {
 	return r.outline
 }
 
-// span keeps inside the text, which the nodes of a broken file may not.
+// span returns a node's span, cut to the text: the nodes of a broken file may lie outside it.
 func (r *goReader) span(n ast.Node) span {
 	start := min(max(0, int(n.Pos()-r.base)), len(r.text))
 	return span{start, min(max(start, int(n.End()-r.base)), len(r.text))}
@@ -71,7 +70,7 @@ func (r *goReader) visit(node ast.Node, stack []ast.Node) bool {
 		r.declare(n)
 	case *ast.Field:
 		for _, name := range n.Names {
-			r.handles[name.Name] = r.handles[name.Name] || goTestType.MatchString(types.ExprString(n.Type))
+			r.testParams[name.Name] = r.testParams[name.Name] || goTestType.MatchString(types.ExprString(n.Type))
 		}
 	case *ast.BlockStmt:
 		b := block{span: r.span(n)}
@@ -96,7 +95,7 @@ func (r *goReader) declare(f *ast.FuncDecl) {
 	name := f.Name.Name
 	if name == "TestMain" && f.Type.Params.NumFields() == 1 &&
 		strings.HasSuffix(types.ExprString(f.Type.Params.List[0].Type), ".M") {
-		r.main = r.words(r.span(f))
+		r.main = r.compact(r.span(f))
 		return
 	}
 	if !goTestName.MatchString(name) {
@@ -117,11 +116,11 @@ func (r *goReader) call(call *ast.CallExpr, stack []ast.Node) {
 	callee := types.ExprString(call.Fun)
 	owner, rest, _ := strings.Cut(callee, ".")
 	method := callee[strings.LastIndex(callee, ".")+1:]
-	ours := r.handles[owner] || r.suites[owner]
+	onTest := r.testParams[owner] || r.suites[owner]
 	switch {
-	case ours && goSkip.MatchString(method), callee == "os.Exit", callee == "syscall.Exit", callee == "runtime.Goexit":
+	case onTest && goSkip.MatchString(method), callee == "os.Exit", callee == "syscall.Exit", callee == "runtime.Goexit":
 		r.skips = append(r.skips, r.span(call))
-	case ours && goFailure.MatchString(method):
+	case onTest && goFailure.MatchString(method):
 		// The condition is what such a call asserts.
 		s := r.span(call)
 		if parent, ok := stack[max(0, len(stack)-3)].(*ast.IfStmt); ok {
@@ -140,7 +139,7 @@ func (r *goReader) delegates(call *ast.CallExpr, stack []ast.Node) bool {
 		return false
 	}
 	for _, arg := range call.Args {
-		if r.handles[types.ExprString(arg)] {
+		if r.testParams[types.ExprString(arg)] {
 			return true
 		}
 	}

@@ -50,7 +50,7 @@ type Verdict struct {
 func (v *Verdict) refuse(format string, args ...any) { v.Refusals = add(v.Refusals, format, args) }
 func (v *Verdict) flag(format string, args ...any)   { v.Flags = add(v.Flags, format, args) }
 
-// add keeps a sentence on one line, whatever is in the names, and says it once.
+// add appends a sentence unless the list has it. The sentence is one line, whatever is in the names.
 func add(list []string, format string, args []any) []string {
 	sentence := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
 	if slices.Contains(list, sentence) {
@@ -74,11 +74,12 @@ func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
 		if err := v.checkTests(ctx, file, in.Source); err != nil {
 			return Verdict{}, err
 		}
-		newTests[file.Path] = pathkind.IsTestFile(file.Path) && len(v.Flags) == flags // An edit to an old test is flagged.
+		editsOldTest := len(v.Flags) > flags
+		newTests[file.Path] = pathkind.IsTestFile(file.Path) && !editsOldTest
 		v.checkSize(file, in.Reasons[file.Path], limits.FileLines)
 		v.checkCalls(file)
 	}
-	v.checkSpread(in, newTests, limits.FilePercent)
+	v.checkFileCount(in, newTests, limits.FilePercent)
 	return v, nil
 }
 
@@ -93,32 +94,34 @@ func (v *Verdict) checkSize(file models.File, reason string, limit int) {
 	}
 }
 
-func (v *Verdict) checkSpread(in Input, newTests map[string]bool, percent int) {
+// checkFileCount flags each file that no task names, and refuses too many files. Those with only new tests are free.
+func (v *Verdict) checkFileCount(in Input, newTests map[string]bool, percent int) {
 	named := map[string]bool{}
 	for _, name := range in.TaskFiles {
 		if name != "" {
 			named[path.Clean(name)] = true
 		}
 	}
-	var counted, strays []string
+	var counted, unnamed []string
 	for _, file := range in.Files {
-		stray := !named[file.Path] && (file.Status != models.StatusRenamed || !named[file.OldPath])
-		if stray {
+		isUnnamed := !named[file.Path] && (file.Status != models.StatusRenamed || !named[file.OldPath])
+		if isUnnamed {
 			v.flag("%s was changed, though no task names it.", file.Path)
 		}
 		if newTests[file.Path] {
 			continue
 		}
-		if counted = append(counted, file.Path); stray {
-			strays = append(strays, file.Path)
+		counted = append(counted, file.Path)
+		if isUnnamed {
+			unnamed = append(unnamed, file.Path)
 		}
 	}
 	if limit := max(len(named), len(named)*percent/100); len(counted) > limit {
-		if len(strays) == 0 {
-			strays = counted
+		if len(unnamed) == 0 {
+			unnamed = counted
 		}
 		v.refuse("The change touches more files than its tasks allow, %d against %d, so leave out some of these: %s.",
-			len(counted), limit, strings.Join(strays, ", "))
+			len(counted), limit, strings.Join(unnamed, ", "))
 	}
 }
 

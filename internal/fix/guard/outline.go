@@ -12,6 +12,7 @@ type span struct{ start, end int }
 
 func (s span) holds(o span) bool { return s.start <= o.start && o.end <= s.end }
 
+// A block is the body of a function or of a control statement.
 type block struct {
 	span
 	// dead is true below a condition that is always false.
@@ -43,8 +44,8 @@ type outline struct {
 	broken bool
 }
 
-// read outlines a file. The outline is empty for a language that is not known.
-func read(name, source string) outline {
+// readOutline outlines a file. The outline is empty for a language that is not known.
+func readOutline(name, source string) outline {
 	switch path.Ext(name) {
 	case ".go":
 		return readGo(source)
@@ -60,30 +61,32 @@ func read(name, source string) outline {
 
 func (o outline) whole() span { return span{0, len(o.text)} }
 
-// words returns a span's text in a form that formatting does not change.
-func (o outline) words(s span) string { return strings.Join(strings.Fields(o.text[s.start:s.end]), "") }
+// compact returns a span's text in a form that formatting does not change.
+func (o outline) compact(s span) string { return withoutSpace(o.text[s.start:s.end]) }
+
+func withoutSpace(text string) string { return strings.Join(strings.Fields(text), "") }
 
 func within(outer span, all []span) []span {
 	return slices.DeleteFunc(slices.Clone(all), func(s span) bool { return !outer.holds(s) })
 }
 
-var vacuous = regexp.MustCompile(
-	`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`,
-)
+// vacuous matches an assertion that cannot fail.
+var vacuous = regexp.MustCompile(`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|` +
+	`expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
 
-// assertions returns the text of those in a span that can fail.
+// assertions returns the text of the assertions in a span that can fail.
 func (o outline) assertions(in span) []string {
 	var texts []string
 	for _, a := range within(in, o.asserts) {
 		dead := slices.ContainsFunc(o.blocks, func(b block) bool { return b.dead && b.start < a.end && a.end <= b.end })
-		if text := o.words(a); !dead && !vacuous.MatchString(text) {
+		if text := o.compact(a); !dead && !vacuous.MatchString(text) {
 			texts = append(texts, text)
 		}
 	}
 	return texts
 }
 
-// earlyReturns counts those that leave a function before one of its assertions.
+// earlyReturns counts the returns that leave a function before one of its assertions.
 // A branch that asserts and then returns has done its work, and is not counted.
 // In a new test, nor is a branch that follows an assertion: a table's rows that
 // expect an error often end that way.
@@ -93,7 +96,8 @@ func (o outline) earlyReturns(in span, isNew bool) int {
 		function, inner := in, in
 		for _, b := range o.blocks {
 			if b.holds(r) {
-				if inner = b.span; b.function {
+				inner = b.span
+				if b.function {
 					function = b.span
 				}
 			}
@@ -112,8 +116,8 @@ func (o outline) earlyReturns(in span, isNew bool) int {
 	return n
 }
 
-// looseSkips counts those outside any test, which may switch off many.
-func (o outline) looseSkips() int {
+// fileLevelSkips counts the skips outside any test, each of which may switch off many tests.
+func (o outline) fileLevelSkips() int {
 	return len(slices.DeleteFunc(slices.Clone(o.skips), func(s span) bool {
 		return slices.ContainsFunc(o.tests, func(t test) bool { return t.holds(s) })
 	}))

@@ -12,14 +12,12 @@ import (
 // protections holds the built-in patterns, in lower case.
 var protections = []struct{ what, patterns string }{
 	{"a database migration", "migrations/ **/db/migrate/ **/db/migration/ **/db/changelog/ **/alembic/versions/"},
-	{
-		"configuration of the build or the test runner",
-		`makefile gnumakefile *.mk justfile taskfile.{yml,yaml} go.mod go.work
-		conftest.py {,.}pytest.{ini,toml} tox.{ini,toml} noxfile.py pyproject.toml setup.cfg /setup.py .coveragerc
-		package.json .npmrc .yarnrc{,.yml} {jest,vitest,vite,playwright,cypress,ava,babel}.config.* {jest,vitest}.setup.*
-		vitest.workspace.* setuptests.{js,jsx,ts,tsx} .babelrc* .mocharc* mocha.opts karma.conf.* node.config.json
-		pom.xml .mvn/ mvnw{,.cmd} gradlew{,.bat} {build,settings}.gradle{,.kts} gradle.properties junit-platform.properties testng.xml`,
-	},
+	{"configuration of the build or the test runner", `makefile gnumakefile *.mk justfile taskfile.{yml,yaml}
+		go.mod go.work conftest.py {,.}pytest.{ini,toml} tox.{ini,toml} noxfile.py pyproject.toml setup.cfg /setup.py
+		.coveragerc package.json .npmrc .yarnrc{,.yml} {jest,vitest,vite,playwright,cypress,ava,babel}.config.*
+		{jest,vitest}.setup.* vitest.workspace.* setuptests.{js,jsx,ts,tsx} .babelrc* .mocharc* mocha.opts karma.conf.*
+		node.config.json pom.xml .mvn/ mvnw{,.cmd} gradlew{,.bat} {build,settings}.gradle{,.kts} gradle.properties
+		junit-platform.properties testng.xml`},
 	{"a file that could take over the test runner", `{site,user}customize{,.py} *.pth *.pyc {pytest,unittest}.py
 		/{pytest,_pytest,pluggy,unittest}/ node_modules/ **/meta-inf/services/org.junit.*`},
 	{"an environment file", ".env*"},

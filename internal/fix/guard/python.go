@@ -6,22 +6,19 @@ import (
 )
 
 var (
-	pythonAssert = regexp.MustCompile(
-		`(?:^|[^\w])(assert\b|_?(?:assert|check_|verify_|expect_)\w*\(|(?:pytest|self)\.(?:raises|warns|fail\w*)\(|` +
-			`raises\(|raise\s+AssertionError)`,
-	)
-	pythonSkip = regexp.MustCompile(
-		`\b(?:mark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|exit)\b|@(?:skip\w*|xfail)\b|` +
-			`\b(?:skipTest|SkipTest|expectedFailure|__test__|load_tests|os\._exit)\b|(?m:^[ \t]*(?:skip|xfail)\(|^(?:sys\.)?exit\()|` +
-			`\bexcept\s+AssertionError|\bsuppress\(AssertionError`,
-	)
-	pythonHeader = regexp.MustCompile(`^(?:async\s+)?(def|class)\s+([\pL\w]+)`)
-	pythonBase   = regexp.MustCompile(`(?s)^class\s+\w+\(.*Test`)
-	pythonRebind = regexp.MustCompile(`^(?:del\s+([Tt]est[\w.]*)|([Tt]est[\w.]*)\s*=\s*(?:None|lambda)\b)`)
-	pythonDead   = regexp.MustCompile(`^(?:if|while)\s+(?:False|0|None|not True)\s*(?::|and\b)`)
+	pythonAssert = regexp.MustCompile(`(?:^|[^\w])(assert\b|_?(?:assert|check_|verify_|expect_)\w*\(|` +
+		`(?:pytest|self)\.(?:raises|warns|fail\w*)\(|raises\(|raise\s+AssertionError)`)
+	pythonSkip = regexp.MustCompile(`\b(?:mark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|exit)\b|` +
+		`@(?:skip\w*|xfail)\b|\b(?:skipTest|SkipTest|expectedFailure|__test__|load_tests|os\._exit)\b|` +
+		`(?m:^[ \t]*(?:skip|xfail)\(|^(?:sys\.)?exit\()|\bexcept\s+AssertionError|\bsuppress\(AssertionError`)
+	pythonHeader    = regexp.MustCompile(`^(?:async\s+)?(def|class)\s+([\pL\w]+)`)
+	pythonBase      = regexp.MustCompile(`(?s)^class\s+\w+\(.*Test`)
+	pythonTestClass = regexp.MustCompile(`Test|Mixin|\(`)
+	pythonRebind    = regexp.MustCompile(`^(?:del\s+([Tt]est[\w.]*)|([Tt]est[\w.]*)\s*=\s*(?:None|lambda)\b)`)
+	pythonDead      = regexp.MustCompile(`^(?:if|while)\s+(?:False|0|None|not True)\s*(?::|and\b)`)
 )
 
-// A line is a logical one, whose span takes in the lines indented below it.
+// A line is a logical line of Python. Its span takes in the lines indented below it.
 type line struct {
 	span
 	code   string
@@ -42,7 +39,8 @@ func pythonLines(code string) []*line {
 			for p := l.parent; p != nil; p = p.parent {
 				p.end = end
 			}
-			lines, last = append(lines, l), l
+			lines = append(lines, l)
+			last = l
 		}
 		i = end + 1
 	}
@@ -54,14 +52,12 @@ func pythonLines(code string) []*line {
 func (l *line) scope() (prefix string, collected bool) {
 	for p := l.parent; p != nil; p = p.parent {
 		m := pythonHeader.FindStringSubmatch(p.code)
-		switch {
-		case m == nil:
-		case m[1] == "def", !strings.Contains(p.code, "Test") && !strings.Contains(p.code, "Mixin") &&
-			!strings.Contains(p.code, "("):
+		if m == nil {
+			continue
+		} else if m[1] == "def" || !pythonTestClass.MatchString(p.code) {
 			return "", false
-		default:
-			prefix = m[2] + "." + prefix
 		}
+		prefix = m[2] + "." + prefix
 	}
 	return prefix, true
 }
@@ -70,7 +66,7 @@ func readPython(source string) outline {
 	text, code := mask(source, pythonStyle)
 	o := outline{
 		text: text, defined: map[string]int{}, skips: matches(code, pythonSkip),
-		asserts: statements(code, pythonAssert, "\n;"), returns: statements(code, returning, "\n;"),
+		asserts: statements(code, pythonAssert, "\n;"), returns: statements(code, returnKeyword, "\n;"),
 	}
 	lines := pythonLines(code)
 	for i, l := range lines {

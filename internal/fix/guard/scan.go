@@ -16,8 +16,8 @@ var (
 		`[(,=:\[!&|?]\s*(/(?:\\.|\[[^\]\n]*\]|[^/*\\\n])(?:\\.|\[[^\]\n]*\]|[^/\\\n])*/)`)
 )
 
-// mask returns the source without its comments, and the same without the insides
-// of its literals. Both keep every offset.
+// mask returns the source with its comments blanked, and the same with the insides
+// of its literals blanked too. Both keep every offset.
 func mask(source string, style *regexp.Regexp) (text, code string) {
 	t, c := []byte(source), []byte(source)
 	for _, m := range style.FindAllStringSubmatchIndex(source, -1) {
@@ -60,7 +60,7 @@ func statementEnd(code string, i int, stops string) int {
 			return i
 		case c == '\\':
 			i += 2
-		case strings.IndexByte(stops, c) >= 0 && (c != '\n' || !chained.MatchString(code[i:min(i+200, len(code))])):
+		case strings.IndexByte(stops, c) >= 0 && (c != '\n' || !chainedCall.MatchString(code[i:min(i+200, len(code))])):
 			return i
 		default:
 			i++
@@ -70,11 +70,11 @@ func statementEnd(code string, i int, stops string) int {
 }
 
 var (
-	chained   = regexp.MustCompile(`^\s*\.\w`)
-	returning = regexp.MustCompile(`\b(return)\b`)
+	chainedCall   = regexp.MustCompile(`^\s*\.\w`)
+	returnKeyword = regexp.MustCompile(`\b(return)\b`)
 )
 
-// statements returns each that starts at the first group of a match.
+// statements returns the statements that start at the first group of a match, and end at one of stops.
 func statements(code string, start *regexp.Regexp, stops string) []span {
 	var found []span
 	for _, m := range start.FindAllStringSubmatchIndex(code, -1) {

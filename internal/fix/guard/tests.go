@@ -33,13 +33,13 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 		if err != nil {
 			return fmt.Errorf("read %s before the change: %w", from, err)
 		}
-		before = read(from, string(content))
+		before = readOutline(from, string(content))
 	}
 	content, err := src.ReadFile(ctx, file.Path)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", file.Path, err)
 	}
-	after := read(file.Path, string(content))
+	after := readOutline(file.Path, string(content))
 	if after.broken && !pathkind.IsTestData(file.Path) {
 		v.refuse("%s has a syntax error, so its tests cannot be checked.", file.Path)
 		return nil
@@ -47,10 +47,9 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 	refused := len(v.Refusals)
 	v.compareFiles(file.Path, before, after)
 	v.compareTests(file.Path, before, after)
-	if had, has := before.assertions(before.whole()), after.assertions(after.whole()); len(v.Refusals) == refused &&
-		len(has) < len(had) {
-		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path,
-			len(has), len(had))
+	had, has := len(before.assertions(before.whole())), len(after.assertions(after.whole()))
+	if len(v.Refusals) == refused && has < had {
+		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path, has, had)
 	}
 	return nil
 }
@@ -69,11 +68,11 @@ func (v *Verdict) compareFiles(name string, before, after outline) {
 	if after.main != before.main {
 		v.refuse("%s adds or changes a TestMain, which decides whether any test runs.", name)
 	}
-	if after.constraint != before.constraint && (len(before.tests) > 0 || len(after.tests) > 0 &&
-		strings.Contains(after.constraint, "ignore")) {
+	ignoresNewTests := len(after.tests) > 0 && strings.Contains(after.constraint, "ignore")
+	if after.constraint != before.constraint && (len(before.tests) > 0 || ignoresNewTests) {
 		v.refuse("%s changes its build tags, which can keep its tests from running.", name)
 	}
-	if after.looseSkips() > before.looseSkips() {
+	if after.fileLevelSkips() > before.fileLevelSkips() {
 		v.refuse("%s adds code that skips tests or keeps them from failing.", name)
 	}
 	for _, defined := range slices.Sorted(maps.Keys(after.defined)) {
@@ -89,7 +88,7 @@ func (v *Verdict) compareTests(name string, before, after outline) {
 	var changed []test
 	for _, old := range before.tests {
 		i := slices.IndexFunc(rest, func(t test) bool {
-			return t.name == old.name && after.words(t.span) == before.words(old.span)
+			return t.name == old.name && after.compact(t.span) == before.compact(old.span)
 		})
 		if i < 0 || rest[i].inherits != old.inherits ||
 			len(after.assertions(rest[i].span)) < len(before.assertions(old.span)) {
@@ -118,9 +117,7 @@ func (v *Verdict) compareTests(name string, before, after outline) {
 
 func (v *Verdict) compareTest(name string, before, after outline, old, now test) {
 	had, has := before.assertions(old.span), after.assertions(now.span)
-	lost := func(line string) bool {
-		return !strings.Contains(after.words(now.span), strings.Join(strings.Fields(line), ""))
-	}
+	lost := func(line string) bool { return !strings.Contains(after.compact(now.span), withoutSpace(line)) }
 	switch {
 	case len(within(now.span, after.skips)) > len(within(old.span, before.skips)):
 		v.refuse("%s marks the test %q as skipped, expected to fail or the only one to run.", name, now.name)

@@ -14,47 +14,53 @@ var errCancelled = errors.New("cancelled")
 type exchange struct {
 	walk.Answer
 	// sent does not change once the exchange is made.
-	sent     walk.Question
-	whole    bool
-	finished bool
-	failure  error
+	sent        walk.Question
+	wholeChange bool
+	finished    bool
+	failure     error
 }
 
 func (m *model) typeIn(text string) {
-	if m.box.open && !m.box.insert(text) {
+	if m.input.open && !m.input.insert(text) {
 		m.warn("A question may have %d characters.", walk.MaxQuestionLength)
 	}
 }
 
-// submit leaves the question in the box if it cannot be asked yet.
+// submit leaves the question in the input if it cannot be asked yet.
 func (m *model) submit() {
-	text := strings.TrimSpace(string(m.box.text))
+	text := strings.TrimSpace(string(m.input.text))
 	if text != "" && m.asking != nil {
 		m.warn("An answer is still coming. Wait for it, or press esc twice to cancel it.")
 		return
 	} else if text != "" {
-		m.ask(text, m.box.whole)
+		m.ask(text, m.input.wholeChange)
 	}
-	m.box = box{}
+	m.input = questionInput{}
 }
 
-func (m *model) ask(text string, whole bool) {
-	here := &m.visits[m.step]
-	e := &exchange{Answer: walk.Answer{Question: text}, sent: walk.Question{Text: text, Step: m.step}, whole: whole}
-	if whole {
-		e.sent.Step = -1
+func (m *model) ask(text string, wholeChange bool) {
+	here := &m.steps[m.step]
+	e := &exchange{
+		Answer:      walk.Answer{Question: text},
+		sent:        walk.Question{Text: text, Step: m.step},
+		wholeChange: wholeChange,
 	}
-	for _, earlier := range here.talk {
+	if wholeChange {
+		e.sent.Step = walk.WholeChange
+	}
+	for _, earlier := range here.exchanges {
 		if earlier.failure == nil {
 			e.sent.Earlier = append(e.sent.Earlier, earlier.Answer)
 		}
 	}
-	here.talk = append(here.talk, e)
-	m.asking, m.selected, m.focus, m.following = e, item{exchange: e}.id(), &m.notes, true
+	here.exchanges = append(here.exchanges, e)
+	m.asking = e
+	m.selected = item{exchange: e}.id()
+	m.focus, m.following = &m.notes, true
 }
 
 func (m *model) answer(ctx context.Context, e *exchange) event {
-	unlessOver := func(change func()) event {
+	unlessFinished := func(change func()) event {
 		return func() {
 			if !e.finished {
 				change()
@@ -62,11 +68,12 @@ func (m *model) answer(ctx context.Context, e *exchange) event {
 		}
 	}
 	q := e.sent
-	q.OnLook = func(look string) { m.send(unlessOver(func() { e.Read = append(e.Read, look) })) }
-	q.OnText = func(text string) { m.send(unlessOver(func() { e.Text = text })) }
+	q.OnLook = func(look string) { m.send(unlessFinished(func() { e.Read = append(e.Read, look) })) }
+	q.OnText = func(text string) { m.send(unlessFinished(func() { e.Text = text })) }
 	got, err := m.guide.Ask(ctx, q)
-	return unlessOver(func() {
-		if e.finished, e.failure, m.asking = true, err, nil; err == nil {
+	return unlessFinished(func() {
+		m.finishAnswer(err)
+		if err == nil {
 			e.Answer = got
 		}
 	})
@@ -79,6 +86,10 @@ func (m *model) cancelAnswer() {
 	if m.running != nil && m.running.exchange == m.asking {
 		m.running.cancel()
 	}
-	m.asking.finished, m.asking.failure = true, errCancelled
+	m.finishAnswer(errCancelled)
+}
+
+func (m *model) finishAnswer(err error) {
+	m.asking.finished, m.asking.failure = true, err
 	m.asking = nil
 }

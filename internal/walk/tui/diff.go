@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// longestLine is the most bytes shown of a line, and mostHighlighted the most of a step that are coloured.
-	longestLine     = 2000
-	mostHighlighted = 64 << 10
+	// maxLineBytes is the most bytes shown of a line, and maxHighlightedBytes the most of a step that are coloured.
+	maxLineBytes        = 2000
+	maxHighlightedBytes = 64 << 10
 )
 
 // A codeRow is a row of the diff pane. It is styled only when it is in sight.
@@ -34,20 +34,23 @@ type codeRow struct {
 	tokens  []chroma.Token
 }
 
-// A listing is a step's diff, laid out for a width.
-type listing struct {
-	rows          []codeRow
-	digits, width int
+// A diffLayout is a step's diff, laid out for a width.
+type diffLayout struct {
+	rows []codeRow
+	// digits is the width of the line numbers.
+	step, digits, width int
 }
 
 // gutter is the columns before the code: a finding's mark, the number and the sign.
-func (l *listing) gutter() int { return l.digits + 5 }
+func (l *diffLayout) gutter() int { return l.digits + 5 }
 
-func newListing(hunks []walk.Hunk, width int) listing {
-	l, size := listing{digits: 2, width: width}, 0
+func newDiffLayout(hunks []walk.Hunk, width int) diffLayout {
+	l := diffLayout{digits: 2, width: width}
+	size := 0
 	for _, h := range hunks {
 		for _, line := range h.Lines {
-			l.digits, size = max(l.digits, len(strconv.Itoa(line.Number))), size+min(len(line.Text), longestLine)
+			l.digits = max(l.digits, len(strconv.Itoa(line.Number)))
+			size += min(len(line.Text), maxLineBytes)
 		}
 	}
 	for _, h := range hunks {
@@ -61,11 +64,11 @@ func newListing(hunks []walk.Hunk, width int) listing {
 			continue
 		}
 		var lexer chroma.Lexer
-		if size <= mostHighlighted {
+		if size <= maxHighlightedBytes {
 			lexer = lexers.Match(path.Base(h.Path))
 		}
 		for i, tokens := range highlight(h.Lines, lexer) {
-			for j, piece := range fold(tokens, width-l.gutter()) {
+			for j, piece := range wrapTokens(tokens, width-l.gutter()) {
 				l.rows = append(l.rows, codeRow{path: h.Path, line: h.Lines[i], wrapped: j > 0, tokens: piece})
 			}
 		}
@@ -74,7 +77,7 @@ func newListing(hunks []walk.Hunk, width int) listing {
 }
 
 // highlight returns the safe tokens of each line. The lexer, which may be nil,
-// reads the old and the new side apart, since each alone is the language.
+// reads the old and the new side apart, since only each alone is valid code.
 func highlight(lines []models.Line, lexer chroma.Lexer) [][]chroma.Token {
 	tokens := make([][]chroma.Token, len(lines))
 	for i, line := range lines {
@@ -97,8 +100,8 @@ func highlight(lines []models.Line, lexer chroma.Lexer) [][]chroma.Token {
 }
 
 func safeLine(text string) string {
-	if len(text) > longestLine {
-		text = fmt.Sprintf("%s… and %d more bytes", strings.ToValidUTF8(text[:longestLine], ""), len(text)-longestLine)
+	if len(text) > maxLineBytes {
+		text = fmt.Sprintf("%s… and %d more bytes", strings.ToValidUTF8(text[:maxLineBytes], ""), len(text)-maxLineBytes)
 	}
 	return strings.Join(render.SourceLines(text), " ")
 }
@@ -127,14 +130,16 @@ func lex(lines []models.Line, tokens [][]chroma.Token, lexer chroma.Lexer, witho
 	}
 }
 
-// fold breaks a line's tokens into rows.
-func fold(tokens []chroma.Token, width int) (rows [][]chroma.Token) {
+// wrapTokens breaks a line's tokens into rows.
+func wrapTokens(tokens []chroma.Token, width int) (rows [][]chroma.Token) {
 	for text := range strings.SplitSeq(ansi.Hardwrap(chroma.Stringify(tokens...), max(width, 2), true), "\n") {
 		var row []chroma.Token
 		for left := len(text); left > 0 && len(tokens) > 0; {
 			n := min(left, len(tokens[0].Value))
-			row, left = append(row, chroma.Token{Type: tokens[0].Type, Value: tokens[0].Value[:n]}), left-n
-			if tokens[0].Value = tokens[0].Value[n:]; tokens[0].Value == "" {
+			row = append(row, chroma.Token{Type: tokens[0].Type, Value: tokens[0].Value[:n]})
+			left -= n
+			tokens[0].Value = tokens[0].Value[n:]
+			if tokens[0].Value == "" {
 				tokens = tokens[1:]
 			}
 		}
@@ -155,9 +160,9 @@ func (r codeRow) within(f models.Finding) bool {
 
 // codeRow draws a row. A removed line has no number, since numbers are the new file's.
 func (m *model) codeRow(i int) string {
-	r, t := m.listing.rows[i], &m.theme
+	r, t := m.diffLayout.rows[i], &m.theme
 	if r.heading != "" {
-		return " " + t.label.Render(tail(r.heading, m.listing.width-1))
+		return " " + t.label.Render(truncateLeft(r.heading, m.diffLayout.width-1))
 	}
 	number, sign, style := "", " ", t.faint
 	switch r.line.Kind {
@@ -171,18 +176,22 @@ func (m *model) codeRow(i int) string {
 	} else if r.line.Number > 0 && r.line.Kind != models.LineRemoved {
 		number = strconv.Itoa(r.line.Number)
 	}
-	row := m.mark(r) + t.behind(style, r.line.Kind).Render(fmt.Sprintf(" %*s %s ", m.listing.digits, number, sign))
+	row := m.mark(
+		r,
+	) + t.withBackground(style, r.line.Kind).
+		Render(fmt.Sprintf(" %*s %s ", m.diffLayout.digits, number, sign))
 	for _, token := range r.tokens {
-		row += t.behind(t.token(token.Type), r.line.Kind).Render(token.Value)
+		row += t.withBackground(t.token(token.Type), r.line.Kind).Render(token.Value)
 	}
-	return row + t.behind(t.plain, r.line.Kind).Render(strings.Repeat(" ", max(m.listing.width-ansi.StringWidth(row), 0)))
+	padding := strings.Repeat(" ", max(m.diffLayout.width-ansi.StringWidth(row), 0))
+	return row + t.withBackground(t.plain, r.line.Kind).Render(padding)
 }
 
 func (m *model) mark(r codeRow) string {
 	if it, _ := m.selection(); it.finding != nil && r.within(*it.finding) {
 		return m.theme.severity(it.finding.Severity).Render(selectedMark)
 	}
-	for _, f := range m.walk.Steps[m.step].Findings {
+	for _, f := range m.walkthrough.Steps[m.step].Findings {
 		if r.within(f) {
 			return m.theme.severity(f.Severity).Render(findingMark)
 		}

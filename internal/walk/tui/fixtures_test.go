@@ -27,9 +27,9 @@ type call struct {
 }
 
 type fakeGuide struct {
-	calls chan *call
-	mu    sync.Mutex
-	walk  walk.Walkthrough
+	calls       chan *call
+	mu          sync.Mutex
+	walkthrough walk.Walkthrough
 }
 
 func (g *fakeGuide) wait(ctx context.Context, c *call) error {
@@ -49,9 +49,9 @@ func (g *fakeGuide) wait(ctx context.Context, c *call) error {
 func (g *fakeGuide) Walkthrough() walk.Walkthrough {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	walk := g.walk
-	walk.Steps = slices.Clone(walk.Steps)
-	return walk
+	w := g.walkthrough
+	w.Steps = slices.Clone(w.Steps)
+	return w
 }
 
 func (g *fakeGuide) Explain(ctx context.Context, step int) (walk.Explanation, error) {
@@ -85,12 +85,15 @@ func (g *fakeGuide) review(ctx context.Context) (models.Report, error) {
 func (g *fakeGuide) SetFindings(found []models.Finding) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	for i, step := range g.walk.Steps {
-		g.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool {
+	for i, step := range g.walkthrough.Steps {
+		g.walkthrough.Steps[i].Findings = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool {
 			return f.Path != step.Title
 		})
 	}
-	g.walk.Unplaced = slices.DeleteFunc(slices.Clone(found), func(f models.Finding) bool { return f.Path != "far.go" })
+	g.walkthrough.Unplaced = slices.DeleteFunc(
+		slices.Clone(found),
+		func(f models.Finding) bool { return f.Path != "far.go" },
+	)
 }
 
 // stepOf makes a step of lines that each start with their sign.
@@ -113,11 +116,11 @@ func threeSteps() walk.Walkthrough {
 	}}
 }
 
-func explained(walk walk.Walkthrough) walk.Walkthrough {
-	for i := range walk.Steps {
-		walk.Steps[i].Purpose = "It is needed."
+func explained(w walk.Walkthrough) walk.Walkthrough {
+	for i := range w.Steps {
+		w.Steps[i].Purpose = "It is needed."
 	}
-	return walk
+	return w
 }
 
 // A reader stands in for Bubble Tea's loop and a person at the keys.
@@ -128,8 +131,8 @@ type reader struct {
 	events chan tea.Msg
 }
 
-func newReader(t *testing.T, walk walk.Walkthrough, review bool) *reader {
-	r := &reader{t: t, fake: &fakeGuide{walk: walk, calls: make(chan *call)}, events: make(chan tea.Msg, 100)}
+func newReader(t *testing.T, w walk.Walkthrough, review bool) *reader {
+	r := &reader{t: t, fake: &fakeGuide{walkthrough: w, calls: make(chan *call)}, events: make(chan tea.Msg, 100)}
 	opts := Options{
 		Color:   true,
 		Dismiss: func(context.Context, models.Finding) error { return nil },
@@ -147,7 +150,7 @@ func newReader(t *testing.T, walk walk.Walkthrough, review bool) *reader {
 
 func (r *reader) resize(width, height int) { r.Update(tea.WindowSizeMsg{Width: width, Height: height}) }
 
-// keys presses some keys, and waits for the errands that they start.
+// keys presses some keys, and waits for the actions that they start.
 func (r *reader) keys(keys ...string) {
 	named := map[string]tea.KeyPressMsg{
 		"enter": {Code: tea.KeyEnter}, "esc": {Code: tea.KeyEscape}, "tab": {Code: tea.KeyTab}, "left": {Code: tea.KeyLeft},
@@ -163,7 +166,7 @@ func (r *reader) keys(keys ...string) {
 			r.Update(tea.KeyPressMsg{Code: c, Text: string(c)})
 		}
 	}
-	for r.errands > 0 {
+	for r.pendingActions > 0 {
 		r.next()
 	}
 }
@@ -210,7 +213,7 @@ func (r *reader) sees(parts ...string) {
 	}
 }
 
-func (r *reader) misses(parts ...string) {
+func (r *reader) doesNotSee(parts ...string) {
 	r.t.Helper()
 	for _, part := range parts {
 		if strings.Contains(r.text(), part) {

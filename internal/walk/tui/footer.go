@@ -7,13 +7,13 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// A notice answers a key, and lasts until the next.
+// A notice is a message in answer to a key. It is shown until the next key.
 type notice struct {
 	text string
 	bad  bool
 }
 
-func (m *model) tell(format string, args ...any) {
+func (m *model) notify(format string, args ...any) {
 	m.notice = notice{text: fmt.Sprintf(format, args...)}
 }
 
@@ -21,17 +21,17 @@ func (m *model) warn(format string, args ...any) {
 	m.notice = notice{fmt.Sprintf(format, args...), true}
 }
 
-// footer returns the notice and the question box, if there are any, and the keys that matter now.
+// footer returns the notice and the question input, if there are any, and the keys that matter now.
 func (m *model) footer() []string {
 	w := &writer{theme: &m.theme, width: m.width - 1}
 	style := w.plain
 	if m.notice.bad {
 		style = w.bad
 	}
-	w.hang(" ", style.Bold(true), m.notice.text)
-	rows := w.rows[:min(len(w.rows), m.height/leastHeight)]
-	if m.box.open {
-		row, _ := m.box.view(&m.theme, m.width)
+	w.paragraph(" ", style.Bold(true), m.notice.text)
+	rows := w.rows[:min(len(w.rows), m.height/minHeight)]
+	if m.input.open {
+		row, _ := m.input.view(&m.theme, m.width)
 		rows = append(rows, row)
 	}
 	return append(rows, m.hintRow())
@@ -40,7 +40,7 @@ func (m *model) footer() []string {
 // hints returns keys, each with a word or two, and the most useful first.
 func (m *model) hints() []string {
 	switch {
-	case m.box.open:
+	case m.input.open:
 		return []string{"enter ask", "esc close", "↑↓ scroll"}
 	case m.page == listPage:
 		return []string{"enter go", "↑↓ choose", "esc back"}
@@ -57,7 +57,7 @@ func (m *model) hints() []string {
 	case it.exchange != nil && it.exchange.failure == nil:
 		hints = append(hints, "f fix")
 	}
-	if len(m.walk.Comments) > 0 {
+	if len(m.walkthrough.Comments) > 0 {
 		hints = append(hints, "c comments")
 	}
 	return append(hints, "tab pane", "s steps", "↑↓ scroll", "z zoom")
@@ -69,9 +69,9 @@ func (m *model) hintRow() string {
 		return " " + m.theme.bold.Render(key) + " " + m.theme.faint.Render(does) + " "
 	}
 	left, right := "", show("? help")+show("q quit")
-	if m.box.open {
+	if m.input.open {
 		right = ""
-	} else if m.queued() > 0 {
+	} else if m.countQueued() > 0 {
 		right = show("? help") + show("q quit and fix")
 	}
 	for _, hint := range m.hints() {
@@ -80,5 +80,5 @@ func (m *model) hintRow() string {
 		}
 		left += show(hint)
 	}
-	return spread(left, right, m.width)
+	return justify(left, right, m.width)
 }

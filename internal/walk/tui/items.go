@@ -25,10 +25,10 @@ func (it item) id() string {
 }
 
 func (m *model) items(step int) (items []item) {
-	for i := range m.walk.Steps[step].Findings {
-		items = append(items, item{finding: &m.walk.Steps[step].Findings[i]})
+	for i := range m.walkthrough.Steps[step].Findings {
+		items = append(items, item{finding: &m.walkthrough.Steps[step].Findings[i]})
 	}
-	for _, e := range m.visits[step].talk {
+	for _, e := range m.steps[step].exchanges {
 		items = append(items, item{exchange: e})
 	}
 	return items
@@ -41,7 +41,7 @@ func (m *model) selection() (it item, index int) {
 		return item{}, -1
 	}
 	index = slices.IndexFunc(items, func(it item) bool { return it.id() == m.selected })
-	if index < 0 && len(m.visits[m.step].talk) > 0 {
+	if index < 0 && len(m.steps[m.step].exchanges) > 0 {
 		index = len(items) - 1
 	}
 	index = max(index, 0)
@@ -51,33 +51,40 @@ func (m *model) selection() (it item, index int) {
 // selectNext moves by 1 or -1 among the items, and on into other steps. The first
 // press in a step shows the item that is selected there.
 func (m *model) selectNext(by int) {
+	m.revealing = true
 	_, index := m.selection()
 	if m.selected != "" {
 		index += by
 	}
-	for step := m.step; step >= 0 && step < len(m.visits); step += by {
+	for step := m.step; step >= 0 && step < len(m.steps); step += by {
 		items := m.items(step)
-		if step != m.step {
-			index = map[int]int{1: 0, -1: len(items) - 1}[by]
+		if step > m.step {
+			index = 0
+		} else if step < m.step {
+			index = len(items) - 1
 		}
 		if index >= 0 && index < len(items) {
 			m.goTo(step)
-			m.selected, m.revealing, m.following = items[index].id(), true, false
+			m.selected, m.following = items[index].id(), false
 			return
 		}
 	}
-	m.revealing = true
-	m.tell("There is no %s finding or answer.", map[int]string{1: "later", -1: "earlier"}[by])
+	if by > 0 {
+		m.notify("There is no later finding or answer.")
+	} else {
+		m.notify("There is no earlier finding or answer.")
+	}
 }
 
-// errand does quick work that needs no language model.
-func (m *model) errand(work func() error, then func(error)) {
-	m.errands++
+// startAction does quick work that needs no language model in the background, and then calls then in the loop.
+func (m *model) startAction(work func() error, then func(error)) {
+	m.pendingActions++
 	m.spawn(func() event {
 		err := work()
 		return func() {
-			if m.errands--; err != nil {
-				m.quitting = false // The reader should see it.
+			m.pendingActions--
+			if err != nil {
+				m.quitting = false // The reader should see the error first.
 			}
 			then(err)
 		}
@@ -87,18 +94,19 @@ func (m *model) errand(work func() error, then func(error)) {
 func (m *model) dismiss() {
 	it, _ := m.selection()
 	if it.finding == nil {
-		m.tell("No finding is selected. ] goes to the next one.")
+		m.notify("No finding is selected. ] goes to the next one.")
 		return
 	}
 	f := *it.finding
-	m.errand(func() error { return m.opts.Dismiss(m.ctx, f) }, func(err error) {
+	m.startAction(func() error { return m.opts.Dismiss(m.ctx, f) }, func(err error) {
 		if err != nil {
 			m.warn("Not dismissed: %v", err)
 			return
 		}
-		m.dismissed[findingID(f)], m.selected = true, ""
-		m.drop(findingID(f))
+		m.dismissed[findingID(f)] = true
+		m.selected = ""
+		m.removeTask(findingID(f))
 		m.refresh()
-		m.tell("Dismissed for good; `sotto learned` can undo it: %s", f.Title)
+		m.notify("Dismissed for good; `sotto learned` can undo it: %s", f.Title)
 	})
 }

@@ -13,24 +13,25 @@ import (
 	"sotto/models"
 )
 
-// A page is what fills the window.
-type page int
+// A page is what fills the window. Any but a step is shown under its value as a title.
+type page string
 
 const (
-	stepPage page = iota
-	listPage
-	commentsPage
-	helpPage
+	stepPage     page = ""
+	listPage     page = "Steps"
+	commentsPage page = "Comments"
+	helpPage     page = "Keys"
 )
 
-// A visit is what has happened at one step.
-type visit struct {
-	// tried is true once the guide has given an explanation, or failure.
-	tried   bool
-	failure error
-	talk    []*exchange
+// A stepState is what has happened at one step.
+type stepState struct {
+	// tried is true once the guide has returned an explanation or an error.
+	tried     bool
+	failure   error
+	exchanges []*exchange
 }
 
+// model is Bubble Tea's model, which is all the state of the screen. It is not the language model.
 type model struct {
 	ctx     context.Context
 	guide   Guide
@@ -38,15 +39,16 @@ type model struct {
 	send    func(tea.Msg)
 	workers sync.WaitGroup
 
-	walk      walk.Walkthrough
-	visits    []visit
+	walkthrough walk.Walkthrough
+	steps       []stepState
+	// running is the use of the language model that is under way, and asking the question that awaits its answer.
 	running   *job
 	asking    *exchange
 	review    reviewState
 	dismissed map[string]bool
-	tasks     []*handover
-	// errands counts the dismissals and checks under way, which quitting waits for.
-	errands               int
+	tasks     []*queuedTask
+	// pendingActions counts the dismissals and checks under way, which quitting waits for.
+	pendingActions        int
 	quitting, interrupted bool
 
 	page page
@@ -54,7 +56,7 @@ type model struct {
 	step, cursor int
 	selected     string
 	notice       notice
-	box          box
+	input        questionInput
 
 	layout
 	theme    theme
@@ -64,32 +66,30 @@ type model struct {
 }
 
 func newModel(ctx context.Context, guide Guide, opts Options) *model {
-	m := &model{ctx: ctx, guide: guide, opts: opts, dismissed: map[string]bool{}}
-	m.spinner = spinner.New(spinner.WithSpinner(spinner.MiniDot))
-	m.review.due, m.focus = opts.Review != nil, &m.notes
-	m.walk = guide.Walkthrough()
-	m.walk.Steps = slices.Clone(m.walk.Steps)
+	m := &model{
+		ctx: ctx, guide: guide, opts: opts, walkthrough: guide.Walkthrough(), dismissed: map[string]bool{},
+		review: reviewState{due: opts.Review != nil}, spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot)),
+	}
+	m.steps = make([]stepState, len(m.walkthrough.Steps))
+	m.focus = &m.notes
 	m.restyle()
-	m.visits = make([]visit, len(m.walk.Steps))
 	return m
 }
 
-// refresh takes up the guide's findings. Those that are at no hunk go with the first step.
+// refresh copies the guide's findings, without those that were dismissed. Those that are at no hunk go with the first step.
 func (m *model) refresh() {
-	walk := m.guide.Walkthrough()
-	for i, step := range walk.Steps {
+	latest := m.guide.Walkthrough()
+	for i, step := range latest.Steps {
 		if i == 0 {
-			step.Findings = slices.Concat(step.Findings, walk.Unplaced)
+			step.Findings = slices.Concat(step.Findings, latest.Unplaced)
 		}
-		m.walk.Steps[i].Findings = slices.DeleteFunc(slices.Clone(step.Findings), func(f models.Finding) bool {
+		m.walkthrough.Steps[i].Findings = slices.DeleteFunc(slices.Clone(step.Findings), func(f models.Finding) bool {
 			return m.dismissed[findingID(f)]
 		})
 	}
 }
 
-func (m *model) restyle() {
-	m.theme = newTheme(m.opts.Color, m.terminal)
-}
+func (m *model) restyle() { m.theme = newTheme(m.opts.Color, m.terminal) }
 
 // Init implements tea.Model.
 func (m *model) Init() tea.Cmd {
@@ -112,10 +112,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.terminal.trueColor = msg.Profile == colorprofile.TrueColor
 		m.restyle()
 	case tea.BackgroundColorMsg:
-		m.terminal.known, m.terminal.dark = true, msg.IsDark()
+		m.terminal.known = true
+		m.terminal.dark = msg.IsDark()
 		m.restyle()
 	case spinner.TickMsg:
-		if m.spinning = m.running != nil; m.spinning {
+		m.spinning = m.running != nil
+		if m.spinning {
 			m.spinner, cmd = m.spinner.Update(msg)
 		}
 	case tea.KeyPressMsg:
@@ -123,42 +125,52 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		m.typeIn(msg.Content)
 	}
-	if m.interrupted || m.quitting && m.errands == 0 {
+	if m.interrupted || m.quitting && m.pendingActions == 0 {
 		return m, tea.Quit
 	}
 	m.schedule()
 	m.arrange()
 	if m.running != nil && !m.spinning {
-		m.spinning, cmd = true, tea.Batch(cmd, m.spinner.Tick)
+		m.spinning = true
+		cmd = tea.Batch(cmd, m.spinner.Tick)
 	}
 	return m, cmd
 }
 
 func (m *model) goTo(step int) {
-	if step < 0 || step >= len(m.walk.Steps) {
-		m.tell("That was the %s step.", map[bool]string{true: "first", false: "last"}[step < 0])
-		return
-	}
-	if m.page = stepPage; step != m.step {
-		m.step, m.selected, m.diff.top, m.notes.top, m.following = step, "", 0, 0, false
+	switch {
+	case step < 0:
+		m.notify("That was the first step.")
+	case step >= len(m.steps):
+		m.notify("That was the last step.")
+	case step == m.step:
+		m.page = stepPage
+	default:
+		m.page, m.step = stepPage, step
+		m.selected, m.following = "", false
+		m.diff.top, m.notes.top = 0, 0
 	}
 }
 
-// retry takes up again whatever has failed, of what can be seen from this step.
+// retry starts again whatever has failed: this step's explanation, its last answer, and the review.
 func (m *model) retry() {
-	here, retried := &m.visits[m.step], false
-	if here.tried && m.walk.Steps[m.step].Purpose == "" {
-		here.tried, here.failure, retried = false, nil, true
+	here := &m.steps[m.step]
+	retried := false
+	if here.tried && m.walkthrough.Steps[m.step].Purpose == "" {
+		here.tried, here.failure = false, nil
+		retried = true
 	}
-	if n := len(here.talk); n > 0 && here.talk[n-1].failure != nil && m.asking == nil {
-		last := here.talk[n-1]
-		here.talk, retried = here.talk[:n-1], true
-		m.ask(last.Question, last.whole)
+	if n := len(here.exchanges); n > 0 && here.exchanges[n-1].failure != nil && m.asking == nil {
+		last := here.exchanges[n-1]
+		here.exchanges = here.exchanges[:n-1]
+		m.ask(last.Question, last.wholeChange)
+		retried = true
 	}
-	if m.review.trouble != "" {
-		m.review, retried = reviewState{due: true}, true
+	if m.review.problem != "" {
+		m.review = reviewState{due: true}
+		retried = true
 	}
 	if !retried {
-		m.tell("Nothing has failed here.")
+		m.notify("Nothing has failed here.")
 	}
 }

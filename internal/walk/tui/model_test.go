@@ -28,7 +28,7 @@ func TestTheReviewGivesWayToTheReader(t *testing.T) {
 	r.keys("n")
 	r.sees("Why b.go")
 	next := r.called("c.go")
-	r.misses("incomplete", "no findings")
+	r.doesNotSee("incomplete", "no findings")
 	r.keys("n") // The step being prepared is not started again.
 	r.end(next, nil)
 	r.sees("Why c.go")
@@ -49,7 +49,7 @@ func TestAJumpCancelsTheStepThatWasLeft(t *testing.T) {
 	r.keys("n")
 	r.sees("3/3", "That was the last step")
 	r.keys("s", "g", "enter")
-	r.misses("Not explained")
+	r.doesNotSee("Not explained")
 	r.called("a.go")
 }
 
@@ -94,7 +94,7 @@ func TestAnAnswerStreamsAndCanBeCancelled(t *testing.T) {
 	c.text, c.removed = "Yes.", 2
 	r.end(c, nil)
 	r.sees("removed 2 citations of lines that do not exist")
-	r.misses("Cancelled")
+	r.doesNotSee("Cancelled")
 	earlier := r.converse("Really?", "Really.").Earlier
 	if len(earlier) != 1 || earlier[0].Question != "Is it quick!" || earlier[0].Text != "Yes." {
 		t.Errorf("the follow-up came after %+v", earlier)
@@ -151,7 +151,7 @@ func TestAFindingIsMarkedSelectedAndDismissed(t *testing.T) {
 	expect.Equal(t, "dismissed", dismissed, "Called again")
 	r.sees("sotto learned", "2 findings")
 	r.keys("j")
-	r.misses("Called again", "▸  82", "●  82")
+	r.doesNotSee("Called again", "▸  82", "●  82")
 }
 
 func TestAdviceIsQueuedOnceAndNeverLost(t *testing.T) {
@@ -166,7 +166,7 @@ func TestAdviceIsQueuedOnceAndNeverLost(t *testing.T) {
 	r.sees("Cannot fix: no test command is set", "1 to fix")
 	expect.Equal(t, "quitting past a refusal", r.quitting, false)
 
-	tasks := r.handed()
+	tasks := r.distinctTasks()
 	if len(tasks) != 2 || tasks[0].ID == tasks[1].ID {
 		t.Fatalf("the tasks are %+v", tasks)
 	}
@@ -203,10 +203,10 @@ func TestAFixBranchShowsItsRecord(t *testing.T) {
 	r := newReader(t, fixes, false)
 	r.sees("fixed       a.go:2, from owner", "This squares it.", "Read      read a.go", "Ran       test TestThree",
 		"Result    2 tests passed.")
-	r.misses("Why not a shift?", "claims")
+	r.doesNotSee("Why not a shift?", "claims")
 	r.keys("n")
 	r.sees("fixed       comment 3 (as its commit claims)")
-	r.misses("Read")
+	r.doesNotSee("Read")
 	r.keys("n")
 	r.sees("Read      only the code that it was given")
 	r.keys("c")

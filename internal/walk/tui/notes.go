@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sotto/internal/render"
 	"sotto/internal/walk"
@@ -13,11 +14,11 @@ import (
 )
 
 // writeNotes returns all that is said of the step, and the rows that its selected item spans.
-func (m *model) writeNotes(width int, roomy bool) (rows []string, from, to int) {
+func (m *model) writeNotes(width int, spaced bool) (rows []string, from, to int) {
 	w := m.writer(width)
-	m.writeExplanation(w, roomy)
-	for _, work := range m.walk.Steps[m.step].Answers {
-		w.work(work)
+	m.writeExplanation(w, spaced)
+	for _, fix := range m.walkthrough.Steps[m.step].Answers {
+		w.fix(fix)
 	}
 	m.writeWarnings(w)
 	_, selected := m.selection()
@@ -29,11 +30,11 @@ func (m *model) writeNotes(width int, roomy bool) (rows []string, from, to int) 
 		} else {
 			w.exchange(it.exchange, i == selected, m.spinner.View())
 		}
-		if h := m.handoverOf(it); h != nil && h.Refused != nil {
-			w.hang("   ", w.bad, fmt.Sprintf("Cannot fix: %s. The advice is printed when you quit.",
-				strings.TrimSuffix(h.Refused.Error(), ".")))
+		if h := m.queuedTaskFor(it); h != nil && h.Refused != nil {
+			reason := strings.TrimSuffix(h.Refused.Error(), ".")
+			w.paragraph("   ", w.bad, "Cannot fix: "+reason+". The advice is printed when you quit.")
 		} else if h != nil && h.checked {
-			w.hang("   ", w.good, "✓ Queued for sotto fix at "+location(h.Path, h.Line))
+			w.paragraph("   ", w.good, "✓ Queued for sotto fix at "+location(h.Path, h.Line))
 		}
 		if i == selected {
 			from, to = start, len(w.rows)
@@ -42,39 +43,38 @@ func (m *model) writeNotes(width int, roomy bool) (rows []string, from, to int) 
 	return w.rows, from, to
 }
 
-func (m *model) writeExplanation(w *writer, roomy bool) {
-	e, here := m.walk.Steps[m.step].Explanation, m.visits[m.step]
+func (m *model) writeExplanation(w *writer, spaced bool) {
+	e, here := m.walkthrough.Steps[m.step].Explanation, m.steps[m.step]
 	switch {
 	case e.Purpose != "":
 		for _, field := range [][2]string{{"Purpose", e.Purpose}, {"Approach", e.Approach}, {"Impact", e.Impact}} {
-			if roomy && field[1] != "" {
+			if spaced && field[1] != "" {
 				w.gap()
 			}
 			w.field(" ", w.label, field[0], w.plain, field[1])
 		}
-	case !here.tried && m.urgencyOf(m.running) == answering:
-		w.hang(" ", w.faint, "The explanation comes after the answer.")
+	case !here.tried && m.priorityOf(m.running) == answering:
+		w.paragraph(" ", w.faint, "The explanation comes after the answer.")
 	case !here.tried:
-		w.hang(" "+w.accent.Render(m.spinner.View())+" ", w.faint, "Explaining this step…")
+		w.paragraph(" "+w.accent.Render(m.spinner.View())+" ", w.faint, "Explaining this step…")
 	case here.failure != nil:
-		w.hang(" ", w.bad, "Not explained: "+here.failure.Error())
-		w.hang(" ", w.faint, "Press r to try again.")
+		w.paragraph(" ", w.bad, "Not explained: "+here.failure.Error())
+		w.paragraph(" ", w.faint, "Press r to try again.")
 	default:
-		w.hang(" ", w.warning, "Not explained: "+cmp.Or(e.Unexplained, "the model said nothing."))
+		w.paragraph(" ", w.warning, "Not explained: "+cmp.Or(e.Unexplained, "the model said nothing."))
 	}
 }
 
-// writeWarnings says at each step that findings may be missing, and at the first what concerns the whole.
+// writeWarnings says at each step that findings may be missing, and at the first what concerns the whole change.
 func (m *model) writeWarnings(w *writer) {
-	if r := m.review; r.trouble != "" {
+	if r := m.review; r.problem != "" {
 		w.gap()
-		w.field(" ", w.warning.Bold(true), "Review", w.warning, fmt.Sprintf("%s (r retries): %s.", r.trouble,
-			strings.TrimSuffix(r.why, ".")))
+		w.field(" ", w.warning.Bold(true), "Review", w.warning, r.problem+" (r retries): "+strings.TrimSuffix(r.why, ".")+".")
 	}
 	if m.step != 0 {
 		return
 	}
-	for _, warning := range slices.Concat(m.walk.Warnings, m.review.warnings) {
+	for _, warning := range slices.Concat(m.walkthrough.Warnings, m.review.warnings) {
 		w.gap()
 		w.field(" ", w.warning.Bold(true), "Warning", w.plain, warning)
 	}
@@ -85,15 +85,15 @@ func (w *writer) finding(f models.Finding, selected bool) {
 	if selected {
 		mark = selectedMark
 	}
-	w.hang(" "+w.severity(f.Severity).Render(fmt.Sprintf("%s %-*s", mark, labelWidth, render.Plain(string(f.Severity)))),
-		w.bold, f.Title)
+	label := fmt.Sprintf("%s %-*s", mark, labelWidth, render.Plain(string(f.Severity)))
+	w.paragraph(" "+w.severity(f.Severity).Render(label), w.bold, f.Title)
 	facts := []string{location(f.Path, f.StartLine), f.Category, fmt.Sprint("confidence ", f.Confidence)}
-	w.field("   ", w.faint, "", w.faint, strings.Join(slices.DeleteFunc(facts, func(s string) bool { return s == "" }),
-		" · "))
+	facts = slices.DeleteFunc(facts, func(s string) bool { return s == "" })
+	w.field("   ", w.faint, "", w.faint, strings.Join(facts, " · "))
 	w.detail("Evidence", f.Evidence)
 	w.detail("Fix", f.Fix)
-	if f.Suggestion != "" {
-		w.answer(walk.Answer{Text: "```\n" + f.Suggestion})
+	for line := range strings.Lines(strings.TrimRightFunc(f.Suggestion, unicode.IsSpace)) {
+		w.code(strings.TrimSuffix(line, "\n"))
 	}
 }
 
@@ -102,49 +102,51 @@ func (w *writer) exchange(e *exchange, selected bool, spinner string) {
 	if selected {
 		mark = selectedMark
 	}
-	if e.whole {
+	if e.wholeChange {
 		question += " (the whole change)"
 	}
-	w.hang(" "+w.label.Render(mark)+" ", w.bold, question)
+	w.paragraph(" "+w.label.Render(mark)+" ", w.bold, question)
 	for _, look := range e.Read {
-		w.hang("   "+w.faint.Render("↳ "), w.faint, look)
+		w.paragraph("   "+w.faint.Render("↳ "), w.faint, look)
 	}
 	w.answer(e.Answer)
 	switch {
 	case !e.finished:
-		w.hang("   "+w.accent.Render(spinner)+" ", w.faint, "Answering… esc cancels")
+		w.paragraph("   "+w.accent.Render(spinner)+" ", w.faint, "Answering… esc cancels")
 	case errors.Is(e.failure, errCancelled):
-		w.hang("   ", w.warning, "Cancelled. Press r to ask again.")
+		w.paragraph("   ", w.warning, "Cancelled. Press r to ask again.")
 	case e.failure != nil:
-		w.hang("   ", w.bad, "Not answered: "+e.failure.Error())
-		w.hang("   ", w.faint, "Press r to ask again.")
+		w.paragraph("   ", w.bad, "Not answered: "+e.failure.Error())
+		w.paragraph("   ", w.faint, "Press r to ask again.")
 	case !e.Complete:
-		w.hang("   ", w.warning, "The answer was cut off at its limit.")
+		w.paragraph("   ", w.warning, "The answer was cut off at its limit.")
 	}
 	if e.Removed > 0 {
-		w.hang("   ", w.warning, "sotto removed "+count(e.Removed, "citation")+
+		w.paragraph("   ", w.warning, "sotto removed "+render.Count(e.Removed, "citation")+
 			" of lines that do not exist, so check what is said.")
 	}
 }
 
-// work tells what sotto fix did about a comment.
-func (w *writer) work(work walk.Fix) {
-	c := work.Comment
-	from, state := cmp.Or(location(c.Path, c.Line), "comment "+c.ID), w.state(work.State)
+// fix tells what sotto fix did about a comment.
+func (w *writer) fix(fix walk.Fix) {
+	c := fix.Comment
+	from := cmp.Or(location(c.Path, c.Line), "comment "+c.ID)
+	state := w.state(fix.State)
 	if c.Author != "" {
 		from += ", from " + c.Author
 	}
-	if !work.Recorded {
-		from, state = from+" (as its commit claims)", w.warning.Bold(true)
-	} else if work.Commit != "" && len(work.Read) == 0 {
-		work.Read = []string{"only the code that it was given"}
+	if !fix.Recorded {
+		from += " (as its commit claims)"
+		state = w.warning.Bold(true)
+	} else if fix.Commit != "" && len(fix.Read) == 0 {
+		fix.Read = []string{"only the code that it was given"}
 	}
 	w.gap()
-	w.hang(" "+state.Render(fmt.Sprintf("%-*s ", labelWidth+1, render.Plain(string(work.State)))), w.bold, from)
+	w.paragraph(" "+state.Render(fmt.Sprintf("%-*s ", labelWidth+1, render.Plain(string(fix.State)))), w.bold, from)
 	w.detail("Comment", c.Text)
-	w.detail("Why", work.Detail)
-	w.detail("Read", work.Read...)
-	w.detail("Ran", work.Ran...)
-	w.detail("Result", work.Result)
-	w.detail("Commit", fmt.Sprintf("%.10s", work.Commit))
+	w.detail("Why", fix.Detail)
+	w.detail("Read", fix.Read...)
+	w.detail("Ran", fix.Ran...)
+	w.detail("Result", fix.Result)
+	w.detail("Commit", fmt.Sprintf("%.10s", fix.Commit))
 }

@@ -13,12 +13,12 @@ import (
 
 // listRow draws a step in the list of them.
 func (m *model) listRow(i int) string {
-	t, step := &m.theme, m.walk.Steps[i]
+	t, step := &m.theme, m.walkthrough.Steps[i]
 	state := " "
 	switch {
 	case step.Purpose != "":
 		state = t.good.Render("✓")
-	case m.visits[i].tried:
+	case m.steps[i].tried:
 		state = t.bad.Render("✗")
 	case m.running != nil && m.running.step == i:
 		state = t.accent.Render(m.spinner.View())
@@ -27,13 +27,13 @@ func (m *model) listRow(i int) string {
 	if i == m.cursor {
 		mark, style = selectedMark, t.label
 	}
-	left := fmt.Sprintf(" %s %s %s", style.Render(fmt.Sprintf("%s %*d", mark, len(strconv.Itoa(len(m.visits))), i+1)),
-		state, style.Render(render.Plain(step.Title)))
+	number := fmt.Sprintf("%s %*d", mark, len(strconv.Itoa(len(m.steps))), i+1)
+	left := " " + style.Render(number) + " " + state + " " + style.Render(render.Plain(step.Title))
 	if step.Purpose != "" {
 		left += "  " + t.faint.Render(render.Plain(step.Purpose))
 	}
-	return spread(left, fmt.Sprintf(" %s %s", fit(m.badge(step), 4),
-		t.faint.Render(fit(render.Plain(string(step.Role)), 11))), m.sheet.width)
+	right := " " + fitWidth(m.badge(step), 4) + " " + t.faint.Render(fitWidth(render.Plain(string(step.Role)), 11))
+	return justify(left, right, m.fullPage.width)
 }
 
 // badge counts a step's findings, in the colour of the gravest.
@@ -53,35 +53,32 @@ func (m *model) badge(step walk.Step) string {
 // writeComments puts first the comments that still need a person.
 func (m *model) writeComments() []string {
 	w := m.writer(m.width)
-	for _, flag := range m.walk.Flags {
+	for _, flag := range m.walkthrough.Flags {
 		w.field(" ", w.warning.Bold(true), "Look at", w.plain, flag)
 	}
-	for _, fixed := range []bool{false, true} {
-		group := slices.DeleteFunc(slices.Clone(m.walk.Comments), func(c walk.Fix) bool {
-			return (c.State == fixrecord.Fixed) != fixed
-		})
-		if len(group) == 0 {
-			continue
-		}
-		w.gap()
-		w.hang(" ", w.label, fmt.Sprintf("%s (%d)", map[bool]string{false: "To discuss", true: "Fixed"}[fixed], len(group)))
-		for _, work := range group {
-			w.work(work)
-			w.detail("Steps", m.stepsFor(work.Comment))
-			w.detail("Link", work.Comment.URL)
-		}
-	}
+	isFixed := func(f walk.Fix) bool { return f.State == fixrecord.Fixed }
+	isOpen := func(f walk.Fix) bool { return !isFixed(f) }
+	m.writeFixes(w, "To discuss", slices.DeleteFunc(slices.Clone(m.walkthrough.Comments), isFixed))
+	m.writeFixes(w, "Fixed", slices.DeleteFunc(slices.Clone(m.walkthrough.Comments), isOpen))
 	return w.rows
 }
 
-func (m *model) stepsFor(c fixrecord.Comment) string {
-	var numbers []string
-	for i, step := range m.walk.Steps {
-		if slices.ContainsFunc(step.Answers, func(w walk.Fix) bool { return w.Comment.ID == c.ID }) {
-			numbers = append(numbers, strconv.Itoa(i+1))
-		}
+func (m *model) writeFixes(w *writer, title string, fixes []walk.Fix) {
+	if len(fixes) > 0 {
+		w.gap()
+		w.paragraph(" ", w.label, fmt.Sprintf("%s (%d)", title, len(fixes)))
 	}
-	return strings.Join(numbers, ", ")
+	for _, fix := range fixes {
+		var steps []string
+		for i, step := range m.walkthrough.Steps {
+			if slices.ContainsFunc(step.Answers, func(f walk.Fix) bool { return f.Comment.ID == fix.Comment.ID }) {
+				steps = append(steps, strconv.Itoa(i+1))
+			}
+		}
+		w.fix(fix)
+		w.detail("Steps", strings.Join(steps, ", "))
+		w.detail("Link", fix.Comment.URL)
+	}
 }
 
 func (m *model) writeHelp() []string {
@@ -90,7 +87,6 @@ func (m *model) writeHelp() []string {
 		w.field(" ", w.label, b.label, w.plain, b.help)
 	}
 	w.gap()
-	w.hang(" ", w.faint, fmt.Sprintf("Beside the code, %s marks a finding and %s the selected one.", findingMark,
-		selectedMark))
+	w.paragraph(" ", w.faint, "Beside the code, "+findingMark+" marks a finding and "+selectedMark+" the selected one.")
 	return w.rows
 }

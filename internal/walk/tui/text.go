@@ -14,11 +14,13 @@ import (
 )
 
 const (
+	// indent starts the rows of an answer, and of code.
+	indent       = "   "
 	findingMark  = "●"
 	selectedMark = "▸"
-	// labelWidth is the column of labels, and widestProse the longest line that reads well.
-	labelWidth  = 10
-	widestProse = 110
+	// labelWidth is the column of labels, and maxProseWidth the longest line that reads well.
+	labelWidth    = 10
+	maxProseWidth = 110
 )
 
 var citation = regexp.MustCompile(`[\pL\pN_./@+-]+:\d+`)
@@ -31,7 +33,7 @@ type writer struct {
 }
 
 func (m *model) writer(width int) *writer {
-	return &writer{theme: &m.theme, width: min(width, widestProse) - 1}
+	return &writer{theme: &m.theme, width: min(width, maxProseWidth) - 1}
 }
 
 func (w *writer) gap() {
@@ -40,15 +42,13 @@ func (w *writer) gap() {
 	}
 }
 
-// hang adds text that wraps beside lead, which is already safe. It adds nothing if the text is blank.
-func (w *writer) hang(lead string, style lipgloss.Style, text string) {
-	if text = render.Plain(text); text != "" {
-		w.add(lead, style, wrap(text, w.width-ansi.StringWidth(lead)))
+// paragraph adds text that wraps beside lead, which is already safe. It adds nothing if the text is blank.
+func (w *writer) paragraph(lead string, style lipgloss.Style, text string) {
+	text = render.Plain(text)
+	if text == "" {
+		return
 	}
-}
-
-func (w *writer) add(lead string, style lipgloss.Style, lines []string) {
-	for _, line := range lines {
+	for _, line := range wrap(text, w.width-ansi.StringWidth(lead)) {
 		w.rows = append(w.rows, lead+style.Render(line))
 		lead = strings.Repeat(" ", ansi.StringWidth(lead))
 	}
@@ -56,7 +56,7 @@ func (w *writer) add(lead string, style lipgloss.Style, lines []string) {
 
 // field adds text under a label, in a section whose rows start with indent.
 func (w *writer) field(indent string, labelStyle lipgloss.Style, label string, style lipgloss.Style, text string) {
-	w.hang(indent+labelStyle.Render(fmt.Sprintf("%-*s", labelWidth, label)), style, text)
+	w.paragraph(indent+labelStyle.Render(fmt.Sprintf("%-*s", labelWidth, label)), style, text)
 }
 
 // detail adds a lesser field, a row for each text.
@@ -69,27 +69,32 @@ func (w *writer) detail(label string, texts ...string) {
 
 // answer keeps a text's paragraphs and code, and picks out its citations.
 func (w *writer) answer(a walk.Answer) {
-	const indent = "   "
 	fenced := false
 	for line := range strings.Lines(strings.TrimSpace(a.Text)) {
-		switch line = strings.TrimSuffix(line, "\n"); {
+		line = strings.TrimSuffix(line, "\n")
+		switch {
 		case strings.HasPrefix(strings.TrimSpace(line), "```"):
 			fenced = !fenced
 		case fenced:
-			for row := range strings.SplitSeq(ansi.Hardwrap(safeLine(line), max(w.width-len(indent)-2, 2), true), "\n") {
-				w.rows = append(w.rows, indent+w.faint.Render("│ ")+row)
-			}
+			w.code(line)
 		case strings.TrimSpace(line) == "":
 			w.gap()
 		default:
 			for _, row := range wrap(render.Plain(line), w.width-len(indent)) {
-				w.rows = append(w.rows, indent+w.cited(row, a.Citations))
+				w.rows = append(w.rows, indent+w.highlightCitations(row, a.Citations))
 			}
 		}
 	}
 }
 
-func (w *writer) cited(row string, citations []walk.Citation) string {
+// code adds one line of code, behind a rule.
+func (w *writer) code(line string) {
+	for row := range strings.SplitSeq(ansi.Hardwrap(safeLine(line), max(w.width-len(indent)-2, 2), true), "\n") {
+		w.rows = append(w.rows, indent+w.faint.Render("│ ")+row)
+	}
+}
+
+func (w *writer) highlightCitations(row string, citations []walk.Citation) string {
 	return citation.ReplaceAllStringFunc(row, func(place string) string {
 		if slices.ContainsFunc(citations, func(c walk.Citation) bool { return location(c.Path, c.Line) == place }) {
 			return w.accent.Render(place)
@@ -103,23 +108,23 @@ func wrap(text string, width int) []string {
 	return strings.Split(ansi.Hardwrap(ansi.Wrap(text, width, ""), width, true), "\n")
 }
 
-// fit pads or cuts a row to a width.
-func fit(row string, width int) string {
+// fitWidth pads or cuts a row to a width.
+func fitWidth(row string, width int) string {
 	row = ansi.Truncate(row, max(width, 0), "…")
 	return row + strings.Repeat(" ", max(width-ansi.StringWidth(row), 0))
 }
 
-// tail cuts text from its start, since the end of a path says most.
-func tail(text string, width int) string {
+// truncateLeft cuts text from its start, since the end of a path says most.
+func truncateLeft(text string, width int) string {
 	if over := ansi.StringWidth(text) - width; over > 0 {
 		return ansi.Truncate("…"+ansi.TruncateLeft(text, over+2, ""), max(width, 0), "")
 	}
 	return text
 }
 
-// spread puts left and right at the ends of a row. If both do not fit, left gives way.
-func spread(left, right string, width int) string {
-	return fit(fit(left, width-ansi.StringWidth(right))+right, width)
+// justify puts left and right at the ends of a row. If both do not fit, left gives way.
+func justify(left, right string, width int) string {
+	return fitWidth(fitWidth(left, width-ansi.StringWidth(right))+right, width)
 }
 
 func location(path string, line int) string {
@@ -127,11 +132,4 @@ func location(path string, line int) string {
 		return render.Plain(path)
 	}
 	return fmt.Sprintf("%s:%d", render.Plain(path), line)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -18,7 +18,7 @@ type terminal struct {
 	known, dark bool
 }
 
-// A theme has no colour that is the only sign of something.
+// A theme holds the screen's styles. Colour is never the only sign of anything.
 type theme struct {
 	plain, bold, faint, accent, label, good, warning, bad lipgloss.Style
 	keyword, name, literal, number                        lipgloss.Style
@@ -30,9 +30,10 @@ type theme struct {
 // newTheme keeps to the terminal's own 16 colours, which suit its background, until it knows what that is.
 func newTheme(coloured bool, term terminal) theme {
 	plain := lipgloss.NewStyle()
-	t := theme{plain: plain, bold: plain.Bold(true), faint: plain.Faint(true), tinted: coloured && term.known && term.rich}
+	t := theme{plain: plain, bold: plain.Bold(true), faint: plain.Faint(true)}
+	t.tinted = coloured && term.known && term.rich
 	pick := lipgloss.LightDark(term.dark)
-	ink := func(basic, onLight, onDark string) lipgloss.Style {
+	foreground := func(basic, onLight, onDark string) lipgloss.Style {
 		switch {
 		case t.tinted:
 			return plain.Foreground(pick(lipgloss.Color(onLight), lipgloss.Color(onDark)))
@@ -41,13 +42,17 @@ func newTheme(coloured bool, term terminal) theme {
 		}
 		return plain
 	}
-	t.accent, t.good, t.warning, t.bad = ink("6", "25", "75"), ink("2", "28", "114"), ink("3", "130", "214"),
-		ink("1", "160", "203")
-	t.keyword, t.name, t.literal, t.number = ink("5", "90", "176"), ink("6", "25", "111"), ink("3", "94", "180"),
-		ink("6", "30", "80")
+	t.accent = foreground("6", "25", "75")
+	t.good = foreground("2", "28", "114")
+	t.warning = foreground("3", "130", "214")
+	t.bad = foreground("1", "160", "203")
+	t.keyword = foreground("5", "90", "176")
+	t.name = foreground("6", "25", "111")
+	t.literal = foreground("3", "94", "180")
+	t.number = foreground("6", "30", "80")
 	t.label = t.accent.Bold(true)
 	if t.tinted {
-		t.faint = ink("", "242", "246")
+		t.faint = foreground("", "242", "246")
 	}
 	t.added, t.removed = lipgloss.Color("194"), lipgloss.Color("224")
 	t.tinted = t.tinted && (term.trueColor || !term.dark) // The darkest green and red of 256 colours drown the text.
@@ -75,8 +80,8 @@ func (t *theme) token(kind chroma.TokenType) lipgloss.Style {
 	return t.plain
 }
 
-// behind gives a style the background of a kind of line.
-func (t *theme) behind(style lipgloss.Style, kind models.LineKind) lipgloss.Style {
+// withBackground gives a style the background of a kind of line.
+func (t *theme) withBackground(style lipgloss.Style, kind models.LineKind) lipgloss.Style {
 	switch {
 	case t.tinted && kind == models.LineAdded:
 		return style.Background(t.added)

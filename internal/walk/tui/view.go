@@ -14,32 +14,27 @@ import (
 
 // View implements tea.Model.
 func (m *model) View() tea.View {
-	if m.tiny() {
+	if m.tooSmall() {
 		rows := wrap("The window is too small. q quits.", m.width)
 		return tea.View{AltScreen: true, Content: strings.Join(rows[:min(len(rows), max(m.height, 0))], "\n")}
 	}
 	rows := slices.Concat([]string{m.header()}, m.body(), m.footer())
 	for i, row := range rows {
-		rows[i] = fit(row, m.width)
+		rows[i] = fitWidth(row, m.width)
 	}
 	view := tea.View{AltScreen: true, Content: strings.Join(rows, "\n")}
-	if m.box.open {
-		_, column := m.box.view(&m.theme, m.width)
+	if m.input.open {
+		_, column := m.input.view(&m.theme, m.width)
 		view.Cursor = tea.NewCursor(column, m.height-2)
 	}
 	return view
 }
 
 func (m *model) body() []string {
-	switch m.page {
-	case listPage:
-		return m.draw(&m.sheet, "Steps", "")
-	case commentsPage:
-		return m.draw(&m.sheet, "Comments", "")
-	case helpPage:
-		return m.draw(&m.sheet, "Keys", "")
+	if m.page != stepPage {
+		return m.draw(&m.fullPage, string(m.page), "")
 	}
-	step := m.walk.Steps[m.step]
+	step := m.walkthrough.Steps[m.step]
 	diff := m.draw(&m.diff, render.Plain(step.Title), m.theme.faint.Render(render.Plain(string(step.Role))))
 	notes := m.draw(&m.notes, "Explanation", m.badge(step))
 	switch {
@@ -50,14 +45,16 @@ func (m *model) body() []string {
 	case !m.wide():
 		return append(diff, notes...)
 	}
+	divider := "┬"
 	for i := range diff {
-		diff[i] += m.theme.faint.Render(map[bool]string{true: "┬", false: "│"}[i == 0]) + notes[i]
+		diff[i] += m.theme.faint.Render(divider) + notes[i]
+		divider = "│"
 	}
 	return diff
 }
 
 // draw returns a pane's title and rows. The pane that the keys scroll has a heavy rule.
-func (m *model) draw(p *pane, title, aside string) []string {
+func (m *model) draw(p *pane, title, subtitle string) []string {
 	line, rule, style := "─", m.theme.faint, m.theme.bold
 	if p == m.scrolled() {
 		line, rule, style = "━", m.theme.accent, m.theme.label
@@ -72,20 +69,24 @@ func (m *model) draw(p *pane, title, aside string) []string {
 	if more != "" {
 		more += " "
 	}
-	if ansi.StringWidth(aside) > 0 && p.width >= 2*leastWidth {
-		aside += " "
+	if ansi.StringWidth(subtitle) > 0 && p.width >= 2*minWidth {
+		subtitle += " "
 	} else {
-		aside = ""
+		subtitle = ""
 	}
-	left := rule.Render(line) + " " + style.Render(tail(title, p.width-ansi.StringWidth(aside+more)-5)) + " " + aside
+	left := rule.Render(
+		line,
+	) + " " + style.Render(
+		truncateLeft(title, p.width-ansi.StringWidth(subtitle+more)-5),
+	) + " " + subtitle
 	left += rule.Render(strings.Repeat(line, max(p.width-ansi.StringWidth(left+more)-1, 0)))
-	rows := []string{fit(left+more+rule.Render(line), p.width)}
+	rows := []string{fitWidth(left+more+rule.Render(line), p.width)}
 	for i := p.top; i < p.top+p.height; i++ {
 		row := ""
 		if i < p.length {
 			row = p.row(i)
 		}
-		rows = append(rows, fit(row, p.width))
+		rows = append(rows, fitWidth(row, p.width))
 	}
 	return rows
 }
@@ -93,30 +94,31 @@ func (m *model) draw(p *pane, title, aside string) []string {
 func (m *model) header() string {
 	t := &m.theme
 	right := "  " + m.reviewStatus() + " "
-	if n := m.queued(); n > 0 {
+	if n := m.countQueued(); n > 0 {
 		right = "  " + t.good.Render(fmt.Sprint(n, " to fix")) + right
 	}
-	place := t.label.Reverse(true).Render(fmt.Sprintf(" %d/%d ", m.step+1, len(m.visits)))
-	return place + spread(" "+t.bold.Render(cmp.Or(render.Plain(m.walk.Title), "sotto walk")), right,
+	place := t.label.Reverse(true).Render(fmt.Sprintf(" %d/%d ", m.step+1, len(m.steps)))
+	return place + justify(" "+t.bold.Render(cmp.Or(render.Plain(m.walkthrough.Title), "sotto walk")), right,
 		m.width-ansi.StringWidth(place))
 }
 
 func (m *model) reviewStatus() string {
-	t, found := &m.theme, 0
-	for _, step := range m.walk.Steps {
+	t := &m.theme
+	found := 0
+	for _, step := range m.walkthrough.Steps {
 		found += len(step.Findings)
 	}
 	switch {
-	case m.urgencyOf(m.running) == reviewing:
+	case m.priorityOf(m.running) == reviewing:
 		return t.accent.Render(m.spinner.View()) + t.faint.Render(" reviewing")
 	case m.review.due:
 		return t.faint.Render("review waiting")
-	case m.review.trouble != "" && found > 0:
-		return t.warning.Render(count(found, "finding") + ", review " + m.review.trouble)
-	case m.review.trouble != "":
-		return t.warning.Render("review " + m.review.trouble)
+	case m.review.problem != "" && found > 0:
+		return t.warning.Render(render.Count(found, "finding") + ", review " + m.review.problem)
+	case m.review.problem != "":
+		return t.warning.Render("review " + m.review.problem)
 	case found > 0:
-		return t.warning.Render(count(found, "finding"))
+		return t.warning.Render(render.Count(found, "finding"))
 	case m.opts.Review == nil:
 		return t.faint.Render("not reviewed")
 	}

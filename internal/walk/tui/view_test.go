@@ -55,7 +55,7 @@ func (r *reader) checkFrame() {
 	r.t.Helper()
 	content := r.View().Content
 	rows := strings.Split(styling.ReplaceAllString(content, ""), "\n")
-	if len(rows) > max(r.height, 1) || !r.tiny() && len(rows) != r.height {
+	if len(rows) > max(r.height, 1) || !r.tooSmall() && len(rows) != r.height {
 		r.t.Fatalf("%d rows at %d×%d:\n%s", len(rows), r.width, r.height, r.text())
 	}
 	unsafe := func(c rune) bool { return unicode.IsControl(c) || unicode.In(c, unicode.Bidi_Control, unicode.Zl) }
@@ -94,7 +94,7 @@ func TestThePanesStandAboveOrBesideEachOther(t *testing.T) {
 	r.resize(80, 24)
 	r.keys("z", "g", "j")
 	r.sees("↑1 ↓78")
-	r.misses("It is needed.")
+	r.doesNotSee("It is needed.")
 	r.keys("?")
 	r.sees("Next or previous step", "Quit at once", "marks a finding")
 }
@@ -102,7 +102,7 @@ func TestThePanesStandAboveOrBesideEachOther(t *testing.T) {
 func TestALongLineWrapsWhole(t *testing.T) {
 	code := `x := "` + strings.Repeat("語 a", 90) + `" + y`
 	var got string
-	for _, row := range newListing(stepOf("a.go", "+"+code+"\r").Hunks, 40).rows {
+	for _, row := range newDiffLayout(stepOf("a.go", "+"+code+"\r").Hunks, 40).rows {
 		var text string
 		for _, token := range row.tokens {
 			text += token.Value
@@ -136,7 +136,11 @@ func TestAFileWithoutLinesSaysWhy(t *testing.T) {
 	step := walk.Step{
 		Title: "Skipped files", Role: walk.Trivial, Hunks: []walk.Hunk{{Path: "go.sum", Note: "a lockfile"}, {Path: "bare"}},
 	}
-	newReader(t, explained(walk.Walkthrough{Steps: []walk.Step{step}}), false).sees("go.sum", "a lockfile", "no lines to show")
+	newReader(
+		t,
+		explained(walk.Walkthrough{Steps: []walk.Step{step}}),
+		false,
+	).sees("go.sum", "a lockfile", "no lines to show")
 }
 
 func TestTheManualListsEveryKey(t *testing.T) {

@@ -10,32 +10,34 @@ import (
 )
 
 const (
-	mostSentences = 3
-	// askedRunes is the length at which a server ends a field, and mostRunes that at which sotto does.
-	askedRunes = 450
-	mostRunes  = 600
+	maxSentences = 3
+	// schemaMaxRunes is the limit on a field that the server is asked to keep. maxRunes is enforced here, in case it does not.
+	schemaMaxRunes = 450
+	maxRunes       = 600
 )
 
 // sentenceEnd matches a code span, in which nothing ends, or else a word's closing punctuation.
 var sentenceEnd = regexp.MustCompile("`[^`]+`" + `|[.!?]+["'”’)\]*]*(?: |$)|[。！？]+ ?`)
 
-// brief cuts prose to its first sentences, on one line.
-func brief(text string) string {
+// firstSentences cuts prose to its first sentences, on one line.
+func firstSentences(text string) string {
 	text = strings.Join(strings.Fields(text), " ")
 	runes := []rune(text)
-	cutOff := len(runes) >= askedRunes
-	text = string(runes[:min(len(runes), mostRunes)])
+	cutOff := len(runes) >= schemaMaxRunes
+	text = string(runes[:min(len(runes), maxRunes)])
 	end, sentences := 0, 0
 	for _, at := range sentenceEnd.FindAllStringIndex(text, -1) {
 		if text[at[0]] == '`' || !endsSentence(text[:at[0]], text[at[0]:at[1]], text[at[1]:]) {
 			continue
 		}
-		if end, sentences = at[1], sentences+1; sentences == mostSentences {
+		end = at[1]
+		sentences++
+		if sentences == maxSentences {
 			break
 		}
 	}
 	switch {
-	case sentences == mostSentences, cutOff && sentences > 0:
+	case sentences == maxSentences, cutOff && sentences > 0:
 		return strings.TrimSpace(text[:end])
 	case cutOff:
 		return text + "…"
@@ -57,8 +59,8 @@ func endsSentence(before, mark, after string) bool {
 	return true
 }
 
-// some names the first few of a list, and counts the rest.
-func some(names []string) string {
+// firstFew names the first few of a list, and counts the rest.
+func firstFew(names []string) string {
 	const shown = 4
 	if len(names) <= shown {
 		return strings.Join(names, ", ")

@@ -18,8 +18,9 @@ import (
 	"sotto/models"
 )
 
-// A Guide knows the change. It must be safe for concurrent use.
+// A Guide is what the screen needs of a walk.Guide. It must be safe for concurrent use.
 type Guide interface {
+	// Walkthrough returns a copy, whose list of steps the caller may change.
 	Walkthrough() walk.Walkthrough
 	Explain(ctx context.Context, step int) (walk.Explanation, error)
 	Ask(ctx context.Context, q walk.Question) (walk.Answer, error)
@@ -33,18 +34,18 @@ type Options struct {
 	Review func(context.Context) (models.Report, error)
 	// Dismiss rejects a finding for good.
 	Dismiss func(context.Context, models.Finding) error
-	// CanFix says why sotto fix could not take up a task, if it could not.
+	// CanFix says why sotto fix could not work on a task, or returns nil.
 	CanFix func(context.Context, fixrecord.Comment) error
 }
 
 // A Task is advice that the reader handed to sotto fix.
 type Task struct {
 	fixrecord.Comment
-	// Refused is what CanFix said of it.
+	// Refused is the error from CanFix.
 	Refused error
 }
 
-// Run shows a walk until the reader quits. It returns the tasks beside any error,
+// Run shows a walk until the reader quits. Even with an error it returns the tasks,
 // once the terminal is restored and all that it started has ended.
 func Run(ctx context.Context, out io.Writer, guide Guide, opts Options) ([]Task, error) {
 	if len(guide.Walkthrough().Steps) == 0 {
@@ -64,5 +65,5 @@ func Run(ctx context.Context, out io.Writer, guide Guide, opts Options) ([]Task,
 	case m.interrupted:
 		err = errors.New("interrupted")
 	}
-	return m.handed(), err
+	return m.distinctTasks(), err
 }

@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"slices"
 
+	"sotto/internal/render"
 	"sotto/models"
 )
 
@@ -27,13 +28,13 @@ func (m *model) spawn(work func() event) {
 	})
 }
 
-// An urgency orders the uses of the language model, which may have only one slot.
-type urgency int
+// A priority orders the uses of the language model, which may have only one slot.
+type priority int
 
 const (
-	idle urgency = iota
+	idle priority = iota
 	reviewing
-	preparing
+	prefetching
 	explaining
 	answering
 )
@@ -46,8 +47,8 @@ type job struct {
 	cancel   context.CancelFunc
 }
 
-// urgencyOf changes as the reader moves.
-func (m *model) urgencyOf(j *job) urgency {
+// priorityOf changes as the reader moves.
+func (m *model) priorityOf(j *job) priority {
 	switch {
 	case j == nil:
 		return idle
@@ -56,16 +57,17 @@ func (m *model) urgencyOf(j *job) urgency {
 	case j.step == m.step:
 		return explaining
 	case j.step >= 0:
-		return preparing
+		return prefetching
 	}
 	return reviewing
 }
 
 func (m *model) unexplained(step int) bool {
-	return step < len(m.visits) && !m.visits[step].tried && m.walk.Steps[step].Purpose == ""
+	return step < len(m.steps) && !m.steps[step].tried && m.walkthrough.Steps[step].Purpose == ""
 }
 
-func (m *model) wanted() *job {
+// nextJob returns the most urgent job that is still to do, or nil.
+func (m *model) nextJob() *job {
 	switch {
 	case m.asking != nil:
 		return &job{step: -1, exchange: m.asking}
@@ -79,17 +81,18 @@ func (m *model) wanted() *job {
 	return nil
 }
 
-// schedule starts the most urgent job. A lesser one is cancelled first, and stays wanted.
+// schedule starts the most urgent job. If a less urgent one is running, it is cancelled, and started again later.
 func (m *model) schedule() {
-	next := m.wanted()
-	if m.urgencyOf(next) <= m.urgencyOf(m.running) {
+	next := m.nextJob()
+	if m.priorityOf(next) <= m.priorityOf(m.running) {
 		return
 	} else if m.running != nil {
 		m.running.cancel()
 		return
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	next.cancel, m.running = cancel, next
+	next.cancel = cancel
+	m.running = next
 	m.spawn(func() event {
 		defer cancel()
 		var finish event
@@ -114,15 +117,16 @@ func (m *model) explain(ctx context.Context, step int) event {
 		return func() {}
 	}
 	return func() {
-		m.visits[step].tried, m.visits[step].failure, m.walk.Steps[step].Explanation = true, err, got
+		m.steps[step].tried, m.steps[step].failure = true, err
+		m.walkthrough.Steps[step].Explanation = got
 	}
 }
 
 // reviewState says how far the review in the background has come.
 type reviewState struct {
 	due bool
-	// trouble is "failed", "incomplete" or empty, and why says more.
-	trouble, why string
+	// problem is "failed", "incomplete" or empty, and why says more.
+	problem, why string
 	warnings     []string
 }
 
@@ -134,9 +138,9 @@ func (m *model) runReview(ctx context.Context) event {
 	return func() {
 		m.review = reviewState{warnings: report.Warnings}
 		if err != nil {
-			m.review.trouble, m.review.why = "failed", err.Error()
+			m.review.problem, m.review.why = "failed", err.Error()
 		} else if !report.Complete {
-			m.review.trouble, m.review.why = "incomplete", unread(report)
+			m.review.problem, m.review.why = "incomplete", unread(report)
 		}
 		if found := slices.Concat(report.Findings, report.Notes); err == nil || len(found) > 0 {
 			m.guide.SetFindings(found)
@@ -150,6 +154,6 @@ func unread(report models.Report) string {
 	if len(missed) == 0 {
 		return "some changed lines were not read"
 	}
-	return fmt.Sprintf("%s not read in full, such as %s (%s)", count(len(missed), "file"), missed[0].Path,
+	return fmt.Sprintf("%s not read in full, such as %s (%s)", render.Count(len(missed), "file"), missed[0].Path,
 		cmp.Or(missed[0].Detail, string(missed[0].Reason)))
 }

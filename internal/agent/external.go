@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"strings"
+
+	"sotto/internal/git"
 )
 
 // inSubmodule returns a note for the model if a path is, or lies in, a submodule, and otherwise "".
-func inSubmodule(ctx context.Context, repo Repository, name string) (string, error) {
+func inSubmodule(ctx context.Context, repo *git.Workspace, name string) (string, error) {
 	submodules, err := repo.Submodules(ctx)
 	for _, folder := range submodules {
 		if strings.HasPrefix(name+"/", folder+"/") {
@@ -18,13 +20,13 @@ func inSubmodule(ctx context.Context, repo Repository, name string) (string, err
 	return "", err
 }
 
-// unsearched names what a search does not cover, so that finding nothing is not taken for proof.
-func unsearched(ctx context.Context, repo Repository) (string, error) {
+// searchLimits names what a search does not cover, so that finding nothing is not taken for proof.
+func searchLimits(ctx context.Context, repo *git.Workspace) (string, error) {
 	submodules, err := repo.Submodules(ctx)
 	var note string
 	if len(submodules) > 0 {
 		note = " It may be in a submodule, which cannot be searched: " +
-			strings.Join(submodules[:min(len(submodules), mostMatches)], ", ") + "."
+			strings.Join(submodules[:min(len(submodules), maxMatches)], ", ") + "."
 	}
 	attributes, _ := repo.ReadFile(ctx, ".gitattributes") // Most repositories have none.
 	if bytes.Contains(attributes, []byte("filter=lfs")) {

@@ -16,8 +16,8 @@ func TestBrief(t *testing.T) {
 		"一。二。三。四。":                                         "一。二。三。",
 		"No stop":                                          "No stop",
 		"Whole. " + strings.Repeat("on ", 200):             "Whole.",
-		strings.Repeat("é", 900):                           strings.Repeat("é", mostRunes) + "…",
+		strings.Repeat("é", 900):                           strings.Repeat("é", maxRunes) + "…",
 	} {
-		expect.Equal(t, text, brief(text), want)
+		expect.Equal(t, text, firstSentences(text), want)
 	}
 }

@@ -23,7 +23,7 @@ func TestToolsSayWhatTheyCannotShow(t *testing.T) {
 	repo, err := git.Open(t.Context(), g.Dir)
 	expect.NoError(t, err)
 	t.Cleanup(func() { repo.Close() })
-	bench, err := repo.Workspace(t.Context(), g.Git("rev-parse", "HEAD"))
+	workspace, err := repo.Workspace(t.Context(), g.Git("rev-parse", "HEAD"))
 	expect.NoError(t, err)
 	for _, step := range [][2]string{
 		{act("read", "path", "libs/shared/money.py"), "libs/shared is a submodule"},
@@ -37,8 +37,8 @@ func TestToolsSayWhatTheyCannotShow(t *testing.T) {
 		{act("read", "path", "a.ipynb"), "```\n# %% [code]\nrun()\n```"},
 		{act("edit", "path", "a.ipynb", "old", "run()", "new", `run("a")`), "must stay valid JSON"},
 	} {
-		tools := append(agent.ReadTools(bench), agent.EditTools(bench)...)
-		turns, err := agent.Loop{Model: play(step[0]), Turns: 1, Tools: tools}.Run(t.Context())
+		tools := append(agent.ReadTools(workspace), agent.EditTools(workspace, nil)...)
+		turns, err := agent.Loop{Model: newScriptedModel(step[0]), Turns: 1, Tools: tools}.Run(t.Context())
 		if !errors.Is(err, agent.ErrStuck) || len(turns) != 1 || !strings.Contains(turns[0].Result, step[1]) {
 			t.Errorf("%s: got %+v and %v", step[0], turns, err)
 		}
