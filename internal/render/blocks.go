@@ -22,9 +22,9 @@ func fence(info, content string) string {
 	return ticks + info + "\n" + content + "\n" + ticks
 }
 
-// listing shows lines from codeLines in a code block, for reading only: a line
+// codeBlock shows lines from codeLines in a code block, for reading only: a line
 // that looks like a marker or a command gains a backslash.
-func listing(info string, lines []string) string {
+func codeBlock(info string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}
@@ -41,7 +41,7 @@ func paragraphs(text string) string {
 	done := 0
 	for _, at := range fencedCode.FindAllStringSubmatchIndex(text, -1) {
 		b.WriteString(proseLines(text[done:at[0]]))
-		b.WriteString("\n\n" + listing("", codeLines(text[at[2]:at[3]], "\t")) + "\n\n")
+		b.WriteString("\n\n" + codeBlock("", codeLines(text[at[2]:at[3]], "\t")) + "\n\n")
 		done = at[1]
 	}
 	b.WriteString(proseLines(text[done:]))
@@ -56,10 +56,10 @@ func proseLines(text string) string {
 	return strings.Trim(strings.Join(lines, "\n"), "\n")
 }
 
-// change shows a finding's suggestion: as a block that the forge can apply if
+// suggestionBlock shows a finding's suggestion: as a block that the forge can apply if
 // that is wanted and safe, else as a diff. Code that cannot be shown byte for
 // byte is left out, since someone would copy it.
-func change(f models.Finding, applicable bool) string {
+func suggestionBlock(f models.Finding, applicable bool) string {
 	if f.Suggestion == "" || !showsExactly(f.Suggestion) {
 		return ""
 	}

@@ -25,12 +25,12 @@ func (c Comment) Body(limit int) string {
 	f := c.Finding
 	return Fit(c.Marker, limit, func(d *Document) {
 		d.Add(d.headline(f))
-		d.explain(f, c.Suggest)
+		d.findingDetails(f, c.Suggest)
 		lines := ""
 		if f.EndLine > f.StartLine {
 			lines = "lines " + lineRange(f.StartLine, f.EndLine) + ", "
 		}
-		d.Add("_sotto: " + lines + d.Inline(facts(f)) + "._")
+		d.Add("_sotto: " + lines + d.Inline(categoryAndConfidence(f)) + "._")
 	})
 }
 

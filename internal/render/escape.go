@@ -11,7 +11,8 @@ import (
 var (
 	// asciiWord ends at any other script, as Chinese and Japanese have no spaces.
 	asciiWord = regexp.MustCompile(`[!-~]+`)
-	liveWord  = regexp.MustCompile(strings.Join([]string{
+	// activeWord matches a word on which a forge or a bot may act.
+	activeWord = regexp.MustCompile(strings.Join([]string{
 		"[@$`]",                        // a mention or address, mathematics, a stray backtick
 		`[#!]\d|(?i:gh)-\d|[A-Z]-\d`,   // an issue, here or in an outside tracker
 		`://|(?i:www\.|mailto:|xmpp:)`, // a bare link
@@ -26,8 +27,8 @@ var (
 	markerLike = regexp.MustCompile(`(?i)<!--(\s*sotto)`)
 )
 
-// A piece is a stretch of one line: code, or else ordinary text.
-type piece struct {
+// A segment is a stretch of one line: code, or else ordinary text.
+type segment struct {
 	text string
 	code bool
 }
@@ -37,17 +38,17 @@ type piece struct {
 // the start of a line, and after a space anywhere but in a table.
 func inline(text string) string {
 	var b strings.Builder
-	pieces := splitSpans(Plain(text))
-	for i := 0; i < len(pieces); i++ {
-		p := pieces[i]
+	segments := splitSpans(Plain(text))
+	for i := 0; i < len(segments); i++ {
+		p := segments[i]
 		if !p.code {
 			b.WriteString(escapeText(p.text))
 			continue
 		}
 		// The backticks of two spans that touch would run together.
-		for i+1 < len(pieces) && pieces[i+1].code {
+		for i+1 < len(segments) && segments[i+1].code {
 			i++
-			p.text += pieces[i].text
+			p.text += segments[i].text
 		}
 		b.WriteString(span(p.text))
 	}
@@ -59,9 +60,9 @@ func inline(text string) string {
 }
 
 // splitSpans finds a line's code spans as Markdown does: a run of backticks is
-// closed by the next run of the same length. No piece is empty.
-func splitSpans(line string) []piece {
-	var pieces []piece
+// closed by the next run of the same length. No segment is empty.
+func splitSpans(line string) []segment {
+	var segments []segment
 	runs := backticks.FindAllStringIndex(line, -1)
 	done := 0
 	for i := 0; i < len(runs); i++ {
@@ -76,35 +77,36 @@ func splitSpans(line string) []piece {
 		if len(code) > 2 && code[0] == ' ' && code[len(code)-1] == ' ' {
 			code = code[1 : len(code)-1]
 		}
-		pieces = append(appendText(pieces, line[done:runs[i][0]]), piece{code, true})
-		done, i = runs[j][1], j
+		segments = append(appendText(segments, line[done:runs[i][0]]), segment{code, true})
+		done = runs[j][1]
+		i = j
 	}
-	return appendText(pieces, line[done:])
+	return appendText(segments, line[done:])
 }
 
-// appendText adds text from outside any span, making code of its live words.
-func appendText(pieces []piece, text string) []piece {
+// appendText adds text from outside any span, and turns each activeWord in it into code.
+func appendText(segments []segment, text string) []segment {
 	done := 0
 	for _, at := range asciiWord.FindAllStringIndex(text, -1) {
 		word := text[at[0]:at[1]]
-		if !liveWord.MatchString(word) {
+		if !activeWord.MatchString(word) {
 			continue
 		}
 		before, core := trimPunctuation(word)
 		start := at[0] + before
 		if start > done {
-			pieces = append(pieces, piece{text: text[done:start]})
+			segments = append(segments, segment{text: text[done:start]})
 		}
-		pieces = append(pieces, piece{core, true})
+		segments = append(segments, segment{core, true})
 		done = start + len(core)
 	}
 	if done < len(text) {
-		pieces = append(pieces, piece{text: text[done:]})
+		segments = append(segments, segment{text: text[done:]})
 	}
-	return pieces
+	return segments
 }
 
-// trimPunctuation takes a sentence's punctuation off a live word, and says how
+// trimPunctuation takes a sentence's punctuation off a word, and says how
 // many bytes went from the front.
 func trimPunctuation(word string) (before int, core string) {
 	core = strings.TrimLeft(word, `("'`)
@@ -136,7 +138,7 @@ func isAlnum(c byte) bool {
 
 // span puts untrusted text in a code span.
 func span(text string) string {
-	text = breakMarkers(visible(text))
+	text = breakMarkers(escapeControls(text))
 	if text == "" {
 		text = " "
 	}

@@ -1,9 +1,8 @@
-// Package render turns reports and plans into text for a terminal, Markdown,
-// JSON, SARIF and the bodies of pull request comments.
+// Package render writes review reports and plans: as text for a terminal, Markdown, JSON, SARIF and the bodies of
+// pull request comments. Other packages build their own output with its two writers, Document and Terminal.
 //
-// Paths, code and all that a model wrote are untrusted. They pass through
-// plain.go on their way to a terminal, and through escape.go on their way to
-// Markdown.
+// Paths, code and all that a model wrote are untrusted. plain.go makes them safe for a terminal, and escape.go and
+// blocks.go make them safe for Markdown.
 package render
 
 import (
@@ -15,7 +14,7 @@ import (
 // Plain makes untrusted text safe for one line of a terminal. Each run of
 // white space becomes one space, and control codes are spelt out, as in \x1b.
 func Plain(text string) string {
-	return visible(strings.Join(strings.Fields(strings.Map(dropMark, text)), " "))
+	return escapeControls(strings.Join(strings.Fields(strings.Map(dropMark, text)), " "))
 }
 
 // dropMark removes the direction marks that ordinary Arabic and Hebrew prose
@@ -32,9 +31,9 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// visible spells out control codes, replaces bytes that are not UTF-8, and
+// escapeControls spells out control codes, replaces bytes that are not UTF-8, and
 // keeps all else. It suits paths, where spaces matter.
-func visible(text string) string {
+func escapeControls(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		switch {
@@ -52,7 +51,7 @@ func visible(text string) string {
 // SourceLines makes untrusted code safe for a terminal. Unlike Plain, it keeps the indentation.
 func SourceLines(code string) []string { return codeLines(code, tabSpaces) }
 
-// codeLines splits source into visible lines, with tab in place of each tab.
+// codeLines splits source into lines without control codes, with tab in place of each tab.
 func codeLines(code, tab string) []string {
 	if code == "" {
 		return nil
@@ -61,7 +60,7 @@ func codeLines(code, tab string) []string {
 	for i, line := range lines {
 		cells := strings.Split(strings.TrimSuffix(line, "\r"), "\t")
 		for j, cell := range cells {
-			cells[j] = visible(cell)
+			cells[j] = escapeControls(cell)
 		}
 		lines[i] = strings.Join(cells, tab)
 	}

@@ -14,7 +14,7 @@ func PlanText(w io.Writer, p models.Plan, opts Options) error {
 	return WriteText(w, opts, func(t *Terminal) {
 		for i, c := range p.Chunks {
 			t.Gap()
-			t.Line(t.Paint(Bold, chunkTitle(p, i)) + " " + t.Paint(Cyan, visible(c.Path)))
+			t.Line(t.Paint(Bold, chunkTitle(p, i)) + " " + t.Paint(Cyan, escapeControls(c.Path)))
 			for _, line := range chunkLines(c, tabSpaces) {
 				t.Line("  " + line)
 			}
@@ -28,7 +28,7 @@ func PlanText(w io.Writer, p models.Plan, opts Options) error {
 			if !f.Complete() {
 				style = Yellow
 			}
-			t.Line("  " + visible(f.Path) + "  " + t.Paint(style, Plain(plannedLine(f))))
+			t.Line("  " + escapeControls(f.Path) + "  " + t.Paint(style, Plain(plannedLine(f))))
 		}
 		t.Gap()
 		t.Warnings(p.Warnings)
@@ -55,7 +55,7 @@ func PlanMarkdown(w io.Writer, p models.Plan) error {
 		})
 		for i, c := range p.Chunks {
 			d.Add("### " + chunkTitle(p, i) + " " + span(c.Path))
-			d.Add(listing("", chunkLines(c, "\t")))
+			d.Add(codeBlock("", chunkLines(c, "\t")))
 		}
 	})
 }

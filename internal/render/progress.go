@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"sync"
@@ -42,20 +43,16 @@ type Progress struct {
 	state  Step
 	closed bool
 	timer  *time.Timer
-	// started is the time of the first step. The model had read paced tokens by
-	// pacedAt.
-	started, pacedAt time.Time
-	paced            int
+	// started is the time of the first step. By measuredAt, the model had read measuredTokens, not counting the cache.
+	started, measuredAt time.Time
+	measuredTokens      int
 }
 
 // NewProgress returns a Progress that writes to w. On a terminal of the given
 // width it keeps one live line; elsewhere it writes a line for each finished
 // file. It writes nothing before the first Update.
 func NewProgress(w io.Writer, terminal bool, width int) *Progress {
-	if width <= 0 {
-		width = assumedWidth
-	}
-	return &Progress{w: w, terminal: terminal, width: width}
+	return &Progress{w: w, terminal: terminal, width: cmp.Or(width, assumedWidth)}
 }
 
 // Update records a step. It is safe for concurrent use.
@@ -70,7 +67,7 @@ func (p *Progress) Update(s Step) {
 	case p.terminal:
 		p.draw()
 	case s.FileDone:
-		_, _ = fmt.Fprintf(p.w, "%s %s: %s%s\n", p.counter(), visible(s.Path), Plain(string(s.Coverage)), p.estimate())
+		_, _ = fmt.Fprintf(p.w, "%s %s: %s%s\n", p.counter(), escapeControls(s.Path), Plain(string(s.Coverage)), p.estimate())
 	}
 }
 
@@ -91,8 +88,8 @@ func (p *Progress) record(s Step) {
 		p.started = time.Now()
 	}
 	if read := s.TokensDone - p.state.TokensDone; read > 0 && !s.Cached {
-		p.paced += read
-		p.pacedAt = time.Now()
+		p.measuredTokens += read
+		p.measuredAt = time.Now()
 	}
 	// Steps from several goroutines can arrive out of order.
 	s.FilesDone = max(s.FilesDone, p.state.FilesDone)
@@ -102,9 +99,9 @@ func (p *Progress) record(s Step) {
 
 // draw writes the live line, and has it drawn again in a second.
 func (p *Progress) draw() {
-	status := p.counter() + " " + clock(time.Since(p.started)) + p.estimate() + "  "
+	status := p.counter() + " " + formatDuration(time.Since(p.started)) + p.estimate() + "  "
 	// The last column stays empty, or some terminals would wrap.
-	line := ansi.Truncate(status+visible(p.state.Path), p.width-1, "…")
+	line := ansi.Truncate(status+escapeControls(p.state.Path), p.width-1, "…")
 	_, _ = io.WriteString(p.w, clearLine+line)
 	if p.timer == nil {
 		p.timer = time.AfterFunc(time.Second, p.tick)
@@ -128,15 +125,15 @@ func (p *Progress) counter() string {
 // estimate returns the time left at the model's pace so far. It is empty while
 // there is no pace, and once that time has run out.
 func (p *Progress) estimate() string {
-	if p.paced == 0 {
+	if p.measuredTokens == 0 {
 		return ""
 	}
-	share := float64(p.state.Tokens-p.state.TokensDone) / float64(p.paced)
-	left := time.Duration(share*float64(p.pacedAt.Sub(p.started))) - time.Since(p.pacedAt)
+	share := float64(p.state.Tokens-p.state.TokensDone) / float64(p.measuredTokens)
+	left := time.Duration(share*float64(p.measuredAt.Sub(p.started))) - time.Since(p.measuredAt)
 	if left < time.Second {
 		return ""
 	}
-	return ", about " + clock(left) + " left"
+	return ", about " + formatDuration(left) + " left"
 }
 
-func clock(d time.Duration) string { return d.Round(time.Second).String() }
+func formatDuration(d time.Duration) string { return d.Round(time.Second).String() }

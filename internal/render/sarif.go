@@ -93,7 +93,7 @@ func sarifNotifications(r models.Report) []sarifNotification {
 		}
 		all = append(all, sarifNotification{
 			Level:     level,
-			Message:   sarifMessage(f.Path + ": " + whyNot(f)),
+			Message:   sarifMessage(f.Path + ": " + unreadReason(f)),
 			Locations: []sarifLocation{{Physical: sarifPlace(f.Path, 0, 0)}},
 		})
 	}

@@ -7,8 +7,8 @@ import (
 	"sotto/models"
 )
 
-// mostNearMisses is how many near misses a document shows.
-const mostNearMisses = 5
+// maxNearMisses is how many near misses a document shows.
+const maxNearMisses = 5
 
 // A Summary is the content of a pull request's one summary comment. It shows
 // nothing that differs between two runs with the same result, such as timings.
@@ -28,14 +28,12 @@ type Summary struct {
 
 // Body returns the summary's Markdown, within limit as for a Comment.
 func (s Summary) Body(limit int) string {
-	open := s.Report.Open()
-	slices.SortStableFunc(open, func(a, b models.Finding) int { // What fails the review comes first.
-		return slices.Index([]bool{true, false}, a.Fails) - slices.Index([]bool{true, false}, b.Fails)
-	})
+	failing := slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return !f.Fails })
+	open := append(failing, slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return f.Fails })...)
 	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
 	return Fit(s.Marker, limit, func(d *Document) {
 		d.Add("### " + ReviewBody(s.Head))
-		d.verdict(s.qualified())
+		d.verdict(s.reportToShow())
 		d.List("Open", len(open), func(i int) string { return d.openFinding(open[i], s.DiffURL) })
 		d.Add(howToDismiss(len(open), len(uncommented)))
 		if len(uncommented) > 0 {
@@ -49,13 +47,14 @@ func (s Summary) Body(limit int) string {
 	})
 }
 
-// qualified returns the report with a summary that stays true where the commit's status depends on more than the
-// report.
-func (s Summary) qualified() models.Report {
+// reportToShow returns the report with its summary corrected for the cases in which the commit's status depends on more
+// than this report: a partial review, and other pull requests with the same head.
+func (s Summary) reportToShow() models.Report {
 	r := s.Report
 	clean := r.Verdict == models.VerdictPass && len(r.Open()) == 0 && r.Skipped == ""
 	if s.Partial && r.Verdict == models.VerdictPass {
-		if r.Verdict = ""; clean {
+		r.Verdict = ""
+		if clean {
 			r.Summary = "The paths that were asked for have nothing to report."
 		}
 		r.Summary += " The status is still that of the last review of the whole change."
@@ -70,7 +69,7 @@ func (s Summary) qualified() models.Report {
 
 // openFinding returns one entry of the list: a title, a place and a link.
 func (d *Document) openFinding(f models.Finding, diffURL string) string {
-	entry := d.headline(f) + ", at " + some(places(f), skippedShown, d.Span)
+	entry := d.headline(f) + ", at " + joinFirst(allLocations(f), skippedShown, d.Span)
 	if f.URL != "" {
 		entry += Link("comment", f.URL)
 	} else {
@@ -88,31 +87,30 @@ func (d *Document) openFinding(f models.Finding, diffURL string) string {
 func howToDismiss(open, uncommented int) string {
 	const lead = "To dismiss a finding, someone with write access can "
 	const inThread, byID = "resolve its thread, or reply `/sotto ignore` there.", "comment `/sotto ignore ID` here."
-	switch uncommented {
-	case open:
-		if open == 0 {
-			return ""
-		}
+	switch {
+	case open == 0:
+		return ""
+	case uncommented == open:
 		return lead + byID
-	case 0:
+	case uncommented == 0:
 		return lead + inThread
 	default:
 		return lead + inThread + " For one with no thread, " + byID
 	}
 }
 
-// nearMisses appends the grave findings that fell just short of the threshold.
+// nearMisses appends the serious findings that fell just short of the threshold.
 func (d *Document) nearMisses(r models.Report) {
 	if near := nearMisses(r); len(near) > 0 {
 		d.folded("Less certain, and not counted: "+Count(len(near), "possible defect"), near)
 	}
 }
 
-// nearMisses returns the surest of a report's near misses.
+// nearMisses returns the near misses with the highest confidence.
 func nearMisses(r models.Report) []models.Finding {
 	near := slices.DeleteFunc(slices.Clone(r.Dropped), func(f models.Finding) bool { return !f.NearMiss })
 	slices.SortStableFunc(near, func(a, b models.Finding) int { return b.Confidence - a.Confidence })
-	return near[:min(len(near), mostNearMisses)]
+	return near[:min(len(near), maxNearMisses)]
 }
 
 // folded appends findings in full, hidden behind a trusted title.

@@ -24,9 +24,9 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 		for _, f := range r.Findings {
 			t.finding(f)
 		}
-		t.brief("Still open from earlier reviews", r.Earlier)
-		t.brief("Notes", r.Notes)
-		t.brief("Less certain, and not counted", nearMisses(r))
+		t.findingTitles("Still open from earlier reviews", r.Earlier)
+		t.findingTitles("Notes", r.Notes)
+		t.findingTitles("Less certain, and not counted", nearMisses(r))
 		missed, screened, skipped := unreadFiles(r.Files)
 		t.files(BoldYellow, "Not read in full", missed, missedShown)
 		t.files(Bold, "Only screened", screened, missedShown)
@@ -60,16 +60,16 @@ func (t *Terminal) heading(f models.Finding) string {
 
 func (t *Terminal) finding(f models.Finding) {
 	t.Gap()
-	t.Line(t.heading(f) + "  " + t.Paint(Faint, Plain(facts(f))))
+	t.Line(t.heading(f) + "  " + t.Paint(Faint, Plain(categoryAndConfidence(f))))
 	t.Prose("  ", Bold, f.Title)
 	t.Gap()
-	for _, line := range numbered(f, tabSpaces) {
+	for _, line := range numberedCode(f, tabSpaces) {
 		t.Line("    " + line)
 	}
 	t.Gap()
 	t.Prose("  Evidence: ", Normal, f.Evidence)
 	t.Prose("  Fix:      ", Normal, f.Fix)
-	t.Prose("  Also at:  ", Normal, Names(otherPlaces(f), missedShown))
+	t.Prose("  Also at:  ", Normal, Names(otherLocations(f), missedShown))
 	if f.Suggestion == "" {
 		return
 	}
@@ -83,8 +83,8 @@ func (t *Terminal) finding(f models.Finding) {
 	}
 }
 
-// facts returns a finding's category and score.
-func facts(f models.Finding) string {
+// categoryAndConfidence returns a finding's category and score.
+func categoryAndConfidence(f models.Finding) string {
 	score := fmt.Sprintf("confidence %d", f.Confidence)
 	if f.Category == "" {
 		return score
@@ -92,8 +92,8 @@ func facts(f models.Finding) string {
 	return f.Category + ", " + score
 }
 
-// numbered returns a finding's code with a number in front of each line.
-func numbered(f models.Finding, tab string) []string {
+// numberedCode returns a finding's code with a number in front of each line.
+func numberedCode(f models.Finding, tab string) []string {
 	lines := codeLines(f.Code, tab)
 	digits := len(strconv.Itoa(f.StartLine + len(lines) - 1))
 	for i, line := range lines {
@@ -102,8 +102,8 @@ func numbered(f models.Finding, tab string) []string {
 	return lines
 }
 
-// brief lists findings by their places and titles alone.
-func (t *Terminal) brief(title string, findings []models.Finding) {
+// findingTitles lists findings by their places and titles alone.
+func (t *Terminal) findingTitles(title string, findings []models.Finding) {
 	if len(findings) == 0 {
 		return
 	}
@@ -112,7 +112,7 @@ func (t *Terminal) brief(title string, findings []models.Finding) {
 	for _, f := range findings {
 		t.Line("  " + t.heading(f))
 		t.Prose("    ", Normal, f.Title)
-		t.Prose("    Also at: ", Normal, Names(otherPlaces(f), skippedShown))
+		t.Prose("    Also at: ", Normal, Names(otherLocations(f), skippedShown))
 	}
 }
 
@@ -126,7 +126,7 @@ func (t *Terminal) files(style Style, title string, groups []fileGroup, shown in
 		t.Prose("  ", Normal, g.why+":")
 		listed := min(len(g.paths), shown)
 		for _, path := range g.paths[:listed] {
-			t.Line("    " + visible(path))
+			t.Line("    " + escapeControls(path))
 		}
 		if rest := len(g.paths) - listed; rest > 0 {
 			t.Line("    " + t.Paint(Faint, fmt.Sprintf("and %d more", rest)))

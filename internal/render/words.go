@@ -9,7 +9,7 @@ import (
 	"sotto/models"
 )
 
-// verdictLabel opens an account of a review. It is empty if the report has no verdict.
+// verdictLabel starts the summary of a review. It is empty if the report has no verdict.
 func verdictLabel(r models.Report) string {
 	if r.Verdict == "" {
 		return ""
@@ -36,17 +36,17 @@ func lineRange(start, end int) string {
 // Location returns "a.go:7-9", or the path alone if there is no line.
 func Location(path string, start, end int) string {
 	if start <= 0 {
-		return visible(path)
+		return escapeControls(path)
 	}
-	return visible(path) + ":" + lineRange(start, end)
+	return escapeControls(path) + ":" + lineRange(start, end)
 }
 
-// places returns all of a finding's locations.
-func places(f models.Finding) []string {
-	return append([]string{Location(f.Path, f.StartLine, f.EndLine)}, otherPlaces(f)...)
+// allLocations returns all of a finding's locations.
+func allLocations(f models.Finding) []string {
+	return append([]string{Location(f.Path, f.StartLine, f.EndLine)}, otherLocations(f)...)
 }
 
-func otherPlaces(f models.Finding) []string {
+func otherLocations(f models.Finding) []string {
 	places := make([]string, len(f.AlsoAt))
 	for i, p := range f.AlsoAt {
 		places[i] = Location(p.Path, p.StartLine, p.EndLine)
@@ -55,10 +55,10 @@ func otherPlaces(f models.Finding) []string {
 }
 
 // Names joins the first limit of some untrusted names for a terminal, and counts the rest.
-func Names(names []string, limit int) string { return some(names, limit, visible) }
+func Names(names []string, limit int) string { return joinFirst(names, limit, escapeControls) }
 
-// some joins the first limit items, each passed through show, and counts the rest.
-func some(items []string, limit int, show func(string) string) string {
+// joinFirst joins the first limit items, each passed through show, and counts the rest.
+func joinFirst(items []string, limit int, show func(string) string) string {
 	shown := make([]string, min(len(items), max(limit, 1)))
 	for i := range shown {
 		shown[i] = show(items[i])
@@ -70,17 +70,17 @@ func some(items []string, limit int, show func(string) string) string {
 	return list
 }
 
-// spaced turns a fixed word such as "size_limit" into "size limit".
-func spaced(reason models.Reason) string {
+// reasonInWords turns a fixed word such as "size_limit" into "size limit".
+func reasonInWords(reason models.Reason) string {
 	return strings.ReplaceAll(string(reason), "_", " ")
 }
 
-// whyNot says why a file was not read in full. It is untrusted, because the
+// unreadReason says why a file was not read in full. It is untrusted, because the
 // detail may quote a server or the change.
-func whyNot(f models.FileReport) string {
+func unreadReason(f models.FileReport) string {
 	why := string(f.Coverage)
 	if f.Reason != "" {
-		why += ", " + spaced(f.Reason)
+		why += ", " + reasonInWords(f.Reason)
 	}
 	if f.Detail != "" {
 		why += " (" + f.Detail + ")"
@@ -101,11 +101,11 @@ func unreadFiles(files []models.FileReport) (missed, screened, skipped []fileGro
 	for _, f := range files {
 		switch {
 		case !f.Complete():
-			missed = addToGroup(missed, missedAt, whyNot(f), f.Path)
+			missed = addToGroup(missed, missedAt, unreadReason(f), f.Path)
 		case f.Coverage == models.CoverageScreened:
 			screened = addToGroup(screened, screenedAt, "a quick look found no sign of a defect", f.Path)
 		case f.Coverage == models.CoverageSkipped:
-			skipped = addToGroup(skipped, skippedAt, cmp.Or(spaced(f.Reason), "skipped"), f.Path)
+			skipped = addToGroup(skipped, skippedAt, cmp.Or(reasonInWords(f.Reason), "skipped"), f.Path)
 		}
 	}
 	return missed, screened, skipped
@@ -153,7 +153,7 @@ func plannedLine(f models.PlannedFile) string {
 	if f.Coverage == models.CoverageReviewed {
 		return line + "to be reviewed"
 	}
-	return line + whyNot(f.FileReport)
+	return line + unreadReason(f.FileReport)
 }
 
 func planBudget(p models.Plan) string {
