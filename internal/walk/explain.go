@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -15,9 +14,6 @@ import (
 	"sotto/internal/agent"
 	"sotto/models"
 )
-
-// lineNumber is left out of a hunk to explain, so that its answer outlasts a move.
-var lineNumber = regexp.MustCompile(`(?m)^\d+ `)
 
 // Explain returns a step's explanation, and asks the model only if it must. A
 // failure shows in the step too, until a later call succeeds.
@@ -104,7 +100,7 @@ func (g *Guide) request(ctx context.Context, s Step, input stepInput) inference.
 	}
 	data := g.promptData()
 	share := min(g.window/12, maxContextTokens)
-	data.Code = strings.TrimRight(lineNumber.ReplaceAllString(input.text, ""), "\n")
+	data.Code = input.unnumbered
 	data.Comments = g.clip(strings.Join(comments, "\n"), share)
 	data.Related = g.clip(strings.Join(snippets, "\n"), share)
 	return inference.Request{

@@ -44,8 +44,8 @@ type Guide struct {
 // A stepInput is what the model is shown of a step.
 type stepInput struct {
 	part models.File
-	// text has line numbers.
-	text string
+	// text has line numbers, for citations. unnumbered has none, so that a cached explanation outlasts a move.
+	text, unnumbered string
 	// lock is held while the step is being explained. It is a channel so that a wait can be cancelled.
 	lock chan struct{}
 }

@@ -135,7 +135,11 @@ func (g *Guide) addChunk(fh fileHunk, c chunker.Chunk, outliner related.Outliner
 		g.WarnIncomplete("A line of " + c.Path + " is too long for the model, which is shown only its start.")
 	}
 	fh.file.Hunks = c.Hunks
-	g.add(s, stepInput{part: fh.file, text: c.Path + "\n" + c.Text()})
+	unnumbered := []string{c.Path}
+	for _, row := range c.Rows() {
+		unnumbered = append(unnumbered, row.Signed())
+	}
+	g.add(s, stepInput{part: fh.file, text: c.Path + "\n" + c.Text(), unnumbered: strings.Join(unnumbered, "\n")})
 }
 
 func (g *Guide) add(s Step, input stepInput) {

@@ -11,7 +11,7 @@ import (
 
 const (
 	maxSentences = 3
-	// schemaMaxRunes is the limit on a field that the server is asked to keep. maxRunes is enforced here, in case it does not.
+	// The server is asked to end a field at schemaMaxRunes. If it does not, the field is cut at maxRunes.
 	schemaMaxRunes = 450
 	maxRunes       = 600
 )
