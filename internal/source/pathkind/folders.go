@@ -15,7 +15,7 @@ type Folder struct {
 	Certain bool
 }
 
-// enry.IsVendor is no use here: it takes in CI files, test data and any folder called cache or external.
+// enry.IsVendor is no use here: it also matches CI files, test data and any folder called cache or external.
 var (
 	packagesFolder = regexp.MustCompile(`(^|/)(node_modules|bower_components|jspm_packages|site-packages|` +
 		`Godeps/_workspace|Carthage/(Checkouts|Build)|\.yarn/(releases|plugins|sdks|cache))$`)

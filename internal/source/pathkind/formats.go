@@ -50,12 +50,12 @@ func IsCode(name string) bool {
 	})
 }
 
-// IsText reports whether a file is named as code, configuration or prose, none of which is ever rightly binary.
+// IsText reports whether a file is named as code, configuration or prose, none of which should ever be binary.
 func IsText(name string) bool {
 	return IsCode(name) || hasExtension(name, configExtensions+" "+docsExtensions) || IsCI(name) && !IsBinary(name)
 }
 
-// MayBeText is wider than IsText: it takes in every extension that any language uses.
+// MayBeText is wider than IsText: it includes every extension that any language uses.
 func MayBeText(name string) bool {
 	named := len(enry.GetLanguagesByExtension(name, nil, nil))+len(enry.GetLanguagesByFilename(name, nil, nil)) > 0
 	return IsText(name) || named && !IsBinary(name)

@@ -3,7 +3,7 @@
 // repository's root.
 //
 // A change's author picks its paths, so a kind is fit for ranking files and for
-// choosing context. Whoever skips a file needs more evidence than its kind.
+// choosing context. To skip a file, a caller needs more evidence than its kind.
 package pathkind
 
 import (

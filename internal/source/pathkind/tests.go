@@ -17,9 +17,8 @@ var (
 		`specs?|_*(fixtures?|mocks?)_*|e2e)/`)
 )
 
-// IsTestFile reports whether one of the test runners that sotto knows would, by
-// its custom, run the file. The kind Test is wider: it takes in other languages'
-// tests, and helpers and data too.
+// IsTestFile reports whether one of the test runners that sotto knows would run the file by default. The kind Test
+// is wider: it includes other languages' tests, and helpers and data too.
 func IsTestFile(name string) bool { return testFile.MatchString(name) }
 
 // IsTestData reports whether a file lies in a testdata folder, which Go does not build.

@@ -8,8 +8,8 @@ import (
 	"sotto/models"
 )
 
-// A place identifies a changed line of a file.
-type place struct {
+// A lineID identifies a line of a file's diff.
+type lineID struct {
 	kind   models.LineKind
 	number int
 }
@@ -17,8 +17,8 @@ type place struct {
 // An alteration is a definition as it was before the change altered or removed it.
 type alteration struct {
 	definition
-	// by holds the changed lines of its signature.
-	by []place
+	// changed holds the changed lines of its signature.
+	changed []lineID
 }
 
 // mayAlter reports, from its hunks alone, whether file may change a signature.
@@ -32,16 +32,17 @@ func mayAlter(file models.File, lang *language) bool {
 	})
 }
 
+// touchesSignature reports whether a changed line starts a definition, or lies in the parameters of one.
 func touchesSignature(lines []models.Line, code []string, lang *language) bool {
 	depth := 0
 	for i, l := range lines {
 		brackets := strings.Count(code[i], "(") - strings.Count(code[i], ")")
 		starts := false
 		if l.Kind == models.LineRemoved || l.Kind == models.LineContext && brackets > 0 {
-			_, starts = lang.loneHeading(code[i])
+			_, starts = lang.isolatedHeading(code[i])
 		}
 		if starts || depth > 0 {
-			if l.Kind != models.LineContext {
+			if isChanged(l) {
 				return true
 			}
 			depth += brackets
@@ -61,9 +62,9 @@ func startsInList(lines []models.Line, code []string) bool {
 		case l.Kind == models.LineContext && code[i] != "":
 			// The last item needs no comma, and the line after it may hold the result type.
 			return items > 0 && i+1 < len(lines) && strings.HasPrefix(strings.TrimSpace(code[i+1]), ")") &&
-				lines[i+1].Kind != models.LineContext
+				isChanged(lines[i+1])
 		}
-		if l.Kind != models.LineContext {
+		if isChanged(l) {
 			return items > 0
 		}
 	}
@@ -85,20 +86,19 @@ func (x *Index) alterations(ctx context.Context, file models.File, lang *languag
 	var at []int // The index in all of each old line.
 	for i, l := range all {
 		if l.Kind != models.LineAdded {
-			text, at = append(text, l.Text), append(at, i)
+			text = append(text, l.Text)
+			at = append(at, i)
 		}
 	}
 	before := newSource(file.Path, lang, strings.Join(text, "\n"))
 	var found []alteration
 	for line, i := range at {
-		if !slices.ContainsFunc(all[i:min(len(all), i+maxSignatureLines)], func(l models.Line) bool {
-			return l.Kind != models.LineContext
-		}) {
+		if !slices.ContainsFunc(all[i:min(len(all), i+maxSignatureLines)], isChanged) {
 			continue
 		}
 		if d, ok := before.definitionAt(line); ok {
-			if by := changedIn(all[i : at[d.last]+1]); len(by) > 0 && !after.defines(d) {
-				found = append(found, alteration{d, by})
+			if changed := changedIn(all[i : at[d.last]+1]); len(changed) > 0 && !after.defines(d) {
+				found = append(found, alteration{d, changed})
 			}
 		}
 	}
@@ -128,11 +128,12 @@ func interleave(file models.File, lines []string) []models.Line {
 	return all
 }
 
-func changedIn(lines []models.Line) []place {
-	var changed []place
+func isChanged(l models.Line) bool { return l.Kind != models.LineContext }
+
+func changedIn(lines []models.Line) (changed []lineID) {
 	for _, l := range lines {
-		if l.Kind != models.LineContext {
-			changed = append(changed, place{l.Kind, l.Number})
+		if isChanged(l) {
+			changed = append(changed, lineID{l.Kind, l.Number})
 		}
 	}
 	return changed
@@ -145,19 +146,10 @@ func (s *source) defines(d definition) bool {
 		if indexWord(code, written) < 0 {
 			continue
 		}
-		if other, ok := s.definitionAt(i); ok && other.name == d.name && other.owner == d.owner &&
-			other.signature == d.signature {
+		other, ok := s.definitionAt(i)
+		if ok && other.name == d.name && other.owner == d.owner && other.signature == d.signature {
 			return true
 		}
 	}
 	return false
-}
-
-// wordBefore returns the identifier that ends at an offset, if any.
-func wordBefore(text string, at int) string {
-	start := at
-	for start > 0 && isWordByte(text[start-1]) {
-		start--
-	}
-	return text[start:at]
 }

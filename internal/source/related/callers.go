@@ -2,7 +2,6 @@ package related
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -22,22 +21,22 @@ const (
 	rankStale = 1 << (5 - iota)
 	rankCall
 	rankElsewhere
-	rankProduct
+	rankNotTest
 	rankNamed
 )
 
-// callers returns the uses that the change left alone of what part alters.
+// callers returns uses of the definitions that part alters, where the change has not updated them.
 func (x *Index) callers(ctx context.Context, part models.File, lang *language) ([]models.Snippet, error) {
 	if !mayAlter(part, lang) {
 		return nil, nil
 	}
-	all, err := x.alterations(ctx, x.whole(part), lang)
+	all, err := x.alterations(ctx, x.wholeFile(part), lang)
 	if err != nil {
 		return nil, err
 	}
-	shown := placesIn(part)
+	shown := linesIn(part)
 	altered := slices.DeleteFunc(slices.Clone(all), func(a alteration) bool {
-		return !slices.ContainsFunc(a.by, func(p place) bool { return shown[p] })
+		return !slices.ContainsFunc(a.changed, func(p lineID) bool { return shown[p] })
 	})
 	altered = altered[:min(len(altered), maxSearchNames)]
 	if err := x.searchAltered(ctx, lang, altered); err != nil {
@@ -57,8 +56,8 @@ func (x *Index) callers(ctx context.Context, part models.File, lang *language) (
 	return snippetsOf(best(found, maxCallers)), nil
 }
 
-// searchAltered searches for the altered names. Reading the tree is what takes
-// time, so it takes along those that other chunks will ask for.
+// searchAltered searches for the altered names. A search reads the whole tree, which is slow, so it also includes
+// the names that other chunks will ask for.
 func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alteration) error {
 	var names []string
 	add := func(altered []alteration) {
@@ -66,12 +65,13 @@ func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alt
 			names = append(names, a.name)
 		}
 	}
-	if add(altered); len(x.unsearched(lang, names)) == 0 {
+	add(altered)
+	if len(x.unsearched(lang, names)) == 0 {
 		return nil
 	}
 	for _, f := range x.files {
-		if len(x.unsearched(lang, names)) < maxSearchNames && f.Status != models.StatusDeleted &&
-			x.languageOf(f.Path) == lang && mayAlter(f, lang) {
+		hasRoom := len(x.unsearched(lang, names)) < maxSearchNames
+		if hasRoom && f.Status != models.StatusDeleted && x.languages.of(f.Path) == lang && mayAlter(f, lang) {
 			others, _ := x.alterations(ctx, f, lang) // The file's own chunk reports a failure.
 			add(others)
 		}
@@ -79,29 +79,31 @@ func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alt
 	return x.search(ctx, lang, names)
 }
 
-// A subject is an altered definition, with the others of its name.
-type subject struct {
+// A callee is an altered definition, with the other definitions of its name.
+type callee struct {
 	old definition
-	// now holds its new form and its overloads, and rivals what merely shares its name.
-	now, rivals []definition
-	needed      link
+	// now holds its new form and its overloads, and namesakes the unrelated definitions with the same name.
+	now, namesakes []definition
+	// required is the weakest link by which a use counts as one of old.
+	required link
 }
 
-func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]bool) ([]ranked, error) {
+// callersOf returns the uses of an old definition that are most worth showing, outside the lines already shown.
+func (x *Index) callersOf(ctx context.Context, old definition, shown map[lineID]bool) ([]ranked, error) {
 	defined, uses, more, err := x.resolve(ctx, query{old.in.lang, old.name}, old.in.path)
 	if err != nil {
 		return nil, err
 	}
-	s, moved := x.subjectOf(old, defined)
+	c, moved := x.newCallee(old, defined)
 	if moved {
 		return nil, nil
 	}
-	s.needed = needed(old, len(uses), more || len(s.rivals) > 0)
+	c.required = requiredLink(old, len(uses), more || len(c.namesakes) > 0)
 	var found []ranked
 	files := map[string]bool{}
-	for _, m := range x.suspectsFirst(uses, s) {
-		if !files[m.Path] && len(files) == maxCallerFiles || m.Path == old.in.path &&
-			shown[place{models.LineContext, m.Line}] {
+	for _, m := range x.staleFirst(uses, c) {
+		overLimit := !files[m.Path] && len(files) == maxCallerFiles
+		if overLimit || m.Path == old.in.path && shown[lineID{models.LineContext, m.Line}] {
 			continue
 		}
 		files[m.Path] = true
@@ -109,85 +111,87 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[place]b
 		if err != nil {
 			return nil, err
 		}
-		if u, ok := in.useAt(m.Line-1, old.name); ok && !x.updated(u, s) {
-			if rank, ok := s.rank(u); ok {
-				found = append(found, ranked{
-					models.Snippet{Path: m.Path, Text: excerpt(in.lines[u.first:u.last+1], maxCallLines)}, rank,
-				})
-			}
+		u, ok := in.useAt(m.Line-1, old.name)
+		if !ok || x.updated(u, c) {
+			continue
+		}
+		if rank, ok := c.rank(u); ok {
+			text := excerpt(in.lines[u.first:u.last+1], maxCallLines)
+			found = append(found, ranked{models.Snippet{Path: m.Path, Text: text}, rank})
 		}
 	}
-	if old.kind != function && len(s.now) > 0 {
+	if old.kind != function && len(c.now) > 0 {
 		return best(found, 1), nil // A new value or base class seldom breaks a use, so one example will do.
 	}
 	return best(found, maxCallersOfOne), nil
 }
 
-// subjectOf sorts out the definitions of old's name. It reports whether old only
-// moved within its package.
-func (x *Index) subjectOf(old definition, defined []definition) (s subject, moved bool) {
-	s.old = old
+// newCallee divides the definitions of old's name into its new forms and its namesakes. It also reports whether old
+// only moved within its package.
+func (x *Index) newCallee(old definition, defined []definition) (c callee, moved bool) {
+	c.old = old
 	var alongside []definition
 	for _, d := range defined {
-		sameUnit := d.in.path == old.in.path || old.in.lang.name == "c" && stemOf(d.in.path) == stemOf(old.in.path) ||
-			old.in.lang.packaged && path.Dir(d.in.path) == path.Dir(old.in.path)
+		sameUnit := old.in.sameUnit(d.in) || old.in.samePackage(d.in)
 		edited := x.adds(d.in.path, d.first, d.last)
 		switch {
 		case sameUnit && d.owner == old.owner:
 			moved = moved || edited && d.signature == old.signature
-			s.now = append(s.now, d)
+			c.now = append(c.now, d)
 		case edited && d.owner != "":
 			alongside = append(alongside, d)
 		default:
-			s.rivals = append(s.rivals, d)
+			c.namesakes = append(c.namesakes, d)
 		}
 	}
 	// Methods that change together are an interface and what implements it.
-	if len(s.now) == 0 {
-		s.rivals = append(s.rivals, alongside...)
+	if len(c.now) == 0 {
+		c.namesakes = append(c.namesakes, alongside...)
 	}
 	// A class's own line does not say what its constructor takes.
-	for i, d := range s.now {
+	for i, d := range c.now {
 		if d.kind == class && old.kind == function {
-			s.now[i] = d.constructor()
+			c.now[i] = d.constructor()
 		}
 	}
-	return s, moved
+	return c, moved
 }
 
 // adds reports whether the change adds any line from the index first to last.
 func (x *Index) adds(file string, first, last int) bool {
 	for line := first; line <= last; line++ {
-		if x.edits[file][place{models.LineAdded, line + 1}] {
+		if x.edits[file][lineID{models.LineAdded, line + 1}] {
 			return true
 		}
 	}
 	return false
 }
 
-// updated reports whether the author has seen to a use. An edit inside a long
-// call may be to something else, so its arguments must fit too.
-func (x *Index) updated(u use, s subject) bool {
+// updated reports whether the change already adapts a use to the new definition. An edit inside a long call may be
+// about something else, so the call's arguments must fit too.
+func (x *Index) updated(u use, c callee) bool {
 	edited := x.adds(u.in.path, u.first, u.last)
 	for line := u.first + 1; line <= u.last; line++ {
-		edited = edited || x.edits[u.in.path][place{models.LineRemoved, line + 1}]
+		edited = edited || x.edits[u.in.path][lineID{models.LineRemoved, line + 1}]
 	}
-	return x.adds(u.in.path, u.first, u.first) || s.fits(u) && (edited || u.arguments >= 0 && !s.old.takes(u.arguments))
+	onlyFitsNow := u.arguments >= 0 && !c.old.takes(u.arguments)
+	return x.adds(u.in.path, u.first, u.first) || c.fits(u) && (edited || onlyFitsNow)
 }
 
-func (s subject) fits(u use) bool {
-	return slices.ContainsFunc(s.now, func(d definition) bool { return u.arguments < 0 || d.takes(u.arguments) })
+// fits reports whether a new form of the definition takes as many arguments as a use gives.
+func (c callee) fits(u use) bool {
+	return slices.ContainsFunc(c.now, func(d definition) bool { return u.arguments < 0 || d.takes(u.arguments) })
 }
 
-// suspectsFirst orders uses by how stale their first line looks, as not all the
-// files of a much-used name are read.
-func (x *Index) suspectsFirst(uses []git.Match, s subject) []git.Match {
+// staleFirst puts first the uses whose first line looks out of date, because only some files of a much-used name
+// are read.
+func (x *Index) staleFirst(uses []git.Match, c callee) []git.Match {
 	var stale, unedited, others []git.Match
-	for _, m := range nearestFirst(uses, s.old.in.path) {
-		line := newSource(m.Path, s.old.in.lang, m.Text)
-		switch u, ok := line.useAt(0, s.old.name); {
+	for _, m := range nearestFirst(uses, c.old.in.path) {
+		line := newSource(m.Path, c.old.in.lang, m.Text)
+		switch u, ok := line.useAt(0, c.old.name); {
 		case !ok:
-		case !s.fits(u) && strings.Count(line.code[0], "(") <= strings.Count(line.code[0], ")"):
+		case !c.fits(u) && strings.Count(line.code[0], "(") <= strings.Count(line.code[0], ")"):
 			stale = append(stale, m)
 		case !x.adds(m.Path, m.Line, m.Line+maxCallLines):
 			unedited = append(unedited, m)
@@ -198,21 +202,27 @@ func (x *Index) suspectsFirst(uses []git.Match, s subject) []git.Match {
 	return slices.Concat(stale, unedited, others)
 }
 
-// rank reports false for a use that may well be of something else.
-func (s subject) rank(u use) (rank int, ok bool) {
-	listed := strings.TrimSpace(u.in.code[u.first]) == s.old.name+"," // As in a long import.
-	imported, called := listed || u.in.isImport(u.first), u.arguments >= 0
-	if imported && len(s.now) > 0 || s.old.kind == function && !called && !imported && !isCompound(s.old.name) &&
-		u.in.lang.name != "ruby" {
+// rank says how much a use is worth showing. It reports false if the use may well be of something else.
+func (c callee) rank(u use) (rank int, ok bool) {
+	listed := strings.TrimSpace(u.in.code[u.first]) == c.old.name+"," // As in a long import.
+	imported := listed || u.in.isImport(u.first)
+	isCall := u.arguments >= 0
+	// A one-word name that is not called is more likely a variable, except in Ruby, whose calls need no brackets.
+	likelyVariable := c.old.kind == function && !isCall && !isCompound(c.old.name) && u.in.lang.name != "ruby"
+	if imported && len(c.now) > 0 || !imported && likelyVariable {
 		return 0, false
 	}
-	tie := u.linkTo(s.old)
-	if tie < s.needed || slices.ContainsFunc(s.rivals, func(d definition) bool { return u.linkTo(d) >= tie }) {
+	strength := u.linkTo(c.old)
+	if strength < c.required ||
+		slices.ContainsFunc(c.namesakes, func(d definition) bool { return u.linkTo(d) >= strength }) {
 		return 0, false
 	}
 	for weight, applies := range map[int]bool{
-		rankStale: !s.fits(u), rankCall: called, rankElsewhere: u.in.path != s.old.in.path, rankProduct: !isTest(u.in.path),
-		rankNamed: tie >= named,
+		rankStale:     !c.fits(u),
+		rankCall:      isCall,
+		rankElsewhere: u.in.path != c.old.in.path,
+		rankNotTest:   !isTest(u.in.path),
+		rankNamed:     strength >= linkNamed,
 	} {
 		if applies {
 			rank += weight

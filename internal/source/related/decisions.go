@@ -21,10 +21,13 @@ const (
 	maxDecisions   = 2
 )
 
-// What ties a record to a chunk. One word of its title in the code is too little.
+// A record's score for a chunk adds up these. One word of its title in the code does not reach minScore.
 const (
-	scorePath, scoreName, scoreTopicInPath, scoreTopicInCode = 4, 3, 2, 1
-	scoreNeeded                                              = 2
+	scorePath        = 4
+	scoreName        = 3
+	scoreTopicInPath = 2
+	scoreTopicInCode = 1
+	minScore         = 2
 )
 
 // decisions returns the records that bear most on part.
@@ -32,25 +35,18 @@ func (x *Index) decisions(ctx context.Context, part models.File) ([]models.Snipp
 	if err := x.readRecords(ctx); err != nil || len(x.records) == 0 {
 		return nil, err
 	}
-	var changed []string
-	for _, h := range part.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind != models.LineContext {
-				changed = append(changed, l.Text)
-			}
-		}
-	}
-	inPath, inCode := topicsOf(strings.TrimSuffix(part.Path, path.Ext(part.Path))), topicsOf(strings.Join(changed, "\n"))
+	changed := textOf(part, models.LineAdded, models.LineRemoved)
+	inPath := topicsOf(strings.TrimSuffix(part.Path, path.Ext(part.Path)))
+	inCode := topicsOf(strings.Join(changed, "\n"))
 	var found []ranked
 	for _, r := range x.records {
 		score := scorePath*count(r.paths, func(p string) bool { return covers(p, part.Path) }) +
-			scoreName*count(r.names, func(name string) bool { return together(changed, name, name) }) +
+			scoreName*count(r.names, func(name string) bool { return anyLineHas(changed, name) }) +
 			scoreTopicInPath*count(r.topics, func(topic string) bool { return slices.Contains(inPath, topic) }) +
 			scoreTopicInCode*count(r.topics, func(topic string) bool { return slices.Contains(inCode, topic) })
-		if score >= scoreNeeded && r.path != part.Path {
-			found = append(found, ranked{
-				models.Snippet{Path: r.path, Text: r.title + "\n" + excerpt(r.decision, maxDecisionLines)}, score,
-			})
+		if score >= minScore && r.path != part.Path {
+			text := r.title + "\n" + excerpt(r.decision, maxDecisionLines)
+			found = append(found, ranked{models.Snippet{Path: r.path, Text: text}, score})
 		}
 	}
 	return snippetsOf(best(found, maxDecisions)), nil
@@ -65,7 +61,7 @@ func count(items []string, matches func(string) bool) (n int) {
 	return n
 }
 
-// covers reports whether a path or pattern in a record takes in a file.
+// covers reports whether a path or pattern in a record includes a file.
 func covers(mention, file string) bool {
 	if strings.Contains(mention, "*") {
 		if !strings.Contains(mention, "/") {
@@ -74,7 +70,7 @@ func covers(mention, file string) bool {
 		return doublestar.MatchUnvalidated(mention, file)
 	}
 	mention = strings.TrimSuffix(mention, "/")
-	return !isPlain(mention) && strings.Contains("/"+file+"/", "/"+mention+"/")
+	return !isFiller(mention) && strings.Contains("/"+file+"/", "/"+mention+"/")
 }
 
 // readRecords reads the records of the target branch, once.
@@ -87,7 +83,7 @@ func (x *Index) readRecords(ctx context.Context) error {
 		return err
 	}
 	files = slices.DeleteFunc(files, func(file string) bool {
-		return !among(strings.ToLower(path.Ext(file)), " .md .markdown .rst .adoc .txt ")
+		return !oneOf(strings.ToLower(path.Ext(file)), ".md", ".markdown", ".rst", ".adoc", ".txt")
 	})
 	records := []record{}
 	for _, file := range files[max(0, len(files)-maxRecords):] {
@@ -96,7 +92,8 @@ func (x *Index) readRecords(ctx context.Context) error {
 			continue
 		}
 		if err == nil {
-			data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data[:min(len(data), maxRecordBytes)])
+			data = data[:min(len(data), maxRecordBytes)]
+			data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 		}
 		if err != nil {
 			return err

@@ -18,12 +18,12 @@ const (
 
 var call = regexp.MustCompile(`[\pL_][\pL\w]*\(`)
 
-type called struct {
+type callSite struct {
 	name string
 	use
 }
 
-// definitions returns those of what part's added lines call.
+// definitions returns the definitions of what part's added lines call.
 func (x *Index) definitions(ctx context.Context, part models.File, lang *language) ([]models.Snippet, error) {
 	in, err := x.read(ctx, part.Path, lang)
 	if err != nil {
@@ -33,23 +33,25 @@ func (x *Index) definitions(ctx context.Context, part models.File, lang *languag
 	names := namesOf(calls)
 	if len(x.unsearched(lang, names)) > 0 {
 		// One search serves the file's other chunks too.
-		if err := x.search(ctx, lang, append(names, namesOf(in.calls(x.whole(part)))...)); err != nil {
+		if err := x.search(ctx, lang, append(names, namesOf(in.calls(x.wholeFile(part)))...)); err != nil {
 			return nil, err
 		}
 	}
-	shown := placesIn(part)
+	shown := linesIn(part)
 	var snippets []models.Snippet
 	for _, c := range calls {
 		defined, uses, more, err := x.resolve(ctx, query{lang, c.name}, part.Path)
 		if err != nil {
 			return nil, err
 		}
-		d, ok := c.meaning(defined, len(uses), more)
-		if !ok || d.in.path == part.Path && (shown[place{models.LineContext, d.first + 1}] ||
-			shown[place{models.LineAdded, d.first + 1}]) {
+		d, ok := c.target(defined, len(uses), more)
+		inChunk := ok && d.in.path == part.Path &&
+			(shown[lineID{models.LineContext, d.first + 1}] || shown[lineID{models.LineAdded, d.first + 1}])
+		if !ok || inChunk {
 			continue
 		}
-		if snippets = append(snippets, models.Snippet{Path: d.in.path, Text: d.text()}); len(snippets) == maxDefinitions {
+		snippets = append(snippets, models.Snippet{Path: d.in.path, Text: d.text()})
+		if len(snippets) == maxDefinitions {
 			break
 		}
 	}
@@ -58,16 +60,9 @@ func (x *Index) definitions(ctx context.Context, part models.File, lang *languag
 
 // calls returns the first call of each name in part's added lines. Those that
 // its removed lines did not make come first.
-func (s *source) calls(part models.File) []called {
-	var removed []string
-	for _, h := range part.Hunks {
-		for _, l := range h.Lines {
-			if l.Kind == models.LineRemoved {
-				removed = append(removed, l.Text)
-			}
-		}
-	}
-	var fresh, kept []called
+func (s *source) calls(part models.File) []callSite {
+	removed := textOf(part, models.LineRemoved)
+	var fresh, kept []callSite
 	seen := map[string]bool{}
 	for _, number := range part.Added() {
 		if number > len(s.code) || len(s.code[number-1]) > maxCodeBytes || len(fresh) >= maxCalledNames {
@@ -75,15 +70,14 @@ func (s *source) calls(part models.File) []called {
 		}
 		for _, name := range call.FindAllString(s.code[number-1], -1) {
 			name = strings.TrimSuffix(name, "(")
-			if seen[name] || isStock(name) || isStatement(name) || s.lang.mayDefine(s.lines[number-1], name) &&
-				s.isDefinition(number-1) {
+			if seen[name] || isCommonName(name) || isKeyword(name) || s.definesAt(number-1, name) {
 				continue
 			}
 			seen[name] = true
-			if u, ok := s.useAt(number-1, name); ok && together(removed, name, name) {
-				kept = append(kept, called{name, u})
+			if u, ok := s.useAt(number-1, name); ok && anyLineHas(removed, name) {
+				kept = append(kept, callSite{name, u})
 			} else if ok {
-				fresh = append(fresh, called{name, u})
+				fresh = append(fresh, callSite{name, u})
 			}
 		}
 	}
@@ -91,12 +85,15 @@ func (s *source) calls(part models.File) []called {
 	return calls[:min(len(calls), maxCalledNames)]
 }
 
-func (s *source) isDefinition(line int) bool {
+func (s *source) definesAt(line int, name string) bool {
+	if !s.lang.mayDefine(s.lines[line], name) {
+		return false
+	}
 	_, ok := s.definitionAt(line)
 	return ok
 }
 
-func namesOf(calls []called) []string {
+func namesOf(calls []callSite) []string {
 	var names []string
 	for _, c := range calls {
 		names = append(names, c.name)
@@ -104,21 +101,24 @@ func namesOf(calls []called) []string {
 	return names
 }
 
-// meaning returns the definition that a call is tied to more than to any other.
-func (c called) meaning(defined []definition, uses int, more bool) (definition, bool) {
+// target returns the definition that a call refers to, if the call is linked to one more strongly than to any
+// other. Uses and more are as resolve returns them.
+func (c callSite) target(defined []definition, uses int, more bool) (definition, bool) {
 	var closest []definition
-	tie, rivals := impossible, more
+	strength := linkImpossible
+	namesakes := more
 	for _, d := range defined {
-		rivals = rivals || !d.isOverloadOf(defined[0])
+		namesakes = namesakes || !d.isOverloadOf(defined[0])
 		switch l := c.linkTo(d); {
 		case isTest(d.in.path) && !isTest(c.in.path):
-		case l > tie:
-			closest, tie = []definition{d}, l
-		case l == tie:
+		case l > strength:
+			strength = l
+			closest = []definition{d}
+		case l == strength:
 			closest = append(closest, d)
 		}
 	}
-	if len(closest) == 0 || tie < needed(closest[0], uses, rivals) ||
+	if len(closest) == 0 || strength < requiredLink(closest[0], uses, namesakes) ||
 		slices.ContainsFunc(closest, func(d definition) bool { return !d.isOverloadOf(closest[0]) }) {
 		return definition{}, false
 	}
@@ -126,10 +126,9 @@ func (c called) meaning(defined []definition, uses int, more bool) (definition, 
 	return closest[max(i, 0)].constructor(), true
 }
 
-// isOverloadOf is true, too, of a C function and its prototype.
+// isOverloadOf also counts a C function and its prototype as overloads.
 func (d definition) isOverloadOf(other definition) bool {
-	return d.owner == other.owner && (d.in.path == other.in.path || d.in.lang.name == "c" &&
-		stemOf(d.in.path) == stemOf(other.in.path))
+	return d.owner == other.owner && d.in.sameUnit(other.in)
 }
 
 // constructor returns a class's first constructor, or else d itself.

@@ -16,9 +16,10 @@ const (
 
 // history returns the subjects of the last commits to the lines that part removes.
 func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet, error) {
-	file := x.whole(part)
+	file := x.wholeFile(part)
 	ranges := removedRanges(file, part)
-	subjects, err := x.diff.History(ctx, cmp.Or(file.OldPath, file.Path), ranges[:min(len(ranges), maxRanges)], maxCommits)
+	ranges = ranges[:min(len(ranges), maxRanges)]
+	subjects, err := x.diff.History(ctx, cmp.Or(file.OldPath, file.Path), ranges, maxCommits)
 	if len(subjects) == 0 {
 		return nil, err
 	}

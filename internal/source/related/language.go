@@ -20,43 +20,41 @@ const (
 	constant
 )
 
-// A pattern matches the first line of a definition, with comments and strings
-// masked. It has a group "name", and may have one called "owner".
-type pattern struct {
-	kind kind
-	*regexp.Regexp
-}
-
-// A language stands for all those whose files can call one another.
+// A language is a programming language, or a family whose files can call one another, such as Java and Kotlin.
 type language struct {
 	name            string
 	extensions      []string
 	comment, quotes string
 	// packaged is true if the files of a folder see each other's names, and
-	// bareMethods if a method can be called with nothing in front of it.
-	packaged, bareMethods bool
+	// implicitReceiver if a method can be called with nothing in front of it.
+	packaged, implicitReceiver bool
 
-	rules    []rule
-	patterns []pattern
+	rules []rule
+	// patterns holds each rule compiled, once the language has been needed.
+	patterns []*regexp.Regexp
 }
 
-// A rule is the source of a pattern, in which NAME stands for the name.
+// A rule is a regular expression for the first line of a definition, with comments and strings masked. NAME stands
+// for the group "name". It may also have a group "owner".
 type rule struct {
 	kind kind
 	text string
 }
 
-func languages() []*language {
+type languages []*language
+
+func newLanguages() languages {
 	const (
-		modifier = `(?:public|private|protected|internal|static|final|abstract|sealed|partial|override|virtual|async|synchronized|` +
-			`default|native|open|data|inline|suspend|readonly|export|declare|extern|unsafe|enum|annotation)\s+`
+		modifier = `(?:public|private|protected|internal|static|final|abstract|sealed|partial|override|virtual|` +
+			`async|synchronized|default|native|open|data|inline|suspend|readonly|export|declare|extern|unsafe|enum|` +
+			`annotation)\s+`
 		modifiers = `^\s*(?:@\w+(?:\([^()]*\))?\s+)*(?:` + modifier + `)*`
 		modified  = `^\s*(?:@\w+(?:\([^()]*\))?\s+)*(?:` + modifier + `)+`
 		generic   = `(?:<[^()]*>)?`
 		typeName  = `[\w.:]+` + generic + `[\[\]?]*`
 		rustPub   = `^\s*(?:pub(?:\([\w: ]+\))?\s+)?`
 	)
-	return []*language{
+	return languages{
 		{name: "go", extensions: []string{"go"}, comment: "//", quotes: "\"'`", packaged: true, rules: []rule{
 			{function, `^func (?:\((?:\w+ )?\*?(?P<owner>\w+)[^)]*\) )?NAME[(\[]`},
 			{function, `^\tNAME\((?:\w+(?:, \w+)* \*?[\w.\[]|[^()]*\) [\w*(\[])`},
@@ -75,15 +73,15 @@ func languages() []*language {
 				{function, modifiers + `function[\s*]+NAME`},
 				{class, modifiers + `(?:class|interface|(?:const\s+)?enum|type)\s+NAME\s*(?:[<={]|extends|implements|$)`},
 				{function, `^(?:(?:export\s+)?(?:const|let|var)\s+|(?:module\.)?exports\.|(?P<owner>\w+)\.prototype\.|\s+(?:` +
-					modifier + `)*)` +
-					`NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` + generic + `\((?:.*\).*=>|[^)]*$)|\w+\s*=>)`},
+					modifier + `)*)NAME\s*(?::[^=]+)?=\s*(?:async\s*)?(?:function\b|` +
+					generic + `\((?:.*\).*=>|[^)]*$)|\w+\s*=>)`},
 				{constant, `^(?:export\s+)?(?:const|let|var)\s+NAME`},
 				{maybeFunction, `^\s+(?:` + modifier + `)*(?:[gs]et\s+)?\*?NAME\??` + generic + `\(`},
 			},
 		},
 		{
 			name: "jvm", extensions: strings.Fields("java kt kts"), comment: "//", quotes: `"'`, packaged: true,
-			bareMethods: true, rules: []rule{
+			implicitReceiver: true, rules: []rule{
 				{class, modifiers + `(?:class|@?interface|enum|record|object|typealias)\s+NAME`},
 				{function, modifiers + `fun\s+(?:<[^()]*>\s+)?(?:(?P<owner>\w+)` + generic + `\.)?NAME\s*\(`},
 				{function, modifiers + `(?:<[^()]*>\s+)?` + typeName + `\s+NAME\s*\(`},
@@ -92,7 +90,7 @@ func languages() []*language {
 			},
 		},
 		{
-			name: "csharp", extensions: []string{"cs"}, comment: "//", quotes: `"'`, packaged: true, bareMethods: true,
+			name: "csharp", extensions: []string{"cs"}, comment: "//", quotes: `"'`, packaged: true, implicitReceiver: true,
 			rules: []rule{
 				{class, modifiers + `(?:class|interface|enum|record|struct)\s+NAME`},
 				{function, modifiers + typeName + `\s+NAME` + generic + `\s*\(`},
@@ -106,7 +104,11 @@ func languages() []*language {
 			{constant, rustPub + `(?:const|static)\s+(?:mut\s+)?NAME\s*:`},
 		}},
 		{
-			name: "c", extensions: strings.Fields("c h cc cpp cxx hh hpp hxx"), comment: "//", quotes: `"'`, bareMethods: true,
+			name:             "c",
+			extensions:       strings.Fields("c h cc cpp cxx hh hpp hxx"),
+			comment:          "//",
+			quotes:           `"'`,
+			implicitReceiver: true,
 			rules: []rule{
 				{function, `^#\s*define\s+NAME\(`},
 				{constant, `^#\s*define\s+NAME`},
@@ -120,7 +122,7 @@ func languages() []*language {
 			{class, modifiers + `(?:class|interface|trait|enum)\s+NAME`},
 			{constant, modifiers + `const\s+NAME`},
 		}},
-		{name: "ruby", extensions: []string{"rb", "rake"}, comment: "#", quotes: `"'`, bareMethods: true, rules: []rule{
+		{name: "ruby", extensions: []string{"rb", "rake"}, comment: "#", quotes: `"'`, implicitReceiver: true, rules: []rule{
 			{function, `^\s*(?:private\s+)?def\s+(?:self\.)?NAME`},
 			{class, `^\s*(?:class|module)\s+(?:\w+::)*NAME`},
 			{constant, `^\s*(?P<name>[A-Z]\w+)\s*=[^=]`},
@@ -128,15 +130,15 @@ func languages() []*language {
 	}
 }
 
-// languageOf returns nil for a file in a language that has no patterns.
-func (x *Index) languageOf(file string) *language {
-	for _, l := range x.languages {
+// of returns a file's language, or nil if there are no rules for it.
+func (all languages) of(file string) *language {
+	for _, l := range all {
 		if !slices.Contains(l.extensions, strings.TrimPrefix(path.Ext(file), ".")) {
 			continue
 		}
 		for _, r := range l.rules[len(l.patterns):] {
-			l.patterns = append(l.patterns,
-				pattern{r.kind, regexp.MustCompile(strings.ReplaceAll(r.text, "NAME", `(?P<name>[\pL_][\pL\w]*)`))})
+			pattern := strings.ReplaceAll(r.text, "NAME", `(?P<name>[\pL_][\pL\w]*)`)
+			l.patterns = append(l.patterns, regexp.MustCompile(pattern))
 		}
 		return l
 	}
@@ -151,52 +153,25 @@ type heading struct {
 	end int
 }
 
+// heading parses a line of masked code as the start of a definition.
 func (l *language) heading(code string) (heading, bool) {
 	if len(code) > maxCodeBytes {
 		return heading{}, false
 	}
-	if first := strings.TrimSpace(code); first == "" || isStatement(wordAt(first, 0)) {
+	if first := strings.TrimSpace(code); first == "" || isKeyword(wordAt(first, 0)) {
 		return heading{}, false
 	}
-	for _, p := range l.patterns {
+	for rule, p := range l.patterns {
 		m := p.FindStringSubmatchIndex(code)
 		if m == nil {
 			continue
 		}
 		i := 2 * p.SubexpIndex("name")
-		h := heading{kind: p.kind, name: code[m[i]:m[i+1]], end: m[i+1]}
-		if i = 2 * p.SubexpIndex("owner"); i > 0 && m[i] >= 0 {
+		h := heading{kind: l.rules[rule].kind, name: code[m[i]:m[i+1]], end: m[i+1]}
+		if i := 2 * p.SubexpIndex("owner"); i > 0 && m[i] >= 0 {
 			h.owner = code[m[i]:m[i+1]]
 		}
 		return h, h.name != "_" && h.name != "function"
 	}
 	return heading{}, false
 }
-
-func among(word, list string) bool { return word != "" && strings.Contains(list, " "+word+" ") }
-
-func isStatement(word string) bool {
-	return among(word, " if else elif for foreach while do switch case catch with return throw raise await yield new "+
-		"assert goto "+
-		"go defer using lock try super sizeof typeof import from ")
-}
-
-// isStock reports whether a name belongs to so many standard libraries that a
-// call to it says nothing of the repository.
-func isStock(name string) bool {
-	return strings.HasPrefix(name, "__") || len(name) < 3 || among(strings.ToLower(name),
-		" add all any append apply bool call cap catch clear clone close compare contains copy count create decode "+
-			"delete dict done "+
-			"each encode equal equals err error errorf exec execute expect extend filter find flush float foreach format "+
-			"from func function get "+
-			"getattr has hasattr hashcode index indexof init insert int isempty isinstance items join keys len length list "+
-			"load lock log main make "+
-			"map match max min name new next open parse pop print printf println push put range read remove replace require "+
-			"reset run send set "+
-			"size slice sort split sprintf start stop str string strip test then tostring trim type unlock update value "+
-			"values wait write ")
-}
-
-// isCompound reports whether a name is made of several words, and so is
-// unlikely to be used twice by chance.
-func isCompound(name string) bool { return len(wordsOf(name)) > 1 }

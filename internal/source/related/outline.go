@@ -18,38 +18,38 @@ type Outline struct {
 	Defines, Within []string
 	// Mentions holds the other names on the changed lines.
 	Mentions []string
-	// Only is set if nothing else changes.
-	Only Trifle
+	// Only is set if the hunk changes nothing but white space, comments or imports.
+	Only TrivialKind
 }
 
 // Offers returns the names by which other code can be seen to depend on the hunk.
 func (o Outline) Offers() []string {
-	return slices.Concat(o.Defines, slices.DeleteFunc(slices.Clone(o.Within), isStock))
+	return slices.Concat(o.Defines, slices.DeleteFunc(slices.Clone(o.Within), isCommonName))
 }
 
 // An Outliner outlines hunks. It is for one goroutine.
-type Outliner struct{ index *Index }
+type Outliner struct{ languages languages }
 
-// NewOutliner returns one.
-func NewOutliner() Outliner { return Outliner{&Index{languages: languages()}} }
+// NewOutliner returns an Outliner for all the languages that the package knows.
+func NewOutliner() Outliner { return Outliner{newLanguages()} }
 
 var anyName = regexp.MustCompile(`[\pL_][\pL\w]*`)
 
 // Outline outlines a hunk of a file.
 func (r Outliner) Outline(path string, h models.Hunk) Outline {
-	o, lang := Outline{Test: isTest(path)}, r.index.languageOf(path)
+	lang := r.languages.of(path)
 	before, after := sideOf(h, lang, models.LineAdded), sideOf(h, lang, models.LineRemoved)
-	if o.Only = trifle(before, after); lang == nil {
+	o := Outline{Test: isTest(path), Only: trivialKind(before, after)}
+	if lang == nil {
 		return o
 	}
 	o.Language = lang.name
 	o.add(after)
 	o.add(before)
 	o.Within = slices.DeleteFunc(o.Within, func(name string) bool { return slices.Contains(o.Defines, name) })
-	own := slices.Concat(o.Defines, o.Within)
 	slices.Sort(o.Mentions)
 	o.Mentions = slices.DeleteFunc(slices.Compact(o.Mentions), func(name string) bool {
-		return slices.Contains(own, name)
+		return slices.Contains(o.Defines, name) || slices.Contains(o.Within, name)
 	})
 	return o
 }
@@ -61,22 +61,26 @@ type side struct {
 	changed []bool
 }
 
+// sideOf returns a hunk's lines without those of one kind.
 func sideOf(h models.Hunk, lang *language, without models.LineKind) side {
 	s := side{source: &source{}, section: h.Section}
 	for _, l := range h.Lines {
 		if l.Kind != without {
-			s.lines, s.changed = append(s.lines, l.Text), append(s.changed, l.Kind != models.LineContext)
+			s.lines = append(s.lines, l.Text)
+			s.changed = append(s.changed, isChanged(l))
 		}
 	}
-	if s.code = s.lines; lang != nil && len(s.lines) > 0 {
+	s.code = s.lines
+	if lang != nil && len(s.lines) > 0 {
 		s.source = newSource("", lang, strings.Join(s.lines, "\n"))
 	}
 	s.lang = lang
 	return s
 }
 
+// add records the names that the changed lines of one side define, lie within and mention.
 func (o *Outline) add(s side) {
-	// Git trims the section, so it is tried as a member too.
+	// Git strips the indentation from a hunk's section, so it is also tried as an indented member.
 	around, open := s.lang.heading(s.section)
 	if !open {
 		around, open = s.lang.heading("\t" + s.section)
@@ -86,18 +90,20 @@ func (o *Outline) add(s side) {
 		if strings.TrimSpace(code) == "" {
 			continue
 		}
-		h, heads := s.lang.heading(code)
+		h, startsDefinition := s.lang.heading(code)
 		inside := open && indent(code) > depth
 		// In a function, what looks like a constant or a member is a statement.
-		if heads = heads && (!inside || around.kind == class || around.kind == extension); heads {
-			around, depth = h, indent(code)
+		startsDefinition = startsDefinition && (!inside || around.kind == class || around.kind == extension)
+		if startsDefinition {
+			around = h
+			depth = indent(code)
 		}
-		open = heads || inside || open && strings.ContainsAny(strings.TrimSpace(code)[:1], "){\x01")
+		open = startsDefinition || inside || open && strings.ContainsAny(strings.TrimSpace(code)[:1], "){\x01")
 		if !s.changed[i] {
 			continue
 		}
 		o.Mentions = append(o.Mentions, anyName.FindAllString(code[:min(len(code), maxCodeBytes)], -1)...)
-		if heads {
+		if startsDefinition {
 			o.Defines = withName(o.Defines, h.name)
 		} else if inside {
 			o.Within = withName(o.Within, around.name)
@@ -106,8 +112,8 @@ func (o *Outline) add(s side) {
 }
 
 func withName(names []string, name string) []string {
-	const mostNames = 200
-	if len(names) == mostNames || slices.Contains(names, name) {
+	const maxNames = 200
+	if len(names) == maxNames || slices.Contains(names, name) {
 		return names
 	}
 	return append(names, name)

@@ -20,7 +20,7 @@ func outlineOf(path, section, diff string) related.Outline {
 func TestOnlyWhatCannotMatterIsATrifle(t *testing.T) {
 	for _, c := range []struct {
 		path, section, diff string
-		want                related.Trifle
+		want                related.TrivialKind
 	}{
 		{"a.go", "", "-x:=f( 1 )\n+x := f(1)\n+", related.WhiteSpace},
 		{"a.go", "", "-x := \"a b\"\n+x := \"ab\"", ""},

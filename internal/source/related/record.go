@@ -15,7 +15,7 @@ type record struct {
 	path, title string
 	decision    []string
 	// paths and names are the files and identifiers that it mentions, and topics
-	// the telling words of its title.
+	// the distinctive words of its title.
 	paths, names, topics []string
 }
 
@@ -26,7 +26,8 @@ var (
 	)
 	statusLine = regexp.MustCompile(`(?mi)^[\W_]*status\b[\W_]*(.*)`)
 	notInForce = regexp.MustCompile(
-		`(?i)^(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|proposed|draft)\b|\b(?:super[sc]eded|replaced) by\b`,
+		`(?i)^(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|proposed|draft)\b|` +
+			`\b(?:super[sc]eded|replaced) by\b`,
 	)
 	replacedBy = regexp.MustCompile(`(?mi)^[\W_]*super[sc]eded[ _-]by\b[^\w\n]*\w`)
 	webAddress = regexp.MustCompile(`\w+://\S+`)
@@ -37,10 +38,9 @@ var (
 // parseRecord reports false for an index, a template or a decision that does not hold.
 func parseRecord(file, text string) (record, bool) {
 	text = strings.ReplaceAll(text, "\r\n", "\n")
-	if slices.ContainsFunc(wordsOf(stemOf(file)), func(word string) bool {
-		return word == "template"
-	}) && len(wordsOf(stemOf(file))) <= 3 ||
-		among(strings.ToLower(stemOf(file)), " readme index toc ") || replacedBy.MatchString(text) {
+	words := wordsOf(stemOf(file))
+	isTemplate := slices.Contains(words, "template") && len(words) <= 3
+	if isTemplate || oneOf(strings.ToLower(stemOf(file)), "readme", "index", "toc") || replacedBy.MatchString(text) {
 		return record{}, false
 	}
 	if m := statusLine.FindStringSubmatch(text); m != nil && notInForce.MatchString(m[1]) {
@@ -51,8 +51,12 @@ func parseRecord(file, text string) (record, bool) {
 		r.title = strings.Trim(text[max(m[2], m[4]):max(m[3], m[5])], ` "'`)
 		text = text[m[1]:]
 	}
-	decision := cmp.Or(sectionOf(text, "decision outcome"), sectionOf(text, "decision"),
-		sectionOf(text, "decisions"), text)
+	decision := cmp.Or(
+		sectionOf(text, "decision outcome"),
+		sectionOf(text, "decision"),
+		sectionOf(text, "decisions"),
+		text,
+	)
 	r.decision = strings.Split(decision, "\n")
 	r.topics = topicsOf(r.title)
 	// The rest of a record may name anything in passing, so only its paths count.
@@ -61,7 +65,8 @@ func parseRecord(file, text string) (record, bool) {
 	return r, true
 }
 
-// sectionOf returns the text below a heading, up to the next that has text above it.
+// sectionOf returns the text below the heading with this name, up to the next heading. Subheadings that come before
+// any text are included.
 func sectionOf(text, name string) string {
 	start := -1
 	for _, m := range section.FindAllStringIndex(text, -1) {
@@ -82,8 +87,8 @@ func sectionOf(text, name string) string {
 func mentions(text string) (paths, names []string) {
 	for _, m := range mention.FindAllString(webAddress.ReplaceAllString(text, ""), -1) {
 		quoted := m[0] == '`'
-		if m = strings.TrimSuffix(strings.Trim(m, "`"), "()"); !quoted && strings.HasPrefix(m, "*") &&
-			strings.HasSuffix(m, "*") {
+		m = strings.TrimSuffix(strings.Trim(m, "`"), "()")
+		if !quoted && strings.HasPrefix(m, "*") && strings.HasSuffix(m, "*") {
 			m = strings.Trim(m, "*") // Emphasis.
 		}
 		if strings.Contains(m, "/") || path.Ext(m) != "" {
@@ -91,8 +96,8 @@ func mentions(text string) (paths, names []string) {
 		}
 		// Outside backticks, a capital may just start a product's name.
 		inCode := quoted || strings.Contains(m, "_") || m != "" && m[0] >= 'a' && !strings.Contains(m, ".")
-		if inCode && identifier.MatchString(m) && (isCompound(m) || quoted && !isStock(m) && !isStatement(m) &&
-			!isPlain(strings.ToLower(m))) {
+		distinctive := isCompound(m) || quoted && !isCommonName(m) && !isKeyword(m) && !isFiller(strings.ToLower(m))
+		if inCode && identifier.MatchString(m) && distinctive {
 			names = append(names, m)
 		}
 	}
@@ -101,23 +106,14 @@ func mentions(text string) (paths, names []string) {
 	return slices.Compact(paths), slices.Compact(names)
 }
 
-// topicsOf returns the telling words of text, in the singular.
+// topicsOf returns the distinctive words of text, in the singular.
 func topicsOf(text string) []string {
 	var topics []string
 	for _, word := range wordsOf(text) {
-		if len(word) >= 3 && word[0] > '9' && !isPlain(word) && !isStock(word) && !isStatement(word) {
+		if len(word) >= 3 && word[0] > '9' && !isFiller(word) && !isCommonName(word) && !isKeyword(word) {
 			topics = append(topics, strings.TrimSuffix(word, "s"))
 		}
 	}
 	slices.Sort(topics)
 	return slices.Compact(topics)
-}
-
-// isPlain reports whether a word could be in any title or path.
-func isPlain(word string) bool {
-	return among(word, " adr always and app architecture are cmd code common core data decision decisions default doc "+
-		"docs every false file files "+
-		"instead internal into lib must never nil none not null only our over pkg record records should src tests that "+
-		"the this through true "+
-		"use used using util utils via when ")
 }

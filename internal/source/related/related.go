@@ -21,16 +21,16 @@ type Index struct {
 	diff  *git.Diff
 	files []models.File
 
-	// turn is held for a whole question, and guards the rest.
-	turn      chan struct{}
+	// lock is a lock whose wait can be cancelled. It is held for a whole call of Related, and guards the fields below.
+	lock      chan struct{}
 	answers   map[[sha256.Size]byte]answer
-	languages []*language
+	languages languages
 	sources   map[string]*source
 	keptBytes int
 	altered   map[string][]alteration
 	searched  map[query]*occurrences
 	// edits holds the lines in the hunks of each file, from the first search on.
-	edits map[string]map[place]bool
+	edits map[string]map[lineID]bool
 	// records is nil until the decision records have been read.
 	records []record
 }
@@ -44,8 +44,8 @@ type answer struct {
 // until it is asked something.
 func New(diff *git.Diff, change models.Change) *Index {
 	return &Index{
-		diff: diff, files: change.Files, turn: make(chan struct{}, 1),
-		answers: map[[sha256.Size]byte]answer{}, languages: languages(), sources: map[string]*source{},
+		diff: diff, files: change.Files, lock: make(chan struct{}, 1),
+		answers: map[[sha256.Size]byte]answer{}, languages: newLanguages(), sources: map[string]*source{},
 		altered: map[string][]alteration{}, searched: map[query]*occurrences{},
 	}
 }
@@ -54,25 +54,26 @@ func New(diff *git.Diff, change models.Change) *Index {
 func (x *Index) Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
 	key := sha256.Sum256(fmt.Appendf(nil, "%s %#v", how, part))
 	select {
-	case x.turn <- struct{}{}:
-		defer func() { <-x.turn }()
+	case x.lock <- struct{}{}:
+		defer func() { <-x.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	a, ok := x.answers[key]
-	if !ok {
-		if a.snippets, a.err = x.find(ctx, part, how); a.err != nil {
-			a.err = fmt.Errorf("find %s for %s: %w", how, part.Path, a.err)
-		}
-		if ctx.Err() == nil {
-			x.answers[key] = a
-		}
+	if a, ok := x.answers[key]; ok {
+		return slices.Clone(a.snippets), a.err
 	}
-	return slices.Clone(a.snippets), a.err
+	snippets, err := x.find(ctx, part, how)
+	if err != nil {
+		err = fmt.Errorf("find %s for %s: %w", how, part.Path, err)
+	}
+	if ctx.Err() == nil {
+		x.answers[key] = answer{snippets, err}
+	}
+	return slices.Clone(snippets), err
 }
 
 func (x *Index) find(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	switch lang := x.languageOf(part.Path); {
+	switch lang := x.languages.of(part.Path); {
 	case how == models.RelationCallers && lang != nil:
 		return x.callers(ctx, part, lang)
 	case how == models.RelationDefinitions && lang != nil:
@@ -86,21 +87,33 @@ func (x *Index) find(ctx context.Context, part models.File, how models.Relation)
 	}
 }
 
-// whole returns the file of the change that part is cut from.
-func (x *Index) whole(part models.File) models.File {
+// wholeFile returns the file of the change that part is cut from.
+func (x *Index) wholeFile(part models.File) models.File {
 	if i := slices.IndexFunc(x.files, func(f models.File) bool { return f.Path == part.Path }); i >= 0 {
 		return x.files[i]
 	}
 	return part
 }
 
-// placesIn returns all the lines that file's hunks show.
-func placesIn(file models.File) map[place]bool {
-	places := map[place]bool{}
+// linesIn returns all the lines that file's hunks show.
+func linesIn(file models.File) map[lineID]bool {
+	lines := map[lineID]bool{}
 	for _, h := range file.Hunks {
 		for _, l := range h.Lines {
-			places[place{l.Kind, l.Number}] = true
+			lines[lineID{l.Kind, l.Number}] = true
 		}
 	}
-	return places
+	return lines
+}
+
+// textOf returns the text of the lines in a file's hunks that are of one of these kinds.
+func textOf(file models.File, kinds ...models.LineKind) (lines []string) {
+	for _, h := range file.Hunks {
+		for _, l := range h.Lines {
+			if slices.Contains(kinds, l.Kind) {
+				lines = append(lines, l.Text)
+			}
+		}
+	}
+	return lines
 }

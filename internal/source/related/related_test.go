@@ -43,8 +43,8 @@ func open(t testing.TB, dir, spec string) fixture {
 	var diff *git.Diff
 	if spec == "" {
 		diff, err = repo.Working(t.Context())
-	} else if from, to, direct := strings.Cut(spec, " "); direct {
-		diff, err = repo.Compare(t.Context(), from, to)
+	} else if textFrom, to, direct := strings.Cut(spec, " "); direct {
+		diff, err = repo.Compare(t.Context(), textFrom, to)
 	} else {
 		diff, err = repo.Range(t.Context(), spec)
 	}

@@ -13,9 +13,9 @@ import (
 const (
 	// maxSearchNames is how many names one search looks for.
 	maxSearchNames = 40
-	// maxUses and maxRivals are how many uses and definitions of a name are weighed.
-	maxUses   = 2000
-	maxRivals = 20
+	// maxUses and maxNamesakes are how many uses and definitions of a name are weighed.
+	maxUses      = 2000
+	maxNamesakes = 20
 )
 
 type query struct {
@@ -44,9 +44,9 @@ func (x *Index) unsearched(lang *language, names []string) []string {
 // found, so that the next chunk does not wait for the same failure.
 func (x *Index) search(ctx context.Context, lang *language, names []string) error {
 	if x.edits == nil {
-		x.edits = map[string]map[place]bool{}
+		x.edits = map[string]map[lineID]bool{}
 		for _, f := range x.files {
-			x.edits[f.Path] = placesIn(f)
+			x.edits[f.Path] = linesIn(f)
 		}
 	}
 	names = x.unsearched(lang, names)
@@ -58,7 +58,7 @@ func (x *Index) search(ctx context.Context, lang *language, names []string) erro
 			}
 			if o := &found[i]; lang.mayDefine(m.Text, name) {
 				o.definitions = append(o.definitions, m)
-			} else if !x.edits[m.Path][place{models.LineAdded, m.Line}] && len(o.uses) < maxUses {
+			} else if !x.edits[m.Path][lineID{models.LineAdded, m.Line}] && len(o.uses) < maxUses {
 				o.uses = append(o.uses, m)
 			}
 		}
@@ -76,12 +76,12 @@ func (x *Index) search(ctx context.Context, lang *language, names []string) erro
 }
 
 func (l *language) mayDefine(line, name string) bool {
-	h, ok := l.loneHeading(l.mask(strings.TrimPrefix(line, "\ufeff")))
+	h, ok := l.isolatedHeading(l.mask(strings.TrimPrefix(line, "\ufeff")))
 	return ok && h.name == name
 }
 
-// loneHeading is heading for a line whose neighbours are not known.
-func (l *language) loneHeading(code string) (heading, bool) {
+// isolatedHeading is like heading, for a line whose neighbours are not known. It rules out what looks like a call.
+func (l *language) isolatedHeading(code string) (heading, bool) {
 	h, ok := l.heading(code)
 	if ok && h.kind == maybeFunction {
 		_, end := splitList(code, h.end+strings.IndexByte(code[h.end:], '('), true)
@@ -106,7 +106,7 @@ func (x *Index) resolve(
 	}
 	uses = slices.Clone(o.uses)
 	for _, m := range nearestFirst(o.definitions, near) {
-		if len(defined) == maxRivals || len(uses) >= 2*maxUses {
+		if len(defined) == maxNamesakes || len(uses) >= 2*maxUses {
 			return defined, uses, true, nil
 		}
 		s, err := x.read(ctx, m.Path, q.lang)

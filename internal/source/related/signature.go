@@ -16,11 +16,13 @@ type definition struct {
 	first, last int
 	// signature leaves out spacing and comments.
 	signature string
-	// fewest and most are how many arguments a function takes.
-	fewest, most int
+	// minArguments and maxArguments apply to a function.
+	minArguments, maxArguments int
 }
 
-func (d definition) takes(arguments int) bool { return arguments >= d.fewest && arguments <= d.most }
+func (d definition) takes(arguments int) bool {
+	return arguments >= d.minArguments && arguments <= d.maxArguments
+}
 
 // definitionAt returns the definition that starts on a line, unless it is local
 // to a function. A constructor goes by the name of its class.
@@ -29,7 +31,7 @@ func (s *source) definitionAt(line int) (definition, bool) {
 	if !ok || h.kind == extension {
 		return definition{}, false
 	}
-	d := definition{heading: h, in: s, first: line, most: math.MaxInt}
+	d := definition{heading: h, in: s, first: line, maxArguments: math.MaxInt}
 	if !d.readSignature() {
 		return definition{}, false
 	}
@@ -41,7 +43,7 @@ func (s *source) definitionAt(line int) (definition, bool) {
 			d.owner = outer.name
 		}
 	}
-	if d.owner != "" && (d.name == d.owner || among(d.name, " __init__ constructor initialize __construct ")) {
+	if d.owner != "" && (d.name == d.owner || oneOf(d.name, "__init__", "constructor", "initialize", "__construct")) {
 		d.name, d.owner = d.owner, ""
 	}
 	return d, true
@@ -55,7 +57,7 @@ func (s *source) enclosing(line int) (heading, bool) {
 		n := indent(code)
 		// Neither the end of a long signature, a lone brace nor a label starts a block of its own.
 		if n >= depth || n == len(code) || strings.IndexByte("){#]>\x01", code[n]) >= 0 ||
-			among(code[n:], " public: private: protected: where ") {
+			oneOf(code[n:], "public:", "private:", "protected:", "where") {
 			continue
 		}
 		if h, ok := s.lang.heading(code); ok {
@@ -66,26 +68,26 @@ func (s *source) enclosing(line int) (heading, bool) {
 	return heading{}, false
 }
 
-// from returns the code and the text from the start of a line, for as far as a
+// textFrom returns the code and the text from the start of a line, for as far as a
 // signature may reach.
-func (s *source) from(line int) (code, text string) {
+func (s *source) textFrom(line int) (code, text string) {
 	end := min(len(s.code), line+maxSignatureLines)
 	return strings.Join(s.code[line:end], "\n"), strings.Join(s.lines[line:end], "\n")
 }
 
-// readSignature reports false for a call that looked like a definition.
+// readSignature fills in d's signature and last line. It reports false for a call that looked like a definition.
 func (d *definition) readSignature() bool {
-	code, text := d.in.from(d.first)
+	code, text := d.in.textFrom(d.first)
 	end := len(d.in.code[d.first])
 	if open := strings.IndexByte(code[d.end:end], '('); d.kind != constant && open >= 0 {
 		parameters, closed := splitList(code, d.end+open, true)
-		if after := strings.TrimSpace(code[closed:]); d.kind == maybeFunction && !strings.HasPrefix(after, "{") &&
-			!strings.HasPrefix(after, ":") {
+		after := strings.TrimSpace(code[closed:])
+		if d.kind == maybeFunction && !strings.HasPrefix(after, "{") && !strings.HasPrefix(after, ":") {
 			return false
 		}
 		if d.kind != class {
 			d.kind = function
-			d.count(parameters)
+			d.countArguments(parameters)
 		}
 		end = closed + startOfBody(code[closed:], d.in.lang)
 	} else if d.kind != constant {
@@ -124,20 +126,20 @@ func startOfBody(rest string, lang *language) int {
 	return len(rest)
 }
 
-func (d *definition) count(parameters []string) {
-	d.most = 0
+func (d *definition) countArguments(parameters []string) {
+	d.maxArguments = 0
 	for i, p := range parameters {
 		name, _, _ := strings.Cut(p, ":")
+		isReceiver := i == 0 && oneOf(strings.TrimLeft(strings.TrimPrefix(name, "&mut "), "&"), "self", "cls")
 		switch {
-		case p == "*", p == "/", p == "void", i == 0 && among(strings.TrimLeft(strings.TrimPrefix(name, "&mut "), "&"),
-			" self cls "):
-		case strings.Contains(p, "..."), strings.HasPrefix(p, "*"), among(wordAt(p, 0), " vararg params "):
-			d.most = math.MaxInt32
+		case p == "*", p == "/", p == "void", isReceiver:
+		case strings.Contains(p, "..."), strings.HasPrefix(p, "*"), oneOf(wordAt(p, 0), "vararg", "params"):
+			d.maxArguments = math.MaxInt32
 		case strings.Contains(strings.ReplaceAll(p, "=>", ""), "="), strings.Contains(p, "?:"):
-			d.most++
+			d.maxArguments++
 		default:
-			d.fewest++
-			d.most++
+			d.minArguments++
+			d.maxArguments++
 		}
 	}
 }
@@ -157,7 +159,8 @@ func splitList(code string, open int, parameters bool) (items []string, end int)
 		case c == '(', c == '[', c == '{':
 			depth++
 		case c == ')', c == ']', c == '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				add(i)
 				return items, i + 1
 			}

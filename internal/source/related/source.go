@@ -5,18 +5,19 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"regexp"
 	"strings"
-	"unicode"
 
 	"sotto/models"
 )
 
 const (
+	// maxCodeBytes is the longest line that is matched against patterns.
 	maxCodeBytes = 1000
 	// maxKeptBytes limits the files that an Index holds in memory.
 	maxKeptBytes = 16 << 20
-	// maxSourceLines is for a file of short lines, which takes many times its size.
+	// maxSourceLines is needed too, because a file of short lines takes many times its size in memory.
 	maxSourceLines = 200_000
 	// inString takes the place of each byte between quotes.
 	inString = '\x01'
@@ -34,7 +35,8 @@ type source struct {
 }
 
 var importLine = regexp.MustCompile(
-	`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`,
+	`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|` +
+		`(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`,
 )
 
 func newSource(path string, lang *language, text string) *source {
@@ -55,13 +57,25 @@ func (x *Index) read(ctx context.Context, path string, lang *language) (*source,
 	if tooLarge {
 		content = nil
 	}
-	if x.keptBytes += len(content); x.keptBytes > maxKeptBytes {
+	x.keptBytes += len(content)
+	if x.keptBytes > maxKeptBytes {
 		clear(x.sources)
 		x.keptBytes = len(content)
 	}
-	x.sources[path] = newSource(path, lang, string(content))
-	x.sources[path].tooLarge = tooLarge
-	return x.sources[path], nil
+	s := newSource(path, lang, string(content))
+	s.tooLarge = tooLarge
+	x.sources[path] = s
+	return s, nil
+}
+
+// sameUnit reports whether two sources are one file, or a C file and its header.
+func (s *source) sameUnit(other *source) bool {
+	return s.path == other.path || s.lang.name == "c" && stemOf(s.path) == stemOf(other.path)
+}
+
+// samePackage reports whether two sources see each other's names without an import.
+func (s *source) samePackage(other *source) bool {
+	return s.path == other.path || s.lang.packaged && path.Dir(s.path) == path.Dir(other.path)
 }
 
 // importLines returns the lines that name other modules.
@@ -80,11 +94,13 @@ func (s *source) importLines() []string {
 func (s *source) isImport(i int) bool {
 	line := s.lines[i]
 	first := wordAt(strings.TrimLeft(line, " \t#}"), 0)
-	likely := among(first, " import export from pub use using include ") || strings.Contains(line, "require") ||
+	likely := oneOf(first, "import", "export", "from", "pub", "use", "using", "include") ||
+		strings.Contains(line, "require") ||
 		s.lang.name == "go" && strings.HasSuffix(line, `"`)
 	return likely && importLine.MatchString(line)
 }
 
+// mask returns text with its comments blanked and its strings filled with inString. Line breaks stay.
 func (l *language) mask(text string) string {
 	code := []byte(text)
 	fill := func(from, to int, with byte) {
@@ -127,69 +143,17 @@ func (l *language) endOfString(text string, start int) int {
 	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text[start:], triple) && quote != "`" {
 		quote = triple
 	}
-	raw, long := quote == "`" && l.name == "go", quote == "`" || len(quote) > 1
+	raw := quote == "`" && l.name == "go"
+	multiline := quote == "`" || len(quote) > 1
 	for i := start + len(quote); i < len(text); i++ {
 		switch {
 		case text[i] == '\\' && !raw:
 			i++
-		case text[i] == '\n' && !long:
+		case text[i] == '\n' && !multiline:
 			return i
 		case strings.HasPrefix(text[i:], quote):
 			return i + len(quote)
 		}
 	}
 	return len(text)
-}
-
-func isWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
-}
-
-// wordAt returns the identifier that starts at an offset, if any.
-func wordAt(text string, at int) string {
-	end := at
-	for end < len(text) && isWordByte(text[end]) {
-		end++
-	}
-	return text[at:end]
-}
-
-// indexWord returns the first offset of word as a whole word in text, or -1.
-func indexWord(text, word string) int {
-	for from := 0; word != ""; {
-		n := strings.Index(text[from:], word)
-		if n < 0 {
-			break
-		}
-		start, end := from+n, from+n+len(word)
-		if (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end])) {
-			return start
-		}
-		from = start + 1
-	}
-	return -1
-}
-
-// together reports whether one of lines has both words.
-func together(lines []string, a, b string) bool {
-	for _, line := range lines {
-		if indexWord(line, a) >= 0 && indexWord(line, b) >= 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// wordsOf splits text, names in camel case included, into lower-case words.
-func wordsOf(text string) []string {
-	var spaced strings.Builder
-	var last rune
-	for _, r := range text {
-		if unicode.IsUpper(r) && unicode.IsLower(last) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(unicode.ToLower(r))
-		last = r
-	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

@@ -14,7 +14,8 @@ func excerpt(lines []string, limit int) string {
 	var kept []string
 	margin := maxLineBytes
 	for _, line := range lines {
-		if line = strings.TrimRight(line, " \t\r"); line != "" {
+		line = strings.TrimRight(line, " \t\r")
+		if line != "" {
 			kept = append(kept, line)
 			margin = min(margin, indent(line))
 		}
@@ -22,7 +23,8 @@ func excerpt(lines []string, limit int) string {
 	cut := len(kept) > limit
 	kept = kept[:min(len(kept), limit)]
 	for i, line := range kept {
-		if kept[i] = line[margin:]; len(kept[i]) > maxLineBytes {
+		kept[i] = line[margin:]
+		if len(kept[i]) > maxLineBytes {
 			kept[i] = kept[i][:maxLineBytes] + "…"
 		}
 	}

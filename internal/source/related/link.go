@@ -32,86 +32,89 @@ func (s *source) useAt(line int, name string) (use, bool) {
 	before := s.code[line][:at]
 	for _, mark := range []string{"?.", "!.", ".", "->", "::"} {
 		if rest, ok := strings.CutSuffix(before, mark); ok && !strings.HasSuffix(rest, ".") {
-			u.qualified, u.qualifier = true, wordBefore(rest, len(rest))
+			u.qualified = true
+			u.qualifier = wordBefore(rest, len(rest))
 			break
 		}
 	}
 	if open := at + len(name); strings.HasPrefix(s.code[line][open:], "(") {
-		code, _ := s.from(line)
+		code, _ := s.textFrom(line)
 		arguments, end := splitList(code, open, false)
-		u.arguments, u.last = len(arguments), line+strings.Count(code[:end], "\n")
+		u.arguments = len(arguments)
+		u.last = line + strings.Count(code[:end], "\n")
 	}
 	return u, true
 }
 
-// A link is how strongly the text ties a use to a definition.
+// A link is how strongly the text suggests that a use refers to a definition.
 type link int
 
 const (
-	impossible link = iota
-	// possible has only the name to go by.
-	possible
-	// likely is for a file that knows the definition's module or type.
-	likely
-	// named is for a use that says which module or type it means.
-	named
-	// own is for a use in the same file or type.
-	own
+	linkImpossible link = iota
+	// linkPossible has only the name to go by.
+	linkPossible
+	// linkLikely is for a file that knows the definition's module or type.
+	linkLikely
+	// linkNamed is for a use that says which module or type it means.
+	linkNamed
+	// linkOwn is for a use in the same file or type.
+	linkOwn
 )
 
-// needed returns the weakest link to trust for a name with that many uses.
-func needed(d definition, uses int, rivals bool) link {
+// requiredLink returns the weakest link that is enough to attribute a use to d, given how often the name is used and
+// whether it has other definitions.
+func requiredLink(d definition, uses int, namesakes bool) link {
 	const fewUses = 30
 	switch {
-	case isStock(d.name), rivals && !isCompound(d.name):
-		return named
-	case !rivals && (isCompound(d.name) || d.owner != "" && uses <= fewUses):
-		return possible
+	case isCommonName(d.name), namesakes && !isCompound(d.name):
+		return linkNamed
+	case !namesakes && (isCompound(d.name) || d.owner != "" && uses <= fewUses):
+		return linkPossible
 	default:
-		return likely
+		return linkLikely
 	}
 }
 
 func (u use) linkTo(d definition) link {
 	sameFile := u.in.path == d.in.path
-	samePackage := sameFile || d.in.lang.packaged && path.Dir(u.in.path) == path.Dir(d.in.path)
+	samePackage := d.in.samePackage(u.in)
 	isGo := d.in.lang.name == "go"
 	switch {
 	case !sameFile && d.isPrivate(), isGo && !samePackage && !unicode.IsUpper([]rune(d.name)[0]):
-		return impossible
+		return linkImpossible
 	case d.owner != "":
 		return u.linkToMember(d, samePackage)
 	case u.qualified && u.namesModule(d):
-		return named
+		return linkNamed
 	case u.qualified, isGo && !samePackage:
-		return impossible
+		return linkImpossible
 	case sameFile:
-		return own
+		return linkOwn
 	case samePackage, u.in.importsModule(d):
-		return named
+		return linkNamed
 	default:
-		return possible
+		return linkPossible
 	}
 }
 
 func (u use) linkToMember(d definition, samePackage bool) link {
-	if !u.qualified && !d.in.lang.bareMethods {
-		return impossible
+	if !u.qualified && !d.in.lang.implicitReceiver {
+		return linkImpossible
 	}
-	knowsOwner := together(u.in.code, d.owner, d.owner)
-	onSelf := !u.qualified || among(u.qualifier, " self this cls Self static ")
+	knowsOwner := anyLineHas(u.in.code, d.owner)
+	namedAfterOwner := strings.EqualFold(strings.ReplaceAll(u.qualifier, "_", ""), d.owner)
+	onSelf := !u.qualified || oneOf(u.qualifier, "self", "this", "cls", "Self", "static")
 	switch {
 	case onSelf && u.in.typeAround(u.first) == d.owner:
-		return own
-	case !onSelf && (strings.EqualFold(strings.ReplaceAll(u.qualifier, "_", ""), d.owner) || knowsOwner &&
-		together(u.in.code, u.qualifier, d.owner)):
-		return named
-	case onSelf && knowsOwner && together(u.in.code, u.in.typeAround(u.first), d.owner):
-		return named // A subclass.
+		return linkOwn
+	case !onSelf && (namedAfterOwner || knowsOwner && anyLineHas(u.in.code, u.qualifier, d.owner)):
+		return linkNamed
+	case onSelf && knowsOwner && anyLineHas(u.in.code, u.in.typeAround(u.first), d.owner):
+		return linkNamed // A subclass.
 	case knowsOwner, samePackage, u.in.importsModule(d):
-		return likely
+		return linkLikely
 	default:
-		return possible
+		return linkPossible
 	}
 }
 
@@ -119,14 +122,18 @@ func (u use) linkToMember(d definition, samePackage bool) link {
 func (s *source) typeAround(line int) string {
 	for depth := indent(s.code[line]); line >= 0 && depth > 0; line-- {
 		code := s.code[line]
-		if n := indent(code); n < depth && n < len(code) {
-			if h, ok := s.lang.heading(code); ok && (h.kind == class || h.kind == extension) {
-				return h.name
-			} else if ok && h.owner != "" {
-				return h.owner
-			} else if ok {
-				depth = n
-			}
+		n := indent(code)
+		if n >= depth || n == len(code) {
+			continue
+		}
+		switch h, ok := s.lang.heading(code); {
+		case !ok:
+		case h.kind == class || h.kind == extension:
+			return h.name
+		case h.owner != "":
+			return h.owner
+		default:
+			depth = n
 		}
 	}
 	return ""
@@ -146,7 +153,7 @@ func (d definition) modules() []string {
 			return []string{wordAt(d.in.code[i], len("package ")), folder}
 		}
 		return []string{folder}
-	case among(stem, " index __init__ mod lib "):
+	case oneOf(stem, "index", "__init__", "mod", "lib"):
 		return []string{folder}
 	default:
 		return []string{stem}
@@ -159,16 +166,16 @@ func stemOf(file string) string {
 }
 
 func (s *source) importsModule(d definition) bool {
-	return slices.ContainsFunc(d.modules(), func(module string) bool { return together(s.importLines(), module, module) })
+	return slices.ContainsFunc(d.modules(), func(module string) bool { return anyLineHas(s.importLines(), module) })
 }
 
 // namesModule reports whether u's qualifier is d's module, an alias of it, the
 // package that exports it or its namespace.
 func (u use) namesModule(d definition) bool {
-	if d.in.lang.name == "c" && together(d.in.code, "namespace", u.qualifier) {
+	if d.in.lang.name == "c" && anyLineHas(d.in.code, "namespace", u.qualifier) {
 		return true
 	}
 	return slices.ContainsFunc(append(d.modules(), path.Base(path.Dir(d.in.path))), func(module string) bool {
-		return u.qualifier == module || together(u.in.importLines(), u.qualifier, module)
+		return u.qualifier == module || anyLineHas(u.in.importLines(), u.qualifier, module)
 	})
 }

@@ -4,19 +4,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sotto/internal/source/codeline"
 )
 
-// A Trifle is a kind of change that needs no explaining.
-type Trifle string
+// A TrivialKind is a kind of change that needs no explaining.
+type TrivialKind string
 
-// The trifles. A hunk with several has the last.
+// The kinds of trivial change. A hunk that makes several has the last of them.
 const (
-	WhiteSpace Trifle = "white space"
-	Comments   Trifle = "comments"
-	Imports    Trifle = "imports"
+	WhiteSpace TrivialKind = "white space"
+	Comments   TrivialKind = "comments"
+	Imports    TrivialKind = "imports"
 )
 
-// All but directive match masked code.
+// Except for directive, these patterns match masked code.
 var (
 	wholeImport = regexp.MustCompile(
 		`^\s*(?:import\s[^;]*;?|from\s+[\w.]+\s+import\s[^;]*|(?:pub\s+)?use\s+[\w:\\{}, *]+;|using\s+[\w. =]+;|` +
@@ -29,12 +31,13 @@ var (
 	directive = regexp.MustCompile(`^\s*(?://go:|//export |// \+build|#!)`)
 )
 
-func trifle(before, after side) Trifle {
-	bare := func(s side) string { return strings.Join(strings.Fields(strings.Join(s.lines, "")), "") }
+// trivialKind returns "" if a hunk changes code.
+func trivialKind(before, after side) TrivialKind {
+	sameCode := slices.Equal(before.tokens(true), after.tokens(true))
 	switch {
-	case slices.Equal(before.tokens(true), after.tokens(true)) && bare(before) == bare(after):
+	case sameCode && codeline.Squeeze(strings.Join(before.lines, "")) == codeline.Squeeze(strings.Join(after.lines, "")):
 		return WhiteSpace
-	case slices.Equal(before.tokens(true), after.tokens(true)):
+	case sameCode:
 		return Comments
 	case slices.Equal(before.tokens(false), after.tokens(false)):
 		return Imports
@@ -44,20 +47,20 @@ func trifle(before, after side) Trifle {
 
 // tokens returns what is left of the lines without comments, and without the
 // white space that means nothing in their language.
-func (s side) tokens(imports bool) (tokens []string) {
-	listing := opensImports(s.section)
+func (s side) tokens(withImports bool) (tokens []string) {
+	inList := opensImports(s.section)
 	for i, code := range s.code {
-		imported := listing && (importItem.MatchString(code) || importsEnd.MatchString(code)) || wholeImport.MatchString(code)
-		listing = listing && importItem.MatchString(code) || opensImports(code)
+		imported := inList && (importItem.MatchString(code) || importsEnd.MatchString(code)) || wholeImport.MatchString(code)
+		inList = inList && importItem.MatchString(code) || opensImports(code)
 		switch line := s.lines[i]; {
 		case s.lang != nil && directive.MatchString(line):
 			tokens = append(tokens, strings.TrimSpace(line))
 		case strings.TrimSpace(code) == "":
 		case s.lang == nil:
 			tokens = append(tokens, strings.TrimRight(line, " \t\r"))
-		case imports || !imported:
+		case withImports || !imported:
 			if s.lang.comment == "#" { // Its statements end with their lines, and may nest by indentation.
-				tokens = append(tokens, "\n"+line[:len(line)-len(strings.TrimLeft(line, " \t"))])
+				tokens = append(tokens, "\n"+line[:indent(line)])
 			}
 			for _, at := range codeToken.FindAllStringIndex(code, -1) {
 				tokens = append(tokens, line[at[0]:at[1]])
