@@ -6,8 +6,7 @@ import (
 )
 
 func TestAMissingArgumentIsNamed(t *testing.T) {
-	t.Parallel()
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	for line, want := range map[string]string{
 		"connect":             "give the URL of a repository or an organisation\n",
 		"model pull":          "give a model's name, such as qwen3.5:9b\n",

@@ -28,9 +28,8 @@ func (c checkup) expect(t *testing.T, healthy bool, topic, status string, parts 
 }
 
 func TestDoctor(t *testing.T) {
-	t.Parallel()
 	model := fakemodel.New(t, func(fakemodel.Call) fakemodel.Reply { return fakemodel.Reply{Text: `{"correct": true}`} })
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 
 	printed[checkup](sh.run(0, "doctor", "--no-load", "--format", "json")).expect(t, true, "calibration", "warning",
 		"--calibrate --prevalence 0.2")

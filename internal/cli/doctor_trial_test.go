@@ -59,9 +59,14 @@ func newTriedModel(t *testing.T) (server *fakemodel.Server, failing *atomic.Bool
 }
 
 func TestDoctorTriesEachBuildOfAModelOnce(t *testing.T) {
-	t.Parallel()
 	model, _ := newTriedModel(t)
-	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir(), "SOTTO_REVIEW_CATEGORIES=security")
+	sh := newQuickShell(
+		t,
+		model.URL,
+		"SOTTO_MODEL=good",
+		"SOTTO_DATA_DIR="+t.TempDir(),
+		"SOTTO_REVIEW_CATEGORIES=security",
+	)
 	doctor := func(args ...string) (report checkup, tried bool) {
 		before := len(model.Calls())
 		report = printed[checkup](sh.run(0, append([]string{"doctor", "--format", "json"}, args...)...))
@@ -82,9 +87,8 @@ func TestDoctorTriesEachBuildOfAModelOnce(t *testing.T) {
 }
 
 func TestDoctorNamesAModelThatIsTooWeak(t *testing.T) {
-	t.Parallel()
 	model, _ := newTriedModel(t)
-	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DEEP_MODEL=fussy", "SOTTO_DATA_DIR="+t.TempDir())
+	sh := newQuickShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DEEP_MODEL=fussy", "SOTTO_DATA_DIR="+t.TempDir())
 	report := printed[checkup](sh.run(0, "doctor", "--format", "json"))
 	report.expect(t, true, "trial", "ok", "good found 6 of 6")
 	report.expect(t, true, "trial", "warning", "fussy is too weak", "objected to 6 of 6", "--retrial --model fussy")
@@ -94,10 +98,9 @@ func TestDoctorNamesAModelThatIsTooWeak(t *testing.T) {
 }
 
 func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
-	t.Parallel()
 	model, failing := newTriedModel(t)
 	data := t.TempDir()
-	sh := newShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+data)
+	sh := newQuickShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+data)
 	stored := func() []string {
 		files, err := filepath.Glob(filepath.Join(data, "calibration", "*"))
 		mustNotFail(t, err)
@@ -116,8 +119,7 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 }
 
 func TestTheScreenEndsAReviewOnlyAfterEnoughBugs(t *testing.T) {
-	t.Parallel()
-	sh := newShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir())
+	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir())
 	clean := sh.write("clean.diff", newFile("a.py", "fine()"))
 	check := func(cases []eval.Case, remark string, want models.Coverage) {
 		t.Helper()

@@ -55,10 +55,9 @@ func allPrompts(calls []fakemodel.Call) string {
 }
 
 func TestEvalResumesToTheFiguresOfAnUnbrokenRun(t *testing.T) {
-	t.Parallel()
 	model, cases := newMarkedModel(t), alternating(4)
 	cases[0].Diff = newFile("a.py", "step(0)", `boom("major")`) + newFile("b.py", "flaky()")
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 	broken := sh.evaluate(3, cases, "--model", "good")[0]
 	if f := broken.Overall; f.Failed != 1 || f.Found != 1 || f.Defects != 2 || broken.Lost["failed"] != 1 {
 		t.Errorf("a case that failed in part is not a miss: %+v, lost at %v", f, broken.Lost)
@@ -79,14 +78,13 @@ func TestEvalResumesToTheFiguresOfAnUnbrokenRun(t *testing.T) {
 }
 
 func TestTheBaselineTakesTheModelAtItsWord(t *testing.T) {
-	t.Parallel()
 	model := newMarkedModel(t)
 	cases := []eval.Case{labelled(0, "fine()"), labelled(1, "fine()")}
 	cases[0].Diff, cases[0].Expected = newFile("a.py", `boom("major")`, "rest()"),
 		[]eval.Defect{{Path: "a.py", StartLine: 1}}
 	cases[1].Diff = newFile("a.py", "doubt()", `boom("major")`) + newFile("b.py", "rest()")
 	var got []string
-	runs := newShell(t, model.URL).evaluate(0, cases, "--model", "good", "--baseline", "--with", "min_confidence=30")
+	runs := newQuickShell(t, model.URL).evaluate(0, cases, "--model", "good", "--baseline", "--with", "min_confidence=30")
 	for _, run := range runs {
 		got = append(got, fmt.Sprintf("%s: found %d, flagged %d", run.Name, run.Overall.Found, run.Overall.Flagged))
 	}
@@ -102,14 +100,13 @@ func TestTheBaselineTakesTheModelAtItsWord(t *testing.T) {
 }
 
 func TestNoCaseIsScoredByACalibrationThatSawItsTwin(t *testing.T) {
-	t.Parallel()
 	// The model finds these bugs alone, so they are all that there is to learn from.
 	const findable = 10
 	cases := alternating(2 * findable)
 	for i := range 10 {
 		cases = append(cases, labelled(100+i, "subtle()"))
 	}
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	if run := sh.evaluate(0, cases, "--model", "good", "--calibrate")[0]; run.Overall.Found != findable ||
 		run.Calibration != "cross-validated" {
 		t.Errorf("apart, %d are found, with the calibration %s", run.Overall.Found, run.Calibration)
@@ -123,13 +120,15 @@ func TestNoCaseIsScoredByACalibrationThatSawItsTwin(t *testing.T) {
 }
 
 func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
-	t.Parallel()
 	data, cases := t.TempDir(), alternating(40)
-	sh := newShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=noisy", "SOTTO_DATA_DIR="+data)
+	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=noisy", "SOTTO_DATA_DIR="+data)
 	review := []string{"review", sh.write("a.diff", cases[0].Diff), "--format", "json", "--min-confidence", "0"}
 	expect := func(least, most int) {
 		t.Helper()
-		code := map[bool]int{true: 0, false: 3}[least == 100] // Once it is calibrated, the model is known to be too weak.
+		code := 0
+		if least < 100 { // Once it is calibrated, the model is known to be too weak.
+			code = 3
+		}
 		if got := printed[models.Report](sh.run(code, review...)).Findings[0].Confidence; got < least || got > most {
 			t.Errorf("the confidence is %d, want %d to %d", got, least, most)
 		}
@@ -162,15 +161,14 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 		t.Fatal(files, err)
 	}
 	mustNotFail(t, os.WriteFile(files[0], []byte("{"), 0o600))
-	sh.command(review...).start().wait(2).says(files[0], "--calibrate")
+	sh.run(2, review...).says(files[0], "--calibrate")
 	remarks(0, cases, "--severity", "blocker") // The model calls everything major.
 	expect(45, 55)
 }
 
 func TestEvalLosesNoWorkToADiskThatTakesNothing(t *testing.T) {
-	t.Parallel()
 	model, cases := newMarkedModel(t), alternating(20)
-	sh := newShell(t, model.URL, "SOTTO_MODEL=good")
+	sh := newQuickShell(t, model.URL, "SOTTO_MODEL=good")
 	want := sh.evaluate(0, cases, "--calibrate")[0].Overall.Found
 	needed := len(model.Calls())
 
@@ -194,22 +192,20 @@ func TestEvalLeavesNoPartOfTheCasesThatItCouldNotSave(t *testing.T) {
 }
 
 func TestEvalBlamesNobodyForAFailureOfGit(t *testing.T) {
-	t.Parallel()
 	repo := gitrepo.New(t)
 	repo.Write("a.py", "start()\n")
 	repo.Commit("Start")
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	sh.run(2, "eval", "--from-history", repo.Dir).says("too little history")
 	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).run(3, "eval", "--from-history",
 		repo.Dir).says("temporary repository")
 }
 
 func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {
-	t.Parallel()
 	repo := gitrepo.New(t)
 	repo.Write(".sotto.yaml", "review: {severity: [blocker]}\n")
 	repo.Commit("Start")
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	sh.dir = repo.Dir
 	if lost := sh.evaluate(0, alternating(2), "--model", "good")[0].Lost; lost["severity"] != 1 {
 		t.Errorf("defects were lost at %v", lost)
@@ -217,7 +213,6 @@ func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {
 }
 
 func TestEvalGivesNoAnswerAway(t *testing.T) {
-	t.Parallel()
 	repo := gitrepo.New(t)
 	repo.Write("a.py", "start()\nboom(\"major\")\n")
 	buggy := repo.Commit("The answer will be mended")
@@ -229,7 +224,7 @@ func TestEvalGivesNoAnswerAway(t *testing.T) {
 		" Mon Sep 17 00:00:00 2001\nSubject: [PATCH] The answer\n\nThe answer again.\n---\n" + cases[1].Diff
 
 	model := newMarkedModel(t)
-	run := newShell(t, model.URL, "SOTTO_REVIEW_CONTEXT=history").evaluate(0, cases, "--model", "good")[0]
+	run := newQuickShell(t, model.URL, "SOTTO_REVIEW_CONTEXT=history").evaluate(0, cases, "--model", "good")[0]
 	asked := allPrompts(model.Calls())
 	if mustHold(t, asked, "Add a step", "calm()"); run.Overall.Found != 2 || strings.Contains(asked, "The answer") {
 		t.Errorf("it found %d, and asked:\n%s", run.Overall.Found, asked)
@@ -237,9 +232,8 @@ func TestEvalGivesNoAnswerAway(t *testing.T) {
 }
 
 func TestEvalSavesCasesAndOverwritesNothing(t *testing.T) {
-	t.Parallel()
 	model := newMarkedModel(t)
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 	sh.run(0, "eval", "textbook", "--limit", "3", "--save", "three.jsonl")
 	sh.run(2, "eval", "textbook", "--save", "three.jsonl").says("exists")
 	data, err := os.ReadFile(filepath.Join(sh.dir, "three.jsonl"))

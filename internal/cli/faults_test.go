@@ -40,7 +40,6 @@ func expectFates(t *testing.T, run *process, want string) {
 }
 
 func TestAFaultyAnswerNeverPassesForAReview(t *testing.T) {
-	t.Parallel()
 	const none = `{"findings":[]}`
 	for name, fault := range map[string]fakemodel.Reply{
 		"reasoning alone":  {Thinking: "It looks fine."},
@@ -49,14 +48,13 @@ func TestAFaultyAnswerNeverPassesForAReview(t *testing.T) {
 		"unfinished reply": {Text: none, Unfinished: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			t.Parallel()
 			model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
 				if strings.Contains(call.Prompt, "step(") {
 					return fault
 				}
 				return fakemodel.Reply{Text: answerMarks(call)}
 			})
-			sh := newShell(t, model.URL)
+			sh := newQuickShell(t, model.URL)
 			patch := sh.write("change.diff", newFile("a.py", steps(400)...)+newFile("b.py", `boom("major")`))
 			expectFates(t, sh.run(3, "review", patch, "--format", "json"), "a.py failed model_error, b.py reviewed, b.py:1")
 		})
@@ -64,24 +62,22 @@ func TestAFaultyAnswerNeverPassesForAReview(t *testing.T) {
 }
 
 func TestAChunkWhoseAnswerIsCutOffIsAskedInHalves(t *testing.T) {
-	t.Parallel()
 	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
 		if strings.Contains(call.Prompt, "step(0)") && strings.Contains(call.Prompt, "step(59)") {
 			return fakemodel.Reply{Text: `{"findings":[{"quote":"st`, DoneReason: "length"}
 		}
 		return fakemodel.Reply{Text: answerMarks(call)}
 	})
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 	patch := sh.write("change.diff", newFile("a.py", append(steps(60), `boom("major")`)...))
 	expectFates(t, sh.run(0, "review", patch, "--format", "json"), "a.py reviewed, a.py:61")
 }
 
 func TestReasoningAndFencesAreNotReported(t *testing.T) {
-	t.Parallel()
 	model := fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
 		return fakemodel.Reply{Text: "<think>Musing.</think>\n```json\n" + answerMarks(call) + "\n```"}
 	})
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 	run := sh.run(0, "review", sh.write("change.diff", newFile("a.py", `boom("major")`)), "--format", "json")
 	expectFates(t, run, "a.py reviewed, a.py:1")
 	if strings.Contains(run.stdout.String(), "Musing") {
@@ -90,8 +86,7 @@ func TestReasoningAndFencesAreNotReported(t *testing.T) {
 }
 
 func TestATimeoutKeepsWhatFinished(t *testing.T) {
-	t.Parallel()
-	sh, bug := newShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
+	sh, bug := newQuickShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
 	// Its answers then come from the cache, so a slow machine cannot time them out.
 	sh.run(0, "review", sh.write("first.diff", bug))
 	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", sh.write("second.diff", bug+newFile("c.py", "hang()")),
@@ -101,7 +96,6 @@ func TestATimeoutKeepsWhatFinished(t *testing.T) {
 
 // GitHub's API gives no diff of over 300 files or 20,000 lines.
 func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
-	t.Parallel()
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	moved := strings.Repeat("moved()\n", 20)
 	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20), "vendor/a.py": "a()\n"}
@@ -113,7 +107,7 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 		head[fmt.Sprintf("vendor/%d.py", i)] = "vendored()\n"
 	}
 	pr := bed.OpenPullRequest(base, head)
-	report := printed[models.Report](newShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post",
+	report := printed[models.Report](newQuickShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post",
 		"--format", "json"))
 	if len(report.Files) != 303 {
 		t.Errorf("%d files are listed", len(report.Files))

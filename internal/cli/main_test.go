@@ -30,12 +30,14 @@ type shell struct {
 	tb  testing.TB
 	dir string
 	env []string
+	// inProcess is set by newQuickShell.
+	inProcess bool
 }
 
 // newShell needs a model's address, so that no test reaches the developer's Ollama.
 func newShell(tb testing.TB, modelURL string, env ...string) shell {
 	dir := tb.TempDir()
-	return shell{tb, dir, slices.Concat([]string{
+	return shell{tb: tb, dir: dir, env: slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GIT_CONFIG_NOSYSTEM=1", "SOTTO_MODEL_URL=" + modelURL,
 	}, fixedLevers(), env)}
 }
@@ -82,6 +84,9 @@ func (s shell) command(args ...string) *process {
 // run expects an exit code.
 func (s shell) run(code int, args ...string) *process {
 	s.tb.Helper()
+	if s.inProcess {
+		return s.command(args...).runInProcess(code)
+	}
 	return s.command(args...).start().wait(code)
 }
 
@@ -93,7 +98,12 @@ func (p *process) start() *process {
 
 func (p *process) wait(code int) *process {
 	p.tb.Helper()
-	if got := exitCodeOf(p.Wait()); got != code {
+	return p.expectCode(exitCodeOf(p.Wait()), code)
+}
+
+func (p *process) expectCode(got, code int) *process {
+	p.tb.Helper()
+	if got != code {
 		p.tb.Fatalf("%s: exit code %d, want %d\n%s%s", p.Args, got, code, &p.stdout, &p.stderr)
 	}
 	return p

@@ -8,11 +8,10 @@ import (
 )
 
 func TestABareRevisionIsSaidToBeOneCommit(t *testing.T) {
-	t.Parallel()
 	repo := gitrepo.New(t)
 	repo.Write("a.py", "start()\n")
 	repo.Commit("Start")
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	sh.dir = repo.Dir
 	sh.run(0, "review", "main", "--plan").says("the one commit at main", "main..HEAD")
 	if said := sh.run(0, "review", "main..HEAD", "--plan").stderr.String(); strings.Contains(said, "one commit") {

@@ -96,11 +96,10 @@ func TestPostOnceFromAFork(t *testing.T) {
 }
 
 func TestPostFromAnActionsJob(t *testing.T) {
-	t.Parallel()
 	bed := forgebed.NewGitHub(t, forgebed.Options{TLS: true})
 	pr, event := openBuggy(bed), filepath.Join(t.TempDir(), "event.json")
 	mustNotFail(t, os.WriteFile(event, fmt.Appendf(nil, `{"pull_request": {"number": %d}}`, pr.Ref.Number), 0o600))
-	sh := newShell(t, newMarkedModel(t).URL, "SOTTO_CA_FILE="+bed.CAFile,
+	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_CA_FILE="+bed.CAFile,
 		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+bed.URL, "GITHUB_API_URL="+bed.URL+"/api/v3",
 		"GITHUB_REPOSITORY="+bed.FullName(),
 		"GITHUB_EVENT_NAME=pull_request", "GITHUB_EVENT_PATH="+event,
@@ -128,9 +127,8 @@ func TestPostFromAnActionsJob(t *testing.T) {
 }
 
 func TestForgeSettingsAreCheckedBeforeTheModelIsAsked(t *testing.T) {
-	t.Parallel()
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
-	pr, sh := openBuggy(bed), newShell(t, model.URL, bed.Env()...)
+	pr, sh := openBuggy(bed), newQuickShell(t, model.URL, bed.Env()...)
 
 	sh.with("SOTTO_GITHUB_URL=", "SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL).says("set SOTTO_GITHUB_URL to " + bed.URL)
 	sh.with("SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL, "--post").says("--post needs a token")
@@ -153,9 +151,8 @@ func TestForgeSettingsAreCheckedBeforeTheModelIsAsked(t *testing.T) {
 }
 
 func TestAFailureIsPostedAsOneAndThenReplaced(t *testing.T) {
-	t.Parallel()
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
-	pr, sh := bed.OpenPullRequest(nil, map[string]string{"a.py": "flaky()\n"}), newShell(t, model.URL, bed.Env()...)
+	pr, sh := bed.OpenPullRequest(nil, map[string]string{"a.py": "flaky()\n"}), newQuickShell(t, model.URL, bed.Env()...)
 	sh.run(3, "review", pr.URL, "--post")
 	mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "Verdict: incomplete", "a.py")
 

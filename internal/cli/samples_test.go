@@ -28,12 +28,11 @@ func TestPlansOfSamplePatches(t *testing.T) {
 	model := newMarkedModel(t)
 	for _, patch := range patches {
 		t.Run(filepath.Base(patch), func(t *testing.T) {
-			t.Parallel()
 			answer, err := os.ReadFile(strings.TrimSuffix(patch, ".diff") + ".json")
 			mustNotFail(t, err)
 			var want listing
 			mustNotFail(t, json.Unmarshal(answer, &want))
-			run := newShell(t, model.URL).run(0, "review", patch, "--plan", "--format", "json")
+			run := newQuickShell(t, model.URL).run(0, "review", patch, "--plan", "--format", "json")
 			if got := printed[listing](run); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %v, want %v", got, want)
 			}

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"sotto/internal/cli"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/gitrepo"
 )
@@ -24,15 +26,18 @@ type scriptModel struct {
 	*markedModel
 	// seen counts the calls from before the last run of sotto.
 	seen int
+	// env is the environment that the script starts with.
+	env []string
 }
 
 // TestScripts runs the files in testdata/script. Each has a markedModel at SOTTO_MODEL_URL.
+// They run sotto in this process, so this test is not a parallel one.
 func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+	testscript.RunT(serialT{t}, testscript.Params{
 		Dir: filepath.Join("testdata", "script"), RequireExplicitExec: true, RequireUniqueNames: true,
 		Setup: func(env *testscript.Env) error {
 			model := newMarkedModel(t)
-			env.Values[modelKey{}] = &scriptModel{markedModel: model}
+
 			env.Vars = append(env.Vars, slices.DeleteFunc(gitrepo.Env(), func(v string) bool {
 				return !strings.HasPrefix(v, "GIT_")
 			})...)
@@ -40,6 +45,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("SOTTO_MODEL_URL", model.URL)
+			env.Values[modelKey{}] = &scriptModel{markedModel: model, env: env.Vars}
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -51,11 +57,21 @@ func TestScripts(t *testing.T) {
 
 func modelOf(ts *testscript.TestScript) *scriptModel { return ts.Value(modelKey{}).(*scriptModel) }
 
-// "exits CODE PROGRAM ARGS..." runs a program and expects an exit code.
+// "exits CODE PROGRAM ARGS..." runs a program and expects an exit code. If that is sotto, it runs in this
+// process with an empty standard input; use "sh -c" for a process of its own.
 func cmdExits(ts *testscript.TestScript, _ bool, args []string) {
 	model := modelOf(ts)
 	model.seen = len(model.Calls())
-	if got := exitCodeOf(ts.Exec(args[1], args[2:]...)); strconv.Itoa(got) != args[0] {
+	var got int
+	if args[1] == "sotto" {
+		leave, err := enter(ts.MkAbs("."), model.env)
+		ts.Check(err)
+		got = cli.Run(context.Background(), args[2:], ts.Getenv, ts.Stdout(), ts.Stderr())
+		ts.Check(leave())
+	} else {
+		got = exitCodeOf(ts.Exec(args[1], args[2:]...))
+	}
+	if strconv.Itoa(got) != args[0] {
 		ts.Fatalf("exit code %d, want %s", got, args[0])
 	}
 }

@@ -27,11 +27,10 @@ func TestFilesPastAForgesFirstPageAreRead(t *testing.T) {
 }
 
 func TestAnArchiveAndAFileThatIsNotUTF8StopNoOtherFile(t *testing.T) {
-	t.Parallel()
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{
 		"a.zip": "PK\x03\x04\x00\x00\xff", "b.py": "caf\xe9()\nboom(\"critical\")\n", "c.py": cartAfter,
 	})
-	expectFates(t, newShell(t, newMarkedModel(t).URL, bed.Env()...).run(3, "review", pr.URL, "--format", "json"),
+	expectFates(t, newQuickShell(t, newMarkedModel(t).URL, bed.Env()...).run(3, "review", pr.URL, "--format", "json"),
 		"a.zip skipped binary, b.py partial encoding, c.py reviewed, b.py:2, c.py:3")
 }
