@@ -17,7 +17,7 @@ import (
 // The notices are for the operator. The error is for a file that this review depends on and that
 // cannot be read; r is then unchanged.
 func Apply(r *review.Reviewer, dataDir string, policy review.Policy) (notices []string, err error) {
-	stored, err := open(dataDir, *r, policy)
+	stored, err := loadHistory(dataDir, *r, policy)
 	if err != nil {
 		return nil, err
 	}
@@ -51,9 +51,9 @@ type Assessment struct {
 	Unreadable []string
 }
 
-// Assess returns what Apply goes by, and fails when it does.
+// Assess returns the assessment that Apply acts on, or the error that Apply would return.
 func Assess(r review.Reviewer, dataDir string, policy review.Policy) (Assessment, error) {
-	stored, err := open(dataDir, r, policy)
+	stored, err := loadHistory(dataDir, r, policy)
 	if err != nil {
 		return Assessment{}, err
 	}
@@ -99,7 +99,7 @@ type history struct {
 	unreadable []string
 }
 
-func open(dataDir string, r review.Reviewer, policy review.Policy) (history, error) {
+func loadHistory(dataDir string, r review.Reviewer, policy review.Policy) (history, error) {
 	h := history{reviewer: r}
 	if dataDir == "" {
 		return h, nil
@@ -141,7 +141,8 @@ func (h history) assess(policy review.Policy) Assessment {
 		switch {
 		case r.calibration == nil:
 		case sameLevers && r.setup.Prompts == setup.Prompts:
-			a.Calibration, a.Weakness = r.calibration, r.weakness(policy.MinConfidence)
+			a.Calibration = r.calibration
+			a.Weakness = r.weakness(policy.MinConfidence)
 			return a
 		case sameLevers || lapsed == nil:
 			lapsed = r.calibration

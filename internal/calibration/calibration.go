@@ -58,7 +58,7 @@ type Point struct {
 }
 
 // evenOdds is the confidence that a finding as likely wrong as right can have at
-// most. Without it, a good model's worst findings would ride on its best.
+// most. Without it, a good model's worst findings would get the average precision of its best.
 const evenOdds = 0.8
 
 // Clean reports whether a chunk with this screen score may skip the finder.

@@ -19,7 +19,7 @@ type Observation struct {
 	Findings []Judged
 }
 
-// A Judged finding is Right if it stands on a listed defect.
+// A Judged finding is Right if it is on a listed defect.
 type Judged struct {
 	Scores models.Scores
 	Right  bool
@@ -59,7 +59,8 @@ func Fit(seen []Observation, prevalence, screenCut float64) Calibration {
 				}
 				screen = append(screen, *f.Scores.Screen)
 			}
-			samples, judge = append(samples, sample{f, weight}), append(judge, f.Scores.Judge)
+			samples = append(samples, sample{f, weight})
+			judge = append(judge, f.Scores.Judge)
 		}
 	}
 	if len(screen) > 0 {
@@ -68,7 +69,7 @@ func Fit(seen []Observation, prevalence, screenCut float64) Calibration {
 	if len(samples) > 0 {
 		c.Judge = Term{Least: slices.Min(judge), Most: slices.Max(judge)}
 		c.regress(samples)
-		c.trace(samples)
+		c.fitCurve(samples)
 	}
 	for _, o := range seen {
 		c.Results = append(c.Results, c.result(o))
@@ -101,19 +102,22 @@ func (c *Calibration) regress(samples []sample) {
 	judgeMean, judgeSpread := standardise(columns[1])
 	screenMean, screenSpread := standardise(columns[2])
 
+	// Coordinate ascent on the intercept and the two slopes. Each step divides by a bound on the curvature.
 	var b [3]float64
 	for range rounds {
 		for k, lambda := range [3]float64{interceptPenalty, penalty, penalty} {
 			gradient, bound := -lambda*b[k], lambda
 			for i, s := range samples {
-				miss := -sigmoid(b[0] + b[1]*columns[1][i] + b[2]*columns[2][i])
+				residual := -sigmoid(b[0] + b[1]*columns[1][i] + b[2]*columns[2][i])
 				if s.Right {
-					miss++
+					residual++
 				}
 				x := columns[k][i]
-				gradient, bound = gradient+s.weight*miss*x, bound+s.weight*x*x/4
+				gradient += s.weight * residual * x
+				bound += s.weight * x * x / 4
 			}
-			if b[k] += gradient / bound; k > 0 {
+			b[k] += gradient / bound
+			if k > 0 {
 				b[k] = max(b[k], 0)
 			}
 		}
@@ -137,18 +141,19 @@ func standardise(values []float64) (mean, spread float64) {
 	return mean, spread
 }
 
-// trace draws the curve from the fitted chances, which are steadier than the
-// outcomes themselves. It starts a few findings in, so that one outlier cannot
-// make a model look strong; any of those few that are missing count as wrong.
-func (c *Calibration) trace(samples []sample) {
-	const fewest = 4
+// fitCurve works out the precision curve from the fitted chances, which are less noisy than the outcomes. The curve
+// starts after a few findings, so that one outlier cannot make a model look strong. If there are not that many, the
+// missing ones count as wrong.
+func (c *Calibration) fitCurve(samples []sample) {
+	const minFindings = 4
 	slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(c.chance(b.Scores), c.chance(a.Scores)) })
 	right, all := 0.0, 0.0
 	for i, s := range samples {
 		chance := c.chance(s.Scores)
-		right, all = right+s.weight*chance, all+s.weight
-		if i+1 == len(samples) || i+1 >= fewest && c.chance(samples[i+1].Scores) < chance {
-			c.Curve = append(c.Curve, Point{chance, right / (all + float64(max(0, fewest-len(samples))))})
+		right += s.weight * chance
+		all += s.weight
+		if i+1 == len(samples) || i+1 >= minFindings && c.chance(samples[i+1].Scores) < chance {
+			c.Curve = append(c.Curve, Point{chance, right / (all + float64(max(0, minFindings-len(samples))))})
 		}
 	}
 }

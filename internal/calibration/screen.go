@@ -46,7 +46,8 @@ func screenScores(seen []Observation) (buggy, clean []float64) {
 func cutBetween(buggy, clean []float64) float64 {
 	// In a large set, one wrong label should not rule the screen out.
 	lowestBug := estimate.Quantile(buggy, 0.01)
-	if clean = under(clean, lowestBug); len(buggy) == 0 || len(clean) == 0 {
+	clean = under(clean, lowestBug)
+	if len(buggy) == 0 || len(clean) == 0 {
 		return 0
 	}
 	// Halfway leaves a margin for bugs that look more innocent than any that were seen.
@@ -73,7 +74,8 @@ func MeasureScreen(seen []Observation) (loss ScreenLoss) {
 		if _, ok := cuts[o.Fold]; !ok {
 			cuts[o.Fold] = cutBetween(screenScores(WithoutFold(seen, o.Fold)))
 		}
-		if loss.Bugs++; *o.Screen < cuts[o.Fold] {
+		loss.Bugs++
+		if *o.Screen < cuts[o.Fold] {
 			loss.Lost++
 		}
 	}

@@ -75,14 +75,14 @@ func (c Calibration) Save(dataDir string) (string, error) {
 	}
 	path := c.Setup.path(dataDir)
 	c.Made = time.Now().UTC()
-	if err := replace(path, c); err != nil {
+	if err := writeJSON(path, c); err != nil {
 		return "", fmt.Errorf("store the calibration: %w", err)
 	}
 	return path, nil
 }
 
-// replace writes value as JSON, so that a reader, or another writer, meets all of it or none.
-func replace(path string, value any) error {
+// writeJSON replaces a file atomically, so that no reader or other writer sees a part of it.
+func writeJSON(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err

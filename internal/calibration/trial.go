@@ -58,7 +58,7 @@ func (t Trial) Save(dataDir string) error {
 	if dataDir == "" {
 		return errors.New("there is no home folder to keep the trial in; set SOTTO_DATA_DIR")
 	}
-	if err := replace(trialPath(dataDir, t.Setup.Model), t); err != nil {
+	if err := writeJSON(trialPath(dataDir, t.Setup.Model), t); err != nil {
 		return fmt.Errorf("store the trial: %w", err)
 	}
 	return nil

@@ -2,7 +2,7 @@ package calibration
 
 import "fmt"
 
-// The share of known bugs that a model must find. A trial's bugs are blatant. A calibration's may be
+// The share of known bugs that a model must find. A trial's bugs are obvious. A calibration's may be
 // subtle or wrongly labelled, so it rules out only a model that finds almost none of them.
 const minTrialRecall, minCalibrationRecall = 0.5, 0.2
 
@@ -34,7 +34,8 @@ func (results Results) At(threshold int) (t Tally) {
 		if r.Buggy {
 			all, reached = &t.Bugs, &t.Found
 		}
-		if *all++; r.Confidence != nil && *r.Confidence >= threshold {
+		*all++
+		if r.Confidence != nil && *r.Confidence >= threshold {
 			*reached++
 		}
 	}
@@ -49,8 +50,8 @@ func (t Tally) String() string {
 // weakness says how the results fall short at a threshold, or returns "" if they do not. A model must
 // find enough of the bugs, and find them at least twice as readily as it flags clean changes.
 //
-// It is enough to do so at any higher threshold. A low threshold lets in a good model's doubts, but
-// a change that passes it would have passed the higher one too.
+// It is enough to do so at any higher threshold. At a low one even a good model flags clean changes, but
+// a change that passes there would have passed at the higher one too.
 func (results Results) weakness(threshold int, minRecall float64) string {
 	for at := threshold; at <= 100; at++ {
 		t := results.At(at)

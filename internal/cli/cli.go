@@ -54,10 +54,10 @@ Settings come from flags, then SOTTO_* variables, then sotto.yaml: see "sotto he
 	root.PersistentFlags().StringVar(&a.configPath, "config", "",
 		"The settings `file`, in place of sotto.yaml in the user's config folder.")
 	settingFlags(root.PersistentFlags(), "model_url")
-	root.AddCommand(a.reviewCommand(), a.fixCommand(), a.evalCommand(), a.modelCommand(), a.doctorCommand(),
-		settingsTopic(),
-		a.serveCommand(), a.connectCommand(), a.reportsCommand(), a.backupCommand(), a.walkCommand(), a.statsCommand(),
-		a.learnedCommand())
+	root.AddCommand(
+		a.reviewCommand(), a.fixCommand(), a.walkCommand(), a.evalCommand(), a.modelCommand(), a.doctorCommand(),
+		a.serveCommand(), a.connectCommand(), a.reportsCommand(), a.backupCommand(), a.statsCommand(),
+		a.learnedCommand(), settingsTopic())
 	root.SetArgs(args)
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)
@@ -65,7 +65,8 @@ Settings come from flags, then SOTTO_* variables, then sotto.yaml: see "sotto he
 	root.InitDefaultCompletionCmd()
 	for _, group := range root.Commands() {
 		if group.HasSubCommands() && !group.Runnable() { // Cobra would answer an unknown word with help, and succeed.
-			group.Args, group.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+			group.Args = cobra.NoArgs
+			group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 		}
 	}
 

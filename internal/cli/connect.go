@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) connectCommand() *cobra.Command {
-	var patience time.Duration
+	var timeout time.Duration
 	cmd := &cobra.Command{
 		Use:   "connect URL",
 		Short: "Make or repair the webhook of a repository or an organisation",
@@ -39,15 +39,15 @@ or the forge did not answer, or no delivery arrived.`,
 			if err != nil {
 				return err
 			}
-			return blameSettings(a.connect(cmd.Context(), s, args[0], patience))
+			return blameSettings(a.connect(cmd.Context(), s, args[0], timeout))
 		},
 	}
-	cmd.Flags().DurationVar(&patience, "wait", 20*time.Second, "How long to wait for the test delivery.")
+	cmd.Flags().DurationVar(&timeout, "wait", 20*time.Second, "How long to wait for the test delivery.")
 	settingFlags(cmd.Flags(), "public_url")
 	return cmd
 }
 
-func (a *app) connect(ctx context.Context, s config.Settings, address string, patience time.Duration) error {
+func (a *app) connect(ctx context.Context, s config.Settings, address string, timeout time.Duration) error {
 	bot, err := a.forges(s).Scope(address)
 	switch {
 	case err != nil:
@@ -74,7 +74,7 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, pa
 	return connect.Connection{
 		Driver: bot.Driver, Bot: bot.Client, BotLogin: bot.BotLogin, Admin: admin, Scope: bot.Ref,
 		Hook:       forge.Hook{URL: s.WebhookURL(), Secret: s.WebhookSecret},
-		HTTPClient: client, Patience: patience,
+		HTTPClient: client, Patience: timeout,
 		Say: func(format string, args ...any) { fmt.Fprintln(a.stdout, render.Plain(fmt.Sprintf(format, args...))) },
 	}.Make(ctx)
 }

@@ -73,7 +73,7 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 // tryModel runs a model's trial, and shows its progress. It uses no cached answer, so a new trial is really new.
 func (a *app) tryModel(ctx context.Context, model review.Model) (calibration.Results, error) {
 	a.say("trying %s on a few built-in bugs, once for this build of it; --no-load skips this", model.Info().Model)
-	return eval.Runner{Answers: &eval.Memory{}, Progress: a.evalProgress()}.Trial(ctx, model)
+	return eval.Runner{Answers: &eval.MemoryCache{}, Progress: a.evalProgress()}.Trial(ctx, model)
 }
 
 // printChecks prints a report, and returns its exit code.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,11 +50,15 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 			if err != nil {
 				return err
 			}
-			source, dir := append(args, ".")[0], "."
+			source := "."
+			if len(args) > 0 {
+				source = args[0]
+			}
 			cases, err := a.cases(cmd.Context(), o, source)
 			if err != nil || o.save != "" {
 				return err
 			}
+			dir := "."
 			if o.fromHistory {
 				dir = source
 			}
@@ -105,8 +108,8 @@ func (o evalOptions) check(args []string) error {
 	return nil
 }
 
-// A trial is an arm that has yet to connect.
-type trial struct {
+// An armSpec describes an arm whose models are not connected yet.
+type armSpec struct {
 	name     string
 	settings config.Settings
 	baseline bool
@@ -114,47 +117,48 @@ type trial struct {
 	variant bool
 }
 
-// trials keeps each model's together, so that it is loaded once.
-func (o evalOptions) trials(s config.Settings) ([]trial, error) {
-	var trials []trial
+// armSpecs keeps the arms of each model together, so that the model is loaded once.
+func (o evalOptions) armSpecs(s config.Settings) ([]armSpec, error) {
+	var specs []armSpec
 	names := o.models
 	if len(names) == 0 {
 		names = []string{s.Model}
 	}
 	for _, s.Model = range names {
-		trials = append(trials, trial{name: s.Model, settings: s})
+		specs = append(specs, armSpec{name: s.Model, settings: s})
 		for _, with := range o.with {
-			t := trial{name: s.Model + " " + with, settings: s, variant: true}
+			t := armSpec{name: s.Model + " " + with, settings: s, variant: true}
 			for _, pair := range strings.Fields(with) {
 				key, value, ok := strings.Cut(pair, "=")
 				if !ok {
 					return nil, usageErrorf("--with: %q is not key=value", pair)
 				}
-				if slices.ContainsFunc(config.Keys(), func(k config.Key) bool { return k.Name == "review."+key }) {
+				if config.IsPolicyKey(key) {
 					key = "review." + key
 				}
 				if err := t.settings.Set(key, value); err != nil {
 					return nil, fmt.Errorf("--with: %w", err)
 				}
 			}
-			trials = append(trials, t)
+			specs = append(specs, t)
 		}
 		if o.baseline {
-			trials = append(trials, trial{name: s.Model + " baseline", settings: s, baseline: true})
+			specs = append(specs, armSpec{name: s.Model + " baseline", settings: s, baseline: true})
 		}
 	}
-	return trials, nil
+	return specs, nil
 }
 
 // connect applies the stored calibration, unless the arm is to have raw scores.
-func (t trial) connect(
+func (t armSpec) connect(
 	ctx context.Context, repo config.Repository, raw bool,
 ) (arm eval.Arm, notices []string, err error) {
 	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
 		return t.settings.Policy(repo, config.Subject{}, path)
 	}}
 	session, err := engine.NewShared(t.settings, nil).Open(ctx, config.Subject{})
-	if arm.Reviewer = session.Reviewer; err == nil && !raw { // The figures must say which calibration was in use.
+	arm.Reviewer = session.Reviewer
+	if err == nil && !raw { // The figures must say which calibration was in use.
 		notices, err = calibration.Apply(&arm.Reviewer, t.settings.DataDir, arm.Policy(""))
 	}
 	return arm, notices, err
@@ -163,13 +167,13 @@ func (t trial) connect(
 func (a *app) eval(
 	ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case,
 ) error {
-	trials, err := o.trials(s)
+	specs, err := o.armSpecs(s)
 	if err != nil {
 		return err
 	}
 	// Every model is checked before the first of the long runs starts.
-	arms := make([]eval.Arm, len(trials))
-	for i, t := range trials {
+	arms := make([]eval.Arm, len(specs))
+	for i, t := range specs {
 		var notices []string
 		if arms[i], notices, err = t.connect(ctx, repo, o.calibrate || t.baseline); err != nil {
 			return err
@@ -181,7 +185,7 @@ func (a *app) eval(
 	report := eval.NewReport()
 	var grader review.Model
 	if o.grader != "none" {
-		report.Grader = cmp.Or(o.grader, s.DeepModel, trials[0].settings.Model)
+		report.Grader = cmp.Or(o.grader, s.DeepModel, specs[0].settings.Model)
 		if grader, err = engine.Connect(ctx, s, report.Grader); err != nil {
 			return err
 		}
@@ -191,17 +195,20 @@ func (a *app) eval(
 
 	failed := false
 	for i, arm := range arms {
-		run, fitted, err := a.measure(ctx, runner, o, arm, cases, grader)
+		run, err := runner.Measure(ctx, arm, cases, eval.Options{
+			Calibrate: o.calibrate, Prevalence: o.prevalence, Grader: grader,
+		})
 		if err != nil {
 			return err
 		}
-		if fitted != nil && !trials[i].variant {
-			if err := storeFit(&run, *fitted, trials[i].settings.DataDir); err != nil {
+		if !specs[i].variant {
+			if err := run.SaveCalibration(specs[i].settings.DataDir); err != nil {
 				a.say("%v", err) // The figures took hours, and are still printed.
 				failed = true
 			}
 		}
-		report.Runs, failed = append(report.Runs, run), failed || run.Overall.Failed > 0
+		report.Runs = append(report.Runs, run)
+		failed = failed || run.Overall.Failed > 0
 	}
 	if o.format == "json" {
 		err = render.JSON(a.stdout, report)
@@ -212,48 +219,4 @@ func (a *app) eval(
 		return exitIncomplete
 	}
 	return err
-}
-
-// measure runs one arm. It also returns the calibration, if it fitted one.
-func (a *app) measure(
-	ctx context.Context, runner eval.Runner, o evalOptions, arm eval.Arm, cases []eval.Case, grader review.Model,
-) (eval.Run, *calibration.Calibration, error) {
-	var results []eval.Result
-	var fitted *calibration.Calibration
-	var err error
-	if o.calibrate && !arm.Baseline {
-		fitted = new(calibration.Calibration)
-		*fitted, results, err = runner.Calibrate(ctx, arm, cases, o.prevalence)
-	} else {
-		results, err = runner.Run(ctx, arm, cases)
-	}
-	if err != nil {
-		return eval.Run{}, nil, err
-	}
-	var remarks []string
-	if grader != nil {
-		if err := runner.Grade(ctx, grader, results); ctx.Err() != nil {
-			return eval.Run{}, nil, ctx.Err()
-		} else if err != nil {
-			remarks = append(remarks, fmt.Sprintf("Not every hit was graded: %v.", err))
-		}
-	}
-	run := eval.Summarise(arm, results, fitted)
-	run.Remarks = append(run.Remarks, remarks...)
-	return run, fitted, nil
-}
-
-// storeFit stores the calibration of a sound run, and says in the run what became of it.
-func storeFit(run *eval.Run, fitted calibration.Calibration, dataDir string) error {
-	if !run.Sound() {
-		run.Remarks = append(run.Remarks, "The calibration was not stored, as over a tenth of the cases failed.")
-		return nil
-	}
-	path, err := fitted.Save(dataDir)
-	if err != nil {
-		run.Remarks = append(run.Remarks, "The calibration was not stored, as its file could not be written.")
-		return err
-	}
-	run.Remarks = append(run.Remarks, "Reviews with this model will now use the calibration in "+path)
-	return nil
 }

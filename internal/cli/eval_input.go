@@ -67,12 +67,12 @@ func (a *app) readCases(source string) ([]eval.Case, error) {
 
 // runner returns a runner that shows its progress. Call done afterwards.
 func (a *app) runner(s config.Settings, noCache bool) (r eval.Runner, done func()) {
-	memory, disk := &eval.Memory{}, engine.Answers(s, "eval")
+	memory, disk := &eval.MemoryCache{}, engine.Answers(s, "eval")
 	r = eval.Runner{Answers: memory, Progress: a.evalProgress()}
 	if noCache || disk == nil {
 		return r, func() {}
 	}
-	memory.Lasting = disk
+	memory.Disk = disk
 	return r, func() {
 		if err := disk.Err(); err != nil {
 			a.say("answers were not kept, so this run cannot be resumed: %v", err)
@@ -86,13 +86,15 @@ func (a *app) evalProgress() func(stage string, done, total int, last eval.Resul
 	var shown time.Time
 	// The estimate leaves out cases that were answered at once, from the cache.
 	var spent time.Duration
-	asked, failed, before := 0, 0, time.Now()
+	var asked, failed int
+	before := time.Now()
 	return func(stage string, done, total int, last eval.Result) {
 		if done == 1 {
 			spent, asked, failed = 0, 0, 0
 		}
 		if last.Cost.Asked() {
-			spent, asked = spent+time.Since(before), asked+1
+			spent += time.Since(before)
+			asked++
 		}
 		before = time.Now()
 		if last.Error != "" {
@@ -103,7 +105,8 @@ func (a *app) evalProgress() func(stage string, done, total int, last eval.Resul
 			line += fmt.Sprintf(", %d failed", failed)
 		}
 		if asked > 0 && done < total {
-			line += fmt.Sprintf(", about %s left", (spent / time.Duration(asked) * time.Duration(total-done)).Round(time.Second))
+			left := spent / time.Duration(asked) * time.Duration(total-done)
+			line += fmt.Sprintf(", about %s left", left.Round(time.Second))
 		}
 		switch {
 		case terminal && done < total:

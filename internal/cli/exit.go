@@ -33,13 +33,13 @@ const (
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
-// A usageError is for the user to mend.
+// A usageError is a mistake in what the user asked for. It gives exit code 2.
 type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// blameSettings makes a forge's refusal the user's to mend. It suits errors from
-// before a review; afterwards there is a report, and the run is incomplete.
+// blameSettings turns a forge's refusal into a usage error. It is for errors from before a review; afterwards there
+// is a report, and the run counts as incomplete.
 func blameSettings(err error) error {
 	if errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNoIdentity) {
 		return usageError{err}
@@ -60,31 +60,31 @@ func (a *app) exit(ctx context.Context, err error) int {
 		return int(exitIncomplete)
 	}
 	a.say("%v", err)
-	usersFault := []error{
+	usageCauses := []error{
 		target.ErrInput, chunker.ErrBadPatch, account.ErrSettings, review.ErrWindow, store.ErrRefused, server.ErrSettings,
 		fix.ErrSetup, pipeline.ErrCalibration, sandbox.ErrUnavailable,
 		git.ErrNotRepository, git.ErrUnknownRevision, git.ErrNoDefaultBranch, git.ErrShallow, git.ErrNoWorkTree,
 		git.ErrUnrelated,
 	}
-	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usersFault, func(e error) bool {
-		return errors.Is(err, e)
-	}) {
+	isCause := func(cause error) bool { return errors.Is(err, cause) }
+	if errors.As(err, &usageError{}) || engine.Refused(err) || slices.ContainsFunc(usageCauses, isCause) {
 		return int(exitUsage)
 	}
 	return int(exitIncomplete)
 }
 
-// say writes a message to standard error. It may quote anyone's text.
+// say writes a message to standard error. It strips control codes, so the message may quote untrusted text.
 func (a *app) say(format string, args ...any) {
 	if a.held != nil {
 		a.held.add(fmt.Sprintf(format, args...))
 		return
 	}
-	lead := "sotto: "
+	prefix := "sotto: "
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
-		if line = render.Plain(line); line != "" {
-			fmt.Fprintln(a.stderr, lead+line)
-			lead = "  "
+		line = render.Plain(line)
+		if line != "" {
+			fmt.Fprintln(a.stderr, prefix+line)
+			prefix = "  "
 		}
 	}
 }

@@ -22,9 +22,6 @@ func (a *app) modelCommand() *cobra.Command {
 "sotto doctor" says which model suits this machine.`,
 		Example: `  sotto model pull qwen3.5:9b
   sotto model import ./model-Q4_K_M.gguf reviewer`,
-		// Without these two, cobra takes a mistyped command for a request for help.
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.pullCommand(), a.importCommand())
 	return cmd
@@ -80,8 +77,8 @@ HF_ENDPOINT names a mirror. If a download is interrupted, run it again to carry 
 				}
 			}
 			return a.addModel(s, job.Name, func(ollama *modelhub.Ollama) error {
-				imported, err := ollama.Import(cmd.Context(), job)
-				if imported.NoTemplate {
+				noTemplate, err := ollama.Import(cmd.Context(), job)
+				if noTemplate {
 					a.say("Ollama knows no chat format for %s, so it will review badly; import it again with --template", job.Name)
 				}
 				return err
@@ -121,8 +118,8 @@ func (a *app) addModel(s config.Settings, name string, add func(*modelhub.Ollama
 	_, terminal := a.terminal(a.stderr)
 	var failures []error
 	for _, base := range servers {
-		err := add(modelhub.NewOllama(base, modelhub.ServerClient(base, client, s.ModelAPIKey),
-			progress.New(a.stderr, terminal)))
+		direct := modelhub.ServerClient(base, client, s.ModelAPIKey)
+		err := add(modelhub.NewOllama(base, direct, progress.New(a.stderr, terminal)))
 		switch {
 		case errors.As(err, &modelhub.InputError{}):
 			return usageError{errors.Join(append(failures, err)...)}

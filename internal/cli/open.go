@@ -59,7 +59,7 @@ func (a *app) open(
 		a.say("%s", t.Notice)
 	}
 	if err = t.Configure(ctx, s); err == nil {
-		err = narrow(t, o.paths)
+		err = limitToPaths(t, o.paths)
 	}
 	for _, name := range o.lint {
 		if err == nil {
@@ -73,23 +73,23 @@ func (a *app) open(
 	return t, nil
 }
 
-// narrow limits the review to some paths. Each is read from the working
+// limitToPaths limits the review to some paths. Each is read from the working
 // directory, as git would, or else as a pattern from the repository's root.
-func narrow(t *target.Target, paths []string) error {
+func limitToPaths(t *target.Target, paths []string) error {
 	changed := t.Paths()
 	for _, path := range paths {
-		var readings []string
+		var patterns []string
 		if rel, ok := fromRoot(t.Root(), path); ok {
-			readings = append(readings, target.Literal(rel))
+			patterns = append(patterns, target.Literal(rel))
 		}
-		readings = append(readings, target.Literal(path), filepath.ToSlash(path))
-		i := slices.IndexFunc(readings, func(pattern string) bool {
+		patterns = append(patterns, target.Literal(path), filepath.ToSlash(path))
+		i := slices.IndexFunc(patterns, func(pattern string) bool {
 			return slices.ContainsFunc(changed, func(file string) bool { return chunker.Match([]string{pattern}, file) })
 		})
 		if i < 0 && len(changed) > 0 {
 			return usageErrorf("--path %s matches no file of the change; --plan lists them", path)
 		}
-		t.Input.Only = append(t.Input.Only, readings[max(i, 0)])
+		t.Input.Only = append(t.Input.Only, patterns[max(i, 0)])
 	}
 	return nil
 }

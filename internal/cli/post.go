@@ -11,17 +11,18 @@ import (
 	"sotto/models"
 )
 
-// reviewAndPost takes the head's status from pending to its end, whatever
-// happens. A review of some paths alone can fail the status, but not pass it.
-// A report that was made is returned even beside an error.
+// reviewAndPost sets the head's status to pending and then to its final state, whatever happens. A review of only
+// some paths can fail the status, but not pass it. If a report was made, it is returned even with an error.
 func (a *app) reviewAndPost(ctx context.Context, req pipeline.Request, o reviewOptions) (models.Report, error) {
-	whole, warned := len(o.paths) == 0, false
+	whole := len(o.paths) == 0
+	warned := false // The token may not set statuses, and the user has been told.
 	setStatus := func(status forge.Status) error {
 		if warned || !whole && status.State != forge.StateFailure {
 			return nil
 		}
 		warning, err := req.Account.SetStatus(ctx, req.Settings, req.Target.PullRequest.HeadSHA, status)
-		if warned = warning != ""; warned {
+		if warning != "" {
+			warned = true
 			a.say("%s", warning)
 		}
 		return err

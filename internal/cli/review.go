@@ -49,8 +49,10 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
-				if o.target = args[0]; o.target == "" {
-					return usageErrorf("the target is empty, as from a variable that is not set; leave it out to review your own work")
+				o.target = args[0]
+				if o.target == "" {
+					return usageErrorf("the target is empty, as from a variable that is not set; " +
+						"leave it out to review your own work")
 				}
 			}
 			if err := o.check(); err != nil {
@@ -123,8 +125,8 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	if err != nil {
 		return err
 	}
-	// The target is closed before anything is printed: a reader that hangs up, as
-	// head does, ends the program on the spot.
+	// The target is closed before anything is printed: if the reader closes the pipe, as
+	// head does, SIGPIPE ends the program at once.
 	if o.plan {
 		plan, err := pipeline.Plan(ctx, req)
 		req.Target.Close()
@@ -141,7 +143,7 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	}
 	req.Target.Close()
 	report := result.Report
-	if report.Kind == "" { // There is none. One that could not be posted is still printed.
+	if report.Kind == "" { // No report was made. One that was made is printed even if posting it failed.
 		return err
 	}
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
@@ -155,9 +157,14 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	if err := errors.Join(a.printReport(report, o.format), err); err != nil {
 		return err
 	}
-	return map[models.Verdict]error{
-		models.VerdictFail: exitFindings, models.VerdictIncomplete: exitIncomplete,
-	}[report.Verdict]
+	switch report.Verdict {
+	case models.VerdictFail:
+		return exitFindings
+	case models.VerdictIncomplete:
+		return exitIncomplete
+	default:
+		return nil
+	}
 }
 
 // request opens what the options point at. The result has no reviewer yet, and its target must be closed.
@@ -184,7 +191,8 @@ func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (
 	} else if o.run {
 		req.Commands = pipeline.RequireCommands
 	}
-	req.Target, req.Lessons = t, func(ctx context.Context) ([]learned.Lesson, error) { return a.lessons(ctx, s, t) }
+	req.Target = t
+	req.Lessons = func(ctx context.Context) ([]learned.Lesson, error) { return a.lessons(ctx, s, t) }
 	return req, nil
 }
 
@@ -193,15 +201,15 @@ func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (
 func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptions) (pipeline.Result, error) {
 	s, subject := req.Settings, req.Target.Subject
 	var session *engine.Session
-	unreachable := errors.New("an empty change needs no model")
+	openErr := errors.New("an empty change needs no model")
 	if len(req.Target.Input.Change.Files) > 0 {
-		session, unreachable = engine.NewShared(s, nil).Open(ctx, subject)
+		session, openErr = engine.NewShared(s, nil).Open(ctx, subject)
 	}
 	switch {
-	case engine.Refused(unreachable):
-		return pipeline.Result{}, unreachable
-	case unreachable != nil:
-		req.Reviewer = engine.Absent(s.For(subject), unreachable)
+	case engine.Refused(openErr):
+		return pipeline.Result{}, openErr
+	case openErr != nil:
+		req.Reviewer = engine.Absent(s.For(subject), openErr)
 	default:
 		width, terminal := a.terminal(a.stderr)
 		progress := render.NewProgress(a.stderr, terminal, width)

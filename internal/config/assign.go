@@ -7,15 +7,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 )
 
-// assign sets the field of *target that has the key as its yaml tag. Files,
-// variables and flags all come through here, so they take the same spellings.
-// An unknown key's error also offers the keys that the caller handles itself.
-func assign(target any, key string, value *yaml.Node, callersKeys ...string) error {
+// caseInsensitiveKeys have values from a fixed list of lower-case words.
+var caseInsensitiveKeys = strings.Fields(
+	"severity fail_on categories category tone view quote passes context judge model_api preset")
+
+// assign sets the field of *target that has the key as its yaml tag. Files, variables and flags all come through
+// here, so they accept the same spellings. The error for an unknown key also lists extraKeys, which the caller
+// handles itself.
+func assign(target any, key string, value *yaml.Node, extraKeys ...string) error {
 	v := reflect.ValueOf(target).Elem()
 	var known []string
 	for _, field := range keyFields(v.Type()) {
@@ -33,21 +38,32 @@ func assign(target any, key string, value *yaml.Node, callersKeys ...string) err
 		}
 		return err
 	}
-	return unknownKey(key, append(known, callersKeys...))
+	return unknownKey(key, append(known, extraKeys...))
 }
 
+// keyFieldsByType caches keyFields, which is needed for each key of the policy of each file.
+var keyFieldsByType sync.Map
+
+// keyFields returns the fields of a struct that are settings. The caller must not change the result.
 func keyFields(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+	if fields, ok := keyFieldsByType.Load(t); ok {
+		return fields.([]reflect.StructField)
+	}
+	fields := slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		return f.Tag.Get("yaml") == "" || f.Tag.Get("yaml") == "-"
 	})
+	keyFieldsByType.Store(t, fields)
+	return fields
 }
 
 func assignValue(field reflect.Value, key string, node *yaml.Node) error {
 	switch {
-	case hasOwnTag(node):
+	case hasCustomTag(node):
 		return errors.New("put a value that starts with ! in quotes")
 	case field.Kind() == reflect.Struct:
-		return eachKey(node, func(key string, value *yaml.Node) error { return assign(field.Addr().Interface(), key, value) })
+		return eachKey(node, func(key string, value *yaml.Node) error {
+			return assign(field.Addr().Interface(), key, value)
+		})
 	case field.Kind() == reflect.Slice:
 		items, err := listItems(node, field.Type().Elem().Kind() == reflect.Struct)
 		if err != nil {
@@ -55,7 +71,7 @@ func assignValue(field reflect.Value, key string, node *yaml.Node) error {
 		}
 		list := reflect.MakeSlice(field.Type(), len(items), len(items))
 		for i, item := range items {
-			if err := assignValue(list.Index(i), key, followed(item)); err != nil {
+			if err := assignValue(list.Index(i), key, resolveAlias(item)); err != nil {
 				return err
 			}
 		}
@@ -87,14 +103,16 @@ func assignText(field reflect.Value, key, text string) error {
 		}
 		field.SetInt(n)
 	case bool:
-		i := slices.Index([]string{"true", "false", "yes", "no", "on", "off", "1", "0"}, strings.ToLower(text))
-		if i < 0 {
+		switch strings.ToLower(text) {
+		case "true", "yes", "on", "1":
+			field.SetBool(true)
+		case "false", "no", "off", "0":
+			field.SetBool(false)
+		default:
 			return fmt.Errorf("%q is not true or false", text)
 		}
-		field.SetBool(i%2 == 0)
 	default:
-		if slices.Contains(strings.Fields(
-			"severity fail_on categories category tone view quote passes context judge model_api preset"), key) {
+		if slices.Contains(caseInsensitiveKeys, key) {
 			text = strings.ToLower(text)
 		}
 		if key != "instructions" && strings.IndexAny(text, "“”„‘’") == 0 {
@@ -105,6 +123,7 @@ func assignText(field reflect.Value, key, text string) error {
 	return nil
 }
 
+// unknownKey returns the error for a key that is not among the known ones, with a guess at what was meant.
 func unknownKey(key string, known []string) error {
 	plain := func(s string) string {
 		return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(s))
@@ -117,14 +136,11 @@ func unknownKey(key string, known []string) error {
 	if section, rest, ok := strings.Cut(key, "."); ok && slices.Contains(known, section) {
 		return fmt.Errorf("unknown key %q: write %s: on a line of its own, and indent %s under it", key, section, rest)
 	}
-	if slices.ContainsFunc(Keys(), func(k Key) bool {
-		return k.Name == "review."+key
-	}) && !slices.Contains(known, "path") ||
-		key == "overrides" && slices.Contains(known, "review") {
-		return fmt.Errorf(
-			"unknown key %q here: indent it under review:",
-			key,
-		) //nolint:revive,staticcheck // The colon is part of the key.
+	inAllowEntry := slices.Contains(known, "path")
+	atTopLevel := slices.Contains(known, "review")
+	if IsPolicyKey(key) && !inAllowEntry || key == "overrides" && atTopLevel {
+		//nolint:revive,staticcheck // The colon is part of the key.
+		return fmt.Errorf("unknown key %q here: indent it under review:", key)
 	}
 	return fmt.Errorf("unknown key %q: the keys here are %s", key, strings.Join(known, ", "))
 }

@@ -29,8 +29,8 @@ func readLimited(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 }
 
-// shortened returns the name that a settings file is often given by mistake.
-func shortened(name string) string { return strings.TrimSuffix(name, ".yaml") + ".yml" }
+// ymlName returns a name with .yml in place of .yaml, which is a common mistake.
+func ymlName(name string) string { return strings.TrimSuffix(name, ".yaml") + ".yml" }
 
 func readSecret(path string) (string, error) {
 	data, err := readLimited(path)
@@ -39,19 +39,21 @@ func readSecret(path string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	text, err := decoded(data)
-	if text = bytes.TrimSpace(text); err == nil && (len(text) == 0 || len(data) > maxFileBytes) {
+	text, err := toUTF8(data)
+	text = bytes.TrimSpace(text)
+	if err == nil && (len(text) == 0 || len(data) > maxFileBytes) {
 		return "", fmt.Errorf("%s is empty, or too large to be a secret", path)
 	}
 	return string(text), err
 }
 
-// decoded returns a file's text as UTF-8, without a byte-order mark.
-func decoded(data []byte) ([]byte, error) {
+// toUTF8 returns a file's text as UTF-8, without a byte-order mark.
+func toUTF8(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return text, err
 }
 
+// resolvePath expands a leading ~, and takes a relative path from dir.
 func resolvePath(path, dir string) string {
 	path = strings.TrimSpace(path)
 	if rest, ok := strings.CutPrefix(path+"/", "~/"); ok {
@@ -65,7 +67,8 @@ func resolvePath(path, dir string) string {
 	return filepath.Join(dir, path)
 }
 
-// userDir returns sotto's folder in one of the user's, or "" if they have no home.
+// userDir returns sotto's folder in the one that a variable names, or else in the standard one. It returns "" if
+// the user has no home folder.
 func userDir(getenv func(string) string, variable string, standard func() (string, error)) string {
 	dir := getenv(variable)
 	if dir == "" {

@@ -15,7 +15,7 @@ func (s Settings) HTTPClient() (*http.Client, error) {
 	if s.CAFile != "" {
 		pem, err := os.ReadFile(s.CAFile)
 		if err == nil {
-			pem, err = decoded(pem)
+			pem, err = toUTF8(pem)
 		}
 		if err != nil {
 			return nil, Error{fmt.Errorf("ca_file: %w", err)}

@@ -13,7 +13,7 @@ const defaultPreset = "balanced"
 
 // A Key describes one setting.
 type Key struct {
-	// Name is as in "model" or "review.severity".
+	// Name is the key, such as "model" or "review.severity", and Variable its environment variable.
 	Name, Variable string
 	Default, Help  string
 	Secret, List   bool
@@ -22,13 +22,10 @@ type Key struct {
 // Keys lists the operator's settings, then those of review policy.
 func Keys() []Key {
 	policy, _ := review.Preset(defaultPreset)
-	keys := slices.Concat(
-		describe("", Defaults()),
-		[]Key{
-			{Name: "review.preset", Default: defaultPreset, Help: "The mix of levers to start from: fast, balanced or deep."},
-		},
-		describe("review.", policy),
-	)
+	preset := Key{
+		Name: "review.preset", Default: defaultPreset, Help: "The mix of levers to start from: fast, balanced or deep.",
+	}
+	keys := slices.Concat(describe("", Defaults()), []Key{preset}, describe("review.", policy))
 	for i, key := range keys {
 		keys[i].Variable = "SOTTO_" + strings.ToUpper(strings.ReplaceAll(key.Name, ".", "_"))
 	}
@@ -70,4 +67,11 @@ func valueText(value reflect.Value) string {
 
 func isSecret(name string) bool {
 	return slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == name && k.Secret })
+}
+
+// IsPolicyKey reports whether a name, such as "severity", is a key under "review".
+func IsPolicyKey(name string) bool { return isKey("review." + name) }
+
+func isKey(name string) bool {
+	return slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == name })
 }

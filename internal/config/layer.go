@@ -36,12 +36,13 @@ type condition struct {
 
 func (c condition) holds(s Subject, path string) bool {
 	return (len(c.Paths) == 0 || path != "" && chunker.Match(c.Paths, path)) &&
-		(len(c.Authors) == 0 || overlap(c.Authors, s.Author)) &&
-		(len(c.Labels) == 0 || overlap(c.Labels, s.Labels...)) &&
+		(len(c.Authors) == 0 || matchesAny(c.Authors, s.Author)) &&
+		(len(c.Labels) == 0 || matchesAny(c.Labels, s.Labels...)) &&
 		(c.Newcomer == nil || s.Newcomer != nil && s.Newcomer() == *c.Newcomer)
 }
 
-func overlap(wanted []string, names ...string) bool {
+// matchesAny reports whether any of the names is wanted, ignoring case and a leading @.
+func matchesAny(wanted []string, names ...string) bool {
 	return slices.ContainsFunc(wanted, func(w string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			return strings.EqualFold(strings.TrimPrefix(w, "@"), strings.TrimPrefix(name, "@"))
@@ -49,27 +50,27 @@ func overlap(wanted []string, names ...string) bool {
 	})
 }
 
-// set adds a key and its value, or leaves l as it was.
-func (l *layer) set(key string, value *yaml.Node, callersKeys ...string) error {
-	var trial struct {
+// set adds a key and its value. If they are not valid, it returns an error and leaves l as it was.
+func (l *layer) set(key string, value *yaml.Node, extraKeys ...string) error {
+	var scratch struct {
 		Preset string `yaml:"preset"`
 		review.Policy
 	}
-	trial.Policy, _ = review.Preset(defaultPreset)
-	if err := assign(&trial, key, value, callersKeys...); err != nil {
+	scratch.Policy, _ = review.Preset(defaultPreset)
+	if err := assign(&scratch, key, value, extraKeys...); err != nil {
 		return err
 	}
-	if err := trial.Validate(); err != nil {
+	if err := scratch.Validate(); err != nil {
 		return err
 	}
 	if key != "preset" {
 		l.entries = append(slices.Clip(l.entries), entry{key, value})
 		return nil
 	}
-	if _, err := review.Preset(cmp.Or(trial.Preset, defaultPreset)); err != nil {
+	if _, err := review.Preset(cmp.Or(scratch.Preset, defaultPreset)); err != nil {
 		return err
 	}
-	l.preset = trial.Preset
+	l.preset = scratch.Preset
 	return nil
 }
 
@@ -81,13 +82,13 @@ func readPolicy(node *yaml.Node) ([]layer, error) {
 		if key != "overrides" {
 			return base.set(key, value, "overrides")
 		}
-		const most = 200
+		const maxOverrides = 200
 		items, err := listItems(value, true)
 		if err != nil {
 			return err
 		}
-		if len(items) > most {
-			return fmt.Errorf("overrides: there may be at most %d", most)
+		if len(items) > maxOverrides {
+			return fmt.Errorf("overrides: there may be at most %d", maxOverrides)
 		}
 		for _, item := range items {
 			override, err := readOverride(item)
@@ -111,7 +112,7 @@ func readOverride(node *yaml.Node) (layer, error) {
 		if err := assign(&l.when, key, value); err != nil {
 			return err
 		}
-		if items, _ := listItems(value, false); len(items) == 0 { // It would hold for everything.
+		if items, _ := listItems(value, false); len(items) == 0 { // An empty condition would match every change.
 			return fmt.Errorf("%s is empty: give it a value, or remove it", key)
 		}
 		return checkPaths(l.when.Paths)
@@ -124,9 +125,8 @@ func readOverride(node *yaml.Node) (layer, error) {
 	case len(l.when.Paths)+len(l.when.Authors)+len(l.when.Labels) == 0 && l.when.Newcomer == nil:
 		err = lineError{node.Line, errors.New("an override needs paths, authors, labels or newcomer")}
 	case len(l.when.Paths) > 0 && wholeReview:
-		err = lineError{
-			node.Line, errors.New("max_comments and max_changed_lines are for a whole review, and cannot be set by path"),
-		}
+		err = errors.New("max_comments and max_changed_lines are for a whole review, and cannot be set by path")
+		err = lineError{node.Line, err}
 	}
 	return l, err
 }

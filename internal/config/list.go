@@ -9,9 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// listItems takes a list, one item, or text divided by commas or lines, and
-// leaves out what is blank. A variable or a flag may also hold a list in YAML,
-// and must if the items are mappings.
+// listItems returns the items of a list, without the blank ones. It also accepts a single item, or text divided by
+// commas or lines. A variable or a flag, whose node has no line, may hold a list in YAML, and must if the items are
+// mappings.
 func listItems(node *yaml.Node, ofMappings bool) ([]*yaml.Node, error) {
 	if text := strings.TrimSpace(node.Value); node.Line == 0 && text != "" {
 		parsed, ok := parseValue(text)
@@ -28,7 +28,7 @@ func listItems(node *yaml.Node, ofMappings bool) ([]*yaml.Node, error) {
 	switch {
 	case node.Kind == yaml.SequenceNode:
 		items = slices.Clone(node.Content)
-	case node.Kind == yaml.ScalarNode && node.Tag != nullTag && !hasOwnTag(node):
+	case node.Kind == yaml.ScalarNode && node.Tag != nullTag && !hasCustomTag(node):
 		if strings.HasPrefix(strings.TrimSpace(node.Value), "-") {
 			return nil, errors.New("write each item on a line of its own, after a dash and a space")
 		}
@@ -47,8 +47,8 @@ func parseValue(text string) (*yaml.Node, bool) {
 	return document.Content[0], true
 }
 
-// splitText keeps a comma in braces, which is part of a pattern. It skips a
-// line that is a comment, as in a pasted .gitignore.
+// splitText divides text at line breaks and commas, except for commas in braces, which are part of a pattern. It
+// skips comment lines, as in a pasted .gitignore.
 func splitText(node *yaml.Node) (items []*yaml.Node) {
 	for line := range strings.Lines(node.Value) {
 		if strings.HasPrefix(strings.TrimSpace(line), "# ") {
@@ -56,7 +56,12 @@ func splitText(node *yaml.Node) (items []*yaml.Node) {
 		}
 		depth := 0
 		for _, text := range strings.FieldsFunc(line, func(r rune) bool {
-			depth += map[rune]int{'{': 1, '}': -1}[r]
+			switch r {
+			case '{':
+				depth++
+			case '}':
+				depth--
+			}
 			return r == ',' && depth == 0
 		}) {
 			items = append(items, &yaml.Node{Kind: yaml.ScalarNode, Value: text, Line: node.Line})

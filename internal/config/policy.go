@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,7 +21,7 @@ const RepositoryFile = ".sotto.yaml"
 // A Repository holds the settings of a .sotto.yaml. The zero value is an absent one.
 type Repository struct {
 	Commands Commands `yaml:"commands"`
-	// Fix adds to the operator's protected paths. The other limits are not a repository's to loosen.
+	// Fix adds to the operator's protected paths. A repository cannot change the other limits.
 	Fix struct {
 		Protected []string `yaml:"protected"`
 	} `yaml:"fix"`
@@ -28,8 +29,7 @@ type Repository struct {
 	policy []layer
 }
 
-// LoadRepository reads the settings in a tree, which must be the target
-// branch's. It may be nil. A fault in them is an Error.
+// LoadRepository reads the settings in the target branch's tree, which may be nil. A mistake in them is an [Error].
 func LoadRepository(ctx context.Context, target review.Tree) (Repository, error) {
 	var r Repository
 	if target == nil {
@@ -38,12 +38,12 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 	data, err := target.ReadFile(ctx, RepositoryFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if _, err := target.ReadFile(ctx, shortened(RepositoryFile)); err == nil {
-			return r, Error{fmt.Errorf("rename %s to %s on the target branch", shortened(RepositoryFile), RepositoryFile)}
+		if _, err := target.ReadFile(ctx, ymlName(RepositoryFile)); err == nil {
+			return r, Error{fmt.Errorf("rename %s to %s on the target branch", ymlName(RepositoryFile), RepositoryFile)}
 		}
 		return r, nil
 	case errors.Is(err, models.ErrTooLarge):
-		return r, onTarget(tooLarge(RepositoryFile))
+		return r, targetBranchError(tooLarge(RepositoryFile))
 	case err != nil:
 		return r, fmt.Errorf("read %s: %w", RepositoryFile, err)
 	}
@@ -54,21 +54,19 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 			return err
 		case key == "commands", key == "fix":
 			return cmp.Or(assign(&r, key, value), checkPatterns("fix.protected", r.Fix.Protected))
-		case key == "sandbox", slices.ContainsFunc(Keys(), func(k Key) bool {
-			return k.Name == key || k.Secret && k.Name+"_file" == key
-		}):
-			return fmt.Errorf(
-				"%s is the operator's to set, in sotto.yaml; a repository may set only review, commands and fix.protected", key)
+		case key == "sandbox", isKey(key), isSecret(strings.TrimSuffix(key, "_file")):
+			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; "+
+				"a repository may set only review, commands and fix.protected", key)
 		}
 		return unknownKey(key, []string{"review", "commands", "fix"})
 	})
 	if err != nil {
-		return r, onTarget(err)
+		return r, targetBranchError(err)
 	}
 	return r, nil
 }
 
-func onTarget(fault error) error {
+func targetBranchError(fault error) error {
 	return Error{fmt.Errorf("%w (the file is read from the target branch)", fault)}
 }
 
@@ -81,8 +79,8 @@ type Subject struct {
 	Newcomer func() bool
 }
 
-// Policy returns the policy for a file or, if path is empty, for a review as a
-// whole. The last preset named is the start, and every key set goes over it.
+// Policy returns the policy for a file or, if path is empty, for a review as a whole. It starts from the last
+// preset that any source names, and applies the keys of every source on top of that.
 func (s Settings) Policy(repo Repository, subject Subject, path string) review.Policy {
 	deep := layer{when: condition{Labels: []string{s.DeepLabel}}, preset: "deep"}
 	layers := slices.Concat(s.file, repo.policy, []layer{s.variables, deep, s.flags})
@@ -111,5 +109,5 @@ func (s Settings) For(subject Subject) Settings {
 
 // Deep reports whether a subject has the label that asks for a deep review.
 func (s Settings) Deep(subject Subject) bool {
-	return overlap([]string{s.DeepLabel}, subject.Labels...)
+	return matchesAny([]string{s.DeepLabel}, subject.Labels...)
 }

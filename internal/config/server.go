@@ -53,7 +53,7 @@ func defaultServer() Server {
 	}
 }
 
-// check looks at the value that key was just given.
+// check validates the settings after a key was set. Any fault must then lie in that key.
 func (s *Server) check(key string) error {
 	switch {
 	case s.Workers < 0, s.Workers > 1000:
@@ -62,16 +62,14 @@ func (s *Server) check(key string) error {
 		return errors.New("keep_days: give a number from 1 to 36500")
 	case s.ReportsMB < 1, s.ReposMB < 1:
 		return fmt.Errorf("%s: give a number above 0", key)
-	case min(s.SweepMaxAge, s.ReviewTimeout, s.JobLease) < time.Second, s.SweepInterval > 0 &&
-		s.SweepInterval < time.Second:
+	case min(s.SweepMaxAge, s.ReviewTimeout, s.JobLease) < time.Second,
+		s.SweepInterval > 0 && s.SweepInterval < time.Second:
 		return fmt.Errorf("%s: give at least 1s", key)
 	}
 	if _, _, err := net.SplitHostPort(s.Listen); err != nil {
 		return fmt.Errorf("listen: %q is not a host and port, such as :8080 or 127.0.0.1:8080", s.Listen)
 	}
-	if u, err := url.Parse(s.PublicURL); s.PublicURL != "" &&
-		(err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || u.User != nil ||
-			u.RawQuery+u.Fragment != "") {
+	if s.PublicURL != "" && !isPlainURL(s.PublicURL) {
 		return errors.New("public_url: give a plain web address, such as https://sotto.example.com")
 	}
 	for _, pattern := range s.Repositories {
@@ -83,10 +81,16 @@ func (s *Server) check(key string) error {
 	return nil
 }
 
+func isPlainURL(text string) bool {
+	u, err := url.Parse(text)
+	return err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "" &&
+		u.User == nil && u.RawQuery+u.Fragment == ""
+}
+
 // Allows reports whether the server may review a repository. Forges ignore case.
 func (s Server) Allows(owner, repo string) bool {
 	return len(s.Repositories) == 0 || slices.ContainsFunc(s.Repositories, func(pattern string) bool {
-		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(owner+"/"+repo)) // It was checked.
+		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(owner+"/"+repo)) // The pattern is valid.
 		return matched
 	})
 }
@@ -94,9 +98,9 @@ func (s Server) Allows(owner, repo string) bool {
 // Skips says why a pull request gets no automatic review, or returns "".
 func (s Server) Skips(subject Subject) string {
 	switch {
-	case s.SkipLabel != "" && overlap([]string{s.SkipLabel}, subject.Labels...):
+	case s.SkipLabel != "" && matchesAny([]string{s.SkipLabel}, subject.Labels...):
 		return "it has the label " + s.SkipLabel
-	case subject.Author != "" && overlap(s.SkipAuthors, subject.Author):
+	case subject.Author != "" && matchesAny(s.SkipAuthors, subject.Author):
 		return "its author is listed in skip_authors"
 	}
 	return ""

@@ -54,7 +54,7 @@ type Settings struct {
 
 	// File is the settings file that was read, if any.
 	File string `yaml:"-"`
-	// These hold the review policy from each source.
+	// file, variables and flags hold the review policy from each of those sources.
 	file             []layer
 	variables, flags layer
 	secretFiles      []string
@@ -70,7 +70,7 @@ func Defaults() Settings {
 	}
 }
 
-// An Error is a fault in the settings, for the user to mend.
+// An Error is a mistake in the settings, which the user has to correct.
 type Error struct{ error }
 
 // Unwrap returns the cause.
@@ -83,15 +83,11 @@ func Load(path string, getenv func(string) string) (Settings, error) {
 	if err := errors.Join(s.readFile(path, getenv), s.readEnvironment(getenv)); err != nil {
 		return Settings{}, Error{err}
 	}
-	if host := strings.TrimSpace(getenv("OLLAMA_HOST")); len(s.ModelURL) == 0 {
-		s.ModelURL = []string{host}
+	if len(s.ModelURL) == 0 {
+		s.ModelURL = []string{strings.TrimSpace(getenv("OLLAMA_HOST"))}
 	}
-	if s.DataDir == "" {
-		s.DataDir = userDir(getenv, "XDG_DATA_HOME", dataHome)
-	}
-	if s.CacheDir == "" {
-		s.CacheDir = userDir(getenv, "XDG_CACHE_HOME", os.UserCacheDir)
-	}
+	s.DataDir = cmp.Or(s.DataDir, userDir(getenv, "XDG_DATA_HOME", dataHome))
+	s.CacheDir = cmp.Or(s.CacheDir, userDir(getenv, "XDG_CACHE_HOME", os.UserCacheDir))
 	return s, nil
 }
 
@@ -116,8 +112,8 @@ func (s *Settings) readFile(path string, getenv func(string) string) error {
 	}
 	data, err := readLimited(path)
 	if optional && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
-		if _, err := os.Stat(shortened(path)); err == nil {
-			return fmt.Errorf("rename %s to sotto.yaml", shortened(path))
+		if _, err := os.Stat(ymlName(path)); err == nil {
+			return fmt.Errorf("rename %s to sotto.yaml", ymlName(path))
 		}
 		return nil
 	} else if err != nil {
@@ -143,16 +139,20 @@ func (s *Settings) readFile(path string, getenv func(string) string) error {
 func (s *Settings) readEnvironment(getenv func(string) string) error {
 	var errs []error
 	for _, key := range Keys() {
-		name, variable, value := key.Name, key.Variable, unquoted(getenv(key.Variable))
-		if short := strings.Replace(variable, "_REVIEW_", "_", 1); short != variable && value == "" && getenv(short) != "" {
+		name, variable := key.Name, key.Variable
+		value := unquote(getenv(variable))
+		short := strings.Replace(variable, "_REVIEW_", "_", 1)
+		if short != variable && value == "" && getenv(short) != "" {
 			errs = append(errs, fmt.Errorf("%s is not a setting: did you mean %s?", short, variable))
 		}
-		if file := unquoted(getenv(variable + "_FILE")); key.Secret && file != "" {
+		if file := unquote(getenv(variable + "_FILE")); key.Secret && file != "" {
 			if value != "" {
 				errs = append(errs, fmt.Errorf("set only one of %s and %[1]s_FILE", variable))
 				continue
 			}
-			name, variable, value = name+"_file", variable+"_FILE", file
+			name += "_file"
+			variable += "_FILE"
+			value = file
 		}
 		if value == "" {
 			continue
@@ -164,8 +164,8 @@ func (s *Settings) readEnvironment(getenv func(string) string) error {
 	return errors.Join(errs...)
 }
 
-// unquoted takes off the quotes that Docker's --env-file and Windows' set leave on a value.
-func unquoted(value string) string {
+// unquote takes off the quotes that Docker's --env-file and Windows' set leave on a value.
+func unquote(value string) string {
 	value = strings.TrimSpace(value)
 	for _, quote := range []string{`"`, "'"} {
 		if parts := strings.Split(value, quote); len(parts) == 3 && parts[0] == "" && parts[2] == "" {
@@ -181,7 +181,8 @@ func (s *Settings) setText(policy *layer, key, value string) error {
 		return policy.set(name, scalar(value))
 	}
 	if section, name, ok := strings.Cut(key, "."); ok {
-		return s.set(section, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar(name), scalar(value)}}, "")
+		mapping := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar(name), scalar(value)}}
+		return s.set(section, mapping, "")
 	}
 	return s.set(key, scalar(value), "")
 }
@@ -190,7 +191,7 @@ func (s *Settings) setText(policy *layer, key, value string) error {
 func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	isText := value.Kind == yaml.ScalarNode && !isBlank(value)
 	if isSecret(strings.TrimSuffix(key, "_file")) && isBlank(value) {
-		return nil // It must not undo its other form.
+		return nil // A blank secret must not erase what its _file form gave, nor the reverse.
 	}
 	if isText && (strings.HasSuffix(key, "_file") || strings.HasSuffix(key, "_dir")) {
 		resolved := *value
@@ -220,7 +221,7 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
 	}
-	if err := errors.Join(next.check(key), next.checkRunning(key)); err != nil {
+	if err := errors.Join(next.check(key), next.checkSandboxAndFix(key)); err != nil {
 		return err
 	}
 	*s = next

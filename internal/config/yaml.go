@@ -15,13 +15,14 @@ const nullTag = "!!null"
 
 func scalar(text string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: text} }
 
-// hasOwnTag reports whether YAML took the start of a value, such as "!keep.go", for a tag.
-func hasOwnTag(node *yaml.Node) bool {
+// hasCustomTag reports whether YAML took the start of a value, such as "!keep.go", for a tag.
+func hasCustomTag(node *yaml.Node) bool {
 	return strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!")
 }
 
 func isBlank(node *yaml.Node) bool {
-	return node.Tag == nullTag || node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "" && !hasOwnTag(node)
+	return node.Tag == nullTag ||
+		node.Kind == yaml.ScalarNode && strings.TrimSpace(node.Value) == "" && !hasCustomTag(node)
 }
 
 // A lineError is a fault at a line of a file.
@@ -48,7 +49,7 @@ func readDocument(name string, data []byte, visit func(key string, value *yaml.N
 			continue
 		case seen:
 			return fmt.Errorf("%s:%d: a second document starts here; remove the ---", name, document.Line)
-		case roomAfter(&document, maxFileBytes) < 0:
+		case remainingSize(&document, maxFileBytes) < 0:
 			return fmt.Errorf("%s is larger than %d kB with its aliases written out", name, maxFileBytes>>10)
 		}
 		seen = true
@@ -59,24 +60,25 @@ func readDocument(name string, data []byte, visit func(key string, value *yaml.N
 	}
 }
 
-// roomAfter takes from room the least that a node would need without aliases.
-// It stops below zero, so an alias of its own parent ends too.
-func roomAfter(node *yaml.Node, room int) int {
-	node = followed(node)
+// remainingSize subtracts from room the least size that a node would have with its aliases written out. It stops once
+// room is negative, so it ends even for an alias of the node's own parent.
+func remainingSize(node *yaml.Node, room int) int {
+	node = resolveAlias(node)
 	room -= max(len(node.Value), 1)
 	for i := 0; i < len(node.Content) && room >= 0; i++ {
-		room = roomAfter(node.Content[i], room)
+		room = remainingSize(node.Content[i], room)
 	}
 	return room
 }
 
-// spaceHint looks for what a web page leaves in place of an indent or after a colon.
+// spaceHint points out a no-break space, which text copied from a web page often has as an indent or after a colon.
 func spaceHint(data []byte) string {
 	at := regexp.MustCompile(`(?m)^ *(?:- ?)?(?:\w+:)?\x{a0}`).FindIndex(data)
 	if at == nil {
 		return ""
 	}
-	return fmt.Sprintf(" (line %d has a no-break space; type an ordinary one)", 1+bytes.Count(data[:at[0]], []byte("\n")))
+	line := 1 + bytes.Count(data[:at[0]], []byte("\n"))
+	return fmt.Sprintf(" (line %d has a no-break space; type an ordinary one)", line)
 }
 
 func syntaxHint(data []byte, err error) string {
@@ -101,9 +103,11 @@ func syntaxHint(data []byte, err error) string {
 
 // eachKey walks a mapping. Its error is always a lineError.
 func eachKey(node *yaml.Node, visit func(key string, value *yaml.Node) error) error {
-	if node = followed(node); node.Tag == nullTag {
+	node = resolveAlias(node)
+	if node.Tag == nullTag {
 		return nil
-	} else if node.Kind != yaml.MappingNode {
+	}
+	if node.Kind != yaml.MappingNode {
 		return lineError{node.Line, errors.New(`expected lines of "key: value", with a space after the colon`)}
 	}
 	lines := map[string]int{}
@@ -113,7 +117,7 @@ func eachKey(node *yaml.Node, visit func(key string, value *yaml.Node) error) er
 			return lineError{key.Line, fmt.Errorf("%s is already set on line %d", key.Value, first)}
 		}
 		lines[key.Value] = key.Line
-		if err := visit(key.Value, followed(node.Content[i+1])); errors.As(err, &lineError{}) {
+		if err := visit(key.Value, resolveAlias(node.Content[i+1])); errors.As(err, &lineError{}) {
 			return err
 		} else if err != nil {
 			return lineError{key.Line, err}
@@ -122,7 +126,7 @@ func eachKey(node *yaml.Node, visit func(key string, value *yaml.Node) error) er
 	return nil
 }
 
-func followed(node *yaml.Node) *yaml.Node {
+func resolveAlias(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
 	}

@@ -8,18 +8,19 @@ import (
 	"sotto/internal/calibration"
 	"sotto/internal/config"
 	"sotto/internal/pipeline/engine"
+	"sotto/internal/render"
 	"sotto/review"
 )
 
-// A subject is a model that reviews, with the policy that it reviews under.
-type subject struct {
+// A reviewingModel is a model that reviews, with the policy that it reviews under.
+type reviewingModel struct {
 	Options
 	reviewer review.Reviewer
 	policy   review.Policy
 }
 
-// checkAbilities says what is known of how well the models review. It covers the one that the deep label
-// selects, and then the main one, which so stays loaded. Broken names the models that would not run.
+// checkAbilities says what is known of how well the models review. It takes the model of the deep label first, so
+// that the main one stays loaded. Broken names the models that would not run.
 func checkAbilities(
 	ctx context.Context, o Options, repository config.Repository,
 	clients map[string]*inference.Client, broken map[string]bool,
@@ -41,7 +42,7 @@ func checkAbilities(
 			checks = append(checks, topicCalibration.skipped("%v", err))
 			continue
 		}
-		s := subject{o, reviewer, o.Settings.Policy(repository, pr, "")}
+		s := reviewingModel{o, reviewer, o.Settings.Policy(repository, pr, "")}
 		if broken[settings.Model] {
 			s.Trial = nil
 		}
@@ -51,23 +52,23 @@ func checkAbilities(
 	return checks
 }
 
-// name is the server's: a llama-server uses its one model, whatever the settings name.
-func (s subject) name() string { return s.reviewer.Model.Info().Model }
+// name returns the name that the server gives. A llama-server uses its one model, whatever the settings say.
+func (s reviewingModel) name() string { return s.reviewer.Model.Info().Model }
 
-func (s subject) assess() (calibration.Assessment, error) {
+func (s reviewingModel) assess() (calibration.Assessment, error) {
 	return calibration.Assess(s.reviewer, s.Settings.DataDir, s.policy)
 }
 
 // checkCalibration leaves out a weakness that the trial's check has already reported.
-func (s subject) checkCalibration(weaknessReported bool) (checks []Check) {
+func (s reviewingModel) checkCalibration(weaknessReported bool) (checks []Check) {
 	threshold := s.policy.MinConfidence
 	calibrate := fmt.Sprintf("run `%s` in your repository", calibration.CalibrateCommand(s.reviewer.Model, s.policy))
 	a, err := s.assess()
 	if err != nil {
-		return []Check{topicCalibration.misset(advice(err.Error(), calibrate))}
+		return []Check{topicCalibration.badSetting(splitAdvice(err.Error(), calibrate))}
 	}
 	for _, message := range a.Unreadable {
-		checks = append(checks, topicCalibration.warning(advice(message, "check the data folder's permissions")))
+		checks = append(checks, topicCalibration.warning(splitAdvice(message, "check the data folder's permissions")))
 	}
 	switch c := a.Calibration; {
 	case a.Lapsed != "":
@@ -79,7 +80,7 @@ func (s subject) checkCalibration(weaknessReported bool) (checks []Check) {
 	case a.Weakness == "":
 		checks = append(checks, topicCalibration.ok(
 			"%s was calibrated on %s; its best confidence is %d and the threshold is %d",
-			s.name(), plural(c.Cases, "case"), c.Best(), threshold))
+			s.name(), render.Count(c.Cases, "case"), c.Best(), threshold))
 	default:
 		a.Weakness += fmt.Sprintf(" (its best confidence is %d)", c.Best())
 	}
@@ -89,14 +90,14 @@ func (s subject) checkCalibration(weaknessReported bool) (checks []Check) {
 	return checks
 }
 
-func (s subject) unusedScreenModel() string {
+func (s reviewingModel) unusedScreenModel() string {
 	if s.reviewer.ScreenModel == nil || !s.policy.Screen {
 		return ""
 	}
 	return ", and screen_model is not used"
 }
 
-func (s subject) tooWeak(t topic, weakness, remedy string) Check {
+func (s reviewingModel) tooWeak(t topic, weakness, remedy string) Check {
 	c := t.warning(fmt.Sprintf("%s is too weak at the threshold of %d, so its reviews are incomplete: %s",
 		s.name(), s.policy.MinConfidence, weakness), remedy)
 	c.tooWeak = true

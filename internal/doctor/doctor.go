@@ -1,4 +1,4 @@
-// Package doctor checks what a review depends on, and says how to mend what is
+// Package doctor checks what a review depends on, and says how to fix what is
 // wrong. It goes through the same code as a review, and sends none of the user's
 // code. All that it leaves on disk is the result of a model's trial.
 package doctor
@@ -14,6 +14,8 @@ import (
 	"sotto/review"
 )
 
+const seeHelp = "; `sotto help settings` lists every key"
+
 // Options say what to examine.
 type Options struct {
 	Settings config.Settings
@@ -24,7 +26,7 @@ type Options struct {
 	// Dir is the working directory, which may be in a repository.
 	Dir     string
 	Machine Machine
-	// Loading hears of each model before it is loaded and asked a question, perhaps
+	// Loading is called before each model is loaded and asked a question, perhaps
 	// from several goroutines. If it is nil, no model is loaded.
 	Loading func(model, server string)
 	// Trial has a model review the built-in bugs. If it is nil, only stored trials are reported.
@@ -38,7 +40,7 @@ func Examine(ctx context.Context, o Options) Report {
 	checks := []Check{checkGit(ctx)}
 	if o.SettingsErr != nil {
 		for line := range strings.Lines(o.SettingsErr.Error()) {
-			checks = append(checks, topicSettings.misset(advice(line, "correct it; `sotto help settings` lists every key")))
+			checks = append(checks, topicSettings.badSetting(splitAdvice(line, "correct it"+seeHelp)))
 		}
 		return newReport(append(checks,
 			topicSettings.skipped("servers, models, forges and folders are checked once the settings load")))
@@ -57,7 +59,7 @@ func Examine(ctx context.Context, o Options) Report {
 	checks = append(checks, checkFolders(o.Settings)...)
 	if _, err := o.Settings.HTTPClient(); err != nil {
 		return newReport(append(checks,
-			topicSettings.misset(advice(err.Error(), "set SOTTO_CA_FILE to a file of PEM certificates, or unset it")),
+			topicSettings.badSetting(splitAdvice(err.Error(), "set SOTTO_CA_FILE to a file of PEM certificates, or unset it")),
 			topicSettings.skipped("servers, models and forges are checked once the certificates load")))
 	}
 
@@ -69,8 +71,8 @@ func Examine(ctx context.Context, o Options) Report {
 	return newReport(slices.Concat(checks, models, []Check{checkMachine(o.Machine, o.Settings)}, forges))
 }
 
-// each calls f on all the items at once, so that their timeouts do not add up.
-func each[In, Out any](items []In, f func(In) Out) []Out {
+// inParallel calls f on all the items at once, so that their timeouts do not add up.
+func inParallel[In, Out any](items []In, f func(In) Out) []Out {
 	results := make([]Out, len(items))
 	var group sync.WaitGroup
 	for i, item := range items {

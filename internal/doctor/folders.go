@@ -15,20 +15,26 @@ import (
 type folder struct {
 	name, path, variable string
 	need                 int64
-	// without says what cannot be done if it is unusable, and grade how grave that is.
+	// without says what cannot be done if the folder is unusable, and report makes the check for that.
 	without string
-	grade   func(detail, fix string) Check
+	report  func(detail, fix string) Check
 }
 
 func checkFolders(s config.Settings) []Check {
 	const megabyte = 1 << 20
 	return []Check{
 		folder{
-			"cache", s.CacheDir, "SOTTO_CACHE_DIR", int64(s.CacheMB) * megabyte, "no answer or fetched repository can be kept",
-			topicFolder.misset,
+			name: "cache", path: s.CacheDir, variable: "SOTTO_CACHE_DIR", need: int64(s.CacheMB) * megabyte,
+			without: "no answer or fetched repository can be kept", report: topicFolder.badSetting,
 		}.check(),
-		folder{"data", s.DataDir, "SOTTO_DATA_DIR", megabyte, "no calibration can be stored", topicFolder.warning}.check(),
-		folder{"temporary", os.TempDir(), "TMPDIR", megabyte, "no commits can be compared", topicFolder.misset}.check(),
+		folder{
+			name: "data", path: s.DataDir, variable: "SOTTO_DATA_DIR", need: megabyte,
+			without: "no calibration can be stored", report: topicFolder.warning,
+		}.check(),
+		folder{
+			name: "temporary", path: os.TempDir(), variable: "TMPDIR", need: megabyte,
+			without: "no commits can be compared", report: topicFolder.badSetting,
+		}.check(),
 	}
 }
 
@@ -39,20 +45,20 @@ func (f folder) check() Check {
 	}
 	existing := f.path
 	if f.name != "temporary" { // sotto makes its own folders when it needs them.
-		existing = nearest(f.path)
+		existing = nearestExisting(f.path)
 	}
 	if err := tryWriting(existing); err != nil {
-		return f.grade(fmt.Sprintf("the %s folder %s cannot be written in (%v), so %s", f.name, f.path, err, f.without), fix)
+		return f.report(fmt.Sprintf("the %s folder %s cannot be written in (%v), so %s", f.name, f.path, err, f.without), fix)
 	}
 	if err := download.CheckSpace(existing, f.need); err != nil {
-		return topicFolder.warning(fmt.Sprintf("the %s folder: %v", f.name, err), "free some space, or set "+f.variable+
-			" to a folder on another disk")
+		return topicFolder.warning(fmt.Sprintf("the %s folder: %v", f.name, err),
+			"free some space, or set "+f.variable+" to a folder on another disk")
 	}
 	return topicFolder.ok("%s: %s", f.name, f.path)
 }
 
-// nearest returns path, or the closest folder above it that exists.
-func nearest(path string) string {
+// nearestExisting returns path, or the closest folder above it that exists.
+func nearestExisting(path string) string {
 	for {
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
 			return path

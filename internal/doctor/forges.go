@@ -13,13 +13,13 @@ import (
 	"sotto/internal/publish"
 )
 
-const forgeLimit = 15 * time.Second
+const forgeTimeout = 15 * time.Second
 
 func checkForges(ctx context.Context, s config.Settings, getenv func(string) string) []Check {
 	accounts, err := account.Resolver{Settings: s, Getenv: getenv}.Configured()
 	if err != nil {
 		return []Check{
-			topicForge.misset(advice(err.Error(), "correct the forge's address and token; see `sotto help settings`")),
+			topicForge.badSetting(splitAdvice(err.Error(), "correct the forge's address and token; see `sotto help settings`")),
 		}
 	}
 	if len(accounts) == 0 {
@@ -27,7 +27,7 @@ func checkForges(ctx context.Context, s config.Settings, getenv func(string) str
 			topicForge.skipped("none is set up; to post reviews, set %s", account.NeededSettings()),
 		}
 	}
-	return each(accounts, func(a account.Account) Check { return checkAccount(ctx, s, a) })
+	return inParallel(accounts, func(a account.Account) Check { return checkAccount(ctx, s, a) })
 }
 
 func checkAccount(ctx context.Context, s config.Settings, a account.Account) Check {
@@ -36,19 +36,19 @@ func checkAccount(ctx context.Context, s config.Settings, a account.Account) Che
 			", so it was not called, and sotto can neither post there nor read what is private",
 			"set "+a.TokenSetting())
 	}
-	ctx, cancel := context.WithTimeout(ctx, forgeLimit)
+	ctx, cancel := context.WithTimeout(ctx, forgeTimeout)
 	defer cancel()
 	login, err := publish.Identify(ctx, a.Client, a.BotLogin)
 	address := "check " + a.URLSetting() + ", with any sub-path, and that the forge can be reached from here"
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return topicForge.fault(fmt.Sprintf("%s did not answer in %v", a.URL, forgeLimit), address)
+		return topicForge.fault(fmt.Sprintf("%s did not answer in %v", a.URL, forgeTimeout), address)
 	case errors.Is(err, forge.ErrNotFound):
-		return topicForge.misset(a.URL+" does not have the forge's API", address)
+		return topicForge.badSetting(a.URL+" does not have the forge's API", address)
 	case errors.Is(err, forge.ErrDenied), errors.Is(err, forge.ErrNoIdentity):
-		return topicForge.misset(advice(err.Error(), "check "+a.TokenSetting()+", or set SOTTO_BOT_LOGIN"))
+		return topicForge.badSetting(splitAdvice(err.Error(), "check "+a.TokenSetting()+", or set SOTTO_BOT_LOGIN"))
 	case err != nil:
-		return topicForge.fault(advice(err.Error(), address))
+		return topicForge.fault(splitAdvice(err.Error(), address))
 	case s.BotLogin != "" && !strings.EqualFold(login, a.BotLogin):
 		return topicForge.warning(fmt.Sprintf("the token for %s belongs to %s, but bot_login is %s", a.URL, login,
 			a.BotLogin),

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	gitMajor, gitMinor = 2, 39
-	programLimit       = 10 * time.Second
+	gitMajor, gitMinor = 2, 39 // The oldest version that sotto works with.
+	programTimeout     = 10 * time.Second
 )
 
 // output runs a program that should answer at once.
 func output(ctx context.Context, program string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, programLimit)
+	ctx, cancel := context.WithTimeout(ctx, programTimeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.WaitDelay = time.Second
@@ -38,14 +38,14 @@ func checkGit(ctx context.Context) Check {
 	} else if err != nil {
 		return topicGit.fault("`git version` failed: "+err.Error(), "mend what git reports, or "+installGit())
 	}
-	return judgeGit(version)
+	return checkGitVersion(version)
 }
 
 func installGit() string {
 	return fmt.Sprintf("install git %d.%d or later, and put it first on PATH", gitMajor, gitMinor)
 }
 
-func judgeGit(version string) Check {
+func checkGitVersion(version string) Check {
 	var major, minor int
 	if _, err := fmt.Sscanf(version, "git version %d.%d", &major, &minor); err != nil {
 		return topicGit.fault(fmt.Sprintf("`git version` printed %.80q", version), installGit())
@@ -58,7 +58,7 @@ func judgeGit(version string) Check {
 
 // checkRepository looks at the repository around dir, and returns the settings that a review there would use.
 func checkRepository(ctx context.Context, dir string) (settings config.Repository, checks []Check) {
-	const correct = "correct " + config.RepositoryFile + "; `sotto help settings` lists every key"
+	const correct = "correct " + config.RepositoryFile + seeHelp
 	repo, err := git.Open(ctx, dir)
 	if errors.Is(err, git.ErrNotRepository) {
 		return settings, []Check{topicRepository.skipped("not in a git repository, which only a review of local work needs")}
@@ -76,7 +76,7 @@ func checkRepository(ctx context.Context, dir string) (settings config.Repositor
 			"name a range for each review, or run `git remote set-head origin --auto`"))
 	}
 	if settings, err = config.LoadRepository(ctx, repo.Tree(branch)); err != nil {
-		return config.Repository{}, append(checks, topicRepository.misset(err.Error(), "on "+branch+", "+correct))
+		return config.Repository{}, append(checks, topicRepository.badSetting(err.Error(), "on "+branch+", "+correct))
 	}
 	checks = append(checks, topicRepository.ok("local work is compared with %s", branch))
 	if repo.Root() == "" {

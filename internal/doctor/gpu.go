@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	apiOllama = "ollama"
-	listLimit = 10 * time.Second
+	apiOllama   = "ollama"
+	listTimeout = 10 * time.Second
 )
 
 // checkPlacement asks Ollama how much of a model is in the GPU. It knows only while the model is loaded.
@@ -33,7 +33,7 @@ func (s *server) checkPlacement(ctx context.Context, info inference.Info) Check 
 	if i < 0 {
 		return topicGPU.skipped("%s is not loaded at %s, so whether it fits the GPU is unknown", info.Model, s.base)
 	}
-	return judgePlacement(loaded[i], s.base.String(), isLoopback(s.base) && s.Machine.usableGPU())
+	return describePlacement(loaded[i], s.base.String(), isLoopback(s.base) && s.Machine.usableGPU())
 }
 
 func (s *server) loaded(ctx context.Context) ([]api.ProcessModelResponse, error) {
@@ -41,7 +41,7 @@ func (s *server) loaded(ctx context.Context) ([]api.ProcessModelResponse, error)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, listLimit)
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	list, err := api.NewClient(s.base, modelhub.ServerClient(s.base, client, s.Settings.ModelAPIKey)).ListRunning(ctx)
 	if err != nil {
@@ -50,7 +50,7 @@ func (s *server) loaded(ctx context.Context) ([]api.ProcessModelResponse, error)
 	return list.Models, nil
 }
 
-func judgePlacement(m api.ProcessModelResponse, server string, hasGPU bool) Check {
+func describePlacement(m api.ProcessModelResponse, server string, hasGPU bool) Check {
 	takes := fmt.Sprintf("%s at %s takes %s", strings.TrimSuffix(m.Name, ":latest"), server, format.HumanBytes(m.Size))
 	if m.ContextLength > 0 {
 		takes += fmt.Sprintf(" with a window of %d", m.ContextLength)

@@ -17,7 +17,7 @@ func TestGitVersions(t *testing.T) {
 		"git version 2.9.5":                  "^fault .*too old => install git 2.39",
 		"hello":                              `^fault .*printed "hello"`,
 	} {
-		expect(t, []Check{judgeGit(version)}, want)
+		expect(t, []Check{checkGitVersion(version)}, want)
 	}
 	t.Setenv("PATH", t.TempDir())
 	expect(t, Examine(t.Context(), options(t, fakemodel.New(t, soundReply).URL)).Checks, "^fault git: git is not on PATH",

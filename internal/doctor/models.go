@@ -23,7 +23,7 @@ type server struct {
 	checks  []Check
 }
 
-// checkModels takes each server by itself, because a review passes over one that fails.
+// checkModels checks each server by itself, because a review would silently skip one that fails.
 func checkModels(ctx context.Context, o Options, repository config.Repository) (checks []Check) {
 	var bases []*url.URL
 	for _, text := range o.Settings.ModelURL {
@@ -34,7 +34,7 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 			bases = append(bases, base)
 		}
 	}
-	servers := each(bases, func(base *url.URL) *server {
+	servers := inParallel(bases, func(base *url.URL) *server {
 		s := &server{
 			Options: o, base: base, policy: o.Settings.Policy(repository, config.Subject{}, ""),
 			clients: map[string]*inference.Client{},
@@ -51,7 +51,8 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 			switch client, first := s.clients[name], used[name]; {
 			case client == nil:
 			case first == nil:
-				used[name], broken[name] = client, slices.Contains(s.broken, name)
+				used[name] = client
+				broken[name] = slices.Contains(s.broken, name)
 			case client.Info().Digest != first.Info().Digest:
 				checks = append(checks, topicModel.fault(
 					fmt.Sprintf("%s has another build of %s (digest %.12s, not %.12s), so reviews pass it over", s.base, name,
@@ -101,12 +102,12 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 		s.add(topicServer.ok("an OpenAI-compatible server at %s", s.base))
 	}
 	for _, warning := range info.Warnings {
-		s.add(topicModel.warning(advice(warning,
+		s.add(topicModel.warning(splitAdvice(warning,
 			fmt.Sprintf("set context_window to %d, or use a model and a server that allow more", info.Window))))
 	}
 	plan, err := review.Plan(ctx, review.Input{Policy: s.policy}, client, info.Window)
 	if err != nil {
-		s.add(topicModel.misset(fmt.Sprintf("%s at %s: %v", info.Model, s.base, err),
+		s.add(topicModel.badSetting(fmt.Sprintf("%s at %s: %v", info.Model, s.base, err),
 			"raise context_window, and use a model and a server that allow it"))
 		return false
 	}
@@ -115,7 +116,8 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 	if s.Loading != nil {
 		s.Loading(info.Model, s.base.String())
 		answered := s.askQuestion(ctx, client)
-		if s.add(answered); answered.Status == Fault {
+		s.add(answered)
+		if answered.Status == Fault {
 			return false
 		}
 	}
@@ -125,11 +127,11 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 	return true
 }
 
-// failure grades an error of package inference as a review would.
+// failure turns an error of package inference into a fault, which lies in the settings if a review would say so.
 func failure(t topic, err error) Check {
-	detail, fix := advice(err.Error(), "see the model server's log, and check model and model_url")
+	detail, fix := splitAdvice(err.Error(), "see the model server's log, and check model and model_url")
 	if engine.Refused(err) {
-		return t.misset(detail, fix)
+		return t.badSetting(detail, fix)
 	}
 	return t.fault(detail, fix)
 }

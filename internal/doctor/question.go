@@ -9,12 +9,12 @@ import (
 	"sotto/inference"
 )
 
-// questionLimit allows for reading a large model from a slow disk.
-const questionLimit = 5 * time.Minute
+// questionTimeout allows for reading a large model from a slow disk.
+const questionTimeout = 5 * time.Minute
 
 // askQuestion asks a question of the kind that the judge does. That loads the model with a review's options.
 func (s *server) askQuestion(ctx context.Context, client *inference.Client) Check {
-	ctx, cancel := context.WithTimeout(ctx, questionLimit)
+	ctx, cancel := context.WithTimeout(ctx, questionTimeout)
 	defer cancel()
 	answer, err := client.Ask(ctx, inference.Request{
 		Prompt:    `Is 2 + 2 equal to 4? Answer in JSON, as {"correct": true} or {"correct": false}.`,
@@ -25,7 +25,7 @@ func (s *server) askQuestion(ctx context.Context, client *inference.Client) Chec
 	who := fmt.Sprintf("%s at %s", client.Info().Model, s.base)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return topicModel.fault(fmt.Sprintf("%s did not answer a short question in %v", who, questionLimit),
+		return topicModel.fault(fmt.Sprintf("%s did not answer a short question in %v", who, questionTimeout),
 			"try again when the server is idle, or choose a smaller model")
 	case errors.Is(err, inference.ErrBadAnswer), errors.Is(err, inference.ErrOverflow):
 		return topicModel.warning(fmt.Sprintf("%s runs, but did not keep to a schema: %v", who, err),

@@ -33,14 +33,15 @@ type Check struct {
 	// Fix is set for every warning and fault.
 	Fix string `json:"fix"`
 
-	misset bool
+	// inSettings is set on a fault that lies in the settings.
+	inSettings bool
 	// tooWeak is set on the warning that a model's reviews are incomplete.
 	tooWeak bool
 }
 
 func newReport(checks []Check) Report {
 	r := Report{Schema: 1, Kind: "doctor"}
-	for _, c := range checks { // Each of a server's models repeats what is wrong with the server.
+	for _, c := range checks { // A server's own checks are made once for each of its models.
 		if !slices.Contains(r.Checks, c) {
 			r.Checks = append(r.Checks, c)
 		}
@@ -51,7 +52,7 @@ func newReport(checks []Check) Report {
 
 // BadSettings reports whether any fault lies in the settings, rather than in a server or a program.
 func (r Report) BadSettings() bool {
-	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.misset })
+	return slices.ContainsFunc(r.Checks, func(c Check) bool { return c.inSettings })
 }
 
 func (r Report) count(status Status) (n int) {
@@ -95,24 +96,24 @@ func (t topic) fault(detail, fix string) Check {
 	return Check{Topic: string(t), Status: Fault, Detail: detail, Fix: fix}
 }
 
-// misset is a fault in the settings.
-func (t topic) misset(detail, fix string) Check {
+// badSetting returns a fault that lies in the settings.
+func (t topic) badSetting(detail, fix string) Check {
 	c := t.fault(detail, fix)
-	c.misset = true
+	c.inSettings = true
 	return c
 }
 
-// advice splits one of sotto's messages, which read "cause; what to do". A
-// semicolon within brackets or quotation marks is someone else's.
-func advice(message, otherwise string) (detail, fix string) {
+// splitAdvice splits one of sotto's messages, which read "cause; what to do". A semicolon within brackets or
+// quotation marks belongs to quoted text, and does not count. If there is no advice, the fix is defaultFix.
+func splitAdvice(message, defaultFix string) (detail, fix string) {
 	message = strings.TrimSpace(message)
 	i := strings.LastIndex(message, "; ")
 	if i < 0 {
-		return message, otherwise
+		return message, defaultFix
 	}
 	fix = message[i+len("; "):]
 	if strings.Count(fix, "(") != strings.Count(fix, ")") || strings.Count(fix, `"`)%2 == 1 {
-		return message, otherwise
+		return message, defaultFix
 	}
 	return message[:i], fix
 }

@@ -13,8 +13,8 @@ import (
 	"sotto/internal/config"
 )
 
-// systemShare is the main memory that is left to everything but the model.
-const systemShare = 4 * format.GibiByte
+// reservedMemory is the main memory that is left to everything but the model.
+const reservedMemory = 4 * format.GibiByte
 
 type suggestion struct {
 	gigabytes int64
@@ -27,7 +27,7 @@ func suggestions() []suggestion {
 }
 
 // largestIn returns the model for that much memory, or "". It counts in decimal
-// gigabytes, because a card reports a little less than the binary ones on its box.
+// gigabytes, because a card reports a little less than its advertised size in binary ones.
 func largestIn(memory int64) (model string) {
 	for _, s := range suggestions() {
 		if memory >= s.gigabytes*format.GigaByte {
@@ -50,7 +50,7 @@ func checkMachine(m Machine, s config.Settings) Check {
 		return err == nil && isLoopback(base)
 	})
 	memory := format.HumanBytes2(uint64(m.Memory)) + " of memory"
-	switch onCPU := largestIn(m.Memory - systemShare); {
+	switch onCPU := largestIn(m.Memory - reservedMemory); {
 	case !servesHere:
 		return topicMachine.skipped("the model server is not on loopback, so choose by its own memory: %s", table)
 	case m.usableGPU():

@@ -13,23 +13,24 @@ import (
 
 // WriteText writes the report for a terminal.
 func (r Report) WriteText(w io.Writer, opts render.Options) error {
-	const statusWidth, topicWidth, narrowest = 9, 13, 40
+	const statusWidth, topicWidth, minWidth = 9, 13, 40
 	colours := map[Status]string{OK: "32", Skipped: "2", Warning: "1;33", Fault: "1;31"}
 	var b strings.Builder
-	hang := func(lead, text string) {
-		if text = render.Plain(text); opts.Width > 0 {
-			text = wrap(text, max(opts.Width-statusWidth-topicWidth, narrowest))
+	writeLine := func(prefix, text string) {
+		text = render.Plain(text)
+		if opts.Width > 0 {
+			text = wrap(text, max(opts.Width-statusWidth-topicWidth, minWidth))
 		}
-		b.WriteString(lead + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", statusWidth+topicWidth)) + "\n")
+		b.WriteString(prefix + strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", statusWidth+topicWidth)) + "\n")
 	}
 	for _, c := range r.Checks {
 		status := fmt.Sprintf("%-*s", statusWidth, c.Status)
 		if opts.Color {
 			status = "\x1b[" + colours[c.Status] + "m" + status + "\x1b[0m"
 		}
-		hang(fmt.Sprintf("%s%-*s", status, topicWidth, c.Topic), c.Detail)
+		writeLine(fmt.Sprintf("%s%-*s", status, topicWidth, c.Topic), c.Detail)
 		if c.Fix != "" {
-			hang(strings.Repeat(" ", statusWidth+topicWidth), "Fix: "+c.Fix)
+			writeLine(strings.Repeat(" ", statusWidth+topicWidth), "Fix: "+c.Fix)
 		}
 	}
 	verdict := "Ready to review"
@@ -38,7 +39,13 @@ func (r Report) WriteText(w io.Writer, opts render.Options) error {
 	} else if slices.ContainsFunc(r.Checks, func(c Check) bool { return c.tooWeak }) {
 		verdict = "Set up, but a model is too weak to pass a change"
 	}
-	fmt.Fprintf(&b, "\n%s: %s, %s.\n", verdict, plural(r.count(Fault), "fault"), plural(r.count(Warning), "warning"))
+	fmt.Fprintf(
+		&b,
+		"\n%s: %s, %s.\n",
+		verdict,
+		render.Count(r.count(Fault), "fault"),
+		render.Count(r.count(Warning), "warning"),
+	)
 	if _, err := io.WriteString(w, b.String()); err != nil {
 		return fmt.Errorf("write the result: %w", err)
 	}
@@ -56,11 +63,4 @@ func wrap(text string, width int) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

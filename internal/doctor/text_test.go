@@ -33,7 +33,7 @@ func TestAdvice(t *testing.T) {
 		`unknown key "a; b"`:                {`unknown key "a; b"`, "otherwise"},
 		"it failed\n":                       {"it failed", "otherwise"},
 	} {
-		if detail, fix := advice(message, "otherwise"); [2]string{detail, fix} != want {
+		if detail, fix := splitAdvice(message, "otherwise"); [2]string{detail, fix} != want {
 			t.Errorf("%q gives %q and %q, want %q", message, detail, fix, want)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // checkTrial reports how the model did on the built-in bugs. It runs a trial if none is stored for
 // this build of the model and these prompts, unless a valid calibration makes that needless.
-func (s subject) checkTrial(ctx context.Context) Check {
+func (s reviewingModel) checkTrial(ctx context.Context) Check {
 	model := s.reviewer.Model
 	retry := "run `" + calibration.RetrialCommand(model) + "`"
 	// A damaged trial is replaced here, and checkCalibration reports whatever is still unreadable after that.
@@ -28,7 +28,7 @@ func (s subject) checkTrial(ctx context.Context) Check {
 		}
 		trial = calibration.NewTrial(model, results)
 		if err := trial.Save(s.Settings.DataDir); err != nil {
-			return s.unkeptTrial(trial, err)
+			return s.unsavedTrial(trial, err)
 		}
 		known, _ = s.assess()
 	case !stored:
@@ -47,9 +47,9 @@ func (s subject) checkTrial(ctx context.Context) Check {
 	}
 }
 
-// unkeptTrial reports a result that reviews will never learn of.
-func (s subject) unkeptTrial(trial calibration.Trial, err error) Check {
-	detail, fix := advice(err.Error(), "set SOTTO_DATA_DIR to a folder that this user can write in")
+// unsavedTrial reports a trial whose result could not be stored, so that reviews cannot use it.
+func (s reviewingModel) unsavedTrial(trial calibration.Trial, err error) Check {
+	detail, fix := splitAdvice(err.Error(), "set SOTTO_DATA_DIR to a folder that this user can write in")
 	outcome := trial.Results.At(s.policy.MinConfidence).String()
 	if trial.Weakness(s.policy.MinConfidence) != "" {
 		outcome = "is too weak: it " + outcome

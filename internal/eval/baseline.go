@@ -16,8 +16,9 @@ import (
 //go:embed prompts/baseline.txt
 var baselinePrompt string
 
-const baselineSchema = `{"type":"object","properties":{"findings":{"type":"array","maxItems":10,"items":{"type":"object",` +
-	`"properties":{"line":{"type":"integer"},"comment":{"type":"string","maxLength":600}},"required":["line","comment"]}}},"required":["findings"]}`
+const baselineSchema = `{"type":"object","properties":{"findings":{"type":"array","maxItems":10,` +
+	`"items":{"type":"object","properties":{"line":{"type":"integer"},"comment":{"type":"string","maxLength":600}},` +
+	`"required":["line","comment"]}}},"required":["findings"]}`
 
 // baseline is the plain approach: one prompt a file, no judge, and the model's own line numbers.
 func baseline(ctx context.Context, model review.Model, change models.Change) models.Report {
@@ -29,9 +30,7 @@ func baseline(ctx context.Context, model review.Model, change models.Change) mod
 			})
 			continue
 		}
-		report.Files = append(report.Files, models.FileReport{
-			Path: file.Path, Coverage: models.CoverageReviewed, Examined: true,
-		})
+		read := models.FileReport{Path: file.Path, Coverage: models.CoverageReviewed, Examined: true}
 		answer, err := model.Ask(ctx, inference.Request{
 			System: baselinePrompt, Prompt: change.Title + "\n\n" + unified(file),
 			Schema: json.RawMessage(baselineSchema), MaxTokens: model.Info().Window / 5,
@@ -46,9 +45,11 @@ func baseline(ctx context.Context, model review.Model, change models.Change) mod
 			err = json.Unmarshal([]byte(answer.Text), &list)
 		}
 		if err != nil {
-			last := &report.Files[len(report.Files)-1]
-			last.Coverage, last.Reason, last.Detail = models.CoverageFailed, models.ReasonModelError, err.Error()
+			read.Coverage = models.CoverageFailed
+			read.Reason = models.ReasonModelError
+			read.Detail = err.Error()
 		}
+		report.Files = append(report.Files, read)
 		for _, f := range list.Findings {
 			report.Findings = append(report.Findings, models.Finding{
 				Path: file.Path, StartLine: f.Line, EndLine: f.Line, Severity: models.SeverityMajor, Evidence: f.Comment,

@@ -3,7 +3,6 @@ package eval
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -16,29 +15,27 @@ import (
 
 const (
 	folds = 5
-	// leastOfEach is the fewest buggy cases, and clean ones, to calibrate on.
-	leastOfEach = 10
+	// minCasesOfEach is the fewest buggy cases, and clean ones, to calibrate on.
+	minCasesOfEach = 10
 )
 
-// ErrTooFew means that there are not enough cases to calibrate on.
-var ErrTooFew = errors.New("too few cases to calibrate on")
-
-// CanCalibrate returns ErrTooFew unless there are enough cases of each kind.
+// CanCalibrate returns an error unless there are enough cases of each kind.
 func CanCalibrate(cases []Case) error {
 	buggy := len(slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !c.buggy() }))
-	if clean := len(cases) - buggy; min(buggy, clean) < leastOfEach {
-		return fmt.Errorf("%w: it takes %d buggy and %[2]d clean ones, and there are %d and %d", ErrTooFew, leastOfEach,
-			buggy, clean)
+	if clean := len(cases) - buggy; min(buggy, clean) < minCasesOfEach {
+		return fmt.Errorf("too few cases to calibrate on: it takes %d buggy and %[1]d clean ones, and there are %d and %d",
+			minCasesOfEach, buggy, clean)
 	}
 	return nil
 }
 
-// A probe stands in for a calibration while the cases are observed.
+// A probe is the calibration that is used while raw scores are collected. It only applies a cut to the screen.
 type probe struct{ cut float64 }
 
 func (p probe) Clean(screen float64) bool { return screen < p.cut }
 
-// Confidence lets every finding through. It depends on the screen's score, so that the review asks for one.
+// Confidence lets every finding through. It varies with the screen's score, because the review skips the screen
+// for a calibration that ignores it.
 func (probe) Confidence(s models.Scores) int {
 	if s.Screen == nil {
 		return 99
@@ -46,10 +43,10 @@ func (probe) Confidence(s models.Scores) int {
 	return 100
 }
 
-// Calibrate fits a calibration to all of the cases. The results are
+// calibrate fits a calibration to all of the cases. The results are
 // cross-validated: each case is reviewed under a calibration that saw neither it
 // nor its twin. Prevalence is as for calibration.Fit.
-func (r Runner) Calibrate(
+func (r Runner) calibrate(
 	ctx context.Context, arm Arm, cases []Case, prevalence float64,
 ) (calibration.Calibration, []Result, error) {
 	arm.Policy = withSameLevers(arm.Policy)
@@ -64,11 +61,13 @@ func (r Runner) Calibrate(
 	if err == nil && fitted.ScreenCut > 0 {
 		// A file has the score of its most suspect chunk, which need not hold the bug. The cross-validated
 		// reviews show such losses too.
-		if loss.Lost = max(loss.Lost, lostToScreen(results)); !loss.Safe() {
+		loss.Lost = max(loss.Lost, lostToScreen(results))
+		if !loss.Safe() {
 			fitted, results, err = f.fit(ctx, false)
 		}
 	}
-	fitted.Setup, fitted.ScreenLoss = calibration.SetupOf(arm.Reviewer, arm.Policy("")), loss
+	fitted.Setup = calibration.SetupOf(arm.Reviewer, arm.Policy(""))
+	fitted.ScreenLoss = loss
 	return fitted, results, err
 }
 
@@ -85,15 +84,17 @@ type fitting struct {
 
 // observe reviews every case with the screen at a cut, and keeps each finding's raw scores.
 func (f fitting) observe(ctx context.Context, stage string, cut float64) ([]Result, error) {
-	open := f.arm
-	open.Reviewer.Calibration = probe{cut}
-	open.Policy = func(path string) review.Policy {
+	unfiltered := f.arm
+	unfiltered.Reviewer.Calibration = probe{cut}
+	unfiltered.Policy = func(path string) review.Policy {
 		p := f.arm.Policy(path)
-		// The fit is stored for any whitelist, cap and threshold, so it must see past these.
-		p.Severity, p.MaxComments, p.MinConfidence = models.Severities(), 0, 1
+		// The fit is stored for any whitelist, cap and threshold, so these must drop no finding.
+		p.Severity = models.Severities()
+		p.MaxComments = 0
+		p.MinConfidence = 1
 		return p
 	}
-	return f.each(ctx, f.arm.Name+", "+stage, f.cases, func(int) Arm { return open })
+	return f.runAll(ctx, f.arm.Name+", "+stage, f.cases, func(int) Arm { return unfiltered })
 }
 
 // fit returns the calibration of all the cases, and their cross-validated results.
@@ -118,7 +119,7 @@ func (f fitting) fit(ctx context.Context, trustScreen bool) (calibration.Calibra
 		arms[k] = f.arm
 		arms[k].Reviewer.Calibration = calibration.Fit(calibration.WithoutFold(seen, k), f.prevalence, foldCuts[k])
 	}
-	results, err := f.each(ctx, f.arm.Name+", cross-validating", f.cases, func(i int) Arm { return arms[f.fold[i]] })
+	results, err := f.runAll(ctx, f.arm.Name+", cross-validating", f.cases, func(i int) Arm { return arms[f.fold[i]] })
 	for i := range results {
 		if results[i].Error == "" { // The screen's AUC is worth reporting even where the screen is not used.
 			results[i].Screen = f.screened[i].Screen
@@ -130,7 +131,7 @@ func (f fitting) fit(ctx context.Context, trustScreen bool) (calibration.Calibra
 // lostToScreen counts the cases in which the screen lost a defect.
 func lostToScreen(results []Result) (n int) {
 	for _, r := range results {
-		if slices.ContainsFunc(r.Defects, func(d Fate) bool { return d.LostAt == "screen" }) {
+		if slices.ContainsFunc(r.Defects, func(d DefectResult) bool { return d.LostAt == "screen" }) {
 			n++
 		}
 	}
@@ -150,7 +151,7 @@ func withSameLevers(policy func(path string) review.Policy) func(path string) re
 	}
 }
 
-// assignFolds deals the cases out in turn, buggy ones first, with twins together.
+// assignFolds returns each case's fold. It goes round the folds, buggy cases first, and keeps twins in one fold.
 func assignFolds(cases []Case) []int {
 	fold, groups := make([]int, len(cases)), map[string]int{}
 	for _, buggy := range []bool{true, false} {
@@ -190,8 +191,9 @@ func observations(screened, found []Result, fold []int) []calibration.Observatio
 	return seen
 }
 
-// lowestDefectScreen goes by the files that hold the defects: suspicion of another file saves no bug.
-func lowestDefectScreen(defects []Fate) (lowest *float64) {
+// lowestDefectScreen returns the lowest screen score of the files that hold the defects. A high score for another
+// file would not keep a defect from being skipped.
+func lowestDefectScreen(defects []DefectResult) (lowest *float64) {
 	for _, d := range defects {
 		if d.screen != nil && (lowest == nil || *d.screen < *lowest) {
 			lowest = d.screen

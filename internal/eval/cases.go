@@ -1,6 +1,6 @@
 // Package eval measures a review set-up on labelled changes: what it finds,
 // what it flags wrongly, and what that costs. It runs the real pipeline, and
-// keeps every answer, so that a run can be resumed or scored again for nothing.
+// keeps every answer, so that a run can be resumed or scored again without asking the model.
 package eval
 
 import (
@@ -52,7 +52,8 @@ type Case struct {
 // change parses the diff anew each time, as parsed lines take many times the room of their text.
 func (c Case) change() (models.Change, error) { return chunker.Parse(strings.NewReader(c.Diff)) }
 
-// A Defect stands on new-side lines, inclusive. The reviewer never sees its Note.
+// A Defect is a known bug, on a range of the new file's lines that includes both ends.
+// The reviewer never sees its Note.
 type Defect struct {
 	Path      string `json:"path"`
 	StartLine int    `json:"start_line"`
@@ -89,25 +90,19 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
 		return nil, err
 	}
-	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n")) // Joined files keep their marks.
+	data = bytes.ReplaceAll(data, []byte("\n\ufeff"), []byte("\n")) // Concatenated files keep their byte-order marks.
 	var cases []Case
-	lines, line, counted := map[string]int{}, 1, 0
+	lines := map[string]int{} // The line of each ID.
+	line, counted := 1, 0
 	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
 		start := len(data) - len(bytes.TrimLeft(data[decoder.InputOffset():], " \t\r\n"))
 		if start == len(data) {
 			break
 		}
-		line, counted = line+bytes.Count(data[counted:start], []byte("\n")), start
-		var c Case
-		if data[start] == '[' {
-			err = errors.New("this is a JSON list; write one case a line, as jq -c '.[]' does")
-		} else if data[start] == '`' {
-			err = errors.New("remove the ``` lines")
-		} else if err = decoder.Decode(&c); err != nil {
-			err = explainJSON(err)
-		} else if !utf8.Valid(data[start:decoder.InputOffset()]) { // The decoder would replace those letters unasked.
-			err = errors.New("this is not UTF-8; save the file as UTF-8")
-		} else {
+		line += bytes.Count(data[counted:start], []byte("\n"))
+		counted = start
+		c, err := decodeCase(decoder, data, start)
+		if err == nil {
 			err = c.check(dir)
 		}
 		if first, ok := lines[c.ID]; ok && err == nil {
@@ -116,12 +111,30 @@ func Read(r io.Reader, dir string) ([]Case, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
-		lines[c.ID], cases = line, append(cases, c)
+		lines[c.ID] = line
+		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
 		return nil, errors.New("there are no cases in it")
 	}
 	return cases, nil
+}
+
+// decodeCase decodes the next case, which starts at an offset in the decoder's data.
+func decodeCase(decoder *json.Decoder, data []byte, start int) (c Case, err error) {
+	switch data[start] {
+	case '[':
+		return c, errors.New("this is a JSON list; write one case a line, as jq -c '.[]' does")
+	case '`':
+		return c, errors.New("remove the ``` lines")
+	}
+	if err := decoder.Decode(&c); err != nil {
+		return c, explainJSON(err)
+	}
+	if !utf8.Valid(data[start:decoder.InputOffset()]) { // The decoder silently replaces invalid bytes.
+		return c, errors.New("this is not UTF-8; save the file as UTF-8")
+	}
+	return c, nil
 }
 
 // explainJSON puts a decoder's error in the file's terms, and not Go's.
@@ -144,15 +157,14 @@ func (c *Case) check(dir string) (err error) {
 	case c.ID == "":
 		return errors.New("the case has no id")
 	case c.Expected == nil:
-		return errors.New(
-			`the case has no "expected" list; give [] for a clean change, or list its defects, once it has been read`,
-		)
+		return errors.New(`the case has no "expected" list; ` +
+			"give [] for a clean change, or list its defects, once it has been read")
 	case c.GitDir != "" && (c.Base == "" || c.Head == ""):
 		return errors.New("git_dir needs base and head")
 	case c.GitDir == "" && strings.TrimSpace(c.Diff) == "":
 		return errors.New("the case has no diff")
 	case c.GitDir != "" && !filepath.IsAbs(c.GitDir):
-		// It must still hold if the case is written to another folder.
+		// An absolute path stays valid if the case is saved in another folder.
 		if c.GitDir, err = filepath.Abs(filepath.Join(dir, c.GitDir)); err != nil {
 			return fmt.Errorf("its git_dir: %w", err)
 		}
@@ -195,3 +207,5 @@ func Write(w io.Writer, cases []Case) error {
 	}
 	return nil
 }
+
+func (c Case) buggy() bool { return len(c.Expected) > 0 }

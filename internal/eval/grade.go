@@ -16,17 +16,17 @@ var graderPrompt string
 
 const gradedHits = 50
 
-// Grade has a model say, for a sample of the hits, whether each describes the
-// defect that it stands on. It stops at the first call that fails.
-func (r Runner) Grade(ctx context.Context, grader review.Model, results []Result) error {
+// grade has a model say, for a sample of the hits, whether each describes the
+// defect that it is on. It stops at the first call that fails.
+func (r Runner) grade(ctx context.Context, grader review.Model, results []Result) error {
 	type hit struct {
 		result *Result
-		fate   *Fate
+		defect *DefectResult
 	}
 	var hits []hit
 	for i := range results {
-		for k, fate := range results[i].Defects {
-			if fate.Finding >= 0 && fate.Note != "" {
+		for k, defect := range results[i].Defects {
+			if defect.Finding >= 0 && defect.Note != "" {
 				hits = append(hits, hit{&results[i], &results[i].Defects[k]})
 			}
 		}
@@ -36,17 +36,17 @@ func (r Runner) Grade(ctx context.Context, grader review.Model, results []Result
 
 	model := &meter{Model: grader, answers: r.Answers, cost: &Cost{}}
 	for i, h := range hits {
-		f := h.result.Findings[h.fate.Finding]
+		f := h.result.Findings[h.defect.Finding]
 		answer, err := model.Ask(ctx, inference.Request{
 			System: graderPrompt,
-			Prompt: fmt.Sprintf("Note: %q\nComment: %q\nIs it the same defect? Answer true or false.", h.fate.Note,
+			Prompt: fmt.Sprintf("Note: %q\nComment: %q\nIs it the same defect? Answer true or false.", h.defect.Note,
 				f.Title+" "+f.Evidence),
 			Schema: json.RawMessage(`{"type":"boolean"}`), MaxTokens: 8,
 		})
 		if err != nil {
 			return fmt.Errorf("grade the hits: %w", err)
 		}
-		h.fate.Described = new(answer.Text == "true")
+		h.defect.Described = new(answer.Text == "true")
 		if r.Progress != nil {
 			r.Progress("grading", i+1, len(hits), Result{ID: h.result.ID})
 		}

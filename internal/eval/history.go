@@ -23,7 +23,7 @@ const (
 	maxCommitFiles = 10
 )
 
-// A HistoryError says that a folder has no history that will do, as opposed to git failing.
+// A HistoryError says that a folder has no usable history. Any other error means that git failed.
 type HistoryError struct{ error }
 
 // FromHistory makes up to limit cases from the latest commits of the repository
@@ -52,8 +52,8 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 		return nil, err
 	}
 
-	s := survey{
-		repo: repo, dir: cmp.Or(repo.Root(), dir), mended: map[sourceLine]bool{}, seen: map[string]bool{},
+	s := historyScan{
+		repo: repo, dir: cmp.Or(repo.Root(), dir), fixedLines: map[sourceLine]bool{}, seen: map[string]bool{},
 		reverted: map[string]bool{},
 	}
 	pairs := limit - limit/2
@@ -61,17 +61,15 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 		if err := s.read(ctx, batch); err != nil {
 			return nil, err
 		}
-		if len(s.fixes) >= pairs && len(pairUp(s.fixes, s.clean, pairs, false)) == 2*pairs {
+		if len(s.fixes) >= pairs && len(pairBySize(s.fixes, s.clean, pairs, false)) == 2*pairs {
 			break
 		}
 	}
-	cases := pairUp(s.fixes, s.clean, pairs, true)
+	cases := pairBySize(s.fixes, s.clean, pairs, true)
 	switch {
 	case len(cases) < limit && repo.Shallow():
-		return nil, HistoryError{
-			fmt.Errorf("this shallow clone has history for %d of the %d cases; run `git fetch --unshallow`, or ask for fewer",
-				len(cases), limit),
-		}
+		return nil, HistoryError{fmt.Errorf("this shallow clone has history for %d of the %d cases; "+
+			"run `git fetch --unshallow`, or ask for fewer", len(cases), limit)}
 	case len(cases) == 0:
 		return nil, HistoryError{fmt.Errorf("too little history: both small fixes and other small changes to source code "+
 			"are needed, and the last %d commits gave %d and %d; try `sotto eval textbook`",
@@ -80,26 +78,27 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	return cases[:min(len(cases), limit)], nil
 }
 
-// A survey gathers candidates from commits, which it must be given newest first.
-type survey struct {
+// A historyScan gathers candidates from commits, which it must be given newest first.
+type historyScan struct {
 	repo *git.Repo
 	dir  string
 
 	fixes, clean []candidate
-	// mended holds the lines that the fixes and reverts so far touched.
-	mended map[sourceLine]bool
+	// fixedLines holds the lines that the fixes and reverts so far touched.
+	fixedLines map[sourceLine]bool
 	// seen holds each candidate's edit, which a cherry-pick would repeat.
 	seen map[string]bool
-	// reverted holds the subjects of the commits that were taken back.
+	// reverted holds the subjects of the commits that were reverted.
 	reverted map[string]bool
 }
 
 type sourceLine struct{ path, text string }
 
-func (s *survey) read(ctx context.Context, commits []git.Commit) error {
+func (s *historyScan) read(ctx context.Context, commits []git.Commit) error {
 	kinds, steps := make([]commitKind, len(commits)), make([]*git.Diff, len(commits))
 	for i, c := range commits {
-		if kinds[i] = kindOf(c.Subject); kinds[i] == commitFix || kinds[i] == commitRepair {
+		kinds[i] = kindOf(c.Subject)
+		if kinds[i].isFix() { // A fix is reversed, so that the change brings the bug back.
 			steps[i] = s.repo.Diff(c.ID, c.Parent)
 		} else {
 			steps[i] = s.repo.Diff(c.Parent, c.ID)
@@ -111,8 +110,8 @@ func (s *survey) read(ctx context.Context, commits []git.Commit) error {
 	}
 	for i, c := range commits {
 		edits := sourceEdits(patches[i])
-		if kinds[i] == commitFix || kinds[i] == commitRepair {
-			s.noteMended(edits)
+		if kinds[i].isFix() {
+			s.recordFixedLines(edits)
 		}
 		if m := revertSubject.FindStringSubmatch(c.Subject); m != nil {
 			s.reverted[m[1]] = true
@@ -124,9 +123,9 @@ func (s *survey) read(ctx context.Context, commits []git.Commit) error {
 	return ctx.Err()
 }
 
-// noteMended takes a fix in reverse, and notes the lines that it replaced or
-// put something beside.
-func (s *survey) noteMended(edits []edit) {
+// recordFixedLines takes the edits of a reversed fix, and records the lines that the fix replaced or inserted next
+// to. An older commit that added one of them is not clean.
+func (s *historyScan) recordFixedLines(edits []edit) {
 	for _, e := range edits {
 		for _, h := range e.file.Hunks {
 			for i, l := range h.Lines {
@@ -134,21 +133,22 @@ func (s *survey) noteMended(edits []edit) {
 					return near.Kind != models.LineContext
 				})
 				if touched && l.Kind != models.LineRemoved && hasWord.MatchString(l.Text) {
-					s.mended[sourceLine{e.file.Path, squeezed(l.Text)}] = true
+					s.fixedLines[sourceLine{e.file.Path, bareCode(l.Text)}] = true
 				}
 			}
 		}
 	}
 }
 
-func (s *survey) consider(ctx context.Context, c git.Commit, kind commitKind, step *git.Diff, e edit) {
+// consider makes a candidate of a commit's only edit, if that is a small change to code.
+func (s *historyScan) consider(ctx context.Context, c git.Commit, kind commitKind, step *git.Diff, e edit) {
 	code, ok := e.smallCode()
 	if !ok || s.seen[code.key] {
 		return
 	}
 	s.seen[code.key] = true
 	if kind == commitOther && slices.ContainsFunc(code.added, func(text string) bool {
-		return s.mended[sourceLine{e.file.Path, text}]
+		return s.fixedLines[sourceLine{e.file.Path, text}]
 	}) {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"sotto/chunker"
+	"sotto/internal/source/codeline"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
@@ -23,8 +24,8 @@ const (
 var (
 	// notCode matches a blank line, a comment or an import.
 	notCode = regexp.MustCompile(
-		`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|from\s+\S+\s+import\s|` +
-			`([\w.]+\s)?"[\w./-]+"\s*$)`,
+		`^\s*($|//|/\*|\*($|[\s/])|#($|[\s#!:])|--\s|#\s*include\b|(import|use|using)\s[^(]*\(?\s*$|` +
+			`from\s+\S+\s+import\s|([\w.]+\s)?"[\w./-]+"\s*$)`,
 	)
 	endComment = regexp.MustCompile(`\s(#\s|//).*`)
 )
@@ -65,10 +66,10 @@ func sourceEdits(patch string) []edit {
 	return edits
 }
 
-// changedCode is an edit less its comments, imports and spacing.
+// changedCode is an edit without its comments, imports and spacing.
 type changedCode struct {
 	added, removed []string
-	// first and last are new-side lines. A removal stands on the lines beside it.
+	// first and last are new-side lines. A removal counts as the lines beside it.
 	first, last int
 	// key is the same for edits that do the same.
 	key string
@@ -86,9 +87,11 @@ func (e edit) smallCode() (code changedCode, ok bool) {
 			switch {
 			case l.Kind == models.LineContext || notCode.MatchString(l.Text):
 			case l.Kind == models.LineAdded:
-				code.added, places = append(code.added, squeezed(l.Text)), append(places, l.Number)
+				code.added = append(code.added, bareCode(l.Text))
+				places = append(places, l.Number)
 			default:
-				code.removed, places = append(code.removed, squeezed(l.Text)), append(places, besideRemoval(h.Lines, i)...)
+				code.removed = append(code.removed, bareCode(l.Text))
+				places = append(places, besideRemoval(h.Lines, i)...)
 			}
 		}
 	}
@@ -96,7 +99,8 @@ func (e edit) smallCode() (code changedCode, ok bool) {
 	if added == removed || len(places) == 0 {
 		return code, false
 	}
-	code.first, code.last, code.key = slices.Min(places), slices.Max(places), e.file.Path+"\n"+removed+"\n"+added
+	code.first, code.last = slices.Min(places), slices.Max(places)
+	code.key = e.file.Path + "\n" + removed + "\n" + added
 	return code, code.last-code.first < maxEditSpan
 }
 
@@ -115,8 +119,6 @@ func besideRemoval(lines []models.Line, removed int) (numbers []int) {
 	return numbers
 }
 
-// squeezed returns a line without its spacing or a comment at its end. Taking
-// code for such a comment only loses a candidate.
-func squeezed(text string) string {
-	return strings.Join(strings.Fields(endComment.ReplaceAllString(text, "")), "")
-}
+// bareCode returns a line without its spacing or a comment at its end. Mistaking code for such a comment only
+// loses a candidate.
+func bareCode(text string) string { return codeline.Squeeze(endComment.ReplaceAllString(text, "")) }

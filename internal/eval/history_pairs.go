@@ -15,15 +15,15 @@ func (c candidate) distance(o candidate) int {
 	return max(c.added-o.added, o.added-c.added) + max(c.removed-o.removed, o.removed-c.removed)
 }
 
-// resembles keeps shape from telling the classes apart: a fix mostly adds lines,
-// so its reversal mostly removes them.
+// resembles reports whether two changes have about the same shape. Otherwise shape alone would tell buggy from
+// clean: a fix mostly adds lines, so its reversal mostly removes them.
 func (c candidate) resembles(o candidate) bool {
 	return cmp.Compare(c.added, c.removed) == cmp.Compare(o.added, o.removed) && c.distance(o) <= 1+(c.added+c.removed)/4
 }
 
-// pairUp returns up to so many fixes, each followed by the nearest clean change
-// that resembles it. With loose, the nearest of any size make up a shortfall.
-func pairUp(fixes, clean []candidate, pairs int, loose bool) []Case {
+// pairBySize returns up to the given number of fixes, each followed by the nearest clean change that resembles it.
+// If loose is set, clean changes of any shape make up a shortfall.
+func pairBySize(fixes, clean []candidate, pairs int, loose bool) []Case {
 	var cases []Case
 	clean = slices.Clone(clean)
 	take := func(fixes []candidate, fits func(fix, other candidate) bool) (left []candidate) {
@@ -41,7 +41,8 @@ func pairUp(fixes, clean []candidate, pairs int, loose bool) []Case {
 				left = append(left, fix)
 				continue
 			}
-			cases, clean = append(cases, fix.Case, clean[best].Case), slices.Delete(clean, best, best+1)
+			cases = append(cases, fix.Case, clean[best].Case)
+			clean = slices.Delete(clean, best, best+1)
 		}
 		return left
 	}

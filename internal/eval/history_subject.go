@@ -10,21 +10,23 @@ type commitKind int
 
 const (
 	commitOther commitKind = iota
-	// commitFix mends a defect in the code's behaviour, and says which.
+	// commitFix corrects a defect in the code's behaviour, and says which.
 	commitFix
-	// commitRepair is a revert, or a fix that is cosmetic or says too little to be a case.
-	commitRepair
-	// commitUnfit is of no use either way, such as a release or unfinished work.
-	commitUnfit
+	// commitUnclearFix is a revert, or a fix that is cosmetic or says too little to be a case.
+	commitUnclearFix
+	// commitUnusable can serve as neither a buggy nor a clean case, such as a release or unfinished work.
+	commitUnusable
 )
+
+func (k commitKind) isFix() bool { return k == commitFix || k == commitUnclearFix }
 
 var (
 	revertSubject = regexp.MustCompile(`^[Rr]evert:? "(.*)"`)
 	revertWords   = regexp.MustCompile(
 		`(?i)\b(revert(s|ed|ing)?|back(ed)? ?out)\b|^(undo|roll ?back)\b|^(fixup|squash|amend)!`,
 	)
-	unfitWords = regexp.MustCompile(`(?i)\b(wip|release|version|bump(s|ed)?)\b|^merge\b|^v?\d+\.\d+`)
-	fixWords   = regexp.MustCompile(
+	unusableWords = regexp.MustCompile(`(?i)\b(wip|release|version|bump(s|ed)?)\b|^merge\b|^v?\d+\.\d+`)
+	fixWords      = regexp.MustCompile(
 		`(?i)\b((bug|hot)?fix(e[sd]|ing)?|bugs?|crash(es|ing)?|panics?|regression|leaks?|race|deadlock|` +
 			`overflow|segfault|npe|off.by.one|infinite (loop|recursion)|incorrect(ly)?|wrong(ly)?)\b`,
 	)
@@ -37,14 +39,15 @@ var (
 	)
 	// cosmeticWords mark a fix of something other than what the code does.
 	cosmeticWords = regexp.MustCompile(
-		`(?i)\b(typos?|(mis)?spell\w*|grammar|wording|punctuation|docs?|documentation|docstrings?|(java|go|js|rust)docs?|` +
-			`readme|changelog|comments?|licen[cs]e|copyright|examples?|tests?|testing|flaky|coverage|benchmarks?|ci|build|compil(e|ation)|` +
-			`\w*lint\w*|vet|staticcheck|flake8?|pep ?8|mypy|ruff|clippy|pmd|\w+bugs|sonar\w*|codeql|(check|code ?)?style|(go)?fmt|formatting|` +
-			`indent\w*|whitespace|warnings?|deprecat\w+|unused|imports?|naming|nits?|review|typings?|types|type (hints?|annotations?|errors?)|` +
-			`messages?|msg|logs?|logging|deps|dependenc\w+|version|merge (errors?|conflicts?)|` +
-			`(small|minor|tiny|trivial) fix(es)?)\b`,
+		`(?i)\b(typos?|(mis)?spell\w*|grammar|wording|punctuation|docs?|documentation|docstrings?|(java|go|js|` +
+			`rust)docs?|readme|changelog|comments?|licen[cs]e|copyright|examples?|tests?|testing|flaky|coverage|` +
+			`benchmarks?|ci|build|compil(e|ation)|\w*lint\w*|vet|staticcheck|flake8?|pep ?8|mypy|ruff|clippy|pmd|` +
+			`\w+bugs|sonar\w*|codeql|(check|code ?)?style|(go)?fmt|formatting|indent\w*|whitespace|warnings?|` +
+			`deprecat\w+|unused|imports?|naming|nits?|review|typings?|types|type (hints?|annotations?|errors?)|` +
+			`messages?|msg|logs?|logging|deps|dependenc\w+|version|merge (errors?|conflicts?)|(small|minor|tiny|` +
+			`trivial) fix(es)?)\b`,
 	)
-	emptyWords = regexp.MustCompile(
+	fillerWords = regexp.MustCompile(
 		`(?i)\b(a|an|the|some|small|minor|quick|more|another|various|it|this|up|for|in|of|to|issues?|problems?|errors?|` +
 			`things?|stuff|code|(bug|hot)?fix(e[sd]|ing)?|bugs?)\b`,
 	)
@@ -52,22 +55,22 @@ var (
 )
 
 func kindOf(subject string) commitKind {
-	said := subject
+	text := subject
 	if at := issueLinks.FindStringIndex(subject); at != nil && at[0] > 0 {
-		said = issueLinks.ReplaceAllString(subject, "")
+		text = issueLinks.ReplaceAllString(subject, "")
 	}
-	said = references.ReplaceAllString(said, "")
+	text = references.ReplaceAllString(text, "")
 	switch {
-	case revertWords.MatchString(said):
-		return commitRepair
-	case !fixWords.MatchString(said) && unfitWords.MatchString(said):
-		return commitUnfit
-	case !fixWords.MatchString(said):
+	case revertWords.MatchString(text):
+		return commitUnclearFix
+	case !fixWords.MatchString(text) && unusableWords.MatchString(text):
+		return commitUnusable
+	case !fixWords.MatchString(text):
 		return commitOther
-	case cosmeticWords.MatchString(said),
-		otherKinds.MatchString(said) && !strings.HasPrefix(strings.ToLower(said), "fix"),
-		!hasWord.MatchString(emptyWords.ReplaceAllString(said, "")):
-		return commitRepair
+	case cosmeticWords.MatchString(text),
+		otherKinds.MatchString(text) && !strings.HasPrefix(strings.ToLower(text), "fix"),
+		!hasWord.MatchString(fillerWords.ReplaceAllString(text, "")):
+		return commitUnclearFix
 	}
 	return commitFix
 }

@@ -180,13 +180,13 @@ func TestKindOfCommit(t *testing.T) {
 			"fix(router): panic on an empty tree (#12)", "APP-12: NPE when the list is empty",
 			"Prevent a race in Close", "Fix #12: rounding of totals",
 		},
-		commitRepair: {
+		commitUnclearFix: {
 			"Fix typo", "fix: lint", "Fix #12", "Fix some bugs", "Small fix for slot keys", "Fix the flaky test",
 			`Revert "Add a cache"`,
 			"fixup! Add a cache", "Add retries and fix the timeout",
 		},
-		commitOther: {"Add a prefix option", "feat: export as CSV, fixes #12", "Use a fixture", "Trace each call"},
-		commitUnfit: {"Release 1.2", "v2.0.1", "WIP parser", "Bump the parser"},
+		commitOther:    {"Add a prefix option", "feat: export as CSV, fixes #12", "Use a fixture", "Trace each call"},
+		commitUnusable: {"Release 1.2", "v2.0.1", "WIP parser", "Bump the parser"},
 	} {
 		for _, subject := range subjects {
 			if got := kindOf(subject); got != want {

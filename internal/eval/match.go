@@ -6,10 +6,10 @@ import (
 	"sotto/models"
 )
 
-// A Fate is what became of an expected defect.
-type Fate struct {
+// A DefectResult says whether an expected defect was found and, if not, where it was lost.
+type DefectResult struct {
 	Defect
-	// Finding is the index of the finding that stands on it, or -1.
+	// Finding is the index of the finding that is on it, or -1.
 	Finding int `json:"finding"`
 	// LostAt names what lost a missed defect: "screen", "finder", "failed", or
 	// the reason why a finding on it, or its file, was left out.
@@ -30,26 +30,29 @@ func places(f models.Finding) []models.Place {
 	return append([]models.Place{{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine}}, f.AlsoAt...)
 }
 
-func (d Defect) under(f models.Finding) bool { return slices.ContainsFunc(places(f), d.at) }
+func (d Defect) isCoveredBy(f models.Finding) bool { return slices.ContainsFunc(places(f), d.at) }
 
 // match returns the finding for each defect, or -1. It pairs as many as it can,
 // with each defect and each place of a finding used once.
 func match(defects []Defect, findings []models.Finding) []int {
-	var spots []models.Place
+	var candidates []models.Place
 	var owner []int
 	for i, f := range findings {
 		for _, p := range places(f) {
-			spots, owner = append(spots, p), append(owner, i)
+			candidates = append(candidates, p)
+			owner = append(owner, i)
 		}
 	}
-	taken := slices.Repeat([]int{-1}, len(spots))
-	var seat func(defect int, tried []bool) bool
-	seat = func(defect int, tried []bool) bool {
-		for s, spot := range spots {
-			if tried[s] || !defects[defect].at(spot) {
+	taken := slices.Repeat([]int{-1}, len(candidates))
+	// assign finds a place for a defect, moving the defect that holds it to another if need be.
+	var assign func(defect int, tried []bool) bool
+	assign = func(defect int, tried []bool) bool {
+		for s, place := range candidates {
+			if tried[s] || !defects[defect].at(place) {
 				continue
 			}
-			if tried[s] = true; taken[s] < 0 || seat(taken[s], tried) {
+			tried[s] = true
+			if taken[s] < 0 || assign(taken[s], tried) {
 				taken[s] = defect
 				return true
 			}
@@ -57,7 +60,7 @@ func match(defects []Defect, findings []models.Finding) []int {
 		return false
 	}
 	for d := range defects {
-		seat(d, make([]bool, len(spots)))
+		assign(d, make([]bool, len(candidates)))
 	}
 	matched := slices.Repeat([]int{-1}, len(defects))
 	for s, d := range taken {
@@ -68,17 +71,17 @@ func match(defects []Defect, findings []models.Finding) []int {
 	return matched
 }
 
-func fates(defects []Defect, r Result, files []models.FileReport) []Fate {
-	all := []Fate{}
+func defectResults(defects []Defect, r Result, files []models.FileReport) []DefectResult {
+	all := []DefectResult{}
 	for i, finding := range match(defects, r.Findings) {
-		fate := Fate{Defect: defects[i], Finding: finding}
-		if k := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == fate.Path }); k >= 0 {
-			fate.screen = files[k].Screen
+		defect := DefectResult{Defect: defects[i], Finding: finding}
+		if k := slices.IndexFunc(files, func(f models.FileReport) bool { return f.Path == defect.Path }); k >= 0 {
+			defect.screen = files[k].Screen
 		}
 		if finding < 0 {
-			fate.LostAt = lostAt(defects[i], r, files)
+			defect.LostAt = lostAt(defects[i], r, files)
 		}
-		all = append(all, fate)
+		all = append(all, defect)
 	}
 	return all
 }
@@ -87,9 +90,9 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 	if r.Error != "" {
 		return "failed"
 	}
-	// Of several findings on it, one that reached the judge got furthest.
-	judged := func(f models.Finding) bool { return f.Scores != nil && d.under(f) }
-	for _, on := range []func(models.Finding) bool{judged, d.under} {
+	// If several findings on it were dropped, the one that reached the judge got furthest, and gives the reason.
+	judged := func(f models.Finding) bool { return f.Scores != nil && d.isCoveredBy(f) }
+	for _, on := range []func(models.Finding) bool{judged, d.isCoveredBy} {
 		if i := slices.IndexFunc(r.Others, on); i >= 0 {
 			return string(r.Others[i].Reason)
 		}

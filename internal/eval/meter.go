@@ -34,19 +34,19 @@ type Cost struct {
 // Asked reports whether this run called a model for the case.
 func (c Cost) Asked() bool { return c.asked }
 
-// A meter stands between one case and a model. It keeps whole answers with
-// their cost, so that a resumed run gives the figures of an unbroken one.
+// A meter wraps a model for one case. It caches each answer with its cost, so that a resumed run gives the same
+// figures as one that was not interrupted.
 type meter struct {
 	review.Model
 	answers review.Cache
 	// repository is the case's, if it has one.
 	repository string
 	cost       *Cost
-	// last is the prompt before, which the server still holds.
+	// last is the previous prompt, whose prefix the server does not have to read again.
 	last string
 }
 
-// Info has the case's chunks go one at a time: it is cases that run side by side.
+// Info reports one slot, so that a case's chunks are reviewed one at a time. Cases run in parallel instead.
 func (m *meter) Info() inference.Info {
 	info := m.Model.Info()
 	info.Slots = 1
@@ -55,7 +55,7 @@ func (m *meter) Info() inference.Info {
 
 func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
 	start := time.Now()
-	answer, err := m.recall(ctx, req)
+	answer, err := m.askOnce(ctx, req)
 	m.cost.waited += time.Since(start)
 
 	shared := 0
@@ -65,7 +65,8 @@ func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answe
 	m.last = req.Prompt
 	u := answer.Usage
 	if u.PromptTokens > 0 {
-		m.cost.Tokens += max(u.PromptTokens-u.Calls*m.Count(req.System+req.Prompt[:shared]), m.Count(req.Prompt[shared:]))
+		reused := u.Calls * m.Count(req.System+req.Prompt[:shared])
+		m.cost.Tokens += max(u.PromptTokens-reused, m.Count(req.Prompt[shared:]))
 	}
 	m.cost.Tokens += outputWeight * u.OutputTokens
 	m.cost.Calls += u.Calls
@@ -75,7 +76,7 @@ func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answe
 	return answer, err
 }
 
-func (m *meter) recall(ctx context.Context, req inference.Request) (answer inference.Answer, err error) {
+func (m *meter) askOnce(ctx context.Context, req inference.Request) (answer inference.Answer, err error) {
 	info := m.Info()
 	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []any{
 		m.repository, info.Model, info.Digest, req.System, req.Prompt, string(req.Schema), req.Choices,
@@ -85,7 +86,11 @@ func (m *meter) recall(ctx context.Context, req inference.Request) (answer infer
 		return answer, nil
 	}
 	m.cost.asked = true
-	if answer, err = m.Model.Ask(ctx, req); err != nil || answer.Mismatch { // It may prove unusable.
+	if answer, err = m.Model.Ask(
+		ctx,
+		req,
+	); err != nil ||
+		answer.Mismatch { // An answer that broke its schema is not cached.
 		return answer, err
 	}
 	if data, err := json.Marshal(answer); err == nil {
@@ -99,8 +104,12 @@ func metered(r review.Reviewer, answers review.Cache, repository string, cost *C
 	wrap := func(m review.Model) review.Model {
 		return &meter{Model: m, answers: answers, repository: repository, cost: cost}
 	}
-	out := review.Reviewer{Model: wrap(r.Model), Calibration: r.Calibration}
-	out.TooWeak, out.CalibrationFor = r.TooWeak, r.CalibrationFor
+	out := review.Reviewer{
+		Model:          wrap(r.Model),
+		Calibration:    r.Calibration,
+		CalibrationFor: r.CalibrationFor,
+		TooWeak:        r.TooWeak,
+	}
 	if r.ScreenModel != nil {
 		out.ScreenModel = wrap(r.ScreenModel)
 	}

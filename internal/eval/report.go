@@ -35,15 +35,17 @@ type Run struct {
 	Lost    map[string]int `json:"lost"`
 	Sweep   []SweepPoint   `json:"sweep"`
 	Results []Result       `json:"results"`
+
+	fitted *calibration.Calibration
 }
 
-// Summarise scores an arm's results. Fitted is the calibration that was made from them, or nil.
-func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
+// summarise scores an arm's results. Fitted is the calibration that was made from them, or nil.
+func summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	run := Run{
 		Name: arm.Name, Model: arm.Reviewer.Model.Info().Model, Baseline: arm.Baseline, Calibration: "none",
 		Remarks: []string{},
 		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{},
-		Results: results,
+		Results: results, fitted: fitted,
 	}
 	for _, r := range results {
 		for _, d := range r.Defects {
@@ -55,15 +57,17 @@ func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	if arm.Baseline {
 		return run
 	}
-	run.Threshold, run.Sweep = arm.Policy("").MinConfidence, sweep(results)
+	run.Threshold = arm.Policy("").MinConfidence
+	run.Sweep = sweep(results)
 
 	used, ok := arm.Reviewer.Calibration.(calibration.Calibration)
 	switch {
-	case fitted != nil && !run.Sound():
+	case fitted != nil && !run.reliable():
 		run.Calibration = "cross-validated"
 		return run
 	case fitted != nil:
-		used, run.Calibration = *fitted, "cross-validated"
+		used = *fitted
+		run.Calibration = "cross-validated"
 		run.remark("The figures are cross-validated in %d folds, with twins in the same fold.", folds)
 	case ok:
 		run.Calibration = "stored"
@@ -72,11 +76,11 @@ func Summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 		run.remark("Scores are uncalibrated; --calibrate fits them to this model.")
 		return run
 	}
-	whose := "as told"
+	origin := "as told"
 	if used.OwnPrevalence {
-		whose = "its cases' own share; --prevalence sets another"
+		origin = "its cases' own share; --prevalence sets another"
 	}
-	run.remark("The calibration assumes that %.0f%% of changes are buggy (%s).", 100*used.Prevalence, whose)
+	run.remark("The calibration assumes that %.0f%% of changes are buggy (%s).", 100*used.Prevalence, origin)
 	if arm.Policy("").Screen {
 		run.remark("%s", screenRemark(used))
 	}
@@ -104,8 +108,8 @@ func screenRemark(c calibration.Calibration) string {
 	}
 }
 
-// Sound reports whether few enough cases failed to conclude anything about the model.
-func (r Run) Sound() bool { return r.Overall.Failed*10 <= r.Overall.Cases }
+// reliable reports whether few enough cases failed to conclude anything about the model.
+func (r Run) reliable() bool { return r.Overall.Failed*10 <= r.Overall.Cases }
 
 func (r *Run) remark(format string, args ...any) {
 	r.Remarks = append(r.Remarks, fmt.Sprintf(format, args...))

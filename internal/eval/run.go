@@ -19,7 +19,7 @@ import (
 	"sotto/review"
 )
 
-// An Arm is one set-up to measure.
+// An Arm is one configuration to measure: a model and a policy.
 type Arm struct {
 	Name     string
 	Reviewer review.Reviewer
@@ -31,9 +31,9 @@ type Arm struct {
 
 // A Runner runs cases.
 type Runner struct {
-	// Answers keeps every answer. Calibration reads each several times, so it should lose none: see Memory.
+	// Answers keeps every answer. Calibration reads each several times, so it should lose none: see [MemoryCache].
 	Answers review.Cache
-	// Progress, if set, is told of each case that ends, one at a time.
+	// Progress, if set, is called as each case ends, by one goroutine at a time.
 	Progress func(stage string, done, total int, last Result)
 }
 
@@ -48,19 +48,19 @@ type Result struct {
 	Findings []models.Finding `json:"findings"`
 	// Others are the notes and the dropped findings.
 	Others  []models.Finding `json:"others"`
-	Defects []Fate           `json:"defects"`
+	Defects []DefectResult   `json:"defects"`
 	Cost    Cost             `json:"cost"`
 
 	// belowThreshold holds what a lower threshold would have made comments.
 	belowThreshold []models.Finding
 }
 
-// Run measures an arm on each case. Its error is the context's.
-func (r Runner) Run(ctx context.Context, arm Arm, cases []Case) ([]Result, error) {
-	return r.each(ctx, arm.Name, cases, func(int) Arm { return arm })
+// run measures an arm on each case. Its error is the context's.
+func (r Runner) run(ctx context.Context, arm Arm, cases []Case) ([]Result, error) {
+	return r.runAll(ctx, arm.Name, cases, func(int) Arm { return arm })
 }
 
-func (r Runner) each(ctx context.Context, stage string, cases []Case, armFor func(i int) Arm) ([]Result, error) {
+func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor func(i int) Arm) ([]Result, error) {
 	results := make([]Result, len(cases))
 	var group errgroup.Group
 	var mu sync.Mutex
@@ -71,10 +71,11 @@ func (r Runner) each(ctx context.Context, stage string, cases []Case, armFor fun
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			results[i] = r.one(ctx, armFor(i), c)
+			results[i] = r.runCase(ctx, armFor(i), c)
 			mu.Lock()
 			defer mu.Unlock()
-			if done++; r.Progress != nil && ctx.Err() == nil {
+			done++
+			if r.Progress != nil && ctx.Err() == nil {
 				r.Progress(stage, done, len(cases), results[i])
 			}
 			return ctx.Err()
@@ -83,7 +84,7 @@ func (r Runner) each(ctx context.Context, stage string, cases []Case, armFor fun
 	return results, group.Wait()
 }
 
-func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
+func (r Runner) runCase(ctx context.Context, arm Arm, c Case) Result {
 	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
 	start := time.Now()
 	reviewer := metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
@@ -107,7 +108,7 @@ func (r Runner) one(ctx context.Context, arm Arm, c Case) Result {
 			result.belowThreshold = append(result.belowThreshold, f)
 		}
 	}
-	result.Defects = fates(c.Expected, result, report.Files)
+	result.Defects = defectResults(c.Expected, result, report.Files)
 	return result
 }
 
@@ -140,7 +141,7 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 			return models.Report{}, err
 		}
 	}
-	// A mail's own subject and text might give the answer away.
+	// A patch in mail format has its own subject and text, which might give the answer away.
 	in.Change = models.Change{Title: c.Title, Files: in.Change.Files}
 	if arm.Baseline {
 		return baseline(ctx, reviewer.Model, in.Change), nil
@@ -167,7 +168,7 @@ func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case
 		return err
 	}
 	in.Source, in.Target, in.Index = diff, repo.Tree(c.Head), related.New(diff, in.Change)
-	if len(commits) == 0 { // The head is behind the base: a fix reversed, which history would name.
+	if len(commits) == 0 { // The case is a fix in reverse, and the history would show the subject of that fix.
 		in.Index = noHistory{in.Index}
 	} else {
 		in.Investigator = agent.NewInvestigator(diff)

@@ -16,7 +16,7 @@ type Figures struct {
 	Failed  int `json:"failed"`
 	Defects int `json:"defects"`
 	Found   int `json:"found"`
-	// Comments are the inline findings, and Right those that stand on a defect.
+	// Comments are the inline findings, and Right those that are on a defect.
 	Comments int `json:"comments"`
 	Right    int `json:"right"`
 	// Clean counts the clean cases that did not fail, and Flagged those that drew a comment.
@@ -43,13 +43,18 @@ type Figures struct {
 }
 
 func (r Result) right(finding int) bool {
-	return slices.ContainsFunc(r.Defects, func(f Fate) bool { return f.Finding == finding })
+	return slices.ContainsFunc(r.Defects, func(f DefectResult) bool { return f.Finding == finding })
+}
+
+func (r Result) onDefect(f models.Finding) bool {
+	return slices.ContainsFunc(r.Defects, func(d DefectResult) bool { return d.isCoveredBy(f) })
 }
 
 func (r Result) clean() bool { return len(r.Defects) == 0 && r.Error == "" }
 
 func (r Result) seconds() float64 { return r.Cost.ModelSeconds + r.Cost.OwnSeconds }
 
+// tally returns the counts and the rates, without the estimates that need resampling.
 func tally(results []Result) Figures {
 	f := Figures{Cases: len(results)}
 	add := func(total *int, when bool) {
@@ -72,8 +77,10 @@ func tally(results []Result) Figures {
 			add(&f.Right, r.right(i))
 		}
 	}
-	f.Precision, f.Recall = estimate.Rate(f.Right, f.Comments), estimate.Rate(f.Found, f.Defects)
-	f.FalseAlarms, f.DescribedRate = estimate.Rate(f.Flagged, f.Clean), estimate.Rate(f.Described, f.Graded)
+	f.Precision = estimate.Rate(f.Right, f.Comments)
+	f.Recall = estimate.Rate(f.Found, f.Defects)
+	f.FalseAlarms = estimate.Rate(f.Flagged, f.Clean)
+	f.DescribedRate = estimate.Rate(f.Described, f.Graded)
 	return f
 }
 
@@ -85,12 +92,13 @@ func figures(results []Result) Figures {
 
 	tokens := func(r Result) float64 { return float64(r.Cost.Tokens) }
 	clean := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.clean() })
-	f.Tokens, f.Seconds = estimate.Bootstrap(each(results, tokens), mean),
-		estimate.Bootstrap(each(results, Result.seconds), mean)
-	f.CleanTokens, f.CleanSeconds = estimate.Bootstrap(each(clean, tokens), median),
-		estimate.Bootstrap(each(clean, Result.seconds), median)
+	f.Tokens = estimate.Bootstrap(each(results, tokens), mean)
+	f.Seconds = estimate.Bootstrap(each(results, Result.seconds), mean)
+	f.CleanTokens = estimate.Bootstrap(each(clean, tokens), median)
+	f.CleanSeconds = estimate.Bootstrap(each(clean, Result.seconds), median)
 	f.OwnShare = estimate.Bootstrap(results, func(sample []Result) float64 {
-		return mean(each(sample, func(r Result) float64 { return r.Cost.OwnSeconds })) / mean(each(sample, Result.seconds))
+		own := each(sample, func(r Result) float64 { return r.Cost.OwnSeconds })
+		return mean(own) / mean(each(sample, Result.seconds))
 	})
 	return f
 }
@@ -124,14 +132,14 @@ func f1(results []Result) float64 {
 	}
 }
 
-// judgeAUC is for telling findings that stand on a defect from those that do not.
+// judgeAUC measures how well the judge's score tells findings on a defect from the others.
 func judgeAUC(results []Result) float64 {
 	var right, wrong []float64
 	for _, r := range results {
 		for _, f := range slices.Concat(r.Findings, r.Others) {
 			switch {
 			case f.Scores == nil:
-			case slices.ContainsFunc(r.Defects, func(d Fate) bool { return d.under(f) }):
+			case r.onDefect(f):
 				right = append(right, f.Scores.Judge)
 			default:
 				wrong = append(wrong, f.Scores.Judge)
@@ -141,7 +149,7 @@ func judgeAUC(results []Result) float64 {
 	return estimate.AUC(right, wrong)
 }
 
-// screenAUC is for telling buggy cases from clean ones.
+// screenAUC measures how well the screen's score tells buggy cases from clean ones.
 func screenAUC(results []Result) float64 {
 	var buggy, clean []float64
 	for _, r := range results {
@@ -177,8 +185,8 @@ type SweepPoint struct {
 	FalseAlarms *estimate.Estimate `json:"false_alarms"`
 }
 
-// sweep moves the threshold alone: what the screen let go stays gone, and
-// findings that a lower threshold lets in are neither merged nor capped.
+// sweep scores the results again at other thresholds. Nothing else is redone: chunks that the screen skipped stay
+// skipped, and findings that a lower threshold lets in are neither merged nor capped.
 func sweep(results []Result) []SweepPoint {
 	var points []SweepPoint
 	for threshold := 5; threshold <= 100; threshold += 5 {
@@ -188,10 +196,10 @@ func sweep(results []Result) []SweepPoint {
 				return f.Confidence < threshold
 			})
 			defects := make([]Defect, len(r.Defects))
-			for k, fate := range r.Defects {
-				defects[k] = fate.Defect
+			for k, defect := range r.Defects {
+				defects[k] = defect.Defect
 			}
-			r.Defects = fates(defects, r, nil)
+			r.Defects = defectResults(defects, r, nil)
 			moved[i] = r
 		}
 		f := tally(moved)

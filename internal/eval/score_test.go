@@ -62,7 +62,7 @@ func TestAMissNamesWhatLostIt(t *testing.T) {
 		"refuted":        {Result{Others: []models.Finding{refuted}}, examined},
 		"low_confidence": {Result{Others: []models.Finding{refuted, doubted}}, examined},
 	} {
-		if got := fates([]Defect{defectAt(1, 1)}, c.result, []models.FileReport{c.file})[0]; got.LostAt != want ||
+		if got := defectResults([]Defect{defectAt(1, 1)}, c.result, []models.FileReport{c.file})[0]; got.LostAt != want ||
 			got.Finding != -1 {
 			t.Errorf("%+v, want it lost at %s", got, want)
 		}
@@ -89,7 +89,7 @@ func tenAndTen() []Result {
 			r.Error = "no answer"
 		}
 		if i < 10 {
-			r.Defects, r.Cost.Tokens = fates([]Defect{defectAt(1, 1)}, *r, nil), 500
+			r.Defects, r.Cost.Tokens = defectResults([]Defect{defectAt(1, 1)}, *r, nil), 500
 		}
 	}
 	return results

@@ -8,22 +8,32 @@ func Take(cases []Case, n int) []Case {
 	if n >= len(cases) {
 		return cases
 	}
-	kinds, twins := map[bool][]int{}, map[string][]int{}
+	var buggy, clean []int
+	twins := map[string][]int{}
 	for i, c := range cases {
-		kinds[c.buggy()] = append(kinds[c.buggy()], i)
+		if c.buggy() {
+			buggy = append(buggy, i)
+		} else {
+			clean = append(clean, i)
+		}
 		if c.Pair != "" {
 			twins[c.Pair] = append(twins[c.Pair], i)
 		}
 	}
-	taken, count := map[int]bool{}, map[bool]int{}
+	taken, takenBuggy := map[int]bool{}, 0
 	for len(taken) < n {
-		buggy := len(kinds[false]) == 0 || len(kinds[true]) > 0 && count[true] <= count[false]
-		next := kinds[buggy][0]
-		kinds[buggy] = kinds[buggy][1:]
+		queue := &clean
+		if len(clean) == 0 || len(buggy) > 0 && 2*takenBuggy <= len(taken) {
+			queue = &buggy
+		}
+		next := (*queue)[0]
+		*queue = (*queue)[1:]
 		for _, i := range slices.Concat([]int{next}, twins[cases[next].Pair]) {
 			if !taken[i] && len(taken) < n {
 				taken[i] = true
-				count[cases[i].buggy()]++
+				if cases[i].buggy() {
+					takenBuggy++
+				}
 			}
 		}
 	}
@@ -35,5 +45,3 @@ func Take(cases []Case, n int) []Case {
 	}
 	return some
 }
-
-func (c Case) buggy() bool { return len(c.Expected) > 0 }

@@ -27,8 +27,8 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 		table(&b, rows)
 	}
-	b.WriteString(
-		"Brackets hold 95% intervals. Tokens are the prompt outside the shared prefix, plus three for each output token.\n")
+	b.WriteString("Brackets hold 95% intervals. " +
+		"Tokens are the prompt outside the shared prefix, plus three for each output token.\n")
 	_, err := io.WriteString(w, b.String())
 	return err
 }

@@ -45,7 +45,7 @@ func (r Runner) Trial(ctx context.Context, model review.Model) (calibration.Resu
 		}
 	}
 	policy := calibration.TrialPolicy()
-	reviewed, err := r.Run(ctx, Arm{
+	reviewed, err := r.run(ctx, Arm{
 		Name:     "trying " + model.Info().Model,
 		Reviewer: review.Reviewer{Model: model},
 		Policy:   func(string) review.Policy { return policy },
@@ -60,13 +60,12 @@ func (r Runner) Trial(ctx context.Context, model review.Model) (calibration.Resu
 	return results, nil
 }
 
-// trialResult looks past the threshold, at every finding that the judge scored. One that is too mild to be
-// a comment neither finds a blatant bug nor objects to a clean change.
-func trialResult(r Result, grave []models.Severity) calibration.Result {
+// trialResult considers every finding that the judge scored, whatever the threshold. It ignores those whose
+// severity is too low for a comment.
+func trialResult(r Result, severities []models.Severity) calibration.Result {
 	result := calibration.Result{Buggy: len(r.Defects) > 0}
 	for _, f := range slices.Concat(r.Findings, r.Others) {
-		onBug := slices.ContainsFunc(r.Defects, func(d Fate) bool { return d.under(f) })
-		if f.Scores != nil && slices.Contains(grave, f.Severity) && (onBug || !result.Buggy) {
+		if f.Scores != nil && slices.Contains(severities, f.Severity) && (r.onDefect(f) || !result.Buggy) {
 			result.Add(f.Confidence)
 		}
 	}

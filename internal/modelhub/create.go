@@ -94,8 +94,8 @@ func (o *Ollama) upload(ctx context.Context, files modelFiles, printer *progress
 			err = o.api.CreateBlob(ctx, digests[name], content)
 		}
 		if err != nil {
-			return fmt.Errorf("send %q to Ollama: %w; check the server's disk, and the size limit of any proxy before it", name,
-				err)
+			return fmt.Errorf("send %q to Ollama: %w; "+
+				"check the server's disk, and the size limit of any proxy before it", name, err)
 		}
 		return nil
 	})
@@ -115,7 +115,8 @@ func (m modelFiles) read(
 		defer file.Close()
 		// Closing the file is what ends a long read on Ctrl-C.
 		defer context.AfterFunc(ctx, func() { file.Close() })()
-		contents[name], sizes[name] = file, size
+		contents[name] = file
+		sizes[name] = size
 		total += size
 	}
 	for _, name := range slices.Sorted(maps.Keys(m)) {

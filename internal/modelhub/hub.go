@@ -19,7 +19,7 @@ import (
 
 const (
 	defaultEndpoint = "https://huggingface.co"
-	listLimit       = 2 * time.Minute
+	listTimeout     = 2 * time.Minute
 	maxPages        = 50
 	maxPageBytes    = 16 << 20
 )
@@ -38,8 +38,8 @@ func NewHub(getenv func(string) string, transport http.RoundTripper) (*Hub, erro
 	if err != nil || endpoint.Host == "" || (endpoint.Scheme != "https" && endpoint.Scheme != "http") {
 		return nil, inputErrorf("HF_ENDPOINT must be an address such as %s", defaultEndpoint)
 	}
-	signer := tokenTransport{next: transport, origin: endpoint, token: strings.TrimSpace(getenv("HF_TOKEN"))}
-	return &Hub{endpoint: endpoint, client: &http.Client{Transport: signer}}, nil
+	withToken := tokenTransport{next: transport, origin: endpoint, token: strings.TrimSpace(getenv("HF_TOKEN"))}
+	return &Hub{endpoint: endpoint, client: &http.Client{Transport: withToken}}, nil
 }
 
 // Client returns the HTTP client that carries the hub's token.
@@ -54,7 +54,8 @@ func (h *Hub) FileURL(repo, revision, name string) string {
 	return h.endpoint.JoinPath(parts...).String()
 }
 
-// tokenTransport decides for each request, so that neither a redirect nor a link can take the token elsewhere.
+// A tokenTransport adds the token only to requests for its origin, so that no redirect or link can take it
+// elsewhere.
 type tokenTransport struct {
 	next   http.RoundTripper
 	origin *url.URL
@@ -81,7 +82,7 @@ type treeEntry struct {
 
 // list returns every file of a repository, by its path.
 func (h *Hub) list(ctx context.Context, source reference) (map[string]download.File, error) {
-	ctx, cancel := context.WithTimeout(ctx, listLimit)
+	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
 	files := map[string]download.File{}
 	address := h.endpoint.JoinPath("api/models", source.repo, "tree", url.PathEscape(source.revision)).String() +
@@ -103,9 +104,10 @@ func (h *Hub) list(ctx context.Context, source reference) (map[string]download.F
 				}
 			}
 		}
-		if address = next; address == "" {
+		if next == "" {
 			return files, nil
 		}
+		address = next
 	}
 	return nil, fmt.Errorf("%s has more than %d pages of files; download the model yourself and import its folder",
 		source.repo, maxPages)
@@ -125,7 +127,7 @@ func (h *Hub) page(ctx context.Context, address string) (entries []treeEntry, ne
 		return nil, "", download.StatusError{Code: response.StatusCode}
 	}
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxPageBytes)).Decode(&entries); err != nil {
-		return nil, "", fmt.Errorf("the answer is no list of files: %w", err)
+		return nil, "", fmt.Errorf("the answer is not a list of files: %w", err)
 	}
 	if link := nextPage.FindStringSubmatch(response.Header.Get("Link")); link != nil {
 		target, err := request.URL.Parse(link[1])

@@ -29,16 +29,12 @@ type Import struct {
 	CacheDir string // holds a download until it has been imported
 }
 
-// Imported describes the model that an import made.
-type Imported struct {
-	NoTemplate bool // Ollama knows no chat format for it
-}
-
-// Import creates a model. A source that exists on disk is never looked up on the hub.
-// What the user must change is an [InputError].
-func (o *Ollama) Import(ctx context.Context, job Import) (Imported, error) {
+// Import creates a model, and reports whether Ollama knows no chat template for it.
+// A source that exists on disk is never looked up on the hub.
+// A mistake in the job is an [InputError].
+func (o *Ollama) Import(ctx context.Context, job Import) (noTemplate bool, err error) {
 	if err := errors.Join(checkName(job.Name), checkQuantize(job.Quantize)); err != nil {
-		return Imported{}, err
+		return false, err
 	}
 	defer o.printer.End()
 	info, err := os.Stat(job.Source)
@@ -54,13 +50,13 @@ func (o *Ollama) Import(ctx context.Context, job Import) (Imported, error) {
 		err = InputError{err}
 	}
 	if err != nil {
-		return Imported{}, err
+		return false, err
 	}
 	shown, err := o.api.Show(ctx, &api.ShowRequest{Model: job.Name})
 	if err != nil {
-		return Imported{}, fmt.Errorf("check %s after importing it: %w", job.Name, err)
+		return false, fmt.Errorf("check %s after importing it: %w", job.Name, err)
 	}
-	return Imported{NoTemplate: lacksTemplate(shown)}, nil
+	return lacksTemplate(shown), nil
 }
 
 func checkQuantize(level string) error {
@@ -85,7 +81,7 @@ func (o *Ollama) importLocal(ctx context.Context, job Import, isFolder bool) err
 	if err != nil {
 		return err
 	}
-	if err := o.reach(ctx); err != nil {
+	if err := o.ping(ctx); err != nil {
 		return err
 	}
 	if config, ok := files[configName]; ok {
@@ -100,7 +96,7 @@ func (o *Ollama) importRemote(ctx context.Context, job Import, source reference)
 	if job.CacheDir == "" {
 		return inputErrorf("there is no home folder to download into; set SOTTO_CACHE_DIR")
 	}
-	if err := o.reach(ctx); err != nil {
+	if err := o.ping(ctx); err != nil {
 		return err
 	}
 	listed, err := job.Hub.list(ctx, source)
@@ -119,8 +115,8 @@ func (o *Ollama) importRemote(ctx context.Context, job Import, source reference)
 		size += listed[name].Size
 	}
 	if slices.Contains(names, configName) {
-		if err := download.All(ctx, job.Hub.client, dir, []download.File{listed[configName]},
-			progress.New(io.Discard, false)); err != nil {
+		quiet := progress.New(io.Discard, false)
+		if err := download.All(ctx, job.Hub.client, dir, []download.File{listed[configName]}, quiet); err != nil {
 			return job.Hub.explain(source.repo, err)
 		}
 		if err := o.checkArchitecture(ctx, filepath.Join(dir, configName)); err != nil {

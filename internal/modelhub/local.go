@@ -10,7 +10,7 @@ import (
 	"strconv"
 )
 
-// ggufName is what Ollama is told that any GGUF file is called: it goes by the ending.
+// ggufName is the name under which any GGUF file is sent, because Ollama recognises one by its extension.
 const ggufName = "model.gguf"
 
 var weightShard = regexp.MustCompile(`^model.*-\d+-of-(\d+)\.safetensors$`)
@@ -71,7 +71,7 @@ func ggufFile(path string) (modelFiles, error) {
 
 func startsGGUF(head []byte, _ int64) bool { return bytes.HasPrefix(head, []byte("GGUF")) }
 
-// A safetensors file opens with the length of a JSON object, which Ollama allocates on trust.
+// startsSafetensors checks the length of the JSON header that opens the file, which Ollama allocates unchecked.
 func startsSafetensors(head []byte, size int64) bool {
 	return len(head) > 8 && head[8] == '{' && binary.LittleEndian.Uint64(head) <= uint64(size-8)
 }

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	reachLimit = 15 * time.Second
+	pingTimeout = 15 * time.Second
 
 	// succeeded is the only status that means Ollama has finished: a stream can also just stop.
 	succeeded = "success"
@@ -68,9 +68,9 @@ func ServerClient(base *url.URL, client *http.Client, key string) *http.Client {
 	}
 }
 
-// reach fails quickly, before any long work, unless Ollama answers.
-func (o *Ollama) reach(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, reachLimit)
+// ping fails quickly, before any long work, unless Ollama answers.
+func (o *Ollama) ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
 	defer cancel()
 	_, err := o.api.Version(ctx)
 	status, _ := errors.AsType[api.StatusError](err)

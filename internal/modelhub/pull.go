@@ -23,7 +23,7 @@ func (o *Ollama) Pull(ctx context.Context, name string) error {
 	if err := checkName(name); err != nil {
 		return err
 	}
-	if err := o.reach(ctx); err != nil {
+	if err := o.ping(ctx); err != nil {
 		return err
 	}
 	defer o.printer.End()
@@ -53,7 +53,7 @@ func (o *Ollama) explainPull(ctx context.Context, name string, err error) error 
 	switch {
 	case unknownName.MatchString(err.Error()):
 		return inputErrorf("the library has no model %q; check the name and its tag", name)
-	case unreachable.MatchString(err.Error()) && o.reach(ctx) == nil:
+	case unreachable.MatchString(err.Error()) && o.ping(ctx) == nil:
 		return fmt.Errorf("pull %s: Ollama cannot reach the library: %w\n"+
 			"Set HTTPS_PROXY for the Ollama server, or bring the model from a file or Hugging Face with `sotto model import "+
 			"SOURCE NAME`", name, err)

@@ -54,16 +54,16 @@ func (o realOllama) show(t *testing.T, name string) *api.ShowResponse {
 	return shown
 }
 
-func (o realOllama) mustImport(t *testing.T, job Import) Imported {
+func (o realOllama) mustImport(t *testing.T, job Import) (noTemplate bool) {
 	t.Helper()
 	if job.Hub == nil {
 		job.Hub = hubAt(t, closedAddress(), "")
 	}
-	imported, err := o.Import(t.Context(), job)
+	noTemplate, err := o.Import(t.Context(), job)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return imported
+	return noTemplate
 }
 
 // gguf returns a GGUF file that Ollama itself has made.
@@ -91,11 +91,11 @@ func TestRealImportOfEachKindOfSource(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			job.Name, job.CacheDir = name, t.TempDir()
-			imported := ollama.mustImport(t, job)
+			noTemplate := ollama.mustImport(t, job)
 			left, _ := filepath.Glob(filepath.Join(job.CacheDir, "*", "*"))
-			if family := ollama.show(t, name).Details.Family; family != "llama" || !imported.NoTemplate || len(left) > 0 {
+			if family := ollama.show(t, name).Details.Family; family != "llama" || !noTemplate || len(left) > 0 {
 				t.Errorf("got a %q model, %+v, leaving %q; want a llama without a template, leaving nothing", family,
-					imported, left)
+					noTemplate, left)
 			}
 		})
 	}
@@ -108,10 +108,10 @@ func TestRealImportOptions(t *testing.T) {
 	const template = "{{ range .Messages }}{{ .Role }}: {{ .Content }}\n{{ end }}"
 	ollama := startOllama(t)
 	source := writeFolder(t, tinyModel("LlamaForCausalLM"))
-	imported := ollama.mustImport(t, Import{Source: source, Name: "tiny", Quantize: "q8_0", Template: template})
-	if shown := ollama.show(t, "tiny"); imported.NoTemplate || shown.Template != template ||
+	noTemplate := ollama.mustImport(t, Import{Source: source, Name: "tiny", Quantize: "q8_0", Template: template})
+	if shown := ollama.show(t, "tiny"); noTemplate || shown.Template != template ||
 		shown.Details.QuantizationLevel != "Q8_0" {
-		t.Errorf("got %+v, template %q, level %q", imported, shown.Template, shown.Details.QuantizationLevel)
+		t.Errorf("got %+v, template %q, level %q", noTemplate, shown.Template, shown.Details.QuantizationLevel)
 	}
 	_, err := ollama.Import(t.Context(), Import{
 		Source: source, Name: "tiny", Quantize: "int4", Hub: hubAt(t, closedAddress(), ""),

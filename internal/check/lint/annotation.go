@@ -21,7 +21,7 @@ func parseAnnotation(properties, text string) (file, line, message string) {
 		values[name] = unescape.Replace(value)
 	}
 	message = unescape.Replace(text)
-	if m := placed.FindStringSubmatch(message); m != nil && values["file"] == "" {
+	if m := placedResult.FindStringSubmatch(message); m != nil && values["file"] == "" {
 		return m[1], m[2] + m[3] + m[4], m[5] // Some tools only put a prefix before their usual line.
 	}
 	if title := values["title"]; !strings.Contains(message, title) {

@@ -33,7 +33,9 @@ func locate(found []models.Diagnostic, paths []string) []models.Diagnostic {
 		if m.path == "" || insideAny(m.root, roots) {
 			continue
 		}
-		if d.Path, d.Message = m.path, tidy(d.Message); !seen[d] {
+		d.Path = m.path
+		d.Message = oneLine(d.Message)
+		if !seen[d] {
 			seen[d] = true
 			kept = append(kept, d)
 		}

@@ -77,20 +77,20 @@ func FromChecks(checks []forge.Check, paths []string) []models.Diagnostic {
 			continue
 		}
 		found = append(found, models.Diagnostic{
-			Message: tidy(strings.TrimSuffix(c.Name+": "+strings.TrimSpace(c.Summary), ": ")),
+			Message: oneLine(strings.TrimSuffix(c.Name+": "+strings.TrimSpace(c.Summary), ": ")),
 		})
 		for _, a := range c.Annotations {
 			// A forge gives paths from the root, so a suffix would be another file.
 			if p := clean(a.Path); changed[p] {
-				found = append(found, models.Diagnostic{Path: p, Line: a.Line, Message: tidy(a.Message)})
+				found = append(found, models.Diagnostic{Path: p, Line: a.Line, Message: oneLine(a.Message)})
 			}
 		}
 	}
 	return found
 }
 
-// tidy makes a message one short line.
-func tidy(message string) string {
+// oneLine makes a message one short line.
+func oneLine(message string) string {
 	message = strings.Join(strings.Fields(ansi.Strip(message)), " ")
 	if len(message) > maxMessageBytes {
 		return strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"

@@ -139,11 +139,11 @@ func (r sarifResult) reported() bool {
 
 func (r sarifResult) text(rule sarifRule) string {
 	m := r.Message
-	text := tidy(cmp.Or(m.Text, rule.MessageStrings[m.ID].Text, m.Markdown, rule.ShortDescription.Text))
+	text := oneLine(cmp.Or(m.Text, rule.MessageStrings[m.ID].Text, m.Markdown, rule.ShortDescription.Text))
 	if len(m.Arguments) > 0 {
 		var pairs []string
 		for i, argument := range m.Arguments {
-			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", tidy(argument))
+			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", oneLine(argument))
 		}
 		text = strings.NewReplacer(pairs...).Replace(text)
 	}

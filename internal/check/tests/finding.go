@@ -27,7 +27,7 @@ const (
 )
 
 // finding returns the finding for a regression. It always has a path, but its lines are 0 if the likeliest cause
-// is a file with no line to stand on, such as one that was deleted or only renamed.
+// is a file with no line to comment on, such as one that was deleted or only renamed.
 func (reg regression) finding(files []models.File) models.Finding {
 	f := models.Finding{
 		Severity: models.SeverityMajor, Category: "regression", Confidence: 100, AlsoAt: []models.Place{},
@@ -37,7 +37,8 @@ func (reg regression) finding(files []models.File) models.Finding {
 	var line models.Line
 	f.Path, line = reg.likeliestCause(files)
 	if line.Number > 0 {
-		f.StartLine, f.EndLine, f.Code = line.Number, line.Number, strings.ToValidUTF8(line.Text, "\ufffd")
+		f.StartLine, f.EndLine = line.Number, line.Number
+		f.Code = strings.ToValidUTF8(line.Text, "\ufffd")
 		f.Evidence += " The cause may be on another changed line."
 	}
 	if output := strings.TrimSpace(ansi.Strip(reg.output)); output != "" {
@@ -50,7 +51,8 @@ func (reg regression) finding(files []models.File) models.Finding {
 // It never gives a line of documentation or of a hidden file.
 func (reg regression) likeliestCause(files []models.File) (name string, line models.Line) {
 	name = files[0].Path
-	failure, best := reg.test+"\n"+reg.output, 0
+	failure := reg.test + "\n" + reg.output
+	best := 0
 	for _, file := range files {
 		points := kindPoints(file.Path)
 		if points == 0 {
@@ -122,7 +124,8 @@ func changedLines(file models.File) []models.Line {
 			case line.Kind == models.LineAdded:
 				added = append(added, line)
 			case afterRemoval:
-				beside, afterRemoval = append(beside, line), false
+				beside = append(beside, line)
+				afterRemoval = false
 			}
 		}
 	}

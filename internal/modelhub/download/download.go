@@ -21,12 +21,12 @@ import (
 )
 
 const (
-	tries      = 3
-	stallLimit = 5 * time.Minute // a mirror may say nothing until it has the file itself
+	maxTries     = 3
+	stallTimeout = 5 * time.Minute // a mirror may say nothing until it has the file itself
 )
 
-// ErrChecksum reports a download that is not the file that was promised.
-var ErrChecksum = errors.New("the checksum does not match")
+// errChecksum reports a download that is not the file that was promised.
+var errChecksum = errors.New("the checksum does not match")
 
 // A StatusError is a server's refusal.
 type StatusError struct{ Code int }
@@ -53,7 +53,7 @@ func All(ctx context.Context, client *http.Client, dir string, files []File, pri
 		}
 		path := filepath.Join(dir, file.Name)
 		total += file.Size
-		missing += max(0, file.Size-sizeOf(path)-sizeOf(partOf(path)))
+		missing += max(0, file.Size-sizeOf(path)-sizeOf(partialPath(path)))
 	}
 	if err := CheckSpace(dir, missing); err != nil {
 		return err
@@ -78,23 +78,23 @@ func (f File) fetch(ctx context.Context, client *http.Client, path string, repor
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	part := partOf(path)
+	part := partialPath(path)
 	for try := 1; ; try++ {
 		resumed := sizeOf(part) > 0
-		err := f.extend(ctx, client, part, report)
+		err := f.resume(ctx, client, part, report)
 		if err == nil {
 			err = f.verify(part)
 		}
 		if err == nil {
 			return os.Rename(part, path)
 		}
-		if errors.Is(err, ErrChecksum) {
-			// The fault may lie in the bytes that were kept, but a fresh download would only be wrong again.
+		if errors.Is(err, errChecksum) {
+			// Only a resumed download is worth another try, as the fault may lie in the bytes that were kept.
 			if removeErr := os.Remove(part); removeErr != nil || !resumed {
 				return errors.Join(err, removeErr)
 			}
 		}
-		if try == tries || !mayPass(err) {
+		if try == maxTries || !isTemporary(err) {
 			return err
 		}
 		select {
@@ -105,7 +105,7 @@ func (f File) fetch(ctx context.Context, client *http.Client, path string, repor
 	}
 }
 
-func mayPass(err error) bool {
+func isTemporary(err error) bool {
 	if status, ok := errors.AsType[StatusError](err); ok {
 		return status.Code >= http.StatusInternalServerError || status.Code == http.StatusTooManyRequests
 	}
@@ -113,15 +113,15 @@ func mayPass(err error) bool {
 	return !onDisk
 }
 
-// extend appends to part the bytes that it lacks.
-func (f File) extend(ctx context.Context, client *http.Client, part string, report func(int64)) error {
+// resume appends to part the bytes that it lacks.
+func (f File) resume(ctx context.Context, client *http.Client, part string, report func(int64)) error {
 	have := sizeOf(part)
 	if have > 0 && have >= f.Size {
 		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	stall := time.AfterFunc(stallLimit, func() { cancel(fmt.Errorf("nothing arrived for %s", stallLimit)) })
+	stall := time.AfterFunc(stallTimeout, func() { cancel(fmt.Errorf("nothing arrived for %s", stallTimeout)) })
 	defer stall.Stop()
 
 	response, err := get(ctx, client, f.URL, have)
@@ -131,14 +131,15 @@ func (f File) extend(ctx context.Context, client *http.Client, part string, repo
 	defer response.Body.Close()
 	mode := os.O_APPEND
 	if response.StatusCode != http.StatusPartialContent {
-		have, mode = 0, os.O_TRUNC
+		have = 0
+		mode = os.O_TRUNC
 	}
 	out, err := os.OpenFile(part, os.O_WRONLY|os.O_CREATE|mode, 0o600)
 	if err != nil {
 		return err
 	}
 	counter := &progress.Counter{Bytes: have, Report: func(done int64) {
-		stall.Reset(stallLimit)
+		stall.Reset(stallTimeout)
 		report(done)
 	}}
 	_, err = io.Copy(io.MultiWriter(out, counter), io.LimitReader(response.Body, f.Size-have))
@@ -177,7 +178,7 @@ func (f File) verify(path string) error {
 		return err
 	}
 	if got := hex.EncodeToString(sum.Sum(nil)); got != f.Sum {
-		return fmt.Errorf("%w: got %q, want %q", ErrChecksum, got, f.Sum)
+		return fmt.Errorf("%w: got %q, want %q", errChecksum, got, f.Sum)
 	}
 	return nil
 }
@@ -191,7 +192,7 @@ func (f File) newHash() hash.Hash {
 	return sum
 }
 
-func partOf(path string) string { return path + ".part" }
+func partialPath(path string) string { return path + ".part" }
 
 func sizeOf(path string) int64 {
 	info, err := os.Stat(path)

@@ -101,7 +101,7 @@ func TestFailedDownloadLeavesNoFile(t *testing.T) {
 		want     error
 		requests int
 	}{
-		"altered":   {12, fixed(200, "HELLO WORLD\n"), ErrChecksum, 1},
+		"altered":   {12, fixed(200, "HELLO WORLD\n"), errChecksum, 1},
 		"refused":   {12, fixed(403, ""), StatusError{403}, 1},
 		"too large": {1 << 60, serve, ErrNoSpace, 0},
 	}

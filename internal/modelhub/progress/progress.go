@@ -58,7 +58,8 @@ func (p *Printer) Transfer(label string, done, total int64) {
 		p.end()
 	}
 	first := p.total == 0
-	p.label, p.done, p.total = label, max(0, min(done, total)), total
+	p.label, p.total = label, total
+	p.done = max(0, min(done, total))
 	if first || p.due() {
 		p.show()
 	}
@@ -93,7 +94,8 @@ func (p *Printer) end() {
 
 func (p *Printer) show() {
 	p.shown, p.shownAt = p.done, time.Now()
-	label, percent := printable(p.label), p.done*100/p.total
+	label := printable(p.label)
+	percent := p.done * 100 / p.total
 	amount := format.HumanBytes(p.done) + " of " + format.HumanBytes(p.total)
 	if !p.terminal {
 		fmt.Fprintf(p.out, "%s: %d%% (%s)\n", label, percent, amount)

@@ -36,9 +36,9 @@ func (b *Box) probe(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("prepare the work tree: %w", err)
 	}
-	if err = b.trial(ctx); err != nil && b.bwrap.overlays { // not every kernel and file system allows one
+	if err = b.tryRun(ctx); err != nil && b.bwrap.overlays { // not every kernel and file system allows one
 		b.bwrap.overlays = false
-		err = b.trial(ctx)
+		err = b.tryRun(ctx)
 	}
 	if restoreErr := restore(); err == nil {
 		return restoreErr
@@ -50,7 +50,7 @@ func (b *Box) probe(ctx context.Context) error {
 		"see docs/running/sandbox.md", ErrUnavailable, err)
 }
 
-func (b *Box) trial(ctx context.Context) error {
+func (b *Box) tryRun(ctx context.Context) error {
 	result, err := b.execute(ctx, []string{":"}, b.env, Options{Timeout: time.Minute, MemoryMB: 256, OutputKB: 4})
 	if err == nil && result.Exit != 0 {
 		return fmt.Errorf("a trial run ended with status %d: %s", result.Exit, strings.TrimSpace(result.Output))
@@ -58,10 +58,10 @@ func (b *Box) trial(ctx context.Context) error {
 	return err
 }
 
-// confinement returns bubblewrap's command line. Mounts are made in order, so what hides comes after what shows.
-func (b *Box) confinement() []string {
+// bwrapArguments returns bubblewrap's command line. Mounts are made in order, so what hides comes after what shows.
+func (b *Box) bwrapArguments() []string {
 	tree, home, temp := b.inside()
-	// As process 1, the shell takes every other with it before bubblewrap returns.
+	// The shell is process 1, so when it ends the kernel kills every other process before bubblewrap returns.
 	args := []string{
 		b.bwrap.path, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1",
 		"--cap-drop", "ALL", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev",
@@ -75,17 +75,18 @@ func (b *Box) confinement() []string {
 		}
 		args = append(args, "--tmpfs", dir)
 	}
-	hostArgs, mounts, sealed := b.view.arguments()
+	hostArgs, mounts, readOnly := b.view.arguments()
 	args = append(args, hostArgs...)
 	for _, name := range []string{"/etc/hosts", "/etc/passwd", "/etc/group"} {
 		args = append(args, "--ro-bind", b.scratch+name, name)
 	}
-	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree, "--ro-bind", b.opts.Tree+"/.git",
-		tree+"/.git")
+	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree,
+		"--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
 	mounts = append(mounts, mount{b.opts.Tree, tree})
-	for _, graft := range b.view.grafts {
-		graft.inside = filepath.Join(tree, graft.inside)
-		args, mounts = append(args, "--ro-bind", graft.host, graft.inside), append(mounts, graft)
+	for _, treeMount := range b.view.treeMounts {
+		treeMount.inside = filepath.Join(tree, treeMount.inside)
+		args = append(args, "--ro-bind", treeMount.host, treeMount.inside)
+		mounts = append(mounts, treeMount)
 	}
 	switch {
 	case b.bwrap.overlays:
@@ -96,7 +97,7 @@ func (b *Box) confinement() []string {
 		args = append(args, "--bind", b.scratch+"/go-build", b.goCache())
 	}
 	args = append(args, b.masks(mounts)...)
-	for _, dir := range append(sealed, "/dev", "/") {
+	for _, dir := range append(readOnly, "/dev", "/") {
 		args = append(args, "--remount-ro", dir)
 	}
 	return append(args, "--chdir", tree)
@@ -104,10 +105,11 @@ func (b *Box) confinement() []string {
 
 // arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make
 // read-only at the end.
-func (v *view) arguments() (args []string, mounts []mount, sealed []string) {
+func (v *view) arguments() (args []string, mounts []mount, readOnly []string) {
 	system := systemPaths()
 	bind := func(path string) {
-		args, mounts = append(args, "--ro-bind", resolve(path), path), append(mounts, mount{resolve(path), path})
+		args = append(args, "--ro-bind", resolve(path), path)
+		mounts = append(mounts, mount{resolve(path), path})
 	}
 	for _, path := range system {
 		if target, err := os.Readlink(path); err == nil && filepath.Dir(path) == "/" {
@@ -117,11 +119,12 @@ func (v *view) arguments() (args []string, mounts []mount, sealed []string) {
 		}
 	}
 	if within(v.home, system...) && exists(v.home) {
-		args, sealed = append(args, "--tmpfs", v.home), []string{v.home}
+		args = append(args, "--tmpfs", v.home)
+		readOnly = []string{v.home}
 	}
 	var shown []string
 	visible := func(path string) bool {
-		return within(path, shown...) || within(path, system...) && !within(path, sealed...)
+		return within(path, shown...) || within(path, system...) && !within(path, readOnly...)
 	}
 	for _, path := range v.shown {
 		if !visible(path) && exists(path) {
@@ -134,7 +137,7 @@ func (v *view) arguments() (args []string, mounts []mount, sealed []string) {
 			args = append(args, "--symlink", v.links[path], path)
 		}
 	}
-	return args, mounts, sealed
+	return args, mounts, readOnly
 }
 
 // masks covers each hidden path wherever a mount shows it.
@@ -155,7 +158,8 @@ func (b *Box) masks(mounts []mount) (args []string) {
 			if path == m.host || !within(path, m.host) || within(inside, covered...) {
 				continue
 			}
-			if covered = append(covered, inside); info.IsDir() {
+			covered = append(covered, inside)
+			if info.IsDir() {
 				args = append(args, "--tmpfs", inside, "--remount-ro", inside)
 			} else {
 				args = append(args, "--ro-bind", b.scratch+"/empty", inside)

@@ -89,8 +89,8 @@ func merge(env, more []string) []string {
 	return env
 }
 
-// furnish fills the scratch folder, before any command has had the chance to change it.
-func (b *Box) furnish() (err error) {
+// fillScratch fills the scratch folder, before any command has had the chance to change it.
+func (b *Box) fillScratch() (err error) {
 	for _, dir := range []string{"home/.m2", "home/.toolchains", "tmp", "etc", "go-build", "overlay"} {
 		err = errors.Join(err, os.MkdirAll(filepath.Join(b.scratch, dir), 0o700))
 	}

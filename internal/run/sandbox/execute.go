@@ -20,7 +20,7 @@ const supervisor = `( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); /bin/
 
 const (
 	sampleEvery = 100 * time.Millisecond
-	patience    = 5 * time.Second // for killed processes to go
+	killTimeout = 5 * time.Second // for killed processes to go
 	exitKilled  = 137
 )
 
@@ -29,7 +29,7 @@ type job struct {
 	leader   *os.Process
 	confined bool
 	mark     string   // in the environment, by which a child that left the session is still known
-	folders  []string // the host's that it can write
+	folders  []string // the host's folders that it can write in
 }
 
 // execute runs the shell with arguments, within the limits of the options given.
@@ -53,8 +53,9 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		return Result{}, fmt.Errorf("set up the command: %w", err)
 	}
 	defer reader.Close()
-	cmd.Env, cmd.Stdout, cmd.Stderr = merge(env, []string{j.mark}), writer, writer
-	memory := j.meter()
+	cmd.Env = merge(env, []string{j.mark})
+	cmd.Stdout, cmd.Stderr = writer, writer
+	memory := j.memoryCheck()
 	err = cmd.Start()
 	writer.Close()
 	if err != nil {
@@ -63,11 +64,11 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 	j.leader = cmd.Process
 
 	var output bytes.Buffer
-	room := int64(limits.OutputKB) << 10
+	maxOutput := int64(limits.OutputKB) << 10
 	full, drained, exited := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(drained)
-		if _, err := io.CopyN(&output, reader, room+1); err == nil {
+		if _, err := io.CopyN(&output, reader, maxOutput+1); err == nil {
 			close(full)
 			_, _ = io.Copy(io.Discard, reader) // or the shell would block as it reports the kill
 		}
@@ -80,16 +81,16 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		return memory(j.leader.Pid, int64(limits.MemoryMB)<<20)
 	})
 	j.end(exited)
-	_ = reader.SetReadDeadline(time.Now().Add(patience)) // in case an unconfined child got away with the pipe
+	_ = reader.SetReadDeadline(time.Now().Add(killTimeout)) // in case an unconfined child got away with the pipe
 	<-drained
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	if int64(output.Len()) > room {
-		output.Truncate(int(room))
+	if int64(output.Len()) > maxOutput {
+		output.Truncate(int(maxOutput))
 		limit = "output"
 	}
-	result := Result{Exit: cmd.ProcessState.ExitCode(), Output: b.tidy(output.String()), Limit: limit}
+	result := Result{Exit: cmd.ProcessState.ExitCode(), Output: b.cleanOutput(output.String()), Limit: limit}
 	if limit != "" || result.Exit < 0 {
 		result.Exit = exitKilled
 	}
@@ -98,14 +99,15 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 
 // command also returns the files to close when the command has ended.
 func (b *Box) command(arguments []string) (cmd *exec.Cmd, held []*os.File, err error) {
-	lifeline, ours, err := os.Pipe()
+	watchdogEnd, ownEnd, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	held = []*os.File{ours, lifeline}
-	argv, dir := append([]string{"/bin/sh", "-c", supervisor, "sh"}, arguments...), b.opts.Tree
+	held = []*os.File{ownEnd, watchdogEnd}
+	argv := append([]string{"/bin/sh", "-c", supervisor, "sh"}, arguments...)
+	dir := b.opts.Tree
 	if !b.opts.Unconfined {
-		start := b.confinement()
+		start := b.bwrapArguments()
 		if program := syscallFilter(); program != nil {
 			reader, writer, err := os.Pipe()
 			if err != nil {
@@ -118,10 +120,13 @@ func (b *Box) command(arguments []string) (cmd *exec.Cmd, held []*os.File, err e
 			}
 			start = append(start, "--seccomp", "4")
 		}
-		argv, dir = append(start, argv...), "/"
+		argv = append(start, argv...)
+		dir = "/"
 	}
 	cmd = exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = dir, held[1:], newSession()
+	cmd.Dir = dir
+	cmd.ExtraFiles = held[1:]
+	cmd.SysProcAttr = newSession()
 	return cmd, held, nil
 }
 
@@ -146,17 +151,18 @@ func watch(ctx context.Context, timeout time.Duration, exited, full <-chan struc
 	}
 }
 
-// end returns when nothing of the job is left. Bubblewrap itself is spared, since its return shows that the rest are
-// gone.
+// end kills the job's processes, and returns when none is left. Bubblewrap itself is killed only as a last resort,
+// because its own exit shows that the others are gone.
 func (j job) end(exited <-chan struct{}) {
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+	for deadline := time.Now().Add(killTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		select {
 		case <-exited:
 			if j.confined || !j.kill() {
 				return
 			}
 		default:
-			if j.kill(); !j.confined {
+			j.kill()
+			if !j.confined {
 				_ = j.leader.Kill() // it may have gone by now
 			}
 		}
@@ -165,7 +171,7 @@ func (j job) end(exited <-chan struct{}) {
 	<-exited
 }
 
-func (b *Box) tidy(output string) string {
+func (b *Box) cleanOutput(output string) string {
 	tree, _, _ := b.inside()
 	output = strings.NewReplacer("file://"+tree+"/", "", tree+"/", "", tree, ".", "\x00", "").Replace(output)
 	return strings.ToValidUTF8(output, "\uFFFD")

@@ -55,13 +55,14 @@ func (j job) kill() bool {
 	return len(members) > 0
 }
 
-// meter returns a check of the memory that the job really holds. A limit on address space would stop Go, Node and
+// memoryCheck returns a check of the memory that the job really holds. A limit on address space would stop Go, Node and
 // the JVM from starting, and an ordinary user seldom has a cgroup to divide.
-func (j job) meter() func(leader int, limit int64) bool {
+func (j job) memoryCheck() func(leader int, limit int64) bool {
 	folders := slices.DeleteFunc(slices.Clone(j.folders), func(dir string) bool { return tmpfsUse(dir) == 0 })
 	before := sizeOf(folders)
 	return func(leader int, limit int64) bool {
-		members, files := j.members(leader), max(0, sizeOf(folders)-before)
+		members := j.members(leader)
+		files := max(0, sizeOf(folders)-before)
 		if j.confined && len(members) > 1 { // until process 1 has a child, its root may still be the host's
 			root := "/proc/" + strconv.Itoa(members[0]) + "/root"
 			files += tmpfsUse(root+"/tmp") + tmpfsUse(root+"/dev/shm")
@@ -73,7 +74,7 @@ func (j job) meter() func(leader int, limit int64) bool {
 		if files+rough <= limit {
 			return false
 		}
-		// That counted shared pages once for each process. Dividing them is dearer.
+		// That counted shared pages once for each process. The exact figure is slower to get.
 		for _, pid := range members {
 			status := procFile(pid, "status")
 			if rollup := procFile(pid, "smaps_rollup"); strings.Contains(rollup, "Pss_Anon:") {

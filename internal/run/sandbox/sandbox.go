@@ -83,7 +83,8 @@ func New(ctx context.Context, opts Options) (*Box, error) {
 		return nil, errors.New("a sandbox limit cannot be negative")
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
-	opts.MemoryMB, opts.OutputKB = cmp.Or(opts.MemoryMB, 4096), cmp.Or(opts.OutputKB, 4096)
+	opts.MemoryMB = cmp.Or(opts.MemoryMB, 4096)
+	opts.OutputKB = cmp.Or(opts.OutputKB, 4096)
 	if info, err := os.Stat(opts.Tree); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the work tree %q is not a folder", opts.Tree)
 	}
@@ -101,7 +102,7 @@ func New(ctx context.Context, opts Options) (*Box, error) {
 	}
 	b := &Box{opts: opts, scratch: resolve(scratch), view: view}
 	b.env = b.environment()
-	if err = b.furnish(); err == nil && !opts.Unconfined {
+	if err = b.fillScratch(); err == nil && !opts.Unconfined {
 		err = b.probe(ctx)
 	}
 	if err != nil {

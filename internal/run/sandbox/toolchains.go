@@ -9,10 +9,11 @@ import (
 )
 
 // programs are those that are looked for on PATH. Any other that is outside the system's folders needs a mount.
-const programs = `go gofmt gofumpt goimports golangci-lint staticcheck gotestsum python python3 pytest ruff flake8 pylint mypy uv tox
+const programs = `go gofmt gofumpt goimports golangci-lint staticcheck gotestsum
+	python python3 pytest ruff flake8 pylint mypy uv tox
 	node npm npx yarn pnpm eslint tsc java javac mvn make just bash sh git gcc cc shellcheck`
 
-// A layout is a kind of installation: what gives it away beside its bin folder, and the parts that it needs to run.
+// A layout is a kind of installation: a path that identifies it, beside its bin folder, and the parts that it needs to run.
 // The folder itself is not mounted, since it may be a project or hold credentials too.
 type layout struct{ marker, parts string }
 

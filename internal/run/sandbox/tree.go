@@ -37,13 +37,14 @@ func (b *Box) prepareTree() (restore func() error, err error) {
 		}
 		return nil
 	}
-	points := b.view.grafts
+	points := b.view.treeMounts
 	if !b.opts.Unconfined {
 		points = append([]mount{{b.scratch, ".git"}}, points...)
 	}
 	for _, point := range points {
 		paths, err := b.mountPoint(point)
-		if made = append(made, paths...); err != nil {
+		made = append(made, paths...)
+		if err != nil {
 			return nil, errors.Join(err, restore())
 		}
 	}
@@ -85,7 +86,8 @@ func (b *Box) mountPoint(m mount) (made []string, err error) {
 func gitEntries(tree string) (paths []string, err error) {
 	err = walk(tree, func(path string, entry fs.DirEntry) error {
 		if isGit(entry.Name()) {
-			if paths = append(paths, path); entry.IsDir() {
+			paths = append(paths, path)
+			if entry.IsDir() {
 				return fs.SkipDir
 			}
 		}

@@ -11,12 +11,13 @@ import (
 
 // A view is what a command may read of the host.
 type view struct {
-	home   string // the user's, or "" if there is none
-	hidden []string
-	shown  []string          // each at its own path
-	links  map[string]string // programs that are symbolic links, and their targets
-	grafts []mount           // by their paths from the tree's root
+	home       string // the user's, or "" if there is none
+	hidden     []string
+	shown      []string          // each at its own path
+	links      map[string]string // programs that are symbolic links, and their targets
+	treeMounts []mount           // by their paths from the tree's root
 
+	// These are the host's Go module cache, the Go build cache to start from, and Maven's repository, or "".
 	goModules, goSeed, maven string
 }
 
@@ -26,10 +27,8 @@ type mount struct{ host, inside string }
 func systemPaths() []string {
 	return glob("/", "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store",
 		"etc/alternatives", "etc/ld.so.*", "etc/ld-musl-*", "etc/localtime", "etc/os-release", "etc/protocols",
-		"etc/services",
-		"etc/mime.types", "etc/fonts", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/crypto-policies", "etc/java*",
-		"etc/python3*",
-		"etc/maven/m2.conf", "etc/maven/logging", "etc/m2.conf")
+		"etc/services", "etc/mime.types", "etc/fonts", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/crypto-policies",
+		"etc/java*", "etc/python3*", "etc/maven/m2.conf", "etc/maven/logging", "etc/m2.conf")
 }
 
 func newView(opts Options) (view, error) {
@@ -38,10 +37,8 @@ func newView(opts Options) (view, error) {
 		v.home = resolve(home)
 	}
 	v.hidden = append(v.hidden, glob(v.home, ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc",
-		".git-credentials",
-		".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".local/share/keyrings", ".m2/settings*.xml",
-		".cargo/credentials*",
-		".gradle/gradle.properties")...)
+		".git-credentials", ".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".local/share/keyrings",
+		".m2/settings*.xml", ".cargo/credentials*", ".gradle/gradle.properties")...)
 	for _, path := range opts.Hidden {
 		if path != "" {
 			v.hidden = append(v.hidden, v.expand(path))
@@ -72,22 +69,21 @@ func (v *view) expand(path string) string {
 }
 
 func (v *view) addMount(spec, seed string) error {
-	path, relative, grafted := strings.Cut(spec, ":")
+	path, relative, inTree := strings.Cut(spec, ":")
 	path, relative = v.expand(path), filepath.Clean(relative)
 	if err := v.check(path); err != nil {
 		return err
 	}
 	switch {
-	case grafted && (!filepath.IsLocal(relative) || relative == "." ||
+	case inTree && (!filepath.IsLocal(relative) || relative == "." ||
 		slices.ContainsFunc(strings.Split(relative, "/"), isGit)):
 		return fmt.Errorf("%s is not a place inside the tree", relative)
-	case grafted:
-		if slices.ContainsFunc(v.grafts, func(m mount) bool {
-			return within(relative, m.inside) || within(m.inside, relative)
-		}) {
+	case inTree:
+		overlaps := func(m mount) bool { return within(relative, m.inside) || within(m.inside, relative) }
+		if slices.ContainsFunc(v.treeMounts, overlaps) {
 			return fmt.Errorf("%s overlaps another mount", relative)
 		}
-		v.grafts = append(v.grafts, mount{resolve(path), relative})
+		v.treeMounts = append(v.treeMounts, mount{resolve(path), relative})
 	case path == v.expand(seed):
 		v.goSeed = resolve(path)
 	default:

@@ -12,7 +12,7 @@ import (
 // AdviseCommands tells the user where to set a test command, and which commands are usual for a tree like theirs.
 func AdviseCommands(ctx context.Context, tree review.Tree) string {
 	advice := "Put one in .sotto.yaml on the target branch, or in SOTTO_COMMANDS_TEST."
-	test, lint := Suggest(func(path string) bool {
+	test, lint := usualCommands(func(path string) bool {
 		_, err := tree.ReadFile(ctx, path)
 		return err == nil
 	})
@@ -25,8 +25,8 @@ func AdviseCommands(ctx context.Context, tree review.Tree) string {
 	return advice
 }
 
-// Suggest returns the usual commands for a project, given which files are at its root, or "" if it knows none.
-func Suggest(has func(path string) bool) (test, lint string) {
+// usualCommands returns the usual commands for a project, given which files are at its root, or "" if it knows none.
+func usualCommands(has func(path string) bool) (test, lint string) {
 	hasAny := func(names string) bool { return slices.ContainsFunc(strings.Fields(names), has) }
 	switch {
 	case has("go.mod"):

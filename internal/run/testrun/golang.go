@@ -9,7 +9,7 @@ import (
 
 var (
 	goName    = regexp.MustCompile(`^(Test|Example|Fuzz)\S*$`)
-	goTurn    = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
+	goSwitch  = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
 	goVerdict = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`)
 	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(\s.*)?$`)
 	goBuild   = regexp.MustCompile(`^# \[?([^\s\]]+)`)
@@ -27,9 +27,9 @@ func parseGo(lines []string) (tests []test) {
 	verdicts, output := map[string]string{}, map[string][]string{}
 	for i, line := range lines {
 		if m := goBuild.FindStringSubmatch(line); m != nil {
-			builds[strings.TrimSuffix(m[1], "_test")] += until(lines[i+1:], goBreak) + "\n"
+			builds[strings.TrimSuffix(m[1], "_test")] += joinUntil(lines[i+1:], goBreak) + "\n"
 		}
-		if m := goTurn.FindStringSubmatch(line); m != nil {
+		if m := goSwitch.FindStringSubmatch(line); m != nil {
 			if current = m[2]; m[1] == "RUN" && verdicts[current] != "FAIL" {
 				verdicts[current] = "RUN"
 			}

@@ -34,7 +34,7 @@ func parseMaven(lines []string) (tests []test) {
 			t = test{group: m[1], failed: true}
 		}
 		if t.failed || t.name != "" {
-			t.detail = line + "\n" + until(lines[i+1:], mavenBreak)
+			t.detail = line + "\n" + joinUntil(lines[i+1:], mavenBreak)
 			tests = append(tests, t)
 		}
 	}

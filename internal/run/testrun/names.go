@@ -64,8 +64,8 @@ var (
 	testAffix  = regexp.MustCompile(`^test[_-]|^Test|[._-](test|spec)$|Tests?$`)
 )
 
-// subject returns what a file or class is about: "cart" for cart.py, test_cart.py, cart.test.js and com.shop.CartTest.
-func subject(name string) string {
+// testedName returns what a file or class is about: "cart" for cart.py, test_cart.py, cart.test.js and com.shop.CartTest.
+func testedName(name string) string {
 	name = path.Base(name)
 	if sourceFile.MatchString(name) {
 		name = strings.TrimSuffix(name, path.Ext(name))
@@ -83,5 +83,5 @@ func (t test) covers(file string) bool {
 	case pathkind.IsTestFile(file) && sourceFile.MatchString(t.group):
 		return t.group == file
 	}
-	return t.group != "" && subject(t.group) == subject(file)
+	return t.group != "" && testedName(t.group) == testedName(file)
 }

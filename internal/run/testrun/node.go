@@ -35,7 +35,7 @@ func parseNode(lines []string) (tests []test) {
 	for i, line := range lines {
 		var where [2]string
 		if m := nodeVerdict.FindStringSubmatch(line); m != nil && json.Unmarshal([]byte(m[2]), &where) == nil {
-			tests = append(tests, test{where[0], where[1], m[1] == "fail", until(lines[i+1:], notIndented)})
+			tests = append(tests, test{where[0], where[1], m[1] == "fail", joinUntil(lines[i+1:], notIndented)})
 		}
 	}
 	return tests

@@ -17,10 +17,10 @@ type plan struct {
 	only Selection
 
 	allFiles      bool     // files are not passed as arguments
-	noNodePattern bool     // NODE_OPTIONS does not select
-	allNodeTests  bool     // nor does the line
-	noReporter    bool     // Node is too old for one
-	otherReporter bool     // the project names one of its own
+	noNodePattern bool     // this Node cannot select tests through NODE_OPTIONS
+	allNodeTests  bool     // tests are not selected by name for Node at all
+	noReporter    bool     // this Node is too old for sotto's reporter
+	otherReporter bool     // the project names a reporter of its own
 	deselect      []string // pytest tests whose names only contain the selected one
 }
 
@@ -37,7 +37,8 @@ func (p *plan) command() sandbox.Command {
 	if withUnittest.MatchString(p.line) {
 		c.Line += " -v"
 	}
-	if c.Args = p.fileArguments(); len(c.Args) > 0 {
+	c.Args = p.fileArguments()
+	if len(c.Args) > 0 {
 		c.Line = strings.TrimSuffix(c.Line, " ./...")
 	}
 	goFlags := "-v -count=1"
@@ -48,8 +49,8 @@ func (p *plan) command() sandbox.Command {
 	if name := p.only.Name; name != "" {
 		leaf := name[strings.LastIndex("::"+name, "::"):]
 		goFlags += " -run=" + goPattern(leaf)
-		if word := leaf[strings.LastIndex(leaf, ".")+1:]; identifier.MatchString(word) &&
-			!slices.Contains([]string{"and", "or", "not"}, word) {
+		word := leaf[strings.LastIndex(leaf, ".")+1:]
+		if identifier.MatchString(word) && !slices.Contains([]string{"and", "or", "not"}, word) {
 			pytest += " -k " + word
 			maven += " -Dtest=#" + word + " -Dsurefire.failIfNoSpecifiedTests=false -DfailIfNoTests=false"
 		}
@@ -81,8 +82,8 @@ func (p *plan) fileArguments() (args []string) {
 			return nil
 		case ext == ".go" && plainGo.MatchString(p.line) && !pathkind.IsTestData(file):
 			args = append(args, "./"+path.Dir(file))
-		case pathkind.IsTestFile(file) && (ext == ".py" && plainPytest.MatchString(p.line) || strings.HasSuffix(ext, "js") &&
-			plainNode.MatchString(p.line)):
+		case pathkind.IsTestFile(file) && ext == ".py" && plainPytest.MatchString(p.line),
+			pathkind.IsTestFile(file) && strings.HasSuffix(ext, "js") && plainNode.MatchString(p.line):
 			args = append(args, "./"+file)
 		default:
 			return nil
@@ -125,9 +126,9 @@ func (p *plan) revise(c sandbox.Command, result sandbox.Result, tests []test) bo
 	return true
 }
 
-// narrow keeps the selected tests, and whatever failed to load, since they may be in that.
+// keepSelected keeps the selected tests, and whatever failed to load, since they may be in that.
 // If a changed file has no tests that can be told by name, any test may be for it.
-func (p *plan) narrow(tests []test, byArguments bool) []test {
+func (p *plan) keepSelected(tests []test, byArguments bool) []test {
 	files := p.sources()
 	untested := func(file string) bool {
 		return !slices.ContainsFunc(tests, func(t test) bool { return t.covers(file) })

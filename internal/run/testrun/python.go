@@ -24,14 +24,15 @@ func parsePytest(lines []string) (tests []test) {
 			inSummary = strings.Contains(line, " short test summary info ")
 		}
 		if m := pytestSection.FindStringSubmatch(line); m != nil {
-			sections[m[1]] = append(sections[m[1]], until(lines[i+1:], pytestBreak))
+			sections[m[1]] = append(sections[m[1]], joinUntil(lines[i+1:], pytestBreak))
 		} else if m := pytestSummary.FindStringSubmatch(line); m != nil && inSummary {
 			t := test{m[2], m[3], m[1] != "PASSED", line}
-			tests, summarised[t.id()] = append(tests, t), true
+			tests = append(tests, t)
+			summarised[t.id()] = true
 		} else if m := pytestProgress.FindStringSubmatch(line); m != nil {
 			progress = append(progress, test{m[1], m[2], m[3] != "PASSED", line})
 		} else if m := pytestConftest.FindStringSubmatch(line); m != nil {
-			tests = append(tests, test{m[1], "", true, until(lines[i:], pytestBreak)})
+			tests = append(tests, test{m[1], "", true, joinUntil(lines[i:], pytestBreak)})
 		}
 	}
 	for _, t := range progress {
@@ -42,7 +43,8 @@ func parsePytest(lines []string) (tests []test) {
 	for i, t := range tests { // a section's title has no file, but namesakes come in the summary's order
 		title := cmp.Or(strings.ReplaceAll(t.name, "::", "."), t.group)
 		if queue := sections[title]; t.failed && len(queue) > 0 {
-			tests[i].detail, sections[title] = queue[0], queue[1:]
+			tests[i].detail = queue[0]
+			sections[title] = queue[1:]
 		}
 	}
 	return tests
@@ -60,7 +62,7 @@ func parseUnittest(lines []string) (tests []test) {
 	var current []string
 	for i, line := range lines {
 		if m := unittestFailure.FindStringSubmatch(line); m != nil {
-			t := test{strings.TrimSuffix(m[2], "."+m[1]), m[1], true, strings.Trim(until(lines[i+1:], unittestBreak), "-\n")}
+			t := test{strings.TrimSuffix(m[2], "."+m[1]), m[1], true, strings.Trim(joinUntil(lines[i+1:], unittestBreak), "-\n")}
 			if t.group == "unittest.loader._FailedTest" || strings.HasPrefix(t.name, "setUp") {
 				t.group, t.name = strings.TrimPrefix(t.group+"."+t.name, "unittest.loader._FailedTest."), ""
 			}

@@ -29,9 +29,10 @@ func parseTAP(lines []string) (tests []test) {
 		}
 		count++
 		name := cmp.Or(strings.TrimSpace(tapComment.ReplaceAllString(m[3], "")), "test "+cmp.Or(m[2], strconv.Itoa(count)))
-		if failed := m[1] != ""; !tapSkipped.MatchString(m[3]) && (failed || !tapFile.MatchString(name)) {
-			// an old Node lists files
-			tests = append(tests, test{"", name, failed, until(lines[i+1:], tapBreak)})
+		failed := m[1] != ""
+		passedFile := !failed && tapFile.MatchString(name) // An old Node lists files as well as tests.
+		if !tapSkipped.MatchString(m[3]) && !passedFile {
+			tests = append(tests, test{"", name, failed, joinUntil(lines[i+1:], tapBreak)})
 		}
 	}
 	return tests

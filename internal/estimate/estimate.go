@@ -21,14 +21,15 @@ func Rate(hits, n int) *Estimate {
 	}
 	const z = 1.96
 	p, size := float64(hits)/float64(n), float64(n)
-	centre, spread := p+z*z/(2*size), z*math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
+	centre := p + z*z/(2*size)
+	spread := z * math.Sqrt(p*(1-p)/size+z*z/(4*size*size))
 	scale := 1 + z*z/size
 	// Rounding must not leave the value itself outside, at 0 or at 1.
 	return &Estimate{p, min(p, max(0, (centre-spread)/scale)), max(p, min(1, (centre+spread)/scale))}
 }
 
-// Bootstrap returns a statistic with the interval that resampling the items
-// gives, always the same one. It returns nil if the statistic is NaN.
+// Bootstrap returns a statistic with the interval from resampling the items. The resampling is seeded, so the same
+// items give the same interval. It returns nil if the statistic is NaN.
 func Bootstrap[T any](items []T, statistic func([]T) float64) *Estimate {
 	const rounds = 1000
 	value := statistic(items)
@@ -36,7 +37,8 @@ func Bootstrap[T any](items []T, statistic func([]T) float64) *Estimate {
 		return nil
 	}
 	random := rand.New(rand.NewPCG(1, 1))
-	values, sample := []float64{value}, make([]T, len(items))
+	values := []float64{value}
+	sample := make([]T, len(items))
 	for range rounds {
 		for i := range sample {
 			sample[i] = items[random.IntN(len(items))]

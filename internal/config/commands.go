@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Commands are all that a sandbox may run.
+// Commands are a repository's shell lines. The sandbox runs no others.
 type Commands struct {
 	Test string `yaml:"test" help:"The shell line that runs the tests, for a repository whose .sotto.yaml gives none."`
 	Lint string `yaml:"lint" help:"The same for the linter."`
@@ -35,7 +35,7 @@ type Fix struct {
 	FileLines   int      `yaml:"file_lines" help:"More changed lines than this in one file need a reason."`
 }
 
-func (s *Settings) checkRunning(key string) error {
+func (s *Settings) checkSandboxAndFix(key string) error {
 	switch {
 	case s.Fix.Turns > 15:
 		return errors.New("fix.turns: give a number from 1 to 15")

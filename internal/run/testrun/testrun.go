@@ -73,7 +73,7 @@ func Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, e
 		}
 		tests := parse(result.Output)
 		if result.Limit != "" || !p.revise(command, result, tests) {
-			return outcome(result, p.narrow(tests, len(command.Args) > 0)), nil
+			return outcome(result, p.keepSelected(tests, len(command.Args) > 0)), nil
 		}
 	}
 }
@@ -106,8 +106,8 @@ func outcome(result sandbox.Result, tests []test) Outcome {
 	return Outcome{result, slices.Sorted(maps.Keys(passed)), slices.Sorted(maps.Keys(details)), details}
 }
 
-// until joins lines up to the first that end matches.
-func until(lines []string, end *regexp.Regexp) string {
+// joinUntil joins lines up to the first that end matches.
+func joinUntil(lines []string, end *regexp.Regexp) string {
 	if i := slices.IndexFunc(lines, end.MatchString); i >= 0 {
 		lines = lines[:i]
 	}

@@ -87,7 +87,7 @@ func TestNames(t *testing.T) {
 		"go.mod package.json": "go test ./...", "setup.py": "python3 -m pytest", "package.json": "npm test",
 		"pom.xml": "mvn test", "README": "",
 	} {
-		got, _ := Suggest(func(path string) bool { return slices.Contains(strings.Fields(files), path) })
+		got, _ := usualCommands(func(path string) bool { return slices.Contains(strings.Fields(files), path) })
 		expect.Equal(t, files, got, want)
 	}
 }
