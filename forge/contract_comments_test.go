@@ -58,7 +58,7 @@ func TestAnotherUserSeesTheReview(t *testing.T) {
 			[]string{"sotto-bot a.txt:30 single", "sotto-bot a.txt:11 range"})
 		got, err := bed.Other.InlineComments(ctx, pr.Ref)
 		expect.NoError(t, err)
-		start := map[bool]int{true: 9, false: 0}[bed.Bot.Features().Ranges]
+		start := rangeStart(bed, 9)
 		expect.Equal(t, "starts", []int{got[0].StartLine, got[1].StartLine}, []int{0, start})
 		expect.Equal(t, "review and link", []any{got[0].ReviewID, strings.HasPrefix(got[0].URL, pr.URL)}, []any{id, true})
 

@@ -59,7 +59,7 @@ func TestACommentKeepsItsOriginAndItsReactions(t *testing.T) {
 
 		got, err := bed.Bot.InlineComments(ctx, pr.Ref)
 		expect.NoError(t, err)
-		c, start := got[0], map[bool]int{true: 9}[bed.Bot.Features().Ranges]
+		c, start := got[0], rangeStart(bed, 9)
 		expect.Equal(t, "ours", []any{c.Commit, c.OriginalStartLine, c.OriginalLine, c.InReply, c.Bot},
 			[]any{reviewed, start, 11, false, false})
 		expect.Equal(t, "theirs", []any{got[2].Commit, got[2].OriginalLine, got[2].InReply}, []any{pr.Head(), 11, false})

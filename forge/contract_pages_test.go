@@ -35,10 +35,10 @@ func TestAShortPageIsNotTheLast(t *testing.T) {
 		resolver.WrapClient = func(_ string, c *http.Client) *http.Client {
 			return &http.Client{Transport: smallPages{c.Transport}}
 		}
-		target, err := resolver.PullRequest(pr.URL)
+		at, err := resolver.PullRequest(pr.URL)
 		expect.NoError(t, err)
-		expect.Equal(t, "inline comments", inline(t, target.Client, pr), want)
-		open, err := target.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
+		expect.Equal(t, "inline comments", inline(t, at.Client, pr), want)
+		open, err := at.Client.OpenPullRequests(ctx, pr.Ref, time.Time{})
 		expect.NoError(t, err)
 		expect.Equal(t, "open pull requests", len(open), 2)
 	})

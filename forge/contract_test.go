@@ -39,6 +39,14 @@ func openEdit(bed *forgebed.Bed) forgebed.PR {
 // pageSize is the most rows that a forge puts on a page.
 func pageSize(bed *forgebed.Bed) int { return map[string]int{"gitea": 50, "github": 100}[bed.Kind] }
 
+// rangeStart returns the StartLine that a forge gives back for a comment on a range.
+func rangeStart(bed *forgebed.Bed, line int) int {
+	if !bed.Bot.Features().Ranges {
+		return 0
+	}
+	return line
+}
+
 func reviewOf(pr forgebed.PR, comments ...forge.Comment) forge.Review {
 	return forge.Review{Commit: pr.Head(), Body: "A review.", Comments: comments}
 }
@@ -75,7 +83,7 @@ func fetchHead(t *testing.T, bed *forgebed.Bed, client account.Client, pr forgeb
 	repo, err := gitwork.Init(t.Context(), t.TempDir())
 	expect.NoError(t, err)
 	from := gitwork.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: bed.CAFile}
-	return repo.Fetch(t.Context(), from, fmt.Sprintf("refs/pull/%d/head", pr.Ref.Number))
+	return repo.Fetch(t.Context(), from, bed.HeadRef(pr.Ref.Number))
 }
 
 // reviewThrough does all that a run of sotto does, and checks what the owner sees.
@@ -174,15 +182,15 @@ func TestFork(t *testing.T) {
 func TestSubPathAndPrivateAuthority(t *testing.T) {
 	forgebed.EachWith(t, forgebed.Options{SubPath: "/tools/git", TLS: true}, func(t *testing.T, bed *forgebed.Bed) {
 		pr, resolver := openEdit(bed), bed.Resolver(bed.BotToken)
-		target, err := resolver.PullRequest(pr.URL + "/files#diff-1")
+		at, err := resolver.PullRequest(bed.DiffURL(forge.PullRequest{URL: pr.URL}) + "#diff-1")
 		expect.NoError(t, err)
-		expect.Equal(t, "ref", target.Ref, pr.Ref)
-		reviewThrough(t, bed, target.Client, pr, bed.BotLogin)
+		expect.Equal(t, "ref", at.Ref, pr.Ref)
+		reviewThrough(t, bed, at.Client, pr, bed.BotLogin)
 
 		resolver.Settings.CAFile = ""
-		target, err = resolver.PullRequest(pr.URL)
+		at, err = resolver.PullRequest(pr.URL)
 		expect.NoError(t, err)
-		_, err = target.Client.PullRequest(t.Context(), pr.Ref)
+		_, err = at.Client.PullRequest(t.Context(), pr.Ref)
 		wantError(t, err, nil, "SOTTO_CA_FILE")
 	})
 }

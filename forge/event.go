@@ -5,7 +5,7 @@ import "errors"
 // ErrSignature means that a delivery is unsigned, or signed with another secret.
 var ErrSignature = errors.New("bad webhook signature")
 
-// An EventKind says what a webhook delivery told of.
+// An EventKind says what a webhook delivery is about.
 type EventKind string
 
 // The kinds of event. Later versions may add more.
@@ -22,13 +22,13 @@ const (
 	EventReviewRequested EventKind = "review_requested"
 	// EventComment is for a new comment, in the conversation or on the code.
 	EventComment EventKind = "comment"
-	// EventReview is for a submitted review. Its inline comments are not shown.
+	// EventReview is for a submitted review. The event does not hold its inline comments.
 	EventReview EventKind = "review"
 	// EventThread is for a thread that was resolved or opened again.
 	EventThread EventKind = "thread"
 )
 
-// An Event is a webhook delivery. It says where to look, and holds no address.
+// An Event is a webhook delivery. It names what changed, but holds no URL: the details are read from the API.
 type Event struct {
 	Kind EventKind
 	// Name is the forge's own, with its action, as in "pull_request.assigned".

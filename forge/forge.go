@@ -19,7 +19,7 @@ import (
 var (
 	// ErrNotFound means that the thing does not exist, or is hidden from the token.
 	ErrNotFound = errors.New("not found")
-	// ErrDenied means that the token is missing, wrong or short of a right.
+	// ErrDenied means that the token is missing or wrong, or lacks a permission.
 	ErrDenied = errors.New("access denied")
 	// ErrRefused means that the forge understood a write, rejected its content
 	// and stored nothing. After any other error a write may have landed.
@@ -48,7 +48,7 @@ type Ref struct {
 // String returns the form "owner/repo#7".
 func (r Ref) String() string { return fmt.Sprintf("%s/%s#%d", r.Owner, r.Repo, r.Number) }
 
-// A PullRequest is the forge's current view of one.
+// A PullRequest is the forge's current view of a pull request.
 type PullRequest struct {
 	Ref Ref
 	// URL is the pull request's web page.
@@ -76,12 +76,12 @@ type Draft struct {
 	Title, Body string
 }
 
-// An Issue is the text of one.
+// An Issue is the title and the description of an issue.
 type Issue struct {
 	Title, Body string
 }
 
-// A Comment stands in a pull request's conversation or, if it has a Path, on
+// A Comment is in a pull request's conversation or, if it has a Path, on
 // its code. A change request is one too, with only an ID, an Author and a Body.
 type Comment struct {
 	ID      int64
@@ -109,12 +109,12 @@ type Comment struct {
 	Bot bool
 }
 
-// A Reaction is one account's, named as in "+1", "-1" or "eyes".
+// A Reaction is one account's emoji on a comment, named as in "+1", "-1" or "eyes".
 type Reaction struct{ Author, Name string }
 
 // A Status is what a commit shows of one check on it.
 type Status struct {
-	// Name tells the check from others. A later status replaces one of its name.
+	// Name identifies the check. A later status with the same name replaces this one.
 	Name  string
 	State State
 	// Description is cut to what the forge takes. URL may be empty.
@@ -124,7 +124,7 @@ type Status struct {
 // A State is how a check stands.
 type State string
 
-// The states of a check. StateFailure is a verdict, and StateError the lack of one.
+// The states of a check. StateFailure means that it found a fault, and StateError that it could not finish.
 const (
 	StatePending State = "pending"
 	StateSuccess State = "success"

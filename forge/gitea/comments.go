@@ -27,8 +27,8 @@ func (c *Client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 // CreateComment adds a comment to the conversation.
 func (c *Client) CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error) {
 	var row structs.Comment
-	if err := c.call(ctx, http.MethodPost, issuePath(ref)+"/comments", structs.CreateIssueCommentOption{Body: body},
-		&row); err != nil {
+	err := c.call(ctx, http.MethodPost, issuePath(ref)+"/comments", structs.CreateIssueCommentOption{Body: body}, &row)
+	if err != nil {
 		return forge.Comment{}, transport.Wrap(err, "comment on %s", ref)
 	}
 	return comment(row), nil

@@ -18,8 +18,8 @@ func ParseEvent(header http.Header, body []byte, secret string) (forge.Event, er
 		return forge.Event{}, fmt.Errorf("%w: there is no X-Gitea-Event header", forge.ErrSignature)
 	}
 	document := webhook.Unwrap(body) // Gitea signs the document, not the form.
-	if err := webhook.Verify(document, cmp.Or(header.Get("X-Gitea-Signature"), header.Get("X-Forgejo-Signature")),
-		secret); err != nil {
+	signature := cmp.Or(header.Get("X-Gitea-Signature"), header.Get("X-Forgejo-Signature"))
+	if err := webhook.Verify(document, signature, secret); err != nil {
 		return forge.Event{}, err
 	}
 	return webhook.Parse(name, document, classify)
@@ -46,7 +46,7 @@ func classify(name string, p *webhook.Payload) forge.EventKind {
 	case "pull_request_comment.reviewed", "pull_request_approved.reviewed", "pull_request_rejected.reviewed":
 		return forge.EventReview
 	case "push":
-		// A real push moves its ref.
+		// Gitea's test delivery is a push that leaves its ref where it was.
 		if p.Before != "" && p.Before == p.After {
 			return forge.EventTest
 		}

@@ -28,7 +28,7 @@ type Config struct {
 	JobToken bool
 	// Login is the token's account, for a token that cannot name it.
 	Login string
-	// HTTPClient lends its transport and timeout. It may be nil.
+	// HTTPClient supplies the transport and the timeout. It may be nil.
 	HTTPClient *http.Client
 }
 
@@ -72,9 +72,9 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	}
 	var user structs.User
 	err := c.call(ctx, http.MethodGet, "/user", nil, &user)
+	rejected := transport.HasStatus(err, http.StatusUnauthorized) || transport.HasStatus(err, http.StatusForbidden)
 	switch {
-	case c.config.JobToken && (user.ID < 0 || transport.HasStatus(err, http.StatusUnauthorized) ||
-		transport.HasStatus(err, http.StatusForbidden)):
+	case c.config.JobToken && (user.ID < 0 || rejected):
 		return "", fmt.Errorf("%w: it belongs to an Actions job", forge.ErrNoIdentity)
 	case lacksScope(err):
 		return "", fmt.Errorf("%w; give it the scope read:user, or set SOTTO_BOT_LOGIN", forge.ErrNoIdentity)
@@ -84,51 +84,6 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 		return "", fmt.Errorf("%s named no account for the token; check that it is a Gitea", c.base)
 	}
 	return user.UserName, nil
-}
-
-// PullRequest returns the forge's current view of a pull request.
-func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
-	var pr structs.PullRequest
-	if err := c.call(ctx, http.MethodGet, pullPath(ref), nil, &pr); err != nil {
-		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
-	}
-	if !hasHead(pr) {
-		return forge.PullRequest{}, fmt.Errorf("read pull request %s: Gitea gave no head commit; check that its page opens",
-			ref)
-	}
-	return pullRequest(ref, pr), nil
-}
-
-func hasHead(pr structs.PullRequest) bool {
-	return pr.Base != nil && pr.Head != nil && pr.Head.Sha != ""
-}
-
-func pullRequest(ref forge.Ref, pr structs.PullRequest) forge.PullRequest {
-	out := forge.PullRequest{
-		Ref: ref, URL: pr.HTMLURL, Title: pr.Title, Body: pr.Body, Author: login(pr.Poster),
-		Open: pr.State == structs.StateOpen, Draft: pr.Draft, Merged: pr.HasMerged,
-		Fork:       pr.Head.RepoID != pr.Base.RepoID,
-		BaseBranch: pr.Base.Ref, BaseSHA: pr.Base.Sha,
-		HeadBranch: pr.Head.Ref, HeadSHA: pr.Head.Sha,
-	}
-	if pr.Updated != nil {
-		out.Updated = pr.Updated.UTC()
-	}
-	if out.BaseSHA == "" || pr.HasMerged && pr.MergeBase != "" { // The target branch has been deleted, or holds the head.
-		out.BaseSHA = pr.MergeBase
-	}
-	if pr.HasMerged && pr.Merged != nil {
-		out.MergedAt = pr.Merged.UTC()
-	}
-	if pr.HasMerged && pr.MergedCommitID != nil {
-		out.MergeSHA = *pr.MergedCommitID
-	}
-	for _, label := range pr.Labels {
-		if label != nil {
-			out.Labels = append(out.Labels, label.Name)
-		}
-	}
-	return out
 }
 
 // Issue returns the text of an issue.

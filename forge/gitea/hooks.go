@@ -12,6 +12,7 @@ import (
 	"code.gitea.io/gitea/modules/structs"
 
 	"sotto/forge"
+	"sotto/forge/internal/address"
 	"sotto/forge/internal/transport"
 	"sotto/forge/internal/webhook"
 )
@@ -32,7 +33,7 @@ func (c *Client) PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) 
 	old := slices.DeleteFunc(all, func(row structs.Hook) bool { return row.Config["url"] != hook.URL })
 	options := structs.CreateHookOption{
 		Type: "gitea", Active: true,
-		Events: []string{"pull_request"}, // This takes in comments and reviews.
+		Events: []string{"pull_request"}, // This includes comments and reviews.
 		Config: structs.CreateHookOptionConfig{"url": hook.URL, "content_type": "json", "secret": hook.Secret},
 	}
 	if scope.Repo != "" {
@@ -92,5 +93,5 @@ func hookError(err error, action string, scope forge.Ref) error {
 			"write:organization"
 	}
 	err = transport.Advise(err, advice, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
-	return transport.Wrap(err, "%s %s", action, webhook.Scope(scope))
+	return transport.Wrap(err, "%s %s", action, address.FullName(scope))
 }

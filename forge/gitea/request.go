@@ -74,46 +74,59 @@ func (c *Client) exchange(ctx context.Context, method, path string, in, out any)
 	return resp.Header, err
 }
 
-// list reads a list to its end. Gitea's lists differ: some ignore paging, some
-// come whole unless a page is named, and a page can be short because rows are
-// hidden. So the end is the stated total, or a page with nothing new.
+// list reads a list to its end.
 func list[T any](ctx context.Context, c *Client, path string, id func(T) int64) ([]T, error) {
 	var all []T
+	err := eachPage(ctx, c, path, id, func(rows []T) bool {
+		all = append(all, rows...)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// eachPage gives visit the new rows of each page of a list, until it returns false. Gitea's lists differ: some ignore
+// paging, some come whole unless a page is named, and a page can be short because rows are hidden. So the list ends at
+// its stated total, or at a page with nothing new.
+func eachPage[T any](ctx context.Context, c *Client, path string, id func(T) int64, visit func([]T) bool) error {
 	seen := map[int64]bool{}
 	for page := 1; page <= transport.MaxPages; page++ {
-		query := "?limit=50"
-		if page > 1 {
-			query += "&page=" + strconv.Itoa(page)
-		}
-		var rows []T
-		header, err := c.exchange(ctx, http.MethodGet, path+query, nil, &rows)
+		var rows, fresh []T
+		header, err := c.exchange(ctx, http.MethodGet, pagePath(path, page), nil, &rows)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		before := len(all)
 		for _, row := range rows {
 			if !seen[id(row)] {
 				seen[id(row)] = true
-				all = append(all, row)
+				fresh = append(fresh, row)
 			}
 		}
-		if len(all) == before || complete(header, len(all)) {
-			return all, nil
+		total, err := strconv.Atoi(header.Get("X-Total-Count"))
+		if len(fresh) == 0 || !visit(fresh) || err == nil && len(seen) >= total {
+			return nil
 		}
 	}
-	return nil, transport.ErrEndlessList
+	return transport.ErrEndlessList
 }
 
-// complete reports whether that many rows are all that a list says it has.
-func complete(header http.Header, rows int) bool {
-	total, err := strconv.Atoi(header.Get("X-Total-Count"))
-	return err == nil && rows >= total
+// pagePath leaves the first page of a plain list unnamed, so that it may come whole. A search is always paged.
+func pagePath(path string, page int) string {
+	switch {
+	case strings.Contains(path, "?"):
+		return fmt.Sprintf("%s&limit=50&page=%d", path, page)
+	case page > 1:
+		return fmt.Sprintf("%s?limit=50&page=%d", path, page)
+	}
+	return path + "?limit=50"
 }
 
-var harmless = regexp.MustCompile(`/(?:statuses/[0-9a-f]{40,}|comments/\d+/(?:reactions|resolve))$`)
+var repeatablePosts = regexp.MustCompile(`/(?:statuses/[0-9a-f]{40,}|comments/\d+/(?:reactions|resolve))$`)
 
 // repeatable reports whether it is harmless to send a POST twice.
-func repeatable(req *http.Request) bool { return harmless.MatchString(req.URL.Path) }
+func repeatable(req *http.Request) bool { return repeatablePosts.MatchString(req.URL.Path) }
 
 func lacksScope(err error) bool {
 	var e *transport.StatusError

@@ -69,13 +69,16 @@ func (c *Client) inlineRows(ctx context.Context, ref forge.Ref) ([]inlineRow, er
 		path             string
 		newLine, oldLine uint64
 	}
-	first, begun := map[place]int64{}, map[[2]int64]bool{}
+	type threadPart struct{ thread, review int64 }
+	firstAt := map[place]int64{}
+	started := map[threadPart]bool{}
 	for i, row := range rows {
 		at := place{row.Path, row.LineNum, row.OldLineNum}
-		first[at] = cmp.Or(first[at], row.ID)
-		part := [2]int64{first[at], row.ReviewID} // A reply from the web is filed under its parent's review.
-		rows[i].thread, rows[i].inReply = first[at], begun[part]
-		begun[part] = true
+		firstAt[at] = cmp.Or(firstAt[at], row.ID)
+		part := threadPart{firstAt[at], row.ReviewID} // A reply from the web is filed under its parent's review.
+		rows[i].thread = part.thread
+		rows[i].inReply = started[part]
+		started[part] = true
 	}
 	return rows, nil
 }

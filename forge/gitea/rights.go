@@ -32,23 +32,30 @@ func (c *Client) CanWrite(ctx context.Context, ref forge.Ref, login string) (boo
 
 func (c *Client) canWrite(ctx context.Context, ref forge.Ref, name string) (bool, error) {
 	repo := "/repos/" + fullName(ref)
-	// Only an admin may ask this about others, and it overlooks most teams' rights.
+	// Only an admin may ask this about others, and the answer leaves out most rights that come from a team.
 	var direct struct{ Permission string }
 	err := c.call(ctx, http.MethodGet, repo+"/collaborators/"+url.PathEscape(name)+"/permission", nil, &direct)
-	if err != nil && !hidden(err) {
+	if err != nil && !isHidden(err) {
 		return false, err
 	}
-	if writes(direct.Permission) {
+	if allowsWriting(direct.Permission) {
 		return true, nil
 	}
 	var assignees []structs.User
-	if err := c.call(ctx, http.MethodGet, repo+"/assignees", nil, &assignees); err != nil || !among(assignees, name) {
+	if err := c.call(
+		ctx,
+		http.MethodGet,
+		repo+"/assignees",
+		nil,
+		&assignees,
+	); err != nil ||
+		!includesUser(assignees, name) {
 		return false, err
 	}
 	var teams []team
 	err = c.call(ctx, http.MethodGet, repo+"/teams", nil, &teams)
 	switch {
-	case transport.HasStatus(err, http.StatusMethodNotAllowed): // A person's repository has none.
+	case transport.HasStatus(err, http.StatusMethodNotAllowed): // A person's repository has no teams.
 		return true, nil
 	case err != nil:
 		return false, err
@@ -65,19 +72,19 @@ type team struct {
 }
 
 func (t team) writes() bool {
-	return t.Permission == "owner" || t.Permission == "admin" || writes(t.Units["repo.code"])
+	return t.Permission == "owner" || t.Permission == "admin" || allowsWriting(t.Units["repo.code"])
 }
 
 // writesDespiteReaders decides for an assignee, who is a writer if they are in
 // a team that writes, or in none that does not.
 func (c *Client) writesDespiteReaders(ctx context.Context, org string, teams []team, name string) (bool, error) {
-	var unseen []string
+	var hiddenTeams []string
 	mayBeReader := false
 	for _, t := range teams {
 		member, err := c.inTeam(ctx, org, t, name)
 		switch {
-		case hidden(err):
-			unseen = append(unseen, t.Name)
+		case isHidden(err):
+			hiddenTeams = append(hiddenTeams, t.Name)
 		case err != nil:
 			return false, err
 		case member && t.writes():
@@ -85,10 +92,10 @@ func (c *Client) writesDespiteReaders(ctx context.Context, org string, teams []t
 		}
 		mayBeReader = mayBeReader || !t.writes() && (member || err != nil)
 	}
-	if mayBeReader && len(unseen) > 0 {
+	if mayBeReader && len(hiddenTeams) > 0 {
 		return false, fmt.Errorf("%w: a team may only read here, and the token cannot see who is in %.200q; "+
 			"give it the scope read:organization, and add its account to the repository's teams other than Owners",
-			forge.ErrDenied, unseen)
+			forge.ErrDenied, hiddenTeams)
 	}
 	return !mayBeReader, nil
 }
@@ -101,17 +108,17 @@ func (c *Client) inTeam(ctx context.Context, org string, t team, name string) (b
 		return rights.IsOwner, err
 	}
 	members, err := list(ctx, c, fmt.Sprintf("/teams/%d/members", t.ID), func(row structs.User) int64 { return row.ID })
-	return among(members, name), err
+	return includesUser(members, name), err
 }
 
-func writes(permission string) bool {
+func allowsWriting(permission string) bool {
 	return permission == "write" || permission == "admin" || permission == "owner"
 }
 
-func among(users []structs.User, name string) bool {
+func includesUser(users []structs.User, name string) bool {
 	return slices.ContainsFunc(users, func(user structs.User) bool { return strings.EqualFold(user.UserName, name) })
 }
 
-func hidden(err error) bool {
+func isHidden(err error) bool {
 	return transport.HasStatus(err, http.StatusForbidden) || errors.Is(err, forge.ErrNotFound)
 }

@@ -21,7 +21,7 @@ func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, rea
 	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
 }
 
-// Reactions returns those to a comment of either kind.
+// Reactions returns the reactions to a comment of either kind.
 func (c *Client) Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error) {
 	var rows []structs.Reaction // The list has no pages.
 	err := c.call(ctx, http.MethodGet, commentPath(ref, to.ID)+"/reactions", nil, &rows)
@@ -75,8 +75,8 @@ func (c *Client) ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]
 // ResolveThread marks a thread as resolved. It returns errors.ErrUnsupported on
 // Forgejo, and on Gitea before 1.26.
 func (c *Client) ResolveThread(ctx context.Context, ref forge.Ref, thread int64) error {
-	err := c.call(ctx, http.MethodPost, fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread), nil,
-		nil)
+	path := fmt.Sprintf("/repos/%s/pulls/comments/%d/resolve", fullName(ref), thread)
+	err := c.call(ctx, http.MethodPost, path, nil, nil)
 	if transport.HasStatus(err, http.StatusNotFound) || transport.HasStatus(err, http.StatusMethodNotAllowed) {
 		// If the comment is there, what is missing is the endpoint.
 		if err = c.call(ctx, http.MethodGet, commentPath(ref, thread), nil, nil); err == nil {

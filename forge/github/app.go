@@ -18,8 +18,8 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"sotto/forge"
+	"sotto/forge/internal/address"
 	"sotto/forge/internal/transport"
-	"sotto/forge/internal/webhook"
 )
 
 // An app signs in as a GitHub App, and as its installation on each repository.
@@ -81,7 +81,7 @@ func (a *app) login(ctx context.Context) (string, error) {
 	return self.GetSlug() + "[bot]", nil
 }
 
-func cacheKey(ref forge.Ref) string { return strings.ToLower(webhook.Scope(ref)) }
+func cacheKey(ref forge.Ref) string { return strings.ToLower(address.FullName(ref)) }
 
 func (a *app) installation(ctx context.Context, ref forge.Ref) (*installation, error) {
 	name := cacheKey(ref)
@@ -119,19 +119,20 @@ func (a *app) tokens(id int64, options *gh.InstallationTokenOptions) *ghinstalla
 	return tokens
 }
 
-// with calls use with a repository's tokens. If one is refused or cannot be had,
+// withTokens calls use with a repository's tokens. If one is refused or cannot be had,
 // it forgets the installation; and if that had worked before, it tries once
 // more, since the App may have been installed anew.
-func (a *app) with(ctx context.Context, ref forge.Ref, use func(*ghinstallation.Transport) error) error {
+func (a *app) withTokens(ctx context.Context, ref forge.Ref, use func(*ghinstallation.Transport) error) error {
 	for first := true; ; first = false {
 		installed, err := a.installation(ctx, ref)
 		if err != nil {
 			return err
 		}
-		if err = use(installed.tokens); err == nil {
+		err = use(installed.tokens)
+		if err == nil {
 			installed.worked.Store(true)
 		}
-		if !refused(err) {
+		if !isTokenRejected(err) {
 			return err
 		}
 		a.mu.Lock()
@@ -145,22 +146,23 @@ func (a *app) with(ctx context.Context, ref forge.Ref, use func(*ghinstallation.
 	}
 }
 
-func refused(err error) bool {
-	var minting *ghinstallation.HTTPError
-	if errors.As(err, &minting) {
+// isTokenRejected reports whether an installation's token was not issued, or not accepted.
+func isTokenRejected(err error) bool {
+	var issuing *ghinstallation.HTTPError
+	if errors.As(err, &issuing) {
 		return errors.Is(err, forge.ErrDenied) || errors.Is(err, forge.ErrNotFound) || errors.Is(err, forge.ErrRefused)
 	}
 	return transport.HasStatus(err, http.StatusUnauthorized)
 }
 
-// signedFor signs requests as the App's installation on a repository.
-type signedFor struct {
+// installationTransport signs requests as the App's installation on a repository.
+type installationTransport struct {
 	app *app
 	ref forge.Ref
 }
 
-func (s signedFor) RoundTrip(req *http.Request) (resp *http.Response, err error) {
-	err = s.app.with(req.Context(), s.ref, func(tokens *ghinstallation.Transport) (err error) {
+func (t installationTransport) RoundTrip(req *http.Request) (resp *http.Response, err error) {
+	err = t.app.withTokens(req.Context(), t.ref, func(tokens *ghinstallation.Transport) (err error) {
 		attempt := req.Clone(req.Context())
 		if req.GetBody != nil {
 			if attempt.Body, err = req.GetBody(); err != nil {
@@ -174,7 +176,7 @@ func (s signedFor) RoundTrip(req *http.Request) (resp *http.Response, err error)
 }
 
 func (a *app) token(ctx context.Context, ref forge.Ref) (token string, err error) {
-	err = a.with(ctx, ref, func(tokens *ghinstallation.Transport) (err error) {
+	err = a.withTokens(ctx, ref, func(tokens *ghinstallation.Transport) (err error) {
 		token, err = tokens.Token(ctx)
 		return transport.Wrap(err, "get a token for %s/%s", ref.Owner, ref.Repo)
 	})
@@ -195,7 +197,7 @@ func (a *app) repositories(ctx context.Context) ([]*gh.Repository, error) {
 			continue
 		}
 		namesOnly := &gh.InstallationTokenOptions{Permissions: &gh.InstallationPermissions{Metadata: gh.String("read")}}
-		rows, err := installedOn(ctx, restClient(a.api, a.tokens(found.GetID(), namesOnly)))
+		rows, err := installedRepositories(ctx, restClient(a.api, a.tokens(found.GetID(), namesOnly)))
 		if err != nil {
 			return nil, err
 		}

@@ -20,10 +20,7 @@ func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, statu
 	if err := statuses.Check(sha, status); err != nil {
 		return transport.Wrap(err, action, sha, ref)
 	}
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
+	rest := c.restFor(ref)
 	row := &gh.RepoStatus{
 		Context: &status.Name, State: gh.String(string(status.State)),
 		Description: gh.String(statuses.Describe(status.Description, 140)),
@@ -35,18 +32,15 @@ func (c *Client) SetStatus(ctx context.Context, ref forge.Ref, sha string, statu
 	if c.config.JobToken {
 		needs = "give the job `permissions: statuses: write` (Commit statuses: write)"
 	}
-	_, _, err = rest.Repositories.CreateStatus(ctx, ref.Owner, ref.Repo, sha, row)
-	return transport.Wrap(needing(ctx, rest, ref, err, needs), action, sha, ref)
+	_, _, err := rest.Repositories.CreateStatus(ctx, ref.Owner, ref.Repo, sha, row)
+	return transport.Wrap(advisePermission(ctx, rest, ref, err, needs), action, sha, ref)
 }
 
 // FailedChecks returns the statuses and check runs of a commit whose latest
 // result is a failure. Each kind needs a right of its own, and a token that
 // holds one of the two gets that kind.
 func (c *Client) FailedChecks(ctx context.Context, ref forge.Ref, sha string) ([]forge.Check, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
+	rest := c.restFor(ref)
 	failed, statusErr := failedStatuses(ctx, rest, ref, sha)
 	if statusErr != nil && !errors.Is(statusErr, forge.ErrDenied) {
 		return nil, statusErr

@@ -12,12 +12,9 @@ import (
 
 // Comments returns a pull request's conversation, oldest first.
 func (c *Client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
 	rows, err := list(func(page gh.ListOptions) ([]*gh.IssueComment, *gh.Response, error) {
-		return rest.Issues.ListComments(ctx, ref.Owner, ref.Repo, ref.Number, &gh.IssueListCommentsOptions{ListOptions: page})
+		options := &gh.IssueListCommentsOptions{ListOptions: page}
+		return c.restFor(ref).Issues.ListComments(ctx, ref.Owner, ref.Repo, ref.Number, options)
 	})
 	if err != nil {
 		return nil, transport.Wrap(err, "list the comments on %s", ref)
@@ -31,51 +28,33 @@ func (c *Client) Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, 
 
 // CreateComment adds a comment to the conversation.
 func (c *Client) CreateComment(ctx context.Context, ref forge.Ref, body string) (forge.Comment, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return forge.Comment{}, err
-	}
-	row, _, err := rest.Issues.CreateComment(ctx, ref.Owner, ref.Repo, ref.Number, &gh.IssueComment{Body: &body})
+	content := &gh.IssueComment{Body: &body}
+	row, _, err := c.restFor(ref).Issues.CreateComment(ctx, ref.Owner, ref.Repo, ref.Number, content)
 	return comment(row), transport.Wrap(err, "comment on %s", ref)
 }
 
 // EditComment replaces the body of a comment in the conversation.
 func (c *Client) EditComment(ctx context.Context, ref forge.Ref, id int64, body string) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
-	_, _, err = rest.Issues.EditComment(ctx, ref.Owner, ref.Repo, id, &gh.IssueComment{Body: &body})
+	_, _, err := c.restFor(ref).Issues.EditComment(ctx, ref.Owner, ref.Repo, id, &gh.IssueComment{Body: &body})
 	return transport.Wrap(err, "edit comment %d on %s", id, ref)
 }
 
 // DeleteComment removes a comment from the conversation.
 func (c *Client) DeleteComment(ctx context.Context, ref forge.Ref, id int64) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
-	_, err = rest.Issues.DeleteComment(ctx, ref.Owner, ref.Repo, id)
+	_, err := c.restFor(ref).Issues.DeleteComment(ctx, ref.Owner, ref.Repo, id)
 	return transport.Wrap(err, "delete comment %d on %s", id, ref)
 }
 
 // EditInlineComment replaces the body of a comment on the code.
 func (c *Client) EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
-	_, _, err = rest.PullRequests.EditComment(ctx, ref.Owner, ref.Repo, id, &gh.PullRequestComment{Body: &body})
+	content := &gh.PullRequestComment{Body: &body}
+	_, _, err := c.restFor(ref).PullRequests.EditComment(ctx, ref.Owner, ref.Repo, id, content)
 	return transport.Wrap(err, "edit inline comment %d on %s", id, ref)
 }
 
 // DeleteInlineComment removes a comment on the code.
 func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
-	_, err = rest.PullRequests.DeleteComment(ctx, ref.Owner, ref.Repo, id)
+	_, err := c.restFor(ref).PullRequests.DeleteComment(ctx, ref.Owner, ref.Repo, id)
 	return transport.Wrap(err, "delete inline comment %d on %s", id, ref)
 }
 

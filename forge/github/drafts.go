@@ -15,18 +15,15 @@ import (
 // CreateDraft opens a draft pull request. It returns forge.ErrRefused if one is
 // already open for the branches, or if the repository's plan has no drafts.
 func (c *Client) CreateDraft(ctx context.Context, repo forge.Ref, d forge.Draft) (forge.PullRequest, error) {
-	rest, err := c.restFor(ctx, repo)
-	if err != nil {
-		return forge.PullRequest{}, err
-	}
 	action := fmt.Sprintf("open a draft from %s into %s in %s/%s", d.Head, d.Base, repo.Owner, repo.Repo)
-	pr, _, err := rest.PullRequests.Create(ctx, repo.Owner, repo.Repo, &gh.NewPullRequest{
+	pr, _, err := c.restFor(repo).PullRequests.Create(ctx, repo.Owner, repo.Repo, &gh.NewPullRequest{
 		Head: &d.Head, Base: &d.Base, Title: &d.Title, Body: &d.Body, Draft: gh.Bool(true),
 	})
 	if err != nil {
 		return forge.PullRequest{}, transport.Wrap(c.adviseDraft(err), "%s", action)
 	}
-	if repo.Number = pr.GetNumber(); repo.Number == 0 {
+	repo.Number = pr.GetNumber()
+	if repo.Number == 0 {
 		return forge.PullRequest{}, fmt.Errorf("%s: GitHub gave no number; check whether it was opened", action)
 	}
 	return pullRequest(repo, pr), nil
@@ -48,10 +45,6 @@ func (c *Client) adviseDraft(err error) error {
 
 // EditDescription replaces the text of a pull request, and nothing else.
 func (c *Client) EditDescription(ctx context.Context, ref forge.Ref, body string) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
-	_, _, err = rest.PullRequests.Edit(ctx, ref.Owner, ref.Repo, ref.Number, &gh.PullRequest{Body: &body})
+	_, _, err := c.restFor(ref).PullRequests.Edit(ctx, ref.Owner, ref.Repo, ref.Number, &gh.PullRequest{Body: &body})
 	return transport.Wrap(err, "edit the description of %s", ref)
 }

@@ -35,7 +35,7 @@ func classify(name string, p *webhook.Payload) forge.EventKind {
 			return forge.EventEdited
 		}
 	case "pull_request.review_requested":
-		if p.Reviewer.Login != "" { // Else it is for a team.
+		if p.Reviewer.Login != "" { // Otherwise a team was asked.
 			return forge.EventReviewRequested
 		}
 	case "issue_comment.created":

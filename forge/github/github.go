@@ -33,7 +33,7 @@ type Config struct {
 	// They take the place of Token.
 	AppID  int64
 	AppKey string
-	// HTTPClient lends its transport and timeout. It may be nil.
+	// HTTPClient supplies the transport and the timeout. It may be nil.
 	HTTPClient *http.Client
 }
 
@@ -88,28 +88,38 @@ func restClient(api *url.URL, next http.RoundTripper) *gh.Client {
 	return client
 }
 
-// restFor checks a repository's name, and returns the client that is signed in for it.
-func (c *Client) restFor(ctx context.Context, ref forge.Ref) (*gh.Client, error) {
-	// go-github puts names into a path as they are.
-	if !address.ValidName(ref.Owner) || ref.Repo != "" && !address.ValidName(ref.Repo) {
-		return nil, fmt.Errorf("%w: no repository is named %.200q", forge.ErrNotFound, ref.Owner+"/"+ref.Repo)
+// restFor returns the client that is signed in for a repository or an organisation. If no such name could exist, its
+// calls fail without being sent.
+func (c *Client) restFor(ref forge.Ref) *gh.Client {
+	if err := checkName(ref); err != nil {
+		return restClient(c.api, refuseAll{err})
 	}
-	if c.app == nil {
-		return c.rest, nil
+	if c.app != nil {
+		return restClient(c.api, installationTransport{c.app, ref})
 	}
-	if _, err := c.app.installation(ctx, ref); err != nil {
-		return nil, err
-	}
-	return restClient(c.api, signedFor{c.app, ref}), nil
+	return c.rest
 }
 
-var harmless = regexp.MustCompile(`/(?:access_tokens|graphql|statuses/[0-9a-f]{40,}|comments/\d+/reactions)$`)
+// checkName is needed because go-github puts names into a path without escaping them.
+func checkName(ref forge.Ref) error {
+	if !address.ValidName(ref.Owner) || ref.Repo != "" && !address.ValidName(ref.Repo) {
+		return fmt.Errorf("%w: no repository is named %.200q", forge.ErrNotFound, ref.Owner+"/"+ref.Repo)
+	}
+	return nil
+}
+
+// refuseAll is a transport that sends nothing.
+type refuseAll struct{ err error }
+
+func (r refuseAll) RoundTrip(*http.Request) (*http.Response, error) { return nil, r.err }
+
+var repeatablePosts = regexp.MustCompile(`/(?:access_tokens|graphql|statuses/[0-9a-f]{40,}|comments/\d+/reactions)$`)
 
 // repeatable reports whether it is harmless to send a POST twice.
-func repeatable(req *http.Request) bool { return harmless.MatchString(req.URL.Path) }
+func repeatable(req *http.Request) bool { return repeatablePosts.MatchString(req.URL.Path) }
 
-// notAPerson reports whether a call failed because the token is an installation's.
-func notAPerson(err error) bool {
+// isInstallationToken reports whether a call failed because the token is an installation's.
+func isInstallationToken(err error) bool {
 	return transport.HasStatus(err, http.StatusForbidden) && strings.Contains(err.Error(), "not accessible by")
 }
 
@@ -132,7 +142,7 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	}
 	user, _, err := c.rest.Users.Get(ctx, "")
 	switch {
-	case notAPerson(err):
+	case isInstallationToken(err):
 		return "", fmt.Errorf("%w; set SOTTO_BOT_LOGIN to the name that its comments carry, such as my-app[bot]",
 			forge.ErrNoIdentity)
 	case err != nil:
@@ -143,50 +153,9 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	return user.GetLogin(), nil
 }
 
-// PullRequest returns the forge's current view of a pull request.
-func (c *Client) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return forge.PullRequest{}, err
-	}
-	pr, _, err := rest.PullRequests.Get(ctx, ref.Owner, ref.Repo, ref.Number)
-	if err != nil {
-		return forge.PullRequest{}, transport.Wrap(err, "read pull request %s", ref)
-	}
-	if pr.GetHead().GetSHA() == "" {
-		return forge.PullRequest{}, fmt.Errorf("read pull request %s: GitHub gave no head commit; check that its page opens",
-			ref)
-	}
-	return pullRequest(ref, pr), nil
-}
-
-func pullRequest(ref forge.Ref, pr *gh.PullRequest) forge.PullRequest {
-	base, head := pr.GetBase(), pr.GetHead()
-	out := forge.PullRequest{
-		Ref: ref, URL: pr.GetHTMLURL(), Title: pr.GetTitle(), Body: pr.GetBody(), Author: pr.GetUser().GetLogin(),
-		Open: pr.GetState() == "open", Draft: pr.GetDraft(), Merged: pr.GetMerged(),
-		Fork:       head.GetRepo().GetID() != base.GetRepo().GetID(),
-		BaseBranch: base.GetRef(), BaseSHA: base.GetSHA(),
-		HeadBranch: head.GetRef(), HeadSHA: head.GetSHA(),
-		Updated: pr.GetUpdatedAt().UTC(),
-	}
-	// A list does not say "merged", and an open one has the commit of a trial merge.
-	if at := pr.GetMergedAt(); !at.IsZero() {
-		out.Merged, out.MergedAt, out.MergeSHA = true, at.UTC(), pr.GetMergeCommitSHA()
-	}
-	for _, label := range pr.Labels {
-		out.Labels = append(out.Labels, label.GetName())
-	}
-	return out
-}
-
 // Issue returns the text of an issue.
 func (c *Client) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return forge.Issue{}, err
-	}
-	issue, _, err := rest.Issues.Get(ctx, ref.Owner, ref.Repo, ref.Number)
+	issue, _, err := c.restFor(ref).Issues.Get(ctx, ref.Owner, ref.Repo, ref.Number)
 	return forge.Issue{Title: issue.GetTitle(), Body: issue.GetBody()}, transport.Wrap(err, "read issue %s", ref)
 }
 
@@ -194,7 +163,7 @@ func (c *Client) Issue(ctx context.Context, ref forge.Ref) (forge.Issue, error) 
 // refs/pull/N/head for forks too. An App's credential expires within an hour,
 // so ask again for each fetch.
 func (c *Client) Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error) {
-	_, err := c.restFor(ctx, ref)
+	err := checkName(ref)
 	if err != nil {
 		return forge.Remote{}, err
 	}

@@ -15,10 +15,7 @@ import (
 func (c *Client) graphql(
 	ctx context.Context, ref forge.Ref, needs, query string, variables map[string]any, out any,
 ) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
+	rest := c.restFor(ref)
 	// This is /graphql on GitHub's own hosts, and /api/graphql on Enterprise Server.
 	req, err := rest.NewRequest(http.MethodPost, "../graphql", map[string]any{"query": query, "variables": variables})
 	if err != nil {

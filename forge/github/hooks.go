@@ -9,21 +9,19 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"sotto/forge"
+	"sotto/forge/internal/address"
 	"sotto/forge/internal/transport"
 	"sotto/forge/internal/webhook"
 )
 
 // PutHook leaves one active hook for the URL on a repository, or on an
 // organisation if scope has no Repo, and says whether there was one before.
-// GitHub sends a new hook a forge.EventTest unasked.
+// GitHub sends a forge.EventTest to a new hook by itself.
 func (c *Client) PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) (id int64, existed bool, err error) {
 	if err := webhook.Check(hook); err != nil {
 		return 0, false, err
 	}
-	rest, err := c.restFor(ctx, scope)
-	if err != nil {
-		return 0, false, err
-	}
+	rest := c.restFor(scope)
 	all, err := list(func(page gh.ListOptions) ([]*gh.Hook, *gh.Response, error) {
 		if scope.Repo == "" {
 			return rest.Organizations.ListHooks(ctx, scope.Owner, &page)
@@ -31,7 +29,8 @@ func (c *Client) PutHook(ctx context.Context, scope forge.Ref, hook forge.Hook) 
 		return rest.Repositories.ListHooks(ctx, scope.Owner, scope.Repo, &page)
 	})
 	if err != nil {
-		return 0, false, hookError(needing(ctx, rest, scope, err, hookRight(scope)), "list the webhooks of", scope)
+		err = advisePermission(ctx, rest, scope, err, hookPermission(scope))
+		return 0, false, hookError(err, "list the webhooks of", scope)
 	}
 	old := slices.DeleteFunc(all, func(row *gh.Hook) bool { return row.GetConfig().GetURL() != hook.URL })
 	want := &gh.Hook{
@@ -73,33 +72,27 @@ func saveHook(ctx context.Context, rest *gh.Client, scope forge.Ref, hook *gh.Ho
 
 // TestHook asks GitHub to send a forge.EventTest, which follows within seconds.
 func (c *Client) TestHook(ctx context.Context, scope forge.Ref, id int64) error {
-	rest, err := c.restFor(ctx, scope)
-	switch {
-	case err != nil:
-		return err
-	case scope.Repo == "":
-		_, err = rest.Organizations.PingHook(ctx, scope.Owner, id)
-	default:
-		_, err = rest.Repositories.PingHook(ctx, scope.Owner, scope.Repo, id)
+	var err error
+	if scope.Repo == "" {
+		_, err = c.restFor(scope).Organizations.PingHook(ctx, scope.Owner, id)
+	} else {
+		_, err = c.restFor(scope).Repositories.PingHook(ctx, scope.Owner, scope.Repo, id)
 	}
 	return hookError(err, "test the webhook of", scope)
 }
 
 // DeleteHook removes a hook.
 func (c *Client) DeleteHook(ctx context.Context, scope forge.Ref, id int64) error {
-	rest, err := c.restFor(ctx, scope)
-	switch {
-	case err != nil:
-		return err
-	case scope.Repo == "":
-		_, err = rest.Organizations.DeleteHook(ctx, scope.Owner, id)
-	default:
-		_, err = rest.Repositories.DeleteHook(ctx, scope.Owner, scope.Repo, id)
+	var err error
+	if scope.Repo == "" {
+		_, err = c.restFor(scope).Organizations.DeleteHook(ctx, scope.Owner, id)
+	} else {
+		_, err = c.restFor(scope).Repositories.DeleteHook(ctx, scope.Owner, scope.Repo, id)
 	}
 	return hookError(err, "delete a webhook of", scope)
 }
 
-func hookRight(scope forge.Ref) string {
+func hookPermission(scope forge.Ref) string {
 	if scope.Repo == "" {
 		return "an organisation's webhooks need the token of an admin (an owner), with the permission Webhooks: write or " +
 			"the classic scope admin:org_hook"
@@ -109,7 +102,7 @@ func hookRight(scope forge.Ref) string {
 }
 
 func hookError(err error, action string, scope forge.Ref) error {
-	err = transport.Advise(err, "check the address; "+hookRight(scope), http.StatusUnauthorized, http.StatusForbidden,
-		http.StatusNotFound)
-	return transport.Wrap(err, "%s %s", action, webhook.Scope(scope))
+	advice := "check the address; " + hookPermission(scope)
+	err = transport.Advise(err, advice, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound)
+	return transport.Wrap(err, "%s %s", action, address.FullName(scope))
 }

@@ -23,10 +23,7 @@ const (
 
 // InlineComments returns the published comments on the code, oldest first.
 func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
+	rest := c.restFor(ref)
 	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
 		return rest.PullRequests.ListComments(ctx, ref.Owner, ref.Repo, ref.Number,
 			&gh.PullRequestListCommentsOptions{ListOptions: page})
@@ -77,10 +74,7 @@ func (c *Client) CreateReview(ctx context.Context, ref forge.Ref, review forge.R
 func (c *Client) submit(
 	ctx context.Context, ref forge.Ref, review forge.Review, request *gh.PullRequestReviewRequest,
 ) (int64, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return 0, err
-	}
+	rest := c.restFor(ref)
 	clearOwn := func(ctx context.Context) error { return clearPending(ctx, rest, ref) }
 	return reviews.Create(ctx, review, clearOwn, func() (int64, error) {
 		created, _, err := rest.PullRequests.CreateReview(ctx, ref.Owner, ref.Repo, ref.Number, request)
@@ -108,12 +102,8 @@ func reviewRequest(review forge.Review) *gh.PullRequestReviewRequest {
 // DeleteReview removes a review's comments. GitHub keeps the body of a
 // published review for good.
 func (c *Client) DeleteReview(ctx context.Context, ref forge.Ref, id int64) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
 	rows, err := list(func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return rest.PullRequests.ListReviewComments(ctx, ref.Owner, ref.Repo, ref.Number, id, &page)
+		return c.restFor(ref).PullRequests.ListReviewComments(ctx, ref.Owner, ref.Repo, ref.Number, id, &page)
 	})
 	if err != nil {
 		return transport.Wrap(err, "list the comments of review %d on %s", id, ref)

@@ -15,24 +15,18 @@ import (
 // React adds a reaction, such as "eyes", "+1" or "confused", to a comment of
 // either kind. Doing it again changes nothing.
 func (c *Client) React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
+	rest := c.restFor(ref)
 	create := rest.Reactions.CreateIssueCommentReaction
 	if to.Path != "" {
 		create = rest.Reactions.CreatePullRequestCommentReaction
 	}
-	_, _, err = create(ctx, ref.Owner, ref.Repo, to.ID, reaction)
+	_, _, err := create(ctx, ref.Owner, ref.Repo, to.ID, reaction)
 	return transport.Wrap(err, "react to comment %d on %s", to.ID, ref)
 }
 
-// Reactions returns those to a comment of either kind.
+// Reactions returns the reactions to a comment of either kind.
 func (c *Client) Reactions(ctx context.Context, ref forge.Ref, to forge.Comment) ([]forge.Reaction, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
+	rest := c.restFor(ref)
 	read := rest.Reactions.ListIssueCommentReactions
 	if to.Path != "" {
 		read = rest.Reactions.ListPullRequestCommentReactions
@@ -55,15 +49,12 @@ func (c *Client) Reply(ctx context.Context, ref forge.Ref, _ string, to forge.Co
 		_, err := c.CreateComment(ctx, ref, body)
 		return err
 	}
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
+	rest := c.restFor(ref)
 	if err := clearPending(ctx, rest, ref); err != nil {
 		return err
 	}
-	_, _, err = rest.PullRequests.CreateCommentInReplyTo(ctx, ref.Owner, ref.Repo, ref.Number, body,
-		cmp.Or(to.Thread, to.ID))
+	first := cmp.Or(to.Thread, to.ID)
+	_, _, err := rest.PullRequests.CreateCommentInReplyTo(ctx, ref.Owner, ref.Repo, ref.Number, body, first)
 	return transport.Wrap(err, "reply to comment %d on %s", to.ID, ref)
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+
+	"sotto/forge"
 )
 
 // Parse reads a forge's address, and drops a final slash, a default port and
@@ -33,10 +35,13 @@ func ValidName(name string) bool {
 	return nameLetters.MatchString(name) && strings.Trim(name, ".") != ""
 }
 
+// FullName returns "owner/repo", or "owner" for an organisation.
+func FullName(ref forge.Ref) string { return strings.TrimSuffix(ref.Owner+"/"+ref.Repo, "/") }
+
 func host(u *url.URL) string {
-	usual := ":443"
+	defaultPort := ":443"
 	if u.Scheme == "http" {
-		usual = ":80"
+		defaultPort = ":80"
 	}
-	return strings.TrimSuffix(strings.ToLower(u.Host), usual)
+	return strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)
 }

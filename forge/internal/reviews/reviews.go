@@ -1,4 +1,4 @@
-// Package reviews holds the steps of publishing a review that both forges need.
+// Package reviews holds the steps of publishing a review that the adapters share.
 package reviews
 
 import (

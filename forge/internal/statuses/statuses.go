@@ -1,4 +1,4 @@
-// Package statuses holds the checks on a commit status that both forges need.
+// Package statuses holds the checks on a commit status that the adapters share.
 package statuses
 
 import (
@@ -14,14 +14,13 @@ var fullHash = regexp.MustCompile(`^[0-9a-f]{40}(?:[0-9a-f]{24})?$`)
 
 // Check refuses what a forge would store wrongly without complaint.
 func Check(sha string, status forge.Status) error {
+	states := []forge.State{forge.StatePending, forge.StateSuccess, forge.StateFailure, forge.StateError}
 	switch {
 	case !fullHash.MatchString(sha):
 		return fmt.Errorf("%w: a status needs a commit's full hash, not %.70q", forge.ErrRefused, sha)
 	case strings.TrimSpace(status.Name) == "":
 		return fmt.Errorf("%w: a status needs a name", forge.ErrRefused)
-	case !slices.Contains([]forge.State{
-		forge.StatePending, forge.StateSuccess, forge.StateFailure, forge.StateError,
-	}, status.State):
+	case !slices.Contains(states, status.State):
 		return fmt.Errorf("%w: %.20q is not the state of a status", forge.ErrRefused, status.State)
 	}
 	return nil

@@ -42,16 +42,17 @@ func newStatusError(req *http.Request, resp *http.Response) *StatusError {
 	e := &StatusError{
 		Status:  resp.StatusCode,
 		Write:   req.Method != http.MethodGet,
-		Message: Printable(message(resp), req),
+		Message: Printable(readMessage(resp), req),
 	}
-	wait, told := retryAfter(resp.Header)
-	spent := resp.Header.Get(headerRemaining) == "0"
+	wait, hasWait := retryAfter(resp.Header)
+	exhausted := resp.Header.Get(headerRemaining) == "0"
 	e.wait = wait
 	e.limited = e.Status == http.StatusTooManyRequests ||
-		e.Status == http.StatusForbidden && (told || spent || strings.Contains(strings.ToLower(e.Message), "rate limit"))
-	if e.limited && !told {
+		e.Status == http.StatusForbidden &&
+			(hasWait || exhausted || strings.Contains(strings.ToLower(e.Message), "rate limit"))
+	if e.limited && !hasWait {
 		e.wait = time.Minute
-		if reset, err := strconv.ParseInt(resp.Header.Get(headerReset), 10, 64); spent && err == nil {
+		if reset, err := strconv.ParseInt(resp.Header.Get(headerReset), 10, 64); exhausted && err == nil {
 			e.wait = max(0, time.Unix(reset+1, 0).Sub(serverTime(resp.Header)))
 		}
 	}
@@ -77,8 +78,8 @@ func serverTime(h http.Header) time.Time {
 	return time.Now()
 }
 
-// message reads either forge's error document. The details are strings or objects.
-func message(resp *http.Response) string {
+// readMessage reads a forge's error document. The details are strings or objects.
+func readMessage(resp *http.Response) string {
 	var doc struct {
 		Message string `json:"message"`
 		Errors  []any  `json:"errors"`
@@ -117,7 +118,7 @@ func (e *StatusError) Error() string {
 		return fmt.Sprintf("%v: %s; try again in %s", forge.ErrRateLimited, text, max(time.Second, e.wait.Round(time.Second)))
 	case e.advice != "":
 		return text + "; " + e.advice
-	case passing(e.Status):
+	case isTemporary(e.Status):
 		return text + "; try again later, or look in the forge's log"
 	}
 	return text
@@ -143,15 +144,14 @@ func (e *StatusError) Unwrap() error {
 
 // HasStatus reports whether err is an answer with that status, and no rate limit.
 func HasStatus(err error, status int) bool {
-	var e *StatusError
-	return errors.As(err, &e) && e.Status == status && !e.limited
+	e, ok := errors.AsType[*StatusError](err)
+	return ok && e.Status == status && !e.limited
 }
 
 // Advise replaces the advice of an answer that has one of the statuses, for a
-// call that needs a right of its own. It must come before Wrap.
+// call that needs a particular permission. It must come before Wrap.
 func Advise(err error, advice string, statuses ...int) error {
-	var e *StatusError
-	if errors.As(err, &e) && slices.Contains(statuses, e.Status) {
+	if e, ok := errors.AsType[*StatusError](err); ok && slices.Contains(statuses, e.Status) {
 		e.advice = advice
 	}
 	return err
@@ -170,7 +170,7 @@ func explain(req *http.Request, err error) error {
 			host)
 	case errors.As(err, &certificate):
 		return fmt.Errorf("%w; check the certificate of %s, and SOTTO_CA_FILE if a private authority signed it", err, host)
-	case errors.Is(err, errElsewhere), errors.Is(err, errTooLarge):
+	case errors.Is(err, errRedirect), errors.Is(err, errTooLarge):
 		return err
 	}
 	return fmt.Errorf("%w; check that %s is the forge's address and can be reached from here", err, host)
@@ -182,8 +182,7 @@ func Wrap(err error, format string, args ...any) error {
 	if err == nil {
 		return nil
 	}
-	var request *url.Error
-	if errors.As(err, &request) {
+	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}
 	action := fmt.Sprintf(format, args...)

@@ -31,7 +31,7 @@ func (r *retrier) RoundTrip(req *http.Request) (*http.Response, error) {
 	client := &retryablehttp.Client{
 		HTTPClient:   r.client,
 		RetryMax:     maxRetries,
-		CheckRetry:   tries.again,
+		CheckRetry:   tries.shouldRetry,
 		Backoff:      func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return tries.pause },
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
@@ -40,14 +40,14 @@ func (r *retrier) RoundTrip(req *http.Request) (*http.Response, error) {
 	case err != nil:
 		return nil, explain(req, err)
 	case tries.failure == nil:
-		// go-github would fail the next call by itself once these show that the
-		// allowance is spent, and so never reach the wait here.
+		// If these headers showed that the rate limit is used up, go-github would fail
+		// the next call without sending it, and the wait here would never happen.
 		resp.Header.Del(headerRemaining)
 		resp.Header.Del(headerReset)
 		return resp, nil
 	}
 	_ = resp.Body.Close()
-	if req.Method == http.MethodDelete && tries.unsure && resp.StatusCode == http.StatusNotFound {
+	if req.Method == http.MethodDelete && tries.mayHaveLanded && resp.StatusCode == http.StatusNotFound {
 		// An earlier attempt did the work, and its answer was lost.
 		resp.StatusCode, resp.Body = http.StatusNoContent, http.NoBody
 		return resp, nil
@@ -66,26 +66,27 @@ type attempts struct {
 	count         int
 	pause, waited time.Duration
 	failure       *StatusError // of the last attempt
-	unsure        bool         // an attempt failed in a way that may have landed
+	mayHaveLanded bool         // an attempt failed, but the forge may have acted on it
 }
 
-// again decides whether to try once more, and sets the pause before it.
-func (a *attempts) again(ctx context.Context, resp *http.Response, err error) (bool, error) {
-	a.failure, a.pause = nil, firstBackoff<<a.count
+// shouldRetry decides whether to try once more, and sets the pause before it.
+func (a *attempts) shouldRetry(ctx context.Context, resp *http.Response, err error) (bool, error) {
+	a.failure = nil
+	a.pause = firstBackoff << a.count
 	a.count++
 	if err != nil {
-		a.unsure = true
-		return a.repeatable && ctx.Err() == nil && !lasting(err), nil
+		a.mayHaveLanded = true
+		return a.repeatable && ctx.Err() == nil && !isPermanent(err), nil
 	}
 	if resp.StatusCode < http.StatusMultipleChoices {
 		return false, nil
 	}
 	a.failure = newStatusError(a.req, resp)
 	if !a.failure.limited {
-		if !a.repeatable || !passing(resp.StatusCode) {
+		if !a.repeatable || !isTemporary(resp.StatusCode) {
 			return false, nil
 		}
-		a.unsure = true
+		a.mayHaveLanded = true
 	}
 	a.pause = max(a.pause, a.failure.wait)
 	a.waited += a.pause
@@ -93,15 +94,15 @@ func (a *attempts) again(ctx context.Context, resp *http.Response, err error) (b
 	return a.waited <= maxWait && (!bounded || time.Until(deadline) > a.pause), nil
 }
 
-// passing reports whether a status may go away by itself.
-func passing(status int) bool {
+// isTemporary reports whether a status may go away by itself.
+func isTemporary(status int) bool {
 	return status == http.StatusRequestTimeout || status >= 500 && status != http.StatusNotImplemented
 }
 
-// lasting reports whether another attempt would fail in the same way.
-func lasting(err error) bool {
+// isPermanent reports whether another attempt would fail in the same way.
+func isPermanent(err error) bool {
 	var certificate *tls.CertificateVerificationError
 	var dns *net.DNSError
-	return errors.Is(err, errTooLarge) || errors.Is(err, errElsewhere) || errors.Is(err, http.ErrSchemeMismatch) ||
+	return errors.Is(err, errTooLarge) || errors.Is(err, errRedirect) || errors.Is(err, http.ErrSchemeMismatch) ||
 		errors.As(err, &certificate) || errors.As(err, &dns) && dns.IsNotFound
 }

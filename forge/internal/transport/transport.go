@@ -27,15 +27,15 @@ const (
 var ErrEndlessList = fmt.Errorf("the list did not end within %d pages", MaxPages)
 
 var (
-	errTooLarge  = fmt.Errorf("the answer is larger than %d MB", maxAnswer>>20)
-	errElsewhere = errors.New("a redirect was not followed")
+	errTooLarge = fmt.Errorf("the answer is larger than %d MB", maxAnswer>>20)
+	errRedirect = errors.New("a redirect was not followed")
 )
 
 // Options describe one forge.
 type Options struct {
 	// API is the forge's address. No request leaves its scheme, host and port.
 	API *url.URL
-	// HTTPClient lends its transport and timeout. It may be nil.
+	// HTTPClient supplies the transport and the timeout. It may be nil.
 	HTTPClient *http.Client
 	// Advise says what to do about a failure, or returns "". It may be nil.
 	Advise func(*StatusError) string
@@ -56,23 +56,23 @@ func New(opts Options) http.RoundTripper {
 		}
 	}
 	return &retrier{opts: opts, client: &http.Client{
-		Transport:     &guard{api: opts.API, next: base},
+		Transport:     &hostGuard{api: opts.API, next: base},
 		Timeout:       timeout,
 		CheckRedirect: keepMethod,
 	}}
 }
 
-// A guard sends one request, to the configured host alone, and reads the whole
+// A hostGuard sends one request, to the configured host alone, and reads the whole
 // answer, so that a connection lost half-way counts as a failed attempt.
-type guard struct {
+type hostGuard struct {
 	api  *url.URL
 	next http.RoundTripper
 }
 
-func (g *guard) RoundTrip(req *http.Request) (*http.Response, error) {
+func (g *hostGuard) RoundTrip(req *http.Request) (*http.Response, error) {
 	if address.Origin(req.URL) != address.Origin(g.api) {
 		return nil, fmt.Errorf("%w: it leads from %s to %s; if the forge has moved, configure its new address",
-			errElsewhere, address.Origin(g.api), Printable(address.Origin(req.URL), req))
+			errRedirect, address.Origin(g.api), Printable(address.Origin(req.URL), req))
 	}
 	resp, err := g.next.RoundTrip(req)
 	if err != nil {
@@ -96,11 +96,11 @@ func keepMethod(req *http.Request, via []*http.Request) error {
 	first := via[0]
 	switch {
 	case len(via) > maxRedirects:
-		return fmt.Errorf("%w: there were more than %d; check the forge's address", errElsewhere, maxRedirects)
+		return fmt.Errorf("%w: there were more than %d; check the forge's address", errRedirect, maxRedirects)
 	case req.Method == first.Method && req.ContentLength == first.ContentLength:
 		return nil
 	case req.Response.StatusCode == http.StatusFound, req.Response.StatusCode == http.StatusSeeOther:
-		return fmt.Errorf("%w: it would drop the write; check for a sign-in proxy in front of the forge", errElsewhere)
+		return fmt.Errorf("%w: it would drop the write; check for a sign-in proxy in front of the forge", errRedirect)
 	}
 	req.Method, req.ContentLength, req.GetBody = first.Method, first.ContentLength, first.GetBody
 	if first.GetBody == nil {

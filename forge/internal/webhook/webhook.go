@@ -1,4 +1,4 @@
-// Package webhook holds the steps of reading a delivery that both forges need.
+// Package webhook holds the steps of reading a delivery that the adapters share.
 package webhook
 
 import (
@@ -45,9 +45,9 @@ func Unwrap(body []byte) []byte {
 	return body
 }
 
-type account struct{ Login string }
+type user struct{ Login string }
 
-// A Payload is the little that is read of either forge's document.
+// A Payload is the part of a delivery that is read. GitHub and Gitea give it the same shape.
 type Payload struct {
 	Action        string
 	Before, After string
@@ -60,10 +60,10 @@ type Payload struct {
 	}
 	Repository struct {
 		Name  string
-		Owner account
+		Owner user
 	}
-	Organization, Sender account
-	Reviewer             account `json:"requested_reviewer"`
+	Organization, Sender user
+	Reviewer             user `json:"requested_reviewer"`
 }
 
 // Parse reads the document of the event that a header names. The adapter's
@@ -74,32 +74,32 @@ func Parse(name string, document []byte, classify func(name string, p *Payload) 
 	}
 	var p Payload
 	// Other events may use the same keys for other things, which is no fault.
-	var shape *json.UnmarshalTypeError
-	if err := json.Unmarshal(document, &p); err != nil && !errors.As(err, &shape) {
+	var typeErr *json.UnmarshalTypeError
+	if err := json.Unmarshal(document, &p); err != nil && !errors.As(err, &typeErr) {
 		return forge.Event{}, fmt.Errorf("the delivery is not JSON: %w", err)
 	}
 	if p.Action != "" {
 		name += "." + p.Action
 	}
 	event := forge.Event{
-		Kind: classify(name, &p), Name: word(name, 64), Ref: p.ref(), Sender: word(p.Sender.Login, maxName),
+		Kind: classify(name, &p), Name: logSafe(name, 64), Ref: p.ref(), Sender: logSafe(p.Sender.Login, maxName),
 	}
 	switch {
 	case event.Kind == forge.EventOther, event.Kind == forge.EventTest:
-	case shape != nil:
-		return forge.Event{}, fmt.Errorf("the %s delivery has the wrong type of value at %s", event.Name, shape.Field)
+	case typeErr != nil:
+		return forge.Event{}, fmt.Errorf("the %s delivery has the wrong type of value at %s", event.Name, typeErr.Field)
 	case event.Ref.Number == 0:
 		return forge.Event{}, fmt.Errorf("the %s delivery has no valid owner, repository name and pull request number",
 			event.Name)
 	case event.Kind == forge.EventComment:
 		event.Body = p.Comment.Body
 	case event.Kind == forge.EventReviewRequested:
-		event.Reviewer = word(p.Reviewer.Login, maxName)
+		event.Reviewer = logSafe(p.Reviewer.Login, maxName)
 	}
 	return event, nil
 }
 
-// ref goes as far as the payload is valid: owner, repository, pull request.
+// ref returns the owner, the repository and the pull request, and stops at the first that is missing or invalid.
 func (p *Payload) ref() forge.Ref {
 	owner, number := cmp.Or(p.Repository.Owner.Login, p.Organization.Login), p.PullRequest.Number
 	if p.Issue.PullRequest != nil {
@@ -116,8 +116,8 @@ func (p *Payload) ref() forge.Ref {
 
 const maxName = 100
 
-// word makes text safe for a log: visible ASCII, and at most limit bytes.
-func word(text string, limit int) string {
+// logSafe makes text safe for a log: visible ASCII, and at most limit bytes.
+func logSafe(text string, limit int) string {
 	return strings.Map(func(r rune) rune {
 		if r <= ' ' || r >= unicode.MaxASCII {
 			return '?'
@@ -126,7 +126,7 @@ func word(text string, limit int) string {
 	}, text[:min(len(text), limit)])
 }
 
-// Check refuses a hook that could deliver nothing that Verify would pass.
+// Check refuses a hook that has no usable address, or no secret to sign its deliveries with.
 func Check(hook forge.Hook) error {
 	u, err := url.Parse(hook.URL)
 	switch {
@@ -137,6 +137,3 @@ func Check(hook forge.Hook) error {
 	}
 	return nil
 }
-
-// Scope names a repository or an organisation in an error.
-func Scope(ref forge.Ref) string { return strings.TrimSuffix(ref.Owner+"/"+ref.Repo, "/") }

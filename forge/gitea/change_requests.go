@@ -21,13 +21,13 @@ func (c *Client) RequestChanges(ctx context.Context, ref forge.Ref, head, body s
 // ChangeRequests returns the reviews that still ask for changes, oldest first.
 func (c *Client) ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
 	rows, err := c.listReviews(ctx, ref)
-	var standing []forge.Comment
+	var active []forge.Comment
 	for _, row := range rows {
 		if row.State == structs.ReviewStateRequestChanges && !row.Dismissed {
-			standing = append(standing, forge.Comment{ID: row.ID, Author: login(row.Reviewer), Body: row.Body})
+			active = append(active, forge.Comment{ID: row.ID, Author: login(row.Reviewer), Body: row.Body})
 		}
 	}
-	return reviews.OldestFirst(standing), err
+	return reviews.OldestFirst(active), err
 }
 
 // CanLiftChangeRequest reports whether the token's account, login, could lift a change
@@ -42,7 +42,7 @@ func (c *Client) CanLiftChangeRequest(_ context.Context, pr forge.PullRequest, l
 func (c *Client) LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, _ string) error {
 	err := c.DeleteReview(ctx, ref, id)
 	if errors.Is(err, forge.ErrNotFound) {
-		// It is gone already, unless the whole pull request is out of sight.
+		// It is gone already, unless the token cannot see the pull request at all.
 		_, err = c.listReviews(ctx, ref)
 	}
 	return err

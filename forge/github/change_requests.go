@@ -27,21 +27,17 @@ func (c *Client) RequestChanges(ctx context.Context, ref forge.Ref, head, body s
 // ChangeRequests returns the reviews that still ask for changes, oldest first:
 // they were not dismissed, and their author has not approved since.
 func (c *Client) ChangeRequests(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := listReviews(ctx, rest, ref)
-	var standing []forge.Comment
+	rows, err := listReviews(ctx, c.restFor(ref), ref)
+	var active []forge.Comment
 	for _, row := range rows {
 		switch author := row.GetUser().GetLogin(); row.GetState() {
 		case "CHANGES_REQUESTED":
-			standing = append(standing, forge.Comment{ID: row.GetID(), Author: author, Body: row.GetBody()})
+			active = append(active, forge.Comment{ID: row.GetID(), Author: author, Body: row.GetBody()})
 		case "APPROVED":
-			standing = slices.DeleteFunc(standing, func(old forge.Comment) bool { return old.Author == author })
+			active = slices.DeleteFunc(active, func(old forge.Comment) bool { return old.Author == author })
 		}
 	}
-	return reviews.OldestFirst(standing), err
+	return reviews.OldestFirst(active), err
 }
 
 const dismissalQuery = `query($owner: String!, $name: String!, $branch: String!) {
@@ -53,7 +49,7 @@ const dismissalQuery = `query($owner: String!, $name: String!, $branch: String!)
 
 // CanLiftChangeRequest reports whether the token's account, login, could dismiss a change
 // request of its own. That takes write access and, on a protected base branch,
-// the leave of its protection rule; rulesets are not consulted. A pull request's
+// permission from its protection rule; rulesets are not consulted. A pull request's
 // author cannot make one.
 func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest, login string) (bool, error) {
 	if c.anonymous() || strings.EqualFold(pr.Author, login) {
@@ -68,8 +64,8 @@ func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest,
 		}
 	}
 	variables := map[string]any{"owner": pr.Ref.Owner, "name": pr.Ref.Repo, "branch": "refs/heads/" + pr.BaseBranch}
-	if err := c.graphql(ctx, pr.Ref, "it needs the permission Contents: read", dismissalQuery, variables,
-		&data); err != nil {
+	err := c.graphql(ctx, pr.Ref, "it needs the permission Contents: read", dismissalQuery, variables, &data)
+	if err != nil {
 		return false, transport.Wrap(err, "find who may dismiss a review on %s", pr.Ref)
 	}
 	// An App has no role: the permission that lets it review lets it dismiss.
@@ -80,20 +76,17 @@ func (c *Client) CanLiftChangeRequest(ctx context.Context, pr forge.PullRequest,
 
 // LiftChangeRequest dismisses a change request, and says why. Doing it again is no error.
 func (c *Client) LiftChangeRequest(ctx context.Context, ref forge.Ref, id int64, why string) error {
-	rest, err := c.restFor(ctx, ref)
-	if err != nil {
-		return err
-	}
+	rest := c.restFor(ref)
 	request := &gh.PullRequestReviewDismissalRequest{Message: gh.String(cmp.Or(why, blankBody))}
-	_, _, err = rest.PullRequests.DismissReview(ctx, ref.Owner, ref.Repo, ref.Number, id, request)
+	_, _, err := rest.PullRequests.DismissReview(ctx, ref.Owner, ref.Repo, ref.Number, id, request)
 	if errors.Is(err, forge.ErrRefused) {
-		if review, _, _ := rest.PullRequests.GetReview(ctx, ref.Owner, ref.Repo, ref.Number,
-			id); review.GetState() == "DISMISSED" {
+		review, _, _ := rest.PullRequests.GetReview(ctx, ref.Owner, ref.Repo, ref.Number, id)
+		if review.GetState() == "DISMISSED" {
 			return nil
 		}
 	}
 	const needs = "dismissing needs write access and Pull requests: write; on a protected branch, the account must be " +
 		"among those who may dismiss reviews"
-	return transport.Wrap(transport.Advise(err, needs, http.StatusForbidden, http.StatusNotFound),
-		"dismiss review %d on %s", id, ref)
+	err = transport.Advise(err, needs, http.StatusForbidden, http.StatusNotFound)
+	return transport.Wrap(err, "dismiss review %d on %s", id, ref)
 }
