@@ -2,7 +2,6 @@ package fakegithub
 
 import (
 	"slices"
-	"strings"
 	"unicode/utf8"
 )
 
@@ -29,7 +28,7 @@ type Annotation struct {
 func (s *Server) AddCheckRun(fullName string, run CheckRun) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	repo := s.repos[strings.ToLower(fullName)]
+	repo := s.repo(fullName)
 	repo.checkRuns = append(repo.checkRuns, run)
 }
 
@@ -71,7 +70,8 @@ func statusRows(c *call, all bool) []object {
 	seen := map[string]bool{}
 	for _, st := range slices.Backward(c.repo.statuses) {
 		if st.commit == c.PathValue("sha") && (all || !seen[st.Context]) {
-			rows, seen[st.Context] = append(rows, st.json()), true
+			rows = append(rows, st.json())
+			seen[st.Context] = true
 		}
 	}
 	return rows

@@ -36,8 +36,8 @@ func (h hunk) holds(side string, line int) bool {
 	return line >= s.start && line < s.start+s.count
 }
 
-// fault says why a comment cannot stand here, or returns "".
-func (p place) fault(diff map[string][]hunk) string {
+// problem says why a comment cannot stand here, or returns "".
+func (p place) problem(diff map[string][]hunk) string {
 	hunks, changed := diff[p.Path]
 	at := slices.IndexFunc(hunks, func(h hunk) bool { return h.holds(p.Side, p.Line) })
 	switch {
@@ -82,9 +82,8 @@ func readHunks(ctx context.Context, git gitwork.Repo, contextLines, from, to str
 			paths = fields[1:3]
 		}
 		fields = fields[1+len(paths):]
-		patch, err := git.Git(ctx, append([]string{
-			"--literal-pathspecs", "diff", "-M", contextLines, from, to, "--",
-		}, paths...)...)
+		args := []string{"--literal-pathspecs", "diff", "-M", contextLines, from, to, "--"}
+		patch, err := git.Git(ctx, append(args, paths...)...)
 		if err != nil {
 			return nil, err
 		}

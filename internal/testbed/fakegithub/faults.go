@@ -13,7 +13,7 @@ import (
 type Fault struct {
 	// Method, and the end of the path, choose the requests. Empty matches all.
 	Method, PathSuffix string
-	// Times is how many requests it strikes. Zero means one.
+	// Times is how many requests it applies to. Zero means one.
 	Times int
 	// Before runs first, and may use the server.
 	Before func()
@@ -40,7 +40,7 @@ func SecondaryLimit(status int, retryAfter time.Duration) Fault {
 	}}
 }
 
-// Inject arms a fault.
+// Inject adds a fault.
 func (s *Server) Inject(f Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,7 +77,7 @@ func (s *Server) withFaults(next http.Handler) http.Handler {
 	})
 }
 
-// receive records a request and returns the fault that strikes it, if any.
+// receive records a request and returns the fault that applies to it, if any.
 func (s *Server) receive(r *http.Request) Fault {
 	s.mu.Lock()
 	defer s.mu.Unlock()

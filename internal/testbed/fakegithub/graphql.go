@@ -23,11 +23,11 @@ func (s *Server) graphql(c *call) reply {
 	case c.who.login == "":
 		return unauthenticated()
 	case !c.decode(&in):
-		return failure(http.StatusBadRequest, "Problems parsing JSON")
+		return failure(http.StatusBadRequest, badJSON)
 	case strings.Contains(in.Query, "resolveReviewThread"):
 		return s.resolveThread(c, in.Variables.ID)
 	}
-	c.repo = s.repos[strings.ToLower(in.Variables.Owner+"/"+in.Variables.Name)]
+	c.repo = s.repo(in.Variables.Owner + "/" + in.Variables.Name)
 	switch {
 	case !c.who.canRead(c.repo):
 		return graphError("NOT_FOUND", "Could not resolve to a Repository with that name.")

@@ -73,7 +73,7 @@ func (s *Server) saveHook(c *call) reply {
 	old := cmp.Or(c.hook, &hook{Active: true, Events: []string{"push"}})
 	in := hook{id: old.id, Active: old.Active, Events: slices.Clone(old.Events)}
 	if !c.decode(&in) {
-		return invalid("Problems parsing JSON")
+		return invalid(badJSON)
 	}
 	in.Config = cmp.Or(in.Config, old.Config)
 	for _, other := range *c.hooks {
@@ -86,7 +86,8 @@ func (s *Server) saveHook(c *call) reply {
 	if c.hook != nil {
 		return ok(old.json())
 	}
-	old.id, c.hook = s.nextID(), old
+	old.id = s.nextID()
+	c.hook = old
 	*c.hooks = append(*c.hooks, old)
 	s.pingHook(c)
 	return created(old.json())
@@ -110,7 +111,7 @@ func (s *Server) pingHook(c *call) reply {
 	return reply{status: http.StatusNoContent}
 }
 
-// emit tells the hooks of an issue's repository and organisation of an event.
+// emit sends an event to the hooks of an issue's repository and organisation.
 func (s *Server) emit(is *issue, sender, event, action string, extra object) {
 	payload := object{"action": action, "repository": is.repo.json(), "sender": object{"login": sender}}
 	maps.Copy(payload, extra)
@@ -124,7 +125,8 @@ func (s *Server) emit(is *issue, sender, event, action string, extra object) {
 	}
 	hooks := is.repo.hooks
 	if org := s.orgs[strings.ToLower(is.repo.owner)]; org != nil {
-		hooks, payload["organization"] = slices.Concat(hooks, org.hooks), object{"login": org.name}
+		hooks = slices.Concat(hooks, org.hooks)
+		payload["organization"] = object{"login": org.name}
 	}
 	for _, h := range hooks {
 		if slices.Contains(h.Events, event) || slices.Contains(h.Events, "*") {
@@ -143,12 +145,11 @@ func (s *Server) changed(is *issue, sender, event, action string, extra object) 
 // sends to loopback alone.
 func (s *Server) deliver(h *hook, event string, payload object) {
 	body, err := json.Marshal(payload)
-	if err != nil {
-		s.t.Errorf("fake GitHub: %v", err)
-	}
+	s.report(err)
 	contentType := "application/json"
 	if h.Config.ContentType != "json" {
-		body, contentType = []byte(url.Values{"payload": {string(body)}}.Encode()), "application/x-www-form-urlencoded"
+		body = []byte(url.Values{"payload": {string(body)}}.Encode())
+		contentType = "application/x-www-form-urlencoded"
 	}
 	req, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, h.Config.URL, bytes.NewReader(body))
 	if err != nil || !h.Active || req.URL.Hostname() != "localhost" && !net.ParseIP(req.URL.Hostname()).IsLoopback() {

@@ -11,7 +11,10 @@ import (
 	"unicode/utf8"
 )
 
-const bodyTooLong = "Body is too long (maximum is 65536 characters)"
+const (
+	bodyTooLong = "Body is too long (maximum is 65536 characters)"
+	badJSON     = "Problems parsing JSON"
+)
 
 func tooLong(body string) bool { return utf8.RuneCountInString(body) > 65536 }
 
@@ -30,12 +33,13 @@ type pull struct {
 	headBranch, baseBranch string
 	head, base             string
 	draft                  bool
-	merged                 bool
 	mergedAt               time.Time
 	mergeCommit            string
 	labels                 []string
 	reviews                []*review
 }
+
+func (p *pull) merged() bool { return p.mergeCommit != "" }
 
 type comment struct {
 	id           int64
@@ -62,12 +66,11 @@ func (s *Server) OpenPullRequest(p Proposal) int {
 	s.t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	head := s.repos[strings.ToLower(p.HeadRepo)]
+	head := s.repo(p.HeadRepo)
 	is := s.addIssue(p.Repo, p.Title, p.Body)
-	is.author, is.pull = head.admin, &pull{
-		baseBranch: "main", headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels,
-	}
-	s.must(is.follow(s.t.Context()))
+	is.author = head.admin
+	is.pull = &pull{baseBranch: "main", headRepo: head, headBranch: p.HeadBranch, draft: p.Draft, labels: p.Labels}
+	s.must(is.syncHead(s.t.Context()))
 	s.emit(is, is.author, "pull_request", "opened", nil)
 	return is.number
 }
@@ -80,7 +83,7 @@ func (s *Server) AddIssue(fullName, title, body string) int {
 }
 
 func (s *Server) addIssue(fullName, title, body string) *issue {
-	repo := s.repos[strings.ToLower(fullName)]
+	repo := s.repo(fullName)
 	is := &issue{
 		repo: repo, number: len(repo.issues) + 1, title: title, body: body, author: repo.admin, updated: time.Now(),
 	}
@@ -88,7 +91,7 @@ func (s *Server) addIssue(fullName, title, body string) *issue {
 	return is
 }
 
-func (s *Server) page(is *issue) string {
+func (s *Server) pageURL(is *issue) string {
 	kind := "pull"
 	if is.pull == nil {
 		kind = "issues"
@@ -99,9 +102,8 @@ func (s *Server) page(is *issue) string {
 func (s *Server) issueJSON(is *issue) object {
 	out := object{
 		"number": is.number, "title": is.title, "body": nil, "state": "open", "user": object{"login": is.author},
-		"html_url": s.page(is),
+		"html_url": s.pageURL(is), "updated_at": timestamp(is.updated),
 	}
-	out["updated_at"] = timestamp(is.updated)
 	if is.body != "" {
 		out["body"] = is.body
 	}
@@ -113,11 +115,11 @@ func (s *Server) issueJSON(is *issue) object {
 
 func (s *Server) getIssue(c *call) reply { return ok(s.issueJSON(c.issue)) }
 
-// issueRow is issueJSON with the mark of a pull request.
+// issueRow is issueJSON with the field that marks a pull request.
 func (s *Server) issueRow(is *issue) object {
 	row := s.issueJSON(is)
 	switch {
-	case is.pull != nil && is.pull.merged:
+	case is.pull != nil && is.pull.merged():
 		row["pull_request"] = object{"merged_at": timestamp(is.pull.mergedAt)}
 	case is.pull != nil:
 		row["pull_request"] = object{"merged_at": nil}
@@ -130,8 +132,8 @@ func (s *Server) listIssues(c *call) reply {
 	state, creator := cmp.Or(c.URL.Query().Get("state"), "open"), c.URL.Query().Get("creator")
 	var rows []object
 	for _, is := range slices.Backward(c.repo.issues) {
-		if row := s.issueRow(is); (state == "all" || state == row["state"]) &&
-			(creator == "" || strings.EqualFold(creator, is.author)) {
+		row := s.issueRow(is)
+		if (state == "all" || state == row["state"]) && (creator == "" || strings.EqualFold(creator, is.author)) {
 			rows = append(rows, row)
 		}
 	}
@@ -145,7 +147,7 @@ func (s *Server) editIssue(c *call) reply {
 		return failure(http.StatusForbidden, "Must have push access")
 	}
 	if !c.decode(&in) {
-		return invalid("Problems parsing JSON")
+		return invalid(badJSON)
 	}
 	if tooLong(in.Body) {
 		return badField(bodyTooLong)
@@ -165,11 +167,12 @@ func (s *Server) editIssue(c *call) reply {
 	if in.Body != is.body {
 		changes["body"] = object{"from": is.body}
 	}
-	if is.title, is.body = in.Title, in.Body; len(changes) > 0 {
+	is.title, is.body = in.Title, in.Body
+	if len(changes) > 0 {
 		s.changed(is, c.who.login, "pull_request", "edited", object{"changes": changes})
 	}
 	if in.State != "" && is.closed != (in.State == "closed") {
-		s.toggle(c)
+		s.toggleClosed(c)
 	}
 	if is.pull == nil {
 		return s.getIssue(c)
@@ -177,21 +180,24 @@ func (s *Server) editIssue(c *call) reply {
 	return s.getPull(c)
 }
 
-// toggle closes an open issue, or reopens a closed one.
-func (s *Server) toggle(c *call) {
+// toggleClosed closes an open issue, or reopens a closed one.
+func (s *Server) toggleClosed(c *call) {
 	is := c.issue
-	if is.closed = !is.closed; !is.closed && is.pull != nil {
-		if err := is.follow(c.Context()); err != nil {
-			s.t.Errorf("fake GitHub: %v", err)
+	is.closed = !is.closed
+	action := "closed"
+	if !is.closed {
+		action = "reopened"
+		if is.pull != nil {
+			s.report(is.syncHead(c.Context()))
 		}
 	}
-	s.changed(is, c.who.login, "pull_request", map[bool]string{true: "closed", false: "reopened"}[is.closed], nil)
+	s.changed(is, c.who.login, "pull_request", action, nil)
 }
 
 func (s *Server) commentJSON(is *issue, cm *comment) object {
 	return object{
 		"id": cm.id, "body": cm.body, "user": object{"login": cm.author}, "created_at": timestamp(cm.created),
-		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.page(is), cm.id),
+		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.pageURL(is), cm.id),
 	}
 }
 
@@ -206,9 +212,9 @@ func (s *Server) listComments(c *call) reply {
 }
 
 func (s *Server) createComment(c *call) reply {
-	body, fault := readBody(c)
-	if fault != "" {
-		return badField(fault)
+	body, problem := readBody(c)
+	if problem != "" {
+		return badField(problem)
 	}
 	cm := &comment{id: s.nextID(), author: c.who.login, body: body, created: time.Now()}
 	c.issue.comments = append(c.issue.comments, cm)
@@ -218,7 +224,10 @@ func (s *Server) createComment(c *call) reply {
 
 // changeComment edits or deletes a comment of one kind: each has its own path.
 func (s *Server) changeComment(inline bool) func(*call) reply {
-	event := map[bool]string{true: "pull_request_review_comment", false: "issue_comment"}[inline]
+	event := "issue_comment"
+	if inline {
+		event = "pull_request_review_comment"
+	}
 	return func(c *call) reply {
 		is, cm := findComment(c, inline)
 		switch {
@@ -231,9 +240,9 @@ func (s *Server) changeComment(inline bool) func(*call) reply {
 			s.emit(is, c.who.login, event, "deleted", object{"comment": s.commentJSON(is, cm)})
 			return reply{status: http.StatusNoContent}
 		}
-		body, fault := readBody(c)
-		if fault != "" {
-			return badField(fault)
+		body, problem := readBody(c)
+		if problem != "" {
+			return badField(problem)
 		}
 		changes := object{"body": object{"from": cm.body}}
 		cm.body = body
@@ -242,15 +251,15 @@ func (s *Server) changeComment(inline bool) func(*call) reply {
 	}
 }
 
-func readBody(c *call) (body, fault string) {
+func readBody(c *call) (body, problem string) {
 	var in struct{ Body string }
 	if !c.decode(&in) {
-		return "", "Problems parsing JSON"
+		return "", badJSON
 	}
-	return in.Body, bodyFault(in.Body)
+	return in.Body, bodyProblem(in.Body)
 }
 
-func bodyFault(body string) string {
+func bodyProblem(body string) string {
 	switch {
 	case strings.TrimSpace(body) == "":
 		return "Body cannot be blank"

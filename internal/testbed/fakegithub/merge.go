@@ -16,7 +16,7 @@ func (s *Server) mergePull(c *call) reply {
 	if c.who.login != c.repo.admin || !c.decode(&in) {
 		return notFound()
 	}
-	var err error
+	var err error // After the first error, git runs nothing more.
 	git := func(args ...string) (out string) {
 		if err == nil {
 			out, err = c.repo.git.Git(c.Context(),
@@ -39,10 +39,12 @@ func (s *Server) mergePull(c *call) reply {
 		}
 	}
 	git("merge-base", "--is-ancestor", base, tip)
-	if git("update-ref", "refs/heads/"+p.baseBranch, tip); err != nil {
+	git("update-ref", "refs/heads/"+p.baseBranch, tip)
+	if err != nil {
 		return failure(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
 	}
-	c.issue.closed, p.merged, p.mergedAt, p.mergeCommit = true, true, time.Now(), tip
+	c.issue.closed = true
+	p.mergeCommit, p.mergedAt = tip, time.Now()
 	s.changed(c.issue, c.who.login, "pull_request", "closed", nil)
 	return ok(object{"merged": true, "sha": tip})
 }
@@ -52,7 +54,7 @@ func (s *Server) Collect(fullName string) {
 	s.t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	repo := s.repos[strings.ToLower(fullName)]
+	repo := s.repo(fullName)
 	_, err := repo.git.Git(s.t.Context(), "gc", "--quiet", "--prune=now")
 	s.must(err)
 	repo.collected = true

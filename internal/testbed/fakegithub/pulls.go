@@ -19,9 +19,9 @@ func (s *Server) pullJSON(is *issue) object {
 		labels = append(labels, object{"name": name})
 	}
 	out["base"], out["head"] = side(is.repo, p.baseBranch, p.base), side(p.headRepo, p.headBranch, p.head)
-	out["draft"], out["merged"], out["labels"] = p.draft, p.merged, labels
+	out["draft"], out["merged"], out["labels"] = p.draft, p.merged(), labels
 	out["merged_at"], out["merge_commit_sha"] = nil, strings.Repeat("7", 40) // that of a trial merge
-	if p.merged {
+	if p.merged() {
 		out["merged_at"], out["merge_commit_sha"] = timestamp(p.mergedAt), p.mergeCommit
 	}
 	return out
@@ -56,7 +56,7 @@ func (s *Server) createPull(c *call) reply {
 		Draft                   bool
 	}
 	if !c.decode(&in) {
-		return invalid("Problems parsing JSON")
+		return invalid(badJSON)
 	}
 	in.Head = strings.TrimPrefix(in.Head, c.repo.owner+":")
 	ahead, err := c.repo.git.Git(c.Context(), "rev-list", "--count", "refs/heads/"+in.Base+"..refs/heads/"+in.Head, "--")
@@ -82,10 +82,9 @@ func (s *Server) createPull(c *call) reply {
 		return badField("Draft pull requests are not supported in this repository.")
 	}
 	is := s.addIssue(c.repo.fullName(), in.Title, in.Body)
-	is.author, is.pull = c.who.login, &pull{baseBranch: in.Base, headRepo: c.repo, headBranch: in.Head, draft: in.Draft}
-	if err := is.follow(c.Context()); err != nil {
-		s.t.Errorf("fake GitHub: %v", err)
-	}
+	is.author = c.who.login
+	is.pull = &pull{baseBranch: in.Base, headRepo: c.repo, headBranch: in.Head, draft: in.Draft}
+	s.report(is.syncHead(c.Context()))
 	s.emit(is, is.author, "pull_request", "opened", nil)
 	return created(s.pullJSON(is))
 }
@@ -94,7 +93,7 @@ func (s *Server) createPull(c *call) reply {
 func (s *Server) DisableDrafts(fullName string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.repos[strings.ToLower(fullName)].noDrafts = true
+	s.repo(fullName).noDrafts = true
 }
 
 func (s *Server) setLabels(c *call) reply {
@@ -105,9 +104,11 @@ func (s *Server) setLabels(c *call) reply {
 	old := c.issue.pull.labels
 	c.issue.pull.labels = in.Labels
 	for _, name := range slices.Concat(old, in.Labels) {
-		if had := slices.Contains(old, name); had != slices.Contains(in.Labels, name) {
-			action := map[bool]string{true: "unlabeled", false: "labeled"}[had]
-			s.changed(c.issue, c.who.login, "pull_request", action, object{"label": object{"name": name}})
+		label := object{"label": object{"name": name}}
+		if !slices.Contains(in.Labels, name) {
+			s.changed(c.issue, c.who.login, "pull_request", "unlabeled", label)
+		} else if !slices.Contains(old, name) {
+			s.changed(c.issue, c.who.login, "pull_request", "labeled", label)
 		}
 	}
 	return ok(s.pullJSON(c.issue)["labels"])
@@ -132,10 +133,13 @@ func (s *Server) requestReviewers(c *call) reply {
 func (s *Server) SetDraft(fullName string, number int, draft bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if is := s.repos[strings.ToLower(fullName)].issues[number-1]; is.pull.draft != draft {
-		is.pull.draft = draft
-		s.changed(is, is.author, "pull_request",
-			map[bool]string{true: "converted_to_draft", false: "ready_for_review"}[draft], nil)
+	is := s.repo(fullName).issues[number-1]
+	if draft && !is.pull.draft {
+		is.pull.draft = true
+		s.changed(is, is.author, "pull_request", "converted_to_draft", nil)
+	} else if !draft && is.pull.draft {
+		is.pull.draft = false
+		s.changed(is, is.author, "pull_request", "ready_for_review", nil)
 	}
 }
 
@@ -143,7 +147,7 @@ func (s *Server) SetDraft(fullName string, number int, draft bool) {
 func (s *Server) SetUpdated(fullName string, number int, at time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.repos[strings.ToLower(fullName)].issues[number-1].updated = at
+	s.repo(fullName).issues[number-1].updated = at
 }
 
 func timestamp(at time.Time) string { return at.UTC().Format(time.RFC3339) }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // The flaw was mended in Go 1.6.3.
+	"net/http/cgi" //nolint:gosec // The flaw was fixed in Go 1.6.3.
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -52,8 +52,11 @@ func (s *Server) CreateRepo(fullName string, private bool, readers ...string) {
 	s.repos[strings.ToLower(fullName)] = repo
 }
 
+// repo returns nil if there is none. The caller holds the lock.
+func (s *Server) repo(fullName string) *repository { return s.repos[strings.ToLower(fullName)] }
+
 func (s *Server) findRepo(r *http.Request) *repository {
-	return s.repos[strings.ToLower(r.PathValue("owner")+"/"+strings.TrimSuffix(r.PathValue("repo"), ".git"))]
+	return s.repo(r.PathValue("owner") + "/" + strings.TrimSuffix(r.PathValue("repo"), ".git"))
 }
 
 func (c *call) number(name string) int64 {
@@ -101,7 +104,8 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.ContentLength, r.TransferEncoding = int64(len(body)), nil
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -119,7 +123,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.runBackend(w, r, repo)
 		if push && r.Method == http.MethodPost {
-			s.followBranches(context.WithoutCancel(r.Context()), repo, who.login)
+			s.syncPulls(context.WithoutCancel(r.Context()), repo, who.login)
 		}
 	}
 }
@@ -127,7 +131,7 @@ func (s *Server) serveGit(w http.ResponseWriter, r *http.Request) {
 func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, repo *repository) {
 	git, err := exec.LookPath("git")
 	if err != nil {
-		s.t.Errorf("fake GitHub: %v", err)
+		s.report(err)
 		return
 	}
 	backend := cgi.Handler{
@@ -142,17 +146,15 @@ func (s *Server) runBackend(w http.ResponseWriter, r *http.Request, repo *reposi
 	backend.ServeHTTP(w, r)
 }
 
-// followBranches updates the open pull requests whose head is in a repository.
-func (s *Server) followBranches(ctx context.Context, pushed *repository, sender string) {
+// syncPulls updates the open pull requests whose head is in a repository.
+func (s *Server) syncPulls(ctx context.Context, pushed *repository, sender string) {
 	for _, repo := range s.repos {
 		for _, is := range repo.issues {
 			if is.pull == nil || is.pull.headRepo != pushed || is.closed {
 				continue
 			}
 			before := is.pull.head
-			if err := is.follow(ctx); err != nil {
-				s.t.Errorf("fake GitHub: %v", err)
-			}
+			s.report(is.syncHead(ctx))
 			if is.pull.head != before {
 				s.changed(is, sender, "pull_request", "synchronize", object{"before": before, "after": is.pull.head})
 			}
@@ -160,17 +162,23 @@ func (s *Server) followBranches(ctx context.Context, pushed *repository, sender 
 	}
 }
 
-// follow brings the head branch into refs/pull/N/head. The base is noted only
+// syncHead brings the head branch into refs/pull/N/head. The base is noted only
 // when the head moves, so it lags behind its branch, as on GitHub.
-func (is *issue) follow(ctx context.Context) error {
-	p, ref := is.pull, fmt.Sprintf("refs/pull/%d/head", is.number)
-	if _, err := is.repo.git.Git(ctx, "fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git),
-		"+refs/heads/"+p.headBranch+":"+ref); err != nil {
+func (is *issue) syncHead(ctx context.Context) error {
+	p := is.pull
+	head, err := p.headRepo.git.Git(ctx, "rev-parse", "--verify", "refs/heads/"+p.headBranch)
+	if err != nil || head == p.head {
 		return err
 	}
-	out, err := is.repo.git.Git(ctx, "rev-parse", ref, "refs/heads/"+p.baseBranch)
-	if head, base, _ := strings.Cut(out, "\n"); err == nil && head != p.head {
-		p.head, p.base = head, base
+	ref := fmt.Sprintf("refs/pull/%d/head", is.number)
+	update := []string{"update-ref", ref, head}
+	if p.headRepo != is.repo {
+		update = []string{"fetch", "--quiet", "--no-auto-gc", string(p.headRepo.git), "+" + head + ":" + ref}
 	}
+	if _, err := is.repo.git.Git(ctx, update...); err != nil {
+		return err
+	}
+	p.head = head
+	p.base, err = is.repo.git.Git(ctx, "rev-parse", "--verify", "refs/heads/"+p.baseBranch)
 	return err
 }

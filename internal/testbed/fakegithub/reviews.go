@@ -34,7 +34,7 @@ type reviewInput struct {
 func (s *Server) createReview(c *call) reply {
 	var in reviewInput
 	if !c.decode(&in) {
-		return failure(http.StatusBadRequest, "Problems parsing JSON")
+		return failure(http.StatusBadRequest, badJSON)
 	}
 	in.Commit = cmp.Or(in.Commit, c.issue.pull.head)
 	state := map[string]string{
@@ -43,8 +43,8 @@ func (s *Server) createReview(c *call) reply {
 	if state == "" {
 		return invalid("Variable $event of type PullRequestReviewEvent was provided invalid value")
 	}
-	if fault := cmp.Or(reviewFault(c, in), commentsFault(c, in)); fault != "" {
-		return invalid(fault)
+	if problem := cmp.Or(reviewProblem(c, in), commentsProblem(c, in)); problem != "" {
+		return invalid(problem)
 	}
 	r := &review{id: s.nextID(), author: c.who.login, body: in.Body, state: state, commit: in.Commit}
 	c.issue.pull.reviews = append(c.issue.pull.reviews, r)
@@ -69,7 +69,7 @@ func (s *Server) submitted(is *issue, r *review) {
 	}
 }
 
-func reviewFault(c *call, in reviewInput) string {
+func reviewProblem(c *call, in reviewInput) string {
 	switch {
 	case slices.ContainsFunc(c.issue.pull.reviews, func(r *review) bool {
 		return r.state == pending && r.author == c.who.login
@@ -82,20 +82,20 @@ func reviewFault(c *call, in reviewInput) string {
 	case in.Event == "REQUEST_CHANGES" && c.who.login == c.issue.author:
 		return "Can not request changes on your own pull request"
 	case in.Body != "", in.Event == "COMMENT", in.Event == "REQUEST_CHANGES":
-		return bodyFault(in.Body)
+		return bodyProblem(in.Body)
 	}
 	return ""
 }
 
-// commentsFault does not say which comment is at fault. Nor does GitHub.
-func commentsFault(c *call, in reviewInput) string {
+// commentsProblem does not say which comment is at fault. Nor does GitHub.
+func commentsProblem(c *call, in reviewInput) string {
 	diff, err := readDiff(c.Context(), c.repo.git, c.issue.pull.base, in.Commit)
 	if err != nil {
 		return "The commitOID is not part of the pull request"
 	}
 	for _, draft := range in.Comments {
-		if fault := cmp.Or(bodyFault(draft.Body), draft.fault(diff)); fault != "" {
-			return fault
+		if problem := cmp.Or(bodyProblem(draft.Body), draft.problem(diff)); problem != "" {
+			return problem
 		}
 	}
 	return ""
@@ -143,7 +143,7 @@ func getReview(c *call) reply {
 func (s *Server) RestrictDismissals(fullName, branch string, logins ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.repos[strings.ToLower(fullName)].dismissers[branch] = logins
+	s.repo(fullName).dismissers[branch] = logins
 }
 
 func (who *identity) canDismiss(repo *repository, branch string) bool {
@@ -200,7 +200,7 @@ func (s *Server) listInline(c *call) reply {
 // been changed, the comment is outdated and has no line.
 func (s *Server) inlineJSON(is *issue, cm *comment, edits []hunk) object {
 	out, p := s.commentJSON(is, cm), cm.place
-	out["html_url"] = fmt.Sprintf("%s#discussion_r%d", s.page(is), cm.id)
+	out["html_url"] = fmt.Sprintf("%s#discussion_r%d", s.pageURL(is), cm.id)
 	out["pull_request_review_id"], out["original_commit_id"] = cm.review.id, cm.review.commit
 	out["path"], out["side"], out["original_line"] = p.Path, cmp.Or(p.Side, right), p.Line
 	out["line"], out["start_line"] = nil, nil

@@ -1,6 +1,7 @@
 package fakegithub
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -54,16 +55,14 @@ func (s *Server) createReply(c *call) reply {
 		InReplyTo int64 `json:"in_reply_to"`
 	}
 	if !c.decode(&in) {
-		return invalid("Problems parsing JSON")
+		return invalid(badJSON)
 	}
 	at := slices.IndexFunc(c.issue.comments, func(cm *comment) bool { return cm.id == in.InReplyTo && cm.startsThread() })
-	switch {
-	case at < 0:
+	if at < 0 {
 		return badField("in_reply_to is invalid")
-	case bodyFault(in.Body) != "":
-		return badField(bodyFault(in.Body))
-	case reviewFault(c, reviewInput{}) != "":
-		return badField(reviewFault(c, reviewInput{}))
+	}
+	if problem := cmp.Or(bodyProblem(in.Body), reviewProblem(c, reviewInput{})); problem != "" {
+		return badField(problem)
 	}
 	first := c.issue.comments[at]
 	r := &review{id: s.nextID(), author: c.who.login, state: "COMMENTED", commit: first.review.commit}
@@ -71,7 +70,8 @@ func (s *Server) createReply(c *call) reply {
 		id: s.nextID(), author: r.author, body: in.Body, created: time.Now(), review: r, place: first.place,
 		replyTo: first.id,
 	}
-	c.issue.pull.reviews, c.issue.comments = append(c.issue.pull.reviews, r), append(c.issue.comments, cm)
+	c.issue.pull.reviews = append(c.issue.pull.reviews, r)
+	c.issue.comments = append(c.issue.comments, cm)
 	s.submitted(c.issue, r)
 	return created(s.inlineJSON(c.issue, cm, nil))
 }
@@ -81,13 +81,15 @@ func (cm *comment) startsThread() bool { return cm.review != nil && cm.replyTo =
 // remove deletes a comment. If it starts a thread, its first reply takes its place.
 func (is *issue) remove(gone *comment) {
 	is.comments = slices.DeleteFunc(is.comments, func(cm *comment) bool { return cm == gone })
-	var heir int64
+	var newFirst int64
 	for _, cm := range is.comments {
 		if cm.replyTo != gone.id {
 			continue
 		}
-		if cm.replyTo = heir; heir == 0 {
-			heir, cm.resolver = cm.id, gone.resolver
+		cm.replyTo = newFirst
+		if newFirst == 0 {
+			newFirst = cm.id
+			cm.resolver = gone.resolver
 		}
 	}
 }

@@ -32,5 +32,5 @@ func (b *Bed) PushTo(branch string, files map[string]string) string {
 func (b *Bed) CreateBranch(name, commit string) {
 	b.t.Helper()
 	b.must(b.work.Push(b.t.Context(), b.remote(ownerLogin), commit, name))
-	b.host.pushed(ownerLogin, name)
+	b.host.awaitBranch(ownerLogin, name)
 }

@@ -20,13 +20,13 @@ func (br *branch) ResolveThread(login string, c forge.Comment) {
 // SetLabels replaces the labels.
 func (br *branch) SetLabels(names ...string) {
 	br.bed.t.Helper()
-	br.bed.host.label(br.ref.Number, append([]string{}, names...))
+	br.bed.host.setLabels(br.ref.Number, append([]string{}, names...))
 }
 
 // SetDraft makes the pull request a draft, or ready for review.
 func (br *branch) SetDraft(draft bool) {
 	br.bed.t.Helper()
-	br.bed.host.draft(br.ref.Number, draft)
+	br.bed.host.setDraft(br.ref.Number, draft)
 }
 
 // Reopen opens a closed pull request again.
@@ -64,8 +64,8 @@ func (br *branch) MergeBase() string {
 		return out
 	}
 	tree := git("merge-tree", "--write-tree", br.head, b.main)
-	br.head = git("-c", "user.name=Author", "-c", "user.email=author@example.com", "commit-tree", "-p", br.head, "-p",
-		b.main, "-m", "Merge main", tree)
+	br.head = git("-c", "user.name=Author", "-c", "user.email=author@example.com",
+		"commit-tree", "-p", br.head, "-p", b.main, "-m", "Merge main", tree)
 	br.start = b.main
 	for path, content := range br.files {
 		if content != Deleted {
@@ -77,7 +77,7 @@ func (br *branch) MergeBase() string {
 		}
 	}
 	b.must(b.work.Push(b.t.Context(), b.remote(br.owner), br.head, br.name))
-	br.awaitHead()
+	b.host.awaitHead(br.ref, br.head)
 	return br.head
 }
 

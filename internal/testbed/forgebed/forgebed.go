@@ -50,6 +50,7 @@ type Bed struct {
 
 	t        *testing.T
 	host     host
+	dialect  dialect
 	work     gitwork.Repo
 	main     string // the tip of the target branch
 	branches int
@@ -57,21 +58,35 @@ type Bed struct {
 	hasOrganisation bool
 }
 
-// A host is what the forges do differently. A repository is named by its owner.
+// A host is the part of a bed that differs between forges. A repository is named by its owner.
 type host interface {
+	// settings returns those that reach the forge with a token.
 	settings(token string) config.Settings
-	fork()
 	token(login string) string
-	pushed(owner, branch string)
+	// fork gives contributorLogin a fork of the repository, unless it has one.
+	fork()
+	// awaitBranch and awaitHead return once the forge has taken note of a push to a branch, or to a pull request.
+	awaitBranch(owner, branch string)
+	awaitHead(ref forge.Ref, commit string)
 	open(owner, branch string, p Proposal) (number int, url string)
 	merge(number int, style MergeStyle)
-	label(number int, names []string)
-	draft(number int, draft bool)
+	setLabels(number int, names []string)
+	setDraft(number int, draft bool)
 	resolve(login string, ref forge.Ref, thread int64)
-	// organisation creates one with a repository, and calls fill to push to it.
-	organisation(name, repo string, fill func())
+	// createOrganisation creates one with a repository, and calls fill to push to it.
+	createOrganisation(name, repo string, fill func())
 	addIssue(title, body string) int
 	call(token, method, path string, in, out any)
+}
+
+// A dialect holds the words in which the forges' APIs differ.
+type dialect struct {
+	// read and write are a collaborator's permissions.
+	read, write string
+	// line is the field for the line of a new inline comment.
+	line string
+	// inlineComments is the folder below a repository that has its inline comments.
+	inlineComments string
 }
 
 // Each runs a test on every forge, as a subtest named for its kind. A package

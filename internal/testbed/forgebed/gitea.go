@@ -20,24 +20,24 @@ import (
 	"sotto/internal/testbed/realgitea"
 )
 
-// A site is a running Gitea with the accounts.
-type site struct {
+// A giteaServer is a running Gitea with the accounts.
+type giteaServer struct {
 	server *realgitea.Server
 	users  map[string]realgitea.User
 	repos  atomic.Int64
 }
 
 // shared starts the one Gitea of a test program. It is nil without Main.
-var shared func() (*site, error) //nolint:gochecknoglobals // TestMain has no other way to reach the tests.
+var shared func() (*giteaServer, error) //nolint:gochecknoglobals // TestMain has no other way to reach the tests.
 
 // Main runs a package's tests, which then share one Gitea, started at first
 // need. Without it each test starts its own, which takes a few seconds.
 //
 //	func TestMain(m *testing.M) { forgebed.Main(m) }
 func Main(m *testing.M) int {
-	var started *site
-	shared = sync.OnceValues(func() (s *site, err error) {
-		started, err = startSite(context.Background(), os.TempDir(), Options{})
+	var started *giteaServer
+	shared = sync.OnceValues(func() (s *giteaServer, err error) {
+		started, err = startGitea(context.Background(), os.TempDir(), Options{})
 		return started, err
 	})
 	code := m.Run()
@@ -47,12 +47,12 @@ func Main(m *testing.M) int {
 	return code
 }
 
-func startSite(ctx context.Context, dir string, opts Options) (*site, error) {
+func startGitea(ctx context.Context, dir string, opts Options) (*giteaServer, error) {
 	server, err := realgitea.Start(ctx, dir, realgitea.Options{SubPath: opts.SubPath, TLS: opts.TLS})
 	if err != nil {
 		return nil, err
 	}
-	s := &site{server: server, users: map[string]realgitea.User{}}
+	s := &giteaServer{server: server, users: map[string]realgitea.User{}}
 	// The bot has the scopes that the manual asks for, and no more.
 	for login, scopes := range map[string][]string{
 		botLogin: {"write:repository", "write:issue", "read:user"}, ownerLogin: nil, contributorLogin: nil,
@@ -68,18 +68,22 @@ func startSite(ctx context.Context, dir string, opts Options) (*site, error) {
 // NewGitea returns a bed on a real Gitea. Call it only under the build tag real.
 func NewGitea(t *testing.T, opts Options) *Bed {
 	t.Helper()
-	b := &Bed{Driver: account.Gitea, t: t}
+	b := &Bed{
+		Driver: account.Gitea, t: t,
+		dialect: dialect{read: "read", write: "write", line: "new_position", inlineComments: "issues"},
+	}
 	h := &giteaHost{bed: b}
 	var err error
 	if shared != nil && opts == (Options{}) {
-		h.site, err = shared()
+		h.giteaServer, err = shared()
 		b.must(err)
 	} else {
-		h.site, err = startSite(t.Context(), t.TempDir(), opts)
+		h.giteaServer, err = startGitea(t.Context(), t.TempDir(), opts)
 		b.must(err)
 		t.Cleanup(h.server.Stop)
 	}
-	b.host, b.Gitea, b.URL, b.CAFile = h, h.server, h.server.URL, h.server.CAFile
+	b.host, b.Gitea = h, h.server
+	b.URL, b.CAFile = h.server.URL, h.server.CAFile
 	b.Repo = fmt.Sprintf("project-%d", h.repos.Add(1))
 	repo, err := h.server.CreateRepo(t.Context(), h.users[ownerLogin], b.Repo, true)
 	b.must(err)
@@ -99,7 +103,7 @@ func (b *Bed) GiteaUser(login string) realgitea.User {
 }
 
 type giteaHost struct {
-	*site
+	*giteaServer
 	bed    *Bed
 	forked bool
 	labels []string // those that the repository has
@@ -115,8 +119,21 @@ func (h *giteaHost) repo(owner string) realgitea.Repo {
 	return realgitea.Repo{Owner: h.users[owner], Name: h.bed.Repo}
 }
 
-func (h *giteaHost) pushed(owner, branch string) {
+func (h *giteaHost) awaitBranch(owner, branch string) {
 	h.bed.must(h.server.AwaitBranch(h.bed.t.Context(), h.repo(owner), branch))
+}
+
+// awaitHead polls the head ref, which Gitea moves a moment after a push.
+func (h *giteaHost) awaitHead(ref forge.Ref, commit string) {
+	b := h.bed
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
+		head, err := b.work.Fetch(b.t.Context(), b.remote(ownerLogin), b.HeadRef(ref.Number))
+		b.must(err)
+		if head == commit {
+			return
+		}
+	}
+	b.t.Fatalf("%s did not move to %s", ref, commit)
 }
 
 func (h *giteaHost) fork() {
@@ -139,12 +156,12 @@ func (h *giteaHost) open(owner, branch string, p Proposal) (int, string) {
 		p.Title, p.Body)
 	b.must(err)
 	if len(p.Labels) > 0 {
-		h.label(pr.Number, p.Labels)
+		h.setLabels(pr.Number, p.Labels)
 	}
 	return pr.Number, pr.URL
 }
 
-func (h *giteaHost) label(number int, names []string) {
+func (h *giteaHost) setLabels(number int, names []string) {
 	b := h.bed
 	for _, name := range names {
 		if !slices.Contains(h.labels, name) {
@@ -152,11 +169,11 @@ func (h *giteaHost) label(number int, names []string) {
 			b.API(b.OtherToken, http.MethodPost, "/labels", map[string]string{"name": name, "color": "#cccccc"}, nil)
 		}
 	}
-	b.API(b.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number), map[string][]string{"labels": names},
-		nil)
+	path := fmt.Sprintf("/issues/%d/labels", number)
+	b.API(b.OtherToken, http.MethodPut, path, map[string][]string{"labels": names}, nil)
 }
 
-func (h *giteaHost) draft(number int, draft bool) {
+func (h *giteaHost) setDraft(number int, draft bool) {
 	b, path := h.bed, fmt.Sprintf("/pulls/%d", number)
 	var pr struct{ Title string }
 	b.API(b.OtherToken, http.MethodGet, path, nil, &pr)
@@ -173,22 +190,21 @@ func (h *giteaHost) resolve(login string, _ forge.Ref, thread int64) {
 	b.must(h.server.Submit(b.t.Context(), h.users[login], b.URL+"/"+b.FullName()+"/issues/resolve_conversation", form))
 }
 
-func (h *giteaHost) organisation(name, repo string, fill func()) {
+func (h *giteaHost) createOrganisation(name, repo string, fill func()) {
 	b := h.bed
 	h.call(b.OtherToken, http.MethodPost, "/orgs", map[string]string{"username": name}, nil)
 	h.call(b.OtherToken, http.MethodPost, "/orgs/"+name+"/repos", map[string]any{"name": repo, "private": true}, nil)
 	fill()
-	b.must(h.server.AwaitBranch(b.t.Context(), realgitea.Repo{
-		Owner: realgitea.User{Login: name, Token: b.OtherToken}, Name: repo,
-	}, "main"))
+	owner := realgitea.User{Login: name, Token: b.OtherToken}
+	b.must(h.server.AwaitBranch(b.t.Context(), realgitea.Repo{Owner: owner, Name: repo}, "main"))
 }
 
 // merge keeps trying, since Gitea refuses until it has checked for conflicts.
 func (h *giteaHost) merge(number int, style MergeStyle) {
 	path := fmt.Sprintf("/repos/%s/pulls/%d/merge", h.bed.FullName(), number)
+	in := map[string]MergeStyle{"Do": style}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, map[string]MergeStyle{"Do": style},
-			nil)
+		err := h.server.API(h.bed.t.Context(), h.users[ownerLogin], http.MethodPost, path, in, nil)
 		if err == nil || time.Now().After(deadline) {
 			h.bed.must(err)
 			return

@@ -17,6 +17,7 @@ func NewGitHub(t *testing.T, opts Options) *Bed {
 	server := fakegithub.New(t, fakegithub.Options{TLS: opts.TLS})
 	b := &Bed{
 		Driver: account.GitHub, URL: server.URL, Repo: "project", CAFile: server.CAFile, GitHub: server, t: t,
+		dialect: dialect{read: "pull", write: "push", line: "line", inlineComments: "pulls"},
 	}
 	h := &githubHost{bed: b, tokens: map[string]string{}}
 	for _, login := range []string{botLogin, ownerLogin, contributorLogin} {
@@ -39,7 +40,9 @@ func (h *githubHost) settings(token string) config.Settings {
 
 func (h *githubHost) token(login string) string { return h.tokens[login] }
 
-func (h *githubHost) pushed(_, _ string) {}
+// The fake has taken note of a push by the time that it ends.
+func (h *githubHost) awaitBranch(_, _ string)     {}
+func (h *githubHost) awaitHead(forge.Ref, string) {}
 
 func (h *githubHost) fork() {
 	if !h.forked {
@@ -62,12 +65,12 @@ func (h *githubHost) merge(number int, style MergeStyle) {
 		map[string]MergeStyle{"merge_method": style}, nil)
 }
 
-func (h *githubHost) label(number int, names []string) {
+func (h *githubHost) setLabels(number int, names []string) {
 	h.bed.API(h.bed.OtherToken, http.MethodPut, fmt.Sprintf("/issues/%d/labels", number),
 		map[string][]string{"labels": names}, nil)
 }
 
-func (h *githubHost) draft(number int, draft bool) {
+func (h *githubHost) setDraft(number int, draft bool) {
 	h.bed.GitHub.SetDraft(h.bed.FullName(), number, draft)
 }
 
@@ -75,7 +78,7 @@ func (h *githubHost) resolve(login string, ref forge.Ref, thread int64) {
 	h.bed.must(h.bed.Client(h.tokens[login]).ResolveThread(h.bed.t.Context(), ref, thread))
 }
 
-func (h *githubHost) organisation(name, repo string, fill func()) {
+func (h *githubHost) createOrganisation(name, repo string, fill func()) {
 	h.bed.GitHub.CreateOrganisation(name, ownerLogin)
 	h.bed.GitHub.CreateRepo(name+"/"+repo, true)
 	fill()

@@ -15,18 +15,16 @@ func (b *Bed) GrantWrite() {
 
 func (b *Bed) grantWrite(fullName string) {
 	b.t.Helper()
-	permission := map[*account.Driver]string{account.Gitea: "write", account.GitHub: "push"}[b.Driver]
 	b.host.call(b.OtherToken, http.MethodPut, "/repos/"+fullName+"/collaborators/"+botLogin,
-		map[string]string{"permission": permission}, nil)
+		map[string]string{"permission": b.dialect.write}, nil)
 }
 
 // Reader returns a third account, which can read and comment but not write. It
 // is also the author of pull requests from a fork.
 func (b *Bed) Reader() (client account.Client, login string) {
 	b.t.Helper()
-	permission := map[*account.Driver]string{account.Gitea: "read", account.GitHub: "pull"}[b.Driver]
-	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, map[string]string{"permission": permission},
-		nil)
+	permission := map[string]string{"permission": b.dialect.read}
+	b.API(b.OtherToken, http.MethodPut, "/collaborators/"+contributorLogin, permission, nil)
 	return b.Client(b.host.token(contributorLogin)), contributorLogin
 }
 
@@ -40,7 +38,7 @@ func (b *Bed) Organisation() string {
 		return name
 	}
 	b.hasOrganisation = true
-	b.host.organisation(name, "app", func() {
+	b.host.createOrganisation(name, "app", func() {
 		commit, err := b.work.Commit(b.t.Context(), "", "Start", map[string]string{"README.md": "# app\n"})
 		b.must(err)
 		to := gitwork.Remote{

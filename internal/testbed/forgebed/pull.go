@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"time"
 
 	"sotto/forge"
-	"sotto/internal/account"
 	"sotto/internal/testbed/gitwork"
 )
 
@@ -121,12 +119,8 @@ func (br *branch) Merge() {
 // LeavePending starts a review with one comment and does not submit it.
 func (br *branch) LeavePending(token, path string, line int, body string) {
 	br.bed.t.Helper()
-	field := "line"
-	if br.bed.Driver == account.Gitea {
-		field = "new_position"
-	}
 	br.bed.API(token, http.MethodPost, fmt.Sprintf("/pulls/%d/reviews", br.ref.Number), map[string]any{
-		"body": body, "comments": []map[string]any{{"path": path, field: line, "body": body}},
+		"body": body, "comments": []map[string]any{{"path": path, br.bed.dialect.line: line, "body": body}},
 	}, nil)
 }
 
@@ -135,23 +129,9 @@ func (br *branch) push(parent string, files map[string]string) string {
 	// Naming the commit that it follows keeps equal changes from being the same commit.
 	br.head = br.bed.push(br.owner, br.name, parent, "Change some files\n\nAfter: "+br.head, files)
 	if br.ref.Number != 0 {
-		br.awaitHead()
+		br.bed.host.awaitHead(br.ref, br.head)
 	}
 	return br.head
-}
-
-// awaitHead waits for refs/pull/N/head, which Gitea moves a moment after a push.
-func (br *branch) awaitHead() {
-	b := br.bed
-	b.t.Helper()
-	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		commit, err := b.work.Fetch(b.t.Context(), b.remote(ownerLogin), fmt.Sprintf("refs/pull/%d/head", br.ref.Number))
-		b.must(err)
-		if commit == br.head {
-			return
-		}
-	}
-	b.t.Fatalf("%s did not move to %s", br.ref, br.head)
 }
 
 func (b *Bed) pushMain(files map[string]string) {
@@ -164,7 +144,7 @@ func (b *Bed) push(owner, branch, parent, message string, files map[string]strin
 	commit, err := b.work.Commit(b.t.Context(), parent, message, files)
 	b.must(err)
 	b.must(b.work.Push(b.t.Context(), b.remote(owner), commit, branch))
-	b.host.pushed(owner, branch)
+	b.host.awaitBranch(owner, branch)
 	return commit
 }
 

@@ -78,7 +78,7 @@ func (r Repo) Push(ctx context.Context, to Remote, commit, branch string) error 
 
 // Fetch gets a remote ref and returns its commit.
 func (r Repo) Fetch(ctx context.Context, from Remote, ref string) (string, error) {
-	if _, err := r.run(ctx, "", from.env(), "fetch", "--quiet", from.URL, ref); err != nil {
+	if _, err := r.run(ctx, "", from.env(), "fetch", "--quiet", "--no-auto-gc", from.URL, ref); err != nil {
 		return "", err
 	}
 	return r.Git(ctx, "rev-parse", "FETCH_HEAD")
@@ -104,12 +104,11 @@ func Environ() []string {
 }
 
 func (r Repo) run(ctx context.Context, input string, env []string, args ...string) (string, error) {
-	cmd := exec.CommandContext(
-		ctx,
-		"git",
-		append([]string{"--git-dir", string(r)}, args...)...) //nolint:gosec // The tests choose the arguments.
+	all := append([]string{"--git-dir", string(r)}, args...)
+	cmd := exec.CommandContext(ctx, "git", all...) //nolint:gosec // The tests choose the arguments.
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stderr, cmd.Env = strings.NewReader(input), &stderr, append(Environ(), env...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	cmd.Env = append(Environ(), env...)
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))

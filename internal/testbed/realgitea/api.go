@@ -153,18 +153,17 @@ func (s *Server) PushFiles(
 }
 
 // AwaitBranch waits until Gitea has taken note of a pushed branch. After the
-// first push, it holds a repository to be empty for a moment longer.
+// first push, it still reports the repository as empty for a moment longer.
 func (s *Server) AwaitBranch(ctx context.Context, repo Repo, branch string) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
+	path := "/repos/" + repo.FullName()
 	for {
 		var state structs.Repository
-		err := s.API(ctx, repo.Owner, http.MethodGet, "/repos/"+repo.FullName(), nil, &state)
-		if err != nil {
+		if err := s.API(ctx, repo.Owner, http.MethodGet, path, nil, &state); err != nil {
 			return fmt.Errorf("wait for branch %s: %w", branch, err)
 		}
-		if !state.Empty && s.API(ctx, repo.Owner, http.MethodGet, "/repos/"+repo.FullName()+"/branches/"+branch, nil,
-			nil) == nil {
+		if !state.Empty && s.API(ctx, repo.Owner, http.MethodGet, path+"/branches/"+branch, nil, nil) == nil {
 			return nil
 		}
 		time.Sleep(50 * time.Millisecond)

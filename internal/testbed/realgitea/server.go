@@ -1,12 +1,10 @@
-// Package realgitea runs a throw-away Gitea on loopback, for tests and the demo.
+// Package realgitea runs a throwaway Gitea on loopback, for tests and the demo.
 package realgitea
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -27,8 +25,6 @@ const startTimeout = 2 * time.Minute
 
 // Options say how the server is reached.
 type Options struct {
-	// Program is Gitea's executable. Empty means "gitea" on PATH.
-	Program string
 	// SubPath, such as "/git", puts the server below that path.
 	SubPath string
 	// TLS serves HTTPS with a certificate from a private authority.
@@ -45,7 +41,7 @@ type Server struct {
 	Admin User
 
 	program, dir string
-	front        *httptest.Server
+	proxyServer  *httptest.Server
 	process      *os.Process
 	exited       chan struct{}
 }
@@ -53,7 +49,7 @@ type Server struct {
 // Start runs a fresh Gitea with its data in a new folder below dir, and waits
 // until it answers. The context bounds the start alone; call Stop to end it.
 func Start(ctx context.Context, dir string, opts Options) (*Server, error) {
-	program, err := exec.LookPath(cmp.Or(opts.Program, "gitea"))
+	program, err := exec.LookPath("gitea")
 	if err != nil {
 		return nil, fmt.Errorf("find Gitea, which `make test` and `make demo` fetch: %w", err)
 	}
@@ -146,11 +142,7 @@ func freePort(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	address, ok := listener.Addr().(*net.TCPAddr)
-	if !ok {
-		return 0, errors.New("the listener has no port")
-	}
-	return address.Port, listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (s *Server) startProxy(port int, opts Options) error {
@@ -158,30 +150,27 @@ func (s *Server) startProxy(port int, opts Options) error {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: fmt.Sprintf("127.0.0.1:%d", port)})
 	proxy.Transport, proxy.ErrorLog = &http.Transport{}, quiet
 	subPath := strings.TrimSuffix("/"+strings.Trim(opts.SubPath, "/"), "/")
-	s.front = httptest.NewUnstartedServer(http.StripPrefix(subPath, proxy))
-	s.front.Config.ErrorLog = quiet
+	s.proxyServer = httptest.NewUnstartedServer(http.StripPrefix(subPath, proxy))
+	s.proxyServer.Config.ErrorLog = quiet
 	if !opts.TLS {
-		s.front.Start()
-		s.URL = s.front.URL + subPath
+		s.proxyServer.Start()
+		s.URL = s.proxyServer.URL + subPath
 		return nil
 	}
-	s.front.StartTLS()
-	s.URL, s.CAFile = s.front.URL+subPath, s.path("ca.pem")
-	return os.WriteFile(s.CAFile, pem.EncodeToMemory(&pem.Block{
-		Type: "CERTIFICATE", Bytes: s.front.Certificate().Raw,
-	}), 0o600)
+	s.proxyServer.StartTLS()
+	s.URL, s.CAFile = s.proxyServer.URL+subPath, s.path("ca.pem")
+	certificate := &pem.Block{Type: "CERTIFICATE", Bytes: s.proxyServer.Certificate().Raw}
+	return os.WriteFile(s.CAFile, pem.EncodeToMemory(certificate), 0o600)
 }
 
 func (s *Server) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(
-		ctx,
-		s.program,
-		append([]string{"--config", s.path("app.ini")}, args...)...) //nolint:gosec // The caller names the program.
+	args = append([]string{"--config", s.path("app.ini")}, args...)
+	cmd := exec.CommandContext(ctx, s.program, args...) //nolint:gosec // The arguments are fixed here.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "GIT_") || strings.HasPrefix(v, "GITEA_")
 	})
-	env = append(env, "GITEA_WORK_DIR="+s.dir, "HOME="+s.dir)
-	cmd.Dir, cmd.Env = s.dir, env
+	cmd.Env = slices.Concat(env, []string{"GITEA_WORK_DIR=" + s.dir, "HOME=" + s.dir})
+	cmd.Dir = s.dir
 	return cmd
 }
 
@@ -207,9 +196,9 @@ func (s *Server) serve(ctx context.Context) error {
 	for s.API(ctx, User{}, http.MethodGet, "/version", nil, nil) != nil {
 		select {
 		case <-s.exited:
-			return fmt.Errorf("it exited: %s", s.Log())
+			return fmt.Errorf("it exited: %s", s.output())
 		case <-ctx.Done():
-			return fmt.Errorf("%w: %s", ctx.Err(), s.Log())
+			return fmt.Errorf("%w: %s", ctx.Err(), s.output())
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
@@ -217,10 +206,10 @@ func (s *Server) serve(ctx context.Context) error {
 }
 
 // HTTPClient returns a client that trusts the server's certificate.
-func (s *Server) HTTPClient() *http.Client { return s.front.Client() }
+func (s *Server) HTTPClient() *http.Client { return s.proxyServer.Client() }
 
-// Log returns the warnings and errors that Gitea has written.
-func (s *Server) Log() string {
+// output returns the warnings and errors that Gitea has written.
+func (s *Server) output() string {
 	data, _ := os.ReadFile(s.path("web.log"))
 	return string(data)
 }
@@ -231,8 +220,8 @@ func (s *Server) Stop() {
 		_ = s.process.Kill()
 		<-s.exited
 	}
-	if s.front != nil {
-		s.front.Close()
+	if s.proxyServer != nil {
+		s.proxyServer.Close()
 	}
 	_ = os.RemoveAll(s.dir)
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"sotto/forge"
-	"sotto/internal/account"
 )
 
 // Statuses returns every status that was ever set on a commit, oldest first.
@@ -23,8 +22,8 @@ func (b *Bed) Statuses(sha string) []forge.Status {
 			URL                  string `json:"target_url"`
 		}
 		// In this order, Gitea's pages do not shift between statuses of the same second.
-		b.API(b.OtherToken, http.MethodGet, fmt.Sprintf("/commits/%s/statuses?sort=highestindex&limit=50&per_page=50&page=%d",
-			sha, page), nil, &rows)
+		path := fmt.Sprintf("/commits/%s/statuses?sort=highestindex&limit=50&per_page=50&page=%d", sha, page)
+		b.API(b.OtherToken, http.MethodGet, path, nil, &rows)
 		for _, row := range rows {
 			byID[row.ID] = forge.Status{
 				Name: row.Context, State: cmp.Or(row.State, row.Status), Description: row.Description, URL: row.URL,
@@ -44,12 +43,12 @@ func (b *Bed) Statuses(sha string) []forge.Status {
 // Reactions returns everyone's reactions to a comment, oldest first.
 func (b *Bed) Reactions(c forge.Comment) []string {
 	b.t.Helper()
-	kind := "issues"
-	if c.Path != "" && b.Driver == account.GitHub {
-		kind = "pulls"
+	folder := "issues"
+	if c.Path != "" {
+		folder = b.dialect.inlineComments
 	}
 	var rows []struct{ Content string }
-	b.API(b.OtherToken, http.MethodGet, fmt.Sprintf("/%s/comments/%d/reactions", kind, c.ID), nil, &rows)
+	b.API(b.OtherToken, http.MethodGet, fmt.Sprintf("/%s/comments/%d/reactions", folder, c.ID), nil, &rows)
 	var all []string
 	for _, row := range rows {
 		all = append(all, row.Content)
