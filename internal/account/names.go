@@ -67,12 +67,12 @@ func (a Account) CurrentRef(pr forge.PullRequest) forge.Ref {
 	if pageErr != nil || homeErr != nil {
 		return pr.Ref
 	}
-	// The forge may know itself by another host or sub-path than the one that sotto reaches it at.
-	names := strings.Split(strings.TrimPrefix(page.Path, home.Path+"/"), "/")
-	if !a.nestedOwners {
-		names = names[max(len(names)-2, 0):]
+	fullName := strings.TrimPrefix(page.Path, home.Path+"/")
+	if names := strings.Split(page.Path, "/"); !a.nestedOwners && len(names) > 2 {
+		// This holds even if the forge knows itself by another sub-path than the one that sotto reaches it at.
+		fullName = strings.Join(names[len(names)-2:], "/")
 	}
-	ref, ok := a.parseRepository(strings.TrimPrefix(strings.Join(names, "/"), "/"))
+	ref, ok := a.parseRepository(fullName)
 	if !ok {
 		return pr.Ref
 	}

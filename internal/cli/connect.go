@@ -74,7 +74,7 @@ func (a *app) connect(ctx context.Context, s config.Settings, address string, ti
 	return connect.Connection{
 		Driver: bot.Driver, Bot: bot.Client, BotLogin: bot.BotLogin, Admin: admin, Scope: bot.Ref,
 		Hook:       forge.Hook{URL: s.WebhookURL(), Secret: s.WebhookSecret},
-		HTTPClient: client, Patience: timeout,
+		HTTPClient: client, Wait: timeout,
 		Say: func(format string, args ...any) { fmt.Fprintln(a.stdout, render.Plain(fmt.Sprintf(format, args...))) },
 	}.Make(ctx)
 }

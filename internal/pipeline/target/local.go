@@ -18,7 +18,7 @@ import (
 // patch on stdin, a git range, or "" for the branch and its uncommitted work.
 func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	if spec == "-" {
-		return patch(ctx, "standard input", stdin)
+		return openPatch(ctx, "standard input", stdin)
 	}
 	if info, err := os.Stat(spec); err == nil && !info.IsDir() {
 		if info.Size() > chunker.MaxPatchBytes {
@@ -30,7 +30,7 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 			return nil, fmt.Errorf("%w: %w", ErrInput, err)
 		}
 		defer file.Close()
-		return patch(ctx, spec, file)
+		return openPatch(ctx, spec, file)
 	}
 
 	repo, err := git.Open(ctx, ".")
@@ -43,14 +43,13 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	case err != nil:
 		return nil, err
 	case spec == "":
-		return working(ctx, repo)
+		return openWorking(ctx, repo)
 	}
 	t, err := fromRepo(ctx, repo, func(ctx context.Context) (*git.Diff, error) { return repo.Range(ctx, spec) })
-	if errors.Is(err, git.ErrUnknownRevision) {
+	switch {
+	case errors.Is(err, git.ErrUnknownRevision):
 		return nil, fmt.Errorf("%w: %s is not a patch file, nor a range (%w); to review some paths only, use --path",
 			ErrInput, spec, err)
-	}
-	switch {
 	case err != nil:
 		return nil, err
 	case t.Diff.Base() == t.Diff.Head:
@@ -61,8 +60,8 @@ func Local(ctx context.Context, spec string, stdin io.Reader) (*Target, error) {
 	return t, nil
 }
 
-// working opens the branch with its uncommitted work. It takes the repository over.
-func working(ctx context.Context, repo *git.Repo) (*Target, error) {
+// openWorking opens the branch with its uncommitted work. The target owns repo.
+func openWorking(ctx context.Context, repo *git.Repo) (*Target, error) {
 	t, err := fromRepo(ctx, repo, repo.Working)
 	if err != nil || t.Diff.Base() == "" {
 		return t, err
@@ -101,16 +100,18 @@ func Staged(ctx context.Context) (*Target, error) {
 	return fromRepo(ctx, repo, repo.Staged)
 }
 
-// patch takes policy and rules from the default branch of the repository that
+// openPatch takes policy and rules from the default branch of the repository that
 // the user is in, if any. Its files give context wherever they match the patch.
-func patch(ctx context.Context, name string, r io.Reader) (*Target, error) {
+func openPatch(ctx context.Context, name string, r io.Reader) (*Target, error) {
 	change, err := chunker.Parse(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	t := &Target{Input: review.Input{Change: change}}
 	if repo, err := git.Open(ctx, "."); err == nil {
-		t.repo, t.Input.Source, t.Input.Target = repo, repo.WorkTree(), defaultTree(ctx, repo)
+		t.repo = repo
+		t.Input.Source = repo.WorkTree()
+		t.Input.Target = defaultTree(ctx, repo)
 		if t.Input.Repository, err = repo.CommonDir(ctx); err != nil {
 			return nil, errors.Join(err, repo.Close())
 		}

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"sotto/forge"
 	"sotto/internal/account"
@@ -22,9 +21,12 @@ type files = map[string]string
 
 func pull(t *testing.T, bed *forgebed.Bed, client Forge, pr forgebed.PR) *Target {
 	t.Helper()
-	return configured(t, func() (*Target, error) {
-		return PullRequest(t.Context(), client, bed.Driver, pr.Ref, config.Settings{CacheDir: t.TempDir()})
-	})
+	return configured(t, func() (*Target, error) { return opener(t, bed, client, pr).open(t.Context()) })
+}
+
+// opener does not pause between its attempts to fetch.
+func opener(t *testing.T, bed *forgebed.Bed, client Forge, pr forgebed.PR) pullOpener {
+	return pullOpener{client: client, driver: bed.Driver, ref: pr.Ref, settings: config.Settings{CacheDir: t.TempDir()}}
 }
 
 func TestPullRequest(t *testing.T) {
@@ -72,15 +74,15 @@ func TestATokenWithFewRightsStillGetsAReview(t *testing.T) {
 		[]bool{true, true})
 }
 
-// meddler acts between the forge's answer and the fetch.
-type meddler struct {
+// interceptor acts between the forge's answer and the fetch.
+type interceptor struct {
 	Forge
-	meddle func(*forge.PullRequest)
+	after func(*forge.PullRequest)
 }
 
-func (m meddler) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
-	pr, err := m.Forge.PullRequest(ctx, ref)
-	m.meddle(&pr)
+func (i interceptor) PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error) {
+	pr, err := i.Forge.PullRequest(ctx, ref)
+	i.after(&pr)
 	return pr, err
 }
 
@@ -88,7 +90,7 @@ func TestAPushDuringTheFetchIsFollowed(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.go": "a\n"})
 	first := pr.Head()
-	target := pull(t, bed, meddler{bed.Bot, func(*forge.PullRequest) {
+	target := pull(t, bed, interceptor{bed.Bot, func(*forge.PullRequest) {
 		if pr.Head() == first {
 			pr.Push(files{"b.go": "b\n"})
 		}
@@ -98,15 +100,12 @@ func TestAPushDuringTheFetchIsFollowed(t *testing.T) {
 }
 
 func TestAHeadThatGitLacksIsNeverReviewed(t *testing.T) {
-	t.Parallel() // It mostly waits.
 	bed := forgebed.NewGitHub(t, forgebed.Options{})
 	pr := bed.OpenPullRequest(nil, files{"a.go": "a\n"})
-	client := meddler{bed.Bot, func(pr *forge.PullRequest) {
+	client := interceptor{bed.Bot, func(pr *forge.PullRequest) {
 		pr.HeadSHA = strings.Repeat("1", 40)
 	}}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	_, err := PullRequest(ctx, client, bed.Driver, pr.Ref, config.Settings{CacheDir: t.TempDir()})
+	_, err := opener(t, bed, client, pr).open(t.Context())
 	if err == nil || errors.Is(err, ErrInput) ||
 		!strings.Contains(err.Error(), "its head is 1111111111, but git has "+pr.Head()[:10]) {
 		t.Errorf("got %v", err)

@@ -1,5 +1,5 @@
-// Package target turns what a user points at, be it a pull request, a git
-// range, a patch or their own work, into the input of a review.
+// Package target turns what the user asked to have reviewed into the input of a review. That may be a pull request, a
+// git range, a patch, or their own uncommitted work.
 package target
 
 import (
@@ -18,12 +18,12 @@ import (
 	"sotto/review"
 )
 
-// ErrInput is wrapped by faults in what the user pointed at.
+// ErrInput is wrapped by the error for a target that does not exist or cannot be reviewed.
 var ErrInput = errors.New("cannot review that")
 
-// A Target is a change and its surroundings. It must be closed.
+// A Target is a change, with the repository and the pull request that it belongs to. It must be closed.
 type Target struct {
-	// Input lacks a policy, which Configure gives it.
+	// Input has no policy until Configure is called.
 	Input   review.Input
 	Subject config.Subject
 	// PullRequest is nil for a change that is not one.
@@ -62,7 +62,7 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	return nil
 }
 
-// Learns reports whether policy lets lessons bear on any file of the change.
+// Learns reports whether the policy applies lessons to any file of the change.
 func (t *Target) Learns() bool {
 	return slices.ContainsFunc(t.Paths(), func(path string) bool { return t.Input.FilePolicy(path).Learn })
 }
@@ -81,8 +81,8 @@ func Literal(path string) string {
 	if path = strings.TrimPrefix(filepath.ToSlash(filepath.Clean(path)), "/"); path == "." {
 		return "**"
 	}
-	return "/" + strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}",
-		`\}`).Replace(path)
+	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	return "/" + escape.Replace(path)
 }
 
 // Root returns the top of the user's work tree, or "" if the change has none.
@@ -101,7 +101,7 @@ func (t *Target) Origin(ctx context.Context) (git.Origin, error) {
 	return t.repo.Origin(ctx)
 }
 
-// fromRepo takes the repository over, and closes it if it fails.
+// fromRepo returns the target for the diff that pick chooses. The target owns repo, which is closed on an error.
 func fromRepo(
 	ctx context.Context, repo *git.Repo, pick func(context.Context) (*git.Diff, error),
 ) (t *Target, err error) {

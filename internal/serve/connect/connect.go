@@ -43,20 +43,14 @@ type Connection struct {
 	Hook  forge.Hook
 	// HTTPClient reaches the server.
 	HTTPClient *http.Client
-	// Patience is how long a delivery may take.
-	Patience time.Duration
-	// Say is told of each step that passes.
+	// Wait is how long the test delivery may take.
+	Wait time.Duration
+	// Say reports each step that succeeds, and each warning.
 	Say func(format string, args ...any)
 }
 
-// A settingsError is for the operator to mend, in sotto's settings or on the forge.
-type settingsError string
-
-func (e settingsError) Error() string { return string(e) }
-
-func (settingsError) Is(target error) bool { return target == account.ErrSettings }
-
-// Make goes on past a fault where it can, and returns all that it met.
+// Make creates or repairs the webhook, checks the bot's rights and tests a delivery. It goes on after a failed check,
+// and returns all the errors.
 func (c Connection) Make(ctx context.Context) error {
 	// A webhook that works must not be given a secret that the server would refuse.
 	if err := c.awaitServer(ctx); errors.Is(err, errOtherSecret) {
@@ -72,7 +66,7 @@ func (c Connection) Make(ctx context.Context) error {
 		c.Say("Made a webhook to %s.", c.Hook.URL)
 	}
 	repos, err := c.checkRights(ctx)
-	return errors.Join(err, c.seeDelivery(ctx, id, repos))
+	return errors.Join(err, c.testDelivery(ctx, id, repos))
 }
 
 // checkRights returns the repositories in scope that the bot is a member of.
@@ -89,20 +83,21 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 		repos = slices.DeleteFunc(repos, func(r forge.Ref) bool { return !strings.EqualFold(r.Owner, c.Scope.Owner) })
 	}
 	if len(repos) == 0 {
-		return nil, settingsError(fmt.Sprintf("%s is a member of no repository of %s; add it to a team with write access",
-			login, c.Scope.Owner))
+		return nil, account.SettingsErrorf("%s is a member of no repository of %s; add it to a team with write access",
+			login, c.Scope.Owner)
 	}
 	var readOnly []string
 	for _, repo := range repos {
 		if _, err := c.Bot.OpenPullRequests(ctx, repo, time.Now()); err != nil {
 			return repos, fmt.Errorf("%s cannot read %s/%s; give it write access: %w", login, repo.Owner, repo.Repo, err)
 		}
-		// An App's rights are its permissions, and it is nobody's collaborator.
-		if ok, err := c.Bot.CanWrite(ctx, repo, login); forge.IsUnsupported(err) {
+		canWrite, err := c.Bot.CanWrite(ctx, repo, login)
+		switch {
+		case forge.IsUnsupported(err):
 			c.Say("Warning: commands may be refused: %v.", err)
-		} else if err != nil {
+		case err != nil:
 			return repos, err
-		} else if !ok && !c.Driver.IsApp(login) {
+		case !canWrite && !c.Driver.IsApp(login):
 			readOnly = append(readOnly, repo.Owner+"/"+repo.Repo)
 		}
 	}
@@ -114,13 +109,13 @@ func (c Connection) checkRights(ctx context.Context) ([]forge.Ref, error) {
 	return repos, nil
 }
 
-// seeDelivery has the forge send a test. Gitea cannot test an organisation's
-// webhook, so one just like it is made on a repository for a moment.
-func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref) error {
-	err := c.test(ctx, c.Scope, id)
+// testDelivery has the forge send a test. If it cannot test an organisation's
+// webhook, a copy is made on one of the repositories for a moment.
+func (c Connection) testDelivery(ctx context.Context, id int64, repos []forge.Ref) error {
+	err := c.testHook(ctx, c.Scope, id)
 	for _, repo := range repos {
 		if c.Scope.Repo == "" && errors.Is(err, errors.ErrUnsupported) {
-			err = c.testThrough(ctx, repo)
+			err = c.testOnRepository(ctx, repo)
 		}
 	}
 	switch {
@@ -135,13 +130,14 @@ func (c Connection) seeDelivery(ctx context.Context, id int64, repos []forge.Ref
 	return nil
 }
 
-func (c Connection) testThrough(ctx context.Context, repo forge.Ref) error {
+func (c Connection) testOnRepository(ctx context.Context, repo forge.Ref) error {
 	id, existed, err := c.Admin.PutHook(ctx, repo, c.Hook)
 	if err != nil {
 		return fmt.Errorf(
 			"the organisation's webhook is in place but untested, as that takes a copy on one of its repositories: %w", err)
 	}
-	if err = c.test(ctx, repo, id); !existed {
+	err = c.testHook(ctx, repo, id)
+	if !existed {
 		if err := c.Admin.DeleteHook(context.WithoutCancel(ctx), repo, id); err != nil {
 			return err
 		}
@@ -149,20 +145,22 @@ func (c Connection) testThrough(ctx context.Context, repo forge.Ref) error {
 	return err
 }
 
-func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
+func (c Connection) testHook(ctx context.Context, scope forge.Ref, id int64) error {
 	before, err := c.probe(ctx, scope)
 	switch {
 	case err != nil:
 		return err
 	case !before.Served:
-		return settingsError("the server has no " + c.Driver.Kind + " forge in its settings, so it would ignore the deliveries")
+		return account.SettingsErrorf(
+			"the server has no %s forge in its settings, so it would ignore the deliveries", c.Driver.Kind)
 	case !before.Allowed && c.Scope.Repo != "":
-		return settingsError("the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
+		return account.SettingsErrorf(
+			"the server's SOTTO_REPOSITORIES leaves this repository out, so it would ignore the deliveries")
 	}
 	if err := c.Admin.TestHook(ctx, scope, id); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(c.Patience); time.Now().Before(deadline); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(c.Wait); time.Now().Before(deadline); time.Sleep(pollInterval) {
 		if now, err := c.probe(ctx, scope); err != nil {
 			return err
 		} else if now.Tests > before.Tests {
@@ -175,5 +173,5 @@ func (c Connection) test(ctx context.Context, scope forge.Ref, id int64) error {
 		advice = c.Driver.DeliveryAdvice + "; " + advice
 	}
 	return fmt.Errorf("no delivery arrived at %s within %s: %s. The webhook's page on the forge shows the attempt",
-		c.Hook.URL, c.Patience, advice)
+		c.Hook.URL, c.Wait, advice)
 }

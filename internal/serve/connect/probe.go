@@ -15,11 +15,12 @@ import (
 	"time"
 
 	"sotto/forge"
+	"sotto/internal/account"
 	"sotto/internal/store"
 )
 
 // A Probe is what a running server knows of a repository or an organisation.
-// Gitea's API does not show deliveries, so their arrival is seen from this end.
+// Not every forge's API shows deliveries, so the server is asked whether one arrived.
 type Probe struct {
 	// Tests counts the test deliveries that have come from it.
 	Tests int `json:"tests"`
@@ -36,18 +37,21 @@ func ProbeKey(secret string) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-const errOtherSecret = settingsError(
+var errOtherSecret = account.SettingsErrorf(
 	"the server has another SOTTO_WEBHOOK_SECRET; give the same here, or restart it with this one")
 
-// startPatience is how long a server that was started a moment ago may take to set up its database and listen.
-const startPatience = 5 * time.Second
+const (
+	// startTimeout is how long a server that was just started may take to set up its database and listen.
+	startTimeout = 5 * time.Second
+	pollInterval = 200 * time.Millisecond
+)
 
-// awaitServer probes until something listens or startPatience has passed, and returns the last probe's error.
+// awaitServer probes until something listens or startTimeout has passed, and returns the last probe's error.
 func (c Connection) awaitServer(ctx context.Context) error {
-	for deadline := time.Now().Add(startPatience); ; time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(startTimeout); ; time.Sleep(pollInterval) {
 		_, err := c.probe(ctx, c.Scope)
-		if failed, ok := errors.AsType[*net.OpError](err); !ok || failed.Op != "dial" || ctx.Err() != nil ||
-			time.Now().After(deadline) {
+		failed, ok := errors.AsType[*net.OpError](err)
+		if !ok || failed.Op != "dial" || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
 	}
@@ -63,7 +67,7 @@ func (c Connection) probe(ctx context.Context, scope forge.Ref) (p Probe, err er
 	}
 	req.Header.Set("Authorization", "Bearer "+ProbeKey(c.Hook.Secret))
 	client := *c.HTTPClient
-	// A forge would not follow it.
+	// A forge would not follow a redirect, so the probe must not.
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	resp, err := client.Do(req)
 	if err != nil {
