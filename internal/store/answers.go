@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// AnswerCache is a review.Cache in the database, so that any server can resume a review.
+// An AnswerCache is a review.Cache in the database, so that any server can resume a review.
 type AnswerCache struct {
 	Store *Store
 	Log   *slog.Logger
@@ -16,31 +16,23 @@ type AnswerCache struct {
 func (a AnswerCache) Get(ctx context.Context, key string) ([]byte, bool) {
 	type row struct {
 		answer  []byte
-		touched int64
+		touched time.Time
 	}
-	found, err := Select(ctx, a.Store, func(r *row) []any { return []any{&r.answer, &r.touched} },
+	r, found, err := First(ctx, a.Store, func(r *row) []any { return []any{&r.answer, Millis(&r.touched)} },
 		`SELECT answer, touched FROM answers WHERE name = $1`, key)
-	if len(found) == 0 {
-		a.warn(ctx, err)
-		return nil, false
+	a.warn(ctx, err)
+	if found && time.Since(r.touched) > time.Hour { // Pruning needs to know the last use only roughly.
+		a.Put(ctx, key, r.answer)
 	}
-	if time.Since(time.UnixMilli(found[0].touched)) > time.Hour { // Pruning needs no finer order.
-		a.Put(ctx, key, found[0].answer)
-	}
-	return found[0].answer, true
+	return r.answer, found
 }
 
-// Put stores an answer. A failure costs only tokens, so it is logged.
+// Put stores an answer. A failure costs only tokens, so it is logged and not returned.
 func (a AnswerCache) Put(ctx context.Context, key string, value []byte) {
 	a.warn(ctx, a.Store.WriteBatched(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(
-			ctx,
-			`INSERT INTO answers VALUES ($1, $2, $3, $4) ON CONFLICT (name) DO UPDATE SET size = $2, touched = $3, answer = $4`,
-			key,
-			len(key)+len(value),
-			tx.Now,
-			value,
-		)
+		return tx.Do(ctx, `INSERT INTO answers VALUES ($1, $2, $3, $4)
+			ON CONFLICT (name) DO UPDATE SET size = $2, touched = $3, answer = $4`,
+			key, len(key)+len(value), tx.Now, value)
 	}))
 }
 

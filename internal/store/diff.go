@@ -9,10 +9,12 @@ import (
 
 // The limits of a stored diff.
 const (
-	diffFiles, diffLines, diffBytes = 300, 5000, 512 << 10
-	// lineLength is in characters.
-	lineLength = 500
-	// nearby is how many lines on each side of a finding's end come first.
+	maxDiffFiles = 300
+	maxDiffLines = 5000
+	maxDiffBytes = 512 << 10
+	// maxLineLength is in characters.
+	maxLineLength = 500
+	// nearby is how many lines on each side of a finding's last line are kept before any others.
 	nearby = 12
 )
 
@@ -79,7 +81,7 @@ func (s *selection) add(files []models.File, wanted func(path string, number int
 	for _, f := range files {
 		for _, h := range f.Hunks {
 			for i := range h.Lines {
-				if s.lines >= diffLines || s.bytes >= diffBytes {
+				if s.lines >= maxDiffLines || s.bytes >= maxDiffBytes {
 					return
 				} else if wanted(f.Path, h.Lines[i].Number) {
 					s.keep(f.Path, &h.Lines[i])
@@ -90,17 +92,18 @@ func (s *selection) add(files []models.File, wanted func(path string, number int
 }
 
 func (s *selection) keep(path string, l *models.Line) {
-	if s.kept[path] == nil && len(s.kept) < diffFiles {
+	if s.kept[path] == nil && len(s.kept) < maxDiffFiles {
 		s.kept[path] = map[*models.Line]string{}
 	}
 	if kept := s.kept[path]; kept != nil && kept[l] == "" {
 		kept[l] = string(l.Kind) + cutLine(l.Text)
-		s.lines, s.bytes = s.lines+1, s.bytes+len(kept[l])
+		s.lines++
+		s.bytes += len(kept[l])
 	}
 }
 
 func cutLine(text string) string {
-	if cut := fmt.Sprintf("%.*s", lineLength, text); len(cut) < len(text) {
+	if cut := fmt.Sprintf("%.*s", maxLineLength, text); len(cut) < len(text) {
 		return fmt.Sprintf("%s… [%d more bytes]", cut, len(text)-len(cut))
 	}
 	return text
@@ -110,14 +113,17 @@ func newDiffFile(f models.File, kept map[*models.Line]string) DiffFile {
 	d := DiffFile{Path: f.Path, OldPath: f.OldPath, Added: len(f.Added())}
 	d.Removed = f.ChangedLines() - d.Added
 	for _, h := range f.Hunks {
-		broken := true
+		afterGap := true
 		for i := range h.Lines {
 			text, ok := kept[&h.Lines[i]]
 			if !ok {
-				d.OmittedLines, broken = d.OmittedLines+1, true
+				d.OmittedLines++
+				afterGap = true
 				continue
-			} else if broken {
-				d.Hunks, broken = append(d.Hunks, DiffHunk{Start: h.Lines[i].Number, Section: cutLine(h.Section)}), false
+			}
+			if afterGap {
+				d.Hunks = append(d.Hunks, DiffHunk{Start: h.Lines[i].Number, Section: cutLine(h.Section)})
+				afterGap = false
 			}
 			last := &d.Hunks[len(d.Hunks)-1]
 			last.Lines = append(last.Lines, text)

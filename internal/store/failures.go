@@ -24,7 +24,7 @@ func (s *Store) SaveFailure(ctx context.Context, f Failure) error {
 	})
 }
 
-// Failures lists the latest that nothing has overtaken, the newest first.
+// Failures lists the failures of pull requests that have not been reviewed or queued since, the newest first.
 func (s *Store) Failures(ctx context.Context, limit int) ([]Failure, error) {
 	return Select(ctx, s, func(f *Failure) []any {
 		return []any{&f.Pull, &f.URL, &f.Title, &f.Outcome, &f.Reason, Millis(&f.Time)}
@@ -33,7 +33,7 @@ func (s *Store) Failures(ctx context.Context, limit int) ([]Failure, error) {
 		WHERE f.pull NOT IN (SELECT name FROM work) ORDER BY f.touched DESC LIMIT $1`, limit)
 }
 
-// Truncate makes any text short, and fit for a TEXT column of either database.
+// Truncate shortens a text, and replaces the bytes that a TEXT column of either database would refuse.
 func Truncate(text string) string {
 	const most = 1000
 	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")

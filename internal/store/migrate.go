@@ -26,24 +26,24 @@ func (s *Store) migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the migrations: %w", err)
 	}
-	rivers, err := rivermigrate.New(s.river, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	queues, err := rivermigrate.New(s.river, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return fmt.Errorf("read the queue's migrations: %w", err)
 	}
 	if s.dialect == goose.DialectPostgres { // Servers that start together take turns.
-		turn, err := s.db.BeginTx(ctx, nil)
+		lock, err := s.db.BeginTx(ctx, nil)
 		if err != nil {
 			return fmt.Errorf("connect to PostgreSQL: %w", err)
 		}
-		defer func() { _ = turn.Rollback() }()
-		if _, err := turn.ExecContext(ctx, `SELECT pg_advisory_xact_lock(7370747402)`); err != nil {
+		defer func() { _ = lock.Rollback() }()
+		if _, err := lock.ExecContext(ctx, `SELECT pg_advisory_xact_lock(7370747402)`); err != nil {
 			return fmt.Errorf("wait for another server's migrations: %w", err)
 		}
 	}
 	if err := s.refuseNewer(ctx, versionTable, "version_id", len(ours.ListSources())); err != nil {
 		return err
 	}
-	if err := s.refuseNewer(ctx, "river_migration", "version", len(rivers.AllVersions())); err != nil {
+	if err := s.refuseNewer(ctx, "river_migration", "version", len(queues.AllVersions())); err != nil {
 		return err
 	}
 	if s.dialect == goose.DialectSQLite3 {
@@ -53,7 +53,7 @@ func (s *Store) migrate(ctx context.Context) error {
 		_, err = ours.Up(ctx)
 	}
 	if err == nil {
-		_, err = rivers.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		_, err = queues.Migrate(ctx, rivermigrate.DirectionUp, nil)
 	}
 	return wrap("migrate the database", err)
 }
@@ -68,9 +68,8 @@ func (s *Store) refuseNewer(ctx context.Context, table, column string, known int
 	case err != nil:
 		return fmt.Errorf("%w: read its version: %w", ErrRefused, err)
 	case version > known:
-		return fmt.Errorf("%w: a newer sotto wrote it (%s is at %d, and this one knows %d); upgrade, or restore a backup. "+
-			"It was left as it is",
-			ErrRefused, table, version, known)
+		return fmt.Errorf("%w: a newer sotto wrote it (%s is at %d, and this one knows %d); "+
+			"upgrade, or restore a backup. It was left as it is", ErrRefused, table, version, known)
 	}
 	return nil
 }

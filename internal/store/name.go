@@ -10,7 +10,7 @@ import (
 
 // A Name identifies a pull request, a repository or an organisation among all forges.
 type Name struct {
-	// Forge is its kind, of which a server has one each.
+	// Forge is the kind of forge, such as "gitea". A server has at most one of each kind.
 	Forge string
 	Ref   forge.Ref
 }

@@ -1,8 +1,6 @@
 package store
 
-import (
-	"context"
-)
+import "context"
 
 // An Outcome is how the work on a head ended.
 type Outcome string
@@ -23,13 +21,14 @@ const (
 // Posted reports whether the head has a review, which a dismissal may alter.
 func (o Outcome) Posted() bool { return o == Reviewed || o == Held }
 
-// Unread reports whether the head was skipped.
+// Unread reports whether the head was skipped, as a draft or for another reason.
 func (o Outcome) Unread() bool { return o == Skipped || o == Draft }
 
 // A Pull is what the server remembers of a pull request. Losing it costs a
 // review, but posts nothing twice.
 type Pull struct {
-	// Head, the branch Base, Deep and Shadow are what Outcome applies to.
+	// Outcome is how the work on the commit Head ended, when the target branch was Base.
+	// Deep and Shadow say whether the deep model was chosen, and whether the server was in shadow mode.
 	Head, Base   string
 	Deep, Shadow bool
 	Outcome      Outcome
@@ -39,20 +38,20 @@ type Pull struct {
 	// that the forge refused, or in which the model server failed on a part.
 	Pending string
 	Tries   int
-	// Updated is the forge's time of the last change that was looked at, in Unix milliseconds.
+	// Updated is the pull request's time of update when a job last saw it, in Unix milliseconds.
 	Updated int64
 }
 
 // Pull returns the zero value for a pull request that is not known.
 func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
-	found, err := Select(ctx, s, func(p *Pull) []any {
+	p, _, err := First(ctx, s, func(p *Pull) []any {
 		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated, &p.Threads}
 	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`,
 		name.String())
-	return append(found, Pull{})[0], err
+	return p, err
 }
 
-// SavePull stores a pull request's state, and that these requests have been carried out.
+// SavePull stores a pull request's state, and marks the requests with the given IDs as done.
 func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string) error {
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
 		for _, id := range done {
@@ -61,22 +60,11 @@ func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string)
 				return err
 			}
 		}
-		return tx.Do(
-			ctx,
-			`INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11) ON CONFLICT (name) DO UPDATE
-			SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7, tries = $8, updated = $9, touched = $10, threads = $11`,
-			name.String(),
-			p.Head,
-			p.Base,
-			p.Deep,
-			p.Shadow,
-			string(p.Outcome),
-			p.Pending,
-			p.Tries,
-			p.Updated,
-			tx.Now,
-			p.Threads,
-		)
+		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			ON CONFLICT (name) DO UPDATE SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7,
+			tries = $8, updated = $9, touched = $10, threads = $11`,
+			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now,
+			p.Threads)
 	})
 }
 

@@ -18,7 +18,7 @@ type ReportInfo struct {
 	Shadow  bool      `json:"shadow"`
 	Summary string    `json:"summary"`
 	Time    time.Time `json:"time"`
-	// Title and Diff are read back by Review alone.
+	// Title and Diff are returned by Store.Review, and not by ListReports.
 	Title string `json:"-"`
 	Diff  Diff   `json:"-"`
 }
@@ -31,57 +31,46 @@ func (s *Store) SaveReport(ctx context.Context, name Name, r ReportInfo, report 
 	}
 	diff, _ := json.Marshal(r.Diff) // Strings and numbers always marshal.
 	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		if err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-			ON CONFLICT (pull, head, path) DO UPDATE
-			SET title = $4, shadow = $5, complete = $6, findings = $7, calls = $8, seconds = $9, touched = $10, verdict = $11`,
-			name.String(), r.Head, r.Path, Truncate(r.Title), r.Shadow, report.Complete, len(report.Findings)+len(report.Earlier),
-			report.Usage.Calls, report.Usage.WallSeconds, tx.Now, string(report.Verdict)); err != nil {
+		err := tx.Do(ctx, `INSERT INTO reviews VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+			ON CONFLICT (pull, head, path) DO UPDATE SET title = $4, shadow = $5, complete = $6, findings = $7,
+			calls = $8, seconds = $9, touched = $10, verdict = $11`,
+			name.String(), r.Head, r.Path, Truncate(r.Title), r.Shadow, report.Complete,
+			len(report.Findings)+len(report.Earlier), report.Usage.Calls, report.Usage.WallSeconds, tx.Now,
+			string(report.Verdict))
+		if err != nil {
 			return err
 		}
-		return tx.Do(
-			ctx,
-			`INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT (pull, head, path) DO UPDATE
+		return tx.Do(ctx, `INSERT INTO reports VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+			ON CONFLICT (pull, head, path) DO UPDATE
 			SET url = $4, shadow = $5, summary = $6, size = $7, touched = $8, report = $9, diff = $10`,
-			name.String(),
-			r.Head,
-			r.Path,
-			r.URL,
-			r.Shadow,
-			report.Summary,
-			len(data)+len(diff),
-			tx.Now,
-			data,
-			diff,
-		)
+			name.String(), r.Head, r.Path, r.URL, r.Shadow, report.Summary, len(data)+len(diff), tx.Now, data, diff)
 	})
 }
 
 // Report returns the report on the whole of a head or, if head is empty, the
 // pull request's latest report of any kind.
-func (s *Store) Report(ctx context.Context, name Name, head string) (report models.Report, ok bool, err error) {
-	found, err := Select(ctx, s, Column[[]byte], `SELECT report FROM reports
+func (s *Store) Report(ctx context.Context, name Name, head string) (report models.Report, found bool, err error) {
+	return First(ctx, s, func(r *models.Report) []any { return []any{scanReport(r)} }, `SELECT report FROM reports
 		WHERE pull = $1 AND ($2 = '' OR head = $2 AND path = '') ORDER BY touched DESC LIMIT 1`, name.String(), head)
-	if len(found) == 0 {
-		return report, false, err
-	}
-	err = decodeReport(found[0], &report)
-	return report, true, wrap("decode the report on "+name.String(), err)
 }
 
-// decodeReport gives a report of the first release the lists that it lacks, and its verdict if that is known.
-func decodeReport(data []byte, r *models.Report) error {
-	*r = models.Report{Gaps: []string{}, Notices: []string{}, Earlier: []models.Finding{}, Fixed: []models.Finding{}}
-	err := json.Unmarshal(data, r)
-	if r.Verdict == "" && !r.Complete {
-		r.Verdict = models.VerdictIncomplete
+// scanReport decodes a report. One that the first release stored gains the lists that
+// it lacks, and its verdict if that is known.
+func scanReport(r *models.Report) ScanFunc {
+	return func(value any) error {
+		r.Gaps, r.Notices = []string{}, []string{}
+		r.Earlier, r.Fixed = []models.Finding{}, []models.Finding{}
+		err := JSON(r).Scan(value)
+		if r.Verdict == "" && !r.Complete {
+			r.Verdict = models.VerdictIncomplete
+		}
+		return err
 	}
-	return err
 }
 
 // ListReports lists the latest reports, the newest first.
 func (s *Store) ListReports(ctx context.Context, limit int) ([]ReportInfo, error) {
 	return Select(ctx, s, func(r *ReportInfo) []any {
 		return []any{&r.URL, &r.Head, &r.Path, &r.Shadow, &r.Summary, Millis(&r.Time)}
-	},
-		`SELECT url, head, path, shadow, summary, touched FROM reports ORDER BY touched DESC LIMIT $1`, limit)
+	}, `SELECT url, head, path, shadow, summary, touched FROM reports ORDER BY touched DESC LIMIT $1`, limit)
 }

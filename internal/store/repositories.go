@@ -12,18 +12,15 @@ func AddRepository(name Name) Change {
 // CountTestDelivery records a test delivery from a repository or an organisation.
 func CountTestDelivery(name Name) Change {
 	return func(ctx context.Context, tx Tx) error {
-		return tx.Do(
-			ctx,
-			`INSERT INTO repositories VALUES ($1, 1) ON CONFLICT (name) DO UPDATE SET tests = repositories.tests + 1`,
-			name.Repository(),
-		)
+		return tx.Do(ctx, `INSERT INTO repositories VALUES ($1, 1)
+			ON CONFLICT (name) DO UPDATE SET tests = repositories.tests + 1`, name.Repository())
 	}
 }
 
 // TestDeliveries counts the test deliveries from a repository or an organisation.
 func (s *Store) TestDeliveries(ctx context.Context, name Name) (int, error) {
-	found, err := Select(ctx, s, Column[int], `SELECT tests FROM repositories WHERE name = $1`, name.Repository())
-	return append(found, 0)[0], err
+	n, _, err := First(ctx, s, Column[int], `SELECT tests FROM repositories WHERE name = $1`, name.Repository())
+	return n, err
 }
 
 // Repositories returns those that have sent a delivery.
@@ -38,7 +35,5 @@ func (s *Store) Repositories(ctx context.Context) ([]Name, error) {
 
 // ForgetRepository undoes AddRepository.
 func (s *Store) ForgetRepository(ctx context.Context, name Name) error {
-	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `DELETE FROM repositories WHERE name = $1`, name.Repository())
-	})
+	return s.Exec(ctx, `DELETE FROM repositories WHERE name = $1`, name.Repository())
 }

@@ -91,7 +91,7 @@ func testReviews(t *testing.T, s *store.Store) {
 	}
 
 	// The two reports alone would fit.
-	expect.NoError(t, s.Prune(ctx, store.Limits{Age: time.Hour, Memory: time.Hour, ReportBytes: 5000}))
+	expect.NoError(t, s.Prune(ctx, store.Limits{Age: time.Hour, StateAge: time.Hour, ReportBytes: 5000}))
 	for number, want := range map[int]bool{1: false, 2: true} {
 		known, err := s.HasPull(ctx, pull(number).String())
 		expect.NoError(t, err)

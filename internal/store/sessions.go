@@ -15,16 +15,12 @@ func (s *Store) AddSession(ctx context.Context, id string, life time.Duration) e
 	})
 }
 
-// HasSession reports whether a login still holds.
+// HasSession reports whether a login exists and has not expired.
 func (s *Store) HasSession(ctx context.Context, id string) (bool, error) {
-	found, err := Select(ctx, s, Column[string], `SELECT id FROM sessions WHERE id = $1 AND expires > $2`, id,
-		time.Now().UnixMilli())
-	return len(found) > 0, err
+	return Exists(ctx, s, `SELECT id FROM sessions WHERE id = $1 AND expires > $2`, id, time.Now().UnixMilli())
 }
 
 // EndSession undoes AddSession.
 func (s *Store) EndSession(ctx context.Context, id string) error {
-	return s.Write(ctx, func(ctx context.Context, tx Tx) error {
-		return tx.Do(ctx, `DELETE FROM sessions WHERE id = $1`, id)
-	})
+	return s.Exec(ctx, `DELETE FROM sessions WHERE id = $1`, id)
 }

@@ -1,5 +1,8 @@
-// Package store is the server's database: SQLite in the data folder, or a
-// PostgreSQL that several servers share. The same statements run on both.
+// Package store is the server's database: SQLite in the data folder, or a PostgreSQL that several servers share.
+// The same statements run on both.
+//
+// It holds the whole schema, and the rows of pull requests, reports, cached answers and logins. The queue and the
+// feedback packages read and write their own rows, with [Select] and [Store.Write].
 package store
 
 import (
@@ -26,7 +29,7 @@ import (
 // File is the name of the SQLite database in the data folder.
 const File = "sotto.db"
 
-// ErrRefused is wrapped by faults in the settings or the database that the operator must mend.
+// ErrRefused is wrapped by errors in the settings or the database that the operator must correct.
 var ErrRefused = errors.New("cannot use the database")
 
 // A Store is an open database. It is safe for concurrent use, and must be closed.
@@ -34,9 +37,9 @@ type Store struct {
 	db      *sql.DB
 	river   riverdriver.Driver[*sql.Tx]
 	dialect goose.Dialect
-	// clock is the query that starts a transaction, and gives the time.
-	clock string
-	batch batch
+	// beginQuery is the first query of each transaction. It returns the time.
+	beginQuery string
+	batch      batch
 }
 
 // Open opens the PostgreSQL database at address or, without one, the SQLite
@@ -51,14 +54,14 @@ func Open(ctx context.Context, dataDir, address string) (s *Store, err error) {
 		return nil, err
 	}
 	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(blameDisk(err, dataDir), s.Close())
+		return nil, errors.Join(explainDiskError(err, dataDir), s.Close())
 	}
 	return s, nil
 }
 
-// blameDisk rewords SQLite's failure to write, which is no fault of the settings.
-// On a full disk it often says only "disk I/O error".
-func blameDisk(err error, dataDir string) error {
+// explainDiskError names the disk as the cause if SQLite failed to write.
+// On a full disk SQLite often says only "disk I/O error".
+func explainDiskError(err error, dataDir string) error {
 	const primary = 0xff // The other bits of a code give detail.
 	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
 		if code := cause.Code() & primary; code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR {
@@ -83,7 +86,7 @@ func openPostgres(address string) (*Store, error) {
 		db: db, river: riverdatabasesql.New(db), dialect: goose.DialectPostgres,
 		// The lock gives it one writer at a time, as SQLite has. A server that
 		// freezes while it holds the lock is cut off.
-		clock: `SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint
+		beginQuery: `SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint
 			FROM set_config('idle_in_transaction_session_timeout', '20s', true), pg_advisory_xact_lock(7370747401)`,
 	}, nil
 }
@@ -112,7 +115,7 @@ func openSQLite(dataDir string) (*Store, error) {
 	db.SetMaxOpenConns(1) // More would only fail with SQLITE_BUSY.
 	return &Store{
 		db: db, river: riversqlite.New(db), dialect: goose.DialectSQLite3,
-		clock: `SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
+		beginQuery: `SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
 	}, nil
 }
 
@@ -122,7 +125,8 @@ func MakePrivate(dir string) error {
 		return fmt.Errorf("%w: there is no home folder; set SOTTO_DATA_DIR", ErrRefused)
 	}
 	if info, err := os.Stat(dir); err == nil && info.Mode()&fs.ModeSticky != 0 {
-		return fmt.Errorf("%w: %s is shared between users; set SOTTO_DATA_DIR to a folder of sotto's own", ErrRefused, dir)
+		return fmt.Errorf("%w: %s is shared between users; set SOTTO_DATA_DIR to a folder of sotto's own",
+			ErrRefused, dir)
 	}
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil {

@@ -2,7 +2,6 @@ package store_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -35,7 +34,7 @@ func pull(number int) store.Name {
 
 func do(t *testing.T, s *store.Store, statement string) {
 	t.Helper()
-	expect.NoError(t, s.Write(t.Context(), func(ctx context.Context, tx store.Tx) error { return tx.Do(ctx, statement) }))
+	expect.NoError(t, s.Exec(t.Context(), statement))
 }
 
 func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
@@ -153,7 +152,7 @@ func TestTheDataFolderIsPrivate(t *testing.T) {
 	}
 }
 
-func TestServersThatStartTogetherShareAChore(t *testing.T) {
+func TestServersThatStartTogetherClaimOneTurn(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, url string) {
 		dir, turns := t.TempDir(), make(chan bool, 3)
 		if url == "" { // SQLite is for one server.
@@ -191,7 +190,7 @@ func TestPruning(t *testing.T) {
 		}
 		answers.Get(ctx, "2") // This makes it the most recently used.
 		expect.NoError(t, s.Prune(ctx, store.Limits{
-			Age: 24 * time.Hour, Memory: time.Hour, AnswerBytes: 250, ReportBytes: 1 << 20,
+			Age: 24 * time.Hour, StateAge: time.Hour, AnswerBytes: 250, ReportBytes: 1 << 20,
 		}))
 		for query, want := range map[string][]string{
 			`SELECT name FROM answers ORDER BY 1`: {"0", "2"},

@@ -11,18 +11,18 @@ import (
 // writeTimeout bounds a transaction.
 const writeTimeout = time.Minute
 
-// A Tx is the one transaction that is writing, on any server.
+// A Tx is a transaction that writes. Only one runs at a time, across all servers.
 type Tx struct {
 	*sql.Tx
 	// Now is the database's time in Unix milliseconds, so that servers' clocks need not agree.
 	Now int64
 }
 
-// A Change is some writes. It must use only its arguments to reach the database.
+// A Change is a group of writes. It must reach the database only through tx, or it will deadlock.
 type Change func(ctx context.Context, tx Tx) error
 
-// Write makes a change in a transaction of its own. Once begun it does not stop
-// with ctx, so that what a job has done is recorded as the job is stopped.
+// Write makes a change in a transaction of its own. It ignores the cancellation
+// of ctx, so that a job which is being stopped can still record what it has done.
 func (s *Store) Write(ctx context.Context, change Change) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
@@ -32,7 +32,7 @@ func (s *Store) Write(ctx context.Context, change Change) error {
 	}
 	defer func() { _ = begun.Rollback() }()
 	tx := Tx{Tx: begun}
-	if err = tx.QueryRowContext(ctx, s.clock).Scan(&tx.Now); err == nil {
+	if err = tx.QueryRowContext(ctx, s.beginQuery).Scan(&tx.Now); err == nil {
 		err = change(ctx, tx)
 	}
 	if err == nil {
@@ -68,7 +68,8 @@ type batch struct {
 func (s *Store) WriteBatched(ctx context.Context, changes ...Change) error {
 	b, done := &s.batch, make(chan error, 1)
 	b.mu.Lock()
-	b.changes, b.waiting = append(b.changes, changes...), append(b.waiting, done)
+	b.changes = append(b.changes, changes...)
+	b.waiting = append(b.waiting, done)
 	if !b.busy {
 		b.busy = true
 		go s.flush(context.WithoutCancel(ctx))
@@ -82,11 +83,14 @@ func (s *Store) WriteBatched(ctx context.Context, changes ...Change) error {
 	}
 }
 
+// flush writes one batch after another, until no caller is waiting.
 func (s *Store) flush(ctx context.Context) {
-	for b := &s.batch; ; {
+	b := &s.batch
+	for {
 		b.mu.Lock()
 		changes, waiting := b.changes, b.waiting
-		b.changes, b.waiting, b.busy = nil, nil, len(waiting) > 0
+		b.changes, b.waiting = nil, nil
+		b.busy = len(waiting) > 0
 		b.mu.Unlock()
 		if len(waiting) == 0 {
 			return

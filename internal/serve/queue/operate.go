@@ -15,46 +15,44 @@ const cancelIntent, retryIntent = "cancel", "retry"
 // at once. Only Retry takes that back. What is added before the task starts is
 // cancelled with the rest, and what is added later runs after it.
 func (q *Queue) Cancel(ctx context.Context, name string) (found bool, err error) {
-	err = q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
-		rows, err := load(ctx, tx, `name = $1`, name)
-		if found = len(rows) > 0; !found || rows[0].intent == cancelIntent {
-			return err
+	return q.store.Update(ctx, func(ctx context.Context, tx store.Tx) (bool, error) {
+		r, found, err := loadOne(ctx, tx, `name = $1`, name)
+		if !found || r.intent == cancelIntent {
+			return found, err
 		}
-		r := rows[0]
-		r.intent, r.nudges, r.failures = cancelIntent, 0, 0
+		r.intent = cancelIntent
+		r.readds, r.failures = 0, 0
 		if r.state == running {
-			return r.save(ctx, tx)
+			return true, r.save(ctx, tx)
 		}
-		return q.line(ctx, tx, r)
+		return true, q.enqueue(ctx, tx, r)
 	})
-	return found, err
 }
 
-// Hurry ends the pause of delayed work, and leaves any other alone.
-func (q *Queue) Hurry(ctx context.Context, name string) (found bool, err error) {
-	err = q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
-		rows, err := load(ctx, tx, `name = $1`, name)
-		if found = len(rows) > 0; !found || rows[0].state != delayed {
-			return err
+// Resume ends the pause of delayed work, and leaves any other alone.
+func (q *Queue) Resume(ctx context.Context, name string) (found bool, err error) {
+	return q.store.Update(ctx, func(ctx context.Context, tx store.Tx) (bool, error) {
+		r, found, err := loadOne(ctx, tx, `name = $1`, name)
+		if r.state != delayed {
+			return found, err
 		}
-		return q.line(ctx, tx, rows[0])
+		return true, q.enqueue(ctx, tx, r)
 	})
-	return found, err
 }
 
 // Retry is Add for a Retried task, in place of any cancellation.
-func (q *Queue) Retry(ctx context.Context, name, family string) error {
+func (q *Queue) Retry(ctx context.Context, name, group string) error {
 	return q.store.Write(ctx, func(ctx context.Context, tx store.Tx) error {
-		r, err := find(ctx, tx, name, family)
+		r, err := loadOrNew(ctx, tx, name, group)
 		if err != nil || r.intent == retryIntent && r.state != delayed {
 			return err
 		}
 		r.intent = retryIntent
-		return q.again(ctx, tx, r)
+		return q.runAgain(ctx, tx, r)
 	})
 }
 
-// Progress is what a run says of itself. It is a stored format.
+// Progress says how far a run has come. It is a stored format.
 type Progress struct {
 	Title      string `json:"title"`
 	URL        string `json:"url"`
@@ -72,8 +70,8 @@ func (t Task) Report(p Progress) {
 	}
 }
 
-// note puts the run's latest progress in its row.
-func (t Task) note(r *row) {
+// copyProgress puts the run's latest progress in its row.
+func (t Task) copyProgress(r *row) {
 	if p := t.progress.Load(); p != nil {
 		text, _ := json.Marshal(p) // Strings and numbers always marshal.
 		r.progress = string(text)
@@ -97,13 +95,14 @@ type Item struct {
 // Items lists the work of all servers: the running, the delayed, and then the
 // waiting, each with the oldest first.
 func (q *Queue) Items(ctx context.Context, limit int) ([]Item, error) {
-	rows, err := load(ctx, q.store, `TRUE ORDER BY state = $1 DESC, state = $2 DESC, since, name LIMIT $3`, running,
-		delayed, limit)
+	rows, err := load(ctx, q.store, `TRUE ORDER BY state = $1 DESC, state = $2 DESC, since, name LIMIT $3`,
+		running, delayed, limit)
 	items := make([]Item, len(rows))
 	for i, r := range rows {
 		items[i] = Item{
-			Name: r.name, State: shown(r.state), Cancelling: r.intent == cancelIntent,
-			Since: time.UnixMilli(r.since), Starts: time.UnixMilli(r.starts), Failures: int(r.failures), Reason: r.reason,
+			Name: r.name, State: publicState(r.state), Cancelling: r.intent == cancelIntent,
+			Since: time.UnixMilli(r.since), Starts: time.UnixMilli(r.starts),
+			Failures: r.failures, Reason: r.reason,
 		}
 		_ = json.Unmarshal([]byte(r.progress), &items[i].Progress) // It is empty until a run has reported.
 	}

@@ -1,17 +1,15 @@
 package queue
 
 import (
-	"context"
 	"errors"
 	"testing"
 	"time"
 
-	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 )
 
 // item waits until a name is listed, and is as wanted.
-func (r rig) item(name string, wanted func(Item) bool) (found Item) {
+func (r testServer) item(name string, wanted func(Item) bool) (found Item) {
 	r.t.Helper()
 	expect.Eventually(r.t, "the item "+name, func() bool {
 		items, err := r.Items(r.t.Context(), 10)
@@ -26,7 +24,7 @@ func (r rig) item(name string, wanted func(Item) bool) (found Item) {
 	return found
 }
 
-func (r rig) cancel(name string, want bool) {
+func (r testServer) cancel(name string, want bool) {
 	r.t.Helper()
 	found, err := r.Cancel(r.t.Context(), name)
 	expect.NoError(r.t, err)
@@ -34,7 +32,7 @@ func (r rig) cancel(name string, want bool) {
 }
 
 func TestAnotherServerSeesProgressAndCancels(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r, other := server(4*time.Second), server(time.Minute)
 		r.add("a1 a2 a3")
 		r.start(0)
@@ -65,7 +63,7 @@ func TestAnotherServerSeesProgressAndCancels(t *testing.T) {
 }
 
 func TestAddingDoesNotTakeACancellationBack(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.add("a1")
 		r.cancel("a1", true)
@@ -93,23 +91,21 @@ func TestAddingDoesNotTakeACancellationBack(t *testing.T) {
 }
 
 func TestARetryLastsUntilItSucceedsAndAPauseCanBeEnded(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.add("a1")
 		r.cancel("a1", true)
 		expect.NoError(t, r.Retry(t.Context(), "a1", "a"))
 		expect.NoError(t, r.store.Write(t.Context(), r.AddIfAbsent("a1", "a")))
 		// So many failures make the next pause a long one.
-		expect.NoError(t, r.store.Write(t.Context(), func(ctx context.Context, tx store.Tx) error {
-			return tx.Do(ctx, `UPDATE work SET failures = 9`)
-		}))
+		expect.NoError(t, r.store.Exec(t.Context(), `UPDATE work SET failures = 9`))
 		r.start(0)
 		r.next("a1").end <- errors.New("down \x00\xff")
 		paused := r.item("a1", func(i Item) bool { return i.State == delayed })
 		expect.Equal(t, "the reason", paused.Reason, "down \ufffd\ufffd")
 		expect.Equal(t, "the pause is long", time.Until(paused.Starts) > time.Minute, true)
 
-		_, err := r.Hurry(t.Context(), "a1")
+		_, err := r.Resume(t.Context(), "a1")
 		expect.NoError(t, err)
 		again := r.next("a1")
 		expect.Equal(t, "retried, cancelled, early", []bool{

@@ -1,12 +1,12 @@
 // Package queue schedules named pieces of work on River, for one server or several.
 //
-// River runs the jobs, and the table "work" adds what it lacks. A name has one
-// row and so one job at a time, however often it is added. A family of names
-// has one job in River's line, so families take turns. A running job renews a
-// lease, and is handed to another server soon after that lapses.
+// River runs the jobs, and the table "work" adds what it lacks. A name has one row, and so one job at a time,
+// however often it is added. Each name belongs to a group, such as its repository. A group has one job waiting in
+// River at a time, so groups take turns. A running job renews a lease, and passes to another server if that expires.
 package queue
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -20,12 +20,12 @@ import (
 	"sotto/internal/store"
 )
 
-// River's queues. Urgent work has workers of its own, so a long job does not hold it up.
-// So has a cancellation, which calls no model.
+// River's queues. Urgent work and cancellations have workers of their own, so that a long job does not hold them up.
 const (
-	usualLane, urgentLane = "reviews", "commands"
-	cancelLane            = "cancellations"
-	urgentWorkers         = 2
+	normalQueue   = "reviews"
+	urgentQueue   = "commands"
+	cancelQueue   = "cancellations"
+	urgentWorkers = 2
 )
 
 // What a Handler may return, beside nil and a failure.
@@ -43,10 +43,10 @@ type Task struct {
 	// Failures counts the runs in a row that failed, over the last FailingFor.
 	Failures   int
 	FailingFor time.Duration
-	// Crashes counts the runs whose server went silent.
+	// Crashes counts the runs whose lease expired, as when their server died.
 	Crashes int
-	// Nudged gets a value when the name is added during this run. It will run again.
-	Nudged <-chan struct{}
+	// AddedAgain gets a value when the name is added during this run. The work will then run once more.
+	AddedAgain <-chan struct{}
 	// Cancelled asks the handler to start nothing, and to clear up after earlier runs.
 	// Retried asks it to do the work even if that has been done.
 	Cancelled, Retried bool
@@ -67,7 +67,9 @@ type Options struct {
 	Lease   time.Duration
 	// Timeout stops a run of the handler, which is then left for another.
 	Timeout time.Duration
-	Log     *slog.Logger
+	// Poll is how often to look for new jobs, 250 ms if zero. A running job looks for news at every fourth poll.
+	Poll time.Duration
+	Log  *slog.Logger
 }
 
 // A Queue is one server's part in the work.
@@ -79,6 +81,7 @@ type Queue struct {
 
 // New returns a queue that can be added to. Run works it.
 func New(s *store.Store, opts Options) (*Queue, error) {
+	opts.Poll = cmp.Or(opts.Poll, 250*time.Millisecond)
 	q := &Queue{Options: opts, store: s}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.work))
@@ -86,11 +89,12 @@ func New(s *store.Store, opts Options) (*Queue, error) {
 	q.client, err = river.NewClient(s.River(), &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			usualLane: {MaxWorkers: opts.Workers}, urgentLane: {MaxWorkers: urgentWorkers},
-			cancelLane: {MaxWorkers: urgentWorkers},
+			normalQueue: {MaxWorkers: opts.Workers},
+			urgentQueue: {MaxWorkers: urgentWorkers},
+			cancelQueue: {MaxWorkers: urgentWorkers},
 		},
-		JobTimeout: opts.Timeout, FetchCooldown: 20 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
-		PollOnly: true, CompletedJobRetentionPeriod: time.Hour, Logger: slog.New(warnings{opts.Log.Handler()}),
+		JobTimeout: opts.Timeout, FetchCooldown: min(q.Poll, 20*time.Millisecond), FetchPollInterval: q.Poll,
+		PollOnly: true, CompletedJobRetentionPeriod: time.Hour, Logger: slog.New(warningsOnly{opts.Log.Handler()}),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("set the queue up: %w", err)
@@ -98,17 +102,17 @@ func New(s *store.Store, opts Options) (*Queue, error) {
 	return q, nil
 }
 
-// warnings leaves out River's reports of its routine.
-type warnings struct{ slog.Handler }
+// warningsOnly is a log handler that drops River's routine messages.
+type warningsOnly struct{ slog.Handler }
 
-func (warnings) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }
 
 // Run works the queue until ctx ends. It then gives running tasks the time of
 // drain to finish, and hands the rest back.
 func (q *Queue) Run(ctx context.Context, drain time.Duration) error {
-	const handBack = 12 * time.Second
-	lasting := context.WithoutCancel(ctx)
-	if err := q.client.Start(lasting); err != nil {
+	const cancelTimeout = 12 * time.Second
+	uncancelled := context.WithoutCancel(ctx)
+	if err := q.client.Start(uncancelled); err != nil {
 		return fmt.Errorf("start the queue: %w", err)
 	}
 	for tick := time.Tick(q.Lease / 4); ctx.Err() == nil; {
@@ -120,12 +124,12 @@ func (q *Queue) Run(ctx context.Context, drain time.Duration) error {
 		case <-ctx.Done():
 		}
 	}
-	soft, cancel := context.WithTimeout(lasting, drain)
+	soft, cancel := context.WithTimeout(uncancelled, drain)
 	defer cancel()
 	if q.client.Stop(soft) == nil {
 		return nil
 	}
-	hard, cancel := context.WithTimeout(lasting, handBack)
+	hard, cancel := context.WithTimeout(uncancelled, cancelTimeout)
 	defer cancel()
 	if q.client.StopAndCancel(hard) != nil {
 		q.Log.Warn("a job did not stop in time, and will resume when its lease ends")
@@ -141,16 +145,17 @@ type Depth struct {
 
 // Depths measures the work of all servers.
 func (q *Queue) Depths(ctx context.Context) (map[string]Depth, error) {
-	type group struct {
-		state        string
-		count, since int64
+	type total struct {
+		state string
+		count int
+		since int64
 	}
-	groups, err := store.Select(ctx, q.store, func(g *group) []any { return []any{&g.state, &g.count, &g.since} },
+	totals, err := store.Select(ctx, q.store, func(t *total) []any { return []any{&t.state, &t.count, &t.since} },
 		`SELECT state, COUNT(*), MIN(since) FROM work GROUP BY state`)
 	depths := map[string]Depth{waiting: {}, running: {}, delayed: {}}
-	for _, g := range groups {
-		d := depths[shown(g.state)]
-		depths[shown(g.state)] = Depth{d.Count + int(g.count), max(d.Oldest, time.Since(time.UnixMilli(g.since)))}
+	for _, t := range totals {
+		d := depths[publicState(t.state)]
+		depths[publicState(t.state)] = Depth{d.Count + t.count, max(d.Oldest, time.Since(time.UnixMilli(t.since)))}
 	}
 	return depths, err
 }

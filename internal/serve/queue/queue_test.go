@@ -21,24 +21,25 @@ type run struct {
 	end chan error
 }
 
-// A rig is one server with one worker.
-type rig struct {
+// A testServer is one server with one worker.
+type testServer struct {
 	*Queue
 	t    *testing.T
 	runs chan run
 }
 
-func each(t *testing.T, test func(t *testing.T, server func(lease time.Duration) rig)) {
+func each(t *testing.T, test func(t *testing.T, server func(lease time.Duration) testServer)) {
 	t.Parallel()
 	realpostgres.Each(t, func(t *testing.T, url string) {
 		dir := t.TempDir()
-		test(t, func(lease time.Duration) rig {
+		test(t, func(lease time.Duration) testServer {
 			s, err := store.Open(t.Context(), dir, url)
 			expect.NoError(t, err)
 			t.Cleanup(func() { s.Close() })
-			r := rig{t: t, runs: make(chan run, 100)}
+			r := testServer{t: t, runs: make(chan run, 100)}
 			r.Queue, err = New(s, Options{
-				Handler: r.handle, Workers: 1, Lease: lease, Timeout: time.Hour, Log: slog.New(slog.DiscardHandler),
+				Handler: r.handle, Workers: 1, Lease: lease, Timeout: time.Hour, Poll: 10 * time.Millisecond,
+				Log: slog.New(slog.DiscardHandler),
 			})
 			expect.NoError(t, err)
 			return r
@@ -48,7 +49,7 @@ func each(t *testing.T, test func(t *testing.T, server func(lease time.Duration)
 
 var errPanic = errors.New("the handler should panic")
 
-func (r rig) handle(ctx context.Context, task Task) error {
+func (r testServer) handle(ctx context.Context, task Task) error {
 	end := make(chan error, 1)
 	r.runs <- run{task, ctx, end}
 	select {
@@ -62,7 +63,7 @@ func (r rig) handle(ctx context.Context, task Task) error {
 	}
 }
 
-func (r rig) start(drain time.Duration) (stop func()) {
+func (r testServer) start(drain time.Duration) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- r.Run(ctx, drain) }()
@@ -76,17 +77,18 @@ func (r rig) start(drain time.Duration) (stop func()) {
 	return stop
 }
 
-// add takes names such as "a1", whose family is "a". A "!" makes one urgent.
-func (r rig) add(names string) {
+// add takes names such as "a1", whose group is "a". A "!" makes one urgent.
+func (r testServer) add(names string) {
 	r.t.Helper()
 	for _, name := range strings.Fields(names) {
 		name, urgent := strings.CutSuffix(name, "!")
 		expect.NoError(r.t, r.store.WriteBatched(r.t.Context(), r.Add(name, name[:1], urgent)))
-		time.Sleep(2 * time.Millisecond) // Their order is by the millisecond.
+		// Their order is by the millisecond, so the earlier ones are made older.
+		expect.NoError(r.t, r.store.Exec(r.t.Context(), `UPDATE work SET since = since - 1`))
 	}
 }
 
-func (r rig) next(name string) run {
+func (r testServer) next(name string) run {
 	r.t.Helper()
 	expect.Eventually(r.t, "a run of "+name, func() bool { return len(r.runs) > 0 })
 	got := <-r.runs
@@ -94,7 +96,7 @@ func (r rig) next(name string) run {
 	return got
 }
 
-func (r rig) expectEmpty() {
+func (r testServer) expectEmpty() {
 	r.t.Helper()
 	expect.Eventually(r.t, "an empty queue", func() bool {
 		depths, err := r.Depths(r.t.Context())
@@ -103,8 +105,8 @@ func (r rig) expectEmpty() {
 	expect.Equal(r.t, "runs left", len(r.runs), 0)
 }
 
-func TestDuplicatesMakeOneRunAndFamiliesTakeTurns(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+func TestDuplicatesMakeOneRunAndGroupsTakeTurns(t *testing.T) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.add("a1 a2 a1 a3 a2 b1 b2 c1 a1")
 		depths, err := r.Depths(t.Context())
@@ -119,14 +121,14 @@ func TestDuplicatesMakeOneRunAndFamiliesTakeTurns(t *testing.T) {
 }
 
 func TestWorkAddedDuringItsRunRunsOnceMoreAfterwards(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.start(0)
 		r.add("a1")
 		first := r.next("a1")
 		expect.NoError(t, r.store.Write(t.Context(), r.AddIfAbsent("a1", "a")))
 		r.add("a1 a1!")
-		<-first.Nudged
+		<-first.AddedAgain
 		expect.Equal(t, "runs beside the first", len(r.runs), 0)
 		first.end <- nil
 		second := r.next("a1")
@@ -137,7 +139,7 @@ func TestWorkAddedDuringItsRunRunsOnceMoreAfterwards(t *testing.T) {
 }
 
 func TestUrgentWorkPassesTheRestUnlessItYields(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.start(0)
 		r.add("a1")
@@ -156,7 +158,7 @@ func TestUrgentWorkPassesTheRestUnlessItYields(t *testing.T) {
 }
 
 func TestAFailureWaitsAndHoldsNobodyUp(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Minute)
 		r.add("a1 a2")
 		r.start(0)
@@ -172,7 +174,7 @@ func TestAFailureWaitsAndHoldsNobodyUp(t *testing.T) {
 }
 
 func TestAPanicCountsAsACrash(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		r := server(time.Second)
 		r.add("a1")
 		r.start(0)
@@ -182,37 +184,34 @@ func TestAPanicCountsAsACrash(t *testing.T) {
 }
 
 func TestASilentServersWorkGoesToAnother(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
-		dying, heir := server(time.Second), server(time.Minute)
-		heir.Lease = 2 * time.Second
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
+		dying, survivor := server(time.Second), server(time.Minute)
+		survivor.Lease = 2 * time.Second
 		dying.start(0)
 		dying.add("a1 b1")
 		lost := dying.next("a1")
 		// The other job was taken from River, by a server that died before it held a lease.
-		expect.NoError(t, heir.store.Write(t.Context(), func(ctx context.Context, tx store.Tx) error {
-			return tx.Do(
-				ctx,
-				`UPDATE river_job SET state = 'running', attempted_at = '2020-01-01 00:00:00' WHERE id = (SELECT job FROM work WHERE name = 'b1')`,
-			)
-		}))
+		expect.NoError(t, survivor.store.Exec(t.Context(), `UPDATE river_job
+			SET state = 'running', attempted_at = '2020-01-01 00:00:00'
+			WHERE id = (SELECT job FROM work WHERE name = 'b1')`))
 		expect.NoError(t, dying.store.Close())
 		<-lost.ctx.Done()
 
-		heir.start(0)
+		survivor.start(0)
 		crashes := map[string]int{}
 		for range 2 {
-			expect.Eventually(t, "a rescue", func() bool { return len(heir.runs) > 0 })
-			rescued := <-heir.runs
+			expect.Eventually(t, "a rescue", func() bool { return len(survivor.runs) > 0 })
+			rescued := <-survivor.runs
 			crashes[rescued.Name] = rescued.Crashes
 			rescued.end <- nil
 		}
 		expect.Equal(t, "crashes", crashes, map[string]int{"a1": 1, "b1": 0})
-		heir.expectEmpty()
+		survivor.expectEmpty()
 	})
 }
 
 func TestStoppingFinishesWorkOrHandsItBack(t *testing.T) {
-	each(t, func(t *testing.T, server func(time.Duration) rig) {
+	each(t, func(t *testing.T, server func(time.Duration) testServer) {
 		hasty, patient := server(time.Hour), server(time.Hour)
 		stop := hasty.start(0)
 		hasty.add("a1")

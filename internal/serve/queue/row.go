@@ -10,7 +10,7 @@ import (
 
 // The states of a piece of work. One that is done has no row.
 const (
-	// waiting is behind another of its family, and has no job yet.
+	// waiting is behind another of its group, and has no River job yet. queued has one.
 	waiting = "waiting"
 	queued  = "queued"
 	running = "running"
@@ -18,24 +18,37 @@ const (
 	delayed = "delayed"
 )
 
-// A row is a piece of work.
+// A row is a piece of work. Its times are in Unix milliseconds.
 type row struct {
-	name, family, state string
-	urgent              bool
+	name, group, state string
+	urgent             bool
 	// job is the one River job that may run it. Any other finds nothing to do.
-	job   int64
-	since int64
-	// nudges counts the times that it was added during this run.
-	nudges                          int64
-	lease                           int64
-	failures, failingSince, crashes int64
-	intent                          string
-	// These are for Items.
+	job int64
+	// since is when it was added, and lease when it may be taken from the server that is running it.
+	since, lease int64
+	// readds counts the times that it was added during this run.
+	readds            int
+	failures, crashes int
+	failingSince      int64
+	// intent is cancelIntent, retryIntent or empty.
+	intent string
+	// These are only shown, by Items.
 	starts           int64
 	reason, progress string
 }
 
-// args are a River job's.
+const columns = `name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes,
+	intent, starts, reason, progress`
+
+// fields are in the order of columns. They are pointers, which database/sql also takes as a statement's arguments.
+func (r *row) fields() []any {
+	return []any{
+		&r.name, &r.group, &r.state, &r.urgent, &r.job, &r.since, &r.readds, &r.lease, &r.failures, &r.failingSince,
+		&r.crashes, &r.intent, &r.starts, &r.reason, &r.progress,
+	}
+}
+
+// args are the arguments of a River job.
 type args struct {
 	Name string `json:"name"`
 }
@@ -43,90 +56,74 @@ type args struct {
 func (args) Kind() string { return "work" }
 
 func load(ctx context.Context, from store.Querier, where string, values ...any) ([]row, error) {
-	return store.Select(ctx, from, func(r *row) []any {
-		return []any{
-			&r.name, &r.family, &r.state, &r.urgent, &r.job, &r.since, &r.nudges, &r.lease, &r.failures, &r.failingSince,
-			&r.crashes,
-			&r.intent, &r.starts, &r.reason, &r.progress,
-		}
-	}, `SELECT name, family, state, urgent, job, since, nudges, lease, failures, failing_since, crashes,
-		intent, starts, reason, progress FROM work WHERE `+where, values...)
+	return store.Select(ctx, from, (*row).fields, `SELECT `+columns+` FROM work WHERE `+where, values...)
 }
 
-func (r row) save(ctx context.Context, tx store.Tx) error {
-	return tx.Do(
-		ctx,
-		`INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) ON CONFLICT (name) DO UPDATE
-		SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8, failures = $9, failing_since = $10, crashes = $11,
-		intent = $12, starts = $13, reason = $14, progress = $15`,
-		r.name,
-		r.family,
-		r.state,
-		r.urgent,
-		r.job,
-		r.since,
-		r.nudges,
-		r.lease,
-		r.failures,
-		r.failingSince,
-		r.crashes,
-		r.intent,
-		r.starts,
-		r.reason,
-		r.progress,
-	)
+func loadOne(ctx context.Context, tx store.Tx, where string, values ...any) (r row, found bool, err error) {
+	return store.First(ctx, tx, (*row).fields, `SELECT `+columns+` FROM work WHERE `+where+` LIMIT 1`, values...)
 }
 
-// shown is a state as people see it, to whom a place in River's line makes no difference.
-func shown(state string) string {
+// loadOrNew returns a name's row, or a new one that has no state.
+func loadOrNew(ctx context.Context, tx store.Tx, name, group string) (row, error) {
+	r, found, err := loadOne(ctx, tx, `name = $1`, name)
+	if !found {
+		r = row{name: name, group: group, since: tx.Now}
+	}
+	return r, err
+}
+
+func (r *row) save(ctx context.Context, tx store.Tx) error {
+	return tx.Do(ctx, `INSERT INTO work VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+		ON CONFLICT (name) DO UPDATE SET state = $3, urgent = $4, job = $5, since = $6, nudges = $7, lease = $8,
+		failures = $9, failing_since = $10, crashes = $11, intent = $12, starts = $13, reason = $14, progress = $15`,
+		r.fields()...)
+}
+
+// publicState is a state as people are shown it: to them, queued is waiting.
+func publicState(state string) string {
 	if state == queued {
 		return waiting
 	}
 	return state
 }
 
-// find returns a name's row, or a new one that has no state.
-func find(ctx context.Context, tx store.Tx, name, family string) (row, error) {
-	found, err := load(ctx, tx, `name = $1`, name)
-	return append(found, row{name: name, family: family, since: tx.Now})[0], err
-}
-
 // Add asks for a name to be worked on. If it is running, it runs again afterwards.
-func (q *Queue) Add(name, family string, urgent bool) store.Change {
+func (q *Queue) Add(name, group string, urgent bool) store.Change {
 	return func(ctx context.Context, tx store.Tx) error {
-		r, err := find(ctx, tx, name, family)
-		if err != nil || shown(r.state) == waiting && (r.urgent || !urgent) {
+		r, err := loadOrNew(ctx, tx, name, group)
+		if err != nil || publicState(r.state) == waiting && (r.urgent || !urgent) {
 			return err
 		}
 		r.urgent = r.urgent || urgent
-		return q.again(ctx, tx, r)
+		return q.runAgain(ctx, tx, r)
 	}
 }
 
-// again gives work a fresh run, after any that it is in.
-func (q *Queue) again(ctx context.Context, tx store.Tx, r row) error {
+// runAgain gives work a fresh run, after any that it is in.
+func (q *Queue) runAgain(ctx context.Context, tx store.Tx, r row) error {
 	r.failures, r.failingSince = 0, 0
 	if r.state == running {
-		r.nudges++
+		r.readds++
 		return r.save(ctx, tx)
 	}
-	return q.line(ctx, tx, r)
+	return q.enqueue(ctx, tx, r)
 }
 
 // AddIfAbsent is Add for a name that is not in the queue, and leaves any other alone.
-func (q *Queue) AddIfAbsent(name, family string) store.Change {
+func (q *Queue) AddIfAbsent(name, group string) store.Change {
 	return func(ctx context.Context, tx store.Tx) error {
-		r, err := find(ctx, tx, name, family)
+		r, err := loadOrNew(ctx, tx, name, group)
 		if err != nil || r.state != "" {
 			return err
 		}
-		return q.line(ctx, tx, r)
+		return q.enqueue(ctx, tx, r)
 	}
 }
 
-// line takes work from the job that it had, and puts it in line for another.
-func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
-	if r.state, r.job = waiting, 0; r.urgent || r.intent == cancelIntent {
+// enqueue takes work from the River job that it had, and puts it in line for another.
+func (q *Queue) enqueue(ctx context.Context, tx store.Tx, r row) (err error) {
+	r.state, r.job = waiting, 0
+	if r.urgent || r.intent == cancelIntent {
 		err = q.dispatch(ctx, tx, r)
 	} else {
 		err = r.save(ctx, tx)
@@ -134,29 +131,30 @@ func (q *Queue) line(ctx context.Context, tx store.Tx, r row) (err error) {
 	if err != nil {
 		return err
 	}
-	return q.admit(ctx, tx, r.family)
+	return q.dispatchNext(ctx, tx, r.group)
 }
 
-// admit gives a family's oldest work a job, unless the family has one in line.
-func (q *Queue) admit(ctx context.Context, tx store.Tx, family string) error {
-	ahead, err := load(ctx, tx, `state = $1 AND family = $2 AND NOT urgent AND intent <> $3 LIMIT 1`, queued, family,
-		cancelIntent)
-	if err != nil || len(ahead) > 0 {
+// dispatchNext gives a group's oldest waiting work a River job, unless the group has one queued.
+func (q *Queue) dispatchNext(ctx context.Context, tx store.Tx, group string) error {
+	_, found, err := loadOne(ctx, tx, `state = $1 AND family = $2 AND NOT urgent AND intent <> $3`,
+		queued, group, cancelIntent)
+	if err != nil || found {
 		return err
 	}
-	next, err := load(ctx, tx, `state = $1 AND family = $2 ORDER BY since LIMIT 1`, waiting, family)
-	if len(next) == 0 {
+	next, found, err := loadOne(ctx, tx, `state = $1 AND family = $2 ORDER BY since`, waiting, group)
+	if !found {
 		return err
 	}
-	return q.dispatch(ctx, tx, next[0])
+	return q.dispatch(ctx, tx, next)
 }
 
+// dispatch gives work a River job.
 func (q *Queue) dispatch(ctx context.Context, tx store.Tx, r row) error {
-	opts := &river.InsertOpts{Queue: usualLane}
+	opts := &river.InsertOpts{Queue: normalQueue}
 	if r.intent == cancelIntent {
-		opts.Queue = cancelLane
+		opts.Queue = cancelQueue
 	} else if r.urgent {
-		opts.Queue = urgentLane
+		opts.Queue = urgentQueue
 	}
 	inserted, err := q.client.InsertTx(ctx, tx.Tx, args{r.name}, opts)
 	if err != nil {

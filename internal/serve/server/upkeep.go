@@ -47,7 +47,7 @@ func (s *Server) prune(ctx context.Context) error {
 	age := s.Settings.KeepFor()
 	return errors.Join(
 		s.Store.Prune(ctx, store.Limits{
-			Age: age, Memory: max(age, s.Settings.SweepMaxAge),
+			Age: age, StateAge: max(age, s.Settings.SweepMaxAge),
 			AnswerBytes: int64(s.Settings.CacheMB) << 20, ReportBytes: int64(s.Settings.ReportsMB) << 20,
 		}),
 		git.Prune(ctx, target.Repositories(s.Settings), age, int64(s.Settings.ReposMB)<<20),

@@ -45,7 +45,7 @@ func (d *dashboard) cancel(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (d *dashboard) resume(w http.ResponseWriter, r *http.Request) error {
-	return d.operate(w, r, "resume", d.Queue.Hurry)
+	return d.operate(w, r, "resume", d.Queue.Resume)
 }
 
 func (d *dashboard) retry(w http.ResponseWriter, r *http.Request) error {

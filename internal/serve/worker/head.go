@@ -58,7 +58,7 @@ func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-j.task.Nudged:
+		case <-j.task.AddedAgain:
 		}
 		if now, err := j.at.Client.PullRequest(ctx, j.at.Ref); err == nil && j.outdatedBy(now) {
 			stop(queue.ErrAgain)
