@@ -1,7 +1,5 @@
 package render
 
-import "strings"
-
 // The short things that sotto says on a pull request, beside its reviews.
 
 // Fixed heads a comment whose finding a commit mended.
@@ -32,24 +30,5 @@ func Failure(marker, head, reason string, limit int) string {
 	})
 }
 
-// Answer is a reply to a command: a sentence that is not trusted, and then, if
-// asked for, the list of commands.
-func Answer(sentence string, help bool) string {
-	d := &Document{room: commentRoom}
-	d.Add(d.Inline(sentence))
-	if help {
-		d.Add(strings.Join([]string{
-			"| Command | Does |",
-			"|---|---|",
-			"| `/sotto review` | Reviews the pull request now, even if it would be skipped |",
-			"| `/sotto review PATH` | Reviews one file, folder or pattern |",
-			"| `/sotto ignore` | As a reply to a finding, dismisses it for good |",
-			"| `/sotto ignore ID` | Dismisses a finding that the summary lists with that ID |",
-			"| `/sotto fix` | Turns the open review comments into tested commits, in a draft pull request |",
-			"| `/sotto walk` | Explains the change hunk by hunk, in one folded comment |",
-			"| `/sotto ask QUESTION` | Answers a question about the change, or about the code that it is a comment on |",
-			"| `/sotto help` | Shows this list |",
-		}, "\n"))
-	}
-	return d.String()
-}
+// Answer is a reply to a command. The sentence is not trusted.
+func Answer(sentence string) string { return inline(Shorten(sentence, commentRoom)) }

@@ -1,7 +1,9 @@
-// Package slash finds what a comment on a pull request asks of sotto.
+// Package slash finds a "/sotto" command in a comment. It only parses:
+// the commands, their help and their handlers are one table, in internal/serve/worker/commands.go.
 package slash
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -10,12 +12,9 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// The commands.
+// The names of the commands that matter outside the server's worker.
 const (
-	Review = "review"
 	Ignore = "ignore"
-	Fix    = "fix"
-	Walk   = "walk"
 	Ask    = "ask"
 	Help   = "help"
 )
@@ -41,21 +40,23 @@ func Parse(body string) (Command, bool) {
 	if !strings.Contains(strings.ToLower(string(source)), prefix) {
 		return Command{}, false
 	}
-	for block := goldmark.DefaultParser().Parse(text.NewReader(source)).FirstChild(); block != nil; block = block.NextSibling() {
+	document := goldmark.DefaultParser().Parse(text.NewReader(source))
+	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
 		if block.Kind() != ast.KindParagraph {
 			continue
 		}
 		for i := range block.Lines().Len() {
 			line := block.Lines().At(i)
-			if first, rest := word(string(line.Value(source))); strings.EqualFold(first, prefix) {
-				name, argument := word(rest)
-				if name = strings.ToLower(strings.TrimRight(name, ".,:;!")); name == "" {
-					name = Help
-				} else if name == Ask {
-					argument = question(body[line.Start:])
-				}
-				return Command{name, argument}, true
+			first, rest := word(string(line.Value(source)))
+			if !strings.EqualFold(first, prefix) {
+				continue
 			}
+			name, argument := word(rest)
+			name = cmp.Or(strings.ToLower(strings.TrimRight(name, ".,:;!")), Help)
+			if name == Ask {
+				argument = question(body[line.Start:])
+			}
+			return Command{name, argument}, true
 		}
 	}
 	return Command{}, false

@@ -11,17 +11,27 @@ func subject(pr forge.PullRequest) config.Subject {
 	return config.Subject{Author: pr.Author, Labels: pr.Labels}
 }
 
-// skips says why a pull request is not reviewed unless someone asks, or returns "".
-func (w *Worker) skips(pr forge.PullRequest, login string) string {
-	return pipeline.SkipReason(w.Settings, pr, login)
+// isDue reports whether an open pull request needs a review or a skip, because it differs from
+// the last one that a job finished with. A head whose review finally failed is not due.
+func (w *Worker) isDue(pr forge.PullRequest, login string, last store.Pull) bool {
+	switch {
+	case last.Head != pr.HeadSHA, last.Base != pr.BaseBranch, last.Pending != "":
+		return true
+	case last.Shadow && !w.Settings.Shadow: // Its review was never posted.
+		return true
+	case pipeline.SkipReason(w.Settings, pr, login) != "":
+		return last.Outcome.Unread() && pr.Draft != (last.Outcome == store.Draft)
+	}
+	return last.Outcome.Unread() || w.Settings.Deep(subject(pr)) && !last.Deep
 }
 
-// due reports whether an open pull request differs from what was last settled.
-// A head that finally failed is settled too.
-func (w *Worker) due(pr forge.PullRequest, login string, last store.Pull) bool {
-	skipped := w.skips(pr, login) != ""
-	return last.Head != pr.HeadSHA || last.Base != pr.BaseBranch || last.Pending != "" ||
-		last.Shadow && !w.Settings.Shadow ||
-		last.Outcome.Unread() && pr.Draft != (last.Outcome == store.Draft) ||
-		!skipped && (last.Outcome.Unread() || w.Settings.Deep(subject(pr)) && !last.Deep)
+// headIsDue is isDue, except that an operator's retry makes any head due.
+func (j *job) headIsDue() bool { return j.task.Retried || j.isDue(j.pull, j.login, j.state) }
+
+// skipReason says why a pull request is reviewed only if someone asks, or returns "". A retry counts as asking.
+func (j *job) skipReason(pr forge.PullRequest) string {
+	if j.task.Retried {
+		return ""
+	}
+	return pipeline.SkipReason(j.Settings, pr, j.login)
 }

@@ -9,11 +9,10 @@ import (
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
-	"sotto/internal/render"
 )
 
-// cannotRun says why the server may not run a pull request's code, or returns "".
-func (j *job) cannotRun() string {
+// whyNoTests says why the server may not run a pull request's code, or returns "".
+func (j *job) whyNoTests() string {
 	switch {
 	case !j.Settings.Sandbox.Enabled:
 		return "This server runs no tests, so it cannot make fixes. Its operator can set sandbox.enabled."
@@ -23,31 +22,33 @@ func (j *job) cannotRun() string {
 	return ""
 }
 
+func (j *job) refuseFix(request) string { return j.whyNoTests() }
+
 // fix carries out "/sotto fix". In shadow mode it keeps the record and pushes nothing.
-func (j *job) fix(ctx context.Context, a ask) error {
+func (j *job) fix(ctx context.Context, r request) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
 		done, err := fix.PullRequestJob{
 			Job:    fix.Job{Model: session.Model, Settings: j.Settings},
-			Client: j.at.Client, Target: t, Login: j.login, BotLogin: j.at.BotLogin,
+			Client: j.client, Target: t, Login: j.login, BotLogin: j.forge().BotLogin,
 			WritersOnly: true, Push: !j.Settings.Shadow,
 		}.Run(limited)
-		j.keep(done)
+		j.saveFixRecord(done)
 		switch {
 		case errors.Is(err, fix.ErrSetup):
-			return j.answer(ctx, a, a.id, render.Answer("sotto "+err.Error(), false))
+			return j.reply(ctx, r, "sotto "+err.Error())
 		case err != nil && ctx.Err() == nil && limited.Err() != nil:
-			return j.answer(ctx, a, a.id,
-				render.Answer("The fixes took longer than the server allows, so nothing was pushed. Ask again to go on.", false))
+			return j.reply(ctx, r,
+				"The fixes took longer than the server allows, so nothing was pushed. Ask again to go on.")
 		case err != nil:
 			return err
 		}
-		return j.answer(ctx, a, a.id, fix.Summary(done, publish.ReplyRoom(j.at.Client.Features())))
+		return j.postReply(ctx, r, r.id, fix.Summary(done, publish.ReplyRoom(j.client.Features())))
 	})
 }
 
-func (j *job) keep(done fixrecord.Record) {
+func (j *job) saveFixRecord(done fixrecord.Record) {
 	if len(done.Tasks) == 0 {
 		return
 	}

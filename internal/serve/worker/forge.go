@@ -11,10 +11,21 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/account"
+	"sotto/internal/fix"
+	"sotto/internal/pipeline"
 	"sotto/internal/publish"
 )
 
-// A Forge is an account that remembers its name.
+// A client is what a job needs of a forge.
+type client interface {
+	reader
+	pipeline.Forge
+	fix.Forge
+	publish.Replier
+	React(ctx context.Context, ref forge.Ref, to forge.Comment, reaction string) error
+}
+
+// A Forge is the bot's account on one forge. It caches the account's login.
 type Forge struct {
 	account.Account
 	login atomic.Value
@@ -43,9 +54,9 @@ func (f *Forge) Login(ctx context.Context) (string, error) {
 	return f.Identify(ctx)
 }
 
-// lacks reports whether an error means that something is not there. A proxy can
-// say the same of everything while its forge restarts.
-func (f *Forge) lacks(ctx context.Context, err error) bool {
+// isGone reports whether an error means that something does not exist. It checks that the forge
+// is up, since a proxy may answer "not found" to every request while the forge restarts.
+func (f *Forge) isGone(ctx context.Context, err error) bool {
 	if !errors.Is(err, forge.ErrNotFound) {
 		return false
 	}
@@ -53,12 +64,8 @@ func (f *Forge) lacks(ctx context.Context, err error) bool {
 	return err == nil
 }
 
-type threadLister interface {
-	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
-}
-
 // resolvedThreads returns a digest of the threads that others have resolved, or "" for none.
-func resolvedThreads(ctx context.Context, client threadLister, ref forge.Ref, login string) (string, error) {
+func resolvedThreads(ctx context.Context, client reader, ref forge.Ref, login string) (string, error) {
 	resolvers, err := client.ThreadResolvers(ctx, ref)
 	if err != nil && !forge.IsUnsupported(err) {
 		return "", err
@@ -69,15 +76,3 @@ func resolvedThreads(ctx context.Context, client threadLister, ref forge.Ref, lo
 	}
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, resolvers))), nil
 }
-
-// silent is a forge in shadow mode. It swallows the small writes; the job
-// itself leaves out posting a report.
-type silent struct{ account.Client }
-
-func (silent) SetStatus(context.Context, forge.Ref, string, forge.Status) error { return nil }
-
-func (silent) LiftChangeRequest(context.Context, forge.Ref, int64, string) error { return nil }
-
-func (silent) React(context.Context, forge.Ref, forge.Comment, string) error { return nil }
-
-func (silent) Reply(context.Context, forge.Ref, string, forge.Comment, string) error { return nil }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sotto/internal/feedback/learned"
-	"sotto/internal/feedback/outcome"
 	"sotto/models"
 )
 
@@ -19,13 +18,13 @@ func (j *job) learnFromIgnored(ctx context.Context, ignored []models.Finding) er
 			Source: learned.Ignored, URL: cmp.Or(f.URL, j.pull.URL), Time: time.Now().UTC(),
 		}.WithID()
 	}
-	return learned.Save(ctx, j.Store, lessons...)
+	return j.learn(ctx, lessons)
 }
 
-// learnFromMerge does nothing in shadow mode, where no comment is this server's.
-func (j *job) learnFromMerge(ctx context.Context, pull outcome.Pull) error {
+// learn does nothing in shadow mode, where people have seen no comment of this server's.
+func (j *job) learn(ctx context.Context, lessons []learned.Lesson) error {
 	if j.Settings.Shadow {
 		return nil
 	}
-	return learned.Save(ctx, j.Store, learned.FromMerge(pull)...)
+	return learned.Save(ctx, j.Store, lessons...)
 }

@@ -19,7 +19,7 @@ func TestAMergeTeachesOnceAtHomeAndNotInTheShadow(t *testing.T) {
 	defer db.Close()
 	j := &job{Worker: &Worker{Store: db}, log: slog.New(slog.DiscardHandler)}
 	merge := func(repository string, number int) (recordsAndLessons []int) {
-		expect.NoError(t, j.keepOutcome(ctx, outcome.Pull{
+		expect.NoError(t, j.saveOutcome(ctx, outcome.Pull{
 			Repository: repository, Number: number, Head: "abc", Merged: time.Unix(1, 0),
 			Comments: []outcome.Comment{{Ignored: true, Finding: models.Finding{Fingerprint: "v1:a"}}},
 		}))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"sotto/internal/feedback/learned"
 	"sotto/internal/feedback/measure"
 	"sotto/internal/feedback/outcome"
 	"sotto/internal/pipeline/target"
@@ -15,16 +16,16 @@ func (j *job) recordMerge(ctx context.Context) error {
 	if !j.pull.Merged {
 		return nil
 	}
-	if settled, err := j.Store.MergeHandled(ctx, j.name); settled || err != nil {
+	if handled, err := j.Store.MergeHandled(ctx, j.name); handled || err != nil {
 		return err
 	}
 	meter := measure.Meter{
-		Client: j.at.Client, Driver: j.at.Driver, Login: j.login,
+		Client: j.client, Driver: j.forge().Driver, Login: j.login,
 		CacheDir: target.Repositories(j.Settings), CAFile: j.Settings.CAFile,
 	}
 	pull, reviewed, err := meter.Measure(ctx, j.pull)
 	if reviewed {
-		err = j.keepOutcome(ctx, pull)
+		err = j.saveOutcome(ctx, pull)
 	}
 	if err != nil {
 		return err
@@ -35,14 +36,14 @@ func (j *job) recordMerge(ctx context.Context) error {
 	return j.Store.MarkMergeHandled(ctx, j.name)
 }
 
-func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
+func (j *job) saveOutcome(ctx context.Context, pull outcome.Pull) error {
 	// After a rename the sweep finds recent merges again. They must not count
 	// twice, nor teach what has been removed.
 	if name, err := outcome.RecordedAs(ctx, j.Store, pull); err != nil || name != "" && name != pull.Repository {
 		return err
 	}
 	for i := range pull.Comments {
-		if err := j.restore(ctx, &pull.Comments[i]); err != nil {
+		if err := j.completeFinding(ctx, &pull.Comments[i]); err != nil {
 			return err
 		}
 	}
@@ -50,18 +51,21 @@ func (j *job) keepOutcome(ctx context.Context, pull outcome.Pull) error {
 		return err
 	}
 	j.log.Info("recorded the merge", "comments", len(pull.Comments), "remarks", len(pull.Threads))
-	return j.learnFromMerge(ctx, pull)
+	return j.learn(ctx, learned.FromMerge(pull))
 }
 
-// restore takes a finding from its stored report, which has all that its comment leaves out.
-func (j *job) restore(ctx context.Context, c *outcome.Comment) error {
+// completeFinding replaces a finding that was read from a comment with the fuller one in its stored report.
+func (j *job) completeFinding(ctx context.Context, c *outcome.Comment) error {
 	report, _, err := j.Store.Report(ctx, j.name, c.Commit)
+	posted := c.Finding
 	for _, f := range slices.Concat(report.Findings, report.Notes) {
-		if posted := c.Finding; report.Model == c.Model && f.Fingerprint == posted.Fingerprint &&
-			f.StartLine == posted.StartLine &&
+		if report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
-			f.Reason, f.Detail, f.Investigation, f.AlsoAt = "", "", nil, append([]models.Place{}, f.AlsoAt...)
-			f.Fails, f.URL = false, posted.URL
+			f.Reason, f.Detail = "", ""
+			f.Investigation = nil
+			f.Fails = false
+			f.AlsoAt = append([]models.Place{}, f.AlsoAt...)
+			f.URL = posted.URL
 			c.Finding = f
 			break
 		}

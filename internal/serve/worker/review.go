@@ -16,15 +16,15 @@ import (
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
-	"sotto/internal/render"
 	"sotto/internal/serve/queue"
 	"sotto/internal/store"
 	"sotto/models"
+	"sotto/review"
 )
 
-// review reviews the whole head, and settles it.
+// review reviews the whole head, and records its outcome.
 func (j *job) review(ctx context.Context) error {
-	if err := j.begin(ctx); err != nil {
+	if err := j.setPending(ctx); err != nil {
 		return err
 	}
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
@@ -32,12 +32,12 @@ func (j *job) review(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return j.deliver(ctx, t, result)
+		return j.postReview(ctx, t, result)
 	})
 }
 
-// repost works out the verdict of the head's stored report again, to take in what has been dismissed since.
-func (j *job) repost(ctx context.Context) error {
+// refreshVerdict works out the verdict of the head's stored report again, to take in what has been dismissed since.
+func (j *job) refreshVerdict(ctx context.Context) error {
 	report, ok, err := j.Store.Report(ctx, j.name, j.pull.HeadSHA)
 	if err != nil {
 		return err
@@ -45,18 +45,18 @@ func (j *job) repost(ctx context.Context) error {
 		return j.review(ctx)
 	}
 	return j.withTarget(ctx, func(t *target.Target) error {
-		result, err := pipeline.Refresh(ctx, j.request(t), report)
+		result, err := pipeline.Refresh(ctx, j.pipelineRequest(t), report)
 		if err == nil {
 			err = j.saveReport(ctx, t, "", result.Report)
 		}
 		if err != nil {
 			return err
 		}
-		return j.deliver(ctx, t, result)
+		return j.postReview(ctx, t, result)
 	})
 }
 
-// skip settles a head without reading it. What is open on the pull request still counts.
+// skip finishes a head without reading it. What is open on the pull request still counts.
 func (j *job) skip(ctx context.Context, reason string) error {
 	if j.task.Cancelled && j.state.Pending != "" { // A review that was stopped must not pass.
 		return errCancelled
@@ -65,11 +65,8 @@ func (j *job) skip(ctx context.Context, reason string) error {
 	if j.pull.Draft {
 		outcome = store.Draft
 	}
-	if j.Settings.Shadow {
-		return j.record(ctx, outcome)
-	}
 	return j.fetchTarget(ctx, func(t *target.Target) error {
-		result, err := pipeline.Skip(ctx, j.request(t), reason)
+		result, err := pipeline.Skip(ctx, j.pipelineRequest(t), reason)
 		if err != nil {
 			return err
 		}
@@ -77,24 +74,18 @@ func (j *job) skip(ctx context.Context, reason string) error {
 		if err != nil {
 			return err
 		}
-		return j.conclude(ctx, outcome, posted.Status)
+		return j.finishHead(ctx, outcome, posted.Status)
 	})
 }
 
-// reviewPath reviews a part of the change. That can fail the head's status, but not pass it.
-func (j *job) reviewPath(ctx context.Context, a ask) error {
+// reviewPath carries out "/sotto review PATH". That can fail the head's status, but not pass it.
+func (j *job) reviewPath(ctx context.Context, r request) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
-		for _, pattern := range []string{target.Literal(a.Path()), a.Path()} {
-			if t.Input.Only == nil && slices.ContainsFunc(t.Paths(), func(file string) bool {
-				return chunker.Match([]string{pattern}, file)
-			}) {
-				t.Input.Only = []string{pattern}
-			}
-		}
+		t.Input.Only = patternFor(r.Path(), t.Paths())
 		if t.Input.Only == nil {
-			return j.answer(ctx, a, a.id, render.Answer(fmt.Sprintf("No file of this change matches %.200q.", a.Path()), false))
+			return j.reply(ctx, r, fmt.Sprintf("No file of this change matches %.200q.", r.Path()))
 		}
-		result, err := j.runReview(ctx, session, t, a.Path())
+		result, err := j.runReview(ctx, session, t, r.Path())
 		if err != nil {
 			return err
 		}
@@ -102,36 +93,43 @@ func (j *job) reviewPath(ctx context.Context, a ask) error {
 		switch {
 		case err != nil, posted.Status.State != forge.StateFailure:
 		case j.state.Outcome.Posted():
-			err = j.conclude(ctx, store.Held, posted.Status)
+			err = j.finishHead(ctx, store.Held, posted.Status)
 		default: // The rest of the head is still unread, so its outcome stays as it is.
 			_, err = j.setStatus(ctx, j.pull.HeadSHA, posted.Status)
 		}
 		if err != nil {
 			return err
 		}
-		return j.save(ctx, a.id)
+		return j.save(ctx, r.id)
 	})
 }
 
-// request returns the review of a target, which still lacks its reviewer.
-func (j *job) request(t *target.Target) pipeline.Request {
+// patternFor returns the pattern that selects a path, taken literally or else as a glob. It is nil if no file matches.
+func patternFor(path string, files []string) []string {
+	for _, pattern := range [][]string{{target.Literal(path)}, {path}} {
+		if slices.ContainsFunc(files, func(file string) bool { return chunker.Match(pattern, file) }) {
+			return pattern
+		}
+	}
+	return nil
+}
+
+// pipelineRequest returns the request for a review of a target, without its Reviewer.
+func (j *job) pipelineRequest(t *target.Target) pipeline.Request {
 	req := pipeline.Request{
-		Settings: j.Settings, Target: t, Timeout: j.Settings.ReviewTimeout,
+		Settings: j.Settings, Target: t, Account: j.account(), Timeout: j.Settings.ReviewTimeout,
 		Lessons: func(ctx context.Context) ([]learned.Lesson, error) {
 			return learned.Load(ctx, j.Store, j.name.Repository())
 		},
 	}
-	if !j.Settings.Shadow {
-		req.Account = j.account()
-	}
-	if j.cannotRun() == "" && j.Settings.CommandsFor(t.Repository) != (config.Commands{}) {
+	if j.whyNoTests() == "" && j.Settings.CommandsFor(t.Repository) != (config.Commands{}) {
 		req.Commands = pipeline.TryCommands
 	}
 	return req
 }
 
 func (j *job) account() *pipeline.Account {
-	return &pipeline.Account{Client: j.at.Client, Driver: j.at.Driver, Ref: j.at.Ref, Login: j.login}
+	return &pipeline.Account{Client: j.client, Driver: j.forge().Driver, Ref: j.name.Ref, Login: j.login}
 }
 
 // runReview runs the pipeline, and stores its report. It stops if the pull request moves on.
@@ -144,9 +142,9 @@ func (j *job) runReview(
 	defer stop(nil)
 	watcher.Go(func() { j.watch(watched, stop) })
 
-	req := j.request(t)
+	req := j.pipelineRequest(t)
 	req.Reviewer = session.Reviewer
-	req.Reviewer.Progress = j.progress
+	req.Reviewer.Progress = j.reportProgress
 	result, err := pipeline.Run(watched, req)
 	report := result.Report
 	j.Metrics.Reviewed(report.Usage)
@@ -155,7 +153,8 @@ func (j *job) runReview(
 	} else if err != nil {
 		return result, err
 	}
-	if err := j.awaitModel(ctx, session, "review", report.Usage.OutputTokens+report.Usage.CachedCalls > 0); err != nil {
+	answered := report.Usage.OutputTokens+report.Usage.CachedCalls > 0
+	if err := j.retryIfModelFailed(ctx, session, "review", answered); err != nil {
 		return result, err
 	}
 	for _, notice := range report.Notices {
@@ -167,6 +166,14 @@ func (j *job) runReview(
 	return result, j.saveReport(ctx, t, path, report)
 }
 
+// reportProgress shows on the dashboard how far the job has come.
+func (j *job) reportProgress(p review.Progress) {
+	j.task.Report(queue.Progress{
+		Title: store.Truncate(j.pull.Title), URL: j.pull.URL,
+		Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens, TokensDone: p.TokensDone,
+	})
+}
+
 func (j *job) saveReport(ctx context.Context, t *target.Target, path string, report models.Report) error {
 	return j.Store.SaveReport(ctx, j.name, store.ReportInfo{
 		URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow,
@@ -174,23 +181,20 @@ func (j *job) saveReport(ctx context.Context, t *target.Target, path string, rep
 	}, report)
 }
 
-// deliver posts a result on the whole head, and settles it.
-func (j *job) deliver(ctx context.Context, t *target.Target, result pipeline.Result) error {
+// postReview posts a result on the whole head, and records its outcome.
+func (j *job) postReview(ctx context.Context, t *target.Target, result pipeline.Result) error {
 	posted, err := j.post(ctx, t, result)
 	if err != nil {
 		return err
 	}
 	if posted.Status.State == forge.StateFailure || posted.Blocking {
-		return j.conclude(ctx, store.Held, posted.Status)
+		return j.finishHead(ctx, store.Held, posted.Status)
 	}
-	return j.conclude(ctx, store.Reviewed, posted.Status)
+	return j.finishHead(ctx, store.Reviewed, posted.Status)
 }
 
 func (j *job) post(ctx context.Context, t *target.Target, result pipeline.Result) (pipeline.Posted, error) {
-	if j.Settings.Shadow {
-		return pipeline.Posted{}, nil
-	}
-	posted, err := pipeline.Post(ctx, j.request(t), result)
+	posted, err := pipeline.Post(ctx, j.pipelineRequest(t), result)
 	if errors.Is(err, publish.ErrHeadMoved) {
 		return posted, queue.ErrAgain
 	} else if err != nil {
@@ -199,7 +203,7 @@ func (j *job) post(ctx context.Context, t *target.Target, result pipeline.Result
 	if len(posted.Warnings) > 0 {
 		j.log.Warn(strings.Join(posted.Warnings, "; "))
 	}
-	j.log.Info("posted", "head", j.pull.HeadSHA, "comments", posted.Posted, "already_there", posted.AlreadyThere, "fixed",
-		posted.Fixed)
+	j.log.Info("posted", "head", j.pull.HeadSHA,
+		"comments", posted.Posted, "already_there", posted.AlreadyThere, "fixed", posted.Fixed)
 	return posted, j.learnFromIgnored(ctx, posted.Ignored)
 }

@@ -10,7 +10,7 @@ import (
 	"sotto/internal/store"
 )
 
-// setStatus reports whether the forge let it.
+// setStatus sets a commit's status, and reports whether the forge allowed that.
 func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (bool, error) {
 	warning, err := j.account().SetStatus(ctx, j.Settings, head, status)
 	if warning != "" {
@@ -19,10 +19,10 @@ func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (
 	return warning == "", err
 }
 
-// begin sets the head pending. That is stored first, so that whichever job
-// comes next knows of a status to end.
-func (j *job) begin(ctx context.Context) error {
-	if err := j.start(); err != nil {
+// setPending gives the head a pending status. That is stored first, so that
+// after a crash the next job knows that there is a status to end.
+func (j *job) setPending(ctx context.Context) error {
+	if err := j.checkMayStart(); err != nil {
 		return err
 	}
 	if j.state.Pending == j.pull.HeadSHA && j.task.Failures > 1 { // GitHub limits a commit's statuses.
@@ -44,9 +44,9 @@ func (j *job) begin(ctx context.Context) error {
 	return j.save(ctx)
 }
 
-// closeStale deals with a commit that no longer heads the open pull request. Its
+// leaveOldHead deals with a commit that no longer heads the open pull request. Its
 // status must not stay pending, nor hold back another pull request with that head.
-func (j *job) closeStale(ctx context.Context) error {
+func (j *job) leaveOldHead(ctx context.Context) error {
 	commit := cmp.Or(j.state.Pending, j.state.Head)
 	if commit == "" || commit == j.pull.HeadSHA && j.pull.Open {
 		return nil
@@ -64,28 +64,25 @@ func (j *job) closeStale(ctx context.Context) error {
 	} else if warning != "" {
 		j.log.Warn(warning)
 	}
-	j.state.Head, j.state.Pending, j.state.Tries = "", "", 0
+	j.state.Head, j.state.Pending = "", ""
+	j.state.Tries = 0
 	return j.save(ctx)
 }
 
-// conclude sets the head's last status, and records that it is settled.
-func (j *job) conclude(ctx context.Context, outcome store.Outcome, status forge.Status) error {
+// finishHead sets the head's last status, and records its outcome.
+func (j *job) finishHead(ctx context.Context, outcome store.Outcome, status forge.Status) error {
 	allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status)
 	if err != nil {
 		return err
 	} else if !allowed && j.state.Pending != "" && j.task.FailingFor < j.Settings.RetryFor {
 		return errors.New("the forge took the pending status, but refuses to end it")
 	}
-	return j.record(ctx, outcome)
-}
-
-func (j *job) record(ctx context.Context, outcome store.Outcome) error {
 	j.task.Retried = false // The head is no longer due, whatever fails next.
 	j.state = store.Pull{
-		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)), Shadow: j.Settings.Shadow,
-		Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
+		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)),
+		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
 	}
-	if err := j.save(ctx, idsOf(j.asked.review)...); err != nil {
+	if err := j.save(ctx, idsOf(j.pending.reviews)...); err != nil {
 		return err
 	}
 	j.count(outcome)

@@ -13,7 +13,7 @@ import (
 
 // An Adder can put work in a queue.
 type Adder interface {
-	AddIfAbsent(name, family string) store.Change
+	AddIfAbsent(name, group string) store.Change
 }
 
 // Sweep queues each recent open pull request that has changed since a job last
@@ -23,7 +23,8 @@ func (w *Worker) Sweep(ctx context.Context, q Adder) error {
 	var errs []error
 	for _, f := range w.Forges {
 		login, err := f.Login(ctx)
-		if errs = append(errs, err); err != nil {
+		if err != nil {
+			errs = append(errs, err)
 			continue
 		}
 		repos, err := w.repositories(ctx, f)
@@ -36,7 +37,8 @@ func (w *Worker) Sweep(ctx context.Context, q Adder) error {
 }
 
 // repositories returns those that have sent a delivery, and those that the
-// allowlist names. Without one, all that a token can reach might be far too much.
+// allowlist names. Without an allowlist it does not list
+// the bot's repositories, which might be far too many.
 func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, error) {
 	names, err := w.Store.Repositories(ctx)
 	if err == nil && len(w.Settings.Repositories) > 0 {
@@ -61,14 +63,13 @@ func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, erro
 
 func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login string, repo store.Name) error {
 	pulls, err := f.Client.OpenPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge))
-	if f.lacks(ctx, err) {
+	if f.isGone(ctx, err) {
 		return errors.Join(err, w.Store.ForgetRepository(ctx, repo))
 	} else if err != nil {
 		return err
 	}
 	for _, pr := range pulls {
-		name := repo
-		name.Ref.Number = pr.Ref.Number
+		name := repo.WithNumber(pr.Ref.Number)
 		changed, err := w.changed(ctx, f, login, name, pr)
 		if changed {
 			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
@@ -80,6 +81,7 @@ func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login s
 	return w.sweepMerged(ctx, q, f, repo)
 }
 
+// changed reports whether an open pull request needs a job.
 func (w *Worker) changed(
 	ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest,
 ) (bool, error) {
@@ -87,7 +89,7 @@ func (w *Worker) changed(
 	switch {
 	case err != nil:
 		return false, err
-	case w.due(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
+	case w.isDue(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
 		return true, nil
 	case last.Outcome == store.Held, last.Outcome.Unread(), last.Outcome.Posted() && last.Threads != "":
 		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
@@ -104,10 +106,9 @@ func (w *Worker) sweepMerged(ctx context.Context, q Adder, f *Forge, repo store.
 		return err
 	}
 	for _, pr := range pulls {
-		name := repo
-		name.Ref.Number = pr.Ref.Number
-		settled, err := w.Store.MergeHandled(ctx, name)
-		if err == nil && !settled {
+		name := repo.WithNumber(pr.Ref.Number)
+		handled, err := w.Store.MergeHandled(ctx, name)
+		if err == nil && !handled {
 			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
 		}
 		if err != nil {

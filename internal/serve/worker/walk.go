@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/forge"
 	"sotto/inference"
 	"sotto/internal/agent"
 	"sotto/internal/pipeline"
@@ -15,16 +14,16 @@ import (
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/publish/marker"
-	"sotto/internal/render"
 	"sotto/internal/walk"
 )
 
-// withGuide runs a command that needs a guide. In shadow mode its result would go nowhere, so it is simply done.
+// withGuide runs a command that needs a guide. Its only result is a comment,
+// so in shadow mode it is recorded as done and costs no tokens.
 func (j *job) withGuide(
-	ctx context.Context, a ask, use func(*engine.Session, *target.Target, *walk.Guide) error,
+	ctx context.Context, r request, use func(*engine.Session, *target.Target, *walk.Guide) error,
 ) error {
 	if j.Settings.Shadow {
-		return j.save(ctx, a.id)
+		return j.save(ctx, r.id)
 	}
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		guide, err := walk.New(ctx, walk.Config{
@@ -38,31 +37,33 @@ func (j *job) withGuide(
 }
 
 // walk carries out "/sotto walk".
-func (j *job) walk(ctx context.Context, a ask) error {
-	return j.withGuide(ctx, a, func(session *engine.Session, t *target.Target, guide *walk.Guide) error {
+func (j *job) walk(ctx context.Context, r request) error {
+	return j.withGuide(ctx, r, func(session *engine.Session, t *target.Target, guide *walk.Guide) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
 		if err := guide.ExplainAll(limited, nil); err != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
-		explained := func(s walk.Step) bool { return s.Role != walk.Trivial && s.Purpose != "" }
-		if err := j.awaitModel(ctx, session, "walkthrough", slices.ContainsFunc(guide.Walkthrough().Steps, explained)); err != nil {
+		answered := slices.ContainsFunc(guide.Walkthrough().Steps, func(s walk.Step) bool {
+			return s.Role != walk.Trivial && s.Purpose != ""
+		})
+		if err := j.retryIfModelFailed(ctx, session, "walkthrough", answered); err != nil {
 			return err
 		}
 		if err := j.addFindings(ctx, t, guide); err != nil {
 			return err
 		}
 		walkthrough := guide.Walkthrough()
-		if _, err := publish.Walkthrough(ctx, j.at.Client, j.pull, j.login, walkthrough.Comment); err != nil {
+		if _, err := publish.Walkthrough(ctx, j.client, j.pull, j.login, walkthrough.Comment); err != nil {
 			return err
 		}
 		j.log.Info("walked", "head", j.pull.HeadSHA, "steps", len(walkthrough.Steps), "complete", walkthrough.Complete)
 		j.state.Tries = 0
-		return j.save(ctx, a.id)
+		return j.save(ctx, r.id)
 	})
 }
 
-// addFindings gives a guide those of the head's review that still stand.
+// addFindings gives a guide the findings of the head's review that are still open.
 func (j *job) addFindings(ctx context.Context, t *target.Target, guide *walk.Guide) error {
 	report, ok, err := j.Store.Report(ctx, j.name, j.pull.HeadSHA)
 	if err != nil {
@@ -71,47 +72,50 @@ func (j *job) addFindings(ctx context.Context, t *target.Target, guide *walk.Gui
 		guide.Warn("This commit has no review, so no findings are shown. Comment `/sotto review` for one.")
 		return nil
 	}
-	result, err := pipeline.Refresh(ctx, j.request(t), report)
+	result, err := pipeline.Refresh(ctx, j.pipelineRequest(t), report)
 	if err == nil {
 		guide.SetReview(result.Report)
 	}
 	return err
 }
 
+func (*job) refuseQuestion(r request) string {
+	if err := walk.CheckQuestion(r.Argument); err != nil {
+		return fmt.Sprintf("sotto %v.", err)
+	}
+	return ""
+}
+
 // answerQuestion carries out "/sotto ask".
-func (j *job) answerQuestion(ctx context.Context, a ask) error {
-	return j.withGuide(ctx, a, func(session *engine.Session, _ *target.Target, guide *walk.Guide) error {
+func (j *job) answerQuestion(ctx context.Context, r request) error {
+	return j.withGuide(ctx, r, func(session *engine.Session, _ *target.Target, guide *walk.Guide) error {
 		limited, cancel := context.WithTimeout(ctx, j.Settings.ReviewTimeout)
 		defer cancel()
-		answer, err := guide.Ask(limited, j.question(a))
-		var body string
+		answer, err := guide.Ask(limited, j.question(r))
 		switch {
 		case err == nil:
-			body = answer.Comment(publish.ReplyRoom(j.at.Client.Features()))
+			return j.postReply(ctx, r, r.id, answer.Comment(publish.ReplyRoom(j.client.Features())))
 		case ctx.Err() == nil && limited.Err() != nil:
-			body = render.Answer("The answer took longer than the server allows.", false)
+			return j.reply(ctx, r, "The answer took longer than the server allows.")
 		case agent.IsUnusable(err):
-			body = render.Answer("The model gave no usable answer. Try a narrower question.", false)
+			return j.reply(ctx, r, "The model gave no usable answer. Try a narrower question.")
 		case session.ServerFailed(): // The server's own words are left out of the log, since they may quote the prompt.
 			return fmt.Errorf("%w for a question", inference.ErrUnavailable)
-		default:
-			return err
 		}
-		return j.answer(ctx, a, a.id, body)
+		return err
 	})
 }
 
-// question gives one in an inline comment its code, and what was said there before it.
-func (j *job) question(a ask) walk.Question {
-	c := a.comment
+// question returns what a request asks. In an inline comment, that includes its lines and the thread so far.
+func (j *job) question(r request) walk.Question {
+	c := r.comment
 	q := walk.Question{
-		Text: a.Argument, Step: walk.WholeChange, Commit: c.Commit,
+		Text: r.Argument, Step: walk.WholeChange, Commit: c.Commit,
 		At: walk.Citation{Path: c.Path, Line: cmp.Or(c.OriginalStartLine, c.OriginalLine), EndLine: c.OriginalLine},
 	}
-	inThread := func(o forge.Comment) bool { return c.Path != "" && o.Thread == c.Thread && o.ID < c.ID }
 	var said []string
-	for _, o := range j.asked.inline {
-		if inThread(o) {
+	for _, o := range j.inline {
+		if c.Path != "" && o.Thread == c.Thread && o.ID < c.ID {
 			text, _, _ := marker.Read(o, j.login)
 			said = append(said, o.Author+": "+text)
 		}

@@ -1,5 +1,5 @@
 // Package worker brings a pull request up to date: it runs the commands in its
-// comments, and reviews its head if that is due.
+// comments, and reviews its head if that is due. commands.go has the table of commands.
 //
 // A job says only which pull request to look at. All else is read from the forge
 // and the store, so a job may run late, twice, or after a crash at any point.
@@ -11,7 +11,6 @@ import (
 	"log/slog"
 
 	"sotto/forge"
-	"sotto/internal/account"
 	"sotto/internal/config"
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/serve/metrics"
@@ -30,63 +29,58 @@ type Worker struct {
 	Log     *slog.Logger
 }
 
-// A job is one look at a pull request.
+// A job is one run of the worker on one pull request.
 type job struct {
 	*Worker
-	task  queue.Task
-	name  store.Name
-	log   *slog.Logger
-	at    account.Location
-	login string
+	task queue.Task
+	name store.Name
+	log  *slog.Logger
+	// client is the job's only way to the forge, and login is the bot's name there.
+	client client
+	login  string
 	// pull has no head until it has been read.
 	pull  forge.PullRequest
 	state store.Pull
-	asked asks
-	// threads is the digest of those that are resolved now.
-	threads string
+	// threads is the digest of the threads that are resolved now.
+	threads              string
+	conversation, inline []forge.Comment
+	pending              pendingRequests
 }
 
 // Handle is a queue.Handler for tasks that are named as pull requests are in the store.
 func (w *Worker) Handle(ctx context.Context, task queue.Task) error {
 	j := &job{Worker: w, task: task, name: store.ParseName(task.Name), log: w.Log.With("job", task.Name)}
-	f := w.Forges[j.name.Forge]
-	if f == nil || !w.Settings.Allows(j.name.Ref.Owner, j.name.Ref.Repo) {
+	if j.forge() == nil || !w.Settings.Allows(j.name.Ref.Owner, j.name.Ref.Repo) {
 		j.log.Warn("job dropped, as the settings no longer cover its repository")
 		return nil
 	}
-	if j.at = f.At(j.name.Ref); w.Settings.Shadow {
-		j.at.Client = silent{j.at.Client}
+	j.client = j.forge().Client
+	if w.Settings.Shadow {
+		j.client = shadowClient{j.client}
+		j.log = j.log.With("shadow", true)
 	}
-	var err error
-	if j.login, err = f.Login(ctx); err == nil {
-		err = j.run(ctx)
-	}
-	switch {
+	switch err := j.run(ctx); {
 	case err == nil, ctx.Err() != nil, errors.Is(err, queue.ErrNotUrgent):
 		return err
 	case errors.Is(err, queue.ErrAgain):
 		w.Metrics.Jobs.WithLabelValues("superseded").Inc()
 		j.log.Info("review stopped, as the pull request has moved on", "head", j.pull.HeadSHA)
 		return err
+	default:
+		return j.handleFailure(ctx, err)
 	}
-	return j.stumble(ctx, err)
 }
 
+func (j *job) forge() *Forge { return j.Forges[j.name.Forge] }
+
 func (j *job) run(ctx context.Context) error {
-	if err := j.read(ctx); err != nil || j.pull.HeadSHA == "" {
+	if err := j.readPull(ctx); err != nil || j.pull.HeadSHA == "" {
 		return err
 	}
-	if err := j.closeStale(ctx); err != nil {
-		return err
-	}
-	if err := j.readAsks(ctx); err != nil {
-		return err
-	}
-	if err := j.settle(ctx); err != nil {
-		return err
-	}
-	if err := j.runErrands(ctx); err != nil {
-		return err
+	for _, step := range []func(context.Context) error{j.leaveOldHead, j.readRequests, j.updateHead, j.runCommands} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
 	j.state.Updated = j.pull.Updated.UnixMilli()
 	if err := j.save(ctx); err != nil {
@@ -95,21 +89,25 @@ func (j *job) run(ctx context.Context) error {
 	return j.recordMerge(ctx)
 }
 
-// read leaves the job without a pull request if there is none by its name.
-func (j *job) read(ctx context.Context) error {
-	pull, err := j.at.Client.PullRequest(ctx, j.at.Ref)
-	if j.Forges[j.name.Forge].lacks(ctx, err) {
+// readPull reads the pull request and its stored state. It leaves j.pull empty if there is none by that name.
+func (j *job) readPull(ctx context.Context) (err error) {
+	if j.login, err = j.forge().Login(ctx); err != nil {
+		return err
+	}
+	pull, err := j.client.PullRequest(ctx, j.name.Ref)
+	if j.forge().isGone(ctx, err) {
 		j.log.Warn("job dropped, as its pull request is gone or hidden from the bot", "error", err)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	now := store.Name{Forge: j.name.Forge, Ref: j.at.CurrentRef(pull)}
-	if now.Repository() != j.name.Repository() { // Two jobs must not work on it.
-		j.log.Warn("job dropped, as its repository has a new name", "name", now.Repository())
-		return errors.Join(j.Store.Write(ctx, store.AddRepository(now)), j.Store.ForgetRepository(ctx, j.name))
+	// A renamed repository answers to both names, and two jobs must not work on one pull request.
+	current := store.Name{Forge: j.name.Forge, Ref: j.forge().CurrentRef(pull)}
+	if current.Repository() != j.name.Repository() {
+		j.log.Warn("job dropped, as its repository has a new name", "name", current.Repository())
+		return errors.Join(j.Store.Write(ctx, store.AddRepository(current)), j.Store.ForgetRepository(ctx, j.name))
 	}
-	if j.threads, err = resolvedThreads(ctx, j.at.Client, j.at.Ref, j.login); err != nil {
+	if j.threads, err = resolvedThreads(ctx, j.client, j.name.Ref, j.login); err != nil {
 		return err
 	}
 	if j.state, err = j.Store.Pull(ctx, j.name); err == nil {
@@ -118,34 +116,35 @@ func (j *job) read(ctx context.Context) error {
 	return err
 }
 
-// settle gives the head the review, or the skip, that it is due.
-func (j *job) settle(ctx context.Context) error {
-	skip, due := j.skips(j.pull, j.login), j.due(j.pull, j.login, j.state)
+// updateHead reviews the head, skips it or refreshes its verdict, if any of those is called for.
+func (j *job) updateHead(ctx context.Context) error {
+	skipReason, due := j.skipReason(j.pull), j.headIsDue()
 	switch {
-	case !j.pull.Open: // closeStale forgot its head, so it is due if it is opened again.
+	case !j.pull.Open: // leaveOldHead forgot its head, so it is due if it is opened again.
 		return nil
-	case len(j.asked.review) > 0:
+	case len(j.pending.reviews) > 0:
 		return j.review(ctx)
-	case due && skip != "":
-		return j.skip(ctx, skip)
-	case due && j.task.Urgent && len(j.asked.ids()) == 0:
-		if j.state.Head == j.pull.HeadSHA { // Its passing status, say as a draft, must not stand while it waits.
-			if err := j.begin(ctx); err != nil {
+	case due && skipReason != "":
+		return j.skip(ctx, skipReason)
+	case due && j.task.Urgent && len(j.pending.ids()) == 0: // Nobody asked for it, so it waits its turn.
+		if j.state.Head == j.pull.HeadSHA { // A passing status, say from when it was a draft, must not stay meanwhile.
+			if err := j.setPending(ctx); err != nil {
 				return err
 			}
 		}
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case len(j.asked.ignore) == 0 && j.threads == j.state.Threads: // Nothing was dismissed.
+	case len(j.pending.ignores) == 0 && j.threads == j.state.Threads: // Nothing was dismissed.
 	case j.state.Outcome.Posted():
-		return j.repost(ctx)
+		return j.refreshVerdict(ctx)
 	case j.state.Outcome.Unread():
-		return j.skip(ctx, skip)
+		return j.skip(ctx, skipReason)
 	}
 	return nil
 }
 
+// save stores the job's state, and marks the requests with the given IDs as done.
 func (j *job) save(ctx context.Context, done ...string) error {
 	return j.Store.SavePull(ctx, j.name, j.state, done...)
 }

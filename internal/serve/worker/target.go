@@ -11,7 +11,7 @@ import (
 
 // withModel is withTarget for work that needs the model. Nothing is fetched while that is down.
 func (j *job) withModel(ctx context.Context, use func(*engine.Session, *target.Target) error) error {
-	if err := j.start(); err != nil {
+	if err := j.checkMayStart(); err != nil {
 		return err
 	}
 	session, err := j.Models.Open(ctx, subject(j.pull))
@@ -23,7 +23,7 @@ func (j *job) withModel(ctx context.Context, use func(*engine.Session, *target.T
 
 // withTarget fetches the head that the job is about.
 func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) error {
-	if err := j.start(); err != nil {
+	if err := j.checkMayStart(); err != nil {
 		return err
 	}
 	return j.fetchTarget(ctx, use)
@@ -31,7 +31,7 @@ func (j *job) withTarget(ctx context.Context, use func(*target.Target) error) er
 
 // fetchTarget is withTarget for work that an operator cannot cancel, as it needs no model.
 func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) error {
-	t, err := target.PullRequest(ctx, j.at.Client, j.at.Driver, j.at.Ref, j.Settings)
+	t, err := target.PullRequest(ctx, j.client, j.forge().Driver, j.name.Ref, j.Settings)
 	if err != nil {
 		return err
 	}
@@ -47,9 +47,9 @@ func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) e
 
 // outdatedBy reports whether a later view of the pull request makes this job's review pointless.
 func (j *job) outdatedBy(now forge.PullRequest) bool {
-	return now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
-		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull)) ||
-		j.skips(now, j.login) != "" && j.skips(now, j.login) != j.skips(j.pull, j.login)
+	newlySkipped := j.skipReason(now) != "" && j.skipReason(now) != j.skipReason(j.pull)
+	return newlySkipped || now.HeadSHA != j.pull.HeadSHA || now.BaseBranch != j.pull.BaseBranch || !now.Open ||
+		j.Settings.Deep(subject(now)) != j.Settings.Deep(subject(j.pull))
 }
 
 // watch stops a review once an event shows it to be of an outdated head.
@@ -60,7 +60,7 @@ func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
 			return
 		case <-j.task.AddedAgain:
 		}
-		if now, err := j.at.Client.PullRequest(ctx, j.at.Ref); err == nil && j.outdatedBy(now) {
+		if now, err := j.client.PullRequest(ctx, j.name.Ref); err == nil && j.outdatedBy(now) {
 			stop(queue.ErrAgain)
 		}
 	}

@@ -1,0 +1,87 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sotto/internal/publish/slash"
+)
+
+// A command is one way to write "/sotto NAME" in a comment.
+type command struct {
+	name string
+	// argument names what follows the name, in the help. If two commands have one name,
+	// the one with an argument is for the comments that give one.
+	argument string
+	help     string
+	// run carries the command out, and must record it as done, as job.reply and job.save do. It is called only
+	// for people with write access, and after any review that is due. If it fails, it is called again later.
+	run func(*job, context.Context, request) error
+	// refuse, if set, may give a reason to turn the command down as soon as it is read.
+	refuse func(*job, request) string
+	// immediate calls run as soon as the comment is read, and leaves any reaction to it.
+	immediate bool
+	// evenIfClosed allows the command on a closed pull request.
+	evenIfClosed bool
+}
+
+// commands is the table of all /sotto commands, in the order of the help. To add one, add a row.
+func commands() []command {
+	return []command{{
+		name: "review",
+		help: "Reviews the pull request now, even if it would be skipped",
+		run:  (*job).acceptReview, immediate: true,
+	}, {
+		name: "review", argument: "PATH",
+		help: "Reviews one file, folder or pattern",
+		run:  (*job).reviewPath,
+	}, {
+		name: slash.Ignore,
+		help: "As a reply to a finding, dismisses it for good",
+		run:  (*job).acceptIgnore, immediate: true,
+	}, {
+		name: slash.Ignore, argument: "ID",
+		help: "Dismisses a finding that the summary lists with that ID",
+		run:  (*job).acceptIgnore, immediate: true,
+	}, {
+		name: "fix",
+		help: "Turns the open review comments into tested commits, in a draft pull request",
+		run:  (*job).fix, refuse: (*job).refuseFix,
+	}, {
+		name: "walk",
+		help: "Explains the change hunk by hunk, in one folded comment",
+		run:  (*job).walk,
+	}, {
+		name: slash.Ask, argument: "QUESTION",
+		help: "Answers a question about the change, or about the code that it is a comment on",
+		run:  (*job).answerQuestion, refuse: (*job).refuseQuestion,
+	}, {
+		name: slash.Help,
+		help: "Shows this list",
+		run:  (*job).help, immediate: true, evenIfClosed: true,
+	}}
+}
+
+// findCommand returns the row of the table for what a comment says.
+func findCommand(said slash.Command) (match command, found bool) {
+	for _, c := range commands() {
+		if c.name == said.Name && (!found || (c.argument != "") == (said.Path() != "")) {
+			match, found = c, true
+		}
+	}
+	return match, found
+}
+
+// helpTable lists the commands in Markdown.
+func helpTable() string {
+	rows := []string{"| Command | Does |", "|---|---|"}
+	for _, c := range commands() {
+		rows = append(rows, fmt.Sprintf("| `/sotto %s` | %s |", strings.TrimSpace(c.name+" "+c.argument), c.help))
+	}
+	return strings.Join(rows, "\n")
+}
+
+func (j *job) help(ctx context.Context, r request) error {
+	return j.postReply(ctx, r, r.id, helpTable())
+}
