@@ -38,11 +38,12 @@ REPOSITORY is an address, or a name from the list. Each keeps at most %d lessons
 			if err != nil {
 				return err
 			}
-			name, err := a.lessonsOf(s, args)
+			name, err := a.repositoryArgument(s, args)
 			if err != nil {
 				return err
 			} else if lacksDatabase(s) {
-				a.say("there is no database in %s; for a server's lessons, set its SOTTO_DATA_DIR or SOTTO_DATABASE", s.DataDir)
+				a.say("there is no database in %s; for a server's lessons, set its SOTTO_DATA_DIR or SOTTO_DATABASE",
+					s.DataDir)
 				return a.printLessons(nil, format)
 			}
 			return a.withStore(cmd, func(ctx context.Context, _ config.Settings, db *store.Store) error {
@@ -73,7 +74,8 @@ type listedLesson struct {
 }
 
 func (a *app) printLessons(lessons []learned.Lesson, format string) error {
-	inForce, listed := learned.InForce(lessons), make([]listedLesson, len(lessons))
+	inForce := learned.InForce(lessons)
+	listed := make([]listedLesson, len(lessons))
 	for i, l := range lessons {
 		listed[i] = listedLesson{l, inForce[l.ID]}
 	}
@@ -92,8 +94,8 @@ func (a *app) printLessons(lessons []learned.Lesson, format string) error {
 		if l.Pull > 0 {
 			pull = fmt.Sprint(" in #", l.Pull)
 		}
-		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.Standing(l.InForce), l.Time.Local().Format(time.DateOnly),
-			l.Source+pull,
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n", l.ID, l.Status(l.InForce),
+			l.Time.Local().Format(time.DateOnly), l.Source+pull,
 			render.Plain(fmt.Sprintf("%s:%d %s", l.Finding.Path, l.Finding.StartLine, l.Finding.Title)))
 	}
 	return table.Flush()

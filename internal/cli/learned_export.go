@@ -26,18 +26,18 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 				return usageErrorf("--format: %q is not cases or training", format)
 			}
 			return a.withStore(cmd, func(ctx context.Context, s config.Settings, db *store.Store) error {
-				name, err := a.lessonsOf(s, args)
+				name, err := a.repositoryArgument(s, args)
 				if err != nil {
 					return err
 				}
-				var record export.Record
-				if record.Pulls, err = outcome.LoadWithPatches(ctx, db, name); err != nil {
+				var feedback export.Feedback
+				if feedback.Pulls, err = outcome.LoadWithPatches(ctx, db, name); err != nil {
 					return err
 				}
-				if record.Removed, err = learned.RemovedIDs(ctx, db); err != nil {
+				if feedback.Removed, err = learned.RemovedIDs(ctx, db); err != nil {
 					return err
 				}
-				return a.writeRecord(ctx, s, record, format)
+				return a.writeFeedback(ctx, s, feedback, format)
 			})
 		},
 	}
@@ -46,23 +46,23 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 	return cmd
 }
 
-func (a *app) writeRecord(ctx context.Context, s config.Settings, record export.Record, format string) (err error) {
-	var tally export.Tally
+func (a *app) writeFeedback(ctx context.Context, s config.Settings, feedback export.Feedback, format string) (err error) {
+	var counts export.Counts
 	summary := "cases with a defect: %d; taken for clean: %d; comments left out: %d"
 	if format == "cases" {
 		var cases []eval.Case
-		cases, tally = record.Cases()
+		cases, counts = feedback.Cases()
 		err = eval.Write(a.stdout, cases)
 	} else {
 		summary = "accepted: %d; rejected: %d; comments left out: %d"
-		tally, err = record.WriteTraining(ctx, a.stdout, s.Policy(config.Repository{}, config.Subject{}, ""), s.ContextWindow)
+		counts, err = feedback.WriteTraining(ctx, a.stdout, s.Policy(config.Repository{}, config.Subject{}, ""), s.ContextWindow)
 	}
 	if err != nil {
 		return err
-	} else if tally.Positive+tally.Negative == 0 {
+	} else if counts.Positive+counts.Negative == 0 {
 		return usageErrorf(
 			"there is nothing to export: it takes a merged pull request with a comment that was acted on or rejected")
 	}
-	a.say(summary, tally.Positive, tally.Negative, tally.LeftOut)
+	a.say(summary, counts.Positive, counts.Negative, counts.LeftOut)
 	return nil
 }

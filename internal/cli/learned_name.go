@@ -43,9 +43,9 @@ func (a *app) lessonsName(ctx context.Context, s config.Settings, t *target.Targ
 	return strings.ToLower(fmt.Sprintf("local/%s-%x", path.Base(place), sum[:6])), nil
 }
 
-// lessonsOf reads the argument of sotto learned: a repository's address, or its
+// repositoryArgument reads the argument of sotto learned: a repository's address, or its
 // name in the list. Without one it returns "", which stands for all.
-func (a *app) lessonsOf(s config.Settings, args []string) (string, error) {
+func (a *app) repositoryArgument(s config.Settings, args []string) (string, error) {
 	if len(args) == 0 {
 		return "", nil
 	}

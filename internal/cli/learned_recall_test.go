@@ -15,8 +15,8 @@ import (
 	"sotto/models"
 )
 
-// A desk is a clone with uncommitted work, and a data folder that is yet to be made.
-type desk struct {
+// A localWork is a clone with uncommitted work, and a data folder that is yet to be made.
+type localWork struct {
 	*app
 	clone    *gitrepo.Repo
 	settings config.Settings
@@ -24,8 +24,8 @@ type desk struct {
 	said     strings.Builder
 }
 
-func newDesk(t *testing.T) *desk {
-	d, home := &desk{clone: gitrepo.New(t)}, t.TempDir()
+func newLocalWork(t *testing.T) *localWork {
+	d, home := &localWork{clone: gitrepo.New(t)}, t.TempDir()
 	env := map[string]string{
 		"HOME": home, "SOTTO_DATA_DIR": filepath.Join(home, "data"), "SOTTO_GITEA_URL": "https://git.example.com/forge",
 	}
@@ -44,16 +44,16 @@ func newDesk(t *testing.T) *desk {
 }
 
 func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
-	d, ctx := newDesk(t), t.Context()
+	d, ctx := newLocalWork(t), t.Context()
 	f := models.Finding{
 		Path: "a.go", Code: "step()", Fingerprint: "v1:a", Severity: models.SeverityMajor, Category: "bug",
 		Scores: &models.Scores{},
 	}
 	blocker, security, proven := f, f, f
 	blocker.Severity, security.Category, proven.Scores = models.SeverityBlocker, "security", nil
-	for _, vital := range []models.Finding{blocker, security, proven} {
-		if err := d.dismiss(ctx, d.settings, d.target, vital); err == nil || !strings.Contains(err.Error(), "never hidden") {
-			t.Errorf("dismissing %+v: %v", vital, err)
+	for _, unhideable := range []models.Finding{blocker, security, proven} {
+		if err := d.dismiss(ctx, d.settings, d.target, unhideable); err == nil || !strings.Contains(err.Error(), "never hidden") {
+			t.Errorf("dismissing %+v: %v", unhideable, err)
 		}
 	}
 	recall := func() []learned.Lesson {
@@ -79,7 +79,7 @@ func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 }
 
 func TestACloneHasOneNameWithNoCredential(t *testing.T) {
-	d := newDesk(t)
+	d := newLocalWork(t)
 	name := func() string {
 		name, err := d.lessonsName(t.Context(), d.settings, d.target)
 		expect.NoError(t, err)

@@ -17,8 +17,8 @@ import (
 	"sotto/internal/store"
 )
 
-// mostPulls bounds --limit and --sample.
-const mostPulls = 1000
+// maxPulls bounds --limit and --sample.
+const maxPulls = 1000
 
 type statsOptions struct {
 	format, repository string
@@ -86,10 +86,10 @@ func (o *statsOptions) read(cmd *cobra.Command, fromForge bool, since, goal stri
 	switch {
 	case o.format != "text" && o.format != "json":
 		return usageErrorf("--format: give text or json")
-	case o.limit < 1 || o.limit > mostPulls:
-		return usageErrorf("--limit: give a number from 1 to %d", mostPulls)
-	case given("sample") && (o.sample < 1 || o.sample > mostPulls):
-		return usageErrorf("--sample: give a number from 1 to %d", mostPulls)
+	case o.limit < 1 || o.limit > maxPulls:
+		return usageErrorf("--limit: give a number from 1 to %d", maxPulls)
+	case given("sample") && (o.sample < 1 || o.sample > maxPulls):
+		return usageErrorf("--sample: give a number from 1 to %d", maxPulls)
 	case given("sample") && (given("format") || given("goal")):
 		return usageErrorf("--sample prints cases as JSON Lines, and takes neither --format nor --goal")
 	case fromForge && given("repository"):
@@ -126,7 +126,10 @@ func parseSince(text string, now time.Time) (time.Time, error) {
 	}
 	if m := daysOrWeeks.FindStringSubmatch(text); m != nil {
 		n, _ := strconv.Atoi(m[1]) // It is digits.
-		return now.AddDate(0, 0, -n*map[string]int{"d": 1, "w": 7}[m[2]]), nil
+		if m[2] == "w" {
+			n *= 7
+		}
+		return now.AddDate(0, 0, -n), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {
 		if t, err := time.Parse(layout, text); err == nil {
@@ -150,9 +153,9 @@ func (a *app) storedStats(ctx context.Context, s config.Settings, db *store.Stor
 	return a.printStats(pulls, nil, true, o)
 }
 
-func (a *app) printStats(pulls []outcome.Pull, warnings []string, whole bool, o statsOptions) (err error) {
+func (a *app) printStats(pulls []outcome.Pull, warnings []string, complete bool, o statsOptions) (err error) {
 	report := statsReport{
-		Schema: 1, Kind: "stats", Complete: whole, Warnings: append([]string{}, warnings...),
+		Schema: 1, Kind: "stats", Complete: complete, Warnings: append([]string{}, warnings...),
 		Summary: outcome.Summarize(pulls, o.goal),
 	}
 	if o.format == "json" {
@@ -160,7 +163,7 @@ func (a *app) printStats(pulls []outcome.Pull, warnings []string, whole bool, o 
 	} else {
 		err = report.writeText(a.stdout)
 	}
-	if err == nil && !whole {
+	if err == nil && !complete {
 		return exitIncomplete
 	}
 	return err

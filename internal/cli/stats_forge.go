@@ -46,7 +46,7 @@ func (a *app) forgeStats(ctx context.Context, s config.Settings, address string,
 		merged = merged[:o.limit]
 		warnings = append(warnings,
 			fmt.Sprintf("Of the merged pull requests, only the latest %d were read. --limit raises that, up to %d.", o.limit,
-				mostPulls))
+				maxPulls))
 	}
 	if o.sample > 0 {
 		a.say("%s", strings.Join(warnings, "\n"))
@@ -92,7 +92,7 @@ func meterWarnings(meter *measure.Meter) (warnings []string) {
 	if doubt := meter.Doubt(); doubt != nil {
 		warnings = append(warnings, "Some resolved threads, dismissals or thumbs were not counted: "+doubt.Error())
 	}
-	if others := slices.Compact(slices.Sorted(slices.Values(meter.Strangers))); len(others) > 0 {
+	if others := slices.Compact(slices.Sorted(slices.Values(meter.OtherAccounts))); len(others) > 0 {
 		warnings = append(warnings,
 			fmt.Sprintf("Only comments by %s count. There are some like sotto's by %.200s: --bot-login names the account.",
 				meter.Login, strings.Join(others, ", ")))

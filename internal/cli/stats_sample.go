@@ -13,11 +13,10 @@ import (
 	"sotto/internal/eval/export"
 	"sotto/internal/feedback/measure"
 	"sotto/internal/feedback/outcome"
-	"sotto/internal/store"
 )
 
-// mostFailures is how many pull requests in a row may fail before a sample gives up.
-const mostFailures = 10
+// maxFailuresInARow is how many pull requests in a row may fail before a sample gives up.
+const maxFailuresInARow = 10
 
 // A candidate is a merged pull request that may be drawn.
 type candidate struct {
@@ -41,13 +40,11 @@ func (a *app) sampleStored(ctx context.Context, s config.Settings, pulls []outco
 	}
 	var all []candidate
 	for _, p := range pulls {
-		name := store.ParseName(p.Repository)
-		name.Ref.Number = p.Number
+		name := p.Name()
 		at := slices.IndexFunc(accounts, func(acct account.Account) bool { return acct.Kind == name.Forge })
 		if at < 0 {
-			return usageErrorf(
-				"the diffs of %s are on a forge that is not configured; run this with the server's settings, or give --repository",
-				p.Repository)
+			return usageErrorf("the diffs of %s are on a forge that is not configured; "+
+				"run this with the server's settings, or give --repository", p.Repository)
 		}
 		meter, err := newMeter(s, accounts[at])
 		if err != nil {
@@ -71,21 +68,23 @@ func (a *app) drawSample(ctx context.Context, all []candidate, size int) error {
 	}
 	printed, inARow, failed := 0, 0, false
 	for _, i := range rand.Perm(len(all)) {
-		if printed == size || inARow == mostFailures || ctx.Err() != nil {
+		if printed == size || inARow == maxFailuresInARow || ctx.Err() != nil {
 			break
 		}
 		c, err := all[i].read()
 		if err != nil {
 			a.say("%s is left out: %v", all[i].name, err)
 			if !errors.Is(err, export.ErrNoCase) {
-				inARow, failed = inARow+1, true
+				inARow++
+				failed = true
 			}
 			continue
 		}
 		if err := eval.Write(a.stdout, []eval.Case{c}); err != nil {
 			return err
 		}
-		printed, inARow = printed+1, 0
+		printed++
+		inARow = 0
 	}
 	a.say("drew %d of %d merged pull requests\nsotto eval takes them once each \"expected\" lists the defects, or is "+
 		"[] for a clean change", printed, len(all))

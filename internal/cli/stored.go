@@ -46,7 +46,11 @@ func (a *app) reportsCommand() *cobra.Command {
 			"shadow mode found.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if !slices.Contains([]string{"text", "json", "markdown", "sarif"}[:2+2*len(args)], format) {
+			formats := []string{"text", "json"}
+			if len(args) > 0 {
+				formats = append(formats, "markdown", "sarif")
+			}
+			if !slices.Contains(formats, format) {
 				return usageErrorf("--format: a list is text or json, and a report may also be markdown or sarif")
 			} else if limit < 1 {
 				return usageErrorf("--limit: give a number above 0")
@@ -119,7 +123,7 @@ The copy is a data folder. To restore it, stop the server and put the copy in th
 	}
 }
 
-// backup leaves a whole copy or none.
+// backup copies into a temporary folder and renames that, so a failure leaves no partial copy.
 func backup(ctx context.Context, s config.Settings, db *store.Store, dir string) error {
 	if _, err := os.Lstat(dir); err == nil {
 		return usageErrorf("%s is there already; name a new folder", dir)

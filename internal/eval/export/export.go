@@ -12,21 +12,21 @@ import (
 	"sotto/models"
 )
 
-// A Record is some merged pull requests, less the lessons that people removed.
-type Record struct {
+// Feedback is what people did with the comments on some merged pull requests.
+type Feedback struct {
 	Pulls []outcome.Pull
-	// Removed holds lessons' IDs.
+	// Removed holds the IDs of the lessons that people removed. Their comments are left out.
 	Removed []string
 }
 
-// A Tally counts what was written with each label, and the comments that had no part in it.
-type Tally struct{ Positive, Negative, LeftOut int }
+// Counts says how many items were written with each label, and how many comments were left out.
+type Counts struct{ Positive, Negative, LeftOut int }
 
-func (t *Tally) count(accepted bool) {
+func (c *Counts) count(accepted bool) {
 	if accepted {
-		t.Positive++
+		c.Positive++
 	} else {
-		t.Negative++
+		c.Negative++
 	}
 }
 
@@ -36,7 +36,7 @@ type labelled struct {
 	change models.Change
 }
 
-func (r Record) label(pull outcome.Pull, c outcome.Comment) (labelled, bool) {
+func (r Feedback) label(pull outcome.Pull, c outcome.Comment) (labelled, bool) {
 	lesson, ok := learned.FromComment(pull, c)
 	if !ok || slices.Contains(r.Removed, lesson.ID) {
 		return labelled{}, false

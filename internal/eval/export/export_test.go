@@ -29,7 +29,7 @@ func comment(path string, line int, fate outcome.Fate) outcome.Comment {
 	}
 }
 
-func record() export.Record {
+func record() export.Feedback {
 	gone := comment("gone.go", 11, outcome.Changed)
 	gone.Patch = ""
 	pull := outcome.Pull{
@@ -42,11 +42,11 @@ func record() export.Record {
 		},
 	}
 	removed, _ := learned.FromComment(pull, pull.Comments[len(pull.Comments)-1])
-	return export.Record{Pulls: []outcome.Pull{pull}, Removed: []string{removed.ID}}
+	return export.Feedback{Pulls: []outcome.Pull{pull}, Removed: []string{removed.ID}}
 }
 
 func TestCasesLoadAndClaimNoMoreThanPeopleSaid(t *testing.T) {
-	cases, tally := record().Cases()
+	cases, counts := record().Cases()
 	var file bytes.Buffer
 	expect.NoError(t, eval.Write(&file, cases))
 	cases, err := eval.Read(&file, "")
@@ -60,16 +60,16 @@ func TestCasesLoadAndClaimNoMoreThanPeopleSaid(t *testing.T) {
 		"gitea/a/b#7-2 python [{mixed.py 12 12 Claim on mixed.py:12}]",
 		"gitea/a/b#7-3 go []",
 	})
-	expect.Equal(t, "tally", tally, export.Tally{Positive: 2, Negative: 1, LeftOut: 5})
+	expect.Equal(t, "counts", counts, export.Counts{Positive: 2, Negative: 1, LeftOut: 5})
 }
 
 func TestTrainingHoldsTheJudgesPromptAndPeoplesGrade(t *testing.T) {
 	policy, err := review.Preset("deep")
 	expect.NoError(t, err)
 	var file strings.Builder
-	tally, err := record().WriteTraining(t.Context(), &file, policy, 8192)
+	counts, err := record().WriteTraining(t.Context(), &file, policy, 8192)
 	expect.NoError(t, err)
-	expect.Equal(t, "tally", tally, export.Tally{Positive: 3, Negative: 3, LeftOut: 3})
+	expect.Equal(t, "counts", counts, export.Counts{Positive: 3, Negative: 3, LeftOut: 3})
 	var got []string
 	for line := range strings.Lines(file.String()) {
 		var chat struct {

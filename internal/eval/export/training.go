@@ -22,55 +22,58 @@ type message struct {
 
 // WriteTraining writes a line for each labelled comment: what the judge would be
 // asked of it under a policy and a window, and the grade that people gave.
-func (r Record) WriteTraining(
+func (r Feedback) WriteTraining(
 	ctx context.Context, w io.Writer, policy review.Policy, window int,
-) (tally Tally, err error) {
-	// Nothing but the finder may stand between a comment and the judge.
-	policy.Screen, policy.Refute, policy.Passes, policy.Samples = false, false, []string{"general"}, 1
-	policy.MaxChangedLines, policy.Ignore = 0, nil
-	counter, encoder := inference.NewEstimator(), json.NewEncoder(w)
+) (counts Counts, err error) {
+	// Every stage that could drop the finding before it reaches the judge is turned off.
+	policy.Screen, policy.Refute = false, false
+	policy.Passes = []string{"general"}
+	policy.Samples = 1
+	policy.MaxChangedLines = 0
+	policy.Ignore = nil
+	counter := inference.NewEstimator()
+	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	for _, pull := range r.Pulls {
 		for _, c := range pull.Comments {
 			l, ok := r.label(pull, c)
-			model := &replay{Estimator: counter, window: window, finding: c.Finding}
+			model := &replayModel{Estimator: counter, window: window, finding: c.Finding}
 			if ok {
-				if _, err := (review.Reviewer{Model: model}).Review(ctx,
-					review.Input{Change: l.change, Policy: policy}); err != nil {
-					return tally, err
+				_, err := review.Reviewer{Model: model}.Review(ctx, review.Input{Change: l.change, Policy: policy})
+				if err != nil {
+					return counts, err
 				}
 			}
 			if model.asked == nil {
-				tally.LeftOut++
+				counts.LeftOut++
 				continue
 			}
 			grade := rejectedGrade
 			if l.Accepted {
 				grade = acceptedGrade
 			}
-			tally.count(l.Accepted)
-			if err := encoder.Encode(map[string][]message{
-				"messages": append(model.asked, message{"assistant", grade}),
-			}); err != nil {
-				return tally, fmt.Errorf("write the training data: %w", err)
+			counts.count(l.Accepted)
+			model.asked = append(model.asked, message{"assistant", grade})
+			if err := encoder.Encode(map[string][]message{"messages": model.asked}); err != nil {
+				return counts, fmt.Errorf("write the training data: %w", err)
 			}
 		}
 	}
-	return tally, ctx.Err()
+	return counts, ctx.Err()
 }
 
-// A replay is a model that proposes one finding, and keeps what the judge is
+// A replayModel is a model that proposes one finding, and keeps what the judge is
 // then asked. So the prompt is the pipeline's own, however that changes.
-type replay struct {
+type replayModel struct {
 	*inference.Estimator
 	window  int
 	finding models.Finding
 	asked   []message
 }
 
-func (r *replay) Info() inference.Info { return inference.Info{Window: r.window, Slots: 1} }
+func (r *replayModel) Info() inference.Info { return inference.Info{Window: r.window, Slots: 1} }
 
-func (r *replay) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
+func (r *replayModel) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
 	if len(req.Choices) > 0 {
 		r.asked = []message{{"system", req.System}, {"user", req.Prompt}}
 		return inference.Answer{Text: acceptedGrade}, nil

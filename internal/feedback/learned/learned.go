@@ -1,6 +1,5 @@
-// Package learned turns what a repository's writers did with sotto's findings
-// into lessons for later reviews. Which findings a lesson silences is for
-// package review to decide.
+// Package learned turns what a repository's writers (the people with write access) did with sotto's
+// findings into lessons for later reviews, and stores them. Package review decides which findings a lesson hides.
 package learned
 
 import (

@@ -2,8 +2,8 @@ package learned
 
 import "sotto/internal/feedback/outcome"
 
-// FromMerge returns what a merged pull request teaches. A comment that drew
-// neither a change nor a writer's word teaches nothing: it may not have been read.
+// FromMerge returns what a merged pull request teaches. A comment that led to neither a change
+// nor a response from someone with write access teaches nothing, since it may not have been read.
 func FromMerge(pull outcome.Pull) (lessons []Lesson) {
 	for _, c := range pull.Comments {
 		if l, ok := FromComment(pull, c); ok {

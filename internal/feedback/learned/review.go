@@ -32,3 +32,16 @@ func InForce(lessons []Lesson) map[string]bool {
 func (l Lesson) CanHide() bool {
 	return review.LessonsInForce([]review.Lesson{{Finding: l.Finding, Accepted: l.Accepted, Explicit: true}})[0]
 }
+
+// Status describes the effect of a lesson for people, given whether InForce lists it.
+func (l Lesson) Status(inForce bool) string {
+	switch {
+	case l.Accepted:
+		return "accepted"
+	case inForce:
+		return "in force"
+	case !l.CanHide():
+		return "never in force"
+	}
+	return "not in force"
+}

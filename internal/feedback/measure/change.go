@@ -20,19 +20,20 @@ type change struct {
 	// base is where head parted from the target branch, or empty if that cannot be told.
 	base, head string
 
-	there map[string]bool
-	diffs map[string][]models.File
+	// obtained says, for each commit that was looked for, whether the repository has it.
+	obtained map[string]bool
+	diffs    map[string][]models.File
 }
 
-// fetch needs neither branch to exist any more.
+// fetch opens a merged pull request. It works even if both its branches have been deleted.
 func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error) {
 	remote, err := m.Client.Remote(ctx, pr.Ref)
 	if err != nil {
 		return nil, err
 	}
 	c := &change{
-		remote: git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: m.CAFile},
-		there:  map[string]bool{}, diffs: map[string][]models.File{},
+		remote:   git.Remote{URL: remote.URL, Authorization: remote.Authorization, CAFile: m.CAFile},
+		obtained: map[string]bool{}, diffs: map[string][]models.File{},
 	}
 	// This ref stays at what was merged, while Gitea's API follows later pushes to the branch.
 	ref := m.Driver.HeadRef(pr.Ref.Number)
@@ -54,7 +55,7 @@ func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error
 func (c *change) findBase(ctx context.Context, pr forge.PullRequest) error {
 	tries := []struct{ commit, step string }{{pr.MergeSHA, ""}, {pr.MergeSHA, "^"}, {pr.BaseSHA, ""}}
 	for _, try := range tries {
-		ok, err := c.has(ctx, try.commit)
+		ok, err := c.obtain(ctx, try.commit)
 		if ok && try.commit != c.head {
 			c.base, err = c.repo.ForkPoint(ctx, try.commit+try.step, c.head)
 		}
@@ -65,12 +66,12 @@ func (c *change) findBase(ctx context.Context, pr forge.PullRequest) error {
 	return nil
 }
 
-// has fetches a commit if it must.
-func (c *change) has(ctx context.Context, commit string) (ok bool, err error) {
-	ok, known := c.there[commit]
+// obtain reports whether a commit is in the repository, after fetching it if need be.
+func (c *change) obtain(ctx context.Context, commit string) (ok bool, err error) {
+	ok, known := c.obtained[commit]
 	if !known {
 		ok, err = c.repo.FetchCommit(ctx, c.remote, commit)
-		c.there[commit] = ok
+		c.obtained[commit] = ok
 	}
 	return ok, err
 }
@@ -79,12 +80,13 @@ func (c *change) merged(ctx context.Context) (merge, error) {
 	m := merge{head: c.repo.Tree(c.head)}
 	files, err := c.diff(ctx, c.head)
 	if files != nil {
-		m.files, m.base = files, c.repo.Tree(c.base)
+		m.files = files
+		m.base = c.repo.Tree(c.base)
 	}
 	return m, err
 }
 
-// diff returns the pull request's diff at a commit that is there, or nil if its base
+// diff returns the pull request's diff at a commit that has been obtained, or nil if its base
 // is not known or it is too large to read.
 func (c *change) diff(ctx context.Context, commit string) ([]models.File, error) {
 	if files, known := c.diffs[commit]; known {
@@ -108,7 +110,7 @@ func (c *change) diff(ctx context.Context, commit string) ([]models.File, error)
 
 // code returns some lines of a commit, or "" if they are gone.
 func (c *change) code(ctx context.Context, commit string, at models.Place) (string, error) {
-	if ok, err := c.has(ctx, commit); !ok {
+	if ok, err := c.obtain(ctx, commit); !ok {
 		return "", err
 	}
 	content, err := c.repo.Tree(commit).ReadFile(ctx, at.Path)
@@ -125,9 +127,8 @@ func (c *change) code(ctx context.Context, commit string, at models.Place) (stri
 // quote gives a comment the code and the patch that it was made on, unless they are gone.
 func (c *change) quote(ctx context.Context, comment *outcome.Comment) (err error) {
 	f := &comment.Finding
-	if f.Code, err = c.code(ctx, comment.Commit, models.Place{
-		Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine,
-	}); err != nil || !c.there[comment.Commit] {
+	f.Code, err = c.code(ctx, comment.Commit, models.Place{Path: f.Path, StartLine: f.StartLine, EndLine: f.EndLine})
+	if err != nil || !c.obtained[comment.Commit] {
 		return err
 	}
 	files, err := c.diff(ctx, comment.Commit)

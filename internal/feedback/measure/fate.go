@@ -36,7 +36,7 @@ func (m merge) fate(ctx context.Context, c *change, e history.Entry) (outcome.Fa
 	}
 	// A resolved thread whose defect was kept is learned as a rejection. So the
 	// whole file must be as it was: a fix on other lines cannot be ruled out otherwise.
-	if ok, err := c.has(ctx, e.Marker.Head); !ok {
+	if ok, err := c.obtain(ctx, e.Marker.Head); !ok {
 		return outcome.Unknown, err
 	}
 	before, _ := c.repo.Tree(e.Marker.Head).ReadFile(ctx, e.Finding.Path)
@@ -46,38 +46,40 @@ func (m merge) fate(ctx context.Context, c *change, e history.Entry) (outcome.Fa
 	return outcome.Kept, nil
 }
 
-// fateOfLines goes by the marker alone, so it needs none of the commits between,
-// nor the one that was reviewed. If only the lines beside a comment's changed, the fate is unknown.
+// fateOfLines looks for the comment's lines in the merged code. It uses only the marker, so the reviewed
+// commit may be gone. If the lines are still there but their neighbours changed, the fate is unknown.
 func (m merge) fateOfLines(ctx context.Context, e history.Entry) outcome.Fate {
 	if len(e.Marker.Places) == 0 || e.Marker.Places[0].Trace == nil {
 		return outcome.Unknown
 	}
-	at, from := e.Marker.Places[0], e.Marker.Origin
-	homes, elsewhere := []string{e.Finding.Path}, 0
+	at, origin := e.Marker.Places[0], e.Marker.Origin
+	paths := []string{e.Finding.Path} // The file may have been renamed.
+	elsewhere := 0
 	for _, f := range m.files {
 		if f.Status == models.StatusRenamed && f.OldPath == e.Finding.Path {
-			homes = append(homes, f.Path)
+			paths = append(paths, f.Path)
 		} else if f.Path != e.Finding.Path {
 			elsewhere += marker.AddedCopies(f, *at.Trace)
 		}
 	}
-	now, err := readSources(ctx, m.head, homes)
+	now, err := readSources(ctx, m.head, paths)
 	copies := now.find(*at.Trace)
 	switch {
 	case slices.ContainsFunc(copies, func(c marker.Copy) bool { return c.Exact }):
 		return outcome.Kept
-	case len(copies) >= at.Trace.Copies, err != nil, from == nil, m.base == nil:
+	case len(copies) >= at.Trace.Copies, err != nil, origin == nil, m.base == nil:
 		return outcome.Unknown
-	case len(copies)+elsewhere < at.Trace.Copies+from.Elsewhere:
-		return m.blame(ctx, e.Finding.Path, *from, now)
+	case len(copies)+elsewhere < at.Trace.Copies+origin.Elsewhere:
+		return m.fateOfRemoved(ctx, e.Finding.Path, *origin, now)
 	case len(at.Lines) == 0 && len(now) > 0: // A line such as "return nil" turns up in other files by chance.
 		return outcome.Unknown
 	}
 	return outcome.Kept
 }
 
-// blame says whose doing it is that a place's lines are gone from a file.
-func (m merge) blame(ctx context.Context, path string, from marker.Origin, now sources) outcome.Fate {
+// fateOfRemoved is for lines that are gone from a file. They count as
+// changed only if the author removed them, and not a change on the target branch.
+func (m merge) fateOfRemoved(ctx context.Context, path string, origin marker.Origin, now sources) outcome.Fate {
 	names := []string{path}
 	for _, f := range m.files {
 		if f.Status == models.StatusRenamed {
@@ -85,14 +87,14 @@ func (m merge) blame(ctx context.Context, path string, from marker.Origin, now s
 		}
 	}
 	base, err := readSources(ctx, m.base, names)
-	targetChanged := slices.ContainsFunc(from.Base, func(p marker.Passage) bool {
+	targetChanged := slices.ContainsFunc(origin.Base, func(p marker.Passage) bool {
 		return len(base.find(marker.Trace{Span: p.Span, Code: p.Code})) == 0
 	})
 	missing := func(line string) bool { return len(now.find(marker.Trace{Span: 1, Code: line})) == 0 }
 	switch {
 	case !targetChanged:
 		return outcome.Changed
-	case err == nil && len(from.Added) > 0 && !slices.ContainsFunc(from.Added, missing):
+	case err == nil && len(origin.Added) > 0 && !slices.ContainsFunc(origin.Added, missing):
 		return outcome.Kept
 	}
 	return outcome.Unknown
@@ -124,7 +126,8 @@ func (all sources) find(t marker.Trace) (copies []marker.Copy) {
 // another commit. Their code is empty if it is not known.
 func (m merge) raised(entries []history.Entry, commit string, at models.Place, code string) bool {
 	theirs := marker.Place{File: marker.Hash(at.Path), From: at.StartLine, To: at.EndLine}
-	names, lines := []string{theirs.File}, marker.LineHashes(code)
+	names := []string{theirs.File}
+	lines := marker.LineHashes(code)
 	for _, f := range m.files {
 		if f.Status == models.StatusRenamed && (f.Path == at.Path || f.OldPath == at.Path) {
 			names = append(names, marker.Hash(f.Path), marker.Hash(f.OldPath))

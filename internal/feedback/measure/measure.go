@@ -36,8 +36,8 @@ type Meter struct {
 	// CacheDir is the folder to fetch into. CAFile may be empty.
 	CacheDir, CAFile string
 
-	// Strangers gathers the other accounts that posted as sotto does.
-	Strangers []string
+	// OtherAccounts collects the accounts, other than Login, whose comments have sotto's markers.
+	OtherAccounts []string
 
 	writers *history.Writers
 	doubt   error
@@ -58,7 +58,8 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		m.writers = history.NewWriters(m.Client, pr.Ref)
 	}
 	h, err := history.Read(ctx, m.Client, pr.Ref, m.Login, m.writers)
-	m.Strangers, m.doubt = append(m.Strangers, strangers(h, m.Login)...), cmp.Or(m.doubt, h.Doubt)
+	m.OtherAccounts = append(m.OtherAccounts, otherAccounts(h, m.Login)...)
+	m.doubt = cmp.Or(m.doubt, h.Doubt)
 	if err != nil || h.Summary.Kind == "" && len(h.Entries) == 0 {
 		return p, false, err
 	}
@@ -90,19 +91,19 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 				return p, false, err
 			}
 		}
-		if err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment),
-			c.quote(ctx, &comment)); err != nil {
+		err := errors.Join(m.countReactions(ctx, pr.Ref, e.Comment.Comment, &comment), c.quote(ctx, &comment))
+		if err != nil {
 			return p, false, err
 		}
 		p.Comments = append(p.Comments, comment)
 	}
-	p.Threads, err = m.remarks(ctx, pr, h, c, merged)
+	p.Threads, err = m.reviewerThreads(ctx, pr, h, c, merged)
 	err = cmp.Or(err, ctx.Err()) // A read that was cut short must not pass for an unknown fate.
 	return p, err == nil, err
 }
 
-// strangers returns the other accounts whose comments have the marker of a finding or a summary.
-func strangers(h history.History, login string) (accounts []string) {
+// otherAccounts returns the other accounts whose comments have the marker of a finding or a summary.
+func otherAccounts(h history.History, login string) (accounts []string) {
 	for _, c := range slices.Concat(h.Inline, h.Conversation) {
 		m, _ := marker.Parse(c.Body)
 		if (m.Kind == marker.KindFinding || m.Kind == marker.KindSummary) && !strings.EqualFold(c.Author, login) {
@@ -122,7 +123,8 @@ func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comm
 	c.Reactions = map[string]int{}
 	thumbs := map[string]*int{"+1": &c.Up, "-1": &c.Down}
 	for _, r := range reactions {
-		if c.Reactions[r.Name]++; thumbs[r.Name] == nil {
+		c.Reactions[r.Name]++
+		if thumbs[r.Name] == nil {
 			continue
 		}
 		if writer, err := m.writers.Include(ctx, r.Author); err != nil {
@@ -137,17 +139,17 @@ func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comm
 // botName matches the names that people give to accounts for programs.
 var botName = regexp.MustCompile(`(?i)\[bot\]$|(?:^|[-_.])bot$`)
 
-// remarks returns the threads that reviewers started on lines of the new side.
-func (m *Meter) remarks(
+// reviewerThreads returns the threads that reviewers started on lines of the new side.
+func (m *Meter) reviewerThreads(
 	ctx context.Context, pr forge.PullRequest, h history.History, c *change, merged merge,
 ) ([]outcome.Thread, error) {
-	remarks := []outcome.Thread{}
+	threads := []outcome.Thread{}
 	for _, other := range h.Inline {
 		_, marked := marker.Parse(other.Body)
 		_, isCommand := slash.Parse(other.Body)
-		if marked || other.InReply || other.OriginalLine == 0 || isCommand || other.Bot ||
-			botName.MatchString(other.Author) ||
-			strings.EqualFold(other.Author, pr.Author) || strings.EqualFold(other.Author, m.Login) {
+		byBot := other.Bot || botName.MatchString(other.Author) || strings.EqualFold(other.Author, m.Login)
+		byAuthor := strings.EqualFold(other.Author, pr.Author)
+		if marked || isCommand || byBot || byAuthor || other.InReply || other.OriginalLine == 0 {
 			continue
 		}
 		at := models.Place{
@@ -157,9 +159,10 @@ func (m *Meter) remarks(
 		if err != nil {
 			return nil, err
 		}
-		remarks = append(remarks, outcome.Thread{
-			URL: other.URL, Path: other.Path, Line: other.OriginalLine, Raised: merged.raised(h.Entries, other.Commit, at, code),
+		threads = append(threads, outcome.Thread{
+			URL: other.URL, Path: other.Path, Line: other.OriginalLine,
+			Raised: merged.raised(h.Entries, other.Commit, at, code),
 		})
 	}
-	return remarks, nil
+	return threads, nil
 }

@@ -25,8 +25,8 @@ func TestMain(m *testing.M) { forgebed.Main(m) }
 
 type files = map[string]string
 
-// A scene is a pull request whose findings are chosen by the test.
-type scene struct {
+// A reviewedPull is a pull request whose findings are chosen by the test.
+type reviewedPull struct {
 	forgebed.PR
 	t   *testing.T
 	bed *forgebed.Bed
@@ -41,10 +41,12 @@ func finding(path string, first, last int) models.Finding {
 	}
 }
 
-func (s scene) post(findings ...models.Finding) []forge.Comment { return s.review(findings, nil) }
+func (s reviewedPull) post(findings ...models.Finding) []forge.Comment {
+	return s.review(findings, nil)
+}
 
 // review posts a review of the head that raises some findings, and judges others to be fixed.
-func (s scene) review(findings, fixed []models.Finding) []forge.Comment {
+func (s reviewedPull) review(findings, fixed []models.Finding) []forge.Comment {
 	s.t.Helper()
 	ctx := s.t.Context()
 	t, err := target.PullRequest(ctx, s.bed.Bot, s.bed.Driver, s.Ref, config.Settings{CacheDir: s.t.TempDir()})
@@ -67,7 +69,7 @@ func (s scene) review(findings, fixed []models.Finding) []forge.Comment {
 }
 
 // measure starts from an empty cache.
-func (s scene) measure() outcome.Pull {
+func (s reviewedPull) measure() outcome.Pull {
 	s.t.Helper()
 	pr, err := s.bed.Bot.PullRequest(s.t.Context(), s.Ref)
 	expect.NoError(s.t, err)
@@ -78,17 +80,17 @@ func (s scene) measure() outcome.Pull {
 	return pull
 }
 
-// A story is a file, written as words for lines, on the target branch and in the
+// A fileHistory is a file, written as words for lines, on the target branch and in the
 // pull request: when it was reviewed, and when it merged. "-" is no file.
-type story struct {
+type fileHistory struct {
 	base, head, laterBase, laterHead string
 	first, last                      int
 	want                             outcome.Fate
 }
 
-func stories() map[string]story {
+func fileHistories() map[string]fileHistory {
 	const changed, kept, unknown = outcome.Changed, outcome.Kept, outcome.Unknown
-	return map[string]story{
+	return map[string]fileHistory{
 		"edited":            {"a b", "a X b", "a b", "a Y b", 2, 2, changed},
 		"removed":           {"a b", "a X b", "a b", "a b", 2, 2, changed},
 		"deleted":           {"-", "a X b", "-", "-", 2, 2, changed},
@@ -111,7 +113,7 @@ func stories() map[string]story {
 	}
 }
 
-// lines makes words into lines that no other story has.
+// lines makes words into lines that no other fileHistory has.
 func lines(name, words string) string {
 	if words == "-" {
 		return forgebed.Deleted
@@ -132,7 +134,7 @@ func TestFollowsLinesThroughARebase(t *testing.T) {
 			"copy": head["copy"], "new-home": lines("to-other-file", "X"),
 			"new-name": lines("renamed", "a X b c d"), "new-name-edited": lines("renamed-edited", "a Y c d"),
 		}
-		all, want := stories(), map[string]outcome.Fate{}
+		all, want := fileHistories(), map[string]outcome.Fate{}
 		var findings []models.Finding
 		for _, name := range slices.Sorted(maps.Keys(all)) {
 			s := all[name]
@@ -140,7 +142,7 @@ func TestFollowsLinesThroughARebase(t *testing.T) {
 				lines(name, s.laterBase), lines(name, s.laterHead)
 			findings, want[name] = append(findings, finding(name, s.first, s.last)), s.want
 		}
-		s := scene{bed.OpenPullRequest(base, head), t, bed}
+		s := reviewedPull{bed.OpenPullRequest(base, head), t, bed}
 		s.post(findings...)
 		s.PushBase(laterBase)
 		s.ForcePush(laterHead)
@@ -168,7 +170,7 @@ func TestTheReviewsJudgementDecidesAFate(t *testing.T) {
 		for _, judged := range []bool{true, false} {
 			guarded, renamed := fmt.Sprint("guarded", judged), fmt.Sprint("renamed", judged)
 			before := files{guarded: lines(guarded, "a b X c"), renamed: lines(renamed, "a X b")}
-			s := scene{bed.OpenPullRequest(files{"old": guarded}, before), t, bed}
+			s := reviewedPull{bed.OpenPullRequest(files{"old": guarded}, before), t, bed}
 			guard := finding(guarded, 3, 3)
 			s.ResolveThread(bed.OtherLogin, s.post(guard, finding(renamed, 2, 2))[0])
 			s.Push(files{guarded: lines(guarded, "G a b X c"), renamed: lines(renamed, "a Y b")})
@@ -190,7 +192,7 @@ func TestEveryWayToMerge(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		for _, style := range []forgebed.MergeStyle{forgebed.MergeCommit, forgebed.Rebase, ""} {
 			name := "file" + string(style)
-			s := scene{bed.OpenPullRequest(files{name: lines(name, "a b c")}, files{name: lines(name, "a X b Y c")}), t, bed}
+			s := reviewedPull{bed.OpenPullRequest(files{name: lines(name, "a b c")}, files{name: lines(name, "a X b Y c")}), t, bed}
 			s.post(finding(name, 2, 2), finding(name, 4, 4))
 			parted := s.PushBase(files{"other": name})
 			s.Rebase()
@@ -214,7 +216,7 @@ func TestRecordsWhatPeopleDid(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		bed.GrantWrite()
 		ctx, added := t.Context(), lines("f", strings.Repeat("pad ", 60)+"A B C D E F")
-		s := scene{bed.OpenFromFork(files{"old": "old\n"}, files{"f": added}), t, bed}
+		s := reviewedPull{bed.OpenFromFork(files{"old": "old\n"}, files{"f": added}), t, bed}
 		author, authorLogin := bed.Reader()
 		findings := []models.Finding{finding("f", 61, 61), finding("f", 62, 62), finding("f", 63, 63), finding("f", 64, 64)}
 		ours, reviewed := s.post(findings...), s.Head()

@@ -1,6 +1,5 @@
-// Package outcome records what people did with sotto's comments, once a pull
-// request has merged. It is a stored format: fields may be added, but none may
-// change its meaning.
+// Package outcome stores and sums up what people did with sotto's comments, once a pull request has merged.
+// A Pull is a stored format: fields may be added, but none may change its meaning.
 package outcome
 
 import (

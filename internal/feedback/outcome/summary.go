@@ -13,11 +13,10 @@ import (
 // DefaultGoal is the share of comments that should be acted on.
 const DefaultGoal = 0.7
 
-// A Summary says how some pull requests' comments fared. Its lists are never
-// nil, and are in the order of their names, but for confidences, which rise.
+// A Summary says how some pull requests' comments fared. Its lists are never nil, and are sorted by name.
 type Summary struct {
 	Pulls int `json:"pull_requests"`
-	// Unknown counts the comments that are in no group, as their fate is.
+	// Unknown counts the comments whose fate is unknown. They are in no group.
 	Unknown int `json:"unknown"`
 	// These count among all comments. One may be in several.
 	Ignored    int `json:"ignored"`
@@ -57,8 +56,8 @@ type Recall struct {
 	Rate *estimate.Estimate `json:"rate"`
 }
 
-// A dated comment knows its pull request.
-type dated struct {
+// A mergedComment is a comment with the repository and the time of its merge.
+type mergedComment struct {
 	Comment
 	repository string
 	merged     time.Time
@@ -70,54 +69,56 @@ type dated struct {
 //nolint:misspell // It is the function's name.
 func Summarize(pulls []Pull, goal float64) Summary {
 	s := Summary{Pulls: len(pulls)}
-	var known []dated
+	var known []mergedComment
 	for _, p := range pulls {
 		for _, c := range p.Comments {
-			s.Ignored += one(c.Ignored)
-			s.Resolved += one(c.Resolved)
+			s.Ignored += oneIf(c.Ignored)
+			s.Resolved += oneIf(c.Resolved)
 			s.ThumbsUp += c.Up
 			s.ThumbsDown += c.Down
 			if c.Fate == Changed || c.Fate == Kept {
-				known = append(known, dated{c, p.Repository, p.Merged})
+				known = append(known, mergedComment{c, p.Repository, p.Merged})
 			} else {
 				s.Unknown++
 			}
 		}
 		for _, r := range p.Threads {
 			s.Recall.Threads++
-			s.Recall.Raised += one(r.Raised)
+			s.Recall.Raised += oneIf(r.Raised)
 		}
 	}
 	s.Recall.Rate = estimate.Rate(s.Recall.Raised, s.Recall.Threads)
 	s.All = group("all", known)
-	s.Weeks = groups(known, func(c dated) string { return Monday(c.merged).Format(time.DateOnly) })
-	s.Repositories = groups(known, func(c dated) string { return c.repository })
-	s.Models = groups(known, func(c dated) string { return c.Model })
-	s.Categories = groups(known, func(c dated) string { return c.Finding.Category })
-	s.Confidences = groups(known, func(c dated) string { return band(c.Finding.Confidence) })
+	s.Weeks = groups(known, func(c mergedComment) string { return Monday(c.merged).Format(time.DateOnly) })
+	s.Repositories = groups(known, func(c mergedComment) string { return c.repository })
+	s.Models = groups(known, func(c mergedComment) string { return c.Model })
+	s.Categories = groups(known, func(c mergedComment) string { return c.Finding.Category })
+	s.Confidences = groups(known, func(c mergedComment) string { return confidenceBand(c.Finding.Confidence) })
 	s.Recommendation = recommend(known, goal)
 	return s
 }
 
-func one(counts bool) int {
+func oneIf(counts bool) int {
 	if counts {
 		return 1
 	}
 	return 0
 }
 
-func group(name string, comments []dated) Group {
-	g, confidence := Group{Name: name, Comments: len(comments)}, 0
+func group(name string, comments []mergedComment) Group {
+	g := Group{Name: name, Comments: len(comments)}
+	confidence := 0
 	for _, c := range comments {
-		g.Acted += one(c.ActedOn())
+		g.Acted += oneIf(c.ActedOn())
 		confidence += c.Finding.Confidence
 	}
-	g.Rate, g.MeanConfidence = estimate.Rate(g.Acted, g.Comments), float64(confidence)/float64(max(g.Comments, 1))
+	g.Rate = estimate.Rate(g.Acted, g.Comments)
+	g.MeanConfidence = float64(confidence) / float64(max(g.Comments, 1))
 	return g
 }
 
-func groups(comments []dated, name func(dated) string) []Group {
-	members := map[string][]dated{}
+func groups(comments []mergedComment, name func(mergedComment) string) []Group {
+	members := map[string][]mergedComment{}
 	for _, c := range comments {
 		key := cmp.Or(name(c), "unknown")
 		members[key] = append(members[key], c)
@@ -135,7 +136,7 @@ const Week = 7 * 24 * time.Hour
 // Monday starts a time's week in UTC. The zero time, from which Truncate counts, is a Monday.
 func Monday(t time.Time) time.Time { return t.UTC().Truncate(Week) }
 
-func band(confidence int) string {
+func confidenceBand(confidence int) string {
 	if confidence >= 90 {
 		return "90-100"
 	}

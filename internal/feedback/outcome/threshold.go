@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	// Enough is the fewest comments that a recommendation may rest on.
-	Enough = 30
-	// step parts the thresholds that are tried. Finer ones would fit chance.
+	// minComments is the fewest comments that a recommendation may rest on.
+	minComments = 30
+	// step is the distance between the thresholds that are tried. Finer steps would fit noise.
 	step = 5
 )
 
@@ -38,18 +38,20 @@ type Recommendation struct {
 }
 
 // recommend finds the lowest threshold whose comments reach the goal.
-func recommend(comments []dated, goal float64) Recommendation {
+func recommend(comments []mergedComment, goal float64) Recommendation {
 	r := Recommendation{Goal: goal, Verdict: TooLittleData}
 	if len(comments) > 0 {
 		backward := slices.Clone(comments)
 		slices.Reverse(backward)
-		r.Model = slices.MaxFunc(backward, func(a, b dated) int { return a.merged.Compare(b.merged) }).Model
+		r.Model = slices.MaxFunc(backward, func(a, b mergedComment) int { return a.merged.Compare(b.merged) }).Model
 	}
-	comments = slices.DeleteFunc(slices.Clone(comments), func(c dated) bool { return c.Model != r.Model })
-	tried, most := candidates(comments), 0
+	comments = slices.DeleteFunc(slices.Clone(comments), func(c mergedComment) bool { return c.Model != r.Model })
+	tried := candidates(comments)
+	most := 0
 	for _, threshold := range tried {
 		kept := keptAt(comments, threshold)
-		if most = max(most, kept.Comments); kept.Comments < Enough {
+		most = max(most, kept.Comments)
+		if kept.Comments < minComments {
 			continue
 		}
 		if kept.Rate.Value >= goal {
@@ -64,16 +66,16 @@ func recommend(comments []dated, goal float64) Recommendation {
 	if r.Kept == nil {
 		r.Advice = fmt.Sprintf(
 			"There is too little data to recommend a threshold: it takes %d comments by one model, and there are %d.",
-			Enough, most)
+			minComments, most)
 	} else {
-		r.Advice = fmt.Sprintf("No threshold that keeps %d comments reaches the goal of %.3g%%. The best is %s: %s.", Enough,
-			100*goal, r.Kept.Name, r.Kept.share())
+		r.Advice = fmt.Sprintf("No threshold that keeps %d comments reaches the goal of %.3g%%. The best is %s: %s.",
+			minComments, 100*goal, r.Kept.Name, r.Kept.share())
 	}
 	return r
 }
 
 // candidates returns the thresholds that were in force, and the steps above the lowest.
-func candidates(comments []dated) []int {
+func candidates(comments []mergedComment) []int {
 	tried := map[int]bool{}
 	for _, c := range comments {
 		tried[c.Threshold] = true
@@ -84,10 +86,10 @@ func candidates(comments []dated) []int {
 	return slices.Sorted(maps.Keys(tried))
 }
 
-// keptAt leaves out what was posted under a higher threshold: the weaker
-// findings of those reviews were never seen, so the rest would flatter this one.
-func keptAt(comments []dated, threshold int) Group {
-	return group(fmt.Sprint(threshold), slices.DeleteFunc(slices.Clone(comments), func(c dated) bool {
+// keptAt groups the comments that a threshold would have let through. It leaves out reviews that ran with a
+// higher threshold: their weaker findings were never posted, so counting the rest would overstate the rate.
+func keptAt(comments []mergedComment, threshold int) Group {
+	return group(fmt.Sprint(threshold), slices.DeleteFunc(slices.Clone(comments), func(c mergedComment) bool {
 		return c.Finding.Confidence < threshold || c.Threshold > threshold
 	}))
 }

@@ -39,18 +39,19 @@ func New() *Metrics {
 	}
 	return &Metrics{
 		registry: registry,
-		Deliveries: counter("sotto_deliveries_total", "Webhook deliveries.", "result", "queued", "ignored", "bad_signature",
-			"invalid", "failed"),
-		Jobs: counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.", "outcome", "reviewed",
-			"held", "skipped", "failed", "cancelled", "superseded", "retried"),
+		Deliveries: counter("sotto_deliveries_total", "Webhook deliveries.",
+			"result", "queued", "ignored", "bad_signature", "invalid", "failed"),
+		Jobs: counter("sotto_jobs_total", "Runs of a job that settled a head, or could not.",
+			"outcome", "reviewed", "held", "skipped", "failed", "cancelled", "superseded", "retried"),
 		Requests: counter("sotto_api_requests_total", "Calls of POST /review.", "code", "200", "401", "429"),
 		refused: counter("sotto_refused_tokens_total",
 			"Requests to which a forge answered that sotto's token is not valid.", "forge"),
-		calls: counter("sotto_model_calls_total", "Questions for the model, by who answered.", "source",
-			"model", "cache"),
+		calls: counter("sotto_model_calls_total", "Questions for the model, by who answered.",
+			"source", "model", "cache"),
 		tokens: counter("sotto_model_tokens_total", "Tokens that the model read and wrote.", "kind", "prompt", "output"),
 		seconds: promauto.With(registry).NewHistogram(prometheus.HistogramOpts{
-			Name: "sotto_review_seconds", Help: "The time that reviews took.", Buckets: prometheus.ExponentialBuckets(1, 3, 10),
+			Name: "sotto_review_seconds", Help: "The time that reviews took.",
+			Buckets: prometheus.ExponentialBuckets(1, 3, 10),
 		}),
 	}
 }
@@ -83,7 +84,7 @@ type Queue interface {
 
 // Handler serves the metrics, with the queue's as they are at each request. It may be called once.
 func (m *Metrics) Handler(q Queue) http.Handler {
-	m.registry.MustRegister(depths{
+	m.registry.MustRegister(queueCollector{
 		queue: q,
 		count: prometheus.NewDesc("sotto_queue_jobs", "Jobs in the queue, over all servers.", []string{"state"}, nil),
 		age: prometheus.NewDesc("sotto_queue_age_seconds", "How long ago the oldest job in a state was asked for.",
@@ -94,17 +95,18 @@ func (m *Metrics) Handler(q Queue) http.Handler {
 	})
 }
 
-type depths struct {
+// A queueCollector reads the size of the queue at each scrape.
+type queueCollector struct {
 	queue      Queue
 	count, age *prometheus.Desc
 }
 
-func (d depths) Describe(out chan<- *prometheus.Desc) {
+func (d queueCollector) Describe(out chan<- *prometheus.Desc) {
 	out <- d.count
 	out <- d.age
 }
 
-func (d depths) Collect(out chan<- prometheus.Metric) {
+func (d queueCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	all, err := d.queue.Depths(ctx)

@@ -9,16 +9,16 @@ import (
 
 // probe tells sotto connect what has arrived from a repository or an organisation.
 func (s *Server) probe(w http.ResponseWriter, r *http.Request) {
-	if !bears(r, connect.ProbeKey(s.Settings.WebhookSecret)) {
+	if !hasBearer(r, connect.ProbeKey(s.Settings.WebhookSecret)) {
 		w.Header().Set("Allow", http.MethodPost)
-		(&refusal{http.StatusMethodNotAllowed, "deliveries are sent with POST"}).send(w)
+		(&httpError{http.StatusMethodNotAllowed, "deliveries are sent with POST"}).send(w)
 		return
 	}
 	name := store.ParseName(r.URL.Query().Get("scope"))
 	tests, err := s.Store.TestDeliveries(r.Context(), name)
 	if err != nil {
 		s.Log.Error("could not answer a probe", "error", err)
-		(&refusal{http.StatusServiceUnavailable, "the database failed"}).send(w)
+		(&httpError{http.StatusServiceUnavailable, "the database failed"}).send(w)
 		return
 	}
 	send(w, http.StatusOK, connect.Probe{

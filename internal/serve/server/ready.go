@@ -13,10 +13,10 @@ import (
 
 const (
 	checkTimeout = 4 * time.Second
-	// checkLife keeps callers, who need no key, from loading the forge and the model server.
-	checkLife = 2 * time.Second
-	// leastRoom is more than a delivery takes. The database's own check may fit where one does not.
-	leastRoom = 256 << 10
+	// checkTTL is how long a result is reused, so that callers, who need no key, cannot flood the forge or the model.
+	checkTTL = 2 * time.Second
+	// minFreeBytes is more than a delivery takes. The database's own check can succeed with less.
+	minFreeBytes = 256 << 10
 )
 
 // A readiness is the latest result of the checks.
@@ -31,20 +31,21 @@ func (s *Server) readyz(w http.ResponseWriter, r *http.Request) {
 	answer := struct {
 		Status string          `json:"status"`
 		Checks map[string]bool `json:"checks"`
-	}{"ok", s.check(context.WithoutCancel(r.Context()))}
+	}{"ok", s.checkReady(context.WithoutCancel(r.Context()))}
 	code := http.StatusOK
 	for _, ok := range answer.Checks {
 		if !ok {
-			code, answer.Status = http.StatusServiceUnavailable, "error"
+			code = http.StatusServiceUnavailable
+			answer.Status = "error"
 		}
 	}
 	send(w, code, answer)
 }
 
-func (s *Server) check(ctx context.Context) map[string]bool {
+func (s *Server) checkReady(ctx context.Context) map[string]bool {
 	s.ready.mu.Lock()
 	defer s.ready.mu.Unlock()
-	if time.Since(s.ready.checked) < checkLife {
+	if time.Since(s.ready.checked) < checkTTL {
 		return s.ready.ok
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
@@ -53,7 +54,7 @@ func (s *Server) check(ctx context.Context) map[string]bool {
 	var mu sync.Mutex
 	ok := map[string]bool{}
 	record := func(name string, err error) {
-		if was, known := s.ready.ok[name]; err != nil && (was || !known) {
+		if wasOK, known := s.ready.ok[name]; err != nil && (wasOK || !known) {
 			s.Log.Warn("not ready", "check", name, "error", err)
 		}
 		mu.Lock()
@@ -61,7 +62,9 @@ func (s *Server) check(ctx context.Context) map[string]bool {
 		ok[name] = err == nil
 	}
 	group.Go(func() { record("database", s.Store.Ping(ctx)) })
-	group.Go(func() { record("disk", errors.Join(hasRoom(s.Settings.DataDir), hasRoom(s.Settings.CacheDir))) })
+	group.Go(func() {
+		record("disk", errors.Join(checkWritable(s.Settings.DataDir), checkWritable(s.Settings.CacheDir)))
+	})
 	group.Go(func() {
 		_, err := s.Models.Open(ctx, config.Subject{})
 		record("model", err)
@@ -73,12 +76,13 @@ func (s *Server) check(ctx context.Context) map[string]bool {
 		})
 	}
 	group.Wait()
-	s.ready.ok, s.ready.checked = ok, time.Now()
+	s.ready.ok = ok
+	s.ready.checked = time.Now()
 	return ok
 }
 
-// hasRoom tries a write, which also meets a quota or a disk that has turned read-only.
-func hasRoom(dir string) error {
+// checkWritable tries a write, and so also detects a quota or a disk that has turned read-only.
+func checkWritable(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -86,6 +90,6 @@ func hasRoom(dir string) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(make([]byte, leastRoom))
+	_, err = file.Write(make([]byte, minFreeBytes))
 	return errors.Join(err, file.Close(), os.Remove(file.Name()))
 }

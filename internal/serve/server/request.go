@@ -15,7 +15,7 @@ import (
 	"sotto/models"
 )
 
-// maxFiles is the limit of a patch too. A file takes far more memory than its
+// maxFiles is the same limit as a patch has. A file takes far more memory than its
 // shortest entry, so the limit on the body does not bound it.
 const maxFiles = 100_000
 
@@ -64,23 +64,24 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 		if err != nil {
 			return change, "", fmt.Errorf("files[%d] (%.200q): %w", i, listed.Filename, err)
 		}
-		seen[file.Path], change.Files = true, append(change.Files, file)
+		seen[file.Path] = true
+		change.Files = append(change.Files, file)
 	}
 	return change, req.Author, nil
 }
 
-// countFiles takes no memory for the files that it counts.
+// countFiles counts the files in a body without allocating memory for each.
 func countFiles(body []byte) int {
 	var list struct{ Files []struct{} }
-	_ = json.Unmarshal(body, &list) // The full reading says what is wrong.
+	_ = json.Unmarshal(body, &list) // parseRequest reports any error.
 	return len(list.Files)
 }
 
 func (l listedFile) file() (models.File, error) {
 	status, known := map[string]models.Status{
 		"": models.StatusModified, "modified": models.StatusModified, "changed": models.StatusModified,
-		"unchanged": models.StatusModified,
-		"added":     models.StatusAdded, "removed": models.StatusDeleted, "deleted": models.StatusDeleted,
+		"unchanged": models.StatusModified, "added": models.StatusAdded,
+		"removed": models.StatusDeleted, "deleted": models.StatusDeleted,
 		"renamed": models.StatusRenamed, "copied": models.StatusCopied,
 	}[strings.ToLower(l.Status)]
 	file := models.File{Path: l.Filename, OldPath: l.PreviousFilename, Status: status}

@@ -8,8 +8,8 @@ import (
 	"net/http"
 )
 
-// A result is the body of an answer that holds no review.
-type result struct {
+// A statusResponse is the body of a response that holds no review.
+type statusResponse struct {
 	Status string `json:"status"`
 	Reason string `json:"reason,omitempty"`
 }
@@ -21,17 +21,17 @@ func send(w http.ResponseWriter, code int, body any) {
 	_ = json.NewEncoder(w).Encode(body) // The client may have gone.
 }
 
-// A refusal is an answer that is not a success.
-type refusal struct {
+// An httpError is a response that is not a success.
+type httpError struct {
 	code   int
 	reason string
 }
 
-func (r *refusal) send(w http.ResponseWriter) { send(w, r.code, result{"error", r.reason}) }
+func (e *httpError) send(w http.ResponseWriter) { send(w, e.code, statusResponse{"error", e.reason}) }
 
 // readBody reads a request of up to limit bytes.
-func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *refusal) {
-	tooLarge := &refusal{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MB", limit>>20)}
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *httpError) {
+	tooLarge := &httpError{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MB", limit>>20)}
 	if r.ContentLength > limit {
 		return nil, tooLarge
 	}
@@ -39,7 +39,7 @@ func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *ref
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge
 	} else if err != nil {
-		return nil, &refusal{http.StatusRequestTimeout, "the body did not arrive whole and in time"}
+		return nil, &httpError{http.StatusRequestTimeout, "the body did not arrive whole and in time"}
 	}
 	return body, nil
 }

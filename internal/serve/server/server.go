@@ -1,5 +1,5 @@
-// Package server is sotto serve: the HTTP routes, and the loops that work the
-// queue, sweep and prune.
+// Package server is sotto serve. It answers the HTTP routes, runs the queue's jobs
+// with package worker, and periodically sweeps for missed events and prunes old data.
 package server
 
 import (
@@ -27,7 +27,7 @@ import (
 	"sotto/internal/store"
 )
 
-// ErrSettings is wrapped by the faults that keep a server from starting.
+// ErrSettings is wrapped by the errors in the settings that keep a server from starting.
 var ErrSettings = errors.New("cannot serve")
 
 // How long a client has for each part of a request.
@@ -37,34 +37,35 @@ const (
 	writeTimeout  = 30 * time.Second
 )
 
-const shortPassword = 12
+const minPasswordLength = 12
 
-// A Server is set up, and must be closed.
+// A Server holds an open database, and must be closed.
 type Server struct {
 	*worker.Worker
 	queue *queue.Queue
 	tls   *tls.Config
 	// callers holds a value for each POST /review in progress.
-	callers chan struct{}
-	large   *semaphore.Weighted
-	ready   readiness
+	callers         chan struct{}
+	largeDeliveries *semaphore.Weighted
+	ready           readiness
 }
 
 // New checks the settings and opens the database. It calls no forge and no model.
 func New(ctx context.Context, settings config.Settings, getenv func(string) string, log *slog.Logger) (*Server, error) {
 	if settings.WebhookSecret == "" {
-		return nil, fmt.Errorf("%w: set SOTTO_WEBHOOK_SECRET to a long random text, and give the forge the same", ErrSettings)
+		return nil, fmt.Errorf("%w: set SOTTO_WEBHOOK_SECRET to a long random text, and give the forge the same",
+			ErrSettings)
 	}
-	if n := len(settings.DashboardPassword); n > 0 && n < shortPassword {
+	if n := len(settings.DashboardPassword); n > 0 && n < minPasswordLength {
 		log.Warn("SOTTO_DASHBOARD_PASSWORD is short enough to guess, and it guards every repository's code")
 	}
 	if settings.CacheDir == "" {
 		settings.CacheDir = filepath.Join(settings.DataDir, "cache")
 	}
 	s := &Server{
-		Worker:  &worker.Worker{Settings: settings, Metrics: metrics.New(), Log: log},
-		callers: make(chan struct{}, engine.Slots(settings)),
-		large:   semaphore.NewWeighted(largeDeliveries),
+		Worker:          &worker.Worker{Settings: settings, Metrics: metrics.New(), Log: log},
+		callers:         make(chan struct{}, engine.Slots(settings)),
+		largeDeliveries: semaphore.NewWeighted(maxLargeDeliveries),
 	}
 	if err := errors.Join(s.setForges(getenv), s.setTLS(), engine.CheckURLs(settings)); err != nil {
 		return nil, err
@@ -129,17 +130,18 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /webhook", s.probe)
 	mux.HandleFunc("POST /review", s.review)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		send(w, http.StatusOK, result{Status: "ok"})
+		send(w, http.StatusOK, statusResponse{Status: "ok"})
 	})
 	mux.HandleFunc("GET /readyz", s.readyz)
 	mux.Handle("GET /metrics", s.Metrics.Handler(s.queue))
 	web.Mount(mux, web.Options{
-		Password: s.Settings.DashboardPassword, PublicURL: s.Settings.PublicURL, Store: s.Store, Queue: s.queue, Log: s.Log,
+		Password: s.Settings.DashboardPassword, PublicURL: s.Settings.PublicURL,
+		Store: s.Store, Queue: s.queue, Log: s.Log,
 	})
 	return mux
 }
 
-// Run serves until ctx ends, and then drains.
+// Run serves until ctx ends, and then gives running jobs DrainTimeout to finish.
 func (s *Server) Run(ctx context.Context) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", s.Settings.Listen)
 	if err != nil {
@@ -148,7 +150,7 @@ func (s *Server) Run(ctx context.Context) error {
 	if s.tls != nil {
 		listener = tls.NewListener(listener, s.tls)
 	}
-	front := &http.Server{
+	httpServer := &http.Server{
 		Handler: s.routes(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelDebug), MaxHeaderBytes: 64 << 10,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: time.Minute,
 	}
@@ -156,13 +158,13 @@ func (s *Server) Run(ctx context.Context) error {
 		"dashboard", s.Settings.DashboardPassword != "")
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		if err := front.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return fmt.Errorf("serve: %w", err)
 		}
 		return nil
 	})
 	group.Go(func() error {
-		s.upkeep(ctx)
+		s.runPeriodicTasks(ctx)
 		return nil
 	})
 	drained := make(chan struct{})
@@ -175,8 +177,8 @@ func (s *Server) Run(ctx context.Context) error {
 	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.Settings.DrainTimeout+time.Second)
 	defer cancel()
 	<-drained // Deliveries are taken until then, since no forge sends one twice.
-	if front.Shutdown(limited) != nil {
-		front.Close()
+	if httpServer.Shutdown(limited) != nil {
+		httpServer.Close()
 	}
 	return group.Wait()
 }

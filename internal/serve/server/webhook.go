@@ -15,79 +15,91 @@ import (
 )
 
 const (
-	// maxDelivery is many times the largest event about a pull request.
-	maxDelivery = 5 << 20
-	// A body is held before its signature can be checked. So of those over
-	// usualDelivery, only largeDeliveries are read at once.
-	usualDelivery, largeDeliveries = 128 << 10, 16
+	// maxDeliveryBytes is many times the largest event about a pull request.
+	maxDeliveryBytes = 5 << 20
+	// A body is held in memory before its signature can be checked. So at most
+	// maxLargeDeliveries of those over largeDeliveryBytes are read at once.
+	largeDeliveryBytes = 128 << 10
+	maxLargeDeliveries = 16
 )
 
 // webhook stores a job for a delivery. It calls nothing but the database.
 func (s *Server) webhook(w http.ResponseWriter, r *http.Request) {
-	refuse := func(label string, refused *refusal) {
+	response, refused := s.takeDelivery(w, r)
+	if refused != nil {
+		label := "invalid"
+		switch refused.code {
+		case http.StatusUnauthorized:
+			label = "bad_signature"
+		case http.StatusServiceUnavailable:
+			label = "failed"
+		}
 		s.Metrics.Deliveries.WithLabelValues(label).Inc()
 		s.Log.Warn("delivery refused", "from", r.RemoteAddr, "reason", refused.reason)
 		refused.send(w)
+		return
 	}
-	if r.ContentLength < 0 || r.ContentLength > usualDelivery {
+	s.Metrics.Deliveries.WithLabelValues(response.Status).Inc()
+	if response.Reason != "" {
+		send(w, http.StatusOK, response)
+	} else {
+		send(w, http.StatusAccepted, response)
+	}
+}
+
+func (s *Server) takeDelivery(w http.ResponseWriter, r *http.Request) (response statusResponse, refused *httpError) {
+	if r.ContentLength < 0 || r.ContentLength > largeDeliveryBytes {
 		limited, cancel := context.WithTimeout(r.Context(), readTimeout)
 		defer cancel()
-		if s.large.Acquire(limited, 1) != nil {
-			refuse("failed", &refusal{http.StatusServiceUnavailable, "too many large deliveries are arriving"})
-			return
+		if s.largeDeliveries.Acquire(limited, 1) != nil {
+			return response, &httpError{http.StatusServiceUnavailable, "too many large deliveries are arriving"}
 		}
-		defer s.large.Release(1)
+		defer s.largeDeliveries.Release(1)
 	}
-	body, refused := readBody(w, r, maxDelivery)
+	body, refused := readBody(w, r, maxDeliveryBytes)
 	if refused != nil {
-		refuse("invalid", refused)
-		return
+		return response, refused
 	}
 	kind, event, err := account.ParseEvent(r.Header, body, s.Settings.WebhookSecret)
 	if errors.Is(err, forge.ErrSignature) {
-		refuse("bad_signature", &refusal{
-			http.StatusUnauthorized, "the signature is missing, or was not made with SOTTO_WEBHOOK_SECRET",
-		})
-		return
+		const reason = "the signature is missing, or was not made with SOTTO_WEBHOOK_SECRET"
+		return response, &httpError{http.StatusUnauthorized, reason}
 	} else if err != nil {
-		refuse("invalid", &refusal{http.StatusBadRequest, err.Error()})
-		return
+		return response, &httpError{http.StatusBadRequest, err.Error()}
 	}
 
-	name, ignored := store.Name{Forge: kind, Ref: event.Ref}, s.ignores(kind, event)
-	var changes []store.Change
+	name := store.Name{Forge: kind, Ref: event.Ref}
+	response = statusResponse{Status: "ignored", Reason: s.reasonToIgnore(kind, event)}
 	switch {
 	case event.Kind == forge.EventTest:
-		changes = append(changes, store.CountTestDelivery(name))
-	case ignored == "":
-		// The others may hold a command, or outdate the status that the head has.
-		urgent := event.Kind != forge.EventChanged
-		changes = append(changes, store.AddRepository(name), s.queue.Add(name.String(), name.Repository(), urgent))
-		if event.Kind == forge.EventReviewRequested { // A second delivery of it has the same body.
-			id := fmt.Sprintf("request-%.8x", sha256.Sum256(body))
-			changes = append(changes,
-				store.AddRequest(name, store.Request{ID: id, Reviewer: event.Reviewer, Sender: event.Sender}))
-		}
+		err = s.Store.WriteBatched(r.Context(), store.CountTestDelivery(name))
+	case response.Reason == "":
+		response.Status = "queued"
+		err = s.enqueue(r.Context(), name, event, body)
 	}
-	if len(changes) > 0 {
-		if err := s.Store.WriteBatched(r.Context(), changes...); err != nil {
-			s.Log.Error("could not store a delivery", "error", err)
-			refuse("failed", &refusal{http.StatusServiceUnavailable, "the job could not be stored"})
-			return
-		}
+	if err != nil {
+		s.Log.Error("could not store a delivery", "error", err)
+		return response, &httpError{http.StatusServiceUnavailable, "the job could not be stored"}
 	}
-	code, answer := http.StatusAccepted, result{Status: "queued"}
-	if ignored != "" {
-		code, answer = http.StatusOK, result{"ignored", ignored}
-	}
-	s.Metrics.Deliveries.WithLabelValues(answer.Status).Inc()
-	s.Log.Info("delivery "+answer.Status, "event", event.Name, "repository", name.Repository(), "number", name.Ref.Number,
-		"reason", ignored)
-	send(w, code, answer)
+	s.Log.Info("delivery "+response.Status,
+		"event", event.Name, "repository", name.Repository(), "number", name.Ref.Number, "reason", response.Reason)
+	return response, nil
 }
 
-// ignores says why an event needs no job, or returns "".
-func (s *Server) ignores(kind string, event forge.Event) string {
+func (s *Server) enqueue(ctx context.Context, name store.Name, event forge.Event, body []byte) error {
+	// Any other kind of event may hold a command, or outdate the status that the head has.
+	urgent := event.Kind != forge.EventChanged
+	changes := []store.Change{store.AddRepository(name), s.queue.Add(name.String(), name.Repository(), urgent)}
+	if event.Kind == forge.EventReviewRequested {
+		id := fmt.Sprintf("request-%.8x", sha256.Sum256(body)) // A redelivery has the same body, and so the same ID.
+		request := store.Request{ID: id, Reviewer: event.Reviewer, Sender: event.Sender}
+		changes = append(changes, store.AddRequest(name, request))
+	}
+	return s.Store.WriteBatched(ctx, changes...)
+}
+
+// reasonToIgnore says why an event needs no job, or returns "".
+func (s *Server) reasonToIgnore(kind string, event forge.Event) string {
 	f := s.Forges[kind]
 	switch {
 	case f == nil:
@@ -99,7 +111,7 @@ func (s *Server) ignores(kind string, event forge.Event) string {
 	case !s.Settings.Allows(event.Ref.Owner, event.Ref.Repo):
 		return "the repository is not in the allowlist"
 	}
-	// Until the forge has said who the bot is, the job sorts these out.
+	// Until the bot's login is known, its own events get a job, which finds nothing to do.
 	login := f.KnownLogin()
 	_, isCommand := slash.Parse(event.Body)
 	switch {

@@ -22,9 +22,9 @@ type pager struct {
 }
 
 func pageNumber(r *http.Request) int {
-	const most = 1 << 20
+	const maxPage = 1 << 20
 	n, _ := strconv.Atoi(r.Form.Get("page")) // Anything else means the first.
-	return min(max(n, 1), most)
+	return min(max(n, 1), maxPage)
 }
 
 // listLink returns the address of a page of a list, with the request's choice of repository.
@@ -36,14 +36,15 @@ func listLink(r *http.Request, list string, number int) string {
 	return list + "?" + query.Encode()
 }
 
-// paged cuts a page from the items that start with it.
+// paged takes the items from the start of the requested page onward, and returns that page and its links.
 func paged[T any](r *http.Request, list string, items []T) ([]T, pager) {
 	p := pager{Number: pageNumber(r)}
 	if p.Number > 1 {
 		p.Newer = listLink(r, list, p.Number-1)
 	}
 	if len(items) > pageSize {
-		items, p.Older = items[:pageSize], listLink(r, list, p.Number+1)
+		items = items[:pageSize]
+		p.Older = listLink(r, list, p.Number+1)
 	}
 	return items, p
 }
@@ -97,7 +98,7 @@ func (d *dashboard) learnedPage(w http.ResponseWriter, r *http.Request) (err err
 		return err
 	}
 	v.Lessons, v.Pager = paged(r, "learned", all[min((pageNumber(r)-1)*pageSize, len(all)):])
-	shown := map[string]bool{} // Lessons are weighed in pairs, so only this page's repositories are.
+	shown := map[string]bool{} // InForce compares lessons in pairs, so it gets only this page's repositories.
 	for _, l := range v.Lessons {
 		shown[l.Repository] = true
 	}

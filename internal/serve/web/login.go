@@ -18,26 +18,26 @@ const (
 	sessionLife = 12 * time.Hour
 )
 
-// sessionID is what the database knows a cookie by. It is of no use as a cookie,
-// and under another password the cookie leads to no session.
+// sessionID is the key of a cookie's session in the database. Someone who reads the database
+// cannot make a cookie from it, and a change of password ends every session.
 func (d *dashboard) sessionID(token string) string {
 	mac := hmac.New(sha256.New, []byte(d.Password))
 	mac.Write([]byte(token))
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-// setCookie gives no path, so the browser takes the folder that it sees the dashboard in.
+// setCookie sets no path, so the browser uses the dashboard's own, with any prefix that a proxy adds.
 func (d *dashboard) setCookie(w http.ResponseWriter, r *http.Request, token string, maxAge int) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: token, MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: d.https ||
-			r.TLS != nil,
+		Name: cookieName, Value: token, MaxAge: maxAge, HttpOnly: true, SameSite: http.SameSiteLaxMode,
+		Secure: d.https || r.TLS != nil,
 	})
 }
 
-// private sends anyone who has no session to the login form.
-func (d *dashboard) private(h handler) handler {
+// requireLogin sends anyone who has no session to the login form.
+func (d *dashboard) requireLogin(h handler) handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if cookie, absent := r.Cookie(cookieName); absent == nil {
+		if cookie, err := r.Cookie(cookieName); err == nil {
 			if ok, err := d.Store.HasSession(r.Context(), d.sessionID(cookie.Value)); err != nil {
 				return err
 			} else if ok {
@@ -51,8 +51,8 @@ func (d *dashboard) private(h handler) handler {
 	}
 }
 
-// destination makes an address of one of the dashboard's own pages, whatever it is given.
-func destination(next string) string {
+// safeDestination returns next if it is one of the dashboard's own pages, and otherwise the first page.
+func safeDestination(next string) string {
 	u, err := url.Parse(next)
 	if err != nil || !slices.Contains([]string{"reviews", "report", "stats", "learned"}, u.Path) {
 		return "./"
@@ -65,8 +65,8 @@ func (d *dashboard) loginPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (d *dashboard) loginForm(w http.ResponseWriter, r *http.Request, code int, problem string) error {
-	return d.show(w, r, code,
-		page{Name: "login", Title: "Log in", Data: struct{ Next, Problem string }{destination(r.Form.Get("next")), problem}})
+	form := struct{ Next, Problem string }{safeDestination(r.Form.Get("next")), problem}
+	return d.show(w, r, code, page{Name: "login", Title: "Log in", Data: form})
 }
 
 func (d *dashboard) login(w http.ResponseWriter, r *http.Request) error {
@@ -77,8 +77,8 @@ func (d *dashboard) login(w http.ResponseWriter, r *http.Request) error {
 	if wait := d.guesses.take(r.RemoteAddr, time.Now()); wait > 0 {
 		whole := int(wait.Seconds()) + 1
 		w.Header().Set("Retry-After", strconv.Itoa(whole))
-		return d.loginForm(w, r, http.StatusTooManyRequests, "Too many wrong passwords. Try again in "+
-			count(whole, "second")+".")
+		return d.loginForm(w, r, http.StatusTooManyRequests,
+			"Too many wrong passwords. Try again in "+count(whole, "second")+".")
 	}
 	given, right := sha256.Sum256([]byte(r.PostForm.Get("password"))), sha256.Sum256([]byte(d.Password))
 	if !hmac.Equal(given[:], right[:]) {
@@ -92,7 +92,7 @@ func (d *dashboard) login(w http.ResponseWriter, r *http.Request) error {
 	}
 	d.Log.Info("login to the dashboard", "from", r.RemoteAddr)
 	d.setCookie(w, r, token, int(sessionLife.Seconds()))
-	return redirect(w, destination(r.Form.Get("next")))
+	return redirect(w, safeDestination(r.Form.Get("next")))
 }
 
 // insecure reports whether a browser at an origin would refuse a Secure cookie.
@@ -102,9 +102,9 @@ func insecure(origin string) bool {
 }
 
 func (d *dashboard) logout(w http.ResponseWriter, r *http.Request) error {
-	if cookie, absent := r.Cookie(cookieName); absent == nil {
+	if cookie, err := r.Cookie(cookieName); err == nil {
 		id := d.sessionID(cookie.Value)
-		known, err := d.Store.HasSession(r.Context(), id) // A stranger must cause no write.
+		known, err := d.Store.HasSession(r.Context(), id) // Someone who is not logged in must not cause a write.
 		if known {
 			err = d.Store.EndSession(r.Context(), id)
 		}

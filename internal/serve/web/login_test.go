@@ -35,7 +35,7 @@ func TestAStrangerGetsOnlyTheLoginForm(t *testing.T) {
 	s.ask(http.StatusUnauthorized, "POST /login?password="+url.QueryEscape(password), nil)
 	refused := s.ask(http.StatusUnauthorized, "POST /login", url.Values{"password": {password + "x"}})
 	for name, want := range map[string]string{
-		"Set-Cookie": "", "Cache-Control": "no-store", "Content-Security-Policy": policy,
+		"Set-Cookie": "", "Cache-Control": "no-store", "Content-Security-Policy": contentPolicy,
 	} {
 		expect.Equal(t, name, refused.Header().Get(name), want)
 	}

@@ -47,7 +47,7 @@ type point struct {
 	Label string
 }
 
-// add takes shares of the axes.
+// add adds a point and its row. The coordinates are shares of the axes, from 0 to 1.
 func (p *plot) add(x float64, y estimate.Estimate, cells []string) {
 	label := make([]string, len(cells))
 	for i, cell := range cells {
@@ -58,7 +58,7 @@ func (p *plot) add(x float64, y estimate.Estimate, cells []string) {
 	})
 }
 
-func (p *plot) join() {
+func (p *plot) connectPoints() {
 	for _, at := range p.Points {
 		p.Line += fmt.Sprintf("%g,%g ", at.X, at.Y)
 	}
@@ -93,17 +93,20 @@ func (p *plot) weekAxis(mondays []time.Time) (shares []float64) {
 
 // timeAxis labels the y axis in round steps that reach a number of seconds, and returns its top.
 func (p *plot) timeAxis(longest float64) (top float64) {
-	step, unit, name := math.Ceil(longest/steps/3600), 3600.0, "h"
+	step := math.Ceil(longest/steps/3600) * 3600
 	for _, s := range []float64{1800, 1200, 600, 300, 180, 120, 60, 30, 15, 10, 5, 2, 1} {
-		if s*steps < longest {
-			break
+		if s*steps >= longest {
+			step = s
 		}
-		if step, unit, name = s, 1, "s"; s >= 60 {
-			step, unit, name = s/60, 60, "min"
-		}
+	}
+	unit, name := 1.0, "s"
+	if step >= 3600 {
+		unit, name = 3600, "h"
+	} else if step >= 60 {
+		unit, name = 60, "min"
 	}
 	for i := range steps + 1 {
-		p.YTicks = append(p.YTicks, tick{plotY(float64(i) / steps), fmt.Sprintf("%g %s", float64(i)*step, name)})
+		p.YTicks = append(p.YTicks, tick{plotY(float64(i) / steps), fmt.Sprintf("%g %s", float64(i)*step/unit, name)})
 	}
-	return steps * step * unit
+	return steps * step
 }

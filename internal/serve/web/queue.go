@@ -9,7 +9,7 @@ import (
 	"sotto/internal/store"
 )
 
-const mostJobs, mostFailures = 200, 20
+const maxJobs, maxFailures = 200, 20
 
 type queueView struct {
 	Jobs     map[string][]queue.Item
@@ -20,9 +20,9 @@ type queueView struct {
 }
 
 func (d *dashboard) queuePage(w http.ResponseWriter, r *http.Request) error {
-	items, itemsErr := d.Queue.Items(r.Context(), mostJobs)
+	items, itemsErr := d.Queue.Items(r.Context(), maxJobs)
 	depths, depthsErr := d.Queue.Depths(r.Context())
-	failures, err := d.Store.Failures(r.Context(), mostFailures)
+	failures, err := d.Store.Failures(r.Context(), maxFailures)
 	if err := errors.Join(itemsErr, depthsErr, err); err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (d *dashboard) queuePage(w http.ResponseWriter, r *http.Request) error {
 	for _, item := range items {
 		v.Jobs[item.State] = append(v.Jobs[item.State], item)
 	}
-	if len(items) == mostJobs {
+	if len(items) == maxJobs {
 		for state, depth := range depths {
 			v.Omitted += max(depth.Count-len(v.Jobs[state]), 0)
 		}

@@ -13,12 +13,12 @@ import (
 
 // The limits of a review's page, beyond those of the stored diff.
 const (
-	// mostFindings applies to findings, to notes and to those that were dropped.
-	mostFindings = 100
-	mostFiles    = 300
-	mostWarnings = 20
-	mostPlaces   = 10
-	diffBytes    = 2 << 20
+	// maxFindings applies to findings, to notes and to those that were dropped.
+	maxFindings  = 100
+	maxFiles     = 300
+	maxWarnings  = 20
+	maxPlaces    = 10
+	maxDiffBytes = 2 << 20
 )
 
 func reportLink(e store.ReviewSummary) string {
@@ -29,15 +29,15 @@ func reportLink(e store.ReviewSummary) string {
 	return "report?" + query.Encode()
 }
 
-// A part is the start of a list, and how many items follow it.
-type part[T any] struct {
+// A truncated is the start of a list, and how many items follow it.
+type truncated[T any] struct {
 	Items   []T
 	Omitted int
 }
 
-func first[T any](items []T, most int) part[T] {
-	n := min(len(items), most)
-	return part[T]{items[:n], len(items) - n}
+func truncate[T any](items []T, limit int) truncated[T] {
+	n := min(len(items), limit)
+	return truncated[T]{items[:n], len(items) - n}
 }
 
 // A card is a finding or a note. Its ID is unique in the page.
@@ -46,18 +46,18 @@ type card struct {
 	ID            int
 	Note, Earlier bool
 	Placed        bool
-	Others        part[models.Place]
+	Others        truncated[models.Place]
 }
 
 type reportView struct {
 	store.Review
-	Warnings part[string]
-	Cards    part[*card]
+	Warnings truncated[string]
+	Cards    truncated[*card]
 	Files    []fileView
 	// Elsewhere are the cards whose lines are not shown.
 	Elsewhere                  []*card
-	Dropped                    part[models.Finding]
-	Coverage                   part[models.FileReport]
+	Dropped                    truncated[models.Finding]
+	Coverage                   truncated[models.FileReport]
 	Read, Unread               int
 	OmittedFiles, OmittedLines int
 }
@@ -94,41 +94,44 @@ func (d *dashboard) reportPage(w http.ResponseWriter, r *http.Request) error {
 func newReportView(review store.Review) reportView {
 	report := review.Report
 	v := reportView{
-		Review: review, Warnings: first(slices.Concat(report.Notices, report.Warnings), mostWarnings),
-		Dropped:      first(report.Dropped, mostFindings),
+		Review: review, Warnings: truncate(slices.Concat(report.Notices, report.Warnings), maxWarnings),
+		Dropped:      truncate(report.Dropped, maxFindings),
 		OmittedFiles: review.Diff.OmittedFiles,
 	}
 	for i, findings := range [][]models.Finding{report.Findings, report.Earlier, report.Notes} {
-		list := first(findings, mostFindings)
+		list := truncate(findings, maxFindings)
 		v.Cards.Omitted += list.Omitted
 		for _, f := range list.Items {
 			v.Cards.Items = append(v.Cards.Items, &card{
-				Finding: f, ID: len(v.Cards.Items) + 1, Earlier: i == 1, Note: i == 2, Others: first(f.AlsoAt, mostPlaces),
+				Finding: f, ID: len(v.Cards.Items) + 1, Earlier: i == 1, Note: i == 2,
+				Others: truncate(f.AlsoAt, maxPlaces),
 			})
 		}
 	}
 	skipped := map[string]bool{}
 	for _, f := range report.Files {
-		if skipped[f.Path] = f.Coverage == models.CoverageSkipped; f.Coverage == models.CoverageReviewed {
+		skipped[f.Path] = f.Coverage == models.CoverageSkipped
+		if f.Coverage == models.CoverageReviewed {
 			v.Read++
 		} else if !f.Complete() {
 			v.Unread++
 		}
 	}
-	room := diffBytes
+	room := maxDiffBytes
 	for _, f := range review.Diff.Files {
 		file := fileView{DiffFile: f, Skipped: skipped[f.Path]}
-		file.lay(v.Cards.Items, &room)
-		v.Files, v.OmittedLines = append(v.Files, file), v.OmittedLines+file.OmittedLines
+		file.addRows(v.Cards.Items, &room)
+		v.Files = append(v.Files, file)
+		v.OmittedLines += file.OmittedLines
 	}
 	v.Elsewhere = slices.DeleteFunc(slices.Clone(v.Cards.Items), func(c *card) bool { return c.Placed })
-	slices.SortStableFunc(report.Files, func(a, b models.FileReport) int { return cmp.Compare(concern(b), concern(a)) })
-	v.Coverage = first(report.Files, mostFiles)
+	slices.SortStableFunc(report.Files, func(a, b models.FileReport) int { return cmp.Compare(listingRank(b), listingRank(a)) })
+	v.Coverage = truncate(report.Files, maxFiles)
 	return v
 }
 
-// concern puts the files that should have been read, and were not, at the top.
-func concern(f models.FileReport) int {
+// listingRank puts the files that should have been read, and were not, at the top.
+func listingRank(f models.FileReport) int {
 	switch {
 	case !f.Complete():
 		return 2
@@ -138,8 +141,8 @@ func concern(f models.FileReport) int {
 	return 0
 }
 
-// lay makes the file's rows while the page has room.
-func (f *fileView) lay(cards []*card, room *int) {
+// addRows makes the file's rows, until the bytes left in room are used up.
+func (f *fileView) addRows(cards []*card, room *int) {
 	cards = slices.DeleteFunc(slices.Clone(cards), func(c *card) bool { return c.Path != f.Path })
 	for _, h := range f.Hunks {
 		number := h.Start
@@ -161,19 +164,23 @@ func (f *fileView) lay(cards []*card, room *int) {
 				number++
 			}
 			r.attach(cards)
-			f.Rows, *room = append(f.Rows, r), *room-len(r.Text)
+			f.Rows = append(f.Rows, r)
+			*room -= len(r.Text)
 		}
 	}
 }
 
+// attach marks the row if it is within a card's lines, and puts the cards that end on it below it.
 func (r *row) attach(cards []*card) {
 	for _, c := range cards {
 		end := max(c.StartLine, c.EndLine)
 		if r.Number == 0 || r.Number < c.StartLine || r.Number > end {
 			continue
 		}
-		if r.Marked = true; r.Number == end && !c.Placed {
-			r.Cards, c.Placed = append(r.Cards, c), true
+		r.Marked = true
+		if r.Number == end && !c.Placed {
+			r.Cards = append(r.Cards, c)
+			c.Placed = true
 		}
 	}
 }

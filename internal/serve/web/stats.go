@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -52,17 +53,17 @@ const noOutcomes = "Nothing to plot yet. A comment is counted when its pull requ
 
 func rateCells(g outcome.Group) []string {
 	return []string{
-		fmt.Sprintf("%d of %d", g.Acted, g.Comments), percent(g.Rate.Value), percent(g.Rate.Low) + " to " +
-			percent(g.Rate.High),
+		fmt.Sprintf("%d of %d", g.Acted, g.Comments), percent(g.Rate.Value),
+		percent(g.Rate.Low) + " to " + percent(g.Rate.High),
 	}
 }
 
 func ratePlot(weeks []outcome.Group) plot {
 	p := plot{
-		Title: "Acted-on rate by week", Empty: noOutcomes, Columns: []string{"Week of", "Acted on", "Rate", "95% interval"},
-		Caption: "The share of comments whose lines were then changed, by week of merge. Bars are 95% intervals, and the " +
-			"dashed line is the goal of " +
-			percent(outcome.DefaultGoal) + ".",
+		Title: "Acted-on rate by week", Empty: noOutcomes,
+		Columns: []string{"Week of", "Acted on", "Rate", "95% interval"},
+		Caption: "The share of comments whose lines were then changed, by week of merge. " +
+			"Bars are 95% intervals, and the dashed line is the goal of " + percent(outcome.DefaultGoal) + ".",
 		XTitle: "Week of merge", YTicks: percentTicks(plotY),
 		Guide: &segment{plotX(0), plotY(outcome.DefaultGoal), plotX(1), plotY(outcome.DefaultGoal)},
 	}
@@ -73,7 +74,7 @@ func ratePlot(weeks []outcome.Group) plot {
 	for i, x := range p.weekAxis(mondays) {
 		p.add(x, *weeks[i].Rate, append([]string{weeks[i].Name}, rateCells(weeks[i])...))
 	}
-	p.join()
+	p.connectPoints()
 	return p
 }
 
@@ -99,13 +100,12 @@ func timePlot(timings []store.Timing) plot {
 			"reviews wholly from the cache.",
 		XTitle: "Week of review",
 	}
-	var mondays []time.Time
 	byWeek, longest := map[time.Time][]float64{}, 0.0
 	for _, t := range timings {
-		mondays = append(mondays, outcome.Monday(t.Time))
-		byWeek[outcome.Monday(t.Time)] = append(byWeek[outcome.Monday(t.Time)], t.Seconds)
+		monday := outcome.Monday(t.Time)
+		byWeek[monday] = append(byWeek[monday], t.Seconds)
 	}
-	mondays = slices.Compact(mondays)
+	mondays := slices.SortedFunc(maps.Keys(byWeek), time.Time.Compare)
 	for _, all := range byWeek {
 		longest = max(longest, estimate.Quantile(all, 0.9))
 	}
@@ -116,6 +116,6 @@ func timePlot(timings []store.Timing) plot {
 		p.add(x, estimate.Estimate{Value: median / top, Low: estimate.Quantile(all, 0.1) / top, High: slow / top},
 			[]string{mondays[i].Format(time.DateOnly), strconv.Itoa(len(all)), seconds(median), seconds(slow)})
 	}
-	p.join()
+	p.connectPoints()
 	return p
 }

@@ -7,21 +7,21 @@ import (
 	"unicode"
 )
 
-// longestText bounds the HTML that one text becomes, in bytes.
-const longestText = 4000
+// maxTextBytes bounds the HTML that one text becomes, in bytes.
+const maxTextBytes = 4000
 
-// text makes untrusted text HTML, with every character that would be unseen or
-// would reorder others spelt out. Tabs and line feeds stay as they are.
+// text turns untrusted text into HTML. A character that is invisible, or would
+// reorder others, is shown as its code point. Tabs and line feeds stay as they are.
 func text(s string) template.HTML {
 	var b strings.Builder
 	for i, r := range s {
 		switch {
-		case b.Len() >= longestText:
+		case b.Len() >= maxTextBytes:
 			fmt.Fprintf(&b, "… [%d more bytes]", len(s)-i)
 			return template.HTML(b.String())
 		case r == '\r':
 			b.WriteString(`<span class="cr">CR</span>`)
-		case unseen(r):
+		case isInvisible(r):
 			fmt.Fprintf(&b, `<span class="unseen">U+%04X</span>`, r)
 		case strings.ContainsRune(`<>&'"`, r):
 			b.WriteString(template.HTMLEscapeString(string(r)))
@@ -32,7 +32,7 @@ func text(s string) template.HTML {
 	return template.HTML(b.String())
 }
 
-func unseen(r rune) bool {
+func isInvisible(r rune) bool {
 	return r != ' ' && r != '\t' && r != '\n' && (r < ' ' || r > '~') &&
 		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Z, unicode.Variation_Selector,
 			unicode.Other_Default_Ignorable_Code_Point)

@@ -18,8 +18,8 @@ const (
 type throttle struct {
 	mu   sync.Mutex
 	seed maphash.Seed
-	// paid is when each allowance will be whole again.
-	paid [64]time.Time
+	// fullAt is when each allowance will be full again.
+	fullAt [64]time.Time
 }
 
 func newThrottle() *throttle { return &throttle{seed: maphash.MakeSeed()} }
@@ -28,21 +28,21 @@ func (t *throttle) allowance(remote string) *time.Time {
 	from, _ := netip.ParseAddrPort(remote) // Any that is not an address counts as the same one.
 	address := from.Addr().Unmap()
 	network, _ := address.Prefix(min(address.BitLen(), 64)) // One machine may have a whole IPv6 network.
-	return &t.paid[maphash.Comparable(t.seed, network)%uint64(len(t.paid))]
+	return &t.fullAt[maphash.Comparable(t.seed, network)%uint64(len(t.fullAt))]
 }
 
 // take uses up a guess, or says how long it is until there is one.
 func (t *throttle) take(remote string, now time.Time) (wait time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	paid := t.allowance(remote)
-	if paid.Before(now) {
-		*paid = now
+	fullAt := t.allowance(remote)
+	if fullAt.Before(now) {
+		*fullAt = now
 	}
-	if wait := paid.Sub(now) - (freeGuesses-1)*guessInterval; wait > 0 {
+	if wait := fullAt.Sub(now) - (freeGuesses-1)*guessInterval; wait > 0 {
 		return wait
 	}
-	*paid = paid.Add(guessInterval)
+	*fullAt = fullAt.Add(guessInterval)
 	return 0
 }
 
@@ -50,6 +50,6 @@ func (t *throttle) take(remote string, now time.Time) (wait time.Duration) {
 func (t *throttle) refund(remote string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	paid := t.allowance(remote)
-	*paid = paid.Add(-guessInterval)
+	fullAt := t.allowance(remote)
+	*fullAt = fullAt.Add(-guessInterval)
 }

@@ -1,7 +1,7 @@
 // Package web is the operators' dashboard: the queue, stored reviews, plots and
 // learned rules, behind a password.
 //
-// Pages are made on the server and run no script. Every route is one segment
+// Pages are rendered on the server and run no script. Every route is one segment
 // deep and every link is relative, so a proxy may add any prefix to the path.
 package web
 
@@ -18,8 +18,8 @@ import (
 	"sotto/internal/store"
 )
 
-// policy lets a page use its own style sheet, icon and forms, and nothing else.
-const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; " +
+// contentPolicy lets a page use its own style sheet, icon and forms, and nothing else.
+const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; " +
 	"frame-ancestors 'none'"
 
 const maxForm = 16 << 10
@@ -39,7 +39,7 @@ type dashboard struct {
 	Options
 	pages   *template.Template
 	guesses *throttle
-	// https is true if the public address is.
+	// https is true if PublicURL uses HTTPS.
 	https bool
 }
 
@@ -52,7 +52,7 @@ func Mount(mux *http.ServeMux, opts Options) {
 	origins := http.NewCrossOriginProtection()
 	if public, err := url.Parse(opts.PublicURL); err == nil && public.Host != "" {
 		d.https = public.Scheme == "https"
-		_ = origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // It has the form of one.
+		_ = origins.AddTrustedOrigin(public.Scheme + "://" + public.Host) // A scheme and a host always make a valid origin.
 	}
 	for pattern, h := range map[string]handler{
 		"GET /style.css": serveStatic,
@@ -60,37 +60,37 @@ func Mount(mux *http.ServeMux, opts Options) {
 		"GET /login":     d.loginPage,
 		"POST /login":    d.login,
 		"POST /logout":   d.logout,
-		"GET /{$}":       d.private(d.queuePage),
-		"POST /cancel":   d.private(d.cancel),
-		"POST /resume":   d.private(d.resume),
-		"POST /retry":    d.private(d.retry),
-		"GET /reviews":   d.private(d.reviewsPage),
-		"GET /report":    d.private(d.reportPage),
-		"GET /stats":     d.private(d.statsPage),
-		"GET /learned":   d.private(d.learnedPage),
-		"POST /forget":   d.private(d.forget),
+		"GET /{$}":       d.requireLogin(d.queuePage),
+		"POST /cancel":   d.requireLogin(d.cancel),
+		"POST /resume":   d.requireLogin(d.resume),
+		"POST /retry":    d.requireLogin(d.retry),
+		"GET /reviews":   d.requireLogin(d.reviewsPage),
+		"GET /report":    d.requireLogin(d.reportPage),
+		"GET /stats":     d.requireLogin(d.statsPage),
+		"GET /learned":   d.requireLogin(d.learnedPage),
+		"POST /forget":   d.requireLogin(d.forget),
 	} {
-		mux.Handle(pattern, d.guard(origins, h))
+		mux.Handle(pattern, d.protect(origins, h))
 	}
 }
 
-// guard does what every route needs.
-func (d *dashboard) guard(origins *http.CrossOriginProtection, h handler) http.HandlerFunc {
+// protect adds what every route needs: security headers, checks of the origin and the form, and a page for errors.
+func (d *dashboard) protect(origins *http.CrossOriginProtection, h handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if d.Password == "" {
 			http.Error(w, "The dashboard is off. Set SOTTO_DASHBOARD_PASSWORD to turn it on.", http.StatusNotFound)
 			return
 		}
 		for name, value := range map[string]string{
-			"Content-Security-Policy": policy, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
+			"Content-Security-Policy": contentPolicy, "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff",
 			"Referrer-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin",
 		} {
 			w.Header().Set(name, value)
 		}
 		r.Body = http.MaxBytesReader(w, r.Body, maxForm)
 		if origins.Check(r) != nil {
-			http.Error(w, "That form came from another site. Behind a proxy, pass the Host header on, or set SOTTO_PUBLIC_URL.",
-				http.StatusForbidden)
+			http.Error(w, "That form came from another site. "+
+				"Behind a proxy, pass the Host header on, or set SOTTO_PUBLIC_URL.", http.StatusForbidden)
 		} else if r.ParseForm() != nil || !isText(r.Form) {
 			http.Error(w, fmt.Sprintf("The request must be a form of text, of at most %d KB.", maxForm>>10),
 				http.StatusBadRequest)
@@ -101,7 +101,7 @@ func (d *dashboard) guard(origins *http.CrossOriginProtection, h handler) http.H
 	}
 }
 
-// isText reports whether both databases would take a form's values.
+// isText reports whether a form's values are UTF-8 without NUL, as PostgreSQL requires.
 func isText(form url.Values) bool {
 	for _, values := range form {
 		if !utf8.ValidString(values[0]) || strings.Contains(values[0], "\x00") {

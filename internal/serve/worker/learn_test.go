@@ -1,38 +1,56 @@
-package worker
+package worker_test
 
 import (
-	"log/slog"
 	"testing"
 	"time"
 
 	"sotto/internal/feedback/learned"
 	"sotto/internal/feedback/outcome"
-	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
-	"sotto/models"
 )
 
-func TestAMergeTeachesOnceAtHomeAndNotInTheShadow(t *testing.T) {
-	ctx := t.Context()
-	db, err := store.Open(ctx, t.TempDir(), "")
-	expect.NoError(t, err)
-	defer db.Close()
-	j := &job{Worker: &Worker{Store: db}, log: slog.New(slog.DiscardHandler)}
-	merge := func(repository string, number int) (recordsAndLessons []int) {
-		expect.NoError(t, j.saveOutcome(ctx, outcome.Pull{
-			Repository: repository, Number: number, Head: "abc", Merged: time.Unix(1, 0),
-			Comments: []outcome.Comment{{Ignored: true, Finding: models.Finding{Fingerprint: "v1:a"}}},
-		}))
-		pulls, err := outcome.Load(ctx, db, "", time.Time{})
-		expect.NoError(t, err)
-		lessons, err := learned.Load(ctx, db, "")
-		expect.NoError(t, err)
-		return []int{len(pulls), len(lessons)}
+func (f *fixture) outcomes() []outcome.Pull {
+	pulls, err := outcome.Load(f.t.Context(), f.Store, "", time.Time{})
+	expect.NoError(f.t, err)
+	return pulls
+}
+
+// lessons returns the source of each lesson, by its finding's file.
+func (f *fixture) lessons() map[string]string {
+	lessons, err := learned.Load(f.t.Context(), f.Store, "")
+	expect.NoError(f.t, err)
+	sources := map[string]string{}
+	for _, l := range lessons {
+		sources[l.Finding.Path] += l.Source
 	}
-	j.Settings.Shadow = true
-	expect.Equal(t, "in shadow mode", merge("gitea/team/app", 1), []int{1, 0})
-	j.Settings.Shadow = false
-	expect.Equal(t, "out of it", merge("gitea/team/app", 1), []int{1, 1})
-	expect.Equal(t, "after a rename", merge("gitea/team/renamed", 1), []int{1, 1})
-	expect.Equal(t, "another pull request", merge("gitea/team/renamed", 2), []int{2, 2})
+	return sources
+}
+
+func TestAnIgnoreTeachesAtOnceAndAMergeTeachesOnce(t *testing.T) {
+	f := onGitHub(t)
+	pr := f.bed.OpenPullRequest(nil, files{"fixed.py": buggy, "ignored.py": "boom(\"critical\")\n"})
+	f.handle(pr)
+	f.ignore(pr, "ignored.py")
+	f.handle(pr)
+	expect.Equal(t, "lessons", f.lessons(), map[string]string{"ignored.py": learned.Ignored})
+
+	pr.Push(files{"fixed.py": "start()\ncalm()\nfinish()\n"})
+	pr.Merge()
+	f.expectSwept(pr)
+	f.handle(pr)
+	f.expectSwept()
+	expect.Equal(t, "lessons", f.lessons(), map[string]string{"fixed.py": learned.Changed, "ignored.py": learned.Ignored})
+	for _, c := range f.outcomes()[0].Comments {
+		expect.Equal(t, c.Finding.Path+" has the scores of its stored report", c.Finding.Scores != nil, true)
+	}
+
+	t.Log("A merge that was recorded under a former name of its repository is not recorded again.")
+	former := f.outcomes()[0]
+	former.Repository = "github/team/former"
+	for _, table := range []string{"outcomes", "lessons", "merges"} {
+		expect.NoError(t, f.Store.Exec(t.Context(), "DELETE FROM "+table))
+	}
+	expect.NoError(t, outcome.Save(t.Context(), f.Store, former))
+	f.handle(pr)
+	expect.Equal(t, "outcomes and lessons", []int{len(f.outcomes()), len(f.lessons())}, []int{1, 0})
 }

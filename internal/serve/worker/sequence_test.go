@@ -2,33 +2,23 @@ package worker_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"flag"
 	"fmt"
-	"log/slog"
 	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"sotto/forge"
-	"sotto/internal/account"
-	"sotto/internal/config"
-	"sotto/internal/pipeline/engine"
-	"sotto/internal/serve/metrics"
-	"sotto/internal/serve/queue"
-	"sotto/internal/serve/worker"
-	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
 )
 
-var sequences = flag.Int("sequences", 4, "how many random sequences of events to try")
+var sequences = flag.Int("sequences", 1, "how many random sequences of events to try")
 
 // The titles of the defects that the sequence's two functions can have.
 var titles = []string{"Division by zero", "Anyone may erase records"}
@@ -56,16 +46,17 @@ func (f function) code(n int) string {
 	if f.guarded {
 		b.WriteString("    check_first()\n")
 	}
-	call := map[bool]string{false: "risky", true: "careful"}[f.mended]
+	call := "risky"
+	if f.mended {
+		call = "careful"
+	}
 	return b.String() + fmt.Sprintf("    return %s%d(value%d, limit)\n", call, n, f.variable)
 }
 
 // A sequence is a gated pull request to which things happen at random, and a model of how it should stand.
 type sequence struct {
 	forgebed.PR
-	t         *testing.T
-	bed       *forgebed.Bed
-	worker    *worker.Worker
+	*fixture
 	functions [2]function
 	// draft and labelled are the pull request's state. read is true if its head has been reviewed.
 	draft, labelled, read bool
@@ -78,41 +69,25 @@ var riskyLine = regexp.MustCompile(`(?m)^(\d+) \+ +(return risky(\d).*)$`)
 // answer is a judge that is always right, and a finder that may not repeat itself.
 func (s *sequence) answer(call fakemodel.Call) fakemodel.Reply {
 	defective := strings.Contains(call.Prompt, "return risky") && !strings.Contains(call.Prompt, "check_first")
-	if strings.Contains(string(call.Schema), `"findings"`) {
-		found := []map[string]any{}
-		if m := riskyLine.FindStringSubmatch(call.Prompt); defective && m != nil && s.silent.Load()&(1<<(m[3][0]-'0')) == 0 {
-			line, _ := strconv.Atoi(m[1])
-			title := titles[m[3][0]-'0']
-			found = append(found, map[string]any{
-				"line": line, "quote": m[2], "title": title, "evidence": title + ".", "fix": "Mend it.",
-				"suggestion": "", "category": "bug", "severity": "blocker",
-			})
+	if !strings.Contains(string(call.Schema), `"findings"`) {
+		if defective {
+			return fakemodel.Reply{Text: "9"}
 		}
-		text, _ := json.Marshal(map[string]any{"findings": found})
-		return fakemodel.Reply{Text: string(text)}
+		return fakemodel.Reply{Text: "0"}
 	}
-	return fakemodel.Reply{Text: map[bool]string{true: "9", false: "0"}[defective]}
+	found := []map[string]any{}
+	if m := riskyLine.FindStringSubmatch(call.Prompt); defective && m != nil {
+		if n := m[3][0] - '0'; s.silent.Load()&(1<<n) == 0 {
+			found = append(found, proposal(m[1], m[2], titles[n], "blocker"))
+		}
+	}
+	return findings(found)
 }
 
 func newSequence(t *testing.T) *sequence {
-	bed := forgebed.NewGitHub(t, forgebed.Options{})
-	bed.GrantWrite()
-	s := &sequence{t: t, bed: bed, functions: [2]function{{present: true}, {}}}
-	s.PR = bed.OpenPullRequest(map[string]string{".sotto.yaml": "review: {fail_on: major}\n"}, s.files())
-
-	settings := config.Defaults()
-	settings.ModelURL, settings.CacheDir, settings.DataDir = []string{fakemodel.New(t, s.answer).URL}, t.TempDir(),
-		t.TempDir()
-	db, err := store.Open(t.Context(), settings.DataDir, "")
-	expect.NoError(t, err)
-	t.Cleanup(func() { _ = db.Close() })
-	s.worker = &worker.Worker{
-		Settings: settings, Store: db, Models: engine.NewShared(settings, nil), Metrics: metrics.New(),
-		Log: slog.New(slog.DiscardHandler),
-		Forges: map[string]*worker.Forge{
-			bed.Kind: {Account: account.Account{Driver: bed.Driver, Client: bed.Bot, HasToken: true}},
-		},
-	}
+	s := &sequence{functions: [2]function{{present: true}, {}}}
+	s.fixture = newFixture(t, forgebed.NewGitHub(t, forgebed.Options{}), s.answer)
+	s.PR = s.bed.OpenPullRequest(files{".sotto.yaml": "review: {fail_on: major}\n"}, s.files())
 	return s
 }
 
@@ -148,7 +123,11 @@ func (s *sequence) step(random *rand.Rand) string {
 		s.SetDraft(s.draft)
 	case "label":
 		s.labelled = !s.labelled
-		s.SetLabels(map[bool][]string{true: {s.worker.Settings.SkipLabel}}[s.labelled]...)
+		if s.labelled {
+			s.SetLabels(s.Settings.SkipLabel)
+		} else {
+			s.SetLabels()
+		}
 	case "dismiss":
 		if open := s.openComments(n); len(open) > 0 {
 			expect.NoError(s.t, s.bed.Other.Reply(s.t.Context(), s.Ref, s.Head(), open[0], "/sotto ignore"))
@@ -174,27 +153,20 @@ func (s *sequence) step(random *rand.Rand) string {
 
 // openComments returns the comments on a function's defect that are not marked as ended.
 func (s *sequence) openComments(n int) []forge.Comment {
-	comments, err := s.bed.Other.InlineComments(s.t.Context(), s.Ref)
-	expect.NoError(s.t, err)
-	return slices.DeleteFunc(comments, func(c forge.Comment) bool {
+	return slices.DeleteFunc(s.inline(s.PR), func(c forge.Comment) bool {
 		return !strings.Contains(c.Body, titles[n]) || strings.Contains(c.Body, `"state":`)
 	})
 }
 
-func (s *sequence) handle() {
-	name := store.Name{Forge: s.bed.Kind, Ref: s.Ref}
-	expect.NoError(s.t, s.worker.Handle(s.t.Context(), queue.Task{Name: name.String()}))
-}
-
-// settle runs the server's job, and checks the status and the comments against the model.
-func (s *sequence) settle(random *rand.Rand) {
+// check runs the server's job, and checks the status and the comments against the model.
+func (s *sequence) check(random *rand.Rand) {
 	s.silent.Store(0)
 	for n, f := range s.functions {
 		if f.reported && random.IntN(2) == 0 {
 			s.silent.Or(1 << n)
 		}
 	}
-	s.handle()
+	s.handle(s.PR)
 
 	s.read = s.read || !s.draft && !s.labelled
 	want := forge.StateSuccess
@@ -206,10 +178,11 @@ func (s *sequence) settle(random *rand.Rand) {
 		if s.read {
 			f.reported = f.defective() && !f.dismissed
 		}
+		wantOpen := 0
 		if f.reported {
-			want = forge.StateFailure
+			want, wantOpen = forge.StateFailure, 1
 		}
-		expect.Equal(s.t, "open comments on "+titles[n], len(s.openComments(n)), map[bool]int{true: 1}[f.reported])
+		expect.Equal(s.t, "open comments on "+titles[n], len(s.openComments(n)), wantOpen)
 	}
 	statuses := s.bed.Statuses(s.Head())
 	last := statuses[len(statuses)-1]
@@ -221,31 +194,19 @@ func (s *sequence) settle(random *rand.Rand) {
 
 // The status is green only when nothing grave is open, and the head was read or
 // carries the skip label. A defect has one open comment for as long as it stands.
-func TestTheStatusIsTrueAfterAnySequenceOfEvents(t *testing.T) {
-	for seed := range uint64(*sequences) {
+func TestTheStatusIsTrueAfterAnySequenceOfEvents(t *testing.T) { testSequences(t, 0, *sequences) }
+
+func testSequences(t *testing.T, firstSeed, endSeed int) {
+	t.Parallel()
+	for seed := firstSeed; seed < endSeed; seed++ {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			s, random := newSequence(t), rand.New(rand.NewPCG(seed, 0))
-			s.settle(random)
+			s, random := newSequence(t), rand.New(rand.NewPCG(uint64(seed), 0))
+			s.check(random)
 			for range 14 {
 				t.Log(s.step(random))
-				s.settle(random)
+				s.check(random)
 			}
 		})
 	}
-}
-
-func TestAReviewOfOnePathLeavesTheRestOfADraftDue(t *testing.T) {
-	t.Parallel()
-	s := newSequence(t)
-	s.functions[1].present = true
-	s.Push(s.files())
-	s.SetDraft(true)
-	_, err := s.bed.Other.CreateComment(t.Context(), s.Ref, "/sotto review "+s.functions[0].path(0))
-	expect.NoError(t, err)
-	s.handle()
-	expect.Equal(t, "comments", []int{len(s.openComments(0)), len(s.openComments(1))}, []int{1, 0})
-	s.SetDraft(false)
-	s.handle()
-	expect.Equal(t, "comments", []int{len(s.openComments(0)), len(s.openComments(1))}, []int{1, 1})
 }

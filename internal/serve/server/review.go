@@ -19,13 +19,13 @@ import (
 )
 
 const (
-	maxRequest = 20 << 20
-	// maxComment suits the forges that a caller may post to.
+	maxRequestBytes = 20 << 20
+	// maxComment is the length of a comment that the forges accept, since the caller may post it.
 	maxComment = 65536
 )
 
-// A reviewed is the answer to POST /review.
-type reviewed struct {
+// A reviewResponse is the body of a successful POST /review.
+type reviewResponse struct {
 	Comments []comment     `json:"comments"`
 	Summary  string        `json:"summary"`
 	Report   models.Report `json:"report"`
@@ -39,8 +39,8 @@ type comment struct {
 	Body       string `json:"body"`
 }
 
-// bears reports whether a request has a bearer key, which must not be empty.
-func bears(r *http.Request, key string) bool {
+// hasBearer reports whether a request has key as its bearer token. An empty key matches nothing.
+func hasBearer(r *http.Request, key string) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	a, b := sha256.Sum256([]byte(strings.TrimSpace(given))), sha256.Sum256([]byte(key))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && key != "" && strings.EqualFold(scheme, "Bearer")
@@ -48,30 +48,31 @@ func bears(r *http.Request, key string) bool {
 
 // review reviews the files in a request, and posts nothing.
 func (s *Server) review(w http.ResponseWriter, r *http.Request) {
-	report, refused := s.reportOn(w, r)
-	// The time for writing was counted from the request's start.
+	report, refused := s.reviewRequest(w, r)
+	// The write deadline is set afresh, since the review may have taken longer than it allows.
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
 	if refused != nil {
 		s.Metrics.Requests.WithLabelValues(strconv.Itoa(refused.code)).Inc()
 		refused.send(w)
 		return
 	}
-	answer := reviewed{Comments: []comment{}, Summary: report.Summary, Report: report}
+	answer := reviewResponse{Comments: []comment{}, Summary: report.Summary, Report: report}
 	for _, f := range report.Findings {
 		answer.Comments = append(answer.Comments, comment{
-			f.Path, f.StartLine, strings.ToUpper(string(f.Severity)), f.Category, render.Comment{Finding: f}.Body(maxComment),
+			FilePath: f.Path, LineNumber: f.StartLine, Severity: strings.ToUpper(string(f.Severity)),
+			Category: f.Category, Body: render.Comment{Finding: f}.Body(maxComment),
 		})
 	}
 	s.Metrics.Requests.WithLabelValues(strconv.Itoa(http.StatusOK)).Inc()
-	s.Log.Info("reviewed for a caller", "verdict", report.Verdict, "complete", report.Complete, "findings",
-		len(report.Findings), "seconds", report.Usage.WallSeconds)
+	s.Log.Info("reviewed for a caller", "verdict", report.Verdict, "complete", report.Complete,
+		"findings", len(report.Findings), "seconds", report.Usage.WallSeconds)
 	send(w, http.StatusOK, answer)
 }
 
-func (s *Server) reportOn(w http.ResponseWriter, r *http.Request) (report models.Report, refused *refusal) {
-	if !bears(r, s.Settings.APIKey) {
+func (s *Server) reviewRequest(w http.ResponseWriter, r *http.Request) (report models.Report, refused *httpError) {
+	if !hasBearer(r, s.Settings.APIKey) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
-		return report, &refusal{
+		return report, &httpError{
 			http.StatusUnauthorized,
 			`send "Authorization: Bearer" with the server's SOTTO_API_KEY; without that setting this route is off`,
 		}
@@ -81,31 +82,30 @@ func (s *Server) reportOn(w http.ResponseWriter, r *http.Request) (report models
 		defer func() { <-s.callers }()
 	default:
 		w.Header().Set("Retry-After", "10")
-		return report, &refusal{http.StatusTooManyRequests, "the model is serving all the callers that it can"}
+		return report, &httpError{http.StatusTooManyRequests, "the model is serving all the callers that it can"}
 	}
-	body, refused := readBody(w, r, maxRequest)
+	body, refused := readBody(w, r, maxRequestBytes)
 	if refused != nil {
 		return report, refused
 	}
 	change, author, err := parseRequest(body)
 	if err != nil {
-		return report, &refusal{http.StatusBadRequest, err.Error()}
+		return report, &httpError{http.StatusBadRequest, err.Error()}
 	}
 	_ = http.NewResponseController(w).SetWriteDeadline(time.Time{})
 	ctx, cancel := context.WithTimeout(r.Context(), s.Settings.ReviewTimeout)
 	defer cancel()
-	if report, err = s.reviewChange(ctx, change, config.Subject{Author: author}); err != nil {
+	if report, err = s.reviewChange(ctx, change, author); err != nil {
 		if !errors.Is(err, context.Canceled) {
 			s.Log.Warn("could not review for a caller", "error", err)
 		}
-		return report, &refusal{http.StatusServiceUnavailable, err.Error()}
+		return report, &httpError{http.StatusServiceUnavailable, err.Error()}
 	}
 	return report, nil
 }
 
-func (s *Server) reviewChange(
-	ctx context.Context, change models.Change, subject config.Subject,
-) (models.Report, error) {
+func (s *Server) reviewChange(ctx context.Context, change models.Change, author string) (models.Report, error) {
+	subject := config.Subject{Author: author}
 	session, err := s.Models.Open(ctx, subject)
 	if err != nil {
 		return models.Report{}, err

@@ -13,10 +13,10 @@ import (
 
 const pruneInterval = 15 * time.Minute
 
-// upkeep runs the chores until ctx ends. Each is done once at the start.
-func (s *Server) upkeep(ctx context.Context) {
+// runPeriodicTasks prunes and sweeps until ctx ends. Each is done once at the start.
+func (s *Server) runPeriodicTasks(ctx context.Context) {
 	var group sync.WaitGroup
-	group.Go(func() { s.check(ctx) }) // This learns the bot's names, and logs what is amiss.
+	group.Go(func() { s.checkReady(ctx) }) // This learns the bot's logins, and logs what is not ready.
 	group.Go(func() { s.repeat(ctx, "prune", pruneInterval, func(bool) error { return s.prune(ctx) }) })
 	if interval := s.Settings.SweepInterval; interval > 0 {
 		group.Go(func() {
@@ -31,9 +31,9 @@ func (s *Server) upkeep(ctx context.Context) {
 	group.Wait()
 }
 
-func (s *Server) repeat(ctx context.Context, name string, interval time.Duration, chore func(first bool) error) {
+func (s *Server) repeat(ctx context.Context, name string, interval time.Duration, task func(first bool) error) {
 	for tick, first := time.Tick(interval), true; ctx.Err() == nil; first = false {
-		if err := chore(first); err != nil && ctx.Err() == nil {
+		if err := task(first); err != nil && ctx.Err() == nil {
 			s.Log.Warn("could not "+name+" everything", "error", err)
 		}
 		select {
