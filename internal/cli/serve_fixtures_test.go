@@ -126,15 +126,8 @@ func (s *service) deliver(kind, event, body string) (int, string) {
 
 // payload is the least of a delivery about a pull request, with more fields.
 func payload(action, sender string, ref forge.Ref, more string) string {
-	return fmt.Sprintf(
-		`{"action": %q, "sender": {"login": %q}, "repository": {"name": %q, "owner": {"login": %q}}, "pull_request": {"number": %d}%s}`,
-		action,
-		sender,
-		ref.Repo,
-		ref.Owner,
-		ref.Number,
-		more,
-	)
+	return fmt.Sprintf(`{"action": %q, "sender": {"login": %q}, "repository": {"name": %q, "owner": {"login": %q}},
+		"pull_request": {"number": %d}%s}`, action, sender, ref.Repo, ref.Owner, ref.Number, more)
 }
 
 // poke tells the server to look at a pull request.

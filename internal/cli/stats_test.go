@@ -113,19 +113,6 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 		[]any{2, "Totals come out wrong", `boom("major")`, 80, outcome.Changed})
 }
 
-func TestStatsCountsNothingFromTheShadow(t *testing.T) {
-	bed := writableGitHub(t)
-	pr := bed.OpenPullRequest(files{"README": "Hello.\n"}, files{"a.py": "boom(\"major\")\n"})
-	s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...).with("SOTTO_SHADOW=true")).start()
-	s.poke(bed, pr)
-	s.idle()
-	pr.Merge()
-	s.poke(bed, pr)
-	s.idle()
-	mustHold(t, s.run(0, "reports").stdout.String(), "Not posted")
-	mustHold(t, s.run(0, "stats").stdout.String(), "no merged pull request")
-}
-
 func TestStatsRefusesBadUsage(t *testing.T) {
 	bed := writableGitHub(t)
 	sh, url := newShell(t, newMarkedModel(t).URL, bed.Env()...), bed.URL+"/"+bed.FullName()

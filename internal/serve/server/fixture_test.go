@@ -47,8 +47,10 @@ func (b *logBuffer) String() string {
 
 // open takes settings as environment variables.
 func open(t *testing.T, modelURL string, env ...string) (fixture, error) {
+	home := t.TempDir()
 	variables := map[string]string{
-		"HOME": t.TempDir(), "SOTTO_MODEL_URL": modelURL, "SOTTO_WEBHOOK_SECRET": hookSecret, "SOTTO_API_KEY": apiKey,
+		"XDG_CONFIG_HOME": home, "SOTTO_DATA_DIR": home + "/data", "SOTTO_CACHE_DIR": home + "/cache",
+		"SOTTO_MODEL_URL": modelURL, "SOTTO_WEBHOOK_SECRET": hookSecret, "SOTTO_API_KEY": apiKey,
 	}
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")

@@ -25,7 +25,9 @@ func TestDeliveriesThatNeedNoJobSayWhy(t *testing.T) {
 	f, bed, _ := onGitHub(t, "SOTTO_REPOSITORIES=TEAM/*")
 	f.expect(f.call("GET /readyz", ""), http.StatusOK) // This learns the bot's login.
 	const pull, comment = "pull_request", "pull_request_review_comment"
-	opened := func(owner string) string { return payload("opened", "a", forge.Ref{Owner: owner, Repo: "b", Number: 1}, "") }
+	opened := func(owner string) string {
+		return payload("opened", "a", forge.Ref{Owner: owner, Repo: "b", Number: 1}, "")
+	}
 	for _, c := range []struct {
 		event, body string
 		code        int

@@ -37,11 +37,12 @@ func TestEachCommandRunsOnceAndOnlyForWriters(t *testing.T) {
 		f.handle(pr)
 		expect.Equal(t, "statuses after another job", len(f.bed.Statuses(pr.Head())), statuses)
 		for text, want := range map[string]int{
-			"need write access": 1, "There is no command `\"@everyone": 1, "names no finding": 1,
+			"need write access": 1, "There is no command": 1, "names no finding": 1,
 			"No file of this change": 1, "sandbox.enabled": 1, "question is empty": 1, "| Command |": 3, "": 8,
 		} {
 			f.expectSaid(pr, text, want)
 		}
+		f.expectSaid(pr, "`@everyone`", 1) // In a code span it mentions nobody.
 	})
 }
 

@@ -53,7 +53,11 @@ func newFixture(
 		answer = f.answerMarks
 	}
 	f.model = fakemodel.New(t, answer)
-	f.env = map[string]string{"HOME": t.TempDir(), "SOTTO_MODEL_URL": f.model.URL}
+	home := t.TempDir()
+	f.env = map[string]string{
+		"XDG_CONFIG_HOME": home, "SOTTO_DATA_DIR": home + "/data", "SOTTO_CACHE_DIR": home + "/cache",
+		"SOTTO_MODEL_URL": f.model.URL,
+	}
 	db, err := store.Open(t.Context(), t.TempDir(), "")
 	expect.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
@@ -95,7 +99,7 @@ var titleOf = map[string]string{"major": "Totals come out wrong", "critical": "S
 var boomLine = regexp.MustCompile(`(?m)^(\d+) \+ *(boom\("(\w+)"\))`)
 
 // answerMarks finds a defect of the given severity on each added line such as boom("major").
-// Its judge believes in a defect for as long as such a line is there.
+// Its judge believes in a defect while it is shown such a line, and no calm().
 func (f *fixture) answerMarks(call fakemodel.Call) fakemodel.Reply {
 	switch {
 	case strings.Contains(call.Prompt, "hang()"):
@@ -107,7 +111,7 @@ func (f *fixture) answerMarks(call fakemodel.Call) fakemodel.Reply {
 			found = append(found, proposal(m[1], m[2], titleOf[m[3]], m[3]))
 		}
 		return findings(found)
-	case strings.Contains(call.Prompt, "+ boom("):
+	case strings.Contains(call.Prompt, "+ boom(") && !strings.Contains(call.Prompt, "+ calm()"):
 		return fakemodel.Reply{Text: "9"}
 	}
 	return fakemodel.Reply{Text: "0"}

@@ -58,7 +58,8 @@ func (j *job) saveOutcome(ctx context.Context, pull outcome.Pull) error {
 func (j *job) completeFinding(ctx context.Context, c *outcome.Comment) error {
 	report, _, err := j.Store.Report(ctx, j.name, c.Commit)
 	posted := c.Finding
-	for _, f := range slices.Concat(report.Findings, report.Notes) {
+	// A finding that was dismissed after it was posted is among the dropped ones.
+	for _, f := range slices.Concat(report.Findings, report.Notes, report.Dropped) {
 		if report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
 			f.Reason, f.Detail = "", ""

@@ -111,7 +111,7 @@ func TestASweepLeavesOldPullRequestsAndSkippedOnes(t *testing.T) {
 	f := onGitHub(t)
 	f.configure("SOTTO_SKIP_AUTHORS=@" + strings.ToUpper(f.bed.OtherLogin))
 	pr := f.bed.OpenPullRequest(nil, files{"a.py": buggy})
-	f.Settings.SweepMaxAge = time.Nanosecond
+	f.Settings.SweepMaxAge = -time.Minute // Now even a new pull request is too old.
 	f.expectSwept()
 	f.Settings.SweepMaxAge = time.Hour
 	f.expectSwept(pr)

@@ -1,8 +1,12 @@
+//go:build real
+
 package cli_test
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -86,8 +90,8 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 	})
 }
 
-// A storm is what goes wrong, at random, between events.
-type storm struct {
+// A faultInjector kills servers and starts outages, at random, between events.
+type faultInjector struct {
 	*rand.Rand
 	servers        []*service
 	forge          *relay
@@ -95,9 +99,9 @@ type storm struct {
 	kills, outages int
 }
 
-func (s *storm) pick() *service { return s.servers[s.IntN(len(s.servers))] }
+func (s *faultInjector) pick() *service { return s.servers[s.IntN(len(s.servers))] }
 
-func (s *storm) restart(victims ...*service) {
+func (s *faultInjector) restart(victims ...*service) {
 	for _, victim := range victims {
 		victim.kill()
 		victim.launch()
@@ -105,7 +109,7 @@ func (s *storm) restart(victims ...*service) {
 	}
 }
 
-func (s *storm) blow() {
+func (s *faultInjector) injectFault() {
 	switch victim, chance := s.pick(), s.IntN(100); {
 	case len(s.forge.written) > 0: // Whichever server it was, it dies in the middle of posting.
 		<-s.forge.written
@@ -121,24 +125,25 @@ func (s *storm) blow() {
 		s.model.SetDown(true)
 		s.outages++
 	case chance < 35:
-		s.mend()
+		s.endOutages()
 	}
 }
 
-func (s *storm) mend() {
+func (s *faultInjector) endOutages() {
 	s.forge.down.Store(false)
 	s.model.SetDown(false)
 }
 
-// pass ends with the first server killed. Of two, the other must finish alone.
-func (s *storm) pass() *service {
+// finish ends the faults, with the first server killed. Of two, the other must finish alone.
+func (s *faultInjector) finish() *service {
 	s.forge.hold.Store(false)
-	s.mend()
+	s.endOutages()
 	if len(s.forge.written) > 0 {
 		s.restart(s.servers...)
 	}
 	s.servers[0].kill()
-	if s.kills++; len(s.servers) == 1 {
+	s.kills++
+	if len(s.servers) == 1 {
 		return s.servers[0].start()
 	}
 	return s.servers[1]
@@ -150,7 +155,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 	realpostgres.Each(t, func(t *testing.T, database string) {
 		bed := forgebed.NewGitHub(t, forgebed.Options{})
 		bed.GrantWrite()
-		s := storm{Rand: rand.New(rand.NewPCG(5, 8)), forge: newRelay(t, bed), model: newMarkedModel(t)}
+		s := faultInjector{Rand: rand.New(rand.NewPCG(5, 8)), forge: newRelay(t, bed), model: newMarkedModel(t)}
 		for len(s.servers) == 0 || database != "" && len(s.servers) < 2 {
 			// A delivery to a dead server is lost, and left to the sweep.
 			s.servers = append(s.servers,
@@ -169,7 +174,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 				open[at].Push(change)
 			}
 			heads = append(heads, open[at].Head())
-			s.blow()
+			s.injectFault()
 			for range 1 + s.IntN(2) {
 				if s.pick().poke(bed, open[at]) != http.StatusAccepted {
 					lost++
@@ -177,7 +182,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 			}
 			time.Sleep(50 * time.Millisecond)
 		}
-		survivor := s.pass()
+		survivor := s.finish()
 		t.Logf("%d kills, %d outages and %d lost deliveries", s.kills, s.outages, lost)
 
 		for _, pr := range open {
@@ -197,5 +202,33 @@ func expectNonePending(t *testing.T, bed *forgebed.Bed, heads []string) {
 		if all := bed.Statuses(head); len(all) > 0 && all[len(all)-1].State == forge.StatePending {
 			t.Errorf("%s was left pending", head)
 		}
+	}
+}
+
+func TestServeHandsAReviewBackOnSIGTERM(t *testing.T) {
+	bed := writableGitHub(t)
+	model, pr := newMarkedModel(t), bed.OpenPullRequest(nil, files{"a.py": cartAfter, "b.py": "hang()\n"})
+	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_JOB_LEASE=1h")
+	s := newService(sh).start()
+	s.poke(bed, pr)
+	<-model.hung
+	s.terminate()
+	conversationOf(t, bed, pr).expect(t, 0, 0)
+
+	newService(sh.with("SOTTO_REVIEW_TIMEOUT=3s")).start()
+	awaitStatus(t, bed, pr.Head(), forge.StateError, "Incomplete")
+	conversationOf(t, bed, pr).expect(t, 1, 1)
+}
+
+func TestServeHangsUpOnAHugeOrSlowRequest(t *testing.T) {
+	t.Parallel()
+	s := newService(newShell(t, newMarkedModel(t).URL)).start()
+	for request, says := range map[string]string{"Content-Length: 6000000\r\n\r\n": "413", "Slow: ": ""} {
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
+		mustNotFail(t, err)
+		fmt.Fprint(conn, "POST /webhook HTTP/1.1\r\nHost: sotto\r\n"+request)
+		answer, _ := io.ReadAll(conn) // It ends when the server hangs up.
+		mustHold(t, string(answer), says)
+		conn.Close()
 	}
 }

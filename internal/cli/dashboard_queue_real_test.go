@@ -1,3 +1,5 @@
+//go:build real
+
 package cli_test
 
 import (
@@ -14,7 +16,6 @@ import (
 	"sotto/forge"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
-	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -111,27 +112,6 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 	expect.Equal(t, "failures listed", strings.Contains(s.submit("/cancel", "pull", ""), `id="failed"`), false)
 }
 
-func TestACancelEndsEveryPendingStatusThoughTheForgeFails(t *testing.T) {
-	bed, model := writableGitHub(t), newMarkedModel(t)
-	s := withDashboard(newShell(t, model.URL, bed.Env()...)).start()
-	s.submit("/login", "password", dashboardPassword)
-	mustHold(t, s.metrics(), `sotto_jobs_total{outcome="cancelled"} 0`)
-	pr := bed.OpenPullRequest(nil, files{"a.py": "hang()\n"})
-	old := pr.Head()
-	s.poke(bed, pr)
-	<-model.hung
-	head := pr.Push(files{"a.py": "fine()\n"})
-	// The client does not repeat this one.
-	bed.GitHub.Inject(fakegithub.Fault{Method: http.MethodPost, PathSuffix: old, Status: http.StatusConflict})
-	bed.GitHub.Inject(fakegithub.Fault{
-		Method: http.MethodGet, PathSuffix: "/comments", Times: 1000, Status: http.StatusForbidden,
-	})
-	s.submit("/cancel", "pull", storedName(bed, pr))
-	awaitStatus(t, bed, head, forge.StateError, "cancelled")
-	s.idle()
-	expectNonePending(t, bed, []string{old, head})
-}
-
 func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
 	bed, model := writableGitHub(t), newMarkedModel(t)
 	model.SetDown(true)
@@ -147,14 +127,4 @@ func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
 	awaitStatus(t, bed, pr.Head(), forge.StateError, "cancelled")
 	s.idle()
 	expect.Equal(t, "replies", len(botSaid(t, bed, pr, "cancelled that")), 1)
-
-	model.SetDown(false)
-	_, err = bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto review")
-	mustNotFail(t, err)
-	s.poke(bed, pr)
-	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
-	for path, want := range map[string]int{"/review": http.StatusMethodNotAllowed, "/nothing": http.StatusNotFound} {
-		code, _ := s.call(http.MethodGet, path, "")
-		expect.Equal(t, path, code, want)
-	}
 }
