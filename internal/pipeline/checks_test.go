@@ -1,0 +1,65 @@
+//go:build unix
+
+package pipeline
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sotto/internal/check"
+	"sotto/internal/config"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/testbed/checkbed"
+	"sotto/internal/testbed/expect"
+	"sotto/models"
+	"sotto/review"
+)
+
+// requestWith returns a request to run commands on a change that sets a variable of lib.sh to 2.
+func requestWith(t *testing.T, commands config.Commands) Request {
+	s := config.Defaults()
+	s.Commands = commands
+	in := checkbed.Input(t, s, map[string]string{"lib.sh": "one=1\n"}, map[string]string{"lib.sh": "one=2\n"})
+	changed := &target.Target{Input: review.Input{Change: in.Change}, Diff: in.Repository}
+	return Request{Settings: s, Target: changed, Commands: RequireCommands, Unconfined: true}
+}
+
+func TestTheChecksShareOneSandboxAndAddToTheInput(t *testing.T) {
+	req := requestWith(t, config.Commands{
+		Lint: "touch $HOME/linted; echo lib.sh:1: odd",
+		// The base passes only where the linter has run.
+		Test: ". ./lib.sh; [ -f $HOME/linted ] && [ $one = 1 ]",
+	})
+	req.Target.Input.Diagnostics = []models.Diagnostic{{Message: "from CI"}}
+	checked, err := req.runChecks(t.Context())
+	expect.NoError(t, err)
+
+	in := withResult(req.Target.Input, checked)
+	expect.Equal(t, "diagnostics", in.Diagnostics,
+		[]models.Diagnostic{{Message: "from CI"}, {Path: "lib.sh", Line: 1, Message: "odd"}})
+	if len(in.Proven) != 1 || in.Proven[0].Title != "This change breaks the test run" {
+		t.Errorf("the findings are %+v", in.Proven)
+	}
+}
+
+func TestASandboxIsMadeOnlyForACommand(t *testing.T) {
+	req := requestWith(t, config.Commands{Test: "true"})
+	req.Settings.Sandbox.Mounts = []string{filepath.Join(t.TempDir(), "absent")}
+	if _, err := req.runChecks(t.Context()); err == nil {
+		t.Fatal("a sandbox was made with a mount that does not exist")
+	}
+
+	req.Commands = SkipCommands
+	checked, err := req.runChecks(t.Context())
+	expect.NoError(t, err)
+	expect.Equal(t, "the result when commands are skipped", checked, check.Result{})
+
+	req.Commands = RequireCommands
+	req.Settings.Commands = config.Commands{}
+	checked, err = req.runChecks(t.Context())
+	expect.NoError(t, err)
+	if len(checked.Warnings) != 1 || !strings.Contains(checked.Warnings[0], "no test or lint command is set") {
+		t.Errorf("with no command, the warnings are %q", checked.Warnings)
+	}
+}
