@@ -61,14 +61,14 @@ func TestRarerBugsAskForMoreProof(t *testing.T) {
 	own, rare := calibration.Fit(seen, 0, 0), calibration.Fit(seen, 0.1, 0)
 	if !own.OwnPrevalence || math.Abs(own.Prevalence-0.5) > 1e-9 || rare.OwnPrevalence || rare.Prevalence != 0.1 ||
 		rare.Cases != 300 {
-		t.Errorf("they assume %v (own: %v) and %v (own: %v)", own.Prevalence, own.OwnPrevalence, rare.Prevalence,
-			rare.OwnPrevalence)
+		t.Errorf("they assume %v (own: %v) and %v (own: %v)",
+			own.Prevalence, own.OwnPrevalence, rare.Prevalence, rare.OwnPrevalence)
 	}
 	_, before := rates(own, fresh)
 	recall, alarms := rates(rare, fresh)
 	if precision := recall / (recall + 9*alarms); !(precision >= 0.7) || alarms >= before {
-		t.Errorf("with one bug in ten changes, precision is %.2f, and false alarms go from %.3f to %.3f", precision,
-			before, alarms)
+		t.Errorf("with one bug in ten changes, precision is %.2f, and false alarms go from %.3f to %.3f",
+			precision, before, alarms)
 	}
 }
 

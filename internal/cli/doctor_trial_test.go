@@ -67,9 +67,9 @@ func TestDoctorTriesEachBuildOfAModelOnce(t *testing.T) {
 		"SOTTO_DATA_DIR="+t.TempDir(),
 		"SOTTO_REVIEW_CATEGORIES=security",
 	)
-	doctor := func(args ...string) (report checkup, tried bool) {
+	doctor := func(args ...string) (report doctorReport, tried bool) {
 		before := len(model.Calls())
-		report = printed[checkup](sh.run(0, append([]string{"doctor", "--format", "json"}, args...)...))
+		report = printed[doctorReport](sh.run(0, append([]string{"doctor", "--format", "json"}, args...)...))
 		return report, len(model.Calls())-before > 1
 	}
 	report, _ := doctor("--no-load")
@@ -89,7 +89,7 @@ func TestDoctorTriesEachBuildOfAModelOnce(t *testing.T) {
 func TestDoctorNamesAModelThatIsTooWeak(t *testing.T) {
 	model, _ := newTriedModel(t)
 	sh := newQuickShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DEEP_MODEL=fussy", "SOTTO_DATA_DIR="+t.TempDir())
-	report := printed[checkup](sh.run(0, "doctor", "--format", "json"))
+	report := printed[doctorReport](sh.run(0, "doctor", "--format", "json"))
 	report.expect(t, true, "trial", "ok", "good found 6 of 6")
 	report.expect(t, true, "trial", "warning", "fussy is too weak", "objected to 6 of 6", "--retrial --model fussy")
 
@@ -107,7 +107,7 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 		return files
 	}
 	failing.Store(true)
-	report := printed[checkup](sh.run(0, "doctor", "--format", "json"))
+	report := printed[doctorReport](sh.run(0, "doctor", "--format", "json"))
 	report.expect(t, true, "trial", "warning", "did not finish", "out of order")
 	expect.Equal(t, "files", len(stored()), 0)
 
@@ -115,7 +115,7 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 	failing.Store(false)
 	sh.run(0, "doctor")
 	mustNotFail(t, os.WriteFile(stored()[0], []byte("{"), 0o600))
-	printed[checkup](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "ok", "found 6 of 6")
+	printed[doctorReport](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "ok", "found 6 of 6")
 }
 
 func TestTheScreenEndsAReviewOnlyAfterEnoughBugs(t *testing.T) {

@@ -72,8 +72,8 @@ func TestEvalResumesToTheFiguresOfAnUnbrokenRun(t *testing.T) {
 	}
 	fresh := sh.evaluate(0, cases, "--model", "good", "--no-cache")[0].Overall
 	if resumed.Found != 2 || resumed.Tokens.Value == 0 || *resumed.Tokens != *fresh.Tokens {
-		t.Errorf("resumed, it found %d in %+v tokens; unbroken, %d in %+v", resumed.Found, resumed.Tokens, fresh.Found,
-			fresh.Tokens)
+		t.Errorf("resumed, it found %d in %+v tokens; unbroken, %d in %+v",
+			resumed.Found, resumed.Tokens, fresh.Found, fresh.Tokens)
 	}
 }
 
@@ -197,8 +197,8 @@ func TestEvalBlamesNobodyForAFailureOfGit(t *testing.T) {
 	repo.Commit("Start")
 	sh := newQuickShell(t, newMarkedModel(t).URL)
 	sh.run(2, "eval", "--from-history", repo.Dir).says("too little history")
-	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).run(3, "eval", "--from-history",
-		repo.Dir).says("temporary repository")
+	sh.with("TMPDIR="+filepath.Join(sh.dir, "absent")).
+		run(3, "eval", "--from-history", repo.Dir).says("temporary repository")
 }
 
 func TestEvalFollowsTheRepositorysPolicy(t *testing.T) {

@@ -20,8 +20,8 @@ func steps(n int) []string {
 	return lines
 }
 
-// fates lists each file's path with its coverage and reason, then each finding's place.
-func fates(r models.Report) string {
+// coverageOf lists each file's path with its coverage and reason, then each finding's place.
+func coverageOf(r models.Report) string {
 	var parts []string
 	for _, f := range r.Files {
 		parts = append(parts, strings.TrimSpace(fmt.Sprintf("%s %s %s", f.Path, f.Coverage, f.Reason)))
@@ -32,9 +32,9 @@ func fates(r models.Report) string {
 	return strings.Join(parts, ", ")
 }
 
-func expectFates(t *testing.T, run *process, want string) {
+func expectCoverage(t *testing.T, run *process, want string) {
 	t.Helper()
-	if got := fates(printed[models.Report](run)); got != want {
+	if got := coverageOf(printed[models.Report](run)); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -56,7 +56,7 @@ func TestAFaultyAnswerNeverPassesForAReview(t *testing.T) {
 			})
 			sh := newQuickShell(t, model.URL)
 			patch := sh.write("change.diff", newFile("a.py", steps(400)...)+newFile("b.py", `boom("major")`))
-			expectFates(t, sh.run(3, "review", patch, "--format", "json"), "a.py failed model_error, b.py reviewed, b.py:1")
+			expectCoverage(t, sh.run(3, "review", patch, "--format", "json"), "a.py failed model_error, b.py reviewed, b.py:1")
 		})
 	}
 }
@@ -70,7 +70,7 @@ func TestAChunkWhoseAnswerIsCutOffIsAskedInHalves(t *testing.T) {
 	})
 	sh := newQuickShell(t, model.URL)
 	patch := sh.write("change.diff", newFile("a.py", append(steps(60), `boom("major")`)...))
-	expectFates(t, sh.run(0, "review", patch, "--format", "json"), "a.py reviewed, a.py:61")
+	expectCoverage(t, sh.run(0, "review", patch, "--format", "json"), "a.py reviewed, a.py:61")
 }
 
 func TestReasoningAndFencesAreNotReported(t *testing.T) {
@@ -79,7 +79,7 @@ func TestReasoningAndFencesAreNotReported(t *testing.T) {
 	})
 	sh := newQuickShell(t, model.URL)
 	run := sh.run(0, "review", sh.write("change.diff", newFile("a.py", `boom("major")`)), "--format", "json")
-	expectFates(t, run, "a.py reviewed, a.py:1")
+	expectCoverage(t, run, "a.py reviewed, a.py:1")
 	if strings.Contains(run.stdout.String(), "Musing") {
 		t.Errorf("the reasoning was printed:\n%s", &run.stdout)
 	}
@@ -89,9 +89,9 @@ func TestATimeoutKeepsWhatFinished(t *testing.T) {
 	sh, bug := newQuickShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
 	// Its answers then come from the cache, so a slow machine cannot time them out.
 	sh.run(0, "review", sh.write("first.diff", bug))
-	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", sh.write("second.diff", bug+newFile("c.py", "hang()")),
-		"--format", "json")
-	expectFates(t, run.says("model_timeout"), "b.py reviewed, c.py failed model_error, b.py:1")
+	patch := sh.write("second.diff", bug+newFile("c.py", "hang()"))
+	run := sh.with("SOTTO_MODEL_TIMEOUT=1s").run(3, "review", patch, "--format", "json")
+	expectCoverage(t, run.says("model_timeout"), "b.py reviewed, c.py failed model_error, b.py:1")
 }
 
 // GitHub's API gives no diff of over 300 files or 20,000 lines.
@@ -107,12 +107,12 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 		head[fmt.Sprintf("vendor/%d.py", i)] = "vendored()\n"
 	}
 	pr := bed.OpenPullRequest(base, head)
-	report := printed[models.Report](newQuickShell(t, model.URL, bed.Env()...).run(0, "review", pr.URL, "--post",
-		"--format", "json"))
+	sh := newQuickShell(t, model.URL, bed.Env()...)
+	report := printed[models.Report](sh.run(0, "review", pr.URL, "--post", "--format", "json"))
 	if len(report.Files) != 303 {
 		t.Errorf("%d files are listed", len(report.Files))
 	}
-	mustHold(t, fates(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
+	mustHold(t, coverageOf(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
 	if c := conversationOf(t, bed, pr).expect(t, 1, 1).inline[0]; c.Path != "zoo.py" || c.Line != 21 {
 		t.Errorf("the comment is %+v", c)
 	}

@@ -118,8 +118,8 @@ func TestPostFromAnActionsJob(t *testing.T) {
 	mustHold(t, first.inline[0].Body, "```suggestion\ncalm()\n```")
 
 	// Each job has a new token, and may have no cache.
-	sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(0, "review", "--post",
-		"--no-cache").says("0 posted")
+	sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).
+		run(0, "review", "--post", "--no-cache").says("0 posted")
 	conversationOf(t, bed, pr).expectSame(t, first)
 
 	mustNotFail(t, os.WriteFile(event, []byte(`{"ref": "refs/heads/main"}`), 0o600))
@@ -134,15 +134,15 @@ func TestForgeSettingsAreCheckedBeforeTheModelIsAsked(t *testing.T) {
 	sh.with("SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL, "--post").says("--post needs a token")
 	sh.with("SOTTO_GITHUB_TOKEN=").run(2, "review", pr.URL).says("404")
 	sh.with("SOTTO_GITHUB_TOKEN=expired").run(2, "review", pr.URL, "--post").says("401")
-	sh.with("SOTTO_GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).run(2, "review", pr.URL,
-		"--post").says("SOTTO_BOT_LOGIN")
+	sh.with("SOTTO_GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).
+		run(2, "review", pr.URL, "--post").says("SOTTO_BOT_LOGIN")
 	sh.run(2, "review", pr.URL+"99").says("404")
 	sh.run(2, "review", bed.URL+"/"+bed.FullName()).says("is not a pull request")
 
 	bed.GitHub.Inject(fakegithub.Fault{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}})
 	sh.run(3, "review", pr.URL).says("429")
-	if plan := printed[models.Plan](sh.run(0, "review", pr.URL+"/files", "--plan", "--format",
-		"json")); !slices.Equal(plan.Files[0].Added, []int{3}) {
+	plan := printed[models.Plan](sh.run(0, "review", pr.URL+"/files", "--plan", "--format", "json"))
+	if !slices.Equal(plan.Files[0].Added, []int{3}) {
 		t.Errorf("the plan is %+v", plan)
 	}
 	if len(model.Calls()) > 0 {

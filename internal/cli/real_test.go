@@ -61,8 +61,8 @@ func TestRealModelsCommentReachesGiteasFilesTabOnce(t *testing.T) {
 		t.Errorf("the Files tab has no comment below line %d:\n%s", meanLine, page)
 	}
 
-	again := printed[models.Report](sh.run(0, "review", pr.URL, "--post", "--format",
-		"json").says("0 posted, 1 already there"))
+	repeated := sh.run(0, "review", pr.URL, "--post", "--format", "json").says("0 posted, 1 already there")
+	again := printed[models.Report](repeated)
 	if again.Usage.Calls != 0 {
 		t.Errorf("the second run cost %+v", again.Usage)
 	}

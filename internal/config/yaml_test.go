@@ -32,7 +32,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a pasted .gitignore": with("['*.snap', généré/]", "|\n    # Snapshots, docs\n    *.snap\n\n    généré/"),
 		"an alias":            with("[blocker", "&grave [blocker") + "  overrides: [{labels: a, severity: *grave}]\n",
 		"keys with no value":  clean + "  tone:\n  overrides:\n  preset:\n",
-		"JSON":                `{"review": {"max_changed_lines": 2500, "screen": false, "severity": ["blocker", "minor"], "ignore": ["*.snap", "généré/"]}}`,
+		"JSON": `{"review": {"max_changed_lines": 2500, "screen": false, ` +
+			`"severity": ["blocker", "minor"], "ignore": ["*.snap", "généré/"]}}`,
 	} {
 		expect.Equal(t, name, policyOf(load(t, text, nil)), want)
 	}

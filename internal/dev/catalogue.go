@@ -89,8 +89,8 @@ func chooseModel(choice string) (model, error) {
 	case err == nil:
 		imported.revision, imported.disk = info.ModTime().String(), info.Size()
 		return imported, nil
-	case filepath.IsAbs(choice), strings.HasPrefix(choice, "."), strings.Count(choice, "/") < 2 &&
-		strings.HasSuffix(choice, ".gguf"):
+	case filepath.IsAbs(choice), strings.HasPrefix(choice, "."),
+		strings.Count(choice, "/") < 2 && strings.HasSuffix(choice, ".gguf"):
 		return model{}, fmt.Errorf("MODEL: %w; give a path from the repository's root, or a full one", err)
 	case strings.Contains(choice, "/"):
 		return imported, nil
@@ -100,8 +100,6 @@ func chooseModel(choice string) (model, error) {
 
 // librarySize returns the size of a model that docs/running/models.md suggests, or 0 for any other.
 func librarySize(name string) int64 {
-	return map[string]int64{
-		"qwen3.5:9b": 6600, "gemma4:12b": 7600,
-		"gemma4:26b": 19000,
-	}[strings.ToLower(name)] * format.MegaByte
+	megabytes := map[string]int64{"qwen3.5:9b": 6600, "gemma4:12b": 7600, "gemma4:26b": 19000}
+	return megabytes[strings.ToLower(name)] * format.MegaByte
 }

@@ -26,7 +26,7 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 		return err
 	}
 	w.introduce(m)
-	if err := w.prepare(ctx, w.needs(m, demoOllama, tools.Servers())); err != nil {
+	if err := w.prepare(ctx, w.requirements(m, demoOllama, tools.Servers())); err != nil {
 		return err
 	}
 
@@ -103,8 +103,8 @@ func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr p
 		fmt.Fprintf(w.out, "  a comment by %s on %s, line %d\n", c.Author, c.Path, c.Line)
 	}
 	if len(inline) == 0 {
-		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. Try a "+
-			"larger one with MODEL=.")
+		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. "+
+			"Try a larger one with MODEL=.")
 	}
 	return nil
 }

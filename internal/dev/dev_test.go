@@ -38,19 +38,19 @@ func TestChooseModel(t *testing.T) {
 
 func TestPrepareAnnouncesAndChecksSpaceBeforeFetching(t *testing.T) {
 	var out strings.Builder
-	w := workspace{tools.Box{Dir: filepath.Join(t.TempDir(), ".tools")}, &out}
+	w := workspace{tools.Folder{Dir: filepath.Join(t.TempDir(), ".tools")}, &out}
 	fetch := func(context.Context) error {
 		out.WriteString("fetched\n")
 		return nil
 	}
-	small, huge := need{"small", 2000, 1, fetch}, need{"huge", 0, 1 << 60, fetch}
+	small, huge := requirement{"small", 2000, 1, fetch}, requirement{"huge", 0, 1 << 60, fetch}
 
-	err := w.prepare(t.Context(), []need{small, huge})
+	err := w.prepare(t.Context(), []requirement{small, huge})
 	if !errors.Is(err, download.ErrNoSpace) || strings.Contains(out.String(), "fetched\n") {
 		t.Errorf("got %v after %q, want a full disk and nothing fetched", err, &out)
 	}
 	out.Reset()
-	err = w.prepare(t.Context(), []need{small})
+	err = w.prepare(t.Context(), []requirement{small})
 	if err != nil || !strings.Contains(out.String(), "2 KB  small\n") || !strings.HasSuffix(out.String(), "fetched\n") {
 		t.Errorf("got %v after %q, want the plan and then the fetch", err, &out)
 	}
@@ -58,8 +58,8 @@ func TestPrepareAnnouncesAndChecksSpaceBeforeFetching(t *testing.T) {
 
 func TestASuggestedModelCountsInTheDiskCheck(t *testing.T) {
 	m, err := chooseModel("qwen3.5:9b")
-	needs := workspace{Box: tools.Box{Dir: t.TempDir()}}.model(m, demoOllama)
-	if err != nil || len(needs) != 1 || needs[0].download != 6.6e9 || needs[0].disk != 6.6e9 {
-		t.Errorf("got %+v (%v), want one need of 6.6 GB", needs, err)
+	requirements := workspace{Folder: tools.Folder{Dir: t.TempDir()}}.model(m, demoOllama)
+	if err != nil || len(requirements) != 1 || requirements[0].download != 6.6e9 || requirements[0].disk != 6.6e9 {
+		t.Errorf("got %+v (%v), want one need of 6.6 GB", requirements, err)
 	}
 }

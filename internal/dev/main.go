@@ -37,7 +37,7 @@ func run(command string) error {
 	case "linters":
 		err = w.prepare(ctx, w.programs(tools.Linters()))
 	case "testbed":
-		err = w.prepare(ctx, w.needs(testModel(), testOllama, tools.Servers(), tools.Postgres(), tools.LlamaServer(),
+		err = w.prepare(ctx, w.requirements(testModel(), testOllama, tools.Servers(), tools.Postgres(), tools.LlamaServer(),
 			tools.Runners(), tools.Terminal()))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))

@@ -33,8 +33,8 @@ func (w workspace) hasModel(m model, store string) bool {
 	return err == nil && string(stamp) == m.stamp()
 }
 
-// needs returns what is missing of the programs, of m in the Ollama folder called store, and of what converts m.
-func (w workspace) needs(m model, store string, sets ...tools.Set) []need {
+// requirements returns what is missing of the programs, of m in the Ollama folder called store, and of what converts m.
+func (w workspace) requirements(m model, store string, sets ...tools.Set) []requirement {
 	weights := w.model(m, store)
 	if m.script != "" && len(weights) > 0 {
 		sets = append(sets, tools.Converter())
@@ -42,12 +42,12 @@ func (w workspace) needs(m model, store string, sets ...tools.Set) []need {
 	return append(w.programs(sets...), weights...)
 }
 
-// model returns the need for m, unless the Ollama folder called store has it.
-func (w workspace) model(m model, store string) []need {
+// model returns m as a requirement, unless the Ollama folder called store has it.
+func (w workspace) model(m model, store string) []requirement {
 	if w.hasModel(m, store) {
 		return nil
 	}
-	missing := need{disk: m.disk, fetch: func(ctx context.Context) error { return w.addModel(ctx, m, store) }}
+	missing := requirement{disk: m.disk, fetch: func(ctx context.Context) error { return w.addModel(ctx, m, store) }}
 	switch {
 	case m.source == "":
 		missing.what, missing.download = m.name+", from Ollama's library", m.disk
@@ -66,7 +66,7 @@ func (w workspace) model(m model, store string) []need {
 			missing.disk = max(0, missing.disk-info.Size())
 		}
 	}
-	return []need{missing}
+	return []requirement{missing}
 }
 
 func (w workspace) downloadDir(m model) string {
@@ -112,8 +112,8 @@ func (w workspace) downloadModel(ctx context.Context, m model) (string, error) {
 	}
 	w.Printer.Step("Fetching " + m.source)
 	if err := download.All(ctx, hub.Client(), dir, files, w.Printer); err != nil {
-		return "", fmt.Errorf("%w\nRun make again to carry on a broken download. HF_ENDPOINT names a mirror of Hugging "+
-			"Face, and the demo takes another model as MODEL=", err)
+		return "", fmt.Errorf("%w\nRun make again to carry on a broken download. "+
+			"HF_ENDPOINT names a mirror of Hugging Face, and the demo takes another model as MODEL=", err)
 	}
 	if m.script == "" {
 		return dir, nil

@@ -21,7 +21,7 @@ import (
 
 // A workspace is the .tools folder, and the place to tell the user about it.
 type workspace struct {
-	tools.Box
+	tools.Folder
 	out io.Writer
 }
 
@@ -30,48 +30,48 @@ func newWorkspace() (workspace, error) {
 	if err != nil {
 		return workspace{}, err
 	}
-	w := workspace{tools.Box{Dir: dir, Printer: progress.New(os.Stdout, isTerminal(os.Stdout))}, os.Stdout}
+	w := workspace{tools.Folder{Dir: dir, Printer: progress.New(os.Stdout, isTerminal(os.Stdout))}, os.Stdout}
 	return w, os.Setenv("PATH", w.Bin()+string(os.PathListSeparator)+os.Getenv("PATH"))
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// A need is something that is missing from the workspace.
-type need struct {
+// A requirement is something that is missing from the workspace.
+type requirement struct {
 	what     string
 	download int64 // 0 if unknown
 	disk     int64 // at the peak
 	fetch    func(context.Context) error
 }
 
-func (w workspace) programs(sets ...tools.Set) []need {
-	var needs []need
+func (w workspace) programs(sets ...tools.Set) []requirement {
+	var requirements []requirement
 	for _, set := range slices.DeleteFunc(sets, w.Has) {
 		what := strings.NewReplacer("=cpu*", "", "=", " ").Replace(strings.Join(set.Packages, ", ")) + ", from conda-forge"
-		if len(needs) == 0 && !w.HasMicromamba() {
+		if len(requirements) == 0 && !w.HasMicromamba() {
 			what += " (with micromamba, from GitHub)"
 		}
-		needs = append(needs, need{what, set.Download, set.Disk, func(ctx context.Context) error {
+		requirements = append(requirements, requirement{what, set.Download, set.Disk, func(ctx context.Context) error {
 			return w.Install(ctx, set)
 		}})
 	}
-	return needs
+	return requirements
 }
 
 // prepare says what is missing, checks that it will fit, and only then fetches it.
-func (w workspace) prepare(ctx context.Context, needs []need) error {
-	if len(needs) == 0 {
+func (w workspace) prepare(ctx context.Context, requirements []requirement) error {
+	if len(requirements) == 0 {
 		return nil
 	}
 	fmt.Fprintf(w.out, "To be fetched, once, into %s:\n", w.Dir)
 	var disk int64
-	for _, need := range needs {
+	for _, requirement := range requirements {
 		size := "?"
-		if need.download > 0 {
-			size = format.HumanBytes(need.download)
+		if requirement.download > 0 {
+			size = format.HumanBytes(requirement.download)
 		}
-		fmt.Fprintf(w.out, "  %7s  %s\n", size, need.what)
-		disk += need.disk
+		fmt.Fprintf(w.out, "  %7s  %s\n", size, requirement.what)
+		disk += requirement.disk
 	}
 	if disk > 0 {
 		fmt.Fprintf(w.out, "The sizes shown need up to %s of disk. `make clean` removes it all.\n\n", format.HumanBytes(disk))
@@ -79,8 +79,8 @@ func (w workspace) prepare(ctx context.Context, needs []need) error {
 	if err := download.CheckSpace(w.Dir, disk); err != nil {
 		return fmt.Errorf("%w; free some and run make again", err)
 	}
-	for _, need := range needs {
-		if err := need.fetch(ctx); err != nil {
+	for _, requirement := range requirements {
+		if err := requirement.fetch(ctx); err != nil {
 			return err
 		}
 	}

@@ -51,8 +51,8 @@ func (f folder) check() Check {
 		return f.report(fmt.Sprintf("the %s folder %s cannot be written in (%v), so %s", f.name, f.path, err, f.without), fix)
 	}
 	if err := download.CheckSpace(existing, f.need); err != nil {
-		return topicFolder.warning(fmt.Sprintf("the %s folder: %v", f.name, err),
-			"free some space, or set "+f.variable+" to a folder on another disk")
+		return topicFolder.warning(fmt.Sprintf("the %s folder: %v",
+			f.name, err), "free some space, or set "+f.variable+" to a folder on another disk")
 	}
 	return topicFolder.ok("%s: %s", f.name, f.path)
 }

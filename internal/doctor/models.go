@@ -107,12 +107,12 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 	}
 	plan, err := review.Plan(ctx, review.Input{Policy: s.policy}, client, info.Window)
 	if err != nil {
-		s.add(topicModel.badSetting(fmt.Sprintf("%s at %s: %v", info.Model, s.base, err),
-			"raise context_window, and use a model and a server that allow it"))
+		s.add(topicModel.badSetting(fmt.Sprintf("%s at %s: %v",
+			info.Model, s.base, err), "raise context_window, and use a model and a server that allow it"))
 		return false
 	}
-	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code", info.Model, s.base, info.Window,
-		plan.Budget))
+	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code",
+		info.Model, s.base, info.Window, plan.Budget))
 	if s.Loading != nil {
 		s.Loading(info.Model, s.base.String())
 		answered := s.askQuestion(ctx, client)

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	buggyCase = `{"id":"a","title":"Größe","diff":"--- /dev/null\n+++ b/src/a.py\n@@ -0,0 +1 @@\n+x\n","expected":[{"path":"src/a.py","start_line":1,"end_line":1}]}`
+	buggyCase = `{"id":"a","title":"Größe","diff":"--- /dev/null\n+++ b/src/a.py\n@@ -0,0 +1 @@\n+x\n",` +
+		`"expected":[{"path":"src/a.py","start_line":1,"end_line":1}]}`
 	cleanCase = `{"id":"b","diff":"--- /dev/null\n+++ b/b.py\n@@ -0,0 +1 @@\n+y\n","expected":[]}`
 	twoCases  = buggyCase + "\n" + cleanCase + "\n"
 )

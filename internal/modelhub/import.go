@@ -66,8 +66,8 @@ func checkQuantize(level string) error {
 		"int4", "int8", "nvfp4", "mxfp4", "mxfp8",
 	}
 	if !slices.Contains(known, strings.ToLower(level)) {
-		return inputErrorf("--quantize %q is not a level that Ollama makes; use q8_0, q4_K_M, q4_K_S, f16 or f32, or "+
-			"import a GGUF file made that way", level)
+		return inputErrorf("--quantize %q is not a level that Ollama makes; use q8_0, q4_K_M, q4_K_S, f16 or f32, "+
+			"or import a GGUF file made that way", level)
 	}
 	return nil
 }

@@ -61,8 +61,8 @@ func localFolder(dir string) (modelFiles, error) {
 func ggufFile(path string) (modelFiles, error) {
 	switch {
 	case isSafetensors(path):
-		return nil, inputErrorf("%s is only the weights; import the folder that holds it with %s and the tokenizer", path,
-			configName)
+		return nil, inputErrorf("%s is only the weights; import the folder that holds it with %s and the tokenizer",
+			path, configName)
 	case ggufShard.MatchString(path):
 		return nil, shardError(path)
 	}

@@ -94,8 +94,8 @@ func checkName(name string) error {
 	lower := strings.TrimSuffix(strings.ToLower(name), ":local")
 	tag := model.ParseNameBare(lower).Tag
 	if tag == "cloud" || strings.HasSuffix(tag, "-cloud") {
-		return inputErrorf("%q names a cloud model, which would send your code to another company's servers; choose a "+
-			"local one, such as qwen3.5:9b", name)
+		return inputErrorf("%q names a cloud model, which would send your code to another company's servers; "+
+			"choose a local one, such as qwen3.5:9b", name)
 	}
 	if !model.ParseName(name).IsValid() {
 		return inputErrorf("%q is not a model name; use letters, digits, dots, dashes and underscores, as in qwen3.5:9b",

@@ -55,8 +55,8 @@ func (o *Ollama) explainPull(ctx context.Context, name string, err error) error 
 		return inputErrorf("the library has no model %q; check the name and its tag", name)
 	case unreachable.MatchString(err.Error()) && o.ping(ctx) == nil:
 		return fmt.Errorf("pull %s: Ollama cannot reach the library: %w\n"+
-			"Set HTTPS_PROXY for the Ollama server, or bring the model from a file or Hugging Face with `sotto model import "+
-			"SOURCE NAME`", name, err)
+			"Set HTTPS_PROXY for the Ollama server, or bring the model from a file or Hugging Face "+
+			"with `sotto model import SOURCE NAME`", name, err)
 	}
 	return fmt.Errorf("pull %s: %w", name, err)
 }
@@ -69,8 +69,8 @@ func (o *Ollama) checkLocal(ctx context.Context, name string) error {
 	}
 	if shown.RemoteHost != "" {
 		return inputErrorf(
-			"%s only forwards to %q, so sotto will not use it; remove it with `ollama rm` and choose a local model", name,
-			shown.RemoteHost)
+			"%s only forwards to %q, so sotto will not use it; remove it with `ollama rm` and choose a local model",
+			name, shown.RemoteHost)
 	}
 	return nil
 }

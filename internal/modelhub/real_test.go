@@ -94,8 +94,8 @@ func TestRealImportOfEachKindOfSource(t *testing.T) {
 			noTemplate := ollama.mustImport(t, job)
 			left, _ := filepath.Glob(filepath.Join(job.CacheDir, "*", "*"))
 			if family := ollama.show(t, name).Details.Family; family != "llama" || !noTemplate || len(left) > 0 {
-				t.Errorf("got a %q model, %+v, leaving %q; want a llama without a template, leaving nothing", family,
-					noTemplate, left)
+				t.Errorf("got a %q model, %+v, leaving %q; want a llama without a template, leaving nothing",
+					family, noTemplate, left)
 			}
 		})
 	}

@@ -62,10 +62,12 @@ func TestRead(t *testing.T) {
 		"In main.go line 3:\nrm $1\n   ^-- SC1 (info): a\n   ^^ SC2 (style): b": "main.go|3|SC1 (info): " +
 			"a\nmain.go|3|SC2 (style): b",
 
-		"::group::main.go\n::error file=main.go,line=3,col=1::3:1 bad\n::endgroup::":      "main.go|3|3:1 bad",
-		"::warning line=3,endLine=4,file=/ci/cmd/app/main.go::a%0Ab 5%25 c::d":            "cmd/app/main.go|3|a b 5% c::d",
-		"::notice title=a%2C b%3A,file=main.go,line=3::bad":                               "main.go|3|bad (a, b:)",
-		"::error title=F401,file=main.go, line=3 ::x/util.py:9:1: F401 bad":               "main.go|3|x/util.py:9:1: F401 bad",
+		"::group::main.go\n::error file=main.go,line=3,col=1::3:1 bad\n::endgroup::": "main.go|3|3:1 bad",
+		"::warning line=3,endLine=4,file=/ci/cmd/app/main.go::a%0Ab 5%25 c::d":       "cmd/app/main.go|3|a b 5% c::d",
+		"::notice title=a%2C b%3A,file=main.go,line=3::bad":                          "main.go|3|bad (a, b:)",
+
+		"::error title=F401,file=main.go, line=3 ::x/util.py:9:1: F401 bad": "main.go|3|x/util.py:9:1: F401 bad",
+
 		"2024-05-01T10:00:00.1Z \x1b[31m::error file=C%3A\\ci\\main.go::bad":              "main.go|1|bad",
 		"::error::main.go:3:1: bad\n::error ::no place\n::debug file=main.go,line=3::bad": "main.go|3|bad",
 

@@ -55,7 +55,8 @@ func (r Release) Build(ctx context.Context) error {
 }
 
 func parsePlatforms(list string) (platforms []platform, err error) {
-	known, names := strings.Fields(allPlatforms), strings.Fields(strings.ReplaceAll(list, ",", " "))
+	known := strings.Fields(allPlatforms)
+	names := strings.Fields(strings.ReplaceAll(list, ",", " "))
 	if len(names) == 0 {
 		names = known
 	}
@@ -78,7 +79,7 @@ func (r Release) pack(ctx context.Context, p platform) error {
 	if err != nil {
 		return err
 	}
-	if err := r.addManual(files); err != nil {
+	if err := r.addDocuments(files); err != nil {
 		return err
 	}
 	if files[program], err = r.compile(ctx, p); err != nil {
@@ -104,7 +105,8 @@ func (r Release) compile(ctx context.Context, p platform) ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	binary, linker := filepath.Join(dir, "sotto"), "-s -w -X sotto/internal/cli.version="+r.Version
+	binary := filepath.Join(dir, "sotto")
+	linker := "-s -w -X sotto/internal/cli.version=" + r.Version
 	if _, err := r.goCommand(ctx, p, "build", "-trimpath", "-buildvcs=false", "-ldflags", linker, "-o", binary,
 		"./cmd/sotto"); err != nil {
 		return nil, err
@@ -125,18 +127,18 @@ func (r Release) goCommand(ctx context.Context, p platform, args ...string) (str
 	return strings.TrimSpace(string(out)), nil
 }
 
-// manual is what an archive holds beside the program and its licences. The files of
+// documents is what an archive holds beside the program and its licences. The files of
 // deploy are named one by one, since an operator keeps secrets in that folder.
-func manual() []string {
+func documents() []string {
 	return []string{
 		"CHANGELOG.md", "LICENSE", "README.md", "docs",
 		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
 	}
 }
 
-func (r Release) addManual(files contents) error {
+func (r Release) addDocuments(files contents) error {
 	root := os.DirFS(r.Root)
-	for _, top := range manual() {
+	for _, top := range documents() {
 		err := fs.WalkDir(root, top, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
 				files[name], err = fs.ReadFile(root, name)

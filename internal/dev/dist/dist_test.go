@@ -102,7 +102,7 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 
 func TestTheManualLinksOnlyToWhatAnArchiveHolds(t *testing.T) {
 	files, links := contents{}, 0
-	expect.NoError(t, Release{Root: "../../.."}.addManual(files))
+	expect.NoError(t, Release{Root: "../../.."}.addDocuments(files))
 	for page, text := range files {
 		if path.Ext(page) != ".md" {
 			continue

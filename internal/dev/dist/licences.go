@@ -14,14 +14,16 @@ import (
 )
 
 // The Mozilla Public License asks that a binary say where its source is.
-const preface = `sotto is built with Go and the modules below, each unmodified. Their licences and notices are in this folder.
+const preface = `sotto is built with Go and the modules below, each unmodified. ` +
+	`Their licences and notices are in this folder.
 Some, River among them, are under the Mozilla Public License 2.0.
 "go mod download -json MODULE@VERSION" fetches the source of each, and prints where it put it.
 
 `
 
-// linked prints a line for each package of another module.
-const linked = `{{if and .Module (not .Module.Main)}}{{.Module.Path}}|{{.Module.Version}}|{{.Module.Dir}}|{{.Dir}}{{end}}`
+// listFormat prints a line for each package of another module.
+const listFormat = `{{if and .Module (not .Module.Main)}}` +
+	`{{.Module.Path}}|{{.Module.Version}}|{{.Module.Dir}}|{{.Dir}}{{end}}`
 
 var licenceName = regexp.MustCompile(
 	`(?i)^(\w+-)?((un)?licen[cs]e|copying|copyright|notice|patents)([-_][\w.-]+|\.(txt|md|rst))?$`,
@@ -33,7 +35,7 @@ func (r Release) licences(ctx context.Context, p platform) (contents, error) {
 	if err != nil {
 		return nil, err
 	}
-	packages, err := r.goCommand(ctx, p, "list", "-deps", "-buildvcs=false", "-f", linked, "./cmd/sotto")
+	packages, err := r.goCommand(ctx, p, "list", "-deps", "-buildvcs=false", "-f", listFormat, "./cmd/sotto")
 	if err != nil {
 		return nil, err
 	}
@@ -61,8 +63,9 @@ func (c contents) addLicences(module, moduleDir, packageDir string) error {
 	if err != nil {
 		return err
 	}
-	tree, found := os.DirFS(moduleDir), false
-	for dir, last := filepath.ToSlash(below), false; !last; dir, last = path.Dir(dir), dir == "." {
+	tree := os.DirFS(moduleDir)
+	found := false
+	for dir := filepath.ToSlash(below); ; dir = path.Dir(dir) {
 		list, err := fs.ReadDir(tree, dir)
 		if err != nil {
 			return err
@@ -76,6 +79,9 @@ func (c contents) addLicences(module, moduleDir, packageDir string) error {
 				return err
 			}
 			found = true
+		}
+		if dir == "." {
+			break
 		}
 	}
 	if !found {

@@ -34,10 +34,10 @@ func micromambaFor(platform string) (release, bool) {
 }
 
 // HasMicromamba reports whether Install can work without first downloading micromamba.
-func (b Box) HasMicromamba() bool { return b.findMicromamba() != "" }
+func (f Folder) HasMicromamba() bool { return f.findMicromamba() != "" }
 
-func (b Box) findMicromamba() string {
-	for _, name := range []string{"micromamba", b.ownMicromamba()} {
+func (f Folder) findMicromamba() string {
+	for _, name := range []string{"micromamba", f.ownMicromamba()} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path
 		}
@@ -45,12 +45,12 @@ func (b Box) findMicromamba() string {
 	return ""
 }
 
-func (b Box) ownMicromamba() string {
-	return filepath.Join(b.Dir, "micromamba-"+micromambaVersion, "micromamba")
+func (f Folder) ownMicromamba() string {
+	return filepath.Join(f.Dir, "micromamba-"+micromambaVersion, "micromamba")
 }
 
-func (b Box) micromamba(ctx context.Context) (string, error) {
-	if path := b.findMicromamba(); path != "" {
+func (f Folder) micromamba(ctx context.Context) (string, error) {
+	if path := f.findMicromamba(); path != "" {
 		return path, nil
 	}
 	platform := runtime.GOOS + "/" + runtime.GOARCH
@@ -58,11 +58,11 @@ func (b Box) micromamba(ctx context.Context) (string, error) {
 	if !ok {
 		return "", fmt.Errorf("this target needs Linux or macOS on amd64 or arm64, not %s; on Windows, use WSL", platform)
 	}
-	b.Printer.Step("Downloading micromamba " + micromambaVersion)
-	if err := pinned.install(ctx, micromambaReleases+micromambaVersion, b.ownMicromamba()); err != nil {
+	f.Printer.Step("Downloading micromamba " + micromambaVersion)
+	if err := pinned.install(ctx, micromambaReleases+micromambaVersion, f.ownMicromamba()); err != nil {
 		return "", fmt.Errorf("download micromamba: %w\nPut micromamba on PATH yourself, then run make again", err)
 	}
-	return b.ownMicromamba(), nil
+	return f.ownMicromamba(), nil
 }
 
 // install writes the program to path only if its checksum is right.

@@ -21,7 +21,7 @@ import (
 type Set struct {
 	Name     string
 	Packages []string
-	Programs []string // linked into the box's bin folder
+	Programs []string // linked into the bin folder
 	Download int64    // roughly, in bytes
 	Disk     int64
 }
@@ -112,59 +112,59 @@ func cpuOnly(pkg string) string {
 	return pkg
 }
 
-// A Box is the folder that holds everything fetched.
-type Box struct {
+// A Folder holds everything fetched.
+type Folder struct {
 	Dir     string // absolute
 	Printer *progress.Printer
 }
 
 // Bin returns the folder of installed programs. It holds only those that a set names, so it hides nothing else on PATH.
-func (b Box) Bin() string { return filepath.Join(b.Dir, "bin") }
+func (f Folder) Bin() string { return filepath.Join(f.Dir, "bin") }
 
 // Has reports whether set is installed at the wanted versions.
-func (b Box) Has(set Set) bool {
+func (f Folder) Has(set Set) bool {
 	for _, program := range set.Programs {
-		if _, err := os.Stat(filepath.Join(b.Bin(), program)); err != nil {
+		if _, err := os.Stat(filepath.Join(f.Bin(), program)); err != nil {
 			return false
 		}
 	}
-	stamp, err := os.ReadFile(b.stampPath(set))
-	return err == nil && string(stamp) == b.stamp(set)
+	stamp, err := os.ReadFile(f.stampPath(set))
+	return err == nil && string(stamp) == f.stamp(set)
 }
 
 // Install installs set afresh.
-func (b Box) Install(ctx context.Context, set Set) error {
-	micromamba, err := b.micromamba(ctx)
+func (f Folder) Install(ctx context.Context, set Set) error {
+	micromamba, err := f.micromamba(ctx)
 	if err != nil {
 		return err
 	}
-	b.Printer.Step("Installing " + strings.Join(set.Programs, ", "))
-	if err := errors.Join(os.RemoveAll(b.prefix(set)), os.MkdirAll(b.Bin(), 0o755)); err != nil {
+	f.Printer.Step("Installing " + strings.Join(set.Programs, ", "))
+	if err := errors.Join(os.RemoveAll(f.prefix(set)), os.MkdirAll(f.Bin(), 0o755)); err != nil {
 		return err
 	}
 	args := []string{
 		"create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge",
-		"--root-prefix", filepath.Join(b.Dir, "mamba"), "--prefix", b.prefix(set),
+		"--root-prefix", filepath.Join(f.Dir, "mamba"), "--prefix", f.prefix(set),
 	}
 	if output, err := exec.CommandContext(ctx, micromamba, append(args, set.Packages...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("install %s: %w\n%s\nCheck that this machine reaches conda-forge, then run make again",
 			strings.Join(set.Packages, " "), err, output)
 	}
 	for _, program := range set.Programs {
-		link := filepath.Join(b.Bin(), program)
+		link := filepath.Join(f.Bin(), program)
 		if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := os.Symlink(filepath.Join(b.prefix(set), "bin", program), link); err != nil {
+		if err := os.Symlink(filepath.Join(f.prefix(set), "bin", program), link); err != nil {
 			return err
 		}
 	}
-	return os.WriteFile(b.stampPath(set), []byte(b.stamp(set)), 0o644)
+	return os.WriteFile(f.stampPath(set), []byte(f.stamp(set)), 0o644)
 }
 
-func (b Box) prefix(set Set) string { return filepath.Join(b.Dir, "envs", set.Name) }
+func (f Folder) prefix(set Set) string { return filepath.Join(f.Dir, "envs", set.Name) }
 
-func (b Box) stampPath(set Set) string { return filepath.Join(b.prefix(set), "installed") }
+func (f Folder) stampPath(set Set) string { return filepath.Join(f.prefix(set), "installed") }
 
 // stamp includes the prefix because installed programs have it built in, and break when the checkout moves.
-func (b Box) stamp(set Set) string { return fmt.Sprintln(b.prefix(set), set.Packages) }
+func (f Folder) stamp(set Set) string { return fmt.Sprintln(f.prefix(set), set.Packages) }

@@ -13,10 +13,10 @@ import (
 	"sotto/internal/modelhub/progress"
 )
 
-func newBox(t *testing.T) Box {
+func newBox(t *testing.T) Folder {
 	t.Helper()
 	t.Setenv("PATH", t.TempDir())
-	return Box{Dir: t.TempDir(), Printer: progress.New(io.Discard, false)}
+	return Folder{Dir: t.TempDir(), Printer: progress.New(io.Discard, false)}
 }
 
 func TestMicromambaIsKeptOnlyIfItsChecksumIsRight(t *testing.T) {

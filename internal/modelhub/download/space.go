@@ -21,8 +21,8 @@ func CheckSpace(dir string, need int64) error {
 		return fmt.Errorf("measure the free space in %s: %w", dir, err)
 	}
 	if free < need {
-		return fmt.Errorf("%w: this needs %s in %s, which has %s free", ErrNoSpace, format.HumanBytes(need), dir,
-			format.HumanBytes(free))
+		return fmt.Errorf("%w: this needs %s in %s, which has %s free",
+			ErrNoSpace, format.HumanBytes(need), dir, format.HumanBytes(free))
 	}
 	return nil
 }

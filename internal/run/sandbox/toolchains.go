@@ -13,8 +13,8 @@ const programs = `go gofmt gofumpt goimports golangci-lint staticcheck gotestsum
 	python python3 pytest ruff flake8 pylint mypy uv tox
 	node npm npx yarn pnpm eslint tsc java javac mvn make just bash sh git gcc cc shellcheck`
 
-// A layout is a kind of installation: a path that identifies it, beside its bin folder, and the parts that it needs to run.
-// The folder itself is not mounted, since it may be a project or hold credentials too.
+// A layout is a kind of installation: a path beside its bin folder that identifies it, and the parts that it needs
+// to run. The folder itself is not mounted, since it may be a project or hold credentials too.
 type layout struct{ marker, parts string }
 
 func layouts() []layout {

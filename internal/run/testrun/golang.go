@@ -8,12 +8,12 @@ import (
 )
 
 var (
-	goName    = regexp.MustCompile(`^(Test|Example|Fuzz)\S*$`)
-	goSwitch  = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
-	goVerdict = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`)
-	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(\s.*)?$`)
-	goBuild   = regexp.MustCompile(`^# \[?([^\s\]]+)`)
-	goBreak   = regexp.MustCompile(`^(# |=== |FAIL|PASS|ok  \t|\?   \t|testing: )`)
+	goName        = regexp.MustCompile(`^(Test|Example|Fuzz)\S*$`)
+	goCurrentTest = regexp.MustCompile(`=== (RUN|CONT|NAME|PAUSE) +(\S*)$`)
+	goVerdict     = regexp.MustCompile(`--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$`)
+	goPackage     = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(\s.*)?$`)
+	goBuild       = regexp.MustCompile(`^# \[?([^\s\]]+)`)
+	goBreak       = regexp.MustCompile(`^(# |=== |FAIL|PASS|ok  \t|\?   \t|testing: )`)
 )
 
 func goPattern(name string) string {
@@ -29,12 +29,14 @@ func parseGo(lines []string) (tests []test) {
 		if m := goBuild.FindStringSubmatch(line); m != nil {
 			builds[strings.TrimSuffix(m[1], "_test")] += joinUntil(lines[i+1:], goBreak) + "\n"
 		}
-		if m := goSwitch.FindStringSubmatch(line); m != nil {
-			if current = m[2]; m[1] == "RUN" && verdicts[current] != "FAIL" {
+		if m := goCurrentTest.FindStringSubmatch(line); m != nil {
+			current = m[2]
+			if m[1] == "RUN" && verdicts[current] != "FAIL" {
 				verdicts[current] = "RUN"
 			}
 		} else if m := goVerdict.FindStringSubmatch(line); m != nil {
-			if current = m[2]; verdicts[current] != "FAIL" {
+			current = m[2]
+			if verdicts[current] != "FAIL" {
 				verdicts[current] = m[1]
 			}
 		} else if m := goPackage.FindStringSubmatch(line); m != nil {
@@ -78,7 +80,8 @@ func fromGoJSON(lines []string) (plain []string) {
 		}
 		pending[event.Package] = append(pending[event.Package], event.Output)
 		if event.Package == "" || event.Test == "" && slices.Contains([]string{"pass", "fail", "skip"}, event.Action) {
-			plain = append(plain, strings.Split(strings.TrimSuffix(strings.Join(pending[event.Package], ""), "\n"), "\n")...)
+			text := strings.TrimSuffix(strings.Join(pending[event.Package], ""), "\n")
+			plain = append(plain, strings.Split(text, "\n")...)
 			delete(pending, event.Package)
 		}
 	}

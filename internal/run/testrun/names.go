@@ -64,7 +64,8 @@ var (
 	testAffix  = regexp.MustCompile(`^test[_-]|^Test|[._-](test|spec)$|Tests?$`)
 )
 
-// testedName returns what a file or class is about: "cart" for cart.py, test_cart.py, cart.test.js and com.shop.CartTest.
+// testedName returns what a file or class is about: "cart" for cart.py, test_cart.py, cart.test.js and
+// com.shop.CartTest.
 func testedName(name string) string {
 	name = path.Base(name)
 	if sourceFile.MatchString(name) {

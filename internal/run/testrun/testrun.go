@@ -61,8 +61,8 @@ func (t test) id() string {
 // of selecting.
 func Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, error) {
 	if only.Name != "" && !ValidName(only.Name) {
-		return Outcome{}, fmt.Errorf("%q cannot be a test's name: use letters, digits, spaces and %s", only.Name,
-			namePunctuation)
+		return Outcome{}, fmt.Errorf("%q cannot be a test's name: use letters, digits, spaces and %s",
+			only.Name, namePunctuation)
 	}
 	p := plan{line: strings.TrimSpace(line), only: only}
 	for {

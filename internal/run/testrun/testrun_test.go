@@ -22,8 +22,8 @@ func check(t *testing.T, r Runner, line string, only Selection, passed, failed, 
 	got, err := Run(t.Context(), r, line, only)
 	expect.NoError(t, err)
 	if strings.Join(got.Passed, ",") != passed || strings.Join(got.Failed, ",") != failed {
-		t.Errorf("%s, %+v:\npassed %q, want %s\nfailed %q, want %s\n%s", line, only, got.Passed, passed, got.Failed, failed,
-			got.Output)
+		t.Errorf("%s, %+v:\npassed %q, want %s\nfailed %q, want %s\n%s",
+			line, only, got.Passed, passed, got.Failed, failed, got.Output)
 	} else if failed != "" && !strings.Contains(got.Details[got.Failed[0]], detail) {
 		t.Errorf("%s: no %q in %q", line, detail, got.Details)
 	}

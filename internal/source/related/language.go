@@ -104,12 +104,8 @@ func newLanguages() languages {
 			{constant, rustPub + `(?:const|static)\s+(?:mut\s+)?NAME\s*:`},
 		}},
 		{
-			name:             "c",
-			extensions:       strings.Fields("c h cc cpp cxx hh hpp hxx"),
-			comment:          "//",
-			quotes:           `"'`,
-			implicitReceiver: true,
-			rules: []rule{
+			name: "c", extensions: strings.Fields("c h cc cpp cxx hh hpp hxx"), comment: "//", quotes: `"'`,
+			implicitReceiver: true, rules: []rule{
 				{function, `^#\s*define\s+NAME\(`},
 				{constant, `^#\s*define\s+NAME`},
 				{class, `^\s*(?:typedef\s+)?(?:class|struct|enum(?:\s+class)?|union)\s+NAME\s*(?:[:{]|final|$)`},

@@ -27,8 +27,8 @@ func Equal[T any](tb testing.TB, what string, got, want T) {
 // limit is only there to end a test that hangs.
 func Eventually(tb testing.TB, what string, condition func() bool) {
 	tb.Helper()
-	for deadline, pause := time.Now().Add(3*time.Minute), 10*time.Millisecond; !condition(); pause = min(2*pause,
-		250*time.Millisecond) {
+	deadline := time.Now().Add(3 * time.Minute)
+	for pause := 10 * time.Millisecond; !condition(); pause = min(2*pause, 250*time.Millisecond) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting for %s", what)
 		}

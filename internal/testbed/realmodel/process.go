@@ -58,24 +58,25 @@ func (p program) start(ctx context.Context) (*Server, error) {
 	s := &Server{URL: "http://127.0.0.1:" + p.port, cancel: cancel, exited: make(chan struct{})}
 	cmd := exec.CommandContext(life, p.name, p.args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, log, log
-	// Asked nicely, Ollama stops its runners too.
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, stopTimeout
+	// On an interrupt, unlike a kill, Ollama stops its runners too.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.WaitDelay = stopTimeout
 	endWithParent(cmd)
 	if err := cmd.Start(); err != nil {
 		cancel()
-		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w", p.name, err), log.Close(),
-			os.Remove(log.Name()))
+		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w",
+			p.name, err), log.Close(), os.Remove(log.Name()))
 	}
-	var lastWords []byte
+	var output []byte
 	go func() {
 		defer close(s.exited)
 		_ = cmd.Wait() // It always ends by a signal or a fault that the log tells of.
-		lastWords, _ = os.ReadFile(log.Name())
+		output, _ = os.ReadFile(log.Name())
 		_ = errors.Join(log.Close(), os.Remove(log.Name()))
 	}()
 	if err := s.await(ctx, p.readyPath); err != nil {
 		s.Stop()
-		return nil, fmt.Errorf("start %s: %w\n%s", p.name, err, lastWords[max(0, len(lastWords)-2000):])
+		return nil, fmt.Errorf("start %s: %w\n%s", p.name, err, output[max(0, len(output)-2000):])
 	}
 	return s, nil
 }

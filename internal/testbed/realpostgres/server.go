@@ -100,8 +100,7 @@ func (s *Server) serve(ctx context.Context) error {
 	}
 	defer log.Close()
 	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "--listen_addresses=127.0.0.1",
-		"--port="+s.port,
-		"--unix_socket_directories=", "--max_connections=300", "--fsync=off", "--full_page_writes=off")
+		"--port="+s.port, "--unix_socket_directories=", "--max_connections=300", "--fsync=off", "--full_page_writes=off")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, s.account
 	if err := cmd.Start(); err != nil {
 		return err
