@@ -110,6 +110,7 @@ func (s *Server) start(ctx context.Context, opts Options) error {
 	return err
 }
 
+// settings is app.ini. The weak password hash and the database as the search index only save time.
 const settings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -125,6 +126,9 @@ SQLITE_TIMEOUT = 20000
 TYPE = channel
 [security]
 INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
+[indexer]
+ISSUE_INDEXER_TYPE = db
 [service]
 DISABLE_REGISTRATION = true
 [repository]
