@@ -15,7 +15,8 @@ func Example() {
 	// This stands in for a Gitea.
 	routes := http.NewServeMux()
 	for pattern, answer := range map[string]string{
-		"GET /api/v1/repos/team/app/pulls/7":          `{"title": "Add a cart", "base": {"ref": "main"}, "head": {"ref": "cart", "sha": "c0ffee"}}`,
+		"GET /api/v1/repos/team/app/pulls/7": `{"title": "Add a cart",
+			"base": {"ref": "main"}, "head": {"ref": "cart", "sha": "c0ffee"}}`,
 		"GET /api/v1/repos/team/app/pulls/7/reviews":  `[]`,
 		"POST /api/v1/repos/team/app/pulls/7/reviews": `{"id": 12, "state": "COMMENT"}`,
 	} {

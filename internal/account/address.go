@@ -113,7 +113,7 @@ func isInvisible(r rune) bool { return r == utf8.RuneError || !unicode.IsPrint(r
 
 // pathOf returns what follows the account's own address in u. It reports false if u is on another server.
 func (a Account) pathOf(u *url.URL) (string, bool) {
-	origin, err := a.normalize(u.Scheme + "://" + u.Host)
+	origin, err := a.normalise(u.Scheme + "://" + u.Host)
 	if err != nil {
 		return "", false
 	}

@@ -97,8 +97,8 @@ func (d *Driver) client(c clientConfig) (Client, error) {
 	return client, nil
 }
 
-// normalize returns a server's address as the adapter spells it, or "" for "".
-func (d *Driver) normalize(url string) (string, error) {
+// normalise returns a server's address as the adapter spells it, or "" for "".
+func (d *Driver) normalise(url string) (string, error) {
 	if url == "" {
 		return "", nil
 	}
@@ -111,8 +111,8 @@ func (d *Driver) normalize(url string) (string, error) {
 
 // sameServer reports whether two valid addresses are spellings of one.
 func (d *Driver) sameServer(a, b string) bool {
-	a, errA := d.normalize(a)
-	b, errB := d.normalize(b)
+	a, errA := d.normalise(a)
+	b, errB := d.normalise(b)
 	return errA == nil && errB == nil && a != "" && a == b
 }
 

@@ -45,7 +45,7 @@ func (r Resolver) accounts() ([]Account, job, error) {
 	}
 	j := r.findJob()
 	if j.driver != nil {
-		if j.url, err = j.driver.normalize(j.url); err != nil {
+		if j.url, err = j.driver.normalise(j.url); err != nil {
 			return nil, j, SettingsErrorf("%s: %w", j.urlVariable, err)
 		}
 	}
@@ -74,7 +74,7 @@ func (r Resolver) accounts() ([]Account, job, error) {
 // another. The secrets in the settings go to the first of these and to no other.
 func (r Resolver) servers(d *Driver, j job) ([]credentials, error) {
 	own := d.credentials(r.Settings)
-	configured, err := d.normalize(own.url)
+	configured, err := d.normalise(own.url)
 	if err != nil {
 		return nil, SettingsErrorf("%s: %w", d.URLSetting(), err)
 	}
