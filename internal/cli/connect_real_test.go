@@ -25,7 +25,7 @@ func TestConnectToAGiteaOrganisationNeedsTheDocumentedScopesAndAMember(t *testin
 	mustHold(t, admin.run(0, "connect", organisation, "--wait", "2m").stdout.String(), "arrived")
 
 	_, stranger := bed.Reader()
-	run := admin.with("SOTTO_GITEA_TOKEN="+bed.GiteaUser(stranger).Token).run(2, "connect",
-		organisation).says("a member of no repository")
+	run := admin.with("SOTTO_GITEA_TOKEN="+bed.GiteaUser(stranger).Token).
+		run(2, "connect", organisation).says("a member of no repository")
 	expect.Equal(t, "a commit is asked for", strings.Contains(run.stdout.String(), "with a commit"), false)
 }

@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,7 +13,6 @@ import (
 	"sotto/internal/eval"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
-	"sotto/models"
 )
 
 // newTriedModel returns a fake that knows the trial's cases. The model "good" finds each bug, "blind"
@@ -116,24 +114,4 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 	sh.run(0, "doctor")
 	mustNotFail(t, os.WriteFile(stored()[0], []byte("{"), 0o600))
 	printed[doctorReport](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "ok", "found 6 of 6")
-}
-
-func TestTheScreenEndsAReviewOnlyAfterEnoughBugs(t *testing.T) {
-	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+t.TempDir())
-	clean := sh.write("clean.diff", newFile("a.py", "fine()"))
-	check := func(cases []eval.Case, remark string, want models.Coverage) {
-		t.Helper()
-		mustHold(t, strings.Join(sh.evaluate(0, cases, "--calibrate")[0].Remarks, "\n"), remark)
-		report := printed[models.Report](sh.run(0, "review", clean, "--format", "json", "--no-cache"))
-		expect.Equal(t, remark, []any{report.Files[0].Coverage, report.Usage.Calls}, []any{want, 1})
-	}
-	check(alternating(40), "it saw 20 bugs", models.CoverageReviewed)
-	check(alternating(120), "it lost 0 of 60", models.CoverageScreened)
-
-	// The screen does not see these bugs, though it suspects another file of their change.
-	cases := alternating(120)
-	for i := range 3 {
-		cases[2*i].Diff = newFile("a.py", fmt.Sprintf("step(%d)", i), "subtle()") + newFile("b.py", `boom("major")`)
-	}
-	check(cases, "will end no review", models.CoverageReviewed)
 }

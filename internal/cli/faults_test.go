@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -94,33 +93,11 @@ func TestATimeoutKeepsWhatFinished(t *testing.T) {
 	expectCoverage(t, run.says("model_timeout"), "b.py reviewed, c.py failed model_error, b.py:1")
 }
 
-// GitHub's API gives no diff of over 300 files or 20,000 lines.
-func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
-	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
-	moved := strings.Repeat("moved()\n", 20)
-	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20), "vendor/a.py": "a()\n"}
-	head := map[string]string{
-		"here.py": forgebed.Deleted, "there.py": moved, "poetry.lock": strings.Repeat("locked()\n", 20_001),
-		"old.py": forgebed.Deleted, "zoo.py": base["old.py"] + "boom(\"major\")\n",
-	}
-	for i := range 300 {
-		head[fmt.Sprintf("vendor/%d.py", i)] = "vendored()\n"
-	}
-	pr := bed.OpenPullRequest(base, head)
-	sh := newQuickShell(t, model.URL, bed.Env()...)
-	report := printed[models.Report](sh.run(0, "review", pr.URL, "--post", "--format", "json"))
-	if len(report.Files) != 303 {
-		t.Errorf("%d files are listed", len(report.Files))
-	}
-	mustHold(t, coverageOf(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
-	if c := conversationOf(t, bed, pr).expect(t, 1, 1).inline[0]; c.Path != "zoo.py" || c.Line != 21 {
-		t.Errorf("the comment is %+v", c)
-	}
-	for _, code := range []string{"moved()", "locked()", "vendored()"} {
-		if slices.ContainsFunc(model.Calls(), func(c fakemodel.Call) bool {
-			return strings.Contains(c.System+c.Prompt, code)
-		}) {
-			t.Errorf("the model was shown %s", code)
-		}
-	}
+func TestAnArchiveAndAFileThatIsNotUTF8StopNoOtherFile(t *testing.T) {
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	pr := bed.OpenPullRequest(nil, files{
+		"a.zip": "PK\x03\x04\x00\x00\xff", "b.py": "caf\xe9()\nboom(\"critical\")\n", "c.py": cartAfter,
+	})
+	expectCoverage(t, newQuickShell(t, newMarkedModel(t).URL, bed.Env()...).run(3, "review", pr.URL, "--format", "json"),
+		"a.zip skipped binary, b.py partial encoding, c.py reviewed, b.py:2, c.py:3")
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,10 @@ func TestMain(m *testing.M) {
 
 type sharingGitea struct{ m *testing.M }
 
-func (s sharingGitea) Run() int { return forgebed.Main(s.m) }
+func (s sharingGitea) Run() int {
+	debug.SetGCPercent(400) // Each collection scans the large tables that stay loaded.
+	return forgebed.Main(s.m)
+}
 
 // A shell runs sotto in a home of its own, with none of the developer's settings.
 type shell struct {
