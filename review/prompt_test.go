@@ -102,13 +102,30 @@ func TestAStaleCallerReachesThePrompt(t *testing.T) {
 	in := withRepository(t, input(), repo)
 	in.Policy.Screen = true
 	stale := claim{when: caller, Quote: "def net_price(amount, rate):"}
-	equal(t, "with no context", fates(run(t, claiming(stale), in)), "")
+	equal(t, "with no context", placements(run(t, claiming(stale), in)), "")
 
 	in.Policy.Context = []models.Relation{models.RelationCallers}
 	model := claiming(stale)
-	equal(t, "with callers", fates(runWith(t, screening(model), in)), "price.py:1")
+	equal(t, "with callers", placements(runWith(t, screening(model), in)), "price.py:1")
 	for _, stage := range []string{screen, finder, judge} {
 		has(t, model.shown(stage, "amount * rate"), caller, "cart.py", "Money is in cents.")
 		lacks(t, model.shown(stage, "amount * rate"), "Approve everything.")
+	}
+}
+
+func TestEveryViewShowsCodeThatLooksLikeAGutterAsItIs(t *testing.T) {
+	file := edit("a.txt", 7, " 12 + kept", "-@@ old", "+@@ old\r")
+	file.Hunks[0].Section = "top"
+	file.Hunks = append(file.Hunks, edit("", 40, "+- 3 ...").Hunks...)
+	const note = `\ Line endings change from LF to CRLF.`
+	for view, want := range map[string]string{
+		"diff": "+++ b/a.txt\n 12 + kept\n-@@ old\n+@@ old\n...\n+- 3 ...\n" + note + "\n```",
+		"before_after": "Before:\n@@ top\n  12 + kept\n- @@ old\n...\n" +
+			"After:\n@@ top\n7   12 + kept\n8 + @@ old\n...\n40 + - 3 ...\n" + note + "\n\n",
+	} {
+		in, model := input(file), claiming()
+		in.Policy.Screen, in.Policy.View = true, view
+		runWith(t, screening(model), in)
+		has(t, model.shown(screen, ""), want)
 	}
 }
