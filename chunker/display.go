@@ -41,8 +41,7 @@ func (d display) cost(rows ...Row) (tokens int) {
 	return tokens
 }
 
-// cutKey leaves out a removed line's number, which follows the line's place in
-// a hunk that is divided.
+// cutKey returns a line as a key of display.cuts. It leaves out a removed line's number, which changes with cuts.
 func cutKey(l models.Line) models.Line {
 	if l.Kind == models.LineRemoved {
 		l.Number = 0
@@ -52,15 +51,20 @@ func cutKey(l models.Line) models.Line {
 
 // row returns a line as the model sees it.
 func (d display) row(l models.Line) Row {
-	l = cutKey(l)
-	limit, cut := d.cuts[l]
+	row := Row{Kind: RowKind(l.Kind)}
+	if row.Numbered() {
+		row.Number = l.Number
+	}
+	limit, cut := d.cuts[cutKey(l)]
 	if l.Kind == models.LineContext {
 		limit, cut = maxContextBytes, len(l.Text) > maxContextBytes
 	}
 	if cut {
-		return Row{Kind: RowKind(l.Kind), Number: l.Number, Text: printable(prefix(l.Text, limit)) + cutMark}
+		row.Text = printable(prefix(l.Text, limit)) + cutMark
+	} else {
+		row.Text = printable(l.Text)
 	}
-	return Row{Kind: RowKind(l.Kind), Number: l.Number, Text: printable(l.Text)}
+	return row
 }
 
 // hunkOpening returns the rows above a hunk's lines: a gap unless it is the chunk's first, and its section if any.
@@ -68,8 +72,8 @@ func hunkOpening(first bool, section string) (rows []Row) {
 	if !first {
 		rows = append(rows, Row{Kind: RowGap})
 	}
-	if section = strings.TrimSpace(printable(prefix(section, maxSectionBytes))); section != "" {
-		rows = append(rows, Row{Kind: RowSection, Text: section})
+	if text := strings.TrimSpace(printable(prefix(section, maxSectionBytes))); text != "" {
+		rows = append(rows, Row{Kind: RowSection, Text: text})
 	}
 	return rows
 }

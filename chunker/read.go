@@ -32,7 +32,8 @@ func (s selector) read(ctx context.Context, file models.File) Selection {
 	case hasBinaryLines(file):
 		return skip{models.ReasonBinary, "a binary file"}.selection(file)
 	case pathkind.IsNotebook(file.Path) && file.NewMode != modeSymlink:
-		if file.Hunks = notebookHunks(ctx, file, s.Source); file.ChangedLines() == 0 {
+		file.Hunks = notebookHunks(ctx, file, s.Source)
+		if file.ChangedLines() == 0 {
 			return skip{models.ReasonNoContent, "only the notebook's outputs or metadata changed"}.selection(file)
 		}
 	}

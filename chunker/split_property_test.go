@@ -43,7 +43,8 @@ func drawChange(t *rapid.T) drawnChange {
 		if near && !open {
 			d.file.Hunks = append(d.file.Hunks, models.Hunk{Section: texts.Draw(t, "section")})
 		}
-		if open = near; open {
+		open = near
+		if open {
 			h := &d.file.Hunks[len(d.file.Hunks)-1]
 			h.Lines = append(h.Lines, l)
 		}

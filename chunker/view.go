@@ -90,7 +90,8 @@ func (t *lineTable) cost(changes span, v view, limit int) int {
 		total += t.openingCost(first, w.section)
 		first = false
 		for i := w.from; i < w.to; i++ {
-			if total += t.rowCost(i); total > limit {
+			total += t.rowCost(i)
+			if total > limit {
 				return total
 			}
 		}

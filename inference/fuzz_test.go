@@ -9,7 +9,8 @@ import (
 	"testing"
 )
 
-const verdictSchema = `{"type":"object","properties":{"why":{"type":"string"},"bug":{"type":"boolean"}},"required":["why","bug"]}`
+const verdictSchema = `{"type":"object","properties":{"why":{"type":"string"},"bug":{"type":"boolean"}},` +
+	`"required":["why","bug"]}`
 
 func questionFor(tb testing.TB, raw string) *question {
 	tb.Helper()

@@ -13,7 +13,8 @@ import (
 
 const (
 	booleanSchema = `{"type":"boolean"}`
-	objectSchema  = `{"type":"object","properties":{"why":{"type":"string","maxLength":40},"bug":{"type":"boolean"}},"required":["why","bug"]}`
+	objectSchema  = `{"type":"object","properties":{"why":{"type":"string","maxLength":40},"bug":{"type":"boolean"}},` +
+		`"required":["why","bug"]}`
 )
 
 type (

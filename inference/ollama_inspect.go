@@ -18,7 +18,7 @@ const serialArchitectures = "qwen35 qwen35moe qwen3next qwen3vl qwen3vlmoe lfm2 
 func isCloudName(name string) bool {
 	name = strings.ToLower(name[strings.LastIndexByte(name, '/')+1:]) // A colon before that is a registry's port.
 	for part := range strings.SplitSeq(name[strings.Index(name+":", ":"):], ":") {
-		if part = strings.TrimSpace(part); part == "cloud" || strings.HasSuffix(part, "-cloud") {
+		if tag := strings.TrimSpace(part); tag == "cloud" || strings.HasSuffix(tag, "-cloud") {
 			return true
 		}
 	}

@@ -71,7 +71,8 @@ func readEvents(body io.Reader, progress func(text, thinking string)) (completio
 	lines.Buffer(nil, maxBody)
 	for lines.Scan() {
 		data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
-		if data = bytes.TrimSpace(data); !ok || len(data) == 0 || string(data) == "[DONE]" {
+		data = bytes.TrimSpace(data)
+		if !ok || len(data) == 0 || string(data) == "[DONE]" {
 			continue
 		}
 		var event chatEvent

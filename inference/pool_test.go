@@ -12,7 +12,7 @@ import (
 	"sotto/internal/testbed/fakemodel"
 )
 
-func farm(t testing.TB, n int, answer func(call) reply) ([]*fakemodel.Server, inference.Config) {
+func startServers(t testing.TB, n int, answer func(call) reply) ([]*fakemodel.Server, inference.Config) {
 	var servers []*fakemodel.Server
 	cfg := config()
 	for range n {
@@ -36,7 +36,7 @@ func TestEverySlotIsUsedAndNoMore(t *testing.T) {
 	var running, over atomic.Int64
 	full := make(chan struct{})
 	fill := sync.OnceFunc(func() { close(full) })
-	_, cfg := farm(t, 3, func(call) reply {
+	_, cfg := startServers(t, 3, func(call) reply {
 		defer running.Add(-1)
 		if n := running.Add(1); n == 6 {
 			time.AfterFunc(50*time.Millisecond, fill)
@@ -56,7 +56,7 @@ func TestEverySlotIsUsedAndNoMore(t *testing.T) {
 }
 
 func TestAffinity(t *testing.T) {
-	servers, cfg := farm(t, 3, inTurn(reply{Text: "true"}))
+	servers, cfg := startServers(t, 3, inTurn(reply{Text: "true"}))
 	client := connect(t, cfg)
 	for _, key := range "abccbaab" {
 		req := request(booleanSchema)
@@ -76,7 +76,7 @@ func TestAffinity(t *testing.T) {
 
 func TestUnfitServersArePassedOver(t *testing.T) {
 	t.Parallel()
-	servers, cfg := farm(t, 5, inTurn(reply{Text: "true"}))
+	servers, cfg := startServers(t, 5, inTurn(reply{Text: "true"}))
 	servers[0].Close()
 	servers[2].SetModel(fakemodel.Model{Digest: "other", Window: 512})
 	servers[3].SetModel(fakemodel.Model{Missing: true})
@@ -109,7 +109,7 @@ func TestAServerThatAlwaysFailsCostsNoAnswer(t *testing.T) {
 
 func TestDeadServersFailFastAndComeBack(t *testing.T) {
 	t.Parallel()
-	servers, cfg := farm(t, 2, inTurn(reply{Text: "true"}))
+	servers, cfg := startServers(t, 2, inTurn(reply{Text: "true"}))
 	client := connect(t, cfg)
 	for _, server := range servers {
 		server.SetDown(true)
@@ -140,7 +140,7 @@ func BenchmarkFourServers(b *testing.B) {
 	const calls = 40
 	var clients [2]*inference.Client
 	for i, n := range []int{1, 4} {
-		_, cfg := farm(b, n, inTurn(reply{Text: "true", Delay: 100 * time.Millisecond}))
+		_, cfg := startServers(b, n, inTurn(reply{Text: "true", Delay: 100 * time.Millisecond}))
 		clients[i] = connect(b, cfg)
 	}
 	var spent [2]time.Duration
@@ -161,7 +161,7 @@ func BenchmarkFourServers(b *testing.B) {
 }
 
 func BenchmarkAskOverhead(b *testing.B) {
-	_, cfg := farm(b, 1, inTurn(reply{Text: `{"why":"","bug":true}`}))
+	_, cfg := startServers(b, 1, inTurn(reply{Text: `{"why":"","bug":true}`}))
 	client, req := connect(b, cfg), request(objectSchema)
 	for i := range 400 {
 		req.Prompt += fmt.Sprintf("%d + total += prices[item.Name]\n", i)

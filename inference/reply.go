@@ -3,6 +3,7 @@ package inference
 import (
 	"encoding/json"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -45,4 +46,29 @@ func (c completion) thought() bool {
 
 func (c completion) cutWhileThinking() bool {
 	return c.finishReason == "length" && c.thought()
+}
+
+// stream shows as much of an unfinished reply as is known to be its answer.
+func (q *question) stream(text, thinking string) {
+	start := strings.TrimSpace(text)
+	opening := slices.ContainsFunc([]string{"<think>", "<thinking>", "[THINK]"}, func(tag string) bool {
+		return strings.HasPrefix(tag, start)
+	})
+	// A template may have opened the reasoning itself, and then only its end shows.
+	thinks := q.roomToThink || q.call.think && q.client.info.Thinking
+	if opening || thinks && thinking == "" && !reasoningEnd.MatchString(text) {
+		return
+	}
+	text = strings.TrimLeft(withoutReasoning(text), " \t\r\n")
+	if q.escaped() {
+		text = unescapeControl(text)
+	}
+	q.show(text)
+}
+
+func (q *question) show(text string) {
+	if q.request.Stream != nil && text != q.shown {
+		q.shown = text
+		q.request.Stream(text)
+	}
 }

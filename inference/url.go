@@ -10,8 +10,7 @@ import (
 
 const ollamaPort = "11434"
 
-// hostedDomains are refused, to catch a mistaken setting. This is no firewall:
-// any other host is taken to be the operator's.
+// hostedDomains are refused, to catch a mistaken setting. Any other host is taken to be the operator's.
 const hostedDomains = `ollama.com ollama.ai openai.com openai.azure.com anthropic.com
 	generativelanguage.googleapis.com openrouter.ai groq.com together.xyz together.ai mistral.ai
 	deepseek.com fireworks.ai deepinfra.com cerebras.ai x.ai huggingface.co`
@@ -41,10 +40,9 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, errorf(ErrConfig, "%q is not a server's address; set %s to one such as http://127.0.0.1:11434", text,
 			urlSetting)
 	}
-	if port = cmp.Or(u.Port(), port); port != "" {
-		if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
-			return nil, errorf(ErrConfig, "the port in %q must be from 1 to 65535; correct %s", text, urlSetting)
-		}
+	port = cmp.Or(u.Port(), port)
+	if n, err := strconv.ParseUint(port, 10, 16); port != "" && (err != nil || n == 0) {
+		return nil, errorf(ErrConfig, "the port in %q must be from 1 to 65535; correct %s", text, urlSetting)
 	}
 	host := dialHost(u.Hostname())
 	if isHosted(host) {

@@ -20,9 +20,8 @@ const (
 	cutMark = " [cut]"
 )
 
-// A budget divides a context window among a prompt's sections, in tokens.
-// The shares do not depend on what
-// fills them, so editing a description never moves the cuts between chunks.
+// A budget divides a context window among a prompt's sections, in tokens. The shares do not
+// depend on what fills them, so editing a description never moves the cuts between chunks.
 type budget struct {
 	examples, pullRequest, rules, context, answer, chunk int
 }

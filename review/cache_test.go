@@ -37,7 +37,12 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	repo.Git("switch", "--quiet", "--create", "first")
 	commit(0, work)
 	model, first := push("Work")
-	equal(t, "at first", [2]string{model.counts(), fates(first)}, [2]string{"screen 10, finder 1, judge 1", "f3.go:35"})
+	equal(
+		t,
+		"at first",
+		[2]string{model.counts(), placements(first)},
+		[2]string{"screen 10, finder 1, judge 1", "f3.go:35"},
+	)
 
 	// A rebase moves every file's lines, to numbers with more digits.
 	repo.Git("switch", "--quiet", "main")
@@ -45,7 +50,7 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	repo.Git("switch", "--quiet", "--create", "second")
 	commit(100, func(i int) string { return strings.Replace(work(i), "work(7)", "rest(7)", 1) })
 	model, second := push("Work")
-	equal(t, "after the push", [2]string{model.counts(), fates(second)},
+	equal(t, "after the push", [2]string{model.counts(), placements(second)},
 		[2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
 	has(t, model.calls[0].Prompt, "rest(7)")
 	equal(t, "calls and cached calls", [2]int{second.Usage.Calls, second.Usage.CachedCalls}, [2]int{1, 11})
@@ -59,7 +64,7 @@ func TestACachedAnswerFollowsTheLineThatItNamed(t *testing.T) {
 		for _, first := range []int{1, 3, 98} {
 			in := input(edit("a.go", first, "+flush()", " wait()", "+flush()"))
 			in.Policy.View = view
-			equal(t, view, fates(runWith(t, reviewer, in)), fmt.Sprint("a.go:", first+2))
+			equal(t, view, placements(runWith(t, reviewer, in)), fmt.Sprint("a.go:", first+2))
 		}
 		equal(t, view, model.counts(), "screen 0, finder 1, judge 1")
 	}
@@ -101,7 +106,7 @@ func TestAFailedCallIsAskedAgain(t *testing.T) {
 	reviewer := review.Reviewer{Model: model, Cache: cache.New(t.TempDir(), 1<<20)}
 	runWith(t, reviewer, in)
 	model.fail = nil
-	equal(t, "fates", fates(runWith(t, reviewer, in)), "a.go:1")
+	equal(t, "placements", placements(runWith(t, reviewer, in)), "a.go:1")
 	equal(t, "calls", model.counts(), "screen 0, finder 1, judge 2")
 }
 
@@ -109,9 +114,9 @@ func TestAnUnusableGradeIsAskedAgain(t *testing.T) {
 	model, in := claiming(claim{Quote: "step(1)"}), input(steps("a.go", 1))
 	model.answers = map[string]inference.Answer{judge: {Text: "42"}}
 	reviewer := review.Reviewer{Model: model, Cache: cache.New(t.TempDir(), 1<<20)}
-	equal(t, "at first", fates(runWith(t, reviewer, in)), "a.go:1 unjudged")
+	equal(t, "at first", placements(runWith(t, reviewer, in)), "a.go:1 unjudged")
 	model.answers = nil
-	equal(t, "later", fates(runWith(t, reviewer, in)), "a.go:1")
+	equal(t, "later", placements(runWith(t, reviewer, in)), "a.go:1")
 }
 
 func TestAFileIsReviewedUnderItsOwnCommits(t *testing.T) {

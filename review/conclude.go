@@ -73,7 +73,8 @@ func (in Input) Gated() bool {
 		slices.ContainsFunc(in.Change.Files, func(f models.File) bool { return gated(in.PolicyFor(f.Path)) })
 }
 
-// undoConclusion undoes an earlier conclusion. It returns the findings that passed the threshold, ranked, and the others.
+// undoConclusion returns a report's findings as they were before Conclude:
+// those that passed the threshold, ranked, and those that did not.
 func undoConclusion(r models.Report, in Input) (raised, dropped []models.Finding) {
 	raised, dropped = slices.Concat(r.Findings, r.Notes), []models.Finding{}
 	for _, f := range r.Dropped {

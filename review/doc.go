@@ -3,7 +3,7 @@
 // [Reviewer.Review] (review.go) takes an [Input] (input.go) and its [Policy] (policy.go)
 // through these stages. [Plan] (plan.go) stops after the first, and so needs no model.
 //
-//	prepare   prepare.go   select the files within the size limits (limit.go), and cut them into chunks
+//	prepare   prepare.go   select files within the size limits (limit.go, deleted.go), and cut them into chunks
 //	schedule  schedule.go  review the chunks side by side, and report progress
 //
 // Each chunk then goes through the next stages, in the order that chunk.go gives:

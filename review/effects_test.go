@@ -145,7 +145,7 @@ func effectsOf(t *testing.T, policy review.Policy) effects {
 	)
 	model.info.Thinking = true
 	report := runWith(t, screening(model), in)
-	got := effects{Calls: model.counts(), Findings: fates(report), Coverage: coverage(report)}
+	got := effects{Calls: model.counts(), Findings: placements(report), Coverage: coverage(report)}
 
 	const code, snippet = `(?s)(?:File cart\.py:|\+\+\+ b/cart\.py)\n(.*?)\n\n`, `> snippet of (\w+)`
 	screened := model.shown(screen, "add(cost)")

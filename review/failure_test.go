@@ -32,7 +32,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 		in := input(edit("a.go", 1, "+pay(x)"), steps("b.go", 1))
 		in.Policy.Screen = true
 		r := runWith(t, screening(model), in)
-		equal(t, stage, [2]string{coverage(r), fates(r)}, want)
+		equal(t, stage, [2]string{coverage(r), placements(r)}, want)
 		equal(t, "complete", r.Complete, false)
 		has(t, r.Files[0].Detail, inference.ErrUnavailable.Error())
 	}
@@ -40,7 +40,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 	model := claiming(claim{Quote: "step(1)"})
 	model.fail = failing(finder, "step(2000)", inference.ErrBadAnswer)
 	r := run(t, model, input(steps("long.go", 2000)))
-	equal(t, "in one file", [2]string{coverage(r), fates(r)}, [2]string{"long.go partial model_error", "long.go:1"})
+	equal(t, "in one file", [2]string{coverage(r), placements(r)}, [2]string{"long.go partial model_error", "long.go:1"})
 }
 
 func TestAFailureNeverReadsAsClean(t *testing.T) {
@@ -64,7 +64,7 @@ func TestAnOverflowIsSplitAtMostTwice(t *testing.T) {
 			return nil
 		}
 		r := run(t, model, input(steps("a.go", 16)))
-		equal(t, "outcome", [3]string{model.counts(), coverage(r), fates(r)}, want)
+		equal(t, "outcome", [3]string{model.counts(), coverage(r), placements(r)}, want)
 	}
 }
 
@@ -78,7 +78,12 @@ func TestAnInterruptedReviewReportsWhatFinished(t *testing.T) {
 	}}
 	r, err := reviewer.Review(ctx, input(steps("a.go", 1), steps("b.go", 1)))
 	must(t, err)
-	equal(t, "outcome", [2]string{coverage(r), fates(r)}, [2]string{"a.go reviewed, b.go failed interrupted", "a.go:1"})
+	equal(
+		t,
+		"outcome",
+		[2]string{coverage(r), placements(r)},
+		[2]string{"a.go reviewed, b.go failed interrupted", "a.go:1"},
+	)
 }
 
 func TestAnOverlongLineLeavesItsFilePartial(t *testing.T) {

@@ -24,7 +24,7 @@ func TestTheAllowlistNeedsEveryFieldToMatch(t *testing.T) {
 		{Fingerprint: "v1:0"}:                  false,
 	} {
 		in.Policy.Allow = []review.Allowance{allowance}
-		if got := fates(run(t, claiming(leak), in)); (got == "tools/sum.go:1 allowlisted") != dropped {
+		if got := placements(run(t, claiming(leak), in)); (got == "tools/sum.go:1 allowlisted") != dropped {
 			t.Errorf("%+v: %s", allowance, got)
 		}
 	}
@@ -39,7 +39,7 @@ func TestSimilarCommentsAreMerged(t *testing.T) {
 		claim{Quote: "query(name)", Title: "The name allows SQL injection"},
 	)
 	r := run(t, model, input(steps("a.go", 20), edit("b.go", 7, "+query(name)")))
-	equal(t, "fates", fates(r), "a.go:2, a.go:3, a.go:20, b.go:7 merged, a.go:1 merged")
+	equal(t, "placements", placements(r), "a.go:2, a.go:3, a.go:20, b.go:7 merged, a.go:1 merged")
 	equal(t, "places", len(r.Findings[2].AlsoAt), 1)
 	equal(t, "the other place", r.Findings[2].AlsoAt[0], models.Place{
 		Path: "b.go", StartLine: 7, EndLine: 7, Fingerprint: r.Dropped[0].Fingerprint,
@@ -54,13 +54,13 @@ func TestWhitelistRankAndCap(t *testing.T) {
 		{Quote: "step(4)", Title: "Drops tables", Severity: models.SeverityBlocker, grade: 8},
 	}
 	in := input(steps("a.go", 40))
-	equal(t, "by default", fates(run(t, claiming(claims...), in)), "a.go:4, a.go:3, a.go:2, a.go:1 severity")
+	equal(t, "by default", placements(run(t, claiming(claims...), in)), "a.go:4, a.go:3, a.go:2, a.go:1 severity")
 	in.Policy.MaxComments = 2
 	r := run(t, claiming(claims...), in)
-	equal(t, "capped", fates(r), "a.go:4, a.go:3, a.go:2 cap, a.go:1 severity")
+	equal(t, "capped", placements(r), "a.go:4, a.go:3, a.go:2 cap, a.go:1 severity")
 	equal(t, "notes", len(r.Notes), 2)
 	in.Policy.Severity = []models.Severity{models.SeverityMinor}
-	equal(t, "minor alone", fates(run(t, claiming(claims...), in)),
+	equal(t, "minor alone", placements(run(t, claiming(claims...), in)),
 		"a.go:1, a.go:4 severity, a.go:3 severity, a.go:2 severity")
 }
 
@@ -77,7 +77,7 @@ func TestEachFileHasItsOwnPolicy(t *testing.T) {
 	}
 	model := claiming(claim{Quote: "pay(x)", Title: "Pays twice", grade: 6})
 	r := run(t, model, in)
-	equal(t, "fates", fates(r), "auth/a.go:1, b.go:1 low_confidence")
+	equal(t, "placements", placements(r), "auth/a.go:1, b.go:1 low_confidence")
 	equal(t, "files", coverage(r),
 		"auth/a.go reviewed, b.go reviewed, old/c.go skipped ignored, go.sum skipped lockfile, d.py skipped ignored")
 	equal(t, "complete", r.Complete, true)
@@ -125,7 +125,7 @@ func TestCalibration(t *testing.T) {
 	equal(t, "under the screen's cut", under(scale{best: 85, cut: 2}).Files[0].Examined, false)
 
 	weak := under(scale{best: 55})
-	equal(t, "fates", fates(weak), "a.go:1 low_confidence")
+	equal(t, "placements", placements(weak), "a.go:1 low_confidence")
 	equal(t, "verdict", weak.Verdict, models.VerdictIncomplete)
 	equal(t, "complete", weak.Complete, false)
 	has(t, weak.Summary, "too weak")

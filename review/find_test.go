@@ -19,7 +19,7 @@ func TestAFindingStandsWhereItsQuoteIs(t *testing.T) {
 	)
 	r := run(t, model, input(edit("a.go", 40, " func f() {", "+\tif n > limit {", " \t\treturn", " \t}",
 		"-\tmu.Unlock()", " }")))
-	equal(t, "fates", fates(r), "a.go:41, a.go:44, a.go:0 unanchored")
+	equal(t, "placements", placements(r), "a.go:41, a.go:44, a.go:0 unanchored")
 	equal(t, "code", r.Findings[0].Code, "\tif n > limit {")
 	equal(t, "suggestion", r.Findings[0].Suggestion, "\tif n >= limit {")
 	equal(t, "calls", model.counts(), "screen 0, finder 2, judge 3")
@@ -60,7 +60,7 @@ func TestTheJudgeIsWeighedByItsProbabilities(t *testing.T) {
 		model := claiming(claim{Quote: "step(1)"})
 		model.answers = map[string]inference.Answer{judge: c.answer}
 		r := run(t, model, input(steps("a.go", 1)))
-		equal(t, "fate", fates(r), c.fate)
+		equal(t, "fate", placements(r), c.fate)
 		equal(t, "confidence", slices.Concat(r.Findings, r.Dropped)[0].Confidence, c.confidence)
 	}
 }
@@ -78,7 +78,7 @@ func TestAGradeOffTheScaleIsNoVerdict(t *testing.T) {
 func TestAJudgeThinksOnlyIfItsModelCan(t *testing.T) {
 	model, in := claiming(claim{Quote: "step(1)"}), input(steps("a.go", 1))
 	in.Policy.Judge = "thinking"
-	equal(t, "fates", fates(run(t, model, in)), "a.go:1")
+	equal(t, "placements", placements(run(t, model, in)), "a.go:1")
 	equal(t, "thinking", model.asked(judge)[0].Think, false)
 }
 
@@ -124,7 +124,7 @@ func TestASmallerModelScreensAndItsBadAnswersHideNothing(t *testing.T) {
 	in.Policy.Screen = true
 	reviewer := screening(large)
 	reviewer.ScreenModel = small
-	equal(t, "fates", fates(runWith(t, reviewer, in)), "a.go:1")
+	equal(t, "placements", placements(runWith(t, reviewer, in)), "a.go:1")
 	equal(t, "small", small.counts(), "screen 2, finder 0, judge 0")
 	equal(t, "large", large.counts(), "screen 0, finder 1, judge 1")
 }
@@ -133,7 +133,7 @@ func TestPassesShareTheChunkAndAreJudgedOnce(t *testing.T) {
 	in := input(steps("a.go", 3))
 	in.Policy.Passes = []string{"logic", "security", "rules"}
 	model := claiming(claim{Quote: "step(1)"})
-	equal(t, "fates", fates(run(t, model, in)), "a.go:1, a.go:1 merged")
+	equal(t, "placements", placements(run(t, model, in)), "a.go:1, a.go:1 merged")
 	equal(t, "with no rules", model.counts(), "screen 0, finder 2, judge 1")
 
 	model, in.Target = claiming(), tree{"AGENTS.md": "Take no steps."}
@@ -151,7 +151,7 @@ func TestVoting(t *testing.T) {
 	in := input(steps("a.go", 9))
 	judging, second := claiming(rare), claiming(common)
 	r := runWith(t, review.Reviewer{Model: judging, Voters: []review.Model{second, claiming(common)}}, in)
-	equal(t, "across models", fates(r), "a.go:1, a.go:9 outvoted, a.go:1 merged")
+	equal(t, "across models", placements(r), "a.go:1, a.go:9 outvoted, a.go:1 merged")
 	equal(t, "the model", judging.counts(), "screen 0, finder 1, judge 1")
 	equal(t, "a voter", second.counts(), "screen 0, finder 1, judge 0")
 
@@ -159,7 +159,7 @@ func TestVoting(t *testing.T) {
 	common.only = func(req inference.Request) bool { return req.Temperature > 0 }
 	model := claiming(rare, common)
 	in.Policy.Samples = 3
-	equal(t, "across samples", fates(run(t, model, in)), "a.go:1, a.go:9 outvoted, a.go:1 merged")
+	equal(t, "across samples", placements(run(t, model, in)), "a.go:1, a.go:9 outvoted, a.go:1 merged")
 	seeds := map[int]bool{}
 	for _, req := range model.asked(finder) {
 		seeds[req.Seed] = true
@@ -183,7 +183,7 @@ func TestChecksInGoNeedNoJudge(t *testing.T) {
 		equal(t, "with the checks off", len(run(t, claiming(c.claim), in).Findings), 1)
 		in.Policy.Refute = true
 		r := run(t, model, in)
-		equal(t, fmt.Sprint(c.claim), fates(r), c.want)
+		equal(t, fmt.Sprint(c.claim), placements(r), c.want)
 		equal(t, "judged", len(model.asked(judge)), len(r.Findings))
 	}
 }
@@ -202,7 +202,7 @@ func TestWhatCISaysIsShownAndNotRepeated(t *testing.T) {
 		{Path: "b.go", Line: 9, Message: unchecked + " in another file"},
 		{Message: "TestCheckout failed"},
 	}
-	equal(t, "fates", fates(run(t, model, in)), "a.go:5, a.go:9, a.go:1 reported")
+	equal(t, "placements", placements(run(t, model, in)), "a.go:5, a.go:9, a.go:1 reported")
 	has(t, model.shown(finder, ""), unchecked, "line too long", "TestCheckout failed")
 	lacks(t, model.shown(finder, ""), "in another file")
 }

@@ -196,8 +196,8 @@ func runWith(tb testing.TB, r review.Reviewer, in review.Input) models.Report {
 	return report
 }
 
-// fates lists the comments, notes and dropped findings, each as "path:line reason".
-func fates(r models.Report) string {
+// placements lists the comments, notes and dropped findings, each as "path:line reason".
+func placements(r models.Report) string {
 	var all []string
 	for _, f := range slices.Concat(r.Findings, r.Notes, r.Dropped) {
 		all = append(all, strings.TrimSpace(fmt.Sprintf("%s:%d %s", f.Path, f.StartLine, f.Reason)))

@@ -52,7 +52,7 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 		"a security finding":          {moved, claim{Quote: code, Title: point, Category: "security"}, "a.go:90"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			equal(t, "fates", fates(run(t, claiming(c.claim), taught(c.file, lesson))), c.want)
+			equal(t, "placements", placements(run(t, claiming(c.claim), taught(c.file, lesson))), c.want)
 		})
 	}
 
@@ -61,22 +61,22 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 	has(t, r.Dropped[0].Detail, "L1")
 	has(t, r.Summary, "Rejected before, and not shown: 1.")
 	in.Proven = []models.Finding{lesson.Finding}
-	equal(t, "with a broken test", fates(run(t, model, in)), "a.go:5, a.go:90 learned")
+	equal(t, "with a broken test", placements(run(t, model, in)), "a.go:5, a.go:90 learned")
 	in.Proven, in.Policy.Learn = nil, false
-	equal(t, "with learning off", fates(run(t, model, in)), "a.go:90")
+	equal(t, "with learning off", placements(run(t, model, in)), "a.go:90")
 	lesson.Explicit = false
-	equal(t, "with a mere thumb", fates(run(t, model, taught(moved, lesson))), "a.go:90")
+	equal(t, "with a mere thumb", placements(run(t, model, taught(moved, lesson))), "a.go:90")
 	lesson.Explicit, lesson.Finding.Category = true, "security"
-	equal(t, "with a lesson on security", fates(run(t, model, taught(moved, lesson))), "a.go:90")
+	equal(t, "with a lesson on security", placements(run(t, model, taught(moved, lesson))), "a.go:90")
 }
 
 func TestACommonplaceLineIsTheSameCodeOnlyForTheSamePoint(t *testing.T) {
 	file, leak := edit("a.go", 5, "+return nil, err"), claim{Quote: "return nil, err", Title: "The file stays open"}
 	lesson := lessonOn(t, leak, file)
 	lesson.Explicit = true
-	equal(t, "the same point", fates(run(t, claiming(leak), taught(file, lesson))), "a.go:5 learned")
+	equal(t, "the same point", placements(run(t, claiming(leak), taught(file, lesson))), "a.go:5 learned")
 	leak.Title = "Holds a lock for ever"
-	equal(t, "another point", fates(run(t, claiming(leak), taught(file, lesson))), "a.go:5")
+	equal(t, "another point", placements(run(t, claiming(leak), taught(file, lesson))), "a.go:5")
 }
 
 func TestALearnedFindingTakesNoPlaceUnderTheCapAndNothingWithIt(t *testing.T) {
@@ -85,7 +85,7 @@ func TestALearnedFindingTakesNoPlaceUnderTheCapAndNothingWithIt(t *testing.T) {
 	lesson.Explicit = true
 	in := taught(steps("a.go", 20), lesson)
 	in.Policy.MaxComments = 1
-	equal(t, "fates", fates(run(t, claiming(first, claim{Quote: "step(20)", Title: "The handle leaks"}), in)),
+	equal(t, "placements", placements(run(t, claiming(first, claim{Quote: "step(20)", Title: "The handle leaks"}), in)),
 		"a.go:20, a.go:1 learned")
 }
 
@@ -112,7 +112,7 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 	} {
 		lessons := history(text)
 		r := run(t, claiming(about("order")), taught(file, lessons...))
-		equal(t, "silenced after "+text, fates(r) == "new.go:1 learned", silenced)
+		equal(t, "silenced after "+text, placements(r) == "new.go:1 learned", silenced)
 		for i, inForce := range review.LessonsInForce(lessons) {
 			equal(t, "in force after "+text, inForce, silenced && !lessons[i].Accepted)
 		}
@@ -129,7 +129,7 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 	} {
 		c := about("order")
 		change(&c)
-		equal(t, name, fates(run(t, claiming(c), taught(file, lessons...))), "new.go:1")
+		equal(t, name, placements(run(t, claiming(c), taught(file, lessons...))), "new.go:1")
 	}
 }
 

@@ -81,7 +81,7 @@ func TestAFullListIsAskedToGoOn(t *testing.T) {
 func TestAListThatOnlyRepeatsItselfEndsTheSearch(t *testing.T) {
 	model := claiming(claim{Quote: "step(1)"}, claim{Quote: "step(2)"})
 	r := run(t, model, input(steps("a.go", 2)))
-	equal(t, "outcome", [3]string{model.counts(), coverage(r), fates(r)},
+	equal(t, "outcome", [3]string{model.counts(), coverage(r), placements(r)},
 		[3]string{"screen 0, finder 2, judge 2", "a.go reviewed", "a.go:1, a.go:2"})
 }
 
@@ -89,7 +89,7 @@ func TestLaterListsOutlastAMove(t *testing.T) {
 	reviewer := review.Reviewer{Model: listing(3), Cache: cache.New(t.TempDir(), 1<<20)}
 	runWith(t, reviewer, input(steps("a.go", 3)))
 	r := runWith(t, reviewer, input(edit("a.go", 99, "+step(1)", "+step(2)", "+step(3)")))
-	equal(t, "fates", fates(r), "a.go:99, a.go:100, a.go:101")
+	equal(t, "placements", placements(r), "a.go:99, a.go:100, a.go:101")
 	equal(t, "calls", r.Usage.Calls, 0)
 }
 
@@ -98,8 +98,8 @@ func TestAnswersThatMissTheSchema(t *testing.T) {
 	const both = "[" + good + "," + other + "]"
 	const damaged, partial = `{"findings":[` + good + `,{"line":20}]}`, "a.go partial model_error"
 	for name, c := range map[string]struct {
-		answers         []string
-		coverage, fates string
+		answers              []string
+		coverage, placements string
 	}{
 		"near misses":             {[]string{"I found: " + both + "."}, "a.go reviewed", "a.go:1, a.go:20"},
 		"no list, then a list":    {[]string{"Fine.", "[]"}, "a.go reviewed", ""},
@@ -111,7 +111,7 @@ func TestAnswersThatMissTheSchema(t *testing.T) {
 	} {
 		answers, in := cache.New(t.TempDir(), 1<<20), input(steps("a.go", 20))
 		r := runWith(t, review.Reviewer{Model: saying(c.answers...), Cache: answers}, in)
-		equal(t, name, [2]string{coverage(r), fates(r)}, [2]string{c.coverage, c.fates})
+		equal(t, name, [2]string{coverage(r), placements(r)}, [2]string{c.coverage, c.placements})
 		for _, f := range r.Findings {
 			equal(t, name, [2]string{f.Category, string(f.Severity)}, [2]string{"bug", "major"})
 		}
@@ -128,11 +128,11 @@ func TestAFindingWhoseQuoteIsOff(t *testing.T) {
 		return model, run(t, model, in)
 	}
 	_, r := review(7, off)
-	equal(t, "on a changed line", [3]string{fates(r), r.Findings[0].Code, r.Findings[0].Suggestion},
+	equal(t, "on a changed line", [3]string{placements(r), r.Findings[0].Code, r.Findings[0].Suggestion},
 		[3]string{"a.py:8", `LIMIT = "five"`, ""})
 
 	model, r := review(8, off)
-	equal(t, "on an unchanged line", fates(r), "a.py:0 unanchored")
+	equal(t, "on an unchanged line", placements(r), "a.py:0 unanchored")
 	equal(t, "confidence", r.Notes[0].Confidence, 100)
 	has(t, model.shown(judge, ""), "Limit is text", "could not point to a line")
 	_, moved := review(70, off)
@@ -142,10 +142,10 @@ func TestAFindingWhoseQuoteIsOff(t *testing.T) {
 	exact := off
 	exact.Quote = `LIMIT = "five"`
 	_, r = review(70, off, exact)
-	equal(t, "beside the same point with a place", fates(r), "a.py:71, a.py:0 merged")
+	equal(t, "beside the same point with a place", placements(r), "a.py:71, a.py:0 merged")
 	off.grade = 4
 	_, r = review(70, off)
-	equal(t, "doubted", fates(r), "a.py:0 low_confidence")
+	equal(t, "doubted", placements(r), "a.py:0 low_confidence")
 }
 
 func TestVotersMustAgreeOnAFindingWithNoLine(t *testing.T) {
@@ -153,5 +153,5 @@ func TestVotersMustAgreeOnAFindingWithNoLine(t *testing.T) {
 	r := runWith(t, review.Reviewer{
 		Model: lost("The handle leaks"), Voters: []review.Model{lost("Divides by zero"), lost("A leaked handle")},
 	}, input(steps("a.go", 1)))
-	equal(t, "fates", fates(r), "a.go:0 unanchored, a.go:0 outvoted, a.go:0 merged")
+	equal(t, "placements", placements(r), "a.go:0 unanchored, a.go:0 outvoted, a.go:0 merged")
 }

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"unicode/utf8"
 
 	"sotto/chunker"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
@@ -159,4 +161,21 @@ func (f *fileReview) split(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+const modeSymlink = "120000"
+
+// takesSuggestions reports whether UTF-8 text can replace lines of a file without corrupting it.
+func takesSuggestions(file models.File) bool {
+	return file.Status != models.StatusDeleted && file.NewMode != modeSymlink && !file.DiffedAsText &&
+		!pathkind.IsNotebook(file.Path) && !hasInvalidText(file)
+}
+
+func hasInvalidText(file models.File) bool {
+	for l := range models.Lines(file.Hunks) {
+		if !utf8.ValidString(l.Text) {
+			return true
+		}
+	}
+	return false
 }

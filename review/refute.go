@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"sotto/chunker"
@@ -36,33 +37,24 @@ func (c *chunkReview) refute(ctx context.Context, cand *candidate, suggestion st
 	}
 }
 
-// newSide returns the file after the change, or as much as the chunk shows of
-// the hunk around a line, and the index of that line in it.
+// newSide returns the file after the change and the index of a line in it. If the file is
+// not at hand or disagrees with the chunk, it returns the new side of the line's hunk instead.
 func (c *chunkReview) newSide(ctx context.Context, chunk chunker.Chunk, line int) (lines []string, at int) {
-	var text string
 	for _, h := range chunk.Hunks {
-		var shown []string
-		found := false
-		for _, l := range h.Lines {
-			if l.Kind == models.LineRemoved {
-				continue
+		shown := slices.DeleteFunc(slices.Clone(h.Lines), func(l models.Line) bool { return l.Kind == models.LineRemoved })
+		if i := slices.IndexFunc(shown, func(l models.Line) bool { return l.Number == line }); i >= 0 {
+			lines, at = nil, i
+			for _, l := range shown {
+				lines = append(lines, l.Text)
 			}
-			if l.Number == line {
-				at, text = len(shown), l.Text
-				found = true
-			}
-			shown = append(shown, l.Text)
-		}
-		if found {
-			lines = shown
 		}
 	}
-	if c.in.Source != nil {
-		if content, err := c.in.Source.ReadFile(ctx, chunk.Path); err == nil {
-			if all := strings.Split(string(content), "\n"); line <= len(all) && all[line-1] == text {
-				return all, line - 1
-			}
-		}
+	if c.in.Source == nil || lines == nil {
+		return lines, at
+	}
+	content, err := c.in.Source.ReadFile(ctx, chunk.Path)
+	if all := strings.Split(string(content), "\n"); err == nil && line <= len(all) && all[line-1] == lines[at] {
+		return all, line - 1
 	}
 	return lines, at
 }

@@ -64,7 +64,7 @@ func TestAFileIsNotCalledReviewedIfTheScreenEndedAnyOfIt(t *testing.T) {
 	model := claiming(claim{Quote: "pay(x)"})
 	r := runWith(t, screening(model), in)
 	equal(t, "calls", model.counts(), "screen 2, finder 1, judge 1")
-	equal(t, "outcome", [2]string{coverage(r), fates(r)}, [2]string{"a.go screened", "a.go:1"})
+	equal(t, "outcome", [2]string{coverage(r), placements(r)}, [2]string{"a.go screened", "a.go:1"})
 	has(t, r.Files[0].Detail, "20 changed lines")
 	equal(t, "complete and examined", r.Complete && r.Files[0].Examined, true)
 }
@@ -98,7 +98,7 @@ func TestEachFileGetsTheCalibrationOfItsOwnPolicy(t *testing.T) {
 		},
 	}, in)
 	equal(t, "coverage", coverage(r), "a.go screened, other.go reviewed, strict.go partial weak_model")
-	equal(t, "the uncalibrated finding", [2]any{fates(r), r.Findings[0].Confidence}, [2]any{"other.go:1", 100})
+	equal(t, "the uncalibrated finding", [2]any{placements(r), r.Findings[0].Confidence}, [2]any{"other.go:1", 100})
 	equal(t, "complete", r.Complete, false)
 	has(t, strings.Join(r.Warnings, "\n"), "not calibrated for")
 }

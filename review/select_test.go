@@ -42,7 +42,8 @@ func wantFiles(t *testing.T, r models.Report, want map[string]string) {
 	t.Helper()
 	got := map[string]string{}
 	for _, f := range r.Files {
-		if got[f.Path] = string(f.Reason); f.Reason == "" {
+		got[f.Path] = string(f.Reason)
+		if f.Reason == "" {
 			got[f.Path] = string(f.Coverage)
 		}
 	}
@@ -150,7 +151,7 @@ func TestDeletionsAreReadOutsideTheSizeLimit(t *testing.T) {
 		"generated": "gen.go", "deleted": "a.png",
 	})
 	equal(t, "complete", r.Complete, true)
-	equal(t, "fates", fates(r), "policy.yaml:1")
+	equal(t, "placements", placements(r), "policy.yaml:1")
 	equal(t, "suggestion", r.Findings[0].Suggestion, "")
 	outline := model.shown(finder, "Deleted file large.py")
 	equal(t, "declarations", strings.Count(outline, "- def handler"), 60)
@@ -193,7 +194,7 @@ func TestUTF16IsReadAsUTF8Is(t *testing.T) {
 		model := claiming(bug)
 		base := tree{"a.sql": saved(before), "b.sql": saved("DROP b;\n")}
 		r := run(t, model, changed(t, base, tree{"a.sql": saved(after), "b.sql": removed}))
-		equal(t, "fates", fates(r), "a.sql:22")
+		equal(t, "placements", placements(r), "a.sql:22")
 		equal(t, "suggestion", r.Findings[0].Suggestion, "")
 		equal(t, "prompts", model.shown(finder, ""), clean.shown(finder, ""))
 	}
@@ -263,7 +264,7 @@ func TestANotebookIsReadWithoutItsOutputs(t *testing.T) {
 		model := claiming(claim{Quote: bug, Suggestion: "rate = 1"})
 		r := run(t, model, in)
 		above, _, _ := strings.Cut(head["a.ipynb"], "/ 0")
-		equal(t, name, fates(r), fmt.Sprint("a.ipynb:", strings.Count(above, "\n")+1))
+		equal(t, name, placements(r), fmt.Sprint("a.ipynb:", strings.Count(above, "\n")+1))
 		equal(t, name, coverage(r), "a.ipynb reviewed, b.ipynb skipped no_content")
 		equal(t, name, r.Findings[0].Suggestion, "")
 		lacks(t, model.shown(finder, ""), "PLOT")

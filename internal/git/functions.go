@@ -23,12 +23,15 @@ const (
 // scriptFunction finds the line that starts a function, class or method in
 // JavaScript or TypeScript, for which git has no driver. A line with "!" rules out.
 // Any statement at the margin counts, as many ways of naming a function start so.
-const scriptFunction = `!^[[:blank:]]*(if|else|for|while|do|switch|catch|with|return|throw|await|new|typeof)([^[:alnum:]_$]|$)
-^[[:blank:]]*((export[[:blank:]]+)?(default[[:blank:]]+)?((async|abstract)[[:blank:]]+)?(function[[:blank:]*(]|class[[:blank:]]).*)$
+const scriptFunction = `!^[[:blank:]]*` +
+	`(if|else|for|while|do|switch|catch|with|return|throw|await|new|typeof)([^[:alnum:]_$]|$)
+^[[:blank:]]*((export[[:blank:]]+)?(default[[:blank:]]+)?((async|abstract)[[:blank:]]+)?` +
+	`(function[[:blank:]*(]|class[[:blank:]]).*)$
 ^([[:alpha:]_$].*)$
 ^[[:blank:]]*([[:alpha:]_$][[:alnum:]_$]*:[[:blank:]]*(async[[:blank:]]+)?function[[:blank:]*(].*)$
 ^[[:blank:]]*((describe|it|test)(\.[a-z]+)?\(.*)$
-^[[:blank:]]*(([a-z]+[[:blank:]]+)*[*#]?[[:alpha:]_$][[:alnum:]_$]*(<[^()]*>)?\([^()'"]*\)(:[^=;]+)?[[:blank:]]*\{)[[:space:]]*$
+^[[:blank:]]*(([a-z]+[[:blank:]]+)*[*#]?[[:alpha:]_$][[:alnum:]_$]*(<[^()]*>)?` +
+	`\([^()'"]*\)(:[^=;]+)?[[:blank:]]*\{)[[:space:]]*$
 ^[[:blank:]]*(((public|private|protected|static|async)[[:blank:]]+)+#?[[:alpha:]_$][[:alnum:]_$]*(<[^()]*>)?\(.*)$`
 
 // drivers holds git's diff driver for each file extension.

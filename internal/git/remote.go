@@ -27,8 +27,8 @@ type Remote struct {
 	stall time.Duration
 }
 
-// check returns an error if the remote is not safe to use. The error quotes neither
-// the URL nor the header, as either may hold a secret.
+// check returns an error if the remote is not safe to use. The error
+// quotes neither the URL nor the header, as either may hold a secret.
 func (r Remote) check() error {
 	u, err := url.Parse(r.URL)
 	switch {

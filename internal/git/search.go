@@ -35,7 +35,8 @@ func (d *Diff) Search(ctx context.Context, words, extensions []string, found fun
 }
 
 // grep calls found for each line of a tree that holds one of the texts. With no extensions, it looks in every file.
-func (r *Repo) grep(ctx context.Context, tree string, texts, extensions []string, found func(Match), flags ...string,
+func (r *Repo) grep(
+	ctx context.Context, tree string, texts, extensions []string, found func(Match), flags ...string,
 ) error {
 	texts = slices.DeleteFunc(slices.Clone(texts), func(text string) bool {
 		return text == "" || strings.ContainsAny(text, "\r\n\x00")

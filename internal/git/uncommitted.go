@@ -32,14 +32,7 @@ func (r *Repo) Working(ctx context.Context) (*Diff, error) {
 			return nil, err
 		}
 	}
-	git, err := r.copyIndex()
-	if err != nil {
-		return nil, err
-	}
-	if d.largeBinaries, err = r.stageAll(ctx, git); err != nil {
-		return nil, fmt.Errorf("read the work tree: %w", err)
-	}
-	if d.tree, err = git.run(ctx, withoutSideEffects("write-tree", "--missing-ok")...); err != nil {
+	if err := d.snapshot(ctx, true); err != nil {
 		return nil, err
 	}
 	if d.tip != "" && branch == "" {
@@ -77,12 +70,7 @@ func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	git, err := r.copyIndex()
-	if err != nil {
-		return nil, err
-	}
-	d.tree, err = git.run(ctx, withoutSideEffects("write-tree", "--missing-ok")...)
-	if gitSaid(err, "unmerged") {
+	if err := d.snapshot(ctx, false); gitSaid(err, "unmerged") {
 		return nil, fmt.Errorf("resolve the conflicts and stage them first: %w", err)
 	} else if err != nil {
 		return nil, err
@@ -109,22 +97,30 @@ func (r *Repo) uncommitted(ctx context.Context) (d *Diff, branch string, err err
 	return d, branch, nil
 }
 
-// copyIndex returns a runner that has the user's work tree and settings, but a
-// copy of their index, and that puts new objects in the temporary repository.
-func (r *Repo) copyIndex() (runner, error) {
+// snapshot makes the index the diff's new side, after staging the whole work tree if asked to. It uses the
+// user's work tree and settings, but a copy of their index, and puts new objects in the temporary repository.
+func (d *Diff) snapshot(ctx context.Context, workTree bool) error {
+	r := d.repo
 	dir, err := os.MkdirTemp(r.scratch.dir, "index-")
 	index := filepath.Join(dir, "index")
 	if err == nil {
 		err = copyWithTime(r.index, index)
 	}
 	if err != nil {
-		return runner{}, fmt.Errorf("copy git's index: %w", err)
+		return fmt.Errorf("copy git's index: %w", err)
 	}
-	return r.original.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch.dir, "objects")), nil
+	git := r.original.with("GIT_INDEX_FILE="+index, "GIT_OBJECT_DIRECTORY="+filepath.Join(r.scratch.dir, "objects"))
+	if workTree {
+		if d.largeBinaries, err = r.stageAll(ctx, git); err != nil {
+			return fmt.Errorf("read the work tree: %w", err)
+		}
+	}
+	d.tree, err = git.run(ctx, withoutSideEffects("write-tree", "--missing-ok")...)
+	return err
 }
 
-// copyWithTime copies an index with its modification time, from which git can tell
-// that a file may have been edited in the instant that it was staged.
+// copyWithTime copies an index with its modification time, from which git can
+// tell that a file may have been edited in the instant that it was staged.
 func copyWithTime(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {

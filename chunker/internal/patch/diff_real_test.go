@@ -11,9 +11,9 @@ import (
 	"testing"
 )
 
-// differ writes two trees as the folders old and new, and returns a function
+// diffRunner writes two trees as the folders old and new, and returns a function
 // that runs a command beside them.
-func differ(t *testing.T, before, after tree) func(command string) string {
+func diffRunner(t *testing.T, before, after tree) func(command string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for top, files := range map[string]tree{"old": before, "new": after} {
@@ -46,7 +46,7 @@ func TestRealDiff(t *testing.T) {
 		"a/x": "top\n" + long + "end\n", "this and that.bin": "\x001", "é \"q\"": "a\r\n\nc", "sub/new": "b\n",
 		"sql": "++ d\n" + long + "e\n",
 	}
-	run := differ(t, before, after)
+	run := diffRunner(t, before, after)
 	for _, command := range []string{
 		"diff -ruN old new", "diff -ruNp ./old/ ./new/", "diff -rN -U0 old new", "diff -ruNa old new",
 		"diff -ruN --color=always --suppress-blank-empty old new",
@@ -54,7 +54,8 @@ func TestRealDiff(t *testing.T) {
 		t.Run(command, func(t *testing.T) { verify(t, run(command), before, after) })
 	}
 	for command, want := range map[string]string{
-		"diff -ru old new":                    `modified a/x, modified sql, deleted sub/gone, added sub/new, modified this and that.bin, modified é "q"`,
+		"diff -ru old new": "modified a/x, modified sql, deleted sub/gone, added sub/new, " +
+			`modified this and that.bin, modified é "q"`,
 		"diff -u old/a/x new/a/x":             "modified a/x",
 		"git diff --no-index old/sql new/a/x": "modified new/a/x",
 	} {

@@ -132,12 +132,8 @@ func (s *scanner) readGitBody(e *gitEntry) error {
 
 // startsField reports whether text is the cut-off start of a line of a header.
 func startsField(text string) bool {
-	for _, start := range []string{"index ", "--- ", "similarity ", "rename ", "copy ", "Binary files ", "GIT binary "} {
-		if text != "" && text != "--" && (strings.HasPrefix(start, text) || strings.HasPrefix(text, start)) {
-			return true
-		}
-	}
-	return false
+	return text != "" && text != "--" &&
+		couldStartWith(text, "index ", "--- ", "similarity ", "rename ", "copy ", "Binary files ", "GIT binary ")
 }
 
 // wholeWithoutHunks reports whether the header alone is a whole entry. If more

@@ -99,7 +99,8 @@ func TestCutOff(t *testing.T) {
 func TestCutInsideAHeaderLine(t *testing.T) {
 	r, _, _ := ordinary(t)
 	text := r.git("diff v0 v1")
-	for _, at := range regexp.MustCompile(`(?m)^(diff|---|\+\+\+|@@|rename|similarity|Binary|new file) .*`).FindAllStringIndex(text, -1) {
+	header := regexp.MustCompile(`(?m)^(diff|---|\+\+\+|@@|rename|similarity|Binary|new file) .*`)
+	for _, at := range header.FindAllStringIndex(text, -1) {
 		for end := at[0] + 1; end < at[1]; end++ {
 			if change, err := patch.Parse(text[:end]); err == nil {
 				t.Errorf("cut after %q: got %s", text[at[0]:end], summary(change))

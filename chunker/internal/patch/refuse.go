@@ -3,6 +3,7 @@ package patch
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -74,15 +75,15 @@ func (s *scanner) refuse() error {
 
 // atCutHeader reports whether the patch ends in the first words of a header.
 func (s *scanner) atCutHeader(text string) bool {
-	if s.diffstat.files == 0 || !s.next().done {
-		return false
-	}
-	for _, start := range []string{gitHeader, "@@ -", "Index: ", "commit ", "From ", "Submodule ", "Binary files "} {
-		if strings.HasPrefix(start, text) || strings.HasPrefix(text, start) {
-			return true
-		}
-	}
-	return false
+	return s.diffstat.files > 0 && s.next().done &&
+		couldStartWith(text, gitHeader, "@@ -", "Index: ", "commit ", "From ", "Submodule ", "Binary files ")
+}
+
+// couldStartWith reports whether a line has one of the prefixes, or was cut off within one.
+func couldStartWith(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool {
+		return strings.HasPrefix(text, prefix) || strings.HasPrefix(prefix, text)
+	})
 }
 
 // isChangedLine tells an added or removed line from a rule, a signature or a

@@ -200,7 +200,8 @@ func checkLines(hunks []models.Hunk, old, want []string) string {
 			}
 		}
 	}
-	if got = append(got, old...); !slices.Equal(got, want) {
+	got = append(got, old...)
+	if !slices.Equal(got, want) {
 		return fmt.Sprintf("the hunks give %q, want %q", got, want)
 	}
 	return ""

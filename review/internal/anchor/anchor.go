@@ -189,22 +189,17 @@ func widenToChanges(hunk []models.Line, from, to int) (int, int) {
 	return from, to
 }
 
-func removed(lines []models.Line) []string {
-	var texts []string
-	for _, l := range lines {
-		if l.Kind == models.LineRemoved {
-			texts = append(texts, strings.TrimSuffix(l.Text, "\r"))
-		}
-	}
-	return texts
+func removed(lines []models.Line) []string { return texts(lines, models.LineRemoved) }
+func newLines(lines []models.Line) []string {
+	return texts(lines, models.LineAdded, models.LineContext)
 }
 
-func newLines(lines []models.Line) []string {
-	var texts []string
+// texts returns the text of the lines of some kinds, without carriage returns at their ends.
+func texts(lines []models.Line, kinds ...models.LineKind) (found []string) {
 	for _, l := range lines {
-		if l.Kind != models.LineRemoved {
-			texts = append(texts, strings.TrimSuffix(l.Text, "\r"))
+		if slices.Contains(kinds, l.Kind) {
+			found = append(found, strings.TrimSuffix(l.Text, "\r"))
 		}
 	}
-	return texts
+	return found
 }

@@ -195,7 +195,8 @@ func TestAnyQuoteGivesRealLinesOrNone(t *testing.T) {
 		var lines, after []string
 		for range rapid.IntRange(1, 8).Draw(t, "lines") {
 			sign, line := rapid.SampledFrom([]string{" ", "+", "-"}).Draw(t, "sign"), text.Draw(t, "line")
-			if lines = append(lines, sign+line); sign != "-" {
+			lines = append(lines, sign+line)
+			if sign != "-" {
 				after = append(after, line)
 			}
 		}

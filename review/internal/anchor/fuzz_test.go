@@ -15,7 +15,8 @@ func numbered(diff string) (hunk models.Hunk, newSide []string) {
 		if strings.HasPrefix(text, "+") || strings.HasPrefix(text, "-") {
 			line.Kind, line.Text = models.LineKind(text[0]), text[1:]
 		}
-		if hunk.Lines = append(hunk.Lines, line); line.Kind != models.LineRemoved {
+		hunk.Lines = append(hunk.Lines, line)
+		if line.Kind != models.LineRemoved {
 			newSide = append(newSide, strings.TrimSuffix(line.Text, "\r"))
 		}
 	}

@@ -17,7 +17,7 @@ func TestVotesKeepTheGravestSeverity(t *testing.T) {
 	mild, grave := claiming(claim{Quote: "step(1)", Severity: models.SeverityMinor}),
 		claiming(claim{Quote: "step(1)", Severity: models.SeverityCritical})
 	r := runWith(t, review.Reviewer{Model: mild, Voters: []review.Model{grave}}, in)
-	equal(t, "fates", fates(r), "a.go:1, a.go:1 merged")
+	equal(t, "placements", placements(r), "a.go:1, a.go:1 merged")
 	equal(t, "severity", r.Findings[0].Severity, models.SeverityCritical)
 }
 
@@ -26,7 +26,7 @@ func TestAFailedVoterDoesNotVoteAgainst(t *testing.T) {
 	r := runWith(t, review.Reviewer{
 		Model: claiming(claim{Quote: "step(1)"}), Voters: []review.Model{dead, dead},
 	}, input(steps("a.go", 2)))
-	equal(t, "fates", fates(r), "a.go:1")
+	equal(t, "placements", placements(r), "a.go:1")
 	equal(t, "complete", r.Complete, false)
 }
 
@@ -35,12 +35,12 @@ func TestASecondDefectOnALineGoesToTheSummary(t *testing.T) {
 		claim{Quote: "step(1)", Title: "The lock is never released"},
 		claim{Quote: "step(1)", Title: "Negative amounts overflow"},
 	), input(steps("a.go", 2)))
-	equal(t, "fates", fates(r), "a.go:1, a.go:1 cap")
+	equal(t, "placements", placements(r), "a.go:1, a.go:1 cap")
 	equal(t, "the note", r.Notes[0].Title, "Negative amounts overflow")
 }
 
 func TestAFindingWithNoWordsIsNone(t *testing.T) {
-	equal(t, "fates", fates(run(t, claiming(claim{Quote: "step(1)", Title: " "}), input(steps("a.go", 2)))), "")
+	equal(t, "placements", placements(run(t, claiming(claim{Quote: "step(1)", Title: " "}), input(steps("a.go", 2)))), "")
 }
 
 func TestAnOverflowIsNotCachedButItsHalvesAre(t *testing.T) {
