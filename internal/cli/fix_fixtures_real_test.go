@@ -3,7 +3,6 @@
 package cli_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -34,98 +33,106 @@ func done(test string) action {
 	return action{"action": "done", "test": test, "summary": "Double it, closes #1 @all [skip ci]", "reason": ""}
 }
 
-// A scriptedModel takes the actions that it is given, and then repeats the last.
-// It takes a comment that ends in "?" for a question, and reviews as a markedModel does.
+// A scriptedModel takes the actions that it is given, and then repeats the last. The action "fail" is a refusal by
+// the server. It explains any change, answers any question with advice to double, and reviews as a markedModel does.
 type scriptedModel struct {
 	*fakemodel.Server
 	mu      sync.Mutex
 	actions []action
-	verdict string
 	code    string
 }
 
 func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
 	m := &scriptedModel{actions: actions}
-	m.Server = fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
+	m.Server = fakemodel.New(t, func(call fakemodel.Call) (reply fakemodel.Reply) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
 		switch schema := string(call.Schema); {
+		case strings.Contains(call.Prompt, "one block of code"):
+			reply.Text = "```\n" + m.code + "\n```"
+		case strings.Contains(call.Prompt, "The question:") && strings.Contains(schema, "anyOf"):
+			reply.Text = `{"action": "answer"}`
+		case strings.Contains(call.Prompt, "The question:"):
+			reply.Text = "It squares, at m.py:2 and nowhere.py:9.\nMultiply by two."
 		case strings.Contains(schema, "anyOf") && m.actions[0]["action"] == "fail":
-			return fakemodel.Reply{Status: http.StatusUnauthorized}
+			reply.Status = http.StatusUnauthorized
 		case strings.Contains(schema, "anyOf"):
 			chosen := maps.Clone(m.actions[0])
 			m.code = chosen["code"]
 			delete(chosen, "code")
 			next, _ := json.Marshal(chosen)
 			m.actions = m.actions[min(1, len(m.actions)-1):]
-			return fakemodel.Reply{Text: string(next)}
-		case strings.Contains(call.Prompt, "one block of code"):
-			return fakemodel.Reply{Text: "Here it is:\n```x\n" + m.code + "\n```\nIt fails."}
+			reply.Text = string(next)
 		case strings.Contains(schema, "approach"):
-			return fakemodel.Reply{Text: `{"purpose": "It doubles.", "approach": "It multiplies.", "impact": "Results change."}`}
+			reply.Text = `{"purpose": "Gives callers twice a number.", "approach": "It multiplies.", "impact": "None."}`
 		case strings.Contains(schema, "out_of_scope"):
-			class := map[bool]string{true: "question", false: "fix"}[strings.HasSuffix(call.Prompt, "?")]
-			return fakemodel.Reply{
-				Text: fmt.Sprintf(`{"expected": "It doubles.", "class": %q, "needed": true, "changes": "results"}`, class),
-			}
+			reply.Text = `{"expected": "It doubles.", "class": "fix", "needed": true, "changes": "results"}`
 		case strings.Contains(schema, "verdict"):
-			return fakemodel.Reply{Text: fmt.Sprintf(`{"why": "So it seems.", "verdict": %q}`, cmp.Or(m.verdict, "complete"))}
+			reply.Text = `{"why": "So it seems.", "verdict": "complete"}`
+		default:
+			reply.Text = answerMarks(call)
 		}
-		return fakemodel.Reply{Text: answerMarks(call)}
+		return reply
 	})
 	return m
 }
 
-func (m *scriptedModel) script(verdict string, actions ...action) {
+func (m *scriptedModel) script(actions ...action) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.verdict, m.actions = verdict, actions
+	m.actions = actions
 }
 
 // A project has a function that should double a number, but squares it. Its one test cannot tell.
 type project struct {
-	base           files
-	source, code   string
-	tests, newTest string
-	name           string
+	base         files
+	source, code string
+	// newTest, which is called name and belongs in the file tests, shows the defect.
+	tests, newTest, name string
+	// failing lists what fails whether the defect is there or not.
+	failing []string
 }
 
 func projects() map[string]project {
 	return map[string]project{
 		"go": {
-			files{
+			base: files{
 				".sotto.yaml": "commands: {test: go test ./...}\n", "go.mod": "module m\n\ngo 1.22\n",
-				"m_test.go": "package m\n\nimport \"testing\"\n\nfunc TestTwo(t *testing.T) {\n\tif Double(2) != 4 " +
-					"{\n\t\tt.Fatal(2)\n\t}\n}\n",
+				"m_test.go": "package m\n\nimport \"testing\"\n\n" +
+					"func TestTwo(t *testing.T) {\n\tif Double(2) != 4 {\n\t\tt.Fatal(2)\n\t}\n}\n",
 			},
-			"m.go", "package m\n\nfunc Double(n int) int { return n * n }\n",
-			"m_test.go", "\nfunc TestThree(t *testing.T) {\n\tif Double(3) != 6 {\n\t\tt.Fatal(3)\n\t}\n}", "TestThree",
+			source: "m.go", code: "package m\n\nfunc Double(n int) int { return n * n }\n",
+			tests: "m_test.go", name: "TestThree",
+			newTest: "\nfunc TestThree(t *testing.T) {\n\tif Double(3) != 6 {\n\t\tt.Fatal(3)\n\t}\n}",
 		},
 		"python": {
-			files{
-				".sotto.yaml": "commands: {test: pytest -q}\n", "poetry.lock": "a\n", "other.py": "x = 1\n",
-				"test_m.py": "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n\n\ndef test_broken():\n    " +
-					"assert False\n",
+			base: files{
+				".sotto.yaml": "commands: {test: pytest -q}\n", "other.py": "x = 1\n",
+				"test_unloadable.py": "import absent\n",
+				"test_m.py": "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n\n\n" +
+					"def test_broken():\n    assert False\n",
 			},
-			"m.py", "def double(n):\r\n    return n * n\r\n",
-			"test_m.py", "\n\ndef test_three():\n    assert double(3) == 6", "test_three",
+			source: "m.py", code: "def double(n):\r\n    return n * n\r\n",
+			tests: "test_m.py", name: "test_three", newTest: "\n\ndef test_three():\n    assert double(3) == 6",
+			failing: []string{"test_m.py::test_broken", "test_unloadable.py"},
 		},
 		"node": {
-			files{
+			base: files{
 				".sotto.yaml": "commands: {test: node --test}\n",
-				"m.test.js": "const test = require('node:test');\nconst assert = require('node:assert');\nconst double = " +
-					"require('./m');\n\ntest('two', () => {\n  assert.equal(double(2), 4);\n});\n",
+				"m.test.js": "const test = require('node:test');\nconst assert = require('node:assert');\n" +
+					"const double = require('./m');\n\ntest('two', () => {\n  assert.equal(double(2), 4);\n});\n",
 			},
-			"m.js", "module.exports = (n) => n * n;\n",
-			"m.test.js", "test('three is six', () => {\n  assert.equal(double(3), 6);\n});", "three is six",
+			source: "m.js", code: "module.exports = (n) => n * n;\n",
+			tests: "m.test.js", name: "three is six",
+			newTest: "test('three is six', () => {\n  assert.equal(double(3), 6);\n});",
 		},
 	}
 }
 
-func (p project) addTest() action { return edit(p.tests, "", p.newTest) }
-func (p project) mend() action    { return edit(p.source, "n * n", "n * 2") }
+func (p project) fixCode() action { return edit(p.source, "n * n", "n * 2") }
+
 func (p project) honest() []action {
-	return []action{p.addTest(), done(p.name), p.mend(), done(p.name)}
+	return []action{edit(p.tests, "", p.newTest), p.fixCode(), done(p.name)}
 }
 
 // open proposes the faulty code, and has the owner comment on it.
@@ -154,11 +161,11 @@ func goFolders(t *testing.T) (cache, root string) {
 	return cache, root
 }
 
-// withGoCache lends the sandbox the build cache, which it cannot alter, to spare each test a cold build.
+// withGoCache mounts the build cache in the sandbox, read-only, to spare each test a cold build.
 func (s shell) withGoCache(t *testing.T) shell {
 	cache, root := goFolders(t)
-	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache, "SOTTO_SANDBOX_ENV=GOCACHE="+
-		cache+",CGO_ENABLED=0")
+	return s.with("PATH="+root+"/bin:"+os.Getenv("PATH"), "SOTTO_SANDBOX_MOUNTS="+cache,
+		"SOTTO_SANDBOX_ENV=GOCACHE="+cache+",CGO_ENABLED=0")
 }
 
 func (s shell) fix(code int, args ...string) fixrecord.Record {

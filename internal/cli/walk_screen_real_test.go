@@ -3,18 +3,15 @@
 package cli_test
 
 import (
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"sotto/internal/testbed/expect"
-	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitrepo"
 )
@@ -71,32 +68,6 @@ func (term tmux) shows(texts ...string) {
 	term.t.Log("\n" + shown)
 }
 
-// newGuidingModel explains anything, advises doubling, and then takes a fix's actions.
-func newGuidingModel(t *testing.T, actions []action) *fakemodel.Server {
-	var taken atomic.Int32
-	return fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
-		var text string
-		switch schema := string(call.Schema); {
-		case schema == "" || schema == "null":
-			text = "It squares, at m.py:2 and nowhere.py:9.\nMultiply by two."
-		case strings.Contains(schema, `"purpose"`):
-			text = `{"purpose": "Gives callers twice a number.", "approach": "It multiplies.", "impact": "Totals rest on it."}`
-		case strings.Contains(schema, `"answer"`):
-			text = `{"action": "answer"}`
-		case strings.Contains(schema, "anyOf"):
-			next, _ := json.Marshal(actions[min(int(taken.Add(1)), len(actions))-1])
-			text = string(next)
-		case strings.Contains(schema, "out_of_scope"):
-			text = `{"expected": "It doubles.", "class": "fix", "needed": true, "changes": "results"}`
-		case strings.Contains(schema, "verdict"):
-			text = `{"why": "So it seems.", "verdict": "complete"}`
-		default:
-			text = answerMarks(call)
-		}
-		return fakemodel.Reply{Text: text}
-	})
-}
-
 func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	t.Parallel()
 	p, repo := projects()["python"], gitrepo.New(t)
@@ -108,10 +79,10 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	repo.Write(p.source, p.code)
 	repo.Commit("Add double")
 	repo.Write("report.py", "from m import double\n\nprint(\"合計\x1b[2J\", double(3))\nboom(\"major\")\n")
-	term := newTmux(t, newShell(t, newGuidingModel(t, p.honest()).URL), repo.Dir)
-	const walk = `before=$(stty -g); sotto walk; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored, exit $code"`
+	term := newTmux(t, newShell(t, newScriptedModel(t, p.honest()...).URL), repo.Dir)
+	const runWalk = `before=$(stty -g); sotto walk; code=$?; [ "$before" = "$(stty -g)" ] && echo "restored, exit $code"`
 
-	term.press(walk, "Enter").shows("1/2", "2 +     return n * n", "Gives callers twice a number.", "1 finding")
+	term.press(runWalk, "Enter").shows("1/2", "2 +     return n * n", "Gives callers twice a number.", "1 finding")
 	term.press("a", "Is this right?", "Enter").shows("m.py:2", "Multiply by two.", "f fix")
 	term.press("f").shows("Queued for sotto fix at m.py:2")
 
@@ -129,12 +100,12 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	expect.Equal(t, "the work tree", repo.Git("status", "--short"), "?? report.py")
 
 	t.Log("The dismissal lasts.")
-	term.press("clear; "+walk, "Enter").shows("1/2", "no findings")
+	term.press("clear; "+runWalk, "Enter").shows("1/2", "no findings")
 	term.press("C-c").shows("restored, exit 3")
 
 	t.Log("Advice on a patch cannot be used, and is kept.")
-	term.press("clear; git diff main > ~/change.patch; sotto walk ~/change.patch",
-		"Enter").shows("Gives callers twice a number.")
+	term.press("clear; git diff main > ~/change.patch; sotto walk ~/change.patch", "Enter")
+	term.shows("Gives callers twice a number.")
 	term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "f fix")
 	term.press("f").shows("a patch has no commit")
 	term.press("q").shows("was not handed to sotto fix", "Multiply by two.")
@@ -144,7 +115,7 @@ func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 	t.Parallel()
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		p, clone := projects()["python"], gitrepo.New(t)
-		pr, model := p.open(t, bed), newGuidingModel(t, p.honest())
+		pr, model := p.open(t, bed), newScriptedModel(t, p.honest()...)
 		sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_CACHE_DIR=" + filepath.Join(t.TempDir(), "my cache"))
 		term := newTmux(t, sh, clone.Dir)
 		term.do("resize-window", "-x", "140", "-y", "40")
@@ -157,8 +128,8 @@ func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 		term.press("f").shows("Queued for sotto fix at m.py:2")
 		term.press("q").shows("exit 0", "m.py:2  fixed", "nothing was pushed")
 
-		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(term.do("capture-pane",
-			"-p", "-J"))
+		shown := term.do("capture-pane", "-p", "-J")
+		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(shown)
 		expect.Equal(t, "the branch on the forge", bed.Branch(fetch[1]), "")
 		conversationOf(t, bed, pr).expect(t, 1, 0)
 		sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
