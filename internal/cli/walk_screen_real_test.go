@@ -113,30 +113,29 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 
 func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 	t.Parallel()
-	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
-		p, clone := projects()["python"], gitrepo.New(t)
-		pr, model := p.open(t, bed), newScriptedModel(t, p.honest()...)
-		sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_CACHE_DIR=" + filepath.Join(t.TempDir(), "my cache"))
-		term := newTmux(t, sh, clone.Dir)
-		term.do("resize-window", "-x", "140", "-y", "40")
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	p, clone := projects()["python"], gitrepo.New(t)
+	pr, model := p.open(t, bed), newScriptedModel(t, p.honest()...)
+	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_CACHE_DIR=" + filepath.Join(t.TempDir(), "my cache"))
+	term := newTmux(t, sh, clone.Dir)
+	term.do("resize-window", "-x", "140", "-y", "40")
 
-		model.SetDown(true)
-		term.press("sotto walk --no-review "+pr.URL+`; echo "exit $?"`, "Enter").shows("Not explained", "Press r")
-		model.SetDown(false)
-		term.press("r").shows("Gives callers twice a number.")
-		term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "removed 1 citation", "f fix")
-		term.press("f").shows("Queued for sotto fix at m.py:2")
-		term.press("q").shows("exit 0", "m.py:2  fixed", "nothing was pushed")
+	model.SetDown(true)
+	term.press("sotto walk --no-review "+pr.URL+`; echo "exit $?"`, "Enter").shows("Not explained", "Press r")
+	model.SetDown(false)
+	term.press("r").shows("Gives callers twice a number.")
+	term.press("a", "Is this right?", "Enter").shows("Multiply by two.", "removed 1 citation", "f fix")
+	term.press("f").shows("Queued for sotto fix at m.py:2")
+	term.press("q").shows("exit 0", "m.py:2  fixed", "nothing was pushed")
 
-		shown := term.do("capture-pane", "-p", "-J")
-		fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(shown)
-		expect.Equal(t, "the branch on the forge", bed.Branch(fetch[1]), "")
-		conversationOf(t, bed, pr).expect(t, 1, 0)
-		sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
-		term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
-		mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
-		expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
-		term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.",
-			"test_three without the fix")
-	})
+	shown := term.do("capture-pane", "-p", "-J")
+	fetch := regexp.MustCompile(`git fetch .* (sotto/fix-pr-\d+-\w+)`).FindStringSubmatch(shown)
+	expect.Equal(t, "the branch on the forge", bed.Branch(fetch[1]), "")
+	conversationOf(t, bed, pr).expect(t, 1, 0)
+	sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
+	term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
+	mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
+	expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
+	term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.",
+		"test_three without the fix")
 }

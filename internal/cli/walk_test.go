@@ -13,35 +13,28 @@ import (
 	"sotto/internal/walk"
 )
 
-// A walkingModel explains, reads cart.py, answers, and reviews as a markedModel does.
+// A walkingModel explains, answers, and reviews as a markedModel does.
 type walkingModel struct {
 	*fakemodel.Server
-	// refusing makes it fail at all but reviews, and refused counts those calls.
+	// refusing makes it fail at all but reviews.
 	refusing atomic.Bool
-	refused  atomic.Int64
 }
 
 func newWalkingModel(t *testing.T) *walkingModel {
 	m := &walkingModel{}
-	m.Server = fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
-		var text string
+	m.Server = fakemodel.New(t, func(call fakemodel.Call) (reply fakemodel.Reply) {
 		switch schema := string(call.Schema); {
 		case strings.Contains(schema, `"approach"`):
-			text = `{"purpose": "It serves @everyone.", "approach": "By a call.", "impact": "It may fail."}`
-		case strings.Contains(schema, "anyOf") && !strings.Contains(call.Prompt, "Result:"):
-			text = `{"action": "read", "path": "cart.py", "line": "1"}`
-		case strings.Contains(schema, "anyOf"):
-			text = `{"action": "answer"}`
+			reply.Text = `{"purpose": "It serves @everyone.", "approach": "By a call.", "impact": "It may fail."}`
 		case schema == "":
-			text = "It is at cart.py:3 (cart.py:99)."
+			reply.Text = "It is at cart.py:3 (cart.py:99)."
 		default:
 			return fakemodel.Reply{Text: answerMarks(call)}
 		}
 		if m.refusing.Load() {
-			m.refused.Add(1)
 			return fakemodel.Reply{Status: http.StatusUnauthorized}
 		}
-		return fakemodel.Reply{Text: text}
+		return reply
 	})
 	return m
 }
@@ -68,8 +61,8 @@ func TestWalkPrints(t *testing.T) {
 	}
 	mustHold(t, sh.run(0, "walk", sh.write("empty.patch", "")).stdout.String(), "no change")
 	model.refusing.Store(true)
-	mustHold(t, sh.run(3, "walk", patch, "--no-cache").says("401").stdout.String(), "is incomplete", "**Not explained:**",
-		"Totals come out wrong")
+	refused := sh.run(3, "walk", patch, "--no-cache").says("401")
+	mustHold(t, refused.stdout.String(), "is incomplete", "**Not explained:**", "Totals come out wrong")
 	model.Close()
 	sh.run(3, "walk", patch, "--ask", "Where?")
 	mustHold(t, sh.run(3, "walk", patch).stdout.String(), "The review is incomplete")
