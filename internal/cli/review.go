@@ -16,7 +16,6 @@ import (
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/models"
-	"sotto/review"
 )
 
 type reviewOptions struct {
@@ -215,7 +214,7 @@ func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptio
 		progress := render.NewProgress(a.stderr, terminal, width)
 		defer progress.Close()
 		req.Reviewer = session.Reviewer
-		req.Reviewer.Progress = func(p review.Progress) { progress.Update(render.Step(p)) }
+		req.Reviewer.Progress = progress.Update
 	}
 	for _, warning := range req.Reviewer.Model.Info().Warnings {
 		a.say("%s", warning)

@@ -99,26 +99,33 @@ func TestAFailedTaskIsRolledBack(t *testing.T) {
 	fixAnd := func(extra agent.Action) []agent.Action {
 		return []agent.Action{newTest, fixCode(), extra, done("test_three")}
 	}
+	fixTo := func(formula string) []agent.Action {
+		return []agent.Action{newTest, edit("m.py", "n * n", formula), done("test_three")}
+	}
+	runOneTest := edit("runtests.sh", `[ "${only:-$test}"`, `[ "${only:-test_three}"`)
+	failTheSuite := edit("runtests.sh", "exit $status", `[ "$only" ] && exit $status; exit 9`)
+	undo := agent.Action{"action": "undo", "path": "m.py"}
+	type actions = []agent.Action
 	for name, c := range map[string]struct {
 		detail  string
-		actions []agent.Action
+		actions actions
 	}{
-		"a wrong fix":          {"does not pass", []agent.Action{newTest, edit("m.py", "n * n", "n * 3"), done("test_three")}},
-		"a test that passed":   {"No test of that name fails", []agent.Action{fixCode(), done("test_two")}},
-		"an unknown test":      {"No test of that name fails", []agent.Action{newTest, fixCode(), done("test_none")}},
-		"a newly failing test": {"now does: test_m.py::test_two", []agent.Action{newTest, edit("m.py", "n * n", "6"), done("test_three")}},
-		"a test that is lost":  {"no longer runs: test_m.py::test_two", fixAnd(edit("runtests.sh", `[ "${only:-$test}"`, `[ "${only:-test_three}"`))},
-		"a failing runner":     {"no longer ends well", fixAnd(edit("runtests.sh", "exit $status", `[ "$only" ] && exit $status; exit 9`))},
-		"a deleted test":       {`no longer has the test "test_two"`, fixAnd(edit("test_m.py", testTwo, ""))},
-		"a lockfile":           {"poetry.lock is a lockfile", fixAnd(edit("poetry.lock", "a", "b"))},
-		"a protected path":     {"secret/a.py is on the list", fixAnd(edit("secret/a.py", "", "x = 1"))},
-		"a large change":       {"need a reason", fixAnd(edit("m.py", "", strings.Repeat("# more\n", 500)))},
-		"a bad test name":      {"repeating", []agent.Action{newTest, fixCode(), done("x; touch y")}},
-		"no test name":         {"repeating", []agent.Action{newTest, fixCode(), done("")}},
-		"a path outside":       {"repeating", []agent.Action{{"action": "read", "path": "../outside", "line": "1"}}},
-		"too many turns":       {"within 15 turns", slices.Repeat([]agent.Action{fixCode(), {"action": "undo", "path": "m.py"}}, 9)},
-		"too many attempts":    {"after attempt 3. Nothing has been changed.", []agent.Action{done("a"), done("b"), done("c")}},
-		"giving up":            {"The model gave up: It is right.", []agent.Action{fixCode(), {"action": "stop", "why": "It is right."}}},
+		"a wrong fix":        {"does not pass", fixTo("n * 3")},
+		"a test that passed": {"No test of that name fails", actions{fixCode(), done("test_two")}},
+		"an unknown test":    {"No test of that name fails", actions{newTest, fixCode(), done("test_none")}},
+		"a broken test":      {"now does: test_m.py::test_two", fixTo("6")},
+		"a lost test":        {"no longer runs: test_m.py::test_two", fixAnd(runOneTest)},
+		"a failing runner":   {"no longer ends well", fixAnd(failTheSuite)},
+		"a deleted test":     {`no longer has the test "test_two"`, fixAnd(edit("test_m.py", testTwo, ""))},
+		"a lockfile":         {"poetry.lock is a lockfile", fixAnd(edit("poetry.lock", "a", "b"))},
+		"a protected path":   {"secret/a.py is on the list", fixAnd(edit("secret/a.py", "", "x = 1"))},
+		"a large change":     {"need a reason", fixAnd(edit("m.py", "", strings.Repeat("# more\n", 500)))},
+		"a bad test name":    {"repeating", actions{newTest, fixCode(), done("x; touch y")}},
+		"no test name":       {"repeating", actions{newTest, fixCode(), done("")}},
+		"a path outside":     {"repeating", actions{{"action": "read", "path": "../outside", "line": "1"}}},
+		"too many turns":     {"within 15 turns", slices.Repeat(actions{fixCode(), undo}, 9)},
+		"too many attempts":  {"after attempt 3. Nothing has been changed.", actions{done("a"), done("b"), done("c")}},
+		"giving up":          {"gave up: It is right.", actions{fixCode(), {"action": "stop", "why": "It is right."}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t, nil)

@@ -100,7 +100,7 @@ func (r *run) ownCommits(ctx context.Context, tip string) ([]git.LogEntry, error
 	return commits, err
 }
 
-// deliver saves the branch, and pushes it if there is a remote. It does neither if the run was refused or fixed nothing.
+// deliver saves the branch, and pushes it if there is a remote. A run that was refused or fixed nothing is dropped.
 func (r *run) deliver(ctx context.Context, earlier earlierRuns) (err error) {
 	if !r.record.Has(fixrecord.Fixed, fixrecord.Partial) {
 		return nil

@@ -1,13 +1,8 @@
 package render
 
 import (
-	"regexp"
-
 	"sotto/models"
 )
-
-// shortCommit is how much of a commit's name people are shown.
-const shortCommit = 10
 
 // A Comment is the content of one inline comment.
 type Comment struct {
@@ -34,22 +29,39 @@ func (c Comment) Body(limit int) string {
 	})
 }
 
-// plainURL matches an address that cannot break out of a link.
-var plainURL = regexp.MustCompile(`^https?://[\w.~:/#%\[\]-]+$`)
-
-// Link returns a link in brackets after a space, or "" for an odd address.
-func Link(text, url string) string {
-	if !plainURL.MatchString(url) {
-		return ""
-	}
-	return " ([" + text + "](" + url + "))"
-}
-
 // ReviewBody returns the text of the review that holds the inline comments. It
 // gives no count, as it outlives them where a review cannot be deleted.
 func ReviewBody(head string) string {
 	return "sotto review of " + Commit(head)
 }
 
-// Commit returns the start of a commit's hash as a code span.
-func Commit(name string) string { return span(name[:min(len(name), shortCommit)]) }
+// Fixed returns the heading for a comment whose finding the commit head fixed.
+func Fixed(head string) string {
+	return "**Fixed** in " + Commit(head) + "."
+}
+
+// Ignored returns the heading for a comment whose finding was dismissed.
+func Ignored(by string) string {
+	if by != "" {
+		by = " by " + span(by)
+	}
+	return "**Dismissed**" + by + ". sotto will not raise it again in this pull request."
+}
+
+// ChangeRequest is the text of the review that holds a pull request back.
+func ChangeRequest() string {
+	return "sotto found a blocker. It lifts this request once each blocker is fixed, or dismissed with `/sotto ignore`."
+}
+
+// Failure says that a commit could not be reviewed. The reason is not trusted.
+func Failure(marker, head, reason string, limit int) string {
+	return Fit(marker, limit, func(d *Document) {
+		d.Add("### " + ReviewBody(head))
+		d.Add("**The review failed, so this commit has not been read.** Earlier findings still stand.")
+		d.Labelled("Reason", reason)
+		d.Add("Comment `/sotto review` to try again.")
+	})
+}
+
+// Answer is a reply to a command. The sentence is not trusted.
+func Answer(sentence string) string { return inline(Shorten(sentence, commentRoom)) }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 )
@@ -162,3 +163,17 @@ func longestBackticks(text string) int {
 	}
 	return longest
 }
+
+// plainURL matches an address that cannot break out of a link.
+var plainURL = regexp.MustCompile(`^https?://[\w.~:/#%\[\]-]+$`)
+
+// Link returns a space and then a link in brackets, or "" if the address is not safe in one.
+func Link(text, url string) string {
+	if !plainURL.MatchString(url) {
+		return ""
+	}
+	return " ([" + text + "](" + url + "))"
+}
+
+// Commit returns the start of a commit's hash as a code span.
+func Commit(hash string) string { return span(fmt.Sprintf("%.10s", hash)) }

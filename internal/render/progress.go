@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"sotto/models"
+	"sotto/review"
 )
 
 const (
@@ -19,19 +19,6 @@ const (
 	assumedWidth = 80
 )
 
-// A Step is the state of a review when work on a file starts or a chunk ends.
-type Step struct {
-	Path string
-	// FileDone is true once the file's last chunk has ended. Coverage then says
-	// how the file fared.
-	FileDone bool
-	Coverage models.Coverage
-	// These count over the whole review, in files and in the tokens of chunks.
-	Files, FilesDone, Tokens, TokensDone int
-	// Cached is true if the chunk that ended took no model time.
-	Cached bool
-}
-
 // Progress shows how far a review has come and how long the rest should take.
 // Errors in writing are ignored, as they are no reason to stop a review.
 type Progress struct {
@@ -40,7 +27,7 @@ type Progress struct {
 	width    int
 
 	mu     sync.Mutex
-	state  Step
+	state  review.Progress
 	closed bool
 	timer  *time.Timer
 	// started is the time of the first step. By measuredAt, the model had read measuredTokens, not counting the cache.
@@ -56,7 +43,7 @@ func NewProgress(w io.Writer, terminal bool, width int) *Progress {
 }
 
 // Update records a step. It is safe for concurrent use.
-func (p *Progress) Update(s Step) {
+func (p *Progress) Update(s review.Progress) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -83,7 +70,7 @@ func (p *Progress) Close() {
 	p.closed = true
 }
 
-func (p *Progress) record(s Step) {
+func (p *Progress) record(s review.Progress) {
 	if p.started.IsZero() {
 		p.started = time.Now()
 	}

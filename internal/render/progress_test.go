@@ -9,10 +9,11 @@ import (
 
 	"sotto/internal/render"
 	"sotto/models"
+	"sotto/review"
 )
 
-func fileDone(path string, files, tokens int, cached bool) render.Step {
-	return render.Step{
+func fileDone(path string, files, tokens int, cached bool) review.Progress {
+	return review.Progress{
 		Path: path, FileDone: true, Coverage: models.CoverageReviewed,
 		Files: 3, FilesDone: files, Tokens: 1000, TokensDone: tokens, Cached: cached,
 	}
@@ -22,7 +23,7 @@ func TestProgressInALog(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
 		p := render.NewProgress(&out, false, 0)
-		p.Update(render.Step{Path: "a", Files: 3, Tokens: 1000})
+		p.Update(review.Progress{Path: "a", Files: 3, Tokens: 1000})
 		p.Update(fileDone("a", 1, 600, true))
 		time.Sleep(30 * time.Second)
 		// 100 tokens took the model 30 s, and 300 are left.
@@ -37,7 +38,7 @@ func TestProgressTicksOnATerminal(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var out strings.Builder
 		p := render.NewProgress(&out, true, 32)
-		p.Update(render.Step{Path: "a", Files: 3, Tokens: 1000})
+		p.Update(review.Progress{Path: "a", Files: 3, Tokens: 1000})
 		time.Sleep(1200 * time.Millisecond)
 		p.Update(fileDone("a/long/path", 1, 100, false))
 		time.Sleep(1500 * time.Millisecond)

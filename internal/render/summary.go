@@ -29,7 +29,7 @@ type Summary struct {
 // Body returns the summary's Markdown, within limit as for a Comment.
 func (s Summary) Body(limit int) string {
 	failing := slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return !f.Fails })
-	open := append(failing, slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return f.Fails })...)
+	open := slices.Concat(failing, slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return f.Fails }))
 	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
 	return Fit(s.Marker, limit, func(d *Document) {
 		d.Add("### " + ReviewBody(s.Head))

@@ -161,7 +161,8 @@ func TestAStepIsAskedOnceAndAFailureIsNotKept(t *testing.T) {
 	group.Wait()
 	expect.NoError(t, guideForPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
 	expect.Equal(t, "calls, after the hunk has moved", len(server.Calls()), 2)
-	expect.Equal(t, "the hunk has no numbers", strings.Contains(server.Calls()[1].Prompt, "in a.py\n- a()\n+ b()\n\n"), true)
+	prompt := server.Calls()[1].Prompt
+	expect.Equal(t, "the hunk has no numbers", strings.Contains(prompt, "in a.py\n- a()\n+ b()\n\n"), true)
 	c.Input.Repository = "another"
 	expect.NoError(t, guideForPatch(t, c, fmt.Sprintf(patch, 70)).ExplainAll(t.Context(), nil))
 	expect.Equal(t, "calls, in another repository", len(server.Calls()), 3)

@@ -129,6 +129,7 @@ type Question struct {
 	// an earlier one. Thread is what was said there before.
 	At             Citation
 	Commit, Thread string
-	// OnLook, if set, is told of each thing that the model looks up. OnText gets the answer so far, with its citations checked.
+	// OnLook, if set, is told of each thing that the model looks up.
+	// OnText, if set, gets the answer so far, with its citations checked.
 	OnLook, OnText func(text string)
 }

@@ -54,8 +54,9 @@ func says(t *testing.T, what string, got []string, words string) {
 }
 
 func TestProtectedPaths(t *testing.T) {
-	for _, name := range strings.Fields(`go.sum web/YARN.LOCK PACKAGE.RESOLVED go.mod a/migrations/1.sql .github/workflows/ci.yml a/Conftest.py
-		pytest.ini .pytest.ini tox.ini jest.config.ts .mocharc.yml Makefile package.json pom.xml sitecustomize.py pytest/x.py .env.local
+	for _, name := range strings.Fields(`go.sum web/YARN.LOCK PACKAGE.RESOLVED go.mod a/migrations/1.sql
+		.github/workflows/ci.yml a/Conftest.py pytest.ini .pytest.ini tox.ini jest.config.ts .mocharc.yml Makefile
+		package.json pom.xml sitecustomize.py pytest/x.py .env.local
 		.sotto.yaml .gitattributes .gitmodules secret/a.go`) {
 		for _, file := range []models.File{
 			adding(name, "x"),

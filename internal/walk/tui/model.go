@@ -76,7 +76,7 @@ func newModel(ctx context.Context, guide Guide, opts Options) *model {
 	return m
 }
 
-// refresh copies the guide's findings, without those that were dismissed. Those that are at no hunk go with the first step.
+// refresh copies the guide's findings, except the dismissed ones. Those at no hunk go with the first step.
 func (m *model) refresh() {
 	latest := m.guide.Walkthrough()
 	for i, step := range latest.Steps {

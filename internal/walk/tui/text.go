@@ -127,9 +127,4 @@ func justify(left, right string, width int) string {
 	return fitWidth(fitWidth(left, width-ansi.StringWidth(right))+right, width)
 }
 
-func location(path string, line int) string {
-	if line <= 0 {
-		return render.Plain(path)
-	}
-	return fmt.Sprintf("%s:%d", render.Plain(path), line)
-}
+func location(path string, line int) string { return render.Location(path, line, line) }
