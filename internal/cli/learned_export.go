@@ -46,7 +46,12 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 	return cmd
 }
 
-func (a *app) writeFeedback(ctx context.Context, s config.Settings, feedback export.Feedback, format string) (err error) {
+func (a *app) writeFeedback(
+	ctx context.Context,
+	s config.Settings,
+	feedback export.Feedback,
+	format string,
+) (err error) {
 	var counts export.Counts
 	summary := "cases with a defect: %d; taken for clean: %d; comments left out: %d"
 	if format == "cases" {
@@ -55,7 +60,12 @@ func (a *app) writeFeedback(ctx context.Context, s config.Settings, feedback exp
 		err = eval.Write(a.stdout, cases)
 	} else {
 		summary = "accepted: %d; rejected: %d; comments left out: %d"
-		counts, err = feedback.WriteTraining(ctx, a.stdout, s.Policy(config.Repository{}, config.Subject{}, ""), s.ContextWindow)
+		counts, err = feedback.WriteTraining(
+			ctx,
+			a.stdout,
+			s.Policy(config.Repository{}, config.Subject{}, ""),
+			s.ContextWindow,
+		)
 	}
 	if err != nil {
 		return err

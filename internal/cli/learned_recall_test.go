@@ -52,7 +52,13 @@ func TestDismissMakesTheDatabaseThatRecallOnlyReads(t *testing.T) {
 	blocker, security, proven := f, f, f
 	blocker.Severity, security.Category, proven.Scores = models.SeverityBlocker, "security", nil
 	for _, unhideable := range []models.Finding{blocker, security, proven} {
-		if err := d.dismiss(ctx, d.settings, d.target, unhideable); err == nil || !strings.Contains(err.Error(), "never hidden") {
+		if err := d.dismiss(
+			ctx,
+			d.settings,
+			d.target,
+			unhideable,
+		); err == nil ||
+			!strings.Contains(err.Error(), "never hidden") {
 			t.Errorf("dismissing %+v: %v", unhideable, err)
 		}
 	}

@@ -69,7 +69,10 @@ func testReviews(t *testing.T, s *store.Store) {
 		Complete: true, Findings: []models.Finding{{}}, Usage: models.Usage{Calls: 2, WallSeconds: 1.5},
 	}
 	diff := store.NewDiff([]models.File{addedFile("a.go", 100, strings.Repeat("x", 100)+"\x00")}, report)
-	expect.NoError(t, s.SaveReport(ctx, pull(1), store.ReportInfo{Head: "a", URL: "u", Title: "nul \x00", Diff: diff}, report))
+	expect.NoError(
+		t,
+		s.SaveReport(ctx, pull(1), store.ReportInfo{Head: "a", URL: "u", Title: "nul \x00", Diff: diff}, report),
+	)
 	do(t, s, `UPDATE reports SET touched = touched - 1000`)
 	do(t, s, `UPDATE reviews SET touched = touched - 1000`)
 	expect.NoError(t, s.SaveReport(ctx, pull(2), store.ReportInfo{Head: "b"}, models.Report{}))

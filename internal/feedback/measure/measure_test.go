@@ -58,7 +58,10 @@ func (s reviewedPull) review(findings, fixed []models.Finding) []forge.Comment {
 		findings[i].Code = strings.Join(strings.Split(string(content), "\n")[f.StartLine-1:f.EndLine], "\n")
 	}
 	t.Input.Policy.Severity = models.Severities()
-	req := pipeline.Request{Target: t, Account: &pipeline.Account{Client: s.bed.Bot, Driver: s.bed.Driver, Ref: s.Ref, Login: s.bed.BotLogin}}
+	req := pipeline.Request{
+		Target:  t,
+		Account: &pipeline.Account{Client: s.bed.Bot, Driver: s.bed.Driver, Ref: s.Ref, Login: s.bed.BotLogin},
+	}
 	result, err := pipeline.Refresh(ctx, req, models.Report{Model: "small", Findings: findings, Fixed: fixed})
 	expect.NoError(s.t, err)
 	_, err = pipeline.Post(ctx, req, result)
@@ -192,7 +195,11 @@ func TestEveryWayToMerge(t *testing.T) {
 	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
 		for _, style := range []forgebed.MergeStyle{forgebed.MergeCommit, forgebed.Rebase, ""} {
 			name := "file" + string(style)
-			s := reviewedPull{bed.OpenPullRequest(files{name: lines(name, "a b c")}, files{name: lines(name, "a X b Y c")}), t, bed}
+			s := reviewedPull{
+				bed.OpenPullRequest(files{name: lines(name, "a b c")}, files{name: lines(name, "a X b Y c")}),
+				t,
+				bed,
+			}
 			s.post(finding(name, 2, 2), finding(name, 4, 4))
 			parted := s.PushBase(files{"other": name})
 			s.Rebase()

@@ -41,7 +41,11 @@ func TestOutcomesAreReplacedAndFiltered(t *testing.T) {
 		want(late.Repository, time.Time{}, late)
 
 		for head, want := range map[string]string{late.Head: late.Repository, "another": ""} {
-			got, err := outcome.RecordedAs(ctx, s, outcome.Pull{Repository: "gitea/team/renamed", Number: 1, Merged: day(3), Head: head})
+			got, err := outcome.RecordedAs(
+				ctx,
+				s,
+				outcome.Pull{Repository: "gitea/team/renamed", Number: 1, Merged: day(3), Head: head},
+			)
 			expect.NoError(t, err)
 			expect.Equal(t, "recorded as", got, want)
 		}

@@ -65,7 +65,12 @@ func TestADeliveryIsStoredOnceAndNeedsOnlyTheDatabase(t *testing.T) {
 	f.expect(f.call("GET /metrics", ""), http.StatusOK, `sotto_queue_jobs{state="waiting"} 1`, `result="queued"} 3`)
 	requests, err := f.Store.Requests(t.Context(), store.Name{Forge: "github", Ref: somePull})
 	expect.NoError(t, err)
-	expect.Equal(t, "requests for a review, and to the forge", []int{len(requests), len(bed.GitHub.Requests())}, []int{1, 0})
+	expect.Equal(
+		t,
+		"requests for a review, and to the forge",
+		[]int{len(requests), len(bed.GitHub.Requests())},
+		[]int{1, 0},
+	)
 
 	expect.NoError(t, f.Close())
 	f.expect(f.deliver("github", "pull_request", requested), http.StatusServiceUnavailable, "could not be stored")

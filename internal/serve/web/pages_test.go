@@ -21,7 +21,12 @@ const somePull = "gitea/team/app#7"
 func (s site) save(head, title, patch string, report models.Report) string {
 	change, err := chunker.Parse(strings.NewReader(patch))
 	expect.NoError(s.t, err)
-	record := store.ReportInfo{Head: head, Title: title, URL: "javascript:alert(1)", Diff: store.NewDiff(change.Files, report)}
+	record := store.ReportInfo{
+		Head:  head,
+		Title: title,
+		URL:   "javascript:alert(1)",
+		Diff:  store.NewDiff(change.Files, report),
+	}
 	expect.NoError(s.t, s.Store.SaveReport(s.t.Context(), store.ParseName(somePull), record, report))
 	return "/" + reportLink(store.ReviewSummary{Pull: somePull, Head: head})
 }

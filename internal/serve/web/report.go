@@ -125,7 +125,10 @@ func newReportView(review store.Review) reportView {
 		v.OmittedLines += file.OmittedLines
 	}
 	v.Elsewhere = slices.DeleteFunc(slices.Clone(v.Cards.Items), func(c *card) bool { return c.Placed })
-	slices.SortStableFunc(report.Files, func(a, b models.FileReport) int { return cmp.Compare(listingRank(b), listingRank(a)) })
+	slices.SortStableFunc(
+		report.Files,
+		func(a, b models.FileReport) int { return cmp.Compare(listingRank(b), listingRank(a)) },
+	)
 	v.Coverage = truncate(report.Files, maxFiles)
 	return v
 }

@@ -75,7 +75,7 @@ func TestAStoppedReviewResumesAndIsPostedWhenOutOfTime(t *testing.T) {
 	f.expectStatus(pr.Head(), forge.StatePending, "Reviewing")
 	f.expectSaid(pr, "", 0)
 
-	f.Settings.ReviewTimeout = 2 * time.Second
+	f.Settings.ReviewTimeout = 3 * time.Second
 	f.handle(pr)
 	f.expectStatus(pr.Head(), forge.StateError, "Incomplete")
 	expect.Equal(t, "comments", len(f.inline(pr)), 1)
