@@ -46,26 +46,17 @@ sotto eval, or the judge's prompts with their answers, for fine-tuning. Both hol
 	return cmd
 }
 
-func (a *app) writeFeedback(
-	ctx context.Context,
-	s config.Settings,
-	feedback export.Feedback,
-	format string,
-) (err error) {
+func (a *app) writeFeedback(ctx context.Context, s config.Settings, f export.Feedback, format string) (err error) {
 	var counts export.Counts
 	summary := "cases with a defect: %d; taken for clean: %d; comments left out: %d"
 	if format == "cases" {
 		var cases []eval.Case
-		cases, counts = feedback.Cases()
+		cases, counts = f.Cases()
 		err = eval.Write(a.stdout, cases)
 	} else {
 		summary = "accepted: %d; rejected: %d; comments left out: %d"
-		counts, err = feedback.WriteTraining(
-			ctx,
-			a.stdout,
-			s.Policy(config.Repository{}, config.Subject{}, ""),
-			s.ContextWindow,
-		)
+		policy := s.Policy(config.Repository{}, config.Subject{}, "")
+		counts, err = f.WriteTraining(ctx, a.stdout, policy, s.ContextWindow)
 	}
 	if err != nil {
 		return err

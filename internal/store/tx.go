@@ -115,6 +115,7 @@ func (tx Tx) Do(ctx context.Context, statement string, args ...any) error {
 	return err
 }
 
+// wrap names the action in an error, and passes nil on.
 func wrap(action string, err error) error {
 	if err == nil {
 		return nil

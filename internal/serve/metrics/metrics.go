@@ -77,13 +77,8 @@ func (m *Metrics) Watch(forge string, client *http.Client) *http.Client {
 	})}
 }
 
-// A Queue can say how much work it holds.
-type Queue interface {
-	Depths(ctx context.Context) (map[string]queue.Depth, error)
-}
-
 // Handler serves the metrics, with the queue's as they are at each request. It may be called once.
-func (m *Metrics) Handler(q Queue) http.Handler {
+func (m *Metrics) Handler(q *queue.Queue) http.Handler {
 	m.registry.MustRegister(queueCollector{
 		queue: q,
 		count: prometheus.NewDesc("sotto_queue_jobs", "Jobs in the queue, over all servers.", []string{"state"}, nil),
@@ -97,7 +92,7 @@ func (m *Metrics) Handler(q Queue) http.Handler {
 
 // A queueCollector reads the size of the queue at each scrape.
 type queueCollector struct {
-	queue      Queue
+	queue      *queue.Queue
 	count, age *prometheus.Desc
 }
 

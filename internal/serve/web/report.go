@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -125,10 +124,7 @@ func newReportView(review store.Review) reportView {
 		v.OmittedLines += file.OmittedLines
 	}
 	v.Elsewhere = slices.DeleteFunc(slices.Clone(v.Cards.Items), func(c *card) bool { return c.Placed })
-	slices.SortStableFunc(
-		report.Files,
-		func(a, b models.FileReport) int { return cmp.Compare(listingRank(b), listingRank(a)) },
-	)
+	slices.SortStableFunc(report.Files, func(a, b models.FileReport) int { return listingRank(b) - listingRank(a) })
 	v.Coverage = truncate(report.Files, maxFiles)
 	return v
 }

@@ -62,29 +62,35 @@ func (w *Worker) repositories(ctx context.Context, f *Forge) ([]store.Name, erro
 }
 
 func (w *Worker) sweepRepository(ctx context.Context, q Adder, f *Forge, login string, repo store.Name) error {
-	pulls, err := f.Client.OpenPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge))
+	since := time.Now().Add(-w.Settings.SweepMaxAge)
+	open, err := f.Client.OpenPullRequests(ctx, repo.Ref, since)
 	if f.isGone(ctx, err) {
 		return errors.Join(err, w.Store.ForgetRepository(ctx, repo))
 	} else if err != nil {
 		return err
 	}
-	for _, pr := range pulls {
+	merged, mergedErr := f.Client.MergedPullRequests(ctx, repo.Ref, since, 0) // The open ones are swept if this fails.
+	for _, pr := range slices.Concat(open, merged) {
 		name := repo.WithNumber(pr.Ref.Number)
-		changed, err := w.changed(ctx, f, login, name, pr)
-		if changed {
+		needed, err := w.needsJob(ctx, f, login, name, pr)
+		if needed {
 			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return w.sweepMerged(ctx, q, f, repo)
+	return mergedErr
 }
 
-// changed reports whether an open pull request needs a job.
-func (w *Worker) changed(
+// needsJob reports whether a pull request has merged unnoticed, or has changed since a job last saw it.
+func (w *Worker) needsJob(
 	ctx context.Context, f *Forge, login string, name store.Name, pr forge.PullRequest,
 ) (bool, error) {
+	if pr.Merged {
+		handled, err := w.Store.MergeHandled(ctx, name)
+		return err == nil && !handled, err
+	}
 	last, err := w.Store.Pull(ctx, name)
 	switch {
 	case err != nil:
@@ -97,23 +103,4 @@ func (w *Worker) changed(
 		return err == nil && threads != last.Threads, err
 	}
 	return false, nil
-}
-
-// sweepMerged queues the recent merges that no job has dealt with.
-func (w *Worker) sweepMerged(ctx context.Context, q Adder, f *Forge, repo store.Name) error {
-	pulls, err := f.Client.MergedPullRequests(ctx, repo.Ref, time.Now().Add(-w.Settings.SweepMaxAge), 0)
-	if err != nil {
-		return err
-	}
-	for _, pr := range pulls {
-		name := repo.WithNumber(pr.Ref.Number)
-		handled, err := w.Store.MergeHandled(ctx, name)
-		if err == nil && !handled {
-			err = w.Store.Write(ctx, q.AddIfAbsent(name.String(), name.Repository()))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
