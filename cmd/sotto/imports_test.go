@@ -6,41 +6,87 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"sotto/internal/testbed/expect"
 )
+
+// layers lists the folders of internal/ from the top down. A package may import its own
+// folder, and those that come after it. docs/architecture.md has the same table.
+func layers() [][]string {
+	return [][]string{
+		{"cli", "serve"},
+		{"fix", "walk", "doctor", "eval", "modelhub"},
+		{"pipeline"},
+		{"check", "feedback", "publish", "calibration", "fixrecord"},
+		{"account", "agent", "run", "source", "render", "store", "cache"},
+		{"config", "git", "estimate"},
+	}
+}
+
+// depth returns the place of an internal package's folder in the layers, or -1.
+func depth(name string) int {
+	rest, _ := strings.CutPrefix(name, "internal/")
+	folder, _, _ := strings.Cut(rest, "/")
+	return slices.Index(slices.Concat(layers()...), folder)
+}
 
 // mayImport holds the import rules, for packages named from the module's root.
 func mayImport(from, to string) bool {
 	const (
-		libraries = "{models,chunker,inference,review,forge,forge/github,forge/gitea}"
-		source    = "internal/source/{pathkind,codeline}"
-		tools     = "internal/{testbed,dev}/**"
+		libraries = "{models,chunker,inference,review,forge,forge/*}"
+		// These import nothing of ours, so the libraries may use them.
+		leaves = "internal/source/{pathkind,codeline}"
+		tools  = "internal/{testbed,dev,promises}/**"
 	)
 	is := doublestar.MatchUnvalidated
 	switch {
-	case is(source, from):
+	case is(leaves, from):
 		return false
 	case is("chunker/**", from):
-		return is("{models,chunker/**}", to) || is(source, to)
+		return is("{models,chunker/**}", to) || is(leaves, to)
 	case is("inference/**", from):
 		return is("inference/**", to)
 	case is("review/**", from):
-		return is("{models,chunker,inference,review/**}", to) || is(source, to)
+		return is("{models,chunker,inference,review/**}", to) || is(leaves, to)
 	case from == "forge":
 		return to == "models"
 	case is("forge/**", from):
 		return is("{models,forge,forge/internal/**}", to)
 	case from == "cmd/sotto":
 		return to == "internal/cli"
+	case is(tools, from):
+		return to != "internal/cli"
+	case is("forge/*", to): // Only the table of forges knows the adapters.
+		return is("internal/account/**", from)
 	case is("internal/**", from):
-		return is(libraries, to) || is("internal/**", to) && to != "internal/cli" && (!is(tools, to) || is(tools, from))
+		return depth(from) >= 0 && (is(libraries, to) || is("internal/**", to) && depth(to) >= depth(from))
 	default:
 		return false
+	}
+}
+
+func TestTheArchitecturePageShowsEveryFolderInItsLayer(t *testing.T) {
+	page, err := os.ReadFile("../../docs/architecture.md")
+	expect.NoError(t, err)
+	var shown []string
+	for _, row := range regexp.MustCompile("(?m)^\\|[^|]*\\| `internal/(\\w+)`").FindAllSubmatch(page, -1) {
+		shown = append(shown, string(row[1]))
+	}
+	expect.Equal(t, "the folders on the page", shown, slices.Concat(layers()...))
+
+	folders, err := os.ReadDir("../../internal")
+	expect.NoError(t, err)
+	for _, folder := range folders {
+		if name := folder.Name(); depth(name) < 0 && !slices.Contains([]string{"testbed", "dev", "promises"}, name) {
+			t.Errorf("internal/%s is in no layer", name)
+		}
 	}
 }
 
