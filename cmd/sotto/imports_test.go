@@ -76,7 +76,7 @@ func TestTheArchitecturePageShowsEveryFolderInItsLayer(t *testing.T) {
 	page, err := os.ReadFile("../../docs/architecture.md")
 	expect.NoError(t, err)
 	var shown []string
-	for _, row := range regexp.MustCompile("(?m)^\\|[^|]*\\| `internal/(\\w+)`").FindAllSubmatch(page, -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\|[^|]*\\| `internal/(\\w+)` ").FindAllSubmatch(page, -1) {
 		shown = append(shown, string(row[1]))
 	}
 	expect.Equal(t, "the folders on the page", shown, slices.Concat(layers()...))

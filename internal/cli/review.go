@@ -77,7 +77,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 	f.BoolVar(&o.plan, "plan", false, "Show what would be sent. Needs no model.")
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
-	f.BoolVar(&o.run, "run", false, "Also run the linter, and the tests for the changed files, in a sandbox.")
+	f.BoolVar(&o.run, "run", false, "Also run the linter, and the tests, in a sandbox.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
 	f.StringVar(&o.failOn, "fail-on", "", "Fail the review if an open finding has this `severity` or a graver one.")

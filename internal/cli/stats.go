@@ -43,7 +43,7 @@ func (a *app) statsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats [REPO_URL]",
 		Short: "Show how many comments were acted on",
-		Long: `Show how many of sotto's comments had their lines changed before the merge, estimate how much
+		Long: `Show how many of sotto's comments were fixed before the merge, estimate how much
 it missed, and recommend a threshold. It reads the server's database or, given a repository, its forge alone.`,
 		Example: `  sotto stats --since 12w
   sotto stats https://github.com/team/app --bot-login 'github-actions[bot]'

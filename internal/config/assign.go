@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -41,19 +40,11 @@ func assign(target any, key string, value *yaml.Node, extraKeys ...string) error
 	return unknownKey(key, append(known, extraKeys...))
 }
 
-// keyFieldsByType caches keyFields, which is needed for each key of the policy of each file.
-var keyFieldsByType sync.Map
-
-// keyFields returns the fields of a struct that are settings. The caller must not change the result.
+// keyFields returns the fields of a struct that are settings.
 func keyFields(t reflect.Type) []reflect.StructField {
-	if fields, ok := keyFieldsByType.Load(t); ok {
-		return fields.([]reflect.StructField)
-	}
-	fields := slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		return f.Tag.Get("yaml") == "" || f.Tag.Get("yaml") == "-"
 	})
-	keyFieldsByType.Store(t, fields)
-	return fields
 }
 
 func assignValue(field reflect.Value, key string, node *yaml.Node) error {

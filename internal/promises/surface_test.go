@@ -1,6 +1,7 @@
 package promises
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"regexp"
@@ -26,8 +27,8 @@ func (p *program) settings(t *testing.T) (lines []string) {
 	} {
 		lines = append(lines, walk{tag: "yaml"}.fields("type "+name, p.declared(t, place))...)
 	}
-	reads, variable := regexp.MustCompile(`(?i)(\b(get)?env|LookupEnv)\(|\(getenv,`),
-		regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
+	reads := regexp.MustCompile(`(?i)(\b(get)?env|env\.get|LookupEnv)\(|\(getenv,`)
+	variable := regexp.MustCompile(`^[A-Z][A-Z0-9_]+$`)
 	for _, files := range p.files {
 		for call := range nodes[*ast.CallExpr](files...) {
 			for _, argument := range call.Args {
@@ -55,9 +56,9 @@ func (p *program) words(t *testing.T) (lines []string) {
 			}
 		}
 	}
-	for _, c := range constants(p.find(t, "command Ignore").Pkg()) {
-		if c.Exported() {
-			lines = append(lines, "/sotto "+c.Val().ExactString())
+	for field := range nodes[*ast.KeyValueExpr](p.files["sotto/internal/serve/worker"]...) {
+		if types.ExprString(field.Key) == "name" && p.text(field.Value) != "" { // A row of the table of commands.
+			lines = append(lines, fmt.Sprintf("/sotto %q", p.text(field.Value)))
 		}
 	}
 	return append(lines, values("exit code", p.declared(t, "internal/cli exitCode"))...)
