@@ -11,6 +11,7 @@ linters:
     - errorlint
     - gocognit
     - gocritic
+    - lll
     - misspell
     - nilerr
     - nolintlint
@@ -20,6 +21,8 @@ linters:
   settings:
     gocognit:
       min-complexity: 25
+    lll:
+      line-length: 120
     misspell:
       locale: UK
       # Only comments are checked: code and strings hold other people's American names.
@@ -30,6 +33,10 @@ linters:
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct tag cannot be wrapped.
+      - linters: [lll]
+        source: '`(yaml|json):"'
 
 formatters:
   enable: [gci, gofumpt, golines]

@@ -46,6 +46,8 @@ type Source string
 const (
 	SourceModel Source = "model"
 	SourceTests Source = "tests"
+	// SourceCheck is any other program that needs no model.
+	SourceCheck Source = "check"
 )
 
 // A Finding is one defect. Title, Evidence, Fix and Suggestion are a model's

@@ -21,12 +21,12 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	for i, e := range earlier {
 		if slices.ContainsFunc(r.Fixed, func(f models.Finding) bool { return f.ID == e.ID }) {
 			earlier[i].State = StateFixed
-		} else if e.State == StateOpen && in.allows(e.current(in.Change)) {
+		} else if e.State == StateOpen && in.isAllowlisted(e.current(in.Change)) {
 			earlier[i].State = StateIgnored
 		}
 	}
 	raised, dropped := undoConclusion(r, in)
-	open, dismissed := identify(raised, in, earlier)
+	open, dismissed := reconcileWithEarlier(raised, in, earlier)
 
 	r.Earlier = []models.Finding{}
 	for _, e := range earlier {
@@ -35,7 +35,7 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 		}
 	}
 	r.Findings, r.Notes = assignComments(open, r.Earlier, in)
-	r.Dropped = append(distinctNearMisses(dropped, raised, earlier), dismissed...)
+	r.Dropped = append(unmarkRepeatedNearMisses(dropped, raised, earlier), dismissed...)
 
 	r.Complete = complete(r.Files) && len(r.Gaps) == 0
 	r.Verdict = models.VerdictPass
@@ -68,7 +68,7 @@ func Skip(in Input, earlier []Earlier, reason string, postponed bool) models.Rep
 
 // Gated reports whether policy lets a finding in any of the change's files fail the review.
 func (in Input) Gated() bool {
-	gated := func(p Policy) bool { return models.SeverityBlocker.AtLeast(p.FailOn) }
+	gated := func(p Policy) bool { return slices.Contains(models.Severities(), p.FailOn) }
 	return gated(in.Policy) ||
 		slices.ContainsFunc(in.Change.Files, func(f models.File) bool { return gated(in.PolicyFor(f.Path)) })
 }
@@ -92,15 +92,16 @@ func undoConclusion(r models.Report, in Input) (raised, dropped []models.Finding
 	return raised, dropped
 }
 
-// identify gives each finding its ID, which is an earlier finding's if it repeats
+// reconcileWithEarlier gives each finding its ID, which is an earlier finding's if it repeats
 // one, and sets apart those that were dismissed. A finding with several places is
 // divided among the earlier findings that stand there, and the remaining places are new.
-func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismissed []models.Finding) {
+func reconcileWithEarlier(raised []models.Finding, in Input, earlier []Earlier) (open, dismissed []models.Finding) {
 	usedIDs, ignoredIDs := map[string]bool{}, map[string]bool{}
 	for _, e := range earlier {
-		// An earlier finding of which only the ID is known stands for whichever finding gets that ID.
-		usedIDs[e.ID] = e.Path != ""
-		ignoredIDs[e.ID] = e.Path == "" && e.dismissed()
+		// "/sotto ignore ID" may name a finding that has no record. It then dismisses the finding that gets that ID.
+		idOnly := e.Path == ""
+		usedIDs[e.ID] = !idOnly
+		ignoredIDs[e.ID] = idOnly && e.dismissed()
 	}
 	repeated := map[*Earlier]bool{}
 	for i, matches := range matchEarlier(raised, earlier) {
@@ -126,7 +127,7 @@ func identify(raised []models.Finding, in Input, earlier []Earlier) (open, dismi
 	return open, dismissed
 }
 
-// A placeGroup is those of a finding's places that repeat one earlier finding or, if that is nil, none.
+// A placeGroup holds the places that match one earlier finding. For new places, earlier is nil.
 type placeGroup struct {
 	earlier *Earlier
 	places  []models.Place
@@ -177,7 +178,7 @@ func assignComments(open, earlier []models.Finding, in Input) (findings, notes [
 	commented := slices.DeleteFunc(slices.Concat(open, earlier), func(f models.Finding) bool { return f.URL == "" })
 	for _, f := range open {
 		sharesLine := func(other models.Finding) bool { return distance(f, other) == 0 }
-		switch most := in.Policy.MaxComments; {
+		switch maxComments := in.Policy.MaxComments; {
 		case f.URL != "":
 		case !placed(f):
 			f.Reason, f.Detail = models.ReasonUnanchored, "it has no line in the change"
@@ -185,8 +186,8 @@ func assignComments(open, earlier []models.Finding, in Input) (findings, notes [
 			f.Reason, f.Detail = models.ReasonSeverity, fmt.Sprintf("%s findings are not posted inline", f.Severity)
 		case slices.ContainsFunc(commented, sharesLine):
 			f.Reason, f.Detail = models.ReasonCap, "these lines already have a comment"
-		case most > 0 && len(commented) >= most:
-			f.Reason, f.Detail = models.ReasonCap, "the review already has "+count(most, "comment")
+		case maxComments > 0 && len(commented) >= maxComments:
+			f.Reason, f.Detail = models.ReasonCap, "the review already has "+count(maxComments, "comment")
 		default:
 			commented = append(commented, f)
 		}
@@ -199,8 +200,8 @@ func assignComments(open, earlier []models.Finding, in Input) (findings, notes [
 	return findings, notes
 }
 
-// distinctNearMisses leaves the mark only on near misses that repeat no other finding, open or dismissed.
-func distinctNearMisses(dropped, raised []models.Finding, earlier []Earlier) []models.Finding {
+// unmarkRepeatedNearMisses clears NearMiss on each dropped finding that repeats another finding, open or dismissed.
+func unmarkRepeatedNearMisses(dropped, raised []models.Finding, earlier []Earlier) []models.Finding {
 	shown := slices.Clone(raised)
 	for i, f := range dropped {
 		if !f.NearMiss {
@@ -209,7 +210,8 @@ func distinctNearMisses(dropped, raised []models.Finding, earlier []Earlier) []m
 		repeats := func(other models.Finding) bool {
 			return distance(f, other) <= nearLines && sameClaim(f, other)
 		}
-		if slices.ContainsFunc(shown, repeats) || matchEarlier(dropped[i:i+1], earlier)[0][0] != nil {
+		repeatsEarlier := matchEarlier([]models.Finding{f}, earlier)[0][0] != nil
+		if repeatsEarlier || slices.ContainsFunc(shown, repeats) {
 			dropped[i].NearMiss = false
 		} else {
 			shown = append(shown, f)

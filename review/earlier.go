@@ -7,8 +7,8 @@ import (
 	"sotto/models"
 )
 
-// nearbyLines is how far from a finding an edit counts as a change to its surroundings.
-const nearbyLines = 10
+// surroundingLines is how far from a finding an edit counts as a change to its surroundings.
+const surroundingLines = 10
 
 // A State says how an earlier finding stands.
 type State int
@@ -27,15 +27,15 @@ const (
 
 // An Earlier finding was raised on a pull request before this review.
 type Earlier struct {
-	// Finding is as it was raised, with its ID, and a URL if it has a comment. If
-	// nothing but the ID is known, it stands for whichever finding gets that ID.
+	// Finding is as it was raised, with its ID, and a URL if it has a comment. It has
+	// only an ID if a dismissal named a finding of which there is no record.
 	models.Finding
 	State State
-	// Now holds the finding's places at the commit under review. It leaves out
+	// CurrentPlaces holds the finding's places at the commit under review. It leaves out
 	// those whose files are no longer part of the change.
-	Now []FollowedPlace
-	// Since is what changed after the finding was raised. After a rebase, that includes the target branch's changes.
-	Since []models.File
+	CurrentPlaces []FollowedPlace
+	// EditsSince is what changed after the finding was raised. After a rebase, that includes the target branch's changes.
+	EditsSince []models.File
 }
 
 // A FollowedPlace is where one of an earlier finding's places now stands.
@@ -53,7 +53,7 @@ func (e Earlier) dismissed() bool { return e.State == StateResolved || e.State =
 func (e Earlier) current(change models.Change) models.Finding {
 	f := e.Finding
 	f.AlsoAt = []models.Place{}
-	for i, at := range e.Now {
+	for i, at := range e.CurrentPlaces {
 		if i == 0 {
 			f.Path, f.StartLine, f.EndLine = at.Path, at.StartLine, at.EndLine
 			f.Code = change.Code(at.Place)
@@ -68,8 +68,8 @@ func (e Earlier) current(change models.Change) models.Finding {
 // when the finding was raised, apart from layout and the names of variables.
 func (e Earlier) unchangedAround(at FollowedPlace) bool {
 	code := map[models.LineKind]string{}
-	for _, l := range editedLines(e.Since, at.Path) {
-		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= nearbyLines {
+	for _, l := range editedLines(e.EditsSince, at.Path) {
+		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= surroundingLines {
 			code[l.Kind] += l.Text + "\n"
 		}
 	}
@@ -80,45 +80,47 @@ func (e Earlier) unchangedAround(at FollowedPlace) bool {
 }
 
 // A matchRule says whether a finding, at one of its places, is an earlier one.
-type matchRule func(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool
+type matchRule func(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool
 
 // sameClaimAndLines is the plain case. A broken test is known by its title alone, since its place is a guess.
-func sameClaimAndLines(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
+func sameClaimAndLines(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
 	if f.Source == models.SourceTests || e.Source == models.SourceTests {
 		return f.Title == e.Title
 	}
-	return linesApart(at, was.Place) == 0 && sameClaim(f, e.Finding)
+	return linesApart(at, followed.Place) == 0 && sameClaim(f, e.Finding)
 }
 
 // sameClaimNearby allows for a model that quotes a neighbouring line. An open
 // finding whose lines are gone may have moved anywhere in its file; a dismissal does not reach that far.
-func sameClaimNearby(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
-	anywhere := was.Rewritten && e.State == StateOpen || at.StartLine == 0 || was.StartLine == 0
-	return at.Path == was.Path && (anywhere || linesApart(at, was.Place) <= nearLines) && sameClaim(f, e.Finding)
+func sameClaimNearby(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
+	anywhere := followed.Rewritten && e.State == StateOpen || at.StartLine == 0 || followed.StartLine == 0
+	return at.Path == followed.Path && (anywhere || linesApart(at, followed.Place) <= nearLines) && sameClaim(f, e.Finding)
 }
 
 // judgedRewording takes the judge's word that two claims are one. See [mayBeRewording].
-func judgedRewording(f models.Finding, at models.Place, e Earlier, was FollowedPlace) bool {
-	return f.Rewords == e.ID && linesApart(at, was.Place) == 0
+func judgedRewording(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
+	return f.Rewords == e.ID && linesApart(at, followed.Place) == 0
 }
 
 // mayBeRewording reports whether a finding could be an earlier one in quite other
 // words: it stands on the same code, is of the same category, and is no graver.
 func mayBeRewording(f models.Finding, e Earlier) bool {
-	sameCode := func(was FollowedPlace) bool { return linesApart(f.Place(), was.Place) == 0 && e.unchangedAround(was) }
+	sameCode := func(followed FollowedPlace) bool {
+		return linesApart(f.Place(), followed.Place) == 0 && e.unchangedAround(followed)
+	}
 	return f.Source != models.SourceTests && e.Source != models.SourceTests &&
-		f.Category == e.Category && e.Severity.AtLeast(f.Severity) && slices.ContainsFunc(e.Now, sameCode)
+		f.Category == e.Category && e.Severity.AtLeast(f.Severity) && slices.ContainsFunc(e.CurrentPlaces, sameCode)
 }
 
 // matchEarlier returns, for each place of each finding, the earlier finding that it repeats, or nil.
 // The looser rules apply only to earlier findings that nothing has matched yet.
 func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 	// An open finding comes first, so that a dismissal at the same place cannot hide it.
-	var live []*Earlier
+	var candidates []*Earlier
 	for _, state := range []State{StateOpen, StateResolved, StateIgnored} {
 		for i := range earlier {
 			if earlier[i].State == state {
-				live = append(live, &earlier[i])
+				candidates = append(candidates, &earlier[i])
 			}
 		}
 	}
@@ -130,14 +132,14 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, judgedRewording} {
 		for i, f := range findings {
 			for k, at := range f.Places() {
-				found := slices.IndexFunc(live, func(e *Earlier) bool {
+				found := slices.IndexFunc(candidates, func(e *Earlier) bool {
 					loose := !taken[e] && f.Source != models.SourceTests && e.Source != models.SourceTests
 					return matches[i][k] == nil && (n == 0 || loose) &&
-						slices.ContainsFunc(e.Now, func(was FollowedPlace) bool { return rule(f, at, *e, was) })
+						slices.ContainsFunc(e.CurrentPlaces, func(followed FollowedPlace) bool { return rule(f, at, *e, followed) })
 				})
 				if found >= 0 {
-					matches[i][k] = live[found]
-					taken[live[found]] = true
+					matches[i][k] = candidates[found]
+					taken[candidates[found]] = true
 				}
 			}
 		}

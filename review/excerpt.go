@@ -53,9 +53,9 @@ func (r *rechecker) excerptAround(ctx context.Context, e Earlier, at FollowedPla
 	} else {
 		want(min(at.StartLine, len(lines)), min(at.EndLine, len(lines)), placeContext, 0)
 	}
-	for _, l := range editedLines(e.Since, at.Path) {
+	for _, l := range editedLines(e.EditsSince, at.Path) {
 		added[l.Number] = added[l.Number] || l.Kind == models.LineAdded
-		want(l.Number, l.Number, editContext, nearbyLines)
+		want(l.Number, l.Number, editContext, surroundingLines)
 	}
 	numbers := slices.SortedFunc(maps.Keys(ranks), func(a, b int) int { return cmp.Or(ranks[a]-ranks[b], a-b) })
 	for i, n := range numbers {
@@ -142,7 +142,7 @@ func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
 			return slices.Contains(names, name)
 		})
 	}
-	for _, file := range e.Since {
+	for _, file := range e.EditsSince {
 		named := strings.Contains(claim+" "+e.Code, path.Base(file.Path)) || slices.Contains(inCode, stem(file.Path))
 		if !named {
 			file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(h models.Hunk) bool {

@@ -23,7 +23,7 @@ func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 		sure := f.Confidence >= policy.MinConfidence
 		near := !sure && in.commentable(f) && float64(f.Confidence) >= nearMissShare*float64(policy.MinConfidence)
 		if f.Reason == "" && (sure || near) {
-			if in.allows(f) {
+			if in.isAllowlisted(f) {
 				f.Reason, f.Detail = models.ReasonAllowlisted, "it is listed as a known false alarm"
 			} else if rejection := lessons.rejection(f); policy.Learn && rejection != "" {
 				f.Reason, f.Detail = models.ReasonLearned, rejection
@@ -44,8 +44,8 @@ func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	return kept, append(dropped, merged...)
 }
 
-// allows reports whether policy lists a finding as a known false alarm.
-func (in Input) allows(f models.Finding) bool {
+// isAllowlisted reports whether policy lists a finding as a known false alarm.
+func (in Input) isAllowlisted(f models.Finding) bool {
 	return slices.ContainsFunc(in.PolicyFor(f.Path).Allow, func(a Allowance) bool { return a.covers(f) })
 }
 

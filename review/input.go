@@ -38,6 +38,8 @@ type Input struct {
 	// TestsRan is true if Proven holds every test that the change breaks, so that
 	// an earlier broken test that is not among them is fixed.
 	TestsRan bool
+	// ChecksRan says the same of the findings from any other check.
+	ChecksRan bool
 	// Lessons are from this repository alone, the newest first.
 	Lessons []Lesson
 }

@@ -29,7 +29,7 @@ func (r Reviewer) Recheck(ctx context.Context, report models.Report, in Input, e
 	failed := 0
 	for i, e := range earlier {
 		// Whoever resolved a thread may have fixed its defect or dismissed it. Only an edit there suggests a fix.
-		edited := slices.ContainsFunc(e.Now, func(at FollowedPlace) bool { return !e.unchangedAround(at) })
+		edited := slices.ContainsFunc(e.CurrentPlaces, func(at FollowedPlace) bool { return !e.unchangedAround(at) })
 		if e.State != StateOpen && (e.State != StateResolved || !edited) || slices.Contains(repeated, &earlier[i]) {
 			continue
 		}
@@ -88,10 +88,13 @@ func (r *rechecker) claimOf(f models.Finding) string {
 // isFixed reports whether a defect is gone from all of its places.
 func (r *rechecker) isFixed(ctx context.Context, e Earlier) (bool, error) {
 	in := r.in
-	if e.Source == models.SourceTests { // Only the tests can say, and they did not raise it again.
+	switch e.Source { // Only the program that found it can say, and that did not raise it again.
+	case models.SourceTests:
 		return in.TestsRan || len(in.Change.Files) == 0, nil
+	case models.SourceCheck:
+		return in.ChecksRan, nil
 	}
-	for _, at := range e.Now {
+	for _, at := range e.CurrentPlaces {
 		related := relatedEdits(e, at)
 		outOfScope := len(in.Only) > 0 && !chunker.Match(in.Only, at.Path)
 		if outOfScope || !at.FileChanged && len(related) == 0 || r.weakness(in.PolicyFor(at.Path)) != "" {

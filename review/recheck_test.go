@@ -26,7 +26,7 @@ func firstReview(t *testing.T) (review.Input, review.Earlier) {
 	in := input(edit("a.py", 1, "+mean = total / count"))
 	in.Policy.FailOn = models.SeverityMajor
 	f := run(t, claiming(claim{Quote: "mean = total / count", Title: "Division by zero"}), in).Findings[0]
-	return in, review.Earlier{Finding: f, Now: []review.FollowedPlace{{Place: f.Place()}}}
+	return in, review.Earlier{Finding: f, CurrentPlaces: []review.FollowedPlace{{Place: f.Place()}}}
 }
 
 func judging(digit string) *fake {
@@ -50,8 +50,8 @@ func TestOnlyTheJudgeCanFindAnEarlierFindingFixed(t *testing.T) {
 			if c.edited {
 				const now = "mean = total / max(count, 1)"
 				in.Change.Files, in.Source = []models.File{edit("a.py", 1, "+"+now)}, checkout{tree{"a.py": now + "\n"}}
-				earlier.Since = []models.File{edit("a.py", 1, "-"+earlier.Code, "+"+now)}
-				earlier.Now[0].Rewritten, earlier.Now[0].FileChanged = true, true
+				earlier.EditsSince = []models.File{edit("a.py", 1, "-"+earlier.Code, "+"+now)}
+				earlier.CurrentPlaces[0].Rewritten, earlier.CurrentPlaces[0].FileChanged = true, true
 			}
 			silent, all := run(t, claiming(), in), []review.Earlier{earlier}
 			r := review.Conclude(review.Reviewer{Model: c.model}.Recheck(t.Context(), silent, in, all), in, all)

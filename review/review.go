@@ -86,7 +86,8 @@ func proven(in Input) []models.Finding {
 	for i, f := range findings {
 		f.Fingerprint = codeFingerprint(f)
 		f.Scores = nil
-		f.Source = cmp.Or(f.Source, models.SourceTests)
+		f.Source = cmp.Or(f.Source, models.SourceCheck)
+		f.Confidence = cmp.Or(f.Confidence, 100)
 		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
 		findings[i] = f
 	}

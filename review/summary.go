@@ -26,15 +26,15 @@ func reportSummary(r models.Report, partial bool) string {
 			reviewed++
 		}
 	}
-	wanted, open := reviewed+screened+unread, openCount(r)
+	wanted, open := reviewed+screened+unread, openPhrase(r)
 
 	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch {
 	case open != "" && r.Complete && reviewed > 0 && screened == 0 && len(r.Earlier) == 0:
-		say("%s in %s%s.", open, count(reviewed, "file"), failingCount(r))
+		say("%s in %s%s.", open, count(reviewed, "file"), failingClause(r))
 	case open != "":
-		say("%s open%s.", open, failingCount(r))
+		say("%s open%s.", open, failingClause(r))
 	case !r.Complete, r.Skipped != "":
 	case wanted == 0:
 		say("%s", nothingToReview(r.Files))
@@ -64,8 +64,8 @@ func reportSummary(r models.Report, partial bool) string {
 	return strings.Join(sentences, " ")
 }
 
-// openCount returns words such as "2 findings and 1 note", or "" if nothing is open.
-func openCount(r models.Report) string {
+// openPhrase returns words such as "2 findings and 1 note", or "" if nothing is open.
+func openPhrase(r models.Report) string {
 	var parts []string
 	if n := len(r.Findings) + len(r.Earlier); n > 0 {
 		parts = append(parts, count(n, "finding"))
@@ -76,8 +76,8 @@ func openCount(r models.Report) string {
 	return strings.Join(parts, " and ")
 }
 
-// failingCount returns the end of a sentence that counts what fails the review, or "".
-func failingCount(r models.Report) string {
+// failingClause returns the end of a sentence that counts what fails the review, or "".
+func failingClause(r models.Report) string {
 	if n := countIf(r.Open(), func(f models.Finding) bool { return f.Fails }); n > 0 {
 		return fmt.Sprintf("; %d must be fixed or dismissed", n)
 	}

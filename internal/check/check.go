@@ -38,7 +38,9 @@ type Input struct {
 
 // A Result is what a check says about a change.
 type Result struct {
-	// Findings are defects that the check has proved. No model judges them.
+	// Findings are defects that the check has proved. No model judges them, and one is fixed once the
+	// checks run without raising it. Set Path, the lines, Code, Severity, Category (one of
+	// review.Policy's), Title, Evidence and Fix. The review fills in the rest.
 	Findings []models.Finding
 	// Diagnostics are what the author's own tools already report. The model is told not to repeat them.
 	Diagnostics []models.Diagnostic

@@ -84,7 +84,7 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 
 	for _, pr := range []forgebed.PR{waiting, running} {
 		s.submit("/cancel", "pull", storedName(bed, pr))
-		s.deliver(bed.Kind, "pull_request", payload("labeled", bed.OtherLogin, pr.Ref, ""))
+		s.deliver(bed.Kind, payload("labeled", bed.OtherLogin, pr.Ref, ""))
 		awaitStatus(t, bed, pr.Head(), forge.StateError, "cancelled")
 	}
 	expect.Eventually(t, "the end of the model's call", func() bool { return open.Load() == 0 })

@@ -23,7 +23,7 @@ func TestServeKeepsTheForgesSubPathAndTakesNoAddressFromADelivery(t *testing.T) 
 		bed.GrantWrite()
 		pr := openBuggy(bed)
 		s := newService(newShell(t, newMarkedModel(t).URL, bed.Env()...)).start()
-		code, _ := s.deliver(bed.Kind, "pull_request", fmt.Sprintf(`{"action": "opened", "sender": {"login": %[1]q},
+		code, _ := s.deliver(bed.Kind, fmt.Sprintf(`{"action": "opened", "sender": {"login": %[1]q},
 			"repository": {"name": %[2]q, "owner": {"login": %[1]q}, "url": %[4]q, "html_url": %[4]q, "clone_url": %[4]q},
 			"pull_request": {"number": %[3]d, "url": %[4]q, "html_url": %[4]q}}`,
 			pr.Ref.Owner, pr.Ref.Repo, pr.Ref.Number, elsewhere.URL+"/api/v1/repos/other/name/pulls/9"))

@@ -33,7 +33,7 @@ func BenchmarkDeliveries(b *testing.B) {
 			time.Sleep(time.Until(due))
 			group.Go(func() {
 				ref := forge.Ref{Owner: "team", Repo: fmt.Sprint("app", i%repositories), Number: i + 1}
-				if code, answer := s.deliver("gitea", "pull_request",
+				if code, answer := s.deliver("gitea",
 					payload("opened", "author", ref, padding)); code != http.StatusAccepted {
 					b.Error(code, answer)
 				}

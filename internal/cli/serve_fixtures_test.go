@@ -113,7 +113,8 @@ func (s *service) call(method, path, body string, headers ...string) (int, strin
 	return resp.StatusCode, string(text)
 }
 
-func (s *service) deliver(kind, event, body string) (int, string) {
+func (s *service) deliver(kind, body string) (int, string) {
+	const event = "pull_request"
 	mac := hmac.New(sha256.New, []byte(hookSecret))
 	mac.Write([]byte(body))
 	if kind == "gitea" {
@@ -132,7 +133,7 @@ func payload(action, sender string, ref forge.Ref, more string) string {
 
 // poke tells the server to look at a pull request.
 func (s *service) poke(bed *forgebed.Bed, pr forgebed.PR) int {
-	code, _ := s.deliver(bed.Kind, "pull_request", payload("opened", bed.OtherLogin, pr.Ref, ""))
+	code, _ := s.deliver(bed.Kind, payload("opened", bed.OtherLogin, pr.Ref, ""))
 	return code
 }
 

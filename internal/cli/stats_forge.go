@@ -89,8 +89,8 @@ func (a *app) measureAll(
 }
 
 func meterWarnings(meter *measure.Meter) (warnings []string) {
-	if doubt := meter.Doubt(); doubt != nil {
-		warnings = append(warnings, "Some resolved threads, dismissals or thumbs were not counted: "+doubt.Error())
+	if err := meter.LookupErr(); err != nil {
+		warnings = append(warnings, "Some resolved threads, dismissals or thumbs were not counted: "+err.Error())
 	}
 	if others := slices.Compact(slices.Sorted(slices.Values(meter.OtherAccounts))); len(others) > 0 {
 		warnings = append(warnings,

@@ -49,7 +49,7 @@ func (p PullRequestJob) openThreads(ctx context.Context, inline []forge.Comment)
 		ignores := asked.Name == slash.Ignore
 		counts := !own || isFinding
 		if !own && (p.WritersOnly || ignores) {
-			if counts, err = writers.Include(ctx, c.Author); err != nil {
+			if counts, err = writers.HasWriteAccess(ctx, c.Author); err != nil {
 				return nil, err
 			}
 		}

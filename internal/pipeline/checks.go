@@ -53,5 +53,6 @@ func withResult(in review.Input, checked check.Result) review.Input {
 	in.Proven = slices.Concat(in.Proven, checked.Findings)
 	in.Diagnostics = slices.Concat(in.Diagnostics, checked.Diagnostics)
 	in.TestsRan = checked.TestsRan
+	in.ChecksRan = len(checked.Gaps) == 0
 	return in
 }

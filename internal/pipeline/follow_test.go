@@ -304,7 +304,8 @@ func TestABrokenTestIsFixedOnlyByTheTests(t *testing.T) {
 	p := onGitHub(t, files{"a.py": "limit = 1\n"})
 	p.adjust = func(req *pipeline.Request) {
 		req.Target.Input.Proven = []models.Finding{{
-			Path: "a.py", StartLine: 1, EndLine: 1, Title: "test_limit fails", Severity: models.SeverityMajor, Confidence: 100,
+			Path: "a.py", StartLine: 1, EndLine: 1, Title: "test_limit fails", Severity: models.SeverityMajor,
+			Source: models.SourceTests,
 		}}
 	}
 	p.review(failure)
@@ -316,4 +317,18 @@ func TestABrokenTestIsFixedOnlyByTheTests(t *testing.T) {
 	p.settings.Commands.Test = "true"
 	p.adjust = func(req *pipeline.Request) { req.Commands, req.Unconfined = pipeline.RequireCommands, true }
 	p.review(success)
+}
+
+func TestAChecksFindingIsFixedOnceTheCheckStopsRaisingIt(t *testing.T) {
+	p := onGitHub(t, files{"a.py": "<<<<<<< ours\n"})
+	p.adjust = func(req *pipeline.Request) {
+		req.Target.Input.Proven = []models.Finding{{
+			Path: "a.py", StartLine: 1, EndLine: 1, Title: "A conflict marker", Severity: models.SeverityMajor,
+		}}
+	}
+	p.review(failure)
+	p.adjust = nil
+	p.Push(files{"a.py": "limit = 2\n"})
+	p.review(success)
+	expect.Equal(t, "questions to the judge", p.model.judged, 0)
 }

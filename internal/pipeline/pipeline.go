@@ -7,6 +7,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,17 +28,17 @@ import (
 	"sotto/review"
 )
 
-// A Request is one review. Only Target and Reviewer are needed.
+// A Request is one review. Only Target and Reviewer are needed: with no Settings, no calibration is loaded.
 type Request struct {
 	Settings config.Settings
-	// Target must have its policy.
+	// Target.Configure must have been called.
 	Target *target.Target
-	// Reviewer is given what is stored about its model, unless it has a Calibration or is TooWeak already.
+	// Run loads the stored calibration of the reviewer's model, unless Calibration or TooWeak is set.
 	Reviewer review.Reviewer
-	// Lessons returns those of the target's repository.
+	// Lessons, if set, loads the lessons of the target's repository.
 	Lessons func(ctx context.Context) ([]learned.Lesson, error)
 	// Commands says whether the repository's linter and tests are run. They run in the sandbox unless Unconfined is set.
-	Commands   Commands
+	Commands   CommandMode
 	Unconfined bool
 	// Account is set if the target is a pull request on which sotto posts. Its
 	// earlier findings there then count toward the verdict.
@@ -46,12 +47,12 @@ type Request struct {
 	Timeout time.Duration
 }
 
-// Commands says whether a review runs the repository's linter and tests.
-type Commands int
+// A CommandMode says whether a review runs the repository's linter and tests.
+type CommandMode int
 
 // The choices.
 const (
-	SkipCommands Commands = iota
+	SkipCommands CommandMode = iota
 	// TryCommands goes on if they cannot be started, and the review is then incomplete.
 	TryCommands
 	// RequireCommands gives an error if they cannot be started.
@@ -61,7 +62,7 @@ const (
 // ErrCalibration is wrapped by the error for a stored calibration that cannot be read.
 var ErrCalibration = errors.New("cannot use the model's calibration")
 
-// A Forge is what a review needs of one to read a pull request's history and to post there.
+// Forge is the part of a forge's API that reads a pull request's history and posts there.
 type Forge interface {
 	target.Forge
 	history.Forge
@@ -70,7 +71,7 @@ type Forge interface {
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
 }
 
-// An Account is sotto's on the forge of a pull request.
+// An Account is sotto's login on a forge, and the pull request that it posts on.
 type Account struct {
 	Client Forge
 	Driver *account.Driver
@@ -98,17 +99,17 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	limited, cancel := req.limit(ctx)
+	timeoutCtx, cancel := req.limit(ctx)
 	defer cancel()
-	checked, err := req.runChecks(limited)
+	checked, err := req.runChecks(timeoutCtx)
 	if err != nil && req.Commands == RequireCommands {
 		return Result{}, err
 	} else if err != nil {
-		checked.Gap("The tests could not be run.")
-		notices = append(notices, "The tests could not be run: "+err.Error())
+		checked.Gap("The tests, or another check, could not be run.")
+		notices = append(notices, "A check could not be run: "+err.Error())
 	}
 	in := withResult(req.Target.Input, checked)
-	report, err := req.Reviewer.Review(limited, in)
+	report, err := req.Reviewer.Review(timeoutCtx, in)
 	if err != nil {
 		return Result{}, err
 	}
@@ -117,8 +118,9 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	report.Notices = append(report.Notices, notices...)
 
 	// The history is read last, since people may dismiss findings while the model works.
+	// If it cannot be read, the report is concluded without it, and returned with the error.
 	result, earlier, err := req.readHistory(ctx)
-	report = req.Reviewer.Recheck(limited, report, in, earlier)
+	report = req.Reviewer.Recheck(timeoutCtx, report, in, earlier)
 	result.Report = review.Conclude(report, in, earlier)
 	return result, err
 }
@@ -142,7 +144,7 @@ func Refresh(ctx context.Context, req Request, report models.Report) (Result, er
 }
 
 // Skip returns the verdict on a pull request that is not reviewed, for a reason
-// from [SkipReason]. It calls no model, and ends no finding.
+// from [SkipReason]. It calls no model, and marks no finding as fixed.
 func Skip(ctx context.Context, req Request, reason string) (Result, error) {
 	result, earlier, err := req.readHistory(ctx)
 	result.Report = review.Skip(req.Target.Input, earlier, reason, req.Target.PullRequest.Draft)
@@ -167,7 +169,8 @@ func (req Request) limit(ctx context.Context) (context.Context, context.CancelFu
 	return context.WithTimeout(ctx, req.Timeout)
 }
 
-// recallLessons leaves out what the pull request itself taught: its own dismissals are read from its comments.
+// recallLessons sets the lessons in the target's input. It leaves out the pull request's own,
+// because its dismissals are read from its comments.
 func (req Request) recallLessons(ctx context.Context) error {
 	t := req.Target
 	if req.Lessons == nil || !t.Learns() {
@@ -203,8 +206,8 @@ func (req Request) readHistory(ctx context.Context) (Result, []review.Earlier, e
 		return Result{}, nil, err
 	}
 	result := Result{History: h}
-	if writers.Doubt != nil {
-		result.Warnings = []string{"a dismissal was not counted: " + writers.Doubt.Error()}
+	if err := cmp.Or(writers.LookupErr, h.LookupErr); err != nil {
+		result.Warnings = []string{"a dismissal may not have been counted: " + err.Error()}
 	}
 	earlier, err := h.Follow(ctx, req.Target, req.Target.Input)
 	return result, earlier, err

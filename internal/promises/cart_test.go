@@ -11,7 +11,8 @@ import (
 
 // cart returns the file that the fixtures are about, with three lines put in.
 func cart(first, second, third string) map[string]string {
-	const text = "start()\n1\nadd()\nweigh()\npack()\nlabel()\nprice()\n2\nround()\nstamp()\nsign()\nseal()\nship()\n3\nfinish()\n"
+	const text = "start()\n1\nadd()\nweigh()\npack()\nlabel()\nprice()\n2\n" +
+		"round()\nstamp()\nsign()\nseal()\nship()\n3\nfinish()\n"
 	return map[string]string{"cart.py": strings.NewReplacer("1\n", first, "2\n", second, "3\n", third).Replace(text)}
 }
 

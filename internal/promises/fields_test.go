@@ -18,8 +18,9 @@ func documents() map[string]string {
 		"stats": "internal/cli statsReport", "learned": "internal/cli lessonList", "reports": "internal/store ReportInfo",
 		"training-message": "internal/eval/export message",
 
-		"http-review-request": "internal/serve/server parseRequest req", "http-review": "internal/serve/server reviewResponse",
-		"http-result": "internal/serve/server statusResponse", "http-readyz": "internal/serve/server readyz answer",
+		"http-review-request": "internal/serve/server parseRequest req",
+		"http-review":         "internal/serve/server reviewResponse",
+		"http-result":         "internal/serve/server statusResponse", "http-readyz": "internal/serve/server readyz answer",
 		"http-probe": "internal/serve/connect Probe",
 
 		"stored-marker": "internal/publish/marker Marker", "stored-calibration": "internal/calibration Calibration",

@@ -33,7 +33,7 @@ const (
 	runLength = 10
 )
 
-// A Forge is what posting a report needs of one. It lists each comment once,
+// Forge is the part of a forge's API that posts a report. It lists each comment once,
 // oldest first. Its errors name the action, and wrap those of package forge.
 type Forge interface {
 	PullRequest(ctx context.Context, ref forge.Ref) (forge.PullRequest, error)

@@ -89,7 +89,8 @@ func TestAnotherAccountsMarkersAreNotTrusted(t *testing.T) {
 func TestStoredMarkersAreRead(t *testing.T) {
 	s := onGitHub(t)
 	f := s.at(3, "again")
-	body := `<!-- sotto:v2 {"kind":"finding","head":"0","later":1,"places":[{"file":"0","start_line":3,"end_line":3}]} -->` +
+	body := `<!-- sotto:v2 {"kind":"finding","head":"0","later":1,` +
+		`"places":[{"file":"0","start_line":3,"end_line":3}]} -->` +
 		"\r\n\n**Major:** again"
 	_, err := s.bed.Bot.CreateReview(t.Context(), s.Ref,
 		forge.Review{Commit: s.Head(), Comments: []forge.Comment{{Path: "a.go", Line: 3, Body: body}}})

@@ -11,8 +11,8 @@ import (
 // statusName is the name of sotto's status on a commit. Branch rules refer to it.
 const statusName = "sotto"
 
-// This file words every status that sotto sets. The one exception is the sentence
-// beside a verdict, which is the report's Summary and comes from review/summary.go.
+// This file words the statuses that sotto sets. Two parts come from elsewhere: the sentence beside a verdict
+// is the report's Summary, from review/summary.go, and the reason for giving up is from serve/worker/failure.go.
 
 // VerdictStatus shows a report's verdict.
 func VerdictStatus(r models.Report) forge.Status {
@@ -41,8 +41,8 @@ func RetryingStatus() forge.Status {
 // UnfinishedStatus is for a review that stopped before it could show its verdict.
 func UnfinishedStatus() forge.Status { return errorStatus("The review was not finished.") }
 
-// FailedStatus is for a review that the server gave up on. The reason is a sentence.
-func FailedStatus(reason string) forge.Status { return errorStatus("The review failed. " + reason) }
+// GaveUpStatus is for a review that the server gave up on. The reason is a sentence.
+func GaveUpStatus(reason string) forge.Status { return errorStatus("The review failed. " + reason) }
 
 // CancelledStatus is for a review that was cancelled on the dashboard.
 func CancelledStatus() forge.Status {

@@ -21,8 +21,8 @@ const (
 // Posted reports whether the head has a review, which a dismissal may alter.
 func (o Outcome) Posted() bool { return o == Reviewed || o == Held }
 
-// Unread reports whether the head was skipped, as a draft or for another reason.
-func (o Outcome) Unread() bool { return o == Skipped || o == Draft }
+// WasSkipped reports whether the head was skipped, as a draft or for another reason.
+func (o Outcome) WasSkipped() bool { return o == Skipped || o == Draft }
 
 // A Pull is what the server remembers of a pull request. Losing it costs a
 // review, but posts nothing twice.

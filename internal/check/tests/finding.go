@@ -30,7 +30,7 @@ const (
 // is a file with no line to comment on, such as one that was deleted or only renamed.
 func (reg regression) finding(files []models.File) models.Finding {
 	f := models.Finding{
-		Severity: models.SeverityMajor, Category: "regression", Confidence: 100, AlsoAt: []models.Place{},
+		Severity: models.SeverityMajor, Category: "regression", Source: models.SourceTests,
 		Title: reg.title, Evidence: reg.evidence,
 		Fix: "Mend the change, or update the tests if the new behaviour is meant.",
 	}

@@ -39,16 +39,16 @@ type Meter struct {
 	// OtherAccounts collects the accounts, other than Login, whose comments have sotto's markers.
 	OtherAccounts []string
 
-	writers *history.Writers
-	doubt   error
+	writers   *history.Writers
+	lookupErr error
 }
 
-// Doubt returns why some resolved threads, dismissals or thumbs could not be counted, or nil.
-func (m *Meter) Doubt() error {
+// LookupErr returns why some resolved threads, dismissals or thumbs could not be counted, or nil.
+func (m *Meter) LookupErr() error {
 	if m.writers == nil {
 		return nil
 	}
-	return cmp.Or(m.writers.Doubt, m.doubt)
+	return cmp.Or(m.writers.LookupErr, m.lookupErr)
 }
 
 // Measure returns the outcome of a merged pull request. It reports false for one
@@ -59,7 +59,7 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 	}
 	h, err := history.Read(ctx, m.Client, pr.Ref, m.Login, m.writers)
 	m.OtherAccounts = append(m.OtherAccounts, otherAccounts(h, m.Login)...)
-	m.doubt = cmp.Or(m.doubt, h.Doubt)
+	m.lookupErr = cmp.Or(m.lookupErr, h.LookupErr)
 	if err != nil || h.Summary.Kind == "" && len(h.Entries) == 0 {
 		return p, false, err
 	}
@@ -116,7 +116,7 @@ func otherAccounts(h history.History, login string) (accounts []string) {
 func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comment, c *outcome.Comment) error {
 	reactions, err := m.Client.Reactions(ctx, ref, to)
 	if forge.IsUnsupported(err) {
-		m.doubt = err
+		m.lookupErr = err
 	} else if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (m *Meter) countReactions(ctx context.Context, ref forge.Ref, to forge.Comm
 		if thumbs[r.Name] == nil {
 			continue
 		}
-		if writer, err := m.writers.Include(ctx, r.Author); err != nil {
+		if writer, err := m.writers.HasWriteAccess(ctx, r.Author); err != nil {
 			return err
 		} else if writer {
 			*thumbs[r.Name]++

@@ -79,7 +79,7 @@ func (s reviewedPull) measure() outcome.Pull {
 	meter := measure.Meter{Client: s.bed.Bot, Driver: s.bed.Driver, Login: s.bed.BotLogin, CacheDir: s.t.TempDir()}
 	pull, reviewed, err := meter.Measure(s.t.Context(), pr)
 	expect.NoError(s.t, err)
-	expect.Equal(s.t, "reviewed, and doubt", []any{reviewed, meter.Doubt()}, []any{true, nil})
+	expect.Equal(s.t, "reviewed, and doubt", []any{reviewed, meter.LookupErr()}, []any{true, nil})
 	return pull
 }
 

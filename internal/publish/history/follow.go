@@ -81,11 +81,11 @@ func (f *follower) follow(ctx context.Context, e Entry, earlier *review.Earlier)
 			}
 		}
 		if ok && f.changed[now.Path] {
-			earlier.Now = append(earlier.Now, now)
+			earlier.CurrentPlaces = append(earlier.CurrentPlaces, now)
 			earlier.Code = cmp.Or(earlier.Code, removedCode(was, f.since), f.in.Change.Code(now.Place))
 		}
 	}
-	earlier.Since = f.since
+	earlier.EditsSince = f.since
 	return nil
 }
 

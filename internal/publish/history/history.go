@@ -14,7 +14,7 @@ import (
 	"sotto/review"
 )
 
-// A Forge is what reading a history needs of one. It lists each comment once, oldest first.
+// Forge is the part of a forge's API that this package uses. It lists each comment once, oldest first.
 type Forge interface {
 	Rights
 	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
@@ -31,17 +31,17 @@ type History struct {
 	IgnoredIDs []string
 	// Inline and Conversation are everyone's comments.
 	Inline, Conversation []forge.Comment
-	// Doubt is set if the forge would not say who resolved the threads. They then count as open.
-	Doubt error
+	// LookupErr is set if the forge would not say who resolved the threads. They then count as open.
+	LookupErr error
 }
 
 // An Entry is one finding that was posted.
 type Entry struct {
-	// Comment has only its Marker if the finding is kept in the summary.
+	// Comment has only its Marker if the finding is kept in the summary. Its ID is the forge's, and not the finding's.
 	marker.Comment
 	// Finding is as it was posted.
 	Finding models.Finding
-	// Ignored is true if a writer had it ignored, and IgnoredBy names them if they did so in its thread.
+	// Ignored is true after a writer's "/sotto ignore". IgnoredBy is set only for a reply in the thread.
 	Ignored   bool
 	IgnoredBy string
 	// Resolved is true while its thread is resolved by a writer.
@@ -84,14 +84,14 @@ func Read(ctx context.Context, f Forge, ref forge.Ref, login string, writers *Wr
 	}
 	resolvers, err := f.ThreadResolvers(ctx, ref)
 	if forge.IsUnsupported(err) {
-		h.Doubt = err
+		h.LookupErr = err
 	} else if err != nil {
 		return History{}, err
 	}
 	for i, e := range h.Entries {
 		// sotto itself resolves the threads of findings that have ended.
 		if resolver := resolvers[e.ID]; !strings.EqualFold(resolver, login) {
-			if h.Entries[i].Resolved, err = writers.Include(ctx, resolver); err != nil {
+			if h.Entries[i].Resolved, err = writers.HasWriteAccess(ctx, resolver); err != nil {
 				return History{}, err
 			}
 		}

@@ -23,7 +23,7 @@ func (h *History) readIgnores(ctx context.Context, writers *Writers) error {
 		if _, marked := marker.Parse(c.Body); marked || asked.Name != slash.Ignore {
 			continue
 		}
-		if ok, err := writers.Include(ctx, c.Author); err != nil {
+		if ok, err := writers.HasWriteAccess(ctx, c.Author); err != nil {
 			return err
 		} else if !ok {
 			continue

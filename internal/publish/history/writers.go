@@ -11,13 +11,13 @@ type Rights interface {
 	CanWrite(ctx context.Context, ref forge.Ref, login string) (bool, error)
 }
 
-// Writers are the people whose word counts in a repository. Each is looked up once.
+// Writers are the people with write access to a repository. Each is looked up once.
 type Writers struct {
 	forge Rights
 	ref   forge.Ref
 	known map[string]bool
-	// Doubt is set once the forge has not let the token find out.
-	Doubt error
+	// LookupErr is set once the forge has not let the token find out.
+	LookupErr error
 }
 
 // NewWriters returns the writers of ref's repository.
@@ -25,15 +25,15 @@ func NewWriters(f Rights, ref forge.Ref) *Writers {
 	return &Writers{forge: f, ref: ref, known: map[string]bool{"": false}}
 }
 
-// Include reports whether an account has write access. One that the token may
+// HasWriteAccess reports whether an account has write access. One that the token may
 // not look up has none.
-func (w *Writers) Include(ctx context.Context, login string) (bool, error) {
+func (w *Writers) HasWriteAccess(ctx context.Context, login string) (bool, error) {
 	if ok, known := w.known[login]; known {
 		return ok, nil
 	}
 	ok, err := w.forge.CanWrite(ctx, w.ref, login)
 	if forge.IsUnsupported(err) {
-		w.Doubt = err
+		w.LookupErr = err
 	} else if err != nil {
 		return false, err
 	}

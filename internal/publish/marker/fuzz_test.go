@@ -20,7 +20,8 @@ func FuzzMarker(f *testing.F) {
 		`{"kind":"summary","head":"0"}`, `{"kind":"reply","reply_to":"--> x"}`, `{"kind":"finding","places":[]}`,
 		`{"kind":7}`, `{"kind":"finding"} --> <!-- {}`,
 		`{"kind":"finding","state":"fixed","confidence":9007199254740993,"later":[1e999,9007199254740993]}`,
-		`{"kind":"finding","places":[{"start_line":-1,"trace":{"span":9223372036854775807,"copies":1}}],"origin":{"base":[{"span":-1}],"added":[""]}}`,
+		`{"kind":"finding","places":[{"start_line":-1,"trace":{"span":9223372036854775807,"copies":1}}],` +
+			`"origin":{"base":[{"span":-1}],"added":[""]}}`,
 	} {
 		f.Add("<!-- sotto:v1 " + fields + " -->\n\n**Major:** A title")
 		f.Add("<!-- sotto:v12 " + fields + " -->\r\n")

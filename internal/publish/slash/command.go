@@ -77,5 +77,5 @@ func word(line string) (first, rest string) {
 	return line, ""
 }
 
-// Path returns the argument without the quotes that people put around a name.
-func (c Command) Path() string { return strings.Trim(c.Argument, "`\"'“”‘’") }
+// Unquoted returns the argument without the quotes that people put around a name.
+func (c Command) Unquoted() string { return strings.Trim(c.Argument, "`\"'“”‘’") }

@@ -29,5 +29,5 @@ func TestParse(t *testing.T) {
 		expect.Equal(t, body, got, want)
 		expect.Equal(t, "found in "+body, ok, want.Name != "")
 	}
-	expect.Equal(t, "path", slash.Command{Argument: "`my file.go`"}.Path(), "my file.go")
+	expect.Equal(t, "path", slash.Command{Argument: "`my file.go`"}.Unquoted(), "my file.go")
 }

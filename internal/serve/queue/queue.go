@@ -30,8 +30,8 @@ const (
 
 // What a Handler may return, beside nil and a failure.
 var (
-	// ErrAgain runs the work once more, with no delay.
-	ErrAgain = errors.New("the work must start again")
+	// ErrSuperseded runs the work once more, with no delay.
+	ErrSuperseded = errors.New("the work must start again")
 	// ErrNotUrgent puts urgent work back in its place among the rest.
 	ErrNotUrgent = errors.New("the work is not urgent")
 )

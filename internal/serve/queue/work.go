@@ -96,7 +96,7 @@ func (q *Queue) finish(ctx context.Context, job int64, task Task, result error) 
 			r.urgent = r.readds > 0 // What was added during the run may be urgent.
 		case result == nil && r.readds == 0:
 			return tx.Do(ctx, `DELETE FROM work WHERE name = $1`, r.name)
-		case result == nil, errors.Is(result, ErrAgain):
+		case result == nil, errors.Is(result, ErrSuperseded):
 			r.since = tx.Now
 			r.failures, r.crashes = 0, 0
 		case r.readds == 0:

@@ -11,16 +11,15 @@ import (
 // A command is one way to write "/sotto NAME" in a comment.
 type command struct {
 	name string
-	// argument names what follows the name, in the help. If two commands have one name,
-	// the one with an argument is for the comments that give one.
+	// argument is the placeholder in the help, such as PATH. A name may have two rows: with an argument and without.
 	argument string
 	help     string
-	// run carries the command out, and must record it as done, as job.reply and job.save do. It is called only
-	// for people with write access, and after any review that is due. If it fails, it is called again later.
+	// run carries the command out, for someone with write access. Unless immediate is set, that is after any review
+	// that is due. It must mark the request done, as job.reply does, or add it to j.pending. On an error it runs again.
 	run func(*job, context.Context, request) error
 	// refuse, if set, may give a reason to turn the command down as soon as it is read.
 	refuse func(*job, request) string
-	// immediate calls run as soon as the comment is read, and leaves any reaction to it.
+	// immediate runs the command as soon as its comment is read, without first reacting with "eyes".
 	immediate bool
 	// evenIfClosed allows the command on a closed pull request.
 	evenIfClosed bool
@@ -66,7 +65,7 @@ func commands() []command {
 // findCommand returns the row of the table for what a comment says.
 func findCommand(said slash.Command) (match command, found bool) {
 	for _, c := range commands() {
-		if c.name == said.Name && (!found || (c.argument != "") == (said.Path() != "")) {
+		if c.name == said.Name && (!found || (c.argument != "") == (said.Unquoted() != "")) {
 			match, found = c, true
 		}
 	}
@@ -83,5 +82,5 @@ func helpTable() string {
 }
 
 func (j *job) help(ctx context.Context, r request) error {
-	return j.postReply(ctx, r, r.id, helpTable())
+	return j.replyMarkdown(ctx, r, r.id, helpTable())
 }

@@ -20,9 +20,9 @@ func (w *Worker) isDue(pr forge.PullRequest, login string, last store.Pull) bool
 	case last.Shadow && !w.Settings.Shadow: // Its review was never posted.
 		return true
 	case pipeline.SkipReason(w.Settings, pr, login) != "":
-		return last.Outcome.Unread() && pr.Draft != (last.Outcome == store.Draft)
+		return last.Outcome.WasSkipped() && pr.Draft != (last.Outcome == store.Draft)
 	}
-	return last.Outcome.Unread() || w.Settings.Deep(subject(pr)) && !last.Deep
+	return last.Outcome.WasSkipped() || w.Settings.Deep(subject(pr)) && !last.Deep
 }
 
 // headIsDue is isDue, except that an operator's retry makes any head due.

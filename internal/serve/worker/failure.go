@@ -82,7 +82,7 @@ func (j *job) handleFailure(ctx context.Context, cause error) error {
 // markAllDone records that a job which ended early has nothing left to do.
 func (j *job) markAllDone(ctx context.Context) error {
 	j.state.Updated = j.pull.Updated.UnixMilli()
-	j.state.Threads = j.threads
+	j.state.Threads = j.resolvedDigest
 	j.state.Tries = 0
 	return j.save(ctx, j.pending.ids()...)
 }
@@ -120,7 +120,7 @@ func (j *job) reportFailure(ctx context.Context, reason string, cause error) (er
 	if !j.pull.Open || !j.headIsDue() && len(j.pending.reviews) == 0 {
 		return nil
 	}
-	status := publish.FailedStatus(reason)
+	status := publish.GaveUpStatus(reason)
 	status.URL, err = publish.Failure(ctx, j.client, j.pull, j.login, reason)
 	if err != nil && !forge.IsUnsupported(err) {
 		return err

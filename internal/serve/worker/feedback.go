@@ -32,8 +32,8 @@ func (j *job) recordMerge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if doubt := meter.Doubt(); doubt != nil {
-		j.log.Warn("some of what people did with the comments was not counted", "error", doubt)
+	if err := meter.LookupErr(); err != nil {
+		j.log.Warn("some of what people did with the comments was not counted", "error", err)
 	}
 	return j.Store.MarkMergeHandled(ctx, j.name)
 }

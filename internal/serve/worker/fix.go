@@ -44,7 +44,7 @@ func (j *job) fix(ctx context.Context, r request) error {
 		case err != nil:
 			return err
 		}
-		return j.postReply(ctx, r, r.id, fix.Summary(done, publish.ReplyRoom(j.client.Features())))
+		return j.replyMarkdown(ctx, r, r.id, fix.Summary(done, publish.ReplyRoom(j.client.Features())))
 	})
 }
 

@@ -50,7 +50,7 @@ func (j *job) readRequests(ctx context.Context) error {
 		if r.Done || !strings.EqualFold(r.Reviewer, j.login) {
 			continue
 		}
-		if allowed, err := writers.Include(ctx, r.Sender); err != nil {
+		if allowed, err := writers.HasWriteAccess(ctx, r.Sender); err != nil {
 			return err
 		} else if allowed { // An author without write access can request a review, but cannot override a skip.
 			j.pending.reviews = append(j.pending.reviews, request{id: r.ID})
@@ -82,13 +82,13 @@ func (j *job) readRequests(ctx context.Context) error {
 
 // accept answers a command at once, or adds it to the pending ones and reacts to it.
 func (j *job) accept(ctx context.Context, r request, writers *history.Writers) error {
-	allowed, err := writers.Include(ctx, r.comment.Author)
+	allowed, err := writers.HasWriteAccess(ctx, r.comment.Author)
 	c, known := findCommand(r.Command)
 	switch {
 	case err != nil:
 		return err
 	case !allowed:
-		return j.deny(ctx, r, writers.Doubt)
+		return j.deny(ctx, r, writers.LookupErr)
 	case !known:
 		return j.replyWithHelp(ctx, r, fmt.Sprintf("There is no command %.40q.", r.Name))
 	case !j.pull.Open && !c.evenIfClosed:
@@ -112,7 +112,7 @@ func (j *job) deny(ctx context.Context, r request, checkErr error) error {
 	if err := j.react(ctx, r, "confused"); err != nil {
 		return err
 	}
-	return j.postReply(ctx, r, "denied-"+strings.ToLower(r.comment.Author), render.Answer(text))
+	return j.replyMarkdown(ctx, r, "denied-"+strings.ToLower(r.comment.Author), render.Answer(text))
 }
 
 // acceptReview takes "/sotto review", which updateHead carries out.
@@ -156,11 +156,11 @@ func (j *job) runCommands(ctx context.Context) error {
 
 // reply answers a command with a sentence, which is escaped, and records the command as done.
 func (j *job) reply(ctx context.Context, r request, sentence string) error {
-	return j.postReply(ctx, r, r.id, render.Answer(sentence))
+	return j.replyMarkdown(ctx, r, r.id, render.Answer(sentence))
 }
 
 func (j *job) replyWithHelp(ctx context.Context, r request, sentence string) error {
-	return j.postReply(ctx, r, r.id, render.Answer(sentence)+"\n\n"+helpTable())
+	return j.replyMarkdown(ctx, r, r.id, render.Answer(sentence)+"\n\n"+helpTable())
 }
 
 func (j *job) replyToAll(ctx context.Context, requests []request, sentence string) error {
@@ -172,8 +172,8 @@ func (j *job) replyToAll(ctx context.Context, requests []request, sentence strin
 	return nil
 }
 
-// postReply posts Markdown, unless the pull request has a reply with that key, and records the command as done.
-func (j *job) postReply(ctx context.Context, r request, key, body string) error {
+// replyMarkdown posts Markdown, unless the pull request has a reply with that key, and records the command as done.
+func (j *job) replyMarkdown(ctx context.Context, r request, key, body string) error {
 	reply := publish.Reply{To: r.comment, Key: key, Body: body}
 	posted, err := reply.Post(ctx, j.client, j.pull, j.login, slices.Concat(j.conversation, j.inline))
 	if err != nil {

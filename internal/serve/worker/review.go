@@ -81,11 +81,11 @@ func (j *job) skip(ctx context.Context, reason string) error {
 // reviewPath carries out "/sotto review PATH". That can fail the head's status, but not pass it.
 func (j *job) reviewPath(ctx context.Context, r request) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
-		t.Input.Only = patternFor(r.Path(), t.Paths())
+		t.Input.Only = patternFor(r.Unquoted(), t.Paths())
 		if t.Input.Only == nil {
-			return j.reply(ctx, r, fmt.Sprintf("No file of this change matches %.200q.", r.Path()))
+			return j.reply(ctx, r, fmt.Sprintf("No file of this change matches %.200q.", r.Unquoted()))
 		}
-		result, err := j.runReview(ctx, session, t, r.Path())
+		result, err := j.runReview(ctx, session, t, r.Unquoted())
 		if err != nil {
 			return err
 		}
@@ -196,7 +196,7 @@ func (j *job) postReview(ctx context.Context, t *target.Target, result pipeline.
 func (j *job) post(ctx context.Context, t *target.Target, result pipeline.Result) (pipeline.Posted, error) {
 	posted, err := pipeline.Post(ctx, j.pipelineRequest(t), result)
 	if errors.Is(err, publish.ErrHeadMoved) {
-		return posted, queue.ErrAgain
+		return posted, queue.ErrSuperseded
 	} else if err != nil {
 		return posted, err
 	}

@@ -56,7 +56,7 @@ func TestAnOutdatedReviewStopsAndItsStatusIsEnded(t *testing.T) {
 	passedOver := pr.Push(files{"a.py": "passing()\n"})
 	pr.Push(files{"a.py": buggy})
 	addedAgain <- struct{}{}
-	expect.Equal(t, "the job must run again", errors.Is(<-ended, queue.ErrAgain), true)
+	expect.Equal(t, "the job must run again", errors.Is(<-ended, queue.ErrSuperseded), true)
 
 	f.handle(pr)
 	f.expectStatus(pr.Head(), forge.StateSuccess, "1 finding")

@@ -80,7 +80,7 @@ func (j *job) finishHead(ctx context.Context, outcome store.Outcome, status forg
 	j.task.Retried = false // The head is no longer due, whatever fails next.
 	j.state = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)),
-		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.threads, Updated: j.state.Updated,
+		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.resolvedDigest, Updated: j.state.Updated,
 	}
 	if err := j.save(ctx, idsOf(j.pending.reviews)...); err != nil {
 		return err
@@ -91,7 +91,7 @@ func (j *job) finishHead(ctx context.Context, outcome store.Outcome, status forg
 }
 
 func (j *job) count(outcome store.Outcome) {
-	if outcome.Unread() {
+	if outcome.WasSkipped() {
 		outcome = store.Skipped
 	}
 	j.Metrics.Jobs.WithLabelValues(string(outcome)).Inc()

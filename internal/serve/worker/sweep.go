@@ -97,7 +97,7 @@ func (w *Worker) needsJob(
 		return false, err
 	case w.isDue(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
 		return true, nil
-	case last.Outcome == store.Held, last.Outcome.Unread(), last.Outcome.Posted() && last.Threads != "":
+	case last.Outcome == store.Held, last.Outcome.WasSkipped(), last.Outcome.Posted() && last.Threads != "":
 		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
 		threads, err := resolvedThreads(ctx, f.Client, name.Ref, login)
 		return err == nil && threads != last.Threads, err

@@ -37,7 +37,7 @@ func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) e
 	}
 	defer t.Close()
 	if j.outdatedBy(*t.PullRequest) {
-		return queue.ErrAgain
+		return queue.ErrSuperseded
 	}
 	if err := t.Configure(ctx, j.Settings); err != nil {
 		return err
@@ -61,7 +61,7 @@ func (j *job) watch(ctx context.Context, stop context.CancelCauseFunc) {
 		case <-j.task.AddedAgain:
 		}
 		if now, err := j.client.PullRequest(ctx, j.name.Ref); err == nil && j.outdatedBy(now) {
-			stop(queue.ErrAgain)
+			stop(queue.ErrSuperseded)
 		}
 	}
 }

@@ -94,7 +94,7 @@ func (j *job) answerQuestion(ctx context.Context, r request) error {
 		answer, err := guide.Ask(limited, j.question(r))
 		switch {
 		case err == nil:
-			return j.postReply(ctx, r, r.id, answer.Comment(publish.ReplyRoom(j.client.Features())))
+			return j.replyMarkdown(ctx, r, r.id, answer.Comment(publish.ReplyRoom(j.client.Features())))
 		case ctx.Err() == nil && limited.Err() != nil:
 			return j.reply(ctx, r, "The answer took longer than the server allows.")
 		case agent.IsUnusable(err):

@@ -41,13 +41,13 @@ type job struct {
 	// pull has no head until it has been read.
 	pull  forge.PullRequest
 	state store.Pull
-	// threads is the digest of the threads that are resolved now.
-	threads              string
+	// resolvedDigest is the digest of the threads that are resolved now.
+	resolvedDigest       string
 	conversation, inline []forge.Comment
 	pending              pendingRequests
 }
 
-// Handle is a queue.Handler for tasks that are named as pull requests are in the store.
+// Handle runs one queued task, whose name is a store.Name. It is a queue.Handler.
 func (w *Worker) Handle(ctx context.Context, task queue.Task) error {
 	j := &job{Worker: w, task: task, name: store.ParseName(task.Name), log: w.Log.With("job", task.Name)}
 	if j.forge() == nil || !w.Settings.Allows(j.name.Ref.Owner, j.name.Ref.Repo) {
@@ -62,7 +62,7 @@ func (w *Worker) Handle(ctx context.Context, task queue.Task) error {
 	switch err := j.run(ctx); {
 	case err == nil, ctx.Err() != nil, errors.Is(err, queue.ErrNotUrgent):
 		return err
-	case errors.Is(err, queue.ErrAgain):
+	case errors.Is(err, queue.ErrSuperseded):
 		w.Metrics.Jobs.WithLabelValues("superseded").Inc()
 		j.log.Info("review stopped, as the pull request has moved on", "head", j.pull.HeadSHA)
 		return err
@@ -107,7 +107,7 @@ func (j *job) readPull(ctx context.Context) (err error) {
 		j.log.Warn("job dropped, as its repository has a new name", "name", current.Repository())
 		return errors.Join(j.Store.Write(ctx, store.AddRepository(current)), j.Store.ForgetRepository(ctx, j.name))
 	}
-	if j.threads, err = resolvedThreads(ctx, j.client, j.name.Ref, j.login); err != nil {
+	if j.resolvedDigest, err = resolvedThreads(ctx, j.client, j.name.Ref, j.login); err != nil {
 		return err
 	}
 	if j.state, err = j.Store.Pull(ctx, j.name); err == nil {
@@ -126,7 +126,8 @@ func (j *job) updateHead(ctx context.Context) error {
 		return j.review(ctx)
 	case due && skipReason != "":
 		return j.skip(ctx, skipReason)
-	case due && j.task.Urgent && len(j.pending.ids()) == 0: // Nobody asked for it, so it waits its turn.
+	case due && j.task.Urgent && len(j.pending.ids()) == 0:
+		// An edit or a comment put this job ahead in the queue, but no command waits. The review takes its normal turn.
 		if j.state.Head == j.pull.HeadSHA { // A passing status, say from when it was a draft, must not stay meanwhile.
 			if err := j.setPending(ctx); err != nil {
 				return err
@@ -135,10 +136,11 @@ func (j *job) updateHead(ctx context.Context) error {
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case len(j.pending.ignores) == 0 && j.threads == j.state.Threads: // Nothing was dismissed.
+	case len(j.pending.ignores) == 0 && j.resolvedDigest == j.state.Threads: // Nothing was dismissed.
+		return nil
 	case j.state.Outcome.Posted():
 		return j.refreshVerdict(ctx)
-	case j.state.Outcome.Unread():
+	case j.state.Outcome.WasSkipped():
 		return j.skip(ctx, skipReason)
 	}
 	return nil

@@ -25,7 +25,7 @@ const statusTime = 2 * time.Minute
 func (a Account) SetStatus(
 	ctx context.Context, s config.Settings, head string, own forge.Status,
 ) (warning string, err error) {
-	if own.State == forge.StateFailure || own == publish.ReviewingStatus() { // Neither lets the commit be merged.
+	if own.State == forge.StateFailure { // Nothing is worse.
 		return publish.SetStatus(ctx, a.Client, a.Ref, head, own)
 	}
 	return a.showWorst(ctx, s, head, []forge.Status{own}, nil)
@@ -49,8 +49,11 @@ func (a Account) showWorst(
 	// Another pull request's review may end between the reading and the writing, so they are read again afterwards.
 	for range 3 {
 		others, err := a.otherStatuses(ctx, s, commit)
-		if err != nil && len(own) > 0 { // Nothing is known of the others, but no status may be left pending.
-			warning, setErr := publish.SetStatus(ctx, a.Client, a.Ref, commit, publish.UnfinishedStatus())
+		if err != nil && len(own) > 0 { // With nothing known of the others, any status may be shown but a pass.
+			if own[0].State == forge.StateSuccess {
+				own[0] = publish.UnfinishedStatus()
+			}
+			warning, setErr := publish.SetStatus(ctx, a.Client, a.Ref, commit, own[0])
 			return warning, errors.Join(err, setErr)
 		} else if err != nil {
 			return "", err
