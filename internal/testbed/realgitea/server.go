@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -18,7 +17,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
+
+	"sotto/internal/testbed/process"
 )
 
 const startTimeout = 2 * time.Minute
@@ -43,7 +45,7 @@ type Server struct {
 	program, dir string
 	proxyServer  *httptest.Server
 	process      *os.Process
-	exited       chan struct{}
+	exited       <-chan struct{}
 }
 
 // Start runs a fresh Gitea with its data in a new folder below dir, and waits
@@ -81,7 +83,7 @@ func newFolder(parent string) (string, error) {
 }
 
 func (s *Server) start(ctx context.Context, opts Options) error {
-	port, err := freePort(ctx)
+	port, err := process.FreePort()
 	if err != nil {
 		return err
 	}
@@ -114,7 +116,7 @@ func (s *Server) start(ctx context.Context, opts Options) error {
 const settings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 [server]
 HTTP_ADDR = 127.0.0.1
-HTTP_PORT = %d
+HTTP_PORT = %s
 ROOT_URL = %s/
 DISABLE_SSH = true
 OFFLINE_MODE = true
@@ -141,17 +143,9 @@ ENABLED = false
 LEVEL = Warn
 `
 
-func freePort(ctx context.Context) (int, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
-}
-
-func (s *Server) startProxy(port int, opts Options) error {
+func (s *Server) startProxy(port string, opts Options) error {
 	quiet := log.New(io.Discard, "", 0)
-	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: fmt.Sprintf("127.0.0.1:%d", port)})
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
 	proxy.Transport, proxy.ErrorLog = &http.Transport{}, quiet
 	subPath := strings.TrimSuffix("/"+strings.Trim(opts.SubPath, "/"), "/")
 	s.proxyServer = httptest.NewUnstartedServer(http.StripPrefix(subPath, proxy))
@@ -186,25 +180,16 @@ func (s *Server) serve(ctx context.Context) error {
 	}
 	cmd := s.command(context.WithoutCancel(ctx), "web")
 	cmd.Stdout, cmd.Stderr = output, output
-	endWithParent(cmd)
-	err = cmd.Start()
+	process.EndWithParent(cmd, syscall.SIGKILL)
+	s.exited, err = process.Start(cmd)
 	_ = output.Close()
 	if err != nil {
 		return err
 	}
-	s.process, s.exited = cmd.Process, make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(s.exited)
-	}()
-	for s.API(ctx, User{}, http.MethodGet, "/version", nil, nil) != nil {
-		select {
-		case <-s.exited:
-			return fmt.Errorf("it exited: %s", s.output())
-		case <-ctx.Done():
-			return fmt.Errorf("%w: %s", ctx.Err(), s.output())
-		case <-time.After(50 * time.Millisecond):
-		}
+	s.process = cmd.Process
+	healthy := func() bool { return s.API(ctx, User{}, http.MethodGet, "/version", nil, nil) == nil }
+	if err := process.Await(ctx, s.exited, healthy); err != nil {
+		return fmt.Errorf("%w: %s", err, s.output())
 	}
 	return nil
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"os/exec"
-	"strconv"
+	"syscall"
 	"time"
+
+	"sotto/internal/testbed/process"
 )
 
 const (
@@ -31,15 +32,6 @@ func (s *Server) Stop() {
 	<-s.exited
 }
 
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), nil
-}
-
 // A program says how to run a server, and how to tell that it is ready.
 type program struct {
 	name      string
@@ -58,10 +50,10 @@ func (p program) start(ctx context.Context) (*Server, error) {
 	s := &Server{URL: "http://127.0.0.1:" + p.port, cancel: cancel, exited: make(chan struct{})}
 	cmd := exec.CommandContext(life, p.name, p.args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, log, log
-	// On an interrupt, unlike a kill, Ollama stops its runners too.
+	// On an interrupt or SIGTERM, unlike a kill, Ollama stops its runners too.
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
 	cmd.WaitDelay = stopTimeout
-	endWithParent(cmd)
+	process.EndWithParent(cmd, syscall.SIGTERM)
 	if err := cmd.Start(); err != nil {
 		cancel()
 		return nil, errors.Join(fmt.Errorf("start %s (`make test` installs it): %w",
@@ -88,19 +80,12 @@ func (s *Server) await(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	for {
-		if resp, err := http.DefaultClient.Do(req); err == nil {
-			resp.Body.Close()
-			if resp.StatusCode == http.StatusOK {
-				return nil
-			}
+	return process.Await(ctx, s.exited, func() bool {
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			return false
 		}
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-s.exited:
-			return errors.New("it exited")
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
+		resp.Body.Close()
+		return resp.StatusCode == http.StatusOK
+	})
 }

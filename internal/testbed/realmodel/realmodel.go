@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"sotto/internal/testbed/process"
 )
 
 const (
@@ -33,7 +35,7 @@ func StartOllama(ctx context.Context, dir string) (*Server, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
-	port, err := freePort()
+	port, err := process.FreePort()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +64,7 @@ func Ollama(t testing.TB) string {
 // any further flags. It lasts as long as the test.
 func LlamaServer(t testing.TB, flags ...string) string {
 	t.Helper()
-	port, err := freePort()
+	port, err := process.FreePort()
 	if err != nil {
 		t.Fatal(err)
 	}

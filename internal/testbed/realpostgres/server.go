@@ -5,17 +5,17 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
+
+	"sotto/internal/testbed/process"
 )
 
 const (
@@ -30,7 +30,7 @@ type Server struct {
 	dir, port, password string
 	account             *syscall.SysProcAttr
 	process             *os.Process
-	exited              chan struct{}
+	exited              <-chan struct{}
 	databases           atomic.Int64
 }
 
@@ -69,19 +69,10 @@ func (s *Server) start(ctx context.Context) (err error) {
 	if out, err := initdb.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w: %s", err, out)
 	}
-	if s.port, err = freePort(); err != nil {
+	if s.port, err = process.FreePort(); err != nil {
 		return err
 	}
 	return s.serve(ctx)
-}
-
-func freePort() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), nil
 }
 
 // command leaves out the user's own PG variables, which might name a real server.
@@ -102,22 +93,13 @@ func (s *Server) serve(ctx context.Context) error {
 	cmd := s.command(context.WithoutCancel(ctx), "postgres", "-D", "data", "--listen_addresses=127.0.0.1",
 		"--port="+s.port, "--unix_socket_directories=", "--max_connections=300", "--fsync=off", "--full_page_writes=off")
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, s.account
-	if err := cmd.Start(); err != nil {
+	if s.exited, err = process.Start(cmd); err != nil {
 		return err
 	}
-	s.process, s.exited = cmd.Process, make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(s.exited)
-	}()
-	for !strings.Contains(s.log(), "ready to accept connections") {
-		select {
-		case <-s.exited:
-			return fmt.Errorf("it exited: %s", s.log())
-		case <-ctx.Done():
-			return fmt.Errorf("%w: %s", ctx.Err(), s.log())
-		case <-time.After(20 * time.Millisecond):
-		}
+	s.process = cmd.Process
+	ready := func() bool { return strings.Contains(s.log(), "ready to accept connections") }
+	if err := process.Await(ctx, s.exited, ready); err != nil {
+		return fmt.Errorf("%w: %s", err, s.log())
 	}
 	return nil
 }
