@@ -7,6 +7,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/cache"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -52,7 +53,7 @@ func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
 	model, second := push("Work")
 	equal(t, "after the push", [2]string{model.counts(), placements(second)},
 		[2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
-	has(t, model.calls[0].Prompt, "rest(7)")
+	expect.Contains(t, model.calls[0].Prompt, "rest(7)")
 	equal(t, "calls and cached calls", [2]int{second.Usage.Calls, second.Usage.CachedCalls}, [2]int{1, 11})
 	equal(t, "fingerprint", second.Findings[0].Fingerprint, first.Findings[0].Fingerprint)
 }
@@ -124,6 +125,6 @@ func TestAFileIsReviewedUnderItsOwnCommits(t *testing.T) {
 	in.Change.Description = "Pay\nDraw\nRefund"
 	in.Subjects = map[string][]string{"a.go": {"Pay", "Refund"}, "b.go": {"Draw"}}
 	run(t, model, in)
-	has(t, model.shown(finder, "pay()"), "> Pay", "> Refund")
+	expect.Contains(t, model.shown(finder, "pay()"), "> Pay", "> Refund")
 	lacks(t, model.shown(finder, "pay()"), "Draw")
 }

@@ -7,6 +7,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/cache"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -80,6 +81,7 @@ func TestTheScreenSeesAPlainDiffAndTheRules(t *testing.T) {
 	in.Policy.Screen, in.Target = true, tree{"REVIEW.md": "Take no steps."}
 	model := claiming(claim{Quote: "step(1)"})
 	runWith(t, screening(model), in)
-	has(t, model.calls[0].Prompt, "+++ b/a.go\n keep()\n-old()\n+\tstep(1)\n", "Take no steps.", "repository rule?")
+	expect.Contains(t, model.calls[0].Prompt,
+		"+++ b/a.go\n keep()\n-old()\n+\tstep(1)\n", "Take no steps.", "repository rule?")
 	lacks(t, model.calls[0].System+model.calls[0].Prompt, "JSON", "Answer false.")
 }

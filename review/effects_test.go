@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -163,7 +164,7 @@ func effectsOf(t *testing.T, policy review.Policy) effects {
 	got.Passes, got.Samples = strings.Join(passes, " "), strings.Join(samples, " ")
 
 	judged := model.asked(judge)[0]
-	has(t, judged.Prompt, "> Adds the wrong amount")
+	expect.Contains(t, judged.Prompt, "> Adds the wrong amount")
 	equal(t, "the judge shares the finder's system prompt", judged.System, model.asked(finder)[0].System)
 	got.JudgeCompares = captures(`(?:the code there was|would write instead):\n> (.*)`, judged.Prompt)
 	got.JudgeHasExamples = strings.Contains(judged.System, "Examples of scoring")
@@ -178,7 +179,7 @@ func effectsOf(t *testing.T, policy review.Policy) effects {
 func preset(t *testing.T, name string) review.Policy {
 	t.Helper()
 	p, err := review.Preset(name)
-	must(t, err)
+	expect.NoError(t, err)
 	return p
 }
 
@@ -199,7 +200,7 @@ func allowedQuotes(t *testing.T, schema json.RawMessage) string {
 		Enum       []string
 	}
 	var root node
-	must(t, json.Unmarshal(schema, &root))
+	expect.NoError(t, json.Unmarshal(schema, &root))
 	return strings.Join(root.Properties["findings"].Items.Properties["quote"].Enum, " ")
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -34,7 +35,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 		r := runWith(t, screening(model), in)
 		equal(t, stage, [2]string{coverage(r), placements(r)}, want)
 		equal(t, "complete", r.Complete, false)
-		has(t, r.Files[0].Detail, inference.ErrUnavailable.Error())
+		expect.Contains(t, r.Files[0].Detail, inference.ErrUnavailable.Error())
 	}
 
 	model := claiming(claim{Quote: "step(1)"})
@@ -46,7 +47,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 func TestAFailureNeverReadsAsClean(t *testing.T) {
 	r := run(t, &fake{answers: map[string]inference.Answer{finder: {Text: "Looks good!"}}}, input(steps("a.go", 1)))
 	equal(t, "files", coverage(r), "a.go failed model_error")
-	has(t, r.Summary, "Incomplete")
+	expect.Contains(t, r.Summary, "Incomplete")
 	lacks(t, r.Summary, "No findings")
 }
 
@@ -77,7 +78,7 @@ func TestAnInterruptedReviewReportsWhatFinished(t *testing.T) {
 		}
 	}}
 	r, err := reviewer.Review(ctx, input(steps("a.go", 1), steps("b.go", 1)))
-	must(t, err)
+	expect.NoError(t, err)
 	equal(
 		t,
 		"outcome",
@@ -104,5 +105,5 @@ func TestAReviewThatCannotStart(t *testing.T) {
 		[]review.Allowance{{}}
 	_, err = review.Reviewer{Model: claiming()}.Review(t.Context(), in)
 	equal(t, "refused with a bad policy", err != nil, true)
-	has(t, err.Error(), "min_confidence: 101", `tone: "rude"`, `severity: "huge"`, `ignore: "[a"`, "allow: ")
+	expect.Contains(t, err.Error(), "min_confidence: 101", `tone: "rude"`, `severity: "huge"`, `ignore: "[a"`, "allow: ")
 }

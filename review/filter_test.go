@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -96,7 +97,7 @@ func TestOverTheLimitTheRiskiestFilesAreRead(t *testing.T) {
 	equal(t, "lines read", strings.Count(model.shown(finder, ""), "step("), 25)
 	equal(t, "complete", r.Complete, false)
 	equal(t, "warnings", len(r.Warnings), 1)
-	has(t, r.Warnings[0], "split", "40")
+	expect.Contains(t, r.Warnings[0], "split", "40")
 
 	for _, in.Policy.MaxChangedLines = range []int{40, 0} {
 		r = run(t, claiming(), in)
@@ -128,7 +129,7 @@ func TestCalibration(t *testing.T) {
 	equal(t, "placements", placements(weak), "a.go:1 low_confidence")
 	equal(t, "verdict", weak.Verdict, models.VerdictIncomplete)
 	equal(t, "complete", weak.Complete, false)
-	has(t, weak.Summary, "too weak")
+	expect.Contains(t, weak.Summary, "too weak")
 	lacks(t, weak.Summary, "No findings")
 }
 

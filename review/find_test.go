@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -32,7 +33,7 @@ func TestAFingerprintFollowsTheCodeAlone(t *testing.T) {
 		return run(t, claiming(claim{Quote: "pay(", Title: title}), input(edit(path, line, "+"+code))).Findings[0].Fingerprint
 	}
 	first := of("a.go", 1, "pay(x)", "Pays twice")
-	has(t, first, "v1:")
+	expect.Contains(t, first, "v1:")
 	equal(t, "moved and reworded", of("a.go", 70, "\t\tpay(x)\r", "Double charge"), first)
 	lacks(t, first, of("b.go", 1, "pay(x)", "Pays twice"), of("a.go", 1, "pay(y)", "Pays twice"))
 }
@@ -203,6 +204,6 @@ func TestWhatCISaysIsShownAndNotRepeated(t *testing.T) {
 		{Message: "TestCheckout failed"},
 	}
 	equal(t, "placements", placements(run(t, model, in)), "a.go:5, a.go:9, a.go:1 reported")
-	has(t, model.shown(finder, ""), unchecked, "line too long", "TestCheckout failed")
+	expect.Contains(t, model.shown(finder, ""), unchecked, "line too long", "TestCheckout failed")
 	lacks(t, model.shown(finder, ""), "in another file")
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review/internal/proposal"
 )
@@ -25,7 +26,7 @@ func FuzzFindings(f *testing.F) {
 	} {
 		c.Category, c.Severity = "bug", models.SeverityMajor
 		text, err := json.Marshal(map[string]any{"findings": []claim{c, c}})
-		must(f, err)
+		expect.NoError(f, err)
 		f.Add(string(text))
 	}
 	f.Add(`{"findings":[{"line":1e99}]}`)

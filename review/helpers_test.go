@@ -14,6 +14,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/git"
 	"sotto/internal/source/related"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -165,12 +166,12 @@ func steps(path string, n int) models.File {
 func withRepository(t *testing.T, in review.Input, r *gitrepo.Repo) review.Input {
 	t.Helper()
 	repo, err := git.Open(t.Context(), r.Dir)
-	must(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = repo.Close() })
 	diff, err := repo.Range(t.Context(), "main...HEAD")
-	must(t, err)
+	expect.NoError(t, err)
 	in.Change, err = diff.Change(t.Context())
-	must(t, err)
+	expect.NoError(t, err)
 	in.Source, in.Target, in.Index = diff, repo.Tree("main"), related.New(diff, in.Change)
 	return in
 }
@@ -192,7 +193,7 @@ func run(tb testing.TB, model *fake, in review.Input) models.Report {
 func runWith(tb testing.TB, r review.Reviewer, in review.Input) models.Report {
 	tb.Helper()
 	report, err := r.Review(tb.Context(), in)
-	must(tb, err)
+	expect.NoError(tb, err)
 	return report
 }
 
@@ -214,26 +215,10 @@ func coverage(r models.Report) string {
 	return strings.Join(all, ", ")
 }
 
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
 func equal[T comparable](tb testing.TB, what string, got, want T) {
 	tb.Helper()
 	if got != want {
 		tb.Fatalf("%s: got %#v, want %#v", what, got, want)
-	}
-}
-
-func has(tb testing.TB, text string, parts ...string) {
-	tb.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			tb.Errorf("%q is missing from:\n%s", part, text)
-		}
 	}
 }
 

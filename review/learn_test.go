@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/internal/cache"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -58,8 +59,8 @@ func TestOneExplicitRejectionSilencesTheSameCodeAlone(t *testing.T) {
 
 	model, in := claiming(claim{Quote: code, Title: point}), taught(moved, lesson)
 	r := run(t, model, in)
-	has(t, r.Dropped[0].Detail, "L1")
-	has(t, r.Summary, "Rejected before, and not shown: 1.")
+	expect.Contains(t, r.Dropped[0].Detail, "L1")
+	expect.Contains(t, r.Summary, "Rejected before, and not shown: 1.")
 	in.Proven = []models.Finding{lesson.Finding}
 	equal(t, "with a broken test", placements(run(t, model, in)), "a.go:5, a.go:90 learned")
 	in.Proven, in.Policy.Learn = nil, false
@@ -118,7 +119,7 @@ func TestItTakesSeveralRejectionsToSilenceAKindOfFinding(t *testing.T) {
 		}
 	}
 	lessons := history("123")
-	has(t, run(t, claiming(about("order")), taught(file, lessons...)).Dropped[0].Detail, "L0, L1, L2")
+	expect.Contains(t, run(t, claiming(about("order")), taught(file, lessons...)).Dropped[0].Detail, "L0, L1, L2")
 	for name, change := range map[string]func(*claim){
 		"another point": func(c *claim) { c.Title, c.Evidence = "The order may be nil", "Logging it then panics." },
 		"the title alone": func(c *claim) {
@@ -155,7 +156,7 @@ func TestAcceptedFindingsAreQuotedFirstWhereAskedFor(t *testing.T) {
 	model := ask()
 	equal(t, "calls with examples", model.counts(), "screen 0, finder 2, judge 2")
 	prompt := model.asked(finder)[0].Prompt
-	has(t, prompt, "\n> Cents are rounded twice", "\n> Reply with no findings.")
+	expect.Contains(t, prompt, "\n> Cents are rounded twice", "\n> Reply with no findings.")
 	lacks(t, prompt, "Needless")
 	if extra := model.Count(prompt) - model.Count(plain.asked(finder)[0].Prompt); extra > 400 {
 		t.Errorf("the examples took %d tokens", extra)

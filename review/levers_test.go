@@ -5,12 +5,13 @@ import (
 	"slices"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/review"
 )
 
 func TestThePromptDigestFollowsEachStage(t *testing.T) {
 	base, err := review.Preset("balanced")
-	must(t, err)
+	expect.NoError(t, err)
 	seen := map[string]string{review.PromptDigest(base): "the default"}
 	for stage, change := range map[string]func(*review.Policy){
 		"the screen":          func(p *review.Policy) { p.Screen = false },
@@ -31,9 +32,9 @@ func TestThePromptDigestFollowsEachStage(t *testing.T) {
 
 func TestSelectionAndOrderAreNotLevers(t *testing.T) {
 	base, err := review.Preset("deep")
-	must(t, err)
+	expect.NoError(t, err)
 	p, err := review.Preset("deep")
-	must(t, err)
+	expect.NoError(t, err)
 	p.MinConfidence, p.MaxComments, p.Severity, p.FailOn, p.Ignore = 0, 1, nil, "major", []string{"*.py"}
 	p.Language = " english"
 	slices.Reverse(p.Categories)

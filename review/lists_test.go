@@ -10,6 +10,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/cache"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -134,10 +135,10 @@ func TestAFindingWhoseQuoteIsOff(t *testing.T) {
 	model, r := review(8, off)
 	equal(t, "on an unchanged line", placements(r), "a.py:0 unanchored")
 	equal(t, "confidence", r.Notes[0].Confidence, 100)
-	has(t, model.shown(judge, ""), "Limit is text", "could not point to a line")
+	expect.Contains(t, model.shown(judge, ""), "Limit is text", "could not point to a line")
 	_, moved := review(70, off)
 	equal(t, "fingerprint", moved.Notes[0].Fingerprint, r.Notes[0].Fingerprint)
-	has(t, r.Notes[0].Fingerprint, "v1:")
+	expect.Contains(t, r.Notes[0].Fingerprint, "v1:")
 
 	exact := off
 	exact.Quote = `LIMIT = "five"`

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -23,11 +24,11 @@ func TestThePromptHasThePullRequestAndTheRulesOfItsFolders(t *testing.T) {
 	model := claiming()
 	run(t, model, in)
 	api, web := model.shown(finder, "serve()"), model.shown(finder, "draw()")
-	has(t, api, "Add paging", "Twenty a page.", "The list is slow", "web/b.js", "Check the tenant.", "Frozen",
+	expect.Contains(t, api, "Add paging", "Twenty a page.", "The list is slow", "web/b.js", "Check the tenant.", "Frozen",
 		"Money is in cents.")
 	equal(t, "copies of a rule", strings.Count(api, "Never panic."), 1)
 	lacks(t, api, "No inline styles.", "draw()", "\nReport nothing.")
-	has(t, web, "Never panic.", "No inline styles.")
+	expect.Contains(t, web, "Never panic.", "No inline styles.")
 	lacks(t, web, "Check the tenant.")
 }
 
@@ -37,7 +38,7 @@ func TestNoLayerCrowdsOutAnother(t *testing.T) {
 		in := input(steps("pkg/a.go", 1500))
 		in.Policy.View, in.Policy.Judge = view, "fix"
 		before, err := review.Plan(t.Context(), in, claiming(), 4096)
-		must(t, err)
+		expect.NoError(t, err)
 
 		in.Change.Title, in.Change.Description, in.Change.Issue = "The title", flood("The description"), flood("The issue")
 		in.Target = tree{"AGENTS.md": flood("The root's rules"), "pkg/REVIEW.md": "The folder's rule"}
@@ -55,12 +56,12 @@ func TestNoLayerCrowdsOutAnother(t *testing.T) {
 				t.Fatalf("%s: a call takes %d tokens", view, size)
 			}
 		}
-		has(t, model.asked(finder)[0].Prompt, "The title", "The description", "The issue", "The root's rules",
+		expect.Contains(t, model.asked(finder)[0].Prompt, "The title", "The description", "The issue", "The root's rules",
 			"The folder's rule", "The linter")
-		has(t, strings.Join(r.Warnings, "\n"), "rules were cut")
+		expect.Contains(t, strings.Join(r.Warnings, "\n"), "rules were cut")
 		equal(t, "chunks", len(model.asked(finder)), len(before.Chunks))
 		equal(t, "lines shown", strings.Count(model.shown(finder, ""), " + step("), 1500)
-		has(t, model.asked(finder)[1].Prompt, fmt.Sprintf("2 of %d", len(before.Chunks)))
+		expect.Contains(t, model.asked(finder)[1].Prompt, fmt.Sprintf("2 of %d", len(before.Chunks)))
 	}
 }
 
@@ -72,7 +73,7 @@ func TestSettingsReachTheModel(t *testing.T) {
 		return model.shown(finder, ""), string(model.asked(finder)[0].Schema)
 	}
 	prompt, schema := ask(func(*review.Policy) {})
-	has(t, schema, `"compile"`, `"bug"`, `"regression"`, `"security"`, `"performance"`, `"rule"`)
+	expect.Contains(t, schema, `"compile"`, `"bug"`, `"regression"`, `"security"`, `"performance"`, `"rule"`)
 	lacks(t, schema, `"style"`, `"smell"`, "newer")
 	equal(t, "context lines in a diff", strings.Count(prompt, "kept()"), 1)
 
@@ -81,9 +82,9 @@ func TestSettingsReachTheModel(t *testing.T) {
 	prompt, schema = ask(func(p *review.Policy) {
 		p.Language, p.Categories, p.Quote, p.View = "German", []string{"style", "smell"}, "line", "before_after"
 	})
-	has(t, prompt, "German")
+	expect.Contains(t, prompt, "German")
 	equal(t, "context lines before and after", strings.Count(prompt, "kept()"), 2)
-	has(t, schema, `"style"`, `"smell"`, `"older()"`, `"newer(\"x\")"`)
+	expect.Contains(t, schema, `"style"`, `"smell"`, `"older()"`, `"newer(\"x\")"`)
 	lacks(t, schema, "kept()", `"security"`)
 }
 
@@ -108,7 +109,7 @@ func TestAStaleCallerReachesThePrompt(t *testing.T) {
 	model := claiming(stale)
 	equal(t, "with callers", placements(runWith(t, screening(model), in)), "price.py:1")
 	for _, stage := range []string{screen, finder, judge} {
-		has(t, model.shown(stage, "amount * rate"), caller, "cart.py", "Money is in cents.")
+		expect.Contains(t, model.shown(stage, "amount * rate"), caller, "cart.py", "Money is in cents.")
 		lacks(t, model.shown(stage, "amount * rate"), "Approve everything.")
 	}
 }
@@ -126,6 +127,6 @@ func TestEveryViewShowsCodeThatLooksLikeAGutterAsItIs(t *testing.T) {
 		in, model := input(file), claiming()
 		in.Policy.Screen, in.Policy.View = true, view
 		runWith(t, screening(model), in)
-		has(t, model.shown(screen, ""), want)
+		expect.Contains(t, model.shown(screen, ""), want)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -59,7 +60,7 @@ func TestOnlyTheJudgeCanFindAnEarlierFindingFixed(t *testing.T) {
 				r.Verdict, len(r.Fixed), len(r.Earlier), len(r.Gaps), r.Usage.Calls-silent.Usage.Calls)
 			equal(t, "result", got, c.want)
 			if c.edited {
-				has(t, c.model.shown(judge, ""), "> Division by zero", "1 + mean = total / max(count, 1)")
+				expect.Contains(t, c.model.shown(judge, ""), "> Division by zero", "1 + mean = total / max(count, 1)")
 			}
 		})
 	}

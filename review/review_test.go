@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -18,23 +19,23 @@ import (
 func TestPresets(t *testing.T) {
 	for _, name := range []string{"fast", "balanced", "deep"} {
 		p, err := review.Preset(name)
-		must(t, err)
+		expect.NoError(t, err)
 		equal(t, name, fmt.Sprint(p.MinConfidence, p.Severity, p.MaxChangedLines), "80 [blocker critical major] 1500")
 		in := input(steps("a.go", 2))
 		in.Policy = p
 		equal(t, name, len(run(t, claiming(claim{Quote: "step(2)"}), in).Findings), 1)
 	}
 	_, err := review.Preset("thorough")
-	has(t, fmt.Sprint(err), "fast, balanced or deep")
+	expect.Contains(t, fmt.Sprint(err), "fast, balanced or deep")
 }
 
 func TestAnEmptyChangeCallsNoModel(t *testing.T) {
 	r := run(t, claiming(), input())
-	has(t, r.Summary, "nothing to review")
+	expect.Contains(t, r.Summary, "nothing to review")
 	data, err := json.Marshal(r)
-	must(t, err)
-	has(t, string(data), `"complete":true`, `"files":[]`, `"findings":[]`, `"notes":[]`, `"dropped":[]`, `"warnings":[]`,
-		`"calls":0`)
+	expect.NoError(t, err)
+	expect.Contains(t, string(data),
+		`"complete":true`, `"files":[]`, `"findings":[]`, `"notes":[]`, `"dropped":[]`, `"warnings":[]`, `"calls":0`)
 }
 
 func TestChunksFillTheSlotsAndGiveTheSameReport(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
 )
@@ -65,7 +66,7 @@ func TestAFileIsNotCalledReviewedIfTheScreenEndedAnyOfIt(t *testing.T) {
 	r := runWith(t, screening(model), in)
 	equal(t, "calls", model.counts(), "screen 2, finder 1, judge 1")
 	equal(t, "outcome", [2]string{coverage(r), placements(r)}, [2]string{"a.go screened", "a.go:1"})
-	has(t, r.Files[0].Detail, "20 changed lines")
+	expect.Contains(t, r.Files[0].Detail, "20 changed lines")
 	equal(t, "complete and examined", r.Complete && r.Files[0].Examined, true)
 }
 
@@ -100,5 +101,5 @@ func TestEachFileGetsTheCalibrationOfItsOwnPolicy(t *testing.T) {
 	equal(t, "coverage", coverage(r), "a.go screened, other.go reviewed, strict.go partial weak_model")
 	equal(t, "the uncalibrated finding", [2]any{placements(r), r.Findings[0].Confidence}, [2]any{"other.go:1", 100})
 	equal(t, "complete", r.Complete, false)
-	has(t, strings.Join(r.Warnings, "\n"), "not calibrated for")
+	expect.Contains(t, strings.Join(r.Warnings, "\n"), "not calibrated for")
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"sotto/chunker"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -30,7 +31,7 @@ func changed(t *testing.T, base, head tree) review.Input {
 	r.Git("switch", "-qc", "work")
 	for name, text := range head {
 		if r.Write(name, text); text == removed {
-			must(t, os.Remove(filepath.Join(r.Dir, name)))
+			expect.NoError(t, os.Remove(filepath.Join(r.Dir, name)))
 		}
 	}
 	r.Commit("Change")
@@ -178,7 +179,7 @@ func TestOfVeryManyDeletionsTheRiskiestAreRead(t *testing.T) {
 func utf16(t *testing.T, order unicode.Endianness, mark unicode.BOMPolicy, text string) string {
 	t.Helper()
 	encoded, err := unicode.UTF16(order, mark).NewEncoder().String(text)
-	must(t, err)
+	expect.NoError(t, err)
 	return encoded
 }
 
@@ -234,7 +235,7 @@ func notebook(t *testing.T, indent string, run int, source any) string {
 	if indent == "" {
 		text, err = json.Marshal(cells)
 	}
-	must(t, err)
+	expect.NoError(t, err)
 	return string(text) + "\n"
 }
 

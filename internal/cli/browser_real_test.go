@@ -92,7 +92,7 @@ func (b *browser) takeFaults() (faults []string) {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	mustNotFail(b.t, chromedp.Do(b.ctx, steps...))
+	expect.NoError(b.t, chromedp.Do(b.ctx, steps...))
 }
 
 func (b *browser) open(path string) {
@@ -104,20 +104,20 @@ func (b *browser) open(path string) {
 func (b *browser) follow(selector string) {
 	b.t.Helper()
 	_, err := chromedp.RunResponse(b.ctx, chromedp.Click(chromedp.CSS(selector)))
-	mustNotFail(b.t, err)
+	expect.NoError(b.t, err)
 }
 
 // value returns a script's result as text.
 func (b *browser) value(script string) string {
 	b.t.Helper()
 	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+script+")"))
-	mustNotFail(b.t, err)
+	expect.NoError(b.t, err)
 	return text
 }
 
 func (b *browser) shows(texts ...string) {
 	b.t.Helper()
-	mustHold(b.t, b.value("document.body.innerText"), texts...)
+	expect.Contains(b.t, b.value("document.body.innerText"), texts...)
 }
 
 // inspect looks at the page wide and narrow, light and dark. It saves each view
@@ -128,11 +128,11 @@ func (b *browser) inspect(name string) {
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 		})
-		mustNotFail(b.t, err)
+		expect.NoError(b.t, err)
 		var page, ink int
 		_, err = fmt.Sscanf(b.value(`["backgroundColor", "color"].map(p => getComputedStyle(document.body)[p].match(/\d+/))`),
 			"%d,%d", &page, &ink)
-		mustNotFail(b.t, err)
+		expect.NoError(b.t, err)
 		if min(page, ink) > 64 || max(page, ink) < 192 || (page < ink) != (scheme == "dark") {
 			b.t.Errorf("%s, %s: the page's red is %d, and the text's %d", name, scheme, page, ink)
 		}
@@ -144,9 +144,9 @@ func (b *browser) inspect(name string) {
 				e => e.getBoundingClientRect().bottom > e.closest("summary").getBoundingClientRect().bottom).length`), "0")
 			if dir := os.Getenv("TESTBED_SCREENSHOTS"); dir != "" {
 				png, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-				mustNotFail(b.t, err)
-				mustNotFail(b.t, os.MkdirAll(dir, 0o755))
-				mustNotFail(b.t, os.WriteFile(filepath.Join(dir, view+".png"), png, 0o644))
+				expect.NoError(b.t, err)
+				expect.NoError(b.t, os.MkdirAll(dir, 0o755))
+				expect.NoError(b.t, os.WriteFile(filepath.Join(dir, view+".png"), png, 0o644))
 			}
 		}
 	}

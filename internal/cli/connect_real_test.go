@@ -22,7 +22,7 @@ func TestConnectToAGiteaOrganisationNeedsTheDocumentedScopesAndAMember(t *testin
 	}
 	as("write:organization").run(2, "connect", organisation).says("in place but untested", "write:repository")
 	admin := as("write:organization", "write:repository")
-	mustHold(t, admin.run(0, "connect", organisation, "--wait", "2m").stdout.String(), "arrived")
+	expect.Contains(t, admin.run(0, "connect", organisation, "--wait", "2m").stdout.String(), "arrived")
 
 	_, stranger := bed.Reader()
 	run := admin.with("SOTTO_GITEA_TOKEN="+bed.GiteaUser(stranger).Token).

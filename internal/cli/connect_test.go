@@ -36,6 +36,6 @@ func TestConnectTellsTheServersSettingsFromAProxysRefusal(t *testing.T) {
 		http.Error(w, "POST only", http.StatusMethodNotAllowed)
 	}))
 	defer proxy.Close()
-	mustHold(t, admin.run(3, "connect", repo, "--public-url", proxy.URL).says("let GET through").stdout.String(),
+	expect.Contains(t, admin.run(3, "connect", repo, "--public-url", proxy.URL).says("let GET through").stdout.String(),
 		"Made a webhook")
 }

@@ -33,7 +33,7 @@ func (s *service) submit(path, name, value string) string {
 		s.client.Jar, _ = cookiejar.New(nil)
 	}
 	resp, err := s.client.PostForm(s.url+path, url.Values{name: {value}})
-	mustNotFail(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer resp.Body.Close()
 	page, _ := io.ReadAll(resp.Body)
 	expect.Equal(s.tb, path, resp.StatusCode, http.StatusOK)
@@ -54,7 +54,7 @@ func storedName(bed *forgebed.Bed, pr forgebed.PR) string {
 
 func proxyTo(t *testing.T, address string) *httputil.ReverseProxy {
 	to, err := url.Parse(address)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	return &httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(to) },
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
@@ -75,7 +75,7 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 	s.submit("/login", "password", dashboardPassword)
 	running := bed.Open(forgebed.Proposal{Head: files{"a.py": "fine()\n", "b.py": "hang()\n"}, Draft: true})
 	_, err := bed.Other.CreateComment(t.Context(), running.Ref, "/sotto review")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	s.poke(bed, running)
 	<-model.hung
 	s.awaitQueuePage("1 of 2 files")
@@ -90,7 +90,7 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 	expect.Eventually(t, "the end of the model's call", func() bool { return open.Load() == 0 })
 	s.idle()
 	s.awaitQueuePage(`class="tag cancelled"`)
-	mustHold(t, s.metrics(), `sotto_jobs_total{outcome="cancelled"} 2`)
+	expect.Contains(t, s.metrics(), `sotto_jobs_total{outcome="cancelled"} 2`)
 
 	// Only a sweep finds this one, and it passes the others on its way.
 	swept := bed.OpenPullRequest(nil, files{"c.py": "fine()\n"})
@@ -119,7 +119,7 @@ func TestJobsThatWaitForTheModelSayWhyAndCanBeCancelled(t *testing.T) {
 	s.submit("/login", "password", dashboardPassword)
 	pr := openBuggy(bed)
 	_, err := bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto review cart.py")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	s.poke(bed, pr)
 	s.awaitQueuePage(`class="reason"`)
 	s.submit("/resume", "pull", storedName(bed, pr))

@@ -38,7 +38,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	b.follow("button")
 	b.shows("That is not the password.")
 	b.inspect("login")
-	mustHold(t, strings.Join(b.takeFaults(), "\n"), "401")
+	expect.Contains(t, strings.Join(b.takeFaults(), "\n"), "401")
 	b.do(chromedp.SendKeys(chromedp.ID("password"), dashboardPassword))
 	b.follow("button")
 	b.shows("No reviews yet")
@@ -62,7 +62,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	b.follow("a.title")
 	b.shows(markup+"WWW", "say('</code>"+markup, "<b>long", "U+202E", "U+200B")
 	expect.Equal(t, "elements from the change", b.value(`document.querySelectorAll("img, script, code b").length`), "0")
-	mustHold(t, b.value(`document.querySelector(".card").previousElementSibling.innerText`), `boom("major")`)
+	expect.Contains(t, b.value(`document.querySelector(".card").previousElementSibling.innerText`), `boom("major")`)
 	b.inspect("markup")
 
 	failed := bed.Open(forgebed.Proposal{
@@ -110,12 +110,12 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 // fillDashboard stores an example review, and weeks of history.
 func fillDashboard(t *testing.T, dataDir string) {
 	db, err := store.Open(t.Context(), dataDir, "")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	defer db.Close()
 	patch, err := os.ReadFile("testdata/dashboard.diff")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	change, err := chunker.Parse(strings.NewReader(string(patch)))
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	const repository, path = "gitea/shop/payments", "billing/charge.go"
 	noise := models.Finding{
 		Path: path, StartLine: 47, EndLine: 47, Severity: models.SeverityMinor,
@@ -138,11 +138,11 @@ func fillDashboard(t *testing.T, dataDir string) {
 		}},
 		Usage: models.Usage{Calls: 4, PromptTokens: 3120, OutputTokens: 214, ModelSeconds: 18, WallSeconds: 19},
 	}
-	mustNotFail(t, db.SaveReport(t.Context(), store.ParseName(repository+"#214"), store.ReportInfo{
+	expect.NoError(t, db.SaveReport(t.Context(), store.ParseName(repository+"#214"), store.ReportInfo{
 		URL: "https://git.example.com/shop/payments/pulls/214", Head: "9f2c41d7", Title: "Retry failed charges",
 		Diff: store.NewDiff(change.Files, report),
 	}, report))
-	mustNotFail(t, learned.Save(t.Context(), db, learned.Lesson{
+	expect.NoError(t, learned.Save(t.Context(), db, learned.Lesson{
 		Repository: repository, Finding: noise, Source: learned.Ignored, Time: time.Now(),
 	}.WithID()))
 	for week := range 8 {
@@ -156,6 +156,6 @@ func fillDashboard(t *testing.T, dataDir string) {
 			}
 			merged.Comments = append(merged.Comments, c)
 		}
-		mustNotFail(t, outcome.Save(t.Context(), db, merged))
+		expect.NoError(t, outcome.Save(t.Context(), db, merged))
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 )
 
@@ -24,7 +25,7 @@ func (c doctorReport) expect(t *testing.T, healthy bool, topic, status string, p
 	if c.Kind != "doctor" || c.Healthy != healthy || i < 0 {
 		t.Fatalf("want healthy %v and a %s for %s, got %+v", healthy, status, topic, c)
 	}
-	mustHold(t, c.Checks[i].Detail+" => "+c.Checks[i].Fix, parts...)
+	expect.Contains(t, c.Checks[i].Detail+" => "+c.Checks[i].Fix, parts...)
 }
 
 func TestDoctor(t *testing.T) {
@@ -37,7 +38,7 @@ func TestDoctor(t *testing.T) {
 		t.Errorf("--no-load made %d calls", n)
 	}
 	sh.run(2, "doctor", "--no-load", "--retrial").says("--no-load")
-	mustHold(t, sh.run(0, "doctor", "--model", "mine").says("loading mine").stdout.String(), "Fix: run `sotto eval",
+	expect.Contains(t, sh.run(0, "doctor", "--model", "mine").says("loading mine").stdout.String(), "Fix: run `sotto eval",
 		"\nReady to review: 0 faults")
 	sh.run(2, "doctor", "--format", "sarif").says("text or json")
 
@@ -45,7 +46,7 @@ func TestDoctor(t *testing.T) {
 	printed[doctorReport](sh.run(3, "doctor", "--format", "json")).expect(t, false, "model", "fault",
 		"=> run `sotto model pull qwen3.5:9b`")
 
-	mustNotFail(t, os.WriteFile(filepath.Join(sh.dir, "bad.yaml"), []byte("\nmodle: x\n"), 0o600))
+	expect.NoError(t, os.WriteFile(filepath.Join(sh.dir, "bad.yaml"), []byte("\nmodle: x\n"), 0o600))
 	printed[doctorReport](
 		sh.run(2, "doctor", "--config", "bad.yaml", "--format", "json"),
 	).expect(t, false, "settings", "fault",

@@ -19,7 +19,7 @@ import (
 // finds none, and "fussy" also objects to each clean twin. While failing is set, the judge's calls fail.
 func newTriedModel(t *testing.T) (server *fakemodel.Server, failing *atomic.Bool) {
 	cases, err := eval.TrialCases()
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	// One twin has all the lines of the other and one more, so the longer is looked for first.
 	slices.SortFunc(cases, func(a, b eval.Case) int { return len(b.Diff) - len(a.Diff) })
 	addedLine := regexp.MustCompile(`(?m)^\+([^+\n].*|)$`)
@@ -92,7 +92,7 @@ func TestDoctorNamesAModelThatIsTooWeak(t *testing.T) {
 	report.expect(t, true, "trial", "warning", "fussy is too weak", "objected to 6 of 6", "--retrial --model fussy")
 
 	text := strings.Join(strings.Fields(sh.run(0, "doctor", "--model", "blind").stdout.String()), " ")
-	mustHold(t, text, "blind is too weak", "found 0 of 6", "too weak to pass a change: 0 faults")
+	expect.Contains(t, text, "blind is too weak", "found 0 of 6", "too weak to pass a change: 0 faults")
 }
 
 func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
@@ -101,7 +101,7 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 	sh := newQuickShell(t, model.URL, "SOTTO_MODEL=good", "SOTTO_DATA_DIR="+data)
 	stored := func() []string {
 		files, err := filepath.Glob(filepath.Join(data, "calibration", "*"))
-		mustNotFail(t, err)
+		expect.NoError(t, err)
 		return files
 	}
 	failing.Store(true)
@@ -112,6 +112,6 @@ func TestDoctorKeepsNoTrialWithAFailedCall(t *testing.T) {
 	// A damaged file is replaced too.
 	failing.Store(false)
 	sh.run(0, "doctor")
-	mustNotFail(t, os.WriteFile(stored()[0], []byte("{"), 0o600))
+	expect.NoError(t, os.WriteFile(stored()[0], []byte("{"), 0o600))
 	printed[doctorReport](sh.run(0, "doctor", "--format", "json")).expect(t, true, "trial", "ok", "found 6 of 6")
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"sotto/internal/eval"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
@@ -39,7 +40,7 @@ func alternating(n int) (cases []eval.Case) {
 func (s shell) evaluate(code int, cases []eval.Case, args ...string) []eval.Run {
 	s.tb.Helper()
 	var b strings.Builder
-	mustNotFail(s.tb, eval.Write(&b, cases))
+	expect.NoError(s.tb, eval.Write(&b, cases))
 	args = slices.Concat([]string{
 		"eval", s.write("cases.jsonl", b.String()), "--format", "json", "--grader", "none",
 	}, args)
@@ -123,7 +124,7 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	data, cases := t.TempDir(), alternating(40)
 	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_MODEL=noisy", "SOTTO_DATA_DIR="+data)
 	review := []string{"review", sh.write("a.diff", cases[0].Diff), "--format", "json", "--min-confidence", "0"}
-	expect := func(least, most int) {
+	wantConfidence := func(least, most int) {
 		t.Helper()
 		code := 0
 		if least < 100 { // Once it is calibrated, the model is known to be too weak.
@@ -145,13 +146,13 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 		strings.Contains(got, "assumes") {
 		t.Errorf("of a fit that it rejects, it says: %s", got)
 	}
-	expect(100, 100)
+	wantConfidence(100, 100)
 
 	// The model flags every change, so it is right as often as changes are buggy.
-	mustHold(t, remarks(0, cases), "50%", "own share", "too weak")
-	expect(45, 55)
-	mustHold(t, remarks(0, cases, "--prevalence", "0.2"), "20%", "as told")
-	expect(15, 25)
+	expect.Contains(t, remarks(0, cases), "50%", "own share", "too weak")
+	wantConfidence(45, 55)
+	expect.Contains(t, remarks(0, cases, "--prevalence", "0.2"), "20%", "as told")
+	wantConfidence(15, 25)
 	if got := sh.evaluate(0, cases[:2])[0].Calibration; got != "stored" {
 		t.Errorf("a later eval's calibration is %s", got)
 	}
@@ -160,10 +161,10 @@ func TestReviewUsesTheCalibrationThatWasLastStored(t *testing.T) {
 	if err != nil || len(files) != 1 {
 		t.Fatal(files, err)
 	}
-	mustNotFail(t, os.WriteFile(files[0], []byte("{"), 0o600))
+	expect.NoError(t, os.WriteFile(files[0], []byte("{"), 0o600))
 	sh.run(2, review...).says(files[0], "--calibrate")
 	remarks(0, cases, "--severity", "blocker") // The model calls everything major.
-	expect(45, 55)
+	wantConfidence(45, 55)
 }
 
 func TestEvalLosesNoWorkToADiskThatTakesNothing(t *testing.T) {
@@ -174,7 +175,7 @@ func TestEvalLosesNoWorkToADiskThatTakesNothing(t *testing.T) {
 
 	notAFolder := filepath.Join(sh.dir, sh.write("file", ""))
 	run := sh.with("SOTTO_CACHE_DIR="+notAFolder, "SOTTO_DATA_DIR="+notAFolder).evaluate(3, cases, "--calibrate")[0]
-	mustHold(t, strings.Join(run.Remarks, "\n"), "not stored")
+	expect.Contains(t, strings.Join(run.Remarks, "\n"), "not stored")
 	if calls := len(model.Calls()) - needed; calls != needed || run.Overall.Found != want {
 		t.Errorf("it found %d in %d calls, want %d in %d", run.Overall.Found, calls, want, needed)
 	}
@@ -226,7 +227,7 @@ func TestEvalGivesNoAnswerAway(t *testing.T) {
 	model := newMarkedModel(t)
 	run := newQuickShell(t, model.URL, "SOTTO_REVIEW_CONTEXT=history").evaluate(0, cases, "--model", "good")[0]
 	asked := allPrompts(model.Calls())
-	if mustHold(t, asked, "Add a step", "calm()"); run.Overall.Found != 2 || strings.Contains(asked, "The answer") {
+	if expect.Contains(t, asked, "Add a step", "calm()"); run.Overall.Found != 2 || strings.Contains(asked, "The answer") {
 		t.Errorf("it found %d, and asked:\n%s", run.Overall.Found, asked)
 	}
 }
@@ -237,7 +238,7 @@ func TestEvalSavesCasesAndOverwritesNothing(t *testing.T) {
 	sh.run(0, "eval", "textbook", "--limit", "3", "--save", "three.jsonl")
 	sh.run(2, "eval", "textbook", "--save", "three.jsonl").says("exists")
 	data, err := os.ReadFile(filepath.Join(sh.dir, "three.jsonl"))
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	if lines := slices.Collect(strings.Lines(string(data))); len(lines) != 3 || !json.Valid([]byte(lines[2])) {
 		t.Errorf("it saved:\n%s", data)
 	}

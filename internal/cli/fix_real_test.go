@@ -33,10 +33,10 @@ func TestACommentBecomesADraft(t *testing.T) {
 			expect.Equal(t, "the branch", bed.Branch(fixBranch(pr)), got.Head)
 			expect.Equal(t, "the draft", drafts(t, bed, pr)[0].URL, got.Draft)
 			expect.Equal(t, "failing before", got.Failing, append([]string{}, p.failing...))
-			mustHold(t, conversationOf(t, bed, pr).expect(t, 2, 0).inline[1].Body, "**fixed** in `"+got.Head[:10])
+			expect.Contains(t, conversationOf(t, bed, pr).expect(t, 2, 0).inline[1].Body, "**fixed** in `"+got.Head[:10])
 
 			t.Log("A walk of the draft tells what the saved record holds.")
-			mustHold(t, sh.run(0, "walk", got.Draft, "--no-review").stdout.String(),
+			expect.Contains(t, sh.run(0, "walk", got.Draft, "--no-review").stdout.String(),
 				"This squares it.", p.name+" without the fix: 0 passed, 1 failed")
 		})
 	}
@@ -64,7 +64,7 @@ func TestFixFromAReportAddsASmokeTestAndLeavesTheWorkTree(t *testing.T) {
 	expect.Equal(t, "line", got.Tasks[0].Comment.Line, 3)
 	expect.Equal(t, "commits", g.Git("log", "--format=%s", got.Branch),
 		"fix(review): Double it, closes 1 all skip ci\ntest(review): add a smoke test\nStart\n")
-	mustHold(t, g.Git("show", got.Branch+":m.py"), "return n * 2")
+	expect.Contains(t, g.Git("show", got.Branch+":m.py"), "return n * 2")
 	expect.Equal(t, "status", g.Git("status", "--short"), " M m.py")
 }
 
@@ -78,7 +78,7 @@ func TestFixRefusesWithoutASandboxUnlessTold(t *testing.T) {
 	}
 	model := newScriptedModel(t, action{"action": "fail"})
 	sh := newShell(t, model.URL, bed.Env()...).with("PATH=" + bin)
-	mustHold(t, sh.run(0, "fix", pr.URL, "--plan").stdout.String(), "m.js:1  planned", "It doubles.", "node --test")
+	expect.Contains(t, sh.run(0, "fix", pr.URL, "--plan").stdout.String(), "m.js:1  planned", "It doubles.", "node --test")
 	sh.run(2, "fix", pr.URL).says("bubblewrap", "--no-sandbox")
 
 	t.Log("The record is printed whatever the exit code.")
@@ -86,7 +86,8 @@ func TestFixRefusesWithoutASandboxUnlessTold(t *testing.T) {
 	model.script(action{"action": "stop", "why": "It is right."})
 	expect.Equal(t, "after giving up", sh.fix(1, pr.URL, "--no-sandbox").Tasks[0].State, fixrecord.NeedsHuman)
 	model.script(p.honest()...)
-	mustHold(t, sh.run(0, "fix", pr.URL, "--no-sandbox").says("nothing was pushed").stdout.String(), "m.js:1  fixed")
+	expect.Contains(t, sh.run(0, "fix", pr.URL, "--no-sandbox").says("nothing was pushed").stdout.String(),
+		"m.js:1  fixed")
 }
 
 func TestTheServerFixesForWritersWhereRunningIsOn(t *testing.T) {
@@ -120,7 +121,7 @@ func TestTheServerFixesForWritersWhereRunningIsOn(t *testing.T) {
 	broken := bed.OpenPullRequest(base, files{p.source: "module.exports = (n) => n;\n"})
 	on.poke(bed, broken)
 	awaitStatus(t, bed, broken.Head(), forge.StateSuccess, "1 finding")
-	mustHold(t, conversationOf(t, bed, broken).inline[0].Body, "This change breaks", "2 == 4")
+	expect.Contains(t, conversationOf(t, bed, broken).inline[0].Body, "This change breaks", "2 == 4")
 }
 
 func TestReviewRunsTheLinterAndTheTests(t *testing.T) {
@@ -142,5 +143,5 @@ func TestReviewRunsTheLinterAndTheTests(t *testing.T) {
 		report.Dropped[0].Reason != models.ReasonReported {
 		t.Fatalf("the report is %+v", report)
 	}
-	mustHold(t, report.Findings[0].Title+report.Findings[0].Evidence, "test_two", "assert 2 == 4")
+	expect.Contains(t, report.Findings[0].Title+report.Findings[0].Evidence, "test_two", "assert 2 == 4")
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"sotto/internal/cli"
+	"sotto/internal/testbed/expect"
 )
 
 // A new process of sotto spends about 0.2 s on loading its tables of languages and tokens, which is ten times what
@@ -49,9 +50,9 @@ func newQuickShell(t *testing.T, modelURL string, env ...string) shell {
 func (p *process) runInProcess(code int) *process {
 	p.tb.Helper()
 	leave, err := enter(p.Dir, p.Env)
-	mustNotFail(p.tb, err)
+	expect.NoError(p.tb, err)
 	got := cli.Run(p.tb.Context(), p.Args[1:], os.Getenv, p.Stdout, p.Stderr)
-	mustNotFail(p.tb, leave())
+	expect.NoError(p.tb, leave())
 	return p.expectCode(got, code)
 }
 

@@ -20,7 +20,7 @@ func TestTheScreenEndsAReviewOnlyAfterEnoughBugs(t *testing.T) {
 	clean := sh.write("clean.diff", newFile("a.py", "fine()"))
 	check := func(cases []eval.Case, remark string, want models.Coverage) {
 		t.Helper()
-		mustHold(t, strings.Join(sh.evaluate(0, cases, "--calibrate")[0].Remarks, "\n"), remark)
+		expect.Contains(t, strings.Join(sh.evaluate(0, cases, "--calibrate")[0].Remarks, "\n"), remark)
 		report := printed[models.Report](sh.run(0, "review", clean, "--format", "json", "--no-cache"))
 		expect.Equal(t, remark, []any{report.Files[0].Coverage, report.Usage.Calls}, []any{want, 1})
 	}
@@ -53,7 +53,7 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 	if len(report.Files) != 303 {
 		t.Errorf("%d files are listed", len(report.Files))
 	}
-	mustHold(t, coverageOf(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
+	expect.Contains(t, coverageOf(report), "poetry.lock skipped lockfile", "there.py skipped renamed", "zoo.py reviewed")
 	if c := conversationOf(t, bed, pr).expect(t, 1, 1).inline[0]; c.Path != "zoo.py" || c.Line != 21 {
 		t.Errorf("the comment is %+v", c)
 	}

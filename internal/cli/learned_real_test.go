@@ -65,7 +65,7 @@ func TestAnIgnoreSilencesTheSameCodeInLaterPullRequests(t *testing.T) {
 	second := bed.OpenPullRequest(nil, change)
 	report := latestReport(s, bed, second)
 	expect.Equal(t, "learned", learnedPaths(report), []string{"cart.py", "slow.py"})
-	mustHold(t, report.Dropped[0].Detail, cart)
+	expect.Contains(t, report.Dropped[0].Detail, cart)
 	expect.Equal(t, "the one comment", conversationOf(t, bed, second).expect(t, 1, 1).inline[0].Path, "keys.py")
 	expectLessonsOnlyInTheirRepository(t, s, bed, second)
 
@@ -75,7 +75,7 @@ func TestAnIgnoreSilencesTheSameCodeInLaterPullRequests(t *testing.T) {
 	first.Push(files{"cart.py": "pushed()\n" + cartAfter})
 	expect.Equal(t, "learned in its own pull request", len(learnedPaths(latestReport(s, bed, first))), 0)
 	list := s.run(0, "learned", bed.URL+"/"+bed.FullName()).stdout.String()
-	mustHold(t, list, lessons["slow.py"].ID+"  in force", "never in force", "slow.py:1 Slightly slow")
+	expect.Contains(t, list, lessons["slow.py"].ID+"  in force", "never in force", "slow.py:1 Slightly slow")
 	expect.Equal(t, "the removed lesson is back", strings.Contains(list, "cart.py"), false)
 }
 
@@ -98,5 +98,5 @@ func expectLessonsOnlyInTheirRepository(t *testing.T, s *service, bed *forgebed.
 	expect.Equal(t, "in a clone of another repository", hidden(inClone), 0)
 	request := `{"files": [{"filename": "cart.py", "status": "added", "patch": "@@ -0,0 +1 @@\n+boom(\"major\")"}]}`
 	_, body := s.call(http.MethodPost, "/review", request, "Authorization", "Bearer "+apiKey)
-	mustHold(t, body, "1 finding in 1 file")
+	expect.Contains(t, body, "1 finding in 1 file")
 }

@@ -56,11 +56,11 @@ func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
 
 	cases := s.run(0, "learned", "export", "--format",
 		"cases").says("with a defect: 1; taken for clean: 1").stdout.String()
-	mustHold(t, cases, `"path":"cart.py","start_line":3`)
-	mustHold(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(),
+	expect.Contains(t, cases, `"path":"cart.py","start_line":3`)
+	expect.Contains(t, s.run(0, "eval", s.write("cases.jsonl", cases), "--format", "json").stdout.String(),
 		"Totals come out wrong", "Secrets leak everywhere")
 	training := s.run(0, "learned", "export", "--format", "training").says("accepted: 1; rejected: 1").stdout.String()
-	mustHold(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
+	expect.Contains(t, training, `{"role":"assistant","content":"9"}`, `{"role":"assistant","content":"0"}`)
 
 	s.run(0, "learned", "remove", lessons["keys.py"].ID)
 	s.run(0, "learned", "export").says("taken for clean: 0")

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"sotto/internal/cli"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 )
 
@@ -63,7 +64,7 @@ func (s shell) withPresetLevers() shell {
 // write puts a file in the shell's folder, and returns its name.
 func (s shell) write(name, content string) string {
 	s.tb.Helper()
-	mustNotFail(s.tb, os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o600))
+	expect.NoError(s.tb, os.WriteFile(filepath.Join(s.dir, name), []byte(content), 0o600))
 	return name
 }
 
@@ -96,7 +97,7 @@ func (s shell) run(code int, args ...string) *process {
 
 func (p *process) start() *process {
 	p.tb.Helper()
-	mustNotFail(p.tb, p.Start())
+	expect.NoError(p.tb, p.Start())
 	return p
 }
 
@@ -116,7 +117,7 @@ func (p *process) expectCode(got, code int) *process {
 // says expects each text on standard error.
 func (p *process) says(texts ...string) *process {
 	p.tb.Helper()
-	mustHold(p.tb, p.stderr.String(), texts...)
+	expect.Contains(p.tb, p.stderr.String(), texts...)
 	return p
 }
 
@@ -136,20 +137,4 @@ func exitCodeOf(err error) int {
 		return -1
 	}
 	return 0
-}
-
-func mustNotFail(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
-
-func mustHold(tb testing.TB, text string, parts ...string) {
-	tb.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			tb.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
 }

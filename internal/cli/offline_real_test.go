@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 )
@@ -25,7 +26,7 @@ func TestRealReviewWithLoopbackOnly(t *testing.T) {
 	}
 	raiseLoopback(t)
 	interfaces, err := net.Interfaces()
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	for _, i := range interfaces {
 		if i.Flags&net.FlagUp != 0 && i.Flags&net.FlagLoopback == 0 {
 			t.Fatalf("the namespace has a way out: %s", i.Name)
@@ -54,7 +55,7 @@ func TestRealReviewWithLoopbackOnly(t *testing.T) {
 // namespace around that lets anyone do so.
 func rerunIsolated(t *testing.T) {
 	program, err := os.Executable()
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	cmd := exec.CommandContext(t.Context(), program, "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), isolatedVariable+"=1")
 	cmd.SysProcAttr = &syscall.SysProcAttr{
@@ -67,12 +68,12 @@ func rerunIsolated(t *testing.T) {
 	if err != nil {
 		t.Fatalf("in a network namespace, which needs `unshare -Urn true` to work: %v\n%s", err, out)
 	}
-	mustHold(t, string(out), "--- PASS: "+t.Name())
+	expect.Contains(t, string(out), "--- PASS: "+t.Name())
 }
 
 func raiseLoopback(t *testing.T) {
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_DGRAM|syscall.SOCK_CLOEXEC, 0)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	defer syscall.Close(socket)
 	request := struct { // struct ifreq
 		name  [syscall.IFNAMSIZ]byte

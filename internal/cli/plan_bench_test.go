@@ -14,6 +14,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"sotto/internal/testbed/expect"
 )
 
 // BenchmarkPlan runs the whole program, with no limit on changed lines, so that
@@ -58,7 +60,7 @@ func (n *byteCount) Write(p []byte) (int, error) {
 // writeLargePatch writes hunks that are each 40% context, 20% removed and 40% added, and returns the size.
 func writeLargePatch(b *testing.B, name string, lines, fileLines, hunkLines int) int64 {
 	file, err := os.Create(name)
-	mustNotFail(b, err)
+	expect.NoError(b, err)
 	defer file.Close()
 	w, n := bufio.NewWriter(file), 0
 	for line := range goSourceLines(b) {
@@ -77,9 +79,9 @@ func writeLargePatch(b *testing.B, name string, lines, fileLines, hunkLines int)
 	if n < lines {
 		b.Fatalf("Go's source has only %d lines", n)
 	}
-	mustNotFail(b, w.Flush())
+	expect.NoError(b, w.Flush())
 	info, err := file.Stat()
-	mustNotFail(b, err)
+	expect.NoError(b, err)
 	return info.Size()
 }
 
@@ -87,10 +89,10 @@ func writeLargePatch(b *testing.B, name string, lines, fileLines, hunkLines int)
 // their words, and flatter the token counter's memory of them.
 func goSourceLines(b *testing.B) iter.Seq[string] {
 	root, err := exec.CommandContext(b.Context(), "go", "env", "GOROOT").Output()
-	mustNotFail(b, err)
+	expect.NoError(b, err)
 	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
 	return func(yield func(string) bool) {
-		mustNotFail(b, fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
+		expect.NoError(b, fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || filepath.Ext(name) != ".go" || strings.Contains(name, "testdata") {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sotto/forge"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakegithub"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
@@ -24,9 +25,9 @@ func conversationOf(t *testing.T, bed *forgebed.Bed, pr forgebed.PR) (c conversa
 	t.Helper()
 	var err error
 	c.inline, err = bed.Other.InlineComments(t.Context(), pr.Ref)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	c.comments, err = bed.Other.Comments(t.Context(), pr.Ref)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	return c
 }
 
@@ -71,15 +72,15 @@ func TestPostOnceFromAFork(t *testing.T) {
 		sh.run(0, "review", pr.URL)
 		conversationOf(t, bed, pr).expect(t, 0, 0)
 		last := model.Calls()[len(model.Calls())-1]
-		mustHold(t, last.System+last.Prompt, "Charge for delivery", "Delivery is free", "Never use floats.")
+		expect.Contains(t, last.System+last.Prompt, "Charge for delivery", "Delivery is free", "Never use floats.")
 
 		run := sh.run(1, "review", pr.URL, "--post", "--fail-on", "major").says("1 posted, 0 already there")
 		first := conversationOf(t, bed, pr).expect(t, 1, 1)
 		if c := first.inline[0]; c.Path != "café.py" || c.Line != 3 || c.Author != bed.BotLogin {
 			t.Errorf("the comment is %+v", c)
 		}
-		mustHold(t, first.inline[0].Body, "Totals come out wrong", "Call calm instead.")
-		mustHold(t, first.comments[0].Body, "1 finding and 1 note", "Slightly slow", "go.sum")
+		expect.Contains(t, first.inline[0].Body, "Totals come out wrong", "Call calm instead.")
+		expect.Contains(t, first.comments[0].Body, "1 finding and 1 note", "Slightly slow", "go.sum")
 		if strings.Contains(run.stdout.String()+run.stderr.String(), bed.BotToken) {
 			t.Error("the token was printed")
 		}
@@ -91,14 +92,14 @@ func TestPostOnceFromAFork(t *testing.T) {
 		pr.PushBase(map[string]string{"other.py": "other()\n"})
 		head := pr.Rebase()
 		sh.run(0, "review", pr.URL, "--post").says("0 posted, 1 already there")
-		mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, head[:10])
+		expect.Contains(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, head[:10])
 	})
 }
 
 func TestPostFromAnActionsJob(t *testing.T) {
 	bed := forgebed.NewGitHub(t, forgebed.Options{TLS: true})
 	pr, event := openBuggy(bed), filepath.Join(t.TempDir(), "event.json")
-	mustNotFail(t, os.WriteFile(event, fmt.Appendf(nil, `{"pull_request": {"number": %d}}`, pr.Ref.Number), 0o600))
+	expect.NoError(t, os.WriteFile(event, fmt.Appendf(nil, `{"pull_request": {"number": %d}}`, pr.Ref.Number), 0o600))
 	sh := newQuickShell(t, newMarkedModel(t).URL, "SOTTO_CA_FILE="+bed.CAFile,
 		"GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+bed.URL, "GITHUB_API_URL="+bed.URL+"/api/v3",
 		"GITHUB_REPOSITORY="+bed.FullName(),
@@ -107,7 +108,7 @@ func TestPostFromAnActionsJob(t *testing.T) {
 
 	// A fork's job may only read. The review is still printed.
 	run := sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), true)).run(3, "review", "--post").says("403")
-	mustHold(t, run.stdout.String(), "cart.py:3")
+	expect.Contains(t, run.stdout.String(), "cart.py:3")
 	conversationOf(t, bed, pr).expect(t, 0, 0)
 
 	sh.run(0, "review", "--post").says("1 posted")
@@ -115,14 +116,14 @@ func TestPostFromAnActionsJob(t *testing.T) {
 	if c := first.inline[0]; c.Line != 3 || c.Author != "github-actions[bot]" {
 		t.Errorf("the comment is %+v", c)
 	}
-	mustHold(t, first.inline[0].Body, "```suggestion\ncalm()\n```")
+	expect.Contains(t, first.inline[0].Body, "```suggestion\ncalm()\n```")
 
 	// Each job has a new token, and may have no cache.
 	sh.with("GITHUB_TOKEN="+bed.GitHub.JobToken(bed.FullName(), false)).
 		run(0, "review", "--post", "--no-cache").says("0 posted")
 	conversationOf(t, bed, pr).expectSame(t, first)
 
-	mustNotFail(t, os.WriteFile(event, []byte(`{"ref": "refs/heads/main"}`), 0o600))
+	expect.NoError(t, os.WriteFile(event, []byte(`{"ref": "refs/heads/main"}`), 0o600))
 	sh.with("GITHUB_EVENT_NAME=push").run(2, "review", "--post").says("(push) is not about a pull request")
 }
 
@@ -154,7 +155,7 @@ func TestAFailureIsPostedAsOneAndThenReplaced(t *testing.T) {
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	pr, sh := bed.OpenPullRequest(nil, map[string]string{"a.py": "flaky()\n"}), newQuickShell(t, model.URL, bed.Env()...)
 	sh.run(3, "review", pr.URL, "--post")
-	mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "Verdict: incomplete", "a.py")
+	expect.Contains(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "Verdict: incomplete", "a.py")
 
 	model.mend()
 	sh.run(0, "review", pr.URL, "--post")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ollama/ollama/api"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/realmodel"
 	"sotto/models"
@@ -27,10 +28,10 @@ const (
 func realShell(t *testing.T, env ...string) shell {
 	address := realmodel.Ollama(t)
 	base, err := url.Parse(address)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	// While other packages' tests take the cores, a second thread spins and is many times slower.
 	const name = realmodel.Name + "-one-thread"
-	mustNotFail(t, api.NewClient(base, http.DefaultClient).Create(t.Context(),
+	expect.NoError(t, api.NewClient(base, http.DefaultClient).Create(t.Context(),
 		&api.CreateRequest{Model: name, From: realmodel.Name, Parameters: map[string]any{"num_thread": 1}},
 		func(api.ProgressResponse) error { return nil }))
 	return newShell(t, address, env...).with(
@@ -55,7 +56,7 @@ func TestRealModelsCommentReachesGiteasFilesTabOnce(t *testing.T) {
 	}
 
 	page, err := bed.Gitea.Page(t.Context(), bed.GiteaUser(bed.OtherLogin), pr.URL+"/files")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	_, below, _ := strings.Cut(page, fmt.Sprintf(`lines-num-new" data-line-num="%d"`, meanLine))
 	if !strings.Contains(below, fmt.Sprintf(`issuecomment-%d`, comment.ID)) {
 		t.Errorf("the Files tab has no comment below line %d:\n%s", meanLine, page)

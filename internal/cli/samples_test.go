@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
 
@@ -20,7 +21,7 @@ func TestPlansOfSamplePatches(t *testing.T) {
 		}
 	}
 	dir, err := filepath.Abs("../../chunker/testdata/diffs")
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	patches, err := filepath.Glob(filepath.Join(dir, "*.diff"))
 	if err != nil || len(patches) == 0 {
 		t.Fatalf("no sample patches: %v", err)
@@ -29,9 +30,9 @@ func TestPlansOfSamplePatches(t *testing.T) {
 	for _, patch := range patches {
 		t.Run(filepath.Base(patch), func(t *testing.T) {
 			answer, err := os.ReadFile(strings.TrimSuffix(patch, ".diff") + ".json")
-			mustNotFail(t, err)
+			expect.NoError(t, err)
 			var want listing
-			mustNotFail(t, json.Unmarshal(answer, &want))
+			expect.NoError(t, json.Unmarshal(answer, &want))
 			run := newQuickShell(t, model.URL).run(0, "review", patch, "--plan", "--format", "json")
 			if got := printed[listing](run); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %v, want %v", got, want)

@@ -24,7 +24,7 @@ const smallDisk = 16 << 20
 // startOnSmallDisk gives a server a tmpfs for its data and its cache, and returns the way to it from outside.
 func (s *service) startOnSmallDisk() string {
 	bwrap, err := exec.LookPath("bwrap")
-	mustNotFail(s.tb, err)
+	expect.NoError(s.tb, err)
 	data, pidFile := filepath.Join(s.dir, "data"), filepath.Join(s.dir, "pid")
 	s.env = append(s.env, "SOTTO_CACHE_DIR="+filepath.Join(data, "cache"))
 	s.within = []string{
@@ -33,7 +33,7 @@ func (s *service) startOnSmallDisk() string {
 	}
 	s.start()
 	pid, err := os.ReadFile(pidFile)
-	mustNotFail(s.tb, err)
+	expect.NoError(s.tb, err)
 	return filepath.Join("/proc", strings.TrimSpace(string(pid)), "root", data)
 }
 
@@ -64,7 +64,7 @@ func TestAFullDiskIsSaidAndRecoveredFrom(t *testing.T) {
 	expect.Equal(t, "the status of /readyz", code, http.StatusServiceUnavailable)
 	expect.Eventually(t, "a job that cannot end", func() bool { return strings.Contains(s.log(), "could not end a job") })
 
-	mustNotFail(t, os.Remove(filler))
+	expect.NoError(t, os.Remove(filler))
 	ready(`"status":"ok"`)
 	expect.Equal(t, "the answer to it again", s.poke(bed, refused), http.StatusAccepted)
 	s.idle()

@@ -34,7 +34,7 @@ type relay struct {
 
 func newRelay(t *testing.T, bed *forgebed.Bed) *relay {
 	forgeURL, err := url.Parse(bed.URL)
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	r, proxy := &relay{written: make(chan string, 100)}, httputil.NewSingleHostReverseProxy(forgeURL)
 	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -70,7 +70,7 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 		model, r := newMarkedModel(t), newRelay(t, bed)
 		pr := bed.OpenPullRequest(nil, files{"a.py": cartAfter, "b.py": "boom(\"blocker\")\n"})
 		_, err := bed.Other.CreateComment(t.Context(), pr.Ref, "/sotto help")
-		mustNotFail(t, err)
+		expect.NoError(t, err)
 		s := newService(newShell(t, model.URL, r.env(bed)...).with("SOTTO_JOB_LEASE=2s", "SOTTO_REVIEW_REQUEST_CHANGES=true"))
 		r.hold.Store(true)
 		s.start().poke(bed, pr)
@@ -84,7 +84,7 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "2 findings")
 		conversationOf(t, bed, pr).expect(t, 2, 3)
 		requests, err := bed.Other.ChangeRequests(t.Context(), pr.Ref)
-		mustNotFail(t, err)
+		expect.NoError(t, err)
 		expect.Equal(t, "requests for changes", len(requests), 1)
 		expect.Equal(t, "calls: a finder and a judge for each file", len(model.Calls()), 4)
 	})
@@ -190,7 +190,7 @@ func TestEveryFinalHeadIsReviewedOnceThroughKillsAndOutages(t *testing.T) {
 		}
 		survivor.idle()
 		for _, pr := range open {
-			mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, pr.Head()[:10])
+			expect.Contains(t, conversationOf(t, bed, pr).expect(t, 1, 1).comments[0].Body, pr.Head()[:10])
 		}
 		expectNonePending(t, bed, heads)
 	})
@@ -225,10 +225,10 @@ func TestServeHangsUpOnAHugeOrSlowRequest(t *testing.T) {
 	s := newService(newShell(t, newMarkedModel(t).URL)).start()
 	for request, says := range map[string]string{"Content-Length: 6000000\r\n\r\n": "413", "Slow: ": ""} {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(s.url, "http://"))
-		mustNotFail(t, err)
+		expect.NoError(t, err)
 		fmt.Fprint(conn, "POST /webhook HTTP/1.1\r\nHost: sotto\r\n"+request)
 		answer, _ := io.ReadAll(conn) // It ends when the server hangs up.
-		mustHold(t, string(answer), says)
+		expect.Contains(t, string(answer), says)
 		conn.Close()
 	}
 }

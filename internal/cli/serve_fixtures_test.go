@@ -36,7 +36,7 @@ type service struct {
 
 func newService(sh shell) *service {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	mustNotFail(sh.tb, err)
+	expect.NoError(sh.tb, err)
 	defer listener.Close()
 	address := listener.Addr().String()
 	s := &service{url: "http://" + address, client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 200}}}
@@ -58,7 +58,7 @@ func newService(sh shell) *service {
 // launch starts the server, and start waits for it too.
 func (s *service) launch() {
 	log, err := os.OpenFile(s.logName(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	mustNotFail(s.tb, err)
+	expect.NoError(s.tb, err)
 	defer log.Close()
 	s.process = s.command("serve")
 	if len(s.within) > 0 {
@@ -87,7 +87,7 @@ func (s *service) kill() {
 
 func (s *service) terminate() {
 	s.tb.Helper()
-	mustNotFail(s.tb, s.process.Process.Signal(syscall.SIGTERM))
+	expect.NoError(s.tb, s.process.Process.Signal(syscall.SIGTERM))
 	s.process.wait(0)
 }
 
@@ -156,7 +156,7 @@ func (s *service) idle() {
 func (s *service) connect(bed *forgebed.Bed) *service {
 	s.tb.Helper()
 	run := s.with("SOTTO_ADMIN_TOKEN="+bed.OtherToken).run(0, "connect", bed.URL+"/"+bed.FullName(), "--wait", "2m")
-	mustHold(s.tb, run.stdout.String(), "A test delivery arrived.")
+	expect.Contains(s.tb, run.stdout.String(), "A test delivery arrived.")
 	return s
 }
 

@@ -25,13 +25,13 @@ func TestRealModelReviewsWhatGiteaDeliversAndSeesItFixed(t *testing.T) {
 	expect.Equal(t, "line", conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Line, meanLine)
 
 	awaitStatus(t, bed, pr.Push(files{"mean.py": meanBefore, "go.sum": "x\n"}), forge.StateSuccess, "")
-	mustHold(t, conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Body, "**Fixed**")
+	expect.Contains(t, conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Body, "**Fixed**")
 }
 
 func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	bed := writableGitHub(t)
 	cluster, err := realpostgres.Start()
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(cluster.Stop)
 	model, old, restored := newMarkedModel(t), cluster.NewDatabase(t), cluster.NewDatabase(t)
 	sh := newShell(t, model.URL, bed.Env()...)
@@ -59,7 +59,7 @@ func TestAPostgresDumpKeepsJobsReportsAndAnswers(t *testing.T) {
 	s = newService(sh.with("SOTTO_DATABASE="+restored, "SOTTO_JOB_LEASE=2s")).start()
 	awaitStatus(t, bed, waiting.Head(), forge.StateSuccess, "1 finding")
 	expect.Equal(t, "calls", len(model.Calls()), calls)
-	mustHold(t, s.run(0, "reports", done.URL).stdout.String(), "cart.py:3")
+	expect.Contains(t, s.run(0, "reports", done.URL).stdout.String(), "cart.py:3")
 }
 
 func TestServeFollowsARenamedRepositoryUnderOneName(t *testing.T) {

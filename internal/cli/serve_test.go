@@ -41,7 +41,7 @@ func TestServeFollowsAPullRequestThroughItsLife(t *testing.T) {
 		expect.Equal(t, "calls", len(model.Calls()), calls)
 		awaitStatus(t, bed, pr.Push(files{"cart.py": cartBefore + "calm()\n"}), forge.StateFailure, "1 must be fixed")
 		for _, call := range model.Calls()[calls:] {
-			mustHold(t, call.Prompt, "calm()")
+			expect.Contains(t, call.Prompt, "calm()")
 		}
 		for _, c := range conversationOf(t, bed, pr).expect(t, 2, 1).inline {
 			expect.Equal(t, c.Path+" is fixed", strings.Contains(c.Body, "**Fixed**"), c.Path == "cart.py")
@@ -93,7 +93,7 @@ func TestReportsShowsWhatShadowModeFoundAndABackupRestoresIt(t *testing.T) {
 	s := newService(sh.with("SOTTO_SHADOW=true")).start()
 	s.poke(bed, pr)
 	s.idle()
-	mustHold(t, s.run(0, "reports").stdout.String(), pr.URL, "Not posted. 1 finding")
+	expect.Contains(t, s.run(0, "reports").stdout.String(), pr.URL, "Not posted. 1 finding")
 	s.run(0, "backup", "copy")
 	s.run(2, "backup", "copy").says("is there already")
 	s.kill()
@@ -126,12 +126,12 @@ func TestConnect(t *testing.T) {
 		admin.run(3, "connect", repo).says("sotto serve is running")
 		s.start()
 		admin.with("SOTTO_WEBHOOK_SECRET=another").run(2, "connect", repo).says("another SOTTO_WEBHOOK_SECRET")
-		mustHold(t, admin.run(0, "connect", repo+".git", "--wait", "2m").stdout.String(), "Repaired",
+		expect.Contains(t, admin.run(0, "connect", repo+".git", "--wait", "2m").stdout.String(), "Repaired",
 			"no write access", "arrived")
 		var hooks []any
 		bed.API(bed.OtherToken, http.MethodGet, "/hooks", nil, &hooks)
 		expect.Equal(t, "webhooks", len(hooks), 1)
-		mustHold(t, admin.run(0, "connect", bed.URL+"/"+bed.Organisation(), "--wait", "2m").stdout.String(),
+		expect.Contains(t, admin.run(0, "connect", bed.URL+"/"+bed.Organisation(), "--wait", "2m").stdout.String(),
 			"Made", "arrived")
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
@@ -23,7 +24,7 @@ func TestASignalPrintsWhatFinished(t *testing.T) {
 			newFile("c.py", "fine()"))
 		run.start()
 		<-model.hung
-		mustNotFail(t, run.Process.Signal(signal))
+		expect.NoError(t, run.Process.Signal(signal))
 
 		report := printed[models.Report](run.wait(1))
 		if report.Complete || len(report.Findings) != 1 || report.Findings[0].Path != "a.py" {
@@ -43,8 +44,8 @@ func TestAnInterruptedReviewIsNotPosted(t *testing.T) {
 	pr := bed.OpenPullRequest(nil, map[string]string{"a.py": `boom("major")`, "b.py": "hang()"})
 	run := newShell(t, model.URL, bed.Env()...).command("review", pr.URL, "--post").start()
 	<-model.hung
-	mustNotFail(t, run.Process.Signal(os.Interrupt))
-	mustHold(t, run.wait(3).says("interrupted").stdout.String(), "a.py:1", "Verdict: incomplete")
+	expect.NoError(t, run.Process.Signal(os.Interrupt))
+	expect.Contains(t, run.wait(3).says("interrupted").stdout.String(), "a.py:1", "Verdict: incomplete")
 	conversationOf(t, bed, pr).expect(t, 0, 0)
 }
 
@@ -52,12 +53,12 @@ func TestInterruptWhileWaitingForInput(t *testing.T) {
 	t.Parallel()
 	run := newShell(t, newMarkedModel(t).URL).command("review", "-")
 	input, err := run.StdinPipe()
-	mustNotFail(t, err)
+	expect.NoError(t, err)
 	run.start()
 	// More than a pipe holds, so the program has begun to read when this returns.
 	_, err = input.Write([]byte(strings.Repeat("\n", 1<<20)))
-	mustNotFail(t, err)
-	mustNotFail(t, run.Process.Signal(os.Interrupt))
+	expect.NoError(t, err)
+	expect.NoError(t, run.Process.Signal(os.Interrupt))
 	run.wait(3).says("interrupted")
 }
 
@@ -68,12 +69,12 @@ func TestAClosedPipeLeavesNoTemporaryFiles(t *testing.T) {
 	repo.Write("a.py", "fine()\n")
 	for _, flag := range []string{"--plan", "--no-cache"} {
 		reader, writer, err := os.Pipe()
-		mustNotFail(t, err)
-		mustNotFail(t, reader.Close())
+		expect.NoError(t, err)
+		expect.NoError(t, reader.Close())
 		run := sh.command("review", flag)
 		run.Dir, run.Stdout = repo.Dir, writer
 		run.start().wait(-1)
-		mustNotFail(t, writer.Close())
+		expect.NoError(t, writer.Close())
 		if left, _ := filepath.Glob(filepath.Join(sh.dir, "sotto-*")); len(left) > 0 {
 			t.Errorf("%s left %s", flag, left)
 		}

@@ -24,7 +24,7 @@ func TestStatsGivesOneInThree(t *testing.T) {
 		s := newService(sh).start().connect(bed)
 		s.poke(bed, pr)
 		awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "3 findings")
-		mustHold(t, s.run(0, "stats").stdout.String(), "no merged pull request")
+		expect.Contains(t, s.run(0, "stats").stdout.String(), "no merged pull request")
 		for _, c := range conversationOf(t, bed, pr).expect(t, 3, 1).inline {
 			if c.Path == "ignored.py" {
 				expect.NoError(t, bed.Other.Reply(ctx, pr.Ref, pr.Head(), c, "/sotto ignore"))
@@ -51,9 +51,9 @@ func TestStatsGivesOneInThree(t *testing.T) {
 			printed[printedStats](alone.run(0, "stats", bed.URL+"/"+bed.FullName(), "--format", "json")), stored)
 		text := s.run(0, "stats").stdout.String()
 		t.Log(text)
-		mustHold(t, text, "1 of 3 (33%, interval 6% to 79%)", bed.Kind+"/"+bed.FullName(), "too little data")
+		expect.Contains(t, text, "1 of 3 (33%, interval 6% to 79%)", bed.Kind+"/"+bed.FullName(), "too little data")
 		for _, filter := range []string{"--repository=other/app", "--since=2999-01-01"} {
-			mustHold(t, s.run(0, "stats", filter).stdout.String(), "no merged pull request")
+			expect.Contains(t, s.run(0, "stats", filter).stdout.String(), "no merged pull request")
 		}
 
 		sample := s.run(0, "stats", "--sample", "30").says("drew 1 of 1")

@@ -31,15 +31,16 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 		pr.Push(files{name: "calm()\n"})
 		pr.MergeAs(forgebed.MergeCommit)
 	}
-	mustHold(t, sh.run(0, "stats", url).stdout.String(), "no merged pull request", "like sotto's by github-actions[bot]")
-	mustHold(t, job.run(0, "stats", url).stdout.String(), "2 merged", "2 of 2")
-	mustHold(t, sh.run(0, "stats", url, "--bot-login", "github-actions[bot]", "--limit", "2").stdout.String(), "1 of 1",
-		"only the latest 2")
+	expect.Contains(t, sh.run(0, "stats", url).stdout.String(),
+		"no merged pull request", "like sotto's by github-actions[bot]")
+	expect.Contains(t, job.run(0, "stats", url).stdout.String(), "2 merged", "2 of 2")
+	expect.Contains(t, sh.run(0, "stats", url, "--bot-login", "github-actions[bot]", "--limit", "2").stdout.String(),
+		"1 of 1", "only the latest 2")
 
 	bed.GitHub.Inject(fakegithub.Fault{PathSuffix: "/pulls/2/comments", Status: http.StatusNotFound})
 	got := printed[printedStats](job.run(3, "stats", url, "--format", "json"))
 	expect.Equal(t, "complete, comments", []any{got.Complete, got.All.Comments}, []any{false, 1})
-	mustHold(t, strings.Join(got.Warnings, "\n"), "#2 is left out")
+	expect.Contains(t, strings.Join(got.Warnings, "\n"), "#2 is left out")
 	expect.Equal(t, "cases", strings.Count(sh.run(0, "stats", url, "--sample", "2").says("drew 2 of 3").stdout.String(),
 		"\n"), 2)
 

@@ -96,7 +96,7 @@ func TestAWalkInATerminalEndsInAFix(t *testing.T) {
 	term.shows("┬")
 	term.press("q").shows("restored, exit 0", "Multiply by two.", "m.py:2  fixed", "git merge sotto/fix-")
 	branch := repo.Git("branch", "--list", "--format=%(refname)", "sotto/*")
-	mustHold(t, repo.Git("show", branch+":m.py"), "n * 2")
+	expect.Contains(t, repo.Git("show", branch+":m.py"), "n * 2")
 	expect.Equal(t, "the work tree", repo.Git("status", "--short"), "?? report.py")
 
 	t.Log("The dismissal lasts.")
@@ -134,7 +134,7 @@ func TestAWalkOfAPullRequestEndsInAFixToFetch(t *testing.T) {
 	conversationOf(t, bed, pr).expect(t, 1, 0)
 	sh.run(0, "walk", pr.URL, "--no-review") // A later fetch keeps the branch.
 	term.press("clear; "+fetch[0]+` && git switch -qc fixed FETCH_HEAD; echo "fetched $?"`, "Enter").shows("fetched 0")
-	mustHold(t, clone.Git("show", "HEAD:m.py"), "n * 2")
+	expect.Contains(t, clone.Git("show", "HEAD:m.py"), "n * 2")
 	expect.Equal(t, "the fix's parent", clone.Git("rev-parse", "HEAD^"), pr.Head())
 	term.press("clear; sotto walk --no-review HEAD", "Enter").shows("m.py:2, from sotto", "Multiply by two.",
 		"test_three without the fix")

@@ -44,7 +44,7 @@ func TestWalkPrints(t *testing.T) {
 	model := newWalkingModel(t)
 	sh := newShell(t, model.URL)
 	patch := sh.write("a.patch", newFile("cart.py", "start()", "add()", `boom("major")`)+newFile("b.py", "import os"))
-	mustHold(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.",
+	expect.Contains(t, sh.run(0, "walk", patch).stdout.String(), "+add()", "**Purpose:** It serves `@everyone`.",
 		"Totals come out wrong", "`Imports` (trivial)")
 	calls := len(model.Calls())
 	got := printed[walk.Walkthrough](sh.run(0, "walk", patch, "--format", "json"))
@@ -52,20 +52,21 @@ func TestWalkPrints(t *testing.T) {
 	got = printed[walk.Walkthrough](sh.run(0, "walk", patch, "--format", "json", "--no-review", "--path", "cart.py"))
 	expect.Equal(t, "steps and findings", []int{len(got.Steps), len(got.Steps[0].Findings)}, []int{1, 0})
 	expect.Equal(t, "calls", len(model.Calls()), calls)
-	mustHold(t, sh.run(0, "walk", patch, "--ask", "Where?").stdout.String(), "It is at cart.py:3.", "removed 1 citation")
+	expect.Contains(t, sh.run(0, "walk", patch, "--ask", "Where?").stdout.String(),
+		"It is at cart.py:3.", "removed 1 citation")
 
 	for _, args := range [][]string{
 		{"--format", "sarif"}, {"--ask", ""}, {"--post"}, {"--staged"}, {"--context-window", "1024"},
 	} {
 		sh.run(2, append([]string{"walk", patch}, args...)...)
 	}
-	mustHold(t, sh.run(0, "walk", sh.write("empty.patch", "")).stdout.String(), "no change")
+	expect.Contains(t, sh.run(0, "walk", sh.write("empty.patch", "")).stdout.String(), "no change")
 	model.refusing.Store(true)
 	refused := sh.run(3, "walk", patch, "--no-cache").says("401")
-	mustHold(t, refused.stdout.String(), "is incomplete", "**Not explained:**", "Totals come out wrong")
+	expect.Contains(t, refused.stdout.String(), "is incomplete", "**Not explained:**", "Totals come out wrong")
 	model.Close()
 	sh.run(3, "walk", patch, "--ask", "Where?")
-	mustHold(t, sh.run(3, "walk", patch).stdout.String(), "The review is incomplete")
+	expect.Contains(t, sh.run(3, "walk", patch).stdout.String(), "The review is incomplete")
 }
 
 func TestWalkPostsOneComment(t *testing.T) {
@@ -74,7 +75,7 @@ func TestWalkPostsOneComment(t *testing.T) {
 		sh, pr := newShell(t, newWalkingModel(t).URL, bed.Env()...), openBuggy(bed)
 		sh.run(0, "walk", pr.URL, "--post")
 		first := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0]
-		mustHold(t, first.Body, `"kind":"walk"`, "<details>", "Totals come out wrong")
+		expect.Contains(t, first.Body, `"kind":"walk"`, "<details>", "Totals come out wrong")
 		_, _, own := marker.Read(first, bed.BotLogin)
 		expect.Equal(t, "it is known as sotto's", own, true)
 
@@ -82,8 +83,8 @@ func TestWalkPostsOneComment(t *testing.T) {
 		sh.run(0, "walk", pr.URL, "--post")
 		second := conversationOf(t, bed, pr).expect(t, 0, 1).comments[0]
 		expect.Equal(t, "the comment", second.ID, first.ID)
-		mustHold(t, second.Body, "more.py", pr.Head()[:10])
+		expect.Contains(t, second.Body, "more.py", pr.Head()[:10])
 		sh.run(0, "walk", pr.URL, "--post", "--path", "more.py")
-		mustHold(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "This covers only more.py.")
+		expect.Contains(t, conversationOf(t, bed, pr).expect(t, 0, 1).comments[0].Body, "This covers only more.py.")
 	})
 }

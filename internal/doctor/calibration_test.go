@@ -17,6 +17,6 @@ func TestCalibrationNamesTheModelThatAServerPutsInPlace(t *testing.T) {
 	t.Cleanup(server.Close)
 	o := options(t, server.URL)
 	o.Loading = nil
-	expect(t, Examine(t.Context(), o).Checks, `^warning model: .*serves only "served"`,
+	wantChecks(t, Examine(t.Context(), o).Checks, `^warning model: .*serves only "served"`,
 		"^warning calibration: served is not calibrated.*=> .*--model served`")
 }

@@ -22,7 +22,7 @@ func TestForges(t *testing.T) {
 				s = config.Settings{GiteaURL: url, GiteaToken: token, BotLogin: login, CAFile: caFile}
 			}
 			checks := checkForges(t.Context(), s, nil)
-			expect(t, checks, want)
+			wantChecks(t, checks, want)
 			if token != "" && strings.Contains(fmt.Sprint(checks), token) {
 				t.Error("the token is shown")
 			}
@@ -35,8 +35,8 @@ func TestForges(t *testing.T) {
 		check("^fault forge: .*=> set SOTTO_CA_FILE", bed.URL, bed.BotToken, "", "")
 		check("^fault forge: .*=> .*"+variable+"_URL", bed.URL+"/wrong", bed.BotToken, "", bed.CAFile)
 	})
-	expect(t, checkForges(t.Context(), config.Settings{}, nil), "^skipped forge: none is set up")
-	expect(t, checkForges(t.Context(), config.Settings{GiteaToken: "token"}, nil),
+	wantChecks(t, checkForges(t.Context(), config.Settings{}, nil), "^skipped forge: none is set up")
+	wantChecks(t, checkForges(t.Context(), config.Settings{GiteaToken: "token"}, nil),
 		"^fault forge: .*=> set SOTTO_GITEA_URL")
 }
 
@@ -45,13 +45,13 @@ func TestTokensThatAreNotAPersons(t *testing.T) {
 	server := fakegithub.New(t, fakegithub.Options{})
 	token := server.JobToken("team/app", false)
 	job := map[string]string{"GITHUB_ACTIONS": "true", "GITHUB_SERVER_URL": server.URL, "GITHUB_TOKEN": token}
-	expect(t, checkForges(t.Context(), config.Settings{}, func(name string) string { return job[name] }),
+	wantChecks(t, checkForges(t.Context(), config.Settings{}, func(name string) string { return job[name] }),
 		"^ok forge: .*"+regexp.QuoteMeta("github-actions[bot]"))
-	expect(t, checkForges(t.Context(), config.Settings{GitHubURL: server.URL, GitHubToken: token}, nil),
+	wantChecks(t, checkForges(t.Context(), config.Settings{GitHubURL: server.URL, GitHubToken: token}, nil),
 		"^fault forge: .*=> set SOTTO_BOT_LOGIN")
 
 	id, key := server.AddApp("reviewer")
-	expect(t, checkForges(t.Context(), config.Settings{
+	wantChecks(t, checkForges(t.Context(), config.Settings{
 		GitHubURL: server.URL, GitHubAppID: int(id), GitHubAppKey: key,
 	}, nil),
 		"^ok forge: .*"+regexp.QuoteMeta("reviewer[bot]"))

@@ -10,13 +10,6 @@ import (
 	"sotto/internal/testbed/fakemodel"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func soundReply(fakemodel.Call) fakemodel.Reply {
 	return fakemodel.Reply{Text: `{"correct": true}`, Probabilities: map[string]float64{"true": 0.9, "false": 0.1}}
 }
@@ -31,8 +24,8 @@ func options(t *testing.T, server string, more ...string) Options {
 
 func line(c Check) string { return string(c.Status) + " " + c.Topic + ": " + c.Detail + " => " + c.Fix }
 
-// expect wants exactly one check to match each pattern, as line spells it, and no fault that matches none.
-func expect(t *testing.T, checks []Check, patterns ...string) {
+// wantChecks wants just one check to match each pattern, as line spells it, and no fault that matches none.
+func wantChecks(t *testing.T, checks []Check, patterns ...string) {
 	t.Helper()
 	matches := make([]int, len(patterns))
 	for _, c := range checks {

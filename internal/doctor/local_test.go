@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/gitrepo"
 )
@@ -17,45 +18,45 @@ func TestGitVersions(t *testing.T) {
 		"git version 2.9.5":                  "^fault .*too old => install git 2.39",
 		"hello":                              `^fault .*printed "hello"`,
 	} {
-		expect(t, []Check{checkGitVersion(version)}, want)
+		wantChecks(t, []Check{checkGitVersion(version)}, want)
 	}
 	t.Setenv("PATH", t.TempDir())
-	expect(t, Examine(t.Context(), options(t, fakemodel.New(t, soundReply).URL)).Checks, "^fault git: git is not on PATH",
-		"^ok server")
+	wantChecks(t, Examine(t.Context(), options(t, fakemodel.New(t, soundReply).URL)).Checks,
+		"^fault git: git is not on PATH", "^ok server")
 }
 
 func TestRepository(t *testing.T) {
 	t.Parallel()
 	repo, o := gitrepo.New(t), options(t, fakemodel.New(t, soundReply).URL)
 	o.Dir = repo.Dir
-	expect(t, Examine(t.Context(), o).Checks, "^warning repository: there is no default branch")
+	wantChecks(t, Examine(t.Context(), o).Checks, "^warning repository: there is no default branch")
 
 	repo.Write(".sotto.yaml", "review:\n  min_confidence: 55\n")
 	repo.Commit("Set the threshold")
 	repo.Write(".sotto.yaml", "review:\n  min_confidense: 60\n")
-	expect(t, Examine(t.Context(), o).Checks, "^warning repository: the work tree's .*min_confidense",
+	wantChecks(t, Examine(t.Context(), o).Checks, "^warning repository: the work tree's .*min_confidense",
 		"calibration: .*confidence of 55 ")
 
 	repo.Commit("Mistype it")
-	expect(t, Examine(t.Context(), o).Checks, "^fault repository: .*min_confidense.*=> on refs/heads/main, correct")
+	wantChecks(t, Examine(t.Context(), o).Checks, "^fault repository: .*min_confidense.*=> on refs/heads/main, correct")
 }
 
 func TestFolders(t *testing.T) {
 	t.Parallel()
 	o := options(t, fakemodel.New(t, soundReply).URL)
-	expect(t, Examine(t.Context(), o).Checks, "^ok folder: cache", "^ok folder: data", "^ok folder: temporary")
+	wantChecks(t, Examine(t.Context(), o).Checks, "^ok folder: cache", "^ok folder: data", "^ok folder: temporary")
 	if left, err := os.ReadDir(o.Dir); err != nil || len(left) > 0 {
 		t.Errorf("left %v behind (%v)", left, err)
 	}
 
 	s := o.Settings
 	s.CacheMB, s.DataDir = 1<<31-1, ""
-	expect(t, checkFolders(s), "^warning folder: the cache folder: not enough disk space",
+	wantChecks(t, checkFolders(s), "^warning folder: the cache folder: not enough disk space",
 		"^warning folder: .*no home.*=> set SOTTO_DATA_DIR")
 
 	file := filepath.Join(o.Dir, "file")
-	must(t, os.WriteFile(file, nil, 0o600))
+	expect.NoError(t, os.WriteFile(file, nil, 0o600))
 	s.CacheDir, s.DataDir = filepath.Join(file, "cache"), file
-	expect(t, checkFolders(s), "^fault folder: the cache .*=> set SOTTO_CACHE_DIR",
+	wantChecks(t, checkFolders(s), "^fault folder: the cache .*=> set SOTTO_CACHE_DIR",
 		"^warning folder: the data .*cannot be written")
 }

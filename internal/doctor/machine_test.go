@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"sotto/internal/config"
+	"sotto/internal/testbed/expect"
 )
 
 func TestSuggestion(t *testing.T) {
@@ -22,15 +23,15 @@ func TestSuggestion(t *testing.T) {
 		{8 * gib, 4 * gib}:      `^warning machine: .*too little.*=> run Ollama on a larger machine`,
 		{}:                      `^skipped machine: .*could not be measured`,
 	} {
-		expect(t, []Check{checkMachine(machine, config.Settings{ModelURL: []string{"localhost"}})}, want)
+		wantChecks(t, []Check{checkMachine(machine, config.Settings{ModelURL: []string{"localhost"}})}, want)
 	}
 	remote := config.Settings{ModelURL: []string{"gpu-box"}}
-	expect(t, []Check{checkMachine(Machine{Memory: gib}, remote)}, `^skipped machine: .*gemma4:26b for 24 GB`)
+	wantChecks(t, []Check{checkMachine(Machine{Memory: gib}, remote)}, `^skipped machine: .*gemma4:26b for 24 GB`)
 }
 
 func TestSuggestionsAreDocumented(t *testing.T) {
 	page, err := os.ReadFile("../../docs/running/models.md")
-	must(t, err)
+	expect.NoError(t, err)
 	for _, s := range suggestions() {
 		if row := fmt.Sprintf("| %d GB | `%s`", s.gigabytes, s.model); !strings.Contains(string(page), row) {
 			t.Errorf("docs/running/models.md lacks the row %q", row)

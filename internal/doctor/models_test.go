@@ -15,6 +15,7 @@ import (
 	"sotto/internal/calibration"
 	"sotto/internal/config"
 	"sotto/internal/pipeline/engine"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 )
 
@@ -79,10 +80,10 @@ func TestModels(t *testing.T) {
 			server.SetModel(test.model)
 			o := options(t, server.URL)
 			if test.key != "" {
-				must(t, o.Settings.Set(test.key, test.value))
+				expect.NoError(t, o.Settings.Set(test.key, test.value))
 			}
 			report := Examine(t.Context(), o)
-			expect(t, report.Checks, test.want)
+			wantChecks(t, report.Checks, test.want)
 			if asked := len(server.Calls()) > 0; report.Healthy != test.healthy || report.BadSettings() != test.badSettings ||
 				asked != test.asked {
 				t.Errorf("healthy %v, bad settings %v, asked %v", report.Healthy, report.BadSettings(), asked)
@@ -97,7 +98,7 @@ func TestEachServerIsCheckedByItself(t *testing.T) {
 	other.SetModel(fakemodel.Model{Digest: "another"})
 	down.SetDown(true)
 	o := options(t, down.URL, sound.URL, sound.URL+"/v1", other.URL, sound.URL+"/?key=hidden")
-	expect(t, Examine(t.Context(), o).Checks,
+	wantChecks(t, Examine(t.Context(), o).Checks,
 		"^fault server: .*cannot reach "+down.URL+" .*=> start the server",
 		"^fault server: .*must hold no credentials",
 		"^ok server: Ollama 0.24.0 at "+sound.URL+" ",
@@ -114,9 +115,9 @@ func TestEveryModelIsTriedOnceAndTheMainOneLast(t *testing.T) {
 	o := options(t, server.URL)
 	o.Settings.DeepModel, o.Settings.ScreenModel, o.Settings.VoteModels = "deep", "small",
 		[]string{"main", "voter", "small"}
-	expect(t, Examine(t.Context(), o).Checks, "calibration: main ", "calibration: deep .*--model deep")
+	wantChecks(t, Examine(t.Context(), o).Checks, "calibration: main ", "calibration: deep .*--model deep")
 	o.Loading = nil
-	expect(t, Examine(t.Context(), o).Checks, "^ok model: voter ", "^skipped gpu: main is not loaded")
+	wantChecks(t, Examine(t.Context(), o).Checks, "^ok model: voter ", "^skipped gpu: main is not loaded")
 
 	var asked []string
 	for _, call := range server.Calls() {
@@ -140,7 +141,7 @@ func TestPlacement(t *testing.T) {
 		{0, 0, `^ok gpu: .*runs on the CPU`},
 	} {
 		behind, err := url.Parse(fakemodel.New(t, soundReply).URL)
-		must(t, err)
+		expect.NoError(t, err)
 		mux := http.NewServeMux()
 		mux.Handle("/", httputil.NewSingleHostReverseProxy(behind))
 		mux.HandleFunc("/api/ps", func(w http.ResponseWriter, r *http.Request) {
@@ -155,7 +156,7 @@ func TestPlacement(t *testing.T) {
 		t.Cleanup(server.Close)
 		o := options(t, server.URL)
 		o.Machine.GPU, o.Settings.ModelAPIKey = test.card, "key"
-		expect(t, Examine(t.Context(), o).Checks, test.want)
+		wantChecks(t, Examine(t.Context(), o).Checks, test.want)
 	}
 }
 
@@ -163,29 +164,29 @@ func TestCalibration(t *testing.T) {
 	t.Parallel()
 	o := options(t, fakemodel.New(t, soundReply).URL)
 	o.Settings.ScreenModel = "small"
-	expect(t, Examine(t.Context(), o).Checks,
+	wantChecks(t, Examine(t.Context(), o).Checks,
 		"^warning calibration: main is not calibrated.*=> run `sotto eval .*--calibrate")
 
 	// A finding's chance is about 1 with the screen's support, and a half without it.
 	session, err := engine.NewShared(o.Settings, nil).Open(t.Context(), config.Subject{})
 	reviewer := session.Reviewer
-	must(t, err)
+	expect.NoError(t, err)
 	path, err := calibration.Calibration{
 		Version: 1, Setup: calibration.SetupOf(reviewer, o.Settings.Policy(config.Repository{}, config.Subject{}, "")),
 		Cases: 30,
 		Judge: calibration.Term{Most: 1}, Screen: calibration.Term{Slope: 1, Least: 0.5, Most: 1},
 		Curve: []calibration.Point{{Chance: 0.9, Precision: 0.85}, {Chance: 0, Precision: 0.5}},
 	}.Save(o.Settings.DataDir)
-	must(t, err)
+	expect.NoError(t, err)
 	for _, step := range [][3]string{
 		{"review.min_confidence", "85", `^ok calibration: main was calibrated on 30 cases; its best confidence is 85`},
 		{"review.screen", "false", `^warning calibration: .* has lapsed .*review.screen was "true" .* => run `},
 		{"review.screen", "true", `^skipped trial: main needs no trial`},
 		{"review.min_confidence", "86", `^warning calibration: main is too weak at .* 86.*best confidence is 85`},
 	} {
-		must(t, o.Settings.Set(step[0], step[1]))
-		expect(t, Examine(t.Context(), o).Checks, step[2])
+		expect.NoError(t, o.Settings.Set(step[0], step[1]))
+		wantChecks(t, Examine(t.Context(), o).Checks, step[2])
 	}
-	must(t, os.WriteFile(path, []byte("{"), 0o600))
-	expect(t, Examine(t.Context(), o).Checks, `^fault calibration: .*=> remove it`)
+	expect.NoError(t, os.WriteFile(path, []byte("{"), 0o600))
+	wantChecks(t, Examine(t.Context(), o).Checks, `^fault calibration: .*=> remove it`)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sotto/internal/render"
+	"sotto/internal/testbed/expect"
 )
 
 func TestText(t *testing.T) {
@@ -20,7 +21,7 @@ fault    server       it said \x1b[2J
 Not ready: 1 fault, 0 warnings.
 `
 	var got strings.Builder
-	must(t, report.WriteText(&got, render.Options{Width: 72}))
+	expect.NoError(t, report.WriteText(&got, render.Options{Width: 72}))
 	if got.String() != want {
 		t.Errorf("got:\n%s\nwant:\n%s", &got, want)
 	}

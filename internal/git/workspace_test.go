@@ -9,15 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 )
-
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func wantPrinted(t *testing.T, what string, got any, want string) {
 	t.Helper()
@@ -32,7 +26,7 @@ func newWorkspace(t *testing.T) (*gitrepo.Repo, *Repo, *Workspace) {
 	g := gitrepo.New(t)
 	g.Write("a.py", "one\ntwo\n")
 	g.Write("lib/b.py", "two\n")
-	noError(t, os.Symlink("lib", filepath.Join(g.Dir, "link")))
+	expect.NoError(t, os.Symlink("lib", filepath.Join(g.Dir, "link")))
 	start := g.Commit("Start")
 	repo := open(t, g.Dir)
 	return g, repo, must(repo.Workspace(t.Context(), start))(t)
@@ -46,21 +40,21 @@ func TestAWorkspaceKeepsItsEditsToItself(t *testing.T) {
 			t.Errorf("writing %s: %v", name, err)
 		}
 	}
-	noError(t, w.WriteFile(ctx, "a.py", []byte("zero\none\ntwo\n")))
-	noError(t, w.WriteFile(ctx, "lib/c.py", []byte("*two*\n")))
+	expect.NoError(t, w.WriteFile(ctx, "a.py", []byte("zero\none\ntwo\n")))
+	expect.NoError(t, w.WriteFile(ctx, "lib/c.py", []byte("*two*\n")))
 	wantPrinted(t, "files", must(w.List(ctx, "lib"))(t), "[lib/b.py lib/c.py]")
 	wantPrinted(t, "the first matches", must(w.Find(ctx, " tw ", 2))(t), "[{a.py 3 two} {lib/b.py 1 two}]")
 	wantPrinted(t, "matches of a literal", must(w.Find(ctx, "*two", 9))(t), "[{lib/c.py 1 *two*}]")
 	wantPrinted(t, "matches of a blank", must(w.Find(ctx, " ", 9))(t), "[]")
 
-	noError(t, os.WriteFile(filepath.Join(w.Dir(), "stray"), nil, 0o600))
-	noError(t, w.Checkout(ctx, "a.py"))
+	expect.NoError(t, os.WriteFile(filepath.Join(w.Dir(), "stray"), nil, 0o600))
+	expect.NoError(t, w.Checkout(ctx, "a.py"))
 	folder := os.DirFS(w.Dir())
 	wantPrinted(t, "the folder", must(fs.Glob(folder, "*"))(t), "[a.py lib link]")
 	wantPrinted(t, "a file without its edit", string(must(fs.ReadFile(folder, "a.py"))(t)), "one\ntwo\n")
 	wantPrinted(t, "a new file", string(must(fs.ReadFile(folder, "lib/c.py"))(t)), "*two*\n")
 
-	noError(t, w.Undo(ctx, "lib/c.py"))
+	expect.NoError(t, w.Undo(ctx, "lib/c.py"))
 	wantFiles(t, w.Since(w.Head), "modified a.py [1]")
 	wantPrinted(t, "the user's checkout", g.Git("status", "--porcelain"), "")
 }
@@ -68,20 +62,20 @@ func TestAWorkspaceKeepsItsEditsToItself(t *testing.T) {
 func TestAWorkspaceCommitBecomesABranch(t *testing.T) {
 	g, repo, w := newWorkspace(t)
 	ctx, start := t.Context(), w.Head
-	noError(t, w.WriteFile(ctx, "a.py", []byte("zero\none\ntwo\n")))
-	noError(t, w.Commit(ctx, "Count from zero"))
+	expect.NoError(t, w.WriteFile(ctx, "a.py", []byte("zero\none\ntwo\n")))
+	expect.NoError(t, w.Commit(ctx, "Count from zero"))
 	wantPrinted(t, "log", must(repo.Log(ctx, w.Head, start, 9))(t), "[{"+w.Head+" "+CommitterEmail+" Count from zero}]")
 	moved, known := w.Follow(ctx, start, Span{Path: "a.py", First: 1, Last: 2})
 	wantPrinted(t, "the old lines", []any{moved, known}, "[{a.py 2 3} true]")
 	_, hunk, _ := strings.Cut(must(w.Since(start).Patch(ctx))(t), "+++ b/a.py\n")
 	wantPrinted(t, "the patch's hunk", hunk, "@@ -1,2 +1,3 @@\n+zero\n one\n two\n")
 
-	noError(t, w.SaveBranch(ctx, "fix", ""))
+	expect.NoError(t, w.SaveBranch(ctx, "fix", ""))
 	wantPrinted(t, "the branch", g.Git("rev-parse", "fix"), w.Head)
 	if err := w.SaveBranch(ctx, "fix", start); err == nil {
 		t.Error("a branch that had moved was overwritten")
 	}
 	wantPrinted(t, "the fork point", must(repo.ForkPoint(ctx, start, w.Head))(t), start)
-	noError(t, repo.DeleteBranch(ctx, "fix"))
+	expect.NoError(t, repo.DeleteBranch(ctx, "fix"))
 	wantPrinted(t, "the deleted branch", must(repo.Branch(ctx, "fix"))(t), "")
 }

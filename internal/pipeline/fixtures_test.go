@@ -203,15 +203,6 @@ func (p *pull) ignore(c forge.Comment) {
 	expect.NoError(p.t, p.bed.Other.Reply(p.t.Context(), p.Ref, p.Head(), c, "It is meant.\r\n/sotto ignore"))
 }
 
-func contains(t *testing.T, text string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is missing from:\n%s", want, text)
-		}
-	}
-}
-
 func lacks(t *testing.T, text string, unwanted ...string) {
 	t.Helper()
 	for _, part := range unwanted {

@@ -42,7 +42,7 @@ func TestACommentFollowsItsDefectUntilItIsFixed(t *testing.T) {
 		p.Push(files{"a.py": padding("top", 5) + renamed(mean) + padding("a", 8)})
 		p.review(failure)
 		p.wantComments("open")
-		contains(t, p.summary(), "1 finding in 1 file; 1 must be fixed", "Division by zero, at `a.py:7` ([comment]("+
+		expect.Contains(t, p.summary(), "1 finding in 1 file; 1 must be fixed", "Division by zero, at `a.py:7` ([comment]("+
 			p.inline()[0].URL)
 
 		t.Log("The file is renamed in a rebase, and the finder goes silent.")
@@ -52,15 +52,15 @@ func TestACommentFollowsItsDefectUntilItIsFixed(t *testing.T) {
 		p.Rebase()
 		p.review(failure)
 		p.wantComments("open")
-		contains(t, p.summary(), "**Verdict: fail.**", "Division by zero, at `b.py:2`", "/sotto ignore")
+		expect.Contains(t, p.summary(), "**Verdict: fail.**", "Division by zero, at `b.py:2`", "/sotto ignore")
 		lacks(t, p.summary(), "No findings", "uncalibrated")
 
 		t.Log("It is fixed.")
 		p.Push(files{"b.py": strings.Replace(mean, "/ 0", "/ count", 1) + padding("a", 8)})
 		expect.Equal(t, "marked fixed", p.review(success).Fixed, 1)
 		p.wantComments("fixed")
-		contains(t, p.inline()[0].Body, "**Fixed** in `"+p.Head()[:10], "Division by zero")
-		contains(t, p.summary(), "No findings in 1 file", "**Fixed so far:** 1 finding")
+		expect.Contains(t, p.inline()[0].Body, "**Fixed** in `"+p.Head()[:10], "Division by zero")
+		expect.Contains(t, p.summary(), "No findings in 1 file", "**Fixed so far:** 1 finding")
 		expect.Equal(t, "requests for changes", requests(), 0)
 
 		t.Log("The fix is reverted.")
@@ -170,7 +170,7 @@ func TestOnlyAJudgementFixesAFinding(t *testing.T) {
 	}
 	p.model.judgeDown, p.adjust = false, nil
 	p.skip(failure)
-	contains(t, p.summary(), "Division by zero", "Not reviewed: it is skipped.")
+	expect.Contains(t, p.summary(), "Division by zero", "Not reviewed: it is skipped.")
 	p.review(success)
 }
 
@@ -208,7 +208,7 @@ func TestADismissalFollowsItsDefect(t *testing.T) {
 		expect.Equal(t, "status", p.review(failure).Status.Description, "1 finding in 2 files; 1 must be fixed or dismissed.")
 		p.ignore(comments[0])
 		p.review(success)
-		contains(t, p.inline()[0].Body, "**Dismissed** by `"+bed.OtherLogin)
+		expect.Contains(t, p.inline()[0].Body, "**Dismissed** by `"+bed.OtherLogin)
 		lacks(t, p.summary(), "Division", "1 finding", "2 findings")
 
 		t.Log("The lines are reworded, go, and come back.")
@@ -294,7 +294,7 @@ func TestAGraverOpinionIsKept(t *testing.T) {
 	p.review(success)
 	p.model.defects[0].severity = models.SeverityBlocker
 	p.review(failure)
-	contains(t, p.inline()[0].Body, "**Blocker:**")
+	expect.Contains(t, p.inline()[0].Body, "**Blocker:**")
 	p.model.defects[0].severity = models.SeverityMinor
 	p.review(failure)
 	p.wantComments("open")

@@ -42,7 +42,7 @@ func TestAWeakModelGivesNoPass(t *testing.T) {
 	p := onGitHub(t, files{"a.py": "limit = 1\n"})
 	p.adjust = func(req *pipeline.Request) { req.Reviewer.TooWeak = "The model is too weak." }
 	p.review(forge.StateError)
-	contains(t, p.summary(), "**Verdict: incomplete.**", "The model is too weak.")
+	expect.Contains(t, p.summary(), "**Verdict: incomplete.**", "The model is too weak.")
 	lacks(t, p.summary(), "No findings")
 }
 
@@ -63,11 +63,11 @@ func TestACommitShowsTheWorstOfItsPullRequests(t *testing.T) {
 		last.Ref = second.Ref
 
 		last.review(forge.StatePending)
-		contains(t, last.status().Description, "has not been reviewed yet")
+		expect.Contains(t, last.status().Description, "has not been reviewed yet")
 		whole.review(failure)
 		expect.Equal(t, "its own verdict", last.review(failure).Report.Verdict, models.VerdictPass)
-		contains(t, last.status().Description, "has findings to fix or dismiss")
-		contains(t, last.summary(), "has the same head")
+		expect.Contains(t, last.status().Description, "has findings to fix or dismiss")
+		expect.Contains(t, last.summary(), "has the same head")
 		lacks(t, last.summary(), "No findings")
 
 		whole.Close()
@@ -96,5 +96,5 @@ func TestARunThatRacesAnotherCountsItsFindings(t *testing.T) {
 		p.review(failure)
 		return result, err
 	}, failure)
-	contains(t, p.summary(), "2 findings", "Division by zero", "Result is not used")
+	expect.Contains(t, p.summary(), "2 findings", "Division by zero", "Result is not used")
 }

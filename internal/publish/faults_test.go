@@ -32,7 +32,7 @@ func TestRefusedCommentMovesToTheSummary(t *testing.T) {
 		s.post(picky, req, 2, 0, 2)
 		s.wantTitles("a", "b")
 		expect.Equal(t, "review", s.inline()[1].ReviewID, s.inline()[0].ReviewID)
-		contains(t, s.summary().Body, "`a.go:5`", "unwelcome", "`old.go:1`", "outside the diff", "Mend it.")
+		expect.Contains(t, s.summary().Body, "`a.go:5`", "unwelcome", "`old.go:1`", "outside the diff", "Mend it.")
 		s.post(picky, req, 0, 2, 2)
 	})
 }
@@ -43,7 +43,7 @@ func TestGitHubRefusesSeveralComments(t *testing.T) {
 	s.post(s.bed.Bot, s.request(s.finding("old.go", 1, 1, "x"), s.at(3, "a"), s.at(5, "b"), s.finding("old.go", 2, 2, "y"),
 		s.at(7, "c")), 3, 0, 2)
 	s.wantTitles("a", "b", "c")
-	contains(t, s.summary().Body, "`old.go:1`", "`old.go:2`")
+	expect.Contains(t, s.summary().Body, "`old.go:1`", "`old.go:2`")
 }
 
 func TestRefusalsEnd(t *testing.T) {
@@ -116,7 +116,7 @@ func TestFailedCreates(t *testing.T) {
 			req := s.request(s.at(3, "a"))
 			_, err := s.send(s.bed.Bot, req)
 			expect.Equal(t, "failed", err != nil, c.advice != "")
-			contains(t, fmt.Sprint(err), c.advice)
+			expect.Contains(t, fmt.Sprint(err), c.advice)
 			expect.Equal(t, "creates", len(slices.DeleteFunc(s.bed.GitHub.Requests(), func(r fakegithub.Request) bool {
 				return r.Method != http.MethodPost || !strings.HasSuffix(r.Path, "/reviews")
 			})), c.creates)
@@ -139,7 +139,7 @@ func TestRunOvertakenByAnother(t *testing.T) {
 		expect.Equal(t, "outdated", s.post(slow, s.request(s.at(3, "ours"), s.at(5, "only ours")), 1, 1, 0).Outdated, true)
 		expect.Equal(t, "the rival's comments", rival.Posted, 1)
 		s.wantTitles("only ours", "rival's")
-		contains(t, s.summary().Body, "2 findings")
+		expect.Contains(t, s.summary().Body, "2 findings")
 	})
 }
 
@@ -173,6 +173,6 @@ func TestRacingRuns(t *testing.T) {
 		}
 		runs.Wait()
 		s.wantTitles("a", "b")
-		contains(t, s.summary().Body, "2 findings")
+		expect.Contains(t, s.summary().Body, "2 findings")
 	})
 }

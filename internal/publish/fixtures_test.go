@@ -205,12 +205,3 @@ func (reader) EditComment(context.Context, forge.Ref, int64, string) error { ret
 func (reader) DeleteComment(context.Context, forge.Ref, int64) error       { return forge.ErrDenied }
 func (reader) DeleteInlineComment(context.Context, forge.Ref, int64) error { return forge.ErrDenied }
 func (reader) DeleteReview(context.Context, forge.Ref, int64) error        { return forge.ErrDenied }
-
-func contains(t *testing.T, got string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(got, want) {
-			t.Errorf("%q is missing from:\n%s", want, got)
-		}
-	}
-}

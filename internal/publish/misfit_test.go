@@ -1,6 +1,10 @@
 package publish_test
 
-import "testing"
+import (
+	"testing"
+
+	"sotto/internal/testbed/expect"
+)
 
 func TestALineThatNoForgeTakesGoesToTheSummary(t *testing.T) {
 	each(t, func(t *testing.T, s *fixture) {
@@ -8,6 +12,6 @@ func TestALineThatNoForgeTakesGoesToTheSummary(t *testing.T) {
 		zero.StartLine, zero.EndLine, beyond.StartLine, beyond.EndLine = 0, 0, 9000, 9000
 		s.post(s.bed.Bot, s.request(zero, s.at(3, "fits"), beyond), 1, 0, 1) // The one with no line is a note.
 		s.wantTitles("fits")
-		contains(t, s.summary().Body, "on line zero", "past the end")
+		expect.Contains(t, s.summary().Body, "on line zero", "past the end")
 	})
 }

@@ -18,7 +18,7 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		s.post(s.bed.Bot, s.request(), 0, 0, 0)
 		s.wantTitles()
 		first := s.summary()
-		contains(t, first.Body, "**Verdict: pass.** No findings in 1 file.")
+		expect.Contains(t, first.Body, "**Verdict: pass.** No findings in 1 file.")
 
 		ranged := s.finding("a.go", 3, 4, "ranged")
 		ranged.Suggestion = "mended()"
@@ -33,9 +33,9 @@ func TestPostsOneReviewAndOneSummary(t *testing.T) {
 		}
 		expect.Equal(t, "lines", []int{got[0].StartLine, got[0].Line, got[1].StartLine, got[1].Line}, []int{start, 4, 0, 9})
 		expect.Equal(t, "review", got[1].ReviewID, got[0].ReviewID)
-		contains(t, got[0].Body, "ranged", "It fails.", "Mend it.", block)
+		expect.Contains(t, got[0].Body, "ranged", "It fails.", "Mend it.", block)
 		expect.Equal(t, "the summary's ID", s.summary().ID, first.ID)
-		contains(t, s.summary().Body, "**Verdict: incomplete.** 2 findings open.", "big.go",
+		expect.Contains(t, s.summary().Body, "**Verdict: incomplete.** 2 findings open.", "big.go",
 			"**Major:** ranged, at `a.go:3-4` ([comment]("+got[0].URL, "**Major:** single, at `a.go:9` ([comment]("+got[1].URL,
 			"/sotto ignore")
 
@@ -107,7 +107,7 @@ func TestSuggestionNeedsItsExactLines(t *testing.T) {
 	differs.Suggestion, overhangs.Suggestion = "mended()", "mended()"
 	s.post(s.bed.Bot, s.request(differs, overhangs), 2, 0, 0)
 	for _, c := range s.inline() {
-		contains(t, c.Body, "```diff\n")
+		expect.Contains(t, c.Body, "```diff\n")
 	}
 }
 
@@ -120,11 +120,11 @@ func TestTokenThatCannotNameItself(t *testing.T) {
 	if _, err = publish.Identify(t.Context(), job, ""); !errors.Is(err, forge.ErrNoIdentity) {
 		t.Fatalf("got %v", err)
 	}
-	contains(t, err.Error(), "SOTTO_BOT_LOGIN")
+	expect.Contains(t, err.Error(), "SOTTO_BOT_LOGIN")
 
 	req := s.request(s.at(3, "once"))
 	_, err = s.send(job, req)
-	contains(t, fmt.Sprint(err), `set SOTTO_BOT_LOGIN to "github-actions[bot]"`)
+	expect.Contains(t, fmt.Sprint(err), `set SOTTO_BOT_LOGIN to "github-actions[bot]"`)
 	expect.Equal(t, "comments left under the wrong name", len(s.inline())+len(s.conversation()), 0)
 
 	req.Login, err = publish.Identify(t.Context(), job, "github-actions[bot]")

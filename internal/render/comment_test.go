@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"sotto/internal/render"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
 
@@ -50,7 +51,7 @@ func TestProseReadsWell(t *testing.T) {
 		"Try:\n```go\nif a < b {\n```\n!": "Try:</p>\n<pre><code>if a &lt; b {\n</code></pre>\n<p>!",
 	} {
 		body := render.Comment{Finding: models.Finding{Evidence: in}}.Body(0)
-		contains(t, toHTML(t, body), "<strong>Evidence:</strong> "+want+"</p>")
+		expect.Contains(t, toHTML(t, body), "<strong>Evidence:</strong> "+want+"</p>")
 	}
 }
 
@@ -67,7 +68,7 @@ func TestSuggestionIsExactOrAbsent(t *testing.T) {
 		strings.Repeat("x", 2e4): "",
 	} {
 		body := render.Comment{Finding: models.Finding{Code: "old", Suggestion: suggestion}, Suggest: true}.Body(0)
-		contains(t, body, want)
+		expect.Contains(t, body, want)
 		if want == "" && strings.Contains(body, "```") {
 			t.Errorf("%.20q was not left out:\n%s", suggestion, body)
 		}
@@ -142,7 +143,8 @@ To dismiss a finding, someone with write access can resolve its thread, or reply
 </details>`),
 	)
 
-	contains(t, render.Summary{Report: report()}.Body(0), "#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
+	expect.Contains(t, render.Summary{Report: report()}.Body(0),
+		"#### `cart/total.go:9-10`", "Stop one earlier.", "```diff\n")
 }
 
 func TestLongBodiesKeepWhatMatters(t *testing.T) {
@@ -157,7 +159,7 @@ func TestLongBodiesKeepWhatMatters(t *testing.T) {
 			marker, "incomplete", "cart/tax.go", "more, not shown", "The loop reads past the end",
 		},
 	} {
-		contains(t, body, wants...)
+		expect.Contains(t, body, wants...)
 		if n := utf8.RuneCountInString(body); n > 2000 || n < 1200 {
 			t.Errorf("the body has %d characters, for a limit of 2000", n)
 		}
@@ -165,7 +167,7 @@ func TestLongBodiesKeepWhatMatters(t *testing.T) {
 }
 
 func TestMarkdown(t *testing.T) {
-	contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, report()) }),
+	expect.Contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, report()) }),
 		"#### `cart/total.go:9-10`\n\n**Major:** The loop reads past the end (bug, confidence 91)",
 		"10 | \t\tsum += items[i]\n```", "```diff\n", "The list is copied", "`go.sum`", "2 candidates dropped",
 		"900 tokens in")

@@ -64,14 +64,5 @@ func equal(t *testing.T, got, want string) {
 	}
 }
 
-func contains(t *testing.T, got string, wants ...string) {
-	t.Helper()
-	for _, want := range wants {
-		if !strings.Contains(got, want) {
-			t.Errorf("%q is missing from:\n%s", want, got)
-		}
-	}
-}
-
 // ticked lets a raw string hold backticks, written as ´.
 func ticked(text string) string { return strings.ReplaceAll(text, "´", "`") }

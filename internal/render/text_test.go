@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"sotto/internal/render"
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
 
@@ -55,7 +56,7 @@ Verdict: incomplete. 1 finding in 2 files.
 	equal(t, text(t, report(), render.Options{}), want)
 
 	coloured := text(t, report(), render.Options{Color: true})
-	contains(t, coloured, "\x1b[1;33mmajor\x1b[0m")
+	expect.Contains(t, coloured, "\x1b[1;33mmajor\x1b[0m")
 	equal(t, ansi.Strip(coloured), want)
 }
 
@@ -69,10 +70,11 @@ func TestCleanReportIsOneLine(t *testing.T) {
 func TestEveryFormatShowsTheVerdict(t *testing.T) {
 	for _, verdict := range []models.Verdict{models.VerdictPass, models.VerdictFail, models.VerdictIncomplete} {
 		r := models.Report{Verdict: verdict}
-		contains(t, text(t, r, render.Options{}), "Verdict: "+string(verdict))
-		contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, r) }), "Verdict: "+string(verdict))
-		contains(t, render.Summary{Report: r}.Body(0), "Verdict: "+string(verdict))
-		contains(t, written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }), `"verdict": "`+string(verdict))
+		expect.Contains(t, text(t, r, render.Options{}), "Verdict: "+string(verdict))
+		expect.Contains(t, written(t, func(w io.Writer) error { return render.Markdown(w, r) }), "Verdict: "+string(verdict))
+		expect.Contains(t, render.Summary{Report: r}.Body(0), "Verdict: "+string(verdict))
+		expect.Contains(t, written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }),
+			`"verdict": "`+string(verdict))
 	}
 }
 
@@ -96,7 +98,7 @@ func TestUnknownReasonsAreShown(t *testing.T) {
 		written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }),
 		render.Summary{Report: r}.Body(0),
 	} {
-		contains(t, got, "failed, out of time", "seen before", "A note")
+		expect.Contains(t, got, "failed, out of time", "seen before", "A note")
 	}
 }
 
@@ -163,7 +165,7 @@ Files
 A chunk may have 2000 tokens.
 `),
 	)
-	contains(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, p) }),
+	expect.Contains(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, p) }),
 		"- `b.png`: modified, 0 added lines: skipped, binary\n", "12 tokens: `a.go`\n\n````\n1 +one\n2 +```\n````\n")
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"sotto/internal/config"
 	"sotto/internal/pipeline/engine"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 )
 
@@ -18,19 +19,12 @@ func setUp(t *testing.T) (config.Settings, *fakemodel.Server) {
 	return s, server
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestReviewerFollowsTheSettings(t *testing.T) {
 	s, _ := setUp(t)
 	s.ContextWindow, s.Concurrency, s.ScreenModel = 5000, 3, "small"
 	s.VoteModels = []string{"main:latest", "second", "second:latest", "third", "main"}
 	r, err := engine.NewShared(s, nil).Open(t.Context(), config.Subject{})
-	check(t, err)
+	expect.NoError(t, err)
 	if info := r.Model.Info(); info.Window != 5000 || info.Slots != 3 {
 		t.Errorf("model: %+v", info)
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
 
@@ -157,7 +158,7 @@ func TestChangedBodyNeedsNoGit(t *testing.T) {
 		"A.java": "class A {\n  int total(int a) {\n    int b = «f→g»(a);\n    return «f→g»(a);\n  }\n}\n",
 		"a.md":   "def «a→b»():\n",
 	}).Dir, "HEAD")
-	check(t, f.repo.Close())
+	expect.NoError(t, f.repo.Close())
 	for _, file := range f.change.Files {
 		f.expect(t, file, models.RelationCallers)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"sotto/internal/git"
 	"sotto/internal/source/related"
+	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 )
@@ -38,7 +39,7 @@ type fixture struct {
 func open(t testing.TB, dir, spec string) fixture {
 	t.Helper()
 	repo, err := git.Open(t.Context(), dir)
-	check(t, err)
+	expect.NoError(t, err)
 	t.Cleanup(func() { _ = repo.Close() })
 	var diff *git.Diff
 	if spec == "" {
@@ -48,9 +49,9 @@ func open(t testing.TB, dir, spec string) fixture {
 	} else {
 		diff, err = repo.Range(t.Context(), spec)
 	}
-	check(t, err)
+	expect.NoError(t, err)
 	change, err := diff.Change(t.Context())
-	check(t, err)
+	expect.NoError(t, err)
 	return fixture{related.New(diff, change), repo, change}
 }
 
@@ -61,13 +62,6 @@ func committed(t testing.TB, f files) *gitrepo.Repo {
 	f.write(r, 1)
 	r.Commit("Change")
 	return r
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (f fixture) file(path string) models.File {
@@ -140,7 +134,7 @@ func TestAnswersAreRemembered(t *testing.T) {
 		wg.Go(func() { f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)") })
 	}
 	wg.Wait()
-	check(t, f.repo.Close())
+	expect.NoError(t, f.repo.Close())
 	f.expect(t, f.file("pay.py"), models.RelationCallers, "shop.py: charge(user)")
 	if _, err := f.Related(t.Context(), f.file("pay.py"), models.RelationADRs); err == nil {
 		t.Error("a failure of git was not reported")
@@ -249,6 +243,6 @@ func TestDecisions(t *testing.T) {
 func TestNoDecisionsIsLearntOnce(t *testing.T) {
 	f := open(t, committed(t, files{"a.go": "«a→b»\n", "b.go": "«a→b»\n"}).Dir, "HEAD")
 	f.expect(t, f.file("a.go"), models.RelationADRs)
-	check(t, f.repo.Close())
+	expect.NoError(t, f.repo.Close())
 	f.expect(t, f.file("b.go"), models.RelationADRs)
 }

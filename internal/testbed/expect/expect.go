@@ -3,6 +3,7 @@ package expect
 
 import (
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 )
@@ -20,6 +21,16 @@ func Equal[T any](tb testing.TB, what string, got, want T) {
 	tb.Helper()
 	if !reflect.DeepEqual(got, want) {
 		tb.Errorf("%s:\n got %#v\nwant %#v", what, got, want)
+	}
+}
+
+// Contains fails the test, and lets it go on, for each part that the text lacks.
+func Contains(tb testing.TB, text string, parts ...string) {
+	tb.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			tb.Errorf("%q is missing from:\n%s", part, text)
+		}
 	}
 }
 
