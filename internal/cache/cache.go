@@ -48,7 +48,7 @@ func (d *Disk) Put(_ context.Context, key string, value []byte) {
 	if size > d.limit/2 {
 		return
 	}
-	err := d.write(key, value)
+	err := WriteFile(filepath.Join(d.dir, key), value)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if err != nil {
@@ -69,20 +69,22 @@ func (d *Disk) Err() error {
 	return d.err
 }
 
-func (d *Disk) write(key string, value []byte) error {
-	if err := os.MkdirAll(d.dir, 0o700); err != nil {
+// WriteFile replaces a file atomically, so that no reader or other writer sees a part of it.
+// It makes the folder if there is none. Only the user can read what it makes.
+func WriteFile(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(d.dir, "new-")
+	file, err := os.CreateTemp(filepath.Dir(path), "new-")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(file.Name())
-	_, err = file.Write(value)
+	_, err = file.Write(data)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(file.Name(), filepath.Join(d.dir, key))
+	return os.Rename(file.Name(), path)
 }
 
 // prune returns the folder's size. If that is over the limit it first cuts it

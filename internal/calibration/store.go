@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"sotto/internal/cache"
 )
 
 const version = 1
@@ -81,23 +83,11 @@ func (c Calibration) Save(dataDir string) (string, error) {
 	return path, nil
 }
 
-// writeJSON replaces a file atomically, so that no reader or other writer sees a part of it.
+// writeJSON replaces a file atomically.
 func writeJSON(path string, value any) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), "new-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(append(data, '\n'))
-	if err := errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return cache.WriteFile(path, append(data, '\n'))
 }
