@@ -45,10 +45,7 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 			}
 			ctx := cmd.Context()
 			o := doctor.Options{Getenv: a.getenv, Dir: ".", Machine: doctor.ThisMachine(ctx), Retrial: retrial}
-			o.Settings, o.SettingsErr = a.settings(cmd)
-			if cmd.Flags().Changed("model") {
-				o.Settings.DeepModel = ""
-			}
+			o.Settings, o.SettingsErr = a.reviewSettings(cmd)
 			if !noLoad {
 				o.Loading = func(model, server string) { a.say("loading %s at %s; --no-load skips this", model, server) }
 				o.Trial = a.tryModel

@@ -57,12 +57,9 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 			if err := o.check(); err != nil {
 				return err
 			}
-			s, err := a.settings(cmd)
+			s, err := a.reviewSettings(cmd)
 			if err != nil {
 				return err
-			}
-			if cmd.Flags().Changed("model") {
-				s.DeepModel = ""
 			}
 			if o.failOn != "" {
 				if err := s.Set("review.fail_on", o.failOn); err != nil {

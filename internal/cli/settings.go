@@ -61,6 +61,15 @@ func (a *app) settings(cmd *cobra.Command) (config.Settings, error) {
 	return s, err
 }
 
+// reviewSettings is like settings, except that --model also takes the place of deep_model.
+func (a *app) reviewSettings(cmd *cobra.Command) (config.Settings, error) {
+	s, err := a.settings(cmd)
+	if cmd.Flags().Changed("model") {
+		s.DeepModel = ""
+	}
+	return s, err
+}
+
 // complete offers fixed values for a flag.
 func complete(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag,

@@ -46,12 +46,9 @@ still printed.`,
 			if err := o.check(); err != nil {
 				return err
 			}
-			s, err := a.settings(cmd)
+			s, err := a.reviewSettings(cmd)
 			if err != nil {
 				return err
-			}
-			if cmd.Flags().Changed("model") {
-				s.DeepModel = ""
 			}
 			return a.walk(cmd.Context(), s, o)
 		},
