@@ -86,11 +86,8 @@ func (m *meter) askOnce(ctx context.Context, req inference.Request) (answer infe
 		return answer, nil
 	}
 	m.cost.asked = true
-	if answer, err = m.Model.Ask(
-		ctx,
-		req,
-	); err != nil ||
-		answer.Mismatch { // An answer that broke its schema is not cached.
+	answer, err = m.Model.Ask(ctx, req)
+	if err != nil || answer.Mismatch { // An answer that broke its schema is not cached.
 		return answer, err
 	}
 	if data, err := json.Marshal(answer); err == nil {

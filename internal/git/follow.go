@@ -47,18 +47,16 @@ func Successor(path string, later []models.File) models.File {
 // Renumber returns where an old line stands after a change, and whether it is still there.
 func Renumber(old int, change models.File) (number int, kept bool) {
 	shift := 0
-	for _, h := range change.Hunks {
-		for _, l := range h.Lines {
-			switch was := l.Number - shift; {
-			case was > old:
-				return old + shift, true
-			case l.Kind == models.LineRemoved && was == old:
-				return l.Number, false
-			case l.Kind == models.LineRemoved:
-				shift--
-			case l.Kind == models.LineAdded:
-				shift++
-			}
+	for l := range models.Lines(change.Hunks) {
+		switch was := l.Number - shift; {
+		case was > old:
+			return old + shift, true
+		case l.Kind == models.LineRemoved && was == old:
+			return l.Number, false
+		case l.Kind == models.LineRemoved:
+			shift--
+		case l.Kind == models.LineAdded:
+			shift++
 		}
 	}
 	return old + shift, true

@@ -45,15 +45,13 @@ type changedLines struct {
 func renumber(f models.File, later []models.File) changedLines {
 	next := git.Successor(f.Path, later)
 	c := changedLines{path: next.Path, added: map[int]bool{}}
-	for _, h := range f.Hunks {
-		for _, l := range h.Lines {
-			number, kept := git.Renumber(l.Number, next)
-			l.Number = number
-			if l.Kind == models.LineRemoved {
-				c.removed = append(c.removed, l)
-			} else if l.Kind == models.LineAdded && kept {
-				c.added[number] = true
-			}
+	for l := range models.Lines(f.Hunks) {
+		number, kept := git.Renumber(l.Number, next)
+		l.Number = number
+		if l.Kind == models.LineRemoved {
+			c.removed = append(c.removed, l)
+		} else if l.Kind == models.LineAdded && kept {
+			c.added[number] = true
 		}
 	}
 	return c

@@ -151,11 +151,9 @@ func (r *repository) has(ctx context.Context, c Citation) bool {
 
 // shown counts the lines of a citation that the diff shows.
 func (r *repository) shown(c Citation) (n int) {
-	for _, h := range r.files[slices.Index(r.paths, c.Path)].Hunks {
-		for _, l := range h.Lines {
-			if l.Kind != models.LineRemoved && c.Line <= l.Number && l.Number <= c.EndLine {
-				n++
-			}
+	for l := range models.Lines(r.files[slices.Index(r.paths, c.Path)].Hunks) {
+		if l.Kind != models.LineRemoved && c.Line <= l.Number && l.Number <= c.EndLine {
+			n++
 		}
 	}
 	return n

@@ -112,13 +112,11 @@ func testEditsOf(files []models.File, command string) testEdits {
 		if !holdsTests(file.Path, command) && !holdsTests(file.OldPath, command) {
 			continue
 		}
-		for _, hunk := range file.Hunks {
-			for _, line := range hunk.Lines {
-				if line.Kind == models.LineRemoved {
-					removed.WriteString(line.Text + "\n")
-				} else if line.Kind == models.LineAdded && skipMark.MatchString(line.Text) {
-					edits.skips[file.Path] = true
-				}
+		for line := range models.Lines(file.Hunks) {
+			if line.Kind == models.LineRemoved {
+				removed.WriteString(line.Text + "\n")
+			} else if line.Kind == models.LineAdded && skipMark.MatchString(line.Text) {
+				edits.skips[file.Path] = true
 			}
 		}
 	}

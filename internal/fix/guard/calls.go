@@ -33,14 +33,12 @@ func (v *Verdict) checkCalls(file models.File) {
 	}
 	removed := map[string]int{}
 	var added []models.Line
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			l.Text = strings.TrimSpace(l.Text)
-			if l.Kind == models.LineRemoved {
-				removed[l.Text]++
-			} else if l.Kind == models.LineAdded && !commentLine.MatchString(l.Text) {
-				added = append(added, l)
-			}
+	for l := range models.Lines(file.Hunks) {
+		l.Text = strings.TrimSpace(l.Text)
+		if l.Kind == models.LineRemoved {
+			removed[l.Text]++
+		} else if l.Kind == models.LineAdded && !commentLine.MatchString(l.Text) {
+			added = append(added, l)
 		}
 	}
 	for _, l := range added {

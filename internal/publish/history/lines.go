@@ -92,21 +92,19 @@ func followLine(old int, file models.File, others []models.File) line {
 // removal returns the text of a removed line, and the lines that were added in the same run of changes.
 func removal(old int, file models.File) (text string, replacements []models.Line) {
 	shift, found := 0, false
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			switch {
-			case l.Kind == models.LineContext && found:
-				return text, replacements
-			case l.Kind == models.LineContext:
-				replacements = nil
-			case l.Kind == models.LineAdded:
-				replacements, shift = append(replacements, l), shift+1
-			default:
-				if l.Number-shift == old {
-					text, found = l.Text, true
-				}
-				shift--
+	for l := range models.Lines(file.Hunks) {
+		switch {
+		case l.Kind == models.LineContext && found:
+			return text, replacements
+		case l.Kind == models.LineContext:
+			replacements = nil
+		case l.Kind == models.LineAdded:
+			replacements, shift = append(replacements, l), shift+1
+		default:
+			if l.Number-shift == old {
+				text, found = l.Text, true
 			}
+			shift--
 		}
 	}
 	return text, replacements
@@ -115,11 +113,9 @@ func removal(old int, file models.File) (text string, replacements []models.Line
 // findAdded returns the first line that was added to one of the files and that matches.
 func findAdded(files []models.File, matches func(text string) bool) (line, bool) {
 	for _, file := range files {
-		for _, h := range file.Hunks {
-			for _, l := range h.Lines {
-				if l.Kind == models.LineAdded && matches(l.Text) {
-					return line{file.Path, l.Number, false}, true
-				}
+		for l := range models.Lines(file.Hunks) {
+			if l.Kind == models.LineAdded && matches(l.Text) {
+				return line{file.Path, l.Number, false}, true
 			}
 		}
 	}

@@ -96,11 +96,9 @@ func (b *Builder) addedLines(at models.Place) (added []string) {
 		if f.Path != at.Path {
 			continue
 		}
-		for _, h := range f.Hunks {
-			for _, l := range h.Lines {
-				if l.Kind == models.LineAdded && at.StartLine <= l.Number && l.Number <= at.EndLine {
-					added = append(added, l.Text)
-				}
+		for l := range models.Lines(f.Hunks) {
+			if l.Kind == models.LineAdded && at.StartLine <= l.Number && l.Number <= at.EndLine {
+				added = append(added, l.Text)
 			}
 		}
 	}

@@ -115,13 +115,11 @@ func interleave(file models.File, lines []string) []models.Line {
 			all = append(all, models.Line{Kind: models.LineContext, Number: next, Text: lines[next-1]})
 		}
 	}
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			fillTo(l.Number)
-			all = append(all, l)
-			if l.Kind != models.LineRemoved {
-				next = l.Number + 1
-			}
+	for l := range models.Lines(file.Hunks) {
+		fillTo(l.Number)
+		all = append(all, l)
+		if l.Kind != models.LineRemoved {
+			next = l.Number + 1
 		}
 	}
 	fillTo(len(lines) + 1)

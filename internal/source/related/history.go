@@ -30,28 +30,24 @@ func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet
 // that part removes. Only the whole file's hunks can tell those numbers.
 func removedRanges(file, part models.File) [][2]int {
 	removed := map[models.Line]bool{}
-	for _, h := range part.Hunks {
-		for _, l := range h.Lines {
-			removed[l] = strings.TrimSpace(l.Text) != ""
-		}
+	for l := range models.Lines(part.Hunks) {
+		removed[l] = strings.TrimSpace(l.Text) != ""
 	}
 	var ranges [][2]int
 	shift := 0
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			switch l.Kind {
-			case models.LineAdded:
-				shift--
-			case models.LineRemoved:
-				old := l.Number + shift
-				shift++
-				if last := len(ranges) - 1; removed[l] && last >= 0 && ranges[last][1] == old-1 {
-					ranges[last][1] = old
-				} else if removed[l] {
-					ranges = append(ranges, [2]int{old, old})
-				}
-			case models.LineContext:
+	for l := range models.Lines(file.Hunks) {
+		switch l.Kind {
+		case models.LineAdded:
+			shift--
+		case models.LineRemoved:
+			old := l.Number + shift
+			shift++
+			if last := len(ranges) - 1; removed[l] && last >= 0 && ranges[last][1] == old-1 {
+				ranges[last][1] = old
+			} else if removed[l] {
+				ranges = append(ranges, [2]int{old, old})
 			}
+		case models.LineContext:
 		}
 	}
 	return ranges

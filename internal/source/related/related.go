@@ -98,21 +98,17 @@ func (x *Index) wholeFile(part models.File) models.File {
 // linesIn returns all the lines that file's hunks show.
 func linesIn(file models.File) map[lineID]bool {
 	lines := map[lineID]bool{}
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			lines[lineID{l.Kind, l.Number}] = true
-		}
+	for l := range models.Lines(file.Hunks) {
+		lines[lineID{l.Kind, l.Number}] = true
 	}
 	return lines
 }
 
 // textOf returns the text of the lines in a file's hunks that are of one of these kinds.
 func textOf(file models.File, kinds ...models.LineKind) (lines []string) {
-	for _, h := range file.Hunks {
-		for _, l := range h.Lines {
-			if slices.Contains(kinds, l.Kind) {
-				lines = append(lines, l.Text)
-			}
+	for l := range models.Lines(file.Hunks) {
+		if slices.Contains(kinds, l.Kind) {
+			lines = append(lines, l.Text)
 		}
 	}
 	return lines
