@@ -111,6 +111,40 @@ func TestWhatFixesAFinding(t *testing.T) {
 	}
 }
 
+func TestAFindingIsFollowedThroughAnEditAndAMove(t *testing.T) {
+	t.Parallel()
+	const before = "def rate(name):\n    return scores['name'][name] / 0\n"
+	const after = "def rate(term):\n    return scores['name'][term] / 0\n"
+	for name, c := range map[string]struct {
+		head, push files
+		want       string
+	}{
+		"to a new file": {files{"a.py": before}, files{"a.py": forgebed.Deleted, "b.py": after}, "`b.py:2`"},
+		"to an existing one": {
+			files{"a.py": before, "b.py": "b = 1\n"},
+			files{"a.py": "", "b.py": "b = 1\n" + after},
+			"`b.py:3`",
+		},
+		"down its file": {
+			files{"a.py": before + padding("a", 50)},
+			files{"a.py": padding("a", 50) + after},
+			"`a.py:52`",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := onGitHub(t, c.head, division)
+			p.review(failure)
+			p.model.silent = true
+			p.Push(c.push)
+			p.review(failure)
+			expect.Contains(t, p.summary(), c.want)
+			p.model.silent = false
+			p.review(failure)
+			p.wantComments("open")
+		})
+	}
+}
+
 func TestAFixInAnotherFileIsSeen(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {

@@ -10,8 +10,9 @@ import (
 	"sotto/review"
 )
 
-// leastResemblance is the share of its tokens that a line must keep to count as an edit of an older one.
-const leastResemblance = 0.5
+// These are the shares of its tokens that a line must keep to count as an edit of an
+// older one: in that line's place, and anywhere else.
+const editedResemblance, movedResemblance = 0.5, 0.7
 
 // throughDiff returns where a place stands after the changes in since. Lines that
 // moved to another file are looked for in inChange. It reports false if the
@@ -52,41 +53,28 @@ type line struct {
 	rewritten bool
 }
 
-// followLine finds an old line after a change to its file. If it was removed, it is a copy that was
-// added there or elsewhere, else the likest of the lines that replaced it, else the place of the removal.
+// followLine finds an old line after a change to its file. A removed line is looked for in
+// this order: a copy in its place, a copy elsewhere, an edit in its place, and an edit elsewhere.
+// If there is none, the result is the place of the removal.
 func followLine(old int, file models.File, others []models.File) line {
 	number, kept := git.Renumber(old, file)
 	if kept {
 		return line{file.Path, number, false}
 	}
 	text, replacements := removal(old, file)
-	squeezed := codeline.Squeeze(text)
-	isCopy := func(other string) bool { return codeline.Squeeze(other) == squeezed }
-	best, most := line{file.Path, max(number, 1), true}, 0.0
-	for _, l := range replacements {
-		if isCopy(l.Text) {
-			return line{file.Path, l.Number, false}
-		}
-		if r := resemblance(text, l.Text); r > most {
-			best, most = line{file.Path, l.Number, true}, r
-		}
+	inPlace := models.File{Path: file.Path, Hunks: []models.Hunk{{Lines: replacements}}}
+	here, hereScore := likestAdded(text, []models.File{inPlace})
+	if hereScore == 0 {
+		here = line{file.Path, max(number, 1), true}
 	}
-	if codeline.Commonplace(text) {
-		return best
+	if !here.rewritten || codeline.Commonplace(text) {
+		return here
 	}
-	if moved, ok := findAdded(slices.Concat([]models.File{file}, others), isCopy); ok {
+	moved, movedScore := likestAdded(text, slices.Concat([]models.File{file}, others))
+	if movedScore >= movedResemblance && (!moved.rewritten || hereScore < editedResemblance) {
 		return moved
 	}
-	if file.Status == models.StatusDeleted { // Git sees no rename in a small file whose variables were renamed too.
-		added := slices.DeleteFunc(slices.Clone(others), func(f models.File) bool { return f.Status != models.StatusAdded })
-		isEdit := func(other string) bool {
-			return codeline.SameShape(text, other) && resemblance(text, other) >= leastResemblance
-		}
-		if moved, ok := findAdded(added, isEdit); ok {
-			return line{moved.path, moved.number, true}
-		}
-	}
-	return best
+	return here
 }
 
 // removal returns the text of a removed line, and the lines that were added in the same run of changes.
@@ -110,16 +98,23 @@ func removal(old int, file models.File) (text string, replacements []models.Line
 	return text, replacements
 }
 
-// findAdded returns the first line that was added to one of the files and that matches.
-func findAdded(files []models.File, matches func(text string) bool) (line, bool) {
+// likestAdded returns the added line that most resembles a text, and how much. It is rewritten unless it is a copy.
+func likestAdded(text string, files []models.File) (best line, score float64) {
+	squeezed := codeline.Squeeze(text)
 	for _, file := range files {
 		for l := range models.Lines(file.Hunks) {
-			if l.Kind == models.LineAdded && matches(l.Text) {
-				return line{file.Path, l.Number, false}, true
+			if l.Kind != models.LineAdded {
+				continue
+			}
+			if codeline.Squeeze(l.Text) == squeezed {
+				return line{file.Path, l.Number, false}, 1
+			}
+			if r := resemblance(text, l.Text); r > score {
+				best, score = line{file.Path, l.Number, true}, r
 			}
 		}
 	}
-	return line{}, false
+	return best, score
 }
 
 // resemblance is the share of two lines' tokens that they have in common, from 0 to 1.

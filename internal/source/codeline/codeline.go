@@ -27,10 +27,13 @@ var token = regexp.MustCompile(`[\pL\d_]+|\S`)
 // Tokens splits code into words and single marks.
 func Tokens(code string) []string { return token.FindAllString(code, -1) }
 
+// tokenOrString also takes a quoted string as one token, since a word in it is not a variable.
+var tokenOrString = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + token.String())
+
 // SameShape reports whether two pieces of code differ only in white space, and in
 // variables that were renamed wherever they stand. A call or a member is no variable.
 func SameShape(before, after string) bool {
-	old, now := Tokens(before), Tokens(after)
+	old, now := tokenOrString.FindAllString(before, -1), tokenOrString.FindAllString(after, -1)
 	if len(old) != len(now) {
 		return false
 	}

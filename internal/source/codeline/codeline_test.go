@@ -22,6 +22,16 @@ func TestSameShape(t *testing.T) {
 	}
 }
 
+func TestAWordInAStringIsNotAVariable(t *testing.T) {
+	const before = `q = "WHERE name = '" + name + "'"`
+	if !codeline.SameShape(before, `q = "WHERE name = '" + term + "'"`) {
+		t.Error("renaming the variable alone changed the shape")
+	}
+	if codeline.SameShape(before, `q = "WHERE term = '" + term + "'"`) {
+		t.Error("editing the string kept the shape")
+	}
+}
+
 func TestCommonplace(t *testing.T) {
 	for line, want := range map[string]bool{"} else {": true, "return nil, err": true, "": true, "return total": false} {
 		if got := codeline.Commonplace(line); got != want {
