@@ -20,20 +20,22 @@ type Repository interface {
 // Follow returns the history's findings as they stand in the change that in holds.
 func (h History) Follow(ctx context.Context, repo Repository, in review.Input) ([]review.Earlier, error) {
 	followers := map[string]*follower{}
+	for _, e := range h.Entries {
+		if e.State() == review.StateFixed || followers[e.Marker.Head] != nil {
+			continue
+		}
+		since, known, err := repo.Since(ctx, e.Marker.Head)
+		if err != nil {
+			return nil, err
+		}
+		followers[e.Marker.Head] = newFollower(in, since, known)
+	}
+	taken := h.unmovedPlaces(followers)
 	var all []review.Earlier
 	for _, e := range h.Entries {
 		earlier := review.Earlier{Finding: e.Finding, State: e.State()}
 		if earlier.State != review.StateFixed {
-			f := followers[e.Marker.Head]
-			if f == nil {
-				since, known, err := repo.Since(ctx, e.Marker.Head)
-				if err != nil {
-					return nil, err
-				}
-				f = newFollower(in, since, known)
-				followers[e.Marker.Head] = f
-			}
-			if err := f.follow(ctx, e, &earlier); err != nil {
+			if err := followers[e.Marker.Head].follow(ctx, e, taken[e.Finding.Category], &earlier); err != nil {
 				return nil, err
 			}
 		}
@@ -45,6 +47,24 @@ func (h History) Follow(ctx context.Context, repo Repository, in review.Input) (
 		}
 	}
 	return all, nil
+}
+
+// unmovedPlaces returns, by category, where the findings stand whose lines are still in place. A removed
+// line is not taken to have moved there: the same mistake was made twice, and each has its own finding.
+func (h History) unmovedPlaces(followers map[string]*follower) map[string][]models.Place {
+	places := map[string][]models.Place{}
+	for _, e := range h.Entries {
+		f := followers[e.Marker.Head]
+		if e.State() == review.StateFixed || !f.known {
+			continue
+		}
+		for i := range e.Marker.Places {
+			if now, ok := throughDiff(f.postedPlace(e, i), f.since, nil); ok && !now.Rewritten {
+				places[e.Finding.Category] = append(places[e.Finding.Category], now.Place)
+			}
+		}
+	}
+	return places
 }
 
 // A follower brings places from one earlier commit to the head.
@@ -66,14 +86,23 @@ func newFollower(in review.Input, since []models.File, known bool) *follower {
 	return f
 }
 
-// follow gives an earlier finding those of its entry's places that are still in the change.
-func (f *follower) follow(ctx context.Context, e Entry, earlier *review.Earlier) error {
+// postedPlace returns one of an entry's places, as it was in the entry's commit.
+func (f *follower) postedPlace(e Entry, i int) models.Place {
+	at := e.Marker.Places[i]
+	place := models.Place{Path: e.Finding.Path, StartLine: at.From, EndLine: at.To, Fingerprint: at.Fingerprint}
+	if i > 0 {
+		place.Path = cmp.Or(pathOf(at, f.in.Change.Files), pathOf(at, f.since))
+	}
+	return place
+}
+
+// follow gives an earlier finding those of its entry's places that are still in the
+// change. Its lines may have moved to any that were added since, except at the taken places.
+func (f *follower) follow(ctx context.Context, e Entry, taken []models.Place, earlier *review.Earlier) error {
+	destinations := withoutPlaces(f.inChange, taken)
 	for i, at := range e.Marker.Places {
-		was := models.Place{Path: e.Finding.Path, StartLine: at.From, EndLine: at.To, Fingerprint: at.Fingerprint}
-		if i > 0 {
-			was.Path = cmp.Or(pathOf(at, f.in.Change.Files), pathOf(at, f.since))
-		}
-		now, ok := throughDiff(was, f.since, f.inChange)
+		was := f.postedPlace(e, i)
+		now, ok := throughDiff(was, f.since, destinations)
 		if !f.known {
 			var err error
 			if now, err = f.byTrace(ctx, was, at.Trace); err != nil {

@@ -15,9 +15,9 @@ import (
 const editedResemblance, movedResemblance = 0.5, 0.7
 
 // throughDiff returns where a place stands after the changes in since. Lines that
-// moved to another file are looked for in inChange. It reports false if the
+// moved are looked for among those added to the destinations. It reports false if the
 // place's file was deleted, and its lines went nowhere else.
-func throughDiff(was models.Place, since, inChange []models.File) (review.FollowedPlace, bool) {
+func throughDiff(was models.Place, since, destinations []models.File) (review.FollowedPlace, bool) {
 	file := git.Successor(was.Path, since)
 	now := review.FollowedPlace{Place: was, FileChanged: len(file.Hunks) > 0 || file.Binary}
 	now.Path = file.Path
@@ -25,13 +25,30 @@ func throughDiff(was models.Place, since, inChange []models.File) (review.Follow
 		now.StartLine, now.EndLine = 0, 0
 		return now, file.Status != models.StatusDeleted
 	}
-	first, last := followLine(was.StartLine, file, inChange), followLine(was.EndLine, file, inChange)
+	first, last := followLine(was.StartLine, file, destinations), followLine(was.EndLine, file, destinations)
 	now.Path, now.StartLine, now.EndLine = first.path, first.number, first.number
 	if length := was.EndLine - was.StartLine + 1; last.path == first.path && last.number-first.number < 2*length+3 {
 		now.EndLine = max(first.number, last.number)
 	}
 	now.Rewritten = first.rewritten || last.rewritten
 	return now, file.Status != models.StatusDeleted || now.Path != file.Path
+}
+
+// withoutPlaces returns the files with those of their added lines that are in none of the places.
+func withoutPlaces(files []models.File, places []models.Place) (rest []models.File) {
+	for _, file := range files {
+		var free models.Hunk
+		for l := range models.Lines(file.Hunks) {
+			covers := func(at models.Place) bool {
+				return at.Path == file.Path && at.StartLine <= l.Number && l.Number <= at.EndLine
+			}
+			if l.Kind == models.LineAdded && !slices.ContainsFunc(places, covers) {
+				free.Lines = append(free.Lines, l)
+			}
+		}
+		rest = append(rest, models.File{Path: file.Path, Hunks: []models.Hunk{free}})
+	}
+	return rest
 }
 
 // removedCode returns those of a place's lines that the changes in since removed.
@@ -56,7 +73,7 @@ type line struct {
 // followLine finds an old line after a change to its file. A removed line is looked for in
 // this order: a copy in its place, a copy elsewhere, an edit in its place, and an edit elsewhere.
 // If there is none, the result is the place of the removal.
-func followLine(old int, file models.File, others []models.File) line {
+func followLine(old int, file models.File, destinations []models.File) line {
 	number, kept := git.Renumber(old, file)
 	if kept {
 		return line{file.Path, number, false}
@@ -70,7 +87,7 @@ func followLine(old int, file models.File, others []models.File) line {
 	if !here.rewritten || codeline.Commonplace(text) {
 		return here
 	}
-	moved, movedScore := likestAdded(text, slices.Concat([]models.File{file}, others))
+	moved, movedScore := likestAdded(text, destinations)
 	if movedScore >= movedResemblance && (!moved.rewritten || hereScore < editedResemblance) {
 		return moved
 	}
