@@ -97,9 +97,10 @@ func sameClaimNearby(f models.Finding, at models.Place, e Earlier, followed Foll
 	return at.Path == followed.Path && (anywhere || linesApart(at, followed.Place) <= nearLines) && sameClaim(f, e.Finding)
 }
 
-// judgedRewording takes the judge's word that two claims are one. See [mayBeRewording].
-func judgedRewording(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
-	return f.Rewords == e.ID && linesApart(at, followed.Place) == 0
+// rewordedClaim accepts other words for the same code if they are still similar, or if the judge found that they
+// mean the same.
+func rewordedClaim(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
+	return linesApart(at, followed.Place) == 0 && (f.Rewords == e.ID || mayBeRewording(f, e) && similarClaim(f, e.Finding))
 }
 
 // mayBeRewording reports whether a finding could be an earlier one in quite other
@@ -129,7 +130,7 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 		matches[i] = make([]*Earlier, len(f.Places()))
 	}
 	taken := map[*Earlier]bool{}
-	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, judgedRewording} {
+	for n, rule := range []matchRule{sameClaimAndLines, sameClaimNearby, rewordedClaim} {
 		for i, f := range findings {
 			for k, at := range f.Places() {
 				found := slices.IndexFunc(candidates, func(e *Earlier) bool {

@@ -76,3 +76,33 @@ func TestADismissalCoversARewordingOnlyIfTheJudgeAgrees(t *testing.T) {
 		equal(t, "with a grade of "+digit, placements(review.Conclude(rechecked, in, all)), want)
 	}
 }
+
+func TestADismissalHoldsThroughSimilarWordsOnTheSameCode(t *testing.T) {
+	at := models.Place{Path: "a.py", StartLine: 2, EndLine: 2}
+	finding := func(title, evidence string) models.Finding {
+		return models.Finding{
+			Path: at.Path, StartLine: 2, EndLine: 2, Code: `query = "SELECT id WHERE name = '" + name + "'"`,
+			Title: title, Evidence: evidence, Category: "security", Severity: models.SeverityCritical,
+		}
+	}
+	dismissed := review.Earlier{
+		Finding: finding("SQL Injection Risk", "The query does not handle cases where the product name contains special "+
+			"characters or spaces, which could lead to SQL injection attacks."),
+		State: review.StateIgnored, CurrentPlaces: []review.FollowedPlace{{Place: at}},
+	}
+	dismissed.ID = "0123abcd"
+	for title, c := range map[string]struct {
+		evidence string
+		open     int
+	}{
+		"SQL Injection Vulnerability": {"The query does not handle cases where the input string is not properly escaped, " +
+			"which could lead to SQL injection attacks.", 0},
+		"Hidden rows are exposed": {
+			"The query does not handle cases where a product is private, which could lead to leaks.",
+			1,
+		},
+	} {
+		r := models.Report{Findings: []models.Finding{finding(title, c.evidence)}}
+		equal(t, title, len(review.Conclude(r, input(), []review.Earlier{dismissed}).Open()), c.open)
+	}
+}

@@ -11,7 +11,7 @@ import (
 // any two defects in much the same sentences, but a title has little besides the defect.
 const (
 	// The share of one title that the other finding must repeat, in its title or its evidence.
-	wholeTitle, mostOfTitle = 0.85, 0.7
+	wholeTitle, mostOfTitle, halfOfTitle = 0.85, 0.7, 0.5
 	// How alike all the words of the two findings must be.
 	closeText, similarText, relatedText = 0.7, 0.5, 0.2
 )
@@ -60,6 +60,13 @@ func (w wording) sameClaim(other wording) bool {
 	default:
 		return title >= mostOfTitle && text >= relatedText
 	}
+}
+
+// similarClaim is a looser sameClaim, for findings that already agree in their code, category and severity.
+func similarClaim(a, b models.Finding) bool {
+	w, other := wordingOf(a), wordingOf(b)
+	title := max(w.claimTitle.ShareIn(other.text), other.claimTitle.ShareIn(w.text))
+	return title >= halfOfTitle && w.claimText.Similarity(other.claimText) >= relatedText
 }
 
 // namesMoreThan reports whether the title names something in both findings' code that the other finding never mentions.
