@@ -2,6 +2,7 @@ package review
 
 import (
 	"slices"
+	"strings"
 
 	"sotto/internal/source/codeline"
 	"sotto/models"
@@ -67,6 +68,10 @@ func (e Earlier) current(change models.Change) models.Finding {
 // unchangedAround reports whether a place, and the code around it, are as they were
 // when the finding was raised, apart from layout and the names of variables.
 func (e Earlier) unchangedAround(at FollowedPlace) bool {
+	before, after := e.wholeFile(e.Path, models.StatusDeleted), e.wholeFile(at.Path, models.StatusAdded)
+	if before != "" && after != "" {
+		return codeline.SameShape(before, after) // Git saw a deletion and an addition where the file was renamed.
+	}
 	code := map[models.LineKind]string{}
 	for _, l := range editedLines(e.EditsSince, at.Path) {
 		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= surroundingLines {
@@ -77,6 +82,18 @@ func (e Earlier) unchangedAround(at FollowedPlace) bool {
 		return !at.Rewritten
 	}
 	return codeline.SameShape(code[models.LineRemoved], code[models.LineAdded])
+}
+
+// wholeFile returns the code of a file that has been deleted or added since, as status says, or else "".
+func (e Earlier) wholeFile(path string, status models.Status) string {
+	if !slices.ContainsFunc(e.EditsSince, func(f models.File) bool { return f.Path == path && f.Status == status }) {
+		return ""
+	}
+	var code strings.Builder
+	for _, l := range editedLines(e.EditsSince, path) {
+		code.WriteString(l.Text + "\n")
+	}
+	return code.String()
 }
 
 // A matchRule says whether a finding, at one of its places, is an earlier one.

@@ -28,7 +28,8 @@ func padding(name string, n int) string {
 	return b.String()
 }
 
-func renamed(code string) string { return strings.ReplaceAll(code, "total", "amount") }
+// renamedMean is mean with its variable renamed.
+const renamedMean = "def mean(amount):\n    return amount / 0\n"
 
 func TestACommentFollowsItsDefectUntilItIsFixed(t *testing.T) {
 	t.Parallel()
@@ -39,7 +40,7 @@ func TestACommentFollowsItsDefectUntilItIsFixed(t *testing.T) {
 		expect.Equal(t, "requests for changes", requests(), 1)
 
 		t.Log("A variable is renamed, and the line moves down.")
-		p.Push(files{"a.py": padding("top", 5) + renamed(mean) + padding("a", 8)})
+		p.Push(files{"a.py": padding("top", 5) + renamedMean + padding("a", 8)})
 		p.review(failure)
 		p.wantComments("open")
 		expect.Contains(t, p.summary(), "1 finding in 1 file; 1 must be fixed", "Division by zero, at `a.py:7` ([comment]("+
@@ -173,7 +174,7 @@ func TestAFixInAnotherFileIsSeen(t *testing.T) {
 func TestAPlaceThatIsAddedLaterIsFollowedByItself(t *testing.T) {
 	p := onGitHub(t, files{"a.py": mean}, division)
 	p.review(failure)
-	p.Push(files{"b.py": renamed(mean)})
+	p.Push(files{"b.py": renamedMean})
 	p.review(failure)
 	p.review(failure)
 	p.model.silent = true
@@ -246,7 +247,7 @@ func TestADismissalFollowsItsDefect(t *testing.T) {
 		lacks(t, p.summary(), "Division", "1 finding", "2 findings")
 
 		t.Log("The lines are reworded, go, and come back.")
-		p.Push(files{"a.py": "\n" + renamed(mean), "b.py": strings.ReplaceAll(deletion, "bill", "invoice")})
+		p.Push(files{"a.py": "\n" + renamedMean, "b.py": strings.ReplaceAll(deletion, "bill", "invoice")})
 		p.review(success)
 		p.model.defects[0].title, p.model.rewords = "This always raises an exception", true
 		p.review(success)
@@ -365,4 +366,14 @@ func TestAChecksFindingIsFixedOnceTheCheckStopsRaisingIt(t *testing.T) {
 	p.Push(files{"a.py": "limit = 2\n"})
 	p.review(success)
 	expect.Equal(t, "questions to the judge", p.model.judged, 0)
+}
+
+func TestADismissalHoldsInARenamedFileThatGitTakesForANewOne(t *testing.T) {
+	p := onGitHub(t, files{"a.py": mean}, division)
+	p.review(failure)
+	p.ignore(p.inline()[0])
+	p.Push(files{"a.py": forgebed.Deleted, "b.py": renamedMean})
+	p.model.defects[0].title, p.model.rewords = "This always raises an exception", true
+	p.review(success)
+	p.wantComments("ignored")
 }
