@@ -13,6 +13,11 @@ func Match(patterns []string, path string) bool {
 	return ok
 }
 
+// Names reports whether a pattern selects a path by the file's own name, and not by a wildcard or a folder.
+func Names(pattern, name string) bool {
+	return strings.ReplaceAll(path.Base(pattern), `\`, "") == path.Base(name) && Match([]string{pattern}, name)
+}
+
 // ignoredBy returns the last pattern that matches a path, and whether that
 // ignores it: one that starts with "!" brings the path back.
 func ignoredBy(name string, patterns []string) (pattern string, ignored bool) {

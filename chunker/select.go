@@ -3,9 +3,7 @@ package chunker
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"sotto/internal/source/pathkind"
 	"sotto/models"
@@ -78,7 +76,7 @@ func askedFor(selections []Selection, only []string) []int {
 		})
 		for _, i := range matched {
 			s := selections[i]
-			named := strings.ReplaceAll(path.Base(pattern), `\`, "") == path.Base(s.File.Path)
+			named := Names(pattern, s.File.Path)
 			if s.Coverage == models.CoverageSkipped && (named || !readsAny && s.Reason != models.ReasonLockfile) {
 				indices = append(indices, i)
 			}

@@ -45,10 +45,17 @@ type Source string
 // The sources. A finding that the first release stored has none.
 const (
 	SourceModel Source = "model"
-	SourceTests Source = "tests"
-	// SourceCheck is any other program that needs no model.
-	SourceCheck Source = "check"
+	// The rest are the checks, which are programs that need no model.
+	SourceSecrets      Source = "secrets"
+	SourceReferences   Source = "references"
+	SourceDependencies Source = "dependencies"
+	SourceAnalysers    Source = "analysers"
+	SourceLint         Source = "lint"
+	SourceTests        Source = "tests"
 )
+
+// IsCheck reports whether the source is a program, and not a model.
+func (s Source) IsCheck() bool { return s != "" && s != SourceModel }
 
 // A Finding is one defect. Title, Evidence, Fix and Suggestion are a model's
 // words and Code is the author's: escape them wherever they are shown.
@@ -56,7 +63,10 @@ type Finding struct {
 	// ID names an open or dismissed finding, and stays the same through a pull request's pushes.
 	ID     string `json:"id,omitempty"`
 	Source Source `json:"source,omitempty"`
-	Path   string `json:"path"`
+	// Key, if a check sets it, identifies the defect among that check's findings, wherever it stands and
+	// however it is worded. Findings with different keys are never merged, and never share a dismissal.
+	Key  string `json:"key,omitempty"`
+	Path string `json:"path"`
 	// StartLine and EndLine are new-side numbers, inclusive. They are 0 in a
 	// finding that could not be anchored.
 	StartLine int      `json:"start_line"`

@@ -34,6 +34,8 @@ type Report struct {
 	Gaps []string `json:"gaps"`
 	// Skipped, unless empty, says why the pull request was not reviewed, as in "it is a draft".
 	Skipped string `json:"skipped,omitempty"`
+	// ChecksOnly is true if no model was to read the change, so that the verdict is that of the checks alone.
+	ChecksOnly bool `json:"checks_only,omitempty"`
 	// Calibrated is true if confidences were fitted to the model's observed precision.
 	Calibrated bool `json:"calibrated"`
 	// Summary is a sentence or two, written by sotto and not by the model.
@@ -68,9 +70,11 @@ const (
 	// CoverageScreened is for a file of which some lines got only the screen's
 	// yes-or-no question, and the rest were reviewed.
 	CoverageScreened Coverage = "screened"
-	CoveragePartial  Coverage = "partial"
-	CoverageSkipped  Coverage = "skipped"
-	CoverageFailed   Coverage = "failed"
+	// CoverageChecked is for a file of a review that ran only the checks.
+	CoverageChecked Coverage = "checked"
+	CoveragePartial Coverage = "partial"
+	CoverageSkipped Coverage = "skipped"
+	CoverageFailed  Coverage = "failed"
 )
 
 // A FileReport says what became of one file. Reason and Detail are empty if it
@@ -92,7 +96,7 @@ type FileReport struct {
 // Complete reports whether the file was read in full or skipped by policy.
 func (f FileReport) Complete() bool {
 	switch f.Coverage {
-	case CoverageReviewed, CoverageScreened:
+	case CoverageReviewed, CoverageScreened, CoverageChecked:
 		return true
 	case CoverageSkipped:
 		return !f.Reason.LeavesUnread()

@@ -99,11 +99,8 @@ func (e Earlier) wholeFile(path string, status models.Status) string {
 // A matchRule says whether a finding, at one of its places, is an earlier one.
 type matchRule func(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool
 
-// sameClaimAndLines is the plain case. A broken test is known by its title alone, since its place is a guess.
+// sameClaimAndLines is the plain case.
 func sameClaimAndLines(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
-	if f.Source == models.SourceTests || e.Source == models.SourceTests {
-		return f.Title == e.Title
-	}
 	return linesApart(at, followed.Place) == 0 && sameClaim(f, e.Finding)
 }
 
@@ -126,7 +123,7 @@ func mayBeRewording(f models.Finding, e Earlier) bool {
 	sameCode := func(followed FollowedPlace) bool {
 		return linesApart(f.Place(), followed.Place) == 0 && e.unchangedAround(followed)
 	}
-	return f.Source != models.SourceTests && e.Source != models.SourceTests &&
+	return !f.Source.IsCheck() && !e.Source.IsCheck() &&
 		f.Category == e.Category && e.Severity.AtLeast(f.Severity) && slices.ContainsFunc(e.CurrentPlaces, sameCode)
 }
 
@@ -151,8 +148,12 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 		for i, f := range findings {
 			for k, at := range f.Places() {
 				found := slices.IndexFunc(candidates, func(e *Earlier) bool {
-					loose := !taken[e] && f.Source != models.SourceTests && e.Source != models.SourceTests
-					return matches[i][k] == nil && (n == 0 || loose) &&
+					if matches[i][k] != nil {
+						return false
+					} else if identity(f) != "" || identity(e.Finding) != "" {
+						return identity(f) == identity(e.Finding)
+					}
+					return (n == 0 || !taken[e]) &&
 						slices.ContainsFunc(e.CurrentPlaces, func(followed FollowedPlace) bool { return rule(f, at, *e, followed) })
 				})
 				if found >= 0 {

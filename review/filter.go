@@ -40,8 +40,24 @@ func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 		}
 	}
 	in.sort(passed)
+	// A check's finding is certain and keeps its identity, so the model's is merged into it and never the reverse.
+	slices.SortStableFunc(passed, func(a, b models.Finding) int { return byModel(a) - byModel(b) })
 	kept, merged := merge(passed)
+	in.sort(kept)
 	return kept, append(dropped, merged...)
+}
+
+func byModel(f models.Finding) int {
+	if f.Source.IsCheck() {
+		return 0
+	}
+	return 1
+}
+
+// waives reports whether policy, as it now stands, would not have raised an earlier finding.
+func (in Input) waives(f models.Finding) bool {
+	counts := func(at models.Place) bool { return !in.policyExcludes(f.Source, at.Path) }
+	return in.isAllowlisted(f) || f.Source.IsCheck() && !slices.ContainsFunc(f.Places(), counts)
 }
 
 // isAllowlisted reports whether policy lists a finding as a known false alarm.

@@ -32,14 +32,11 @@ type Input struct {
 	Diagnostics []models.Diagnostic
 	// Investigator looks into each finding before it is judged, where policy says so.
 	Investigator Investigator
-	// Proven findings need no model, such as a test that the change breaks. They
-	// are given a fingerprint, and selected along with the rest.
+	// Proven holds the findings of the checks. They skip the judge, and are otherwise selected along with the
+	// model's. The model is told of them.
 	Proven []models.Finding
-	// TestsRan is true if Proven holds every test that the change breaks, so that
-	// an earlier broken test that is not among them is fixed.
-	TestsRan bool
-	// ChecksRan says the same of the findings from any other check.
-	ChecksRan bool
+	// Concluded lists the checks whose findings are all in Proven, so that an earlier one that is not has been fixed.
+	Concluded []models.Source
 	// Lessons are from this repository alone, the newest first.
 	Lessons []Lesson
 }

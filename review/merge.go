@@ -25,7 +25,8 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 		}
 		first := &kept[i]
 		place := f.Place()
-		if placed(f) && distance(*first, f) > 0 && !slices.Contains(first.AlsoAt, place) {
+		if placed(f) && distance(*first, f) > 0 && f.Source.IsCheck() == first.Source.IsCheck() &&
+			!slices.Contains(first.AlsoAt, place) {
 			first.AlsoAt = append(first.AlsoAt, place)
 		}
 		if !first.Severity.AtLeast(f.Severity) { // Otherwise merging could turn a failing verdict into a pass.
@@ -49,6 +50,10 @@ type wordedFinding struct {
 // repeats reports whether p adds nothing to an earlier finding but, perhaps, another place.
 func (p wordedFinding) repeats(earlier wordedFinding) bool {
 	switch apart := distance(*p.Finding, *earlier.Finding); {
+	case p.Source.IsCheck() && (identity(*p.Finding) != "" || identity(*earlier.Finding) != ""):
+		return identity(*p.Finding) == identity(*earlier.Finding)
+	case earlier.Source.IsCheck() && !p.Source.IsCheck():
+		return p.repeatsCheck(earlier, apart)
 	case !placed(*p.Finding):
 		return p.Path == earlier.Path && p.wording.sameNearby(earlier.wording)
 	case !placed(*earlier.Finding):
@@ -59,6 +64,20 @@ func (p wordedFinding) repeats(earlier wordedFinding) bool {
 		return p.wording.sameNearby(earlier.wording)
 	default:
 		return p.wording.sameKind(earlier.wording)
+	}
+}
+
+// repeatsCheck reports whether a model's finding says what a check has found at the same place. The two
+// seldom choose the same words, so the test is looser than that between two of the model's.
+func (p wordedFinding) repeatsCheck(checked wordedFinding, apart int) bool {
+	switch {
+	case apart == 0 && checked.Source == models.SourceSecrets && p.Category == checked.Category:
+		return true
+	case apart == 0:
+		return p.wording.sameClaim(checked.wording) || p.wording.similarClaim(checked.wording)
+	default:
+		nearby := apart <= nearLines || p.Path == checked.Path && !placed(*p.Finding)
+		return nearby && p.wording.sameNearby(checked.wording)
 	}
 }
 

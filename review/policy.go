@@ -31,6 +31,8 @@ type Policy struct {
 	FailOn         models.Severity `yaml:"fail_on" help:"The verdict is fail while a finding this grave or graver is open. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
+	Checks Checks `yaml:"checks"`
+
 	Screen      bool              `yaml:"screen" help:"Let a one-token question clear short chunks, where a calibration shows that to be safe."`
 	View        string            `yaml:"view" help:"How a change is shown: diff, or before_after."`
 	Quote       string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
@@ -75,6 +77,8 @@ func Preset(name string) (Policy, error) {
 		Language:        "English",
 		Tone:            "professional",
 		Learn:           true,
+
+		Checks: Checks{Secrets: true, References: true, Dependencies: true, Analysers: true, Lint: true, Tests: true},
 
 		Screen:  true,
 		View:    viewDiff,

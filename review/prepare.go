@@ -49,6 +49,7 @@ type fileReview struct {
 	budget           budget
 	calibration      Calibration
 	diagnostics      []models.Diagnostic
+	proven           []models.Finding
 	chunks           []chunker.Chunk
 	results          []chunkResult // by chunk
 	pending          int           // chunks that have no result yet
@@ -79,6 +80,11 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 	}
 	pullRequests := map[authorText]string{}
 
+	provenByPath := map[string][]models.Finding{}
+	for _, f := range in.Proven {
+		provenByPath[f.Path] = append(provenByPath[f.Path], f)
+	}
+
 	examples := pickExamples(in.Lessons, in.Policy)
 	rules := ruleReader{target: in.Target, folders: map[string][]string{}}
 	for _, f := range r.selectFiles(ctx) {
@@ -97,6 +103,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		f.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool {
 			return d.Path != f.file.Path
 		})
+		f.proven = provenByPath[f.file.Path]
 		if err := f.split(ctx); err != nil {
 			return nil, err
 		}

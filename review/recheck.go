@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sotto/chunker"
 	"sotto/models"
 )
 
@@ -20,6 +19,7 @@ const cannotTell = 4
 // has been edited and the judge, shown the code as it now stands, says that the
 // defect is no longer there. Silence from the finder or the screen fixes nothing.
 // If the judge cannot be asked, the finding stays open and the report has a gap.
+// A Reviewer with no Model asks nothing, and settles only what needs no judge.
 func (r Reviewer) Recheck(ctx context.Context, report models.Report, in Input, earlier []Earlier) models.Report {
 	check := &rechecker{Reviewer: r, caller: caller{cache: r.Cache, repository: in.Repository}, in: in}
 	raised, dropped := undoConclusion(report, in)
@@ -57,13 +57,18 @@ type rechecker struct {
 	in Input
 }
 
+// canJudge reports whether there is a model whose word on a file counts.
+func (r *rechecker) canJudge(path string) bool {
+	return r.Model != nil && r.weakness(r.in.PolicyFor(path)) == ""
+}
+
 // markRewordings sets Rewords in each finding that the judge takes for an earlier one.
 // Without a clear answer the finding counts as new, since that hides nothing.
 func (r *rechecker) markRewordings(ctx context.Context, raised []models.Finding, earlier []Earlier) {
 	matches := matchEarlier(raised, earlier)
 	repeated := slices.Concat(matches...)
 	for i, f := range raised {
-		if matches[i][0] != nil || r.weakness(r.in.PolicyFor(f.Path)) != "" {
+		if matches[i][0] != nil || !r.canJudge(f.Path) {
 			continue
 		}
 		for k, e := range earlier {
@@ -88,16 +93,12 @@ func (r *rechecker) claimOf(f models.Finding) string {
 // isFixed reports whether a defect is gone from all of its places.
 func (r *rechecker) isFixed(ctx context.Context, e Earlier) (bool, error) {
 	in := r.in
-	switch e.Source { // Only the program that found it can say, and that did not raise it again.
-	case models.SourceTests:
-		return in.TestsRan || len(in.Change.Files) == 0, nil
-	case models.SourceCheck:
-		return in.ChecksRan, nil
+	if e.Source.IsCheck() {
+		return fixedByCheck(e, in), nil
 	}
 	for _, at := range e.CurrentPlaces {
 		related := relatedEdits(e, at)
-		outOfScope := len(in.Only) > 0 && !chunker.Match(in.Only, at.Path)
-		if outOfScope || !at.FileChanged && len(related) == 0 || r.weakness(in.PolicyFor(at.Path)) != "" {
+		if !in.inScope(at.Path) || !at.FileChanged && len(related) == 0 || !r.canJudge(at.Path) {
 			return false, nil
 		}
 		if grade, err := r.stillThere(ctx, e, at, related); err != nil || grade >= cannotTell {

@@ -1,7 +1,6 @@
 package review
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -78,20 +77,6 @@ func newReport() models.Report {
 		Findings: []models.Finding{}, Notes: []models.Finding{}, Earlier: []models.Finding{},
 		Fixed: []models.Finding{}, Dropped: []models.Finding{},
 	}
-}
-
-// proven returns the input's findings that need no model, ready to be selected.
-func proven(in Input) []models.Finding {
-	findings := slices.Clone(in.Proven)
-	for i, f := range findings {
-		f.Fingerprint = codeFingerprint(f)
-		f.Scores = nil
-		f.Source = cmp.Or(f.Source, models.SourceCheck)
-		f.Confidence = cmp.Or(f.Confidence, 100)
-		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
-		findings[i] = f
-	}
-	return findings
 }
 
 // weakness says how the model is known to be too weak under a policy, or returns "".

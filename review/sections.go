@@ -111,7 +111,7 @@ func (r *ruleReader) folder(ctx context.Context, dir string) ([]string, error) {
 	return parts, nil
 }
 
-// contextSection returns what linters say of a chunk and what the repository adds
+// contextSection returns what checks and linters say of a chunk and what the repository adds
 // to it, within the budget. What is most likely to show a defect comes first.
 func (f *fileReview) contextSection(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
 	var parts []string
@@ -121,6 +121,12 @@ func (f *fileReview) contextSection(ctx context.Context, chunk chunker.Chunk, re
 		if len(part) > len(heading)+len(cutMark) {
 			parts = append(parts, part)
 			left -= f.counter.Count(part) + 1
+		}
+	}
+	for _, found := range f.proven {
+		if !placed(found) || showsLine(chunk, found.StartLine) {
+			code, _, _ := strings.Cut(strings.TrimSpace(found.Code), "\n")
+			add("A check has already found this, so do not repeat it:", code+"\n"+oneLine(found.Title))
 		}
 	}
 	for l := range models.Lines(chunk.Hunks) {
@@ -139,6 +145,15 @@ func (f *fileReview) contextSection(ctx context.Context, chunk chunker.Chunk, re
 		}
 	}
 	return joinNonEmpty(parts, "\n")
+}
+
+func showsLine(chunk chunker.Chunk, number int) bool {
+	for l := range models.Lines(chunk.Hunks) {
+		if l.Number == number {
+			return true
+		}
+	}
+	return false
 }
 
 // related searches the repository for some of the file's hunks. A failure is a warning.

@@ -22,7 +22,7 @@ func reportSummary(r models.Report, partial bool) string {
 			unread++
 		case f.Coverage == models.CoverageScreened:
 			screened++
-		case f.Coverage == models.CoverageReviewed:
+		case f.Coverage == models.CoverageReviewed, f.Coverage == models.CoverageChecked:
 			reviewed++
 		}
 	}
@@ -54,6 +54,9 @@ func reportSummary(r models.Report, partial bool) string {
 	}
 	if screened > 0 {
 		say("Some lines of %s were only screened.", count(screened, "file"))
+	}
+	if r.ChecksOnly {
+		say("Only the checks ran: no model read the change.")
 	}
 	if partial {
 		say("Only the paths that were asked for were read.")

@@ -63,8 +63,9 @@ func (w wording) sameClaim(other wording) bool {
 }
 
 // similarClaim is a looser sameClaim, for findings that already agree in their code, category and severity.
-func similarClaim(a, b models.Finding) bool {
-	w, other := wordingOf(a), wordingOf(b)
+func similarClaim(a, b models.Finding) bool { return wordingOf(a).similarClaim(wordingOf(b)) }
+
+func (w wording) similarClaim(other wording) bool {
 	title := max(w.claimTitle.ShareIn(other.text), other.claimTitle.ShareIn(w.text))
 	return title >= halfOfTitle && w.claimText.Similarity(other.claimText) >= relatedText
 }

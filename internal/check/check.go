@@ -1,12 +1,14 @@
 // Package check is the frame for checks. A check is a program that examines a change without a model, such as
-// the repository's linter or its tests. Each check is one package in this folder.
+// the search for secrets or the repository's tests. Each check is one package in this folder.
 //
 // To add a check:
 //
 //  1. Make a package beside [sotto/internal/check/lint], with a type that implements [Check].
-//  2. Add that type to the list in internal/pipeline/checks.go.
+//  2. Add that type to one of the two lists in internal/pipeline/checks.go.
+//  3. Give it a [models.Source], and a field of [review.Checks] so that policy can turn it off.
 //
-// The pipeline runs the checks before the model reads the change, and puts their results in the review.
+// The pipeline runs the checks before the model reads the change, so that the model can be told what they found.
+// Their findings skip the judge, and then pass ignore, the allowlist, merging and dismissal like the model's.
 package check
 
 import (
@@ -16,31 +18,41 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/git"
 	"sotto/models"
+	"sotto/review"
 )
 
 // A Check examines a change.
 type Check interface {
-	// Run returns an empty Result if it has nothing to do, and an error only if it could not be started.
+	// Source is the source of the check's findings, and its key under review.checks.
+	Source() models.Source
+	// Run returns an empty Result if it has nothing to do. An error makes the review incomplete.
 	Run(ctx context.Context, in Input) (Result, error)
 }
 
 // An Input is what a check works on. A check does not modify it.
 type Input struct {
-	// Change has at least one file.
+	// Change has all of its files, even those that the check does not cover.
 	Change models.Change
 	// Repository gives the files before and after the change. It is nil if the change is a patch with no repository.
 	Repository *git.Diff
-	// Commands are the repository's shell lines. They are empty unless this review may run them.
+	// Target is the branch that the change goes into, and the only place to read a check's own settings from.
+	// It may be nil.
+	Target   review.Tree
+	Settings config.Settings
+	// Covers reports whether findings on a path count. The others are dropped, so a check need not look for them.
+	Covers func(path string) bool
+	// MayRun is true if this review may run programs. Commands, the repository's shell lines, are otherwise empty.
+	MayRun   bool
 	Commands config.Commands
-	// Sandbox is the only place to run those, or any of the change's code. It may be used only if a command is set.
+	// Sandbox is the only place to run programs on the change's code. It may be used only if MayRun is true.
 	Sandbox *Sandbox
 }
 
 // A Result is what a check says about a change.
 type Result struct {
-	// Findings are defects that the check has proved. No model judges them, and one is fixed once the
-	// checks run without raising it. Set Path, the lines, Code, Severity, Category (one of
-	// review.Policy's), Title, Evidence and Fix. The review fills in the rest.
+	// Findings are defects that the change brought in, and that the check has proved. Set Path, the lines, Code,
+	// Severity, Category (one of review.Policy's), Title, Evidence and Fix. Set Key too if a finding should be known
+	// again by something other than its words and its line. The review fills in the rest.
 	Findings []models.Finding
 	// Diagnostics are what the author's own tools already report. The model is told not to repeat them.
 	Diagnostics []models.Diagnostic
@@ -48,9 +60,9 @@ type Result struct {
 	Warnings []string
 	// Gaps are sentences that say why the check reached no conclusion. A review with a gap is incomplete.
 	Gaps []string
-	// TestsRan reports whether the tests ran on the head to a conclusive end. If so, an earlier
-	// finding about a broken test that is not raised again has been fixed.
-	TestsRan bool
+	// Partial is true if the check may not have raised all that it would find. Without that or a gap, an earlier
+	// finding of the check that is not raised again has been fixed.
+	Partial bool
 }
 
 // Add merges another result into r.
@@ -59,7 +71,7 @@ func (r *Result) Add(other Result) {
 	r.Diagnostics = append(r.Diagnostics, other.Diagnostics...)
 	r.Warnings = append(r.Warnings, other.Warnings...)
 	r.Gaps = append(r.Gaps, other.Gaps...)
-	r.TestsRan = r.TestsRan || other.TestsRan
+	r.Partial = r.Partial || other.Partial
 }
 
 // Warn adds a warning, formatted as by fmt.Sprintf.

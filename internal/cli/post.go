@@ -12,9 +12,9 @@ import (
 )
 
 // reviewAndPost sets the head's status to pending and then to its final state, whatever happens. A review of only
-// some paths can fail the status, but not pass it. If a report was made, it is returned even with an error.
+// some paths, or with no model, can fail the status but not pass it. A report is returned even with an error.
 func (a *app) reviewAndPost(ctx context.Context, req pipeline.Request, o reviewOptions) (models.Report, error) {
-	whole := len(o.paths) == 0
+	whole := len(o.paths) == 0 && !o.noModel
 	warned := false // The token may not set statuses, and the user has been told.
 	setStatus := func(status forge.Status) error {
 		if warned || !whole && status.State != forge.StateFailure {

@@ -21,7 +21,7 @@ import (
 type reviewOptions struct {
 	target                      string
 	post, plan, staged, noCache bool
-	run, noSandbox              bool
+	run, noSandbox, noModel     bool
 	format, failOn              string
 	paths, lint                 []string
 }
@@ -41,6 +41,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 3 incomplete, with what finished still reported. 2 is for bad usage, settings or input.`,
 		Example: `  sotto review
   sotto review --staged --fail-on major
+  sotto review --staged --no-model --fail-on major
   sotto review main..feature --path src/
   git diff | sotto review - --format json
   sotto review change.patch --plan
@@ -74,7 +75,8 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 	f.BoolVar(&o.plan, "plan", false, "Show what would be sent. Needs no model.")
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
-	f.BoolVar(&o.run, "run", false, "Also run the linter, and the tests, in a sandbox.")
+	f.BoolVar(&o.run, "run", false, "Also run the analysers, the linter and the tests, in a sandbox.")
+	f.BoolVar(&o.noModel, "no-model", false, "Run the checks alone, with no model.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
 	f.StringVar(&o.failOn, "fail-on", "", "Fail the review if an open finding has this `severity` or a graver one.")
@@ -99,6 +101,8 @@ func (o *reviewOptions) check() error {
 		return usageErrorf("a plan has no findings to write as SARIF; use --format text, json or markdown")
 	case o.plan && o.run, o.noSandbox && !o.run:
 		return usageErrorf("--no-sandbox needs --run, and --plan runs nothing")
+	case o.plan && o.noModel:
+		return usageErrorf("--plan shows what a model would be sent; leave out --no-model")
 	case o.plan && o.post:
 		return usageErrorf("--plan posts nothing; leave out --post")
 	case o.staged && (o.target != "" || o.post):
@@ -165,7 +169,7 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 
 // request opens what the options point at. The result has no reviewer yet, and its target must be closed.
 func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (pipeline.Request, error) {
-	req := pipeline.Request{Settings: s, Unconfined: o.noSandbox}
+	req := pipeline.Request{Settings: s, Unconfined: o.noSandbox, ChecksOnly: o.noModel}
 	at, err := a.pullRequestOf(s, o)
 	if err != nil {
 		return req, err
@@ -195,6 +199,10 @@ func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (
 // runReview connects to the models and runs the pipeline. A model that cannot be
 // reached gives an incomplete report, which lists what went unread.
 func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptions) (pipeline.Result, error) {
+	if req.ChecksOnly {
+		result, err := pipeline.Run(ctx, req)
+		return result, offerNoSandbox(err)
+	}
 	s, subject := req.Settings, req.Target.Subject
 	var session *engine.Session
 	openErr := errors.New("an empty change needs no model")

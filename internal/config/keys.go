@@ -37,7 +37,7 @@ func describe(prefix string, defaults any) []Key {
 	v := reflect.ValueOf(defaults)
 	for _, field := range keyFields(v.Type()) {
 		if field.Type.Kind() == reflect.Struct {
-			keys = append(keys, describe(field.Tag.Get("yaml")+".", v.FieldByIndex(field.Index).Interface())...)
+			keys = append(keys, describe(prefix+field.Tag.Get("yaml")+".", v.FieldByIndex(field.Index).Interface())...)
 			continue
 		}
 		key := Key{
@@ -70,7 +70,7 @@ func isSecret(name string) bool {
 }
 
 // IsPolicyKey reports whether a name, such as "severity", is a key under "review".
-func IsPolicyKey(name string) bool { return isKey("review." + name) }
+func IsPolicyKey(name string) bool { return name == "checks" || isKey("review."+name) }
 
 func isKey(name string) bool {
 	return slices.ContainsFunc(Keys(), func(k Key) bool { return k.Name == name })

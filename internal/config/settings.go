@@ -177,14 +177,15 @@ func unquote(value string) string {
 
 // setText assigns a key from a variable or a flag. Policy goes to the given layer.
 func (s *Settings) setText(policy *layer, key, value string) error {
-	if name, ok := strings.CutPrefix(key, "review."); ok {
-		return policy.set(name, scalar(value))
-	}
+	key, isPolicy := strings.CutPrefix(key, "review.")
+	node := scalar(value)
 	if section, name, ok := strings.Cut(key, "."); ok {
-		mapping := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar(name), scalar(value)}}
-		return s.set(section, mapping, "")
+		key, node = section, &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{scalar(name), node}}
 	}
-	return s.set(key, scalar(value), "")
+	if isPolicy {
+		return policy.set(key, node)
+	}
+	return s.set(key, node, "")
 }
 
 // set assigns one key, or leaves s as it was. A relative path is taken from dir.

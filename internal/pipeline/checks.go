@@ -2,57 +2,135 @@ package pipeline
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"sync"
 
 	"sotto/internal/check"
 	"sotto/internal/check/lint"
 	"sotto/internal/check/tests"
 	"sotto/internal/config"
 	"sotto/internal/run/testrun"
+	"sotto/models"
 	"sotto/review"
 )
 
-// checks lists every check, in the order in which they run. Package check says how to write one.
-// A check that cannot be started stops those after it, so the ones that need the sandbox come last.
-func checks() []check.Check {
+// readingChecks lists the checks that only read files. They run in every review, all at once.
+// Package check says how to write a check.
+func readingChecks() []check.Check {
+	return []check.Check{}
+}
+
+// sandboxChecks lists the checks that run programs. They run only where commands may, and one after
+// another, as they share a sandbox.
+func sandboxChecks() []check.Check {
 	return []check.Check{
 		lint.Check{},
 		tests.Check{},
 	}
 }
 
-// runChecks returns the results of all the checks together. With an error, it returns those gathered before it.
-func (req Request) runChecks(ctx context.Context) (check.Result, error) {
+// A checkRun is one check's work on a change.
+type checkRun struct {
+	check.Check
+	result check.Result
+	err    error
+}
+
+// checkResults are the results of all of a review's checks.
+type checkResults struct {
+	check.Result
+	// concluded lists the checks that raised all that they could find.
+	concluded []models.Source
+	// notices say, for the operator, why checks failed.
+	notices []string
+}
+
+// runChecks runs the checks that are on for any file of the change. One that fails leaves a gap.
+// The error is for a sandbox that was required and could not be used.
+func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t := req.Target
 	box := &check.Sandbox{Repository: t.Diff, Settings: req.Settings, Unconfined: req.Unconfined}
 	defer box.Close()
-	in := check.Input{Change: t.Input.Change, Repository: t.Diff, Sandbox: box}
+	in := check.Input{
+		Change: t.Input.Change, Repository: t.Diff, Target: t.Input.Target, Settings: req.Settings,
+		MayRun: req.Commands != SkipCommands && t.Diff != nil, Sandbox: box,
+	}
+	reading, sandboxed := req.wanted(readingChecks()), []*checkRun{}
+	if in.MayRun {
+		in.Commands, sandboxed = req.Settings.CommandsFor(t.Repository), req.wanted(sandboxChecks())
+	}
+	var running sync.WaitGroup
+	for _, c := range reading {
+		running.Go(func() { c.run(ctx, in, t.Input) })
+	}
+	for _, c := range sandboxed {
+		c.run(ctx, in, t.Input)
+	}
+	running.Wait()
 
-	var all check.Result
-	if req.Commands != SkipCommands {
-		in.Commands = req.Settings.CommandsFor(t.Repository)
-		if in.Commands == (config.Commands{}) {
-			all.Warn("Nothing was run, as no test or lint command is set. %s", testrun.AdviseCommands(ctx, t.Diff))
-		}
+	var all checkResults
+	if req.Commands == RequireCommands && in.Commands == (config.Commands{}) {
+		all.Warn("No test was run, as no test or lint command is set. %s", testrun.AdviseCommands(ctx, t.Diff))
 	}
-	if len(in.Change.Files) == 0 {
-		return all, nil
-	}
-	for _, c := range checks() {
-		result, err := c.Run(ctx, in)
-		if err != nil {
-			return all, err
+	for _, c := range slices.Concat(reading, sandboxed) {
+		if c.err != nil && req.Commands == RequireCommands && slices.Contains(sandboxed, c) {
+			return all, c.err
 		}
-		all.Add(result)
+		all.add(c)
 	}
 	return all, nil
 }
 
-// withResult returns a review's input with what the checks found.
-func withResult(in review.Input, checked check.Result) review.Input {
-	in.Proven = slices.Concat(in.Proven, checked.Findings)
-	in.Diagnostics = slices.Concat(in.Diagnostics, checked.Diagnostics)
-	in.TestsRan = checked.TestsRan
-	in.ChecksRan = len(checked.Gaps) == 0
+// wanted returns a run for each of the checks that covers some file of the change.
+func (req Request) wanted(checks []check.Check) (runs []*checkRun) {
+	in := req.Target.Input
+	for _, c := range checks {
+		// A secret may be in a commit whose file the change no longer has.
+		always := c.Source() == models.SourceSecrets && in.Policy.Checks.Secrets
+		if always || slices.ContainsFunc(req.Target.Paths(), func(path string) bool { return in.Covers(c.Source(), path) }) {
+			runs = append(runs, &checkRun{Check: c})
+		}
+	}
+	return runs
+}
+
+func (c *checkRun) run(ctx context.Context, in check.Input, scope review.Input) {
+	defer func() { // The checks give an author's files to many parsers, and none of those may stop a server.
+		if cause := recover(); cause != nil {
+			c.err = fmt.Errorf("the check crashed: %v", cause)
+		}
+	}()
+	in.Covers = func(path string) bool { return scope.Covers(c.Source(), path) }
+	c.result, c.err = c.Run(ctx, in)
+}
+
+func (all *checkResults) add(c *checkRun) {
+	for i := range c.result.Findings {
+		c.result.Findings[i].Source = c.Source()
+	}
+	all.Add(c.result)
+	switch {
+	case c.err != nil:
+		all.Gap("The %s check could not be run.", c.Source())
+		all.notices = append(all.notices, fmt.Sprintf("The %s check could not be run: %v", c.Source(), c.err))
+	case len(c.result.Gaps) == 0 && !c.result.Partial:
+		all.concluded = append(all.concluded, c.Source())
+	}
+}
+
+// addToInput returns a review's input with what the checks found.
+func (all checkResults) addToInput(in review.Input) review.Input {
+	in.Proven = slices.Concat(in.Proven, all.Findings)
+	in.Diagnostics = slices.Concat(in.Diagnostics, all.Diagnostics)
+	in.Concluded = slices.Concat(in.Concluded, all.concluded)
 	return in
+}
+
+// addToReport returns a report with what the checks had to say beside their findings.
+func (all checkResults) addToReport(r models.Report) models.Report {
+	r.Warnings = append(r.Warnings, all.Warnings...)
+	r.Gaps = append(r.Gaps, all.Gaps...)
+	r.Notices = append(r.Notices, all.notices...)
+	return r
 }

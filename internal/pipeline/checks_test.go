@@ -21,7 +21,7 @@ func requestWith(t *testing.T, commands config.Commands) Request {
 	s := config.Defaults()
 	s.Commands = commands
 	in := checkbed.Input(t, s, map[string]string{"lib.sh": "one=1\n"}, map[string]string{"lib.sh": "one=2\n"})
-	changed := &target.Target{Input: review.Input{Change: in.Change}, Diff: in.Repository}
+	changed := &target.Target{Input: review.Input{Change: in.Change, Policy: s.Policy(config.Repository{}, config.Subject{}, "")}, Diff: in.Repository}
 	return Request{Settings: s, Target: changed, Commands: RequireCommands, Unconfined: true}
 }
 
@@ -35,7 +35,7 @@ func TestTheChecksShareOneSandboxAndAddToTheInput(t *testing.T) {
 	checked, err := req.runChecks(t.Context())
 	expect.NoError(t, err)
 
-	in := withResult(req.Target.Input, checked)
+	in := checked.addToInput(req.Target.Input)
 	expect.Equal(t, "diagnostics", in.Diagnostics,
 		[]models.Diagnostic{{Message: "from CI"}, {Path: "lib.sh", Line: 1, Message: "odd"}})
 	if len(in.Proven) != 1 || in.Proven[0].Title != "This change breaks the test run" {
@@ -53,7 +53,7 @@ func TestASandboxIsMadeOnlyForACommand(t *testing.T) {
 	req.Commands = SkipCommands
 	checked, err := req.runChecks(t.Context())
 	expect.NoError(t, err)
-	expect.Equal(t, "the result when commands are skipped", checked, check.Result{})
+	expect.Equal(t, "the result when commands are skipped", checked.Result, check.Result{})
 
 	req.Commands = RequireCommands
 	req.Settings.Commands = config.Commands{}

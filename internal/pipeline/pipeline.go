@@ -35,9 +35,12 @@ type Request struct {
 	Target *target.Target
 	// Run loads the stored calibration of the reviewer's model, unless Calibration or TooWeak is set.
 	Reviewer review.Reviewer
+	// ChecksOnly runs the checks and no model. Reviewer must then be zero.
+	ChecksOnly bool
 	// Lessons, if set, loads the lessons of the target's repository.
 	Lessons func(ctx context.Context) ([]learned.Lesson, error)
-	// Commands says whether the repository's linter and tests are run. They run in the sandbox unless Unconfined is set.
+	// Commands says whether the analysers and the repository's linter and tests are run.
+	// They run in the sandbox unless Unconfined is set.
 	Commands   CommandMode
 	Unconfined bool
 	// Account is set if the target is a pull request on which sotto posts. Its
@@ -47,7 +50,7 @@ type Request struct {
 	Timeout time.Duration
 }
 
-// A CommandMode says whether a review runs the repository's linter and tests.
+// A CommandMode says whether a review runs the analysers and the repository's linter and tests.
 type CommandMode int
 
 // The choices.
@@ -102,20 +105,18 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	timeoutCtx, cancel := req.limit(ctx)
 	defer cancel()
 	checked, err := req.runChecks(timeoutCtx)
-	if err != nil && req.Commands == RequireCommands {
-		return Result{}, err
-	} else if err != nil {
-		checked.Gap("The tests, or another check, could not be run.")
-		notices = append(notices, "A check could not be run: "+err.Error())
-	}
-	in := withResult(req.Target.Input, checked)
-	report, err := req.Reviewer.Review(timeoutCtx, in)
 	if err != nil {
 		return Result{}, err
 	}
-	report.Warnings = append(report.Warnings, checked.Warnings...)
-	report.Gaps = append(report.Gaps, checked.Gaps...)
+	in := checked.addToInput(req.Target.Input)
+	var report models.Report
+	if req.ChecksOnly {
+		report = review.ChecksOnly(in)
+	} else if report, err = req.Reviewer.Review(timeoutCtx, in); err != nil {
+		return Result{}, err
+	}
 	report.Notices = append(report.Notices, notices...)
+	report = checked.addToReport(report)
 
 	// The history is read last, since people may dismiss findings while the model works.
 	// If it cannot be read, the report is concluded without it, and returned with the error.
@@ -185,7 +186,7 @@ func (req Request) recallLessons(ctx context.Context) error {
 }
 
 func (req *Request) calibrate() (notices []string, err error) {
-	if req.Reviewer.Calibration != nil || req.Reviewer.TooWeak != "" {
+	if req.ChecksOnly || req.Reviewer.Calibration != nil || req.Reviewer.TooWeak != "" {
 		return nil, nil
 	}
 	if notices, err = calibration.Apply(&req.Reviewer, req.Settings.DataDir, req.Target.Input.Policy); err != nil {

@@ -17,7 +17,7 @@ const maxKeptBytes = 32 << 10
 // postSummary leaves the pull request with one summary, and returns its address.
 // A pull request that is skipped gets none, unless it has one already.
 func (p *poster) postSummary(ctx context.Context) (string, error) {
-	before, partial := p.History.Summary, len(p.Input.Only) > 0
+	before, partial := p.History.Summary, len(p.Input.Only) > 0 || p.Report.ChecksOnly
 	if p.Report.Skipped != "" && before.Kind == "" && len(p.Report.Open()) == 0 {
 		return "", nil
 	}
@@ -26,7 +26,7 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 	if partial {
 		same := before.Head == m.Head && before.Base == m.Base
 		m.Rechecked = same && before.Rechecked
-		if m.Status != forge.StateFailure { // A review of some paths can only make the status worse.
+		if m.Status != forge.StateFailure { // A review of some paths, or with no model, can only make the status worse.
 			m.Status = ""
 			if same {
 				m.Status = before.Status

@@ -84,7 +84,7 @@ func sarifNotifications(r models.Report) []sarifNotification {
 		all = append(all, sarifNotification{Level: "warning", Message: sarifMessage(warning)})
 	}
 	for _, f := range r.Files {
-		if f.Coverage == models.CoverageReviewed {
+		if f.Coverage == models.CoverageReviewed || f.Coverage == models.CoverageChecked {
 			continue
 		}
 		level := "error"

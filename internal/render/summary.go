@@ -18,7 +18,7 @@ type Summary struct {
 	// Head is the commit that was reviewed, and DiffURL the page of the pull request's diff.
 	Head, DiffURL string
 	Report        models.Report
-	// Partial is true if only some paths were reviewed, so that a pass says nothing of the pull request.
+	// Partial is true if only some paths were reviewed, or only the checks ran, so that a pass says nothing of the pull request.
 	Partial bool
 	// Sharing holds the numbers of the other open pull requests that have the same head.
 	Sharing []int
@@ -54,7 +54,7 @@ func (s Summary) reportToShow() models.Report {
 	clean := r.Verdict == models.VerdictPass && len(r.Open()) == 0 && r.Skipped == ""
 	if s.Partial && r.Verdict == models.VerdictPass {
 		r.Verdict = ""
-		if clean {
+		if clean && !r.ChecksOnly {
 			r.Summary = "The paths that were asked for have nothing to report."
 		}
 		r.Summary += " The status is still that of the last review of the whole change."

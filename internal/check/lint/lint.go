@@ -10,6 +10,7 @@ import (
 
 	"sotto/internal/check"
 	"sotto/internal/run/sandbox"
+	"sotto/models"
 )
 
 // cannotRun is the lowest exit code that is the shell's own, for a command that could not start or was killed.
@@ -21,6 +22,9 @@ var allClear = regexp.MustCompile(
 
 // Check runs the lint command, if there is one.
 type Check struct{}
+
+// Source names the check. It has no findings of its own.
+func (Check) Source() models.Source { return models.SourceLint }
 
 // Run returns the linter's results on the changed files, and a warning if they may be missing or incomplete.
 func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {

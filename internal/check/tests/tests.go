@@ -10,6 +10,7 @@ import (
 
 	"sotto/internal/check"
 	"sotto/internal/run/testrun"
+	"sotto/models"
 )
 
 // maxFindings is how many broken tests become findings of their own.
@@ -18,13 +19,17 @@ const maxFindings = 3
 // Check runs the test command, if there is one.
 type Check struct{}
 
+// Source names the check.
+func (Check) Source() models.Source { return models.SourceTests }
+
 // Run returns a finding for each of the first few tests that the change breaks.
 func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
 	if in.Commands.Test == "" {
-		return check.Result{}, nil
+		return check.Result{Partial: true}, nil
 	}
 	r := &runner{Input: in}
 	err := r.compare(ctx)
+	r.result.Partial = !r.conclusive
 	return r.result, err
 }
 
@@ -32,6 +37,8 @@ func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
 type runner struct {
 	check.Input
 	result check.Result
+	// conclusive is true once the result is known to hold every test that the change breaks.
+	conclusive bool
 }
 
 // compare runs the whole suite on the base and the head. It runs all of it, because a change also breaks the
@@ -61,13 +68,13 @@ func (r *runner) compare(ctx context.Context) error {
 	switch {
 	case len(confirmed) > 0:
 		r.report(base, head, confirmed)
-		r.result.TestsRan = r.result.TestsRan && len(confirmed) == len(first) && len(confirmed) == len(second)
+		r.conclusive = r.conclusive && len(confirmed) == len(first) && len(confirmed) == len(second)
 	case len(second) > 0:
 		r.result.Gap("The tests gave no conclusion: they failed in two runs with this change, but not in the same way.")
 	default:
 		r.result.Warn("The tests seem flaky. One of two runs gave this result: %s.", first[0].title)
 		r.concludeWithoutRegression(base, head)
-		r.result.TestsRan = false
+		r.conclusive = false
 	}
 	return nil
 }
@@ -102,15 +109,27 @@ func (r *runner) runSuite(ctx context.Context, commit string) (testrun.Outcome, 
 // report makes findings of the first few regressions.
 func (r *runner) report(base *testrun.Outcome, head testrun.Outcome, found []regression) {
 	for _, reg := range found[:min(len(found), maxFindings)] {
-		r.result.Findings = append(r.result.Findings, reg.finding(r.Change.Files))
+		r.result.Findings = append(r.result.Findings, reg.finding(r.suspects(reg)))
 	}
 	if len(found) > maxFindings {
 		r.result.Warn("%d tests fail with this change that did not fail on the base. Only %d are shown.",
 			len(found), maxFindings)
 	}
 	// A test that is not shown, or that another failure kept from running, may still be broken.
-	r.result.TestsRan = head.Finished() && len(found) <= maxFindings && len(missing(base, head)) == 0 &&
+	r.conclusive = head.Finished() && len(found) <= maxFindings && len(missing(base, head)) == 0 &&
 		!slices.ContainsFunc(found, func(reg regression) bool { return !reg.oneTest })
+}
+
+// suspects returns the files on which a regression may be placed. A finding on a file that the review does not
+// cover is dropped, so such a file is blamed only if the failure names it, or if no other has changed.
+func (r *runner) suspects(reg regression) []models.File {
+	files := slices.DeleteFunc(slices.Clone(r.Change.Files), func(f models.File) bool {
+		return !r.Covers(f.Path) && !strings.Contains(reg.output, f.Path)
+	})
+	if len(files) == 0 {
+		return r.Change.Files
+	}
+	return files
 }
 
 // concludeWithoutRegression says what is known when nothing can be blamed on the change.
@@ -123,7 +142,7 @@ func (r *runner) concludeWithoutRegression(base *testrun.Outcome, head testrun.O
 		r.result.Gap("The tests are broken on the base too: the command %s there, and %s with this change. %s",
 			base.Ending(), head.Ending(), notTheChange)
 	case len(head.Failed) == 0:
-		r.result.TestsRan = true
+		r.conclusive = true
 		if len(head.Passed) == 0 {
 			r.result.Warn("The test command named no test, so only its exit code was checked.")
 		}
@@ -133,7 +152,7 @@ func (r *runner) concludeWithoutRegression(base *testrun.Outcome, head testrun.O
 	case len(head.Passed) == 0 && !slices.ContainsFunc(head.Failed, isOneTest):
 		r.result.Gap("The tests are broken on the base too, and none ran: %s. %s", list(head.Failed), notTheChange)
 	default:
-		r.result.TestsRan = true
+		r.conclusive = true
 		r.result.Warn("These fail on the base too, which is not this change's fault: %s.", list(head.Failed))
 	}
 }

@@ -47,7 +47,7 @@ func (want scenario) check(t *testing.T, s config.Settings, project files) {
 	t.Helper()
 	result := gather(t, s, project, want.base, want.change)
 	expect.Equal(t, "findings", show(result.Findings), want.findings)
-	expect.Equal(t, "whether the tests ran", result.TestsRan, want.testsRan)
+	expect.Equal(t, "whether the tests ran", !result.Partial, want.testsRan)
 	expectOnly(t, "warnings", result.Warnings, want.warning)
 	expectOnly(t, "gaps", result.Gaps, want.gap)
 }

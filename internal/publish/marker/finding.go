@@ -33,7 +33,7 @@ func (c Comment) Finding() models.Finding {
 		said = claimOfFormat1(c.Text())
 	}
 	f := models.Finding{
-		ID: m.ID, Source: m.Source, URL: c.URL, Path: cmp.Or(said.Path, c.Path),
+		ID: m.ID, Source: m.Source, Key: m.Key, URL: c.URL, Path: cmp.Or(said.Path, c.Path),
 		Title: said.Title, Evidence: said.Evidence, Fix: said.Fix,
 		Severity: m.Severity, Category: m.Category, Confidence: m.Confidence, AlsoAt: []models.Place{},
 	}
@@ -61,7 +61,7 @@ func (b *Builder) For(ctx context.Context, f models.Finding) Marker {
 	short := func(text string) string { return fmt.Sprintf("%.*s", maxClaimText, text) }
 	said, _ := json.Marshal(claim{f.Path, short(f.Title), short(f.Evidence), short(f.Fix)}) // Strings always encode.
 	m := Marker{
-		Kind: KindFinding, Head: b.head, ID: f.ID, Source: f.Source, Claim: said,
+		Kind: KindFinding, Head: b.head, ID: f.ID, Source: f.Source, Key: f.Key, Claim: said,
 		Severity: f.Severity, Category: f.Category, Confidence: f.Confidence,
 		Model: b.model, Threshold: b.in.PolicyFor(f.Path).MinConfidence,
 	}

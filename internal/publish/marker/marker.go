@@ -48,9 +48,10 @@ type Marker struct {
 	// Run is a random name shared by the inline comments of one run.
 	Run string `json:"run,omitempty"`
 
-	// These describe a finding. The first release wrote no ID, Source or Claim.
+	// These describe a finding. The first release wrote no ID, Source, Key or Claim.
 	ID         string          `json:"id,omitempty"`
 	Source     models.Source   `json:"source,omitempty"`
+	Key        string          `json:"key,omitempty"`
 	Places     []Place         `json:"places,omitempty"`
 	Severity   models.Severity `json:"severity,omitempty"`
 	State      State           `json:"state,omitempty"`

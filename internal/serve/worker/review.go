@@ -10,7 +10,6 @@ import (
 
 	"sotto/chunker"
 	"sotto/forge"
-	"sotto/internal/config"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/engine"
@@ -122,7 +121,7 @@ func (j *job) pipelineRequest(t *target.Target) pipeline.Request {
 			return learned.Load(ctx, j.Store, j.name.Repository())
 		},
 	}
-	if j.whyNoTests() == "" && j.Settings.CommandsFor(t.Repository) != (config.Commands{}) {
+	if j.whyNoTests() == "" {
 		req.Commands = pipeline.TryCommands
 	}
 	return req
