@@ -20,6 +20,7 @@ import (
 type evalOptions struct {
 	models, with                              []string
 	baseline, calibrate, fromHistory, noCache bool
+	noModel                                   bool
 	prevalence                                float64
 	limit                                     int
 	format, grader, save                      string
@@ -74,6 +75,7 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 	f.StringArrayVar(&o.with, "with", nil,
 		"Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
 	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: one prompt a file, and no judge.")
+	f.BoolVar(&o.noModel, "no-model", false, "Measure the checks alone, with no model.")
 	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
 	f.Float64Var(&o.prevalence, "prevalence", 0,
 		"The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
@@ -102,6 +104,8 @@ func (o evalOptions) check(args []string) error {
 		return usageErrorf("--prevalence is a share between 0 and 1, such as 0.2")
 	case o.prevalence > 0 && !o.calibrate:
 		return usageErrorf("--prevalence needs --calibrate")
+	case o.noModel && (o.baseline || o.calibrate || len(o.models) > 0):
+		return usageErrorf("--no-model cannot go with --model, --baseline or --calibrate")
 	case o.limit < 0:
 		return usageErrorf("--limit cannot be negative")
 	}
@@ -110,9 +114,9 @@ func (o evalOptions) check(args []string) error {
 
 // An armSpec describes an arm whose models are not connected yet.
 type armSpec struct {
-	name     string
-	settings config.Settings
-	baseline bool
+	name                 string
+	settings             config.Settings
+	baseline, checksOnly bool
 	// variant is true for one from --with, whose calibration is not stored.
 	variant bool
 }
@@ -121,13 +125,15 @@ type armSpec struct {
 func (o evalOptions) armSpecs(s config.Settings) ([]armSpec, error) {
 	var specs []armSpec
 	names := o.models
-	if len(names) == 0 {
+	if o.noModel {
+		names = []string{"checks"}
+	} else if len(names) == 0 {
 		names = []string{s.Model}
 	}
 	for _, s.Model = range names {
-		specs = append(specs, armSpec{name: s.Model, settings: s})
+		specs = append(specs, armSpec{name: s.Model, settings: s, checksOnly: o.noModel})
 		for _, with := range o.with {
-			t := armSpec{name: s.Model + " " + with, settings: s, variant: true}
+			t := armSpec{name: s.Model + " " + with, settings: s, checksOnly: o.noModel, variant: true}
 			for _, pair := range strings.Fields(with) {
 				key, value, ok := strings.Cut(pair, "=")
 				if !ok {
@@ -153,9 +159,14 @@ func (o evalOptions) armSpecs(s config.Settings) ([]armSpec, error) {
 func (t armSpec) connect(
 	ctx context.Context, repo config.Repository, raw bool,
 ) (arm eval.Arm, notices []string, err error) {
-	arm = eval.Arm{Name: t.name, Baseline: t.baseline, Policy: func(path string) review.Policy {
-		return t.settings.Policy(repo, config.Subject{}, path)
-	}}
+	arm = eval.Arm{
+		Name: t.name, Baseline: t.baseline, ChecksOnly: t.checksOnly, Settings: t.settings,
+		Policy: func(path string) review.Policy { return t.settings.Policy(repo, config.Subject{}, path) },
+	}
+	arm.Settings.DataDir = "" // The pipeline must load no calibration of its own, as raw scores may be wanted.
+	if t.checksOnly {
+		return arm, nil, nil
+	}
 	session, err := engine.NewShared(t.settings, nil).Open(ctx, config.Subject{})
 	arm.Reviewer = session.Reviewer
 	if err == nil && !raw { // The figures must say which calibration was in use.
@@ -184,7 +195,7 @@ func (a *app) eval(
 	}
 	report := eval.NewReport()
 	var grader review.Model
-	if o.grader != "none" {
+	if o.grader != "none" && (o.grader != "" || !o.noModel) {
 		report.Grader = cmp.Or(o.grader, s.DeepModel, specs[0].settings.Model)
 		if grader, err = engine.Connect(ctx, s, report.Grader); err != nil {
 			return err

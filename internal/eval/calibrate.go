@@ -49,6 +49,7 @@ func (probe) Confidence(s models.Scores) int {
 func (r Runner) calibrate(
 	ctx context.Context, arm Arm, cases []Case, prevalence float64,
 ) (calibration.Calibration, []Result, error) {
+	arm = arm.withoutChecks() // A finding that is merged into a check's would be missing from the fit.
 	arm.Policy = withSameLevers(arm.Policy)
 	f := fitting{Runner: r, arm: arm, cases: cases, fold: assignFolds(cases), prevalence: prevalence}
 	// The screen comes first, so that the finder runs only where some fold will use it.

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"sotto/internal/git"
+	"sotto/internal/pipeline/target"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 	"sotto/review"
@@ -101,10 +102,11 @@ func TestFromHistoryHidesTheFixFromTheReviewer(t *testing.T) {
 	}
 	defer repo.Close()
 	change, _ := cases[0].change() // FromHistory has parsed it.
-	in := review.Input{Change: change}
-	if err := addRepository(t.Context(), &in, repo, cases[0]); err != nil {
+	opened := target.Target{Input: review.Input{Change: change}}
+	if err := addRepository(t.Context(), &opened, repo, cases[0]); err != nil {
 		t.Fatal(err)
 	}
+	in := opened.Input
 	if text, err := in.Source.ReadFile(t.Context(), "a.go"); err != nil || !bytes.Contains(text, []byte("step20()")) {
 		t.Errorf("the new side is not the buggy file: %v\n%s", err, text)
 	}

@@ -11,8 +11,8 @@ type DefectResult struct {
 	Defect
 	// Finding is the index of the finding that is on it, or -1.
 	Finding int `json:"finding"`
-	// LostAt names what lost a missed defect: "screen", "finder", "failed", or
-	// the reason why a finding on it, or its file, was left out.
+	// LostAt names what lost a missed defect: "screen", "finder", "checks" if no model
+	// ran, "failed", or the reason why a finding on it, or its file, was left out.
 	LostAt string `json:"lost_at"`
 	// Described is the grader's view of whether the finding is about this
 	// defect, or nil if it was not asked.
@@ -102,6 +102,8 @@ func lostAt(d Defect, r Result, files []models.FileReport) string {
 		return "not_in_diff"
 	case files[i].Coverage == models.CoverageSkipped:
 		return string(files[i].Reason)
+	case files[i].Coverage == models.CoverageChecked:
+		return "checks"
 	case files[i].Coverage == models.CoverageScreened || !files[i].Examined:
 		// A report does not say which of a file's chunks were cleared, so the screen gets the blame.
 		return "screen"

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"sotto/internal/calibration"
+	"sotto/models"
 )
 
 // A Report is the result of an evaluation. Its JSON is a contract.
@@ -31,6 +32,8 @@ type Run struct {
 
 	Overall   Figures            `json:"overall"`
 	Languages map[string]Figures `json:"languages"`
+	// Sources gives, for the model and for each check that made a comment, the figures of its comments alone.
+	Sources map[models.Source]Figures `json:"sources"`
 	// Lost counts the missed defects by what lost them.
 	Lost    map[string]int `json:"lost"`
 	Sweep   []SweepPoint   `json:"sweep"`
@@ -42,8 +45,8 @@ type Run struct {
 // summarise scores an arm's results. Fitted is the calibration that was made from them, or nil.
 func summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	run := Run{
-		Name: arm.Name, Model: arm.Reviewer.Model.Info().Model, Baseline: arm.Baseline, Calibration: "none",
-		Remarks: []string{},
+		Name: arm.Name, Model: arm.modelInfo().Model, Baseline: arm.Baseline, Calibration: "none",
+		Remarks: []string{}, Sources: bySource(results),
 		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{},
 		Results: results, fitted: fitted,
 	}
@@ -54,7 +57,7 @@ func summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 			}
 		}
 	}
-	if arm.Baseline {
+	if arm.Baseline || arm.ChecksOnly {
 		return run
 	}
 	run.Threshold = arm.Policy("").MinConfidence

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"sotto/inference"
 	"sotto/internal/agent"
+	"sotto/internal/config"
 	"sotto/internal/git"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/target"
@@ -27,6 +30,29 @@ type Arm struct {
 	Policy func(path string) review.Policy
 	// Baseline asks the model in the plain way, in place of the pipeline.
 	Baseline bool
+	// ChecksOnly runs the checks and no model. Reviewer is then zero.
+	ChecksOnly bool
+	// Settings are for the checks.
+	Settings config.Settings
+}
+
+// modelInfo is zero for an arm with no model.
+func (a Arm) modelInfo() inference.Info {
+	if a.ChecksOnly {
+		return inference.Info{}
+	}
+	return a.Reviewer.Model.Info()
+}
+
+// withoutChecks returns an arm that measures the model alone.
+func (a Arm) withoutChecks() Arm {
+	policy := a.Policy
+	a.Policy = func(path string) review.Policy {
+		p := policy(path)
+		p.Checks = review.Checks{}
+		return p
+	}
+	return a
 }
 
 // A Runner runs cases.
@@ -65,7 +91,7 @@ func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor f
 	var group errgroup.Group
 	var mu sync.Mutex
 	done := 0
-	group.SetLimit(max(1, armFor(0).Reviewer.Model.Info().Slots))
+	group.SetLimit(max(1, armFor(0).modelInfo().Slots))
 	for i, c := range cases {
 		group.Go(func() error {
 			if ctx.Err() != nil {
@@ -87,13 +113,19 @@ func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor f
 func (r Runner) runCase(ctx context.Context, arm Arm, c Case) Result {
 	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
 	start := time.Now()
-	reviewer := metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
+	var reviewer review.Reviewer
+	if !arm.ChecksOnly {
+		reviewer = metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
+	}
 	report, err := reviewCase(ctx, arm, reviewer, c)
 	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
 		return f.Reason == models.ReasonModelError
 	}); i >= 0 {
 		result.Error = report.Files[i].Detail
+	}
+	if arm.ChecksOnly && !report.Complete {
+		result.Error = strings.Join(slices.Concat(report.Gaps, report.Notices), " ")
 	}
 	if err != nil {
 		result.Error = err.Error()
@@ -130,27 +162,30 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 	if err != nil {
 		return models.Report{}, err
 	}
-	in := review.Input{Change: change, Policy: arm.Policy(""), FilePolicy: arm.Policy}
+	t := &target.Target{Input: review.Input{Change: change, Policy: arm.Policy(""), FilePolicy: arm.Policy}}
 	if c.GitDir != "" {
 		repo, err := git.Open(ctx, c.GitDir)
 		if err != nil {
 			return models.Report{}, fmt.Errorf("open %s: %w", c.GitDir, err)
 		}
 		defer repo.Close()
-		if err := addRepository(ctx, &in, repo, c); err != nil {
+		if err := addRepository(ctx, t, repo, c); err != nil {
 			return models.Report{}, err
 		}
 	}
 	// A patch in mail format has its own subject and text, which might give the answer away.
-	in.Change = models.Change{Title: c.Title, Files: in.Change.Files}
+	t.Input.Change = models.Change{Title: c.Title, Files: t.Input.Change.Files}
 	if arm.Baseline {
-		return baseline(ctx, reviewer.Model, in.Change), nil
+		return baseline(ctx, reviewer.Model, t.Input.Change), nil
 	}
-	result, err := pipeline.Run(ctx, pipeline.Request{Target: &target.Target{Input: in}, Reviewer: reviewer})
+	result, err := pipeline.Run(ctx, pipeline.Request{
+		Settings: arm.Settings, Target: t, Reviewer: reviewer, ChecksOnly: arm.ChecksOnly,
+	})
 	return result.Report, err
 }
 
-func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case) error {
+func addRepository(ctx context.Context, t *target.Target, repo *git.Repo, c Case) error {
+	in := &t.Input
 	diff, err := repo.Between(ctx, c.Base, c.Head)
 	if errors.Is(err, git.ErrUnrelated) || err == nil && diff.Base() == diff.Head { // A case may be a fix in reverse.
 		diff, err = repo.Compare(ctx, c.Base, c.Head)
@@ -167,6 +202,7 @@ func addRepository(ctx context.Context, in *review.Input, repo *git.Repo, c Case
 	if err != nil {
 		return err
 	}
+	t.Diff = diff
 	in.Source, in.Target, in.Index = diff, repo.Tree(c.Head), related.New(diff, in.Change)
 	if len(commits) == 0 { // The case is a fix in reverse, and the history would show the subject of that fix.
 		in.Index = noHistory{in.Index}

@@ -177,6 +177,39 @@ func byLanguage(results []Result) map[string]Figures {
 	return all
 }
 
+// bySource scores the results again for each source, as if only its comments had been made.
+func bySource(results []Result) map[models.Source]Figures {
+	sourceOf := func(f models.Finding) models.Source { return cmp.Or(f.Source, models.SourceModel) }
+	all := map[models.Source]Figures{}
+	for _, r := range results {
+		for _, found := range r.Findings {
+			if _, done := all[sourceOf(found)]; !done {
+				all[sourceOf(found)] = tally(withFindings(results, func(r Result) []models.Finding {
+					return slices.DeleteFunc(slices.Clone(r.Findings), func(f models.Finding) bool {
+						return sourceOf(f) != sourceOf(found)
+					})
+				}))
+			}
+		}
+	}
+	return all
+}
+
+// withFindings returns the results as they would be if each had made other comments.
+func withFindings(results []Result, comments func(Result) []models.Finding) []Result {
+	changed := slices.Clone(results)
+	for i, r := range changed {
+		r.Findings = comments(r)
+		defects := make([]Defect, len(r.Defects))
+		for k, defect := range r.Defects {
+			defects[k] = defect.Defect
+		}
+		r.Defects = defectResults(defects, r, nil)
+		changed[i] = r
+	}
+	return changed
+}
+
 // A SweepPoint gives the rates that another threshold would have had.
 type SweepPoint struct {
 	Threshold   int                `json:"threshold"`
@@ -190,19 +223,11 @@ type SweepPoint struct {
 func sweep(results []Result) []SweepPoint {
 	var points []SweepPoint
 	for threshold := 5; threshold <= 100; threshold += 5 {
-		moved := slices.Clone(results)
-		for i, r := range moved {
-			r.Findings = slices.DeleteFunc(slices.Concat(r.Findings, r.belowThreshold), func(f models.Finding) bool {
+		f := tally(withFindings(results, func(r Result) []models.Finding {
+			return slices.DeleteFunc(slices.Concat(r.Findings, r.belowThreshold), func(f models.Finding) bool {
 				return f.Confidence < threshold
 			})
-			defects := make([]Defect, len(r.Defects))
-			for k, defect := range r.Defects {
-				defects[k] = defect.Defect
-			}
-			r.Defects = defectResults(defects, r, nil)
-			moved[i] = r
-		}
-		f := tally(moved)
+		}))
 		points = append(points, SweepPoint{threshold, f.Precision, f.Recall, f.FalseAlarms})
 	}
 	return points

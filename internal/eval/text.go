@@ -58,6 +58,17 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		}
 		table(b, rows)
 	}
+	if len(run.Sources) > 0 {
+		rows = [][]string{{"Source", "Defects found", "Comments on a defect", "Clean changes flagged"}}
+		for _, source := range slices.Sorted(maps.Keys(run.Sources)) {
+			f := run.Sources[source]
+			rows = append(rows, []string{
+				string(source), fmt.Sprintf("%d of %d", f.Found, f.Defects), fmt.Sprintf("%d of %d", f.Right, f.Comments),
+				fmt.Sprintf("%d of %d", f.Flagged, f.Clean),
+			})
+		}
+		table(b, rows)
+	}
 	plot(b, run.Sweep, run.Threshold)
 
 	var lost []string

@@ -49,7 +49,7 @@ func (r Runner) Trial(ctx context.Context, model review.Model) (calibration.Resu
 		Name:     "trying " + model.Info().Model,
 		Reviewer: review.Reviewer{Model: model},
 		Policy:   func(string) review.Policy { return policy },
-	}, cases)
+	}.withoutChecks(), cases)
 	if err != nil {
 		return nil, context.Cause(ctx)
 	}
