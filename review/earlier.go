@@ -72,16 +72,31 @@ func (e Earlier) unchangedAround(at FollowedPlace) bool {
 	if before != "" && after != "" {
 		return codeline.SameShape(before, after) // Git saw a deletion and an addition where the file was renamed.
 	}
-	code := map[models.LineKind]string{}
-	for _, l := range editedLines(e.EditsSince, at.Path) {
-		if linesApart(at.Place, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= surroundingLines {
-			code[l.Kind] += l.Text + "\n"
-		}
-	}
+	code := editedAround(e.EditsSince, at.Place)
 	if len(code) == 0 {
 		return !at.Rewritten
 	}
 	return codeline.SameShape(code[models.LineRemoved], code[models.LineAdded])
+}
+
+// CodeRemovedAround reports whether some edits, which lead to the commit under review, removed or rewrote code near
+// the finding or removed one of its files. A change of layout or of a variable's name does not count.
+func (e Earlier) CodeRemovedAround(edits []models.File) bool {
+	return len(e.CurrentPlaces) == 0 || slices.ContainsFunc(e.CurrentPlaces, func(at FollowedPlace) bool {
+		code := editedAround(edits, at.Place)
+		return code[models.LineRemoved] != "" && !codeline.SameShape(code[models.LineRemoved], code[models.LineAdded])
+	})
+}
+
+// editedAround returns the code that some edits added and removed near a place.
+func editedAround(edits []models.File, at models.Place) map[models.LineKind]string {
+	code := map[models.LineKind]string{}
+	for _, l := range editedLines(edits, at.Path) {
+		if linesApart(at, models.Place{Path: at.Path, StartLine: l.Number, EndLine: l.Number}) <= surroundingLines {
+			code[l.Kind] += l.Text + "\n"
+		}
+	}
+	return code
 }
 
 // wholeFile returns the code of a file that has been deleted or added since, as status says, or else "".

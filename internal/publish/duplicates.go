@@ -46,7 +46,7 @@ func (p *poster) repeats(c, older marker.Comment) bool {
 }
 
 func (p *poster) inHistory(c marker.Comment) bool {
-	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.ID == c.ID })
+	return slices.ContainsFunc(p.History.Entries, func(e history.Entry) bool { return e.Comment.ID == c.ID })
 }
 
 // withdraw takes back all that this run posted.

@@ -27,8 +27,11 @@ func (p *poster) updateComments(ctx context.Context) (fixed int, err error) {
 			fixed++
 		case graver >= 0:
 			f := p.Report.Findings[graver]
-			content := render.Comment{Marker: e.WithField("severity", string(f.Severity)), Finding: f}
-			err = ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, content.Body(p.features.MaxBody)))
+			content := render.Comment{
+				Marker:  e.Comment.WithFields(map[string]string{"severity": string(f.Severity)}),
+				Finding: f,
+			}
+			err = ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.Comment.ID, content.Body(p.features.MaxBody)))
 		}
 		if err != nil {
 			return 0, err
@@ -43,9 +46,13 @@ func (p *poster) isFixed(e history.Entry) bool {
 
 // end puts a notice at the top of a comment, and resolves its thread where the forge allows that.
 func (p *poster) end(ctx context.Context, e history.Entry, state marker.State, notice string) error {
-	if err := ignoreUnsupported(p.forge.ResolveThread(ctx, p.Pull.Ref, e.ID)); err != nil {
+	if err := ignoreUnsupported(p.forge.ResolveThread(ctx, p.Pull.Ref, e.Comment.ID)); err != nil {
 		return err
 	}
-	body := e.WithField("state", string(state)) + "\n\n" + notice + "\n\n" + e.Text()
-	return ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.ID, body))
+	fields := map[string]string{"state": string(state)}
+	if state == marker.Fixed && e.Resolved {
+		fields["fixed_in"] = p.Pull.HeadSHA
+	}
+	body := e.Comment.WithFields(fields) + "\n\n" + notice + "\n\n" + e.Comment.Text()
+	return ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.Comment.ID, body))
 }

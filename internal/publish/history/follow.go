@@ -21,7 +21,7 @@ type Repository interface {
 func (h History) Follow(ctx context.Context, repo Repository, in review.Input) ([]review.Earlier, error) {
 	followers := map[string]*follower{}
 	for _, e := range h.Entries {
-		if e.State() == review.StateFixed || followers[e.Marker.Head] != nil {
+		if !e.mayReturn() || followers[e.Marker.Head] != nil {
 			continue
 		}
 		since, known, err := repo.Since(ctx, e.Marker.Head)
@@ -34,9 +34,17 @@ func (h History) Follow(ctx context.Context, repo Repository, in review.Input) (
 	var all []review.Earlier
 	for _, e := range h.Entries {
 		earlier := review.Earlier{Finding: e.Finding, State: e.State()}
-		if earlier.State != review.StateFixed {
+		if e.mayReturn() {
 			if err := followers[e.Marker.Head].follow(ctx, e, taken[e.Finding.Category], &earlier); err != nil {
 				return nil, err
+			}
+		}
+		if earlier.State == review.StateFixed && e.mayReturn() {
+			edits, known, err := repo.Since(ctx, e.Marker.FixedIn)
+			if err != nil {
+				return nil, err
+			} else if known && !earlier.CodeRemovedAround(edits) {
+				earlier.State = review.StateIgnored
 			}
 		}
 		all = append(all, earlier)
@@ -47,6 +55,13 @@ func (h History) Follow(ctx context.Context, repo Repository, in review.Input) (
 		}
 	}
 	return all, nil
+}
+
+// mayReturn reports whether a later finding can be this one. That is so of a fixed finding only if a writer
+// had resolved its thread. If it is raised again while the edit that was taken for its fix still stands, the judge
+// was wrong, and the writer's dismissal holds. If that edit is undone, the defect is back, and is a new finding.
+func (e Entry) mayReturn() bool {
+	return e.State() != review.StateFixed || e.Resolved && e.Marker.FixedIn != ""
 }
 
 // unmovedPlaces returns, by category, where the findings stand whose lines are still in place. A removed

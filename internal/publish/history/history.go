@@ -37,8 +37,9 @@ type History struct {
 
 // An Entry is one finding that was posted.
 type Entry struct {
-	// Comment has only its Marker if the finding is kept in the summary. Its ID is the forge's, and not the finding's.
-	marker.Comment
+	// Comment is the inline comment. It has no ID if the finding is kept in the summary's marker.
+	Comment marker.Comment
+	Marker  marker.Marker
 	// Finding is as it was posted.
 	Finding models.Finding
 	// Ignored is true after a writer's "/sotto ignore". IgnoredBy is set only for a reply in the thread.
@@ -49,7 +50,7 @@ type Entry struct {
 }
 
 // HasComment reports whether the finding has an inline comment of its own.
-func (e Entry) HasComment() bool { return e.ID != 0 }
+func (e Entry) HasComment() bool { return e.Comment.ID != 0 }
 
 // State says how the finding stands.
 func (e Entry) State() review.State {
@@ -90,7 +91,7 @@ func Read(ctx context.Context, f Forge, ref forge.Ref, login string, writers *Wr
 	}
 	for i, e := range h.Entries {
 		// sotto itself resolves the threads of findings that have ended.
-		if resolver := resolvers[e.ID]; !strings.EqualFold(resolver, login) {
+		if resolver := resolvers[e.Comment.ID]; !strings.EqualFold(resolver, login) {
 			if h.Entries[i].Resolved, err = writers.HasWriteAccess(ctx, resolver); err != nil {
 				return History{}, err
 			}
@@ -103,7 +104,9 @@ func Read(ctx context.Context, f Forge, ref forge.Ref, login string, writers *Wr
 func New(inline, conversation []forge.Comment, login string) History {
 	h := History{Inline: inline, Conversation: conversation}
 	add := func(c marker.Comment) {
-		h.Entries = append(h.Entries, Entry{Comment: c, Finding: c.Finding(), Ignored: c.Marker.State == marker.Ignored})
+		h.Entries = append(h.Entries, Entry{
+			Comment: c, Marker: c.Marker, Finding: c.Finding(), Ignored: c.Marker.State == marker.Ignored,
+		})
 	}
 	for _, c := range marker.Own(inline, login, marker.KindFinding) {
 		add(c)

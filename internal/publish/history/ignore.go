@@ -53,8 +53,8 @@ func (e Entry) hasID(id string) bool {
 func (h History) repliedTo(reply forge.Comment) int {
 	found := -1
 	for i, e := range h.Entries {
-		inThread := e.HasComment() && reply.Path != "" && e.Thread == reply.Thread && e.ID < reply.ID
-		if inThread && (found < 0 || h.Entries[found].ReviewID != reply.ReviewID) {
+		inThread := e.HasComment() && reply.Path != "" && e.Comment.Thread == reply.Thread && e.Comment.ID < reply.ID
+		if inThread && (found < 0 || h.Entries[found].Comment.ReviewID != reply.ReviewID) {
 			found = i
 		}
 	}

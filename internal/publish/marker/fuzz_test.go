@@ -44,7 +44,7 @@ func FuzzMarker(f *testing.F) {
 		expect.Equal(t, "written again", []any{ok, again.String(), strings.Count(m.String(), ">")},
 			[]any{true, m.String(), 1})
 
-		line := Comment{c, m}.WithField("state", string(Ignored))
+		line := Comment{c, m}.WithFields(map[string]string{"state": string(Ignored)})
 		_, ok = Parse(line)
 		want := fieldsOf(t, first)
 		want["state"] = string(Ignored)
@@ -113,7 +113,11 @@ func FuzzFormat1(f *testing.F) {
 			body := render.Comment{Marker: m.String(), Finding: f, Suggest: len(suggestion)%2 == 0}.Body(0)
 			if ended { // Some forges change line ends, too.
 				c := Comment{Comment: forge.Comment{Body: body}}
-				body = c.WithField("state", string(Ignored)) + "\n\n" + render.Ignored("ada") + "\n\n" + c.Text()
+				body = c.WithFields(
+					map[string]string{"state": string(Ignored)},
+				) + "\n\n" + render.Ignored(
+					"ada",
+				) + "\n\n" + c.Text()
 				body = strings.ReplaceAll(body, "\n", "\r\n")
 			}
 			ours := Own([]forge.Comment{{Author: "bot", Body: body}}, "bot", KindFinding)

@@ -58,6 +58,8 @@ type Marker struct {
 	Model      string          `json:"model,omitempty"`
 	Category   string          `json:"category,omitempty"`
 	Confidence int             `json:"confidence,omitempty"`
+	// FixedIn is the commit in which the finding was judged fixed, if a writer had resolved its thread by then.
+	FixedIn string `json:"fixed_in,omitempty"`
 	// Threshold is the least confidence that policy would have posted.
 	Threshold int `json:"threshold,omitempty"`
 	// Origin says more of the first place.
@@ -118,12 +120,14 @@ func (c Comment) Text() string {
 	return strings.TrimSpace(c.Body[len(firstLine.FindString(c.Body)):])
 }
 
-// WithField returns the comment's marker with one field set. Fields that a later version wrote are kept.
-func (c Comment) WithField(name, value string) string {
+// WithFields returns the comment's marker with some fields set. Fields that a later version wrote are kept.
+func (c Comment) WithFields(values map[string]string) string {
 	at := firstLine.FindStringSubmatchIndex(c.Body)
 	fields := map[string]json.RawMessage{}
 	_ = json.Unmarshal([]byte(c.Body[at[2]:at[3]]), &fields) // It has been parsed.
-	fields[name], _ = json.Marshal(value)
+	for name, value := range values {
+		fields[name], _ = json.Marshal(value)
+	}
 	encoded, _ := json.Marshal(fields)
 	return c.Body[:at[2]] + string(encoded) + " -->"
 }
