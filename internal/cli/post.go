@@ -20,7 +20,7 @@ func (a *app) reviewAndPost(ctx context.Context, req pipeline.Request, o reviewO
 		if warned || !whole && status.State != forge.StateFailure {
 			return nil
 		}
-		warning, err := req.Account.SetStatus(ctx, req.Settings, req.Target.PullRequest.HeadSHA, status)
+		warning, err := req.Destination.SetStatus(ctx, req.Settings, req.Target.PullRequest.HeadSHA, status)
 		if warning != "" {
 			warned = true
 			a.say("%s", warning)

@@ -179,7 +179,7 @@ func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (
 		if err != nil {
 			return req, blameSettings(err)
 		}
-		req.Account = &pipeline.Account{Client: at.Client, Driver: at.Driver, Ref: at.Ref, Login: login}
+		req.Destination = &pipeline.Destination{Client: at.Client, Driver: at.Driver, Ref: at.Ref, Login: login}
 	}
 	t, err := a.open(ctx, s, o, at)
 	if err != nil {

@@ -86,7 +86,13 @@ func (a *app) runWalk(ctx context.Context, req pipeline.Request, o walkOptions) 
 	}
 	walkthrough := guide.Walkthrough()
 	if o.post && ctx.Err() == nil {
-		url, failure := publish.Walkthrough(ctx, req.Account.Client, *t.PullRequest, req.Account.Login, walkthrough.Comment)
+		url, failure := publish.Walkthrough(
+			ctx,
+			req.Destination.Client,
+			*t.PullRequest,
+			req.Destination.Login,
+			walkthrough.Comment,
+		)
 		if err = errors.Join(err, failure); failure == nil {
 			a.say("the walkthrough is at %s", url)
 		}

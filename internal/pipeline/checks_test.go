@@ -3,6 +3,8 @@
 package pipeline
 
 import (
+	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -21,7 +23,10 @@ func requestWith(t *testing.T, commands config.Commands) Request {
 	s := config.Defaults()
 	s.Commands = commands
 	in := checkbed.Input(t, s, map[string]string{"lib.sh": "one=1\n"}, map[string]string{"lib.sh": "one=2\n"})
-	changed := &target.Target{Input: review.Input{Change: in.Change, Policy: s.Policy(config.Repository{}, config.Subject{}, "")}, Diff: in.Repository}
+	changed := &target.Target{
+		Input: review.Input{Change: in.Change, Policy: s.Policy(config.Repository{}, config.Subject{}, "")},
+		Diff:  in.Repository,
+	}
 	return Request{Settings: s, Target: changed, Commands: RequireCommands, Unconfined: true}
 }
 
@@ -61,5 +66,31 @@ func TestASandboxIsMadeOnlyForACommand(t *testing.T) {
 	expect.NoError(t, err)
 	if len(checked.Warnings) != 1 || !strings.Contains(checked.Warnings[0], "no test or lint command is set") {
 		t.Errorf("with no command, the warnings are %q", checked.Warnings)
+	}
+}
+
+// A scriptedCheck is a check whose work is a function.
+type scriptedCheck func() (check.Result, error)
+
+func (scriptedCheck) Source() models.Source { return models.SourceReferences }
+
+func (c scriptedCheck) Run(context.Context, check.Input) (check.Result, error) { return c() }
+
+func TestACheckThatFailsLeavesAGapAndConcludesNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		check           scriptedCheck
+		gaps, concluded int
+	}{
+		"it ends":       {func() (check.Result, error) { return check.Result{}, nil }, 0, 1},
+		"it is partial": {func() (check.Result, error) { return check.Result{Partial: true}, nil }, 0, 0},
+		"it has a gap":  {func() (check.Result, error) { return check.Result{Gaps: []string{"No."}}, nil }, 1, 0},
+		"it fails":      {func() (check.Result, error) { return check.Result{}, errors.New("no") }, 1, 0},
+		"it crashes":    {func() (check.Result, error) { panic("no") }, 1, 0},
+	} {
+		run := &checkRun{Check: c.check}
+		run.run(t.Context(), check.Input{}, review.Input{})
+		var all checkResults
+		all.add(run)
+		expect.Equal(t, name, []int{len(all.Gaps), len(all.concluded)}, []int{c.gaps, c.concluded})
 	}
 }

@@ -125,8 +125,8 @@ func onGitHub(t *testing.T, head files, defects ...defect) *pull {
 	return open(t, forgebed.NewGitHub(t, forgebed.Options{}), gate, head, defects...)
 }
 
-func (p *pull) account() *pipeline.Account {
-	return &pipeline.Account{
+func (p *pull) destination() *pipeline.Destination {
+	return &pipeline.Destination{
 		Client: p.bed.Bot, Driver: p.bed.Driver, Ref: p.Ref, Login: p.bed.BotLogin,
 	}
 }
@@ -136,12 +136,17 @@ func (p *pull) post(
 	run func(context.Context, pipeline.Request) (pipeline.Result, error), want forge.State,
 ) pipeline.Posted {
 	p.t.Helper()
-	ctx, account := p.t.Context(), p.account()
+	ctx, account := p.t.Context(), p.destination()
 	t, err := target.PullRequest(ctx, account.Client, account.Driver, account.Ref, p.settings)
 	expect.NoError(p.t, err)
 	defer t.Close()
 	expect.NoError(p.t, t.Configure(ctx, p.settings))
-	req := pipeline.Request{Settings: p.settings, Target: t, Reviewer: review.Reviewer{Model: p.model}, Account: account}
+	req := pipeline.Request{
+		Settings:    p.settings,
+		Target:      t,
+		Reviewer:    review.Reviewer{Model: p.model},
+		Destination: account,
+	}
 	if p.adjust != nil {
 		p.adjust(&req)
 	}

@@ -264,6 +264,31 @@ func TestADismissalFollowsItsDefect(t *testing.T) {
 	})
 }
 
+func TestAResolvedThreadOutlastsAWrongJudgementOfAFix(t *testing.T) {
+	t.Parallel()
+	const guard = "    if bill.owner != user:\n        raise PermissionError\n"
+	guarded := strings.Replace(deletion, "    db", guard+"    db", 1)
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		p := open(t, bed, gate, files{"a.py": deletion}, noOwner)
+		p.review(failure)
+		p.ResolveThread(bed.OtherLogin, p.inline()[0])
+		p.Push(files{"a.py": guarded})
+		p.review(success)
+		p.wantComments("fixed")
+
+		t.Log("The model raises it again, though the edit still stands.")
+		p.model.defects[0].fixedBy = ""
+		p.Push(files{"a.py": guarded + "    return bill\n"})
+		p.review(success)
+		p.wantComments("fixed")
+
+		t.Log("The edit is undone, so the defect that was fixed is back.")
+		p.Push(files{"a.py": deletion})
+		p.review(failure)
+		p.wantComments("fixed", "open")
+	})
+}
+
 func TestAnotherDefectOnTheSameCodeIsNew(t *testing.T) {
 	t.Parallel()
 	const count = "def count(db):\n    q = 'SELECT 1'\n    db.execute(q)\n"
@@ -344,7 +369,6 @@ func TestABrokenTestIsFixedOnlyByTheTests(t *testing.T) {
 		}}
 	}
 	p.review(failure)
-	p.adjust = nil
 	p.Push(files{"a.py": "limit = 2\n"})
 	p.review(failure)
 	expect.Equal(t, "questions to the judge", p.model.judged, 0)
@@ -355,12 +379,7 @@ func TestABrokenTestIsFixedOnlyByTheTests(t *testing.T) {
 }
 
 func TestAChecksFindingIsFixedOnceTheCheckStopsRaisingIt(t *testing.T) {
-	p := onGitHub(t, files{"a.py": "<<<<<<< ours\n"})
-	p.adjust = func(req *pipeline.Request) {
-		req.Target.Input.Proven = []models.Finding{{
-			Path: "a.py", StartLine: 1, EndLine: 1, Title: "A conflict marker", Severity: models.SeverityMajor,
-		}}
-	}
+	p := onGitHub(t, files{"a.py": "<<<<<<< ours\nlimit = 1\n=======\nlimit = 2\n>>>>>>> theirs\n"})
 	p.review(failure)
 	p.adjust = nil
 	p.Push(files{"a.py": "limit = 2\n"})

@@ -43,9 +43,9 @@ type Request struct {
 	// They run in the sandbox unless Unconfined is set.
 	Commands   CommandMode
 	Unconfined bool
-	// Account is set if the target is a pull request on which sotto posts. Its
+	// Destination is set if the target is a pull request on which sotto posts. Its
 	// earlier findings there then count toward the verdict.
-	Account *Account
+	Destination *Destination
 	// Timeout, unless 0, limits the tests and the model. What is left unread makes the review incomplete.
 	Timeout time.Duration
 }
@@ -74,8 +74,8 @@ type Forge interface {
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
 }
 
-// An Account is sotto's login on a forge, and the pull request that it posts on.
-type Account struct {
+// A Destination is the pull request that a review is posted on, with the client and the login that post there.
+type Destination struct {
 	Client Forge
 	Driver *account.Driver
 	Ref    forge.Ref
@@ -85,7 +85,7 @@ type Account struct {
 // A Result is a report with its verdict.
 type Result struct {
 	Report models.Report
-	// History is what the verdict took into account. It is empty without an Account.
+	// History is what the verdict took into account. It is empty without a Destination.
 	History history.History
 	// Warnings name what the forge would not tell the account.
 	Warnings []string
@@ -178,7 +178,7 @@ func (req Request) recallLessons(ctx context.Context) error {
 		return nil
 	}
 	lessons, err := req.Lessons(ctx)
-	if req.Account != nil {
+	if req.Destination != nil {
 		lessons = slices.DeleteFunc(lessons, func(l learned.Lesson) bool { return l.Pull == t.PullRequest.Ref.Number })
 	}
 	t.Input.Lessons = learned.ForReview(lessons)
@@ -197,12 +197,12 @@ func (req *Request) calibrate() (notices []string, err error) {
 
 // readHistory returns a result that lacks its report, and the earlier findings at the target's head.
 func (req Request) readHistory(ctx context.Context) (Result, []review.Earlier, error) {
-	a := req.Account
-	if a == nil {
+	d := req.Destination
+	if d == nil {
 		return Result{}, nil, nil
 	}
-	writers := history.NewWriters(a.Client, a.Ref)
-	h, err := history.Read(ctx, a.Client, a.Ref, a.Login, writers)
+	writers := history.NewWriters(d.Client, d.Ref)
+	h, err := history.Read(ctx, d.Client, d.Ref, d.Login, writers)
 	if err != nil {
 		return Result{}, nil, err
 	}

@@ -35,18 +35,18 @@ func Post(ctx context.Context, req Request, result Result) (Posted, error) {
 
 func post(ctx context.Context, req Request, result Result) (Posted, error) {
 	t := req.Target
-	others, err := req.Account.othersWithHead(ctx, t.PullRequest.HeadSHA)
+	others, err := req.Destination.othersWithHead(ctx, t.PullRequest.HeadSHA)
 	if err != nil {
 		return Posted{}, err
 	}
 	posting := publish.Request{
-		Pull: *t.PullRequest, Login: req.Account.Login, Input: t.Input, Report: result.Report, History: result.History,
+		Pull: *t.PullRequest, Login: req.Destination.Login, Input: t.Input, Report: result.Report, History: result.History,
 		DiffURL: t.Driver.DiffURL(*t.PullRequest),
 	}
 	for _, pr := range others {
 		posting.Sharing = append(posting.Sharing, pr.Ref.Number)
 	}
-	done, err := publish.Post(ctx, req.Account.Client, posting)
+	done, err := publish.Post(ctx, req.Destination.Client, posting)
 	if err != nil {
 		return Posted{}, err
 	}

@@ -19,28 +19,28 @@ import (
 // statusTime bounds the setting of a status, which goes on even if the caller has given up.
 const statusTime = 2 * time.Minute
 
-// SetStatus shows the status of the account's pull request on its head commit. A
+// SetStatus shows the status of the destination's pull request on its head commit. A
 // status belongs to a commit, so if other open pull requests have the same head,
 // the worst of them is shown. If the account may not set a status, that is a warning.
-func (a Account) SetStatus(
+func (d Destination) SetStatus(
 	ctx context.Context, s config.Settings, head string, own forge.Status,
 ) (warning string, err error) {
 	if own.State == forge.StateFailure { // Nothing is worse.
-		return publish.SetStatus(ctx, a.Client, a.Ref, head, own)
+		return publish.SetStatus(ctx, d.Client, d.Ref, head, own)
 	}
-	return a.showWorst(ctx, s, head, []forge.Status{own}, nil)
+	return d.showWorst(ctx, s, head, []forge.Status{own}, nil)
 }
 
-// LeaveCommit is for a commit that no longer heads the account's open pull request.
+// LeaveCommit is for a commit that no longer heads the destination's open pull request.
 // It shows the worst of those that the commit still heads or, if there are none, the
 // status otherwise, which may be nil.
-func (a Account) LeaveCommit(
+func (d Destination) LeaveCommit(
 	ctx context.Context, s config.Settings, commit string, otherwise *forge.Status,
 ) (warning string, err error) {
-	return a.showWorst(ctx, s, commit, nil, otherwise)
+	return d.showWorst(ctx, s, commit, nil, otherwise)
 }
 
-func (a Account) showWorst(
+func (d Destination) showWorst(
 	ctx context.Context, s config.Settings, commit string, own []forge.Status, otherwise *forge.Status,
 ) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTime)
@@ -48,12 +48,12 @@ func (a Account) showWorst(
 	var shown forge.Status
 	// Another pull request's review may end between the reading and the writing, so they are read again afterwards.
 	for range 3 {
-		others, err := a.otherStatuses(ctx, s, commit)
+		others, err := d.otherStatuses(ctx, s, commit)
 		if err != nil && len(own) > 0 { // With nothing known of the others, any status may be shown but a pass.
 			if own[0].State == forge.StateSuccess {
 				own[0] = publish.UnfinishedStatus()
 			}
-			warning, setErr := publish.SetStatus(ctx, a.Client, a.Ref, commit, own[0])
+			warning, setErr := publish.SetStatus(ctx, d.Client, d.Ref, commit, own[0])
 			return warning, errors.Join(err, setErr)
 		} else if err != nil {
 			return "", err
@@ -68,7 +68,7 @@ func (a Account) showWorst(
 		if worst == shown {
 			break
 		}
-		warning, err := publish.SetStatus(ctx, a.Client, a.Ref, commit, worst)
+		warning, err := publish.SetStatus(ctx, d.Client, d.Ref, commit, worst)
 		if warning != "" || err != nil || len(others) == 0 {
 			return warning, err
 		}
@@ -83,28 +83,28 @@ func stateRank(state forge.State) int {
 }
 
 // othersWithHead returns the other open pull requests that have a commit as their head, in order of number.
-func (a Account) othersWithHead(ctx context.Context, commit string) ([]forge.PullRequest, error) {
-	pulls, err := a.Client.OpenPullRequests(ctx, forge.Ref{Owner: a.Ref.Owner, Repo: a.Ref.Repo}, time.Time{})
+func (d Destination) othersWithHead(ctx context.Context, commit string) ([]forge.PullRequest, error) {
+	pulls, err := d.Client.OpenPullRequests(ctx, forge.Ref{Owner: d.Ref.Owner, Repo: d.Ref.Repo}, time.Time{})
 	if err != nil {
 		return nil, fmt.Errorf("look for other pull requests with the head %.10s: %w", commit, err)
 	}
 	pulls = slices.DeleteFunc(pulls, func(pr forge.PullRequest) bool {
-		return pr.Ref.Number == a.Ref.Number || !strings.EqualFold(pr.HeadSHA, commit)
+		return pr.Ref.Number == d.Ref.Number || !strings.EqualFold(pr.HeadSHA, commit)
 	})
 	slices.SortFunc(pulls, func(a, b forge.PullRequest) int { return a.Ref.Number - b.Ref.Number })
 	return pulls, nil
 }
 
 // otherStatuses returns the status of each other open pull request that has a commit as its head.
-func (a Account) otherStatuses(
+func (d Destination) otherStatuses(
 	ctx context.Context, s config.Settings, commit string,
 ) (statuses []forge.Status, err error) {
-	pulls, err := a.othersWithHead(ctx, commit)
+	pulls, err := d.othersWithHead(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
 	for _, pr := range pulls {
-		state, err := a.stateOf(ctx, s, pr)
+		state, err := d.stateOf(ctx, s, pr)
 		if err != nil {
 			return nil, err
 		}
@@ -115,19 +115,19 @@ func (a Account) otherStatuses(
 
 // stateOf returns what another pull request's summary says of its head. One that
 // has no such summary is pending if it has a gate and a review is still to come.
-func (a Account) stateOf(ctx context.Context, s config.Settings, pr forge.PullRequest) (forge.State, error) {
-	conversation, err := a.Client.Comments(ctx, pr.Ref)
+func (d Destination) stateOf(ctx context.Context, s config.Settings, pr forge.PullRequest) (forge.State, error) {
+	conversation, err := d.Client.Comments(ctx, pr.Ref)
 	if err != nil {
 		return "", err
 	}
-	summary := history.New(nil, conversation, a.Login).Summary
+	summary := history.New(nil, conversation, d.Login).Summary
 	switch {
 	case stateRank(summary.Status) >= 0 && summary.Head == pr.HeadSHA && summary.Base == marker.Hash(pr.BaseBranch):
 		return summary.Status, nil
-	case summary.Kind == "" && !pr.Draft && SkipReason(s, pr, a.Login) != "":
+	case summary.Kind == "" && !pr.Draft && SkipReason(s, pr, d.Login) != "":
 		return forge.StateSuccess, nil
 	}
-	t, err := target.PullRequest(ctx, a.Client, a.Driver, pr.Ref, s)
+	t, err := target.PullRequest(ctx, d.Client, d.Driver, pr.Ref, s)
 	if err == nil {
 		defer t.Close()
 		err = t.Configure(ctx, s)

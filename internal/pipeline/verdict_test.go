@@ -71,7 +71,7 @@ func TestACommitShowsTheWorstOfItsPullRequests(t *testing.T) {
 		lacks(t, last.summary(), "No findings")
 
 		whole.Close()
-		_, err = whole.account().LeaveCommit(ctx, whole.settings, whole.Head(), nil)
+		_, err = whole.destination().LeaveCommit(ctx, whole.settings, whole.Head(), nil)
 		expect.NoError(t, err)
 		expect.Equal(t, "once the other is closed", last.status().State, success)
 	})

@@ -86,6 +86,9 @@ func (t *Terminal) finding(f models.Finding) {
 // categoryAndConfidence returns a finding's category and score.
 func categoryAndConfidence(f models.Finding) string {
 	score := fmt.Sprintf("confidence %d", f.Confidence)
+	if f.Source.IsCheck() {
+		score = "from the " + string(f.Source) + " check"
+	}
 	if f.Category == "" {
 		return score
 	}

@@ -83,10 +83,10 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 			continue
 		}
 		comment := outcome.Comment{
-			URL: e.URL, Model: e.Marker.Model, Threshold: e.Marker.Threshold, Commit: e.Marker.Head, Finding: e.Finding,
+			URL: e.Comment.URL, Model: e.Marker.Model, Threshold: e.Marker.Threshold, Commit: e.Marker.Head, Finding: e.Finding,
 			Ignored: e.Ignored, Resolved: e.Resolved, Fate: outcome.Unknown,
 		}
-		if !e.Created.After(p.Merged) { // Otherwise nobody had the chance to act.
+		if !e.Comment.Created.After(p.Merged) { // Otherwise nobody had the chance to act.
 			if comment.Fate, err = merged.fate(ctx, c, e); err != nil {
 				return p, false, err
 			}

@@ -59,8 +59,8 @@ func (s reviewedPull) review(findings, fixed []models.Finding) []forge.Comment {
 	}
 	t.Input.Policy.Severity = models.Severities()
 	req := pipeline.Request{
-		Target:  t,
-		Account: &pipeline.Account{Client: s.bed.Bot, Driver: s.bed.Driver, Ref: s.Ref, Login: s.bed.BotLogin},
+		Target:      t,
+		Destination: &pipeline.Destination{Client: s.bed.Bot, Driver: s.bed.Driver, Ref: s.Ref, Login: s.bed.BotLogin},
 	}
 	result, err := pipeline.Refresh(ctx, req, models.Report{Model: "small", Findings: findings, Fixed: fixed})
 	expect.NoError(s.t, err)

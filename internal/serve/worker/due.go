@@ -26,7 +26,7 @@ func (w *Worker) isDue(pr forge.PullRequest, login string, last store.Pull) bool
 }
 
 // headIsDue is isDue, except that an operator's retry makes any head due.
-func (j *job) headIsDue() bool { return j.task.Retried || j.isDue(j.pull, j.login, j.state) }
+func (j *job) headIsDue() bool { return j.task.Retried || j.isDue(j.pull, j.login, j.stored) }
 
 // skipReason says why a pull request is reviewed only if someone asks, or returns "". A retry counts as asking.
 func (j *job) skipReason(pr forge.PullRequest) string {

@@ -46,13 +46,18 @@ func (j *job) retryIfModelFailed(ctx context.Context, session *engine.Session, w
 		return nil
 	}
 	if answered {
-		j.state.Tries++
+		j.stored.Tries++
 	}
-	if j.state.Tries >= maxTries {
+	if j.stored.Tries >= maxTries {
 		return nil
 	}
 	// The server's own words are left out of the log, since they may quote the prompt.
 	return errors.Join(fmt.Errorf("%w for some of the %s", inference.ErrUnavailable, work), j.save(ctx))
+}
+
+func isModelDown(err error) bool {
+	return errors.Is(err, inference.ErrUnavailable) || errors.Is(err, inference.ErrNoModel) ||
+		errors.Is(err, inference.ErrConfig)
 }
 
 // handleFailure returns an error if the job should be tried again, and nil once it has given up and said so.
@@ -61,7 +66,7 @@ func (j *job) handleFailure(ctx context.Context, cause error) error {
 		return j.handleCancel(ctx, cause)
 	}
 	if forge.IsUnsupported(cause) && j.pull.HeadSHA != "" {
-		j.state.Tries++
+		j.stored.Tries++
 		cause = errors.Join(cause, j.save(ctx))
 	}
 	reason := j.reasonToGiveUp(cause)
@@ -81,9 +86,9 @@ func (j *job) handleFailure(ctx context.Context, cause error) error {
 
 // markAllDone records that a job which ended early has nothing left to do.
 func (j *job) markAllDone(ctx context.Context) error {
-	j.state.Updated = j.pull.Updated.UnixMilli()
-	j.state.Threads = j.resolvedDigest
-	j.state.Tries = 0
+	j.stored.Updated = j.pull.Updated.UnixMilli()
+	j.stored.Threads = j.resolvedDigest
+	j.stored.Tries = 0
 	return j.save(ctx, j.pending.ids()...)
 }
 
@@ -99,11 +104,11 @@ func (j *job) reasonToGiveUp(cause error) string {
 		return cause.Error()
 	case is(inference.ErrRemote):
 		return "The configured model would send the code to a cloud, so it was refused."
-	case forge.IsUnsupported(cause) && (outOfTime || j.state.Tries >= maxTries):
+	case forge.IsUnsupported(cause) && (outOfTime || j.stored.Tries >= maxTries):
 		return "The forge refused one of sotto's requests. The server's log says which."
 	case !outOfTime || j.pull.HeadSHA == "":
 		return ""
-	case is(inference.ErrUnavailable, inference.ErrNoModel, inference.ErrConfig):
+	case isModelDown(cause):
 		return "The model was not available for " + j.Settings.RetryFor.String() + "."
 	}
 	return "It kept failing for " + j.Settings.RetryFor.String() + ". The server's log says why."

@@ -59,6 +59,22 @@ func TestAJobWaitsForTheModelAndSaysWhenItGivesUp(t *testing.T) {
 	f.expectListed()
 }
 
+func TestTheChecksReportWhileTheModelIsDown(t *testing.T) {
+	f := onGitHub(t, "SOTTO_REVIEW_FAIL_ON=major")
+	pr := f.bed.OpenPullRequest(nil, files{"a.txt": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n", "b.py": buggy})
+	f.model.SetModel(fakemodel.Model{Missing: true})
+	for failures := range 3 {
+		f.expectRetry(pr, queue.Task{Failures: failures}, "")
+		f.expectStatus(pr.Head(), forge.StateFailure, "Only the checks ran")
+	}
+	expect.Equal(t, "comments while it is down", len(f.inline(pr)), 1)
+
+	f.model.SetModel(fakemodel.Model{})
+	expect.NoError(t, f.run(t.Context(), pr, queue.Task{Failures: 3}))
+	f.expectStatus(pr.Head(), forge.StateFailure, "2 findings")
+	expect.Equal(t, "comments once it is back", len(f.inline(pr)), 2)
+}
+
 func TestAJobGivesUpAtOnceOnBadSettingsOrRepeatedCrashes(t *testing.T) {
 	f := onGitHub(t)
 	pr := f.bed.OpenPullRequest(files{".sotto.yaml": "review: {colour: red}\n"}, files{"a.py": buggy})

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,15 +24,38 @@ import (
 
 // review reviews the whole head, and records its outcome.
 func (j *job) review(ctx context.Context) error {
+	firstTry := j.stored.Pending != j.pull.HeadSHA
 	if err := j.setPending(ctx); err != nil {
 		return err
 	}
-	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
+	err := j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		result, err := j.runReview(ctx, session, t, "")
 		if err != nil {
 			return err
 		}
 		return j.postReview(ctx, t, result)
+	})
+	if firstTry && ctx.Err() == nil && isModelDown(err) {
+		return cmp.Or(j.postChecks(ctx), err)
+	}
+	return err
+}
+
+// postChecks posts what the checks find, so that it need not wait for the model. That can fail the head's status,
+// and otherwise leaves it pending.
+func (j *job) postChecks(ctx context.Context) error {
+	return j.withTarget(ctx, func(t *target.Target) error {
+		req := j.pipelineRequest(t)
+		req.ChecksOnly = true
+		result, err := pipeline.Run(ctx, req)
+		if err != nil || len(result.Report.Findings)+len(result.Report.Notes) == 0 {
+			return err
+		}
+		posted, err := j.post(ctx, t, result)
+		if err == nil && posted.Status.State == forge.StateFailure {
+			_, err = j.setStatus(ctx, j.pull.HeadSHA, posted.Status)
+		}
+		return err
 	})
 }
 
@@ -57,7 +81,7 @@ func (j *job) refreshVerdict(ctx context.Context) error {
 
 // skip finishes a head without reading it. What is open on the pull request still counts.
 func (j *job) skip(ctx context.Context, reason string) error {
-	if j.task.Cancelled && j.state.Pending != "" { // A review that was stopped must not pass.
+	if j.task.Cancelled && j.stored.Pending != "" { // A review that was stopped must not pass.
 		return errCancelled
 	}
 	outcome := store.Skipped
@@ -91,7 +115,7 @@ func (j *job) reviewPath(ctx context.Context, r request) error {
 		posted, err := j.post(ctx, t, result)
 		switch {
 		case err != nil, posted.Status.State != forge.StateFailure:
-		case j.state.Outcome.Posted():
+		case j.stored.Outcome.Posted():
 			err = j.finishHead(ctx, store.Held, posted.Status)
 		default: // The rest of the head is still unread, so its outcome stays as it is.
 			_, err = j.setStatus(ctx, j.pull.HeadSHA, posted.Status)
@@ -116,7 +140,7 @@ func patternFor(path string, files []string) []string {
 // pipelineRequest returns the request for a review of a target, without its Reviewer.
 func (j *job) pipelineRequest(t *target.Target) pipeline.Request {
 	req := pipeline.Request{
-		Settings: j.Settings, Target: t, Account: j.account(), Timeout: j.Settings.ReviewTimeout,
+		Settings: j.Settings, Target: t, Destination: j.destination(), Timeout: j.Settings.ReviewTimeout,
 		Lessons: func(ctx context.Context) ([]learned.Lesson, error) {
 			return learned.Load(ctx, j.Store, j.name.Repository())
 		},
@@ -127,8 +151,8 @@ func (j *job) pipelineRequest(t *target.Target) pipeline.Request {
 	return req
 }
 
-func (j *job) account() *pipeline.Account {
-	return &pipeline.Account{Client: j.client, Driver: j.forge().Driver, Ref: j.name.Ref, Login: j.login}
+func (j *job) destination() *pipeline.Destination {
+	return &pipeline.Destination{Client: j.client, Driver: j.forge().Driver, Ref: j.name.Ref, Login: j.login}
 }
 
 // runReview runs the pipeline, and stores its report. It stops if the pull request moves on.

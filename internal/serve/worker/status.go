@@ -7,12 +7,13 @@ import (
 
 	"sotto/forge"
 	"sotto/internal/publish"
+	"sotto/internal/publish/history"
 	"sotto/internal/store"
 )
 
 // setStatus sets a commit's status, and reports whether the forge allowed that.
 func (j *job) setStatus(ctx context.Context, head string, status forge.Status) (bool, error) {
-	warning, err := j.account().SetStatus(ctx, j.Settings, head, status)
+	warning, err := j.destination().SetStatus(ctx, j.Settings, head, status)
 	if warning != "" {
 		j.log.Warn(warning)
 	}
@@ -25,11 +26,14 @@ func (j *job) setPending(ctx context.Context) error {
 	if err := j.checkMayStart(); err != nil {
 		return err
 	}
-	if j.state.Pending == j.pull.HeadSHA && j.task.Failures > 1 { // GitHub limits a commit's statuses.
+	// GitHub limits a commit's statuses, and a failure that the checks have already shown should stay.
+	summary := history.New(nil, j.conversation, j.login).Summary
+	failed := summary.Head == j.pull.HeadSHA && summary.Status == forge.StateFailure
+	if j.stored.Pending == j.pull.HeadSHA && (j.task.Failures > 1 || failed) {
 		return nil
 	}
-	before := j.state.Pending
-	j.state.Pending = j.pull.HeadSHA
+	before := j.stored.Pending
+	j.stored.Pending = j.pull.HeadSHA
 	if err := j.save(ctx); err != nil {
 		return err
 	}
@@ -40,32 +44,32 @@ func (j *job) setPending(ctx context.Context) error {
 	if allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status); allowed {
 		return err
 	}
-	j.state.Pending = before
+	j.stored.Pending = before
 	return j.save(ctx)
 }
 
 // leaveOldHead deals with a commit that no longer heads the open pull request. Its
 // status must not stay pending, nor hold back another pull request with that head.
 func (j *job) leaveOldHead(ctx context.Context) error {
-	commit := cmp.Or(j.state.Pending, j.state.Head)
+	commit := cmp.Or(j.stored.Pending, j.stored.Head)
 	if commit == "" || commit == j.pull.HeadSHA && j.pull.Open {
 		return nil
 	}
 	var unreviewed *forge.Status
-	if j.state.Pending != "" {
+	if j.stored.Pending != "" {
 		unreviewed = new(publish.ReplacedStatus())
 		if !j.pull.Open {
 			unreviewed = new(publish.ClosedStatus())
 		}
 	}
-	warning, err := j.account().LeaveCommit(ctx, j.Settings, commit, unreviewed)
+	warning, err := j.destination().LeaveCommit(ctx, j.Settings, commit, unreviewed)
 	if err != nil {
 		return err
 	} else if warning != "" {
 		j.log.Warn(warning)
 	}
-	j.state.Head, j.state.Pending = "", ""
-	j.state.Tries = 0
+	j.stored.Head, j.stored.Pending = "", ""
+	j.stored.Tries = 0
 	return j.save(ctx)
 }
 
@@ -74,13 +78,13 @@ func (j *job) finishHead(ctx context.Context, outcome store.Outcome, status forg
 	allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status)
 	if err != nil {
 		return err
-	} else if !allowed && j.state.Pending != "" && j.task.FailingFor < j.Settings.RetryFor {
+	} else if !allowed && j.stored.Pending != "" && j.task.FailingFor < j.Settings.RetryFor {
 		return errors.New("the forge took the pending status, but refuses to end it")
 	}
 	j.task.Retried = false // The head is no longer due, whatever fails next.
-	j.state = store.Pull{
+	j.stored = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)),
-		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.resolvedDigest, Updated: j.state.Updated,
+		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.resolvedDigest, Updated: j.stored.Updated,
 	}
 	if err := j.save(ctx, idsOf(j.pending.reviews)...); err != nil {
 		return err

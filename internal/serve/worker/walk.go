@@ -58,7 +58,7 @@ func (j *job) walk(ctx context.Context, r request) error {
 			return err
 		}
 		j.log.Info("walked", "head", j.pull.HeadSHA, "steps", len(walkthrough.Steps), "complete", walkthrough.Complete)
-		j.state.Tries = 0
+		j.stored.Tries = 0
 		return j.save(ctx, r.id)
 	})
 }

@@ -39,8 +39,9 @@ type job struct {
 	client client
 	login  string
 	// pull has no head until it has been read.
-	pull  forge.PullRequest
-	state store.Pull
+	pull forge.PullRequest
+	// stored is what the database remembers of the pull request. save writes it back.
+	stored store.Pull
 	// resolvedDigest is the digest of the threads that are resolved now.
 	resolvedDigest       string
 	conversation, inline []forge.Comment
@@ -82,7 +83,7 @@ func (j *job) run(ctx context.Context) error {
 			return err
 		}
 	}
-	j.state.Updated = j.pull.Updated.UnixMilli()
+	j.stored.Updated = j.pull.Updated.UnixMilli()
 	if err := j.save(ctx); err != nil {
 		return err
 	}
@@ -110,7 +111,7 @@ func (j *job) readPull(ctx context.Context) (err error) {
 	if j.resolvedDigest, err = resolvedThreads(ctx, j.client, j.name.Ref, j.login); err != nil {
 		return err
 	}
-	if j.state, err = j.Store.Pull(ctx, j.name); err == nil {
+	if j.stored, err = j.Store.Pull(ctx, j.name); err == nil {
 		j.pull = pull
 	}
 	return err
@@ -128,7 +129,7 @@ func (j *job) updateHead(ctx context.Context) error {
 		return j.skip(ctx, skipReason)
 	case due && j.task.Urgent && len(j.pending.ids()) == 0:
 		// An edit or a comment put this job ahead in the queue, but no command waits. The review takes its normal turn.
-		if j.state.Head == j.pull.HeadSHA { // A passing status, say from when it was a draft, must not stay meanwhile.
+		if j.stored.Head == j.pull.HeadSHA { // A passing status, say from when it was a draft, must not stay meanwhile.
 			if err := j.setPending(ctx); err != nil {
 				return err
 			}
@@ -136,17 +137,17 @@ func (j *job) updateHead(ctx context.Context) error {
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case len(j.pending.ignores) == 0 && j.resolvedDigest == j.state.Threads: // Nothing was dismissed.
+	case len(j.pending.ignores) == 0 && j.resolvedDigest == j.stored.Threads: // Nothing was dismissed.
 		return nil
-	case j.state.Outcome.Posted():
+	case j.stored.Outcome.Posted():
 		return j.refreshVerdict(ctx)
-	case j.state.Outcome.WasSkipped():
+	case j.stored.Outcome.WasSkipped():
 		return j.skip(ctx, skipReason)
 	}
 	return nil
 }
 
-// save stores the job's state, and marks the requests with the given IDs as done.
+// save writes j.stored to the database, and marks the requests with the given IDs as done.
 func (j *job) save(ctx context.Context, done ...string) error {
-	return j.Store.SavePull(ctx, j.name, j.state, done...)
+	return j.Store.SavePull(ctx, j.name, j.stored, done...)
 }
