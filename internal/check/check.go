@@ -17,6 +17,7 @@ import (
 
 	"sotto/internal/config"
 	"sotto/internal/git"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 	"sotto/review"
 )
@@ -39,6 +40,8 @@ type Input struct {
 	// It may be nil.
 	Target   review.Tree
 	Settings config.Settings
+	// Syntax parses source files, and remembers the trees that other parts of the review have asked for.
+	Syntax *syntax.Parser
 	// Covers reports whether findings on a path count. The others are dropped, so a check need not look for them.
 	Covers func(path string) bool
 	// MayRun is true if this review may run programs. Commands, the repository's shell lines, are otherwise empty.

@@ -54,7 +54,7 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	defer box.Close()
 	in := check.Input{
 		Change: t.Input.Change, Repository: t.Diff, Target: t.Input.Target, Settings: req.Settings,
-		MayRun: req.Commands != SkipCommands && t.Diff != nil, Sandbox: box,
+		MayRun: req.Commands != SkipCommands && t.Diff != nil, Sandbox: box, Syntax: t.Syntax,
 	}
 	reading, sandboxed := req.wanted(readingChecks()), []*checkRun{}
 	if in.MayRun {

@@ -15,6 +15,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/git"
 	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
 	"sotto/review"
 )
 
@@ -36,6 +37,9 @@ type Target struct {
 	// Diff is nil for a patch. Repository is set by Configure.
 	Diff       *git.Diff
 	Repository config.Repository
+	// Syntax parses the change's files. A process that opens several targets sets it before Configure, so that they
+	// share one. Otherwise Configure makes it.
+	Syntax *syntax.Parser
 
 	repo *git.Repo
 	// remote is where a pull request was fetched from.
@@ -57,6 +61,9 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 		return err
 	}
 	t.Repository = repo
+	if t.Syntax == nil {
+		t.Syntax = syntax.NewParser(s.CacheDir)
+	}
 	t.Input.Policy = s.Policy(repo, t.Subject, "")
 	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
 	return nil

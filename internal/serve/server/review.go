@@ -110,7 +110,7 @@ func (s *Server) reviewChange(ctx context.Context, change models.Change, author 
 	if err != nil {
 		return models.Report{}, err
 	}
-	t := &target.Target{Input: review.Input{Change: change}, Subject: subject}
+	t := &target.Target{Input: review.Input{Change: change}, Subject: subject, Syntax: s.Syntax}
 	if err := t.Configure(ctx, s.Settings); err != nil {
 		return models.Report{}, err
 	}

@@ -24,6 +24,7 @@ import (
 	"sotto/internal/serve/queue"
 	"sotto/internal/serve/web"
 	"sotto/internal/serve/worker"
+	"sotto/internal/source/syntax"
 	"sotto/internal/store"
 )
 
@@ -77,6 +78,7 @@ func New(ctx context.Context, settings config.Settings, getenv func(string) stri
 	if err != nil {
 		return nil, err
 	}
+	s.Syntax = syntax.NewParser(settings.CacheDir)
 	s.Models = engine.NewShared(settings, store.AnswerCache{Store: s.Store, Log: log})
 	s.queue, err = queue.New(s.Store, queue.Options{
 		Handler: s.Handle, Workers: cmp.Or(settings.Workers, engine.Slots(settings)), Lease: settings.JobLease,

@@ -39,6 +39,7 @@ func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) e
 	if j.outdatedBy(*t.PullRequest) {
 		return queue.ErrSuperseded
 	}
+	t.Syntax = j.Syntax
 	if err := t.Configure(ctx, j.Settings); err != nil {
 		return err
 	}

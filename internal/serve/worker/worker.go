@@ -15,6 +15,7 @@ import (
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/serve/metrics"
 	"sotto/internal/serve/queue"
+	"sotto/internal/source/syntax"
 	"sotto/internal/store"
 )
 
@@ -25,6 +26,7 @@ type Worker struct {
 	Forges  map[string]*Forge
 	Store   *store.Store
 	Models  *engine.Shared
+	Syntax  *syntax.Parser
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
 }
