@@ -8,7 +8,11 @@ import (
 	"sotto/models"
 )
 
+// sourceUnnamed is the source of a finding that a caller of this package gives without one.
+const sourceUnnamed models.Source = "external"
+
 // Checks turns each check on or off. A check is a program that finds defects without a model.
+// A new check needs a field here, and an entry in both of the functions below.
 type Checks struct {
 	Secrets      bool `yaml:"secrets" help:"Report credentials that the change adds. They are masked either way."`
 	References   bool `yaml:"references" help:"Report broken imports and calls, new syntax errors and conflict markers."`
@@ -16,6 +20,11 @@ type Checks struct {
 	Analysers    bool `yaml:"analysers" help:"Where commands may run, run the installed static analysers."`
 	Lint         bool `yaml:"lint" help:"Where commands may run, run commands.lint, so that the model does not repeat it."`
 	Tests        bool `yaml:"tests" help:"Where commands may run, report the tests that the change breaks."`
+}
+
+// allChecks is the default, with every check on.
+func allChecks() Checks {
+	return Checks{Secrets: true, References: true, Dependencies: true, Analysers: true, Lint: true, Tests: true}
 }
 
 // On reports whether the check with this source is on. Any other source always is.
@@ -42,7 +51,7 @@ func (in Input) policyExcludes(source models.Source, path string) bool {
 }
 
 // ChecksOnly returns the report on what the checks found in a change that no model reads.
-// Pass it to [Conclude] with any earlier findings.
+// Its verdict does not take in a pull request's earlier findings; [Conclude] adds those.
 func ChecksOnly(in Input) models.Report {
 	r := newReport()
 	r.ChecksOnly = true
@@ -63,7 +72,7 @@ func proven(in Input) []models.Finding {
 	for i, f := range findings {
 		f.Fingerprint = codeFingerprint(f)
 		f.Scores = nil
-		f.Source = cmp.Or(f.Source, models.SourceAnalysers)
+		f.Source = cmp.Or(f.Source, sourceUnnamed)
 		f.Confidence = cmp.Or(f.Confidence, 100)
 		f.AlsoAt = append([]models.Place{}, f.AlsoAt...) // A report has no nil list, and merging adds to this one.
 		covered := func(at models.Place) bool { return in.Covers(f.Source, at.Path) }

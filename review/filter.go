@@ -41,13 +41,14 @@ func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	}
 	in.sort(passed)
 	// A check's finding is certain and keeps its identity, so the model's is merged into it and never the reverse.
-	slices.SortStableFunc(passed, func(a, b models.Finding) int { return byModel(a) - byModel(b) })
+	slices.SortStableFunc(passed, func(a, b models.Finding) int { return sourceRank(a) - sourceRank(b) })
 	kept, merged := merge(passed)
 	in.sort(kept)
 	return kept, append(dropped, merged...)
 }
 
-func byModel(f models.Finding) int {
+// sourceRank puts the checks before the model.
+func sourceRank(f models.Finding) int {
 	if f.Source.IsCheck() {
 		return 0
 	}

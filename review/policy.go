@@ -78,7 +78,7 @@ func Preset(name string) (Policy, error) {
 		Tone:            "professional",
 		Learn:           true,
 
-		Checks: Checks{Secrets: true, References: true, Dependencies: true, Analysers: true, Lint: true, Tests: true},
+		Checks: allChecks(),
 
 		Screen:  true,
 		View:    viewDiff,

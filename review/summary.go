@@ -14,7 +14,7 @@ func complete(files []models.FileReport) bool {
 
 // reportSummary says in a few sentences how a concluded report stands. It never
 // lets a review that failed, or that left a finding open, read as a clean result.
-func reportSummary(r models.Report, partial bool) string {
+func reportSummary(r models.Report, onlySomePaths bool) string {
 	var reviewed, screened, unread int
 	for _, f := range r.Files {
 		switch {
@@ -26,26 +26,26 @@ func reportSummary(r models.Report, partial bool) string {
 			reviewed++
 		}
 	}
-	wanted, open := reviewed+screened+unread, openPhrase(r)
+	fileCount, openText := reviewed+screened+unread, openPhrase(r)
 
 	var sentences []string
 	say := func(format string, args ...any) { sentences = append(sentences, fmt.Sprintf(format, args...)) }
 	switch {
-	case open != "" && r.Complete && reviewed > 0 && screened == 0 && len(r.Earlier) == 0:
-		say("%s in %s%s.", open, count(reviewed, "file"), failingClause(r))
-	case open != "":
-		say("%s open%s.", open, failingClause(r))
+	case openText != "" && r.Complete && reviewed > 0 && screened == 0 && len(r.Earlier) == 0:
+		say("%s in %s%s.", openText, count(reviewed, "file"), failingClause(r))
+	case openText != "":
+		say("%s open%s.", openText, failingClause(r))
 	case !r.Complete, r.Skipped != "":
-	case wanted == 0:
+	case fileCount == 0:
 		say("%s", nothingToReview(r.Files))
 	default:
-		say("No findings in %s.", count(wanted, "file"))
+		say("No findings in %s.", count(fileCount, "file"))
 	}
 	switch {
 	case r.Skipped != "":
 		say("Not reviewed: %s.", r.Skipped)
 	case unread > 0:
-		say("Incomplete review: %d of %s could not be read in full.", unread, count(wanted, "file"))
+		say("Incomplete review: %d of %s could not be read in full.", unread, count(fileCount, "file"))
 	case len(r.Gaps) > 0:
 		say("Incomplete review.")
 	}
@@ -58,7 +58,7 @@ func reportSummary(r models.Report, partial bool) string {
 	if r.ChecksOnly {
 		say("Only the checks ran: no model read the change.")
 	}
-	if partial {
+	if onlySomePaths {
 		say("Only the paths that were asked for were read.")
 	}
 	if n := countIf(r.Dropped, func(f models.Finding) bool { return f.Reason == models.ReasonLearned }); n > 0 {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -92,5 +93,15 @@ func TestACheckThatFailsLeavesAGapAndConcludesNothing(t *testing.T) {
 		var all checkResults
 		all.add(run)
 		expect.Equal(t, name, []int{len(all.Gaps), len(all.concluded)}, []int{c.gaps, c.concluded})
+	}
+}
+
+func TestEveryCheckIsOnByDefaultAndCanBeTurnedOff(t *testing.T) {
+	for _, c := range slices.Concat(readingChecks(), sandboxChecks()) {
+		s := config.Defaults()
+		on := func() bool { return s.Policy(config.Repository{}, config.Subject{}, "").Checks.On(c.Source()) }
+		expect.Equal(t, string(c.Source())+" by default", on(), true)
+		expect.NoError(t, s.Set("review.checks."+string(c.Source()), "false"))
+		expect.Equal(t, string(c.Source())+" when it is turned off", on(), false)
 	}
 }

@@ -31,17 +31,16 @@ func (d Destination) SetStatus(
 	return d.showWorst(ctx, s, head, []forge.Status{own}, nil)
 }
 
-// LeaveCommit is for a commit that no longer heads the destination's open pull request.
-// It shows the worst of those that the commit still heads or, if there are none, the
-// status otherwise, which may be nil.
+// LeaveCommit is for a commit that no longer heads the destination's open pull request. It shows the worst
+// status of the pull requests that the commit still heads. If there are none, it shows fallback, unless that is nil.
 func (d Destination) LeaveCommit(
-	ctx context.Context, s config.Settings, commit string, otherwise *forge.Status,
+	ctx context.Context, s config.Settings, commit string, fallback *forge.Status,
 ) (warning string, err error) {
-	return d.showWorst(ctx, s, commit, nil, otherwise)
+	return d.showWorst(ctx, s, commit, nil, fallback)
 }
 
 func (d Destination) showWorst(
-	ctx context.Context, s config.Settings, commit string, own []forge.Status, otherwise *forge.Status,
+	ctx context.Context, s config.Settings, commit string, own []forge.Status, fallback *forge.Status,
 ) (string, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), statusTime)
 	defer cancel()
@@ -59,10 +58,10 @@ func (d Destination) showWorst(
 			return "", err
 		}
 		all := slices.Concat(own, others)
-		if len(all) == 0 && otherwise == nil {
+		if len(all) == 0 && fallback == nil {
 			break
 		} else if len(all) == 0 {
-			all = append(all, *otherwise)
+			all = append(all, *fallback)
 		}
 		worst := slices.MaxFunc(all, func(a, b forge.Status) int { return stateRank(a.State) - stateRank(b.State) })
 		if worst == shown {

@@ -63,7 +63,7 @@ func expectPulls(t *testing.T, s *store.Store) {
 	ctx, first := t.Context(), store.ParseName(project+"#1")
 	expect.Equal(t, "repositories", must(s.Repositories(ctx))(t), []store.Name{store.ParseName(project)})
 	expect.Equal(t, "test deliveries", must(s.TestDeliveries(ctx, first))(t), 1)
-	expect.Equal(t, "the first's outcome", must(s.Pull(ctx, first))(t).Outcome, store.Held)
+	expect.Equal(t, "the first's outcome", must(s.Pull(ctx, first))(t).Outcome, store.Blocked)
 	expect.Equal(t, "the second", must(s.Pull(ctx, store.ParseName(project+"#2")))(t), store.Pull{
 		Head: "2222222222222222222222222222222222222222", Base: "main", Deep: true, Outcome: store.Failed, Tries: 8,
 		Updated: noon().UnixMilli(),

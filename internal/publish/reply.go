@@ -27,13 +27,13 @@ func ReplyRoom(f forge.Features) int {
 	return f.MaxBody - markerRoom
 }
 
-// Post posts the reply, unless it is among the comments that are there, and
+// Post posts the reply, unless it is among the existing comments, and
 // returns it as one of them. A locked conversation, or a thread that has gone, is no error.
 func (r Reply) Post(
-	ctx context.Context, f Replier, pr forge.PullRequest, login string, there []forge.Comment,
+	ctx context.Context, f Replier, pr forge.PullRequest, login string, existing []forge.Comment,
 ) (forge.Comment, error) {
 	c := forge.Comment{Author: login, Body: marker.Marker{Kind: marker.KindReply, To: r.Key}.String() + "\n\n" + r.Body}
-	for _, reply := range marker.Own(there, login, marker.KindReply) {
+	for _, reply := range marker.Own(existing, login, marker.KindReply) {
 		if reply.Marker.To == r.Key {
 			return c, nil
 		}

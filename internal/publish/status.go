@@ -13,6 +13,7 @@ const statusName = "sotto"
 
 // This file words the statuses that sotto sets. Two parts come from elsewhere: the sentence beside a verdict
 // is the report's Summary, from review/summary.go, and the reason for giving up is from serve/worker/failure.go.
+// The adapters cut a description to what their forge allows, which is 140 characters on GitHub.
 
 // VerdictStatus shows a report's verdict.
 func VerdictStatus(r models.Report) forge.Status {
@@ -22,7 +23,7 @@ func VerdictStatus(r models.Report) forge.Status {
 		state = forge.StateSuccess
 	case r.Verdict == models.VerdictFail:
 		state = forge.StateFailure
-	case r.Skipped != "": // A draft is incomplete only until it is ready.
+	case r.Skipped != "": // Of the skipped pull requests, only a draft is incomplete, and its review is still to come.
 		state = forge.StatePending
 	}
 	return forge.Status{State: state, Description: r.Summary}

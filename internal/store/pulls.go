@@ -8,8 +8,8 @@ type Outcome string
 // The outcomes.
 const (
 	Reviewed Outcome = "reviewed"
-	// Held means reviewed, with a finding that fails the status or requests changes.
-	Held    Outcome = "held"
+	// Blocked means reviewed, with a finding that fails the status or requests changes.
+	Blocked Outcome = "held"
 	Skipped Outcome = "skipped"
 	// Draft means skipped until the pull request is ready for review.
 	Draft  Outcome = "draft"
@@ -19,7 +19,7 @@ const (
 )
 
 // Posted reports whether the head has a review, which a dismissal may alter.
-func (o Outcome) Posted() bool { return o == Reviewed || o == Held }
+func (o Outcome) Posted() bool { return o == Reviewed || o == Blocked }
 
 // WasSkipped reports whether the head was skipped, as a draft or for another reason.
 func (o Outcome) WasSkipped() bool { return o == Skipped || o == Draft }
@@ -32,12 +32,12 @@ type Pull struct {
 	Head, Base   string
 	Deep, Shadow bool
 	Outcome      Outcome
-	// Threads is a digest of the threads that people had resolved then, or empty for none.
-	Threads string
-	// Pending is the commit whose status may be pending. Tries counts the runs
+	// ResolvedDigest is a digest of the threads that people had resolved then, or empty for none.
+	ResolvedDigest string
+	// PendingHead is the commit whose status may be pending. Tries counts the runs
 	// that the forge refused, or in which the model server failed on a part.
-	Pending string
-	Tries   int
+	PendingHead string
+	Tries       int
 	// Updated is the pull request's time of update when a job last saw it, in Unix milliseconds.
 	Updated int64
 }
@@ -45,7 +45,17 @@ type Pull struct {
 // Pull returns the zero value for a pull request that is not known.
 func (s *Store) Pull(ctx context.Context, name Name) (Pull, error) {
 	p, _, err := First(ctx, s, func(p *Pull) []any {
-		return []any{&p.Head, &p.Base, &p.Deep, &p.Shadow, &p.Outcome, &p.Pending, &p.Tries, &p.Updated, &p.Threads}
+		return []any{
+			&p.Head,
+			&p.Base,
+			&p.Deep,
+			&p.Shadow,
+			&p.Outcome,
+			&p.PendingHead,
+			&p.Tries,
+			&p.Updated,
+			&p.ResolvedDigest,
+		}
 	}, `SELECT head, base, deep, shadow, outcome, pending, tries, updated, threads FROM pulls WHERE name = $1`,
 		name.String())
 	return p, err
@@ -63,8 +73,8 @@ func (s *Store) SavePull(ctx context.Context, name Name, p Pull, done ...string)
 		return tx.Do(ctx, `INSERT INTO pulls VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 			ON CONFLICT (name) DO UPDATE SET head = $2, base = $3, deep = $4, shadow = $5, outcome = $6, pending = $7,
 			tries = $8, updated = $9, touched = $10, threads = $11`,
-			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.Pending, p.Tries, p.Updated, tx.Now,
-			p.Threads)
+			name.String(), p.Head, p.Base, p.Deep, p.Shadow, string(p.Outcome), p.PendingHead, p.Tries, p.Updated, tx.Now,
+			p.ResolvedDigest)
 	})
 }
 

@@ -42,7 +42,14 @@ func TestWhatIsStoredIsThereAfterARestart(t *testing.T) {
 		ctx, dir := t.Context(), filepath.Join(t.TempDir(), "it's 100% a #folder?")
 		s := open(t, dir, url)
 		state := store.Pull{
-			Head: "a", Base: "it's", Deep: true, Outcome: store.Held, Pending: "b", Tries: 2, Updated: 7, Threads: "t",
+			Head:           "a",
+			Base:           "it's",
+			Deep:           true,
+			Outcome:        store.Blocked,
+			PendingHead:    "b",
+			Tries:          2,
+			Updated:        7,
+			ResolvedDigest: "t",
 		}
 		report := models.Report{
 			Summary: "Fine.", Verdict: models.VerdictPass, Findings: []models.Finding{{Title: "nul \x00"}},

@@ -17,7 +17,7 @@ var errCancelled = errors.New("the job was cancelled")
 // no sweep finds them again. A head that has its review keeps it.
 func (j *job) handleCancel(ctx context.Context, cause error) error {
 	if !errors.Is(cause, errCancelled) { // The job may have failed before it had done these steps.
-		j.pending = pendingRequests{}
+		j.accepted = acceptedRequests{}
 		if err := j.leaveOldHead(ctx); err != nil {
 			return err
 		}
@@ -26,9 +26,9 @@ func (j *job) handleCancel(ctx context.Context, cause error) error {
 			return err
 		}
 	}
-	unanswered := slices.Concat(j.pending.ignores, j.pending.others)
+	unanswered := slices.Concat(j.accepted.ignores, j.accepted.deferred)
 	due := j.pull.Open && j.headIsDue()
-	for _, r := range j.pending.reviews {
+	for _, r := range j.accepted.reviews {
 		if !due && r.Name != "" { // No status will tell those who asked for a review in a comment.
 			unanswered = append(unanswered, r)
 		}

@@ -14,23 +14,25 @@ type command struct {
 	// argument is the placeholder in the help, such as PATH. A name may have two rows: with an argument and without.
 	argument string
 	help     string
-	// run carries the command out, for someone with write access. Unless immediate is set, that is after any review
-	// that is due. It must mark the request done, as job.reply does, or add it to j.pending. On an error it runs again.
+	// run carries the command out, for someone with write access. It must mark the request as done, which
+	// job.reply does. After an error it is run again.
 	run func(*job, context.Context, request) error
-	// refuse, if set, may give a reason to turn the command down as soon as it is read.
-	refuse func(*job, request) string
-	// immediate runs the command as soon as its comment is read, without first reacting with "eyes".
-	immediate bool
+	// refusalReason, if set, may give a reason to turn the command down as soon as it is read.
+	refusalReason func(*job, request) string
+	// runOnRead calls run as soon as the comment is read. Otherwise the comment gets the reaction "eyes", and run
+	// waits until any review that is due has ended.
+	runOnRead bool
 	// evenIfClosed allows the command on a closed pull request.
 	evenIfClosed bool
 }
 
-// commands is the table of all /sotto commands, in the order of the help. To add one, add a row.
+// commands is the table of all /sotto commands, in the order of the help. To add one, add a row here and
+// in docs/running/server.md.
 func commands() []command {
 	return []command{{
 		name: "review",
 		help: "Reviews the pull request now, even if it would be skipped",
-		run:  (*job).acceptReview, immediate: true,
+		run:  (*job).acceptReview, runOnRead: true,
 	}, {
 		name: "review", argument: "PATH",
 		help: "Reviews one file, folder or pattern",
@@ -38,15 +40,15 @@ func commands() []command {
 	}, {
 		name: slash.Ignore,
 		help: "As a reply to a finding, dismisses it for good",
-		run:  (*job).acceptIgnore, immediate: true,
+		run:  (*job).acceptIgnore, runOnRead: true,
 	}, {
 		name: slash.Ignore, argument: "ID",
 		help: "Dismisses a finding that the summary lists with that ID",
-		run:  (*job).acceptIgnore, immediate: true,
+		run:  (*job).acceptIgnore, runOnRead: true,
 	}, {
 		name: "fix",
 		help: "Turns the open review comments into tested commits, in a draft pull request",
-		run:  (*job).fix, refuse: (*job).refuseFix,
+		run:  (*job).fix, refusalReason: (*job).refuseFix,
 	}, {
 		name: "walk",
 		help: "Explains the change hunk by hunk, in one folded comment",
@@ -54,11 +56,11 @@ func commands() []command {
 	}, {
 		name: slash.Ask, argument: "QUESTION",
 		help: "Answers a question about the change, or about the code that it is a comment on",
-		run:  (*job).answerQuestion, refuse: (*job).refuseQuestion,
+		run:  (*job).answerQuestion, refusalReason: (*job).refuseQuestion,
 	}, {
 		name: slash.Help,
 		help: "Shows this list",
-		run:  (*job).help, immediate: true, evenIfClosed: true,
+		run:  (*job).help, runOnRead: true, evenIfClosed: true,
 	}}
 }
 

@@ -15,7 +15,7 @@ func subject(pr forge.PullRequest) config.Subject {
 // the last one that a job finished with. A head whose review finally failed is not due.
 func (w *Worker) isDue(pr forge.PullRequest, login string, last store.Pull) bool {
 	switch {
-	case last.Head != pr.HeadSHA, last.Base != pr.BaseBranch, last.Pending != "":
+	case last.Head != pr.HeadSHA, last.Base != pr.BaseBranch, last.PendingHead != "":
 		return true
 	case last.Shadow && !w.Settings.Shadow: // Its review was never posted.
 		return true

@@ -87,9 +87,9 @@ func (j *job) handleFailure(ctx context.Context, cause error) error {
 // markAllDone records that a job which ended early has nothing left to do.
 func (j *job) markAllDone(ctx context.Context) error {
 	j.stored.Updated = j.pull.Updated.UnixMilli()
-	j.stored.Threads = j.resolvedDigest
+	j.stored.ResolvedDigest = j.resolvedDigest
 	j.stored.Tries = 0
-	return j.save(ctx, j.pending.ids()...)
+	return j.save(ctx, j.accepted.ids()...)
 }
 
 // reasonToGiveUp returns the reason to show on the pull request, or "" if the job should be tried again.
@@ -119,10 +119,14 @@ func (j *job) reportFailure(ctx context.Context, reason string, cause error) (er
 	if err := j.leaveOldHead(ctx); err != nil { // That may be what failed, and nothing else will remember the commit.
 		return err
 	}
-	if err := j.replyToAll(ctx, slices.Concat(j.pending.ignores, j.pending.others), "That failed. "+reason); err != nil {
+	if err := j.replyToAll(
+		ctx,
+		slices.Concat(j.accepted.ignores, j.accepted.deferred),
+		"That failed. "+reason,
+	); err != nil {
 		return err
 	}
-	if !j.pull.Open || !j.headIsDue() && len(j.pending.reviews) == 0 {
+	if !j.pull.Open || !j.headIsDue() && len(j.accepted.reviews) == 0 {
 		return nil
 	}
 	status := publish.GaveUpStatus(reason)

@@ -15,21 +15,21 @@ import (
 	"sotto/internal/store"
 )
 
-// A request is a command in a comment that is not yet done. With only
-// an id, it is a request for the bot's review that was made on the forge's page.
+// A request is something that a person has asked for, and that is not yet done. Usually it is a command in a
+// comment. If someone chose the bot as a reviewer on the forge's page, it has only an id.
 type request struct {
 	id      string
 	comment forge.Comment
 	slash.Command
 }
 
-// pendingRequests are those that have been accepted, and take more than a reply.
-type pendingRequests struct {
-	// reviews and ignores are carried out by updateHead, and the others afterwards, in order.
-	reviews, ignores, others []request
+// acceptedRequests are those that have been accepted, and take more than a reply.
+type acceptedRequests struct {
+	// reviews and ignores are carried out by updateHead, and the deferred ones afterwards, in order.
+	reviews, ignores, deferred []request
 }
 
-func (p pendingRequests) ids() []string { return idsOf(p.reviews, p.ignores, p.others) }
+func (p acceptedRequests) ids() []string { return idsOf(p.reviews, p.ignores, p.deferred) }
 
 func idsOf(lists ...[]request) (ids []string) {
 	for _, r := range slices.Concat(lists...) {
@@ -53,7 +53,7 @@ func (j *job) readRequests(ctx context.Context) error {
 		if allowed, err := writers.HasWriteAccess(ctx, r.Sender); err != nil {
 			return err
 		} else if allowed { // An author without write access can request a review, but cannot override a skip.
-			j.pending.reviews = append(j.pending.reviews, request{id: r.ID})
+			j.accepted.reviews = append(j.accepted.reviews, request{id: r.ID})
 		}
 	}
 	if j.conversation, err = j.client.Comments(ctx, j.name.Ref); err != nil {
@@ -80,7 +80,7 @@ func (j *job) readRequests(ctx context.Context) error {
 	return nil
 }
 
-// accept answers a command at once, or adds it to the pending ones and reacts to it.
+// accept answers a command at once, or adds it to the accepted ones and reacts to it.
 func (j *job) accept(ctx context.Context, r request, writers *history.Writers) error {
 	allowed, err := writers.HasWriteAccess(ctx, r.comment.Author)
 	c, known := findCommand(r.Command)
@@ -93,12 +93,12 @@ func (j *job) accept(ctx context.Context, r request, writers *history.Writers) e
 		return j.replyWithHelp(ctx, r, fmt.Sprintf("There is no command %.40q.", r.Name))
 	case !j.pull.Open && !c.evenIfClosed:
 		return j.reply(ctx, r, "This pull request is closed.")
-	case c.refuse != nil && c.refuse(j, r) != "":
-		return j.reply(ctx, r, c.refuse(j, r))
-	case c.immediate:
+	case c.refusalReason != nil && c.refusalReason(j, r) != "":
+		return j.reply(ctx, r, c.refusalReason(j, r))
+	case c.runOnRead:
 		return c.run(j, ctx, r)
 	}
-	j.pending.others = append(j.pending.others, r)
+	j.accepted.deferred = append(j.accepted.deferred, r)
 	return j.react(ctx, r, "eyes")
 }
 
@@ -117,7 +117,7 @@ func (j *job) deny(ctx context.Context, r request, checkErr error) error {
 
 // acceptReview takes "/sotto review", which updateHead carries out.
 func (j *job) acceptReview(ctx context.Context, r request) error {
-	j.pending.reviews = append(j.pending.reviews, r)
+	j.accepted.reviews = append(j.accepted.reviews, r)
 	return j.react(ctx, r, "eyes")
 }
 
@@ -131,25 +131,25 @@ func (j *job) acceptIgnore(ctx context.Context, r request) error {
 		return j.replyWithHelp(ctx, r,
 			"That names no finding. Reply in the finding's thread, or give its ID from the summary.")
 	}
-	j.pending.ignores = append(j.pending.ignores, r)
+	j.accepted.ignores = append(j.accepted.ignores, r)
 	return j.react(ctx, r, "+1")
 }
 
-// runCommands follows updateHead. Each request leaves j.pending as soon as
+// runCommands follows updateHead. Each request leaves j.accepted as soon as
 // it is done, so that a later failure is reported only to those that are left.
 func (j *job) runCommands(ctx context.Context) error {
-	if done := idsOf(j.pending.reviews, j.pending.ignores); len(done) > 0 {
+	if done := idsOf(j.accepted.reviews, j.accepted.ignores); len(done) > 0 {
 		if err := j.save(ctx, done...); err != nil {
 			return err
 		}
-		j.pending.reviews, j.pending.ignores = nil, nil
+		j.accepted.reviews, j.accepted.ignores = nil, nil
 	}
-	for _, r := range j.pending.others {
+	for _, r := range j.accepted.deferred {
 		c, _ := findCommand(r.Command) // Only known commands are accepted.
 		if err := c.run(j, ctx, r); err != nil {
 			return err
 		}
-		j.pending.others = j.pending.others[1:]
+		j.accepted.deferred = j.accepted.deferred[1:]
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ import (
 
 // review reviews the whole head, and records its outcome.
 func (j *job) review(ctx context.Context) error {
-	firstTry := j.stored.Pending != j.pull.HeadSHA
+	firstTry := j.stored.PendingHead != j.pull.HeadSHA
 	if err := j.setPending(ctx); err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (j *job) refreshVerdict(ctx context.Context) error {
 
 // skip finishes a head without reading it. What is open on the pull request still counts.
 func (j *job) skip(ctx context.Context, reason string) error {
-	if j.task.Cancelled && j.stored.Pending != "" { // A review that was stopped must not pass.
+	if j.task.Cancelled && j.stored.PendingHead != "" { // A review that was stopped must not pass.
 		return errCancelled
 	}
 	outcome := store.Skipped
@@ -116,7 +116,7 @@ func (j *job) reviewPath(ctx context.Context, r request) error {
 		switch {
 		case err != nil, posted.Status.State != forge.StateFailure:
 		case j.stored.Outcome.Posted():
-			err = j.finishHead(ctx, store.Held, posted.Status)
+			err = j.finishHead(ctx, store.Blocked, posted.Status)
 		default: // The rest of the head is still unread, so its outcome stays as it is.
 			_, err = j.setStatus(ctx, j.pull.HeadSHA, posted.Status)
 		}
@@ -211,7 +211,7 @@ func (j *job) postReview(ctx context.Context, t *target.Target, result pipeline.
 		return err
 	}
 	if posted.Status.State == forge.StateFailure || posted.Blocking {
-		return j.finishHead(ctx, store.Held, posted.Status)
+		return j.finishHead(ctx, store.Blocked, posted.Status)
 	}
 	return j.finishHead(ctx, store.Reviewed, posted.Status)
 }

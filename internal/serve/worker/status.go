@@ -26,14 +26,17 @@ func (j *job) setPending(ctx context.Context) error {
 	if err := j.checkMayStart(); err != nil {
 		return err
 	}
-	// GitHub limits a commit's statuses, and a failure that the checks have already shown should stay.
-	summary := history.New(nil, j.conversation, j.login).Summary
-	failed := summary.Head == j.pull.HeadSHA && summary.Status == forge.StateFailure
-	if j.stored.Pending == j.pull.HeadSHA && (j.task.Failures > 1 || failed) {
-		return nil
+	if j.stored.PendingHead == j.pull.HeadSHA { // This is a retry.
+		summary := history.New(nil, j.conversation, j.login).Summary
+		if summary.Head == j.pull.HeadSHA && summary.Status == forge.StateFailure {
+			return nil // The checks have already failed the head.
+		}
+		if j.task.Failures > 1 {
+			return nil // GitHub limits how many statuses a commit may get.
+		}
 	}
-	before := j.stored.Pending
-	j.stored.Pending = j.pull.HeadSHA
+	before := j.stored.PendingHead
+	j.stored.PendingHead = j.pull.HeadSHA
 	if err := j.save(ctx); err != nil {
 		return err
 	}
@@ -44,19 +47,19 @@ func (j *job) setPending(ctx context.Context) error {
 	if allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status); allowed {
 		return err
 	}
-	j.stored.Pending = before
+	j.stored.PendingHead = before
 	return j.save(ctx)
 }
 
 // leaveOldHead deals with a commit that no longer heads the open pull request. Its
 // status must not stay pending, nor hold back another pull request with that head.
 func (j *job) leaveOldHead(ctx context.Context) error {
-	commit := cmp.Or(j.stored.Pending, j.stored.Head)
+	commit := cmp.Or(j.stored.PendingHead, j.stored.Head)
 	if commit == "" || commit == j.pull.HeadSHA && j.pull.Open {
 		return nil
 	}
 	var unreviewed *forge.Status
-	if j.stored.Pending != "" {
+	if j.stored.PendingHead != "" {
 		unreviewed = new(publish.ReplacedStatus())
 		if !j.pull.Open {
 			unreviewed = new(publish.ClosedStatus())
@@ -68,7 +71,7 @@ func (j *job) leaveOldHead(ctx context.Context) error {
 	} else if warning != "" {
 		j.log.Warn(warning)
 	}
-	j.stored.Head, j.stored.Pending = "", ""
+	j.stored.Head, j.stored.PendingHead = "", ""
 	j.stored.Tries = 0
 	return j.save(ctx)
 }
@@ -78,15 +81,15 @@ func (j *job) finishHead(ctx context.Context, outcome store.Outcome, status forg
 	allowed, err := j.setStatus(ctx, j.pull.HeadSHA, status)
 	if err != nil {
 		return err
-	} else if !allowed && j.stored.Pending != "" && j.task.FailingFor < j.Settings.RetryFor {
+	} else if !allowed && j.stored.PendingHead != "" && j.task.FailingFor < j.Settings.RetryFor {
 		return errors.New("the forge took the pending status, but refuses to end it")
 	}
 	j.task.Retried = false // The head is no longer due, whatever fails next.
 	j.stored = store.Pull{
 		Head: j.pull.HeadSHA, Base: j.pull.BaseBranch, Deep: j.Settings.Deep(subject(j.pull)),
-		Shadow: j.Settings.Shadow, Outcome: outcome, Threads: j.resolvedDigest, Updated: j.stored.Updated,
+		Shadow: j.Settings.Shadow, Outcome: outcome, ResolvedDigest: j.resolvedDigest, Updated: j.stored.Updated,
 	}
-	if err := j.save(ctx, idsOf(j.pending.reviews)...); err != nil {
+	if err := j.save(ctx, idsOf(j.accepted.reviews)...); err != nil {
 		return err
 	}
 	j.count(outcome)

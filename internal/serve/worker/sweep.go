@@ -97,10 +97,10 @@ func (w *Worker) needsJob(
 		return false, err
 	case w.isDue(pr, login, last), pr.Updated.UnixMilli() != last.Updated:
 		return true, nil
-	case last.Outcome == store.Held, last.Outcome.WasSkipped(), last.Outcome.Posted() && last.Threads != "":
+	case last.Outcome == store.Blocked, last.Outcome.WasSkipped(), last.Outcome.Posted() && last.ResolvedDigest != "":
 		// Resolving a thread changes nothing that a list shows, and Gitea sends no event for it.
 		threads, err := resolvedThreads(ctx, f.Client, name.Ref, login)
-		return err == nil && threads != last.Threads, err
+		return err == nil && threads != last.ResolvedDigest, err
 	}
 	return false, nil
 }

@@ -47,7 +47,7 @@ type job struct {
 	// resolvedDigest is the digest of the threads that are resolved now.
 	resolvedDigest       string
 	conversation, inline []forge.Comment
-	pending              pendingRequests
+	accepted             acceptedRequests
 }
 
 // Handle runs one queued task, whose name is a store.Name. It is a queue.Handler.
@@ -125,11 +125,11 @@ func (j *job) updateHead(ctx context.Context) error {
 	switch {
 	case !j.pull.Open: // leaveOldHead forgot its head, so it is due if it is opened again.
 		return nil
-	case len(j.pending.reviews) > 0:
+	case len(j.accepted.reviews) > 0:
 		return j.review(ctx)
 	case due && skipReason != "":
 		return j.skip(ctx, skipReason)
-	case due && j.task.Urgent && len(j.pending.ids()) == 0:
+	case due && j.task.Urgent && len(j.accepted.ids()) == 0:
 		// An edit or a comment put this job ahead in the queue, but no command waits. The review takes its normal turn.
 		if j.stored.Head == j.pull.HeadSHA { // A passing status, say from when it was a draft, must not stay meanwhile.
 			if err := j.setPending(ctx); err != nil {
@@ -139,7 +139,7 @@ func (j *job) updateHead(ctx context.Context) error {
 		return queue.ErrNotUrgent
 	case due:
 		return j.review(ctx)
-	case len(j.pending.ignores) == 0 && j.resolvedDigest == j.stored.Threads: // Nothing was dismissed.
+	case len(j.accepted.ignores) == 0 && j.resolvedDigest == j.stored.ResolvedDigest: // Nothing was dismissed.
 		return nil
 	case j.stored.Outcome.Posted():
 		return j.refreshVerdict(ctx)
