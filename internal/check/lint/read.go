@@ -45,8 +45,12 @@ func Read(r io.Reader, paths []string) (Results, error) {
 	start := startOfJSON(text)
 	if start < 0 {
 		found = parseLines(text)
-	} else if found, err = parseSARIF(text[start:]); err != nil {
-		return Results{}, err
+	} else {
+		log, err := ParseSARIF(text)
+		if err != nil {
+			return Results{}, err
+		}
+		found = log.diagnostics()
 	}
 
 	switch located := locate(found, paths); {

@@ -17,6 +17,24 @@ import (
 
 const formatAdvice = "have the linter write SARIF 2.1, or lines of file:line: message"
 
+// A Log is what one or more SARIF logs report.
+type Log struct {
+	Entries []Entry
+	// Failed is true if a tool says that its own run did not succeed.
+	Failed bool
+	// Notifications are what the tools say about their own runs, such as that a file could not be parsed.
+	Notifications []string
+}
+
+// An Entry is one result at one of its places. A result with no place has no Path, and its lines are 0.
+type Entry struct {
+	// Path is as the tool gave it. EndLine may be 0.
+	Path          string
+	Line, EndLine int
+	// Message may have several lines. HelpURL leads to the rule's documentation, if the tool says where that is.
+	Rule, Message, HelpURL string
+}
+
 type sarifLog struct {
 	Version string
 	Runs    []sarifRun
@@ -29,10 +47,14 @@ type sarifRun struct {
 	OriginalURIBaseIDs map[string]sarifFile
 	Artifacts          []struct{ Location sarifFile }
 	Results            []sarifResult
+	Invocations        []struct {
+		ExecutionSuccessful        *bool
+		ToolExecutionNotifications []struct{ Message sarifMessage }
+	}
 }
 
 type sarifRule struct {
-	ID               string
+	ID, HelpURI      string
 	ShortDescription sarifMessage
 	MessageStrings   map[string]sarifMessage
 }
@@ -44,7 +66,7 @@ type sarifResult struct {
 	Locations                   []struct {
 		PhysicalLocation struct {
 			ArtifactLocation sarifFile
-			Region           struct{ StartLine int }
+			Region           struct{ StartLine, EndLine int }
 		}
 	}
 }
@@ -80,10 +102,15 @@ func startOfJSON(text string) int {
 	return -1
 }
 
-// parseSARIF reads one log, or several in a row. Some linters print a count
-// after the log, which is passed over.
-func parseSARIF(text string) ([]models.Diagnostic, error) {
-	var found []models.Diagnostic
+// ParseSARIF reads one SARIF 2.1 log, or several in a row. It passes over a banner before the log, and a count
+// after it.
+func ParseSARIF(text string) (Log, error) {
+	start := startOfJSON(text)
+	if start < 0 {
+		return Log{}, errors.New("it is not SARIF")
+	}
+	text = text[start:]
+	var found Log
 	for more := true; more; more = anyJSON.MatchString(text) {
 		var log sarifLog
 		decoder := json.NewDecoder(strings.NewReader(text))
@@ -91,39 +118,67 @@ func parseSARIF(text string) ([]models.Diagnostic, error) {
 		_, wrongType := errors.AsType[*json.UnmarshalTypeError](err)
 		switch {
 		case errors.Is(err, io.ErrUnexpectedEOF):
-			return nil, errors.New("the JSON is cut off: check that the linter ran to its end")
+			return Log{}, errors.New("the JSON is cut off: check that the linter ran to its end")
 		case err != nil && !wrongType:
-			return nil, fmt.Errorf("the JSON is damaged: keep the linter's other output out of the file: %w", err)
+			return Log{}, fmt.Errorf("the JSON is damaged: keep the linter's other output out of the file: %w", err)
 		case log.Runs == nil:
-			return nil, errors.New("this JSON is not SARIF, as it has no runs: " + formatAdvice)
+			return Log{}, errors.New("this JSON is not SARIF, as it has no runs: " + formatAdvice)
 		case !strings.HasPrefix(log.Version, "2.1"):
-			return nil, fmt.Errorf("the SARIF version is %.20q: %s", log.Version, formatAdvice)
+			return Log{}, fmt.Errorf("the SARIF version is %.20q: %s", log.Version, formatAdvice)
 		case err != nil:
-			return nil, fmt.Errorf("this JSON is not valid SARIF: %s: %w", formatAdvice, err)
+			return Log{}, fmt.Errorf("this JSON is not valid SARIF: %s: %w", formatAdvice, err)
 		}
 		for _, run := range log.Runs {
-			found = append(found, run.diagnostics()...)
+			found.add(run)
 		}
 		text = text[decoder.InputOffset():]
 	}
 	return found, nil
 }
 
-func (run sarifRun) diagnostics() []models.Diagnostic {
+func (log *Log) add(run sarifRun) {
+	log.Entries = append(log.Entries, run.entries()...)
+	for _, invocation := range run.Invocations {
+		log.Failed = log.Failed || invocation.ExecutionSuccessful != nil && !*invocation.ExecutionSuccessful
+		for _, notification := range invocation.ToolExecutionNotifications {
+			log.Notifications = append(log.Notifications, notification.Message.Text)
+		}
+	}
+}
+
+func (run sarifRun) entries() []Entry {
 	rules := map[string]sarifRule{}
 	for _, rule := range run.Tool.Driver.Rules {
 		rules[rule.ID] = rule
 	}
-	var found []models.Diagnostic
+	var found []Entry
 	for _, r := range run.Results {
 		if !r.reported() {
 			continue
 		}
+		entry := Entry{Rule: r.RuleID, Message: r.text(rules[r.RuleID]), HelpURL: rules[r.RuleID].HelpURI}
+		if len(r.Locations) == 0 {
+			found = append(found, entry)
+		}
 		for _, l := range r.Locations {
 			at := l.PhysicalLocation
-			found = append(found, models.Diagnostic{
-				Path: run.path(at.ArtifactLocation), Line: at.Region.StartLine, Message: r.text(rules[r.RuleID]),
-			})
+			entry.Path, entry.Line, entry.EndLine = run.path(at.ArtifactLocation), at.Region.StartLine, at.Region.EndLine
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
+// diagnostics returns the entries that have a place, each with its rule after its message.
+func (log *Log) diagnostics() []models.Diagnostic {
+	var found []models.Diagnostic
+	for _, e := range log.Entries {
+		message := oneLine(e.Message)
+		if message != "" && e.Rule != "" {
+			message += " (" + e.Rule + ")"
+		}
+		if e.Path != "" {
+			found = append(found, models.Diagnostic{Path: e.Path, Line: e.Line, Message: cmp.Or(message, e.Rule)})
 		}
 	}
 	return found
@@ -139,18 +194,15 @@ func (r sarifResult) reported() bool {
 
 func (r sarifResult) text(rule sarifRule) string {
 	m := r.Message
-	text := oneLine(cmp.Or(m.Text, rule.MessageStrings[m.ID].Text, m.Markdown, rule.ShortDescription.Text))
+	text := cmp.Or(m.Text, rule.MessageStrings[m.ID].Text, m.Markdown, rule.ShortDescription.Text)
 	if len(m.Arguments) > 0 {
 		var pairs []string
 		for i, argument := range m.Arguments {
 			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", oneLine(argument))
 		}
-		text = strings.NewReplacer(pairs...).Replace(text)
+		text = strings.NewReplacer(pairs...).Replace(oneLine(text)) // oneLine bounds how much the arguments can add.
 	}
-	if text == "" || r.RuleID == "" {
-		return text + r.RuleID
-	}
-	return text + " (" + r.RuleID + ")"
+	return text
 }
 
 func (run sarifRun) path(file sarifFile) string {
