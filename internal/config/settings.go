@@ -52,6 +52,8 @@ type Settings struct {
 	Sandbox  Sandbox  `yaml:"sandbox"`
 	Fix      Fix      `yaml:"fix"`
 
+	Analysers []Analyser `yaml:"analysers" help:"Static analysers to add to the built-in ones, to replace, or to turn off."`
+
 	// File is the settings file that was read, if any.
 	File string `yaml:"-"`
 	// file, variables and flags hold the review policy from each of those sources.
@@ -222,7 +224,7 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
 	}
-	if err := errors.Join(next.check(key), next.checkSandboxAndFix(key)); err != nil {
+	if err := errors.Join(next.check(key), next.checkSandboxAndFix(key), checkAnalysers(next.Analysers)); err != nil {
 		return err
 	}
 	*s = next

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sotto/internal/check"
+	"sotto/internal/check/analysers"
 	"sotto/internal/check/lint"
 	"sotto/internal/check/tests"
 	"sotto/internal/config"
@@ -25,6 +26,7 @@ func readingChecks() []check.Check {
 // another, as they share a sandbox.
 func sandboxChecks() []check.Check {
 	return []check.Check{
+		analysers.Check{},
 		lint.Check{},
 		tests.Check{},
 	}

@@ -26,6 +26,7 @@ type Options struct {
 	Mounts   []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; a leading ~ is the home folder
 	Hidden   []string // never visible, even when below a mount or a system folder
 	Env      []string // NAME=value; a GOCACHE that names one of Mounts only seeds the Box's own cache
+	Programs []string // looked for on PATH and shown with their installations, beside the usual toolchains
 	Timeout  time.Duration
 	MemoryMB int
 	OutputKB int

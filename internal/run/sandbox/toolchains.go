@@ -28,14 +28,15 @@ func layouts() []layout {
 		{"lib/node_modules", "lib/node_modules"},
 		{"lib/jvm.cfg", "bin lib conf release"},
 		{"boot/plexus-classworlds*", "bin boot lib conf/logging"},
+		{"lib/pmd-core-*.jar", "bin lib conf"},
 		{"shims", "bin libexec shims versions installs plugins pyenv.d version"},
 		{"Cellar", "bin lib opt Cellar"},
 	}
 }
 
-func (v *view) addToolchains() {
+func (v *view) addToolchains(more []string) {
 	seen := map[string]bool{}
-	for _, name := range strings.Fields(programs) {
+	for _, name := range append(strings.Fields(programs), more...) {
 		if path, err := exec.LookPath(name); err == nil {
 			v.addProgram(path, seen)
 		}

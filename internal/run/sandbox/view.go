@@ -56,7 +56,7 @@ func newView(opts Options) (view, error) {
 	if repository := v.expand("~/.m2/repository"); v.home != "" && v.show(repository) {
 		v.maven = repository
 	}
-	v.addToolchains()
+	v.addToolchains(opts.Programs)
 	slices.Sort(v.shown) // a folder comes before what it holds
 	return v, nil
 }

@@ -1,0 +1,131 @@
+// Package analysers is the check that runs static analysers, such as ruff and staticcheck, on the changed files.
+// Each analyser is a row of analysers.yaml, or of the operator's settings.
+//
+// An analyser runs on the files after the change and, if it reports anything, on the files before it. The results
+// that only the first run has become findings. It never sees a settings file or a suppression comment that the
+// change brought.
+package analysers
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/internal/check"
+	"sotto/models"
+)
+
+// Check runs the analysers that are installed and suit the changed files.
+type Check struct{}
+
+// Source implements check.Check.
+func (Check) Source() models.Source { return models.SourceAnalysers }
+
+// Run returns what the change brought in. An analyser that fails leaves a gap, and the others still run.
+// The error is for a sandbox or a repository that cannot be used.
+func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
+	if !in.MayRun || in.Repository == nil {
+		return check.Result{}, nil
+	}
+	table, err := Table(in.Settings)
+	if err != nil {
+		return check.Result{}, err
+	}
+	table = slices.DeleteFunc(table, func(a Analyser) bool { return len(a.Missing()) > 0 })
+	r := &runner{Input: in, files: ownFiles(ctx, in), tree: &workTree{in: in}}
+	for _, a := range table {
+		r.tree.programs = append(r.tree.programs, a.Programs...)
+	}
+	defer r.tree.close()
+	for _, a := range table {
+		if err := r.analyse(ctx, a); err != nil {
+			return r.result, fmt.Errorf("run %s: %w", a.Name, err)
+		}
+	}
+	return r.result, nil
+}
+
+// A runner runs the analysers for one change, and collects the result.
+type runner struct {
+	check.Input
+	files  []models.File
+	tree   *workTree
+	result check.Result
+	// raised holds the results that earlier analysers made findings of.
+	raised []result
+}
+
+func (r *runner) analyse(ctx context.Context, a Analyser) error {
+	before, after, err := r.sides(ctx, a)
+	if err != nil || len(after.sources) == 0 {
+		return err
+	}
+	now, err := r.tree.run(ctx, a, after)
+	if err != nil {
+		return err
+	}
+	if now.failure != "" {
+		r.result.Gap("The analyser %s %s.", a.Name, now.failure)
+	}
+	var old outcome
+	if len(now.results) > 0 && len(before.sources) > 0 {
+		if old, err = r.tree.run(ctx, a, before); err != nil {
+			return err
+		}
+	}
+	c := newComparison(r.Change.Files, a.Project != "", old)
+	brought, undecided := c.broughtIn(now.results)
+	if old.failure != "" && undecided {
+		r.result.Gap("On the files before the change, the analyser %s %s.", a.Name, old.failure)
+	}
+	r.report(a, brought, after)
+	r.warnOfUnread(a, now, brought)
+	return nil
+}
+
+// report makes findings of results, except where an earlier analyser has said the same kind of thing.
+func (r *runner) report(a Analyser, results []result, after side) {
+	earlier := r.raised
+	for _, res := range results {
+		if !slices.ContainsFunc(earlier, res.overlaps) {
+			r.raised = append(r.raised, res)
+			r.result.Findings = append(r.result.Findings, res.finding(a.Name, after))
+		}
+	}
+}
+
+// warnOfUnread says what an analyser could not read, unless a finding already does.
+func (r *runner) warnOfUnread(a Analyser, now outcome, reported []result) {
+	if now.skipped != "" {
+		r.result.Partial = true
+		advice := ""
+		if a.Project != "" {
+			advice = " It needs the project's dependencies, and cannot fetch them."
+		}
+		r.result.Warn("The analyser %s could not read all of the change: %s.%s", a.Name, now.skipped, advice)
+	}
+	var unread []string
+	var first result
+	for _, res := range now.results {
+		r.result.Partial = r.result.Partial || res.rule.Fatal
+		isReported := func(other result) bool { return other.rule.Fatal && other.Path == res.Path }
+		if !res.rule.Fatal || slices.Contains(unread, res.Path) || slices.ContainsFunc(reported, isReported) {
+			continue
+		}
+		if unread = append(unread, res.Path); len(unread) == 1 {
+			first = res
+		}
+	}
+	if len(unread) > 0 {
+		r.result.Warn("The analyser %s could not read %s. On line %d it says: %s.", a.Name, firstAndCount(unread),
+			first.Line, strings.TrimSuffix(first.Message, "."))
+	}
+}
+
+func firstAndCount(paths []string) string {
+	if len(paths) == 1 {
+		return paths[0]
+	}
+	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+}

@@ -1,0 +1,133 @@
+package analysers
+
+import (
+	_ "embed"
+	"fmt"
+	"os/exec"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sotto/internal/config"
+)
+
+//go:embed analysers.yaml
+var builtIn []byte
+
+// An Analyser is a row of the table, ready to use.
+type Analyser struct {
+	config.Analyser
+	// Each of these is nil if the row does not set it. messages has one for each rule.
+	suppression, pattern, skipped *regexp.Regexp
+	messages                      []*regexp.Regexp
+}
+
+// Table returns the analysers that are turned on. A row of the operator's replaces the built-in one of the same name.
+func Table(s config.Settings) ([]Analyser, error) {
+	rows, err := config.ReadAnalysers("analysers.yaml", builtIn)
+	if err != nil {
+		return nil, fmt.Errorf("read the built-in analysers: %w", err)
+	}
+	for _, own := range s.Analysers {
+		i := slices.IndexFunc(rows, func(row config.Analyser) bool { return strings.EqualFold(row.Name, own.Name) })
+		if i < 0 {
+			rows = append(rows, own)
+		} else {
+			rows[i] = own
+		}
+	}
+	var table []Analyser
+	for _, row := range slices.DeleteFunc(rows, config.Analyser.IsOff) {
+		a := Analyser{
+			Analyser: row, suppression: compile(row.Suppression), pattern: compile(row.Pattern), skipped: compile(row.Skipped),
+		}
+		for _, rule := range row.Rules {
+			a.messages = append(a.messages, compile(rule.Message))
+		}
+		if len(a.Programs) == 0 {
+			a.Programs = []string{a.Name}
+		}
+		if len(a.ExitCodes) == 0 {
+			a.ExitCodes = []int{0, 1}
+		}
+		table = append(table, a)
+	}
+	return table, nil
+}
+
+// compile takes an expression that package config has checked.
+func compile(expression string) *regexp.Regexp {
+	if expression == "" {
+		return nil
+	}
+	return regexp.MustCompile(expression)
+}
+
+// Missing returns those of the analyser's programs that are not on PATH.
+func (a Analyser) Missing() []string {
+	return slices.DeleteFunc(slices.Clone(a.Programs), func(program string) bool {
+		_, err := exec.LookPath(program)
+		return err == nil
+	})
+}
+
+// Suits reports whether the analyser reads files with such a path. It may read scripts with other paths too.
+//
+// The last pattern that matches decides. Unlike in a .gitignore file, a pattern never stands for a folder, so "*.js"
+// does not select next.js/README.md.
+func (a Analyser) Suits(name string) (suits bool) {
+	for _, pattern := range a.Files {
+		glob, negated := strings.CutPrefix(pattern, "!")
+		subject := name
+		if !strings.Contains(glob, "/") {
+			subject = path.Base(name)
+		}
+		if doublestar.MatchUnvalidated(strings.TrimPrefix(glob, "/"), subject) {
+			suits = !negated
+		}
+	}
+	return suits
+}
+
+// suitsScript reports whether a file's #! line names one of the analyser's interpreters.
+func (a Analyser) suitsScript(content string) bool {
+	first, _, _ := strings.Cut(content, "\n")
+	command, ok := strings.CutPrefix(first, "#!")
+	for word := range strings.FieldsSeq(command) {
+		if program := path.Base(word); ok && program != "env" && !strings.HasPrefix(word, "-") {
+			return slices.Contains(a.Interpreters, program)
+		}
+	}
+	return false
+}
+
+// ruleFor returns the first rule that matches a result.
+func (a Analyser) ruleFor(id, message string) (config.AnalyserRule, bool) {
+	// Some tools put a group around their own names for rules, as in "eslint(no-eval)" and "zizmor/github-env".
+	bare := strings.TrimSuffix(id[strings.LastIndexAny(id, "/(")+1:], ")")
+	for i, rule := range a.Rules {
+		named := slices.ContainsFunc(rule.IDs, func(pattern string) bool {
+			whole, _ := path.Match(pattern, id) // Package config has checked the pattern.
+			part, _ := path.Match(pattern, bare)
+			return whole || part
+		})
+		if named && (a.messages[i] == nil || a.messages[i].MatchString(message)) {
+			return rule, true
+		}
+	}
+	return config.AnalyserRule{}, false
+}
+
+// ruleIDs returns the value of $RULES. It leaves out fatal rules, which no tool needs to be asked for.
+func (a Analyser) ruleIDs() string {
+	var ids []string
+	for _, rule := range a.Rules {
+		if !rule.Fatal {
+			ids = append(ids, rule.IDs...)
+		}
+	}
+	return strings.Join(ids, ",")
+}

@@ -1,0 +1,196 @@
+package analysers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"sotto/internal/check"
+	"sotto/internal/git"
+	"sotto/internal/run/sandbox"
+)
+
+// unusual matches a character that some analyser would take for part of a pattern, a list or its own output.
+var unusual = regexp.MustCompile(`[^\w./-]`)
+
+// A workTree is the folder that analysers see, with a sandbox around it. The other checks' sandbox is not used,
+// because the change's tests may have left settings or cached results in its home folder.
+type workTree struct {
+	in       check.Input
+	programs []string
+
+	workspace *git.Workspace
+	box       *sandbox.Box
+}
+
+// A layout says where a side's files were put, and how to run an analyser on them.
+type layout struct {
+	// arguments holds the paths to analyse, by the folder to run in.
+	arguments map[string][]string
+	// sources holds the files by their paths in the work tree.
+	sources map[string]source
+}
+
+func (t *workTree) open(ctx context.Context) (err error) {
+	if t.box != nil {
+		return nil
+	}
+	if t.workspace, err = t.in.Repository.Workspace(ctx); err != nil {
+		return err
+	}
+	options := sandbox.OptionsFrom(t.in.Settings, t.workspace.Dir(), t.in.Sandbox.Unconfined)
+	options.Programs = t.programs
+	t.box, err = sandbox.New(ctx, options)
+	return err
+}
+
+func (t *workTree) close() {
+	if t.box != nil {
+		_ = t.box.Close() // What is left is in the temporary folder, and changes no result.
+	}
+}
+
+// fill makes the folder hold what an analyser may see of a side, and the target branch's settings for it.
+func (t *workTree) fill(ctx context.Context, a Analyser, s side) (layout, error) {
+	if err := t.open(ctx); err != nil {
+		return layout{}, err
+	}
+	root, err := os.OpenRoot(t.workspace.Dir())
+	if err != nil {
+		return layout{}, err
+	}
+	defer root.Close()
+	var l layout
+	if a.Project == "" {
+		l, err = filesLayout(s), empty(root)
+	} else {
+		l, err = projectLayout(ctx, a, s), t.checkOut(ctx, s.commit, a.Settings)
+	}
+	if err != nil {
+		return layout{}, err
+	}
+	folders := map[string]bool{}
+	for name, source := range l.sources {
+		if err := write(root, name, source.text); err != nil {
+			return layout{}, err
+		}
+		for _, folder := range parents(name) {
+			folders[folder] = true
+		}
+	}
+	for folder := range folders {
+		for _, name := range a.Settings {
+			if err := t.copyFromTarget(ctx, root, path.Join(folder, name)); err != nil {
+				return layout{}, err
+			}
+		}
+	}
+	return l, nil
+}
+
+// filesLayout has only the changed files. Those with unusual names get plain ones.
+func filesLayout(s side) layout {
+	l := layout{arguments: map[string][]string{}, sources: map[string]source{}}
+	for _, source := range s.sources {
+		if !unusual.MatchString(source.path) {
+			l.sources[source.path] = source
+		}
+	}
+	for _, source := range s.sources {
+		name := unusual.ReplaceAllString(source.path, "_")
+		if name != source.path {
+			for l.sources[name].path != "" {
+				name = path.Join(path.Dir(name), "_"+path.Base(name))
+			}
+			l.sources[name] = source
+		}
+		l.arguments["."] = append(l.arguments["."], "./"+name)
+	}
+	return l
+}
+
+// projectLayout gives each project the folders of its changed files. A file that is in no project goes with the
+// repository's root.
+func projectLayout(ctx context.Context, a Analyser, s side) layout {
+	l := layout{arguments: map[string][]string{}, sources: map[string]source{}}
+	folders := map[string]bool{}
+	for _, source := range s.sources {
+		l.sources[source.path] = source
+		folders[path.Dir(source.path)] = true
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		project := "."
+		for _, parent := range parents(folder + "/" + a.Project) {
+			if _, err := s.read(ctx, path.Join(parent, a.Project)); err == nil {
+				project = parent
+				break
+			}
+		}
+		relative, _ := filepath.Rel(project, folder) // Both are relative to the root.
+		l.arguments[project] = append(l.arguments[project], "./"+filepath.ToSlash(relative))
+	}
+	return l
+}
+
+// checkOut fills the folder with a commit's files, or with those after the change, except for settings files.
+func (t *workTree) checkOut(ctx context.Context, commit string, settings []string) error {
+	tree := *t.workspace // The copy shares the folder, and can be reset on its own.
+	if commit != "" {
+		if err := tree.Reset(ctx, commit); err != nil {
+			return err
+		}
+	}
+	if err := tree.Checkout(ctx); err != nil {
+		return err
+	}
+	return filepath.WalkDir(tree.Dir(), func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && slices.Contains(settings, entry.Name()) {
+			return os.Remove(name)
+		}
+		return err
+	})
+}
+
+func (t *workTree) copyFromTarget(ctx context.Context, root *os.Root, name string) error {
+	if t.in.Target == nil {
+		return nil
+	}
+	content, err := t.in.Target.ReadFile(ctx, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("read %s from the target branch: %w", name, err)
+	}
+	return write(root, name, plainText(content))
+}
+
+// write replaces whatever is at a path with a file.
+func write(root *os.Root, name, text string) error {
+	return errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name),
+		root.WriteFile(name, []byte(text), 0o644))
+}
+
+func empty(root *os.Root) error {
+	entries, err := fs.ReadDir(root.FS(), ".")
+	for _, entry := range entries {
+		err = errors.Join(err, root.RemoveAll(entry.Name()))
+	}
+	return err
+}
+
+// parents returns the folders above a path, from the nearest to ".".
+func parents(name string) []string {
+	var folders []string
+	for name != "." {
+		name = path.Dir(name)
+		folders = append(folders, name)
+	}
+	return folders
+}
