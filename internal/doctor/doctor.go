@@ -54,7 +54,7 @@ func Examine(ctx context.Context, o Options) Report {
 	if checks[0].Status == OK {
 		var found []Check
 		repository, found = checkRepository(ctx, o.Dir)
-		checks = append(checks, found...)
+		checks = slices.Concat(checks, found, checkAnalysers(ctx, o.Settings, o.Dir))
 	}
 	checks = append(checks, checkFolders(o.Settings)...)
 	if _, err := o.Settings.HTTPClient(); err != nil {

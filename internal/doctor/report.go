@@ -70,6 +70,7 @@ const (
 	topicGit         topic = "git"
 	topicSettings    topic = "settings"
 	topicRepository  topic = "repository"
+	topicAnalysers   topic = "analysers"
 	topicFolder      topic = "folder"
 	topicServer      topic = "server"
 	topicModel       topic = "model"

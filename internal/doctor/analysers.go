@@ -1,0 +1,67 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sotto/internal/check/analysers"
+	"sotto/internal/config"
+	"sotto/internal/git"
+	"sotto/internal/source/pathkind"
+)
+
+// checkAnalysers says which static analysers are installed, and which others suit the repository around dir.
+// They are optional, so one that is missing is only a warning.
+func checkAnalysers(ctx context.Context, s config.Settings, dir string) []Check {
+	table, err := analysers.Table(s)
+	if err != nil {
+		return []Check{topicAnalysers.badSetting(err.Error(), "correct analysers"+seeHelp)}
+	}
+	paths := ownPaths(ctx, dir)
+	var installed []string
+	var wanted []Check
+	for _, a := range table {
+		missing := a.Missing()
+		if len(missing) == 0 {
+			installed = append(installed, a.Name)
+		} else if i := slices.IndexFunc(paths, a.Suits); i >= 0 {
+			detail := fmt.Sprintf("%s would look for bugs in files such as %s, with --run", a.Name, paths[i])
+			wanted = append(wanted, topicAnalysers.warning(detail, installAdvice(a, missing)))
+		}
+	}
+	summary := topicAnalysers.skipped("none is installed")
+	if len(installed) > 0 {
+		summary = topicAnalysers.ok("installed: %s", strings.Join(installed, ", "))
+	}
+	return append([]Check{summary}, wanted...)
+}
+
+func installAdvice(a analysers.Analyser, missing []string) string {
+	advice := "put " + strings.Join(missing, " and ") + " on PATH"
+	if a.Install != "" && missing[0] == a.Programs[0] {
+		advice += ", for example with `" + a.Install + "`"
+	}
+	return advice
+}
+
+// ownPaths returns the paths in the current commit that do not look like other people's code. It returns none if
+// there is no repository or commit, which checkRepository reports.
+func ownPaths(ctx context.Context, dir string) []string {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return nil
+	}
+	defer repo.Close()
+	head, err := repo.Resolve(ctx, "HEAD")
+	if err != nil {
+		return nil
+	}
+	files, err := repo.Workspace(ctx, head)
+	if err != nil {
+		return nil
+	}
+	paths, _ := files.List(ctx, ".")
+	return slices.DeleteFunc(paths, pathkind.IsForeign)
+}
