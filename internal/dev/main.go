@@ -1,7 +1,7 @@
 // Dev is the program behind the make targets. It runs in the repository's root, and keeps what it fetches in .tools.
 //
 //	dev linters   install the linters
-//	dev testbed   install the servers, the test runners and the model that the tests need
+//	dev testbed   install the servers, the test runners, the analysers and the model that the tests need
 //	dev demo      review a pull request on a throwaway Gitea
 //	dev dist      build the archives of a release, for $VERSION and $PLATFORMS
 package main
@@ -38,7 +38,7 @@ func run(command string) error {
 		err = w.prepare(ctx, w.programs(tools.Linters()))
 	case "testbed":
 		err = w.prepare(ctx, w.requirements(testModel(), testOllama, tools.Servers(), tools.Postgres(), tools.LlamaServer(),
-			tools.Runners(), tools.Terminal()))
+			tools.Runners(), tools.Terminal(), tools.Analysers(), tools.PMD()))
 	case "demo":
 		err = w.demo(ctx, os.Getenv("MODEL"))
 	case "dist":

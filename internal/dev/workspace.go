@@ -48,6 +48,9 @@ func (w workspace) programs(sets ...tools.Set) []requirement {
 	var requirements []requirement
 	for _, set := range slices.DeleteFunc(sets, w.Has) {
 		what := strings.NewReplacer("=cpu*", "", "=", " ").Replace(strings.Join(set.Packages, ", ")) + ", from conda-forge"
+		for _, extra := range set.Extras {
+			what += "; " + extra.Package + ", from " + string(extra.From)
+		}
 		if len(requirements) == 0 && !w.HasMicromamba() {
 			what += " (with micromamba, from GitHub)"
 		}

@@ -31,3 +31,22 @@ func TestComposeRunsTheVersionsThatAreTested(t *testing.T) {
 		}
 	}
 }
+
+func TestTheImageHasTheAnalysersThatAreTested(t *testing.T) {
+	dockerfile, err := os.ReadFile("../../../deploy/Dockerfile")
+	expect.NoError(t, err)
+	set := Analysers()
+	pins := slices.Clone(set.Packages)
+	for _, extra := range set.Extras {
+		pins = append(pins, extra.Package)
+	}
+	for _, program := range set.Programs {
+		pinned := regexp.MustCompile(program + `(?:-cli|-bin)?[=@:]+v?([\d.]+)`)
+		inImage := pinned.FindSubmatch(dockerfile)
+		if inImage == nil {
+			t.Errorf("the image lacks %s", program)
+			continue
+		}
+		expect.Equal(t, "the version of "+program, string(inImage[1]), pinned.FindStringSubmatch(strings.Join(pins, " "))[1])
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/ollama/ollama/format"
@@ -21,7 +22,11 @@ import (
 type Set struct {
 	Name     string
 	Packages []string
-	Programs []string // linked into the bin folder
+	// Bare leaves out the packages' dependencies.
+	Bare bool
+	// Extras are what conda-forge lacks. They are installed after the packages, into the same place.
+	Extras   []Extra
+	Programs []string // linked into the bin folder, from the set's own or, if given as a path, from there
 	Download int64    // roughly, in bytes
 	Disk     int64
 }
@@ -124,7 +129,7 @@ func (f Folder) Bin() string { return filepath.Join(f.Dir, "bin") }
 // Has reports whether set is installed at the wanted versions.
 func (f Folder) Has(set Set) bool {
 	for _, program := range set.Programs {
-		if _, err := os.Stat(filepath.Join(f.Bin(), program)); err != nil {
+		if _, err := os.Stat(filepath.Join(f.Bin(), filepath.Base(program))); err != nil {
 			return false
 		}
 	}
@@ -146,16 +151,27 @@ func (f Folder) Install(ctx context.Context, set Set) error {
 		"create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge",
 		"--root-prefix", filepath.Join(f.Dir, "mamba"), "--prefix", f.prefix(set),
 	}
+	if set.Bare {
+		args = append(args, "--no-deps")
+	}
 	if output, err := exec.CommandContext(ctx, micromamba, append(args, set.Packages...)...).CombinedOutput(); err != nil {
 		return fmt.Errorf("install %s: %w\n%s\nCheck that this machine reaches conda-forge, then run make again",
 			strings.Join(set.Packages, " "), err, output)
 	}
+	for _, extra := range set.Extras {
+		if err := extra.install(ctx, f.prefix(set)); err != nil {
+			return err
+		}
+	}
 	for _, program := range set.Programs {
-		link := filepath.Join(f.Bin(), program)
+		link := filepath.Join(f.Bin(), filepath.Base(program))
+		if !strings.Contains(program, "/") {
+			program = "bin/" + program
+		}
 		if err := os.Remove(link); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		if err := os.Symlink(filepath.Join(f.prefix(set), "bin", program), link); err != nil {
+		if err := os.Symlink(filepath.Join(f.prefix(set), program), link); err != nil {
 			return err
 		}
 	}
@@ -167,4 +183,10 @@ func (f Folder) prefix(set Set) string { return filepath.Join(f.Dir, "envs", set
 func (f Folder) stampPath(set Set) string { return filepath.Join(f.prefix(set), "installed") }
 
 // stamp includes the prefix because installed programs have it built in, and break when the checkout moves.
-func (f Folder) stamp(set Set) string { return fmt.Sprintln(f.prefix(set), set.Packages) }
+func (f Folder) stamp(set Set) string {
+	packages := slices.Clone(set.Packages)
+	for _, extra := range set.Extras {
+		packages = append(packages, extra.Package)
+	}
+	return fmt.Sprintln(f.prefix(set), packages)
+}
