@@ -63,6 +63,7 @@ func TestASandboxIsMadeOnlyForACommand(t *testing.T) {
 
 	req.Commands = RequireCommands
 	req.Settings.Commands = config.Commands{}
+	req.Settings.Analysers = []config.Analyser{{Name: "shellcheck", Enabled: new(false)}}
 	checked, err = req.runChecks(t.Context())
 	expect.NoError(t, err)
 	if len(checked.Warnings) != 1 || !strings.Contains(checked.Warnings[0], "no test or lint command is set") {
