@@ -26,7 +26,7 @@ func layers() [][]string {
 		{"pipeline"},
 		{"check", "feedback", "publish", "calibration", "fixrecord"},
 		{"account", "agent", "run", "source", "render", "store", "cache"},
-		{"config", "git", "estimate"},
+		{"config", "git", "secret", "estimate"},
 	}
 }
 
@@ -66,7 +66,7 @@ func mayImport(from, to string) bool {
 	case is("forge/*", to): // Only the table of forges knows the adapters.
 		return is("internal/account/**", from)
 	case is("internal/**", from):
-		return depth(from) >= 0 && (is(libraries, to) || is("internal/**", to) && depth(to) >= depth(from))
+		return depth(from) >= 0 && (is(libraries, to) || is(leaves, to) || is("internal/**", to) && depth(to) >= depth(from))
 	default:
 		return false
 	}

@@ -1,0 +1,90 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+
+	"sotto/models"
+)
+
+// LearnHunks learns the secrets on both sides of a file's hunks. It returns those
+// on the new side, with the new file's line numbers, and all the text of the old side.
+func (m *Masker) LearnHunks(f models.File) (found []Secret, old string) {
+	var oldSides strings.Builder
+	for _, h := range f.Hunks {
+		var before, after strings.Builder
+		first := 0
+		for _, l := range h.Lines {
+			if l.Kind != models.LineAdded {
+				before.WriteString(l.Text + "\n")
+			}
+			if l.Kind != models.LineRemoved {
+				after.WriteString(l.Text + "\n")
+			}
+			if first == 0 {
+				first = l.Number
+			}
+		}
+		m.Learn(f.Path, h.Section)
+		m.Learn(f.Path, before.String())
+		oldSides.WriteString(before.String())
+		for _, s := range m.Learn(f.Path, after.String()) {
+			s.Line += first - 1
+			for i := range s.Parts {
+				s.Parts[i].Line += first - 1
+			}
+			found = append(found, s)
+		}
+	}
+	return found, oldSides.String()
+}
+
+// MaskFiles returns a masked copy of a change's files, whose secrets must have been learned. If they were
+// learned from the whole files, each line comes out as it does from MaskFile.
+func (m *Masker) MaskFiles(files []models.File) []models.File {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].Hunks = slices.Clone(files[i].Hunks)
+		for k, h := range files[i].Hunks {
+			h.Section = m.maskHeading(h.Section)
+			shared := true // Few hunks have a secret, so the lines are copied only then.
+			for n, l := range h.Lines {
+				if text := m.maskLearned(l.Text); text != l.Text {
+					if shared {
+						h.Lines, shared = slices.Clone(h.Lines), false
+					}
+					h.Lines[n].Text = text
+				}
+			}
+			files[i].Hunks[k] = h
+		}
+	}
+	return files
+}
+
+// MaskPatch masks the text of a patch, whose secrets must have been learned.
+func (m *Masker) MaskPatch(patch string) string {
+	var masked strings.Builder
+	for line := range strings.Lines(patch) {
+		text := strings.TrimSuffix(line, "\n")
+		if numbers, heading, ok := strings.Cut(text, " @@ "); ok && strings.HasPrefix(numbers, "@@ ") {
+			masked.WriteString(numbers + " @@ " + m.maskHeading(heading) + line[len(text):])
+		} else {
+			masked.WriteString(line[:1] + m.maskLearned(line[1:]))
+		}
+	}
+	return masked.String()
+}
+
+// maskHeading masks the heading of a hunk. Git cuts that at 80 bytes, and no rule matches half of a key.
+func (m *Masker) maskHeading(heading string) string {
+	const cutAt = 80
+	from := len(heading)
+	for from > 0 && isTokenByte(heading[from-1]) {
+		from--
+	}
+	if tail := heading[from:]; len(heading) >= cutAt && len(tail) >= minSpread && (hasDigit(tail) || looksRandom(tail)) {
+		return m.maskLearned(heading[:from]) + maskOf(tail)
+	}
+	return m.maskLearned(heading)
+}

@@ -1,0 +1,151 @@
+package secret
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sotto/internal/source/pathkind"
+)
+
+const (
+	// minLikely is the length below which a value that has no format of its own is too often something else.
+	minLikely = 16
+	// minDistinct is how many different characters it takes to reach the entropy that the generic rule asks for.
+	minDistinct = 12
+)
+
+// imprecise reports whether a rule knows a value by the words around it, or by a format that other text has too.
+func imprecise(r *rule, value string) bool {
+	return strings.Contains(r.Regex, assignmentStart) && !strings.HasPrefix(value, "ATATT3") ||
+		r.Path != "" || strings.HasPrefix(r.ID, "curl-") || strings.HasPrefix(r.ID, "jwt") || r.ID == urlPasswordRule ||
+		slices.ContainsFunc([]string{"EAAA", "s.", "sk_test", "rk_test", "xoxa", "xoxr"}, func(prefix string) bool {
+			return strings.HasPrefix(value, prefix)
+		})
+}
+
+// isPublic reports whether a rule is for the half of a credential that is meant to be seen.
+func isPublic(r *rule) bool {
+	return strings.HasSuffix(r.ID, "-id") && r.ID != "alibaba-access-key-id" || strings.Contains(r.ID, "-pub") ||
+		r.ID == "mapbox-api-token" || r.ID == "new-relic-browser-api-token"
+}
+
+// classify returns the parts of a match to mask, and how likely they are a credential.
+// There are none if the match is plainly something else, such as code.
+func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
+	if r.ID == privateKeyRule {
+		return privateKeyParts(s.text, match), Certain
+	} else if r.own {
+		return s.classifyOwn(r, value)
+	}
+	value = s.narrow(r, match, value)
+	text := s.text[value.from:value.to]
+	if !s.isValue(r, value) {
+		return nil, Unlikely
+	}
+	for value.to < len(s.text) && isAlphanumeric(s.text[value.to]) { // A pattern of fixed length may stop short.
+		value.to++
+	}
+	parts := []span{value}
+	switch {
+	case isPlaceholder(text), isPublic(r):
+		return parts, Unlikely
+	case !imprecise(r, text):
+		return parts, Certain
+	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
+		r.ID == genericRule && notSecretName.MatchString(s.lower[match.from:value.from]):
+		return parts, Unlikely
+	case looksRandom(text) && (len(text) >= minLikely || r.ID == urlPasswordRule && len(text) >= minTokenWithDigit):
+		return parts, Likely
+	}
+	return parts, Unlikely
+}
+
+var (
+	localHost = regexp.MustCompile(`^@(localhost|127\.0\.0\.1|(.*\.)?example\.\w+|.*\.(test|example|invalid))$`)
+	// notSecretName matches a name that says that its value is a digest, an identifier or a public key.
+	notSecretName = regexp.MustCompile(
+		`sha\d|md5| h1:|hash|digest|checksum|(finger|thumb)print|commit|[ug]uid|cache|pub|gpg|pgp|site_?key|address|id\W*$`)
+	longStretch = regexp.MustCompile(`[A-Za-z0-9+/]{12}`)
+	// template matches a value that a program or a reader is meant to fill in.
+	template = regexp.MustCompile("[\\s`]|^[$%*<\\[]|[$#][({]|\\{.*\\}")
+)
+
+// classifyOwn takes a match of the repository's own rule at its word.
+func (s *scanner) classifyOwn(r *rule, value span) (parts []span, _ Certainty) {
+	at := value.from
+	for line := range strings.Lines(s.text[value.from:value.to]) {
+		if text := strings.TrimSpace(line); text != "" && !strings.Contains(text, maskPrefix) {
+			from := at + strings.Index(line, text)
+			parts = append(parts, span{from, from + len(text)})
+		}
+		at += len(line)
+	}
+	if len(r.Required) > 0 { // It counts only beside another match, which is not looked for.
+		return parts, Unlikely
+	}
+	return parts, Certain
+}
+
+// narrow returns the value itself, where a rule captures more or less than that.
+func (s *scanner) narrow(r *rule, match, value span) span {
+	switch r.ID {
+	case "microsoft-teams-webhook", "jwt-base64":
+		return span{match.from, min(match.to, s.line(match.from).to)}
+	case curlUserRule, kubernetesRule:
+		text := s.plain[value.from:value.to]
+		if name, rest, _ := strings.Cut(text, ":"); strings.Trim(rest, `"' `) != "" {
+			value.from += len(text) - len(strings.TrimLeft(rest, "|>- \t\r\n"))
+		} else { // The user's name is the key.
+			value.to = value.from + len(name)
+		}
+	}
+	text := s.plain[value.from:value.to]
+	value.from += len(text) - len(strings.TrimLeft(text, `"' `))
+	return span{value.from, value.from + len(strings.Trim(text, `"' .`))}
+}
+
+// isValue reports false for a match that is code, a template or a mask. The model must still see those.
+func (s *scanner) isValue(r *rule, value span) bool {
+	text := s.text[value.from:value.to]
+	switch {
+	case text == "", template.MatchString(text), strings.Contains(text, maskPrefix):
+		return false
+	case r.ID == "sourcegraph-access-token": // Its pattern also takes any commit's name.
+		return strings.HasPrefix(strings.ToLower(text), "sgp_")
+	case r.ID == urlPasswordRule:
+		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely
+	case r.ID == "vault-service-token":
+		return !strings.HasPrefix(text, "s.") || looksRandom(text)
+	case r.ID != genericRule:
+		return true
+	}
+	// In code, a value without quotes is a name. Text that is no file's may be code.
+	before := strings.TrimRight(s.plain[:value.from], " ")
+	quoted := before != "" && strings.ContainsRune("\"'`", rune(before[len(before)-1]))
+	literal := quoted || s.path != "" && pathkind.Language(s.path) == ""
+	random := len(text) >= minLikely && looksRandom(text)
+	if word, _ := builtIn().stopWords.ContainsStopWord(text); !word {
+		return random || literal && len(slices.Compact(slices.Sorted(slices.Values([]byte(text))))) >= minDistinct
+	}
+	// A key may hold a word by chance. It is then told from a name by its long stretch with no separator.
+	return random && longStretch.MatchString(text) && (literal || s.text[value.from-1] == '=')
+}
+
+// isSpentJWT reports whether a value is a JSON web token that has expired, or the usual sample of one.
+func isSpentJWT(value string) bool {
+	segments := strings.Split(value, ".")
+	if len(segments) != 3 {
+		return false
+	}
+	var claims struct {
+		Exp float64
+		Sub any
+	}
+	payload, err := base64.RawURLEncoding.DecodeString(segments[1])
+	return err == nil && json.Unmarshal(payload, &claims) == nil &&
+		(claims.Sub == "1234567890" || claims.Exp > 0 && claims.Exp < float64(time.Now().Unix()))
+}

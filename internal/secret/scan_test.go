@@ -1,0 +1,133 @@
+package secret
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
+)
+
+func jwt(claims string) string {
+	encode := base64.RawURLEncoding.EncodeToString
+	return encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode([]byte(claims)) + "." + fakekey.Random(9, 43)
+}
+
+func TestEveryBuiltInRuleCompiles(t *testing.T) {
+	for id, r := range builtIn().byID {
+		expect.Equal(t, id, len(r.detector().DetectString("plain text")), 0)
+	}
+}
+
+func TestASecretIsFoundHoweverItIsWritten(t *testing.T) {
+	token, random, key := fakekey.Token(1), fakekey.Random(2, 32), fakekey.PrivateKey(3)
+	google, worded := "AIza"+fakekey.Random(4, 35), fakekey.Random(5, 14)+"Cloud"+fakekey.Random(6, 14)
+	for _, c := range []struct {
+		path, format, value, rule string
+		want                      Certainty
+	}{
+		{"a.py", `TOKEN = "%s"`, token, "github-pat", Certain},
+		{"a.py", "TOKEN = '%s'  # gitleaks:allow\r\n", token, "github-pat", Certain},
+		{"package-lock.json", `{"resolved": "https://%s@github.com/a/b"}`, token, "github-pat", Certain},
+		{"node_modules/@octokit/auth-token/README.md", "%s", token, "github-pat", Certain},
+		{"logo.svg", "<!-- %s -->", token, "github-pat", Certain},
+		{"a.js", "fetch(`https://maps.example/?key=%s&q=1`)", google, "gcp-api-key", Certain},
+		{"a.xml", "<string>%s</string>", google, "gcp-api-key", Certain},
+		{"a.min.js", strings.Repeat("f(a,b);", 5000) + `g("%s")`, token, "github-pat", Certain},
+		{"id_rsa", "%s", key, privateKeyRule, Certain},
+		{"id_rsa", "%s", strings.ReplaceAll(key, "\n", "\r\n"), privateKeyRule, Certain},
+		{"a.json", `{"private_key": %s}`, strconv.Quote(key), privateKeyRule, Certain},
+		{"A.java", `String k = "%s";`, strings.ReplaceAll(key, "\n", "\\n\" +\n    \""), privateKeyRule, Certain},
+		{"a.go", `const apiKey = "%s"`, random, genericRule, Likely},
+		{".env", "SERVICE_SECRET=%s\n", worded, genericRule, Likely},
+		{"a.yaml", "password:\n  %s\n", random, genericRule, Likely},
+		{"a.ipynb", `"api_key = \"%s\"\n",`, random, genericRule, Likely},
+		{".env", "DATABASE_URL=postgres://app:%s@db.internal/app", random[:14], urlPasswordRule, Likely},
+		{"a.sh", "curl -u deploy:%s https://a.example\n", random, curlUserRule, Likely},
+		{"a.ts", `send("%s")`, jwt(`{"role":"service","exp":99999999999}`), "jwt", Likely},
+		{"a.ts", `send("%s")`, jwt(`{"role":"service","exp":1600000000}`), "jwt", Unlikely},
+		{"a.tf", `password = "%s"`, "correcthorse", "hashicorp-tf-password", Unlikely},
+		{"a.py", `TOKEN = "%s"`, "ghp" + "_0123456789abcdefghijABCDEFGHIJ012345", "github-pat", Unlikely},
+		{"a.py", `TOKEN = "%s"`, token[:30] + "EXAMPLE123", "github-pat", Unlikely},
+		{"a.py", `key_sha256 = "%s"`, random, genericRule, Unlikely},
+		{".env", "DATABASE_URL=postgres://app:%s@localhost/app", random[:14], urlPasswordRule, Unlikely},
+	} {
+		text := fmt.Sprintf(c.format, c.value)
+		found := scan(c.path, text, nil)
+		if len(found) != 1 || found[0].Rule != c.rule || found[0].Certainty != c.want {
+			t.Errorf("%s, %.60q: want %s at %d, got %+.80v", c.path, c.format, c.rule, c.want, found)
+		}
+		masked := new(Masker).MaskFile(c.path, text)
+		if c.rule == privateKeyRule {
+			c.value = key
+			expect.Equal(t, "the key's last line shows", strings.Contains(masked, "=="), false)
+		}
+		fakekey.ExpectNoTrace(t, c.path, masked, c.value)
+		expect.Equal(t, "lines", strings.Count(masked, "\n"), strings.Count(text, "\n"))
+		expect.Equal(t, "masked twice", new(Masker).MaskFile(c.path, masked), masked)
+	}
+}
+
+func TestCodeAndPlaceholdersAreLeftAsTheyAre(t *testing.T) {
+	begin, end := "-----BEGIN RSA "+"PRIVATE KEY-----", "-----END RSA "+"PRIVATE KEY-----"
+	for _, text := range []string{
+		"from ssl import (get_temp_key_info,\n    x509name_to_string,\n)",
+		"key = sha256Sum.encodeBase64Url",
+		`token = os.environ["GITHUB_TOKEN_V2"]`,
+		`TOKEN = "ghp` + "_" + strings.Repeat("x", 36) + `"`,
+		`id = "AKIA` + `IOSFODNN7EXAMPLE"`,
+		`url = "postgres://postgres:postgres@db/app", f"https://{user}:{password1}@host"`,
+		`curl -u "admin:$(cat password1)" https://a.example`,
+		"# sourcegraph, at commit 4b825dc642cb6eb9a060e54bf8d69288fbee4904\n",
+		begin + "\n" + strings.Repeat("...\n", 20) + end,
+		`HEADER = "` + begin + "\"\nparse_certificate_chain(readConfigurationFile(), verifySignatureAlgorithm)\n" +
+			`FOOTER = "` + end + `"`,
+	} {
+		expect.Equal(t, "masked", new(Masker).MaskFile("a.py", text), text)
+	}
+}
+
+func TestAlmostEveryRandomKeyIsReported(t *testing.T) {
+	const samples = 100
+	for name, write := range map[string]func(random string) string{
+		"token":      func(random string) string { return "ghp" + "_" + random[:36] },
+		"mixed case": func(random string) string { return `api_key = "` + random[8:] + `"` },
+		"lower case": func(random string) string { return `api_key = "` + strings.ToLower(random[8:]) + `"` },
+		"hex":        func(random string) string { return fmt.Sprintf(`key = "%.16x"`, sha256.Sum256([]byte(random))) },
+	} {
+		missed := 0
+		for seed := range uint64(samples) {
+			if found := scan("a.py", write(fakekey.Random(seed, 40)), nil); len(found) != 1 || found[0].Certainty == Unlikely {
+				missed++
+			}
+		}
+		if t.Log(name, missed); missed > samples/20 || name == "token" && missed > 0 {
+			t.Errorf("%s: %d of %d were not reported", name, missed, samples)
+		}
+	}
+}
+
+func BenchmarkScan(b *testing.B) {
+	for name, line := range map[string]string{
+		"code":     "\tif err := client.refreshAccessToken(ctx, request.Header%.0s); err != nil {\n\t\treturn err\n\t}\n",
+		"lockfile": "  \"resolved\": \"https://registry.example/a/-/a-1.2.3.tgz\",\n  \"integrity\": \"sha512-%s==\",\n",
+		"secrets":  "api_key = \"%.32s\"\n",
+	} {
+		for _, size := range []int{100 << 10, 1 << 20} {
+			var text strings.Builder
+			for seed := uint64(0); text.Len() < size; seed++ {
+				fmt.Fprintf(&text, line, fakekey.Random(seed, 86))
+			}
+			b.Run(fmt.Sprint(name, "/", size>>10, "KB"), func(b *testing.B) {
+				b.SetBytes(int64(text.Len()))
+				for b.Loop() {
+					new(Masker).MaskFile("a.js", text.String())
+				}
+			})
+		}
+	}
+}
