@@ -50,7 +50,7 @@ func diffCells(before, after []models.Line) (hunks []models.Hunk, ok bool) {
 	if len(changes) == 0 {
 		return nil, true
 	}
-	change, err := patch.Parse(string(changes))
+	change, _, err := patch.Parse(string(changes))
 	if err != nil || len(change.Files) != 1 {
 		return nil, false
 	}

@@ -30,15 +30,21 @@ var ErrBadPatch = errors.New("cannot read the patch")
 // Blank input, or an empty commit, gives a Change with no files. Every error
 // but a failure of r itself wraps [ErrBadPatch].
 func Parse(r io.Reader) (models.Change, error) {
+	change, _, err := ParseSeries(r)
+	return change, err
+}
+
+// ParseSeries is Parse, and also returns each of the patch's commits as a change of its own, the oldest first.
+// Those show the lines that one commit adds and a later one removes.
+func ParseSeries(r io.Reader) (change models.Change, commits []models.Change, err error) {
 	text, err := readPatchText(r)
 	if err != nil {
-		return models.Change{}, err
+		return models.Change{}, nil, err
 	}
-	change, err := patch.Parse(text)
-	if err != nil {
-		return models.Change{}, fmt.Errorf("%w: %w", ErrBadPatch, err)
+	if change, commits, err = patch.Parse(text); err != nil {
+		return models.Change{}, nil, fmt.Errorf("%w: %w", ErrBadPatch, err)
 	}
-	return change, nil
+	return change, commits, nil
 }
 
 // readPatchText reads r into one string, which the parsed lines then share.

@@ -102,7 +102,7 @@ func TestCutInsideAHeaderLine(t *testing.T) {
 	header := regexp.MustCompile(`(?m)^(diff|---|\+\+\+|@@|rename|similarity|Binary|new file) .*`)
 	for _, at := range header.FindAllStringIndex(text, -1) {
 		for end := at[0] + 1; end < at[1]; end++ {
-			if change, err := patch.Parse(text[:end]); err == nil {
+			if change, _, err := patch.Parse(text[:end]); err == nil {
 				t.Errorf("cut after %q: got %s", text[at[0]:end], summary(change))
 			}
 		}

@@ -62,28 +62,44 @@ type commit struct {
 	entries       []*entry
 }
 
-// Parse reads a patch. Every error is the fault of the text.
-func Parse(text string) (models.Change, error) {
+// Parse reads a patch, as a whole and commit by commit. Every error is the fault of the text.
+func Parse(text string) (whole models.Change, series []models.Change, err error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	if strings.Count(text, "\n") > maxLines {
-		return models.Change{}, fmt.Errorf("it is longer than the limit of %d lines; %s", maxLines, SplitAdvice)
+		return whole, nil, fmt.Errorf("it is longer than the limit of %d lines; %s", maxLines, SplitAdvice)
 	}
 	s := newScanner(text)
 	if err := s.scan(); err != nil {
-		return models.Change{}, err
+		return whole, nil, err
 	}
 	files, commits, err := combine(s.commits)
 	if err != nil {
-		return models.Change{}, err
+		return whole, nil, err
 	}
 	for i := range files {
 		finish(&files[i])
 	}
-	change := models.Change{Files: files}
-	change.Title, change.Description = describe(append([]*commit{&s.cover}, commits...))
-	return change, nil
+	commits = append([]*commit{&s.cover}, commits...)
+	whole.Files = files
+	whole.Title, whole.Description = describe(commits)
+	for _, c := range commits {
+		if len(c.entries) > 0 || c.subject != "" || c.body != "" {
+			series = append(series, c.change())
+		}
+	}
+	return whole, series, nil
+}
+
+func (c *commit) change() models.Change {
+	change := models.Change{Title: c.subject, Description: c.body}
+	for _, e := range c.entries {
+		f := e.file()
+		finish(&f)
+		change.Files = append(change.Files, f)
+	}
+	return change
 }
 
 // finish takes the noNewline marks off a file's lines, and the lines off a

@@ -123,7 +123,7 @@ func linesOf(content string) []string {
 
 func mustParse(t tester, text string) models.Change {
 	t.Helper()
-	change, err := patch.Parse(text)
+	change, _, err := patch.Parse(text)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
@@ -218,7 +218,7 @@ func summary(change models.Change) string {
 
 func wantRefusal(t *testing.T, text, cause string) {
 	t.Helper()
-	if change, err := patch.Parse(text); err == nil || !strings.Contains(err.Error(), cause) {
+	if change, _, err := patch.Parse(text); err == nil || !strings.Contains(err.Error(), cause) {
 		t.Errorf("got %q and error %v, want one that says %q\n%s", summary(change), err, cause, text)
 	}
 }
