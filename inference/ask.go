@@ -80,6 +80,9 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	if strings.TrimSpace(req.Prompt) == "" || req.MaxTokens < 0 || !(req.Temperature >= 0) {
 		return Answer{}, errorf(ErrConfig, "a request needs a prompt, and neither MaxTokens nor Temperature can be negative")
 	}
+	if redact := c.cfg.Redact; redact != nil {
+		req.System, req.Prompt = redact(req.System), redact(req.Prompt)
+	}
 	shape, err := compileSchema(req.Schema)
 	if err != nil {
 		return Answer{}, err

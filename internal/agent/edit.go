@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sotto/internal/git"
+	"sotto/internal/secret"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
@@ -62,7 +63,7 @@ func Edit(ctx context.Context, repo *git.Workspace, name, old, replacement strin
 
 // asMistake turns an error that is the model's fault into a text for it, and returns any other as it is.
 func asMistake(err error) (mistake string, _ error) {
-	if errors.Is(err, git.ErrBadPath) || errors.Is(err, models.ErrTooLarge) {
+	if errors.Is(err, git.ErrBadPath) || errors.Is(err, models.ErrTooLarge) || errors.Is(err, secret.ErrMask) {
 		return Unchanged + err.Error() + ".", nil
 	}
 	return "", err

@@ -48,7 +48,9 @@ func (s *Sandbox) open(ctx context.Context) (err error) {
 	if s.head, err = s.Repository.Workspace(ctx); err != nil {
 		return err
 	}
-	s.box, err = sandbox.New(ctx, sandbox.OptionsFrom(s.Settings, s.head.Dir(), s.Unconfined))
+	options := sandbox.OptionsFrom(s.Settings, s.head.Dir(), s.Unconfined)
+	options.Secrets = s.Repository.Repo().Secrets()
+	s.box, err = sandbox.New(ctx, options)
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"sotto/internal/pipeline/target"
 	"sotto/internal/render"
 	"sotto/internal/run/sandbox"
+	"sotto/internal/secret"
 	"sotto/internal/serve/server"
 	"sotto/internal/store"
 	"sotto/review"
@@ -73,14 +74,16 @@ func (a *app) exit(ctx context.Context, err error) int {
 	return int(exitIncomplete)
 }
 
-// say writes a message to standard error. It strips control codes, so the message may quote untrusted text.
+// say writes a message to standard error. It masks secrets and strips control codes,
+// so the message may quote untrusted text.
 func (a *app) say(format string, args ...any) {
+	message := secret.Mask(fmt.Sprintf(format, args...))
 	if a.held != nil {
-		a.held.add(fmt.Sprintf(format, args...))
+		a.held.add(message)
 		return
 	}
 	prefix := "sotto: "
-	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+	for line := range strings.Lines(message) {
 		line = render.Plain(line)
 		if line != "" {
 			fmt.Fprintln(a.stderr, prefix+line)

@@ -157,6 +157,7 @@ func (a *app) fixReport(ctx context.Context, job fix.Job, name string) (record f
 		return record, err
 	}
 	job.Branch = localFixBranch(job.Base)
+	target.LearnSecrets(ctx, job.Repo, job.Base)
 	if job.Comments, err = fix.FromReport(ctx, report, job.Repo.Tree(job.Base)); err != nil {
 		return record, err
 	}

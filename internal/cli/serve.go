@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sotto/internal/secret"
 	"sotto/internal/serve/server"
 )
 
@@ -28,7 +29,8 @@ With SOTTO_DASHBOARD_PASSWORD, it serves a dashboard for operators at /.`,
 			if err != nil {
 				return err
 			}
-			srv, err := server.New(cmd.Context(), s, a.getenv, slog.New(slog.NewJSONHandler(a.stderr, nil)))
+			log := slog.New(slog.NewJSONHandler(a.stderr, &slog.HandlerOptions{ReplaceAttr: maskAttribute}))
+			srv, err := server.New(cmd.Context(), s, a.getenv, log)
 			if err != nil {
 				return err
 			}
@@ -38,4 +40,12 @@ With SOTTO_DASHBOARD_PASSWORD, it serves a dashboard for operators at /.`,
 	settingFlags(cmd.Flags(), "listen", "model", "repositories", "shadow")
 	cmd.Flags().Lookup("shadow").NoOptDefVal = "true"
 	return cmd
+}
+
+// maskAttribute keeps secrets out of the server's log, where an error may quote a change.
+func maskAttribute(_ []string, a slog.Attr) slog.Attr {
+	if text := a.Value.String(); secret.Mask(text) != text {
+		return slog.String(a.Key, secret.Mask(text))
+	}
+	return a
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sotto/internal/config"
 	"sotto/internal/fixrecord"
@@ -68,7 +69,10 @@ func (j Job) Run(ctx context.Context) (fixrecord.Record, error) {
 		Schema: 1, Kind: "fix", Model: j.Model.Info().Model, Base: j.Base, Branch: j.Branch,
 		Failing: []string{}, Tasks: []fixrecord.Task{}, Refusals: []string{}, Flags: []string{},
 	}
+	r.Comments = slices.Clone(j.Comments)
+	j.Repo.Secrets().MaskAll(&r.Comments)
 	err := r.execute(ctx)
+	j.Repo.Secrets().MaskAll(&r.record)
 	return r.record, err
 }
 
@@ -101,7 +105,9 @@ func (r *run) openSandbox(ctx context.Context) (err error) {
 	if r.commands.Test == "" {
 		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, testrun.AdviseCommands(ctx, r.workspace))
 	}
-	r.sandbox, err = sandbox.New(ctx, sandbox.OptionsFrom(r.Settings, r.workspace.Dir(), r.Unconfined))
+	options := sandbox.OptionsFrom(r.Settings, r.workspace.Dir(), r.Unconfined)
+	options.Secrets = r.Repo.Secrets()
+	r.sandbox, err = sandbox.New(ctx, options)
 	if errors.Is(err, sandbox.ErrUnavailable) {
 		return fmt.Errorf("%w: %w", ErrSetup, err)
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/internal/fixrecord"
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -76,7 +77,8 @@ func readFindings(r io.Reader) ([]models.Finding, error) {
 // locate returns the line, nearest to a given one, at which content has code, or 0.
 func locate(content, code string, near int) (best int) {
 	normalise := func(text string) string { return strings.ToValidUTF8(strings.ReplaceAll(text, "\r", ""), "\ufffd") }
-	content, code = normalise(content), normalise(code)
+	// The report and the file may not have the same values masked, so the code counts only as far as its first mask.
+	content, code = normalise(content), normalise(secret.BeforeMask(secret.Mask(code)))
 	for line := 1; content != ""; line++ {
 		if strings.HasPrefix(content, code) && (best == 0 || line-near < near-best) {
 			best = line

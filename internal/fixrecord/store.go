@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"sotto/internal/secret"
 )
 
 const folder = "fixes"
@@ -71,6 +73,7 @@ func Load(dataDir, base string) (runs []Record, err error) {
 		if failure != nil {
 			err = errors.Join(err, fmt.Errorf("read the record %s: %w", file.Name(), failure))
 		} else if r.Base == base {
+			secret.MaskAll(&r) // An earlier release stored secrets as they were.
 			runs = append(runs, r)
 		}
 	}

@@ -24,12 +24,12 @@ func (d *Diff) diffAsText(ctx context.Context, file models.File) (models.File, e
 	var before, after []byte
 	var err error
 	if file.Status != models.StatusDeleted {
-		if after, err = d.ReadFile(ctx, file.Path); err != nil || !chunker.IsText(file.Path, after) {
+		if after, err = d.repo.readUnmaskedText(ctx, d.tree, file.Path); err != nil || !chunker.IsText(file.Path, after) {
 			return file, ctx.Err()
 		}
 	}
 	if from := cmp.Or(file.OldPath, file.Path); file.Status != models.StatusAdded && file.OldMode != "120000" {
-		if before, err = d.ReadOldFile(ctx, from); err != nil || !chunker.IsText(from, before) {
+		if before, err = d.repo.readUnmaskedText(ctx, d.oldTree(), from); err != nil || !chunker.IsText(from, before) {
 			before = nil // No review has read the old version, so every line is new.
 		}
 	}
@@ -41,6 +41,11 @@ func (d *Diff) diffAsText(ctx context.Context, file models.File) (models.File, e
 	}
 	file.Binary, file.DiffedAsText = false, true
 	return file, nil
+}
+
+func (r *Repo) readUnmaskedText(ctx context.Context, tree, path string) ([]byte, error) {
+	content, err := r.readUnmasked(ctx, tree, path)
+	return chunker.DecodeText(content), err
 }
 
 // diffTexts compares two texts that are in no tree. A symbol stands in for each NUL.

@@ -32,7 +32,7 @@ func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
 	var commits []Commit
 	for line := range strings.SplitSeq(out, "\n") {
 		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {
-			commits = append(commits, Commit{ID: fields[0], Parent: fields[1], Subject: fields[2]})
+			commits = append(commits, Commit{ID: fields[0], Parent: fields[1], Subject: r.secrets.Mask(fields[2])})
 		}
 	}
 	return commits, nil

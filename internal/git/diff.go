@@ -50,11 +50,14 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 	for _, path := range d.largeBinaries {
 		files = append(files, models.File{Path: path, Status: models.StatusAdded, Binary: true})
 	}
+	if files, err = d.mask(ctx, files); err != nil {
+		return models.Change{}, err
+	}
 	d.notePending(files)
 	return models.Change{Files: files}, nil
 }
 
-// Patch returns the diff as git apply takes it. A file that moved is deleted and added.
+// Patch returns the diff as git apply takes it, unless it shows a secret. A file that moved is deleted and added.
 func (d *Diff) Patch(ctx context.Context) (string, error) { return d.patch(ctx) }
 
 // PatchWithRenames is Patch as a pull request shows it, in which a file that moved is not new.
@@ -63,12 +66,15 @@ func (d *Diff) PatchWithRenames(ctx context.Context) (string, error) {
 }
 
 func (d *Diff) patch(ctx context.Context, flags ...string) (string, error) {
+	if _, err := d.Change(ctx); err != nil { // This learns the secrets.
+		return "", err
+	}
 	args := slices.Concat([]string{"diff-tree", "-r"}, flags, patchFlags(), []string{d.oldTree(), d.tree})
 	patch, err := d.repo.scratch.run(ctx, args...)
 	if patch != "" {
 		patch += "\n"
 	}
-	return patch, err
+	return d.repo.secrets.MaskPatch(patch), err
 }
 
 // compare diffs the two sides: only the given files, or all if there are none.
@@ -110,6 +116,11 @@ func (d *Diff) explain(err error) error {
 func (d *Diff) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	content, err := d.repo.readFile(ctx, d.tree, path)
 	return chunker.DecodeText(content), err
+}
+
+// ReadUnmasked is ReadFile with the file's secrets left in it. What it returns must not be shown or stored.
+func (d *Diff) ReadUnmasked(ctx context.Context, path string) ([]byte, error) {
+	return d.repo.readUnmaskedText(ctx, d.tree, path)
 }
 
 // ReadOldFile returns a file of the old side, as ReadFile does.

@@ -41,7 +41,7 @@ func (d *Diff) SubjectsByPath(ctx context.Context) (map[string][]string, error) 
 	}
 	// Each commit is an empty field, its subject, and then its paths, of which the first follows a line feed.
 	for fields := strings.Split(out, "\x00"); len(fields) > 2; {
-		subject, rest := fields[1], fields[2:]
+		subject, rest := d.repo.secrets.Mask(fields[1]), fields[2:]
 		end := max(0, slices.Index(rest, ""))
 		for i, path := range rest[:end] {
 			if i == 0 {
@@ -71,7 +71,7 @@ func (d *Diff) History(ctx context.Context, path string, ranges [][2]int, limit 
 	for _, r := range ranges {
 		args = append(args, fmt.Sprintf("-L%d,%d:%s", r[0], r[1], path))
 	}
-	return d.repo.original.withTimeout(historyTimeout).list(ctx, '\n', append(args, d.base, "--")...)
+	return d.repo.maskEach(d.repo.original.withTimeout(historyTimeout).list(ctx, '\n', append(args, d.base, "--")...))
 }
 
 // Subjects returns the subjects of the change's last twenty commits, oldest
@@ -84,7 +84,7 @@ func (d *Diff) Subjects(ctx context.Context) ([]string, error) {
 		"rev-list", "--no-merges", "--topo-order", "--reverse", "--max-count=" + maxSubjects,
 		"--no-commit-header", "--encoding=UTF-8", "--format=%s",
 	}
-	return d.repo.original.list(ctx, '\n', append(args, d.revisions()...)...)
+	return d.repo.maskEach(d.repo.original.list(ctx, '\n', append(args, d.revisions()...)...))
 }
 
 // revList runs git rev-list over the temporary repository's commits and the real one's.
@@ -108,7 +108,7 @@ func (r *Repo) Log(ctx context.Context, tip, base string, limit int) (log []LogE
 	const format = "--format=%H%x00%ce%x00%B%x00"
 	out, err := r.revList(ctx, "--topo-order", format, fmt.Sprint("--max-count=", limit), tip, "^"+base, "--")
 	for fields := strings.Split(out, "\x00"); len(fields) > 3; fields = fields[3:] {
-		log = append(log, LogEntry{strings.TrimSpace(fields[0]), fields[1], fields[2]})
+		log = append(log, LogEntry{strings.TrimSpace(fields[0]), fields[1], r.secrets.Mask(fields[2])})
 	}
 	return log, err
 }

@@ -4,6 +4,9 @@
 // compared in a temporary repository that borrows the real one's objects and
 // nothing else, so no setting, variable or .gitattributes file can alter the
 // diff, and nothing is written to the user's repository.
+//
+// Secrets are masked in all the text that it returns: changes, files, matches and commit messages.
+// Only [Tree.Unmasked], [Diff.ReadUnmasked], [Diff.Leaks] and a workspace's folder give the real values.
 package git
 
 import (
@@ -14,6 +17,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"sotto/internal/secret"
 )
 
 // Errors that callers may test for.
@@ -41,6 +46,7 @@ type Repo struct {
 	// fetched holds the commit that each fetched ref had.
 	fetched map[string]string
 	objects *objectReader
+	secrets secret.Masker
 	// inUse keeps a fetched repository from being pruned.
 	inUse io.Closer
 }

@@ -50,7 +50,11 @@ func (r *Repo) grep(
 		args = append(args, "*."+extension)
 	}
 	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0").withTimeout(searchTimeout).withInput(strings.Join(texts, "\n") + "\n")
-	err := git.stream(ctx, func(out io.Reader) error { return readMatches(out, tree+":", found) }, args...)
+	masked := func(m Match) {
+		m.Text = r.secrets.MaskFile(m.Path, m.Text)
+		found(m)
+	}
+	err := git.stream(ctx, func(out io.Reader) error { return readMatches(out, tree+":", masked) }, args...)
 	if answeredNo(err) {
 		return nil
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"sotto/chunker"
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
@@ -18,7 +19,8 @@ const maxFileBytes = 8 << 20
 
 // A Tree is the files of one commit.
 type Tree struct {
-	repo *Repo
+	repo     *Repo
+	unmasked bool
 
 	mu       sync.Mutex
 	rev, sha string
@@ -28,6 +30,9 @@ type Tree struct {
 // The revision "" has no files.
 func (r *Repo) Tree(rev string) *Tree { return &Tree{repo: r, rev: rev} }
 
+// Unmasked returns the same files with their secrets. It is for settings, which must be taken as they are written.
+func (t *Tree) Unmasked() *Tree { return &Tree{repo: t.repo, rev: t.rev, unmasked: true} }
+
 // ReadFile returns the file at a slash-separated path from the top of the tree,
 // following symbolic links. The error is fs.ErrNotExist for a folder and for a
 // link that leaves the tree, too. It may also be models.ErrTooLarge.
@@ -35,6 +40,8 @@ func (t *Tree) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	sha, err := t.resolve(ctx)
 	if err != nil {
 		return nil, err
+	} else if t.unmasked {
+		return t.repo.readUnmasked(ctx, sha, path)
 	}
 	return t.repo.readFile(ctx, sha, path)
 }
@@ -57,7 +64,7 @@ func (t *Tree) resolve(ctx context.Context) (sha string, err error) {
 	return t.sha, err
 }
 
-func (r *Repo) readFile(ctx context.Context, tree, path string) (content []byte, err error) {
+func (r *Repo) readUnmasked(ctx context.Context, tree, path string) (content []byte, err error) {
 	name := tree + ":" + path
 	// A path need not be UTF-8, but git's batch mode ends it at a line break.
 	switch {
@@ -91,14 +98,30 @@ func (r *Repo) lookUp(ctx context.Context, name string) (string, error) {
 
 // A WorkTree is the checkout as a chunker.Source, for a patch that may have
 // been applied to it.
-type WorkTree struct{ dir string }
+type WorkTree struct {
+	dir     string
+	secrets *secret.Masker
+}
 
 // WorkTree returns the checked-out files. A bare repository has none.
-func (r *Repo) WorkTree() *WorkTree { return &WorkTree{dir: r.root} }
+func (r *Repo) WorkTree() *WorkTree { return &WorkTree{dir: r.root, secrets: &r.secrets} }
 
 // ReadFile returns a regular file of the checkout, with UTF-16 decoded. It reads
 // nothing outside the checkout, nor at a path in git's own folder.
 func (w *WorkTree) ReadFile(_ context.Context, path string) ([]byte, error) {
+	content, err := w.readUnmasked(path)
+	return maskContent(w.secrets, path, content), err
+}
+
+// Learn has the repository learn the secrets in the checked-out versions of a patch's files.
+func (w *WorkTree) Learn(files []models.File) {
+	for _, f := range files {
+		content, _ := w.readUnmasked(f.Path) // What cannot be read is never shown.
+		w.secrets.Learn(f.Path, string(content))
+	}
+}
+
+func (w *WorkTree) readUnmasked(path string) ([]byte, error) {
 	absent := &fs.PathError{Op: "read", Path: path, Err: fs.ErrNotExist}
 	if w.dir == "" || strings.Contains("/"+strings.ToLower(strings.ReplaceAll(path, `\`, "/"))+"/", "/.git/") {
 		return nil, absent

@@ -68,7 +68,8 @@ func (w *Workspace) ReadFile(ctx context.Context, name string) ([]byte, error) {
 }
 
 // WriteFile gives a file new content. It refuses a path at or below a symbolic
-// link or a submodule, with ErrBadPath.
+// link or a submodule, with ErrBadPath. Each mask that ReadFile put in the file becomes
+// its secret again, and any other mask is refused with secret.ErrMask.
 func (w *Workspace) WriteFile(ctx context.Context, name string, content []byte) error {
 	if !fs.ValidPath(name) || name == "." || gitFolder.MatchString(name) || strings.ContainsAny(name, "\x00\r\n\\") {
 		return ErrBadPath
@@ -85,7 +86,11 @@ func (w *Workspace) WriteFile(ctx context.Context, name string, content []byte) 
 			return ErrBadPath
 		}
 	}
-	blob, err := w.git.withInput(string(content)).run(ctx, "hash-object", "-w", "--no-filters", "--stdin")
+	text, err := w.unmask(ctx, name, content)
+	if err != nil {
+		return err
+	}
+	blob, err := w.git.withInput(text).run(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 	if err == nil {
 		w.tree, err = w.edit(ctx, w.tree, "update-index", "--add", "--cacheinfo", mode, blob, name)
 	}
@@ -165,7 +170,7 @@ func (w *Workspace) Log(ctx context.Context, name string, limit int) ([]string, 
 		return nil, nil
 	}
 	out, err := w.repo.revList(ctx, "--format=%h %s", fmt.Sprint("--max-count=", limit), w.Head, "--", name)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err
+	return w.repo.maskEach(strings.FieldsFunc(out, func(r rune) bool { return r == '\n' }), err)
 }
 
 // Submodules returns the paths of the submodules, whose files the repository does not hold.

@@ -24,6 +24,7 @@ import (
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
 	"sotto/internal/publish/history"
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -122,7 +123,7 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	// If it cannot be read, the report is concluded without it, and returned with the error.
 	result, earlier, err := req.readHistory(ctx)
 	report = req.Reviewer.Recheck(timeoutCtx, report, in, earlier)
-	result.Report = review.Conclude(report, in, earlier)
+	result.Report = req.mask(review.Conclude(report, in, earlier))
 	return result, err
 }
 
@@ -140,7 +141,7 @@ func Plan(ctx context.Context, req Request) (models.Plan, error) {
 // in what has been dismissed since. It calls no model.
 func Refresh(ctx context.Context, req Request, report models.Report) (Result, error) {
 	result, earlier, err := req.readHistory(ctx)
-	result.Report = review.Conclude(report, req.Target.Input, earlier)
+	result.Report = req.mask(review.Conclude(report, req.Target.Input, earlier))
 	return result, err
 }
 
@@ -148,7 +149,7 @@ func Refresh(ctx context.Context, req Request, report models.Report) (Result, er
 // from [SkipReason]. It calls no model, and marks no finding as fixed.
 func Skip(ctx context.Context, req Request, reason string) (Result, error) {
 	result, earlier, err := req.readHistory(ctx)
-	result.Report = review.Skip(req.Target.Input, earlier, reason, req.Target.PullRequest.Draft)
+	result.Report = req.mask(review.Skip(req.Target.Input, earlier, reason, req.Target.PullRequest.Draft))
 	return result, err
 }
 
@@ -161,6 +162,13 @@ func SkipReason(s config.Settings, pr forge.PullRequest, login string) string {
 		return "it is sotto's own"
 	}
 	return s.Skips(config.Subject{Author: pr.Author, Labels: pr.Labels})
+}
+
+// mask returns a report with no secret in it, and no suggestion that would write a mask into the code.
+// What a review reads is masked already, but a stored report or an earlier finding may not be.
+func (req Request) mask(report models.Report) models.Report {
+	cmp.Or(req.Target.Secrets.Masker, new(secret.Masker)).MaskAll(&report)
+	return report
 }
 
 func (req Request) limit(ctx context.Context) (context.Context, context.CancelFunc) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"sotto/internal/secret"
 )
 
 // A Failure is a pull request whose last review failed or was cancelled.
@@ -33,10 +35,10 @@ func (s *Store) Failures(ctx context.Context, limit int) ([]Failure, error) {
 		WHERE f.pull NOT IN (SELECT name FROM work) ORDER BY f.touched DESC LIMIT $1`, limit)
 }
 
-// Truncate shortens a text, and replaces the bytes that a TEXT column of either database would refuse.
+// Truncate masks a text's secrets, shortens it, and replaces the bytes that either database would refuse as TEXT.
 func Truncate(text string) string {
 	const most = 1000
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\ufffd"), "\x00", "\ufffd")
+	text = strings.ReplaceAll(strings.ToValidUTF8(secret.Mask(text), "\ufffd"), "\x00", "\ufffd")
 	if cut := fmt.Sprintf("%.*s", most, text); cut != text {
 		return cut + "…"
 	}

@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"encoding/json"
 	"time"
+
+	"sotto/internal/secret"
 )
 
 // A Querier is a Store or a Tx.
@@ -18,6 +20,7 @@ func (s *Store) QueryContext(ctx context.Context, query string, args ...any) (*s
 }
 
 // Select returns a query's rows. Fields says where a row's columns go.
+// It masks the secrets in them, which an earlier release stored as they were.
 func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query string, args ...any) ([]T, error) {
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
@@ -30,6 +33,7 @@ func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query 
 		if err := rows.Scan(fields(&row)...); err != nil {
 			return nil, wrap("read the database", err)
 		}
+		secret.MaskAll(&row)
 		all = append(all, row)
 	}
 	return all, wrap("read the database", rows.Err())

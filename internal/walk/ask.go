@@ -10,6 +10,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/agent"
+	"sotto/internal/secret"
 )
 
 const (
@@ -42,6 +43,7 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 	} else if q.Step < WholeChange || q.Step >= len(g.inputs) {
 		return Answer{}, fmt.Errorf("%w: there is no step %d", ErrQuestion, q.Step+1)
 	}
+	q.Text, q.Thread = g.mask(q.Text), g.mask(q.Thread)
 	repo, err := g.open(ctx)
 	if err != nil {
 		return Answer{}, fmt.Errorf("open the repository: %w", err)
@@ -86,6 +88,14 @@ func (g *Guide) Ask(ctx context.Context, q Question) (Answer, error) {
 		Schema: 1, Kind: "answer", Question: q.Text, Text: answer.Text, Citations: answer.Citations,
 		Removed: answer.Removed, Read: read, Complete: !cutOff,
 	}, nil
+}
+
+// mask masks the secrets in what a person wrote, the change's own included.
+func (g *Guide) mask(text string) string {
+	if g.config.Diff == nil {
+		return secret.Mask(text)
+	}
+	return g.config.Diff.Repo().Secrets().Mask(text)
 }
 
 // questionData is all that the model is told before it looks anything up. It takes under half of the window.

@@ -28,7 +28,7 @@ func Unlabelled(ctx context.Context, m *measure.Meter, pr forge.PullRequest) (ev
 	case len(patch.Text) > maxUnlabelledBytes:
 		return eval.Case{}, fmt.Errorf("%w, as its diff is over %d MB", ErrNoCase, maxUnlabelledBytes>>20)
 	}
-	c, err := eval.Unlabelled(store.Name{Forge: m.Driver.Kind, Ref: pr.Ref}.String(), pr.Title, patch.Text)
+	c, err := eval.Unlabelled(store.Name{Forge: m.Driver.Kind, Ref: pr.Ref}.String(), patch.Title, patch.Text)
 	c.URL, c.Base, c.Head = pr.URL, patch.Base, patch.Head
 	return c, err
 }

@@ -10,6 +10,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/feedback/outcome"
 	"sotto/internal/git"
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
@@ -46,6 +47,8 @@ func (m *Meter) fetch(ctx context.Context, pr forge.PullRequest) (*change, error
 	if err != nil {
 		return nil, errors.Join(err, c.repo.Close())
 	}
+	rules, _ := secret.LoadConfig(ctx, c.repo.Tree(c.base).Unmasked()) // The review has told of any fault in them.
+	c.repo.Secrets().UseRules(rules)
 	return c, nil
 }
 
@@ -140,8 +143,8 @@ func (c *change) quote(ctx context.Context, comment *outcome.Comment) (err error
 	return err
 }
 
-// A Patch is the whole diff of a merged pull request, from Base to Head.
-type Patch struct{ Base, Head, Text string }
+// A Patch is the whole diff of a merged pull request, from Base to Head, and its title. Secrets are masked.
+type Patch struct{ Base, Head, Title, Text string }
 
 // Patch returns what a pull request merged. Its text is empty if the diff is empty, too large to parse or not known.
 func (m *Meter) Patch(ctx context.Context, pr forge.PullRequest) (Patch, error) {
@@ -154,5 +157,5 @@ func (m *Meter) Patch(ctx context.Context, pr forge.PullRequest) (Patch, error) 
 		return Patch{}, err
 	}
 	text, err := c.repo.Diff(c.base, c.head).PatchWithRenames(ctx)
-	return Patch{Base: c.base, Head: c.head, Text: text}, err
+	return Patch{Base: c.base, Head: c.head, Title: c.repo.Secrets().Mask(pr.Title), Text: text}, err
 }

@@ -98,6 +98,7 @@ func (m *Meter) Measure(ctx context.Context, pr forge.PullRequest) (p outcome.Pu
 		p.Comments = append(p.Comments, comment)
 	}
 	p.Threads, err = m.reviewerThreads(ctx, pr, h, c, merged)
+	c.repo.Secrets().MaskAll(&p)
 	err = cmp.Or(err, ctx.Err()) // A read that was cut short must not pass for an unknown fate.
 	return p, err == nil, err
 }

@@ -12,6 +12,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/cache"
 	"sotto/internal/config"
+	"sotto/internal/secret"
 	"sotto/review"
 )
 
@@ -23,7 +24,7 @@ func Connect(ctx context.Context, s config.Settings, model string) (*inference.C
 	}
 	return inference.Connect(ctx, inference.Config{
 		URLs: s.ModelURL, Model: model, API: s.ModelAPI, APIKey: s.ModelAPIKey, HTTPClient: client,
-		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout,
+		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout, Redact: secret.Mask,
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"sotto/chunker"
 	"sotto/internal/config"
 	"sotto/internal/git"
+	"sotto/internal/secret"
 	"sotto/review"
 )
 
@@ -78,17 +79,17 @@ func Settings(ctx context.Context, dir string) (config.Repository, error) {
 	var tree review.Tree
 	if repo, err := git.Open(ctx, dir); err == nil {
 		defer repo.Close()
-		tree = defaultTree(ctx, repo)
+		tree = defaultTree(ctx, repo).Unmasked()
 	}
 	return config.LoadRepository(ctx, tree)
 }
 
-// defaultTree returns nil if the repository has no default branch.
-func defaultTree(ctx context.Context, repo *git.Repo) review.Tree {
+// defaultTree returns a tree with no files if the repository has no default branch.
+func defaultTree(ctx context.Context, repo *git.Repo) *git.Tree {
 	if branch, err := repo.DefaultBranch(ctx); err == nil {
 		return repo.Tree(branch)
 	}
-	return nil
+	return repo.Tree("")
 }
 
 // Staged opens what the next commit would hold.
@@ -103,18 +104,25 @@ func Staged(ctx context.Context) (*Target, error) {
 // openPatch takes policy and rules from the default branch of the repository that
 // the user is in, if any. Its files give context wherever they match the patch.
 func openPatch(ctx context.Context, name string, r io.Reader) (*Target, error) {
-	change, err := chunker.Parse(r)
+	change, commits, err := chunker.ParseSeries(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	t := &Target{Input: review.Input{Change: change}}
-	if repo, err := git.Open(ctx, "."); err == nil {
-		t.repo = repo
-		t.Input.Source = repo.WorkTree()
-		t.Input.Target = defaultTree(ctx, repo)
-		if t.Input.Repository, err = repo.CommonDir(ctx); err != nil {
-			return nil, errors.Join(err, repo.Close())
-		}
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		t := &Target{Input: review.Input{Change: change}, Secrets: secret.Search{Masker: new(secret.Masker)}}
+		t.searchPatch(commits)
+		return t, nil //nolint:nilerr // A patch needs no repository.
 	}
+	tree := defaultTree(ctx, repo)
+	t := &Target{
+		Input:   review.Input{Change: change, Source: repo.WorkTree(), Target: tree},
+		Secrets: loadSecretRules(ctx, repo, tree), repo: repo, settings: tree.Unmasked(),
+	}
+	if t.Input.Repository, err = repo.CommonDir(ctx); err != nil {
+		return nil, errors.Join(err, repo.Close())
+	}
+	repo.WorkTree().Learn(change.Files)
+	t.searchPatch(commits)
 	return t, nil
 }

@@ -80,6 +80,7 @@ func (o pullOpener) open(ctx context.Context) (*Target, error) {
 	if checks, err := o.client.FailedChecks(ctx, pr.Ref, pr.HeadSHA); err == nil {
 		t.Input.Diagnostics = lint.FromChecks(checks, t.Paths())
 	}
+	t.mask()
 	return t, nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"sotto/internal/agent"
 	"sotto/internal/config"
 	"sotto/internal/git"
+	"sotto/internal/secret"
 	"sotto/internal/source/related"
 	"sotto/internal/source/syntax"
 	"sotto/review"
@@ -40,8 +41,12 @@ type Target struct {
 	// Syntax parses the change's files. A process that opens several targets sets it before Configure, so that they
 	// share one. Otherwise Configure makes it.
 	Syntax *syntax.Parser
+	// Secrets holds the change's secrets. They are masked in Input, and in all that is read from Diff.
+	Secrets secret.Search
 
 	repo *git.Repo
+	// settings holds the target branch's files, unmasked. It may be nil.
+	settings review.Tree
 	// remote is where a pull request was fetched from.
 	remote git.Remote
 }
@@ -56,7 +61,7 @@ func (t *Target) Close() error {
 
 // Configure sets the policy, from the settings and the target branch's .sotto.yaml.
 func (t *Target) Configure(ctx context.Context, s config.Settings) error {
-	repo, err := config.LoadRepository(ctx, t.Input.Target)
+	repo, err := config.LoadRepository(ctx, t.settings)
 	if err != nil {
 		return err
 	}
@@ -121,10 +126,13 @@ func fromRepo(
 	if err != nil {
 		return nil, err
 	}
+	tree := repo.Tree(diff.Target)
+	t = &Target{Diff: diff, Secrets: loadSecretRules(ctx, repo, tree), repo: repo, settings: tree.Unmasked()}
 	change, err := diff.Change(ctx)
 	if err != nil {
 		return nil, err
 	}
+	t.searchCommits(ctx)
 	subjects, err := diff.Subjects(ctx)
 	if err != nil {
 		return nil, err
@@ -134,7 +142,7 @@ func fromRepo(
 	} else {
 		change.Description = strings.Join(subjects, "\n")
 	}
-	in := review.Input{Change: change, Source: diff, Target: repo.Tree(diff.Target), Index: related.New(diff, change)}
+	in := review.Input{Change: change, Source: diff, Target: tree}
 	if in.Subjects, err = diff.SubjectsByPath(ctx); err != nil {
 		return nil, err
 	}
@@ -142,5 +150,8 @@ func fromRepo(
 		return nil, err
 	}
 	in.Investigator = agent.NewInvestigator(diff)
-	return &Target{Input: in, Diff: diff, repo: repo}, nil
+	t.Input = in
+	t.mask()
+	t.Input.Index = related.New(diff, t.Input.Change)
+	return t, nil
 }

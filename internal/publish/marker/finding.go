@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -22,6 +23,19 @@ type claim struct {
 	Title    string `json:"title"`
 	Evidence string `json:"evidence"`
 	Fix      string `json:"fix"`
+}
+
+// maskClaim returns an encoded claim as it is, unless it has a secret to mask.
+func maskClaim(encoded []byte) []byte {
+	var said claim
+	if json.Unmarshal(encoded, &said) != nil {
+		return encoded
+	}
+	masked := said
+	if secret.MaskAll(&masked); masked != said {
+		encoded, _ = json.Marshal(masked) // Strings always encode.
+	}
+	return encoded
 }
 
 // Finding returns the finding that a comment was made for, at its places in the

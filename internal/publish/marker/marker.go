@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sotto/forge"
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
@@ -88,12 +89,17 @@ func (m Marker) String() string {
 	return "<!-- sotto:v1 " + string(fields) + " -->"
 }
 
-// Parse reads the marker at the start of a body, ignoring unknown fields.
+// Parse reads the marker at the start of a body, ignoring unknown fields. It masks
+// the secrets in the findings' words, which an earlier release posted as they were.
 func Parse(body string) (Marker, bool) {
 	var m Marker
 	match := firstLine.FindStringSubmatch(body)
 	if match == nil || json.Unmarshal([]byte(match[1]), &m) != nil {
 		return Marker{}, false
+	}
+	m.Claim = maskClaim(m.Claim)
+	for i, kept := range m.Findings {
+		m.Findings[i].Claim = maskClaim(kept.Claim)
 	}
 	return m, true
 }
@@ -115,9 +121,9 @@ func Own(comments []forge.Comment, login string, kind Kind) []Comment {
 	return own
 }
 
-// Text returns what follows the comment's marker.
+// Text returns what follows the comment's marker, with secrets masked.
 func (c Comment) Text() string {
-	return strings.TrimSpace(c.Body[len(firstLine.FindString(c.Body)):])
+	return secret.Mask(strings.TrimSpace(c.Body[len(firstLine.FindString(c.Body)):]))
 }
 
 // WithFields returns the comment's marker with some fields set. Fields that a later version wrote are kept.
@@ -127,6 +133,9 @@ func (c Comment) WithFields(values map[string]string) string {
 	_ = json.Unmarshal([]byte(c.Body[at[2]:at[3]]), &fields) // It has been parsed.
 	for name, value := range values {
 		fields[name], _ = json.Marshal(value)
+	}
+	if len(c.Marker.Claim) > 0 {
+		fields["claim"], _ = json.Marshal(c.Marker.Claim) // This one is masked.
 	}
 	encoded, _ := json.Marshal(fields)
 	return c.Body[:at[2]] + string(encoded) + " -->"

@@ -1,10 +1,12 @@
 package marker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"sort"
 	"strings"
 
@@ -29,6 +31,13 @@ type Trace struct {
 type Source struct {
 	lines   []string
 	numbers []int
+	// unmasked is the file with its secrets, if it has any. An earlier release made its traces from that.
+	unmasked *Source
+}
+
+// An unmasker is a review.Tree that can also give a file with its secrets.
+type unmasker interface {
+	ReadUnmasked(ctx context.Context, path string) ([]byte, error)
 }
 
 // ReadSource reads a file. One that is not there is empty.
@@ -37,10 +46,20 @@ func ReadSource(ctx context.Context, files review.Tree, path string) (s Source, 
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, fmt.Errorf("look for a finding's lines: %w", err)
 	}
+	s = newSource(content)
+	if files, ok := files.(unmasker); ok {
+		if unmasked, err := files.ReadUnmasked(ctx, path); err == nil && !bytes.Equal(unmasked, content) {
+			s.unmasked = new(newSource(unmasked))
+		}
+	}
+	return s, nil
+}
+
+func newSource(content []byte) (s Source) {
 	for i, line := range strings.Split(string(content), "\n") {
 		s.add(line, i+1)
 	}
-	return s, nil
+	return s
 }
 
 // Empty reports whether the file has no code.
@@ -69,6 +88,11 @@ func (s Source) Find(t Trace) (copies []Copy) {
 	for i := 0; t.Span > 0 && t.Span <= len(s.lines)-i; i++ {
 		if s.hash(i, i+t.Span) == t.Code {
 			copies = append(copies, Copy{s.numbers[i], s.numbers[i+t.Span-1], s.hash(i-1, i+t.Span+1) == t.Around})
+		}
+	}
+	if s.unmasked != nil && !slices.ContainsFunc(copies, func(c Copy) bool { return c.Exact }) {
+		if older := s.unmasked.Find(t); len(older) > 0 {
+			return older
 		}
 	}
 	return copies

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"sotto/internal/secret"
 )
 
 // supervisor runs a command beside a watchdog. Descriptor 3 is a pipe whose other end only sotto holds, so
@@ -174,5 +177,5 @@ func (j job) end(exited <-chan struct{}) {
 func (b *Box) cleanOutput(output string) string {
 	tree, _, _ := b.inside()
 	output = strings.NewReplacer("file://"+tree+"/", "", tree+"/", "", tree, ".", "\x00", "").Replace(output)
-	return strings.ToValidUTF8(output, "\uFFFD")
+	return cmp.Or(b.opts.Secrets, new(secret.Masker)).Mask(strings.ToValidUTF8(output, "\uFFFD"))
 }

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"sotto/internal/config"
+	"sotto/internal/secret"
 )
 
 // ErrUnavailable means that this machine cannot confine a command.
@@ -33,6 +34,8 @@ type Options struct {
 	// Unconfined does without bubblewrap. The clean environment, the limits and the ending of children hold where the
 	// system allows.
 	Unconfined bool
+	// Secrets masks the commands' output. Without it, the built-in rules do.
+	Secrets *secret.Masker
 }
 
 // OptionsFrom returns the operator's options for running commands in a work tree.
@@ -53,7 +56,7 @@ type Command struct {
 // A Result is how a command ended.
 type Result struct {
 	Exit   int    // never 0 if Limit is set
-	Output string // stdout and stderr together, as valid UTF-8, with the tree's path made relative
+	Output string // stdout and stderr together, as valid UTF-8, with secrets masked and the tree's path made relative
 	Limit  string // "", "time", "memory" or "output"
 }
 

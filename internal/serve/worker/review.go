@@ -200,7 +200,7 @@ func (j *job) reportProgress(p review.Progress) {
 func (j *job) saveReport(ctx context.Context, t *target.Target, path string, report models.Report) error {
 	return j.Store.SaveReport(ctx, j.name, store.ReportInfo{
 		URL: j.pull.URL, Head: j.pull.HeadSHA, Path: path, Shadow: j.Settings.Shadow,
-		Title: j.pull.Title, Diff: store.NewDiff(t.Input.Change.Files, report),
+		Title: t.Input.Change.Title, Diff: store.NewDiff(t.Input.Change.Files, report),
 	}, report)
 }
 
