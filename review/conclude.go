@@ -21,7 +21,7 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	for i, e := range earlier {
 		if slices.ContainsFunc(r.Fixed, func(f models.Finding) bool { return f.ID == e.ID }) {
 			earlier[i].State = StateFixed
-		} else if e.State == StateOpen && in.waives(e.current(in.Change)) {
+		} else if e.State == StateOpen && in.waives(e.forPolicy(in.Change)) {
 			earlier[i].State = StateIgnored
 		}
 	}

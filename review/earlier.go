@@ -65,6 +65,15 @@ func (e Earlier) current(change models.Change) models.Finding {
 	return f
 }
 
+// forPolicy returns the finding at the places whose policy applies to it. A secret
+// leaked where it was raised, so moving its file to a path that is exempt changes nothing.
+func (e Earlier) forPolicy(change models.Change) models.Finding {
+	if e.Source == models.SourceSecrets {
+		return e.Finding
+	}
+	return e.current(change)
+}
+
 // unchangedAround reports whether a place, and the code around it, are as they were
 // when the finding was raised, apart from layout and the names of variables.
 func (e Earlier) unchangedAround(at FollowedPlace) bool {

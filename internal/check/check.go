@@ -17,6 +17,7 @@ import (
 
 	"sotto/internal/config"
 	"sotto/internal/git"
+	"sotto/internal/secret"
 	"sotto/internal/source/syntax"
 	"sotto/models"
 	"sotto/review"
@@ -32,8 +33,11 @@ type Check interface {
 
 // An Input is what a check works on. A check does not modify it.
 type Input struct {
-	// Change has all of its files, even those that the check does not cover.
+	// Change has all of its files, even those that the check does not cover. Secrets are masked in it, in
+	// what Repository and Target give and in what the sandbox prints, but not in the sandbox's files.
 	Change models.Change
+	// Secrets holds those that the change brings in.
+	Secrets secret.Search
 	// Repository gives the files before and after the change. It is nil if the change is a patch with no repository.
 	Repository *git.Diff
 	// Target is the branch that the change goes into, and the only place to read a check's own settings from.

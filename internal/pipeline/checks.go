@@ -9,6 +9,7 @@ import (
 	"sotto/internal/check"
 	"sotto/internal/check/analysers"
 	"sotto/internal/check/lint"
+	"sotto/internal/check/secrets"
 	"sotto/internal/check/tests"
 	"sotto/internal/config"
 	"sotto/internal/run/testrun"
@@ -19,7 +20,9 @@ import (
 // readingChecks lists the checks that only read files. They run in every review, all at once.
 // Package check says how to write a check.
 func readingChecks() []check.Check {
-	return []check.Check{}
+	return []check.Check{
+		secrets.Check{},
+	}
 }
 
 // sandboxChecks lists the checks that run programs. They run only where commands may, and one after
@@ -49,14 +52,17 @@ type checkResults struct {
 }
 
 // runChecks runs the checks that are on for any file of the change. One that fails leaves a gap.
+// It first masks the change, if that has not been done.
 // The error is for a sandbox that was required and could not be used.
 func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t := req.Target
+	t.MaskSecrets(ctx)
 	box := &check.Sandbox{Repository: t.Diff, Settings: req.Settings, Unconfined: req.Unconfined}
 	defer box.Close()
 	in := check.Input{
 		Change: t.Input.Change, Repository: t.Diff, Target: t.Input.Target, Settings: req.Settings,
 		MayRun: req.Commands != SkipCommands && t.Diff != nil, Sandbox: box, Syntax: t.Syntax,
+		Secrets: t.Secrets,
 	}
 	reading, sandboxed := req.wanted(readingChecks()), []*checkRun{}
 	if in.MayRun {
@@ -105,6 +111,7 @@ func (c *checkRun) run(ctx context.Context, in check.Input, scope review.Input) 
 	}()
 	in.Covers = func(path string) bool { return scope.Covers(c.Source(), path) }
 	c.result, c.err = c.Run(ctx, in)
+	in.Secrets.MaskAll(&c.result) // A tool may quote a secret in a file of its own, which nothing has masked.
 }
 
 func (all *checkResults) add(c *checkRun) {

@@ -1,0 +1,163 @@
+package secrets_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"sotto/internal/config"
+	"sotto/internal/pipeline"
+	"sotto/internal/pipeline/target"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
+)
+
+type files = map[string]string
+
+// branch commits some files to main, and moves to a new branch.
+func branch(t *testing.T, base files) *gitrepo.Repo {
+	repo := gitrepo.New(t)
+	t.Chdir(repo.Dir)
+	repo.Write("README", "Hello\n")
+	commit(repo, "Start", base)
+	repo.Git("switch", "--quiet", "--create", "work")
+	return repo
+}
+
+func commit(repo *gitrepo.Repo, message string, changed files) string {
+	for name, text := range changed {
+		repo.Write(name, text)
+	}
+	return repo.Commit(message)
+}
+
+// review runs the checks on a target, and expects that neither its input nor its report shows any of the secrets.
+func review(t *testing.T, spec, stdin string, secrets ...string) models.Report {
+	t.Helper()
+	opened, err := target.Local(t.Context(), spec, strings.NewReader(stdin))
+	expect.NoError(t, err)
+	defer opened.Close()
+	expect.NoError(t, opened.Configure(t.Context(), config.Settings{}))
+	result, err := pipeline.Run(t.Context(), pipeline.Request{Target: opened, ChecksOnly: true})
+	expect.NoError(t, err)
+	shown, err := json.Marshal([]any{opened.Input.Change, opened.Input.Subjects, result.Report})
+	expect.NoError(t, err)
+	fakekey.ExpectNoTrace(t, "the review", string(shown), secrets...)
+	return result.Report
+}
+
+func places(report models.Report) (all []string) {
+	for _, f := range report.Open() {
+		var own []string
+		for _, at := range f.Places() {
+			own = append(own, fmt.Sprintf("%s:%d", at.Path, at.StartLine))
+		}
+		all = append(all, strings.Join(own, " "))
+	}
+	return all
+}
+
+func TestEveryCommitAndEveryKindOfFileIsSearched(t *testing.T) {
+	keys := []string{fakekey.PrivateKey(1)}
+	key := func() string {
+		keys = append(keys, fakekey.Token(uint64(len(keys))))
+		return keys[len(keys)-1]
+	}
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("a\r\n" + key() + "\r\n")
+	repo := branch(t, nil)
+	first := commit(repo, "Add "+key(), files{"gone.py": key() + "\n"})
+	expect.NoError(t, os.Remove("gone.py"))
+	commit(repo, "Add more", files{
+		"app.db": "\x00\x01\x00\x02\x00" + key(), "id_rsa": keys[0], "vendor/a/a.min.js": key(), "wide.ps1": wide,
+	})
+	repo.Git("switch", "--quiet", "main")
+	commit(repo, "Move on", files{"theirs.py": key() + "\n"})
+	repo.Git("switch", "--quiet", "work")
+	repo.Git("merge", "--quiet", "--no-commit", "main")
+	commit(repo, "Merge", files{"merge.py": key() + "\n"})
+	commit(repo, "Undo", files{"merge.py": "pass\n"})
+	repo.Write(".env", "# Mine\nTOKEN="+key()+"\n")
+
+	report := review(t, "", "", keys...)
+	expect.Equal(t, "places", places(report), []string{
+		"id_rsa:2", "vendor/a/a.min.js:1", "wide.ps1:2", ".env:2", "COMMIT_MSG:0", "gone.py:0", "app.db:0", "merge.py:0",
+	})
+	expect.Contains(t, report.Findings[3].Fix, "Keep it out of the commit")
+	expect.Contains(t, report.Notes[1].Evidence+report.Notes[1].Fix, first[:10], "still in the history", "Revoke it")
+	expect.Equal(t, "complete", report.Complete, true)
+}
+
+func TestASecretThatTheTargetHadIsMaskedButNotReported(t *testing.T) {
+	moved, copied, removed, key := fakekey.Token(1), fakekey.Token(2), fakekey.Token(3), fakekey.PrivateKey(4)
+	repo := branch(t, files{"a.py": moved + "\n", "b.py": copied + "\n", "c.py": removed + "\n", "k.txt": key})
+	repo.Git("mv", "a.py", "d.py")
+	commit(repo, "Tidy", files{"e.py": "x = '" + copied + "'\n", "c.py": "pass\n", "k.txt": key + "The end\n"})
+	expect.Equal(t, "places", places(review(t, "main..work", "", moved, copied, removed, key)), nil)
+
+	rotated := fakekey.PrivateKey(5)
+	commit(repo, "Rotate", files{"k.txt": rotated})
+	expect.Equal(t, "places", places(review(t, "main..work", "", key, rotated)), []string{"k.txt:2"})
+}
+
+func TestOneValueIsOneFindingAndIsMaskedEverywhere(t *testing.T) {
+	token, other, value, earlier := fakekey.Token(1), fakekey.Token(2), fakekey.Random(3, 32), fakekey.Random(4, 32)
+	repo := branch(t, nil)
+	commit(repo, "Try", files{"c.py": `secret = "` + earlier + "\"\n"})
+	commit(repo, "Use "+value+" and not "+earlier, files{
+		"a.py": token + "\n" + other + "\n", "b.py": token + "\n", "c.py": `secret = "` + value + "\"\n",
+		"d.py": "login('" + value + "')\n",
+	})
+	report := review(t, "main..work", "", token, other, value, earlier)
+	expect.Equal(t, "places", places(report), []string{"a.py:1 b.py:1", "a.py:2", "c.py:1", "c.py:0"})
+}
+
+func TestOnlyTheTargetBranchMakesExceptions(t *testing.T) {
+	own := "acme" + "-" + fakekey.Random(9, 20)
+	keys := []string{fakekey.Token(0), fakekey.Token(1), fakekey.Token(2), fakekey.Token(3), fakekey.Token(4), own}
+	repo := branch(t, files{
+		".gitleaks.toml": "\ufeff[extend]\r\npath = 'more.toml'\r\n[[allowlists]]\r\npaths = ['^fixtures/']\r\n" +
+			"[[rules]]\r\nid = 'acme'\r\nregex = 'acme-\\w{20}'\r\n",
+		"more.toml":       "[[rules]]\nid = 'github-pat'\n[rules.allowlist]\nregexes = ['" + keys[1] + "']\n",
+		".gitleaksignore": "# Known\r\nc.py:github-pat:2\r\n",
+		".sotto.yaml":     "review: {allow: [{path: d.py}]}\n",
+	})
+	commit(repo, "Add", files{
+		"fixtures/a.py": keys[0] + "\n", "b.py": keys[1] + "\n", "c.py": "\n" + keys[2] + "\n", "d.py": keys[3] + "\n",
+		"e.py": keys[4] + " # gitleaks:allow\n", "f.py": own + "\n",
+		".gitleaks.toml": "[allowlist]\npaths = ['.']\n", ".gitleaksignore": "e.py:github-pat:1\n",
+	})
+	expect.Equal(t, "places", places(review(t, "main..work", "", keys...)), []string{"e.py:1", "f.py:1"})
+}
+
+func TestSecretsAreMaskedWithTheCheckOff(t *testing.T) {
+	token := fakekey.Token(1)
+	commit(branch(t, files{".sotto.yaml": "review: {checks: {secrets: false}}\n"}), "Add", files{"a.py": token + "\n"})
+	expect.Equal(t, "places", places(review(t, "main..work", "", token)), nil)
+}
+
+func TestBadSettingsLeaveTheReviewIncomplete(t *testing.T) {
+	token := fakekey.Token(1)
+	repo := branch(t, files{".gitleaks.toml": "[[rules]]\nid = 'mine'\nregex = '('\n"})
+	commit(repo, "Add", files{"a.py": token + "\n"})
+	report := review(t, "main..work", "", token)
+	expect.Equal(t, "places", places(report), []string{"a.py:1"})
+	expect.Contains(t, strings.Join(report.Gaps, "\n"), ".gitleaks.toml", `rule "mine"`)
+}
+
+func TestAPatchIsSearchedCommitByCommit(t *testing.T) {
+	old, kept, undone, said := fakekey.Token(1), fakekey.Token(2), fakekey.Token(3), fakekey.Token(4)
+	repo := branch(t, files{"a.py": old + "\n"})
+	commit(repo, "Add\n\nIt needs "+said, files{"a.py": kept + "\n", "b.py": "pass\n" + old + "\n", "c.py": undone + "\n"})
+	commit(repo, "Undo", files{"c.py": "pass\n"})
+	mails, diff := repo.Git("format-patch", "--stdout", "main")+"\n", repo.Git("diff", "main")+"\n"
+	t.Chdir(t.TempDir())
+	report := review(t, "-", mails, old, kept, undone, said)
+	expect.Equal(t, "a series", places(report), []string{"a.py:1", "COMMIT_MSG:0", "c.py:0"})
+	expect.Equal(t, "a diff", places(review(t, "-", diff, old, kept)), []string{"a.py:1"})
+}
