@@ -14,6 +14,8 @@ import (
 	"sotto/inference"
 	"sotto/internal/git"
 	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
+	"sotto/internal/source/verify"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
@@ -138,8 +140,11 @@ func input(files ...models.File) review.Input {
 	p.Screen, p.Refute, p.Context = false, false, nil
 	p.View, p.Quote, p.Judge, p.Passes, p.Samples = "diff", "free", "plain", []string{"general"}, 1
 	p.MinConfidence, p.MaxComments, p.MaxChangedLines = 80, 0, 0
-	return review.Input{Change: models.Change{Files: files}, Policy: p}
+	return review.Input{Change: models.Change{Files: files}, Policy: p, Syntax: verify.Verifier{Parser: parser}}
 }
+
+// parser is shared, so that each grammar is loaded once.
+var parser = syntax.NewParser("")
 
 // edit makes a file of one hunk, from lines that start with their signs.
 func edit(path string, first int, lines ...string) models.File {

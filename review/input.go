@@ -28,6 +28,8 @@ type Input struct {
 	// into, so that an author sets no rules.
 	Target Tree
 	Index  Index
+	// Syntax tests suggestions, and claims about names. Without it, no such claim is dropped before the judge.
+	Syntax Syntax
 	// Diagnostics are shown to the model, and findings that repeat one are dropped.
 	Diagnostics []models.Diagnostic
 	// Investigator looks into each finding before it is judged, where policy says so.
@@ -66,6 +68,27 @@ type Tree interface {
 type Index interface {
 	// Related returns snippets for the changed lines of part, most useful first.
 	Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error)
+}
+
+// A Syntax answers questions from a file's syntax tree. Each answer is false unless the tree proves it.
+// It must be safe for concurrent use.
+type Syntax interface {
+	// Breaks reports whether a replacement for the passage gives the file a syntax error or a wrong indentation.
+	Breaks(ctx context.Context, p Passage, replacement string) bool
+	// Defines reports whether a name that the passage uses is defined or imported.
+	Defines(ctx context.Context, p Passage, name string) bool
+	// Uses reports whether a name that the passage defines or imports is used.
+	Uses(ctx context.Context, p Passage, name string) bool
+}
+
+// A Passage is the lines that a finding is about, in the text around them.
+type Passage struct {
+	Path string
+	// Lines are those of the file after the change if Whole is true, and otherwise those of one hunk.
+	Lines []string
+	Whole bool
+	// First and Last are the finding's own lines. They count from 1 in Lines.
+	First, Last int
 }
 
 // A Model answers questions. An *inference.Client is one.

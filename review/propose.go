@@ -12,9 +12,11 @@ import (
 
 	"sotto/chunker"
 	"sotto/inference"
+	"sotto/internal/source/pathkind"
 	"sotto/models"
 	"sotto/review/internal/anchor"
 	"sotto/review/internal/proposal"
+	"sotto/review/internal/prose"
 )
 
 // The second try at a list differs from the first by these.
@@ -97,11 +99,27 @@ func (c *chunkReview) newCandidate(ctx context.Context, chunk chunker.Chunk, p p
 	found.place, found.StartLine, found.EndLine = place, place.Start, place.End
 	found.Code = strings.ToValidUTF8(strings.Join(place.Code, "\n"), "\ufffd")
 	found.Fingerprint = fingerprint(chunk.Path, place)
-	if utf8.RuneCountInString(p.Suggestion) < maxSuggestion {
-		found.Suggestion = place.Replacement(p.Quote, p.Suggestion)
-	}
+	found.Suggestion = c.suggestion(ctx, chunk, place, p)
 	c.refute(ctx, &found, p.Suggestion, chunk)
 	return found
+}
+
+// suggestion returns the code that replaces a place's lines, or "" unless that is code and leaves the file sound.
+func (c *chunkReview) suggestion(
+	ctx context.Context, chunk chunker.Chunk, place anchor.Place, p proposal.Proposal,
+) string {
+	if utf8.RuneCountInString(p.Suggestion) >= maxSuggestion || prose.IsRemark(p.Suggestion, p.Quote, p.Fix) {
+		return ""
+	}
+	replacement := place.Replacement(p.Quote, p.Suggestion)
+	isDocument := pathkind.Of(chunk.Path) == pathkind.Docs && !pathkind.IsCode(chunk.Path)
+	if replacement == "" || !isDocument && prose.Replaces(replacement, strings.Join(place.Code, "\n"), p.Quote) {
+		return ""
+	}
+	if at, ok := c.passage(ctx, chunk, place); ok && c.in.Syntax.Breaks(ctx, at, replacement) {
+		return ""
+	}
+	return replacement
 }
 
 // defaultCategory is the category of a finding for which the model named none that is known.

@@ -25,6 +25,7 @@ import (
 	"sotto/internal/publish"
 	"sotto/internal/publish/history"
 	"sotto/internal/secret"
+	"sotto/internal/source/verify"
 	"sotto/models"
 	"sotto/review"
 )
@@ -110,6 +111,7 @@ func Run(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 	in := checked.addToInput(req.Target.Input)
+	in.Syntax = verify.Verifier{Parser: req.Target.Syntax}
 	var report models.Report
 	if req.ChecksOnly {
 		report = review.ChecksOnly(in)

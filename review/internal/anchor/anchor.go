@@ -30,6 +30,11 @@ type Place struct {
 	above, below []string
 }
 
+// Hunk returns the new side of the place's hunk, and the line of that on which the place starts, counted from 1.
+func (p Place) Hunk() (lines []string, first int) {
+	return slices.Concat(p.above, p.Code, p.below), len(p.above) + 1
+}
+
 // A match is a run of one side of a hunk.
 type match struct {
 	hunk    []models.Line

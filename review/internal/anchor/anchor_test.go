@@ -117,6 +117,8 @@ func TestReplacement(t *testing.T) {
 		"as in the file":        {"\tuse(p)", "use(p)", "if p != nil {\n\t\tuse(p)\n\t}", "\tif p != nil {\n\t\tuse(p)\n\t}"},
 		"Python from the edge":  {"    use(p)", "use(p)", "if p:\n    use(p)", "    if p:\n        use(p)"},
 		"Python as in the file": {"    use(p)", "use(p)", "if p:\n        use(p)", "    if p:\n        use(p)"},
+		"spaces for tabs":       {"\tuse(p)", "use(p)", "if p != nil {\n    use(p)\n}", "\tif p != nil {\n\t\tuse(p)\n\t}"},
+		"tabs for spaces":       {"  use(p)", "use(p)", "if p:\n\tuse(p)", "  if p:\n    use(p)"},
 		"a YAML item":           {"  - run: make", "- run: make", "- run: make test", "  - run: make test"},
 
 		"no change":                 {"\tx = 1", "x = 1", "x = 1", ""},
@@ -159,6 +161,13 @@ func TestAReplacementNeitherRepeatsNorDropsALine(t *testing.T) {
 		"both quoted lines": {
 			python, fee + "\no.charge(fee)", mended + "\no.charge(fee)",
 			want + "\n        o.charge(fee)",
+		},
+		"flattened like its quote": {
+			python, "o.charge(fee)\nreturn o", "o.charge(-fee)\nreturn o", "        o.charge(-fee)\n    return o",
+		},
+		"ending further out": {
+			python, "o.charge(fee)\nreturn o", "        o.charge(fee)\n    done = True\n    return o",
+			"        o.charge(fee)\n    done = True\n    return o",
 		},
 		"the enclosing block": {golang, "use(p)", "if ready {\n\tuse(*p)\n}", "\t\tuse(*p)"},
 		"a block of its own": {

@@ -28,7 +28,8 @@ func (p Place) Replacement(quoted, suggestion string) string {
 	fragment, tokens := strings.TrimSpace(quoted), tokenise(code)
 	switch {
 	case newQuote(quoted).score(tokens) == 1 && len(tokens) < maxTokens:
-		result = indent(lines, margin(p.Code[0]))
+		lines = p.inFileUnits(lines)
+		result = p.indentLike(codeLines(quoted), lines)
 		// A closing bracket that matches the next line may still be the suggestion's own.
 		if trimmed, ok := p.trimNeighbours(lines); ok && openBrackets(trimmed) == openBrackets(code) {
 			result = trimmed
@@ -81,28 +82,4 @@ func openBrackets(code string) (open [3]int) {
 		open[i] = strings.Count(code, pair[:1]) - strings.Count(code, pair[1:])
 	}
 	return open
-}
-
-func margin(line string) string {
-	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-// indent gives the first line the margin wanted, and the others their place
-// relative to it. Models write those either as in the file, or from the left edge.
-func indent(lines []string, wanted string) string {
-	own := margin(lines[0])
-	inPlace := own == "" && !slices.ContainsFunc(lines[1:], func(l string) bool {
-		return l != "" && !strings.HasPrefix(l, wanted)
-	})
-	if len(lines) > 1 && strings.HasSuffix(strings.TrimSpace(lines[0]), ":") && margin(lines[1]) == wanted {
-		inPlace = false // A block's body stands deeper than its first line.
-	}
-	out := make([]string, len(lines))
-	for i, line := range lines {
-		if line != "" && (i == 0 || !inPlace) {
-			line = wanted + strings.TrimPrefix(line, own)
-		}
-		out[i] = line
-	}
-	return strings.Join(out, "\n")
 }
