@@ -6,7 +6,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PACKAGES ?= ./...
 TOOLS := .tools/bin
 
-.PHONY: build dist demo test lint bench clean dev
+.PHONY: build dist grammars demo test lint bench clean dev
 
 # No -trimpath, which would compile every package a second time. `make dist` has it.
 build:
@@ -14,6 +14,9 @@ build:
 
 dist: dev
 	@VERSION='$(VERSION)' PLATFORMS='$(PLATFORMS)' .tools/dev dist
+
+grammars:
+	internal/source/syntax/grammars/build.sh .tools/grammars $(LANGUAGES)
 
 demo: build dev
 	@.tools/dev demo
@@ -29,7 +32,7 @@ lint: dev
 	$(TOOLS)/ruff check scripts
 	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --config-file scripts/pyproject.toml scripts
-	$(TOOLS)/shellcheck .ci/run deploy/check.sh
+	$(TOOLS)/shellcheck .ci/run deploy/check.sh internal/source/syntax/grammars/build.sh
 	$(TOOLS)/actionlint -config-file deploy/actionlint.yaml -shellcheck $(TOOLS)/shellcheck deploy/*-actions.yml
 	PATH="$$PWD/$(TOOLS):$$PATH" deploy/check.sh
 	go mod tidy -diff

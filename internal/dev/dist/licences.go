@@ -18,6 +18,7 @@ const preface = `sotto is built with Go and the modules below, each unmodified. 
 	`Their licences and notices are in this folder.
 Some, River among them, are under the Mozilla Public License 2.0.
 "go mod download -json MODULE@VERSION" fetches the source of each, and prints where it put it.
+The folder "grammars" has the licences of the parsers that are built in, which are not Go modules.
 
 `
 
@@ -53,8 +54,22 @@ func (r Release) licences(ctx context.Context, p platform) (contents, error) {
 			return nil, err
 		}
 	}
+	if err := files.addGrammarLicences(r.Root); err != nil {
+		return nil, err
+	}
 	files["licences/README.txt"] = []byte(preface + strings.Join(slices.Sorted(maps.Keys(modules)), ""))
 	return files, nil
+}
+
+// addGrammarLicences adds those of the C code that package syntax embeds as WebAssembly.
+func (c contents) addGrammarLicences(root string) error {
+	tree := os.DirFS(filepath.Join(root, "internal", "source", "syntax", "grammars", "licences"))
+	return fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			c[path.Join("licences", "grammars", name)], err = fs.ReadFile(tree, name)
+		}
+		return err
+	})
 }
 
 // addLicences adds those in a package's folder and in each above it, up to its module's. There must be one.
