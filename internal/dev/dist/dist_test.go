@@ -38,6 +38,7 @@ func standIn(t *testing.T) Release {
 		"deploy/example.env": "", "deploy/gitea-actions.yml": "", "deploy/github-actions.yml": "", "deploy/sotto.service": "",
 		"deploy/.env": "a secret", "deploy/files/key.pem": "a secret",
 		"lib/go.mod": "module example.com/lib\n", "lib/LICENSE.md": "theirs", "lib/unused/LICENSE": "",
+		"internal/source/syntax/grammars/licences/a/LICENSE": "a grammar's",
 		"lib/used/NOTICE": "a notice", "lib/used/license_text.go": "package used\n",
 	} {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
@@ -89,7 +90,8 @@ func TestAnArchiveHoldsTheStampedProgramAndIsTheSameFromAnyFolder(t *testing.T) 
 		"CHANGELOG.md", "LICENSE", "README.md",
 		"deploy/example.env", "deploy/gitea-actions.yml", "deploy/github-actions.yml", "deploy/sotto.service",
 		"docs/using/a.md", "licences/README.txt", "licences/example.com/lib/LICENSE.md",
-		"licences/example.com/lib/used/NOTICE", "licences/go/LICENSE", "licences/go/PATENTS", "sotto",
+		"licences/example.com/lib/used/NOTICE", "licences/go/LICENSE", "licences/go/PATENTS",
+		"licences/grammars/a/LICENSE", "sotto",
 	})
 	expect.Equal(t, "a page", files["docs/using/a.md"], entry{folder + "/docs/using/a.md", 0o644, []byte("a page")})
 	expect.Equal(t, "the list", string(files["licences/README.txt"].data), preface+"example.com/lib@v1.2.3\n")

@@ -9,6 +9,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -26,6 +27,8 @@ func exactParser(name string) func(text string) bool {
 		parse = func(text string) error { return json.Unmarshal([]byte(text), new(json.RawMessage)) }
 	case ".yaml", ".yml":
 		parse = parseYAML
+	case ".toml":
+		parse = func(text string) error { return toml.Unmarshal([]byte(text), new(map[string]any)) }
 	default:
 		return nil
 	}

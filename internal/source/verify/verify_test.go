@@ -45,6 +45,7 @@ func TestBreaks(t *testing.T) {
 		{"a.c", macros, []string{"    g(b);", "    if (a)\n      g(a);"}, []string{"    g(a b c;", "    g(a) if a;"}},
 		{"a.json", "{\n  @\"a\": 1,\n  \"b\": 2\n}\n", []string{`  "a": 2,`}, []string{`  "a": 2`}},
 		{"a.yml", "a:\n  @b: 1\n  c: 2\n", []string{"  b: 2"}, []string{"  b: 2\n   d: 3", "  b: [2"}},
+		{"a.toml", "@a = 1\n", []string{`a = "b"`}, []string{"a = b"}},
 		{"a.sh", "@rm $a\n", []string{`rm "$a"`}, nil},
 	} {
 		for want, replacements := range map[bool][]string{false: c.good, true: c.bad} {
