@@ -109,3 +109,19 @@ func (w *Workspace) Find(ctx context.Context, text string, limit int) (found []M
 	}
 	return found, err
 }
+
+// Paths returns the path of every file, symbolic link and submodule of the new side.
+func (d *Diff) Paths(ctx context.Context) (paths []string, err error) {
+	err = d.repo.scratch.withTimeout(searchTimeout).stream(ctx, func(out io.Reader) error {
+		for r := bufio.NewReader(out); ; {
+			path, err := r.ReadString(0)
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			paths = append(paths, path[:len(path)-1])
+		}
+	}, "ls-tree", "-r", "-z", "--name-only", d.tree)
+	return paths, err
+}

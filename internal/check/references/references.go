@@ -1,0 +1,114 @@
+// Package references is the check for code that a change has certainly broken: a name that is gone and still used,
+// a call that does not fit its function, a file that does not parse, and a conflict marker.
+//
+// Package malformed finds the files that do not parse. Package golang finds the broken uses in Go, and package symbols
+// finds them in the languages that the other packages here describe. All read the repository through package snapshot.
+package references
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"sotto/internal/check"
+	"sotto/internal/check/references/golang"
+	"sotto/internal/check/references/includes"
+	"sotto/internal/check/references/java"
+	"sotto/internal/check/references/javascript"
+	"sotto/internal/check/references/malformed"
+	"sotto/internal/check/references/python"
+	"sotto/internal/check/references/rust"
+	"sotto/internal/check/references/snapshot"
+	"sotto/internal/check/references/symbols"
+	"sotto/models"
+)
+
+// Check finds broken references. In a patch with no repository, it finds only conflict markers.
+type Check struct{}
+
+// Source implements check.Check.
+func (Check) Source() models.Source { return models.SourceReferences }
+
+// Run implements check.Check.
+func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err error) {
+	if in.Repository == nil {
+		for _, f := range in.Change.Files {
+			if finding, ok := conflicts(f, func() []byte { return nil }); ok {
+				result.Findings = append(result.Findings, finding)
+			}
+		}
+		return result, nil
+	}
+	p := snapshot.New(ctx, in.Repository, in.Syntax, in.Change.Files)
+	for _, f := range in.Change.Files {
+		if f.Status == models.StatusDeleted || len(f.Hunks) == 0 || !in.Covers(f.Path) {
+			continue
+		}
+		if finding, ok := conflicts(f, func() []byte { return p.New.Read(f.Path) }); ok {
+			result.Findings = append(result.Findings, finding)
+		} else if parseErr := malformed.Check(p, f); parseErr != nil {
+			result.Findings = append(result.Findings, malformedFinding(f, parseErr))
+		}
+	}
+	breaks := golang.Breaks(p)
+	for _, language := range languages() {
+		breaks = append(breaks, language.Breaks(p)...)
+	}
+	if err := p.Err(); err != nil {
+		// A file that could not be listed would pass for one that is gone.
+		result.Gap("References were not checked: %v.", err)
+		return result, nil
+	}
+	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
+	warnOfSkipped(&result, p.Skipped, in.Covers)
+	return result, nil
+}
+
+func languages() []*symbols.Language {
+	return append(includes.Languages(), python.Language(), javascript.Language(), java.Language(), rust.Language())
+}
+
+func warnOfSkipped(result *check.Result, skipped map[string]string, covers func(string) bool) {
+	reported := map[string]bool{}
+	for _, f := range result.Findings {
+		reported[f.Path] = true
+	}
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(skipped)) {
+		if covers(name) && !reported[name] {
+			items = append(items, fmt.Sprintf("%s (%s)", name, skipped[name]))
+		}
+	}
+	if len(items) > 0 {
+		result.Warn("References were not checked in %s.", list(items, ", "))
+	}
+}
+
+// malformedFinding stands on the changed line that is nearest to where the parser stopped.
+func malformedFinding(f models.File, err *malformed.Error) models.Finding {
+	var nearest models.Line
+	distance := func(line models.Line) int { return max(line.Number-err.Line, err.Line-line.Number) }
+	for _, hunk := range f.Hunks {
+		for i, line := range hunk.Lines {
+			// The line after a removal stands for it.
+			isChanged := line.Kind == models.LineAdded ||
+				line.Kind == models.LineContext && i > 0 && hunk.Lines[i-1].Kind == models.LineRemoved
+			if isChanged && (nearest.Number == 0 || distance(line) < distance(nearest)) {
+				nearest = line
+			}
+		}
+	}
+	finding := findingAt(f.Path, nearest)
+	finding.Title = "The file is not valid " + err.Format
+	where := ""
+	if err.Line > 0 {
+		where = fmt.Sprintf(" at line %d", err.Line)
+	}
+	finding.Evidence = fmt.Sprintf("`%s` has a syntax error%s: %.200s.", f.Path, where, err.Message)
+	if snapshot.OldPath(f) != "" {
+		finding.Evidence += " It had none before this change."
+	}
+	finding.Fix = "Correct the syntax."
+	return finding
+}

@@ -1,0 +1,62 @@
+package snapshot
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"sotto/internal/source/pathkind"
+)
+
+var (
+	sampleFolder = regexp.MustCompile(`(?i)(^|/)(_*fixtures?_*|[\w.]+[-_]fixtures?|test[-_]?(data|files|cases)|` +
+		`_*snapshots?_*|goldens?|corpus|baselines|[^/]*\{\{[^/]*)/`)
+	// testInput matches, in a folder of tests, the names that people give to input which is wrong on purpose.
+	testInput = regexp.MustCompile(`(?i)/(data|resources|inputs?|cases|samples?|ui|(compile|parse)[-_]?fail\w*)/|` +
+		`(^|/)(invalid|broken|bad|malformed|corrupt|syntax[-_]?error)[^/]*(/|$)`)
+	templateFolder = regexp.MustCompile(`(?i)(^|/)(_?templates?|template-[^/]+|skeletons?|blueprints/.*/files)/`)
+)
+
+// IsSample reports whether a path suggests a file that is not built as it stands, and so may be wrong on purpose:
+// a test's input, a template for new projects, or a copy of other people's code.
+func IsSample(name string) bool {
+	return IsFixture(name) || pathkind.IsForeign(name) ||
+		templateFolder.MatchString(name) && !strings.Contains("/"+name, "/src/") && path.Ext(name) != ".go"
+}
+
+// IsFixture reports whether a path suggests the input of a test.
+func IsFixture(name string) bool {
+	return sampleFolder.MatchString(name) || testInput.MatchString(name) && pathkind.Of(name) == pathkind.Test
+}
+
+// MayBeUnlisted reports whether a path that git does not have can be there all the same when the code is built:
+// a .gitignore file names it, as it does a build's output, or it lies in a submodule or behind a symbolic link.
+func (s *Side) MayBeUnlisted(name string) bool {
+	for _, folder := range Ancestors(name) {
+		if s.Has(folder) {
+			return true
+		}
+		for _, pattern := range s.IgnorePatterns(folder) {
+			if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") {
+				pattern = "**/" + pattern
+			}
+			below := strings.TrimPrefix(name, folder+"/")
+			if doublestar.MatchUnvalidated(strings.Trim(pattern, "/")+"{,/**}", below) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IgnorePatterns returns the patterns in a folder's .gitignore file, without those that make exceptions.
+func (s *Side) IgnorePatterns(folder string) (patterns []string) {
+	for line := range strings.Lines(string(s.Read(path.Join(folder, ".gitignore")))) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && line[0] != '!' {
+			patterns = append(patterns, line)
+		}
+	}
+	return patterns
+}

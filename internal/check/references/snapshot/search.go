@@ -1,0 +1,162 @@
+package snapshot
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+// These limit the bytes of unchanged files that are examined for uses, in each language.
+const (
+	maxLikelyBytes   = 4 << 20
+	maxUnlikelyBytes = 384 << 10
+)
+
+// A Lead is a name whose definition the change removed or altered, so that its uses need to be examined.
+type Lead struct {
+	Name string
+	// Path is the file that had the definition.
+	Path string
+	// Owners are words that a file is likely to have if it uses this definition and not another of the same name:
+	// the name of the class, or of the module.
+	Owners []string
+	// OnlyLikely is true if no other files are worth examining.
+	OnlyLikely bool
+}
+
+// Search finds the lines of the new side that have any of some words, in files with one of the extensions, for
+// Mentions to return. It searches for a word only once.
+func (p *Pair) Search(words, extensions []string) {
+	wanted := map[string]bool{}
+	for _, word := range words {
+		if _, done := p.mentions[mentionKey(word, extensions)]; !done && word != "" {
+			wanted[word], p.mentions[mentionKey(word, extensions)] = true, nil
+		}
+	}
+	if len(wanted) == 0 || p.Err() != nil {
+		return
+	}
+	p.err = p.diff.Search(p.ctx, slices.Sorted(maps.Keys(wanted)), extensions, func(m git.Match) {
+		for word := range strings.FieldsFuncSeq(m.Text, isSeparator) {
+			if key := mentionKey(word, extensions); wanted[word] {
+				p.mentions[key] = append(p.mentions[key], m)
+			}
+		}
+	})
+}
+
+// Mentions returns the lines that Search found for a word.
+func (p *Pair) Mentions(word string, extensions []string) []git.Match {
+	return p.mentions[mentionKey(word, extensions)]
+}
+
+func mentionKey(word string, extensions []string) string { return extensions[0] + " " + word }
+
+// isSeparator reports whether git takes a character to end a word. It knows no letters beyond ASCII, but those do
+// no harm in a word.
+func isSeparator(r rune) bool {
+	return r < 0x80 && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+}
+
+// Word returns the longest word in a name, such as "service" in "user-service". Only words can be searched for.
+func Word(name string) (longest string) {
+	for word := range strings.FieldsFuncSeq(name, isSeparator) {
+		if len(word) >= len(longest) {
+			longest = word
+		}
+	}
+	return longest
+}
+
+// HasWord reports whether a text has a name that is not part of a longer word.
+func HasWord(text, name string) bool {
+	for from := 0; name != ""; from++ {
+		at := strings.Index(text[from:], name)
+		if at < 0 {
+			break
+		}
+		from += at
+		if end := from + len(name); (from == 0 || isSeparator(rune(text[from-1]))) &&
+			(end == len(text) || isSeparator(rune(text[end]))) {
+			return true
+		}
+	}
+	return false
+}
+
+// Users returns the unchanged files that may use the leads, the likeliest first.
+//
+// A file is likely if it has a lead's name, and also names one of its owners or lies in its folder. Of the files
+// that only have the name, a few are returned as well: a name such as "get" is in most files of a repository.
+func (p *Pair) Users(leads []Lead, extensions []string) []string {
+	var words []string
+	for _, lead := range leads {
+		words = append(words, Word(lead.Name))
+	}
+	p.Search(words, extensions)
+	byFile := map[string][]Lead{}
+	for _, lead := range leads {
+		last := ""
+		for _, m := range p.Mentions(Word(lead.Name), extensions) {
+			if m.Path != last && !p.Changed(m.Path) && !IsSample(m.Path) && HasWord(m.Text, lead.Name) {
+				last, byFile[m.Path] = m.Path, append(byFile[m.Path], lead)
+			}
+		}
+	}
+	var likely, unlikely []string
+	var likelyBytes, unlikelyBytes int
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		text := p.New.Read(name)
+		switch isLikely := anyOwner(byFile[name], name, string(text)); {
+		case isLikely && likelyBytes+len(text) <= maxLikelyBytes:
+			likely, likelyBytes = append(likely, name), likelyBytes+len(text)
+		case !isLikely && unlikelyBytes+len(text) <= maxUnlikelyBytes &&
+			slices.ContainsFunc(byFile[name], func(lead Lead) bool { return !lead.OnlyLikely }):
+			unlikely, unlikelyBytes = append(unlikely, name), unlikelyBytes+len(text)
+		case isLikely:
+			p.Skipped[name] = cmp.Or(p.Skipped[name], "too many files use the changed names")
+			fallthrough
+		default:
+			delete(p.New.texts, name)
+		}
+	}
+	return append(likely, unlikely...)
+}
+
+func anyOwner(leads []Lead, name, text string) bool {
+	seen := map[string]bool{}
+	for _, lead := range leads {
+		if path.Dir(lead.Path) == path.Dir(name) {
+			return true
+		}
+		for _, owner := range lead.Owners {
+			if !seen[owner] && HasWord(text, owner) {
+				return true
+			}
+			seen[owner] = true
+		}
+	}
+	return false
+}
+
+// Introduces reports whether the change adds a line that has a word and that suits a test, which is given its path.
+func (p *Pair) Introduces(word string, suits func(path, line string) bool) bool {
+	if p.addedLines == nil {
+		p.addedLines = map[string][]git.Match{}
+		for _, f := range p.Files {
+			for line := range models.Lines(f.Hunks) {
+				for word := range strings.FieldsFuncSeq(line.Text, isSeparator) {
+					if line.Kind == models.LineAdded {
+						p.addedLines[word] = append(p.addedLines[word], git.Match{Path: f.Path, Text: line.Text})
+					}
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(p.addedLines[Word(word)], func(m git.Match) bool { return suits(m.Path, m.Text) })
+}

@@ -1,0 +1,178 @@
+package symbols
+
+import (
+	"regexp"
+	"slices"
+
+	"sotto/internal/check/references/snapshot"
+	"sotto/internal/git"
+	"sotto/models"
+)
+
+// Breaks returns the uses in a language's files that the change has broken.
+func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
+	isGone := func(f models.File) bool { return f.Status == models.StatusDeleted || f.Status == models.StatusRenamed }
+	parsed := &files{byPath: map[fileKey]*File{}}
+	before, after := l.resolver(p.Old, parsed), l.resolver(p.New, parsed)
+	changed := &leads{names: map[string]bool{}}
+	var users []string
+	if l.FilesOnly && !slices.ContainsFunc(p.Files, func(f models.File) bool { return isGone(f) && after.reads(snapshot.OldPath(f)) }) {
+		return nil
+	}
+	for _, f := range p.Files {
+		if after.reads(f.Path) || after.reads(f.OldPath) || l.Imports != nil && l.Imports(snapshot.OldPath(f)) {
+			changed.addFile(f, before, after)
+		}
+		if f.Status != models.StatusDeleted && after.reads(f.Path) && !snapshot.IsSample(f.Path) {
+			users = append(users, f.Path)
+		}
+	}
+	var found []candidate
+	for _, name := range append(users, p.Users(changed.public, l.Extensions)...) {
+		f := after.File(name)
+		if f == nil {
+			continue
+		}
+		for _, use := range changed.wanted(p, f) {
+			if c, ok := examine(use, before, after); ok {
+				found = append(found, c)
+			}
+		}
+	}
+	return l.withoutSupplied(p, found)
+}
+
+func (l *Language) resolver(side *snapshot.Side, parsed *files) *Resolver {
+	r := &Resolver{Side: side, language: l, files: parsed, values: map[*Expr]value{}}
+	r.rules = l.Rules(r)
+	return r
+}
+
+// A candidate is a break, unless the name is supplied in a way that resolving does not see.
+type candidate struct {
+	snapshot.Break
+	// owner is the module or class that lacks the name, or a Block for a bare name. It is nil for an import.
+	owner *Symbol
+	// functions are those that a call does not fit.
+	functions []*Symbol
+	certain   bool
+}
+
+// examine returns the break that a use of the new side amounts to, if any.
+func examine(use *Expr, before, after *Resolver) (candidate, bool) {
+	p := after.Side.Pair()
+	c, broken := after.check(use)
+	if !broken {
+		return c, false
+	}
+	if was := before.suited(use); was != nil && (p.Changed(was.Path) || p.Changed(use.file.Path) || c.certain) {
+		c.Was = was.definition(c.Name)
+		return c, true
+	}
+	if !c.certain || !p.Added(c.Use) {
+		return c, false
+	}
+	if from := p.Before(use.file.Path); from != "" {
+		old := before.File(from)
+		return c, old != nil && !slices.ContainsFunc(old.uses, func(other *Expr) bool {
+			if other.Name != use.Name || other.op != use.op {
+				return false
+			}
+			earlier, broken := before.check(other)
+			return broken && earlier.Misfit == c.Misfit
+		})
+	}
+	return c, true
+}
+
+// check reports whether a use is broken on r's side.
+func (r *Resolver) check(use *Expr) (c candidate, broken bool) {
+	c.Name, c.Use = use.Name, snapshot.Place{Path: use.file.Path, Line: use.line}
+	if use.op == opCall {
+		callee := r.callee(use)
+		if c.Misfit = callee.misfit(use.call); c.Misfit == "" {
+			return c, false
+		}
+		function := callee.functions[0]
+		c.Name, c.Home, c.functions, c.certain = function.Name, function.Path, callee.functions, !callee.doubtful
+		c.HomeLine = function.Line
+		if function.owner != nil && function.key == r.language.Constructor {
+			c.Name = function.owner.Name
+		} else if function.owner != nil && function.owner.Kind == Class {
+			c.owner = function.owner
+		}
+		return c, true
+	}
+	found := r.find(use)
+	c.owner, c.certain = found.owner, !found.doubtful && !found.partial
+	if use.op == opLookup {
+		c.owner = &Symbol{Kind: Block, Path: use.file.Path}
+	}
+	if c.owner != nil {
+		c.Home = c.owner.Path
+	}
+	return c, found.missing()
+}
+
+// suited returns the definition that a use suits on r's side, or nil.
+func (r *Resolver) suited(use *Expr) *Symbol {
+	if use.op != opCall {
+		if found := r.find(use); len(found.symbols) > 0 && found.symbols[0].Path != "" {
+			return found.symbols[0]
+		}
+		return nil
+	}
+	callee := r.callee(use)
+	for _, function := range callee.functions {
+		if function.Signature.misfit(use.call, callee.onInstance) == "" {
+			return function
+		}
+	}
+	return nil
+}
+
+// withoutSupplied drops the candidates whose name some other line may define.
+func (l *Language) withoutSupplied(p *snapshot.Pair, found []candidate) (breaks []snapshot.Break) {
+	type question struct {
+		name, path, owner string
+		misfit            bool
+	}
+	patterns, supplied := map[question]*regexp.Regexp{}, map[question]bool{}
+	var words []string
+	for _, c := range found {
+		if c.owner == nil || l.Supplies == nil || c.Misfit != "" && c.Was.Path != "" {
+			continue
+		}
+		if q := (question{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}); patterns[q] == nil {
+			if patterns[q] = l.Supplies(c.owner.Kind, regexp.QuoteMeta(c.Name)); patterns[q] != nil {
+				words = append(words, snapshot.Word(c.Name))
+			}
+		}
+	}
+	p.Search(words, l.Extensions)
+	for _, c := range found {
+		var q question
+		if c.owner != nil {
+			q = question{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}
+		}
+		if pattern := patterns[q]; pattern != nil {
+			supplied[q] = slices.ContainsFunc(p.Mentions(snapshot.Word(c.Name), l.Extensions), func(m git.Match) bool {
+				return pattern.MatchString(m.Text) && c.mayBeSuppliedAt(p, m)
+			})
+			delete(patterns, q)
+		}
+		if !supplied[q] {
+			breaks = append(breaks, c.Break)
+		}
+	}
+	return breaks
+}
+
+// mayBeSuppliedAt reports whether a line that defines the candidate's name could be about its owner.
+func (c candidate) mayBeSuppliedAt(p *snapshot.Pair, m git.Match) bool {
+	if slices.ContainsFunc(c.functions, func(f *Symbol) bool { return f.Path == m.Path && f.Line == m.Line }) {
+		return false
+	}
+	return c.owner.Kind != Class || c.owner.Name == "" || p.Added(snapshot.Place{Path: m.Path, Line: m.Line}) ||
+		snapshot.HasWord(string(p.New.Read(m.Path)), c.owner.Name)
+}
