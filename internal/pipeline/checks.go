@@ -9,6 +9,7 @@ import (
 	"sotto/internal/check"
 	"sotto/internal/check/analysers"
 	"sotto/internal/check/lint"
+	"sotto/internal/check/references"
 	"sotto/internal/check/secrets"
 	"sotto/internal/check/tests"
 	"sotto/internal/config"
@@ -22,6 +23,7 @@ import (
 func readingChecks() []check.Check {
 	return []check.Check{
 		secrets.Check{},
+		references.Check{},
 	}
 }
 

@@ -55,6 +55,7 @@ func conflicts(f models.File, whole func() []byte) (models.Finding, bool) {
 		return models.Finding{}, false
 	}
 	finding := findingAt(f.Path, markers[0])
+	finding.Key = "conflict " + f.Path
 	finding.Title = "A merge conflict is not resolved"
 	finding.Evidence = fmt.Sprintf("Line %d is a marker that git writes around a conflict.", markers[0].Number)
 	if len(markers) > 1 {

@@ -73,6 +73,11 @@ func findingFor(p *snapshot.Pair, breaks []snapshot.Break) models.Finding {
 		f = findingAtUse(p, breaks, gone || edited, f)
 	}
 	uses := listUses(breaks)
+	// The finding is the same one while its uses are mended one by one.
+	f.Key = fmt.Sprintf("%s %s %t", cmp.Or(b.Was.Path, b.Use.Path), cmp.Or(b.Was.Name, b.Name), b.Misfit != "")
+	if changed && b.Was.Line == 0 {
+		f.Key = b.Was.Path
+	}
 	switch {
 	case b.Misfit != "" && edited:
 		f.Title = fmt.Sprintf("`%s` has changed, and a use of it no longer fits", b.Was.Name)

@@ -100,6 +100,7 @@ func malformedFinding(f models.File, err *malformed.Error) models.Finding {
 		}
 	}
 	finding := findingAt(f.Path, nearest)
+	finding.Key = "syntax " + f.Path
 	finding.Title = "The file is not valid " + err.Format
 	where := ""
 	if err.Line > 0 {

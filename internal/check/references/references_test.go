@@ -127,7 +127,9 @@ func TestAFindingStandsOnTheChangedLineAndNamesTheUses(t *testing.T) {
 		"removed.py": "A = 1\nB = 2\nC = 3\n",
 		"moved.py":   body,
 		"typo.py":    "import removed\n",
-		"user.py":    windows("from renamed import send\nfrom wider import pay\nfrom removed import B\nimport moved\npay(1)\n"),
+		"user.py": windows(
+			"from renamed import send\nfrom wider import pay\nfrom removed import B\nimport moved\npay(1)\n",
+		),
 	}, map[string]string{
 		"renamed.py": windows("import os\n\n# Sends.\ndef deliver(to):\n    pass\n"),
 		"wider.py":   "def pay(\n    who,\n    amount,\n):\n    pass\n",
@@ -156,7 +158,7 @@ func TestFilesPastTheLimitsAreListed(t *testing.T) {
 	result := run(t, map[string]string{"a.go": "package a\n\nfunc F() {}\n", "b.go": "package a\n\nfunc G() { F() }\n"},
 		map[string]string{
 			"a.go": "package a\n", "deep.json": deep, "deep.py": "x = " + deep + "\n",
-			"huge.py": strings.Repeat("x = '"+strings.Repeat("a", 1000)+"'\n", 1100),
+			"huge.py":      strings.Repeat("x = '"+strings.Repeat("a", 1000)+"'\n", 1100),
 			"deep/deep.go": "package deep\n\nvar x = " + strings.Repeat("(", 5000) + "1" + strings.Repeat(")", 5000) + "\n",
 		})
 	expect.Contains(t, strings.Join(result.Warnings, ""), "deep.json (it is nested", "deep.py (it is nested",

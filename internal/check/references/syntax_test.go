@@ -27,7 +27,7 @@ func TestFilesThatNoLongerParse(t *testing.T) {
 		{"colon.py", "x = 1\n", "def f(a)\n    return a\n", "no colon"},
 		{"paren.py", "x = 1\n", "x = f(1,\ny = 2\n", "never closed"},
 		{"indent.py", "x = 1\n", "x = 1\n    y = 2\n", "no block starts"},
-		{"dedent.py", "x = 1\n", "if x:\n    a = 1\n  b = 2\n", "no outer block"},
+		{"dedent.py", "x = 1\n", "if y:\n    a = 1\n  b = 2\n", "no outer block"},
 		{"empty.py", "x = 1\n", "def f():\nx = 1\n", "block is missing"},
 		{"string.py", "x = 1\n", "x = 'a\ny = 2\n", "not closed"},
 		{"operand.py", "x = 1\n", "x = 1 +\ny = 2\n", "ends in"},

@@ -17,7 +17,11 @@ import (
 
 func main() {
 	commits := flag.Int("commits", 0, "how many commits to take from each clone (200 for quiet, and 20 for sharp)")
-	declaration := flag.Bool("declaration", false, "for sharp, leave out the file with the declaration, and not one that uses it")
+	declaration := flag.Bool(
+		"declaration",
+		false,
+		"for sharp, leave out the file with the declaration, and not one that uses it",
+	)
 	flag.Parse()
 	if err := run(flag.Args(), *commits, *declaration); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)

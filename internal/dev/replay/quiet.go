@@ -27,6 +27,12 @@ func (c *clone) quiet(ctx context.Context, limit int) error {
 		}
 		alarms, incomplete = alarms+min(1, len(findings)), incomplete+min(1, len(report.Gaps))
 	}
-	fmt.Printf("%s: %d of %d commits raised an alarm, and %d were incomplete\n", c.source, alarms, len(commits), incomplete)
+	fmt.Printf(
+		"%s: %d of %d commits raised an alarm, and %d were incomplete\n",
+		c.source,
+		alarms,
+		len(commits),
+		incomplete,
+	)
 	return nil
 }

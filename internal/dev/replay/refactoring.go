@@ -51,7 +51,12 @@ func (c *clone) findRefactoring(ctx context.Context, commit string) (refactoring
 	return refactoring{}, nil
 }
 
-func (c *clone) candidates(ctx context.Context, commit string, f models.File, files []models.File) (found []refactoring) {
+func (c *clone) candidates(
+	ctx context.Context,
+	commit string,
+	f models.File,
+	files []models.File,
+) (found []refactoring) {
 	user := func(suits func(other models.File) bool) models.File {
 		for _, other := range files {
 			if other.Path != f.Path && other.Status == models.StatusModified && suits(other) {

@@ -89,8 +89,12 @@ type platform struct{ system, processor, tags string }
 func platformFor(side *snapshot.Side, name string) (platform, bool) {
 	for _, tags := range []string{"", customTags(side.Read(name))} {
 		for _, p := range []platform{
-			{"linux", "amd64", tags}, {"windows", "amd64", tags}, {"darwin", "arm64", tags},
-			{"freebsd", "amd64", tags}, {"linux", "arm64", tags}, {"js", "wasm", tags},
+			{"linux", "amd64", tags},
+			{"windows", "amd64", tags},
+			{"darwin", "arm64", tags},
+			{"freebsd", "amd64", tags},
+			{"linux", "arm64", tags},
+			{"js", "wasm", tags},
 		} {
 			if p.builds(side, name) {
 				return p, true

@@ -55,7 +55,10 @@ func (r *rules) class(from, pkg, name string) symbols.Answer {
 		found = slices.DeleteFunc(found, func(s *symbols.Symbol) bool { return path.Dir(s.Path) != path.Dir(from) })
 	}
 	if len(found) > 0 {
-		nearest := slices.MaxFunc(found, func(a, b *symbols.Symbol) int { return shared(a.Path, from) - shared(b.Path, from) })
+		nearest := slices.MaxFunc(
+			found,
+			func(a, b *symbols.Symbol) int { return shared(a.Path, from) - shared(b.Path, from) },
+		)
 		return symbols.Answer{Symbol: nearest, Doubtful: len(found) > 1}
 	}
 	if r.mayHaveMoved(pkg, name) {
@@ -66,7 +69,12 @@ func (r *rules) class(from, pkg, name string) symbols.Answer {
 
 // classIn returns a symbol for the class in a file, which is parsed only if one of its members is needed.
 func (r *rules) classIn(file, name string) *symbols.Symbol {
-	return &symbols.Symbol{Kind: symbols.Alias, Name: name, Path: file, Target: symbols.MemberOf(symbols.ModuleAt(file), name)}
+	return &symbols.Symbol{
+		Kind:   symbols.Alias,
+		Name:   name,
+		Path:   file,
+		Target: symbols.MemberOf(symbols.ModuleAt(file), name),
+	}
 }
 
 func shared(a, b string) (n int) {

@@ -24,14 +24,16 @@ var (
 	autoImports = regexp.MustCompile(`"(nuxt|nitropack|wxt|unimport|unplugin-auto-import)"`)
 	// globalName matches the names that browsers, Node.js and TypeScript provide, and that code often has its own
 	// version of until it can rely on theirs.
-	globalName = regexp.MustCompile(`^(HTML|SVG|CSS|DOM|URL|RTC|Web|Abort|Text|File|Intl|Weak|Readonly|Iter|Async|Promise|` +
-		`Request|Response|Header|Buffer|Array|Crypto|Performance|Message|Media|Node$)|(Event|Array|Stream|Observer)$|` +
-		`^(Aggregate|Type|Range|Syntax|Suppressed)?Error$|^(Map|Set|Symbol|Object|Date|Blob|FormData|Worker|Element|` +
-		`Document|Window|Image|Storage|Cache|Range|Location|Record|Partial|Required|Pick|Omit|Exclude|Extract|Awaited|` +
-		`NonNullable|NoInfer|Parameters|ReturnType|Disposable|Temporal|fetch|crypto|performance|process|console|` +
-		`structuredClone|queueMicrotask|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|(request|cancel)\w+(Frame|Callback)|` +
-		`is(NaN|Finite)|parse(Int|Float)|require|module|exports|__dirname|__filename|global(This)?|window|self|document|` +
-		`navigator|location|history|localStorage|sessionStorage|expect|describe|it|test|jest|vi)$`)
+	globalName = regexp.MustCompile(
+		`^(HTML|SVG|CSS|DOM|URL|RTC|Web|Abort|Text|File|Intl|Weak|Readonly|Iter|Async|Promise|` +
+			`Request|Response|Header|Buffer|Array|Crypto|Performance|Message|Media|Node$)|(Event|Array|Stream|Observer)$|` +
+			`^(Aggregate|Type|Range|Syntax|Suppressed)?Error$|^(Map|Set|Symbol|Object|Date|Blob|FormData|Worker|Element|` +
+			`Document|Window|Image|Storage|Cache|Range|Location|Record|Partial|Required|Pick|Omit|Exclude|Extract|Awaited|` +
+			`NonNullable|NoInfer|Parameters|ReturnType|Disposable|Temporal|fetch|crypto|performance|process|console|` +
+			`structuredClone|queueMicrotask|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|(request|cancel)\w+(Frame|Callback)|` +
+			`is(NaN|Finite)|parse(Int|Float)|require|module|exports|__dirname|__filename|global(This)?|window|self|document|` +
+			`navigator|location|history|localStorage|sessionStorage|expect|describe|it|test|jest|vi)$`,
+	)
 )
 
 // rules find modules as Node.js, TypeScript and the bundlers do.
@@ -91,7 +93,10 @@ func (r *rules) file(at string) symbols.Answer {
 		return symbols.Found(symbols.ModuleAt(found[0]))
 	case len(found) > 1:
 		return symbols.Found(&symbols.Symbol{Path: found[0]})
-	case strings.HasPrefix(at, ".."), r.side.Has(path.Join(at, "package.json")), r.hasVariant(stem), r.hasVariant(at + "/index"):
+	case strings.HasPrefix(at, ".."),
+		r.side.Has(path.Join(at, "package.json")),
+		r.hasVariant(stem),
+		r.hasVariant(at + "/index"):
 		return symbols.Answer{}
 	default:
 		return symbols.Answer{Missing: true, Doubtful: slices.ContainsFunc([]string{"", ".js", ".ts", ".json", "/index.js"},

@@ -43,14 +43,18 @@ func Check(p *snapshot.Pair, f models.File) *Error {
 	}
 	// A new file has no earlier version to show that it is meant to parse.
 	kind := pathkind.Of(f.Path)
-	if path.Ext(from) != path.Ext(f.Path) && (kind == pathkind.Docs || kind == pathkind.Test && !pathkind.IsTestFile(f.Path)) {
+	if path.Ext(from) != path.Ext(f.Path) &&
+		(kind == pathkind.Docs || kind == pathkind.Test && !pathkind.IsTestFile(f.Path)) {
 		return nil
 	}
 	err := parse(f.Path, text)
 	if err == nil {
 		return nil
 	}
-	if old := p.Old.Read(from); from != "" && path.Ext(from) == path.Ext(f.Path) && (old == nil || parse(from, old) != nil) {
+	if old := p.Old.Read(
+		from,
+	); from != "" && path.Ext(from) == path.Ext(f.Path) &&
+		(old == nil || parse(from, old) != nil) {
 		return nil
 	}
 	if err.Format = format; err.Message == "" {

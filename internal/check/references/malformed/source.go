@@ -148,7 +148,8 @@ func (s source) missingOperand() *Error {
 func (s source) isUnparsed(token syntax.Node) bool {
 	for n := token.Parent(); !n.IsZero(); n = n.Parent() {
 		kind := n.Kind()
-		if strings.HasPrefix(kind, "token_") || strings.Contains(kind, "string") || kind == "ERROR" && n.EndLine() > n.StartLine() {
+		if strings.HasPrefix(kind, "token_") || strings.Contains(kind, "string") ||
+			kind == "ERROR" && n.EndLine() > n.StartLine() {
 			return true
 		}
 	}

@@ -14,7 +14,9 @@ var (
 	// builtModule matches the names of modules that a build usually compiles or writes.
 	builtModule = regexp.MustCompile(`^_|version$|_pb2|_grpc$|^(local|settings|config)_|_(local|ext|c|rs|rc|ui)$`)
 	searchPath  = regexp.MustCompile(`sys\.path\b|site\.addsitedir`)
-	manifest    = regexp.MustCompile(`(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[^/]*(/[^/]*)?\.(txt|in))$`)
+	manifest    = regexp.MustCompile(
+		`(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[^/]*(/[^/]*)?\.(txt|in))$`,
+	)
 )
 
 // rules find modules as Python does when it is started in a folder that holds the importing file.
@@ -143,7 +145,8 @@ func (r rules) Child(module *symbols.Symbol, name string) symbols.Answer {
 }
 
 func (rules) Global(_ *symbols.File, name string) symbols.Answer {
-	if symbols.Among(builtins, name) || strings.HasSuffix(name, "Warning") || symbols.Among(builtinErrors, strings.TrimSuffix(name, "Error")) {
+	if symbols.Among(builtins, name) || strings.HasSuffix(name, "Warning") ||
+		symbols.Among(builtinErrors, strings.TrimSuffix(name, "Error")) {
 		return symbols.Answer{}
 	}
 	return symbols.Absent()

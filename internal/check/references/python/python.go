@@ -34,7 +34,9 @@ func supplies(owner symbols.Kind, name string) *regexp.Regexp {
 	case symbols.Class:
 		return regexp.MustCompile(set + `|\bdef ` + name + `\b|^ {4}` + name + `\s*(:| =)[^,]*$`)
 	case symbols.Module:
-		return regexp.MustCompile(`^\s*(\w+\.)*\b(?:[^s\W]|s[^e\W])\w*\.` + name + `\s*=[^=]|^\s*setattr\([^,]+,\s*["']` + name + `["']`)
+		return regexp.MustCompile(
+			`^\s*(\w+\.)*\b(?:[^s\W]|s[^e\W])\w*\.` + name + `\s*=[^=]|^\s*setattr\([^,]+,\s*["']` + name + `["']`,
+		)
 	default:
 		return regexp.MustCompile(`builtins(__)?\W+` + name + `\b`)
 	}

@@ -76,7 +76,9 @@ func (r *rules) parent(name string) string {
 		return ""
 	}
 	folder := path.Dir(module)
-	declares, err := regexp.Compile(`(?m)^(#\[.*\] *)?(pub(\(.*\))? +)?mod +(r#)?` + regexp.QuoteMeta(path.Base(module)) + ` *;`)
+	declares, err := regexp.Compile(
+		`(?m)^(#\[.*\] *)?(pub(\(.*\))? +)?mod +(r#)?` + regexp.QuoteMeta(path.Base(module)) + ` *;`,
+	)
 	for _, file := range []string{folder + ".rs", path.Join(folder, "mod.rs"), path.Join(folder, "lib.rs"), path.Join(folder, "main.rs")} {
 		if err == nil && file != name && r.Side.Has(file) && declares.Match(r.Side.Read(file)) {
 			return file

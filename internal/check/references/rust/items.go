@@ -157,7 +157,8 @@ func (r *reader) module(n syntax.Node) {
 func (r *reader) function(n syntax.Node, self *symbols.Expr) *symbols.Symbol {
 	parameters := n.Field("parameters")
 	s, signature := r.Symbol(symbols.Function, n.Field("name"), parameters), &symbols.Signature{}
-	if !r.hasMacroAttribute() && !symbols.Has(parameters, "attribute_item") && !symbols.Has(parameters, "variadic_parameter") {
+	if !r.hasMacroAttribute() && !symbols.Has(parameters, "attribute_item") &&
+		!symbols.Has(parameters, "variadic_parameter") {
 		s.Signature = signature
 	}
 	defer r.nest()()

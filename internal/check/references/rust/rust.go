@@ -162,7 +162,8 @@ func (r *reader) ancestor(n syntax.Node) *symbols.Expr {
 }
 
 func (r *reader) member(of *symbols.Expr, name syntax.Node) *symbols.Expr {
-	if of != nil && symbols.Among(traitMethods, name.Text()) && strings.ToLower(of.Name) != of.Name || symbols.Among(traitMethods, name.Text()) && name.Kind() == "field_identifier" {
+	if of != nil && symbols.Among(traitMethods, name.Text()) && strings.ToLower(of.Name) != of.Name ||
+		symbols.Among(traitMethods, name.Text()) && name.Kind() == "field_identifier" {
 		return r.Quietly(func() *symbols.Expr { return r.Member(of, name) })
 	}
 	return r.Member(of, name)

@@ -12,7 +12,7 @@ type index struct {
 	files   map[string]bool
 	folders map[string][]string // The names of the files in each folder. A folder of folders has none.
 	// byName and foldersByName hold paths by their last element.
-	byName, foldersByName  map[string][]string
+	byName, foldersByName map[string][]string
 }
 
 func (s *Side) list() *index {
@@ -20,9 +20,9 @@ func (s *Side) list() *index {
 		return s.index
 	}
 	s.index = &index{
-files: map[string]bool{}, folders: map[string][]string{},
-byName: map[string][]string{}, foldersByName: map[string][]string{},
-}
+		files: map[string]bool{}, folders: map[string][]string{},
+		byName: map[string][]string{}, foldersByName: map[string][]string{},
+	}
 	for _, name := range s.paths() {
 		folder, base := path.Dir(name), path.Base(name)
 		s.index.files[name] = true

@@ -29,10 +29,10 @@ type Pair struct {
 	// Skipped holds, by path, why a file was not examined.
 	Skipped map[string]string
 
-	ctx    context.Context
-	diff   *git.Diff
-	parser *syntax.Parser
-	err    error
+	ctx       context.Context
+	diff      *git.Diff
+	parser    *syntax.Parser
+	err       error
 	parseTime time.Duration
 	// byPath and byOldPath hold the changed files under the path that they have on each side.
 	byPath, byOldPath map[string]models.File

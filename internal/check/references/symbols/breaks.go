@@ -16,7 +16,8 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 	before, after := l.resolver(p.Old, parsed), l.resolver(p.New, parsed)
 	changed := &leads{names: map[string]bool{}}
 	var users []string
-	if l.FilesOnly && !slices.ContainsFunc(p.Files, func(f models.File) bool { return isGone(f) && after.reads(snapshot.OldPath(f)) }) {
+	if l.FilesOnly &&
+		!slices.ContainsFunc(p.Files, func(f models.File) bool { return isGone(f) && after.reads(snapshot.OldPath(f)) }) {
 		return nil
 	}
 	for _, f := range p.Files {
@@ -66,7 +67,10 @@ func examine(use *Expr, before, after *Resolver) (candidate, bool) {
 		return c, false
 	}
 	if was := before.suited(use); was != nil && (p.Changed(was.Path) || p.Changed(use.file.Path) || c.certain) {
-		c.Was = was.definition(c.Name)
+		if use.op == opImport && was.Line > 0 {
+			c.Name = was.Name // Java imports a class by its full name.
+		}
+		c.Was = snapshot.Definition{Name: c.Name, Path: was.Path, Line: was.Line, EndLine: was.EndLine}
 		return c, true
 	}
 	if !c.certain || !p.Added(c.Use) {

@@ -2,7 +2,6 @@ package symbols
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 
 	"sotto/internal/check/references/snapshot"
@@ -28,7 +27,7 @@ type search struct {
 	onInstance        bool
 	// inherited is above 0 while a base is searched.
 	inherited int
-	seen              map[*Symbol]bool
+	seen      map[*Symbol]bool
 }
 
 func (s *search) missing() bool { return len(s.symbols) == 0 && !s.open }
@@ -72,7 +71,7 @@ func (s *search) inScopes() {
 			s.among(scope, true)
 		}
 		if s.use.RarelyInherited && s.open && len(s.symbols) == 0 {
-			s.open, s.doubtful = false, true
+			s.open, s.doubtful = false, s.doubtful || scope.Kind == Class
 		}
 		if !s.missing() {
 			return
@@ -168,9 +167,4 @@ func (r *Resolver) read(s *Symbol) *Symbol {
 		return f.Exports
 	}
 	return nil
-}
-
-// definition returns where a symbol is declared.
-func (s *Symbol) definition(name string) snapshot.Definition {
-	return snapshot.Definition{Name: cmp.Or(name, s.Name), Path: s.Path, Line: s.Line, EndLine: s.EndLine}
 }

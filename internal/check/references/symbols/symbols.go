@@ -88,7 +88,7 @@ type File struct {
 	// Muted is above 0 while a language reads code that is allowed to fail. No uses are recorded then.
 	Muted int
 
-	uses []*Expr
+	uses    []*Expr
 	excused map[int]bool
 	// damaged is the part of the source that the grammar could not read.
 	damaged string
