@@ -140,7 +140,7 @@ func (s *search) inBases(scope *Symbol) {
 	for _, e := range scope.Bases {
 		v := s.r.eval(e)
 		base := s.r.container(v)
-		s.doubtful = s.doubtful || v.doubtful
+		s.doubtful = s.doubtful || base != nil && v.doubtful
 		switch {
 		case base == nil || v.instance:
 			s.open = true
