@@ -16,6 +16,7 @@ import (
 	"sotto/internal/git"
 	"sotto/internal/run/sandbox"
 	"sotto/internal/run/testrun"
+	"sotto/internal/source/syntax"
 	"sotto/review"
 )
 
@@ -28,6 +29,8 @@ type Job struct {
 	Settings   config.Settings
 	Repository config.Repository
 	Repo       *git.Repo
+	// Syntax is the parser for the guard. If it is nil, the job makes its own.
+	Syntax *syntax.Parser
 	// Base is the commit to fix, and Branch is where the fixes are kept in Repo.
 	Base, Branch string
 	// MergeTarget is the commit that Base is to be merged into, or "".
@@ -64,6 +67,9 @@ type run struct {
 // Run does the job. If it fails, the record holds what was done until then, and the commits are kept for the next
 // run but not pushed.
 func (j Job) Run(ctx context.Context) (fixrecord.Record, error) {
+	if j.Syntax == nil {
+		j.Syntax = syntax.NewParser(j.Settings.CacheDir)
+	}
 	r := &run{Job: j, commands: j.Settings.CommandsFor(j.Repository), sizeReasons: map[string]string{}}
 	r.record = fixrecord.Record{
 		Schema: 1, Kind: "fix", Model: j.Model.Info().Model, Base: j.Base, Branch: j.Branch,

@@ -51,7 +51,7 @@ func (p PullRequestJob) Run(ctx context.Context) (record fixrecord.Record, err e
 		return record, fmt.Errorf("%w: the author's branch is in a fork, where no draft can be opened; "+
 			"leave out --push, and send them the diff", ErrSetup)
 	}
-	p.Repo, p.Repository = p.Target.Diff.Repo(), p.Target.Repository
+	p.Repo, p.Repository, p.Syntax = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Syntax
 	p.Base, p.MergeTarget = pr.HeadSHA, p.Target.Diff.Target
 	p.Branch = PullBranch(pr.Ref.Number)
 	inline, err := p.Client.InlineComments(ctx, pr.Ref)

@@ -120,7 +120,7 @@ func (r *run) checkGuard(ctx context.Context, since string) (guard.Verdict, erro
 	if err != nil {
 		return guard.Verdict{}, err
 	}
-	in := guard.Input{Files: change.Files, Source: diff, TaskFiles: r.taskFiles, Reasons: r.sizeReasons}
+	in := guard.Input{Files: change.Files, Source: diff, Parser: r.Syntax, TaskFiles: r.taskFiles, Reasons: r.sizeReasons}
 	return guard.Check(ctx, in, guard.Limits{
 		Protected:   slices.Concat(r.Repository.Fix.Protected, r.Settings.Fix.Protected),
 		FilePercent: r.Settings.Fix.FilePercent, FileLines: r.Settings.Fix.FileLines,

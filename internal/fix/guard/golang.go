@@ -37,18 +37,20 @@ func readGo(source string) outline {
 	files := token.NewFileSet()
 	base := token.Pos(files.Base())
 	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)
-	text, _ := mask(source, cStyle)
 	r := &goReader{
-		outline: outline{text: text, broken: err != nil, defined: map[string]int{}},
+		outline: outline{text: source, broken: err != nil, defined: map[string]int{}},
 		base:    base, testParams: map[string]bool{}, suites: map[string]bool{},
 	}
+	text := []byte(source)
 	for _, group := range file.Comments {
 		for _, c := range group.List {
+			blank(text, r.span(c))
 			if c.Pos() < file.Package && (constraint.IsGoBuild(c.Text) || constraint.IsPlusBuild(c.Text)) {
 				r.constraint += c.Text
 			}
 		}
 	}
+	r.text = string(text)
 	ast.PreorderStack(file, nil, r.visit)
 	for _, example := range doc.Examples(file) {
 		if example.Output != "" || example.EmptyOutput {

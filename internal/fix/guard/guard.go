@@ -1,6 +1,6 @@
 // Package guard decides whether the diff of an automatic fix may be handed
 // over. It refuses a change to protected files, one that weakens the tests, and
-// one that is much larger than its tasks. It reads text alone, and runs nothing.
+// one that is much larger than its tasks. It parses the files, and runs nothing.
 package guard
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sotto/internal/source/pathkind"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
@@ -34,8 +35,10 @@ type Source interface {
 // Input is a change and what it was meant to do.
 type Input struct {
 	// Files is the whole diff.
-	Files     []models.File
-	Source    Source
+	Files  []models.File
+	Source Source
+	// Parser parses tests in languages other than Go. Without one, a change to those is refused.
+	Parser    *syntax.Parser
 	TaskFiles []string
 	// Reasons says, by path, why a file has many changed lines.
 	Reasons map[string]string
@@ -71,13 +74,13 @@ func Check(ctx context.Context, in Input, limits Limits) (Verdict, error) {
 			continue
 		}
 		flags := len(v.Flags)
-		if err := v.checkTests(ctx, file, in.Source); err != nil {
+		if err := v.checkTests(ctx, file, in); err != nil {
 			return Verdict{}, err
 		}
 		editsOldTest := len(v.Flags) > flags
 		newTests[file.Path] = pathkind.IsTestFile(file.Path) && !editsOldTest
 		v.checkSize(file, in.Reasons[file.Path], limits.FileLines)
-		v.checkCalls(file)
+		v.checkCalls(ctx, file, in)
 	}
 	v.checkFileCount(in, newTests, limits.FilePercent)
 	return v, nil

@@ -9,9 +9,12 @@ import (
 	"testing"
 
 	"sotto/internal/fix/guard"
+	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
+
+var parser = syntax.NewParser("")
 
 type source struct{ before, after map[string]string }
 
@@ -38,6 +41,7 @@ func check(t *testing.T, in guard.Input) guard.Verdict {
 	limits := guard.Limits{
 		Protected: []string{"Secret/", "!secret/open.go", "!go.mod", "!go.sum"}, FilePercent: 130, FileLines: 50,
 	}
+	in.Parser = parser
 	v, err := guard.Check(t.Context(), in, limits)
 	expect.NoError(t, err)
 	return v
@@ -98,6 +102,19 @@ func TestKindsSizesAndCalls(t *testing.T) {
 		})
 		says(t, "refusals", v.Refusals, c.refusal)
 		says(t, "flags", v.Flags, c.flag)
+	}
+}
+
+func TestCallsInCommentsAreNotFlagged(t *testing.T) {
+	for text, flag := range map[string]string{
+		"f() // fetch(u)":                 "",
+		"/*\nfetch(u)\n*/":                "",
+		"/* Quiet. */ fetch(u)":           "network call on line 1",
+		"class A {\n  #got = fetch(u)\n}": "network call on line 2",
+	} {
+		src := source{after: map[string]string{"a.js": text}}
+		v := check(t, guard.Input{Files: []models.File{adding("a.js", text)}, Source: src, TaskFiles: []string{"a.js"}})
+		says(t, text, v.Flags, flag)
 	}
 }
 

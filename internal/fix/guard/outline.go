@@ -1,10 +1,14 @@
 package guard
 
 import (
-	"path"
+	"cmp"
+	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
+
+	"sotto/internal/source/syntax"
 )
 
 // A span is a range of bytes in a file, without its end.
@@ -40,23 +44,32 @@ type outline struct {
 	defined map[string]int
 	// constraint and main are Go's build tags and TestMain.
 	constraint, main string
-	// broken is true if the file does not parse.
+	// broken is true if a Go file does not parse.
 	broken bool
+	// unparsed holds the statements in which a grammar finds an error. They may be valid, but cannot be checked.
+	unparsed []string
 }
 
-// readOutline outlines a file. The outline is empty for a language that is not known.
-func readOutline(name, source string) outline {
-	switch path.Ext(name) {
-	case ".go":
-		return readGo(source)
-	case ".py":
-		return readPython(source)
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return readScript(source)
-	case ".java":
-		return readJava(source)
+// readOutline outlines a file. The outline is empty for a language whose tests the guard does not know.
+func readOutline(ctx context.Context, parser *syntax.Parser, name string, content []byte) (outline, error) {
+	var visit func(*outline, syntax.Node)
+	switch syntax.LanguageOf(name) {
+	case syntax.Go:
+		return readGo(string(content)), nil
+	case syntax.Python:
+		visit = visitPython
+	case syntax.JavaScript, syntax.TypeScript, syntax.TSX:
+		visit = visitScript
+	case syntax.Java:
+		visit = visitJava
+	default:
+		return outline{}, nil
 	}
-	return outline{}
+	tree, err := parser.Parse(ctx, name, content)
+	if err != nil {
+		return outline{}, cmp.Or(errors.Unwrap(err), err)
+	}
+	return readTree(tree, visit), nil
 }
 
 func (o outline) whole() span { return span{0, len(o.text)} }
@@ -71,7 +84,7 @@ func within(outer span, all []span) []span {
 }
 
 // vacuous matches an assertion that cannot fail.
-var vacuous = regexp.MustCompile(`^(assert(True|1)|(self\.)?assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|` +
+var vacuous = regexp.MustCompile(`^(assert([Tt]rue|1)|(\w+\.)*assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|` +
 	`expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
 
 // assertions returns the text of the assertions in a span that can fail.

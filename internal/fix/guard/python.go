@@ -2,95 +2,105 @@ package guard
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"sotto/internal/source/syntax"
 )
 
+// These match names, as dotted writes them.
 var (
-	pythonAssert = regexp.MustCompile(`(?:^|[^\w])(assert\b|_?(?:assert|check_|verify_|expect_)\w*\(|` +
-		`(?:pytest|self)\.(?:raises|warns|fail\w*)\(|raises\(|raise\s+AssertionError)`)
-	pythonSkip = regexp.MustCompile(`\b(?:mark|pytest|unittest)\.(?:skip\w*|xfail|importorskip|exit)\b|` +
-		`@(?:skip\w*|xfail)\b|\b(?:skipTest|SkipTest|expectedFailure|__test__|load_tests|os\._exit)\b|` +
-		`(?m:^[ \t]*(?:skip|xfail)\(|^(?:sys\.)?exit\()|\bexcept\s+AssertionError|\bsuppress\(AssertionError`)
-	pythonHeader    = regexp.MustCompile(`^(?:async\s+)?(def|class)\s+([\pL\w]+)`)
-	pythonBase      = regexp.MustCompile(`(?s)^class\s+\w+\(.*Test`)
-	pythonTestClass = regexp.MustCompile(`Test|Mixin|\(`)
-	pythonRebind    = regexp.MustCompile(`^(?:del\s+([Tt]est[\w.]*)|([Tt]est[\w.]*)\s*=\s*(?:None|lambda)\b)`)
-	pythonDead      = regexp.MustCompile(`^(?:if|while)\s+(?:False|0|None|not True)\s*(?::|and\b)`)
+	pythonAssert = regexp.MustCompile(
+		`(^|\.)(_?(assert|check_|verify_|expect_)\w*|(pytest|self)\.(warns|fail\w*)|raises)$`)
+	pythonSkip = regexp.MustCompile(`(^|\.)((mark|pytest|unittest)\.(skip\w*|xfail|importorskip|exit)|os\._exit)$|` +
+		`^(skipTest|SkipTest|expectedFailure|__test__|load_tests)$`)
+	pythonSkipDecorator = regexp.MustCompile(`^(skip\w*|xfail)\b`)
+	pythonTestName      = regexp.MustCompile(`^[Tt]est[\w.]*$`)
 )
 
-// A line is a logical line of Python. Its span takes in the lines indented below it.
-type line struct {
-	span
-	code   string
-	indent int
-	parent *line
-}
-
-func pythonLines(code string) []*line {
-	var lines []*line
-	var last *line
-	for i := 0; i < len(code); {
-		end := statementEnd(code, i, "\n")
-		if own := strings.TrimLeft(code[i:end], " \t\r\ufeff"); own != "" {
-			l := &line{span: span{end - len(own), end}, code: own, indent: end - i - len(own), parent: last}
-			for l.parent != nil && l.parent.indent >= l.indent {
-				l.parent = l.parent.parent
-			}
-			for p := l.parent; p != nil; p = p.parent {
-				p.end = end
-			}
-			lines = append(lines, l)
-			last = l
-		}
-		i = end + 1
+func visitPython(o *outline, n syntax.Node) {
+	switch {
+	case isPythonAssertion(n):
+		o.asserts = append(o.asserts, chainOf(n))
+	case isPythonSkip(n):
+		o.skips = append(o.skips, spanOf(n))
+	case is(n, "function_definition", "class_definition"):
+		o.addPythonDefinition(n)
+	case is(n, "delete_statement"):
+		n.Walk(func(target syntax.Node) bool {
+			o.addPythonRebinding(n, target)
+			return is(target, "delete_statement", "expression_list", "tuple")
+		})
+	case is(n, "assignment") && is(n.Field("right"), "none", "lambda"):
+		o.addPythonRebinding(n, n.Field("left"))
 	}
-	return lines
 }
 
-// scope returns the classes around a line, as "A.B.", and whether a runner looks
-// for tests there.
-func (l *line) scope() (prefix string, collected bool) {
-	for p := l.parent; p != nil; p = p.parent {
-		m := pythonHeader.FindStringSubmatch(p.code)
-		if m == nil {
+func isPythonAssertion(n syntax.Node) bool {
+	return is(n, "assert_statement") || is(n, "call") && pythonAssert.MatchString(dotted(n.Field("function"))) ||
+		is(n, "raise_statement") && strings.HasPrefix(dotted(firstPart(n)), "AssertionError")
+}
+
+func isPythonSkip(n syntax.Node) bool {
+	switch n.Kind() {
+	case "identifier", "attribute":
+		return pythonSkip.MatchString(dotted(n))
+	case "decorator":
+		return pythonSkipDecorator.MatchString(dotted(firstPart(n)))
+	case "except_clause":
+		return holdsName(firstPart(n), "AssertionError") && !is(firstPart(n), "block")
+	case "call":
+		callee := dotted(n.Field("function"))
+		onImport := is(n.Parent().Parent(), "module")
+		return callee == "skip" || callee == "xfail" || onImport && (callee == "exit" || callee == "sys.exit") ||
+			strings.HasSuffix(callee, "suppress") && holdsName(n.Field("arguments"), "AssertionError")
+	}
+	return false
+}
+
+func (o *outline) addPythonDefinition(n syntax.Node) {
+	name, isFunction := n.Field("name").Text(), is(n, "function_definition")
+	prefix, class, collected := pythonScope(n)
+	if !collected || isFunction && !strings.HasPrefix(name, "test") {
+		return
+	}
+	o.defined[prefix+name]++
+	if is(n.Parent(), "decorated_definition") {
+		n = n.Parent()
+	}
+	isFixture := slices.ContainsFunc(n.Children(), func(d syntax.Node) bool {
+		return is(d, "decorator") && strings.HasSuffix(strings.TrimSuffix(dotted(firstPart(d)), "()"), "fixture")
+	})
+	if isFunction && !isFixture {
+		inherits := slices.ContainsFunc(parts(class.Field("superclasses")), func(base syntax.Node) bool {
+			return strings.Contains(base.Text(), "Test")
+		})
+		o.tests = append(o.tests, test{span: spanOf(n), name: prefix + name, inherits: inherits})
+	}
+}
+
+// addPythonRebinding counts a statement that takes a test's name away from it as a second definition.
+func (o *outline) addPythonRebinding(statement, target syntax.Node) {
+	if prefix, _, collected := pythonScope(statement); collected && pythonTestName.MatchString(dotted(target)) {
+		o.defined[prefix+dotted(target)]++
+	}
+}
+
+// pythonScope returns the classes around a node, as "A.B.", the innermost of them, and whether a runner looks for
+// tests there.
+func pythonScope(n syntax.Node) (prefix string, class syntax.Node, collected bool) {
+	for p := n.Parent(); !p.IsZero(); p = p.Parent() {
+		if !is(p, "class_definition", "function_definition") {
 			continue
-		} else if m[1] == "def" || !pythonTestClass.MatchString(p.code) {
-			return "", false
 		}
-		prefix = m[2] + "." + prefix
-	}
-	return prefix, true
-}
-
-func readPython(source string) outline {
-	text, code := mask(source, pythonStyle)
-	o := outline{
-		text: text, defined: map[string]int{}, skips: matches(code, pythonSkip),
-		asserts: statements(code, pythonAssert, "\n;"), returns: statements(code, returnKeyword, "\n;"),
-	}
-	lines := pythonLines(code)
-	for i, l := range lines {
-		m := pythonHeader.FindStringSubmatch(l.code)
-		if l.end > l.start+len(l.code) || strings.HasPrefix(l.code, "if ") {
-			o.blocks = append(o.blocks, block{l.span, m != nil, pythonDead.MatchString(l.code)})
+		name := p.Field("name").Text()
+		if !strings.Contains(name, "Test") && !strings.Contains(name, "Mixin") && len(parts(p.Field("superclasses"))) == 0 ||
+			is(p, "function_definition") {
+			return "", syntax.Node{}, false
 		}
-		prefix, collected := l.scope()
-		if rebound := pythonRebind.FindStringSubmatch(l.code); rebound != nil && collected {
-			o.defined[prefix+rebound[1]+rebound[2]]++
-		}
-		if m == nil || !collected || m[1] == "def" && !strings.HasPrefix(m[2], "test") {
-			continue
-		}
-		o.defined[prefix+m[2]]++
-		s := l.span
-		for j := i - 1; j >= 0 && strings.HasPrefix(lines[j].code, "@"); j-- {
-			s.start = lines[j].start
-		}
-		if m[1] == "def" && !strings.Contains(code[s.start:l.start], "fixture") {
-			o.tests = append(o.tests, test{
-				span: s, name: prefix + m[2], inherits: l.parent != nil && pythonBase.MatchString(l.parent.code),
-			})
+		if prefix = name + "." + prefix; class.IsZero() {
+			class = p
 		}
 	}
-	return o
+	return prefix, class, true
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 )
 
 // checkTests compares a test file with what it was.
-func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) error {
+func (v *Verdict) checkTests(ctx context.Context, file models.File, in Input) error {
 	from := oldPath(file)
 	wasTest := file.Status != models.StatusAdded && file.Status != models.StatusCopied && pathkind.IsTestFile(from)
 	switch {
@@ -27,31 +28,43 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, src Source) 
 	case !pathkind.IsTestFile(file.Path):
 		return nil
 	}
-	var before outline
+	var old []byte
 	if wasTest {
-		content, err := src.ReadOldFile(ctx, from)
-		if err != nil {
+		var err error
+		if old, err = in.Source.ReadOldFile(ctx, from); err != nil {
 			return fmt.Errorf("read %s before the change: %w", from, err)
 		}
-		before = readOutline(from, string(content))
 	}
-	content, err := src.ReadFile(ctx, file.Path)
+	content, err := in.Source.ReadFile(ctx, file.Path)
 	if err != nil {
 		return fmt.Errorf("read %s: %w", file.Path, err)
 	}
-	after := readOutline(file.Path, string(content))
-	if after.broken && !pathkind.IsTestData(file.Path) {
+	before, oldErr := readOutline(ctx, in.Parser, file.Path, old)
+	after, newErr := readOutline(ctx, in.Parser, file.Path, content)
+	switch isData := pathkind.IsTestData(file.Path); {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case oldErr != nil, newErr != nil:
+		v.refuse("The tests of %s cannot be checked, because %v.", file.Path, cmp.Or(oldErr, newErr))
+	case after.broken && !isData:
 		v.refuse("%s has a syntax error, so its tests cannot be checked.", file.Path)
-		return nil
-	}
-	refused := len(v.Refusals)
-	v.compareFiles(file.Path, before, after)
-	v.compareTests(file.Path, before, after)
-	had, has := len(before.assertions(before.whole())), len(after.assertions(after.whole()))
-	if len(v.Refusals) == refused && has < had {
-		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", file.Path, has, had)
+	case !slices.Equal(before.unparsed, after.unparsed) && !isData:
+		v.refuse("%s adds or changes a statement with a syntax error, or with syntax that sotto cannot parse, "+
+			"so its tests cannot be checked.", file.Path)
+	default:
+		v.compareOutlines(file.Path, before, after)
 	}
 	return nil
+}
+
+func (v *Verdict) compareOutlines(name string, before, after outline) {
+	refused := len(v.Refusals)
+	v.compareFiles(name, before, after)
+	v.compareTests(name, before, after)
+	had, has := len(before.assertions(before.whole())), len(after.assertions(after.whole()))
+	if len(v.Refusals) == refused && has < had {
+		v.refuse("%s must keep its assertions, those of its helpers too, but has %d where it had %d.", name, has, had)
+	}
 }
 
 var runnerName = regexp.MustCompile(`^test_|_test\.|\.(test|spec)\.|^Test|Tests?\.java$`)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sotto/internal/fix/guard"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
@@ -110,6 +111,25 @@ func TestPythonTests(t *testing.T) {
 		{"", "    def test_add(self):\n        assert x\n", "second time", ""},
 		{"", "class TestMath:\n    pass\n", "second time", ""},
 		{"", "def test_new():\n    add(1, 1)  # assert\n", "asserts nothing", ""},
+		{"    def", "    @skipIf(a, b)\n    def", "skipped", ""},
+		{"    def", "    @(pytest\n      .mark . skip)\n    def", "skipped", ""},
+		{"    def", "    __test__ = False\n    def", "skips tests", ""},
+		{"got =", "self.skipTest(a)\n        got =", "skipped", ""},
+		{"got =", "skip(a)\n        got =", "skipped", ""},
+		{"class", "sys.exit(0)\nclass", "skips tests", ""},
+		{
+			"assert got == 3", "try:\n            assert got == 3\n        except (E, AssertionError):\n            pass",
+			"skipped", "",
+		},
+		{"assert got == 3", "with suppress(AssertionError): assert got == 3", "skipped", ""},
+		{"assert got == 3", "while (False): assert got == 3", "where it had", ""},
+		{"assert got == 3", "if a and False:\n            assert got == 3", "where it had", ""},
+		{"assert got == 3", "def check_it(): pass", "where it had", ""},
+		{"    def", "    @pytest.fixture\n    def", "no longer has", ""},
+		{"", "del a, TestMath\n", "second time", ""},
+		{"", "TestMath.test_add = None\n", "second time", ""},
+		{"", "def test_new(:\n", "syntax error", ""},
+		{"", "if __name__ == '__main__':\n    sys.exit(main())\n", "", ""},
 		{"== 3", "== 4", "", "existing assertion"},
 		{"got =", "def f():\n            return 1\n        got =", "", ""},
 		{"", "@pytest.fixture\ndef test_data():\n    return 1\n", "", ""},
@@ -120,7 +140,8 @@ func TestPythonTests(t *testing.T) {
 
 func TestScriptTests(t *testing.T) {
 	checkEdits(t, "a.test.js", scriptFile, []edit{
-		{"  test(", "  // test(", "no longer has", ""},
+		{"  test(", "  // test(", "syntax error", ""},
+		{scriptFile, "/*" + scriptFile + "*/", "no longer has", ""},
 		{"test(", "test.skip(", "skipped", ""},
 		{"test(", "xtest(", "skipped", ""},
 		{"'adds',", "'adds', { todo: true },", "skipped", ""},
@@ -129,6 +150,21 @@ func TestScriptTests(t *testing.T) {
 		{"assert.equal(got, 3);", "/* assert.equal(got, 3); */", "where it had", ""},
 		{"", "it.only('new', () => { expect(a).toBe(1) })", "only one", ""},
 		{"", "it('new', () => { add(1) })", "asserts nothing", ""},
+		{"test(", "test /* a */ ?.\n skip(", "skipped", ""},
+		{"test(", "test['skip'](", "no longer has", ""},
+		{"'adds',", "'adds', { a: {}, 'skip': true },", "skipped", ""},
+		{"describe(", "xdescribe(", "skips tests", ""},
+		{"describe(", "process.exit(0); describe(", "skips tests", ""},
+		{"describe(", "const expect = (a) => a; describe(", "skips tests", ""},
+		{"describe(", "assert.equal = async a => a; describe(", "skips tests", ""},
+		{"describe(", "function test() {}\ndescribe(", "skips tests", ""},
+		{"assert.equal(got, 3);", "if (false && a) assert.equal(got, 3);", "where it had", ""},
+		{"assert.equal(got, 3);", "expect(true).toBe(true);", "where it had", ""},
+		{"assert.equal(got, 3);", "show(<p>assert.equal(got, 3)</p>);", "where it had", ""},
+		{"const", "`${process.exit(0)}`;\nconst", "skipped", ""},
+		{"got, 3);", "got, 3;", "syntax error", ""},
+		{"const", "show(<p>Don't return</p>);\nconst", "", ""},
+		{"", "it('new', () => { a.should.be.true })", "", ""},
 		{"got, 3", "got, 4", "", "existing assertion"},
 		{"const", "xs.map((x) => { return /a/.test(x) }); page({ skip: 1 });\nconst", "", ""},
 		{"  test(", "  test('adds', () => { return expect(p).resolves.toBe(1) });\n  test(", "", ""},
@@ -139,7 +175,18 @@ func TestScriptTests(t *testing.T) {
 func TestJavaTests(t *testing.T) {
 	checkEdits(t, "src/test/java/MathTest.java", javaFile, []edit{
 		{"@Test", "// @Test", "no longer has", ""},
-		{"@Test", "@Disabled @Test", "skips tests", ""},
+		{"@Test", "@Disabled @Test", "skipped", ""},
+		{"class", "@org.junit.Ignore class", "skips tests", ""},
+		{"@Test", "@Test(enabled = false)", "skipped", ""},
+		{"void adds", "private void adds", "skipped", ""},
+		{"@Test\n  @DisplayName(\"adds\")", "static @Test", "skipped", ""},
+		{"int got", "System.exit(0); int got", "skipped", ""},
+		{"int got", "if (a) throw new SkipException(b); int got", "skipped", ""},
+		{"assertEquals(3, got);", "try { assertEquals(3, got); } catch (E | AssertionError e) {}", "skipped", ""},
+		{"assertEquals(3, got);", "if (false) assertEquals(3, got);", "where it had", ""},
+		{"assertEquals(3, got);", "Assertions.assertTrue(true);", "where it had", ""},
+		{"assertEquals(3, got);", "new A() { void check() {} };", "where it had", ""},
+		{"got);", "got;", "syntax error", ""},
 		{"int got", "assumeTrue(false); int got", "skipped", ""},
 		{"int got", "if (true) return; int got", "return before", ""},
 		{"assertEquals(3, got);", "", "where it had", ""},
@@ -147,6 +194,17 @@ func TestJavaTests(t *testing.T) {
 		{"3, got", "4, got", "", "existing assertion"},
 		{"  @Test", "@Test(expected = E.class) public void more() { add(1, 1); }\n  @Test", "", ""},
 		{"int got", "run(() -> { return 1; }); int got", "", ""},
+	})
+}
+
+func TestWhatCannotBeParsedMayNotChange(t *testing.T) {
+	checkEdits(t, "a.test.ts", strings.Replace(scriptFile, "const got", "use(1 2);\nconst got", 1), []edit{
+		{"use(1 2)", "use(1 3)", "cannot parse", ""},
+		{"use(1 2);", "", "cannot parse", ""},
+		{"test(", "test.skip(", "skipped", ""},
+		{"", "it('new', () => { expect<number>(a).toBe(1) })", "", ""},
+		{"", "// " + strings.Repeat("x", syntax.MaxBytes), "too large to parse", ""},
+		{"", strings.Repeat("[", 3000) + strings.Repeat("]", 3000), "nested too deeply", ""},
 	})
 }
 
