@@ -73,6 +73,11 @@ func TestUsesOfADeletedFileAreNamed(t *testing.T) {
 	in.Policy.Context = []models.Relation{models.RelationCallers}
 	equal(t, "warnings", strings.Join(run(t, claiming(), in).Warnings, "\n"),
 		"price.py is deleted, but what it defined still seems to be used in cart.py.")
+
+	for _, path := range []string{"price.py", "cart.py"} {
+		in.Proven = []models.Finding{{Source: models.SourceReferences, Path: path, Title: "price is gone"}}
+		equal(t, "warnings beside a finding in "+path, len(run(t, claiming(), in).Warnings), 0)
+	}
 }
 
 func TestTheScreenSeesAPlainDiffAndTheRules(t *testing.T) {

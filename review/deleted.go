@@ -16,22 +16,27 @@ import (
 const maxSearchedFiles = 20
 
 // warnOfRemainingUses names the code that still uses what a deleted file defined. The
-// model may have seen only an outline of the file, and a few of those uses.
+// model may have seen only an outline of the file, and a few of those uses. It does not repeat what
+// the check for broken references reports.
 func (r *changeReview) warnOfRemainingUses(ctx context.Context) {
+	reported := map[string]bool{}
+	for _, f := range r.in.Proven {
+		reported[f.Path] = reported[f.Path] || f.Source == models.SourceReferences
+	}
 	searched := 0
 	for _, f := range r.files {
 		if r.in.Index == nil || searched == maxSearchedFiles {
 			return
 		}
 		skippedByPolicy := f.report.Coverage == models.CoverageSkipped && f.report.Reason != models.ReasonDeleted
-		if f.file.Status != models.StatusDeleted || skippedByPolicy ||
+		if f.file.Status != models.StatusDeleted || skippedByPolicy || reported[f.file.Path] ||
 			!slices.Contains(f.policy.Context, models.RelationCallers) {
 			continue
 		}
 		searched++
 		var users []string
 		for _, s := range f.related(ctx, f.selected.Hunks, models.RelationCallers) {
-			if user := oneLine(s.Path); !slices.Contains(users, user) {
+			if user := oneLine(s.Path); !reported[s.Path] && !slices.Contains(users, user) {
 				users = append(users, user)
 			}
 		}
