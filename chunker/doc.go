@@ -34,7 +34,9 @@ type Source interface {
 	// ReadOldFile returns a file as it was before the change.
 	ReadOldFile(ctx context.Context, path string) ([]byte, error)
 	// Functions returns the first and last new-side line, from 1, of each function
-	// around the file's changes. It is not asked about Go, which is parsed.
+	// around the file's changes. Split does not ask about Go, which it parses.
+	// Ranges may nest, with the outer one first. A change is shown with the outermost,
+	// under a heading that is the first line of the innermost.
 	Functions(ctx context.Context, file models.File) ([][2]int, error)
 }
 

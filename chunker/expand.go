@@ -96,17 +96,17 @@ func goFunctions(content []byte) [][2]int {
 	var extents [][2]int
 	for _, decl := range parsed.Decls {
 		if f, ok := decl.(*ast.FuncDecl); ok {
-			start := f.Pos()
+			last := line(f.End() - 1)
 			if f.Doc != nil {
-				start = f.Doc.Pos()
+				extents = append(extents, [2]int{line(f.Doc.Pos()), last})
 			}
-			extents = append(extents, [2]int{line(start), line(f.End() - 1)})
+			extents = append(extents, [2]int{line(f.Pos()), last})
 		}
 	}
 	return extents
 }
 
-// markFunctions tells each changed row of a whole file which function it is in.
+// markFunctions tells each changed row of a whole file which function it is in, as Source.Functions describes.
 func (t *lineTable) markFunctions(extents [][2]int) {
 	firstRow := func(number int) int {
 		return sort.Search(len(t.rows), func(i int) bool { return t.rows[i].Number >= number })
@@ -124,20 +124,11 @@ func (t *lineTable) markFunctions(extents [][2]int) {
 		if t.rows[top].Kind == models.LineContext {
 			f.from = top
 		}
-		heading := t.signature(top, f.to)
 		for n := sort.SearchInts(t.changed, f.from); n < len(t.changed) && t.changed[n] < f.to; n++ {
 			r := &t.rows[t.changed[n]]
-			r.function, r.heading = f, max(r.heading, heading)
+			if r.heading = top; r.function.len() == 0 {
+				r.function = f
+			}
 		}
 	}
-}
-
-// signature returns a function's first row that is no comment or annotation.
-func (t *lineTable) signature(from, to int) int {
-	for i := from; i < to; i++ {
-		if r := t.rows[i]; r.Kind != models.LineRemoved && isHeading(strings.TrimSpace(r.Text)) {
-			return i
-		}
-	}
-	return from
 }

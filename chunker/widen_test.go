@@ -59,6 +59,19 @@ func TestWidening(t *testing.T) {
 	}
 }
 
+func TestNestedFunctions(t *testing.T) {
+	lines := series("    step(%d)", 1, 100)
+	lines[9], lines[19], lines[20], lines[29] = "@route(", "path,", "  #inner() {", "at the margin"
+	src := mapSource{files: map[string]string{"f.ts": textOf(lines...)}, extents: [][2]int{{10, 90}, {21, 80}}}
+	file := edited("f.ts", hunkAt(50, "+    step(50)"))
+	if got, want := shownRanges(splitFile(t, file, 5000, src)), [][2]int{{10, 90}}; !slices.Equal(got, want) {
+		t.Errorf("shows %v, want %v", got, want)
+	}
+	if text := splitFile(t, file, 300, src)[0].Text(); !strings.Contains(text, "#inner() {\n") {
+		t.Errorf("the heading is not the inner function's:\n%s", text)
+	}
+}
+
 func TestGoFunctions(t *testing.T) {
 	content := textOf(slices.Concat(
 		[]string{"package p", "//line other.go:900", "func a() {}", "", "// b is long.", "func (T) b() {"},

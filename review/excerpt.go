@@ -21,6 +21,8 @@ const (
 	placeContext, editContext = 30, 3
 	// maxExcerptLine is the most characters that are shown of one line.
 	maxExcerptLine = 400
+	// maxParsedEdits is how many edited files are parsed, since a rebase can bring thousands.
+	maxParsedEdits = 100
 )
 
 // excerptAround shows a place's file as it now stands, within limit tokens: the
@@ -130,7 +132,8 @@ var identifier = regexp.MustCompile(`[\pL_][\pL\d_]{2,}`)
 // relatedEdits returns the later edits to other files that could have fixed a finding.
 // Those are the files that its claim or its code names, and the hunks that mention its
 // own file, something that its code calls, or a name that is in both its code and its claim.
-func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
+// A hunk also counts as mentioning the function that it is in.
+func (r *rechecker) relatedEdits(ctx context.Context, e Earlier, at FollowedPlace) (related []models.File) {
 	claim := e.Title + " " + e.Evidence + " " + e.Fix
 	claimed, inCode := identifier.FindAllString(claim, -1), identifier.FindAllString(e.Code, -1)
 	names := slices.DeleteFunc(slices.Clone(inCode), func(name string) bool {
@@ -142,11 +145,16 @@ func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
 			return slices.Contains(names, name)
 		})
 	}
-	for _, file := range e.EditsSince {
+	for i, file := range e.EditsSince {
 		named := strings.Contains(claim+" "+e.Code, path.Base(file.Path)) || slices.Contains(inCode, stem(file.Path))
-		if !named {
+		if !named && file.Path != at.Path {
+			inFunction := func(models.Line) bool { return false }
+			if i < maxParsedEdits {
+				inFunction = r.inFunctionThat(ctx, file, mentions)
+			}
 			file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(h models.Hunk) bool {
-				return !slices.ContainsFunc(h.Lines, mentions) && !mentions(models.Line{Text: h.Section})
+				return !slices.ContainsFunc(h.Lines, mentions) && !mentions(models.Line{Text: h.Section}) &&
+					!slices.ContainsFunc(h.Lines, inFunction)
 			})
 		}
 		if file.Path != at.Path && (named || len(file.Hunks) > 0) {
@@ -154,6 +162,27 @@ func relatedEdits(e Earlier, at FollowedPlace) (related []models.File) {
 		}
 	}
 	return related
+}
+
+// inFunctionThat returns a test for the changed lines of a file that are in a function whose first line matches.
+func (r *rechecker) inFunctionThat(
+	ctx context.Context, file models.File, matches func(models.Line) bool,
+) func(models.Line) bool {
+	var extents [][2]int
+	if r.in.Source != nil {
+		extents, _ = r.in.Source.Functions(ctx, file) // Without them, a hunk is known by its own lines.
+	}
+	if len(extents) > 0 {
+		content, _ := r.in.Source.ReadFile(ctx, file.Path)
+		lines := strings.Split(string(content), "\n")
+		extents = slices.DeleteFunc(slices.Clone(extents), func(e [2]int) bool {
+			return e[0] < 1 || e[0] > len(lines) || !matches(models.Line{Text: lines[e[0]-1]})
+		})
+	}
+	return func(l models.Line) bool {
+		return l.Kind != models.LineContext &&
+			slices.ContainsFunc(extents, func(e [2]int) bool { return e[0] <= l.Number && l.Number <= e[1] })
+	}
 }
 
 // stem returns a file's name without its folder and extension, as an import would give it.

@@ -177,7 +177,9 @@ func withRepository(t *testing.T, in review.Input, r *gitrepo.Repo) review.Input
 	expect.NoError(t, err)
 	in.Change, err = diff.Change(t.Context())
 	expect.NoError(t, err)
-	in.Source, in.Target, in.Index = diff, repo.Tree("main"), related.New(diff, in.Change)
+	parser := syntax.NewParser("")
+	in.Source, in.Index = related.NewSource(diff, parser), related.New(diff, in.Change, parser)
+	in.Target = repo.Tree("main")
 	return in
 }
 

@@ -97,7 +97,7 @@ func (r *rechecker) isFixed(ctx context.Context, e Earlier) (bool, error) {
 		return fixedByCheck(e, in), nil
 	}
 	for _, at := range e.CurrentPlaces {
-		related := relatedEdits(e, at)
+		related := r.relatedEdits(ctx, e, at)
 		if !in.inScope(at.Path) || !at.FileChanged && len(related) == 0 || !r.canJudge(at.Path) {
 			return false, nil
 		}

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"sotto/inference"
+	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
 	"sotto/review"
@@ -63,6 +65,18 @@ func TestOnlyTheJudgeCanFindAnEarlierFindingFixed(t *testing.T) {
 				expect.Contains(t, c.model.shown(judge, ""), "> Division by zero", "1 + mean = total / max(count, 1)")
 			}
 		})
+	}
+}
+
+func TestAnEditInAMethodThatAFindingCallsIsJudged(t *testing.T) {
+	const code = "class Cart:\n    def count(self):\n        return 1\n    def other(self):\n        return 1\n"
+	for line, want := range map[int]int{3: 1, 5: 0} {
+		in, earlier := firstReview(t)
+		earlier.Code = "mean = total / cart.count()"
+		earlier.EditsSince = []models.File{edit("b.py", line, "-        return 0", "+        return 1")}
+		in.Source = related.NewSource(checkout{tree{"a.py": earlier.Code, "b.py": code}}, syntax.NewParser(""))
+		r := review.Reviewer{Model: judging("0")}.Recheck(t.Context(), run(t, claiming(), in), in, []review.Earlier{earlier})
+		equal(t, fmt.Sprint("fixed by an edit to line ", line), len(r.Fixed), want)
 	}
 }
 

@@ -104,7 +104,7 @@ func (a *app) runWalk(ctx context.Context, req pipeline.Request, o walkOptions) 
 
 // guide returns a guide even if the model cannot be reached: the steps are still of use, and some need no model.
 func (a *app) guide(ctx context.Context, s config.Settings, t *target.Target, o walkOptions) (*walk.Guide, error) {
-	c := walk.Config{Input: t.Input, Diff: t.Diff, DataDir: s.DataDir}
+	c := walk.Config{Input: t.Input, Diff: t.Diff, Syntax: t.Syntax, DataDir: s.DataDir}
 	var unreachable error
 	if c.Model, unreachable = engine.Connect(ctx, s, s.Model); engine.Refused(unreachable) {
 		return nil, unreachable

@@ -13,6 +13,7 @@ import (
 	"sotto/chunker"
 	"sotto/internal/git"
 	"sotto/internal/source/pathkind"
+	"sotto/internal/source/related"
 	"sotto/models"
 )
 
@@ -152,7 +153,7 @@ func (s *historyScan) consider(ctx context.Context, c git.Commit, kind commitKin
 	}) {
 		return
 	}
-	if reason, _ := chunker.Skip(ctx, e.file, chunker.Options{Source: step}); reason != "" {
+	if reason, _ := chunker.Skip(ctx, e.file, chunker.Options{Source: related.NewSource(step, nil)}); reason != "" {
 		return
 	}
 	added := len(e.file.Added())

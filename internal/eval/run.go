@@ -18,6 +18,7 @@ import (
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 	"sotto/review"
 )
@@ -34,6 +35,9 @@ type Arm struct {
 	ChecksOnly bool
 	// Settings are for the checks.
 	Settings config.Settings
+
+	// parser is shared by the cases of a run, so that each grammar is loaded once.
+	parser *syntax.Parser
 }
 
 // modelInfo is zero for an arm with no model.
@@ -91,13 +95,16 @@ func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor f
 	var group errgroup.Group
 	var mu sync.Mutex
 	done := 0
+	parser := syntax.NewParser(armFor(0).Settings.CacheDir)
 	group.SetLimit(max(1, armFor(0).modelInfo().Slots))
 	for i, c := range cases {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			results[i] = r.runCase(ctx, armFor(i), c)
+			arm := armFor(i)
+			arm.parser = parser
+			results[i] = r.runCase(ctx, arm, c)
 			mu.Lock()
 			defer mu.Unlock()
 			done++
@@ -163,6 +170,7 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 		return models.Report{}, err
 	}
 	t := &target.Target{Input: review.Input{Change: change, Policy: arm.Policy(""), FilePolicy: arm.Policy}}
+	t.Syntax = arm.parser
 	if c.GitDir != "" {
 		repo, err := git.Open(ctx, c.GitDir)
 		if err != nil {
@@ -203,7 +211,8 @@ func addRepository(ctx context.Context, t *target.Target, repo *git.Repo, c Case
 		return err
 	}
 	t.Diff = diff
-	in.Source, in.Target, in.Index = diff, repo.Tree(c.Head), related.New(diff, in.Change)
+	in.Target = repo.Tree(c.Head)
+	in.Source, in.Index = related.NewSource(diff, t.Syntax), related.New(diff, in.Change, t.Syntax)
 	if len(commits) == 0 { // The case is a fix in reverse, and the history would show the subject of that fix.
 		in.Index = noHistory{in.Index}
 	} else {

@@ -10,6 +10,7 @@ import (
 	"sotto/forge"
 	"sotto/internal/fixrecord"
 	"sotto/internal/pipeline/engine"
+	"sotto/internal/source/related"
 	"sotto/internal/walk"
 	"sotto/review"
 )
@@ -66,9 +67,11 @@ func (p PullRequestJob) explainFixes(ctx context.Context, record fixrecord.Recor
 	}
 	c := walk.Config{
 		Input: review.Input{
-			Change: change, Source: diff, Policy: p.Target.Input.Policy, Repository: p.Target.Input.Repository,
+			Change: change, Source: related.NewSource(diff, p.Target.Syntax),
+			Policy: p.Target.Input.Policy, Repository: p.Target.Input.Repository,
 		},
-		Model: p.Model, Diff: diff, DataDir: p.Settings.DataDir, Unsaved: []fixrecord.Record{record},
+		Model: p.Model, Diff: diff, Syntax: p.Target.Syntax,
+		DataDir: p.Settings.DataDir, Unsaved: []fixrecord.Record{record},
 	}
 	if answers := engine.Answers(p.Settings, "answers"); answers != nil {
 		c.Cache = answers

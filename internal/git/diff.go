@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"sotto/chunker"
 	"sotto/models"
@@ -16,7 +15,7 @@ import (
 // renameLimit is the most files among which git looks for renames with edits.
 const renameLimit = "-l3000"
 
-// A Diff is a change in a repository, and the chunker.Source for it.
+// A Diff is a change in a repository.
 type Diff struct {
 	// Target is the commit that policy and rules are read from: the tip of the
 	// base or default branch. It is empty if there is none.
@@ -29,16 +28,11 @@ type Diff struct {
 	// either may be empty. tree is the new side itself.
 	base, tip, tree string
 	largeBinaries   []string
-
-	mu sync.Mutex
-	// pending holds the files whose functions git has yet to be asked for.
-	pending []models.File
-	extents map[string][][2]int
 }
 
 // Change returns the changed files. It leaves the title and description empty.
 func (d *Diff) Change(ctx context.Context) (models.Change, error) {
-	files, err := d.compare(ctx, d.repo.scratch, nil, "--unified=3")
+	files, err := d.compare(ctx)
 	if err != nil {
 		return models.Change{}, d.explain(err)
 	}
@@ -53,7 +47,6 @@ func (d *Diff) Change(ctx context.Context) (models.Change, error) {
 	if files, err = d.mask(ctx, files); err != nil {
 		return models.Change{}, err
 	}
-	d.notePending(files)
 	return models.Change{Files: files}, nil
 }
 
@@ -77,15 +70,11 @@ func (d *Diff) patch(ctx context.Context, flags ...string) (string, error) {
 	return d.repo.secrets.MaskPatch(patch), err
 }
 
-// compare diffs the two sides: only the given files, or all if there are none.
-func (d *Diff) compare(ctx context.Context, git runner, only []models.File, flags ...string) ([]models.File, error) {
-	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", renameLimit}, patchFlags(), flags,
+func (d *Diff) compare(ctx context.Context) ([]models.File, error) {
+	args := slices.Concat([]string{"diff-tree", "-r", "--find-renames", renameLimit, "--unified=3"}, patchFlags(),
 		[]string{d.oldTree(), d.tree, "--"})
-	for _, f := range only {
-		args = append(args, f.Path, cmp.Or(f.OldPath, f.Path))
-	}
 	var change models.Change
-	err := git.stream(ctx, func(patch io.Reader) (err error) {
+	err := d.repo.scratch.stream(ctx, func(patch io.Reader) (err error) {
 		change, err = chunker.Parse(patch)
 		return err
 	}, args...)

@@ -107,7 +107,7 @@ func (r *Repo) prepare(ctx context.Context) error {
 		return fmt.Errorf("make a temporary repository: %w", err)
 	}
 	r.shallow = shallow == "true"
-	r.scratch = runner{dir: dir, env: isolatedEnv(dir, "diff.script.xfuncname", scriptFunction)}
+	r.scratch = runner{dir: dir, env: isolatedEnv(dir)}
 	r.objects = &objectReader{git: r.scratch}
 	if err := r.initScratch(ctx, objects, format); err != nil {
 		return errors.Join(fmt.Errorf("make a temporary repository: %w", err), r.Close())
@@ -119,13 +119,8 @@ func (r *Repo) initScratch(ctx context.Context, objects, format string) (err err
 	if _, err := r.scratch.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	info := filepath.Join(r.scratch.dir, "info")
 	alternates := filepath.Join(r.scratch.dir, "objects", "info", "alternates")
-	if err := errors.Join(
-		os.Mkdir(info, 0o700),
-		os.WriteFile(filepath.Join(info, "attributes"), []byte(driverAttributes()), 0o600),
-		os.WriteFile(alternates, []byte(filepath.ToSlash(objects)+"\n"), 0o600),
-	); err != nil {
+	if err := os.WriteFile(alternates, []byte(filepath.ToSlash(objects)+"\n"), 0o600); err != nil {
 		return err
 	}
 	r.emptyTree, err = r.scratch.run(ctx, "hash-object", "-t", "tree", "--stdin")

@@ -96,7 +96,7 @@ func (r *Repo) lookUp(ctx context.Context, name string) (string, error) {
 	return object, err
 }
 
-// A WorkTree is the checkout as a chunker.Source, for a patch that may have
+// A WorkTree is the files of the checkout, for a patch that may have
 // been applied to it.
 type WorkTree struct {
 	dir     string
@@ -153,6 +153,3 @@ func (w *WorkTree) readUnmasked(path string) ([]byte, error) {
 func (*WorkTree) ReadOldFile(context.Context, string) ([]byte, error) {
 	return nil, errors.ErrUnsupported
 }
-
-// Functions finds none, since git finds them only in a diff of its own.
-func (*WorkTree) Functions(context.Context, models.File) ([][2]int, error) { return nil, nil }

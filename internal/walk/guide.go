@@ -10,6 +10,7 @@ import (
 
 	"sotto/internal/fixrecord"
 	"sotto/internal/git"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 	"sotto/review"
 )
@@ -23,7 +24,8 @@ type Config struct {
 	Cache review.Cache
 	Input review.Input
 	// Diff is nil for a patch.
-	Diff *git.Diff
+	Diff   *git.Diff
+	Syntax *syntax.Parser
 	// DataDir holds the records of sotto fix, and Unsaved any that are newer.
 	DataDir string
 	Unsaved []fixrecord.Record

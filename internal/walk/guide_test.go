@@ -13,12 +13,16 @@ import (
 	"sotto/inference"
 	"sotto/internal/cache"
 	"sotto/internal/git"
+	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/internal/walk"
 	"sotto/models"
 )
+
+var parser = syntax.NewParser("")
 
 type files = map[string]string
 
@@ -31,7 +35,7 @@ func configWithModel(t *testing.T, answer func(fakemodel.Call) fakemodel.Reply) 
 	server := fakemodel.New(t, answer)
 	client, err := inference.Connect(t.Context(), inference.Config{URLs: []string{server.URL}, Model: "m", Window: 2048})
 	expect.NoError(t, err)
-	return walk.Config{Model: client}, server
+	return walk.Config{Model: client, Syntax: parser}, server
 }
 
 func commit(repo *gitrepo.Repo, message string, written files) string {
@@ -50,6 +54,7 @@ func guideForRange(t *testing.T, c walk.Config, repo *gitrepo.Repo, spec string)
 	expect.NoError(t, err)
 	c.Input.Change, err = c.Diff.Change(t.Context())
 	expect.NoError(t, err)
+	c.Input.Source = related.NewSource(c.Diff, parser)
 	g, err := walk.New(t.Context(), c)
 	expect.NoError(t, err)
 	return g

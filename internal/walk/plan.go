@@ -21,15 +21,15 @@ const (
 
 // A fileHunk is one hunk of a file, with that file's other hunks left out.
 type fileHunk struct {
-	file    models.File
-	outline related.Outline
-	role    Role
+	file     models.File
+	outliner related.Outliner
+	outline  related.Outline
+	role     Role
 }
 
 // plan splits the change into steps.
 func (g *Guide) plan(ctx context.Context) error {
-	outliner := related.NewOutliner()
-	hunks, groups := g.separateTrivial(ctx, outliner)
+	hunks, groups := g.separateTrivial(ctx)
 	var leftOut []string
 	for _, fh := range inReadingOrder(hunks) {
 		if len(g.inputs) == maxSteps {
@@ -47,7 +47,7 @@ func (g *Guide) plan(ctx context.Context) error {
 			leftOut = append(leftOut, fh.file.Path)
 		}
 		for _, c := range chunks {
-			g.addChunk(fh, c, outliner)
+			g.addChunk(ctx, fh, c)
 		}
 	}
 	if len(leftOut) > 0 {
@@ -63,7 +63,7 @@ func (g *Guide) plan(ctx context.Context) error {
 }
 
 // separateTrivial returns the hunks that are worth explaining, and the others grouped into trivial steps.
-func (g *Guide) separateTrivial(ctx context.Context, outliner related.Outliner) (hunks []fileHunk, groups []Step) {
+func (g *Guide) separateTrivial(ctx context.Context) (hunks []fileHunk, groups []Step) {
 	in := g.config.Input
 	group := func(title, purpose string, h Hunk) {
 		i := slices.IndexFunc(groups, func(s Step) bool { return s.Title == title })
@@ -96,9 +96,11 @@ func (g *Guide) separateTrivial(ctx context.Context, outliner related.Outliner) 
 			group(title, purpose, Hunk{Path: file.Path, Note: s.Detail})
 			continue
 		}
-		for i, h := range file.Hunks {
-			fh := fileHunk{file: file, outline: outliner.Outline(file.Path, h)}
-			fh.file.Hunks = file.Hunks[i : i+1]
+		outliner := related.NewOutliner(ctx, g.config.Syntax, in.Source, file)
+		for _, h := range file.Hunks {
+			fh := fileHunk{file: file, outliner: outliner, outline: outliner.Outline(ctx, h)}
+			h.Section = fh.outline.Section
+			fh.file.Hunks = []models.Hunk{h}
 			if only := string(fh.outline.Only); only != "" {
 				group(strings.ToUpper(only[:1])+only[1:], "Nothing but "+only+" changed here.", hunkOf(file.Path, h))
 			} else {
@@ -112,14 +114,14 @@ func (g *Guide) separateTrivial(ctx context.Context, outliner related.Outliner) 
 	return hunks, groups
 }
 
-func (g *Guide) addChunk(fh fileHunk, c chunker.Chunk, outliner related.Outliner) {
+func (g *Guide) addChunk(ctx context.Context, fh fileHunk, c chunker.Chunk) {
 	s := Step{Title: c.Path, Role: fh.role}
 	var names []string
 	for _, h := range c.Hunks {
 		s.Hunks = append(s.Hunks, hunkOf(c.Path, h))
 		outline := fh.outline
 		if c.Parts > 1 {
-			outline = outliner.Outline(c.Path, h)
+			outline = fh.outliner.Outline(ctx, h)
 		}
 		names = slices.Concat(names, outline.Defines, outline.Within)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"sotto/chunker"
 	"sotto/internal/check"
+	"sotto/internal/source/related"
 	"sotto/models"
 )
 
@@ -39,7 +40,8 @@ type source struct {
 func ownFiles(ctx context.Context, in check.Input) []models.File {
 	notOwn := []models.Reason{models.ReasonGenerated, models.ReasonVendored, models.ReasonMinified}
 	var files []models.File
-	for i, s := range chunker.Select(ctx, in.Change.Files, chunker.Rules{Source: in.Repository, Target: in.Target}) {
+	rules := chunker.Rules{Source: related.NewSource(in.Repository, in.Syntax), Target: in.Target}
+	for i, s := range chunker.Select(ctx, in.Change.Files, rules) {
 		file := in.Change.Files[i]
 		mode := cmp.Or(file.NewMode, file.OldMode, "100644")
 		if strings.HasPrefix(mode, "100") && !slices.Contains(notOwn, s.Reason) {

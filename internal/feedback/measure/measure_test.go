@@ -16,6 +16,7 @@ import (
 	"sotto/internal/feedback/outcome"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/target"
+	"sotto/internal/source/related"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
@@ -52,6 +53,7 @@ func (s reviewedPull) review(findings, fixed []models.Finding) []forge.Comment {
 	t, err := target.PullRequest(ctx, s.bed.Bot, s.bed.Driver, s.Ref, config.Settings{CacheDir: s.t.TempDir()})
 	expect.NoError(s.t, err)
 	defer t.Close()
+	t.Input.Source = related.NewSource(t.Diff, nil)
 	for i, f := range findings {
 		content, err := t.Input.Source.ReadFile(ctx, f.Path)
 		expect.NoError(s.t, err)

@@ -116,7 +116,7 @@ func openPatch(ctx context.Context, name string, r io.Reader) (*Target, error) {
 	}
 	tree := defaultTree(ctx, repo)
 	t := &Target{
-		Input:   review.Input{Change: change, Source: repo.WorkTree(), Target: tree},
+		Input:   review.Input{Change: change, Target: tree},
 		Secrets: loadSecretRules(ctx, repo, tree), repo: repo, settings: tree.Unmasked(),
 	}
 	if t.Input.Repository, err = repo.CommonDir(ctx); err != nil {

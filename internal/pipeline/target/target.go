@@ -25,7 +25,7 @@ var ErrInput = errors.New("cannot review that")
 
 // A Target is a change, with the repository and the pull request that it belongs to. It must be closed.
 type Target struct {
-	// Input has no policy until Configure is called.
+	// Input has no policy, Source or Index until Configure is called.
 	Input   review.Input
 	Subject config.Subject
 	// PullRequest is nil for a change that is not one.
@@ -59,7 +59,8 @@ func (t *Target) Close() error {
 	return t.repo.Close()
 }
 
-// Configure sets the policy, from the settings and the target branch's .sotto.yaml.
+// Configure sets the policy, from the settings and the target branch's .sotto.yaml. It also gives the input its
+// Source and Index, which need the parser.
 func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	repo, err := config.LoadRepository(ctx, t.settings)
 	if err != nil {
@@ -68,6 +69,11 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	t.Repository = repo
 	if t.Syntax == nil {
 		t.Syntax = syntax.NewParser(s.CacheDir)
+	}
+	if t.Diff != nil {
+		t.Input.Source, t.Input.Index = related.NewSource(t.Diff, t.Syntax), related.New(t.Diff, t.Input.Change, t.Syntax)
+	} else if t.repo != nil {
+		t.Input.Source = related.NewSource(t.repo.WorkTree(), t.Syntax)
 	}
 	t.Input.Policy = s.Policy(repo, t.Subject, "")
 	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
@@ -142,7 +148,7 @@ func fromRepo(
 	} else {
 		change.Description = strings.Join(subjects, "\n")
 	}
-	in := review.Input{Change: change, Source: diff, Target: tree}
+	in := review.Input{Change: change, Target: tree}
 	if in.Subjects, err = diff.SubjectsByPath(ctx); err != nil {
 		return nil, err
 	}
@@ -152,6 +158,5 @@ func fromRepo(
 	in.Investigator = agent.NewInvestigator(diff)
 	t.Input = in
 	t.mask()
-	t.Input.Index = related.New(diff, t.Input.Change)
 	return t, nil
 }

@@ -27,7 +27,8 @@ func (j *job) withGuide(
 	}
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		guide, err := walk.New(ctx, walk.Config{
-			Model: session.Model, Cache: session.Cache, Input: t.Input, Diff: t.Diff, DataDir: j.Settings.DataDir,
+			Model: session.Model, Cache: session.Cache, Input: t.Input, Diff: t.Diff, Syntax: t.Syntax,
+			DataDir: j.Settings.DataDir,
 		})
 		if err != nil {
 			return err

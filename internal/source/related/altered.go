@@ -1,10 +1,12 @@
 package related
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
@@ -14,92 +16,50 @@ type lineID struct {
 	number int
 }
 
-// An alteration is a definition as it was before the change altered or removed it.
+// An alteration is a definition as it was before the change altered, moved or removed it.
 type alteration struct {
 	definition
-	// changed holds the changed lines of its signature.
+	// changed holds the changed lines that it is shown beside.
 	changed []lineID
 }
 
-// mayAlter reports, from its hunks alone, whether file may change a signature.
-func mayAlter(file models.File, lang *language) bool {
-	return slices.ContainsFunc(file.Hunks, func(h models.Hunk) bool {
-		code := make([]string, len(h.Lines))
-		for i, l := range h.Lines {
-			code[i] = strings.TrimRight(lang.mask(strings.TrimPrefix(l.Text, "\ufeff")), " \t\r")
-		}
-		return touchesSignature(h.Lines, code, lang) || startsInList(h.Lines, code)
-	})
-}
-
-// touchesSignature reports whether a changed line starts a definition, or lies in the parameters of one.
-func touchesSignature(lines []models.Line, code []string, lang *language) bool {
-	depth := 0
-	for i, l := range lines {
-		brackets := strings.Count(code[i], "(") - strings.Count(code[i], ")")
-		starts := false
-		if l.Kind == models.LineRemoved || l.Kind == models.LineContext && brackets > 0 {
-			_, starts = lang.isolatedHeading(code[i])
-		}
-		if starts || depth > 0 {
-			if isChanged(l) {
-				return true
-			}
-			depth += brackets
-		}
-	}
-	return false
-}
-
-// startsInList reports whether only the items of a list come before a hunk's
-// first change. They may be parameters of a function that starts further up.
-func startsInList(lines []models.Line, code []string) bool {
-	items := 0
-	for i, l := range lines {
-		switch {
-		case strings.HasSuffix(code[i], ","):
-			items++
-		case l.Kind == models.LineContext && code[i] != "":
-			// The last item needs no comma, and the line after it may hold the result type.
-			return items > 0 && i+1 < len(lines) && strings.HasPrefix(strings.TrimSpace(code[i+1]), ")") &&
-				isChanged(lines[i+1])
-		}
-		if isChanged(l) {
-			return items > 0
-		}
-	}
-	return false
-}
-
-// alterations returns the definitions whose signature the change to file alters
-// or removes.
-func (x *Index) alterations(ctx context.Context, file models.File, lang *language) ([]alteration, error) {
-	if found, ok := x.altered[file.Path]; ok {
+// alterations returns the definitions whose signature the change to file alters or removes. If the file's new name
+// makes it another module, they include all that other files could import from it.
+func (x *Index) alterations(ctx context.Context, file models.File) ([]alteration, error) {
+	if found, ok := x.altered[file.Path]; ok || file.Status == models.StatusAdded {
 		return found, nil
 	}
-	after, err := x.read(ctx, file.Path, lang)
-	if err != nil || after.tooLarge {
+	after, err := x.read(ctx, file.Path)
+	if err != nil || after.unparsed {
 		return nil, err
 	}
 	all := interleave(file, after.lines)
-	var text []string
-	var at []int // The index in all of each old line.
-	for i, l := range all {
-		if l.Kind != models.LineAdded {
-			text = append(text, l.Text)
-			at = append(at, i)
+	text, at := sideOf(all, models.LineAdded)
+	before := newSource(ctx, x.parser, file.Path, text)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	renamed := *before
+	renamed.path = cmp.Or(file.OldPath, file.Path)
+	isAnotherModule := file.Status == models.StatusRenamed && !renamed.samePackage(before) &&
+		!slices.Equal(renamed.modules(), before.modules())
+	firstChange := slices.IndexFunc(all, isChanged)
+
+	kept := map[[3]string]bool{}
+	for _, d := range after.definitions("") {
+		if !d.IsLocal() {
+			kept[d.identity()] = true
 		}
 	}
-	before := newSource(file.Path, lang, strings.Join(text, "\n"))
 	var found []alteration
-	for line, i := range at {
-		if !slices.ContainsFunc(all[i:min(len(all), i+maxSignatureLines)], isChanged) {
-			continue
+	for _, d := range before.definitions("") {
+		changed := changedIn(all[at[d.SignatureLines.First-1] : at[min(d.SignatureLines.Last, len(at))-1]+1])
+		if isAnotherModule && d.Owner == "" && firstChange >= 0 {
+			d.in = &renamed
+			changed = append(changed, changedIn(all[firstChange:firstChange+1])...)
 		}
-		if d, ok := before.definitionAt(line); ok {
-			if changed := changedIn(all[i : at[d.last]+1]); len(changed) > 0 && !after.defines(d) {
-				found = append(found, alteration{d, changed})
-			}
+		if len(changed) > 0 && !d.IsLocal() && (d.in == &renamed || !kept[d.identity()]) {
+			found = append(found, alteration{d, changed})
 		}
 	}
 	x.altered[file.Path] = found
@@ -126,6 +86,17 @@ func interleave(file models.File, lines []string) []models.Line {
 	return all
 }
 
+// sideOf returns the text of a diff's lines without those of one kind, and the index in all of each line of that text.
+func sideOf(all []models.Line, without models.LineKind) (text string, at []int) {
+	var lines []string
+	for i, l := range all {
+		if l.Kind != without {
+			lines, at = append(lines, l.Text), append(at, i)
+		}
+	}
+	return plainText(strings.Join(lines, "\n")), at
+}
+
 func isChanged(l models.Line) bool { return l.Kind != models.LineContext }
 
 func changedIn(lines []models.Line) (changed []lineID) {
@@ -137,15 +108,10 @@ func changedIn(lines []models.Line) (changed []lineID) {
 	return changed
 }
 
-// defines reports whether s has a definition that callers cannot tell from d.
-func (s *source) defines(d definition) bool {
-	written := wordBefore(d.in.code[d.first], d.end)
-	for i, code := range s.code {
-		if indexWord(code, written) < 0 {
-			continue
-		}
-		other, ok := s.definitionAt(i)
-		if ok && other.name == d.name && other.owner == d.owner && other.signature == d.signature {
+// adds reports whether the change adds any of a file's lines.
+func (x *Index) adds(file string, lines syntax.Lines) bool {
+	for line := lines.First; line <= lines.Last; line++ {
+		if x.edits[file][lineID{models.LineAdded, line}] {
 			return true
 		}
 	}

@@ -6,31 +6,18 @@ import (
 	"strings"
 
 	"sotto/internal/git"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
 const (
 	maxCallers, maxCallersOfOne = 4, 3
 	maxCallLines                = 8
-	// maxCallerFiles is how many files are read for the uses of one name.
-	maxCallerFiles = 200
-)
-
-// What makes a caller worth showing. Each outweighs all that follow it.
-const (
-	rankStale = 1 << (5 - iota)
-	rankCall
-	rankElsewhere
-	rankNotTest
-	rankNamed
 )
 
 // callers returns uses of the definitions that part alters, where the change has not updated them.
-func (x *Index) callers(ctx context.Context, part models.File, lang *language) ([]models.Snippet, error) {
-	if !mayAlter(part, lang) {
-		return nil, nil
-	}
-	all, err := x.alterations(ctx, x.wholeFile(part), lang)
+func (x *Index) callers(ctx context.Context, part models.File) ([]models.Snippet, error) {
+	all, err := x.alterations(ctx, x.wholeFile(part))
 	if err != nil {
 		return nil, err
 	}
@@ -39,12 +26,13 @@ func (x *Index) callers(ctx context.Context, part models.File, lang *language) (
 		return !slices.ContainsFunc(a.changed, func(p lineID) bool { return shown[p] })
 	})
 	altered = altered[:min(len(altered), maxSearchNames)]
-	if err := x.searchAltered(ctx, lang, altered); err != nil {
+	if err := x.searchAltered(ctx, languageOf(part.Path), altered); err != nil {
 		return nil, err
 	}
+	inChunk := func(u use) bool { return u.in.path == part.Path && shown[lineID{models.LineContext, u.First}] }
 	var found []ranked
 	for _, a := range altered {
-		callers, err := x.callersOf(ctx, a.definition, shown)
+		callers, err := x.callersOf(ctx, a.definition, inChunk, maxParsedBytes/len(altered))
 		if err != nil {
 			return nil, err
 		}
@@ -57,40 +45,36 @@ func (x *Index) callers(ctx context.Context, part models.File, lang *language) (
 }
 
 // searchAltered searches for the altered names. A search reads the whole tree, which is slow, so it also includes
-// the names that other chunks will ask for.
+// the names that the chunks of the next few files will ask for.
 func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alteration) error {
 	var names []string
 	add := func(altered []alteration) {
 		for _, a := range altered {
-			names = append(names, a.name)
+			names = append(names, a.Name)
 		}
 	}
 	add(altered)
 	if len(x.unsearched(lang, names)) == 0 {
 		return nil
 	}
-	for _, f := range x.files {
-		hasRoom := len(x.unsearched(lang, names)) < maxSearchNames
-		if hasRoom && f.Status != models.StatusDeleted && x.languages.of(f.Path) == lang && mayAlter(f, lang) {
-			others, _ := x.alterations(ctx, f, lang) // The file's own chunk reports a failure.
-			add(others)
+	unread := maxSearchNames
+	for _, f := range x.change.Files {
+		hasRoom := unread > 0 && len(x.unsearched(lang, names)) < maxSearchNames
+		if !hasRoom || f.Status != models.StatusModified || languageOf(f.Path) != lang {
+			continue
 		}
+		if _, known := x.altered[f.Path]; !known {
+			unread--
+		}
+		others, _ := x.alterations(ctx, f) // The file's own chunk reports a failure.
+		add(others)
 	}
 	return x.search(ctx, lang, names)
 }
 
-// A callee is an altered definition, with the other definitions of its name.
-type callee struct {
-	old definition
-	// now holds its new form and its overloads, and namesakes the unrelated definitions with the same name.
-	now, namesakes []definition
-	// required is the weakest link by which a use counts as one of old.
-	required link
-}
-
-// callersOf returns the uses of an old definition that are most worth showing, outside the lines already shown.
-func (x *Index) callersOf(ctx context.Context, old definition, shown map[lineID]bool) ([]ranked, error) {
-	defined, uses, more, err := x.resolve(ctx, query{old.in.lang, old.name}, old.in.path)
+// callersOf returns the uses of an old definition that are most worth showing. The budget is of bytes to read.
+func (x *Index) callersOf(ctx context.Context, old definition, inChunk func(use) bool, budget int) ([]ranked, error) {
+	defined, more, err := x.resolve(ctx, old.Name, old.in, budget)
 	if err != nil {
 		return nil, err
 	}
@@ -98,102 +82,47 @@ func (x *Index) callersOf(ctx context.Context, old definition, shown map[lineID]
 	if moved {
 		return nil, nil
 	}
-	c.required = requiredLink(old, len(uses), more || len(c.namesakes) > 0)
+	matches := x.occurrences(old.in.lang, old.Name).uses
+	isShared := slices.ContainsFunc(c.namesakes, func(d definition) bool { return !d.IsLocal() })
+	c.required = requiredLink(old, len(matches), more || isShared)
 	var found []ranked
-	files := map[string]bool{}
-	for _, m := range x.staleFirst(uses, c) {
-		overLimit := !files[m.Path] && len(files) == maxCallerFiles
-		if overLimit || m.Path == old.in.path && shown[lineID{models.LineContext, m.Line}] {
-			continue
+	_, err = x.readEach(ctx, x.staleFirst(matches, c), budget, func(s *source) {
+		for _, r := range s.References {
+			u := use{r, s}
+			if r.Name != old.Name || inChunk(u) || x.updated(u, c) {
+				continue
+			}
+			if rank, ok := c.rank(u); ok {
+				text := excerpt(s.textOf(u.Lines), maxCallLines)
+				found = append(found, ranked{models.Snippet{Path: s.path, Text: text}, rank})
+			}
 		}
-		files[m.Path] = true
-		in, err := x.read(ctx, m.Path, old.in.lang)
-		if err != nil {
-			return nil, err
-		}
-		u, ok := in.useAt(m.Line-1, old.name)
-		if !ok || x.updated(u, c) {
-			continue
-		}
-		if rank, ok := c.rank(u); ok {
-			text := excerpt(in.lines[u.first:u.last+1], maxCallLines)
-			found = append(found, ranked{models.Snippet{Path: m.Path, Text: text}, rank})
-		}
+	})
+	if old.Kind != syntax.KindFunction && len(c.now) > 0 {
+		return best(found, 1), err // A new value or base class seldom breaks a use, so one example will do.
 	}
-	if old.kind != function && len(c.now) > 0 {
-		return best(found, 1), nil // A new value or base class seldom breaks a use, so one example will do.
-	}
-	return best(found, maxCallersOfOne), nil
-}
-
-// newCallee divides the definitions of old's name into its new forms and its namesakes. It also reports whether old
-// only moved within its package.
-func (x *Index) newCallee(old definition, defined []definition) (c callee, moved bool) {
-	c.old = old
-	var alongside []definition
-	for _, d := range defined {
-		sameUnit := old.in.sameUnit(d.in) || old.in.samePackage(d.in)
-		edited := x.adds(d.in.path, d.first, d.last)
-		switch {
-		case sameUnit && d.owner == old.owner:
-			moved = moved || edited && d.signature == old.signature
-			c.now = append(c.now, d)
-		case edited && d.owner != "":
-			alongside = append(alongside, d)
-		default:
-			c.namesakes = append(c.namesakes, d)
-		}
-	}
-	// Methods that change together are an interface and what implements it.
-	if len(c.now) == 0 {
-		c.namesakes = append(c.namesakes, alongside...)
-	}
-	// A class's own line does not say what its constructor takes.
-	for i, d := range c.now {
-		if d.kind == class && old.kind == function {
-			c.now[i] = d.constructor()
-		}
-	}
-	return c, moved
-}
-
-// adds reports whether the change adds any line from the index first to last.
-func (x *Index) adds(file string, first, last int) bool {
-	for line := first; line <= last; line++ {
-		if x.edits[file][lineID{models.LineAdded, line + 1}] {
-			return true
-		}
-	}
-	return false
+	return best(found, maxCallersOfOne), err
 }
 
 // updated reports whether the change already adapts a use to the new definition. An edit inside a long call may be
 // about something else, so the call's arguments must fit too.
 func (x *Index) updated(u use, c callee) bool {
-	edited := x.adds(u.in.path, u.first, u.last)
-	for line := u.first + 1; line <= u.last; line++ {
-		edited = edited || x.edits[u.in.path][lineID{models.LineRemoved, line + 1}]
+	edited := x.adds(u.in.path, u.Lines)
+	for line := u.First + 1; line <= u.Last; line++ {
+		edited = edited || x.edits[u.in.path][lineID{models.LineRemoved, line}]
 	}
-	onlyFitsNow := u.arguments >= 0 && !c.old.takes(u.arguments)
-	return x.adds(u.in.path, u.first, u.first) || c.fits(u) && (edited || onlyFitsNow)
+	onlyFitsNow := !c.old.Takes(u.Arguments)
+	return x.edits[u.in.path][lineID{models.LineAdded, u.First}] || c.takes(u.Arguments) && (edited || onlyFitsNow)
 }
 
-// fits reports whether a new form of the definition takes as many arguments as a use gives.
-func (c callee) fits(u use) bool {
-	return slices.ContainsFunc(c.now, func(d definition) bool { return u.arguments < 0 || d.takes(u.arguments) })
-}
-
-// staleFirst puts first the uses whose first line looks out of date, because only some files of a much-used name
-// are read.
-func (x *Index) staleFirst(uses []git.Match, c callee) []git.Match {
+// staleFirst puts first the lines that look out of date, because only some files of a much-used name are read.
+func (x *Index) staleFirst(matches []git.Match, c callee) []git.Match {
 	var stale, unedited, others []git.Match
-	for _, m := range nearestFirst(uses, c.old.in.path) {
-		line := newSource(m.Path, c.old.in.lang, m.Text)
-		switch u, ok := line.useAt(0, c.old.name); {
-		case !ok:
-		case !c.fits(u) && strings.Count(line.code[0], "(") <= strings.Count(line.code[0], ")"):
+	for _, m := range nearestFirst(matches, c.old.in.path) {
+		switch {
+		case len(c.now) > 0 && !c.takes(guessArguments(m.Text, c.old.Name)):
 			stale = append(stale, m)
-		case !x.adds(m.Path, m.Line, m.Line+maxCallLines):
+		case !x.adds(m.Path, syntax.Lines{First: m.Line, Last: m.Line + maxCallLines}):
 			unedited = append(unedited, m)
 		default:
 			others = append(others, m)
@@ -202,31 +131,21 @@ func (x *Index) staleFirst(uses []git.Match, c callee) []git.Match {
 	return slices.Concat(stale, unedited, others)
 }
 
-// rank says how much a use is worth showing. It reports false if the use may well be of something else.
-func (c callee) rank(u use) (rank int, ok bool) {
-	listed := strings.TrimSpace(u.in.code[u.first]) == c.old.name+"," // As in a long import.
-	imported := listed || u.in.isImport(u.first)
-	isCall := u.arguments >= 0
-	// A one-word name that is not called is more likely a variable, except in Ruby, whose calls need no brackets.
-	likelyVariable := c.old.kind == function && !isCall && !isCompound(c.old.name) && u.in.lang.name != "ruby"
-	if imported && len(c.now) > 0 || !imported && likelyVariable {
-		return 0, false
-	}
-	strength := u.linkTo(c.old)
-	if strength < c.required ||
-		slices.ContainsFunc(c.namesakes, func(d definition) bool { return u.linkTo(d) >= strength }) {
-		return 0, false
-	}
-	for weight, applies := range map[int]bool{
-		rankStale:     !c.fits(u),
-		rankCall:      isCall,
-		rankElsewhere: u.in.path != c.old.in.path,
-		rankNotTest:   !isTest(u.in.path),
-		rankNamed:     strength >= linkNamed,
-	} {
-		if applies {
-			rank += weight
+// guessArguments counts the arguments of a call in a line that has not been parsed, or returns -1.
+func guessArguments(line, name string) int {
+	_, rest, _ := strings.Cut(line, name+"(")
+	depth, commas := 0, 0
+	for i, c := range rest {
+		switch {
+		case c == ')' && depth == 0:
+			return commas + min(i, 1)
+		case c == ',' && depth == 0:
+			commas++
+		case strings.ContainsRune("([{", c):
+			depth++
+		case strings.ContainsRune(")]}", c):
+			depth--
 		}
 	}
-	return rank, true
+	return -1
 }

@@ -1,11 +1,15 @@
 package related_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"sotto/internal/git"
+	"sotto/internal/source/related"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 )
 
@@ -86,6 +90,44 @@ func TestCallers(t *testing.T) {
 			"a.jsx":        "import { slug } from './lib'\nslug(title)\n",
 			"b.js":         "function f(slug) { return slug(1) }\n",
 		}, []string{"a.jsx: slug(title)", "a.jsx: import { slug } from './lib'"}},
+		{"names in a template and a regular expression", "pay.js", files{
+			"pay.js": "export function netPrice(a«→, b») {}\n",
+			"a.js":   "const quote = /['`]/\nlog(`netPrice(1)`)\nlog(`${netPrice(2)}`)\n",
+		}, []string{"a.js: log(`${netPrice(2)}`)"}},
+		{"definition in a string", "doc.py", files{
+			"doc.py":  "HELP = '''" + far + "def net_price(a«→, b»):\n'''\n",
+			"shop.py": "net_price(1)\n",
+		}, nil},
+		{"nested function with the same name", "pay.py", files{
+			"pay.py":  "def net_price(a«→, b»):\n    pass\n",
+			"shop.py": "from pay import *\ndef f():\n    def net_price(): pass\n    net_price()\ndef g():\n    net_price(1)\n",
+		}, []string{"shop.py: net_price(1)"}},
+		{"nested function altered", "pay.py", files{
+			"pay.py":  "def f():\n    def net_price(a«→, b»): pass\n",
+			"shop.py": "net_price(1)\n",
+		}, nil},
+		{"only a decorator changed", "Pay.java", files{
+			"Pay.java":  "class Pay {\n  @Retry(«1→2») void ringUp(int a) {}\n}\n",
+			"Shop.java": "class Shop {\n  void f(Pay p) { p.ringUp(1); }\n}\n",
+		}, nil},
+		{"curried arrow function with a long signature", "pay.ts", files{
+			"pay.ts":  "export const netPrice =\n  <T>(\n    a: T,\n«→    b: T,\n»  ) =>\n  (c: T) => a\n",
+			"shop.ts": "import { netPrice } from './pay'\nnetPrice<number>(1)(2)\n",
+		}, []string{"shop.ts: netPrice<number>(1)(2)"}},
+		{"method in a chain of calls", "q.ts", files{
+			"q.ts": "export class Query {\n  @log() limit(n«→, from») {}\n}\n",
+			"a.ts": "import { Query } from './q'\nconst q = new Query()\nq\n  .limit(1)\n",
+		}, []string{"a.ts: .limit(1)"}},
+		{"no longer exported", "pay.js", files{
+			"pay.js": "«export →»function netPrice(a) {}\n",
+			"a.js":   "import { netPrice } from './pay'\n",
+		}, []string{"a.js: import { netPrice } from './pay'"}},
+		{"JSX and Vue", "Badge.jsx", files{
+			"Badge.jsx": "export function Badge({ «text→label» }) {}\n",
+			"a.jsx":     "import { Badge } from './Badge'\nshow(<Badge text='a'>\n</Badge>)\n",
+			"b.vue":     "<p>Badge(1)</p>\n<script>\nimport { Badge } from './Badge'\nBadge({ text })\n</script>\n",
+		}, []string{"a.jsx: show(<Badge text='a'>", "b.vue: Badge({ text })"}},
+		{"no grammar", "pay.lua", files{"pay.lua": "function net_price(a«→, b») end\n", "a.lua": "net_price(1)\n"}, nil},
 		{"Rust", "src/pay.rs", files{
 			"src/pay.rs":  "impl<'a> Till<'a> {\n    pub fn new(«→n: u8») -> Self {\n    }\n}\n",
 			"src/main.rs": "fn main() {\n    Till::new();\n    Vec::new();\n}\n",
@@ -149,7 +191,57 @@ func BenchmarkStaleCallerAmongManyUpdated(b *testing.B) {
 	}
 }
 
-func TestChangedBodyNeedsNoGit(t *testing.T) {
+func TestUsesOfARenamedModule(t *testing.T) {
+	r := gitrepo.New(t)
+	const code = "def net_price(amount):\n    return amount * RATE\n\n\ndef unused():\n    return "
+	r.Write("pay.py", code+"1\n")
+	r.Write("a.py", "import pay\npay.net_price(1)\n")
+	r.Write("b.py", "import pay\n\n\n\n\npay.net_price(2)\n")
+	r.Commit("Start")
+	r.Git("mv", "pay.py", "billing.py")
+	r.Write("billing.py", code+"2\n")
+	r.Write("b.py", "import billing as pay\n\n\n\n\npay.net_price(2)\n")
+	r.Commit("Rename")
+	f := open(t, r.Dir, "HEAD")
+	f.expect(t, f.file("billing.py"), models.RelationCallers, "a.py: pay.net_price(1)")
+}
+
+// A watched repository counts the files that are read, and the searches.
+type watched struct {
+	*git.Diff
+	reads, searches int
+}
+
+func (w *watched) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	w.reads++
+	return w.Diff.ReadFile(ctx, path)
+}
+
+func (w *watched) Search(ctx context.Context, words, extensions []string, found func(git.Match)) error {
+	w.searches++
+	return w.Diff.Search(ctx, words, extensions, found)
+}
+
+func (f *fixture) watch() *watched {
+	w := &watched{Diff: f.diff}
+	f.Index = related.New(w, f.change, parser)
+	return w
+}
+
+func TestOnlySomeFilesOfAMuchUsedNameAreRead(t *testing.T) {
+	all := files{"pay.py": "def net_price(a, b«=1→»):\n    pass\n", "z/stale.py": "pay.net_price(1)\n"}
+	for i := range 300 {
+		all[fmt.Sprintf("a/%d.py", i)] = "pay.net_price(1, 2)\n"
+	}
+	f := open(t, committed(t, all).Dir, "HEAD")
+	w := f.watch()
+	f.expect(t, f.file("pay.py"), models.RelationCallers, "z/stale.py: pay.net_price(1)", "a/0.py: pay.net_price(1, 2)")
+	if w.reads > 50 {
+		t.Errorf("read %d files", w.reads)
+	}
+}
+
+func TestChangedBodyNeedsNoSearch(t *testing.T) {
 	f := open(t, committed(t, files{
 		"a.go": "package a\n\nfunc Sum(a, b int) int {\n\t«total := a→total := b»\n\treturn add(«a→b», b)\n}\n«→\nfunc " +
 			"New() {}\n»",
@@ -158,8 +250,9 @@ func TestChangedBodyNeedsNoGit(t *testing.T) {
 		"A.java": "class A {\n  int total(int a) {\n    int b = «f→g»(a);\n    return «f→g»(a);\n  }\n}\n",
 		"a.md":   "def «a→b»():\n",
 	}).Dir, "HEAD")
-	expect.NoError(t, f.repo.Close())
+	w := f.watch()
 	for _, file := range f.change.Files {
 		f.expect(t, file, models.RelationCallers)
 	}
+	expect.Equal(t, "searches", w.searches, 0)
 }

@@ -78,7 +78,7 @@ func (x *Index) readRecords(ctx context.Context) error {
 	if x.records != nil {
 		return nil
 	}
-	files, err := x.diff.TargetFiles(ctx, "docs/adr", "doc/adr", "docs/decisions")
+	files, err := x.repo.TargetFiles(ctx, "docs/adr", "doc/adr", "docs/decisions")
 	if err != nil {
 		return err
 	}
@@ -87,7 +87,7 @@ func (x *Index) readRecords(ctx context.Context) error {
 	})
 	records := []record{}
 	for _, file := range files[max(0, len(files)-maxRecords):] {
-		data, err := x.diff.ReadTargetFile(ctx, file)
+		data, err := x.repo.ReadTargetFile(ctx, file)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, models.ErrTooLarge) {
 			continue
 		}

@@ -2,9 +2,7 @@ package related
 
 import (
 	"context"
-	"regexp"
 	"slices"
-	"strings"
 
 	"sotto/models"
 )
@@ -12,41 +10,32 @@ import (
 const (
 	maxDefinitions = 3
 	maxCalledNames = 12
-	maxDocLines    = 3
-	maxBodyLines   = 12
 )
 
-var call = regexp.MustCompile(`[\pL_][\pL\w]*\(`)
-
-type callSite struct {
-	name string
-	use
-}
-
 // definitions returns the definitions of what part's added lines call.
-func (x *Index) definitions(ctx context.Context, part models.File, lang *language) ([]models.Snippet, error) {
-	in, err := x.read(ctx, part.Path, lang)
+func (x *Index) definitions(ctx context.Context, part models.File) ([]models.Snippet, error) {
+	in, err := x.read(ctx, part.Path)
 	if err != nil {
 		return nil, err
 	}
 	calls := in.calls(part)
 	names := namesOf(calls)
-	if len(x.unsearched(lang, names)) > 0 {
+	if len(x.unsearched(in.lang, names)) > 0 {
 		// One search serves the file's other chunks too.
-		if err := x.search(ctx, lang, append(names, namesOf(in.calls(x.wholeFile(part)))...)); err != nil {
+		if err := x.search(ctx, in.lang, append(names, namesOf(in.calls(x.wholeFile(part)))...)); err != nil {
 			return nil, err
 		}
 	}
 	shown := linesIn(part)
 	var snippets []models.Snippet
 	for _, c := range calls {
-		defined, uses, more, err := x.resolve(ctx, query{lang, c.name}, part.Path)
+		defined, more, err := x.resolve(ctx, c.Name, in, maxParsedBytes/len(calls))
 		if err != nil {
 			return nil, err
 		}
-		d, ok := c.target(defined, len(uses), more)
+		d, ok := c.target(defined, len(x.occurrences(in.lang, c.Name).uses), more)
 		inChunk := ok && d.in.path == part.Path &&
-			(shown[lineID{models.LineContext, d.first + 1}] || shown[lineID{models.LineAdded, d.first + 1}])
+			(shown[lineID{models.LineContext, d.NameLine}] || shown[lineID{models.LineAdded, d.NameLine}])
 		if !ok || inChunk {
 			continue
 		}
@@ -60,57 +49,41 @@ func (x *Index) definitions(ctx context.Context, part models.File, lang *languag
 
 // calls returns the first call of each name in part's added lines. Those that
 // its removed lines did not make come first.
-func (s *source) calls(part models.File) []callSite {
-	removed := textOf(part, models.LineRemoved)
-	var fresh, kept []callSite
+func (s *source) calls(part models.File) []use {
+	removed, shown := textOf(part, models.LineRemoved), linesIn(part)
+	var fresh, kept []use
 	seen := map[string]bool{}
-	for _, number := range part.Added() {
-		if number > len(s.code) || len(s.code[number-1]) > maxCodeBytes || len(fresh) >= maxCalledNames {
+	for _, r := range s.References {
+		if !r.Call || seen[r.Name] || !shown[lineID{models.LineAdded, r.First}] || isCommonName(r.Name) {
 			continue
 		}
-		for _, name := range call.FindAllString(s.code[number-1], -1) {
-			name = strings.TrimSuffix(name, "(")
-			if seen[name] || isCommonName(name) || isKeyword(name) || s.definesAt(number-1, name) {
-				continue
-			}
-			seen[name] = true
-			if u, ok := s.useAt(number-1, name); ok && anyLineHas(removed, name) {
-				kept = append(kept, callSite{name, u})
-			} else if ok {
-				fresh = append(fresh, callSite{name, u})
-			}
+		seen[r.Name] = true
+		if anyLineHas(removed, r.Name) {
+			kept = append(kept, use{r, s})
+		} else if fresh = append(fresh, use{r, s}); len(fresh) == maxCalledNames {
+			break
 		}
 	}
 	calls := slices.Concat(fresh, kept)
 	return calls[:min(len(calls), maxCalledNames)]
 }
 
-func (s *source) definesAt(line int, name string) bool {
-	if !s.lang.mayDefine(s.lines[line], name) {
-		return false
-	}
-	_, ok := s.definitionAt(line)
-	return ok
-}
-
-func namesOf(calls []callSite) []string {
+func namesOf(uses []use) []string {
 	var names []string
-	for _, c := range calls {
-		names = append(names, c.name)
+	for _, u := range uses {
+		names = append(names, u.Name)
 	}
 	return names
 }
 
 // target returns the definition that a call refers to, if the call is linked to one more strongly than to any
-// other. Uses and more are as resolve returns them.
-func (c callSite) target(defined []definition, uses int, more bool) (definition, bool) {
+// other. More is true if there may be other definitions.
+func (u use) target(defined []definition, uses int, more bool) (definition, bool) {
 	var closest []definition
 	strength := linkImpossible
-	namesakes := more
 	for _, d := range defined {
-		namesakes = namesakes || !d.isOverloadOf(defined[0])
-		switch l := c.linkTo(d); {
-		case isTest(d.in.path) && !isTest(c.in.path):
+		switch l := u.linkTo(d); {
+		case isTest(d.in.path) && !isTest(u.in.path):
 		case l > strength:
 			strength = l
 			closest = []definition{d}
@@ -118,66 +91,15 @@ func (c callSite) target(defined []definition, uses int, more bool) (definition,
 			closest = append(closest, d)
 		}
 	}
-	if len(closest) == 0 || strength < requiredLink(closest[0], uses, namesakes) ||
-		slices.ContainsFunc(closest, func(d definition) bool { return !d.isOverloadOf(closest[0]) }) {
+	if len(closest) == 0 {
 		return definition{}, false
 	}
-	i := slices.IndexFunc(closest, func(d definition) bool { return d.kind == function && d.takes(c.arguments) })
-	return closest[max(i, 0)].constructor(), true
-}
-
-// isOverloadOf also counts a C function and its prototype as overloads.
-func (d definition) isOverloadOf(other definition) bool {
-	return d.owner == other.owner && d.in.sameUnit(other.in)
-}
-
-// constructor returns a class's first constructor, or else d itself.
-func (d definition) constructor() definition {
-	if d.kind != class {
-		return d
+	isAnother := func(d definition) bool { return !d.isOverloadOf(closest[0]) }
+	namesakes := more || slices.ContainsFunc(defined, func(d definition) bool { return !d.IsLocal() && isAnother(d) })
+	if strength < requiredLink(closest[0], uses, namesakes) || slices.ContainsFunc(closest, isAnother) {
+		return definition{}, false
 	}
-	for line, end := d.last+1, d.endOfBody(); line < end; line++ {
-		if inner, ok := d.in.definitionAt(line); ok && inner.name == d.name {
-			return inner
-		}
-	}
-	return d
-}
-
-// endOfBody returns the index of the line after the definition.
-func (d definition) endOfBody() int {
-	depth := indent(d.in.code[d.first])
-	for line := d.last + 1; line < len(d.in.code); line++ {
-		code := d.in.code[line]
-		switch rest := strings.TrimSpace(code); {
-		case rest == "", indent(code) > depth, rest == "{", rest[0] == inString:
-		case rest[0] == '}', rest == "end":
-			return line + 1
-		default:
-			return line
-		}
-	}
-	return len(d.in.code)
-}
-
-// text returns the start of d's comment, its signature and the start of its body.
-func (d definition) text() string {
-	s := d.in
-	top := d.first
-	for top > 0 && strings.HasPrefix(strings.TrimSpace(s.code[top-1]), "@") {
-		top--
-	}
-	doc := top
-	for doc > 0 && strings.TrimSpace(s.code[doc-1]) == "" && strings.TrimSpace(s.lines[doc-1]) != "" {
-		doc--
-	}
-	comment := slices.DeleteFunc(slices.Clone(s.lines[doc:top]), func(line string) bool {
-		return strings.Trim(line, " \t/*#-=") == ""
-	})
-	comment = comment[:min(len(comment), maxDocLines)]
-	end := d.endOfBody()
-	for end > d.last+1 && strings.TrimSpace(s.code[end-1]) == "" {
-		end-- // The comment of whatever comes next.
-	}
-	return excerpt(slices.Concat(comment, s.lines[top:end]), len(comment)+d.last-top+1+maxBodyLines)
+	closest = callable(closest)
+	i := slices.IndexFunc(closest, func(d definition) bool { return d.Takes(u.Arguments) })
+	return closest[max(i, 0)], true
 }

@@ -19,7 +19,7 @@ func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet
 	file := x.wholeFile(part)
 	ranges := removedRanges(file, part)
 	ranges = ranges[:min(len(ranges), maxRanges)]
-	subjects, err := x.diff.History(ctx, cmp.Or(file.OldPath, file.Path), ranges, maxCommits)
+	subjects, err := x.repo.History(ctx, cmp.Or(file.OldPath, file.Path), ranges, maxCommits)
 	if len(subjects) == 0 {
 		return nil, err
 	}

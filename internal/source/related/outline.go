@@ -1,25 +1,28 @@
 package related
 
 import (
-	"regexp"
+	"context"
 	"slices"
 	"strings"
 
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
-// An Outline is what a hunk shows of itself, with no repository to look in.
+// An Outline is what a hunk defines and mentions.
 type Outline struct {
-	// Language is empty for one that has no patterns.
+	// Language is empty for one that has no grammar.
 	Language string
 	Test     bool
-	// Defines holds the names whose definitions start on a changed line, and
+	// Defines holds the names whose definitions have their name on a changed line, and
 	// Within those of other definitions that hold one.
 	Defines, Within []string
 	// Mentions holds the other names on the changed lines.
 	Mentions []string
 	// Only is set if the hunk changes nothing but white space, comments or imports.
 	Only TrivialKind
+	// Section is the line that names the definition in which the hunk starts, or else the hunk's own Section.
+	Section string
 }
 
 // Offers returns the names by which other code can be seen to depend on the hunk.
@@ -27,86 +30,80 @@ func (o Outline) Offers() []string {
 	return slices.Concat(o.Defines, slices.DeleteFunc(slices.Clone(o.Within), isCommonName))
 }
 
-// An Outliner outlines hunks. It is for one goroutine.
-type Outliner struct{ languages languages }
+// An Outliner outlines the hunks of one file.
+type Outliner struct {
+	parser *syntax.Parser
+	path   string
+	// before and after are nil unless the whole file is known.
+	before, after *side
+}
 
-// NewOutliner returns an Outliner for all the languages that the package knows.
-func NewOutliner() Outliner { return Outliner{newLanguages()} }
-
-var anyName = regexp.MustCompile(`[\pL_][\pL\w]*`)
-
-// Outline outlines a hunk of a file.
-func (r Outliner) Outline(path string, h models.Hunk) Outline {
-	lang := r.languages.of(path)
-	before, after := sideOf(h, lang, models.LineAdded), sideOf(h, lang, models.LineRemoved)
-	o := Outline{Test: isTest(path), Only: trivialKind(before, after)}
-	if lang == nil {
-		return o
+// NewOutliner parses a file as it was and as it is. If files is nil, or does not have the file as the hunks show it,
+// each hunk is parsed by itself.
+func NewOutliner(ctx context.Context, parser *syntax.Parser, files Files, file models.File) Outliner {
+	r := Outliner{parser: parser, path: file.Path}
+	if files == nil || languageOf(file.Path) == nil {
+		return r
 	}
-	o.Language = lang.name
-	o.add(after)
-	o.add(before)
+	content, err := files.ReadFile(ctx, file.Path)
+	if err != nil {
+		return r
+	}
+	lines := strings.Split(plainText(string(content)), "\n")
+	for l := range models.Lines(file.Hunks) {
+		isThere := l.Number >= 1 && l.Number <= len(lines) && lines[l.Number-1] == plainText(l.Text)
+		if !isThere && l.Kind != models.LineRemoved {
+			return r
+		}
+	}
+	all := interleave(file, lines)
+	before, after := newSide(all, models.LineAdded), newSide(all, models.LineRemoved)
+	if before.parse(ctx, r, "", "") && after.parse(ctx, r, "", "") {
+		r.before, r.after = before, after
+	}
+	return r
+}
+
+// Outline outlines one of the file's hunks, or a part of one.
+func (r Outliner) Outline(ctx context.Context, h models.Hunk) Outline {
+	before, after := r.before, r.after
+	if before == nil {
+		before, after = newSide(h.Lines, models.LineAdded), newSide(h.Lines, models.LineRemoved)
+		before.parseFragment(ctx, r, h.Section)
+		after.parseFragment(ctx, r, h.Section)
+	}
+	o := Outline{Test: isTest(r.path), Only: trivialKind(h, before, after), Section: h.Section}
+	if lang := languageOf(r.path); lang != nil {
+		o.Language = lang.name
+	}
+	o.add(h, after)
+	o.add(h, before)
 	o.Within = slices.DeleteFunc(o.Within, func(name string) bool { return slices.Contains(o.Defines, name) })
 	slices.Sort(o.Mentions)
 	o.Mentions = slices.DeleteFunc(slices.Compact(o.Mentions), func(name string) bool {
 		return slices.Contains(o.Defines, name) || slices.Contains(o.Within, name)
 	})
+	if lines := after.linesOf(h); len(lines) > 0 && r.after != nil && lines[0].within != nil {
+		o.Section = ""
+		if heading := after.lines[lines[0].within.NameLine-1]; heading.Number < lines[0].Number {
+			o.Section = excerpt([]string{heading.Text}, 1)
+		}
+	}
 	return o
 }
 
-// A side is a hunk's old or new lines. It has no language if its file has no patterns.
-type side struct {
-	*source
-	section string
-	changed []bool
-}
-
-// sideOf returns a hunk's lines without those of one kind.
-func sideOf(h models.Hunk, lang *language, without models.LineKind) side {
-	s := side{source: &source{}, section: h.Section}
-	for _, l := range h.Lines {
-		if l.Kind != without {
-			s.lines = append(s.lines, l.Text)
-			s.changed = append(s.changed, isChanged(l))
-		}
-	}
-	s.code = s.lines
-	if lang != nil && len(s.lines) > 0 {
-		s.source = newSource("", lang, strings.Join(s.lines, "\n"))
-	}
-	s.lang = lang
-	return s
-}
-
 // add records the names that the changed lines of one side define, lie within and mention.
-func (o *Outline) add(s side) {
-	// Git strips the indentation from a hunk's section, so it is also tried as an indented member.
-	around, open := s.lang.heading(s.section)
-	if !open {
-		around, open = s.lang.heading("\t" + s.section)
-	}
-	depth := 0
-	for i, code := range s.code {
-		if strings.TrimSpace(code) == "" {
+func (o *Outline) add(h models.Hunk, s *side) {
+	for _, l := range s.linesOf(h) {
+		if !isChanged(l.Line) || !slices.ContainsFunc(l.tokens, func(t syntax.Token) bool { return !t.Comment }) {
 			continue
 		}
-		h, startsDefinition := s.lang.heading(code)
-		inside := open && indent(code) > depth
-		// In a function, what looks like a constant or a member is a statement.
-		startsDefinition = startsDefinition && (!inside || around.kind == class || around.kind == extension)
-		if startsDefinition {
-			around = h
-			depth = indent(code)
+		o.Mentions = append(o.Mentions, l.mentions...)
+		for _, name := range l.defines {
+			o.Defines = withName(o.Defines, name)
 		}
-		open = startsDefinition || inside || open && strings.ContainsAny(strings.TrimSpace(code)[:1], "){\x01")
-		if !s.changed[i] {
-			continue
-		}
-		o.Mentions = append(o.Mentions, anyName.FindAllString(code[:min(len(code), maxCodeBytes)], -1)...)
-		if startsDefinition {
-			o.Defines = withName(o.Defines, h.name)
-		} else if inside {
-			o.Within = withName(o.Within, around.name)
+		if l.within != nil && len(l.defines) == 0 {
+			o.Within = withName(o.Within, l.within.Name)
 		}
 	}
 }

@@ -2,8 +2,8 @@
 // of what it alters, the definitions of what it calls, the design decisions
 // that cover it and the history of its lines.
 //
-// It knows languages by patterns and not by parsing, so it works on code that
-// does not compile. Where a name could mean several things, it says nothing.
+// It goes by syntax trees and infers no types, so it works on code that does
+// not compile. Where a name could mean several things, it says nothing.
 package related
 
 import (
@@ -13,22 +13,30 @@ import (
 	"slices"
 
 	"sotto/internal/git"
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
+// A Repository is the repository around a change. A *git.Diff is one.
+type Repository interface {
+	Files
+	Search(ctx context.Context, words, extensions []string, found func(git.Match)) error
+	History(ctx context.Context, path string, ranges [][2]int, limit int) ([]string, error)
+	TargetFiles(ctx context.Context, folders ...string) ([]string, error)
+	ReadTargetFile(ctx context.Context, path string) ([]byte, error)
+}
+
 // An Index is the review.Index for one change. It is safe for concurrent use.
 type Index struct {
-	diff  *git.Diff
-	files []models.File
+	repo   Repository
+	parser *syntax.Parser
+	change models.Change
 
 	// lock is a lock whose wait can be cancelled. It is held for a whole call of Related, and guards the fields below.
-	lock      chan struct{}
-	answers   map[[sha256.Size]byte]answer
-	languages languages
-	sources   map[string]*source
-	keptBytes int
-	altered   map[string][]alteration
-	searched  map[query]*occurrences
+	lock     chan struct{}
+	answers  map[[sha256.Size]byte]answer
+	altered  map[string][]alteration
+	searched map[query]*occurrences
 	// edits holds the lines in the hunks of each file, from the first search on.
 	edits map[string]map[lineID]bool
 	// records is nil until the decision records have been read.
@@ -40,13 +48,12 @@ type answer struct {
 	err      error
 }
 
-// New returns the index of change, which is all or part of diff. It runs no git
+// New returns the index of change, which is all or part of that in repo. It runs no git
 // until it is asked something.
-func New(diff *git.Diff, change models.Change) *Index {
+func New(repo Repository, change models.Change, parser *syntax.Parser) *Index {
 	return &Index{
-		diff: diff, files: change.Files, lock: make(chan struct{}, 1),
-		answers: map[[sha256.Size]byte]answer{}, languages: newLanguages(), sources: map[string]*source{},
-		altered: map[string][]alteration{}, searched: map[query]*occurrences{},
+		repo: repo, parser: parser, change: change, lock: make(chan struct{}, 1),
+		answers: map[[sha256.Size]byte]answer{}, altered: map[string][]alteration{}, searched: map[query]*occurrences{},
 	}
 }
 
@@ -73,11 +80,11 @@ func (x *Index) Related(ctx context.Context, part models.File, how models.Relati
 }
 
 func (x *Index) find(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	switch lang := x.languages.of(part.Path); {
+	switch lang := languageOf(part.Path); {
 	case how == models.RelationCallers && lang != nil:
-		return x.callers(ctx, part, lang)
+		return x.callers(ctx, part)
 	case how == models.RelationDefinitions && lang != nil:
-		return x.definitions(ctx, part, lang)
+		return x.definitions(ctx, part)
 	case how == models.RelationADRs:
 		return x.decisions(ctx, part)
 	case how == models.RelationHistory:
@@ -87,10 +94,14 @@ func (x *Index) find(ctx context.Context, part models.File, how models.Relation)
 	}
 }
 
+func (x *Index) read(ctx context.Context, path string) (*source, error) {
+	return readSource(ctx, x.parser, x.repo, path)
+}
+
 // wholeFile returns the file of the change that part is cut from.
 func (x *Index) wholeFile(part models.File) models.File {
-	if i := slices.IndexFunc(x.files, func(f models.File) bool { return f.Path == part.Path }); i >= 0 {
-		return x.files[i]
+	if i := slices.IndexFunc(x.change.Files, func(f models.File) bool { return f.Path == part.Path }); i >= 0 {
+		return x.change.Files[i]
 	}
 	return part
 }

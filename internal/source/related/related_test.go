@@ -11,10 +11,13 @@ import (
 
 	"sotto/internal/git"
 	"sotto/internal/source/related"
+	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/gitrepo"
 	"sotto/models"
 )
+
+var parser = syntax.NewParser("")
 
 // files maps paths to text, in which «old→new» marks what the change replaces.
 type files map[string]string
@@ -33,6 +36,7 @@ func (f files) write(r *gitrepo.Repo, side int) {
 type fixture struct {
 	*related.Index
 	repo   *git.Repo
+	diff   *git.Diff
 	change models.Change
 }
 
@@ -52,7 +56,7 @@ func open(t testing.TB, dir, spec string) fixture {
 	expect.NoError(t, err)
 	change, err := diff.Change(t.Context())
 	expect.NoError(t, err)
-	return fixture{related.New(diff, change), repo, change}
+	return fixture{related.New(diff, change, parser), repo, diff, change}
 }
 
 func committed(t testing.TB, f files) *gitrepo.Repo {
@@ -195,6 +199,11 @@ func TestDefinitions(t *testing.T) {
 		}, []string{
 			"time.ts:  * Takes seconds.\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 12) + "…",
 		}},
+		"b.py": {files{
+			"b.py": "from c import fetch_user\n«→fetch_user(1)\nlog('parse_url(u)')\n»",
+			"c.py": "x = '''\ndef fetch_user(): pass\n'''\n@retry(\n    times=3,\n)\ndef fetch_user(n):\n    s = '''\nat the " +
+				"margin'''\n    return s\ndef parse_url(u): pass\n",
+		}, []string{"c.py: @retry(\n    times=3,\n)\ndef fetch_user(n):\n    s = '''\nat the margin'''\n    return s"}},
 		"A.java": {files{
 			"A.java": "class A {\n  void f() {\n«→    Text.pad(s, 2);\n»  }\n}\n",
 			"Text.java": "class Text {\n  static String pad(String s) { return s; }\n  static String pad(String s, int n) " +

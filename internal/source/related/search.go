@@ -13,9 +13,12 @@ import (
 const (
 	// maxSearchNames is how many names one search looks for.
 	maxSearchNames = 40
-	// maxUses and maxNamesakes are how many uses and definitions of a name are weighed.
-	maxUses      = 2000
-	maxNamesakes = 20
+	// maxMatches is how many lines that may use a name are weighed, and how many that may define it.
+	maxMatches = 2000
+	// maxParsedBytes is how much code is read to answer one question. Its names share that equally.
+	maxParsedBytes = 4 << 20
+	// maxParsedFiles is how many files are read for the uses of one name, and how many for its definitions.
+	maxParsedFiles = 40
 )
 
 type query struct {
@@ -24,7 +27,7 @@ type query struct {
 }
 
 // The occurrences of a name are the lines that may define it, and those that may
-// use it and that the change did not add.
+// use it and that the change did not add. A line can be in both lists.
 type occurrences struct {
 	definitions, uses []git.Match
 }
@@ -45,20 +48,23 @@ func (x *Index) unsearched(lang *language, names []string) []string {
 func (x *Index) search(ctx context.Context, lang *language, names []string) error {
 	if x.edits == nil {
 		x.edits = map[string]map[lineID]bool{}
-		for _, f := range x.files {
+		for _, f := range x.change.Files {
 			x.edits[f.Path] = linesIn(f)
 		}
 	}
 	names = x.unsearched(lang, names)
 	found := make([]occurrences, len(names))
-	err := x.diff.Search(ctx, names, lang.extensions, func(m git.Match) {
+	err := x.repo.Search(ctx, names, lang.extensions, func(m git.Match) {
 		for i, name := range names {
-			if indexWord(m.Text, name) < 0 || pathkind.IsForeign(m.Path) {
+			at := indexWord(m.Text, name)
+			if at < 0 || pathkind.IsForeign(m.Path) {
 				continue
 			}
-			if o := &found[i]; lang.mayDefine(m.Text, name) {
+			o := &found[i]
+			if len(o.definitions) < maxMatches && mayDefine(m.Text[:at], m.Text[at+len(name):]) {
 				o.definitions = append(o.definitions, m)
-			} else if !x.edits[m.Path][lineID{models.LineAdded, m.Line}] && len(o.uses) < maxUses {
+			}
+			if len(o.uses) < maxMatches && !x.edits[m.Path][lineID{models.LineAdded, m.Line}] {
 				o.uses = append(o.uses, m)
 			}
 		}
@@ -75,54 +81,74 @@ func (x *Index) search(ctx context.Context, lang *language, names []string) erro
 	return err
 }
 
-func (l *language) mayDefine(line, name string) bool {
-	h, ok := l.isolatedHeading(l.mask(strings.TrimPrefix(line, "\ufeff")))
-	return ok && h.name == name
-}
-
-// isolatedHeading is like heading, for a line whose neighbours are not known. It rules out what looks like a call.
-func (l *language) isolatedHeading(code string) (heading, bool) {
-	h, ok := l.heading(code)
-	if ok && h.kind == maybeFunction {
-		_, end := splitList(code, h.end+strings.IndexByte(code[h.end:], '('), true)
-		after := strings.TrimSpace(code[end:])
-		unclosed := strings.Count(code, "(") > strings.Count(code, ")")
-		// Only C often puts the brace on the next line.
-		ok = strings.HasPrefix(after, "{") || strings.HasPrefix(after, ":") || unclosed || after == "" && l.name == "c"
+// mayDefine rules out a line on which the text around a name shows it to be a use, so that its file need not be parsed.
+func mayDefine(before, after string) bool {
+	before = strings.TrimSpace(before)
+	switch first := wordAt(before, 0); {
+	case strings.HasSuffix(before, "."): // As in exports.name = f, def self.name and fun Type.name.
+		return strings.HasPrefix(strings.TrimSpace(after), "=") || first == "def" || indexWord(before, "fun") >= 0
+	case before != "" && strings.Contains("=([!", before[len(before)-1:]):
+		return false
+	default:
+		return !isKeyword(first) || first == "using"
 	}
-	return h, ok
 }
 
 func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
 
-// resolve reads the definitions of a name, those nearest to a file first. It also
-// returns the lines that turn out to be uses, and whether it left any unread.
-func (x *Index) resolve(
-	ctx context.Context, q query, near string,
-) (defined []definition, uses []git.Match, more bool, err error) {
-	o := x.searched[q]
-	if o == nil {
-		return nil, nil, false, nil
-	}
-	uses = slices.Clone(o.uses)
-	for _, m := range nearestFirst(o.definitions, near) {
-		if len(defined) == maxNamesakes || len(uses) >= 2*maxUses {
-			return defined, uses, true, nil
-		}
-		s, err := x.read(ctx, m.Path, q.lang)
-		if err != nil {
-			return nil, nil, false, err
-		}
-		if m.Line > len(s.code) {
+// readEach reads the files of some matches in their order, until a budget of bytes is spent.
+// It reports whether any file is left unread.
+func (x *Index) readEach(
+	ctx context.Context, matches []git.Match, budget int, visit func(*source),
+) (more bool, err error) {
+	seen := map[string]bool{}
+	for _, m := range matches {
+		if seen[m.Path] {
 			continue
 		}
-		if d, ok := s.definitionAt(m.Line - 1); ok {
-			defined = append(defined, d)
-		} else if h, _ := q.lang.heading(s.code[m.Line-1]); h.kind == maybeFunction || h.kind == extension {
-			uses = append(uses, m)
+		if budget <= 0 || len(seen) == maxParsedFiles {
+			return true, nil
+		}
+		seen[m.Path] = true
+		s, err := x.read(ctx, m.Path)
+		if err != nil {
+			return false, err
+		}
+		budget -= s.size
+		visit(s)
+	}
+	return false, nil
+}
+
+// resolve returns the definitions of a name, and reports whether there may be more. It looks first in a file itself,
+// then in those that add the name or whose name the file mentions, and then in the nearest.
+func (x *Index) resolve(
+	ctx context.Context, name string, from *source, budget int,
+) (defined []definition, more bool, err error) {
+	var own, likely, others []git.Match
+	for _, m := range nearestFirst(x.occurrences(from.lang, name).definitions, from.path) {
+		module := moduleOf(m.Path, from.lang)
+		switch {
+		case m.Path == from.path:
+			own = append(own, m)
+		case x.edits[m.Path][lineID{models.LineAdded, m.Line}], from.mentions(module), from.imports(module):
+			likely = append(likely, m)
+		default:
+			others = append(others, m)
 		}
 	}
-	return defined, uses, false, nil
+	more, err = x.readEach(ctx, slices.Concat(own, likely, others), budget, func(s *source) {
+		defined = append(defined, s.definitions(name)...)
+	})
+	return defined, more, err
+}
+
+// occurrences returns none for a name that was not searched for.
+func (x *Index) occurrences(lang *language, name string) occurrences {
+	if o := x.searched[query{lang, name}]; o != nil {
+		return *o
+	}
+	return occurrences{}
 }
 
 // nearestFirst sorts matches by how much of their path they share with a file's.

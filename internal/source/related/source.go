@@ -1,71 +1,82 @@
 package related
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
-const (
-	// maxCodeBytes is the longest line that is matched against patterns.
-	maxCodeBytes = 1000
-	// maxKeptBytes limits the files that an Index holds in memory.
-	maxKeptBytes = 16 << 20
-	// maxSourceLines is needed too, because a file of short lines takes many times its size in memory.
-	maxSourceLines = 200_000
-	// inString takes the place of each byte between quotes.
-	inString = '\x01'
-)
+// maxSourceLines is a limit beside the parser's, because a file of short lines takes many times its size in memory.
+const maxSourceLines = 200_000
 
-// A source is a file's lines, as written and as code. In code, comments are
-// blank and strings masked, and every byte keeps its offset.
+// A source is a file's lines, and what its syntax tree says of them.
 type source struct {
-	path        string
-	lang        *language
-	lines, code []string
-	imports     []string
-	// tooLarge is true of a file that was not read, and so only seems empty.
-	tooLarge bool
+	syntax.Symbols
+	path  string
+	lang  *language
+	lines []string
+	size  int
+	// unparsed is true of a file that is too large or too costly to parse, and so only seems empty.
+	unparsed bool
 }
 
-var importLine = regexp.MustCompile(
-	`^\s*(?:(?:import|from|(?:pub )?use|using|require\w*|#\s*include|export .* from)\b|` +
-		`(?:\} from |\w+ )?["'][^"']+["'];?$)|\brequire\(`,
-)
-
-func newSource(path string, lang *language, text string) *source {
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "")
-	return &source{path: path, lang: lang, lines: strings.Split(text, "\n"), code: strings.Split(lang.mask(text), "\n")}
-}
-
-// read returns a file of the new side, which is empty if it is gone or too large.
-func (x *Index) read(ctx context.Context, path string, lang *language) (*source, error) {
-	if s, ok := x.sources[path]; ok {
-		return s, nil
-	}
-	content, err := x.diff.ReadFile(ctx, path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, models.ErrTooLarge) {
+// readSource returns a file of the new side, which is empty if it is gone.
+func readSource(ctx context.Context, parser *syntax.Parser, files Files, path string) (*source, error) {
+	content, err := files.ReadFile(ctx, path)
+	switch {
+	case errors.Is(err, models.ErrTooLarge):
+		return &source{path: path, lang: languageOf(path), unparsed: true}, nil
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	}
-	tooLarge := errors.Is(err, models.ErrTooLarge) || bytes.Count(content, []byte("\n")) > maxSourceLines
-	if tooLarge {
-		content = nil
+	s := newSource(ctx, parser, path, plainText(string(content)))
+	return s, ctx.Err()
+}
+
+func newSource(ctx context.Context, parser *syntax.Parser, path, text string) *source {
+	s := &source{path: path, lang: languageOf(path), size: len(text), unparsed: true}
+	if tree, err := parse(ctx, parser, path, text); err == nil {
+		s.Symbols, s.lines, s.unparsed = tree.Symbols(), strings.Split(text, "\n"), false
 	}
-	x.keptBytes += len(content)
-	if x.keptBytes > maxKeptBytes {
-		clear(x.sources)
-		x.keptBytes = len(content)
+	return s
+}
+
+func plainText(text string) string {
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r", "")
+}
+
+var scriptElement = regexp.MustCompile(`(?s)<script\b(?:[^>"]|"[^"]*")*>(.*?)</script>`)
+
+func isComponent(file string) bool { return oneOf(path.Ext(file), ".vue", ".svelte") }
+
+// parse returns the tree of a file. Of a Vue or Svelte component it parses only the scripts, on their own lines.
+func parse(ctx context.Context, parser *syntax.Parser, file, text string) (*syntax.Tree, error) {
+	if strings.Count(text, "\n") > maxSourceLines {
+		return nil, syntax.ErrTooLarge
 	}
-	s := newSource(path, lang, string(content))
-	s.tooLarge = tooLarge
-	x.sources[path] = s
-	return s, nil
+	if !isComponent(file) {
+		return parser.Parse(ctx, file, []byte(text))
+	}
+	var scripts []byte
+	end := 0
+	for _, m := range scriptElement.FindAllStringSubmatchIndex(text, -1) {
+		scripts = append(scripts, strings.Repeat("\n", strings.Count(text[end:m[2]], "\n"))+text[m[2]:m[3]]...)
+		end = m[3]
+	}
+	return parser.Parse(ctx, file+".ts", scripts)
+}
+
+// textOf returns a range of the file's lines.
+func (s *source) textOf(l syntax.Lines) []string {
+	last := min(l.Last, len(s.lines))
+	return s.lines[min(l.First-1, last):last]
 }
 
 // sameUnit reports whether two sources are one file, or a C file and its header.
@@ -78,82 +89,23 @@ func (s *source) samePackage(other *source) bool {
 	return s.path == other.path || s.lang.packaged && path.Dir(s.path) == path.Dir(other.path)
 }
 
-// importLines returns the lines that name other modules.
-func (s *source) importLines() []string {
-	if s.imports == nil {
-		s.imports = []string{}
-		for i, line := range s.lines {
-			if strings.TrimSpace(s.code[i]) != "" && s.isImport(i) {
-				s.imports = append(s.imports, line)
-			}
+// imports reports whether one import has all of the words.
+func (s *source) imports(words ...string) bool {
+	return slices.ContainsFunc(s.Imports, func(text string) bool {
+		if s.lang.name == "go" { // One declaration lists many packages.
+			return anyLineHas(strings.Split(text, "\n"), words...)
 		}
-	}
-	return s.imports
+		return anyLineHas([]string{text}, words...)
+	})
 }
 
-func (s *source) isImport(i int) bool {
-	line := s.lines[i]
-	first := wordAt(strings.TrimLeft(line, " \t#}"), 0)
-	likely := oneOf(first, "import", "export", "from", "pub", "use", "using", "include") ||
-		strings.Contains(line, "require") ||
-		s.lang.name == "go" && strings.HasSuffix(line, `"`)
-	return likely && importLine.MatchString(line)
-}
+// mentions reports whether the code has a name.
+func (s *source) mentions(name string) bool { return len(s.Names[name]) > 0 }
 
-// mask returns text with its comments blanked and its strings filled with inString. Line breaks stay.
-func (l *language) mask(text string) string {
-	code := []byte(text)
-	fill := func(from, to int, with byte) {
-		for i := from; i < to; i++ {
-			if code[i] != '\n' {
-				code[i] = with
-			}
-		}
-	}
-	upTo := func(from int, end string) int {
-		if n := strings.Index(text[from:], end); n >= 0 {
-			return from + n + len(end)
-		}
-		return len(text)
-	}
-	for i := 0; i < len(text); {
-		end := i + 1
-		switch c := text[i]; {
-		case c == l.comment[0] && strings.HasPrefix(text[i:], l.comment):
-			end = upTo(i, "\n")
-			fill(i, end, ' ')
-		case c == '/' && l.comment == "//" && strings.HasPrefix(text[i:], "/*"):
-			end = upTo(i+2, "*/")
-			fill(i, end, ' ')
-		case c == '\\':
-			end++ // An escaped quote or slash in a regular expression starts nothing.
-		case (c == '"' || c == '\'' || c == '`') && strings.IndexByte(l.quotes, c) >= 0:
-			end = l.endOfString(text, i)
-			fill(i, end, inString)
-		}
-		i = end
-	}
-	return string(code)
-}
-
-// endOfString returns the offset after the string that starts at start. An
-// ordinary one ends with its line, so that a stray quote hides little.
-func (l *language) endOfString(text string, start int) int {
-	quote := text[start : start+1]
-	if triple := strings.Repeat(quote, 3); strings.HasPrefix(text[start:], triple) && quote != "`" {
-		quote = triple
-	}
-	raw := quote == "`" && l.name == "go"
-	multiline := quote == "`" || len(quote) > 1
-	for i := start + len(quote); i < len(text); i++ {
-		switch {
-		case text[i] == '\\' && !raw:
-			i++
-		case text[i] == '\n' && !multiline:
-			return i
-		case strings.HasPrefix(text[i:], quote):
-			return i + len(quote)
-		}
-	}
-	return len(text)
+// mentionsTogether reports whether one line of code has both names, as the declaration of a variable has its type.
+func (s *source) mentionsTogether(a, b string) bool {
+	return slices.ContainsFunc(s.Names[a], func(line int) bool {
+		_, found := slices.BinarySearch(s.Names[b], line)
+		return found
+	})
 }

@@ -84,15 +84,6 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// wordBefore returns the identifier that ends at an offset, if any.
-func wordBefore(text string, at int) string {
-	start := at
-	for start > 0 && isWordByte(text[start-1]) {
-		start--
-	}
-	return text[start:at]
-}
-
 // anyLineHas reports whether one of the lines has all of the words.
 func anyLineHas(lines []string, words ...string) bool {
 	return slices.ContainsFunc(lines, func(line string) bool {
