@@ -55,7 +55,9 @@ type Report struct {
 	Earlier []Finding `json:"earlier"`
 	Fixed   []Finding `json:"fixed"`
 	Dropped []Finding `json:"dropped"`
-	Usage   Usage     `json:"usage"`
+	// Dependencies is left out of the JSON if no package was added, removed or moved by a major version.
+	Dependencies Dependencies `json:"dependencies,omitzero"`
+	Usage        Usage        `json:"usage"`
 }
 
 // Open returns every finding that is neither fixed, dismissed nor dropped.

@@ -19,6 +19,7 @@ func Markdown(w io.Writer, r models.Report) error {
 		}
 		d.findingTitles("Still open from earlier reviews", r.Earlier)
 		d.findingTitles("Notes", r.Notes)
+		d.dependencies(r.Dependencies)
 		d.unread(r.Files)
 		d.nearMisses(r)
 		d.Add(droppedLine(r))

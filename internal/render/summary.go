@@ -42,6 +42,7 @@ func (s Summary) Body(limit int) string {
 		if s.Fixed > 0 {
 			d.Add("**Fixed so far:** " + Count(s.Fixed, "finding"))
 		}
+		d.dependencies(s.Report.Dependencies)
 		d.unread(s.Report.Files)
 		d.nearMisses(s.Report)
 	})

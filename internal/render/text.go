@@ -27,6 +27,7 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 		t.findingTitles("Still open from earlier reviews", r.Earlier)
 		t.findingTitles("Notes", r.Notes)
 		t.findingTitles("Less certain, and not counted", nearMisses(r))
+		t.dependencies(r.Dependencies)
 		missed, screened, skipped := unreadFiles(r.Files)
 		t.files(BoldYellow, "Not read in full", missed, missedShown)
 		t.files(Bold, "Only screened", screened, missedShown)
@@ -127,12 +128,17 @@ func (t *Terminal) files(style Style, title string, groups []fileGroup, shown in
 	t.Line(t.Paint(style, title))
 	for _, g := range groups {
 		t.Prose("  ", Normal, g.why+":")
-		listed := min(len(g.paths), shown)
-		for _, path := range g.paths[:listed] {
-			t.Line("    " + escapeControls(path))
-		}
-		if rest := len(g.paths) - listed; rest > 0 {
-			t.Line("    " + t.Paint(Faint, fmt.Sprintf("and %d more", rest)))
-		}
+		t.firstLines(g.paths, shown)
+	}
+}
+
+// firstLines lists the first few of some untrusted items, and counts the rest.
+func (t *Terminal) firstLines(items []string, shown int) {
+	listed := min(len(items), shown)
+	for _, item := range items[:listed] {
+		t.Line("    " + escapeControls(item))
+	}
+	if rest := len(items) - listed; rest > 0 {
+		t.Line("    " + t.Paint(Faint, fmt.Sprintf("and %d more", rest)))
 	}
 }

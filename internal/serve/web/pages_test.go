@@ -67,11 +67,15 @@ func TestAReviewShowsFindingsAtTheirLinesAndTextAsText(t *testing.T) {
 		Notes:   []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},
 		Dropped: []models.Finding{{Title: "Doubtful", Reason: models.ReasonLowConfidence, Detail: "It scored 12"}},
 		Usage:   models.Usage{PromptTokens: 12345, WallSeconds: 75},
+		Dependencies: models.Dependencies{Added: 1, Changes: []models.DependencyChange{
+			{Kind: models.DependencyAdded, Path: markup, Name: "left-pad", To: "1.3.0", Host: markup + "\u202e"},
+		}},
 	}))
 	holds(t, page, "incomplete", "Too large", "12,345", "1 min 15 s",
 		"<span>10</span>", "before", "old", "<span>11</span>", "new", "U+202E", "U+200B", `id="finding-1"`, "<code>&lt;img",
 		"<span>12</span>", "after",
 		"not shown", "Far away", "Doubtful", "low confidence", "It scored 12", `id="coverage"`, "model error", "a.go")
+	holds(t, page, `id="dependencies"`, "1 added", "Added in", "left-pad 1.3.0 from &lt;img")
 	for _, raw := range []string{"<img", "\u202e", "\u200b", "javascript:"} {
 		expect.Equal(t, "the pages hold "+raw, strings.Contains(page+s.get("/reviews"), raw), false)
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 
+	"sotto/internal/render"
 	"sotto/internal/store"
 	"sotto/models"
 )
@@ -59,6 +60,8 @@ type reportView struct {
 	Coverage                   truncated[models.FileReport]
 	Read, Unread               int
 	OmittedFiles, OmittedLines int
+	Dependencies               []render.DependencyGroup
+	DependencyCounts           string
 }
 
 type fileView struct {
@@ -94,8 +97,10 @@ func newReportView(review store.Review) reportView {
 	report := review.Report
 	v := reportView{
 		Review: review, Warnings: truncate(slices.Concat(report.Notices, report.Warnings), maxWarnings),
-		Dropped:      truncate(report.Dropped, maxFindings),
-		OmittedFiles: review.Diff.OmittedFiles,
+		Dropped:          truncate(report.Dropped, maxFindings),
+		OmittedFiles:     review.Diff.OmittedFiles,
+		Dependencies:     render.DependencyGroups(report.Dependencies),
+		DependencyCounts: render.DependencyCounts(report.Dependencies),
 	}
 	for i, findings := range [][]models.Finding{report.Findings, report.Earlier, report.Notes} {
 		list := truncate(findings, maxFindings)
