@@ -65,6 +65,10 @@ type Result struct {
 	Diagnostics []models.Diagnostic
 	// Warnings are sentences for the report that do not affect its verdict.
 	Warnings []string
+	// Notices are sentences for whoever runs sotto. They are never posted, so they may name its files.
+	Notices []string
+	// Dependencies is set only by the check of that name.
+	Dependencies models.Dependencies
 	// Gaps are sentences that say why the check reached no conclusion. A review with a gap is incomplete.
 	Gaps []string
 	// Partial is true if the check may not have raised all that it would find. Without that or a gap, an earlier
@@ -77,6 +81,10 @@ func (r *Result) Add(other Result) {
 	r.Findings = append(r.Findings, other.Findings...)
 	r.Diagnostics = append(r.Diagnostics, other.Diagnostics...)
 	r.Warnings = append(r.Warnings, other.Warnings...)
+	r.Notices = append(r.Notices, other.Notices...)
+	if len(other.Dependencies.Changes) > 0 {
+		r.Dependencies = other.Dependencies
+	}
 	r.Gaps = append(r.Gaps, other.Gaps...)
 	r.Partial = r.Partial || other.Partial
 }

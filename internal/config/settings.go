@@ -46,6 +46,7 @@ type Settings struct {
 	DataDir  string `yaml:"data_dir" help:"Where calibrations and the server's database are kept. Without it, ~/.local/share/sotto."`
 	CacheDir string `yaml:"cache_dir" help:"Where answers and fetched repositories are kept. Without it, sotto in the user's cache folder."`
 	CacheMB  int    `yaml:"cache_mb" help:"The most megabytes of answers to keep."`
+	OSVDir   string `yaml:"osv_dir" help:"A folder of OSV advisories, in which new versions of dependencies are looked up."`
 
 	Server
 	Commands Commands `yaml:"commands"`

@@ -1,6 +1,6 @@
 // Package doctor checks what a review depends on, and says how to fix what is
 // wrong. It goes through the same code as a review, and sends none of the user's
-// code. All that it leaves on disk is the result of a model's trial.
+// code. All that it leaves on disk is the result of a model's trial, and the index of the advisories.
 package doctor
 
 import (
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"sotto/internal/calibration"
 	"sotto/internal/config"
@@ -57,6 +58,7 @@ func Examine(ctx context.Context, o Options) Report {
 		checks = slices.Concat(checks, found, checkAnalysers(ctx, o.Settings, o.Dir))
 	}
 	checks = append(checks, checkFolders(o.Settings)...)
+	checks = append(checks, checkAdvisories(ctx, o.Settings, time.Now()))
 	if _, err := o.Settings.HTTPClient(); err != nil {
 		return newReport(append(checks,
 			topicSettings.badSetting(splitAdvice(err.Error(), "set SOTTO_CA_FILE to a file of PEM certificates, or unset it")),

@@ -72,6 +72,7 @@ const (
 	topicRepository  topic = "repository"
 	topicAnalysers   topic = "analysers"
 	topicFolder      topic = "folder"
+	topicAdvisories  topic = "advisories"
 	topicServer      topic = "server"
 	topicModel       topic = "model"
 	topicGPU         topic = "gpu"

@@ -8,6 +8,7 @@ import (
 
 	"sotto/internal/check"
 	"sotto/internal/check/analysers"
+	"sotto/internal/check/dependencies"
 	"sotto/internal/check/lint"
 	"sotto/internal/check/references"
 	"sotto/internal/check/secrets"
@@ -24,6 +25,7 @@ func readingChecks() []check.Check {
 	return []check.Check{
 		secrets.Check{},
 		references.Check{},
+		dependencies.Check{},
 	}
 }
 
@@ -49,8 +51,6 @@ type checkResults struct {
 	check.Result
 	// concluded lists the checks that raised all that they could find.
 	concluded []models.Source
-	// notices say, for the operator, why checks failed.
-	notices []string
 }
 
 // runChecks runs the checks that are on for any file of the change. One that fails leaves a gap.
@@ -124,7 +124,7 @@ func (all *checkResults) add(c *checkRun) {
 	switch {
 	case c.err != nil:
 		all.Gap("The %s check could not be run.", c.Source())
-		all.notices = append(all.notices, fmt.Sprintf("The %s check could not be run: %v", c.Source(), c.err))
+		all.Notices = append(all.Notices, fmt.Sprintf("The %s check could not be run: %v", c.Source(), c.err))
 	case len(c.result.Gaps) == 0 && !c.result.Partial:
 		all.concluded = append(all.concluded, c.Source())
 	}
@@ -142,6 +142,7 @@ func (all checkResults) addToInput(in review.Input) review.Input {
 func (all checkResults) addToReport(r models.Report) models.Report {
 	r.Warnings = append(r.Warnings, all.Warnings...)
 	r.Gaps = append(r.Gaps, all.Gaps...)
-	r.Notices = append(r.Notices, all.notices...)
+	r.Notices = append(r.Notices, all.Notices...)
+	r.Dependencies = all.Dependencies
 	return r
 }
