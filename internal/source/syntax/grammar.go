@@ -17,39 +17,44 @@ import (
 var modules embed.FS
 
 // interpretedBytes is how much source of a language is parsed before its grammar is compiled to machine code.
-// Interpreting the grammar is quicker than compiling it, up to about this much.
-const interpretedBytes = 4 << 10
+// Up to about this much, interpreting the grammar is quicker than compiling it, though not than finding it in the cache.
+const interpretedBytes = 2 << 10
 
 // A grammar is one language's module, in the two forms in which it can run. Each is loaded on first use.
 type grammar struct {
 	interpreted, compiled func() (*module, error)
+	isCached              bool
 	bytesParsed           atomic.Int64
 }
 
 func newGrammar(language Language, cacheDir string) *grammar {
-	return &grammar{
-		interpreted: sync.OnceValues(func() (*module, error) {
-			return load(language, wazero.NewRuntimeConfigInterpreter())
-		}),
-		compiled: sync.OnceValues(func() (*module, error) { return compile(language, cacheDir) }),
+	g := &grammar{}
+	if cacheDir != "" {
+		cacheDir = filepath.Join(cacheDir, "grammars", string(language))
+		_, err := os.Stat(cacheDir)
+		g.isCached = err == nil
 	}
+	g.interpreted = sync.OnceValues(
+		func() (*module, error) { return load(language, wazero.NewRuntimeConfigInterpreter()) },
+	)
+	g.compiled = sync.OnceValues(func() (*module, error) { return compile(language, cacheDir) })
+	return g
 }
 
 // moduleFor returns the module with which to parse a file of the given size.
 func (g *grammar) moduleFor(size int) (*module, error) {
-	if g.bytesParsed.Add(int64(size)) <= interpretedBytes {
+	if !g.isCached && g.bytesParsed.Add(int64(size)) <= interpretedBytes {
 		return g.interpreted()
 	}
 	return g.compiled()
 }
 
-// compile loads a grammar as machine code. It does without the cache if that cannot be used.
-func compile(language Language, cacheDir string) (*module, error) {
+// compile loads a grammar as machine code, which it keeps in dir. It does without dir if that cannot be used.
+func compile(language Language, dir string) (*module, error) {
 	config := wazero.NewRuntimeConfig()
-	if cacheDir == "" {
+	if dir == "" {
 		return load(language, config)
 	}
-	dir := filepath.Join(cacheDir, "grammars", string(language))
 	if cache, err := wazero.NewCompilationCacheWithDir(dir); err == nil {
 		if m, err := load(language, config.WithCompilationCache(cache)); err == nil {
 			return m, nil

@@ -44,6 +44,8 @@ func checkTime(ctx context.Context, _ []uint64) {
 
 // parse runs a new instance of the module, so that no file can affect how another is parsed.
 func (m *module) parse(ctx context.Context, language Language, source []byte) (*Tree, error) {
+	ctx, release := withMemory(ctx)
+	defer release()
 	instance, err := m.runtime.InstantiateModule(ctx, m.code,
 		wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize"))
 	if err != nil {

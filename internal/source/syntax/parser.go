@@ -27,7 +27,7 @@ const (
 	MaxDepth = 2000
 
 	maxMemory = 96 << 20
-	maxTime   = 10 * time.Second
+	maxTime   = 5 * time.Second
 )
 
 // The reasons why a file has no tree. Each is worded to follow the file's name.

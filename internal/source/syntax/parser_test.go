@@ -170,3 +170,30 @@ func BenchmarkLoad(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkParse measures ordinary code at two sizes, and files that are made to be costly.
+func BenchmarkParse(b *testing.B) {
+	code, err := os.ReadFile("node.go")
+	expect.NoError(b, err)
+	for _, c := range []struct {
+		name, unit string
+		size       int
+	}{
+		{"code/100KB", string(code), MaxBytes / 10},
+		{"code/1MB", string(code), MaxBytes},
+		{"nested", "(", MaxBytes},
+		{"broken", "a b ", MaxBytes},
+		{"unclosed", "/* ", MaxBytes},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			p, source := NewParser(""), []byte(strings.Repeat(c.unit, c.size/len(c.unit)))
+			mustParse(b, p, "a.go", string(code))
+			b.SetBytes(int64(len(source)))
+			for b.Loop() {
+				if _, err := p.parse(b.Context(), Go, source); err != nil && c.unit == string(code) {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
