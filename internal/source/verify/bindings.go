@@ -39,10 +39,12 @@ func (o *occurrences) newBinding(name syntax.Node) *binding {
 	default:
 		return nil
 	}
-	if body := b.declaration.Field("body"); b.from > 0 && !body.IsZero() {
+	// A function's name is in scope in its own body. A Python class's name is not, as that body runs first.
+	if body := b.declaration.Field("body"); b.from > 0 && !body.IsZero() && b.declaration.Kind() != "class_definition" {
 		b.from = body.StartByte()
 	}
-	if among(o.unordered, b.scope.Kind()) {
+	// The top of a hunk may be the inside of a function.
+	if among(o.unordered, b.scope.Kind()) && (o.passage.Whole || b.scope != o.tree.Root) {
 		b.from = 0
 	}
 	return b

@@ -98,7 +98,7 @@ func misaligned(tree *syntax.Tree, block syntax.Node) (count int) {
 		case !previous.IsZero():
 			aligned = own == margin(tree, previous)
 		case head.IsZero():
-			aligned = own == ""
+			aligned = own == "" // Python's grammar accepts an indented first line.
 		default:
 			aligned = own != outer && strings.HasPrefix(own, outer)
 		}
@@ -114,7 +114,8 @@ func misaligned(tree *syntax.Tree, block syntax.Node) (count int) {
 
 // standsApart reports whether a part of a block is indented by rules of its own.
 func standsApart(n syntax.Node) bool {
-	return strings.HasPrefix(n.Kind(), "preproc") || among("labeled_statement statement_list rescue ensure else", n.Kind())
+	return strings.HasPrefix(n.Kind(), "preproc") || n.Kind() == "php_tag" ||
+		among("labeled_statement statement_list rescue ensure else", n.Kind())
 }
 
 // lineUpTo returns the text of a node's first line that comes before the node. It stops at a length that no margin has,

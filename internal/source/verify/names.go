@@ -43,9 +43,9 @@ type occurrences struct {
 // find reports false if the tree can disprove nothing about the name.
 func (v Verifier) find(ctx context.Context, p review.Passage, name string) (*occurrences, bool) {
 	if !p.Whole {
-		p = fromOutermost(p)
+		p = standalone(fromOutermost(p))
 	}
-	tree, err := v.parse(ctx, p)
+	tree, err := v.Parser.Parse(ctx, p.Path, []byte(text(p)))
 	if err != nil {
 		return nil, false
 	}

@@ -101,6 +101,7 @@ func TestDefines(t *testing.T) {
 				"x = 0\ndef f():\n  @x += 1",
 				"x = 0\ndef f():\n  @g(x)\n  x = 1",
 				"x = 0\ndel x\n@g(x)",
+				"class x:\n  @a = x",
 				"x: int\n@g(x)",
 				"\"\"\"\nx = 1\n\"\"\"\ng(x=1)\n@g(x)",
 			},
@@ -224,7 +225,10 @@ func TestUses(t *testing.T) {
 func TestAHunkDefinesOnlyWhatItShowsToBeInScope(t *testing.T) {
 	sources{
 		"a.py": {yes: []string{"  x = 1\n  if a:\n    @g(x)"}, no: []string{"  x = 1\n\ndef f():\n  @g(x)"}},
-		"a.go": {yes: []string{"func f(x int) {\n\t@g(x)"}, no: []string{"\tx := 1\n}\n\nfunc f() {\n\t@g(x)"}},
+		"a.go": {
+			yes: []string{"func f(x int) {\n\t@g(x)"},
+			no:  []string{"\tx := 1\n}\n\nfunc f() {\n\t@g(x)", "\t@g(x)\n\tx := 1"},
+		},
 	}.check(t, func(p review.Passage, name string) bool {
 		p.Whole = false
 		return verifier.Defines(t.Context(), p, name)

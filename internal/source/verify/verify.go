@@ -33,11 +33,11 @@ func (v Verifier) Breaks(ctx context.Context, p review.Passage, replacement stri
 
 // addsFault compares the faults of two texts. A part of a file tells nothing unless it parses by itself.
 func (v Verifier) addsFault(ctx context.Context, before, after review.Passage) (adds, known bool) {
-	old, err := v.parse(ctx, before)
+	old, err := v.Parser.Parse(ctx, before.Path, []byte(text(standalone(before))))
 	if err != nil || !before.Whole && old.Root.HasError() {
 		return false, false
 	}
-	now, err := v.parse(ctx, after)
+	now, err := v.Parser.Parse(ctx, after.Path, []byte(text(standalone(after))))
 	if err != nil {
 		return true, true
 	}
@@ -86,15 +86,20 @@ func (v Verifier) Uses(ctx context.Context, p review.Passage, name string) bool 
 	return len(defined) > 0 && !slices.ContainsFunc(defined, func(name syntax.Node) bool { return !read[name] })
 }
 
-func (v Verifier) parse(ctx context.Context, p review.Passage) (*syntax.Tree, error) {
-	source := text(p)
-	if !p.Whole {
-		if syntax.LanguageOf(p.Path) == syntax.PHP && !strings.Contains(source, "<?") {
-			source = "<?php " + source
-		}
-		source += strings.Repeat("}\n", max(0, strings.Count(source, "{")-strings.Count(source, "}")))
+// standalone adds what a part of a file needs in order to parse by itself: PHP's opening tag, and closing braces.
+func standalone(p review.Passage) review.Passage {
+	if p.Whole {
+		return p
 	}
-	return v.Parser.Parse(ctx, p.Path, []byte(source))
+	source := text(p)
+	if syntax.LanguageOf(p.Path) == syntax.PHP && !strings.Contains(source, "<?") {
+		p.Lines, p.First, p.Last = slices.Concat([]string{"<?php"}, p.Lines), p.First+1, p.Last+1
+	}
+	if open := strings.Count(source, "{") - strings.Count(source, "}"); open > 0 {
+		// After a comment, the braces do not start their line, and so have no indentation to be wrong.
+		p.Lines = slices.Concat(p.Lines, []string{"/**/" + strings.Repeat("}", open)})
+	}
+	return p
 }
 
 // text ends with a line break, which some grammars need.

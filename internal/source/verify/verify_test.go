@@ -65,7 +65,7 @@ func TestWithoutTheWholeTreeTheReplacedLinesAreParsedAlone(t *testing.T) {
 	}{
 		{"a.go", "\t\tb)\n\t}\n\t@if n > max {\n\t\treturn", "\tif n >= max {", "\tif n => max {", false},
 		{"a.py", "      b)\n  @if a:", "  if not a:", "  if !a:", false},
-		{"a.php", "  @$a = f();", "  $a = g();", "  $a = g() h();", false},
+		{"a.php", "  @$a = f();", "  $a = g();\n  h($a);", "  $a = g() h();", false},
 		{"a.py", "@a = 1" + strings.Repeat("\n", syntax.MaxBytes), "a = 2", "a = = 2", true},
 	} {
 		p := passage(c.path, c.source)
