@@ -20,7 +20,7 @@ import (
 type evalOptions struct {
 	models, with                              []string
 	baseline, calibrate, fromHistory, noCache bool
-	noModel                                   bool
+	noModel, run, noSandbox                   bool
 	prevalence                                float64
 	limit                                     int
 	format, grader, save                      string
@@ -76,6 +76,8 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 		"Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
 	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: one prompt a file, and no judge.")
 	f.BoolVar(&o.noModel, "no-model", false, "Measure the checks alone, with no model.")
+	f.BoolVar(&o.run, "run", false, "Also run the analysers, in a sandbox.")
+	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
 	f.Float64Var(&o.prevalence, "prevalence", 0,
 		"The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
@@ -106,6 +108,8 @@ func (o evalOptions) check(args []string) error {
 		return usageErrorf("--prevalence needs --calibrate")
 	case o.noModel && (o.baseline || o.calibrate || len(o.models) > 0):
 		return usageErrorf("--no-model cannot go with --model, --baseline or --calibrate")
+	case o.noSandbox && !o.run:
+		return usageErrorf("--no-sandbox needs --run")
 	case o.limit < 0:
 		return usageErrorf("--limit cannot be negative")
 	}
@@ -189,6 +193,7 @@ func (a *app) eval(
 		if arms[i], notices, err = t.connect(ctx, repo, o.calibrate || t.baseline); err != nil {
 			return err
 		}
+		arms[i].Analysers, arms[i].Unconfined = o.run && !t.baseline, o.noSandbox
 		for _, notice := range notices {
 			a.say("%s", notice)
 		}

@@ -33,6 +33,8 @@ type Arm struct {
 	Baseline bool
 	// ChecksOnly runs the checks and no model. Reviewer is then zero.
 	ChecksOnly bool
+	// Analysers runs the static analysers too, in the sandbox unless Unconfined is set.
+	Analysers, Unconfined bool
 	// Settings are for the checks.
 	Settings config.Settings
 
@@ -180,15 +182,24 @@ func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) 
 		if err := addRepository(ctx, t, repo, c); err != nil {
 			return models.Report{}, err
 		}
+	} else if arm.Analysers {
+		remove, err := addNewRepository(ctx, t)
+		if err != nil {
+			return models.Report{}, err
+		}
+		defer remove()
 	}
 	// A patch in mail format has its own subject and text, which might give the answer away.
 	t.Input.Change = models.Change{Title: c.Title, Files: t.Input.Change.Files}
 	if arm.Baseline {
 		return baseline(ctx, reviewer.Model, t.Input.Change), nil
 	}
-	result, err := pipeline.Run(ctx, pipeline.Request{
-		Settings: arm.Settings, Target: t, Reviewer: reviewer, ChecksOnly: arm.ChecksOnly,
-	})
+	req := pipeline.Request{Settings: arm.Settings, Target: t, Reviewer: reviewer, ChecksOnly: arm.ChecksOnly}
+	if arm.Analysers {
+		req.Commands, req.Unconfined = pipeline.RequireCommands, arm.Unconfined
+		req.Settings.Commands = config.Commands{} // The operator's tests are those of some other repository.
+	}
+	result, err := pipeline.Run(ctx, req)
 	return result.Report, err
 }
 

@@ -53,7 +53,20 @@ type Repo struct {
 
 // Open returns the repository around dir, or ErrNotRepository.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	r := &Repo{original: runner{dir: dir, env: userEnv()}}
+	return open(ctx, runner{dir: dir, env: userEnv()})
+}
+
+// Init makes a folder a new repository with no commits, and opens it. The user's git settings do not apply to it.
+func Init(ctx context.Context, dir string) (*Repo, error) {
+	git := runner{dir: dir, env: append(baseEnv(), "GIT_CONFIG_GLOBAL="+nullDevice, "GIT_CONFIG_NOSYSTEM=1")}
+	if _, err := git.run(ctx, "init", "--quiet", "--template="); err != nil {
+		return nil, err
+	}
+	return open(ctx, git)
+}
+
+func open(ctx context.Context, git runner) (*Repo, error) {
+	r := &Repo{original: git}
 	inside, err := r.original.run(ctx, "rev-parse", "--is-inside-work-tree")
 	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "not a git repository") {
 		return nil, fmt.Errorf("%w: %s", ErrNotRepository, exit.message)

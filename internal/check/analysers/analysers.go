@@ -101,7 +101,7 @@ func (r *runner) warnOfUnread(a Analyser, now outcome, reported []result) {
 		r.result.Partial = true
 		advice := ""
 		if a.Project != "" {
-			advice = " It needs the project's dependencies, and cannot fetch them."
+			advice = " It needs code that builds, and cannot fetch the project's dependencies."
 		}
 		r.result.Warn("The analyser %s could not read all of the change: %s.%s", a.Name, now.skipped, advice)
 	}

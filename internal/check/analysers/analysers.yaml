@@ -84,16 +84,17 @@ analysers:
   - name: staticcheck
     programs: [staticcheck, go]
     install: go install honnef.co/go/tools/cmd/staticcheck@latest
-    files: &go ["*.go", "!**/testdata/**"]
+    files: ["*.go", "!**/testdata/**"]
     project: go.mod
     settings: [staticcheck.conf]
     suppression: 'lint:(?:file-)?ignore'
     command: GO111MODULE=auto staticcheck -f sarif -checks "$RULES"
-    skipped: &go-cannot-load >-
-      module lookup disabled|no required module provides|missing go\.sum entry|cannot find (?:package|module)|is not in
-      (?:std|GOROOT)|updates to go\.mod needed|inconsistent vendoring|requires go >=|requires newer Go|cannot find
-      "go1|build constraints exclude all|no matching files found|no such file or directory|No such file|pkg-config|could
-      not import C|does not contain (?:package|modules)|outside modules listed in go\.work|matched no packages
+    skipped: &go-cannot-load "\
+      module lookup disabled|no required module provides|missing go.sum entry|cannot find (package|module|.go1)|\
+      is not in (std|GOROOT)|updates to go.mod needed|inconsistent vendoring|replacement directory|\
+      requires (go >=|newer Go)|build constraints exclude all|no matching files found|could not import C|\
+      fatal error: .*No such file|pkg-config|does not contain (package|modules)|modules listed in go.work|\
+      has type errors"
     rules:
       - {ids: [compile], fatal: true, severity: major, category: compile}
       - severity: major
@@ -113,10 +114,12 @@ analysers:
   - name: gosec
     programs: [gosec, go]
     install: go install github.com/securego/gosec/v2/cmd/gosec@latest
-    files: *go
-    project: go.mod
+    files: ["*.go", "!*_test.go", "!**/testdata/**"]
+    # It runs once for each package, because its SARIF leaves the package's folder out of a path.
+    project: "*.go"
     suppression: '#nosec|gosec:disable'
-    command: GO111MODULE=auto gosec -fmt sarif -no-fail -include "$RULES"
+    # gosec says nothing of a package that it cannot load, so go is asked first.
+    command: export GO111MODULE=auto; go list -deps . >/dev/null && gosec -fmt sarif -no-fail -include "$RULES"
     exit_codes: [0]
     skipped: *go-cannot-load
     rules:

@@ -57,10 +57,10 @@ func realScenarios() map[string]scenario {
 			base: files{"svc/go.mod": goMod, "svc/a/a.go": "package a\n\nconst A = \"old\u202e\"\n"},
 			change: files{
 				"svc/a/a.go": "package a\n\nconst B = 1\n\nconst A = \"old\u202e\"\n",
-				"svc/b/b.go": "package b\n\nimport \"crypto/rc4\"\n\nfunc F() {\n\trc4.NewCipher(nil) // #nosec\n}\n",
+				"svc/b/a.go": "package b\n\nconst A = \"new\u202e\" // #nosec\n",
 				"svc/d/d.go": "package d\n\nimport \"example.com/absent\"\n\nfunc F() { absent.F() }\n",
 			},
-			findings: "svc/b/b.go:6 G405", warning: "could not read all of the change",
+			findings: "svc/b/a.go:1 G116", warning: "no required module provides package example.com/absent",
 		},
 		"pmd": {
 			change: files{

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -120,23 +119,30 @@ func filesLayout(s side) layout {
 // repository's root.
 func projectLayout(ctx context.Context, a Analyser, s side) layout {
 	l := layout{arguments: map[string][]string{}, sources: map[string]source{}}
-	folders := map[string]bool{}
+	seen := map[string]bool{}
 	for _, source := range s.sources {
 		l.sources[source.path] = source
-		folders[path.Dir(source.path)] = true
-	}
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		project := "."
-		for _, parent := range parents(folder + "/" + a.Project) {
-			if _, err := s.read(ctx, path.Join(parent, a.Project)); err == nil {
-				project = parent
-				break
-			}
+		if folder := path.Dir(source.path); !seen[folder] {
+			seen[folder] = true
+			project := s.projectOf(ctx, source.path, a.Project)
+			relative, _ := filepath.Rel(project, folder) // Both are relative to the root.
+			l.arguments[project] = append(l.arguments[project], "./"+filepath.ToSlash(relative))
 		}
-		relative, _ := filepath.Rel(project, folder) // Both are relative to the root.
-		l.arguments[project] = append(l.arguments[project], "./"+filepath.ToSlash(relative))
 	}
 	return l
+}
+
+// projectOf returns the nearest folder above a file that has the marker, which may also be a pattern for the file.
+func (s side) projectOf(ctx context.Context, name, marker string) string {
+	if own, _ := path.Match(marker, path.Base(name)); own {
+		return path.Dir(name)
+	}
+	for _, folder := range parents(name) {
+		if _, err := s.read(ctx, path.Join(folder, marker)); err == nil {
+			return folder
+		}
+	}
+	return "."
 }
 
 // checkOut fills the folder with a commit's files, or with those after the change, except for settings files.

@@ -1,0 +1,64 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/internal/git"
+	"sotto/internal/pipeline/target"
+	"sotto/models"
+)
+
+// addNewRepository gives a case that has only a diff a temporary repository, since the analysers need one.
+// The model is not shown that repository.
+func addNewRepository(ctx context.Context, t *target.Target) (remove func(), err error) {
+	dir, err := os.MkdirTemp("", "sotto-case-")
+	if err != nil {
+		return nil, err
+	}
+	repo, err := makeRepository(ctx, dir, t.Input.Change)
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
+	remove = func() {
+		repo.Close()
+		os.RemoveAll(dir)
+	}
+	if t.Diff, err = repo.Working(ctx); err != nil {
+		remove()
+	}
+	return remove, err
+}
+
+// makeRepository makes an empty folder a repository, with a change's files as its uncommitted work.
+// A diff holds the whole of a file only if that is new.
+func makeRepository(ctx context.Context, dir string, change models.Change) (*git.Repo, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	for _, file := range change.Files {
+		if file.Status != models.StatusAdded {
+			return nil, fmt.Errorf("the analysers need the whole of %s: give the case git_dir, base and head", file.Path)
+		}
+		if slices.Contains(strings.Split(strings.ToLower(file.Path), "/"), ".git") {
+			return nil, fmt.Errorf("%s: %w", file.Path, git.ErrBadPath)
+		}
+		var text strings.Builder
+		for line := range models.Lines(file.Hunks) {
+			text.WriteString(line.Text + "\n")
+		}
+		if err := errors.Join(
+			root.MkdirAll(path.Dir(file.Path), 0o700), root.WriteFile(file.Path, []byte(text.String()), 0o600),
+		); err != nil {
+			return nil, err
+		}
+	}
+	return git.Init(ctx, dir)
+}
