@@ -49,9 +49,11 @@ type Analyser struct {
 
 // An AnalyserRule says what some of an analyser's results mean. The first that matches a result applies.
 type AnalyserRule struct {
-	// IDs may use * for any text. Message, if set, is a regular expression that the result must match too.
+	// IDs may use * for any text. Message and Code, if set, are regular expressions that the result's message and
+	// its first line of code must match too.
 	IDs      []string        `yaml:"ids"`
 	Message  string          `yaml:"message"`
+	Code     string          `yaml:"code"`
 	Severity models.Severity `yaml:"severity"`
 	Category string          `yaml:"category"`
 	// SkipTests is for rules that describe nothing wrong in a test, such as turning off the check of a certificate.
@@ -120,15 +122,16 @@ func (r AnalyserRule) check() error {
 			return fmt.Errorf("ids: %q is not a valid pattern", id)
 		}
 	}
-	if r.Fatal && r.Severity == "" {
-		return checkRegexp("message", r.Message)
+	err := errors.Join(checkRegexp("message", r.Message), checkRegexp("code", r.Code))
+	if err != nil || r.Fatal && r.Severity == "" {
+		return err
 	}
 	if r.Severity == "" || r.Category == "" {
 		return errors.New("a rule needs a severity and a category")
 	}
 	policy, _ := review.Preset(defaultPreset)
 	policy.Severity, policy.Categories = []models.Severity{r.Severity}, []string{r.Category}
-	return errors.Join(policy.Validate(), checkRegexp("message", r.Message))
+	return policy.Validate()
 }
 
 func checkRegexp(key, expression string) error {

@@ -16,6 +16,9 @@ import (
 	"sotto/models"
 )
 
+// maxFindings is the most findings from one analyser.
+const maxFindings = 200
+
 // Check runs the analysers that are installed and suit the changed files.
 type Check struct{}
 
@@ -86,12 +89,20 @@ func (r *runner) analyse(ctx context.Context, a Analyser) error {
 
 // report makes findings of results, except where an earlier analyser has said the same kind of thing.
 func (r *runner) report(a Analyser, results []result, after side) {
-	earlier := r.raised
+	results = slices.DeleteFunc(slices.Clone(results), func(res result) bool {
+		return slices.ContainsFunc(r.raised, res.isSaidBy)
+	})
+	if len(results) > maxFindings {
+		r.result.Partial = true
+		r.result.Warn("The analyser %s has %d new results. Only the %d gravest are shown.", a.Name, len(results), maxFindings)
+		slices.SortStableFunc(results, func(a, b result) int {
+			return slices.Index(models.Severities(), a.rule.Severity) - slices.Index(models.Severities(), b.rule.Severity)
+		})
+		results = results[:maxFindings]
+	}
+	r.raised = append(r.raised, results...)
 	for _, res := range results {
-		if !slices.ContainsFunc(earlier, res.overlaps) {
-			r.raised = append(r.raised, res)
-			r.result.Findings = append(r.result.Findings, res.finding(a.Name, after))
-		}
+		r.result.Findings = append(r.result.Findings, res.finding(a.Name, after))
 	}
 }
 
@@ -105,27 +116,25 @@ func (r *runner) warnOfUnread(a Analyser, now outcome, reported []result) {
 		}
 		r.result.Warn("The analyser %s could not read all of the change: %s.%s", a.Name, now.skipped, advice)
 	}
-	var unread []string
-	var first result
+	known := map[string]bool{}
+	for _, res := range reported {
+		known[res.Path] = known[res.Path] || res.rule.Fatal
+	}
+	var unread []result
 	for _, res := range now.results {
 		r.result.Partial = r.result.Partial || res.rule.Fatal
-		isReported := func(other result) bool { return other.rule.Fatal && other.Path == res.Path }
-		if !res.rule.Fatal || slices.Contains(unread, res.Path) || slices.ContainsFunc(reported, isReported) {
-			continue
-		}
-		if unread = append(unread, res.Path); len(unread) == 1 {
-			first = res
+		if res.rule.Fatal && !known[res.Path] {
+			known[res.Path] = true
+			unread = append(unread, res)
 		}
 	}
-	if len(unread) > 0 {
-		r.result.Warn("The analyser %s could not read %s. On line %d it says: %s.", a.Name, firstAndCount(unread),
-			first.Line, strings.TrimSuffix(first.Message, "."))
+	if len(unread) == 0 {
+		return
 	}
-}
-
-func firstAndCount(paths []string) string {
-	if len(paths) == 1 {
-		return paths[0]
+	first, others := unread[0], ""
+	if len(unread) > 1 {
+		others = fmt.Sprintf(" and %d more", len(unread)-1)
 	}
-	return fmt.Sprintf("%s and %d more", paths[0], len(paths)-1)
+	r.result.Warn("The analyser %s could not read %s%s. On line %d it says: %s.", a.Name, first.Path, others,
+		first.Line, strings.TrimSuffix(first.Message, "."))
 }

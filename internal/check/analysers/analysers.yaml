@@ -21,19 +21,20 @@ analysers:
         ids: [
           F404, F407, F501, F502, F503, F505, F506, F507, F508, F509, F521, F524, F525, F601, F602, F621, F622, F631,
           F632, F633, F634, F701, F702, F704, F706, F707, F822, F823, F901,
-          B002, B003, B004, B006, B012, B016, B020, B022, B025, B029, B030, B031, B032, B035, B039,
+          B002, B003, B006, B012, B016, B020, B022, B025, B029, B030, B031, B032, B035, B039,
           PLE0100, PLE0101, PLE0115, PLE0117, PLE0118, PLE0237, PLE0241, PLE0302, PLE0303, PLE0304, PLE0305, PLE0307,
           PLE0308, PLE0309, PLE0604, PLE0605, PLE0643, PLE1132, PLE1142, PLE1205, PLE1206, PLE1300, PLE1307, PLE1507,
           PLE1519, PLE1520, PLE1700, PLW0129, PLW0133, PLW0177, PLW0245, PLW0711, PLW1501, PLW2101,
-          RUF008, RUF016, RUF024, RUF026, RUF034, ASYNC105, T100,
+          RUF008, RUF016, RUF024, RUF026, RUF034, ASYNC105,
         ]
+      - {ids: [T100], message: Trace found, severity: major, category: bug}
       - {ids: [F821], severity: major, category: compile}
       # Tests compare and index inside "with raises(...)", for the exception alone.
       - {ids: [B015, ASYNC210, ASYNC251], severity: major, category: bug, skip_tests: true}
       - severity: major
         category: security
         skip_tests: true
-        ids: [S201, S304, S305, S306, S307, S323, S501, S502, S503, S505, S506, S507, S608, S609, S701]
+        ids: [S201, S304, S305, S306, S307, S323, S501, S502, S505, S506, S507, S608, S609, S701]
       # These two also report a command that is a constant, in other words.
       - ids: [S602, S605]
         message: security issue|possible injection
@@ -58,27 +59,34 @@ analysers:
       - severity: major
         category: bug
         ids: [
-          constructor-super, for-direction, getter-return, no-class-assign, no-compare-neg-zero, no-cond-assign,
-          no-const-assign, no-constant-binary-expression, no-debugger, no-dupe-class-members, no-dupe-else-if,
-          no-dupe-keys, no-duplicate-case, no-empty-character-class, no-import-assign, no-invalid-regexp,
-          no-loss-of-precision, no-new-native-nonconstructor, no-obj-calls, no-self-assign, no-setter-return,
-          no-this-before-super, no-unexpected-multiline, no-unreachable, no-unsafe-finally, no-unsafe-negation,
-          no-unsafe-optional-chaining, use-isnan, valid-typeof,
+          constructor-super, for-direction, getter-return, no-class-assign, no-compare-neg-zero, no-const-assign,
+          no-debugger, no-dupe-class-members, no-dupe-else-if, no-dupe-keys, no-duplicate-case, no-import-assign,
+          no-new-native-nonconstructor, no-obj-calls, no-this-before-super, no-unsafe-finally, no-unsafe-negation,
+          use-isnan, valid-typeof,
           bad-array-method-on-arguments, bad-char-at-comparison, bad-comparison-sequence, bad-match-all-arg,
           bad-min-max-func, bad-object-literal-comparison, bad-replace-all-arg, const-comparisons, missing-throw,
           misrefactored-assign-op, number-arg-out-of-range, uninvoked-array-callback,
-          no-accessor-recursion, no-await-in-promise-methods, no-invalid-fetch-options,
-          no-invalid-remove-event-listener, no-negation-in-equality-check, no-new-statics,
-          jsx-no-duplicate-props, no-danger-with-children, no-direct-mutation-state, void-dom-elements-no-children,
+          no-accessor-recursion, no-await-in-promise-methods, no-invalid-remove-event-listener,
+          no-negation-in-equality-check, no-new-statics, jsx-no-duplicate-props, no-direct-mutation-state,
         ]
+      - severity: major
+        category: bug
+        skip_tests: true
+        ids: [
+          no-constant-binary-expression, no-danger-with-children, no-empty-character-class, no-invalid-fetch-options,
+          no-invalid-regexp, no-loss-of-precision, no-self-assign, no-unreachable, no-unsafe-optional-chaining,
+          void-dom-elements-no-children,
+        ]
+      # An assignment in a loop's condition is an idiom.
+      - {ids: [no-cond-assign], code: '\bif\b', severity: major, category: bug}
       - {ids: [no-eval], severity: major, category: security, skip_tests: true}
+      - {ids: [rules-of-hooks], message: conditionally|more than once, severity: minor, category: bug, skip_tests: true}
       - severity: minor
         category: bug
         skip_tests: true
         ids: [
           array-callback-return, erasing-op, jsx-key, no-array-fill-with-reference-type, no-async-promise-executor,
-          no-fallthrough, no-func-assign, no-self-compare, no-unassigned-vars, no-unmodified-loop-condition,
-          rules-of-hooks,
+          no-fallthrough, no-self-compare, no-unassigned-vars,
         ]
 
   - name: staticcheck
@@ -154,12 +162,18 @@ analysers:
         severity: major
         category: bug
         skip_tests: true
+      # PMD also reports a resource that a method only borrows. These lines open one.
+      - ids: [CloseResource]
+        code: 'new (File\w+|\w*Socket|RandomAccessFile|ZipFile|JarFile)\(|Files\.new|getConnection\(|Statement\('
+        severity: minor
+        category: bug
+        skip_tests: true
       - {ids: [HardCodedCryptoKey, InsecureCryptoIv], severity: major, category: security, skip_tests: true}
       - severity: minor
         category: bug
         skip_tests: true
         ids: [
-          CheckSkipResult, CloseResource, DontUseFloatTypeForLoopIndices, IdenticalConditionalBranches,
+          CheckSkipResult, DontUseFloatTypeForLoopIndices, IdenticalConditionalBranches,
           ImplicitSwitchFallThrough, InvalidLogMessageFormat, NonThreadSafeSingleton,
         ]
 
@@ -181,13 +195,13 @@ analysers:
           SC2036, SC2037, SC2041, SC2042, SC2049, SC2055, SC2056, SC2057, SC2058, SC2065, SC2066, SC2067, SC2070,
           SC2071, SC2072, SC2073, SC2074, SC2077, SC2078, SC2079, SC2080, SC2081, SC2082, SC2084, SC2094, SC2098,
           SC2104, SC2105, SC2107, SC2108, SC2109, SC2110, SC2114, SC2115, SC2121, SC2122, SC2144, SC2151, SC2152,
-          SC2157, SC2158, SC2159, SC2168, SC2170, SC2171, SC2183, SC2189, SC2193, SC2204, SC2205, SC2215, SC2216,
+          SC2157, SC2158, SC2159, SC2168, SC2170, SC2171, SC2189, SC2193, SC2204, SC2205, SC2215, SC2216,
           SC2218, SC2224, SC2225, SC2232, SC2241, SC2242, SC2252, SC2259, SC2260, SC2261, SC2270, SC2272, SC2281,
           SC2283, SC2284, SC2285, SC2296, SC2297, SC2299, SC2300, SC2327, SC2333, SC2334,
         ]
       - severity: minor
         category: bug
-        ids: [SC1007, SC2050, SC2068, SC2069, SC2088, SC2093, SC2164, SC2199, SC2222, SC2320, SC2324]
+        ids: [SC1007, SC2050, SC2068, SC2069, SC2088, SC2093, SC2164, SC2183, SC2199, SC2222, SC2320, SC2324]
       - {ids: [SC2156], severity: minor, category: security}
 
   - name: zizmor
@@ -198,11 +212,19 @@ analysers:
     exit_codes: [0]
     skipped: 'failed to (?:parse|validate).*'
     rules:
-      - {ids: [template-injection, bot-conditions, insecure-commands], severity: major, category: security}
-      - {ids: [unsound-condition], severity: major, category: bug}
-      - ids: [dangerous-triggers, github-env, overprovisioned-secrets, unredacted-secrets, unsound-contains]
-        severity: minor
+      # Anyone can write these values. Most others, such as a workflow's inputs, take the right to push.
+      - ids: [template-injection]
+        code: 'github\.(head_ref|event\.(issue|pull_request|comment|review|discussion|commits|head_commit|workflow_run))'
+        severity: major
         category: security
+      - {ids: [bot-conditions, insecure-commands], severity: major, category: security}
+      - {ids: [unsound-condition], severity: major, category: bug}
+      - severity: minor
+        category: security
+        ids: [
+          dangerous-triggers, github-env, overprovisioned-secrets, template-injection, unredacted-secrets,
+          unsound-contains,
+        ]
 
   - name: actionlint
     install: go install github.com/rhysd/actionlint/cmd/actionlint@latest
@@ -215,9 +237,11 @@ analysers:
     rules:
       - {ids: [syntax-check], message: could not parse as YAML, fatal: true, severity: major, category: compile}
       - {ids: [expression], message: potentially untrusted, severity: major, category: security}
-      - {ids: [expression, glob, id, if-cond, job-needs, matrix, syntax-check], severity: major, category: bug}
-      # These depend on lists that GitHub adds to.
-      - {ids: [deprecated-commands, events, permissions, shell-name, workflow-call], severity: minor, category: bug}
+      - {ids: [expression, glob, id, if-cond, job-needs, matrix], severity: major, category: bug}
+      # These depend on a syntax and on lists that GitHub adds to.
+      - ids: [deprecated-commands, events, permissions, shell-name, syntax-check, workflow-call]
+        severity: minor
+        category: bug
 
   - name: hadolint
     install: brew install hadolint

@@ -100,9 +100,10 @@ func mentionsAny(code string, names []string) bool {
 	})
 }
 
-// overlaps reports whether two results are of one category, and share a line.
-func (r result) overlaps(other result) bool {
+// isSaidBy reports whether another result is of the same category, is as grave, and shares a line.
+func (r result) isSaidBy(other result) bool {
 	return r.Path == other.Path && r.rule.Category == other.rule.Category &&
+		other.rule.Severity.AtLeast(r.rule.Severity) &&
 		r.Line <= other.EndLine && other.Line <= r.EndLine
 }
 

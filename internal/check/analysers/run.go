@@ -7,16 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sotto/internal/check/lint"
-	"sotto/internal/config"
 	"sotto/internal/run/sandbox"
-	"sotto/internal/source/pathkind"
 )
 
 // maxArguments keeps a command line within the system's limit.
@@ -37,9 +33,6 @@ exit $status
 }
 main`
 
-// placeInMessage matches a compiler's message, which some analysers pass on as a result with no place.
-var placeInMessage = regexp.MustCompile(`(?m)^([^\s:][^:\n]*):(\d+)(?::\d+)?: (.+)$`)
-
 // An outcome is what an analyser made of one side.
 type outcome struct {
 	results []result
@@ -47,14 +40,6 @@ type outcome struct {
 	skipped string
 	// failure says how the analyser went wrong, in words that can follow its name.
 	failure string
-}
-
-// A result is an entry that matches a rule. Its Path is the repository's, and its Message is one line.
-type result struct {
-	lint.Entry
-	rule config.AnalyserRule
-	// code is the text of Line, if that is in a changed file.
-	code string
 }
 
 // run runs an analyser on a side. The error is for a work tree or a sandbox that cannot be used.
@@ -153,52 +138,4 @@ func (a Analyser) parse(output string) (lint.Log, error) {
 		return log, errors.New("no line of it matches the pattern")
 	}
 	return log, nil
-}
-
-// addEntries keeps the entries that match a rule. Their paths are from the folder that the analyser ran in.
-func (o *outcome) addEntries(a Analyser, entries []lint.Entry, l layout, folder string) {
-	lines := map[string][]string{}
-	for _, e := range entries {
-		rule, ok := a.ruleFor(e.Rule, e.Message)
-		if !ok {
-			continue
-		}
-		if skipped := a.skipMessage(e.Message); rule.Fatal && skipped != "" {
-			o.skipped = cmp.Or(o.skipped, skipped)
-			continue
-		}
-		if match := placeInMessage.FindStringSubmatch(e.Message); e.Path == "" && match != nil {
-			e.Path, e.Message = match[1], match[3]
-			e.Line, _ = strconv.Atoi(match[2]) // A number that is too large is as good as none.
-		}
-		e.Message = shorten(e.Message, maxMessage)
-		name, known := l.locate(e.Path, folder)
-		if !known && (a.Project == "" || e.Path == "" || path.IsAbs(e.Path)) {
-			o.failure = cmp.Or(o.failure, "reports something in no file of the change: "+e.Message)
-			continue
-		}
-		res := result{Entry: e, rule: rule}
-		res.Path, res.Line = name, max(e.Line, 1)
-		res.EndLine = max(e.EndLine, res.Line)
-		if source := l.sources[name]; known {
-			if lines[name] == nil {
-				lines[name] = strings.Split(source.text, "\n")
-			}
-			res.Path, res.code = source.path, lines[name][min(res.Line, len(lines[name]))-1]
-		}
-		if !rule.SkipTests || pathkind.Of(res.Path) != pathkind.Test {
-			o.results = append(o.results, res)
-		}
-	}
-}
-
-// locate returns the work tree's path for one that an analyser gave, and whether that is a changed file. The sandbox
-// has already made absolute paths relative to the root, where others are relative to the analyser's folder.
-func (l layout) locate(given, folder string) (name string, known bool) {
-	for _, name := range []string{path.Join(folder, given), path.Clean(given)} {
-		if _, ok := l.sources[name]; ok {
-			return name, true
-		}
-	}
-	return path.Join(folder, given), false
 }

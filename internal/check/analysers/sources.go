@@ -30,8 +30,8 @@ type side struct {
 // A source is a changed file on one side.
 type source struct {
 	path string
-	// text is what the analyser is given. It has the same lines as the file.
-	text string
+	// lines are what the analyser is given. There is at least one.
+	lines []string
 	file models.File
 }
 
@@ -98,7 +98,7 @@ func (s *side) add(ctx context.Context, a Analyser, file models.File, name strin
 			lines[i] = disable(a.suppression, line)
 		}
 	}
-	s.sources = append(s.sources, source{path: name, text: strings.Join(lines, "\n"), file: file})
+	s.sources = append(s.sources, source{path: name, lines: lines, file: file})
 	return nil
 }
 

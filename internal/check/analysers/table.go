@@ -20,9 +20,15 @@ var builtIn []byte
 // An Analyser is a row of the table, ready to use.
 type Analyser struct {
 	config.Analyser
-	// Each of these is nil if the row does not set it. messages has one for each rule.
+	// Each of these is nil if the row does not set it.
 	suppression, pattern, skipped *regexp.Regexp
-	messages                      []*regexp.Regexp
+	rules                         []rule
+}
+
+// A rule is one of a row's, with its expressions compiled. One that is not set matches any text.
+type rule struct {
+	config.AnalyserRule
+	message, code *regexp.Regexp
 }
 
 // Table returns the analysers that are turned on. A row of the operator's replaces the built-in one of the same name.
@@ -44,8 +50,8 @@ func Table(s config.Settings) ([]Analyser, error) {
 		a := Analyser{
 			Analyser: row, suppression: compile(row.Suppression), pattern: compile(row.Pattern), skipped: compile(row.Skipped),
 		}
-		for _, rule := range row.Rules {
-			a.messages = append(a.messages, compile(rule.Message))
+		for _, r := range row.Rules {
+			a.rules = append(a.rules, rule{r, regexp.MustCompile(r.Message), regexp.MustCompile(r.Code)})
 		}
 		if len(a.Programs) == 0 {
 			a.Programs = []string{a.Name}
@@ -105,17 +111,17 @@ func (a Analyser) suitsScript(content string) bool {
 }
 
 // ruleFor returns the first rule that matches a result.
-func (a Analyser) ruleFor(id, message string) (config.AnalyserRule, bool) {
+func (a Analyser) ruleFor(id, message, code string) (config.AnalyserRule, bool) {
 	// Some tools put a group around their own names for rules, as in "eslint(no-eval)" and "zizmor/github-env".
 	bare := strings.TrimSuffix(id[strings.LastIndexAny(id, "/(")+1:], ")")
-	for i, rule := range a.Rules {
+	for _, rule := range a.rules {
 		named := slices.ContainsFunc(rule.IDs, func(pattern string) bool {
 			whole, _ := path.Match(pattern, id) // Package config has checked the pattern.
 			part, _ := path.Match(pattern, bare)
 			return whole || part
 		})
-		if named && (a.messages[i] == nil || a.messages[i].MatchString(message)) {
-			return rule, true
+		if named && rule.message.MatchString(message) && rule.code.MatchString(code) {
+			return rule.AnalyserRule, true
 		}
 	}
 	return config.AnalyserRule{}, false
@@ -129,5 +135,6 @@ func (a Analyser) ruleIDs() string {
 			ids = append(ids, rule.IDs...)
 		}
 	}
-	return strings.Join(ids, ",")
+	slices.Sort(ids)
+	return strings.Join(slices.Compact(ids), ",")
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"sotto/internal/check"
 	"sotto/internal/git"
@@ -77,7 +78,7 @@ func (t *workTree) fill(ctx context.Context, a Analyser, s side) (layout, error)
 	}
 	folders := map[string]bool{}
 	for name, source := range l.sources {
-		if err := write(root, name, source.text); err != nil {
+		if err := write(root, name, strings.Join(source.lines, "\n")); err != nil {
 			return layout{}, err
 		}
 		for _, folder := range parents(name) {
