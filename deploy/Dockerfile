@@ -7,10 +7,11 @@ COPY . .
 ARG VERSION=dev
 RUN GOFLAGS=-trimpath make build VERSION="$VERSION"
 
-# The static analysers, at the versions that the tests run on. Each comes from its own makers.
+# The static analysers, at the versions that the tests run on. All but PMD come from their own makers.
 FROM golang:1.26.8-bookworm AS go-analysers
 ENV CGO_ENABLED=0 GOBIN=/analysers
-RUN go install honnef.co/go/tools/cmd/staticcheck@2026.1 \
+# v0.7.0 is the module version of staticcheck@2026.1.
+RUN go install honnef.co/go/tools/cmd/staticcheck@v0.7.0 \
  && go install github.com/securego/gosec/v2/cmd/gosec@v2.30.0 \
  && go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
 
@@ -22,18 +23,22 @@ RUN pip install --no-cache-dir --only-binary :all: --no-deps --prefix /analysers
 FROM node:26-bookworm-slim AS npm-analysers
 RUN npm install --global --ignore-scripts --prefix /analysers oxlint@1.97.0
 
+FROM mambaorg/micromamba:2.5.0 AS pmd
+RUN micromamba create --yes --override-channels --channel conda-forge --no-deps --prefix /tmp/pmd pmd=7.19.0
+
 FROM hadolint/hadolint:v2.15.1 AS hadolint
 FROM koalaman/shellcheck:v0.11.0 AS shellcheck
 
 # Debian 12 has git 2.39, which the tests run on.
 FROM debian:12-slim
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends bubblewrap ca-certificates curl git libatomic1 tini \
+ && apt-get install --yes --no-install-recommends \
+    bubblewrap ca-certificates curl git libatomic1 openjdk-17-jre-headless tini \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --gid 10001 sotto \
  && useradd --uid 10001 --gid sotto --home-dir /var/lib/sotto --no-create-home --shell /usr/sbin/nologin sotto \
  && install -d -m 700 -o sotto -g sotto /var/lib/sotto /var/cache/sotto
-# staticcheck and gosec need Go, and oxlint needs Node.
+# staticcheck and gosec need Go, oxlint needs Node, and PMD needs Java.
 COPY --from=go-analysers /usr/local/go /usr/local/go
 COPY --from=go-analysers /analysers/ /usr/local/bin/
 COPY --from=pypi-analysers /analysers/bin/ /usr/local/bin/
@@ -41,7 +46,8 @@ COPY --from=npm-analysers /usr/local/bin/node /usr/local/bin/
 COPY --from=npm-analysers /analysers/ /usr/local/
 COPY --from=hadolint /bin/hadolint /usr/local/bin/
 COPY --from=shellcheck /bin/shellcheck /usr/local/bin/
-ENV PATH="$PATH:/usr/local/go/bin"
+COPY --from=pmd --chown=0:0 /tmp/pmd/libexec/pmd /usr/local/lib/pmd
+ENV PATH="$PATH:/usr/local/go/bin:/usr/local/lib/pmd/bin"
 COPY --from=build /src/bin/sotto /usr/local/bin/sotto
 
 USER 10001:10001

@@ -36,11 +36,11 @@ func TestTheImageHasTheAnalysersThatAreTested(t *testing.T) {
 	dockerfile, err := os.ReadFile("../../../deploy/Dockerfile")
 	expect.NoError(t, err)
 	set := Analysers()
-	pins := slices.Clone(set.Packages)
+	pins := slices.Concat(set.Packages, PMD().Packages)
 	for _, extra := range set.Extras {
 		pins = append(pins, extra.Package)
 	}
-	for _, program := range set.Programs {
+	for _, program := range append(set.Programs, "pmd") {
 		pinned := regexp.MustCompile(program + `(?:-cli|-bin)?[=@:]+v?([\d.]+)`)
 		inImage := pinned.FindSubmatch(dockerfile)
 		if inImage == nil {
