@@ -72,7 +72,7 @@ func (r *runner) analyse(ctx context.Context, a Analyser) error {
 		r.result.Gap("The analyser %s %s.", a.Name, now.failure)
 	}
 	var old outcome
-	if len(now.results) > 0 && len(before.sources) > 0 {
+	if len(now.results) > 0 && before.commit != "" && (len(before.sources) > 0 || a.Project != "") {
 		if old, err = r.tree.run(ctx, a, before); err != nil {
 			return err
 		}

@@ -90,6 +90,22 @@ func TestANewResultOnAnUntouchedLineStandsOnTheLineThatCausedIt(t *testing.T) {
 	expect.Contains(t, result.Findings[0].Evidence, "at a.toy:9: Undefined os", "That line did not change")
 }
 
+func TestAProjectsOldResultsAreNotBlamedOnANewFile(t *testing.T) {
+	t.Parallel()
+	s := withToy(t, `for folder; do
+		[ -f "$folder/toy.conf" ] || grep -Hn bad "$folder"/*.toy | sed 's/:bad/: bad Do not call /'
+	done; : "$@"`)
+	s.Analysers[len(s.Analysers)-1].Project = "toy.mod"
+	want := scenario{
+		base: files{"app/toy.mod": "1\n", "app/a/old.toy": "bad(old)\n", "app/gone/a.toy": "bad(gone)\n"},
+		change: files{
+			"app/a/new.toy": "1\n", "app/gone/a.toy": "", "app/b/new.toy": "bad(new)\n", "app/b/toy.conf": "off\n",
+		},
+		findings: "app/b/new.toy:1 bad",
+	}
+	want.check(t, want.input(t, s))
+}
+
 func TestSettingsComeFromTheTargetBranch(t *testing.T) {
 	t.Parallel()
 	want := scenario{base: files{"toy.conf": "off\n"}, change: files{"toy.conf": "", "a.toy": "bad()\n"}}

@@ -1,6 +1,7 @@
 package analysers
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ type comparison struct {
 	// unread holds the new paths of files whose old results are not known. allUnread is true if none are.
 	unread    map[string]bool
 	allUnread bool
+	// folders are the only ones in which the old results of an unchanged file are known.
+	folders map[string]bool
 }
 
 // A placed result has its place on the new side. A line that was edited is known only by where its edit starts.
@@ -47,7 +50,7 @@ type key struct {
 func newComparison(files []models.File, project bool, old outcome) *comparison {
 	c := &comparison{
 		edits: map[string][]edit{}, removed: map[string]bool{}, unread: map[string]bool{},
-		allUnread: old.failure != "" || old.skipped != "",
+		allUnread: old.failure != "" || old.skipped != "", folders: old.folders,
 	}
 	newPaths := map[string][]string{} // A file that was copied has several.
 	for _, file := range files {
@@ -96,7 +99,8 @@ func (c *comparison) broughtIn(results []result) (brought []result, undecided bo
 		now = c.dropPairs(now, keyOf)
 	}
 	for _, p := range c.dropRewrapped(now) {
-		switch known := !c.allUnread && !c.unread[p.Path]; {
+		_, changed := c.edits[p.Path]
+		switch known := !c.allUnread && !c.unread[p.Path] && (changed || c.folders[path.Dir(p.Path)]); {
 		case known, p.edited && !p.rule.Fatal && !c.removed[p.letters]:
 			brought = append(brought, p.result)
 		default:

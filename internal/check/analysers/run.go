@@ -36,6 +36,8 @@ main`
 // An outcome is what an analyser made of one side.
 type outcome struct {
 	results []result
+	// folders are those of a project that were analysed as a whole.
+	folders map[string]bool
 	// skipped is the analyser's message if it could not read some code here, as when a dependency is missing.
 	skipped string
 	// failure says how the analyser went wrong, in words that can follow its name.
@@ -52,7 +54,7 @@ func (t *workTree) run(ctx context.Context, a Analyser, s side) (outcome, error)
 	if !strings.Contains(command, "$@") {
 		command += ` "$@"`
 	}
-	var o outcome
+	o := outcome{folders: l.folders}
 	for _, folder := range slices.Sorted(maps.Keys(l.arguments)) {
 		for arguments := range slices.Chunk(l.arguments[folder], maxArguments) {
 			separator := rand.Text()

@@ -23,6 +23,8 @@ type side struct {
 	// commit is "" for the side after the change.
 	commit  string
 	sources []source
+	// folders are those that are changed on either side. In a project, a new file may join others with old results.
+	folders []string
 	// read returns any file of the side.
 	read func(ctx context.Context, name string) ([]byte, error)
 }
@@ -72,6 +74,12 @@ func (r *runner) sides(ctx context.Context, a Analyser) (before, after side, err
 			}
 		}
 	}
+	for _, s := range slices.Concat(after.sources, before.sources) {
+		before.folders = append(before.folders, path.Dir(s.path))
+	}
+	slices.Sort(before.folders)
+	before.folders = slices.Compact(before.folders)
+	after.folders = before.folders
 	return before, after, nil
 }
 

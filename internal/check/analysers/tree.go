@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 	"sotto/internal/git"
 	"sotto/internal/run/sandbox"
 )
-
-// unusual matches a character that some analyser would take for part of a pattern, a list or its own output.
-var unusual = regexp.MustCompile(`[^\w./-]`)
 
 // A workTree is the folder that analysers see, with a sandbox around it. The other checks' sandbox is not used,
 // because the change's tests may have left settings or cached results in its home folder.
@@ -28,14 +24,6 @@ type workTree struct {
 
 	workspace *git.Workspace
 	box       *sandbox.Box
-}
-
-// A layout says where a side's files were put, and how to run an analyser on them.
-type layout struct {
-	// arguments holds the paths to analyse, by the folder to run in.
-	arguments map[string][]string
-	// sources holds the files by their paths in the work tree.
-	sources map[string]source
 }
 
 func (t *workTree) open(ctx context.Context) (err error) {
@@ -71,79 +59,35 @@ func (t *workTree) fill(ctx context.Context, a Analyser, s side) (layout, error)
 	if a.Project == "" {
 		l, err = filesLayout(s), empty(root)
 	} else {
-		l, err = projectLayout(ctx, a, s), t.checkOut(ctx, s.commit, a.Settings)
+		l, err = t.projectLayout(ctx, a, s, root)
 	}
 	if err != nil {
 		return layout{}, err
 	}
-	folders := map[string]bool{}
 	for name, source := range l.sources {
 		if err := write(root, name, strings.Join(source.lines, "\n")); err != nil {
 			return layout{}, err
 		}
-		for _, folder := range parents(name) {
-			folders[folder] = true
-		}
 	}
-	for folder := range folders {
-		for _, name := range a.Settings {
-			if err := t.copyFromTarget(ctx, root, path.Join(folder, name)); err != nil {
-				return layout{}, err
+	return l, t.copySettings(ctx, root, a.Settings, s.folders)
+}
+
+// copySettings puts the target branch's settings files in some folders, and in those above them.
+func (t *workTree) copySettings(ctx context.Context, root *os.Root, names, folders []string) error {
+	done := map[string]bool{}
+	for _, folder := range folders {
+		for _, name := range names {
+			for _, parent := range parents(path.Join(folder, name)) {
+				if file := path.Join(parent, name); !done[file] {
+					done[file] = true
+					if err := t.copyFromTarget(ctx, root, file); err != nil {
+						return err
+					}
+				}
 			}
 		}
 	}
-	return l, nil
-}
-
-// filesLayout has only the changed files. Those with unusual names get plain ones.
-func filesLayout(s side) layout {
-	l := layout{arguments: map[string][]string{}, sources: map[string]source{}}
-	for _, source := range s.sources {
-		if !unusual.MatchString(source.path) {
-			l.sources[source.path] = source
-		}
-	}
-	for _, source := range s.sources {
-		name := unusual.ReplaceAllString(source.path, "_")
-		if name != source.path {
-			for l.sources[name].path != "" {
-				name = path.Join(path.Dir(name), "_"+path.Base(name))
-			}
-			l.sources[name] = source
-		}
-		l.arguments["."] = append(l.arguments["."], "./"+name)
-	}
-	return l
-}
-
-// projectLayout gives each project the folders of its changed files. A file that is in no project goes with the
-// repository's root.
-func projectLayout(ctx context.Context, a Analyser, s side) layout {
-	l := layout{arguments: map[string][]string{}, sources: map[string]source{}}
-	seen := map[string]bool{}
-	for _, source := range s.sources {
-		l.sources[source.path] = source
-		if folder := path.Dir(source.path); !seen[folder] {
-			seen[folder] = true
-			project := s.projectOf(ctx, source.path, a.Project)
-			relative, _ := filepath.Rel(project, folder) // Both are relative to the root.
-			l.arguments[project] = append(l.arguments[project], "./"+filepath.ToSlash(relative))
-		}
-	}
-	return l
-}
-
-// projectOf returns the nearest folder above a file that has the marker, which may also be a pattern for the file.
-func (s side) projectOf(ctx context.Context, name, marker string) string {
-	if own, _ := path.Match(marker, path.Base(name)); own {
-		return path.Dir(name)
-	}
-	for _, folder := range parents(name) {
-		if _, err := s.read(ctx, path.Join(folder, marker)); err == nil {
-			return folder
-		}
-	}
-	return "."
+	return nil
 }
 
 // checkOut fills the folder with a commit's files, or with those after the change, except for settings files.
