@@ -18,6 +18,9 @@ import (
 	"sotto/models"
 )
 
+// maxExcerptLines is the most changed lines of a file that are compared without the rest of it.
+const maxExcerptLines = 100_000
+
 // A change is the packages of one lockfile, before and after.
 type change struct {
 	path          string
@@ -183,7 +186,7 @@ func cause(err error) string {
 func (r *reader) readHunks(c *change, file models.File, format lockfile.Format) *change {
 	if file.ChangedLines() == 0 && !file.Withheld && !file.Binary {
 		return nil
-	} else if !format.ReadsExcerpts() || len(file.Hunks) == 0 {
+	} else if !format.ReadsExcerpts() || len(file.Hunks) == 0 || file.ChangedLines() > maxExcerptLines {
 		r.needWhole = append(r.needWhole, show(file.Path))
 		return nil
 	}

@@ -4,9 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	canonical "github.com/BurntSushi/toml"
+	"github.com/BurntSushi/toml"
 	"github.com/git-pkgs/manifests"
-	"github.com/pelletier/go-toml/v2"
 )
 
 // library returns a reader that has the manifests library read a file with the given name.
@@ -35,11 +34,11 @@ func readCargo(text string) ([]Package, error) {
 			Checksum string `toml:"checksum"`
 		} `toml:"package"`
 	}
-	if err := toml.Unmarshal([]byte(text), &file); err != nil {
+	if err := decodeTOML(text, &file); err != nil {
 		return nil, err
 	}
 	var rewritten strings.Builder
-	encoder := canonical.NewEncoder(&rewritten)
+	encoder := toml.NewEncoder(&rewritten)
 	encoder.Indent = ""
 	if err := encoder.Encode(file); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"sotto/internal/check/dependencies/ecosystem"
+	"sotto/models"
 )
 
 // A Package is one entry of a lockfile. The project's own packages, and others at a local path, have none.
@@ -43,6 +44,12 @@ type Format struct {
 	// excerpt reads some lines of a file, such as one side of a hunk. It is nil if those cannot be read.
 	excerpt reader
 }
+
+// The largest file that is read. Git's reader has a limit on its bytes.
+const (
+	maxLines    = 500_000
+	maxPackages = 100_000
+)
 
 type reader func(text string) ([]Package, error)
 
@@ -84,12 +91,18 @@ func FormatOf(name string) (Format, bool) {
 	return Format{}, false
 }
 
-// Read returns the packages of a whole file. The only error is ErrSyntax.
+// Read returns the packages of a whole file. The error is ErrSyntax or models.ErrTooLarge.
 func (f Format) Read(text string) ([]Package, error) {
 	if text = Clean(text); strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
+	if strings.Count(text, "\n") > maxLines {
+		return nil, models.ErrTooLarge
+	}
 	packages, err := f.read(text)
+	if errors.Is(err, models.ErrTooLarge) || len(packages) > maxPackages {
+		return nil, models.ErrTooLarge
+	}
 	if err != nil || strings.Contains("\n"+text, "\n<<<<<<< ") { // Some readers pass over lines that they do not know.
 		return nil, ErrSyntax
 	}

@@ -2,23 +2,10 @@ package lockfile
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
-
-// decodeJSON matches keys by their exact case, as package managers do. With encoding/json, a decoy
-// key such as "Resolved" would hide the real one.
-func decodeJSON(text string, into any) error {
-	return json.Unmarshal([]byte(text), into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-}
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 type npmEntry struct {
 	Name    string `json:"name"`

@@ -3,6 +3,8 @@ package lockfile
 import (
 	"regexp"
 	"strings"
+
+	"sotto/models"
 )
 
 // maxIndexes is the most registries that one package may have among its origins.
@@ -40,7 +42,7 @@ func readRequirements(text string) (packages []Package, _ error) {
 		}
 	}
 	if len(indexes) > maxIndexes {
-		return nil, ErrSyntax
+		return nil, models.ErrTooLarge
 	}
 	for i := range packages {
 		if packages[i].Origins == nil {

@@ -1,13 +1,10 @@
 package lockfile
 
 import (
-	"cmp"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // readYarn reads the syntax of Yarn 1, or the YAML of later versions.
@@ -26,13 +23,11 @@ func readYarn(text string) ([]Package, error) {
 	return packages, nil
 }
 
-// A yarnEntry has Resolved and Integrity in Yarn 1, and Resolution and Checksum in later versions.
+// A yarnEntry has resolved and integrity in Yarn 1, and resolution and checksum in later versions.
 type yarnEntry struct {
-	heading              string
-	Version              string
-	Resolved, Integrity  string
-	Resolution, Checksum string
-	CacheKey             string `yaml:"cacheKey"`
+	heading, version     string
+	resolved, integrity  string
+	resolution, checksum string
 }
 
 var yarnField = regexp.MustCompile(`^  "?(\w+)"?:? +(\S.*?)\s*$`)
@@ -56,8 +51,8 @@ func (e *yarnEntry) set(key, value string) {
 		value, _ = strconv.Unquote(quoted) // QuotedPrefix has checked it.
 	}
 	field := map[string]*string{
-		"version": &e.Version, "resolved": &e.Resolved, "integrity": &e.Integrity,
-		"resolution": &e.Resolution, "checksum": &e.Checksum,
+		"version": &e.version, "resolved": &e.resolved, "integrity": &e.integrity,
+		"resolution": &e.resolution, "checksum": &e.checksum,
 	}[key]
 	if field != nil {
 		*field = value
@@ -75,14 +70,14 @@ func (e yarnEntry) classicPackages() (packages []Package) {
 		if target, ok := strings.CutPrefix(wanted, "npm:"); ok {
 			name, _ = splitNPMName(target)
 		}
-		local := !isRemote(e.Resolved) && (strings.HasPrefix(wanted, "file:") || strings.HasPrefix(wanted, "link:"))
-		if seen[name] || local || e.Version == "" {
+		local := !isRemote(e.resolved) && (strings.HasPrefix(wanted, "file:") || strings.HasPrefix(wanted, "link:"))
+		if seen[name] || local || e.version == "" {
 			continue
 		}
 		seen[name] = true
-		p := npmPackage(name, e.Version, e.Resolved, e.heading)
-		p.Checksums = integrity(e.Integrity)
-		if match := sha1Fragment.FindStringSubmatch(e.Resolved); match != nil {
+		p := npmPackage(name, e.version, e.resolved, e.heading)
+		p.Checksums = integrity(e.integrity)
+		if match := sha1Fragment.FindStringSubmatch(e.resolved); match != nil {
 			p.Checksums = append(p.Checksums, hexChecksum(onlyFile, "sha1:"+match[1])...)
 		}
 		if alias != name {
@@ -94,21 +89,23 @@ func (e yarnEntry) classicPackages() (packages []Package) {
 }
 
 func readYarnYAML(text string) (packages []Package, _ error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
-		return nil, err
+	documents, err := decodeYAML(text)
+	for _, document := range documents {
+		cacheKey := yamlField(yamlField(document, "__metadata"), "cacheKey").Value
+		for heading, node := range yamlEntries(document) {
+			e := yarnEntry{heading: heading}
+			for key, value := range yamlEntries(node) {
+				e.set(key, value.Value)
+			}
+			packages = append(packages, e.modernPackages(cacheKey)...)
+		}
 	}
-	cacheKey := ""
-	err := decodeYAMLEntries(document.Content[0], func(key string, e yarnEntry) {
-		cacheKey, e.heading = cmp.Or(cacheKey, e.CacheKey), key
-		packages = append(packages, e.modernPackages(cacheKey)...)
-	})
 	return packages, err
 }
 
 // modernPackages returns none for a workspace or a link, nor for a patch, whose package has an entry of its own.
 func (e yarnEntry) modernPackages(cacheKey string) []Package {
-	name, reference := splitNPMName(e.Resolution)
+	name, reference := splitNPMName(e.resolution)
 	var p Package
 	if release, ok := strings.CutPrefix(reference, "npm:"); ok {
 		version, parameters, _ := strings.Cut(release, "::")
@@ -118,7 +115,7 @@ func (e yarnEntry) modernPackages(cacheKey string) []Package {
 			p.Origins[0].Address = parameters
 		}
 	} else if isRemote(reference) && !strings.HasPrefix(reference, "patch:") {
-		p = Package{Name: name, Version: e.Version, Origins: []Origin{directAt(reference)}, Heading: e.heading}
+		p = Package{Name: name, Version: e.version, Origins: []Origin{directAt(reference)}, Heading: e.heading}
 	} else {
 		return nil
 	}
@@ -126,9 +123,9 @@ func (e yarnEntry) modernPackages(cacheKey string) []Package {
 		p.StandsFor = alias
 	}
 	// The hash is of Yarn's own copy, whose layout changes with the cache key.
-	key, digest, prefixed := strings.Cut(e.Checksum, "/")
+	key, digest, prefixed := strings.Cut(e.checksum, "/")
 	if !prefixed {
-		key, digest = cacheKey, e.Checksum
+		key, digest = cacheKey, e.checksum
 	}
 	if digest != "" && key != "" {
 		p.Checksums = []Checksum{{File: onlyFile, Algorithm: "yarn " + key, Digest: digest, Text: digest}}
@@ -139,9 +136,9 @@ func (e yarnEntry) modernPackages(cacheKey string) []Package {
 func yarnExcerpt(text string) (packages []Package, _ error) {
 	entries, _ := scanYarn(text)
 	for _, e := range entries {
-		if e.Resolution != "" {
+		if e.resolution != "" {
 			packages = append(packages, e.modernPackages("")...)
-		} else if e.Resolved != "" {
+		} else if e.resolved != "" {
 			packages = append(packages, e.classicPackages()...)
 		}
 	}
