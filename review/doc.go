@@ -10,7 +10,7 @@
 //
 //	screen    screen.go    one token says whether a short chunk is worth a closer look
 //	find      find.go      the model lists defects, once for each pass and sample
-//	anchor    propose.go   Go reads each list, and finds the lines that a finding quotes
+//	anchor    propose.go   Go reads each list, finds the lines that a finding quotes, and checks its suggestion
 //	refute    refute.go    Go drops what CI already reports, or the code disproves
 //	vote      vote.go      a finding needs half of the samples
 //	judge     judge.go     a separate call scores each finding that is left

@@ -118,6 +118,20 @@ func TestCallersShareOneTree(t *testing.T) {
 	}
 }
 
+func TestFilesAreParsedSideBySide(t *testing.T) {
+	p := NewParser("")
+	var group sync.WaitGroup
+	for n := 1; n <= 16; n++ {
+		group.Go(func() {
+			tree, err := p.Parse(t.Context(), "a.go", []byte(strings.Repeat("var a = 1\n", n)))
+			if err != nil || len(tree.Root.Children()) != n {
+				t.Errorf("the file with %d declarations: %v", n, err)
+			}
+		})
+	}
+	group.Wait()
+}
+
 func TestOnlyRecentResultsAreKept(t *testing.T) {
 	var c recent
 	used, unused := c.get(textKey{language: Go}, 1), c.get(textKey{language: C}, 1)

@@ -66,7 +66,8 @@ func Replaces(replacement, code, quote string) bool {
 	if before, after, ok := strings.Cut(old[0], strings.TrimSpace(quote)); ok && len(now) == 1 {
 		now = append(now, lines(strings.TrimSuffix(strings.TrimPrefix(now[0], before), after))...)
 	}
-	return len(now) == 0 || slices.ContainsFunc(now, func(line string) bool { return isSentence(line, code) })
+	return len(now) == 0 ||
+		slices.ContainsFunc(now, func(line string) bool { return isSentence(line, code) || hasLooseWords(line, code) })
 }
 
 // isSentence does not count what the line has in common with the code that it replaces.

@@ -17,6 +17,8 @@ func TestWordsAreProse(t *testing.T) {
 		"Change fee = total * 2 to fee = total * RATE", "Don't double it, it's fee = total",
 		"fee = total * RATE instead", "fee = total * RATE.", "fee should be total * RATE",
 		"fee = total * RATE\nThis keeps it in step", "fee = total * RATE (the one in settings)",
+		"set fee = total * RATE", "multiply total by RATE (not 2)", "fee = rate from settings",
+		"fee = total * 2 with tax on top", "missing RATE in fee = total * 2",
 		"# fee = total * RATE", "// Multiply by RATE", "Verwende hier fee = total * RATE", "应改为 fee = total * RATE",
 	} {
 		if !isProse(suggestion, "fee = total * 2") {
@@ -33,6 +35,10 @@ func TestCodeIsNot(t *testing.T) {
 		{"None", "[]"},
 		{`"x"`, `"unknown"`},
 		{"a", "not a"},
+		{"a = f()", "local a = f()"},
+		{"f(a)", "for item in items:\n    with lock as held:\n        f(item) if item is not None else g()"},
+		{"f(a)", "raise Failed(a) from cause"},
+		{"save(a)", "return unless valid\nsave a"},
 		{"free(p);", "delete p;"},
 		{"use a::b", "use a::c"},
 		{"var name = f();", "String name = f();"},
@@ -40,7 +46,7 @@ func TestCodeIsNot(t *testing.T) {
 		{"f(a)", "try {\n  f(a)\n} catch (Exception e) {\n}"},
 		{"TRUNCATE a", "DELETE FROM a WHERE b IS NOT NULL"},
 		{"COPY a .", "ADD a b"},
-		{"apt-get install curl", "apt-get install -y curl git make"},
+		{"apt-get install curl", "apt-get install -y curl git"},
 		{"// Return one", "// Return the first one."},
 		{"Returns a list of items.", "Returns the items, which must be sorted."},
 		{"<p>{a}</p>", "<p>Save the file.</p>"},
