@@ -7,7 +7,7 @@ import (
 	"sync"
 )
 
-// A record is one node, as grammars/parse.c writes it. Records are in the order of the source, each before its children.
+// A record is one node, as grammars/parse.c writes it. Records are in source order, each before its children.
 type record struct {
 	start, end, parent uint32
 	// after is the index that follows the node's last descendant.

@@ -17,7 +17,7 @@ import (
 var modules embed.FS
 
 // interpretedBytes is how much source of a language is parsed before its grammar is compiled to machine code.
-// Up to about this much, interpreting the grammar is quicker than compiling it, though not than finding it in the cache.
+// Up to about this much, interpreting the grammar is quicker than compiling it. Loading it from the cache beats both.
 const interpretedBytes = 2 << 10
 
 // A grammar is one language's module, in the two forms in which it can run. Each is loaded on first use.

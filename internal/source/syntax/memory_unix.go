@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// withMemory has the instance that is started with the returned context keep its memory outside Go's heap. Only the pages
-// that it touches then take room, and release returns them at once. On the heap, it would be copied each time it grew.
+// withMemory has the instance that is started with the returned context keep its memory outside Go's heap, where it
+// would be copied each time it grew. Only the pages that it touches take room, and release returns them at once.
 func withMemory(ctx context.Context) (_ context.Context, release func()) {
 	pages, err := unix.Mmap(-1, 0, maxMemory, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {

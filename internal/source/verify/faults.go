@@ -89,7 +89,8 @@ func misaligned(tree *syntax.Tree, block syntax.Node) (count int) {
 		if !startsLine(tree, n) || standsApart(n) {
 			continue
 		}
-		own, aligned := margin(tree, n), true
+		own := margin(tree, n)
+		var aligned bool
 		switch {
 		case n.Kind() == "}":
 			aligned = own == outer

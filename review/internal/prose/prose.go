@@ -12,7 +12,8 @@ import (
 var (
 	// placeholder matches what a model writes when it has no code to give.
 	placeholder = regexp.MustCompile(`(?i)^[-(\[<"'\s]*(?:n/?a|n\.a|tbd|todo|fixme|nothing|empty|blank|unknown|same|` +
-		`unchanged|omit(?:ted)?|(?:remove|delete)d?|fix(?:ed)?|suggestion|(?:no|none|see|same|as)\s[a-z ]+|not (?:applicable|available|needed|required)|\?+|)` +
+		`unchanged|omit(?:ted)?|(?:remove|delete)d?|fix(?:ed)?|suggestion|(?:no|none|see|same|as)\s[a-z ]+|` +
+		`not (?:applicable|available|needed|required)|\?+|)` +
 		`[-.)\]>"'\s]*$`)
 	// absent matches the placeholders that are also values.
 	absent = regexp.MustCompile(`(?i)^(?:none|null|nil)\.?$`)
