@@ -34,6 +34,7 @@ type goReader struct {
 }
 
 func readGo(source string) outline {
+	source = strings.ReplaceAll(source, "\r\n", "\n") // The parser does not count them in the length of a comment.
 	files := token.NewFileSet()
 	base := token.Pos(files.Base())
 	file, err := parser.ParseFile(files, "", source, parser.ParseComments|parser.SkipObjectResolution)

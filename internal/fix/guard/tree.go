@@ -32,12 +32,16 @@ func readTree(tree *syntax.Tree, visit func(*outline, syntax.Node)) outline {
 		visit(&o, n)
 		return true
 	})
+	end := 0
 	for _, n := range tree.Errors() {
+		if n.StartByte() < end {
+			continue
+		}
 		for !n.Parent().IsZero() && !blockKind.MatchString(n.Parent().Kind()) && !is(n.Parent(), "class_body") &&
 			(n.Parent() != tree.Root || tree.Root.IsError()) {
 			n = n.Parent()
 		}
-		o.unparsed = append(o.unparsed, o.compact(spanOf(n)))
+		o.unparsed, end = append(o.unparsed, o.compact(spanOf(n))), n.EndByte()
 	}
 	return o
 }
