@@ -86,10 +86,14 @@ func (x *Index) callersOf(ctx context.Context, old definition, inChunk func(use)
 	isShared := slices.ContainsFunc(c.namesakes, func(d definition) bool { return !d.IsLocal() })
 	c.required = requiredLink(old, len(matches), more || isShared)
 	var found []ranked
+	weighed := 0
 	_, err = x.readEach(ctx, x.staleFirst(matches, c), budget, func(s *source) {
 		for _, r := range s.References {
 			u := use{r, s}
-			if r.Name != old.Name || inChunk(u) || x.updated(u, c) {
+			if r.Name != old.Name || weighed == maxMatches {
+				continue
+			}
+			if weighed++; inChunk(u) || x.updated(u, c) {
 				continue
 			}
 			if rank, ok := c.rank(u); ok {

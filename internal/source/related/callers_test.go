@@ -127,6 +127,19 @@ func TestCallers(t *testing.T) {
 			"a.jsx":     "import { Badge } from './Badge'\nshow(<Badge text='a'>\n</Badge>)\n",
 			"b.vue":     "<p>Badge(1)</p>\n<script>\nimport { Badge } from './Badge'\nBadge({ text })\n</script>\n",
 		}, []string{"a.jsx: show(<Badge text='a'>", "b.vue: Badge({ text })"}},
+		{"a key and a keyword with the same name", "pay.py", files{
+			"pay.py":  "def net_price(a«→, b»): pass\n",
+			"shop.py": "show(net_price=1)\nshow(net_price)\n",
+		}, []string{"shop.py: show(net_price)"}},
+		{"a test's own helper", "a.test.js", files{
+			"a.test.js": "describe('a', () => {\n  function mountApp(«→props») {}\n  use({ «render→setup»() {} })\n})\n",
+			"b.test.js": "import './a'\nmountApp()\nrender()\n",
+		}, nil},
+		{"a function of that name from another module", "warn.js", files{
+			"warn.js": "export function warn(«→text») {}\n",
+			"a.js":    "import { warn } from 'logger'\nwarn()\n",
+			"b.js":    "import { other } from './warn'\nimport { warn } from 'logger'\nwarn()\n",
+		}, nil},
 		{"no grammar", "pay.lua", files{"pay.lua": "function net_price(a«→, b») end\n", "a.lua": "net_price(1)\n"}, nil},
 		{"Rust", "src/pay.rs", files{
 			"src/pay.rs":  "impl<'a> Till<'a> {\n    pub fn new(«→n: u8») -> Self {\n    }\n}\n",

@@ -91,7 +91,7 @@ func (u use) target(defined []definition, uses int, more bool) (definition, bool
 			closest = append(closest, d)
 		}
 	}
-	if len(closest) == 0 {
+	if strength == linkImpossible {
 		return definition{}, false
 	}
 	isAnother := func(d definition) bool { return !d.isOverloadOf(closest[0]) }

@@ -113,8 +113,13 @@ func stemOf(file string) string {
 	return stem
 }
 
+// importsModule reports whether the file imports d's module. If it imports d's name, that must be from there.
 func (s *source) importsModule(d definition) bool {
-	return slices.ContainsFunc(d.in.modules(), func(module string) bool { return s.imports(module) })
+	var name []string
+	if d.Owner == "" && anyLineHas(s.Imports, d.Name) {
+		name = []string{d.Name}
+	}
+	return slices.ContainsFunc(d.in.modules(), func(module string) bool { return s.imports(module, name...) })
 }
 
 // namesModule reports whether u's qualifier is d's module, an alias of it, the
@@ -122,6 +127,6 @@ func (s *source) importsModule(d definition) bool {
 func (u use) namesModule(d definition) bool {
 	return slices.Contains(d.in.Namespaces, u.Qualifier) ||
 		slices.ContainsFunc(append(d.in.modules(), path.Base(path.Dir(d.in.path))), func(module string) bool {
-			return u.Qualifier == module || u.in.imports(u.Qualifier, module)
+			return u.Qualifier == module || u.in.imports(module, u.Qualifier)
 		})
 }

@@ -15,6 +15,8 @@ const (
 	maxSearchNames = 40
 	// maxMatches is how many lines that may use a name are weighed, and how many that may define it.
 	maxMatches = 2000
+	// maxNamesakes is how many definitions of a name are weighed.
+	maxNamesakes = 40
 	// maxParsedBytes is how much code is read to answer one question. Its names share that equally.
 	maxParsedBytes = 4 << 20
 	// maxParsedFiles is how many files are read for the uses of one name, and how many for its definitions.
@@ -87,7 +89,10 @@ func mayDefine(before, after string) bool {
 	switch first := wordAt(before, 0); {
 	case strings.HasSuffix(before, "."): // As in exports.name = f, def self.name and fun Type.name.
 		return strings.HasPrefix(strings.TrimSpace(after), "=") || first == "def" || indexWord(before, "fun") >= 0
-	case before != "" && strings.Contains("=([!", before[len(before)-1:]):
+	case before == "":
+		return strings.TrimSpace(after) != "," // As in a long import.
+	case strings.Contains("=([!,:", before[len(before)-1:]) && !strings.HasSuffix(before, "::"),
+		strings.HasSuffix(before, "=>"):
 		return false
 	default:
 		return !isKeyword(first) || first == "using"
@@ -125,22 +130,20 @@ func (x *Index) readEach(
 func (x *Index) resolve(
 	ctx context.Context, name string, from *source, budget int,
 ) (defined []definition, more bool, err error) {
-	var own, likely, others []git.Match
+	likely := []git.Match{{Path: from.path}}
+	var others []git.Match
 	for _, m := range nearestFirst(x.occurrences(from.lang, name).definitions, from.path) {
 		module := moduleOf(m.Path, from.lang)
-		switch {
-		case m.Path == from.path:
-			own = append(own, m)
-		case x.edits[m.Path][lineID{models.LineAdded, m.Line}], from.mentions(module), from.imports(module):
+		if x.edits[m.Path][lineID{models.LineAdded, m.Line}] || from.mentions(module) || from.imports(module) {
 			likely = append(likely, m)
-		default:
+		} else {
 			others = append(others, m)
 		}
 	}
-	more, err = x.readEach(ctx, slices.Concat(own, likely, others), budget, func(s *source) {
+	more, err = x.readEach(ctx, append(likely, others...), budget, func(s *source) {
 		defined = append(defined, s.definitions(name)...)
 	})
-	return defined, more, err
+	return defined[:min(len(defined), maxNamesakes)], more || len(defined) > maxNamesakes, err
 }
 
 // occurrences returns none for a name that was not searched for.

@@ -13,8 +13,12 @@ import (
 	"sotto/models"
 )
 
-// maxSourceLines is a limit beside the parser's, because a file of short lines takes many times its size in memory.
-const maxSourceLines = 200_000
+const (
+	// maxSourceLines is a limit beside the parser's, because a file of short lines takes many times its size in memory.
+	maxSourceLines = 200_000
+	// maxImports is how many of a file's imports are looked at, which is done for each use of a name.
+	maxImports = 300
+)
 
 // A source is a file's lines, and what its syntax tree says of them.
 type source struct {
@@ -44,6 +48,7 @@ func newSource(ctx context.Context, parser *syntax.Parser, path, text string) *s
 	s := &source{path: path, lang: languageOf(path), size: len(text), unparsed: true}
 	if tree, err := parse(ctx, parser, path, text); err == nil {
 		s.Symbols, s.lines, s.unparsed = tree.Symbols(), strings.Split(text, "\n"), false
+		s.Imports = s.Imports[:min(len(s.Imports), maxImports)]
 	}
 	return s
 }
@@ -89,13 +94,17 @@ func (s *source) samePackage(other *source) bool {
 	return s.path == other.path || s.lang.packaged && path.Dir(s.path) == path.Dir(other.path)
 }
 
-// imports reports whether one import has all of the words.
-func (s *source) imports(words ...string) bool {
+// imports reports whether one import names a module, and has the other words too.
+func (s *source) imports(module string, others ...string) bool {
 	return slices.ContainsFunc(s.Imports, func(text string) bool {
-		if s.lang.name == "go" { // One declaration lists many packages.
-			return anyLineHas(strings.Split(text, "\n"), words...)
+		switch from := max(0, strings.IndexAny(text, `"'`)); s.lang.name {
+		case "go": // One declaration lists many packages.
+			return anyLineHas(strings.Split(text, "\n"), append(others, module)...)
+		case "script": // A function is often named like a module, which need not be the one that it is imported from.
+			return indexWord(text[from:], module) >= 0 && anyLineHas([]string{text[:from]}, others...)
+		default:
+			return anyLineHas([]string{text}, append(others, module)...)
 		}
-		return anyLineHas([]string{text}, words...)
 	})
 }
 

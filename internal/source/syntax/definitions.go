@@ -25,7 +25,7 @@ type Definition struct {
 	// Owner is the type or object that it is a member of, if any.
 	Owner       string
 	Constructor bool
-	// Scope is the function that it is local to, if any.
+	// Scope is the function, or the arguments of a call, that it is local to, if any.
 	Scope Lines
 
 	// Lines takes in its decorators. CommentLine is where the comment above those starts, or else the first of Lines.
@@ -46,7 +46,7 @@ type Definition struct {
 	MinArguments, MaxArguments int
 }
 
-// IsLocal reports whether the definition is within a function.
+// IsLocal reports whether the definition can be used only within its Scope.
 func (d Definition) IsLocal() bool { return d.Scope != Lines{} }
 
 // Takes reports whether a call may give that many arguments. It is true if either number is not known.
@@ -76,7 +76,7 @@ func (r *symbolReader) define(n Node, at place) place {
 		inside.inFunction, inside.isMember = true, false
 	}
 	if decl.name.IsZero() {
-		if kind == KindFunction && at.scope == (Lines{}) {
+		if kind == KindFunction && !at.inNamed {
 			r.addUnnamed(n, at)
 		}
 		return inside
@@ -97,7 +97,7 @@ func (r *symbolReader) define(n Node, at place) place {
 	if d.Body != "" {
 		r.Functions = append(r.Functions, Function{Lines{d.CommentLine, d.Last}, d.Name, d.NameLine})
 	}
-	inside.owner, inside.scope = cmp.Or(d.Owner, at.owner), d.Lines
+	inside.owner, inside.scope, inside.inNamed = cmp.Or(d.Owner, at.owner), d.Lines, true
 	return inside
 }
 
@@ -189,15 +189,8 @@ func (r *symbolReader) definition(n Node, decl declaration, kind DefinitionKind,
 	}
 	d.Constructor = kind == KindFunction && d.Owner != "" &&
 		(d.Name == r.constructor || d.Name == d.Owner && r.constructor == "" && r.tree.Language != Go)
-	for d.CommentLine = d.First; ; {
-		if first, ok := r.decoratorAt[d.CommentLine-1]; ok {
-			d.First, d.CommentLine = first, first
-		} else if first, ok := r.commentAt[d.CommentLine-1]; ok {
-			d.CommentLine = first
-		} else {
-			break
-		}
-	}
+	above := r.preambles[d.First-1]
+	d.First, d.CommentLine = cmp.Or(above.decorator, d.First), cmp.Or(above.first, d.First)
 	r.readSignature(&d, n, decl)
 	return d
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 )
 
-// A Reference is a name in code, other than that of a [Definition] where it is defined.
+// A Reference is a name in code, other than that of a [Definition] where it is defined, and other than a label.
 type Reference struct {
 	Name string
 	// Lines runs from the name to the end of its arguments.
@@ -40,6 +40,13 @@ func (r *symbolReader) reference(name Node, at place) Reference {
 		ref.Arguments = countArguments(name.Parent().Field("arguments"))
 	}
 	return ref
+}
+
+// isLabel reports whether a name only labels a value, as a key, a field or the keyword of an argument does.
+func isLabel(name Node) bool {
+	return name.siblingAfter().is(":", "=") &&
+		(name.is("property_identifier", "field_identifier") ||
+			name.Parent().is("keyword_argument", "argument", "value_argument", "element_value_pair"))
 }
 
 // markBefore returns the dot or the like in front of a name, or the zero Node.

@@ -7,6 +7,9 @@ import (
 	"strings"
 )
 
+// maxSignatureTokens keeps definitions that hold one another from costing the square of their size.
+const maxSignatureTokens = 1000
+
 // readSignature fills in a definition's signature, modifiers, body and parameters. whole is its outermost node.
 func (r *symbolReader) readSignature(d *Definition, whole Node, decl declaration) {
 	body := cmp.Or(decl.code.Field("body"), decl.code.childOf(r.bodies))
@@ -25,7 +28,7 @@ func (r *symbolReader) readSignature(d *Definition, whole Node, decl declaration
 	var words []string
 	d.SignatureLines = Lines{d.NameLine, d.NameLine}
 	for token := range whole.tokens(unseenByCallers) {
-		if token.StartByte() >= end || oneLine && token.StartLine() > d.NameLine {
+		if token.StartByte() >= end || len(words) == maxSignatureTokens || oneLine && token.StartLine() > d.NameLine {
 			break
 		}
 		if token.is(")", "}", "]", ">") && len(words) > 0 && words[len(words)-1] == "," {

@@ -42,7 +42,9 @@ type place struct {
 	// owner is the innermost type, and isMember is true if no function lies between.
 	owner                          string
 	isMember, inFunction, inImport bool
-	// scope is the innermost function that has a name.
+	// inNamed is true within a function that has a name.
+	inNamed bool
+	// scope is what a definition here is local to.
 	scope Lines
 }
 
@@ -53,15 +55,18 @@ type symbolReader struct {
 	tree *Tree
 	// defined holds the names of the definitions, and bound the values that those names are given to.
 	defined, bound map[Node]bool
-	// commentAt and decoratorAt hold the first line of each that starts a line, by its last line.
-	commentAt, decoratorAt map[int]int
+	// preambles holds each run of comments and decorators that have lines of their own, by its last line.
+	preambles map[int]preamble
 }
+
+// A preamble has the first line of a run of comments and decorators, and that of its first decorator or else 0.
+type preamble struct{ first, decorator int }
 
 // Symbols returns what the file defines and uses. Where it has syntax errors, some may be missing.
 func (t *Tree) Symbols() Symbols {
 	r := symbolReader{
 		Symbols: Symbols{Names: map[string][]int{}}, vocabulary: vocabularyOf(t.Language), tree: t,
-		defined: map[Node]bool{}, bound: map[Node]bool{}, commentAt: map[int]int{}, decoratorAt: map[int]int{},
+		defined: map[Node]bool{}, bound: map[Node]bool{}, preambles: map[int]preamble{},
 	}
 	r.visit(t.Root, place{})
 	return r.Symbols
@@ -73,16 +78,16 @@ func (r *symbolReader) visit(n Node, at place) {
 		return
 	case isName(n):
 		r.Names[n.Text()] = append(r.Names[n.Text()], n.StartLine())
-		if !r.defined[n] {
+		if !r.defined[n] && !isLabel(n) {
 			r.References = append(r.References, r.reference(n, at))
 		}
 		return
 	case n.IsComment():
-		r.noteLines(r.commentAt, n)
+		r.addToPreamble(n, 0)
 		return
 	case r.decorators.has(n):
 		if n.siblingAfter().StartLine() > n.EndLine() || n.Parent().EndByte() == n.EndByte() {
-			r.noteLines(r.decoratorAt, n)
+			r.addToPreamble(n, n.StartLine())
 		}
 		at.inFunction = true // Its arguments define nothing.
 	case at.inImport, r.bound[n]:
@@ -91,6 +96,11 @@ func (r *symbolReader) visit(n Node, at place) {
 		at.inImport = true
 	case r.namespaces.has(n):
 		r.Namespaces = append(r.Namespaces, cmp.Or(n.Field("name"), n.Child(0)).Text())
+	case isArgumentList(n) && r.tree.Language != Ruby: // There, "private" takes a definition as its argument.
+		// Other code has no name for what a callback or a literal defines, unless the call's result is given one.
+		if !at.isMember || at.inFunction {
+			at.scope = linesOf(n)
+		}
 	case r.extensions.has(n):
 		at.owner, at.isMember = declaredBy(n).name.Text(), true
 	default:
@@ -101,15 +111,14 @@ func (r *symbolReader) visit(n Node, at place) {
 	}
 }
 
-// noteLines records a node's lines if nothing is before it on the first.
-func (r *symbolReader) noteLines(firstByLast map[int]int, n Node) {
-	if before := strings.TrimRight(
-		r.tree.Source[:n.StartByte()],
-		" \t\ufeff",
-	); before == "" ||
-		before[len(before)-1] == '\n' {
-		firstByLast[n.EndLine()] = n.StartLine()
+// addToPreamble records a comment or a decorator, unless something is before it on its line.
+func (r *symbolReader) addToPreamble(n Node, decorator int) {
+	if before := strings.TrimRight(r.tree.Source[:n.StartByte()], " \t\ufeff"); before != "" &&
+		!strings.HasSuffix(before, "\n") {
+		return
 	}
+	above := r.preambles[n.StartLine()-1]
+	r.preambles[n.EndLine()] = preamble{cmp.Or(above.first, n.StartLine()), cmp.Or(above.decorator, decorator)}
 }
 
 // isImport also knows the calls by which JavaScript, Ruby and PHP load a module, where one is a whole statement.

@@ -154,3 +154,22 @@ func TestThePartsOfADefinition(t *testing.T) {
 		Body: "{\n    g()\n  }", HasParameters: true, MaxArguments: 1,
 	})
 }
+
+// Each of these has a shape that could cost the square of its size.
+func BenchmarkSymbols(b *testing.B) {
+	p := NewParser("")
+	for name, source := range map[string]string{
+		"many on a line.py": strings.Repeat("#\n", 20_000) + strings.Repeat("a=1;", 20_000),
+		"one in another.py": strings.Repeat("a = ", 1500) + "[" + strings.Repeat("b,", 50_000) + "]",
+		"long chain.js":     strings.Repeat("a"+strings.Repeat(".b(c)", 900)+"\n", 20),
+		"many arguments.js": "f(" + strings.Repeat("() => a,", 20_000) + ")",
+	} {
+		tree := mustParse(b, p, name, source)
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				tree.Symbols()
+				tree.Tokens()
+			}
+		})
+	}
+}
