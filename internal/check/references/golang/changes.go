@@ -44,7 +44,7 @@ func compare(p *snapshot.Pair, files *parsed) changes {
 	kept := map[[4]string]bool{}
 	var old []declaration
 	for _, f := range p.Files {
-		if from := snapshot.OldPath(f); isBuilt(from) && !snapshot.IsSample(from) {
+		if from := snapshot.OldPath(f); isBuilt(from) && !snapshot.IsApart(from) {
 			old = append(old, files.declarations(p.Old, from)...)
 		}
 		if f.Status != models.StatusDeleted && isBuilt(f.Path) {

@@ -60,7 +60,7 @@ func users(p *snapshot.Pair, changes changes) (names []string) {
 	names = append(names, p.Users(leads, extensions())...)
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return !isBuilt(name) || snapshot.IsSample(name)
+		return !isBuilt(name) || snapshot.IsApart(name)
 	})
 }
 

@@ -142,6 +142,9 @@ func (r *reader) method(n syntax.Node) {
 	} else {
 		r.class.Add(key, s)
 	}
+	if body := n.Field("body").Text(); !strings.Contains(body, "super.") && !hasModifier(n, "@Override") {
+		s.Body = body
+	}
 	// In a record, the annotation may also mark the accessor of a component.
 	if hasModifier(n, "@Override") && n.Parent().Parent().Kind() != "record_declaration" {
 		count := len(s.Signature.Parameters)

@@ -46,7 +46,7 @@ func (r *rules) class(from, pkg, name string) symbols.Answer {
 	folders := strings.ReplaceAll(pkg, ".", "/")
 	for _, file := range r.Side.Ending(path.Join(folders, name+".java")) {
 		switch {
-		case snapshot.IsSample(file), pkg == "" && path.Dir(file) != path.Dir(from):
+		case snapshot.IsApart(file), pkg == "" && path.Dir(file) != path.Dir(from):
 		case !r.Side.Pair().Changed(file) || r.File(file) == nil:
 			found = append(found, r.classIn(file, name))
 		}
@@ -95,7 +95,7 @@ func (r *rules) changedClasses() map[string][]*symbols.Symbol {
 			name = snapshot.OldPath(changed)
 		}
 		f := r.File(name)
-		if f == nil || snapshot.IsSample(name) {
+		if f == nil || snapshot.IsApart(name) {
 			continue
 		}
 		for class, members := range f.Top.Members {

@@ -130,6 +130,9 @@ func (r reader) readFunction(n, name syntax.Node, this *symbols.Expr) *symbols.S
 	if result := r.annotated(n.Field("return_type")); r.typed {
 		s.Signature, s.Target = signature, result
 	}
+	if body := n.Field("body").Text(); !strings.Contains(body, "super.") && !symbols.Has(n, "override_modifier") {
+		s.Body = body
+	}
 	r.visit(n.Field("body"))
 	return s
 }

@@ -78,6 +78,9 @@ func (r reader) function(n syntax.Node, decorators []string, signature *symbols.
 	}
 	s := r.Symbol(symbols.Function, name, n.Field("parameters"))
 	s.Signature = signature
+	if body := n.Field("body").Text(); !strings.Contains(body, "super(") && !slices.Contains(decorators, "override") {
+		s.Body = body
+	}
 	if !slices.ContainsFunc(decorators, func(name string) bool { return strings.Contains(name, "context") }) {
 		s.Target = result
 	}

@@ -176,5 +176,6 @@ func (r *reader) function(n syntax.Node, self *symbols.Expr) *symbols.Symbol {
 		}
 	}
 	r.visit(n.Field("body"))
+	s.Body = n.Field("body").Text()
 	return s
 }

@@ -26,6 +26,15 @@ func IsSample(name string) bool {
 		templateFolder.MatchString(name) && !strings.Contains("/"+name, "/src/") && path.Ext(name) != ".go"
 }
 
+// IsApart reports whether a file is a sample that has nothing to do with the repository's own code. The files
+// directly in a folder called fixtures are often the helpers of tests.
+func IsApart(name string) bool {
+	if folder := path.Dir(name); path.Base(folder) == "fixtures" {
+		name = path.Join(path.Dir(folder), path.Base(name))
+	}
+	return IsSample(name)
+}
+
 // IsFixture reports whether a path suggests the input of a test.
 func IsFixture(name string) bool {
 	return sampleFolder.MatchString(name) || testInput.MatchString(name) && pathkind.Of(name) == pathkind.Test

@@ -103,7 +103,7 @@ func (p *Pair) Users(leads []Lead, extensions []string) []string {
 	for _, lead := range leads {
 		last := ""
 		for _, m := range p.Mentions(Word(lead.Name), extensions) {
-			if m.Path != last && !p.Changed(m.Path) && !IsSample(m.Path) && HasWord(m.Text, lead.Name) {
+			if m.Path != last && !p.Changed(m.Path) && !IsApart(m.Path) && HasWord(m.Text, lead.Name) {
 				last, byFile[m.Path] = m.Path, append(byFile[m.Path], lead)
 			}
 		}

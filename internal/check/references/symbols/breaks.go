@@ -24,7 +24,7 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 		if after.reads(f.Path) || after.reads(f.OldPath) || l.Imports != nil && l.Imports(snapshot.OldPath(f)) {
 			changed.addFile(f, before, after)
 		}
-		if f.Status != models.StatusDeleted && after.reads(f.Path) && !snapshot.IsSample(f.Path) {
+		if f.Status != models.StatusDeleted && after.reads(f.Path) && !snapshot.IsApart(f.Path) {
 			users = append(users, f.Path)
 		}
 	}
@@ -57,6 +57,8 @@ type candidate struct {
 	// functions are those that a call does not fit.
 	functions []*Symbol
 	certain   bool
+	// mayBeInherited is true if a class from outside the repository could have the name.
+	mayBeInherited bool
 }
 
 // examine returns the break that a use of the new side amounts to, if any.
@@ -66,14 +68,18 @@ func examine(use *Expr, before, after *Resolver) (candidate, bool) {
 	if !broken {
 		return c, false
 	}
-	if was := before.suited(use); was != nil && (p.Changed(was.Path) || p.Changed(use.file.Path) || c.certain) {
+	was := before.suited(use)
+	if c.mayBeInherited && !after.isRenamed(was) {
+		return c, false
+	}
+	if was != nil && (p.Changed(was.Path) || p.Changed(use.file.Path) || c.certain) {
 		if use.op == opImport && was.Line > 0 {
 			c.Name = was.Name // Java imports a class by its full name.
 		}
 		c.Was = snapshot.Definition{Name: c.Name, Path: was.Path, Line: was.Line, EndLine: was.EndLine}
 		return c, true
 	}
-	if !c.certain || !p.Added(c.Use) {
+	if !c.certain || !p.Added(c.Use) || snapshot.IsSample(use.file.Path) {
 		return c, false
 	}
 	if from := p.Before(use.file.Path); from != "" {
@@ -115,7 +121,8 @@ func (r *Resolver) check(use *Expr) (c candidate, broken bool) {
 	if c.owner != nil {
 		c.Home = c.owner.Path
 	}
-	return c, found.missing()
+	c.mayBeInherited = found.open
+	return c, len(found.symbols) == 0 && !found.dynamic
 }
 
 // suited returns the definition that a use suits on r's side, or nil.
@@ -133,6 +140,25 @@ func (r *Resolver) suited(use *Expr) *Symbol {
 		}
 	}
 	return nil
+}
+
+// isRenamed reports whether the new side has a method of the old side under a new name, and otherwise as it was.
+// A method that overrides another must keep its name, so the old name is not one that the class inherits.
+func (r *Resolver) isRenamed(was *Symbol) bool {
+	if was == nil || was.Body == "" || was.owner == nil || was.owner.Kind != Class {
+		return false
+	}
+	changed, _ := r.Side.Pair().Became(was.Path)
+	f := r.File(changed.Path)
+	if f == nil {
+		return false
+	}
+	for key, members := range was.owner.in(f.Top).Members {
+		if members[0].Body == was.Body && len(was.owner.Members[key]) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // withoutSupplied drops the candidates whose name some other line may define.

@@ -22,6 +22,8 @@ type search struct {
 	owner *Symbol
 	// open is true if the name may have definitions that were not found.
 	open bool
+	// dynamic is true if that has another cause than a base which is unknown.
+	dynamic bool
 	// doubtful is true if the result is not enough by itself to show a break.
 	doubtful, partial bool
 	onInstance        bool
@@ -84,7 +86,7 @@ func (s *search) inContainer() {
 	v := s.r.eval(s.use.of)
 	owner := s.r.container(v)
 	if owner == nil {
-		s.open = true
+		s.open, s.dynamic = true, true
 		return
 	}
 	s.owner, s.doubtful, s.onInstance = owner, v.doubtful, v.instance
@@ -100,7 +102,7 @@ func (s *search) inContainer() {
 // among adds the definitions in a scope and, if asked to, in its bases.
 func (s *search) among(scope *Symbol, inherited bool) {
 	if scope = s.r.read(scope); scope == nil || len(s.seen) > maxScopes {
-		s.open = true
+		s.open, s.dynamic = true, true
 		return
 	}
 	if s.seen[scope] {
@@ -120,7 +122,9 @@ func (s *search) among(scope *Symbol, inherited bool) {
 	if len(own) > 0 && !overloaded {
 		return
 	}
-	s.open = s.open || scope.Open || s.mayBeInDamagedPart(scope)
+	if scope.Open || s.mayBeInDamagedPart(scope) {
+		s.open, s.dynamic = true, true
+	}
 	s.partial = s.partial || scope.Partial
 	if inherited {
 		s.inherited++

@@ -20,7 +20,7 @@ type leads struct {
 // addFile adds what the change did to one file.
 func (l *leads) addFile(f models.File, before, after *Resolver) {
 	from := snapshot.OldPath(f)
-	if from == "" || snapshot.IsSample(from) {
+	if from == "" || snapshot.IsApart(from) {
 		return
 	}
 	words := before.language.ModuleWords(from)

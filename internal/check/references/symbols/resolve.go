@@ -173,18 +173,27 @@ func (r *Resolver) counterpart(s *Symbol) *Symbol {
 	if r.Side != p.Old || s.Kind != Module && s.Kind != Class || !p.Changed(s.Path) || p.Before(s.Path) == "" {
 		return s
 	}
-	if s.owner != nil {
-		for _, old := range r.counterpart(s.owner).Members[s.key] {
-			if old.Kind == s.Kind {
-				return old
-			}
-		}
-		return s
+	top := s
+	for top.owner != nil {
+		top = top.owner
 	}
-	if now := r.files.byPath[fileKey{path: s.Path}]; now != nil && now.Top == s {
-		if old := r.File(p.Before(s.Path)); old != nil {
-			return old.Top
+	if now := r.files.byPath[fileKey{path: s.Path}]; now != nil && now.Top == top {
+		if old := r.File(p.Before(s.Path)); old != nil && s.in(old.Top).Kind == s.Kind {
+			return s.in(old.Top)
 		}
 	}
 	return s
+}
+
+// in returns the symbol that has the place of s in another version of its file, or an opaque one.
+func (s *Symbol) in(top *Symbol) *Symbol {
+	if s.owner == nil {
+		return top
+	}
+	for _, other := range s.owner.in(top).Members[s.key] {
+		if other.Kind == s.Kind {
+			return other
+		}
+	}
+	return &Symbol{}
 }

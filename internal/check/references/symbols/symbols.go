@@ -52,6 +52,8 @@ type Symbol struct {
 	Target *Expr
 	// Signature is nil if a Function's parameters are unknown.
 	Signature *Signature
+	// Body is the source of a method that shows no sign of overriding another. It tells a rename from a removal.
+	Body string
 
 	// owner has the symbol as a member under key.
 	owner *Symbol
