@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"sotto/internal/check"
 	"sotto/internal/check/references/golang"
@@ -61,6 +62,8 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 		return result, nil
 	}
 	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
+	// An earlier finding is not fixed just because its file can no longer be read.
+	result.Partial = len(p.Skipped) > 0
 	warnOfSkipped(&result, p.Skipped, in.Covers)
 	return result, nil
 }
@@ -106,7 +109,8 @@ func malformedFinding(f models.File, err *malformed.Error) models.Finding {
 	if err.Line > 0 {
 		where = fmt.Sprintf(" at line %d", err.Line)
 	}
-	finding.Evidence = fmt.Sprintf("`%s` has a syntax error%s: %.200s.", f.Path, where, err.Message)
+	finding.Evidence = fmt.Sprintf("`%s` has a syntax error%s: %.200s.", f.Path, where,
+		strings.Join(strings.Fields(err.Message), " "))
 	if snapshot.OldPath(f) != "" {
 		finding.Evidence += " It had none before this change."
 	}

@@ -83,10 +83,11 @@ func (c *clone) candidates(
 			if len(added) > 0 && !c.hasWord(ctx, commit, name, path.Ext(f.Path)) {
 				found = append(found, r)
 			}
-		case c.parameters(ctx, commit+"^", f, name) != c.parameters(ctx, commit, f, name):
+		case c.hasNewSignature(ctx, commit, f, name):
 			r.kind, r.user = "new signature of", user(func(other models.File) bool {
 				return len(linesWith(other, models.LineRemoved, name, `\(`)) > 0 &&
-					len(linesWith(other, models.LineAdded, name, `\(`)) > 0
+					len(linesWith(other, models.LineAdded, name, `\(`)) > 0 &&
+					!slices.Contains(declared(other, models.LineRemoved), name)
 			})
 			found = append(found, r)
 		}
@@ -105,7 +106,10 @@ func moduleName(name string) string {
 
 func declared(f models.File, kind models.LineKind) (names []string) {
 	for line := range models.Lines(f.Hunks) {
-		if match := declaration.FindStringSubmatch(line.Text); match != nil && line.Kind == kind {
+		if line.Kind != kind {
+			continue
+		}
+		if match := declaration.FindStringSubmatch(line.Text); match != nil {
 			names = append(names, match[1]+match[2])
 		}
 	}
@@ -116,7 +120,7 @@ func declared(f models.File, kind models.LineKind) (names []string) {
 func linesWith(f models.File, kind models.LineKind, word, after string) (lines []string) {
 	pattern := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b` + after)
 	for line := range models.Lines(f.Hunks) {
-		if line.Kind == kind && pattern.MatchString(line.Text) && !comment.MatchString(line.Text) {
+		if line.Kind == kind && strings.Contains(line.Text, word) && pattern.MatchString(line.Text) && !comment.MatchString(line.Text) {
 			lines = append(lines, line.Text)
 		}
 	}
@@ -128,12 +132,22 @@ func (c *clone) hasWord(ctx context.Context, commit, word, extension string) boo
 	return err == nil
 }
 
-// parameters counts the parameters without a default in all the declarations of a function in a file.
-func (c *clone) parameters(ctx context.Context, commit string, f models.File, name string) (count int) {
-	text, _ := c.git(ctx, "show", commit+":"+f.Path) // A file that is missing has none.
-	for offset, rest := 0, text; rest != ""; rest = text[offset:] {
-		line, _, _ := strings.Cut(rest, "\n")
-		offset = min(len(text), offset+len(line)+1)
+// hasNewSignature reports whether a function with no overloads needs another number of arguments than it did.
+func (c *clone) hasNewSignature(ctx context.Context, commit string, f models.File, name string) bool {
+	// A file that is missing declares nothing.
+	before, _ := c.git(ctx, "show", commit+"^:"+f.Path)
+	after, _ := c.git(ctx, "show", commit+":"+f.Path)
+	was, is := parameterCounts(before, name), parameterCounts(after, name)
+	return len(was) == 1 && len(is) == 1 && was[0] != is[0]
+}
+
+// parameterCounts returns, for each declaration of a function, how many of its parameters have no default.
+func parameterCounts(text, name string) (counts []int) {
+	for line := range strings.Lines(text) {
+		rest := text
+		if text = text[len(line):]; !strings.Contains(line, name) {
+			continue
+		}
 		match := declaration.FindStringSubmatch(line)
 		if match == nil || match[1]+match[2] != name || !strings.Contains(line[len(match[0])-1:], "(") {
 			continue
@@ -144,11 +158,11 @@ func (c *clone) parameters(ctx context.Context, commit string, f models.File, na
 			list = innerBrackets.ReplaceAllString(list, "")
 		}
 		list, _, _ = strings.Cut(list, ")")
-		for p := range strings.SplitSeq(list, ",") {
-			if p = strings.TrimSpace(p); p != "" && !strings.ContainsAny(p, "=?") && p[0] != '*' && !strings.Contains(p, "...") {
-				count++
-			}
-		}
+		required := slices.DeleteFunc(strings.Split(list, ","), func(p string) bool {
+			p = strings.TrimSpace(p)
+			return p == "" || p[0] == '*' || strings.ContainsAny(p, "=?") || strings.Contains(p, "...")
+		})
+		counts = append(counts, len(required))
 	}
-	return count
+	return counts
 }

@@ -75,6 +75,7 @@ func hasUnchangedFile(p *snapshot.Pair, folder string) bool {
 // counts only if it is certain by itself.
 func (c changes) explain(p *snapshot.Pair, problem problem) (snapshot.Break, bool) {
 	b := snapshot.Break{Name: problem.name, Use: problem.at, Misfit: problem.misfit, Home: problem.home}
+	problem.certain = problem.certain && !snapshot.IsSample(problem.at.Path)
 	if problem.isImport {
 		at := slices.IndexFunc(c.all, func(d declaration) bool { return d.isPackage && path.Dir(d.Path) == problem.home })
 		if at < 0 {

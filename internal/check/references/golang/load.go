@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"bytes"
 	"errors"
 	"go/ast"
 	"go/types"
@@ -52,6 +51,9 @@ func (all *loaders) problems(names []string) (found []problem) {
 	var order []group
 	groups := map[group][]*file{}
 	for _, name := range names {
+		if !all.side.Pair().HasTimeFor(name) {
+			continue
+		}
 		if all.files.bytes > maxBytes {
 			all.side.Pair().Skipped[name] = "there is too much to parse"
 			continue
@@ -202,7 +204,7 @@ func (l *loader) mayGenerate(folder string) bool {
 	for _, base := range l.side.List(folder) {
 		switch ext := path.Ext(base); {
 		case ext == ".proto", ext == ".templ", ext == ".y",
-			ext == ".go" && bytes.Contains(l.side.Read(path.Join(folder, base)), []byte("//go:generate")):
+			ext == ".go" && l.side.Contains(path.Join(folder, base), "//go:generate"):
 			return true
 		}
 	}

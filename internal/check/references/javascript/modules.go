@@ -20,8 +20,6 @@ const (
 var (
 	// builtModule matches the specifiers of modules that a build or a framework usually provides.
 	builtModule = regexp.MustCompile(`(?i)[$+!]|(^|[/._-])(dist|build|out|lib|pkg|gen|generated|node_modules|\.\w+)[/._]`)
-	declares    = regexp.MustCompile(`\b(declare|global|globalThis|window|self)\b`)
-	autoImports = regexp.MustCompile(`"(nuxt|nitropack|wxt|unimport|unplugin-auto-import)"`)
 	// globalName matches the names that browsers, Node.js and TypeScript provide, and that code often has its own
 	// version of until it can rely on theirs.
 	globalName = regexp.MustCompile(
@@ -45,7 +43,14 @@ type rules struct {
 }
 
 func (r *rules) Import(from, specifier string) symbols.Answer {
-	specifier, _, _ = strings.Cut(specifier, "?")
+	if file, _, hasQuery := strings.Cut(specifier, "?"); hasQuery {
+		// A bundler makes a module of its own from the file, as with "?raw".
+		a := r.Import(from, file)
+		if a.Symbol != nil {
+			a.Symbol = &symbols.Symbol{Path: a.Symbol.Path}
+		}
+		return a
+	}
 	if specifier == "." || specifier == ".." || strings.HasPrefix(specifier, "./") || strings.HasPrefix(specifier, "../") {
 		a := r.file(path.Join(path.Dir(from), specifier))
 		a.Doubtful = a.Doubtful || a.Missing && builtModule.MatchString(specifier)
@@ -116,14 +121,30 @@ func (*rules) Child(*symbols.Symbol, string) symbols.Answer { return symbols.Ans
 
 // Global allows for a name that the change has moved to a file whose names all others see.
 func (r *rules) Global(from *symbols.File, name string) symbols.Answer {
-	isScript := len(from.Exports.Members) == 0 && !strings.Contains(string(r.side.Read(from.Path)), "import ") &&
-		!strings.Contains(string(r.side.Read(from.Path)), "require(")
 	moved := r.side.Pair().Introduces(name, func(file, line string) bool {
-		return file != from.Path && (isScript || strings.Contains(file, ".d.") || declares.MatchString(line) ||
-			strings.Contains(string(r.side.Read(file)), "declare global"))
+		return file != from.Path && (r.isScript(from.Path) || r.declaresGlobals(file) || setsGlobal(line, name))
 	})
-	if moved || globalName.MatchString(name) || autoImports.Match(r.side.Read(r.side.Nearest(from.Path, "package.json"))) {
+	if moved || globalName.MatchString(name) || r.hasAutoImports(r.side.Nearest(from.Path, "package.json")) {
 		return symbols.Answer{}
 	}
 	return symbols.Absent()
+}
+
+func (r *rules) isScript(name string) bool {
+	return !r.side.Contains(name, "import ") && !r.side.Contains(name, "export") && !r.side.Contains(name, "require(")
+}
+
+func (r *rules) declaresGlobals(name string) bool {
+	return strings.Contains(name, ".d.") || r.side.Contains(name, "declare global")
+}
+
+func setsGlobal(line, name string) bool {
+	before, _, ok := strings.Cut(line, "."+name+" =")
+	return ok && symbols.Among("global globalThis window self", strings.TrimSpace(before))
+}
+
+// hasAutoImports reports whether a package uses a tool that imports names for it.
+func (r *rules) hasAutoImports(manifest string) bool {
+	return slices.ContainsFunc([]string{"nuxt", "nitropack", "wxt", "unimport", "unplugin-auto-import"},
+		func(tool string) bool { return r.side.Contains(manifest, `"`+tool+`"`) })
 }

@@ -34,7 +34,7 @@ type Error struct {
 // Check returns the error that a change has put in a file, or nil.
 func Check(p *snapshot.Pair, f models.File) *Error {
 	format, parse := parserFor(p, f)
-	if parse == nil || snapshot.IsSample(f.Path) {
+	if parse == nil || snapshot.IsSample(f.Path) || !p.HasTimeFor(f.Path) {
 		return nil
 	}
 	from, text := snapshot.OldPath(f), p.New.Read(f.Path)

@@ -13,7 +13,6 @@ import (
 var (
 	// builtModule matches the names of modules that a build usually compiles or writes.
 	builtModule = regexp.MustCompile(`^_|version$|_pb2|_grpc$|^(local|settings|config)_|_(local|ext|c|rs|rc|ui)$`)
-	searchPath  = regexp.MustCompile(`sys\.path\b|site\.addsitedir`)
 	manifest    = regexp.MustCompile(
 		`(^|/)(pyproject\.toml|setup\.(py|cfg)|Pipfile|requirements[^/]*(/[^/]*)?\.(txt|in))$`,
 	)
@@ -71,7 +70,7 @@ func (r rules) roots(from, top string) (roots []string) {
 		roots = append(roots, elsewhere[0])
 	}
 	// A script finds the modules beside it, even in a package.
-	if !slices.Contains(roots, path.Dir(from)) && strings.Contains(string(r.side.Read(from)), "__main__") &&
+	if !slices.Contains(roots, path.Dir(from)) && r.side.Contains(from, "__main__") &&
 		!r.side.HasFolder(top) && len(r.side.Ending(top+"/__init__.py")) == 0 && !r.isRequired(from, top) {
 		roots = append(roots, path.Dir(from))
 	}
@@ -104,8 +103,8 @@ func (r rules) mayBeInstalled(top string) bool {
 func (r rules) mayBeOnPath(from, top string) bool {
 	anyLine := func(string, string) bool { return true }
 	return len(r.side.Ending(top+".py"))+len(r.side.Ending(top+"/__init__.py")) > 0 &&
-		(searchPath.Match(r.side.Read(from)) ||
-			r.side.Pair().Introduces("sys", func(_, line string) bool { return searchPath.MatchString(line) }) ||
+		(r.side.Contains(from, "sys.path") ||
+			r.side.Pair().Introduces("sys", func(_, line string) bool { return strings.Contains(line, "sys.path") }) ||
 			r.side.Pair().Introduces("PYTHONPATH", anyLine) || r.side.Pair().Introduces("pythonpath", anyLine))
 }
 
@@ -129,11 +128,11 @@ func (r rules) module(at string) symbols.Answer {
 	if !r.side.Has(initial) {
 		return symbols.Absent()
 	}
-	if text := string(r.side.Read(initial)); strings.Contains(text, "sys.modules") || strings.Contains(text, "meta_path") {
+	if r.side.Contains(initial, "sys.modules") || r.side.Contains(initial, "meta_path") {
 		return symbols.Answer{}
 	}
 	doubtful := builtModule.MatchString(name) || r.side.MayBeUnlisted(at+".py") || r.isRequired(initial, name) ||
-		strings.Contains(string(r.side.Read(initial)), "__path__")
+		r.side.Contains(initial, "__path__")
 	return symbols.Answer{Missing: true, Doubtful: doubtful}
 }
 

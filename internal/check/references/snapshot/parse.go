@@ -8,21 +8,24 @@ import (
 	"sotto/internal/source/syntax"
 )
 
-// maxParseTime is how long all of a change's files may take to parse. It is for changes that no person wrote.
-const maxParseTime = time.Minute
+// maxTime is how long the whole check may take. It is for changes that no person wrote.
+const maxTime = time.Minute
 
-// Parse returns a file's syntax tree, or nil if it has none. The name says which grammar reads the text.
+// HasTimeFor reports whether there is time left to examine a file. If there is not, it notes the file as skipped.
+func (p *Pair) HasTimeFor(name string) bool {
+	if time.Since(p.started) > maxTime {
+		p.Skipped[name] = "the time ran out"
+		return false
+	}
+	return p.Err() == nil
+}
+
+// Parse returns a file's syntax tree, or nil if it has none. The extension of grammarOf chooses the grammar.
 func (p *Pair) Parse(name, grammarOf string, text []byte) *syntax.Tree {
-	if text == nil || p.Err() != nil {
+	if text == nil || !p.HasTimeFor(name) {
 		return nil
 	}
-	if p.parseTime > maxParseTime {
-		p.Skipped[name] = "there is too much to parse"
-		return nil
-	}
-	start := time.Now()
 	tree, err := p.parser.Parse(p.ctx, grammarOf, text)
-	p.parseTime += time.Since(start)
 	switch {
 	case errors.Is(err, syntax.ErrTooLarge), errors.Is(err, syntax.ErrTooDeep), errors.Is(err, syntax.ErrTooSlow):
 		p.Skipped[name] = errors.Unwrap(err).Error()

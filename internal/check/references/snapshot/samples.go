@@ -22,17 +22,16 @@ var (
 // IsSample reports whether a path suggests a file that is not built as it stands, and so may be wrong on purpose:
 // a test's input, a template for new projects, or a copy of other people's code.
 func IsSample(name string) bool {
-	return IsFixture(name) || pathkind.IsForeign(name) ||
-		templateFolder.MatchString(name) && !strings.Contains("/"+name, "/src/") && path.Ext(name) != ".go"
+	return IsFixture(name) || pathkind.IsForeign(name) || templateFolder.MatchString(name)
 }
 
 // IsApart reports whether a file is a sample that has nothing to do with the repository's own code. The files
-// directly in a folder called fixtures are often the helpers of tests.
+// directly in a folder called fixtures are often the helpers of tests, and a package may well be called template.
 func IsApart(name string) bool {
 	if folder := path.Dir(name); path.Base(folder) == "fixtures" {
 		name = path.Join(path.Dir(folder), path.Base(name))
 	}
-	return IsSample(name)
+	return IsFixture(name) || pathkind.IsForeign(name)
 }
 
 // IsFixture reports whether a path suggests the input of a test.

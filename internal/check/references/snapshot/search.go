@@ -150,10 +150,11 @@ func (p *Pair) Introduces(word string, suits func(path, line string) bool) bool 
 		p.addedLines = map[string][]git.Match{}
 		for _, f := range p.Files {
 			for line := range models.Lines(f.Hunks) {
+				if line.Kind != models.LineAdded {
+					continue
+				}
 				for word := range strings.FieldsFuncSeq(line.Text, isSeparator) {
-					if line.Kind == models.LineAdded {
-						p.addedLines[word] = append(p.addedLines[word], git.Match{Path: f.Path, Text: line.Text})
-					}
+					p.addedLines[word] = append(p.addedLines[word], git.Match{Path: f.Path, Text: line.Text})
 				}
 			}
 		}

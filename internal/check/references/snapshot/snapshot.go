@@ -33,7 +33,7 @@ type Pair struct {
 	diff      *git.Diff
 	parser    *syntax.Parser
 	err       error
-	parseTime time.Duration
+	started time.Time
 	// byPath and byOldPath hold the changed files under the path that they have on each side.
 	byPath, byOldPath map[string]models.File
 	added             map[Place]bool
@@ -46,18 +46,19 @@ type Side struct {
 	pair  *Pair
 	old   bool
 	texts map[string][]byte
+	contains map[[2]string]bool
 	index *index
 }
 
 // New returns the sides of a change. They stop reading when ctx ends.
 func New(ctx context.Context, diff *git.Diff, parser *syntax.Parser, files []models.File) *Pair {
 	p := &Pair{
-		Files: files, Skipped: map[string]string{}, ctx: ctx, diff: diff, parser: parser,
+		Files: files, Skipped: map[string]string{}, ctx: ctx, diff: diff, parser: parser, started: time.Now(),
 		byPath: map[string]models.File{}, byOldPath: map[string]models.File{},
 		added: map[Place]bool{}, mentions: map[string][]git.Match{},
 	}
-	p.Old = &Side{pair: p, old: true, texts: map[string][]byte{}}
-	p.New = &Side{pair: p, texts: map[string][]byte{}}
+	p.Old = &Side{pair: p, old: true, texts: map[string][]byte{}, contains: map[[2]string]bool{}}
+	p.New = &Side{pair: p, texts: map[string][]byte{}, contains: map[[2]string]bool{}}
 	for _, f := range files {
 		if f.Status != models.StatusDeleted {
 			p.byPath[f.Path] = f
@@ -136,4 +137,14 @@ func (s *Side) Read(name string) []byte {
 	}
 	s.texts[name] = text
 	return text
+}
+
+// Contains reports whether a file has a text. The answer is remembered.
+func (s *Side) Contains(name, text string) bool {
+	has, ok := s.contains[[2]string{name, text}]
+	if !ok {
+		has = bytes.Contains(s.Read(name), []byte(text))
+		s.contains[[2]string{name, text}] = has
+	}
+	return has
 }

@@ -35,7 +35,10 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 			continue
 		}
 		for _, use := range changed.wanted(p, f) {
-			if c, ok := examine(use, before, after); ok {
+			if !p.HasTimeFor(name) {
+				break
+			}
+			if c, ok := examine(use, changed, before, after); ok {
 				found = append(found, c)
 			}
 		}
@@ -44,7 +47,7 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 }
 
 func (l *Language) resolver(side *snapshot.Side, parsed *files) *Resolver {
-	r := &Resolver{Side: side, language: l, files: parsed, values: map[*Expr]value{}}
+	r := &Resolver{Side: side, language: l, files: parsed, values: map[*Expr]value{}, answers: map[question]Answer{}}
 	r.rules = l.Rules(r)
 	return r
 }
@@ -62,10 +65,13 @@ type candidate struct {
 }
 
 // examine returns the break that a use of the new side amounts to, if any.
-func examine(use *Expr, before, after *Resolver) (candidate, bool) {
+func examine(use *Expr, changed *leads, before, after *Resolver) (candidate, bool) {
 	p := after.Side.Pair()
 	c, broken := after.check(use)
 	if !broken {
+		return c, false
+	}
+	if c.mayBeInherited && !changed.names[use.Name] {
 		return c, false
 	}
 	was := before.suited(use)
@@ -163,17 +169,17 @@ func (r *Resolver) isRenamed(was *Symbol) bool {
 
 // withoutSupplied drops the candidates whose name some other line may define.
 func (l *Language) withoutSupplied(p *snapshot.Pair, found []candidate) (breaks []snapshot.Break) {
-	type question struct {
+	type member struct {
 		name, path, owner string
 		misfit            bool
 	}
-	patterns, supplied := map[question]*regexp.Regexp{}, map[question]bool{}
+	patterns, supplied := map[member]*regexp.Regexp{}, map[member]bool{}
 	var words []string
 	for _, c := range found {
 		if c.owner == nil || l.Supplies == nil || c.Misfit != "" && c.Was.Path != "" {
 			continue
 		}
-		if q := (question{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}); patterns[q] == nil {
+		if q := (member{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}); patterns[q] == nil {
 			if patterns[q] = l.Supplies(c.owner.Kind, regexp.QuoteMeta(c.Name)); patterns[q] != nil {
 				words = append(words, snapshot.Word(c.Name))
 			}
@@ -181,9 +187,9 @@ func (l *Language) withoutSupplied(p *snapshot.Pair, found []candidate) (breaks 
 	}
 	p.Search(words, l.Extensions)
 	for _, c := range found {
-		var q question
+		var q member
 		if c.owner != nil {
-			q = question{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}
+			q = member{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}
 		}
 		if pattern := patterns[q]; pattern != nil {
 			supplied[q] = slices.ContainsFunc(p.Mentions(snapshot.Word(c.Name), l.Extensions), func(m git.Match) bool {

@@ -117,5 +117,10 @@ func Has(n syntax.Node, kind string) bool { return !OfKind(n, kind).IsZero() }
 
 // Among reports whether a word is in a list that is divided by spaces.
 func Among(list, word string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
+	for item := range strings.SplitSeq(list, " ") {
+		if item == word {
+			return true
+		}
+	}
+	return false
 }

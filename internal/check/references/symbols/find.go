@@ -1,7 +1,6 @@
 package symbols
 
 import (
-	"bytes"
 	"slices"
 
 	"sotto/internal/check/references/snapshot"
@@ -29,6 +28,8 @@ type search struct {
 	onInstance        bool
 	// inherited is above 0 while a base is searched.
 	inherited int
+	// searched counts the scopes, and seen holds those whose bases have been searched.
+	searched int
 	seen      map[*Symbol]bool
 }
 
@@ -39,7 +40,8 @@ func (r *Resolver) find(e *Expr) *search {
 	s := &search{r: r, key: e.Key, use: e}
 	switch e.op {
 	case opImport:
-		s.accept(r.rules.Import(r.own(e.file).Path, e.Key))
+		from := r.own(e.file).Path
+		s.accept(r.ask(question{opImport, from, e.Key}, func() Answer { return r.rules.Import(from, e.Key) }))
 	case opLookup:
 		s.inScopes()
 	default:
@@ -49,6 +51,22 @@ func (r *Resolver) find(e *Expr) *search {
 		s.symbols = append(slices.Clip(s.symbols), &Symbol{})
 	}
 	return s
+}
+
+// A question is one that the language's rules are asked about a name in a file.
+type question struct {
+	op         operation
+	from, name string
+}
+
+// ask returns the answer to a question, which is worked out only once.
+func (r *Resolver) ask(q question, answer func() Answer) Answer {
+	a, ok := r.answers[q]
+	if !ok {
+		a = answer()
+		r.answers[q] = a
+	}
+	return a
 }
 
 // own returns a file as this side has it, or the file itself if this side does not.
@@ -69,7 +87,11 @@ func (s *search) accept(a Answer) {
 
 func (s *search) inScopes() {
 	for scope := s.use.symbol; scope != nil; scope = scope.Outer {
-		if s.among(s.r.counterpart(scope), true); s.missing() {
+		clear(s.seen) // A class may be both a base and an outer scope, and shows its private members only as the second.
+		if old := s.r.counterpart(scope); old != scope {
+			s.among(old, true)
+		}
+		if s.missing() {
 			s.among(scope, true)
 		}
 		if s.use.RarelyInherited && s.open && len(s.symbols) == 0 {
@@ -79,7 +101,8 @@ func (s *search) inScopes() {
 			return
 		}
 	}
-	s.accept(s.r.rules.Global(s.r.own(s.use.file), s.use.Key))
+	from := s.r.own(s.use.file)
+	s.accept(s.r.ask(question{opLookup, from.Path, s.key}, func() Answer { return s.r.rules.Global(from, s.key) }))
 }
 
 func (s *search) inContainer() {
@@ -101,17 +124,14 @@ func (s *search) inContainer() {
 
 // among adds the definitions in a scope and, if asked to, in its bases.
 func (s *search) among(scope *Symbol, inherited bool) {
-	if scope = s.r.read(scope); scope == nil || len(s.seen) > maxScopes {
+	s.searched++
+	if scope = s.r.read(scope); scope == nil || s.searched > maxScopes {
 		s.open, s.dynamic = true, true
 		return
 	}
 	if s.seen[scope] {
 		return
 	}
-	if s.seen == nil {
-		s.seen = map[*Symbol]bool{}
-	}
-	s.seen[scope] = true
 	own := slices.DeleteFunc(slices.Clone(scope.Members[s.key]), func(member *Symbol) bool {
 		// An alias does not stand for itself, as "from . import mail" in the package would.
 		return member.Kind == Alias && member.Target.builtOn(s.use) ||
@@ -126,7 +146,11 @@ func (s *search) among(scope *Symbol, inherited bool) {
 		s.open, s.dynamic = true, true
 	}
 	s.partial = s.partial || scope.Partial
-	if inherited {
+	if inherited && len(scope.Bases) > 0 {
+		if s.seen == nil {
+			s.seen = map[*Symbol]bool{}
+		}
+		s.seen[scope] = true
 		s.inherited++
 		s.inBases(scope)
 		s.inherited--
@@ -148,7 +172,7 @@ func (s *search) inBases(scope *Symbol) {
 		switch {
 		case base == nil || v.instance:
 			s.open = true
-		case base.unread && s.use != nil && !bytes.Contains(s.r.Side.Read(base.Path), []byte(s.use.Name)):
+		case base.unread && s.use != nil && !s.r.Side.Contains(base.Path, s.use.Name):
 			unlikely = append(unlikely, base)
 		default:
 			s.among(base, true)

@@ -19,6 +19,7 @@ type Resolver struct {
 	rules    Rules
 	files    *files
 	values   map[*Expr]value
+	answers map[question]Answer
 	depth    int
 }
 
