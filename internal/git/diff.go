@@ -118,6 +118,11 @@ func (d *Diff) ReadOldFile(ctx context.Context, path string) ([]byte, error) {
 	return chunker.DecodeText(content), err
 }
 
+// ReadOldUnmasked is ReadUnmasked for the old side.
+func (d *Diff) ReadOldUnmasked(ctx context.Context, path string) ([]byte, error) {
+	return d.repo.readUnmaskedText(ctx, d.oldTree(), path)
+}
+
 // Base returns the old side's commit, or "" if it has none.
 func (d *Diff) Base() string { return d.base }
 

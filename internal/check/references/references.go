@@ -57,11 +57,10 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 		breaks = append(breaks, language.Breaks(p)...)
 	}
 	if err := p.Err(); err != nil {
-		// A file that could not be listed would pass for one that is gone.
-		result.Gap("References were not checked: %v.", err)
-		return result, nil
+		return check.Result{}, err // A file that could not be listed would pass for one that is gone.
 	}
 	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
+	in.Repository.Repo().Secrets().MaskAll(&result.Findings)
 	// An earlier finding is not fixed just because its file can no longer be read.
 	result.Partial = len(p.Skipped) > 0
 	warnOfSkipped(&result, p.Skipped, in.Covers)

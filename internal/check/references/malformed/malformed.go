@@ -103,7 +103,10 @@ func languageName(language syntax.Language) string {
 	}
 }
 
-var goDirective = regexp.MustCompile(`(?m)^go +(\d+\.\d+)`)
+var (
+goDirective = regexp.MustCompile(`(?m)^go +(\d+\.\d+)`)
+goLiteral = regexp.MustCompile("(?s)found [\"`].*")
+)
 
 func parseGo(p *snapshot.Pair, name string, text []byte) *Error {
 	positions := token.NewFileSet()
@@ -114,6 +117,7 @@ func parseGo(p *snapshot.Pair, name string, text []byte) *Error {
 	}
 	first := list[0]
 	e := &Error{Line: 1 + bytes.Count(text[:min(first.Pos.Offset, len(text))], []byte("\n")), Message: first.Msg}
+	e.Message = goLiteral.ReplaceAllString(e.Message, "found a string") // It could be part of a secret.
 	match := goDirective.FindSubmatch(p.New.Read(p.New.Nearest(name, "go.mod")))
 	isNewer := match != nil && version.Compare("go"+string(match[1]), version.Lang(runtime.Version())) > 0
 	if strings.Contains(first.Msg, "max nesting depth") || isNewer && !strings.Contains(first.Msg, "EOF") {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -19,6 +20,8 @@ const prelude = "std core alloc proc_macro test Option Some None Result Ok Err V
 	"Ord Future IntoFuture drop size_of size_of_val align_of align_of_val bool char str f32 f64 " +
 	"i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
 
+const maxModuleDepth = 50
+
 // rules find modules and crates by Cargo's conventions.
 type rules struct {
 	*symbols.Resolver
@@ -30,7 +33,8 @@ func (r *rules) Import(from, specifier string) symbols.Answer {
 	if name, ok := strings.CutPrefix(specifier, "mod "); ok {
 		return r.child(from, strings.TrimPrefix(name, "r#"))
 	}
-	for up := strings.Count(specifier, "super"); from != "" && (up > 0 || specifier == "crate"); up-- {
+	// Files that declare each other have no root, so the climb is limited.
+	for up := cmp.Or(strings.Count(specifier, "super"), maxModuleDepth); from != "" && up > 0; up-- {
 		parent := r.parent(from)
 		if parent == "" && specifier == "crate" && isRoot(from) {
 			break
@@ -40,7 +44,8 @@ func (r *rules) Import(from, specifier string) symbols.Answer {
 	if from == "" {
 		return symbols.Answer{}
 	}
-	return symbols.Found(symbols.ModuleAt(from))
+	// Several tests can each take the same file for a module of their own.
+	return symbols.Answer{Symbol: symbols.ModuleAt(from), Doubtful: isRoot(from) && path.Base(path.Dir(from)) != "src"}
 }
 
 // isRoot reports whether Cargo takes a file that no other declares for the root of a crate.
@@ -76,15 +81,27 @@ func (r *rules) parent(name string) string {
 		return ""
 	}
 	folder := path.Dir(module)
-	declares, err := regexp.Compile(
-		`(?m)^(#\[.*\] *)?(pub(\(.*\))? +)?mod +(r#)?` + regexp.QuoteMeta(path.Base(module)) + ` *;`,
-	)
-	for _, file := range []string{folder + ".rs", path.Join(folder, "mod.rs"), path.Join(folder, "lib.rs"), path.Join(folder, "main.rs")} {
-		if err == nil && file != name && r.Side.Has(file) && declares.Match(r.Side.Read(file)) {
+	candidates := []string{folder + ".rs"}
+	for _, base := range r.Side.List(folder) {
+		if file := path.Join(folder, base); base == "mod.rs" || path.Ext(base) == ".rs" && isRoot(file) {
+			candidates = append(candidates, file)
+		}
+	}
+	for _, file := range candidates {
+		if file != name && r.Side.Has(file) && r.declares(file, path.Base(module)) {
 			return file
 		}
 	}
 	return ""
+}
+
+var moduleDeclaration = regexp.MustCompile(`(?m)^(?:#\[.*\] *)?(?:pub(?:\(.*\))? +)?mod +(?:r#)?(\w+) *;`)
+
+func (r *rules) declares(file, module string) bool {
+	return r.Side.Contains(file, module+";") &&
+		slices.ContainsFunc(moduleDeclaration.FindAllSubmatch(r.Side.Read(file), -1), func(match [][]byte) bool {
+			return string(match[1]) == module
+		})
 }
 
 func (*rules) Child(*symbols.Symbol, string) symbols.Answer { return symbols.Answer{Missing: true} }

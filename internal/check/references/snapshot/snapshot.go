@@ -112,6 +112,7 @@ func (p *Pair) Err() error { return cmp.Or(p.err, p.ctx.Err()) }
 func (s *Side) Pair() *Pair { return s.pair }
 
 // Read returns a file's text without a byte order mark, or nil if it is missing, too large or unreadable.
+// Secrets are not masked, since a mask can change how a file parses.
 func (s *Side) Read(name string) []byte {
 	p := s.pair
 	if s.old && !p.Changed(name) {
@@ -120,9 +121,9 @@ func (s *Side) Read(name string) []byte {
 	if text, ok := s.texts[name]; ok || p.Err() != nil {
 		return text
 	}
-	read := p.diff.ReadFile
+	read := p.diff.ReadUnmasked
 	if s.old {
-		read = p.diff.ReadOldFile
+		read = p.diff.ReadOldUnmasked
 	}
 	text, err := read(p.ctx, name)
 	switch {
