@@ -18,6 +18,7 @@ import (
 	"sotto/internal/check/references/java"
 	"sotto/internal/check/references/javascript"
 	"sotto/internal/check/references/malformed"
+	"sotto/internal/check/references/namespaces"
 	"sotto/internal/check/references/python"
 	"sotto/internal/check/references/rust"
 	"sotto/internal/check/references/snapshot"
@@ -68,7 +69,9 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 }
 
 func languages() []*symbols.Language {
-	return append(includes.Languages(), python.Language(), javascript.Language(), java.Language(), rust.Language())
+	return slices.Concat(
+		[]*symbols.Language{python.Language(), javascript.Language(), java.Language(), rust.Language()},
+		namespaces.Languages(), includes.Languages())
 }
 
 func warnOfSkipped(result *check.Result, skipped map[string]string, covers func(string) bool) {

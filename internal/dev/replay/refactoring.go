@@ -120,7 +120,8 @@ func declared(f models.File, kind models.LineKind) (names []string) {
 func linesWith(f models.File, kind models.LineKind, word, after string) (lines []string) {
 	pattern := regexp.MustCompile(`\b` + regexp.QuoteMeta(word) + `\b` + after)
 	for line := range models.Lines(f.Hunks) {
-		if line.Kind == kind && strings.Contains(line.Text, word) && pattern.MatchString(line.Text) && !comment.MatchString(line.Text) {
+		if line.Kind == kind && strings.Contains(line.Text, word) && pattern.MatchString(line.Text) &&
+			!comment.MatchString(line.Text) {
 			lines = append(lines, line.Text)
 		}
 	}

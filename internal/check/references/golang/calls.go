@@ -25,9 +25,7 @@ func (e *examination) wrongCall(call *ast.CallExpr, parent ast.Node) (problem, b
 	signature := function.Signature()
 	p := problem{name: function.Name(), home: function.Pkg().Path(), certain: true}
 	if receiver := signature.Recv(); receiver != nil {
-		if !p.setOwner(receiver.Type()) {
-			p.owner = typeName(receiver.Type())
-		}
+		p.owner = typeName(receiver.Type())
 	}
 	least, most := signature.Params().Len(), signature.Params().Len()
 	if signature.Variadic() && !call.Ellipsis.IsValid() {
@@ -46,7 +44,7 @@ func (e *examination) wrongCall(call *ast.CallExpr, parent ast.Node) (problem, b
 	}
 	for i, argument := range call.Args {
 		message := e.errors[argument.Pos()]
-		if match := wrongArgument.FindStringSubmatch(message); match != nil && e.isTypeMismatch(argument, match[1], message) {
+		if match := wrongArgument.FindStringSubmatch(message); match != nil && e.isTypeMismatch(argument, message) {
 			p.misfit, p.certain = fmt.Sprintf("passes argument %d with a type other than `%s`", i+1, match[1]), false
 			return p, true
 		}
@@ -54,16 +52,12 @@ func (e *examination) wrongCall(call *ast.CallExpr, parent ast.Node) (problem, b
 	return p, false
 }
 
-// isTypeMismatch reports whether an argument's type is wrong for sure. An external test and the packages that it
-// imports see two copies of the tested package, whose types differ though they have the same name.
-func (e *examination) isTypeMismatch(argument ast.Expr, wanted, message string) bool {
+// isTypeMismatch reports whether an error about an argument's type rests only on types that are known.
+func (e *examination) isTypeMismatch(argument ast.Expr, message string) bool {
 	t := e.info.TypeOf(argument)
 	return t != nil && !strings.Contains(message, "invalid type") && !strings.Contains(message, "does not implement") &&
-		isComplete(t, map[types.Type]bool{}) &&
-		qualifier.ReplaceAllString(t.String(), "") != qualifier.ReplaceAllString(wanted, "")
+		isComplete(t, map[types.Type]bool{})
 }
-
-var qualifier = regexp.MustCompile(`[\w"./-]*\.`)
 
 // callee returns the function or method that a call names, or nil. That is nil for a method that is called
 // through its type, which takes its receiver as an argument.
@@ -78,9 +72,13 @@ func (e *examination) callee(call *ast.CallExpr) *types.Func {
 	id, _ := target.(*ast.Ident)
 	if selector, ok := target.(*ast.SelectorExpr); ok {
 		function, _ := e.info.Uses[selector.Sel].(*types.Func)
+		if function == nil || function.Signature().Recv() == nil {
+			return function
+		}
+		// An embedded type that is unknown may have a method that hides a promoted one.
 		receiver := e.info.Types[selector.X]
-		if function != nil && function.Signature().Recv() != nil && (receiver.IsType() || receiver.Type == nil ||
-			!isComplete(receiver.Type, map[types.Type]bool{}) && typeName(receiver.Type) != typeName(function.Signature().Recv().Type())) {
+		if receiver.IsType() || receiver.Type == nil || !isComplete(receiver.Type, map[types.Type]bool{}) &&
+			typeName(receiver.Type) != typeName(function.Signature().Recv().Type()) {
 			return nil
 		}
 		return function

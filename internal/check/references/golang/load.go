@@ -92,14 +92,33 @@ func (l *loader) examine(chosen []*file) []problem {
 		Uses: map[*ast.Ident]types.Object{}, Types: map[ast.Expr]types.TypeAndValue{},
 	}}
 	// An external test sees its package together with that package's own test files.
-	var tested *types.Package
 	if name, external := strings.CutSuffix(pkg, "_test"); external {
 		if own, ok := l.filesOf(folder, true, func(other string) bool { return other == name }); ok && len(own) > 0 {
-			tested = l.check(folder, own, 0, nil, nil)
+			l = l.replacing(folder, l.check(folder, own, 0, nil))
 		}
 	}
-	l.check(folder, files, 0, tested, e)
+	l.check(folder, files, 0, e)
 	return e.problems(chosen)
+}
+
+// replacing returns a loader that has another version of one package, and loads again the packages that import it.
+func (l *loader) replacing(folder string, pkg *types.Package) *loader {
+	stale := map[*types.Package]bool{}
+	var isStale func(*types.Package) bool
+	isStale = func(other *types.Package) bool {
+		if _, known := stale[other]; !known {
+			stale[other] = other.Path() == folder || slices.ContainsFunc(other.Imports(), isStale)
+		}
+		return stale[other]
+	}
+	imported := map[string]*types.Package{}
+	for name, other := range l.imported {
+		if other == nil || !isStale(other) {
+			imported[name] = other
+		}
+	}
+	imported[folder] = pkg
+	return &loader{l.loaders, l.platform, imported}
 }
 
 // filesOf returns a folder's files, without bodies, whose package is wanted. It fails if any file does not parse.
@@ -128,7 +147,7 @@ type importer func(importPath string) (*types.Package, error)
 func (f importer) Import(importPath string) (*types.Package, error) { return f(importPath) }
 
 // check runs the type checker. The package's path is its folder. If e is not nil, it gets the types and the errors.
-func (l *loader) check(folder string, files []*file, depth int, tested *types.Package, e *examination) *types.Package {
+func (l *loader) check(folder string, files []*file, depth int, e *examination) *types.Package {
 	var syntax []*ast.File
 	for _, f := range files {
 		syntax = append(syntax, f.syntax)
@@ -137,9 +156,6 @@ func (l *loader) check(folder string, files []*file, depth int, tested *types.Pa
 	config := types.Config{FakeImportC: true, Error: func(error) {}, DisableUnusedImportCheck: true}
 	config.Importer = importer(func(importPath string) (*types.Package, error) {
 		target, inside := l.modules.folderOf(folder, importPath)
-		if inside && target == folder && tested != nil {
-			return tested, nil
-		}
 		if inside && (depth == 0 && e != nil || used[importPath]) {
 			if pkg := l.load(target, depth+1); pkg != nil {
 				return pkg, nil
@@ -162,7 +178,7 @@ func (l *loader) load(folder string, depth int) *types.Package {
 	l.imported[folder] = nil
 	files, ok := l.filesOf(folder, false, func(pkg string) bool { return pkg != "main" })
 	if ok && len(files) > 0 && l.side.Pair().Err() == nil {
-		l.imported[folder] = l.check(folder, files, depth, nil, nil)
+		l.imported[folder] = l.check(folder, files, depth, nil)
 	}
 	return l.imported[folder]
 }

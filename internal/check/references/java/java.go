@@ -17,7 +17,7 @@ const constructor = "<init>"
 // Language returns the description.
 func Language() *symbols.Language {
 	return &symbols.Language{
-		Extensions: []string{"java"}, Constructor: constructor, Overloads: true, Read: read,
+		Extensions: []string{"java"}, Constructor: constructor, Overloads: true, ImportsByName: true, Read: read,
 		ModuleWords: func(name string) []string {
 			return []string{strings.TrimSuffix(path.Base(name), ".java"), path.Base(path.Dir(name))}
 		},

@@ -89,15 +89,7 @@ func (r *rules) changedClasses() map[string][]*symbols.Symbol {
 		return r.changed
 	}
 	r.changed = map[string][]*symbols.Symbol{}
-	for _, changed := range r.Side.Pair().Files {
-		name := changed.Path
-		if r.Side == r.Side.Pair().Old {
-			name = snapshot.OldPath(changed)
-		}
-		f := r.File(name)
-		if f == nil || snapshot.IsApart(name) {
-			continue
-		}
+	for _, f := range r.ChangedFiles() {
 		for class, members := range f.Top.Members {
 			if s := members[0]; s.Kind != symbols.Alias {
 				r.changed[f.Package+"."+class] = append(r.changed[f.Package+"."+class], s)

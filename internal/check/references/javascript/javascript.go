@@ -57,7 +57,7 @@ func moduleWords(name string) []string {
 }
 
 // supplies allows for a subtype's members, and for properties that other code sets.
-func supplies(owner symbols.Kind, name string) *regexp.Regexp {
+func supplies(owner symbols.Kind, _, name string) *regexp.Regexp {
 	if owner != symbols.Class {
 		return nil
 	}

@@ -104,8 +104,8 @@ func languageName(language syntax.Language) string {
 }
 
 var (
-goDirective = regexp.MustCompile(`(?m)^go +(\d+\.\d+)`)
-goLiteral = regexp.MustCompile("(?s)found [\"`].*")
+	goDirective = regexp.MustCompile(`(?m)^go +(\d+\.\d+)`)
+	goLiteral   = regexp.MustCompile("(?s)found [\"`].*")
 )
 
 func parseGo(p *snapshot.Pair, name string, text []byte) *Error {

@@ -28,15 +28,13 @@ func moduleWords(name string) []string {
 }
 
 // supplies allows for a subclass's members, and for attributes that other code sets.
-func supplies(owner symbols.Kind, name string) *regexp.Regexp {
-	set := `\.` + name + `\s*(:[^=]+)?=[^=]|\bsetattr\([^,]+,\s*["']` + name + `["']\s*,`
+func supplies(owner symbols.Kind, module, name string) *regexp.Regexp {
 	switch owner {
 	case symbols.Class:
-		return regexp.MustCompile(set + `|\bdef ` + name + `\b|^ {4}` + name + `\s*(:| =)[^,]*$`)
+		return regexp.MustCompile(`\.` + name + `\s*(:[^=]+)?=[^=]|^\s*setattr\([^,]+,\s*["']` + name + `["']|` +
+			`\bdef ` + name + `\b|^ {4}` + name + `\s*(:| =)[^,]*$`)
 	case symbols.Module:
-		return regexp.MustCompile(
-			`^\s*(\w+\.)*\b(?:[^s\W]|s[^e\W])\w*\.` + name + `\s*=[^=]|^\s*setattr\([^,]+,\s*["']` + name + `["']`,
-		)
+		return regexp.MustCompile(`\b` + module + `\.` + name + `\s*=[^=]|^\s*setattr\([^,]+,\s*["']` + name + `["']`)
 	default:
 		return regexp.MustCompile(`builtins(__)?\W+` + name + `\b`)
 	}

@@ -40,7 +40,7 @@ func moduleWords(name string) []string {
 }
 
 // supplies allows for an impl block in another file, and for a macro, which is exported from its crate's root.
-func supplies(owner symbols.Kind, name string) *regexp.Regexp {
+func supplies(owner symbols.Kind, _, name string) *regexp.Regexp {
 	if owner == symbols.Class {
 		return regexp.MustCompile(`\b(fn|const|type) ` + name + `\b`)
 	}
@@ -162,8 +162,9 @@ func (r *reader) ancestor(n syntax.Node) *symbols.Expr {
 }
 
 func (r *reader) member(of *symbols.Expr, name syntax.Node) *symbols.Expr {
-	if of != nil && symbols.Among(traitMethods, name.Text()) && strings.ToLower(of.Name) != of.Name ||
-		symbols.Among(traitMethods, name.Text()) && name.Kind() == "field_identifier" {
+	// A module's name is in lower case, and a type's is not.
+	isOfType := of != nil && (strings.ToLower(of.Name) != of.Name || !strings.Contains(name.Parent().Kind(), "scoped"))
+	if isOfType && symbols.Among(traitMethods, name.Text()) {
 		return r.Quietly(func() *symbols.Expr { return r.Member(of, name) })
 	}
 	return r.Member(of, name)

@@ -11,6 +11,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"regexp"
+	"slices"
 	"time"
 
 	"sotto/internal/git"
@@ -29,25 +31,26 @@ type Pair struct {
 	// Skipped holds, by path, why a file was not examined.
 	Skipped map[string]string
 
-	ctx       context.Context
-	diff      *git.Diff
-	parser    *syntax.Parser
-	err       error
+	ctx     context.Context
+	diff    *git.Diff
+	parser  *syntax.Parser
+	err     error
 	started time.Time
 	// byPath and byOldPath hold the changed files under the path that they have on each side.
 	byPath, byOldPath map[string]models.File
 	added             map[Place]bool
+	edits             map[*regexp.Regexp]bool
 	// mentions and addedLines hold lines by the words that they have.
 	mentions, addedLines map[string][]git.Match
 }
 
 // A Side is the files before the change, or after it.
 type Side struct {
-	pair  *Pair
-	old   bool
-	texts map[string][]byte
+	pair     *Pair
+	old      bool
+	texts    map[string][]byte
 	contains map[[2]string]bool
-	index *index
+	index    *index
 }
 
 // New returns the sides of a change. They stop reading when ctx ends.
@@ -55,7 +58,7 @@ func New(ctx context.Context, diff *git.Diff, parser *syntax.Parser, files []mod
 	p := &Pair{
 		Files: files, Skipped: map[string]string{}, ctx: ctx, diff: diff, parser: parser, started: time.Now(),
 		byPath: map[string]models.File{}, byOldPath: map[string]models.File{},
-		added: map[Place]bool{}, mentions: map[string][]git.Match{},
+		added: map[Place]bool{}, edits: map[*regexp.Regexp]bool{}, mentions: map[string][]git.Match{},
 	}
 	p.Old = &Side{pair: p, old: true, texts: map[string][]byte{}, contains: map[[2]string]bool{}}
 	p.New = &Side{pair: p, texts: map[string][]byte{}, contains: map[[2]string]bool{}}
@@ -100,6 +103,19 @@ func (p *Pair) Changed(name string) bool {
 	_, after := p.byPath[name]
 	_, before := p.byOldPath[name]
 	return after || before
+}
+
+// Edits reports whether the change adds lines to a file whose path matches a pattern.
+func (p *Pair) Edits(paths *regexp.Regexp) bool {
+	edits, ok := p.edits[paths]
+	if !ok {
+		edits = slices.ContainsFunc(
+			p.Files,
+			func(f models.File) bool { return paths.MatchString(f.Path) && len(f.Added()) > 0 },
+		)
+		p.edits[paths] = edits
+	}
+	return edits
 }
 
 // Added reports whether the change added a line.

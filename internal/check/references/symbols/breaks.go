@@ -1,11 +1,9 @@
 package symbols
 
 import (
-	"regexp"
 	"slices"
 
 	"sotto/internal/check/references/snapshot"
-	"sotto/internal/git"
 	"sotto/models"
 )
 
@@ -165,50 +163,4 @@ func (r *Resolver) isRenamed(was *Symbol) bool {
 		}
 	}
 	return false
-}
-
-// withoutSupplied drops the candidates whose name some other line may define.
-func (l *Language) withoutSupplied(p *snapshot.Pair, found []candidate) (breaks []snapshot.Break) {
-	type member struct {
-		name, path, owner string
-		misfit            bool
-	}
-	patterns, supplied := map[member]*regexp.Regexp{}, map[member]bool{}
-	var words []string
-	for _, c := range found {
-		if c.owner == nil || l.Supplies == nil || c.Misfit != "" && c.Was.Path != "" {
-			continue
-		}
-		if q := (member{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}); patterns[q] == nil {
-			if patterns[q] = l.Supplies(c.owner.Kind, regexp.QuoteMeta(c.Name)); patterns[q] != nil {
-				words = append(words, snapshot.Word(c.Name))
-			}
-		}
-	}
-	p.Search(words, l.Extensions)
-	for _, c := range found {
-		var q member
-		if c.owner != nil {
-			q = member{c.Name, c.owner.Path, c.owner.Name, c.Misfit != ""}
-		}
-		if pattern := patterns[q]; pattern != nil {
-			supplied[q] = slices.ContainsFunc(p.Mentions(snapshot.Word(c.Name), l.Extensions), func(m git.Match) bool {
-				return pattern.MatchString(m.Text) && c.mayBeSuppliedAt(p, m)
-			})
-			delete(patterns, q)
-		}
-		if !supplied[q] {
-			breaks = append(breaks, c.Break)
-		}
-	}
-	return breaks
-}
-
-// mayBeSuppliedAt reports whether a line that defines the candidate's name could be about its owner.
-func (c candidate) mayBeSuppliedAt(p *snapshot.Pair, m git.Match) bool {
-	if slices.ContainsFunc(c.functions, func(f *Symbol) bool { return f.Path == m.Path && f.Line == m.Line }) {
-		return false
-	}
-	return c.owner.Kind != Class || c.owner.Name == "" || p.Added(snapshot.Place{Path: m.Path, Line: m.Line}) ||
-		snapshot.HasWord(string(p.New.Read(m.Path)), c.owner.Name)
 }

@@ -55,6 +55,25 @@ func (r *Resolver) File(name string) *File {
 	return f
 }
 
+// ChangedFiles returns this side's version of each file in the language that the change touches.
+func (r *Resolver) ChangedFiles() []*File {
+	if r.changed != nil {
+		return r.changed
+	}
+	r.changed = []*File{}
+	p := r.Side.Pair()
+	for _, changed := range p.Files {
+		name := changed.Path
+		if r.Side == p.Old {
+			name = snapshot.OldPath(changed)
+		}
+		if r.reads(name) && !snapshot.IsApart(name) && r.File(name) != nil {
+			r.changed = append(r.changed, r.File(name))
+		}
+	}
+	return r.changed
+}
+
 // Excuse drops the uses on a line, which its author has marked as wrong on purpose.
 func (f *File) Excuse(line int) {
 	if f.excused == nil {

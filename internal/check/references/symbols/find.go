@@ -30,7 +30,7 @@ type search struct {
 	inherited int
 	// searched counts the scopes, and seen holds those whose bases have been searched.
 	searched int
-	seen      map[*Symbol]bool
+	seen     map[*Symbol]bool
 }
 
 func (s *search) missing() bool { return len(s.symbols) == 0 && !s.open }

@@ -20,6 +20,8 @@ type Language struct {
 	Rules func(r *Resolver) Rules
 	// FilesOnly is true if only imports are followed, so that nothing breaks unless a file is deleted or moved.
 	FilesOnly bool
+	// ImportsByName is true if an import names a declaration, and not the file that has it.
+	ImportsByName bool
 	// Constructor is the key of the member that a call of a class runs.
 	Constructor string
 	// Overloads is true if a class's methods add to the inherited ones of the same name, and do not hide them.
@@ -29,8 +31,8 @@ type Language struct {
 	// ModuleWords returns the words by which other files name the module in a file. The first is in every import.
 	ModuleWords func(path string) []string
 	// Supplies returns a pattern for a line that may provide a member of owner from outside its declaration, or nil.
-	// The owner is a Block for a bare name. The name is quoted for use in a pattern.
-	Supplies func(owner Kind, name string) *regexp.Regexp
+	// The owner is a Block for a bare name. The word for its module and the name are quoted for use in a pattern.
+	Supplies func(owner Kind, module, name string) *regexp.Regexp
 }
 
 // Rules find what no file declares.

@@ -38,7 +38,8 @@ func (l *leads) addFile(f models.File, before, after *Resolver) {
 	if old == nil || now == nil {
 		return
 	}
-	c := comparison{l, before, from, words, map[string][]string{}, f.Status == models.StatusDeleted}
+	c := comparison{l, before, from, words, map[string][]string{}, false}
+	c.deleted = f.Status == models.StatusDeleted && !before.language.ImportsByName
 	for name, members := range old.Exports.Members {
 		if target := members[0].Target; members[0].Kind == Alias && target.op == opLookup && target.Name != name {
 			c.renamed[target.Name] = append(c.renamed[target.Name], name)

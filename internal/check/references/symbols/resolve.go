@@ -19,7 +19,8 @@ type Resolver struct {
 	rules    Rules
 	files    *files
 	values   map[*Expr]value
-	answers map[question]Answer
+	answers  map[question]Answer
+	changed  []*File
 	depth    int
 }
 
