@@ -1,0 +1,39 @@
+//go:build unix
+
+package fix_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"sotto/internal/agent"
+	"sotto/internal/fixrecord"
+	"sotto/internal/secret"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
+)
+
+func TestAFixKeepsASecretThatItNeverSees(t *testing.T) {
+	token := fakekey.Token(1)
+	mask := secret.Mask(token)
+	p := newProject(t, files{"m.py": "# Signed by " + token + ", badly\r\n" + faultyCode})
+	p.Settings.Commands.Lint = "cat m.py"
+	p.Comments[0].Text = "This squares it, says " + token
+	record := p.run(
+		agent.Action{"action": "run", "command": "lint"},
+		agent.Action{"action": "search", "text": "Signed"},
+		edit("other.py", "1", "'"+mask+"'"),
+		edit("m.py", mask, mask[:12]),
+		edit("m.py", mask+", badly", mask+", well"),
+		addTest(testThree), fixCode(), done("test_three"),
+	)
+	expectStates(t, record, fixrecord.Fixed)
+	for i, told := range []string{mask, mask, "stands for a secret", "stands for a secret", "Edited."} {
+		expect.Contains(t, record.Tasks[0].Transcript[i].Result, told)
+	}
+	expect.Equal(t, "the code", p.git.Git("show", "fixes:m.py"),
+		"# Signed by "+token+", well\r\ndef double(n):\r\n    return n * 2\r\n")
+	shown, err := json.Marshal([]any{record, p.model.prompts})
+	expect.NoError(t, err)
+	fakekey.ExpectNoTrace(t, "the record or a prompt", string(shown), token)
+}
