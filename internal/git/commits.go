@@ -65,7 +65,8 @@ func (r *Repo) Patches(ctx context.Context, diffs []*Diff, globs []string, maxFi
 	}
 	patches := make([]string, len(diffs))
 	for i, diff := range small {
-		patches[slices.Index(diffs, diff)] = texts[i]
+		r.secrets.Learn("", texts[i])
+		patches[slices.Index(diffs, diff)] = r.secrets.MaskPatch(texts[i])
 	}
 	return patches, nil
 }

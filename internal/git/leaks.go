@@ -10,11 +10,15 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"sotto/chunker"
 	"sotto/internal/secret"
 	"sotto/models"
 )
+
+// commitSearchTimeout bounds the search of a change's commits, each of which may rewrite a large file.
+const commitSearchTimeout = 2 * time.Minute
 
 // Leaks returns the secrets that the change brings in: in its files, in any of its commits and in their messages.
 // It leaves out those that the old side has anywhere. Beside an error, it returns those that it did find.
@@ -46,6 +50,8 @@ func (s *leakSearch) searchCommits(ctx context.Context, d *Diff) error {
 	if d.tip == "" || d.tip == d.base {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, commitSearchTimeout)
+	defer cancel()
 	args := append([]string{"--topo-order", "--reverse", "--format=%H %P%x00%B%x00"}, d.revisions()...)
 	log, err := d.repo.revList(ctx, args...)
 	if err != nil {
@@ -62,6 +68,9 @@ func (s *leakSearch) searchCommits(ctx context.Context, d *Diff) error {
 	changes, err := blobChanges(ctx, d.repo.scratch.withInput(requests.String()), "--stdin", "--root", "-c")
 	for _, c := range changes {
 		s.leaks.AddEarlier(c.commit, c.path, s.added(ctx, c))
+		if ctx.Err() != nil {
+			return fmt.Errorf("its commits took longer to read than the limit of %v", commitSearchTimeout)
+		}
 	}
 	return err
 }
@@ -79,6 +88,9 @@ func (s *leakSearch) added(ctx context.Context, c blobChange) []secret.Secret {
 	key := [2]string{c.blob, c.path}
 	if _, ok := s.scanned[key]; !ok {
 		text := s.read(ctx, c.blob, c.path)
+		if ctx.Err() != nil {
+			return nil
+		}
 		s.scanned[key] = s.repo.secrets.Learn(c.path, text)
 		if strings.Contains(text, "\x00") && !chunker.IsText(c.path, []byte(text)) {
 			// In a binary file, the words around a value mean nothing.

@@ -30,6 +30,7 @@ func (m *Masker) LearnHunks(f models.File) (found []Secret, old string) {
 		oldSides.WriteString(before.String())
 		for _, s := range m.Learn(f.Path, after.String()) {
 			s.Line += first - 1
+			s.Parts = slices.Clone(s.Parts)
 			for i := range s.Parts {
 				s.Parts[i].Line += first - 1
 			}
@@ -78,13 +79,16 @@ func (m *Masker) MaskPatch(patch string) string {
 
 // maskHeading masks the heading of a hunk. Git cuts that at 80 bytes, and no rule matches half of a key.
 func (m *Masker) maskHeading(heading string) string {
-	const cutAt = 80
-	from := len(heading)
-	for from > 0 && isTokenByte(heading[from-1]) {
+	const cutAt, sample = 80, 12
+	masked := m.maskLearned(heading)
+	from := len(masked)
+	for from > 0 && isTokenByte(masked[from-1]) {
 		from--
 	}
-	if tail := heading[from:]; len(heading) >= cutAt && len(tail) >= minSpread && (hasDigit(tail) || looksRandom(tail)) {
-		return m.maskLearned(heading[:from]) + maskOf(tail)
+	tail := masked[from:]
+	if len(heading) < cutAt || len(tail) < minSpread || strings.Contains(tail, maskPrefix) ||
+		!looksRandom(tail) && !looksRandom(tail[max(0, len(tail)-sample):]) {
+		return masked
 	}
-	return m.maskLearned(heading)
+	return masked[:from] + maskOf(tail)
 }

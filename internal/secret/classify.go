@@ -43,7 +43,7 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	}
 	value = s.narrow(r, match, value)
 	text := s.text[value.from:value.to]
-	if !s.isValue(r, value) {
+	if !s.isValue(r, match, value) {
 		return nil, Unlikely
 	}
 	for value.to < len(s.text) && isAlphanumeric(s.text[value.to]) { // A pattern of fixed length may stop short.
@@ -56,7 +56,7 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	case !imprecise(r, text):
 		return parts, Certain
 	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
-		r.ID == genericRule && notSecretName.MatchString(s.lower[match.from:value.from]):
+		r.ID == genericRule && publicName.MatchString(s.plain[match.from:value.from]):
 		return parts, Unlikely
 	case looksRandom(text) && (len(text) >= minLikely || r.ID == urlPasswordRule && len(text) >= minTokenWithDigit):
 		return parts, Likely
@@ -66,10 +66,13 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 
 var (
 	localHost = regexp.MustCompile(`^@(localhost|127\.0\.0\.1|(.*\.)?example\.\w+|.*\.(test|example|invalid))$`)
-	// notSecretName matches a name that says that its value is a digest, an identifier or a public key.
-	notSecretName = regexp.MustCompile(
-		`sha\d|md5| h1:|hash|digest|checksum|(finger|thumb)print|commit|[ug]uid|cache|pub|gpg|pgp|site_?key|address|id\W*$`)
-	longStretch = regexp.MustCompile(`[A-Za-z0-9+/]{12}`)
+	// digestName and publicName match the end of a name, which says what its value is.
+	digestName = regexp.MustCompile(`(?i)(sha-?\d*|md5| h1|digest|checksum|(finger|thumb)print|commit)\W*$`)
+	publicName = regexp.MustCompile(
+		`(?i)(hash|[ug]uid|address|[_.-]id|(?-i:[a-z]I[Dd])|(cache|publishable|gpg|pgp|site|idempotency)[_.-]?key)\W*$`)
+	// variableName matches how a variable of the environment is set.
+	variableName = regexp.MustCompile(`^-?[A-Z\d_]+=$`)
+	longStretch  = regexp.MustCompile(`[A-Za-z0-9+/]{12}`)
 	// template matches a value that a program or a reader is meant to fill in.
 	template = regexp.MustCompile("[\\s`]|^[$%*<\\[]|[$#][({]|\\{.*\\}")
 )
@@ -108,11 +111,11 @@ func (s *scanner) narrow(r *rule, match, value span) span {
 	return span{value.from, value.from + len(strings.Trim(text, `"' .`))}
 }
 
-// isValue reports false for a match that is code, a template or a mask. The model must still see those.
-func (s *scanner) isValue(r *rule, value span) bool {
+// isValue reports false for a match that is code, a number, a digest, a template or a mask.
+func (s *scanner) isValue(r *rule, match, value span) bool {
 	text := s.text[value.from:value.to]
 	switch {
-	case text == "", template.MatchString(text), strings.Contains(text, maskPrefix):
+	case strings.Trim(text, "0123456789") == "", template.MatchString(text), strings.Contains(text, maskPrefix):
 		return false
 	case r.ID == "sourcegraph-access-token": // Its pattern also takes any commit's name.
 		return strings.HasPrefix(strings.ToLower(text), "sgp_")
@@ -122,11 +125,14 @@ func (s *scanner) isValue(r *rule, value span) bool {
 		return !strings.HasPrefix(text, "s.") || looksRandom(text)
 	case r.ID != genericRule:
 		return true
+	case digestName.MatchString(s.plain[match.from:value.from]):
+		return false
 	}
 	// In code, a value without quotes is a name. Text that is no file's may be code.
 	before := strings.TrimRight(s.plain[:value.from], " ")
 	quoted := before != "" && strings.ContainsRune("\"'`", rune(before[len(before)-1]))
-	literal := quoted || s.path != "" && pathkind.Language(s.path) == ""
+	literal := quoted || s.path != "" && pathkind.Language(s.path) == "" ||
+		variableName.MatchString(s.plain[match.from:value.from])
 	random := len(text) >= minLikely && looksRandom(text)
 	if word, _ := builtIn().stopWords.ContainsStopWord(text); !word {
 		return random || literal && len(slices.Compact(slices.Sorted(slices.Values([]byte(text))))) >= minDistinct

@@ -143,6 +143,9 @@ func (c *Config) add(file tomlConfig) error {
 	c.disabled = append(c.disabled, file.Extend.DisabledRules...)
 	lists := file.all()
 	for _, r := range file.Rules {
+		if r.ID == "" {
+			return errors.New("a rule has no id")
+		}
 		for _, list := range r.all() {
 			list.TargetRules = []string{r.ID}
 			lists = append(lists, list)
@@ -160,13 +163,11 @@ func (c *Config) add(file tomlConfig) error {
 	}
 	for _, list := range lists {
 		compiled, err := list.compile()
-		if err == nil {
-			err = compiled.Validate()
-		}
 		if err != nil {
 			return fmt.Errorf("an allowlist: %w", err)
+		} else if compiled.Validate() == nil { // It fails only if the list is empty.
+			c.allowlists = append(c.allowlists, allowlist{compiled, list.TargetRules})
 		}
-		c.allowlists = append(c.allowlists, allowlist{compiled, list.TargetRules})
 	}
 	return nil
 }

@@ -1,14 +1,19 @@
 package secret
 
 import (
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// minSpread is the length of the shortest value that is masked away from the line on which it was found.
-const minSpread = 8
+const (
+	// minSpread is the length of the shortest value that is masked away from the line on which it was found.
+	minSpread = 8
+	// minCached is the length of the shortest text whose secrets are worth caching.
+	minCached = 4 << 10
+)
 
 // A Masker masks what the rules match. It also masks each value that it has learned, wherever that stands.
 // The zero value is ready, and is safe for concurrent use.
@@ -19,6 +24,14 @@ type Masker struct {
 	// or the short last line of a key, are masked only on a line like the one on which they were found.
 	values *index
 	lines  map[string][]span
+	// scanned holds the secrets of each long text by its scanKey, since a review reads a file several times.
+	scanned sync.Map
+}
+
+type scanKey struct {
+	path     string
+	ownRules int
+	digest   [sha256.Size]byte
 }
 
 // Mask masks what the built-in rules match in a text.
@@ -42,7 +55,16 @@ func (m *Masker) scan(path, text string) []Secret {
 	m.mu.RLock()
 	own := m.own
 	m.mu.RUnlock()
-	return scan(path, text, own)
+	if len(text) < minCached {
+		return scan(path, text, own)
+	}
+	key := scanKey{path, len(own), sha256.Sum256([]byte(text))}
+	found, ok := m.scanned.Load(key)
+	if !ok {
+		found = scan(path, text, own)
+		m.scanned.Store(key, found)
+	}
+	return slices.Clone(found.([]Secret))
 }
 
 func (m *Masker) remember(text string, found []Secret) {

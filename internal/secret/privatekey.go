@@ -8,8 +8,8 @@ import (
 // A private key's body is base64, in lines of 64 characters (PEM), 70 (OpenSSH) or 76 (MIME).
 const minKeyLine, maxKeyLine = 60, 76
 
-// base64Run leaves out a leading "+", which in a patch is the line's sign, and the letter of an escape such as \n.
-var base64Run = regexp.MustCompile(`\\[nrt]|[A-Za-z0-9/][A-Za-z0-9+/]*=*`)
+// base64Run leaves out a leading "+", which in a patch is the line's sign, and it matches an escape such as \n apart.
+var base64Run = regexp.MustCompile(`\\+(u[[:xdigit:]]{4}|.)|[A-Za-z0-9/][A-Za-z0-9+/]*=*`)
 
 // privateKeyParts returns the base64 between a private key's first and last lines, however it is quoted. There is
 // none in code that only names those lines, or in a sample that leaves the body out.

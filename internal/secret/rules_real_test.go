@@ -60,9 +60,9 @@ func TestWhatGitleaksFindsIsMasked(t *testing.T) {
 	expect.NoError(t, err)
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
 	for _, r := range gitleaks.Config.GetOrderedRules() {
-		// These need a path, or also match what is no secret: a value with spaces, a commit's name, a short ID.
+		// These need a path, or also match what is no secret: a value with spaces, a commit's name, a public ID.
 		if r.Regex == nil || r.Path != nil || r.RuleID == privateKeyRule || r.RuleID == curlUserRule ||
-			r.RuleID == "sourcegraph-access-token" || r.RuleID == "sumologic-access-id" {
+			r.RuleID == "sourcegraph-access-token" || strings.HasSuffix(r.RuleID, "-id") {
 			continue
 		}
 		pattern, err := syntax.Parse(r.Regex.String(), syntax.Perl)
@@ -70,7 +70,7 @@ func TestWhatGitleaksFindsIsMasked(t *testing.T) {
 		for range 10 {
 			var sample strings.Builder
 			writeSample(&sample, pattern, random)
-			text := "# " + r.Keywords[0] + "\n" + sample.String() + "\nend\n"
+			text := "start\n" + r.Keywords[0] + " " + sample.String() + "\nend\n"
 			for _, f := range gitleaks.DetectString(text) {
 				if compared++; len(f.Secret) > 8 && strings.Contains(new(Masker).MaskFile("a.txt", text), f.Secret) {
 					t.Errorf("%s: %q is not masked", f.RuleID, f.Match)

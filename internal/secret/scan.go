@@ -23,13 +23,17 @@ const (
 	wideBefore, wideAfter = 512, 16 << 10
 )
 
+// maxExamined is how many secrets a text may have before the generic rule, which is slow, is no longer run on it.
+// What that rule might match is then masked, and not reported. Only a table of data has so many.
+const maxExamined = 1000
+
 // A span is a range of offsets, without its end.
 type span struct{ from, to int }
 
 // A scanner finds the secrets in one text.
 type scanner struct {
 	path, text string
-	// plain is the text with its escaped quotes undone, as a notebook has them, and lower is that in lower case.
+	// plain is the text without the escapes that a notebook or JSON has, and lower is that in lower case.
 	// Both keep the text's offsets.
 	plain, lower string
 	lineStarts   []int
@@ -41,7 +45,7 @@ func scan(path, text string, own []*rule) []Secret {
 	if len(text) < minTokenWithDigit {
 		return nil
 	}
-	s := &scanner{path: path, text: text, plain: strings.ReplaceAll(text, `\"`, ` "`)}
+	s := &scanner{path: path, text: text, plain: strings.ReplaceAll(strings.ReplaceAll(text, `\"`, ` "`), `\n`, "  ")}
 	s.lower = lowerASCII(s.plain)
 	for token := range tokens(s.plain) {
 		s.scanToken(token)
@@ -70,17 +74,43 @@ func tokens(text string) iter.Seq[span] {
 
 func (s *scanner) scanToken(token span) {
 	rules := builtIn()
-	around := span{max(0, token.from-matchBefore), min(len(s.text), token.to+2, token.from+maxToken)}
-	from := max(0, token.from-keywordBefore)
+	around := span{s.startBefore(token), min(len(s.text), token.to+2, token.from+maxToken)}
 	var tried []*rule
+	from := max(around.from, token.from-keywordBefore)
 	for _, keyword := range rules.keywords.find(s.lower[from:min(token.to, token.from+keywordWithin)]) {
 		for _, r := range rules.byKeyword[keyword] {
-			// The generic rule is slow, and its own allowlist drops a value that is only letters.
-			if !slices.Contains(tried, r) && (r.ID != genericRule || hasDigit(s.text[token.from:around.to])) {
-				tried = append(tried, r)
+			if slices.Contains(tried, r) {
+				continue
+			}
+			tried = append(tried, r)
+			switch {
+			case r.ID != genericRule:
 				s.detect(r, around, token)
+			case !hasDigit(s.text[token.from:around.to]): // The rule's own allowlist would drop the value.
+			case len(s.found) < maxExamined:
+				s.detect(r, around, token)
+			default:
+				s.maskUnexamined(token)
 			}
 		}
+	}
+}
+
+// startBefore returns where a match could start: on the token's line or, if that has nothing else, the one above.
+func (s *scanner) startBefore(token span) int {
+	from := max(0, token.from-matchBefore)
+	before := strings.TrimRight(s.plain[from:token.from], " \t\r\n\"'`")
+	return from + strings.LastIndexByte(before, '\n') + 1
+}
+
+// maskUnexamined masks the end of a token that follows a word such as "key", without asking the generic rule.
+func (s *scanner) maskUnexamined(token span) {
+	text := s.text[token.from:token.to]
+	value := text[strings.LastIndexAny(strings.TrimRight(text, "="), "=:")+1:]
+	if len(value) >= minTokenWithDigit && hasDigit(value) && !strings.Contains(value, maskPrefix) &&
+		strings.Trim(value, "0123456789.") != "" {
+		part := Part{Text: value, Line: s.lineOf(token.from), offset: token.to - len(value)}
+		s.found = append(s.found, Secret{Rule: genericRule, Parts: []Part{part}})
 	}
 }
 

@@ -3,6 +3,7 @@ package secret
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -53,7 +54,10 @@ func TestASecretIsFoundHoweverItIsWritten(t *testing.T) {
 		{"a.tf", `password = "%s"`, "correcthorse", "hashicorp-tf-password", Unlikely},
 		{"a.py", `TOKEN = "%s"`, "ghp" + "_0123456789abcdefghijABCDEFGHIJ012345", "github-pat", Unlikely},
 		{"a.py", `TOKEN = "%s"`, token[:30] + "EXAMPLE123", "github-pat", Unlikely},
-		{"a.py", `key_sha256 = "%s"`, random, genericRule, Unlikely},
+		{"a.py", `oauthAppID = "%s"`, random, genericRule, Unlikely},
+		{"a.py", `HMAC_SHA256_KEY = "%s"`, random, genericRule, Likely},
+		{"", "+DB_PASSWORD=%s\n", "Tr0ub4dor3xyz", genericRule, Unlikely},
+		{"a.json", `{"log": "start\n%s\n"}`, google, "gcp-api-key", Certain},
 		{".env", "DATABASE_URL=postgres://app:%s@localhost/app", random[:14], urlPasswordRule, Unlikely},
 	} {
 		text := fmt.Sprintf(c.format, c.value)
@@ -76,6 +80,8 @@ func TestCodeAndPlaceholdersAreLeftAsTheyAre(t *testing.T) {
 	begin, end := "-----BEGIN RSA "+"PRIVATE KEY-----", "-----END RSA "+"PRIVATE KEY-----"
 	for _, text := range []string{
 		"from ssl import (get_temp_key_info,\n    x509name_to_string,\n)",
+		`key_sha256 = "` + fakekey.Random(1, 64) + `"`,
+		`{"discord_id": 81384788765712384` + `7}`,
 		"key = sha256Sum.encodeBase64Url",
 		`token = os.environ["GITHUB_TOKEN_V2"]`,
 		`TOKEN = "ghp` + "_" + strings.Repeat("x", 36) + `"`,
@@ -89,6 +95,27 @@ func TestCodeAndPlaceholdersAreLeftAsTheyAre(t *testing.T) {
 	} {
 		expect.Equal(t, "masked", new(Masker).MaskFile("a.py", text), text)
 	}
+}
+
+func TestMaskedJSONStillParses(t *testing.T) {
+	quoted := strings.NewReplacer("/", `\/`, "=", `\u003d`).Replace(strconv.Quote(fakekey.PrivateKey(1)))
+	for _, text := range []string{quoted, strconv.Quote(quoted)} {
+		masked := Mask(text)
+		fakekey.ExpectNoTrace(t, "the JSON", masked, fakekey.PrivateKey(1))
+		expect.Equal(t, masked, json.Valid([]byte(masked)), true)
+	}
+}
+
+func TestALongTableOfKeysIsMaskedToItsEnd(t *testing.T) {
+	var table strings.Builder
+	for seed := range uint64(maxExamined + 20) {
+		fmt.Fprintf(&table, "KEY=%s\n", fakekey.Random(seed, 24))
+	}
+	table.WriteString(fakekey.Token(1))
+	m := new(Masker)
+	found := m.Learn("a.txt", table.String())
+	expect.Equal(t, "the last secret", found[len(found)-1].Certainty, Certain)
+	fakekey.ExpectNoTrace(t, "the table", m.MaskFile("a.txt", table.String()), fakekey.Random(maxExamined+19, 24))
 }
 
 func TestAlmostEveryRandomKeyIsReported(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
 	"sotto/internal/testbed/realpostgres"
 	"sotto/models"
 )
@@ -114,4 +115,18 @@ func testFailures(t *testing.T, s *store.Store) {
 	expect.NoError(t, err)
 	expect.Equal(t, "failures", got,
 		[]store.Failure{{Pull: pull(3).String(), Outcome: store.Failed, Reason: "why", Time: got[0].Time}})
+}
+
+func TestASecretThatWasStoredIsMaskedWhenItIsRead(t *testing.T) {
+	s, value, key := open(t, t.TempDir(), ""), fakekey.Random(1, 32), fakekey.PrivateKey(2)
+	lines := strings.Split("+api_key = '"+value+"'\n"+strings.ReplaceAll(key, "\n", "\n+"), "\n")
+	info := store.ReportInfo{Head: "a", Title: "Use " + value}
+	info.Diff.Files = []store.DiffFile{{Hunks: []store.DiffHunk{{Lines: lines}}}}
+	report := models.Report{Findings: []models.Finding{{Title: "Remove " + value, Suggestion: "use('" + value + "')"}}}
+	expect.NoError(t, s.SaveReport(t.Context(), pull(1), info, report))
+	got, _, err := s.Review(t.Context(), pull(1).String(), "a", "")
+	expect.NoError(t, err)
+	fakekey.ExpectNoTrace(t, "the review", fmt.Sprint(got), value, key)
+	expect.Contains(t, got.Report.Findings[0].Title, "Remove REDACTED_")
+	expect.Equal(t, "the suggestion", got.Report.Findings[0].Suggestion, "")
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -139,7 +140,8 @@ func (j *job) reportFailure(ctx context.Context, reason string, cause error) (er
 
 // abandonHead finishes a head that gets no review, and lists it on the dashboard.
 func (j *job) abandonHead(ctx context.Context, outcome store.Outcome, status forge.Status, why string) error {
-	failure := store.Failure{Pull: j.name.String(), URL: j.pull.URL, Title: j.pull.Title, Outcome: outcome, Reason: why}
+	title := cmp.Or(j.maskedTitle, j.pull.Title)
+	failure := store.Failure{Pull: j.name.String(), URL: j.pull.URL, Title: title, Outcome: outcome, Reason: why}
 	if err := j.Store.SaveFailure(ctx, failure); err != nil {
 		return err
 	}

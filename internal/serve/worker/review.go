@@ -192,7 +192,7 @@ func (j *job) runReview(
 // reportProgress shows on the dashboard how far the job has come.
 func (j *job) reportProgress(p review.Progress) {
 	j.task.Report(queue.Progress{
-		Title: store.Truncate(j.pull.Title), URL: j.pull.URL,
+		Title: store.Truncate(j.maskedTitle), URL: j.pull.URL,
 		Files: p.Files, FilesDone: p.FilesDone, Tokens: p.Tokens, TokensDone: p.TokensDone,
 	})
 }

@@ -40,6 +40,7 @@ func (j *job) fetchTarget(ctx context.Context, use func(*target.Target) error) e
 		return queue.ErrSuperseded
 	}
 	t.Syntax = j.Syntax
+	j.maskedTitle = t.PullRequest.Title
 	if err := t.Configure(ctx, j.Settings); err != nil {
 		return err
 	}

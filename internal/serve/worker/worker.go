@@ -42,6 +42,8 @@ type job struct {
 	login  string
 	// pull has no head until it has been read.
 	pull forge.PullRequest
+	// maskedTitle is the pull request's title without the change's secrets, once the change has been fetched.
+	maskedTitle string
 	// stored is what the database remembers of the pull request. save writes it back.
 	stored store.Pull
 	// resolvedDigest is the digest of the threads that are resolved now.
