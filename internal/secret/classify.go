@@ -56,7 +56,7 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	case !imprecise(r, text):
 		return parts, Certain
 	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
-		r.ID == genericRule && publicName.MatchString(s.plain[match.from:value.from]):
+		r.ID == GenericRule && publicName.MatchString(s.plain[match.from:value.from]):
 		return parts, Unlikely
 	case looksRandom(text) && (len(text) >= minLikely || r.ID == urlPasswordRule && len(text) >= minTokenWithDigit):
 		return parts, Likely
@@ -123,7 +123,7 @@ func (s *scanner) isValue(r *rule, match, value span) bool {
 		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely
 	case r.ID == "vault-service-token":
 		return !strings.HasPrefix(text, "s.") || looksRandom(text)
-	case r.ID != genericRule:
+	case r.ID != GenericRule:
 		return true
 	case digestName.MatchString(s.plain[match.from:value.from]):
 		return false

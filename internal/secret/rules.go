@@ -12,9 +12,11 @@ import (
 	"github.com/zricethezav/gitleaks/v8/detect"
 )
 
-// The rules that need treatment of their own.
+// GenericRule is the ID of the rule for any random value that follows a word such as "key" or "password".
+const GenericRule = "generic-api-key"
+
+// These rules, too, need treatment of their own.
 const (
-	genericRule     = "generic-api-key"
 	privateKeyRule  = "private-key"
 	urlPasswordRule = "url-password"
 	curlUserRule    = "curl-auth-user"
@@ -64,7 +66,7 @@ var builtIn = sync.OnceValue(func() *ruleSet {
 		}
 		// The generic rule misses one key of 32 hexadecimal digits in six for its low entropy, and more for
 		// a word that they hold by chance. So isValue makes those two tests, on values that do not look random.
-		if t.ID == genericRule {
+		if t.ID == GenericRule {
 			t.Entropy = 3
 			for i, list := range t.Allowlists {
 				set.stopWords.StopWords = append(set.stopWords.StopWords, list.StopWords...)

@@ -84,7 +84,7 @@ func (s *scanner) scanToken(token span) {
 			}
 			tried = append(tried, r)
 			switch {
-			case r.ID != genericRule:
+			case r.ID != GenericRule:
 				s.detect(r, around, token)
 			case !hasDigit(s.text[token.from:around.to]): // The rule's own allowlist would drop the value.
 			case len(s.found) < maxExamined:
@@ -110,7 +110,7 @@ func (s *scanner) maskUnexamined(token span) {
 	if len(value) >= minTokenWithDigit && hasDigit(value) && !strings.Contains(value, maskPrefix) &&
 		strings.Trim(value, "0123456789.") != "" {
 		part := Part{Text: value, Line: s.lineOf(token.from), offset: token.to - len(value)}
-		s.found = append(s.found, Secret{Rule: genericRule, Parts: []Part{part}})
+		s.found = append(s.found, Secret{Rule: GenericRule, Parts: []Part{part}})
 	}
 }
 
@@ -198,7 +198,7 @@ func withoutRepeats(found []Secret) (kept []Secret) {
 
 func outranks(a, b Secret) bool {
 	specific := func(s Secret) int {
-		if s.Rule == genericRule {
+		if s.Rule == GenericRule {
 			return 0
 		}
 		return 1

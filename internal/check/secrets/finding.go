@@ -23,11 +23,11 @@ const (
 
 func finding(in check.Input, l secret.Leak) models.Finding {
 	f := models.Finding{
-		Key: l.Mask(), Path: pathOf(l), Code: l.Mask(), Severity: models.SeverityCritical, Category: "security",
+		Key: l.Mask(), Path: pathOf(l), Code: l.Mask(), Severity: severity(l), Category: "security",
 		Title: fmt.Sprintf("Leaked secret (%s)", l.Rule), Evidence: evidence(l), Fix: adviceCommitted,
 	}
 	if l.Certainty != secret.Certain {
-		f.Severity, f.Title = models.SeverityMajor, fmt.Sprintf("Probable leaked secret (%s)", l.Rule)
+		f.Title = fmt.Sprintf("Possible leaked secret (%s)", l.Rule)
 	}
 	if in.Repository != nil && l.Commit == "" && in.Repository.Head == "" {
 		f.Fix = adviceUncommitted

@@ -33,11 +33,16 @@ func (Check) Run(_ context.Context, in check.Input) (result check.Result, _ erro
 		result.Gap("The search for secrets was not complete: %v.", err)
 	}
 	leaks := slices.DeleteFunc(slices.Clone(in.Secrets.Leaks), func(l secret.Leak) bool {
-		return in.Secrets.Config.Allows(l) || !in.Covers(pathOf(l)) || l.Certainty != secret.Certain && isSample(l.Path)
+		return in.Secrets.Config.Allows(l) || !in.Covers(pathOf(l)) || severity(l) == ""
 	})
-	slices.SortStableFunc(leaks, func(a, b secret.Leak) int { return int(b.Certainty - a.Certainty) })
 	if len(leaks) > maxFindings {
-		result.Gap("The change has secrets in %d places, and only the first %d are listed.", len(leaks), maxFindings)
+		rank := func(l secret.Leak) int { return slices.Index(models.Severities(), severity(l)) }
+		slices.SortStableFunc(leaks, func(a, b secret.Leak) int { return rank(a) - rank(b) })
+		say := result.Gap
+		if severity(leaks[maxFindings]) == models.SeverityMinor {
+			say = result.Warn
+		}
+		say("The change has secrets in %d places, and only the first %d are listed.", len(leaks), maxFindings)
 		leaks = leaks[:maxFindings]
 	}
 	for _, l := range leaks {
@@ -53,8 +58,21 @@ func pathOf(l secret.Leak) string {
 	return l.Path
 }
 
-// isSample reports whether a file is of a kind that is full of made-up or public random values.
-func isSample(path string) bool {
-	return path != "" && !slices.Contains(
-		[]pathkind.Kind{pathkind.Source, pathkind.Config, pathkind.CI, pathkind.Tooling}, pathkind.Of(path))
+// severity returns how grave a leak is, or "" if it is not worth reporting. The change's author
+// chooses the path, so that counts only for a value which is not certain to be a credential.
+func severity(l secret.Leak) models.Severity {
+	switch kind := pathkind.Of(pathOf(l)); {
+	case l.Certainty == secret.Certain:
+		return models.SeverityCritical
+	case kind == pathkind.Source, kind == pathkind.Config, kind == pathkind.CI, kind == pathkind.Tooling:
+		return models.SeverityMajor
+	case kind == pathkind.Test, kind == pathkind.Docs: // Most random values there are made up.
+		return models.SeverityMinor
+	case l.Rule == secret.GenericRule: // What tools write is full of digests beside the word "key".
+		return ""
+	case kind == pathkind.Lockfile:
+		return models.SeverityMajor
+	default:
+		return models.SeverityMinor
+	}
 }

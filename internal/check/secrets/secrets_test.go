@@ -117,6 +117,21 @@ func TestOneValueIsOneFindingAndIsMaskedEverywhere(t *testing.T) {
 	expect.Equal(t, "places", places(report), []string{"a.py:1 b.py:1", "a.py:2", "c.py:1", "c.py:0"})
 }
 
+func TestAPathLowersOnlyWhatIsNotCertain(t *testing.T) {
+	named := func(seed uint64) string { return `api_key = "` + fakekey.Random(seed, 32) + "\"\n" }
+	commit(branch(t, nil), "Add", files{
+		"a.py": named(1), "test_a.py": named(2) + fakekey.Token(3) + "\n",
+		"poetry.lock": named(4) + `url = "https://ci:` + fakekey.Random(5, 20) + "@pypi.internal/\"\n",
+	})
+	got := map[string]models.Severity{}
+	for _, f := range review(t, "main..work", "", fakekey.Random(4, 32)).Open() {
+		got[fmt.Sprintf("%s:%d", f.Path, f.StartLine)] = f.Severity
+	}
+	expect.Equal(t, "severities", got, map[string]models.Severity{
+		"a.py:1": "major", "test_a.py:1": "minor", "test_a.py:2": "critical", "poetry.lock:2": "major",
+	})
+}
+
 func TestOnlyTheTargetBranchMakesExceptions(t *testing.T) {
 	own := "acme" + "-" + fakekey.Random(9, 20)
 	keys := []string{fakekey.Token(0), fakekey.Token(1), fakekey.Token(2), fakekey.Token(3), fakekey.Token(4), own}
