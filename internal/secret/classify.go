@@ -21,7 +21,8 @@ const (
 // imprecise reports whether a rule knows a value by the words around it, or by a format that other text has too.
 func imprecise(r *rule, value string) bool {
 	return strings.Contains(r.Regex, assignmentStart) && !strings.HasPrefix(value, "ATATT3") ||
-		r.Path != "" || strings.HasPrefix(r.ID, "curl-") || strings.HasPrefix(r.ID, "jwt") || r.ID == urlPasswordRule ||
+		r.Path != "" || strings.HasPrefix(r.ID, "curl-") || strings.HasPrefix(r.ID, "jwt") ||
+		r.ID == urlPasswordRule || r.ID == passwordRule || r.ID == bearerRule ||
 		slices.ContainsFunc([]string{"EAAA", "s.", "sk_test", "rk_test", "xoxa", "xoxr"}, func(prefix string) bool {
 			return strings.HasPrefix(value, prefix)
 		})
@@ -58,7 +59,7 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
 		r.ID == GenericRule && publicName.MatchString(s.plain[match.from:value.from]):
 		return parts, Unlikely
-	case looksRandom(text) && (len(text) >= minLikely || r.ID == urlPasswordRule && len(text) >= minTokenWithDigit):
+	case looksRandom(text) && (len(text) >= minLikely || strings.HasSuffix(r.ID, passwordRule) && len(text) >= minDistinct):
 		return parts, Likely
 	}
 	return parts, Unlikely
@@ -120,7 +121,11 @@ func (s *scanner) isValue(r *rule, match, value span) bool {
 	case r.ID == "sourcegraph-access-token": // Its pattern also takes any commit's name.
 		return strings.HasPrefix(strings.ToLower(text), "sgp_")
 	case r.ID == urlPasswordRule:
-		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely
+		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely && text != strings.ToUpper(text)
+	case r.ID == passwordRule:
+		return hasDigit(text) && strings.ContainsAny(text, "!#$%&*@^?") && !strings.Contains(text, "://")
+	case r.ID == bearerRule:
+		return looksRandom(text)
 	case r.ID == "vault-service-token":
 		return !strings.HasPrefix(text, "s.") || looksRandom(text)
 	case r.ID != GenericRule:

@@ -79,7 +79,7 @@ func (m *Masker) remember(text string, found []Secret) {
 	lines := scanner{text: text}
 	for _, s := range found {
 		for _, p := range s.Parts {
-			if len(p.Text) >= minToken || len(p.Text) >= minSpread && hasDigit(p.Text) {
+			if len(p.Text) >= minSpread && (hasDigit(p.Text) || s.Certainty != Unlikely || looksRandom(p.Text)) {
 				m.values.add(strings.Clone(p.Text))
 				continue
 			}

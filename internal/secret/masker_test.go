@@ -26,6 +26,12 @@ func TestAWeakPasswordIsMaskedOnlyOnItsOwnLine(t *testing.T) {
 		"terraform {\r\npassword = \""+maskOf("terraform")+"\"\r\n")
 }
 
+func TestAnAuthorCannotHideANameByCallingItAPassword(t *testing.T) {
+	m := new(Masker)
+	m.Learn("a.py", "# https://me:subprocess.check_output@host\n")
+	expect.Equal(t, "masked", m.Mask("subprocess.check_output(line)"), "subprocess.check_output(line)")
+}
+
 func TestPartsOfASecretAreMaskedInAPatch(t *testing.T) {
 	key, token := fakekey.PrivateKey(1), fakekey.Random(2, 93)
 	middle := strings.Split(key, "\n")[4:6]

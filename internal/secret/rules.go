@@ -19,6 +19,8 @@ const GenericRule = "generic-api-key"
 const (
 	privateKeyRule  = "private-key"
 	urlPasswordRule = "url-password"
+	passwordRule    = "password"
+	bearerRule      = "bearer-token"
 	curlUserRule    = "curl-auth-user"
 	kubernetesRule  = "kubernetes-secret-yaml"
 )
@@ -50,13 +52,11 @@ type ruleSet struct {
 	stopWords config.Allowlist
 }
 
-// builtIn returns gitleaks' default rules, and one more for a password in a URL. They never change.
+// builtIn returns gitleaks' default rules, and a few more. They never change.
 var builtIn = sync.OnceValue(func() *ruleSet {
 	var file tomlConfig
 	must(toml.Unmarshal([]byte(config.DefaultConfig), &file))
-	file.Rules = append(file.Rules, tomlRule{
-		ID: urlPasswordRule, Keywords: []string{"://"}, Regex: `://[\w.%+@-]{0,100}:([^\s/@'"<>\\]{6,200})@[\w.-]+`,
-	})
+	file.Rules = append(file.Rules, extraRules()...)
 	// The change's author chooses the names of files, so no path is exempt.
 	global := sync.OnceValue(func() []*config.Allowlist { return compileWithoutPaths(file.all()) })
 	set := &ruleSet{byID: map[string]*rule{}, byKeyword: map[string][]*rule{}, keywords: newIndex(2)}
@@ -83,9 +83,24 @@ var builtIn = sync.OnceValue(func() *ruleSet {
 	return set
 })
 
+// extraRules are for common credentials that gitleaks has no rule for.
+func extraRules() []tomlRule {
+	const password = `([^\s"'\\]{10,150})`
+	return []tomlRule{
+		{ID: urlPasswordRule, Keywords: []string{"://"}, Regex: `://[\w.%+@-]{0,100}:([^\s/@'"<>\\]{6,200})@[\w.-]+`},
+		{ID: bearerRule, Keywords: []string{"bearer "}, Regex: `(?i)\bbearer ([\w.~+/-]{20,}=*)`},
+		{ // The generic rule takes no value with punctuation in it.
+			ID: passwordRule, Keywords: []string{"passw", "secret"},
+			Regex: `(?i:passw(?:or)?d|secret(?:_?key)?)["']? *(?::=|=>|[:=]) *["']` + password + `["']|` +
+				`(?:PASSW(?:OR)?D|SECRET(?:_KEY)?)=` + password,
+		},
+	}
+}
+
 func (s *ruleSet) add(r *rule) {
 	s.byID[r.ID] = r
-	if r.Path != "" || r.ID == privateKeyRule || r.ID == urlPasswordRule || strings.HasPrefix(r.ID, "curl-") {
+	if r.Path != "" || strings.HasPrefix(r.ID, "curl-") ||
+		slices.Contains([]string{privateKeyRule, urlPasswordRule, passwordRule}, r.ID) {
 		s.wide = append(s.wide, r)
 		return
 	}

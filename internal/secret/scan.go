@@ -140,6 +140,9 @@ func (s *scanner) detect(r *rule, stretch, wanted span) {
 		value.to, at = value.from+len(f.Secret), match.to
 		if value.to > wanted.from && value.from < wanted.to {
 			s.add(r, match, value)
+			if r.ID == kubernetesRule {
+				s.addSiblings(r, value)
+			}
 		}
 	}
 }
@@ -198,7 +201,7 @@ func withoutRepeats(found []Secret) (kept []Secret) {
 
 func outranks(a, b Secret) bool {
 	specific := func(s Secret) int {
-		if s.Rule == GenericRule {
+		if s.Rule == GenericRule || s.Rule == bearerRule {
 			return 0
 		}
 		return 1

@@ -34,7 +34,7 @@ type source struct {
 	path string
 	// lines are what the analyser is given. There is at least one.
 	lines []string
-	file models.File
+	file  models.File
 }
 
 // ownFiles returns the change's ordinary files, without those that the target branch shows to be a tool's output or
