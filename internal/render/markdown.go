@@ -10,15 +10,16 @@ import (
 
 // Markdown writes a report as a document that is safe to paste into a comment.
 func Markdown(w io.Writer, r models.Report) error {
+	inFull, notes := splitByDetail(r)
 	return WriteMarkdown(w, func(d *Document) {
 		d.Add("## sotto review")
 		d.verdict(r)
-		d.Findings(r.Findings)
-		if len(r.Findings) > 0 {
+		d.Findings(inFull)
+		if len(inFull) > 0 {
 			d.Add("---")
 		}
 		d.findingTitles("Still open from earlier reviews", r.Earlier)
-		d.findingTitles("Notes", r.Notes)
+		d.findingTitles("Notes", notes)
 		d.dependencies(r.Dependencies)
 		d.unread(r.Files)
 		d.nearMisses(r)

@@ -20,12 +20,13 @@ const (
 
 // Text writes a report for a terminal.
 func Text(w io.Writer, r models.Report, opts Options) error {
+	inFull, notes := splitByDetail(r)
 	return WriteText(w, opts, func(t *Terminal) {
-		for _, f := range r.Findings {
+		for _, f := range inFull {
 			t.finding(f)
 		}
 		t.findingTitles("Still open from earlier reviews", r.Earlier)
-		t.findingTitles("Notes", r.Notes)
+		t.findingTitles("Notes", notes)
 		t.findingTitles("Less certain, and not counted", nearMisses(r))
 		t.dependencies(r.Dependencies)
 		missed, screened, skipped := unreadFiles(r.Files)
@@ -40,6 +41,20 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 		t.Prose("", Faint, droppedLine(r))
 		t.Prose("", Faint, usageLine(r))
 	})
+}
+
+// splitByDetail returns the findings to show in full, and the notes to list by title. A check's finding that
+// is a note only because it has no line is shown in full, since nothing else would say what to do about it.
+func splitByDetail(r models.Report) (inFull, notes []models.Finding) {
+	inFull = append(inFull, r.Findings...)
+	for _, f := range r.Notes {
+		if f.Source.IsCheck() && f.Reason == models.ReasonUnanchored {
+			inFull = append(inFull, f)
+		} else {
+			notes = append(notes, f)
+		}
+	}
+	return inFull, notes
 }
 
 func severityStyle(s models.Severity) Style {
