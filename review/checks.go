@@ -71,6 +71,9 @@ func proven(in Input) []models.Finding {
 	findings := slices.Clone(in.Proven)
 	for i, f := range findings {
 		f.Fingerprint = codeFingerprint(f)
+		if f.Source == models.SourceSecrets { // Two may share a line or have none, and allowing one must not allow both.
+			f.Fingerprint = codeFingerprint(models.Finding{Path: f.Path, Code: f.Key})
+		}
 		f.Scores = nil
 		f.Source = cmp.Or(f.Source, sourceUnnamed)
 		f.Confidence = cmp.Or(f.Confidence, 100)

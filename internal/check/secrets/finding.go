@@ -23,7 +23,7 @@ const (
 
 func finding(in check.Input, l secret.Leak) models.Finding {
 	f := models.Finding{
-		Key: l.Mask(), Path: pathOf(l), Code: l.Mask(), Severity: severity(l), Category: "security",
+		Key: l.Mask(), Path: pathOf(l), Severity: severity(l), Category: "security",
 		Title: fmt.Sprintf("Leaked secret (%s)", l.Rule), Evidence: evidence(l), Fix: adviceCommitted,
 	}
 	if l.Certainty != secret.Certain {

@@ -117,6 +117,16 @@ func TestOneValueIsOneFindingAndIsMaskedEverywhere(t *testing.T) {
 	expect.Equal(t, "places", places(report), []string{"a.py:1 b.py:1", "a.py:2", "c.py:1", "c.py:0"})
 }
 
+func TestAllowingOneSecretOfALineDoesNotAllowTheOther(t *testing.T) {
+	repo := branch(t, nil)
+	commit(repo, "Add", files{"a.py": fakekey.Token(1) + " " + fakekey.Token(2) + "\n"})
+	both := review(t, "main..work", "").Open()
+	repo.Git("switch", "--quiet", "main")
+	commit(repo, "Allow", files{".sotto.yaml": "review: {allow: [{fingerprint: '" + both[0].Fingerprint + "'}]}\n"})
+	left := review(t, "main..work", "").Open()
+	expect.Equal(t, "what is left", []any{len(left), left[0].Key}, []any{1, both[1].Key})
+}
+
 func TestAPathLowersOnlyWhatIsNotCertain(t *testing.T) {
 	named := func(seed uint64) string { return `api_key = "` + fakekey.Random(seed, 32) + "\"\n" }
 	commit(branch(t, nil), "Add", files{
