@@ -10,7 +10,7 @@ RUN GOFLAGS=-trimpath make build VERSION="$VERSION"
 # The static analysers, at the versions that the tests run on. All but PMD come from their own makers.
 FROM golang:1.26.8-bookworm AS go-analysers
 ENV CGO_ENABLED=0 GOBIN=/analysers
-# v0.7.0 is the module version of staticcheck@2026.1.
+# Go knows staticcheck@2026.1 as v0.7.0.
 RUN go install honnef.co/go/tools/cmd/staticcheck@v0.7.0 \
  && go install github.com/securego/gosec/v2/cmd/gosec@v2.30.0 \
  && go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12

@@ -14,8 +14,11 @@ func TestAnalysersRunOnCasesThatHaveOnlyADiff(t *testing.T) {
 	t.Parallel()
 	s := config.Defaults()
 	s.Commands.Test = "false"
-	expect.NoError(t, s.Set("analysers", `[{name: ruff, programs: [grep], files: ["*.py"], command: "grep -Hn x $@ || true",
-		pattern: '^(?P<file>.+):(?P<line>\d+):(?P<message>.*)', rules: [{ids: ["*"], severity: major, category: bug}]}]`))
+	expect.NoError(
+		t,
+		s.Set("analysers", `[{name: ruff, programs: [grep], files: ["*.py"], command: "grep -Hn x $@ || true",
+		pattern: '^(?P<file>.+):(?P<line>\d+):(?P<message>.*)', rules: [{ids: ["*"], severity: major, category: bug}]}]`),
+	)
 	arm := Arm{
 		ChecksOnly: true, Analysers: true, Unconfined: true, Settings: s,
 		Policy: func(path string) review.Policy { return s.Policy(config.Repository{}, config.Subject{}, path) },

@@ -236,6 +236,8 @@ analysers:
     pattern: '^(?P<file>[^:]+):(?P<line>\d+):\d+: (?P<message>.*) \[(?P<rule>[\w-]+)\]$'
     rules:
       - {ids: [syntax-check], message: could not parse as YAML, fatal: true, severity: major, category: compile}
+      # This may be a kind of step that is newer than actionlint, which then misjudges the steps after it.
+      - {ids: [syntax-check], message: step must run script, fatal: true}
       - {ids: [expression], message: potentially untrusted, severity: major, category: security}
       - {ids: [expression, glob, id, if-cond, job-needs, matrix], severity: major, category: bug}
       # These depend on a syntax and on lists that GitHub adds to.

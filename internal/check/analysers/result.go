@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"sotto/internal/check/lint"
@@ -41,6 +42,12 @@ func (o *outcome) addEntries(a Analyser, entries []lint.Entry, l layout, folder 
 			o.results = append(o.results, res)
 		}
 	}
+	// What an analyser says of a file that it could not parse is a guess. The file may be in another dialect.
+	unread := map[string]bool{}
+	for _, res := range o.results {
+		unread[res.Path] = unread[res.Path] || res.rule.Fatal
+	}
+	o.results = slices.DeleteFunc(o.results, func(res result) bool { return unread[res.Path] && !res.rule.Fatal })
 }
 
 // locate returns an entry as a result with no rule yet, and whether it is in a file that the analyser was shown.
