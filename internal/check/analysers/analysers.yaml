@@ -97,12 +97,13 @@ analysers:
     settings: [staticcheck.conf]
     suppression: 'lint:(?:file-)?ignore'
     command: GO111MODULE=auto staticcheck -f sarif -checks "$RULES"
+    # A module that was never downloaded shows as a failure to write in the read-only module cache.
     skipped: &go-cannot-load "\
       module lookup disabled|no required module provides|missing go.sum entry|cannot find (package|module|.go1)|\
       is not in (std|GOROOT)|updates to go.mod needed|inconsistent vendoring|replacement directory|\
       requires (go >=|newer Go)|build constraints exclude all|no matching files found|could not import C|\
       fatal error: .*No such file|pkg-config|does not contain (package|modules)|modules listed in go.work|\
-      has type errors"
+      read-only file system|has type errors"
     rules:
       - {ids: [compile], fatal: true, severity: major, category: compile}
       - severity: major

@@ -4,10 +4,10 @@ package analysers
 
 import (
 	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
+	"sotto/internal/check"
 	"sotto/internal/config"
 	"sotto/internal/testbed/expect"
 )
@@ -128,10 +128,29 @@ func TestRealAnalysers(t *testing.T) {
 			} else if missing != "" || !ok {
 				t.Fatalf("the row needs a scenario, and its programs on PATH (missing: %q): run make test", missing)
 			}
-			in := want.input(t, only(t, a.Name))
-			_, err := exec.LookPath("bwrap")
-			in.Sandbox.Unconfined = runtime.GOOS != "linux" || err != nil
-			want.check(t, in)
+			want.check(t, confined(want.input(t, only(t, a.Name))))
 		})
 	}
+}
+
+func TestRealGoAnalysersWithAModuleThatWasNeverDownloaded(t *testing.T) {
+	const sum = " h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n"
+	want := scenario{
+		base: files{
+			"go.mod": goMod + "require example.com/absent v1.0.0\n",
+			"go.sum": "example.com/absent v1.0.0" + sum + "example.com/absent v1.0.0/go.mod" + sum,
+		},
+		change:  files{"a.go": "package a\n\nimport \"example.com/absent\"\n\nfunc F() { absent.F() }\n"},
+		warning: "cannot fetch the project's dependencies",
+	}
+	for _, name := range []string{"staticcheck", "gosec"} {
+		t.Run(name, func(t *testing.T) { want.check(t, confined(want.input(t, only(t, name)))) })
+	}
+}
+
+// confined has the analysers run under bubblewrap, where there is one.
+func confined(in check.Input) check.Input {
+	_, err := exec.LookPath("bwrap")
+	in.Sandbox.Unconfined = err != nil
+	return in
 }
