@@ -21,6 +21,9 @@ type Rules struct {
 	// back a skipped file that it names, and so does one that would otherwise
 	// select nothing to read, such as a vendored folder.
 	Only []string
+	// IsLockfile says from its lines whether a new file with a lockfile's name really is one. Without it, the
+	// name is enough.
+	IsLockfile func(models.File) bool
 }
 
 // A Selection says whether and how one file of a change is to be read.
@@ -163,11 +166,14 @@ func (s selector) exclusions(ctx context.Context, file models.File) (before, now
 	}
 }
 
-// newLockfile skips a new lockfile. No other new file is skipped for its name, but a project's
+// newLockfile skips a new lockfile. No other new file is skipped as a tool's output, but a project's
 // first lockfile is often longer than a whole review may be.
 func (s selector) newLockfile(ctx context.Context, file models.File) skip {
 	ordinary := file.NewMode == "" || file.NewMode == modeFile
 	if !ordinary || !pathkind.IsKnownLockfile(file.Path) || s.target.handWritten(ctx, file.Path) {
+		return skip{}
+	}
+	if s.IsLockfile != nil && len(file.Hunks) > 0 && !s.IsLockfile(file) {
 		return skip{}
 	}
 	return skipByName(file.Path)

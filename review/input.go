@@ -22,6 +22,8 @@ type Input struct {
 	FilePolicy func(path string) Policy
 	// Only, unless empty, limits the review to these paths, written as for Policy.Ignore.
 	Only []string
+	// IsLockfile is as in [chunker.Rules].
+	IsLockfile func(models.File) bool
 	// Source gives chunks their enclosing functions.
 	Source chunker.Source
 	// Target holds the rule files. It must be the branch that the change goes

@@ -119,7 +119,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 // Selections says which lines of each of the change's files a review reads, before any limit on its size.
 func (in Input) Selections(ctx context.Context) []chunker.Selection {
 	return chunker.Select(ctx, in.Change.Files, chunker.Rules{
-		Source: in.Source, Target: in.Target, Only: in.Only,
+		Source: in.Source, Target: in.Target, Only: in.Only, IsLockfile: in.IsLockfile,
 		Ignore: func(path string) []string { return in.PolicyFor(path).Ignore },
 	})
 }

@@ -75,6 +75,7 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	} else if t.repo != nil {
 		t.Input.Source = related.NewSource(t.repo.WorkTree(), t.Syntax)
 	}
+	t.Input.IsLockfile = isLockfile
 	t.Input.Policy = s.Policy(repo, t.Subject, "")
 	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
 	return nil
