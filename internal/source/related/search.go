@@ -91,7 +91,7 @@ func mayDefine(before, after string) bool {
 		return strings.HasPrefix(strings.TrimSpace(after), "=") || first == "def" || indexWord(before, "fun") >= 0
 	case before == "":
 		return strings.TrimSpace(after) != "," // As in a long import.
-	case strings.Contains("=([!,:", before[len(before)-1:]) && !strings.HasSuffix(before, "::"),
+	case strings.ContainsAny(before[len(before)-1:], "=([!,:") && !strings.HasSuffix(before, "::"),
 		strings.HasSuffix(before, "=>"):
 		return false
 	default:
