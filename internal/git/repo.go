@@ -53,7 +53,7 @@ type Repo struct {
 
 // Open returns the repository around dir, or ErrNotRepository.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	return open(ctx, runner{dir: dir, env: userEnv()})
+	return openWith(ctx, runner{dir: dir, env: userEnv()})
 }
 
 // Init makes a folder a new repository with no commits, and opens it. The user's git settings do not apply to it.
@@ -62,10 +62,10 @@ func Init(ctx context.Context, dir string) (*Repo, error) {
 	if _, err := git.run(ctx, "init", "--quiet", "--template="); err != nil {
 		return nil, err
 	}
-	return open(ctx, git)
+	return openWith(ctx, git)
 }
 
-func open(ctx context.Context, git runner) (*Repo, error) {
+func openWith(ctx context.Context, git runner) (*Repo, error) {
 	r := &Repo{original: git}
 	inside, err := r.original.run(ctx, "rev-parse", "--is-inside-work-tree")
 	if exit, ok := errors.AsType[*exitError](err); ok && strings.Contains(exit.message, "not a git repository") {
