@@ -62,8 +62,7 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 	}
 	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
 	in.Repository.Repo().Secrets().MaskAll(&result.Findings)
-	// An earlier finding is not fixed just because its file can no longer be read.
-	result.Partial = len(p.Skipped) > 0
+	result.Partial = p.TimedOut
 	warnOfSkipped(&result, p.Skipped, in.Covers)
 	return result, nil
 }

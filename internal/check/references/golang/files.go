@@ -1,16 +1,9 @@
 package golang
 
 import (
-	"bytes"
 	"go/ast"
-	"go/build"
-	"go/build/constraint"
 	"go/parser"
 	"go/token"
-	"io"
-	"path"
-	"slices"
-	"strings"
 
 	"sotto/internal/check/references/snapshot"
 )
@@ -52,7 +45,9 @@ func (files *parsed) get(side *snapshot.Side, name string, bodies bool) *file {
 	files.bytes += len(text)
 	syntax, err := parser.ParseFile(files.positions, name, text, parser.SkipObjectResolution)
 	if err != nil {
-		p.Skipped[name] = "it does not parse"
+		if !key.old {
+			p.Skipped[name] = "it does not parse"
+		}
 		return nil
 	}
 	for _, d := range syntax.Decls {
@@ -81,55 +76,3 @@ func isTooDeep(syntax *ast.File) (deep bool) {
 
 // line ignores //line comments, which name places in other files.
 func (files *parsed) line(at token.Pos) int { return files.positions.PositionFor(at, false).Line }
-
-// A platform chooses among a package's files, as GOOS, GOARCH and -tags do.
-type platform struct{ system, processor, tags string }
-
-// platformFor returns a platform on which a file is built, and false if it finds none.
-func platformFor(side *snapshot.Side, name string) (platform, bool) {
-	for _, tags := range []string{"", customTags(side.Read(name))} {
-		for _, p := range []platform{
-			{"linux", "amd64", tags},
-			{"windows", "amd64", tags},
-			{"darwin", "arm64", tags},
-			{"freebsd", "amd64", tags},
-			{"linux", "arm64", tags},
-			{"js", "wasm", tags},
-		} {
-			if p.builds(side, name) {
-				return p, true
-			}
-		}
-	}
-	return platform{}, false
-}
-
-func (p platform) builds(side *snapshot.Side, name string) bool {
-	context := build.Context{
-		GOOS: p.system, GOARCH: p.processor, BuildTags: strings.Fields(p.tags), CgoEnabled: true, Compiler: "gc",
-		ReleaseTags: build.Default.ReleaseTags, JoinPath: path.Join,
-		OpenFile: func(name string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(side.Read(name))), nil },
-	}
-	ok, err := context.MatchFile(path.Dir(name), path.Base(name))
-	return ok && err == nil
-}
-
-// customTags returns the tags that a file's //go:build line asks for, if it asks for nothing else. The tag "ignore"
-// marks a program that is no part of its folder's package.
-func customTags(text []byte) string {
-	for line := range strings.Lines(string(text)) {
-		if strings.HasPrefix(line, "package ") {
-			break
-		}
-		expression, err := constraint.Parse(strings.TrimSpace(line))
-		if err != nil {
-			continue
-		}
-		var tags []string
-		if expression.Eval(func(tag string) bool { tags = append(tags, tag); return true }) &&
-			!slices.Contains(tags, "ignore") {
-			return strings.Join(tags, " ")
-		}
-	}
-	return ""
-}

@@ -21,20 +21,31 @@ func extensions() []string { return []string{"go"} }
 func Breaks(p *snapshot.Pair) (breaks []snapshot.Break) {
 	files := &parsed{positions: token.NewFileSet(), byPath: map[parseKey]*file{}}
 	changes := compare(p, files)
-	byFolder := map[string][]string{}
-	for _, name := range users(p, changes) {
-		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
-	}
 	before, after := newLoaders(p.Old, files), newLoaders(p.New, files)
-	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
-		found := after.problems(byFolder[folder])
-		for _, problem := range withoutOld(p, found, before) {
-			if b, ok := changes.explain(p, problem); ok {
-				breaks = append(breaks, b)
-			}
-		}
+	found := slices.DeleteFunc(after.problemsIn(users(p, changes)), func(problem problem) bool {
+		_, counts := changes.explain(p, problem)
+		return !counts
+	})
+	for _, problem := range withoutOld(p, found, before) {
+		b, _ := changes.explain(p, problem)
+		breaks = append(breaks, b)
 	}
 	return breaks
+}
+
+// problemsIn returns what is wrong in some files.
+func (all *loaders) problemsIn(names []string) (found []problem) {
+	byFolder := map[string][]string{}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if isBuilt(name) && !snapshot.IsApart(name) {
+			byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], name)
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
+		found = append(found, all.problems(byFolder[folder])...)
+	}
+	return found
 }
 
 // users returns the changed files, and the others that name something whose declaration changed.
@@ -45,23 +56,25 @@ func users(p *snapshot.Pair, changes changes) (names []string) {
 		}
 	}
 	var leads []snapshot.Lead
+	unexported := map[string]map[string]bool{}
 	for _, d := range changes.all {
-		if d.exported() {
+		switch folder := path.Dir(d.Path); {
+		case d.exported():
 			leads = append(leads, snapshot.Lead{Name: d.word(), Path: d.Path, Owners: []string{d.owner, d.pkg}})
-			continue
+		case unexported[folder] == nil:
+			unexported[folder] = map[string]bool{d.Name: true}
+		default:
+			unexported[folder][d.Name] = true
 		}
-		for _, base := range p.New.List(path.Dir(d.Path)) {
-			if name := path.Join(path.Dir(d.Path), base); isBuilt(name) &&
-				snapshot.HasWord(string(p.New.Read(name)), d.word()) {
+	}
+	for folder, words := range unexported {
+		for _, base := range p.New.List(folder) {
+			if name := path.Join(folder, base); isBuilt(name) && snapshot.HasAnyWord(p.New.Read(name), words) {
 				names = append(names, name)
 			}
 		}
 	}
-	names = append(names, p.Users(leads, extensions())...)
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool {
-		return !isBuilt(name) || snapshot.IsApart(name)
-	})
+	return append(names, p.Users(leads, extensions())...)
 }
 
 // isBuilt reports whether the go command looks at a file.
@@ -71,14 +84,15 @@ func isBuilt(name string) bool {
 
 // withoutOld drops the problems that their files had before the change.
 func withoutOld(p *snapshot.Pair, problems []problem, before *loaders) []problem {
-	old := map[string][]problem{}
+	var names []string
+	for _, now := range problems {
+		names = append(names, p.Before(now.at.Path))
+	}
+	old := map[[4]string]bool{}
+	for _, was := range before.problemsIn(names) {
+		old[[4]string{was.at.Path, was.owner, was.name, was.misfit}] = true
+	}
 	return slices.DeleteFunc(problems, func(now problem) bool {
-		name := p.Before(now.at.Path)
-		if _, done := old[name]; !done && name != "" {
-			old[name] = before.problems([]string{name})
-		}
-		return slices.ContainsFunc(old[name], func(was problem) bool {
-			return was.name == now.name && was.misfit == now.misfit && was.owner == now.owner
-		})
+		return old[[4]string{p.Before(now.at.Path), now.owner, now.name, now.misfit}]
 	})
 }

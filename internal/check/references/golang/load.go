@@ -5,9 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"path"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sotto/internal/check/references/snapshot"
@@ -28,10 +26,11 @@ type loaders struct {
 	files      *parsed
 	modules    *modules
 	byPlatform map[platform]*loader
+	built      map[platformFile]bool
 }
 
 func newLoaders(side *snapshot.Side, files *parsed) *loaders {
-	return &loaders{side, files, &modules{side: side}, map[platform]*loader{}}
+	return &loaders{side, files, &modules{side: side}, map[platform]*loader{}, map[platformFile]bool{}}
 }
 
 // A loader checks the types of one side's packages, for one platform.
@@ -128,7 +127,7 @@ func (l *loader) filesOf(folder string, withTests bool, wanted func(pkg string) 
 		if !isBuilt(base) || !withTests && strings.HasSuffix(base, "_test.go") {
 			continue
 		}
-		if l.side.Read(name) != nil && !l.platform.builds(l.side, name) {
+		if l.side.Read(name) != nil && !l.builds(name) {
 			continue
 		}
 		f := l.files.get(l.side, name, false)
@@ -181,38 +180,6 @@ func (l *loader) load(folder string, depth int) *types.Package {
 		l.imported[folder] = l.check(folder, files, depth, nil)
 	}
 	return l.imported[folder]
-}
-
-// qualifiers returns the paths of the imports that some files' declarations seem to use.
-func qualifiers(files []*ast.File) map[string]bool {
-	used := map[string]bool{}
-	for _, f := range files {
-		names := map[string]bool{".": true}
-		for n := range ast.Preorder(f) {
-			if selector, ok := n.(*ast.SelectorExpr); ok {
-				if id, ok := selector.X.(*ast.Ident); ok {
-					names[id.Name] = true
-				}
-			}
-		}
-		for _, spec := range f.Imports {
-			importPath, _ := strconv.Unquote(spec.Path.Value) // It has been parsed.
-			if spec.Name != nil && names[spec.Name.Name] || names[likelyName(importPath)] {
-				used[importPath] = true
-			}
-		}
-	}
-	return used
-}
-
-var nameInPath = regexp.MustCompile(`(?:^|/)(?:go-)?(\w+)[^/]*?(?:/v\d+)?$`)
-
-// likelyName returns the name that a package at a path has by convention.
-func likelyName(importPath string) string {
-	if match := nameInPath.FindStringSubmatch(importPath); match != nil {
-		return match[1]
-	}
-	return "_"
 }
 
 // mayGenerate reports whether a package may have files that git does not hold, because a build writes them.

@@ -1,7 +1,10 @@
 package golang
 
 import (
+	"go/ast"
 	"path"
+	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -63,4 +66,36 @@ func (m *modules) visibleFrom(goMod string) map[string]string {
 	}
 	folders[file.Module.Mod.Path] = path.Dir(goMod)
 	return folders
+}
+
+// qualifiers returns the paths of the imports that some files' declarations seem to use.
+func qualifiers(files []*ast.File) map[string]bool {
+	used := map[string]bool{}
+	for _, f := range files {
+		names := map[string]bool{".": true}
+		for n := range ast.Preorder(f) {
+			if selector, ok := n.(*ast.SelectorExpr); ok {
+				if id, ok := selector.X.(*ast.Ident); ok {
+					names[id.Name] = true
+				}
+			}
+		}
+		for _, spec := range f.Imports {
+			importPath, _ := strconv.Unquote(spec.Path.Value) // It has been parsed.
+			if spec.Name != nil && names[spec.Name.Name] || names[likelyName(importPath)] {
+				used[importPath] = true
+			}
+		}
+	}
+	return used
+}
+
+var nameInPath = regexp.MustCompile(`(?:^|/)(?:go-)?(\w+)[^/]*?(?:/v\d+)?$`)
+
+// likelyName returns the name that a package at a path has by convention.
+func likelyName(importPath string) string {
+	if match := nameInPath.FindStringSubmatch(importPath); match != nil {
+		return match[1]
+	}
+	return "_"
 }

@@ -164,7 +164,7 @@ func isComplete(t types.Type, seen map[types.Type]bool) bool {
 func (e *examination) declaredForOtherPlatform(p problem) bool {
 	return slices.ContainsFunc(e.side.List(p.home), func(base string) bool {
 		name := path.Join(p.home, base)
-		return isBuilt(base) && !e.platform.builds(e.side, name) &&
+		return isBuilt(base) && !e.builds(name) &&
 			slices.ContainsFunc(e.files.declarations(e.side, name), func(d declaration) bool { return d.Name == p.name })
 	})
 }

@@ -94,23 +94,27 @@ func (c *config) expand(specifier string) (paths []string) {
 	return paths
 }
 
+// A manifest is a package.json file.
+type manifest struct{ folder, Name, Source, Types, Main string }
+
 // entryOf returns the source file that a package of this repository most likely starts at, or "".
 func (r *rules) entryOf(name string) string {
-	if r.packages != nil {
-		return r.packages[name]
-	}
-	r.packages = map[string]string{}
-	for _, manifest := range r.side.Ending("package.json") {
-		var file struct{ Name, Source, Types, Main string }
-		if snapshot.IsSample(manifest) || !r.decode(manifest, &file) {
-			continue
-		}
-		for _, entry := range []string{file.Source, file.Types, file.Main, "src/index", "index"} {
-			if found := r.file(path.Join(path.Dir(manifest), entry)).Symbol; entry != "" && found != nil {
-				r.packages[file.Name] = found.Path
-				break
+	if r.packages == nil {
+		r.packages = map[string]manifest{}
+		for _, file := range r.side.Ending("package.json") {
+			if m := (manifest{folder: path.Dir(file)}); !snapshot.IsSample(file) && r.decode(file, &m) {
+				r.packages[m.Name] = m
 			}
 		}
 	}
-	return r.packages[name]
+	m, ok := r.packages[name]
+	for _, entry := range []string{m.Source, m.Types, m.Main, "src/index", "index"} {
+		if !ok || entry == "" {
+			continue
+		}
+		if found := r.file(path.Join(m.folder, entry)).Symbol; found != nil {
+			return found.Path
+		}
+	}
+	return ""
 }

@@ -28,7 +28,8 @@ var (
 			`^(Aggregate|Type|Range|Syntax|Suppressed)?Error$|^(Map|Set|Symbol|Object|Date|Blob|FormData|Worker|Element|` +
 			`Document|Window|Image|Storage|Cache|Range|Location|Record|Partial|Required|Pick|Omit|Exclude|Extract|Awaited|` +
 			`NonNullable|NoInfer|Parameters|ReturnType|Disposable|Temporal|fetch|crypto|performance|process|console|` +
-			`structuredClone|queueMicrotask|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|(request|cancel)\w+(Frame|Callback)|` +
+			`structuredClone|queueMicrotask|atob|btoa|(set|clear)(Timeout|Interval|Immediate)|` +
+			`(request|cancel)\w+(Frame|Callback)|` +
 			`is(NaN|Finite)|parse(Int|Float)|require|module|exports|__dirname|__filename|global(This)?|window|self|document|` +
 			`navigator|location|history|localStorage|sessionStorage|expect|describe|it|test|jest|vi)$`,
 	)
@@ -38,8 +39,8 @@ var (
 type rules struct {
 	side    *snapshot.Side
 	configs map[string]*config
-	// packages holds the entry file of each package in the repository, by the package's name.
-	packages map[string]string
+	// packages holds the repository's own packages, by name.
+	packages map[string]manifest
 }
 
 func (r *rules) Import(from, specifier string) symbols.Answer {

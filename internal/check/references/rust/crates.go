@@ -14,7 +14,8 @@ import (
 )
 
 // prelude lists the names that every module has, and the crates that every program has.
-const prelude = "std core alloc proc_macro test Option Some None Result Ok Err Vec String Box Default Clone Copy Send " +
+const prelude = "" +
+	"std core alloc proc_macro test Option Some None Result Ok Err Vec String Box Default Clone Copy Send " +
 	"Sync Sized Unpin Drop Fn FnMut FnOnce AsyncFn AsyncFnMut AsyncFnOnce From Into TryFrom TryInto AsRef AsMut ToOwned " +
 	"ToString Iterator IntoIterator FromIterator Extend DoubleEndedIterator ExactSizeIterator PartialEq Eq PartialOrd " +
 	"Ord Future IntoFuture drop size_of size_of_val align_of align_of_val bool char str f32 f64 " +

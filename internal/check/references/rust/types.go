@@ -9,7 +9,8 @@ import (
 )
 
 // plainTraits lists the standard traits that give a type no methods but those in traitMethods, or in the impl itself.
-const plainTraits = "Display Debug Default Clone Copy From Into TryFrom FromStr Drop PartialEq Eq PartialOrd Ord Hash " +
+const plainTraits = "" +
+	"Display Debug Default Clone Copy From Into TryFrom FromStr Drop PartialEq Eq PartialOrd Ord Hash " +
 	"AsRef Borrow Error Send Sync IntoIterator FromIterator Index IndexMut Add Sub Mul Serialize Deserialize"
 
 // class reads a struct, an enum, one of its variants, or a trait.

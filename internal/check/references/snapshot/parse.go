@@ -14,7 +14,7 @@ const maxTime = time.Minute
 // HasTimeFor reports whether there is time left to examine a file. If there is not, it notes the file as skipped.
 func (p *Pair) HasTimeFor(name string) bool {
 	if time.Since(p.started) > maxTime {
-		p.Skipped[name] = "the time ran out"
+		p.Skipped[name], p.TimedOut = "the time ran out", true
 		return false
 	}
 	return p.Err() == nil

@@ -30,6 +30,8 @@ type Pair struct {
 	Files []models.File
 	// Skipped holds, by path, why a file was not examined.
 	Skipped map[string]string
+	// TimedOut is true if some of those would have been examined on a quicker machine.
+	TimedOut bool
 
 	ctx     context.Context
 	diff    *git.Diff

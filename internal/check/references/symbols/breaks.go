@@ -12,7 +12,7 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 	isGone := func(f models.File) bool { return f.Status == models.StatusDeleted || f.Status == models.StatusRenamed }
 	parsed := &files{byPath: map[fileKey]*File{}}
 	before, after := l.resolver(p.Old, parsed), l.resolver(p.New, parsed)
-	changed := &leads{names: map[string]bool{}}
+	changed := &leads{names: map[string]bool{}, allImports: l.ImportsByName}
 	var users []string
 	if l.FilesOnly &&
 		!slices.ContainsFunc(p.Files, func(f models.File) bool { return isGone(f) && after.reads(snapshot.OldPath(f)) }) {
@@ -22,7 +22,7 @@ func (l *Language) Breaks(p *snapshot.Pair) []snapshot.Break {
 		if after.reads(f.Path) || after.reads(f.OldPath) || l.Imports != nil && l.Imports(snapshot.OldPath(f)) {
 			changed.addFile(f, before, after)
 		}
-		if f.Status != models.StatusDeleted && after.reads(f.Path) && !snapshot.IsApart(f.Path) {
+		if f.Status != models.StatusDeleted && f.NewMode != "120000" && after.reads(f.Path) && !snapshot.IsApart(f.Path) {
 			users = append(users, f.Path)
 		}
 	}

@@ -164,7 +164,7 @@ func (s *search) mayBeInDamagedPart(scope *Symbol) bool {
 
 func (s *search) inBases(scope *Symbol) {
 	var unlikely []*Symbol
-	before := len(s.symbols)
+	before, wasOpen := len(s.symbols), s.open
 	for _, e := range scope.Bases {
 		v := s.r.eval(e)
 		base := s.r.container(v)
@@ -183,6 +183,10 @@ func (s *search) inBases(scope *Symbol) {
 		if len(s.symbols) == before {
 			s.among(base, true)
 		}
+	}
+	// If one wildcard import gives a name, another that gave it too would make it ambiguous.
+	if scope.Kind == Module && len(s.symbols) > before && !s.r.language.Overloads {
+		s.open = wasOpen
 	}
 }
 

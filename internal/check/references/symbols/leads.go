@@ -13,6 +13,8 @@ import (
 type leads struct {
 	// names are as expressions have them. A use of any other name is examined only if its line is new.
 	names map[string]bool
+	// allImports is true if any import may have broken, as when a file is gone.
+	allImports bool
 	// public are those that other files are searched for.
 	public []snapshot.Lead
 }
@@ -25,7 +27,7 @@ func (l *leads) addFile(f models.File, before, after *Resolver) {
 	}
 	words := before.language.ModuleWords(from)
 	if f.Status == models.StatusDeleted || f.Path != from {
-		l.names[words[0]] = true
+		l.names[words[0]], l.allImports = true, true
 		l.public = append(l.public, snapshot.Lead{Name: words[0], Path: from, Owners: words})
 	}
 	if !before.reads(from) || f.Status != models.StatusDeleted && len(f.Hunks) == 0 {
@@ -132,7 +134,7 @@ func (l *leads) wanted(p *snapshot.Pair, f *File) (uses []*Expr) {
 	}
 	moved := p.Before(f.Path) != f.Path
 	for _, e := range f.uses {
-		if e.op == opImport || moved || l.names[e.Name] || renamed[e.Name] ||
+		if e.op == opImport && l.allImports || moved || l.names[e.Name] || renamed[e.Name] ||
 			p.Added(snapshot.Place{Path: f.Path, Line: e.line}) {
 			uses = append(uses, e)
 		}
