@@ -187,6 +187,12 @@ func (q *question) read(reply completion) (Answer, error) {
 		return Answer{}, err
 	}
 	text := withoutReasoning(reply.text)
+	// Where a server ignores the schema, a model may give its choice and then explain it until it is cut off.
+	if choice := choiceOnFirstLine(text, q.request.Choices); choice != "" && reply.finishReason == "length" {
+		if checked, err := q.schema.check(choice); err == nil {
+			return Answer{Text: checked}, nil
+		}
+	}
 	switch {
 	case reply.finishReason == "length" && !q.schema.isWholeScalar(text):
 		return Answer{}, errorf(ErrOverflow,

@@ -280,3 +280,19 @@ func TestANumberAtTheLimitMayBeCut(t *testing.T) {
 		wantError(t, err, inference.ErrOverflow, "cut off")
 	}
 }
+
+func TestAChoiceCountsThoughItsExplanationIsCutOff(t *testing.T) {
+	for text, want := range map[string]string{
+		"9\n\nThe code will indeed raise a": "9",
+		"**7**\nBecause the":                "7",
+		"1. The function\ndivides":          "",
+		"The code divides by\n0":            "",
+	} {
+		req := request(`{"type":"integer"}`)
+		req.Choices = strings.Split("0123456789", "")
+		client := connect(t, config(fakemodel.New(t, inTurn(reply{Text: text, DoneReason: "length"})).URL))
+		if got, err := client.Ask(t.Context(), req); got.Text != want || (err == nil) != (want != "") {
+			t.Errorf("%q gave %q and %v, want %q", text, got.Text, err, want)
+		}
+	}
+}

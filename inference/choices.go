@@ -132,6 +132,16 @@ func choicesStartingWith(text string, choices []string) []int {
 	return matches
 }
 
+// choiceOnFirstLine returns the choice that stands alone on a text's first line, if words follow that line.
+func choiceOnFirstLine(text string, choices []string) string {
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	first = strings.ToLower(strings.Trim(first, " \t\r*`."))
+	if rest == "" || !slices.Contains(choices, first) {
+		return ""
+	}
+	return first
+}
+
 func isWord(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-'
