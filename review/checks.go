@@ -105,6 +105,8 @@ func identity(f models.Finding) string {
 func fixedByCheck(e Earlier, in Input) bool {
 	raisedAgain := slices.ContainsFunc(slices.Concat(matchEarlier(proven(in), []Earlier{e})...),
 		func(match *Earlier) bool { return match != nil })
-	concluded := slices.Contains(in.Concluded, e.Source) || len(in.Change.Files) == 0
-	return e.Source != models.SourceSecrets && concluded && !raisedAgain && in.inScope(e.current(in.Change).Path)
+	path := e.current(in.Change).Path
+	concluded := slices.Contains(in.Concluded, e.Source) && !slices.Contains(in.Unread[e.Source], path) ||
+		len(in.Change.Files) == 0
+	return e.Source != models.SourceSecrets && concluded && !raisedAgain && in.inScope(path)
 }

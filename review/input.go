@@ -41,6 +41,8 @@ type Input struct {
 	Proven []models.Finding
 	// Concluded lists the checks whose findings are all in Proven, so that an earlier one that is not has been fixed.
 	Concluded []models.Source
+	// Unread holds, for any of those checks, the paths of which that is not true.
+	Unread map[models.Source][]string
 	// Lessons are from this repository alone, the newest first.
 	Lessons []Lesson
 }

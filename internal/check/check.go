@@ -74,6 +74,8 @@ type Result struct {
 	// Partial is true if the check may not have raised all that it would find. Without that or a gap, an earlier
 	// finding of the check that is not raised again has been fixed.
 	Partial bool
+	// Unread says the same of some paths alone, so that findings on the others can still be fixed.
+	Unread []string
 }
 
 // Add merges another result into r.
@@ -86,6 +88,7 @@ func (r *Result) Add(other Result) {
 		r.Dependencies = other.Dependencies
 	}
 	r.Gaps = append(r.Gaps, other.Gaps...)
+	r.Unread = append(r.Unread, other.Unread...)
 	r.Partial = r.Partial || other.Partial
 }
 

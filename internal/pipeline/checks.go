@@ -51,6 +51,7 @@ type checkResults struct {
 	check.Result
 	// concluded lists the checks that raised all that they could find.
 	concluded []models.Source
+	unread    map[models.Source][]string
 }
 
 // runChecks runs the checks that are on for any file of the change. One that fails leaves a gap.
@@ -127,6 +128,10 @@ func (all *checkResults) add(c *checkRun) {
 		all.Notices = append(all.Notices, fmt.Sprintf("The %s check could not be run: %v", c.Source(), c.err))
 	case len(c.result.Gaps) == 0 && !c.result.Partial:
 		all.concluded = append(all.concluded, c.Source())
+		if all.unread == nil {
+			all.unread = map[models.Source][]string{}
+		}
+		all.unread[c.Source()] = c.result.Unread
 	}
 }
 
@@ -135,6 +140,7 @@ func (all checkResults) addToInput(in review.Input) review.Input {
 	in.Proven = slices.Concat(in.Proven, all.Findings)
 	in.Diagnostics = slices.Concat(in.Diagnostics, all.Diagnostics)
 	in.Concluded = slices.Concat(in.Concluded, all.concluded)
+	in.Unread = all.unread
 	return in
 }
 

@@ -378,6 +378,19 @@ func TestABrokenTestIsFixedOnlyByTheTests(t *testing.T) {
 	p.review(success)
 }
 
+func TestAnAnalysersFindingIsFixedOnlyInAFileThatItCouldRead(t *testing.T) {
+	p := onGitHub(t, files{"a.toy": "bad\n", "b.toy": "garbage\n"})
+	expect.NoError(t, p.settings.Set("analysers", `[{name: grep, files: ["*.toy"], command: "grep -Hn . $@",
+		pattern: '^(?P<file>.+):(?P<line>\d+):(?P<rule>(?P<message>.*))',
+		rules: [{ids: [bad], severity: major, category: bug}, {ids: [garbage], fatal: true}]}]`))
+	p.adjust = func(req *pipeline.Request) { req.Commands, req.Unconfined = pipeline.RequireCommands, true }
+	p.review(failure)
+	p.Push(files{"a.toy": "bad\ngarbage\n"})
+	p.review(failure)
+	p.Push(files{"a.toy": "good\n"})
+	p.review(success)
+}
+
 func TestAChecksFindingIsFixedOnceTheCheckStopsRaisingIt(t *testing.T) {
 	p := onGitHub(t, files{"a.py": "<<<<<<< ours\nlimit = 1\n=======\nlimit = 2\n>>>>>>> theirs\n"})
 	p.review(failure)

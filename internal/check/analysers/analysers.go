@@ -36,6 +36,9 @@ func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
 		return check.Result{}, err
 	}
 	table = slices.DeleteFunc(table, func(a Analyser) bool { return len(a.Missing()) > 0 })
+	if len(table) == 0 {
+		return check.Result{}, nil
+	}
 	r := &runner{Input: in, files: ownFiles(ctx, in), tree: &workTree{in: in}}
 	for _, a := range table {
 		r.tree.programs = append(r.tree.programs, a.Programs...)
@@ -84,8 +87,20 @@ func (r *runner) analyse(ctx context.Context, a Analyser) error {
 	}
 	r.report(a, brought, after)
 	r.warnOfUnread(a, now, brought)
+	if now.skipped != "" || a.Project != "" && slices.ContainsFunc(now.results, isFatal) {
+		r.markUnread(after)
+	}
 	return nil
 }
+
+// markUnread keeps earlier findings in a side's files from being taken as fixed.
+func (r *runner) markUnread(s side) {
+	for _, source := range s.sources {
+		r.result.Unread = append(r.result.Unread, source.path)
+	}
+}
+
+func isFatal(r result) bool { return r.rule.Fatal }
 
 // report makes findings of results, except where an earlier analyser has said the same kind of thing.
 func (r *runner) report(a Analyser, results []result, after side) {
@@ -93,7 +108,7 @@ func (r *runner) report(a Analyser, results []result, after side) {
 		return slices.ContainsFunc(r.raised, res.isSaidBy)
 	})
 	if len(results) > maxFindings {
-		r.result.Partial = true
+		r.markUnread(after)
 		r.result.Warn("The analyser %s has %d new results. Only the %d gravest are shown.", a.Name, len(results), maxFindings)
 		slices.SortStableFunc(results, func(a, b result) int {
 			return slices.Index(models.Severities(), a.rule.Severity) - slices.Index(models.Severities(), b.rule.Severity)
@@ -109,7 +124,6 @@ func (r *runner) report(a Analyser, results []result, after side) {
 // warnOfUnread says what an analyser could not read, unless a finding already does.
 func (r *runner) warnOfUnread(a Analyser, now outcome, reported []result) {
 	if now.skipped != "" {
-		r.result.Partial = true
 		advice := ""
 		if a.Project != "" {
 			advice = " It needs code that builds, and cannot fetch the project's dependencies."
@@ -122,7 +136,9 @@ func (r *runner) warnOfUnread(a Analyser, now outcome, reported []result) {
 	}
 	var unread []result
 	for _, res := range now.results {
-		r.result.Partial = r.result.Partial || res.rule.Fatal
+		if res.rule.Fatal {
+			r.result.Unread = append(r.result.Unread, res.Path)
+		}
 		if res.rule.Fatal && !known[res.Path] {
 			known[res.Path] = true
 			unread = append(unread, res)

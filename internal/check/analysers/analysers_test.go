@@ -3,6 +3,7 @@
 package analysers
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,9 +74,7 @@ func TestOnlyWhatTheChangeBroughtInIsReported(t *testing.T) {
 		findings: "-x $(touch y): [1].toy:1 bad, bin/run:2 worse, silenced.toy:1 bad, swapped.toy:9 bad, " +
 			"twice.toy:3 bad, was-broken.toy:9 bad, windows.toy:2 bad",
 	}
-	if result := want.check(t, want.input(t, withToy(t, ""))); result.Partial {
-		t.Error("the result is partial")
-	}
+	expect.Equal(t, "the unread files", want.check(t, want.input(t, withToy(t, ""))).Unread, nil)
 }
 
 func TestANewResultOnAnUntouchedLineStandsOnTheLineThatCausedIt(t *testing.T) {
@@ -128,7 +127,7 @@ func TestAnAnalyserThatDoesNotConcludeIsNoPass(t *testing.T) {
 			s := withToy(t, command)
 			s.Sandbox.OutputKB, want.change = 4, change
 			result := want.check(t, want.input(t, s))
-			expect.Equal(t, "whether the result is partial", result.Partial, want.warning != "")
+			expect.Equal(t, "whether the file is unread", slices.Contains(result.Unread, "a.toy"), want.warning != "")
 		})
 	}
 	t.Run("time", func(t *testing.T) {
