@@ -6,7 +6,7 @@
 // diff, and nothing is written to the user's repository.
 //
 // Secrets are masked in all the text that it returns: changes, files, matches and commit messages.
-// Only [Tree.Unmasked], [Diff.ReadUnmasked], [Diff.Leaks] and a workspace's folder give the real values.
+// Only the methods with Unmasked in their names, [Diff.Leaks] and a workspace's folder give the real values.
 package git
 
 import (

@@ -37,13 +37,20 @@ func (t *Tree) Unmasked() *Tree { return &Tree{repo: t.repo, rev: t.rev, unmaske
 // following symbolic links. The error is fs.ErrNotExist for a folder and for a
 // link that leaves the tree, too. It may also be models.ErrTooLarge.
 func (t *Tree) ReadFile(ctx context.Context, path string) ([]byte, error) {
+	content, err := t.ReadUnmasked(ctx, path)
+	if t.unmasked {
+		return content, err
+	}
+	return maskContent(&t.repo.secrets, path, content), err
+}
+
+// ReadUnmasked is ReadFile with the file's secrets left in it. What it returns must not be shown or stored.
+func (t *Tree) ReadUnmasked(ctx context.Context, path string) ([]byte, error) {
 	sha, err := t.resolve(ctx)
 	if err != nil {
 		return nil, err
-	} else if t.unmasked {
-		return t.repo.readUnmasked(ctx, sha, path)
 	}
-	return t.repo.readFile(ctx, sha, path)
+	return t.repo.readUnmasked(ctx, sha, path)
 }
 
 // HasFolder reports whether the tree has a folder at a path. It is false if git fails.

@@ -59,7 +59,9 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
 		r.ID == GenericRule && publicName.MatchString(s.plain[match.from:value.from]):
 		return parts, Unlikely
-	case looksRandom(text) && (len(text) >= minLikely || strings.HasSuffix(r.ID, passwordRule) && len(text) >= minDistinct):
+	case !looksRandom(text):
+		return parts, Unlikely
+	case len(text) >= minLikely, strings.HasSuffix(r.ID, passwordRule) && len(text) >= minDistinct:
 		return parts, Likely
 	}
 	return parts, Unlikely

@@ -46,16 +46,7 @@ func walk(v reflect.Value, edit func(string) string) {
 	case reflect.Pointer:
 		walk(v.Elem(), edit)
 	case reflect.Struct:
-		for i := range v.NumField() {
-			if field := v.Type().Field(i); field.IsExported() && !identifies(field.Name) {
-				walk(v.Field(i), edit)
-			}
-		}
-		if v.CanSet() && v.Type() == reflect.TypeFor[models.Finding]() {
-			if f := v.Addr().Interface().(*models.Finding); writesMask(f.Code, f.Suggestion) {
-				f.Suggestion = ""
-			}
-		}
+		walkStruct(v, edit)
 	case reflect.Slice:
 		for i := 0; i < v.Len() && v.Type().Elem().Kind() != reflect.Uint8; i++ {
 			walk(v.Index(i), edit)
@@ -69,5 +60,18 @@ func walk(v reflect.Value, edit func(string) string) {
 			}
 		}
 	default:
+	}
+}
+
+func walkStruct(v reflect.Value, edit func(string) string) {
+	for i := range v.NumField() {
+		if field := v.Type().Field(i); field.IsExported() && !identifies(field.Name) {
+			walk(v.Field(i), edit)
+		}
+	}
+	if v.CanSet() && v.Type() == reflect.TypeFor[models.Finding]() {
+		if f := v.Addr().Interface().(*models.Finding); writesMask(f.Code, f.Suggestion) {
+			f.Suggestion = ""
+		}
 	}
 }
