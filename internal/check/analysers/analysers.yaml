@@ -215,7 +215,8 @@ analysers:
     rules:
       # Anyone can write these values. Most others, such as a workflow's inputs, take the right to push.
       - ids: [template-injection]
-        code: 'github\.(head_ref|event\.(issue|pull_request|comment|review|discussion|commits|head_commit|workflow_run))'
+        code: >-
+          github\.(head_ref|event\.(issue|pull_request|comment|review|discussion|commits|head_commit|workflow_run))
         severity: major
         category: security
       - {ids: [bot-conditions, insecure-commands], severity: major, category: security}

@@ -106,7 +106,7 @@ func realScenarios() map[string]scenario {
 		},
 		"squawk": {
 			change: files{
-				"db/migrations/[1].sql":    "select 1;\n-- squawk-ignore adding-required-field\nalter table a add b int not null;\n",
+				"db/migrations/[1].sql":    "\n-- squawk-ignore adding-required-field\nalter table a add b int not null;\n",
 				"db/migrations/mysql.sql":  "create table `a` (b int);\nalter table c add d int not null;\n",
 				"db/migrations/1.down.sql": "drop table a;\n",
 				".squawk.toml":             "excluded_paths = ['*']\n",
