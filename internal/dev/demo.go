@@ -7,17 +7,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"sotto/internal/account"
 	"sotto/internal/config"
 	"sotto/internal/dev/tools"
+	"sotto/internal/publish/marker"
 	"sotto/internal/testbed/realgitea"
 	"sotto/internal/testbed/realmodel"
+	"sotto/models"
 )
-
-// demoConfidence replaces the default --min-confidence, which a small model seldom reaches.
-const demoConfidence = 40
 
 // demo fetches what it needs, reviews a pull request on a throwaway Gitea, and shows what was posted.
 func (w workspace) demo(ctx context.Context, choice string) error {
@@ -40,7 +38,8 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 	if err != nil {
 		return fmt.Errorf("open the pull request: %w", err)
 	}
-	fmt.Fprintf(w.out, "Opened %s, which adds this to %s:\n%s\n", pr.url, demoFile, indent(demoAddition))
+	fmt.Fprintf(w.out, "Opened %s, which adds this to %s:\n%s\n", pr.url, demoFile,
+		indent(fmt.Sprintf(demoAddition, "(a made-up token)")))
 
 	if err := w.review(ctx, m, gitea, pr); err != nil {
 		return err
@@ -58,15 +57,12 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 }
 
 func (w workspace) introduce(m model) {
-	fmt.Fprintf(w.out, "The demo opens a pull request with a security hole on a throwaway Gitea, and has sotto\n"+
-		"review it with %s. Both servers run on this machine's loopback.\n\n", m.name)
-	if m.files == nil {
-		fmt.Fprintf(w.out, "It lowers --min-confidence to %d, as it does for its own small model.\n\n", demoConfidence)
-		return
+	fmt.Fprintf(w.out, "The demo opens a pull request with a security hole and a leaked token on a throwaway Gitea,\n"+
+		"and has sotto review it with %s. Both servers run on this machine's loopback.\n\n", m.name)
+	if m.files != nil {
+		fmt.Fprintf(w.out, "%s is far smaller than a team should use.\n"+
+			"`make demo MODEL=qwen3.5:9b` picks another; see docs/running/models.md.\n\n", m.source)
 	}
-	fmt.Fprintf(w.out, "%s is far smaller than a team should use, which is why the demo\n"+
-		"lowers --min-confidence to %d. `make demo MODEL=qwen3.5:9b` picks another; see docs/running/models.md.\n\n",
-		m.source, demoConfidence)
 }
 
 // review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.
@@ -76,11 +72,9 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 		return err
 	}
 	defer ollama.Stop()
-	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s "+
-		"--min-confidence %d\n", pr.url, m.name, demoConfidence)
+	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s\n", pr.url, m.name)
 	env := []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_GITEA_URL=" + gitea.URL, "SOTTO_GITEA_TOKEN=" + pr.bot.Token}
-	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name, "--min-confidence",
-		strconv.Itoa(demoConfidence))
+	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name)
 }
 
 // showPosted reads the pull request as its author, who sees only what has really been published.
@@ -99,11 +93,14 @@ func (w workspace) showPosted(ctx context.Context, gitea *realgitea.Server, pr p
 	for _, c := range summaries {
 		fmt.Fprintf(w.out, "  a summary by %s\n", c.Author)
 	}
+	byModel := false
 	for _, c := range inline {
-		fmt.Fprintf(w.out, "  a comment by %s on %s, line %d\n", c.Author, c.Path, c.Line)
+		m, _ := marker.Parse(c.Body) // Only sotto has commented.
+		byModel = byModel || m.Source == models.SourceModel
+		fmt.Fprintf(w.out, "  a comment by %s on %s, line %d (source: %s)\n", c.Author, c.Path, c.Line, m.Source)
 	}
-	if len(inline) == 0 {
-		fmt.Fprintln(w.out, "There is no comment on the code: this model missed the hole, or rated it too low. "+
+	if !byModel {
+		fmt.Fprintln(w.out, "The model made no comment: it missed the hole, or rated it too low. "+
 			"Try a larger one with MODEL=.")
 	}
 	return nil

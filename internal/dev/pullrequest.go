@@ -2,12 +2,16 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
+	"fmt"
 	"regexp"
+	"strings"
 
 	"sotto/internal/testbed/realgitea"
 )
 
-// The demo's change: a file, and the lines with an SQL injection that are added to it.
+// The demo's change: a file, and the lines that are added to it. They have an SQL injection for the
+// model to find, and a place for a token, which a check finds.
 const (
 	demoFile = "shop.py"
 	demoBase = `import sqlite3
@@ -24,6 +28,9 @@ def list_products():
     return db.execute("SELECT id, name FROM products LIMIT 20 OFFSET ?", (page * 20,)).fetchall()
 `
 	demoAddition = `
+GITHUB_TOKEN = "%s"
+
+
 @app.get("/search")
 def search_products():
     name = request.args["name"]
@@ -60,7 +67,7 @@ func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullReque
 	}
 	const title = "Add a product search"
 	if _, err := gitea.PushFiles(ctx, repo, "main", "search", title,
-		map[string]string{demoFile: demoBase + "\n" + demoAddition}); err != nil {
+		map[string]string{demoFile: demoBase + fmt.Sprintf(demoAddition, madeUpToken())}); err != nil {
 		return pr, err
 	}
 	opened, err := gitea.OpenPullRequest(ctx, pr.author, repo, "search", title,
@@ -68,5 +75,8 @@ func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullReque
 	pr.url = opened.URL
 	return pr, err
 }
+
+// madeUpToken returns random text in the form of a GitHub token.
+func madeUpToken() string { return "ghp_" + strings.ToLower(rand.Text()[:18]) + rand.Text()[:18] }
 
 func indent(code string) string { return regexp.MustCompile(`(?m)^.`).ReplaceAllString(code, "    $0") }
