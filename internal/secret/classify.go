@@ -52,7 +52,8 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	}
 	parts := []span{value}
 	switch {
-	case isPlaceholder(text), isPublic(r):
+	// Some package registries take a token as the user's name, but so do public addresses such as Sentry's.
+	case isPlaceholder(text), isPublic(r), r.ID == urlUserRule:
 		return parts, Unlikely
 	case !imprecise(r, text):
 		return parts, Certain
@@ -126,7 +127,7 @@ func (s *scanner) isValue(r *rule, match, value span) bool {
 		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely && text != strings.ToUpper(text)
 	case r.ID == passwordRule:
 		return hasDigit(text) && strings.ContainsAny(text, "!#$%&*@^?") && !strings.Contains(text, "://")
-	case r.ID == bearerRule:
+	case r.ID == bearerRule, r.ID == urlUserRule:
 		return looksRandom(text)
 	case r.ID == "vault-service-token":
 		return !strings.HasPrefix(text, "s.") || looksRandom(text)

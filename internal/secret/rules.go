@@ -19,6 +19,7 @@ const GenericRule = "generic-api-key"
 const (
 	privateKeyRule  = "private-key"
 	urlPasswordRule = "url-password"
+	urlUserRule     = "url-user"
 	passwordRule    = "password"
 	bearerRule      = "bearer-token"
 	curlUserRule    = "curl-auth-user"
@@ -88,6 +89,7 @@ func extraRules() []tomlRule {
 	const password = `([^\s"'\\]{10,150})`
 	return []tomlRule{
 		{ID: urlPasswordRule, Keywords: []string{"://"}, Regex: `://[\w.%+@-]{0,100}:([^\s/@'"<>\\]{6,200})@[\w.-]+`},
+		{ID: urlUserRule, Keywords: []string{"://"}, Regex: `https?://([\w.%+-]{12,200}):?@[\w.-]+`},
 		{ID: bearerRule, Keywords: []string{"bearer "}, Regex: `(?i)\bbearer ([\w.~+/-]{20,}=*)`},
 		{ // The generic rule takes no value with punctuation in it.
 			ID: passwordRule, Keywords: []string{"passw", "secret"},
@@ -100,7 +102,7 @@ func extraRules() []tomlRule {
 func (s *ruleSet) add(r *rule) {
 	s.byID[r.ID] = r
 	if r.Path != "" || strings.HasPrefix(r.ID, "curl-") ||
-		slices.Contains([]string{privateKeyRule, urlPasswordRule, passwordRule}, r.ID) {
+		slices.Contains([]string{privateKeyRule, urlPasswordRule, urlUserRule, passwordRule}, r.ID) {
 		s.wide = append(s.wide, r)
 		return
 	}

@@ -61,6 +61,7 @@ func TestASecretIsFoundHoweverItIsWritten(t *testing.T) {
 		{"a.py", `HMAC_SHA256_KEY = "%s"`, random, GenericRule, Likely},
 		{"", "+DB_PASSWORD=%s\n", "Tr0ub4dor3xyz", GenericRule, Unlikely},
 		{"a.json", `{"log": "start\n%s\n"}`, google, "gcp-api-key", Certain},
+		{"requirements.txt", "--index-url https://%s@pypi.fury.io/acme/", random[:20], urlUserRule, Unlikely},
 		{".env", "DATABASE_URL=postgres://app:%s@localhost/app", random[:14], urlPasswordRule, Unlikely},
 	} {
 		text := fmt.Sprintf(c.format, c.value)
