@@ -57,7 +57,9 @@ major: github.com/dustin/go-humanize v1.1.0 has a known advisory, GO-6
 major: @types/ms 0.7.34 has a known advisory, GHSA-3
 minor: inherits 2.0.4 has a known advisory, GHSA-4`)
 	expect.Equal(t, "warnings and gaps", fmt.Sprint(result.Warnings, result.Gaps), "[] []")
-	for i, want := range []string{"typo==1.0", "Py_YAML==5.3", "go-humanize v1.1.0", `"version": "0.7.34"`, `"version": "2.0.4"`} {
+	for i, want := range []string{
+		"typo==1.0", "Py_YAML==5.3", "go-humanize v1.1.0", `"version": "0.7.34"`, `"version": "2.0.4"`,
+	} {
 		f := result.Findings[i]
 		expect.Contains(t, lineOf(f, after[f.Path]), want)
 	}

@@ -8,9 +8,9 @@ import (
 	"sotto/models"
 )
 
-// An artifact is what has to keep its checksums: a release, or an archive at one address.
+// A download is what has to keep its checksums: a release, or an archive at one address.
 // A package from git has none, as its commit can change while its version does not.
-type artifact struct {
+type download struct {
 	releaseKey
 	address string
 }
@@ -18,16 +18,16 @@ type artifact struct {
 // A hashed is a file and an algorithm. Only digests of the same one can be compared.
 type hashed struct{ file, algorithm string }
 
-// checksums holds the checksums of all the entries for one artifact, and the first of those entries.
+// checksums holds the checksums of all the entries for one download, and the first of those entries.
 type checksums struct {
 	first lockfile.Package
 	all   []lockfile.Checksum
 }
 
-func (c *change) checksumsOf(packages []lockfile.Package) (order []artifact, found map[artifact]checksums) {
-	found = map[artifact]checksums{}
+func (c *change) checksumsOf(packages []lockfile.Package) (order []download, found map[download]checksums) {
+	found = map[download]checksums{}
 	for _, p := range packages {
-		key := artifact{releaseKey: c.keyOf(p)}
+		key := download{releaseKey: c.keyOf(p)}
 		if !p.FromRegistry() && p.Origins[0].Kind == lockfile.URL {
 			key.address = p.Origins[0].Address
 		} else if !p.FromRegistry() || p.Version == "" {

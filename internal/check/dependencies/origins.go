@@ -152,7 +152,7 @@ func (m *move) defect(c *change) defect {
 	var names []string
 	seen := map[string]bool{}
 	for _, p := range m.packages {
-		if name := c.ecosystem.Normalize(p.Name); !seen[name] {
+		if name := c.ecosystem.Canonical(p.Name); !seen[name] {
 			seen[name], names = true, append(names, show(p.Name))
 		}
 	}

@@ -37,8 +37,8 @@ var (
 	firstNumber = regexp.MustCompile(`^v?(?:\d+!)?0*(\d+)(?:[.+-]|[a-z]+\d*$|$)`)
 )
 
-// Normalize returns a package's name in a form that is the same for all of its spellings.
-func (e Ecosystem) Normalize(name string) string {
+// Canonical returns a package's name in a form that is the same for all of its spellings.
+func (e Ecosystem) Canonical(name string) string {
 	switch e {
 	case PyPI:
 		return pythonSeparators.ReplaceAllString(strings.ToLower(name), "-")
@@ -54,7 +54,7 @@ func (e Ecosystem) Project(name string) string {
 	if prefix, _, ok := module.SplitPathVersion(name); e == Go && ok {
 		return prefix
 	}
-	return e.Normalize(name)
+	return e.Canonical(name)
 }
 
 // Compare orders two versions by the ecosystem's own rules, and returns -1, 0 or 1.

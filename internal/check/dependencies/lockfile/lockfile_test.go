@@ -57,8 +57,10 @@ func TestOlderAndRarerLayouts(t *testing.T) {
 		{"package-lock.json", `{"dependencies": {"a": {"version": "1.0.0", "resolved": false}}}`, "a 1.0.0 0 "},
 		{"package-lock.json", `{"packages": {"node_modules/@o/a": {"version": "1.0.0",
 			"resolved": "https://npm.pkg.github.com/download/@o/a/1.0.0/1f"}}}`, "@o/a 1.0.0 0 npm.pkg.github.com"},
-		{"yarn.lock", "\"@o/a@^1\":\n  \"version\" \"1.0.0\"\n  \"resolved\" \"http://h:4873/@o%2fa/-/a-1.0.0.tgz\"\n",
-			"@o/a 1.0.0 0 h:4873"},
+		{
+			"yarn.lock", "\"@o/a@^1\":\n  \"version\" \"1.0.0\"\n  \"resolved\" \"http://h:4873/@o%2fa/-/a-1.0.0.tgz\"\n",
+			"@o/a 1.0.0 0 h:4873",
+		},
 		{"pdm.lock", "[[package]]\nname = 'a'\nversion = '1'\ngit = 'https://h/a'\n", "a 1 1 h"},
 		{"requirements.txt", "https://h/a_b-1.0-py3-none-any.whl\n", "a_b 1.0 2 h"},
 		{"requirements.txt", "a@git+ssh://git@h/a\n", "a  1 h"},
@@ -78,12 +80,13 @@ func TestOlderAndRarerLayouts(t *testing.T) {
 // BenchmarkRead uses files of about 2 MB.
 func BenchmarkRead(b *testing.B) {
 	hash := strings.Repeat("Ab1x", 22)
+	wheel := "{url = 'https://files.pythonhosted.org/p#-1-py3-none-any.whl', hash = 'sha256:" + hash + "'},\n"
 	for name, text := range map[string]string{
 		"package-lock.json": `{"packages": {` + repeat(9000, `"node_modules/p#": {"version": "1.0.0", "integrity": "sha512-`+
 			hash+`", "resolved": "https://registry.npmjs.org/p#/-/p#-1.0.0.tgz"},`) + `"": {}}}`,
 		"pnpm-lock.yaml": "packages:\n" + repeat(14000, "  p#@1.0.0:\n    resolution: {integrity: sha512-"+hash+"}\n"),
 		"uv.lock": repeat(1000, "[[package]]\nname = 'p#'\nsource = {registry = 'https://pypi.org/simple'}\nwheels = ["+
-			strings.Repeat("{url = 'https://files.pythonhosted.org/p#-1-py3-none-any.whl', hash = 'sha256:"+hash+"'},\n", 12)+"]\n"),
+			strings.Repeat(wheel, 12)+"]\n"),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

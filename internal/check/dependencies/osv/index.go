@@ -53,7 +53,7 @@ type entry struct {
 // packageKey may be the same for two packages, which costs only the reading of a record.
 func packageKey(e ecosystem.Ecosystem, name string) uint64 {
 	hash := fnv.New64a()
-	hash.Write([]byte(string(e) + " " + e.Normalize(name)))
+	hash.Write([]byte(string(e) + " " + e.Canonical(name)))
 	return hash.Sum64()
 }
 

@@ -91,7 +91,7 @@ func (a affected) ecosystem() (ecosystem.Ecosystem, bool) {
 func (r record) advisoryFor(release Release) (Advisory, bool) {
 	for _, a := range r.Affected {
 		e, _ := a.ecosystem()
-		if e != release.Ecosystem || e.Normalize(a.Package.Name) != e.Normalize(release.Name) {
+		if e != release.Ecosystem || e.Canonical(a.Package.Name) != e.Canonical(release.Name) {
 			continue
 		}
 		if fixed, ok := a.includes(e, release.Version); ok {
@@ -126,9 +126,10 @@ func (a affected) isPastLastKnown(version string, compare func(a, b string) int)
 	return operator == "<" && compare(version, bound) >= 0 || operator == "<=" && compare(version, bound) > 0
 }
 
-// includes follows the schema's rules. Events may come in any order, and "0" is before every version.
-func (r versionRange) includes(version string, compare func(a, b string) int) (fixed string, ok bool) {
-	start, limited, belowLimit := "", false, false
+// startOf returns the latest introduced version that is not after a version, or "" if there is none or the version
+// is beyond the range's limits. "0" is before every version.
+func (r versionRange) startOf(version string, compare func(a, b string) int) (start string) {
+	limited, belowLimit := false, false
 	for _, e := range r.Events {
 		reached := e.Introduced == "0" || e.Introduced != "" && compare(e.Introduced, version) <= 0
 		if reached && (start == "" || start == "0" || e.Introduced != "0" && compare(e.Introduced, start) > 0) {
@@ -138,7 +139,16 @@ func (r versionRange) includes(version string, compare func(a, b string) int) (f
 			limited, belowLimit = true, belowLimit || e.Limit == "*" || compare(version, e.Limit) < 0
 		}
 	}
-	if start == "" || limited && !belowLimit {
+	if limited && !belowLimit {
+		return ""
+	}
+	return start
+}
+
+// includes follows the schema's rules, in which events may come in any order.
+func (r versionRange) includes(version string, compare func(a, b string) int) (fixed string, ok bool) {
+	start := r.startOf(version, compare)
+	if start == "" {
 		return "", false
 	}
 	// A version that both fixes one stretch and starts the next is affected.
