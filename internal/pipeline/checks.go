@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"sotto/internal/check/tests"
 	"sotto/internal/config"
 	"sotto/internal/run/testrun"
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -114,7 +116,8 @@ func (c *checkRun) run(ctx context.Context, in check.Input, scope review.Input) 
 	}()
 	in.Covers = func(path string) bool { return scope.Covers(c.Source(), path) }
 	c.result, c.err = c.Run(ctx, in)
-	in.Secrets.MaskAll(&c.result) // A tool may quote a secret in a file of its own, which nothing has masked.
+	// A tool may quote a secret in a file of its own, which nothing has masked.
+	cmp.Or(in.Secrets.Masker, new(secret.Masker)).MaskAll(&c.result)
 }
 
 func (all *checkResults) add(c *checkRun) {
