@@ -62,7 +62,9 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 	}
 	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
 	in.Repository.Repo().Secrets().MaskAll(&result.Findings)
-	result.Partial = p.TimedOut
+	if p.TimedOut {
+		result.Gap("The references check ran out of time.")
+	}
 	warnOfSkipped(&result, p.Skipped, in.Covers)
 	return result, nil
 }

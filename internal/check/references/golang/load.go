@@ -96,7 +96,7 @@ func (l *loader) examine(chosen []*file) []problem {
 			l = l.replacing(folder, l.check(folder, own, 0, nil))
 		}
 	}
-	l.check(folder, files, 0, e)
+	e.pkg = l.check(folder, files, 0, e)
 	return e.problems(chosen)
 }
 

@@ -30,6 +30,7 @@ type problem struct {
 type examination struct {
 	*loader
 	folder string
+	pkg    *types.Package
 	info   *types.Info
 	errors map[token.Pos]string
 }
@@ -62,6 +63,11 @@ func (e *examination) problemAt(f *file, n ast.Node, above []ast.Node) (p proble
 		p, ok = e.missingPackage(n)
 	case *ast.Ident:
 		p, ok = e.missingName(f, n, above)
+	case *ast.TypeAssertExpr:
+		// The type checker passes over the type if that of the value is unknown.
+		if _, checked := e.info.Types[n.Type]; !checked && n.Type != nil {
+			e.record(types.CheckExpr(e.files.positions, e.pkg, n.Type.Pos(), n.Type, e.info))
+		}
 	case *ast.CallExpr:
 		p, ok = e.wrongCall(n, above[len(above)-1])
 	}
