@@ -47,12 +47,16 @@ func filter(all []models.Finding, in Input) (kept, dropped []models.Finding) {
 	return kept, append(dropped, merged...)
 }
 
-// sourceRank puts the checks before the model.
+// sourceRank puts the checks before the model. The analysers are the last of them, as they may repeat another.
 func sourceRank(f models.Finding) int {
-	if f.Source.IsCheck() {
+	switch {
+	case f.Source == models.SourceAnalysers:
+		return 1
+	case f.Source.IsCheck():
 		return 0
+	default:
+		return 2
 	}
-	return 1
 }
 
 // waives reports whether policy, as it now stands, would not have raised an earlier finding.

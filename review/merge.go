@@ -3,7 +3,10 @@ package review
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
+	"strings"
+	"unicode"
 
 	"sotto/models"
 )
@@ -50,6 +53,8 @@ type wordedFinding struct {
 // repeats reports whether p adds nothing to an earlier finding but, perhaps, another place.
 func (p wordedFinding) repeats(earlier wordedFinding) bool {
 	switch apart := distance(*p.Finding, *earlier.Finding); {
+	case p.Source == models.SourceAnalysers && earlier.Source == models.SourceReferences:
+		return repeatsReference(*p.Finding, *earlier.Finding)
 	case p.Source.IsCheck() && (identity(*p.Finding) != "" || identity(*earlier.Finding) != ""):
 		return identity(*p.Finding) == identity(*earlier.Finding)
 	case earlier.Source.IsCheck() && !p.Source.IsCheck():
@@ -79,6 +84,31 @@ func (p wordedFinding) repeatsCheck(checked wordedFinding, apart int) bool {
 		nearby := apart <= nearLines || p.Path == checked.Path && !placed(*p.Finding)
 		return nearby && p.wording.sameNearby(checked.wording)
 	}
+}
+
+var (
+	// brokenName matches the name that a title quotes. The group leaves out its qualifiers.
+	brokenName = regexp.MustCompile("`(?:[^`]*[./:])?([^`./:]+)`")
+	// fileAndLine matches a place in a check's evidence.
+	fileAndLine = regexp.MustCompile("[^\\s`]+:\\d+")
+)
+
+// repeatsReference reports whether an analyser says that code does not compile for a reason that the references check
+// has given. The latter's finding is about the name in its title or, with none, about a file that does not parse.
+func repeatsReference(analysed, broken models.Finding) bool {
+	if analysed.Category != broken.Category || placed(analysed) && !placed(broken) {
+		return false
+	}
+	name := brokenName.FindStringSubmatch(broken.Title)
+	if name == nil {
+		return analysed.Path == broken.Path
+	}
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	if !slices.Contains(strings.FieldsFunc(analysed.Title, isSeparator), name[1]) {
+		return false
+	}
+	return distance(analysed, broken) <= nearLines ||
+		slices.Contains(fileAndLine.FindAllString(broken.Evidence, -1), fileAndLine.FindString(analysed.Evidence))
 }
 
 // placed reports whether a finding has a line.
