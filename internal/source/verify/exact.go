@@ -7,33 +7,62 @@ import (
 	"go/token"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
+
+	"sotto/internal/source/syntax"
 )
 
-// exactParser returns a function that reports whether a whole file is valid, or nil if the format has none.
+// An exactParser returns an error unless a whole file is valid.
+type exactParser func(text string) error
+
+// stopsParsing reports whether a file was valid, in any dialect of its format, and is not after an edit.
+func stopsParsing(name, before, after string) bool {
+	before, after = strings.TrimPrefix(before, "\ufeff"), strings.TrimPrefix(after, "\ufeff")
+	return slices.ContainsFunc(exactParsers(name), func(parse exactParser) bool {
+		return parse(before) == nil && parse(after) != nil
+	})
+}
+
+// exactParsers returns a parser for each dialect of a file's format.
 // Go has one because its grammar accepts much that its compiler does not.
-func exactParser(name string) func(text string) bool {
-	var parse func(text string) error
+func exactParsers(name string) []exactParser {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".go":
-		parse = func(text string) error {
-			_, err := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
-			return err
-		}
-	case ".json":
-		parse = func(text string) error { return json.Unmarshal([]byte(text), new(json.RawMessage)) }
+		return []exactParser{parseGo}
+	case ".json", ".jsonc", ".webmanifest":
+		return []exactParser{parseJSON, parseCommentedJSON}
 	case ".yaml", ".yml":
-		parse = parseYAML
+		return []exactParser{parseYAML}
 	case ".toml":
-		parse = func(text string) error { return toml.Unmarshal([]byte(text), new(map[string]any)) }
+		return []exactParser{parseTOML}
 	default:
 		return nil
 	}
-	return func(text string) bool { return parse(strings.TrimPrefix(text, "\ufeff")) == nil }
 }
+
+func parseGo(text string) error {
+	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	return err
+}
+
+func parseJSON(text string) error { return json.Unmarshal([]byte(text), new(json.RawMessage)) }
+
+func parseCommentedJSON(text string) error {
+	// The library recurses with no limit. The number of brackets is a bound on how deep it goes.
+	const maxBrackets = 20_000
+	if strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets {
+		return syntax.ErrTooLarge
+	}
+	_, err := hujson.Parse([]byte(text))
+	return err
+}
+
+func parseTOML(text string) error { return toml.Unmarshal([]byte(text), new(map[string]any)) }
 
 func parseYAML(text string) error {
 	decoder := yaml.NewDecoder(strings.NewReader(text))

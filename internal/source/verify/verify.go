@@ -18,10 +18,8 @@ type Verifier struct{ Parser *syntax.Parser }
 // Where the whole file cannot be parsed, it judges by as much of it as can.
 func (v Verifier) Breaks(ctx context.Context, p review.Passage, replacement string) bool {
 	edited := replace(p, replacement)
-	if parses := exactParser(p.Path); p.Whole && parses != nil && len(text(p)) <= syntax.MaxBytes {
-		if parses(text(p)) && !parses(text(edited)) {
-			return true
-		}
+	if p.Whole && len(text(p)) <= syntax.MaxBytes && stopsParsing(p.Path, text(p), text(edited)) {
+		return true
 	}
 	if broken, known := v.addsFault(ctx, p, edited); known {
 		return broken
