@@ -33,7 +33,12 @@ const (
 	kind  = `(?:variable|function|name|identifier|symbol|constant|class|type|module|package|library|import|parameter|` +
 		`argument|method|field)s?`
 	// A claim that goes on, as in "not defined when the list is empty", is about a path through the code.
-	end = `(?:[.,;:]|$| (?:anywhere )?in (?:this|the) (?:file|code|module)(?:[.,;]|$)| anywhere(?:[.,;]|$)`
+	end = `(?:[.,;:]|$|(?: (?:anywhere |elsewhere )?(?:in|at the top of) ` + shown + `| anywhere)(?:[.,;]|$)` + outcome
+	// shown is what a model calls the code that it was given.
+	shown = `(?:this|the)(?: (?:provided|given|current|shown|visible))? ` +
+		`(?:file|code|module|script|diff|(?:code )?snippet)(?: provided| shown)?`
+	// outcome is a consequence that follows with no comma.
+	outcome = `| (?:and|which|so it) (?:will|would) (?:cause|raise|throw|result in|lead to) `
 )
 
 // CalledUndefined returns the names that a claim says are not defined or not imported.
@@ -49,6 +54,8 @@ func CalledUndefined(file, claim string) []string {
 	return namesIn(other.ReplaceAllString(claim, ""),
 		names+`(?: `+kind+`)? (?:is|are|was|has|have) (?:(?:used|called|referenced),? but (?:is )?)?(?:`+missing+`)`+end,
 		names+`(?: `+kind+`)? (?:is|are) (?:used|called) without being (?:defined|declared|imported)`+end,
+		names+`(?: `+kind+`)? (?:is|are) (?:used|called) without (?:an import|importing (?:it|them))`+end,
+		`(?:(?:does not|doesn't) import|without importing)(?: the)?`+names+`(?: `+kind+`)?`+end,
 		`(?i:undefined|undeclared) `+kind+`:?`+names+end,
 		`(?i:missing import)(?: statement)?(?: of| for|:)?(?: the)?`+names+`(?: `+kind+`)?`+end,
 	)
