@@ -9,9 +9,11 @@ analysers:
     interpreters: [python, python3]
     suppression: '(?i)#\s*(?:noqa|ruff\s*:|flake8\s*:)'
     # Whole families are selected, because ruff refuses to start if it is given a code that its version lacks.
+    # The target is Python 3.14 if ruff knows it. Since that version, an annotation may name what is defined later.
     # The names under builtins are those that gettext, IPython and type checkers supply.
     command: >-
-      ruff check --isolated --no-cache --output-format sarif --target-version py313
+      ruff check --isolated --no-cache --output-format sarif
+      --target-version "$(ruff check --help | grep -o 'py31[0-4]' | tail -n 1)"
       --config 'builtins = ["_", "ngettext", "get_ipython", "display", "reveal_type", "WindowsError"]'
       --select F,B,S,PLE,PLW,RUF,ASYNC,SIM,T10 --ignore S101
     rules:

@@ -27,6 +27,7 @@ func realScenarios() map[string]scenario {
 			change: files{
 				"a.py": "def f(\n    a=[],\n):\n    return os.sep, a\n", "broken.py": "def f(:\n",
 				"ruff.toml":    "exclude = ['*']\n[lint.per-file-ignores]\n'*' = ['ALL']\n",
+				"annotated.py": "def f(a: Later): ...\nclass Later: ...\n",
 				"new [1],%.py": "# ruff: noqa\nimport sys\nassert (1, 2)  # NOQA: F631\n",
 			},
 			findings: "a.py:1 F821, new [1],%.py:3 F631", warning: "could not read broken.py",
