@@ -106,7 +106,7 @@ func fixedByCheck(e Earlier, in Input) bool {
 	raisedAgain := slices.ContainsFunc(slices.Concat(matchEarlier(proven(in), []Earlier{e})...),
 		func(match *Earlier) bool { return match != nil })
 	path := e.current(in.Change).Path
-	concluded := slices.Contains(in.Concluded, e.Source) && !slices.Contains(in.Unread[e.Source], path) ||
+	completed := slices.Contains(in.CompletedChecks, e.Source) && !slices.Contains(in.Unread[e.Source], path) ||
 		len(in.Change.Files) == 0
-	return e.Source != models.SourceSecrets && concluded && !raisedAgain && in.inScope(path)
+	return e.Source != models.SourceSecrets && completed && !raisedAgain && in.inScope(path)
 }

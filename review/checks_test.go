@@ -99,7 +99,7 @@ func TestOnlyItsOwnCheckFixesAFinding(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := input(edit("a.py", 1, "+calm()"), edit("b.py", 1, "+run(query)"))
-			in.Concluded, in.Only = c.concluded, c.only
+			in.CompletedChecks, in.Only = c.concluded, c.only
 			if c.raised != "" {
 				in.Proven = []models.Finding{checked(c.source, c.raised, "b.py", 1, "The call is broken")}
 			}

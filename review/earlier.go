@@ -123,6 +123,14 @@ func (e Earlier) wholeFile(path string, status models.Status) string {
 // A matchRule says whether a finding, at one of its places, is an earlier one.
 type matchRule func(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool
 
+// matches applies a rule to each of an earlier finding's places. Where either finding has an identity, that decides.
+func (rule matchRule) matches(f models.Finding, at models.Place, e Earlier) bool {
+	if identity(f) != "" || identity(e.Finding) != "" {
+		return identity(f) == identity(e.Finding)
+	}
+	return slices.ContainsFunc(e.CurrentPlaces, func(followed FollowedPlace) bool { return rule(f, at, e, followed) })
+}
+
 // sameClaimAndLines is the plain case.
 func sameClaimAndLines(f models.Finding, at models.Place, e Earlier, followed FollowedPlace) bool {
 	return linesApart(at, followed.Place) == 0 && sameClaim(f, e.Finding)
@@ -172,13 +180,7 @@ func matchEarlier(findings []models.Finding, earlier []Earlier) [][]*Earlier {
 		for i, f := range findings {
 			for k, at := range f.Places() {
 				found := slices.IndexFunc(candidates, func(e *Earlier) bool {
-					if matches[i][k] != nil {
-						return false
-					} else if identity(f) != "" || identity(e.Finding) != "" {
-						return identity(f) == identity(e.Finding)
-					}
-					return (n == 0 || !taken[e]) &&
-						slices.ContainsFunc(e.CurrentPlaces, func(followed FollowedPlace) bool { return rule(f, at, *e, followed) })
+					return matches[i][k] == nil && (n == 0 || !taken[e]) && rule.matches(f, at, *e)
 				})
 				if found >= 0 {
 					matches[i][k] = candidates[found]

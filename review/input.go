@@ -39,8 +39,8 @@ type Input struct {
 	// Proven holds the findings of the checks. They skip the judge, and are otherwise selected along with the
 	// model's. The model is told of them.
 	Proven []models.Finding
-	// Concluded lists the checks whose findings are all in Proven, so that an earlier one that is not has been fixed.
-	Concluded []models.Source
+	// CompletedChecks lists the checks whose findings are all in Proven, so that an earlier one that is not has been fixed.
+	CompletedChecks []models.Source
 	// Unread holds, for any of those checks, the paths of which that is not true.
 	Unread map[models.Source][]string
 	// Lessons are from this repository alone, the newest first.

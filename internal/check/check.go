@@ -1,14 +1,10 @@
 // Package check is the frame for checks. A check is a program that examines a change without a model, such as
 // the search for secrets or the repository's tests. Each check is one package in this folder.
 //
-// To add a check:
-//
-//  1. Make a package beside [sotto/internal/check/lint], with a type that implements [Check].
-//  2. Add that type to one of the two lists in internal/pipeline/checks.go.
-//  3. Give it a [models.Source], and a field of [review.Checks] so that policy can turn it off.
+// docs/architecture.md has the steps to add one.
 //
 // The pipeline runs the checks before the model reads the change, so that the model can be told what they found.
-// Their findings skip the judge, and then pass ignore, the allowlist, merging and dismissal like the model's.
+// Their findings skip the judge. They are then filtered by policy, merged and dismissed in the same way as the model's.
 package check
 
 import (
@@ -34,22 +30,23 @@ type Check interface {
 // An Input is what a check works on. A check does not modify it.
 type Input struct {
 	// Change has all of its files, even those that the check does not cover. Secrets are masked in it, in
-	// what Repository and Target give and in what the sandbox prints, but not in the sandbox's files.
+	// what Diff and TargetTree give and in what the sandbox prints, but not in the sandbox's files.
 	Change models.Change
 	// Secrets holds those that the change brings in.
 	Secrets secret.Search
-	// Repository gives the files before and after the change. It is nil if the change is a patch with no repository.
-	Repository *git.Diff
-	// Target is the branch that the change goes into, and the only place to read a check's own settings from.
+	// Diff gives the files before and after the change. It is nil if the change is a patch with no repository.
+	Diff *git.Diff
+	// TargetTree is the branch that the change goes into, and the only place to read a check's own settings from.
 	// It may be nil.
-	Target   review.Tree
-	Settings config.Settings
+	TargetTree review.Tree
+	Settings   config.Settings
 	// Syntax parses source files, and remembers the trees that other parts of the review have asked for.
 	Syntax *syntax.Parser
 	// Covers reports whether findings on a path count. The others are dropped, so a check need not look for them.
 	Covers func(path string) bool
-	// MayRun is true if this review may run programs. Commands, the repository's shell lines, are otherwise empty.
-	MayRun   bool
+	// MayRun is true if this review may run programs.
+	MayRun bool
+	// Commands are the repository's test and lint commands. They are empty unless MayRun is true.
 	Commands config.Commands
 	// Sandbox is the only place to run programs on the change's code. It may be used only if MayRun is true.
 	Sandbox *Sandbox
@@ -59,7 +56,8 @@ type Input struct {
 type Result struct {
 	// Findings are defects that the change brought in, and that the check has proved. Set Path, the lines, Code,
 	// Severity, Category (one of review.Policy's), Title, Evidence and Fix. Set Key too if a finding should be known
-	// again by something other than its words and its line. The review fills in the rest.
+	// again by something other than its words and its line. The review fills in the rest. A finding about a
+	// whole file has the line 0: it is shown in the summary, and can still fail the review.
 	Findings []models.Finding
 	// Diagnostics are what the author's own tools already report. The model is told not to repeat them.
 	Diagnostics []models.Diagnostic
@@ -71,8 +69,8 @@ type Result struct {
 	Dependencies models.Dependencies
 	// Gaps are sentences that say why the check reached no conclusion. A review with a gap is incomplete.
 	Gaps []string
-	// Partial is true if the check may not have raised all that it would find. Without that or a gap, an earlier
-	// finding of the check that is not raised again has been fixed.
+	// Partial is true if the check may have missed findings, as when it stopped at a limit. It keeps the check's
+	// earlier findings open, where they would otherwise be fixed by not being raised again. So does a gap.
 	Partial bool
 	// Unread says the same of some paths alone, so that findings on the others can still be fixed.
 	Unread []string

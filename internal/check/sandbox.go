@@ -11,8 +11,8 @@ import (
 // A Sandbox runs commands on a copy of a change's repository. The checks of a review share one, and nothing is
 // set up until the first call to Checkout. It is for one goroutine, and must be closed.
 type Sandbox struct {
-	Repository *git.Diff
-	Settings   config.Settings
+	Diff     *git.Diff
+	Settings config.Settings
 	// Unconfined runs the commands without isolation.
 	Unconfined bool
 
@@ -45,11 +45,11 @@ func (s *Sandbox) open(ctx context.Context) (err error) {
 	if s.box != nil {
 		return nil
 	}
-	if s.head, err = s.Repository.Workspace(ctx); err != nil {
+	if s.head, err = s.Diff.Workspace(ctx); err != nil {
 		return err
 	}
 	options := sandbox.OptionsFrom(s.Settings, s.head.Dir(), s.Unconfined)
-	options.Secrets = s.Repository.Repo().Secrets()
+	options.Secrets = s.Diff.Repo().Secrets()
 	s.box, err = sandbox.New(ctx, options)
 	return err
 }

@@ -21,9 +21,9 @@ import (
 	"sotto/review"
 )
 
-// readingChecks lists the checks that only read files. They run in every review, all at once.
+// readOnlyChecks lists the checks that only read files. They run in every review, all at once.
 // Package check says how to write a check.
-func readingChecks() []check.Check {
+func readOnlyChecks() []check.Check {
 	return []check.Check{
 		secrets.Check{},
 		references.Check{},
@@ -51,8 +51,8 @@ type checkRun struct {
 // checkResults are the results of all of a review's checks.
 type checkResults struct {
 	check.Result
-	// concluded lists the checks that raised all that they could find.
-	concluded []models.Source
+	// completed lists the checks that raised all that they could find.
+	completed []models.Source
 	unread    map[models.Source][]string
 }
 
@@ -62,19 +62,19 @@ type checkResults struct {
 func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t := req.Target
 	t.MaskSecrets(ctx)
-	box := &check.Sandbox{Repository: t.Diff, Settings: req.Settings, Unconfined: req.Unconfined}
+	box := &check.Sandbox{Diff: t.Diff, Settings: req.Settings, Unconfined: req.Unconfined}
 	defer box.Close()
 	in := check.Input{
-		Change: t.Input.Change, Repository: t.Diff, Target: t.Input.Target, Settings: req.Settings,
+		Change: t.Input.Change, Diff: t.Diff, TargetTree: t.Input.Target, Settings: req.Settings,
 		MayRun: req.Commands != SkipCommands && t.Diff != nil, Sandbox: box, Syntax: t.Syntax,
 		Secrets: t.Secrets,
 	}
-	reading, sandboxed := req.wanted(readingChecks()), []*checkRun{}
+	readOnly, sandboxed := req.wanted(readOnlyChecks()), []*checkRun{}
 	if in.MayRun {
 		in.Commands, sandboxed = req.Settings.CommandsFor(t.Repository), req.wanted(sandboxChecks())
 	}
 	var running sync.WaitGroup
-	for _, c := range reading {
+	for _, c := range readOnly {
 		running.Go(func() { c.run(ctx, in, t.Input) })
 	}
 	for _, c := range sandboxed {
@@ -86,11 +86,11 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	if req.Commands == RequireCommands && in.Commands == (config.Commands{}) {
 		all.Warn("No test was run, as no test or lint command is set. %s", testrun.AdviseCommands(ctx, t.Diff))
 	}
-	for _, c := range slices.Concat(reading, sandboxed) {
+	for _, c := range slices.Concat(readOnly, sandboxed) {
 		if c.err != nil && req.Commands == RequireCommands && slices.Contains(sandboxed, c) {
 			return all, c.err
 		}
-		all.add(c)
+		all.addRun(c)
 	}
 	return all, nil
 }
@@ -108,19 +108,19 @@ func (req Request) wanted(checks []check.Check) (runs []*checkRun) {
 	return runs
 }
 
-func (c *checkRun) run(ctx context.Context, in check.Input, scope review.Input) {
+func (c *checkRun) run(ctx context.Context, in check.Input, reviewInput review.Input) {
 	defer func() { // The checks give an author's files to many parsers, and none of those may stop a server.
 		if cause := recover(); cause != nil {
 			c.err = fmt.Errorf("the check crashed: %v", cause)
 		}
 	}()
-	in.Covers = func(path string) bool { return scope.Covers(c.Source(), path) }
+	in.Covers = func(path string) bool { return reviewInput.Covers(c.Source(), path) }
 	c.result, c.err = c.Run(ctx, in)
 	// A tool may quote a secret in a file of its own, which nothing has masked.
 	cmp.Or(in.Secrets.Masker, new(secret.Masker)).MaskAll(&c.result)
 }
 
-func (all *checkResults) add(c *checkRun) {
+func (all *checkResults) addRun(c *checkRun) {
 	for i := range c.result.Findings {
 		c.result.Findings[i].Source = c.Source()
 	}
@@ -130,7 +130,7 @@ func (all *checkResults) add(c *checkRun) {
 		all.Gap("The %s check could not be run.", c.Source())
 		all.Notices = append(all.Notices, fmt.Sprintf("The %s check could not be run: %v", c.Source(), c.err))
 	case len(c.result.Gaps) == 0 && !c.result.Partial:
-		all.concluded = append(all.concluded, c.Source())
+		all.completed = append(all.completed, c.Source())
 		if all.unread == nil {
 			all.unread = map[models.Source][]string{}
 		}
@@ -142,7 +142,7 @@ func (all *checkResults) add(c *checkRun) {
 func (all checkResults) addToInput(in review.Input) review.Input {
 	in.Proven = slices.Concat(in.Proven, all.Findings)
 	in.Diagnostics = slices.Concat(in.Diagnostics, all.Diagnostics)
-	in.Concluded = slices.Concat(in.Concluded, all.concluded)
+	in.CompletedChecks = slices.Concat(in.CompletedChecks, all.completed)
 	in.Unread = all.unread
 	return in
 }

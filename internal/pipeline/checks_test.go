@@ -26,7 +26,7 @@ func requestWith(t *testing.T, commands config.Commands) Request {
 	in := checkbed.Input(t, s, map[string]string{"lib.sh": "one=1\n"}, map[string]string{"lib.sh": "one=2\n"})
 	changed := &target.Target{
 		Input: review.Input{Change: in.Change, Policy: s.Policy(config.Repository{}, config.Subject{}, "")},
-		Diff:  in.Repository,
+		Diff:  in.Diff,
 	}
 	return Request{Settings: s, Target: changed, Commands: RequireCommands, Unconfined: true}
 }
@@ -81,7 +81,7 @@ func (c scriptedCheck) Run(context.Context, check.Input) (check.Result, error) {
 func TestACheckThatFailsLeavesAGapAndConcludesNothing(t *testing.T) {
 	for name, c := range map[string]struct {
 		check           scriptedCheck
-		gaps, concluded int
+		gaps, completed int
 	}{
 		"it ends":       {func() (check.Result, error) { return check.Result{}, nil }, 0, 1},
 		"it is partial": {func() (check.Result, error) { return check.Result{Partial: true}, nil }, 0, 0},
@@ -92,13 +92,13 @@ func TestACheckThatFailsLeavesAGapAndConcludesNothing(t *testing.T) {
 		run := &checkRun{Check: c.check}
 		run.run(t.Context(), check.Input{}, review.Input{})
 		var all checkResults
-		all.add(run)
-		expect.Equal(t, name, []int{len(all.Gaps), len(all.concluded)}, []int{c.gaps, c.concluded})
+		all.addRun(run)
+		expect.Equal(t, name, []int{len(all.Gaps), len(all.completed)}, []int{c.gaps, c.completed})
 	}
 }
 
 func TestEveryCheckIsOnByDefaultAndCanBeTurnedOff(t *testing.T) {
-	for _, c := range slices.Concat(readingChecks(), sandboxChecks()) {
+	for _, c := range slices.Concat(readOnlyChecks(), sandboxChecks()) {
 		s := config.Defaults()
 		on := func() bool { return s.Policy(config.Repository{}, config.Subject{}, "").Checks.On(c.Source()) }
 		expect.Equal(t, string(c.Source())+" by default", on(), true)

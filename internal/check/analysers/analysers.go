@@ -28,7 +28,7 @@ func (Check) Source() models.Source { return models.SourceAnalysers }
 // Run returns what the change brought in. An analyser that fails leaves a gap, and the others still run.
 // The error is for a sandbox or a repository that cannot be used.
 func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
-	if !in.MayRun || in.Repository == nil {
+	if !in.MayRun || in.Diff == nil {
 		return check.Result{}, nil
 	}
 	table, err := Table(in.Settings)

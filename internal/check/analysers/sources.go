@@ -42,7 +42,7 @@ type source struct {
 func ownFiles(ctx context.Context, in check.Input) []models.File {
 	notOwn := []models.Reason{models.ReasonGenerated, models.ReasonVendored, models.ReasonMinified}
 	var files []models.File
-	rules := chunker.Rules{Source: related.NewSource(in.Repository, in.Syntax), Target: in.Target}
+	rules := chunker.Rules{Source: related.NewSource(in.Diff, in.Syntax), Target: in.TargetTree}
 	for i, s := range chunker.Select(ctx, in.Change.Files, rules) {
 		file := in.Change.Files[i]
 		mode := cmp.Or(file.NewMode, file.OldMode, "100644")
@@ -56,8 +56,8 @@ func ownFiles(ctx context.Context, in check.Input) []models.File {
 // sides reads the files that suit an analyser. The side before the change also has the files that were deleted or
 // are not covered, since code may have been moved out of them.
 func (r *runner) sides(ctx context.Context, a Analyser) (before, after side, err error) {
-	before = side{commit: r.Repository.Base(), read: r.Repository.ReadOldFile}
-	after = side{read: r.Repository.ReadFile}
+	before = side{commit: r.Diff.Base(), read: r.Diff.ReadOldFile}
+	after = side{read: r.Diff.ReadFile}
 	for _, file := range r.files {
 		if file.Status != models.StatusDeleted && r.Covers(file.Path) {
 			err := after.add(ctx, a, file, file.Path, addedLines(file))

@@ -30,7 +30,7 @@ func (t *workTree) open(ctx context.Context) (err error) {
 	if t.box != nil {
 		return nil
 	}
-	if t.workspace, err = t.in.Repository.Workspace(ctx); err != nil {
+	if t.workspace, err = t.in.Diff.Workspace(ctx); err != nil {
 		return err
 	}
 	options := sandbox.OptionsFrom(t.in.Settings, t.workspace.Dir(), t.in.Sandbox.Unconfined)
@@ -110,10 +110,10 @@ func (t *workTree) checkOut(ctx context.Context, commit string, settings []strin
 }
 
 func (t *workTree) copyFromTarget(ctx context.Context, root *os.Root, name string) error {
-	if t.in.Target == nil {
+	if t.in.TargetTree == nil {
 		return nil
 	}
-	content, err := t.in.Target.ReadFile(ctx, name)
+	content, err := t.in.TargetTree.ReadFile(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {

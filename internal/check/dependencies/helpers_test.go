@@ -51,7 +51,7 @@ func run(t *testing.T, in check.Input) check.Result {
 
 // asPatch returns the input without its repository.
 func asPatch(in check.Input) check.Input {
-	in.Repository, in.Target = nil, nil
+	in.Diff, in.TargetTree = nil, nil
 	return in
 }
 

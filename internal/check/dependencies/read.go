@@ -31,7 +31,7 @@ type reader struct {
 }
 
 func readChanges(ctx context.Context, in check.Input, result *check.Result) ([]*change, error) {
-	r := reader{repository: in.Repository, result: result}
+	r := reader{repository: in.Diff, result: result}
 	var changes []*change
 	for _, file := range lockfilesOf(ctx, in) {
 		if c := r.read(ctx, file); c != nil {
@@ -68,7 +68,7 @@ func lockfilesOf(ctx context.Context, in check.Input) (files []models.File) {
 		}
 	}
 	var own []models.File
-	for i, selection := range chunker.Select(ctx, files, chunker.Rules{Target: in.Target}) {
+	for i, selection := range chunker.Select(ctx, files, chunker.Rules{Target: in.TargetTree}) {
 		if selection.Reason != models.ReasonVendored {
 			own = append(own, files[i])
 		}

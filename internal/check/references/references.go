@@ -34,7 +34,7 @@ func (Check) Source() models.Source { return models.SourceReferences }
 
 // Run implements check.Check.
 func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err error) {
-	if in.Repository == nil {
+	if in.Diff == nil {
 		for _, f := range in.Change.Files {
 			if finding, ok := conflicts(f, func() []byte { return nil }); ok {
 				result.Findings = append(result.Findings, finding)
@@ -42,7 +42,7 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 		}
 		return result, nil
 	}
-	p := snapshot.New(ctx, in.Repository, in.Syntax, in.Change.Files)
+	p := snapshot.New(ctx, in.Diff, in.Syntax, in.Change.Files)
 	for _, f := range in.Change.Files {
 		if f.Status == models.StatusDeleted || len(f.Hunks) == 0 || !in.Covers(f.Path) {
 			continue
@@ -61,7 +61,7 @@ func (Check) Run(ctx context.Context, in check.Input) (result check.Result, err 
 		return check.Result{}, err // A file that could not be listed would pass for one that is gone.
 	}
 	result.Findings = append(result.Findings, findingsFor(p, breaks)...)
-	in.Repository.Repo().Secrets().MaskAll(&result.Findings)
+	in.Diff.Repo().Secrets().MaskAll(&result.Findings)
 	if p.TimedOut {
 		result.Gap("The references check ran out of time.")
 	}

@@ -29,7 +29,7 @@ func finding(in check.Input, l secret.Leak) models.Finding {
 	if l.Certainty != secret.Certain {
 		f.Title = fmt.Sprintf("Possible leaked secret (%s)", l.Rule)
 	}
-	if in.Repository != nil && l.Commit == "" && in.Repository.Head == "" {
+	if in.Diff != nil && l.Commit == "" && in.Diff.Head == "" {
 		f.Fix = adviceUncommitted
 	}
 	if line, ok := addedLine(in.Change, l); ok {

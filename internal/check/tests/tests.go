@@ -81,10 +81,10 @@ func (r *runner) compare(ctx context.Context) error {
 
 // runBase returns nil for a change that has no base, such as a first commit.
 func (r *runner) runBase(ctx context.Context) (*testrun.Outcome, error) {
-	if r.Repository.Base() == "" {
+	if r.Diff.Base() == "" {
 		return nil, nil
 	}
-	outcome, err := r.runSuite(ctx, r.Repository.Base())
+	outcome, err := r.runSuite(ctx, r.Diff.Base())
 	return &outcome, err
 }
 

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"sotto/internal/source/syntax"
+	"sotto/internal/source/tomlfile"
 )
 
 // An exactParser returns an error unless a whole file is valid.
@@ -62,7 +62,7 @@ func parseCommentedJSON(text string) error {
 	return err
 }
 
-func parseTOML(text string) error { return toml.Unmarshal([]byte(text), new(map[string]any)) }
+func parseTOML(text string) error { return tomlfile.Unmarshal([]byte(text), new(map[string]any)) }
 
 func parseYAML(text string) error {
 	decoder := yaml.NewDecoder(strings.NewReader(text))

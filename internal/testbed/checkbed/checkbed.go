@@ -37,10 +37,10 @@ func Input(t *testing.T, s config.Settings, steps ...map[string]string) check.In
 	expect.NoError(t, err)
 	change, err := diff.Change(t.Context())
 	expect.NoError(t, err)
-	box := &check.Sandbox{Repository: diff, Settings: s, Unconfined: true}
+	box := &check.Sandbox{Diff: diff, Settings: s, Unconfined: true}
 	t.Cleanup(func() { expect.NoError(t, box.Close()) })
 	return check.Input{
-		Change: change, Repository: diff, Target: repo.Tree(diff.Target), Settings: s,
+		Change: change, Diff: diff, TargetTree: repo.Tree(diff.Target), Settings: s,
 		Covers: func(string) bool { return true }, MayRun: true, Commands: s.Commands, Sandbox: box,
 	}
 }

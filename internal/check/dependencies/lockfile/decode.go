@@ -10,21 +10,14 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 	"go.yaml.in/yaml/v3"
 
 	"sotto/models"
 )
 
-// These limits are far above what a package manager writes in a file of the largest size that is read.
-const (
-	// maxTOMLKeys applies to one package, to one inline table, and to all that is outside the packages.
-	// The decoder's time grows with the square of each.
-	maxTOMLKeys = 5000
-	// maxYAMLMarks limits the memory of a document's tree, which has at most two nodes for each mark.
-	maxYAMLMarks = 600_000
-)
+// maxYAMLMarks limits the memory of a document's tree, which has at most two nodes for each mark. It is far above
+// what a package manager writes in a file of the largest size that is read.
+const maxYAMLMarks = 600_000
 
 // decodeJSON matches keys by their exact case, as package managers do. With encoding/json, a decoy
 // key such as "Resolved" would hide the real one.
@@ -33,45 +26,6 @@ func decodeJSON(text string, into any) error {
 }
 
 func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
-
-// decodeTOML decodes a file whose bulk is an array of tables called package.
-func decodeTOML(text string, into any) error {
-	content := []byte(text)
-	var parser unstable.Parser
-	var inPackage, outside int
-	count := &outside
-	for parser.Reset(content); parser.NextExpression(); {
-		e := parser.Expression()
-		if e.Kind != unstable.KeyValue {
-			count = &outside
-			if key := e.Key(); key.Next() && string(key.Node().Data) == "package" {
-				count = &inPackage
-				if e.Kind == unstable.ArrayTable && key.IsLast() {
-					inPackage = 0
-				}
-			}
-		}
-		if *count += countKeys(e); *count > maxTOMLKeys {
-			return models.ErrTooLarge
-		}
-	}
-	return toml.Unmarshal(content, into)
-}
-
-// countKeys counts the keys in a node. The tables in an array are decoded one by one, so only the largest counts.
-func countKeys(node *unstable.Node) (n int) {
-	if node.Kind == unstable.Key {
-		return 1
-	}
-	for children := node.Children(); children.Next(); {
-		if keys := countKeys(children.Node()); node.Kind == unstable.Array {
-			n = max(n, keys)
-		} else {
-			n += keys
-		}
-	}
-	return n
-}
 
 // decodeYAML returns the top node of each document. Callers walk the nodes with yamlEntries, since the time to
 // decode a mapping into a Go value grows with the square of its keys.

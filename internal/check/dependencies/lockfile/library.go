@@ -6,6 +6,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 	"github.com/git-pkgs/manifests"
+
+	"sotto/internal/source/tomlfile"
 )
 
 // library returns a reader that has the manifests library read a file with the given name.
@@ -34,7 +36,7 @@ func readCargo(text string) ([]Package, error) {
 			Checksum string `toml:"checksum"`
 		} `toml:"package"`
 	}
-	if err := decodeTOML(text, &file); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &file); err != nil {
 		return nil, err
 	}
 	var rewritten strings.Builder

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"sotto/internal/source/tomlfile"
 	"sotto/internal/testbed/expect"
 	"sotto/models"
 )
@@ -29,10 +30,10 @@ func TestAFileThatWouldBeCostlyToDecodeIsRefused(t *testing.T) {
 		name, text string
 		want       error
 	}{
-		{"uv.lock", repeat(maxTOMLKeys+1, "k# = 1\n"), models.ErrTooLarge},
-		{"uv.lock", repeat(maxTOMLKeys, "[[package]]\n[t#]\nk = 1\n"), models.ErrTooLarge},
-		{"uv.lock", "a = [{" + repeat(maxTOMLKeys, "k# = 1,") + "z = 1}]", models.ErrTooLarge},
-		{"uv.lock", repeat(maxTOMLKeys, "[[package]]\nname = 'p#'\nwheels = [{url = ''}, {url = ''}]\n"), nil},
+		{"uv.lock", repeat(tomlfile.MaxKeys+1, "k# = 1\n"), models.ErrTooLarge},
+		{"uv.lock", repeat(tomlfile.MaxKeys, "[[package]]\n[t#]\nk = 1\n"), models.ErrTooLarge},
+		{"uv.lock", "a = [{" + repeat(tomlfile.MaxKeys, "k# = 1,") + "z = 1}]", models.ErrTooLarge},
+		{"uv.lock", repeat(tomlfile.MaxKeys, "[[package]]\nname = 'p#'\nwheels = [{url = ''}, {url = ''}]\n"), nil},
 		{"Cargo.lock", "a = " + strings.Repeat("[", 100_000), ErrSyntax},
 		{"package-lock.json", strings.Repeat(`{"dependencies":{"a":`, 100_000), ErrSyntax},
 		{"pnpm-lock.yaml", "a: [" + strings.Repeat("a,", maxYAMLMarks) + "]", models.ErrTooLarge},

@@ -6,6 +6,8 @@ import (
 	"path"
 	"regexp"
 	"slices"
+
+	"sotto/internal/source/tomlfile"
 )
 
 // A pythonFile is a wheel or a source archive. Poetry gives its name, and uv its address.
@@ -49,7 +51,7 @@ func readPoetry(text string) (packages []Package, _ error) {
 		// Before Poetry 1.3, the files were listed here.
 		Metadata struct{ Files map[string][]pythonFile }
 	}
-	if err := decodeTOML(text, &file); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &file); err != nil {
 		return nil, err
 	}
 	for _, e := range file.Package {
@@ -81,7 +83,7 @@ type uvEntry struct {
 
 func readUV(text string) (packages []Package, _ error) {
 	var file struct{ Package []uvEntry }
-	if err := decodeTOML(text, &file); err != nil {
+	if err := tomlfile.Unmarshal([]byte(text), &file); err != nil {
 		return nil, err
 	}
 	for _, e := range file.Package {
@@ -128,7 +130,7 @@ func poetryExcerpt(text string) (packages []Package, _ error) {
 func uvExcerpt(text string) (packages []Package, _ error) {
 	for _, e := range scanEntries(text, pythonLines) {
 		found := uvEntry{Name: e.heading, Version: e.version}
-		if decodeTOML(e.address, &found) == nil {
+		if tomlfile.Unmarshal([]byte(e.address), &found) == nil {
 			packages = append(packages, found.packages()...)
 		}
 	}

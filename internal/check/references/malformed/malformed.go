@@ -19,6 +19,7 @@ import (
 	"sotto/internal/check/references/snapshot"
 	"sotto/internal/source/pathkind"
 	"sotto/internal/source/syntax"
+	"sotto/internal/source/tomlfile"
 	"sotto/models"
 )
 
@@ -70,6 +71,10 @@ func parserFor(p *snapshot.Pair, f models.File) (string, func(name string, text 
 		return format, func(name string, text []byte) *Error {
 			if snapshot.NestsTooDeeply(text) {
 				p.Skipped[name] = "it is nested too deeply"
+				return nil
+			}
+			if format == "TOML" && tomlfile.TooLarge(text) {
+				p.Skipped[name] = "it has too many keys"
 				return nil
 			}
 			if err := parse(name, text); err != nil && !isTemplate(text) {

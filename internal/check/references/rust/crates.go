@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"sotto/internal/check/references/snapshot"
 	"sotto/internal/check/references/symbols"
+	"sotto/internal/source/tomlfile"
 )
 
 // prelude lists the names that every module has, and the crates that every program has.
@@ -130,7 +129,7 @@ func (r *rules) libraries() map[string]string {
 	for _, name := range r.Side.Ending("Cargo.toml") {
 		var manifest struct{ Package, Lib struct{ Name, Path string } }
 		text := r.Side.Read(name)
-		if snapshot.IsSample(name) || snapshot.NestsTooDeeply(text) || toml.Unmarshal(text, &manifest) != nil {
+		if snapshot.IsSample(name) || snapshot.NestsTooDeeply(text) || tomlfile.Unmarshal(text, &manifest) != nil {
 			continue
 		}
 		crate := strings.ReplaceAll(cmp.Or(manifest.Lib.Name, manifest.Package.Name), "-", "_")
