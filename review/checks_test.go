@@ -81,6 +81,7 @@ func TestAReviewWithNoModelSaysSo(t *testing.T) {
 
 func TestOnlyItsOwnCheckFixesAFinding(t *testing.T) {
 	const references, secrets = models.SourceReferences, models.SourceSecrets
+	ran := []models.Source{references}
 	for name, c := range map[string]struct {
 		source    models.Source
 		concluded []models.Source
@@ -89,13 +90,13 @@ func TestOnlyItsOwnCheckFixesAFinding(t *testing.T) {
 		raised      string
 		open, fixed int
 	}{
-		"it is not raised again":     {source: references, concluded: []models.Source{references}, fixed: 1},
+		"it is not raised again":     {source: references, concluded: ran, fixed: 1},
 		"the check did not conclude": {source: references, concluded: []models.Source{secrets}, open: 1},
-		"its path was not asked for": {source: references, concluded: []models.Source{references}, only: []string{"b.py"}, open: 1},
-		"it is raised elsewhere":     {source: references, concluded: []models.Source{references}, raised: "1", open: 1},
-		"another one is raised":      {source: references, concluded: []models.Source{references}, raised: "2", open: 1, fixed: 1},
+		"its path was not asked for": {source: references, concluded: ran, only: []string{"b.py"}, open: 1},
+		"it is raised elsewhere":     {source: references, concluded: ran, raised: "1", open: 1},
+		"another one is raised":      {source: references, concluded: ran, raised: "2", open: 1, fixed: 1},
 		"it is a secret":             {source: secrets, concluded: []models.Source{secrets}, open: 1},
-		"it is the model's":          {source: models.SourceModel, concluded: []models.Source{references}, open: 1},
+		"it is the model's":          {source: models.SourceModel, concluded: ran, open: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			in := input(edit("a.py", 1, "+calm()"), edit("b.py", 1, "+run(query)"))

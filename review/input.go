@@ -39,7 +39,8 @@ type Input struct {
 	// Proven holds the findings of the checks. They skip the judge, and are otherwise selected along with the
 	// model's. The model is told of them.
 	Proven []models.Finding
-	// CompletedChecks lists the checks whose findings are all in Proven, so that an earlier one that is not has been fixed.
+	// CompletedChecks lists the checks whose findings are all in Proven, so that an earlier one that is not
+	// has been fixed.
 	CompletedChecks []models.Source
 	// Unread holds, for any of those checks, the paths of which that is not true.
 	Unread map[models.Source][]string

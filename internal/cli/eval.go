@@ -179,6 +179,24 @@ func (t armSpec) connect(
 	return arm, notices, err
 }
 
+// connectArms checks every model, so that none fails after the first of the long runs.
+func (a *app) connectArms(
+	ctx context.Context, repo config.Repository, o evalOptions, specs []armSpec,
+) (arms []eval.Arm, _ error) {
+	for _, t := range specs {
+		arm, notices, err := t.connect(ctx, repo, o.calibrate || t.baseline)
+		if err != nil {
+			return nil, err
+		}
+		for _, notice := range notices {
+			a.say("%s", notice)
+		}
+		arm.Analysers, arm.Unconfined = o.run && !t.baseline, o.noSandbox
+		arms = append(arms, arm)
+	}
+	return arms, nil
+}
+
 func (a *app) eval(
 	ctx context.Context, s config.Settings, repo config.Repository, o evalOptions, cases []eval.Case,
 ) error {
@@ -186,17 +204,9 @@ func (a *app) eval(
 	if err != nil {
 		return err
 	}
-	// Every model is checked before the first of the long runs starts.
-	arms := make([]eval.Arm, len(specs))
-	for i, t := range specs {
-		var notices []string
-		if arms[i], notices, err = t.connect(ctx, repo, o.calibrate || t.baseline); err != nil {
-			return err
-		}
-		arms[i].Analysers, arms[i].Unconfined = o.run && !t.baseline, o.noSandbox
-		for _, notice := range notices {
-			a.say("%s", notice)
-		}
+	arms, err := a.connectArms(ctx, repo, o, specs)
+	if err != nil {
+		return err
 	}
 	report := eval.NewReport()
 	var grader review.Model

@@ -72,7 +72,12 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 		return err
 	}
 	defer ollama.Stop()
-	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s\n", pr.url, m.name)
+	fmt.Fprintf(
+		w.out,
+		"On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s\n",
+		pr.url,
+		m.name,
+	)
 	env := []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_GITEA_URL=" + gitea.URL, "SOTTO_GITEA_TOKEN=" + pr.bot.Token}
 	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name)
 }

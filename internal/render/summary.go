@@ -18,7 +18,8 @@ type Summary struct {
 	// Head is the commit that was reviewed, and DiffURL the page of the pull request's diff.
 	Head, DiffURL string
 	Report        models.Report
-	// Partial is true if only some paths were reviewed, or only the checks ran, so that a pass says nothing of the pull request.
+	// Partial is true if only some paths were reviewed, or only the checks ran, so that a pass says
+	// nothing of the pull request.
 	Partial bool
 	// Sharing holds the numbers of the other open pull requests that have the same head.
 	Sharing []int

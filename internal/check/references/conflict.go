@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sotto/internal/check/references/snapshot"
@@ -81,7 +82,7 @@ func textBefore(whole []byte, hunk []models.Line, number int) string {
 }
 
 func isProse(name string) bool {
-	return strings.Contains(" .md .mdx .markdown .adoc .rst .txt ", " "+path.Ext(name)+" ")
+	return slices.Contains([]string{".md", ".mdx", ".markdown", ".adoc", ".rst", ".txt"}, path.Ext(name))
 }
 
 // isQuoted reports whether a text ends within a block of code in prose, or within a string of several lines in

@@ -65,6 +65,18 @@ func readCase(t *testing.T, name string) (before, after map[string]string) {
 
 var place = regexp.MustCompile("`([^` ]+:\\d+)`")
 
+func markedBroken(files map[string]string) (places []string) {
+	for file, text := range files {
+		for i, line := range strings.Split(text, "\n") {
+			if strings.Contains(line, "BROKEN") {
+				places = append(places, fmt.Sprintf("%s:%d", file, i+1))
+			}
+		}
+	}
+	slices.Sort(places)
+	return places
+}
+
 // Each case marks with the word BROKEN the lines that its change breaks. The findings must name those and no others.
 func TestBrokenUses(t *testing.T) {
 	cases, err := fs.Glob(os.DirFS("testdata"), "*.txtar")
@@ -73,14 +85,8 @@ func TestBrokenUses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			before, after := readCase(t, filepath.Join("testdata", name))
-			var want, got []string
-			for file, text := range after {
-				for i, line := range strings.Split(text, "\n") {
-					if strings.Contains(line, "BROKEN") {
-						want = append(want, fmt.Sprintf("%s:%d", file, i+1))
-					}
-				}
-			}
+			want := markedBroken(after)
+			var got []string
 			result := run(t, before, after)
 			for _, f := range result.Findings {
 				t.Logf("%s:%d %s: %s", f.Path, f.StartLine, f.Title, f.Evidence)
@@ -94,17 +100,7 @@ func TestBrokenUses(t *testing.T) {
 				}
 			}
 			slices.Sort(got)
-			slices.Sort(want)
-			for _, at := range slices.Compact(got) {
-				if !slices.Contains(want, at) {
-					t.Errorf("false alarm at %s", at)
-				}
-			}
-			for _, at := range want {
-				if !slices.Contains(got, at) {
-					t.Errorf("missed %s", at)
-				}
-			}
+			expect.Equal(t, "the uses that are named", slices.Compact(got), want)
 			expect.Equal(t, "the warnings", result.Warnings, nil)
 		})
 	}

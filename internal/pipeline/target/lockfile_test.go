@@ -16,7 +16,7 @@ func TestANewFileIsNotSkippedForALockfilesNameAlone(t *testing.T) {
 		path, text string
 		want       models.Reason
 	}{
-		{"Cargo.lock", "[[package]]\nname = \"itoa\"\nversion = \"1.0.1\"\nsource = \"registry+https://example.com/index\"\n", "lockfile"},
+		{"Cargo.lock", "[[package]]\nname = \"itoa\"\nversion = \"1.0.1\"\nsource = \"registry+x\"\n", "lockfile"},
 		{"go.sum", "example.com/a v1.0.0 h1:AAAA\n", "lockfile"},
 		{"flake.lock", "\ufeff{\"nodes\": {}}\r\n", "lockfile"},
 		{"Cargo.lock", script, ""},

@@ -147,7 +147,8 @@ func cRules() rules {
 func phpRules() rules {
 	return rules{
 		ordered: "assignment_expression.left simple_parameter.name variadic_parameter.name " +
-			"static_variable_declaration.name property_promotion_parameter.name global_declaration. anonymous_function_use_clause.",
+			"static_variable_declaration.name property_promotion_parameter.name global_declaration. " +
+			"anonymous_function_use_clause.",
 		hoisted: "function_definition.name class_declaration.name interface_declaration.name method_declaration.name " +
 			"namespace_use_clause. namespace_use_clause.alias",
 		own:      "catch_clause.name",

@@ -51,7 +51,7 @@ func (r reader) definition(n syntax.Node, decorators []string) {
 		receiver, signature.Receiver = symbols.Instance(symbols.Is(r.body)), true
 		if slices.Contains(decorators, "classmethod") {
 			receiver = symbols.Loosely(symbols.Is(r.body))
-		} else if strings.Contains(" __new__ __init_subclass__ __class_getitem__ ", " "+n.Field("name").Text()+" ") {
+		} else if slices.Contains([]string{"__new__", "__init_subclass__", "__class_getitem__"}, n.Field("name").Text()) {
 			receiver, decorators = nil, append(decorators, "implicit")
 		}
 	}
