@@ -23,8 +23,14 @@ var (
 	// longString matches what opens or closes a string of several lines, after passing over the shorter strings and
 	// the comments, in which the same characters mean nothing.
 	longString = regexp.MustCompile(
-		"(\"\"\"|'''|`|\\br#+\"|<<[-~<]?['\"]?[A-Z_]{2,})|\"(?:[^\"\\\\\n]|\\\\.)*\"|'(?:[^'\\\\\n]|\\\\.)*'|(?://|# ).*")
-	fence = regexp.MustCompile("(?m)^ {0,3}(```|~~~|----$|\\.\\.\\.\\.$)")
+		"(\"\"\"|'''|`|\\br#+\"|<<[-~<]?['\"]?[A-Z_]{2,})|\"(?:[^\"\\\\\n]|\\\\.)*\"|'(?:[^'\\\\\n]|\\\\.)*'|" +
+			`(?://|# ).*|(?m:^)\s*/\*(?s:.*?)\*/`)
+	// noHereDocument matches the files in whose languages "<<" is only an operator.
+	noHereDocument = regexp.MustCompile(`\.([ch](pp|xx)?|cc|cs|go|java|kts?|[cm]?[jt]sx?|py|rs|scala|swift|zig)$`)
+	// A fence opens or closes a block of code. What is a fence in one format underlines a heading in another.
+	markdownFence = regexp.MustCompile("(?m)^ {0,3}(```|~~~)")
+	asciiDocFence = regexp.MustCompile("(?m)^(```|(----|\\.\\.\\.\\.)\r?$)")
+	textFence     = regexp.MustCompile("(?m)^ {0,3}```[^`]")
 )
 
 // conflicts returns a finding for the conflict markers that a change adds to a file. The function whole
@@ -85,11 +91,22 @@ func isProse(name string) bool {
 	return slices.Contains([]string{".md", ".mdx", ".markdown", ".adoc", ".rst", ".txt"}, path.Ext(name))
 }
 
+func fenceOf(name string) *regexp.Regexp {
+	switch path.Ext(name) {
+	case ".adoc":
+		return asciiDocFence
+	case ".rst", ".txt":
+		return textFence
+	default:
+		return markdownFence
+	}
+}
+
 // isQuoted reports whether a text ends within a block of code in prose, or within a string of several lines in
 // code. A marker there is likely to be an example, or the input of a test.
 func isQuoted(name, before string) bool {
 	if isProse(name) {
-		return len(fence.FindAllString(before, -1))%2 == 1
+		return len(fenceOf(name).FindAllString(before, -1))%2 == 1
 	}
 	for isCode := pathkind.IsCode(name); isCode; {
 		at := longString.FindStringSubmatchIndex(before)
@@ -97,7 +114,7 @@ func isQuoted(name, before string) bool {
 			break
 		}
 		opening := before[max(0, at[2]):max(0, at[3])]
-		if before = before[at[1]:]; opening == "" {
+		if before = before[at[1]:]; opening == "" || opening[0] == '<' && noHereDocument.MatchString(name) {
 			continue
 		}
 		closing := strings.TrimLeft(opening, `<-~'"`)
