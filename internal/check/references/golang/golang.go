@@ -5,6 +5,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/token"
 	"maps"
 	"path"
@@ -28,9 +29,10 @@ func Breaks(p *snapshot.Pair) (breaks []snapshot.Break) {
 	})
 	for _, problem := range withoutOld(p, found, before) {
 		b, _ := changes.explain(p, problem)
+		b.Was = cmp.Or(b.Was, files.formerImport(p, problem))
 		breaks = append(breaks, b)
 	}
-	return breaks
+	return append(breaks, renamedModules(p, before, after)...)
 }
 
 // problemsIn returns what is wrong in some files.

@@ -32,6 +32,16 @@ func (m *modules) folderOf(from, importPath string) (string, bool) {
 	return "", false
 }
 
+// supplies reports whether a go.mod file names a module that an import could be part of.
+func (m *modules) supplies(goMod, importPath string) bool {
+	for module := range m.visibleFrom(goMod) {
+		if strings.HasPrefix(importPath+"/", module+"/") {
+			return true
+		}
+	}
+	return false
+}
+
 func (m *modules) visibleFrom(goMod string) map[string]string {
 	if folders, ok := m.folders[goMod]; ok || goMod == "" {
 		return folders

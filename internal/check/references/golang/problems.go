@@ -33,6 +33,8 @@ type examination struct {
 	pkg    *types.Package
 	info   *types.Info
 	errors map[token.Pos]string
+
+	importNamesKnown map[*file]bool
 }
 
 func (e *examination) record(err error) {
@@ -108,7 +110,7 @@ func (e *examination) missingName(f *file, id *ast.Ident, above []ast.Node) (pro
 			return p, false
 		}
 		// Before a dot, it may be the name of an imported package that is not at hand.
-		p.certain = selector == nil
+		p.certain = selector == nil || e.knowsImportNames(f)
 	case isMember && strings.Contains(message, "has no field or method "+id.Name):
 		if !p.setOwner(e.info.TypeOf(selector.X)) {
 			return p, false
