@@ -13,6 +13,9 @@ import (
 const harmless = "staticmethod classmethod abstractmethod override final cache lru_cache contextmanager " +
 	"asynccontextmanager overload dataclass total_ordering runtime_checkable"
 
+// enumBases lists the classes that enumerations are made from, in the standard library and in Django.
+const enumBases = "Enum IntEnum StrEnum Flag IntFlag TextChoices IntegerChoices str int"
+
 var (
 	dynamicClass = regexp.MustCompile(`def __getattr(ibute)?__\b|\bsetattr\(\s*(self|cls)\b|__dict__(\[|\.update| =)`)
 	// unusualFields matches what makes a dataclass's parameters differ from its fields.
@@ -136,6 +139,7 @@ func (r reader) classDefinition(n syntax.Node, decorators []string) {
 		case base.Kind() == "keyword_argument":
 			altered = true
 		default:
+			class.OwnsConstants = (class.OwnsConstants || !hasBases) && symbols.Among(enumBases, last)
 			class.Bases, hasBases = append(class.Bases, value), true
 		}
 	}

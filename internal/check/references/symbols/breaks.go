@@ -2,6 +2,7 @@ package symbols
 
 import (
 	"slices"
+	"strings"
 
 	"sotto/internal/check/references/snapshot"
 	"sotto/models"
@@ -125,7 +126,8 @@ func (r *Resolver) check(use *Expr) (c candidate, broken bool) {
 	if c.owner != nil {
 		c.Home = c.owner.Path
 	}
-	c.mayBeInherited = found.open
+	isOwn := found.owner != nil && found.owner.OwnsConstants && use.Name == strings.ToUpper(use.Name)
+	c.mayBeInherited = found.open && !isOwn
 	return c, len(found.symbols) == 0 && !found.dynamic
 }
 

@@ -45,6 +45,8 @@ type Symbol struct {
 	Open bool
 	// Partial is true if there may be such members. A name then counts as missing only if it was there before.
 	Partial bool
+	// OwnsConstants is true if no base, even an unknown one, has a member whose name is in capitals.
+	OwnsConstants bool
 	// Outer is where a name is looked for next, if this is a scope that lacks it.
 	Outer *Symbol
 
