@@ -52,11 +52,10 @@ func Check(p *snapshot.Pair, f models.File) *Error {
 	if err == nil {
 		return nil
 	}
-	if old := p.Old.Read(
-		from,
-	); from != "" && path.Ext(from) == path.Ext(f.Path) &&
-		(old == nil || parse(from, old) != nil) {
-		return nil
+	if from != "" && path.Ext(from) == path.Ext(f.Path) {
+		if old := p.Old.Read(from); old == nil || parse(from, old) != nil {
+			return nil
+		}
 	}
 	if err.Format = format; err.Message == "" {
 		p.Skipped[f.Path] = "it has an error, or syntax that the grammar lacks"
@@ -77,10 +76,18 @@ func parserFor(p *snapshot.Pair, f models.File) (string, func(name string, text 
 				p.Skipped[name] = "it has too many keys"
 				return nil
 			}
-			if err := parse(name, text); err != nil && !isTemplate(text) {
+			err := parse(name, text)
+			switch {
+			case err == nil:
+				return nil
+			case strings.Contains(err.Message, "exceeded max depth"):
+				p.Skipped[name] = "it is nested too deeply"
+				return nil
+			case isTemplate(text) && !tagsAreText(p, f, parse):
+				return nil
+			default:
 				return err
 			}
-			return nil
 		}
 	}
 	switch language := syntax.LanguageOf(f.Path); language {
@@ -91,6 +98,22 @@ func parserFor(p *snapshot.Pair, f models.File) (string, func(name string, text 
 	default:
 		return languageName(language), func(name string, text []byte) *Error { return parseSource(p, name, text) }
 	}
+}
+
+// tagsAreText reports whether a file parsed with its tags before the change, and the change wrote none. They are then
+// part of its values, as is "pattern={{version}}" in a workflow.
+func tagsAreText(p *snapshot.Pair, f models.File, parse func(name string, text []byte) *Error) bool {
+	for line := range models.Lines(f.Hunks) {
+		if line.Kind == models.LineAdded && isTemplate([]byte(line.Text)) {
+			return false
+		}
+	}
+	from := snapshot.OldPath(f)
+	if from == "" {
+		return false
+	}
+	old := p.Old.Read(from)
+	return old != nil && !snapshot.NestsTooDeeply(old) && parse(from, old) == nil
 }
 
 func languageName(language syntax.Language) string {

@@ -1,6 +1,7 @@
 package malformed
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,13 +20,17 @@ type logicalLine struct {
 func (s source) pythonLayout() *Error {
 	lines := s.logicalLines()
 	levels, opensBlock := []string{""}, false
+	var heads clauses
 	for _, line := range lines {
 		start := line.first.StartByte()
 		indent := s.Source[strings.LastIndexAny(s.Source[:start], "\n\r\f")+1 : start]
 		current, message := levels[len(levels)-1], ""
 		switch at := slices.Index(levels, indent); {
 		case !strings.HasPrefix(indent, current) && !strings.HasPrefix(current, indent):
-			return nil // Tabs and spaces are mixed, which only sometimes is an error.
+			if opensBlock || strings.Contains(indent+"."+current, " \t") || strings.Contains(indent+"."+current, "\t ") {
+				return nil // Tabs and spaces are mixed, which here only sometimes is an error.
+			}
+			message = "the indentation has both tabs and spaces"
 		case opensBlock && len(indent) <= len(current):
 			message = "an indented block is missing"
 		case opensBlock:
@@ -37,6 +42,7 @@ func (s source) pythonLayout() *Error {
 		default:
 			levels = levels[:at+1]
 		}
+		message = cmp.Or(message, heads.add(len(levels)-1, strings.TrimSuffix(line.first.Text(), "*")))
 		switch first, last := line.first.Text(), line.last.Text(); {
 		case !line.hasColon && among("def class if elif else for while try except finally with", first):
 			message = fmt.Sprintf("the `%s` has no colon", first)
@@ -51,7 +57,33 @@ func (s source) pythonLayout() *Error {
 	if opensBlock {
 		return &Error{Line: lines[len(lines)-1].last.StartLine(), Message: "an indented block is missing"}
 	}
+	if message := heads.add(0, ""); message != "" {
+		return &Error{Line: lines[len(lines)-1].last.StartLine(), Message: message}
+	}
 	return nil
+}
+
+// clauses holds the first word of the latest line at each depth of indentation that is still open.
+type clauses []string
+
+// add takes the next line's first word, and says what is wrong with it in that place, or returns "".
+func (c *clauses) add(depth int, word string) (message string) {
+	open := min(depth, len(*c))
+	ended, previous := (*c)[open:], ""
+	if len(ended) > 0 {
+		previous, ended = ended[0], ended[1:]
+	}
+	follows, isClause := map[string]string{
+		"elif": "if elif", "else": "if elif for async while except", "except": "try except", "finally": "try except else",
+	}[word]
+	switch {
+	case slices.Contains(ended, "try"), previous == "try" && !among("except finally", word):
+		message = "a `try` has no `except` or `finally`"
+	case isClause && !among(follows, previous):
+		message = fmt.Sprintf("the `%s` continues no statement", word)
+	}
+	*c = append((*c)[:open], word)
+	return message
 }
 
 // logicalLines returns none unless the file is Python, and its brackets and strings are whole.

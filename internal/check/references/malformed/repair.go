@@ -40,6 +40,32 @@ func (s source) missingToken(p *snapshot.Pair, name string) *Error {
 	return nil
 }
 
+// missingQuote finds a string that may have several lines, and whose closing at the end of its first would leave the
+// file with no error.
+func (s source) missingQuote(p *snapshot.Pair, name string) *Error {
+	isOdd := func(text, mark string) bool { return (strings.Count(text, mark)-strings.Count(text, `\`+mark))%2 == 1 }
+	tries := 0
+	for _, mark := range []string{`"""`, `"`, "`"} {
+		if !isOdd(s.Source, mark) {
+			continue
+		}
+		start := 0
+		for i, line := range strings.SplitAfter(s.Source, "\n") {
+			at := start + len(strings.TrimRight(line, " \t\r\n;,)"))
+			if start += len(line); !isOdd(line, mark) {
+				continue
+			}
+			if tries++; tries > maxRepairs {
+				return nil
+			}
+			if tree := p.Parse(name, name, []byte(s.Source[:at]+mark+s.Source[at:])); tree != nil && !tree.Root.HasError() {
+				return &Error{Line: i + 1, Message: "a string is not closed"}
+			}
+		}
+	}
+	return nil
+}
+
 // lineEndsNear returns the last tokens of the lines from just before an error, but not those that need no more.
 func (s source) lineEndsNear(err syntax.Node) (ends []syntax.Node) {
 	from := slices.IndexFunc(s.tokens, func(token syntax.Node) bool { return token.EndLine() >= err.StartLine() })

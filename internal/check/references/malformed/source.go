@@ -13,8 +13,13 @@ import (
 // parseSource looks for a mistake that explains a grammar's error, and that new syntax cannot explain.
 func parseSource(p *snapshot.Pair, name string, text []byte) *Error {
 	tree := p.Parse(name, name, text)
-	if tree == nil || !tree.Root.HasError() && tree.Language != syntax.Python {
+	if tree == nil {
 		return nil
+	}
+	if !tree.Root.HasError() {
+		if err := acceptedMistake(tree); err != nil || tree.Language != syntax.Python {
+			return err
+		}
 	}
 	s := source{tree, tokensOf(tree)}
 	if !tree.Root.HasError() {
@@ -29,7 +34,13 @@ func parseSource(p *snapshot.Pair, name string, text []byte) *Error {
 			return err
 		}
 	}
-	return cmp.Or(s.missingToken(p, name), &Error{})
+	if err := s.missingToken(p, name); err != nil {
+		return err
+	}
+	if err := s.slip(p, name); err != nil {
+		return err
+	}
+	return cmp.Or(s.missingQuote(p, name), &Error{})
 }
 
 // A source is a file's tree with its tokens.
