@@ -21,7 +21,7 @@ func Language() *symbols.Language {
 		ModuleWords: func(name string) []string {
 			return []string{strings.TrimSuffix(path.Base(name), ".java"), path.Base(path.Dir(name))}
 		},
-		Rules: func(r *symbols.Resolver) symbols.Rules { return &rules{Resolver: r} },
+		Rules: newRules,
 	}
 }
 

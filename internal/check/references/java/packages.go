@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"sotto/internal/check/references/snapshot"
 	"sotto/internal/check/references/symbols"
@@ -24,6 +25,16 @@ type rules struct {
 	*symbols.Resolver
 	// changed holds the top-level classes of the changed files, by their full names.
 	changed map[string][]*symbols.Symbol
+	// elsewhere holds the answers of mayBeElsewhere. Like addsDependency, it reads added lines and is asked often.
+	elsewhere      map[string]bool
+	addsDependency func() bool
+}
+
+func newRules(resolver *symbols.Resolver) symbols.Rules {
+	return &rules{
+		Resolver: resolver, elsewhere: map[string]bool{},
+		addsDependency: sync.OnceValue(func() bool { return addsDependency(resolver.Side.Pair()) }),
+	}
 }
 
 func (r *rules) Import(from, name string) symbols.Answer {
@@ -101,10 +112,17 @@ func (r *rules) changedClasses() map[string][]*symbols.Symbol {
 
 // mayHaveMoved reports whether the change may have put a class in another language, or in a dependency.
 func (r *rules) mayHaveMoved(pkg, name string) bool {
-	p := r.Side.Pair()
-	return p.Introduces(name, func(file, _ string) bool {
-		return otherLanguage.MatchString(file) || buildFile.MatchString(file) || r.isDamaged(file)
-	}) || r.anyClass(pkg).Symbol == nil && r.addsDependency()
+	return r.mayBeElsewhere(name) || r.anyClass(pkg).Symbol == nil && r.addsDependency()
+}
+
+// mayBeElsewhere reports whether the change writes a name in a file whose classes are not known.
+func (r *rules) mayBeElsewhere(name string) bool {
+	if _, known := r.elsewhere[name]; !known {
+		r.elsewhere[name] = r.Side.Pair().Introduces(name, func(file, _ string) bool {
+			return otherLanguage.MatchString(file) || buildFile.MatchString(file) || r.isDamaged(file)
+		})
+	}
+	return r.elsewhere[name]
 }
 
 // isDamaged reports whether a Java file may have a class that the grammar could not read.
@@ -113,9 +131,9 @@ func (r *rules) isDamaged(file string) bool {
 	return f != nil && f.IsDamaged()
 }
 
-func (r *rules) addsDependency() bool {
+func addsDependency(p *snapshot.Pair) bool {
 	return slices.ContainsFunc([]string{"dependency", "implementation", "api", "plugin", "id"}, func(word string) bool {
-		return r.Side.Pair().Introduces(word, func(file, _ string) bool { return buildFile.MatchString(file) })
+		return p.Introduces(word, func(file, _ string) bool { return buildFile.MatchString(file) })
 	})
 }
 

@@ -83,7 +83,7 @@ func parserFor(p *snapshot.Pair, f models.File) (string, func(name string, text 
 			case strings.Contains(err.Message, "exceeded max depth"):
 				p.Skipped[name] = "it is nested too deeply"
 				return nil
-			case isTemplate(text) && !tagsAreText(p, f, parse):
+			case isTemplate(text) && (format != "YAML" || !tagsAreText(p, f)):
 				return nil
 			default:
 				return err
@@ -100,9 +100,9 @@ func parserFor(p *snapshot.Pair, f models.File) (string, func(name string, text 
 	}
 }
 
-// tagsAreText reports whether a file parsed with its tags before the change, and the change wrote none. They are then
-// part of its values, as is "pattern={{version}}" in a workflow.
-func tagsAreText(p *snapshot.Pair, f models.File, parse func(name string, text []byte) *Error) bool {
+// tagsAreText reports whether a YAML file parsed with its tags before the change, and the change wrote none. They are
+// then part of its values, as is "pattern={{version}}" in a workflow.
+func tagsAreText(p *snapshot.Pair, f models.File) bool {
 	for line := range models.Lines(f.Hunks) {
 		if line.Kind == models.LineAdded && isTemplate([]byte(line.Text)) {
 			return false
@@ -113,7 +113,7 @@ func tagsAreText(p *snapshot.Pair, f models.File, parse func(name string, text [
 		return false
 	}
 	old := p.Old.Read(from)
-	return old != nil && !snapshot.NestsTooDeeply(old) && parse(from, old) == nil
+	return old != nil && parseYAML(from, old) == nil
 }
 
 func languageName(language syntax.Language) string {
