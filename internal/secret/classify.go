@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"regexp"
@@ -55,10 +56,12 @@ func (s *scanner) classify(r *rule, match, value span) ([]span, Certainty) {
 	// Some package registries take a token as the user's name, but so do public addresses such as Sentry's.
 	case isPlaceholder(text), isPublic(r), r.ID == urlUserRule:
 		return parts, Unlikely
+	case r.ID == basicRule:
+		return parts, basicCertainty(text)
 	case !imprecise(r, text):
 		return parts, Certain
 	case r.ID == urlPasswordRule && localHost.MatchString(s.text[value.to:match.to]), isSpentJWT(text),
-		r.ID == GenericRule && publicName.MatchString(s.plain[match.from:value.from]):
+		r.ID == GenericRule && s.isIdentifier(match, value):
 		return parts, Unlikely
 	case !looksRandom(text):
 		return parts, Unlikely
@@ -80,6 +83,39 @@ var (
 	// template matches a value that a program or a reader is meant to fill in.
 	template = regexp.MustCompile("[\\s`]|^[$%*<\\[]|[$#][({]|\\{.*\\}")
 )
+
+var (
+	// imageName matches the text before the tag of a container's image.
+	imageName = regexp.MustCompile(`(image: *["']?|FROM +|\w/)[\w.-]+:$`)
+	// account matches the address of a wallet or a contract.
+	account = regexp.MustCompile(`^0x[[:xdigit:]]{40}$`)
+	// keyedUUID matches the ID of an item in a list or a table.
+	keyedUUID = regexp.MustCompile(`(?i)^key\W+[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+)
+
+// isIdentifier reports whether a match of the generic rule is the public name of something.
+func (s *scanner) isIdentifier(match, value span) bool {
+	return publicName.MatchString(s.plain[match.from:value.from]) ||
+		imageName.MatchString(s.plain[max(0, value.from-matchBefore):value.from]) ||
+		account.MatchString(s.plain[value.from:value.to]) || keyedUUID.MatchString(s.plain[match.from:value.to])
+}
+
+// decodeBasic returns the user's name and password in the value of HTTP's basic authentication.
+func decodeBasic(value string) (user, password string, ok bool) {
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "="))
+	user, password, ok = strings.Cut(string(decoded), ":")
+	return user, password, ok && err == nil &&
+		!slices.ContainsFunc(decoded, func(c byte) bool { return c < ' ' || c > '~' })
+}
+
+// basicCertainty goes by the password or, if there is none, by the user's name. The encoding always looks random.
+func basicCertainty(value string) Certainty {
+	user, password, _ := decodeBasic(value)
+	if key := cmp.Or(password, user); len(key) >= minDistinct && looksRandom(key) && !isPlaceholder(key) {
+		return Likely
+	}
+	return Unlikely
+}
 
 // classifyOwn takes a match of the repository's own rule at its word.
 func (s *scanner) classifyOwn(r *rule, value span) (parts []span, _ Certainty) {
@@ -127,6 +163,9 @@ func (s *scanner) isValue(r *rule, match, value span) bool {
 		return hasDigit(text) || looksRandom(text) || len(text) >= minLikely && text != strings.ToUpper(text)
 	case r.ID == passwordRule:
 		return hasDigit(text) && strings.ContainsAny(text, "!#$%&*@^?") && !strings.Contains(text, "://")
+	case r.ID == basicRule:
+		_, _, ok := decodeBasic(text)
+		return ok
 	case r.ID == bearerRule, r.ID == urlUserRule:
 		return looksRandom(text)
 	case r.ID == "vault-service-token":

@@ -22,6 +22,7 @@ const (
 	urlUserRule     = "url-user"
 	passwordRule    = "password"
 	bearerRule      = "bearer-token"
+	basicRule       = "basic-auth"
 	curlUserRule    = "curl-auth-user"
 	kubernetesRule  = "kubernetes-secret-yaml"
 )
@@ -32,6 +33,20 @@ const (
 	// Many patterns require valueEnd after a value, and so miss one in a URL, a list of arguments or XML.
 	valueEnd, widerValueEnd = `(?:[\x60'"\s;]|\\[nr]|$)`, `(?:[\x60'"\s;,&<)\]}\\]|\.\s|$)`
 )
+
+// declaration extends the generic rule, which knows only a name, a sign and a value, to the other ways of giving
+// a name a value. These are common in ordinary code too, so the name must end in a word that means a credential.
+const declaration = `(?:[\w.-]{0,50}?` + credentialName + `(?:` +
+	`["']? *[:=] *["']?|` + // The plain form, for a name or a length that the generic rule does not take.
+	`\??: *[\w&'.<>\[\]| ]{1,40}= *["'\x60]|` + // A type stands between.
+	`["']\] *= *["']|` + // The name is a subscript.
+	`["':]?\s+value(?:=|: +)["']?|` + // XML's attributes, or a container's environment.
+	`(?:\[\] *=)? +["']` + // C, SQL and many settings files.
+	`)|(?:(?-i:ENV) +\w*` + credentialName + `|\bpassword) +)` + // A Dockerfile, or .netrc.
+	`([\w.=-]{16,500}|[a-z0-9][a-z0-9+/]{15,500}={0,3})` + valueEnd
+
+const credentialName = `(?:(?:api|access|secret|private|auth|app|signing|encryption|master)[_.-]?key|` +
+	`secret|token|passw(?:or)?d|[_.](?:pass|pwd))`
 
 // A rule is one of gitleaks' rules.
 type rule struct {
@@ -69,6 +84,7 @@ var builtIn = sync.OnceValue(func() *ruleSet {
 		// a word that they hold by chance. So isValue makes those two tests, on values that do not look random.
 		if t.ID == GenericRule {
 			t.Entropy = 3
+			t.Regex, t.Keywords = t.Regex+"|"+declaration, append(t.Keywords, "_pass", ".pass", "_pwd", ".pwd")
 			for i, list := range t.Allowlists {
 				set.stopWords.StopWords = append(set.stopWords.StopWords, list.StopWords...)
 				t.Allowlists[i].StopWords = nil
@@ -90,7 +106,11 @@ func extraRules() []tomlRule {
 	return []tomlRule{
 		{ID: urlPasswordRule, Keywords: []string{"://"}, Regex: `://[\w.%+@-]{0,100}:([^\s/@'"<>\\]{6,200})@[\w.-]+`},
 		{ID: urlUserRule, Keywords: []string{"://"}, Regex: `https?://([\w.%+-]{12,200}):?@[\w.-]+`},
-		{ID: bearerRule, Keywords: []string{"bearer "}, Regex: `(?i)\bbearer ([\w.~+/-]{20,}=*)`},
+		{
+			ID: bearerRule, Keywords: []string{"bearer ", "authorization"},
+			Regex: `(?i)\b(?:bearer|authorization\W{1,6}token) ([\w.~+/-]{20,}=*)`,
+		},
+		{ID: basicRule, Keywords: []string{"basic "}, Regex: `(?i)\bbasic ([a-z0-9+/]{16,}=*)`},
 		{ // The generic rule takes no value with punctuation in it.
 			ID: passwordRule, Keywords: []string{"passw", "secret"},
 			Regex: `(?i:passw(?:or)?d|secret(?:_?key)?)["']? *(?::=|=>|[:=]) *["']` + password + `["']|` +

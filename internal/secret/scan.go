@@ -99,7 +99,9 @@ func (s *scanner) scanToken(token span) {
 // startBefore returns where a match could start: on the token's line or, if that has nothing else, the one above.
 func (s *scanner) startBefore(token span) int {
 	from := max(0, token.from-matchBefore)
-	before := strings.TrimRight(s.plain[from:token.from], " \t\r\n\"'`")
+	const blank = " \t\r\n\"'`"
+	before := strings.TrimRight(s.plain[from:token.from], blank)
+	before = strings.TrimRight(strings.TrimSuffix(before, " value:"), blank) // Its name is on the line above.
 	return from + strings.LastIndexByte(before, '\n') + 1
 }
 

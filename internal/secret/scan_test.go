@@ -27,6 +27,9 @@ func TestEveryBuiltInRuleCompiles(t *testing.T) {
 func TestASecretIsFoundHoweverItIsWritten(t *testing.T) {
 	token, random, key := fakekey.Token(1), fakekey.Random(2, 32), fakekey.PrivateKey(3)
 	google, worded := "AIza"+fakekey.Random(4, 35), fakekey.Random(5, 14)+"Cloud"+fakekey.Random(6, 14)
+	basic := func(login string) string { return base64.StdEncoding.EncodeToString([]byte(login)) }
+	digest := fmt.Sprintf("%.20x", sha256.Sum256([]byte(random)))
+	uuid := strings.Join([]string{digest[:8], digest[8:12], digest[12:16], digest[16:20], digest[20:32]}, "-")
 	for _, c := range []struct {
 		path, format, value, rule string
 		want                      Certainty
@@ -44,6 +47,26 @@ func TestASecretIsFoundHoweverItIsWritten(t *testing.T) {
 		{"a.json", `{"private_key": %s}`, strconv.Quote(key), privateKeyRule, Certain},
 		{"A.java", `String k = "%s";`, strings.ReplaceAll(key, "\n", "\\n\" +\n    \""), privateKeyRule, Certain},
 		{"a.go", `const apiKey = "%s"`, random, GenericRule, Likely},
+		{"a.ts", `const apiKey: string = "%s";`, random, GenericRule, Likely},
+		{"a.py", `API_KEY: Final[str] = "%s"`, random, GenericRule, Likely},
+		{"a.rs", `const TOKEN: &'static str = "%s";`, random, GenericRule, Likely},
+		{"a.py", `os.environ["API_KEY"] = "%s"`, random, GenericRule, Likely},
+		{"a.py", `Client(api_key="%s")`, fakekey.Random(7, 170), GenericRule, Likely},
+		{"a.c", `#define API_KEY "%s"`, random, GenericRule, Likely},
+		{"a.c", `char api_key[] = "%s";`, random, GenericRule, Likely},
+		{"a.sql", `CREATE USER app WITH PASSWORD '%s';`, random, GenericRule, Likely},
+		{".env", "DB_PASS=%s\r\n", random, GenericRule, Likely},
+		{".netrc", "machine a.internal login app password %s\n", random, GenericRule, Likely},
+		{"Dockerfile", "ENV API_TOKEN %s\n", random, GenericRule, Likely},
+		{"web.config", `<add key="ApiKey" value="%s" />`, random, GenericRule, Likely},
+		{"a.yaml", "env:\n  - name: API_KEY\n    value: \"%s\"\n", random, GenericRule, Likely},
+		{"a.js", `{Authorization: "Token %s"}`, random, bearerRule, Likely},
+		{"a.js", `{Authorization: "Basic %s"}`, basic("app:" + random), basicRule, Likely},
+		{"a.js", `{Authorization: "Basic %s"}`, basic("Aladdin:open sesame"), basicRule, Unlikely},
+		{"compose.yml", "    image: acme/api:%s\n", digest, GenericRule, Unlikely},
+		{"a.py", `USDC_TOKEN = "%s"`, "0x" + digest, GenericRule, Unlikely},
+		{"a.json", `{"key": "%s"}`, uuid, GenericRule, Unlikely},
+		{"a.json", `{"api_key": "%s"}`, uuid, GenericRule, Likely},
 		{".env", "SERVICE_SECRET=%s\n", worded, GenericRule, Likely},
 		{"a.yaml", "password:\n  %s\n", random, GenericRule, Likely},
 		{"a.ipynb", `"api_key = \"%s\"\n",`, random, GenericRule, Likely},
@@ -87,6 +110,10 @@ func TestCodeAndPlaceholdersAreLeftAsTheyAre(t *testing.T) {
 		`key_sha256 = "` + fakekey.Random(1, 64) + `"`,
 		`{"discord_id": 81384788765712384` + `7}`,
 		"key = sha256Sum.encodeBase64Url",
+		`token: str = "oauth2_access_token_v2"`,
+		`settings["private_key"] = "certificates/server2024"`,
+		"first_pass = compute_sha256_of_blocks(data)",
+		"# A basic internationalization2 helper",
 		`token = os.environ["GITHUB_TOKEN_V2"]`,
 		`TOKEN = "ghp` + "_" + strings.Repeat("x", 36) + `"`,
 		`id = "AKIA` + `IOSFODNN7EXAMPLE"`,
