@@ -100,13 +100,20 @@ func identity(f models.Finding) string {
 	}
 }
 
+// outgrowsDismissal reports whether a finding on a dependency has become graver since it was dismissed,
+// as when a version with a mild advisory turns out to be malicious.
+func outgrowsDismissal(f models.Finding, e Earlier) bool {
+	return f.Source == models.SourceDependencies && e.dismissed() && !e.Severity.AtLeast(f.Severity)
+}
+
 // fixedByCheck reports whether an earlier finding of a check has been fixed. Only that check can say,
 // by running to its end and not raising the finding again. A credential stays in the history, so it never is.
 func fixedByCheck(e Earlier, in Input) bool {
+	e.State = StateOpen // What is raised again is not fixed, whether or not a dismissal covers it.
 	raisedAgain := slices.ContainsFunc(slices.Concat(matchEarlier(proven(in), []Earlier{e})...),
 		func(match *Earlier) bool { return match != nil })
 	path := e.current(in.Change).Path
-	completed := slices.Contains(in.CompletedChecks, e.Source) && !slices.Contains(in.Unread[e.Source], path) ||
-		len(in.Change.Files) == 0
+	unread := slices.Contains(in.Unread[e.Source], path) || slices.Contains(in.Unread[e.Source], cmp.Or(e.Key, path))
+	completed := slices.Contains(in.CompletedChecks, e.Source) && !unread || len(in.Change.Files) == 0
 	return e.Source != models.SourceSecrets && completed && !raisedAgain && in.inScope(path)
 }

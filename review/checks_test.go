@@ -139,3 +139,69 @@ func TestDismissingACheckFindingHidesNoOtherOnItsLine(t *testing.T) {
 	equal(t, "placements", placements(r), "a.py:1, a.py:1 dismissed")
 	equal(t, "the key that stays open", r.Findings[0].Key, "2")
 }
+
+func TestAMergedFindingFailsIfAnyOfItsPlacesWould(t *testing.T) {
+	in := input(edit("examples/a.py", 1, "+run(query)"), edit("src/a.py", 1, "+run(query)"))
+	lenient, strict := in.Policy, in.Policy
+	lenient.FailOn, strict.FailOn = "none", models.SeverityMajor
+	in.FilePolicy = func(path string) review.Policy {
+		if path == "src/a.py" {
+			return strict
+		}
+		return lenient
+	}
+	in.Proven = []models.Finding{checked(models.SourceSecrets, "1", "examples/a.py", 1, "A key")}
+	equal(t, "the verdict on the example", review.ChecksOnly(in).Verdict, models.VerdictPass)
+	in.Proven = append(in.Proven, checked(models.SourceSecrets, "1", "src/a.py", 1, "A key"))
+	equal(t, "the verdict on both", review.ChecksOnly(in).Verdict, models.VerdictFail)
+	in.Proven[1].StartLine, in.Proven[1].EndLine = 0, 0
+	equal(t, "the verdict once only the history has it there", review.ChecksOnly(in).Verdict, models.VerdictFail)
+}
+
+func TestOnlyAFindingAboutASecretIsMergedIntoIt(t *testing.T) {
+	for title, open := range map[string]int{
+		"Hardcoded GitHub token": 1, "API key is committed to the repository": 1, "Password in source code": 1,
+		"TLS verification is disabled": 2, "The token is compared in variable time": 2,
+	} {
+		for _, quote := range []string{"run(query)", "send(query)"} { // The secret's first place, and its second.
+			in := input(edit("a.py", 1, "+run(query)"), edit("b.py", 1, "+send(query)"))
+			in.Proven = []models.Finding{
+				checked(models.SourceSecrets, "1", "a.py", 1, "Leaked secret (github-pat)"),
+				checked(models.SourceSecrets, "1", "b.py", 1, "Leaked secret (github-pat)"),
+			}
+			in.Proven[1].Code = "send(query)"
+			r := run(t, claiming(claim{Quote: quote, Title: title, Category: "security"}), in)
+			equal(t, title+": "+placements(r), len(r.Open()), open)
+		}
+	}
+}
+
+func TestAnAdvisoryIsNeitherFixedUnreadNorHiddenOnceGraver(t *testing.T) {
+	const source = models.SourceDependencies
+	for name, c := range map[string]struct {
+		state       review.State
+		raised      models.Severity
+		unread      string
+		open, fixed int
+	}{
+		"it was not looked up":      {unread: "1", open: 1},
+		"another was not looked up": {unread: "2", fixed: 1},
+		"dismissed, and the same":   {state: review.StateIgnored, raised: models.SeverityMajor},
+		"dismissed, and now graver": {state: review.StateIgnored, raised: models.SeverityBlocker, open: 1},
+		"resolved, and now graver":  {state: review.StateResolved, raised: models.SeverityBlocker, open: 1},
+	} {
+		in := input(edit("go.mod", 1, "+run(query)"))
+		in.CompletedChecks, in.Unread = []models.Source{source}, map[models.Source][]string{source: {c.unread}}
+		was := checked(source, "1", "go.mod", 1, "It has an advisory")
+		if c.raised != "" {
+			in.Proven = []models.Finding{was}
+			in.Proven[0].Severity = c.raised
+		}
+		was.ID = "0000aaaa"
+		earlier := []review.Earlier{{
+			Finding: was, State: c.state, CurrentPlaces: []review.FollowedPlace{{Place: was.Place(), Rewritten: true}},
+		}}
+		r := review.Conclude(review.Reviewer{}.Recheck(t.Context(), review.ChecksOnly(in), in, earlier), in, earlier)
+		expect.Equal(t, name, []int{len(r.Open()), len(r.Fixed)}, []int{c.open, c.fixed})
+	}
+}

@@ -42,9 +42,15 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	if !r.Complete {
 		r.Verdict = models.VerdictIncomplete
 	}
+	failingKeys := map[string]bool{} // A merged finding with no line, such as a removed secret, leaves no place behind.
+	for _, f := range r.Dropped {
+		if f.Reason == models.ReasonMerged && identity(f) != "" && in.fails(f) {
+			failingKeys[identity(f)] = true
+		}
+	}
 	for _, list := range [][]models.Finding{r.Findings, r.Notes, r.Earlier} {
 		for i, f := range list {
-			list[i].Fails = f.Severity.AtLeast(in.PolicyFor(f.Path).FailOn)
+			list[i].Fails = in.fails(f) || failingKeys[identity(f)]
 			if list[i].Fails {
 				r.Verdict = models.VerdictFail
 			}
@@ -52,6 +58,13 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	}
 	r.Summary = reportSummary(r, len(in.Only) > 0)
 	return r
+}
+
+// fails reports whether a finding fails the review at any of its places, each of which may have its own policy.
+func (in Input) fails(f models.Finding) bool {
+	return slices.ContainsFunc(f.Places(), func(at models.Place) bool {
+		return f.Severity.AtLeast(in.PolicyFor(at.Path).FailOn)
+	})
 }
 
 // Skip returns the report on a pull request that is not reviewed, for a reason

@@ -126,7 +126,7 @@ type matchRule func(f models.Finding, at models.Place, e Earlier, followed Follo
 // matches applies a rule to each of an earlier finding's places. Where either finding has an identity, that decides.
 func (rule matchRule) matches(f models.Finding, at models.Place, e Earlier) bool {
 	if identity(f) != "" || identity(e.Finding) != "" {
-		return identity(f) == identity(e.Finding)
+		return identity(f) == identity(e.Finding) && !outgrowsDismissal(f, e)
 	}
 	return slices.ContainsFunc(e.CurrentPlaces, func(followed FollowedPlace) bool { return rule(f, at, e, followed) })
 }

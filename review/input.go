@@ -42,7 +42,7 @@ type Input struct {
 	// CompletedChecks lists the checks whose findings are all in Proven, so that an earlier one that is not
 	// has been fixed.
 	CompletedChecks []models.Source
-	// Unread holds, for any of those checks, the paths of which that is not true.
+	// Unread holds, for any of those checks, the paths and the keys of findings of which that is not true.
 	Unread map[models.Source][]string
 	// Lessons are from this repository alone, the newest first.
 	Lessons []Lesson

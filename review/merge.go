@@ -31,6 +31,7 @@ func merge(ranked []models.Finding) (kept, merged []models.Finding) {
 		if placed(f) && distance(*first, f) > 0 && f.Source.IsCheck() == first.Source.IsCheck() &&
 			!slices.Contains(first.AlsoAt, place) {
 			first.AlsoAt = append(first.AlsoAt, place)
+			points[i].AlsoAt = first.AlsoAt
 		}
 		if !first.Severity.AtLeast(f.Severity) { // Otherwise merging could turn a failing verdict into a pass.
 			first.Severity = f.Severity
@@ -58,7 +59,7 @@ func (p wordedFinding) repeats(earlier wordedFinding) bool {
 	case p.Source.IsCheck() && (identity(*p.Finding) != "" || identity(*earlier.Finding) != ""):
 		return identity(*p.Finding) == identity(*earlier.Finding)
 	case earlier.Source.IsCheck() && !p.Source.IsCheck():
-		return p.repeatsCheck(earlier, apart)
+		return slices.ContainsFunc(earlier.Places(), func(at models.Place) bool { return p.repeatsCheck(earlier, at) })
 	case !placed(*p.Finding):
 		return p.Path == earlier.Path && p.wording.sameNearby(earlier.wording)
 	case !placed(*earlier.Finding):
@@ -72,16 +73,22 @@ func (p wordedFinding) repeats(earlier wordedFinding) bool {
 	}
 }
 
-// repeatsCheck reports whether a model's finding says what a check has found at the same place. The two
+// aboutLeak matches a title which says that a secret is in the code. Its line may have other flaws of security too.
+var aboutLeak = regexp.MustCompile(`(?i)hard.?cod|REDACTED_|(expos|leak|commit|embed|plain.?text).*` + secretWord +
+	`|` + secretWord + `.*(expos|leak|commit|embed|plain.?text|in (the )?(source|code|repo|file))`)
+
+const secretWord = `(secret|credential|key|token|password)`
+
+// repeatsCheck reports whether a model's finding says what a check has found at one of its places. The two
 // seldom choose the same words, so the test is looser than that between two of the model's.
-func (p wordedFinding) repeatsCheck(checked wordedFinding, apart int) bool {
-	switch {
-	case apart == 0 && checked.Source == models.SourceSecrets && p.Category == checked.Category:
+func (p wordedFinding) repeatsCheck(checked wordedFinding, at models.Place) bool {
+	switch apart := linesApart(p.Place(), at); {
+	case apart == 0 && checked.Source == models.SourceSecrets && aboutLeak.MatchString(p.Title):
 		return true
 	case apart == 0:
 		return p.wording.sameClaim(checked.wording) || p.wording.similarClaim(checked.wording)
 	default:
-		nearby := apart <= nearLines || p.Path == checked.Path && !placed(*p.Finding)
+		nearby := apart <= nearLines || p.Path == at.Path && !placed(*p.Finding)
 		return nearby && p.wording.sameNearby(checked.wording)
 	}
 }

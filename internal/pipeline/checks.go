@@ -92,6 +92,11 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 		}
 		all.addRun(c)
 	}
+	for _, c := range readOnlyChecks() { // One with no file left to read has nothing left to raise.
+		if len(t.Input.Only) == 0 && len(req.wanted([]check.Check{c})) == 0 {
+			all.completed = append(all.completed, c.Source())
+		}
+	}
 	return all, nil
 }
 
@@ -100,8 +105,10 @@ func (req Request) wanted(checks []check.Check) (runs []*checkRun) {
 	in := req.Target.Input
 	for _, c := range checks {
 		// A secret may be in a commit whose file the change no longer has.
-		always := c.Source() == models.SourceSecrets && in.Policy.Checks.Secrets
-		if always || slices.ContainsFunc(req.Target.Paths(), func(path string) bool { return in.Covers(c.Source(), path) }) {
+		covers := func(path string) bool { return in.Covers(c.Source(), path) }
+		inHistory := c.Source() == models.SourceSecrets && (in.Policy.Checks.Secrets ||
+			slices.ContainsFunc(req.Target.Secrets.Leaks, func(l secret.Leak) bool { return covers(l.Path) }))
+		if inHistory || slices.ContainsFunc(req.Target.Paths(), covers) {
 			runs = append(runs, &checkRun{Check: c})
 		}
 	}

@@ -13,8 +13,10 @@ import (
 	"sotto/internal/check"
 	"sotto/internal/config"
 	"sotto/internal/pipeline/target"
+	"sotto/internal/secret"
 	"sotto/internal/testbed/checkbed"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
 	"sotto/models"
 	"sotto/review"
 )
@@ -105,4 +107,24 @@ func TestEveryCheckIsOnByDefaultAndCanBeTurnedOff(t *testing.T) {
 		expect.NoError(t, s.Set("review.checks."+string(c.Source()), "false"))
 		expect.Equal(t, string(c.Source())+" when it is turned off", on(), false)
 	}
+}
+
+func TestChecksThatAreOnOnlyForAPathThatLeftTheChange(t *testing.T) {
+	req := requestWith(t, config.Commands{})
+	in := &req.Target.Input
+	on := in.Policy
+	in.Policy.Checks = review.Checks{}
+	in.FilePolicy = func(path string) review.Policy {
+		if path == "src/a.py" {
+			return on
+		}
+		return in.Policy
+	}
+	req.Target.MaskSecrets(t.Context())
+	leaked := req.Target.Secrets.Learn("src/a.py", fakekey.Token(1))[0]
+	req.Target.Secrets.Leaks = []secret.Leak{{Secret: leaked, Path: "src/a.py", Removed: true}}
+	checked, err := req.runChecks(t.Context())
+	expect.NoError(t, err)
+	expect.Equal(t, "secrets in the history", len(checked.Findings), 1)
+	expect.Equal(t, "a dependency can be fixed", slices.Contains(checked.completed, models.SourceDependencies), true)
 }

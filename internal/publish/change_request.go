@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"slices"
 
 	"sotto/forge"
 	"sotto/internal/publish/marker"
@@ -19,7 +20,8 @@ type changeRequester interface {
 
 // requestsChanges reports whether policy wants changes requested while a finding is open.
 func (p *poster) requestsChanges(f models.Finding) bool {
-	return f.Severity == models.SeverityBlocker && p.Input.PolicyFor(f.Path).RequestChanges
+	wanted := func(at models.Place) bool { return p.Input.PolicyFor(at.Path).RequestChanges }
+	return f.Severity == models.SeverityBlocker && slices.ContainsFunc(f.Places(), wanted)
 }
 
 // updateChangeRequest leaves the pull request with one request for changes, or with none.

@@ -3,6 +3,7 @@ package dependencies
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -58,9 +59,6 @@ func newVersions(changes []*change) (added []newVersion, dropped map[osv.Release
 
 // advisories returns a defect for each new version that has an advisory. The database is opened only if there is one.
 func advisories(ctx context.Context, s config.Settings, changes []*change, result *check.Result) (defects []defect) {
-	if s.OSVDir == "" {
-		return nil
-	}
 	added, dropped := newVersions(changes)
 	if len(added) == 0 {
 		return nil
@@ -68,6 +66,10 @@ func advisories(ctx context.Context, s config.Settings, changes []*change, resul
 	var wanted []osv.Release
 	for _, v := range added {
 		wanted = append(wanted, v.in.osvRelease(v.Package))
+	}
+	if s.OSVDir == "" {
+		noteUnread(wanted, result)
+		return nil
 	}
 	found := lookUp(ctx, s, wanted, dropped, result)
 	// inherited holds the IDs of the advisories that each package had in the versions that were taken out.
@@ -111,8 +113,19 @@ func lookUp(
 	for _, e := range ecosystems {
 		if db.Advisories[e] == 0 {
 			result.Warn("The advisory database has nothing for %s, so its new versions were not looked up.", e)
-			result.Partial = true
+			isOther := func(r osv.Release) bool { return r.Ecosystem != e }
+			noteUnread(slices.DeleteFunc(slices.Clone(added), isOther), result)
 		}
 	}
 	return found
+}
+
+func advisoryKey(r osv.Release) string { return fmt.Sprint("advisory ", r) }
+
+// noteUnread keeps an earlier finding on any of some releases open, since they were not looked up.
+// The lockfile's other findings can still be fixed.
+func noteUnread(releases []osv.Release, result *check.Result) {
+	for _, r := range releases {
+		result.Unread = append(result.Unread, findingKey(advisoryKey(r)))
+	}
 }

@@ -90,3 +90,15 @@ func TestADatabaseThatCannotAnswer(t *testing.T) {
 	expect.Equal(t, "warnings and gaps", fmt.Sprint(result.Warnings, result.Gaps),
 		"[The advisory database has nothing for PyPI, so its new versions were not looked up.] []")
 }
+
+func TestAVersionThatIsNotLookedUpKeepsOnlyItsOwnFindingOpen(t *testing.T) {
+	in := input(t, files{"requirements.txt": "six==1.15.0\n"}, files{"requirements.txt": "six==1.16.0\n"})
+	in.Settings.OSVDir = database(t, "GHSA-1 PyPI six 2 HIGH CVE-1")
+	key := run(t, in).Findings[0].Key
+	for _, dir := range []string{"", database(t, "GHSA-1 npm six 2 HIGH CVE-1")} {
+		in.Settings.OSVDir = dir
+		result := run(t, in)
+		expect.Equal(t, "unread", result.Unread, []string{key})
+		expect.Equal(t, "partial", result.Partial, false)
+	}
+}

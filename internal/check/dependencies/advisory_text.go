@@ -41,7 +41,7 @@ func (v newVersion) defect(advisories []osv.Advisory, inherited osv.Advisory) de
 	}
 	return defect{
 		in: v.in, heading: v.Heading, marks: []string{v.Version, v.Name}, severity: severity,
-		key:   fmt.Sprint("advisory ", v.in.osvRelease(v.Package)),
+		key:   advisoryKey(v.in.osvRelease(v.Package)),
 		title: title, evidence: strings.Join(lines, "\n"), fix: v.remedy(advisories),
 	}
 }

@@ -79,10 +79,14 @@ type defect struct {
 func (d defect) finding() models.Finding {
 	number, text := d.in.lines.find(d.heading, d.marks)
 	return models.Finding{
-		Key: fmt.Sprintf("%.8x", sha256.Sum256([]byte(d.key))), Path: d.in.path, StartLine: number, EndLine: number,
+		Key: findingKey(d.key), Path: d.in.path, StartLine: number, EndLine: number,
 		Code:     render.Shorten(strings.ToValidUTF8(lockfile.Redact(text), "\ufffd"), maxCode),
 		Severity: d.severity, Category: "security", Title: d.title, Evidence: d.evidence, Fix: d.fix,
 	}
+}
+
+func findingKey(defectKey string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(defectKey)))
 }
 
 // show returns text from a lockfile as one short line with no credential.

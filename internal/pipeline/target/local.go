@@ -98,7 +98,11 @@ func Staged(ctx context.Context) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromRepo(ctx, repo, repo.Staged)
+	t, err := fromRepo(ctx, repo, repo.Staged)
+	if err == nil {
+		t.dropMergedLeaks(ctx)
+	}
+	return t, err
 }
 
 // openPatch takes policy and rules from the default branch of the repository that

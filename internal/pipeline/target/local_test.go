@@ -10,6 +10,7 @@ import (
 	"sotto/chunker"
 	"sotto/internal/config"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
 	"sotto/internal/testbed/gitrepo"
 )
 
@@ -124,4 +125,22 @@ func TestOutsideARepository(t *testing.T) {
 	wantError(t, err, ErrInput, "name a patch file")
 	_, err = Local(t.Context(), "typo.patch", nil)
 	wantError(t, err, ErrInput, "no file called typo.patch")
+}
+
+func TestAStagedMergeLeaksOnlyWhatNeitherParentHas(t *testing.T) {
+	repo := gitrepo.New(t)
+	repo.Write("a.py", "one\n")
+	repo.Commit("Start")
+	repo.Git("switch", "--quiet", "--create", "other")
+	repo.Write("b.py", fakekey.Token(1)+"\n")
+	repo.Commit("Add a key")
+	repo.Git("switch", "--quiet", "-")
+	repo.Git("merge", "--quiet", "--no-ff", "--no-commit", "other")
+	repo.Write("b.py", fakekey.Token(1)+"\n"+fakekey.Token(2)+"\n")
+	repo.Git("add", "b.py")
+	t.Chdir(repo.Dir)
+	leaks := configured(t, func() (*Target, error) { return Staged(t.Context()) }).Secrets.Leaks
+	if len(leaks) != 1 || leaks[0].Line != 2 {
+		t.Errorf("want only the key on line 2, got %+v", leaks)
+	}
 }
