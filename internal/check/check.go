@@ -72,7 +72,7 @@ type Result struct {
 	// Partial is true if the check may have missed findings, as when it stopped at a limit. It keeps the check's
 	// earlier findings open, where they would otherwise be fixed by not being raised again. So does a gap.
 	Partial bool
-	// Unread says the same of some paths alone, so that findings on the others can still be fixed.
+	// Unread says the same of only some paths, or of the findings with some keys, so that the others can be fixed.
 	Unread []string
 }
 

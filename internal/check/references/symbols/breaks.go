@@ -63,6 +63,13 @@ type candidate struct {
 	mayBeInherited bool
 }
 
+// isImportOfItsName reports whether a use is what its file imports under that same name.
+func isImportOfItsName(use *Expr) bool {
+	return slices.ContainsFunc(use.file.Top.Members[use.Key], func(member *Symbol) bool {
+		return member.Kind == Alias && member.Target.builtOn(use)
+	})
+}
+
 // examine returns the break that a use of the new side amounts to, if any.
 func examine(use *Expr, changed *leads, before, after *Resolver) (candidate, bool) {
 	p := after.Side.Pair()
@@ -74,6 +81,9 @@ func examine(use *Expr, changed *leads, before, after *Resolver) (candidate, boo
 		return c, false
 	}
 	was := before.suited(use)
+	if was != nil && was.Kind == Alias && was.Path == p.Before(use.file.Path) && isImportOfItsName(use) {
+		was = nil // The import found its own old copy, through a module that imports everything from this one.
+	}
 	if c.mayBeInherited && !after.isRenamed(was) {
 		return c, false
 	}
