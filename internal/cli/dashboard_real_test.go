@@ -123,7 +123,8 @@ func fillDashboard(t *testing.T, dataDir string) {
 		Code: "time.Sleep(backoff << try)", Scores: &models.Scores{}, Reason: models.ReasonLowConfidence, Fingerprint: "v1:a",
 	}
 	report := models.Report{
-		Model: "qwen3.5:9b", Complete: true, Summary: "1 finding in 1 file.", Dropped: []models.Finding{noise},
+		Model: "qwen3.5:9b", Verdict: models.VerdictFail, Complete: true,
+		Summary: "1 finding in 1 file; 1 must be fixed or dismissed.", Dropped: []models.Finding{noise},
 		Files: []models.FileReport{
 			{Path: path, Status: models.StatusModified, Coverage: models.CoverageReviewed, Examined: true},
 			{Path: "go.sum", Status: models.StatusModified, Coverage: models.CoverageSkipped, Reason: models.ReasonLockfile},

@@ -139,10 +139,10 @@ func TestReviewRunsTheAnalysersTheLinterAndTheTests(t *testing.T) {
 	sh := fixShell(t, newScriptedModel(t))
 	sh.dir = g.Dir
 	report := printed[models.Report](sh.run(0, "review", "--run", "--format", "json"))
-	if len(report.Findings) != 2 || report.Findings[1].Path != "m.py" || report.Findings[1].StartLine != 2 ||
+	if len(report.Findings) != 2 || report.Findings[0].Path != "m.py" || report.Findings[0].StartLine != 2 ||
 		report.Dropped[0].Reason != models.ReasonReported {
 		t.Fatalf("the report is %+v", report)
 	}
-	expect.Contains(t, report.Findings[0].Evidence, "ruff reports F821 at other.py:2")
-	expect.Contains(t, report.Findings[1].Title+report.Findings[1].Evidence, "test_two", "assert 2 == 4")
+	expect.Contains(t, report.Findings[1].Evidence, "ruff reports F821 at other.py:2")
+	expect.Contains(t, report.Findings[0].Title+report.Findings[0].Evidence, "test_two", "assert 2 == 4")
 }

@@ -40,8 +40,12 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	moved := strings.Repeat("moved()\n", 20)
 	base := map[string]string{"here.py": moved, "old.py": strings.Repeat("kept()\n", 20), "vendor/a.py": "a()\n"}
+	var lock strings.Builder
+	for i := range 6667 {
+		fmt.Fprintf(&lock, "[[package]]\nname = \"locked-%d\"\nversion = \"1.0\"\n", i)
+	}
 	head := map[string]string{
-		"here.py": forgebed.Deleted, "there.py": moved, "poetry.lock": strings.Repeat("locked()\n", 20_001),
+		"here.py": forgebed.Deleted, "there.py": moved, "poetry.lock": lock.String(),
 		"old.py": forgebed.Deleted, "zoo.py": base["old.py"] + "boom(\"major\")\n",
 	}
 	for i := range 300 {
@@ -57,7 +61,7 @@ func TestAHugePullRequestSpendsNothingOnLockfilesOrMoves(t *testing.T) {
 	if c := conversationOf(t, bed, pr).expect(t, 1, 1).inline[0]; c.Path != "zoo.py" || c.Line != 21 {
 		t.Errorf("the comment is %+v", c)
 	}
-	for _, code := range []string{"moved()", "locked()", "vendored()"} {
+	for _, code := range []string{"moved()", "locked-", "vendored()"} {
 		if slices.ContainsFunc(model.Calls(), func(c fakemodel.Call) bool {
 			return strings.Contains(c.System+c.Prompt, code)
 		}) {

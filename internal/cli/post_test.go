@@ -64,7 +64,8 @@ func TestPostOnceFromAFork(t *testing.T) {
 			Fork: true, Title: "Charge for delivery", Body: fmt.Sprint("Fixes #", bed.AddIssue("Delivery is free", "").Number),
 			Base: map[string]string{"cart.py": cartBefore, "AGENTS.md": "Never use floats.\n", "latin1.py": "caf\xe9()\n"},
 			Head: map[string]string{
-				"café.py": cartAfter, "cart.py": forgebed.Deleted, "tax.py": "boom(\"minor\")\n", "go.sum": "x\n",
+				"café.py": cartAfter, "cart.py": forgebed.Deleted, "tax.py": "boom(\"minor\")\n",
+				"go.sum":    "example.com/a v1.0.0 h1:AAAA\n",
 				"latin1.py": "caf\xe9()\ntea()\n", ".sotto.yaml": "review: {ignore: ['*']}\n",
 			},
 		})

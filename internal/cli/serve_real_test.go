@@ -24,7 +24,8 @@ func TestRealModelReviewsWhatGiteaDeliversAndSeesItFixed(t *testing.T) {
 	awaitStatus(t, bed, pr.Head(), forge.StateSuccess, "1 finding")
 	expect.Equal(t, "line", conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Line, meanLine)
 
-	awaitStatus(t, bed, pr.Push(files{"mean.py": meanBefore, "go.sum": "x\n"}), forge.StateSuccess, "")
+	head := pr.Push(files{"mean.py": meanBefore, "go.sum": "example.com/a v1.0.0 h1:AAAA\n"})
+	awaitStatus(t, bed, head, forge.StateSuccess, "")
 	expect.Contains(t, conversationOf(t, bed, pr).expect(t, 1, 1).inline[0].Body, "**Fixed**")
 }
 

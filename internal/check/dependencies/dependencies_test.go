@@ -97,6 +97,14 @@ func TestOnlyALockfileThatTheChangeBreaksIsAGap(t *testing.T) {
 		"mended/Cargo.lock could not be read before the change", "flake.lock were not checked")
 }
 
+func TestANewFileWithOnlyALockfilesNameIsNoGap(t *testing.T) {
+	_, cargo := fixture(t, "cargo")
+	result := run(t, input(t, files{"a.txt": "a\n"}, files{"go.sum": "x\n", "Cargo.lock": "<<<<<<< ours\n" + cargo}))
+	expect.Equal(t, "gaps", result.Gaps,
+		[]string{"The lockfile Cargo.lock could not be read, as it is not valid in its format."})
+	expect.Contains(t, strings.Join(result.Warnings, "\n"), "go.sum has a lockfile's name")
+}
+
 func TestALargeChangeGivesABoundedResult(t *testing.T) {
 	var before, after strings.Builder
 	for i := range maxFindings + 1 {

@@ -3,6 +3,7 @@ package dependencies
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"path"
@@ -88,8 +89,8 @@ func (r *reader) read(ctx context.Context, file models.File) *change {
 	c := &change{path: file.Path, status: file.Status, ecosystem: format.Ecosystem}
 	var oldErr, newErr error
 	c.before, oldErr = r.readBefore(ctx, file, format.Ecosystem)
+	var text string
 	if file.Status != models.StatusDeleted {
-		var text string
 		if text, newErr = r.text(ctx, file, models.LineRemoved); newErr == nil {
 			c.after, newErr = format.Read(text)
 			c.lines = linesOfFile(text, file)
@@ -99,6 +100,11 @@ func (r *reader) read(ctx context.Context, file models.File) *change {
 	case oldErr == nil && newErr == nil:
 		return c
 	case errors.Is(cmp.Or(newErr, oldErr), errNoRepository):
+	case file.Status == models.StatusAdded && len(c.before) == 0 && errors.Is(newErr, lockfile.ErrSyntax) &&
+		!json.Valid([]byte(lockfile.Clean(text))) && len(format.ReadExcerpt(text)) == 0:
+		// The model reads such a file, as it would any other.
+		r.result.Warn("%s has a lockfile's name, but no package could be found in it.", show(file.Path))
+		return nil
 	case oldErr == nil: // Otherwise an author could hide a change by breaking the file, or by padding it.
 		r.result.Gap("The lockfile %s could not be read, as %s.", show(file.Path), cause(newErr))
 	default:
