@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"sotto/internal/account"
 	"sotto/internal/config"
@@ -16,6 +17,9 @@ import (
 	"sotto/internal/testbed/realmodel"
 	"sotto/models"
 )
+
+// demoConfidence replaces the default --min-confidence, which a small model seldom reaches.
+const demoConfidence = "60"
 
 // demo fetches what it needs, reviews a pull request on a throwaway Gitea, and shows what was posted.
 func (w workspace) demo(ctx context.Context, choice string) error {
@@ -59,10 +63,8 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 func (w workspace) introduce(m model) {
 	fmt.Fprintf(w.out, "The demo opens a pull request with a security hole and a leaked token on a throwaway Gitea,\n"+
 		"and has sotto review it with %s. Both servers run on this machine's loopback.\n\n", m.name)
-	if m.files != nil {
-		fmt.Fprintf(w.out, "%s is far smaller than a team should use.\n"+
-			"`make demo MODEL=qwen3.5:9b` picks another; see docs/running/models.md.\n\n", m.source)
-	}
+	fmt.Fprintf(w.out, "It lowers --min-confidence to %s, because its own model is far smaller than a team should use.\n"+
+		"`make demo MODEL=qwen3.5:9b` picks another; see docs/running/models.md.\n\n", demoConfidence)
 }
 
 // review runs the built program as a user would. Ollama runs only meanwhile, so that browsing holds no memory.
@@ -72,14 +74,10 @@ func (w workspace) review(ctx context.Context, m model, gitea *realgitea.Server,
 		return err
 	}
 	defer ollama.Stop()
-	fmt.Fprintf(
-		w.out,
-		"On a CPU, the review can take some minutes.\n$ sotto review %s --post --model %s\n",
-		pr.url,
-		m.name,
-	)
+	args := []string{"review", pr.url, "--post", "--model", m.name, "--min-confidence", demoConfidence}
+	fmt.Fprintf(w.out, "On a CPU, the review can take some minutes.\n$ sotto %s\n", strings.Join(args, " "))
 	env := []string{"SOTTO_MODEL_URL=" + ollama.URL, "SOTTO_GITEA_URL=" + gitea.URL, "SOTTO_GITEA_TOKEN=" + pr.bot.Token}
-	return w.sotto(ctx, env, "review", pr.url, "--post", "--model", m.name)
+	return w.sotto(ctx, env, args...)
 }
 
 // showPosted reads the pull request as its author, who sees only what has really been published.
