@@ -42,8 +42,8 @@ func (w workspace) demo(ctx context.Context, choice string) error {
 	if err != nil {
 		return fmt.Errorf("open the pull request: %w", err)
 	}
-	fmt.Fprintf(w.out, "Opened %s, which adds this to %s:\n%s\n", pr.url, demoFile,
-		indent(fmt.Sprintf(demoAddition, "(a made-up token)")))
+	fmt.Fprintf(w.out, "Opened %s, which puts a made-up token in %s, and adds this to %s:\n%s\n",
+		pr.url, demoSecretFile, demoFile, indent(demoAddition))
 
 	if err := w.review(ctx, m, gitea, pr); err != nil {
 		return err

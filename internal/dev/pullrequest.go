@@ -10,11 +10,12 @@ import (
 	"sotto/internal/testbed/realgitea"
 )
 
-// The demo's change: a file, and the lines that are added to it. They have an SQL injection for the
-// model to find, and a place for a token, which a check finds.
+// The demo's change: a file, the lines with an SQL injection that are added to it for the model to find, and
+// a new file with a token for a check to find.
 const (
-	demoFile = "shop.py"
-	demoBase = `import sqlite3
+	demoFile       = "shop.py"
+	demoSecretFile = "settings.py"
+	demoBase       = `import sqlite3
 
 from flask import Flask, request
 
@@ -28,9 +29,6 @@ def list_products():
     return db.execute("SELECT id, name FROM products LIMIT 20 OFFSET ?", (page * 20,)).fetchall()
 `
 	demoAddition = `
-GITHUB_TOKEN = "%s"
-
-
 @app.get("/search")
 def search_products():
     name = request.args["name"]
@@ -67,7 +65,9 @@ func openPullRequest(ctx context.Context, gitea *realgitea.Server) (pr pullReque
 	}
 	const title = "Add a product search"
 	if _, err := gitea.PushFiles(ctx, repo, "main", "search", title,
-		map[string]string{demoFile: demoBase + fmt.Sprintf(demoAddition, madeUpToken())}); err != nil {
+		map[string]string{
+			demoFile: demoBase + "\n" + demoAddition, demoSecretFile: fmt.Sprintf("GITHUB_TOKEN = %q\n", madeUpToken()),
+		}); err != nil {
 		return pr, err
 	}
 	opened, err := gitea.OpenPullRequest(ctx, pr.author, repo, "search", title,
