@@ -5,6 +5,8 @@ export MODEL
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PACKAGES ?= ./...
 TOOLS := .tools/bin
+# The linter's cache holds absolute paths. Shared between checkouts, it reports on files that may no longer exist.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
 .PHONY: build dist grammars demo test lint bench clean dev
 
