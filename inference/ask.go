@@ -61,13 +61,17 @@ type Answer struct {
 	// Probabilities has an entry for each of the request's choices, and sums to
 	// 1. It is nil if the server gave none, or none for any choice.
 	Probabilities map[string]float64
-	Usage         Usage
+	// MemberProbabilities has the same for each member of an answer that is an object of choices, by the member's name.
+	MemberProbabilities map[string]map[string]float64
+	Usage               Usage
 }
 
 // Usage is the cost of a request, with its retries.
 type Usage struct {
 	Calls, PromptTokens, OutputTokens int
-	Duration                          time.Duration // spent in calls, not in waiting for a free server
+	// CachedTokens is the part of PromptTokens that the server took from its cache, or 0 if it does not say.
+	CachedTokens int
+	Duration     time.Duration // spent in calls, not in waiting for a free server
 }
 
 // Ask returns the model's checked answer. Temporary faults are retried, on another

@@ -15,6 +15,8 @@ type Relation string
 const (
 	// RelationCallers is for code that uses something whose signature the change alters, or that it removes.
 	RelationCallers Relation = "callers"
+	// RelationUses is for text that still has a column, key, route, flag or variable that the change drops or renames.
+	RelationUses Relation = "uses"
 	// RelationDefinitions is for the definitions of what the added lines call.
 	RelationDefinitions Relation = "definitions"
 	// RelationADRs is for the architecture decision records that match the change.
@@ -28,4 +30,8 @@ const (
 type Snippet struct {
 	Path string
 	Text string
+	// Reason, unless empty, says in a few words why it is shown, as in "calls find_user, whose result changed".
+	Reason string
+	// Weight is from 0 to 1, and higher the likelier the snippet is to show a defect. It ranks snippets of all relations.
+	Weight float64
 }

@@ -40,6 +40,8 @@ type Report struct {
 	Calibrated bool `json:"calibrated"`
 	// Summary is a sentence or two, written by sotto and not by the model.
 	Summary string `json:"summary"`
+	// Overview is nil if policy turns it off, the change is trivial, or the model gave none.
+	Overview *Overview `json:"overview,omitempty"`
 	// Warnings are things to know about the review as a whole, such as a change
 	// that is large enough to split.
 	Warnings []string `json:"warnings"`
@@ -58,6 +60,17 @@ type Report struct {
 	// Dependencies is left out of the JSON if no package was added, removed or moved by a major version.
 	Dependencies Dependencies `json:"dependencies,omitzero"`
 	Usage        Usage        `json:"usage"`
+}
+
+// An Overview introduces a change to the person who reviews it. It has no part in
+// the verdict. Its text is the model's: escape it wherever it is shown.
+type Overview struct {
+	// Summary says in two or three sentences what the change does.
+	Summary string `json:"summary"`
+	// LookFirst, unless empty, says where to start reading, and why.
+	LookFirst string `json:"look_first"`
+	// Unmentioned, unless empty, is what the change does and its description does not say.
+	Unmentioned string `json:"unmentioned"`
 }
 
 // Open returns every finding that is neither fixed, dismissed nor dropped.
@@ -109,12 +122,16 @@ func (f FileReport) Complete() bool {
 
 // Usage is what a review cost. An answer from the cache counts in CachedCalls alone.
 type Usage struct {
-	Calls        int     `json:"calls"`
-	CachedCalls  int     `json:"cached_calls"`
-	PromptTokens int     `json:"prompt_tokens"`
-	OutputTokens int     `json:"output_tokens"`
-	ModelSeconds float64 `json:"model_seconds"`
-	WallSeconds  float64 `json:"wall_seconds"`
+	Calls        int `json:"calls"`
+	CachedCalls  int `json:"cached_calls"`
+	PromptTokens int `json:"prompt_tokens"`
+	// CachedTokens is the part of PromptTokens that the model server says it did not have to read again.
+	CachedTokens int `json:"cached_tokens,omitempty"`
+	OutputTokens int `json:"output_tokens"`
+	// OverviewTokens is the part of OutputTokens that went into the overview.
+	OverviewTokens int     `json:"overview_tokens,omitempty"`
+	ModelSeconds   float64 `json:"model_seconds"`
+	WallSeconds    float64 `json:"wall_seconds"`
 }
 
 // A Plan shows what a review would send to the model. Its lists are never nil.
@@ -130,6 +147,17 @@ type Plan struct {
 	Budget int            `json:"budget"`
 	Files  []PlannedFile  `json:"files"`
 	Chunks []PlannedChunk `json:"chunks"`
+	Calls  []PlannedCall  `json:"calls"`
+}
+
+// A PlannedCall is one request that asks the model for defects. The judge's requests depend on its answer.
+type PlannedCall struct {
+	// Paths are the files whose chunks it holds.
+	Paths []string `json:"paths"`
+	// Tokens is an estimate for System and Prompt together.
+	Tokens int    `json:"tokens"`
+	System string `json:"system,omitempty"`
+	Prompt string `json:"prompt,omitempty"`
 }
 
 // A PlannedFile has the coverage that a file gets if every call succeeds.

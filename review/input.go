@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"time"
 
 	"sotto/chunker"
 	"sotto/inference"
@@ -30,6 +31,13 @@ type Input struct {
 	// into, so that an author sets no rules.
 	Target Tree
 	Index  Index
+	// Lookup fetches, for the judge, the code that a finding depends on.
+	Lookup Lookup
+	// Today is the date that the model is told. If it is zero, the clock is read.
+	Today time.Time
+	// Versions returns the languages and frameworks that hold for a file after the change, as in "Go 1.26".
+	// Whoever wrote the change may have written them.
+	Versions func(ctx context.Context, path string) []string
 	// Syntax tests suggestions, and claims about names. Without it, no such claim is dropped before the judge.
 	Syntax Syntax
 	// Diagnostics are shown to the model, and findings that repeat one are dropped.
@@ -73,6 +81,13 @@ type Tree interface {
 type Index interface {
 	// Related returns snippets for the changed lines of part, most useful first.
 	Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error)
+}
+
+// A Lookup finds code by name. It must be safe for concurrent use.
+type Lookup interface {
+	// Lookup returns, as it is after the change, the code that a finding at a line of a file depends on, most useful
+	// first. The text in names is a model's: the names of functions, types, variables or files, perhaps among words.
+	Lookup(ctx context.Context, path string, line int, names string) ([]models.Snippet, error)
 }
 
 // A Syntax answers questions from a file's syntax tree. Each answer is false unless the tree proves it.
