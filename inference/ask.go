@@ -37,8 +37,8 @@ type Request struct {
 	Temperature float64
 	// Think lets a model that can think do so first. Other models ignore it.
 	Think bool
-	// Choices are the values that the answer's last scalar may take, such as
-	// "true" and "false". Setting them asks for [Answer.Probabilities].
+	// Choices are the values that the answer's last scalar, or each of its members, may take, such as
+	// "true" and "false". Setting them asks for [Answer.Probabilities] and [Answer.MemberProbabilities].
 	Choices []string
 	// Affinity is a key shared by requests that start with the same long text.
 	// They go to the server that last had the key, if it is free.
@@ -62,6 +62,7 @@ type Answer struct {
 	// 1. It is nil if the server gave none, or none for any choice.
 	Probabilities map[string]float64
 	// MemberProbabilities has the same for each member of an answer that is an object of choices, by the member's name.
+	// A member for which the server gave none is left out.
 	MemberProbabilities map[string]map[string]float64
 	Usage               Usage
 }
@@ -232,5 +233,9 @@ func (q *question) read(reply completion) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	return Answer{Text: checked, Probabilities: probabilities(text, reply.tokens, q.request.Choices)}, nil
+	return Answer{
+		Text:                checked,
+		Probabilities:       probabilities(text, reply.tokens, q.request.Choices),
+		MemberProbabilities: memberProbabilities(text, reply.tokens, q.request.Choices),
+	}, nil
 }

@@ -53,7 +53,8 @@ type completion struct {
 	text, thinking string
 	tokens         []token
 	finishReason   string // "stop", "length", or empty if the reply just ended
-	promptTokens   int
+	promptTokens   int    // the whole prompt, with its cached tokens
+	cachedTokens   int
 	outputTokens   int
 }
 

@@ -1,6 +1,7 @@
 package inference
 
 import (
+	"encoding/json"
 	"math"
 	"regexp"
 	"slices"
@@ -19,6 +20,9 @@ type token struct {
 // probability is at most 1 whatever a server says, so that no sum overflows.
 func (t token) probability() float64 { return math.Exp(min(t.Logprob, 0)) }
 
+// beforeValue is what may stand before a value without changing it.
+const beforeValue = " \t\r\n\"'"
+
 // scalar matches JSON's strings and bare words. No valid text ends with a key,
 // so the last match is the last value.
 var scalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[\pL\pN_-]+(?:\.\pN+)?`)
@@ -28,8 +32,76 @@ func probabilities(answer string, tokens []token, choices []string) map[string]f
 	if len(choices) == 0 {
 		return nil
 	}
-	tokens, lead := fromLastScalar(answer, tokens)
-	weights := weigh(tokens, lead, "", choices)
+	if found := locateScalars(answer, tokens); len(found) > 0 {
+		return found[0].probabilities(tokens, choices)
+	}
+	return nil
+}
+
+// memberProbabilities weighs the choices at the value of each member of an object, if that value is one of them.
+func memberProbabilities(answer string, tokens []token, choices []string) map[string]map[string]float64 {
+	if len(choices) == 0 {
+		return nil
+	}
+	members := map[string]map[string]float64{}
+	found := locateScalars(answer, tokens)
+	for i := len(found) - 1; i > 0; i-- {
+		key, value := found[i], found[i-1]
+		var name string
+		if strings.TrimSpace(key.after) != ":" || json.Unmarshal([]byte(key.text), &name) != nil ||
+			!slices.Contains(choices, strings.Trim(value.text, `"`)) {
+			continue
+		}
+		if weights := value.probabilities(tokens, choices); weights != nil {
+			members[name] = weights
+		}
+	}
+	if len(members) == 0 {
+		return nil
+	}
+	return members
+}
+
+// A locatedScalar is a key or a value of the answer, as it stands among the reply's tokens.
+type locatedScalar struct {
+	text   string
+	offset int    // in the text of all the tokens
+	after  string // what stands between it and the next scalar
+}
+
+// locateScalars finds the answer's scalars among the tokens, last first. It works from the
+// end, because thinking comes first and servers leave some of its tokens out. It stops
+// where the tokens part from the answer, so that nothing in the thinking is taken for a value.
+func locateScalars(answer string, tokens []token) (found []locatedScalar) {
+	var stream strings.Builder
+	for _, t := range tokens {
+		stream.WriteString(t.Text)
+	}
+	rest := stream.String()
+	for _, text := range slices.Backward(scalar.FindAllString(answer, -1)) {
+		offset := strings.LastIndex(rest, text)
+		if offset < 0 {
+			break
+		}
+		after := rest[offset+len(text):]
+		if len(found) > 0 && strings.Trim(after, " \t\r\n:,{}[]") != "" {
+			break
+		}
+		found, rest = append(found, locatedScalar{text, offset, after}), rest[:offset]
+	}
+	return found
+}
+
+// probabilities weighs the choices at the token in which the value starts. It returns nil if none has any weight.
+func (s locatedScalar) probabilities(tokens []token, choices []string) map[string]float64 {
+	offset := s.offset
+	if s.text[0] == '"' {
+		offset++
+	}
+	for offset >= len(tokens[0].Text) {
+		offset, tokens = offset-len(tokens[0].Text), tokens[1:]
+	}
+	weights := weigh(tokens, tokens[0].Text[:offset], "", choices)
 	total := 0.0
 	for _, weight := range weights {
 		total += weight
@@ -44,36 +116,6 @@ func probabilities(answer string, tokens []token, choices []string) map[string]f
 	return result
 }
 
-// fromLastScalar returns the tokens from the one in which the value starts, and
-// what precedes the value within that token. It works from the end, because
-// thinking comes first and servers leave some of its tokens out.
-func fromLastScalar(answer string, tokens []token) (rest []token, lead string) {
-	places := scalar.FindAllStringIndex(answer, -1)
-	if len(places) == 0 {
-		return nil, ""
-	}
-	place := places[len(places)-1]
-	var stream strings.Builder
-	for _, t := range tokens {
-		stream.WriteString(t.Text)
-	}
-	value := answer[place[0]:place[1]]
-	offset := strings.LastIndex(stream.String(), value)
-	if offset < 0 {
-		return nil, ""
-	}
-	if value[0] == '"' {
-		offset++
-	}
-	for i, t := range tokens {
-		if offset < len(t.Text) {
-			return tokens[i:], t.Text[:offset]
-		}
-		offset -= len(t.Text)
-	}
-	return nil, ""
-}
-
 // weigh sums, for each choice, the first step's tokens that begin it, given what
 // is already said of the value. If the token that was written begins several
 // choices, the next step shares out its weight.
@@ -84,7 +126,12 @@ func weigh(tokens []token, lead, said string, choices []string) []float64 {
 	}
 	written, options := tokens[0], tokens[0].Top
 	spell := func(t token) string {
-		return strings.ToLower(strings.TrimLeft(said+strings.TrimPrefix(t.Text, lead), " \t\r\n\"'"))
+		// A token without what precedes the value, such as a colon, goes on with the key instead.
+		rest, ok := strings.CutPrefix(t.Text, strings.TrimRight(lead, beforeValue))
+		if !ok {
+			return ""
+		}
+		return strings.ToLower(strings.TrimLeft(said+rest, beforeValue))
 	}
 	// The schema can force a token from outside the list. Alone, it would look certain.
 	listed := slices.ContainsFunc(options, func(t token) bool { return t.Text == written.Text })

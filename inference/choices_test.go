@@ -1,7 +1,10 @@
 package inference
 
 import (
+	"maps"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 )
 
@@ -73,6 +76,69 @@ func TestProbabilities(t *testing.T) {
 			same = same && math.Abs(got[choice]-want) < 1e-9
 		}
 		if !same {
+			t.Errorf("%s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
+
+func TestMemberProbabilities(t *testing.T) {
+	t.Parallel()
+	plain := func(texts ...string) (tokens []token) {
+		for _, text := range texts {
+			tokens = append(tokens, step(text, odds{text: .5, "9": .5}))
+		}
+		return tokens
+	}
+	one := func(text string, top odds) []token { return []token{step(text, top)} }
+	first, second := one("2", odds{"2": .3, "3": .1}), one("1", odds{"1": .1, "0": .1})
+	both := map[string]odds{"claim_1": {"2": .75, "3": .25}, "claim_2": {"1": .5, "0": .5}}
+	const answer = `{"claim_1":2,"claim_2":1}`
+	for name, c := range map[string]struct {
+		answer string
+		tokens []token
+		want   map[string]odds
+	}{
+		"digits in the keys, after thinking that has the answer": {
+			answer,
+			slices.Concat(plain(`"so {"claim_1":`, "2", `,"claim_2":`, "1", "}</think>", `{"claim_`, "1", `":`), first,
+				plain(`,"claim_`, "2", `":`), second, plain("}", "<|im_end|>")),
+			both,
+		},
+		"white space that the text lacks": {
+			answer,
+			slices.Concat(plain("{\n ", `"claim_1"`, " :", " "), first, plain(",\n", `"claim_2":`),
+				one(" 1", odds{" 1": .2, "0\n": .2, " ": .6}), plain("\n}")),
+			both,
+		},
+		"punctuation and digit in one token": {
+			answer,
+			slices.Concat(plain(`{"claim_1`), one(`":2,"`, odds{`":2,"`: .3, `": 3`: .1, "0": .6}), plain(`claim_2":`),
+				one("1}", odds{"1}": .2, "0,": .2})),
+			both,
+		},
+		"the answer's first tokens are left out": {
+			answer,
+			slices.Concat(plain(`{"claim_1":`, "2", "}?</think>", `,"claim_2":`), second, plain("}")),
+			map[string]odds{"claim_2": both["claim_2"]},
+		},
+		"a value is left out, and a key has its digit": {`{"claim_1":1}`, plain(`{"claim_`, "1", `":`, "}"), nil},
+		"a member that is no choice": {
+			`{"why":"2 \"claim_1\":2","claim_1":"2"}`,
+			slices.Concat(plain(`{"why":"`, "2", ` \"claim_1\":`, "2", `","claim_1":"`), first, plain(`"}`)),
+			map[string]odds{"claim_1": both["claim_1"]},
+		},
+		"no object": {"2", first, nil},
+		"no tokens": {answer, nil, nil},
+	} {
+		got := memberProbabilities(c.answer, c.tokens, strings.Split("0123456789", ""))
+		if !maps.EqualFunc(got, c.want, func(got, want odds) bool {
+			for choice, probability := range got {
+				if math.Abs(probability-want[choice]) > 1e-9 {
+					return false
+				}
+			}
+			return len(got) == 10
+		}) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
 	}

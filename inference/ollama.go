@@ -93,6 +93,9 @@ func (r *ollamaReply) add(piece api.GenerateResponse) error {
 	if piece.Done {
 		r.result.finishReason = piece.DoneReason
 		r.result.promptTokens, r.result.outputTokens = piece.PromptEvalCount, piece.EvalCount
+		if cached := piece.PromptEvalCachedCount; cached != nil {
+			r.result.cachedTokens = *cached
+		}
 	}
 	return nil
 }

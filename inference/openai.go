@@ -60,6 +60,13 @@ type chatEvent struct {
 	Usage struct {
 		Prompt     int `json:"prompt_tokens"`
 		Completion int `json:"completion_tokens"`
+		Details    struct {
+			Cached int `json:"cached_tokens"`
+		} `json:"prompt_tokens_details"`
+	}
+	// Timings are llama-server's, whose older builds give the cached tokens only here.
+	Timings struct {
+		Cached int `json:"cache_n"`
 	}
 }
 
@@ -92,6 +99,7 @@ func readEvents(body io.Reader, progress func(text, thinking string)) (completio
 			progress(text.String(), thinking.String())
 		}
 		result.promptTokens = cmp.Or(event.Usage.Prompt, result.promptTokens)
+		result.cachedTokens = cmp.Or(event.Usage.Details.Cached, event.Timings.Cached, result.cachedTokens)
 		result.outputTokens = cmp.Or(event.Usage.Completion, result.outputTokens)
 	}
 	result.text, result.thinking = text.String(), thinking.String()

@@ -52,6 +52,7 @@ func (q *question) attempt(ctx context.Context, e endpoint, b backend) (completi
 	reply, err := b.complete(limited, q.call)
 	q.usage.Calls++
 	q.usage.PromptTokens += reply.promptTokens
+	q.usage.CachedTokens += max(0, min(reply.cachedTokens, reply.promptTokens))
 	q.usage.OutputTokens += reply.outputTokens
 	q.usage.Duration += time.Since(start)
 	switch {
