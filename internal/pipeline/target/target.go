@@ -70,15 +70,21 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 	if t.Syntax == nil {
 		t.Syntax = syntax.NewParser(s.CacheDir)
 	}
+	t.AddContext()
+	t.Input.Policy = s.Policy(repo, t.Subject, "")
+	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
+	return nil
+}
+
+// AddContext gives the input all that is read from the repository around the change. Configure calls it, and so must
+// whoever puts a target together by hand. Syntax must be set.
+func (t *Target) AddContext() {
 	if t.Diff != nil {
 		t.Input.Source, t.Input.Index = related.NewSource(t.Diff, t.Syntax), related.New(t.Diff, t.Input.Change, t.Syntax)
 	} else if t.repo != nil {
 		t.Input.Source = related.NewSource(t.repo.WorkTree(), t.Syntax)
 	}
 	t.Input.IsLockfile = isLockfile
-	t.Input.Policy = s.Policy(repo, t.Subject, "")
-	t.Input.FilePolicy = func(path string) review.Policy { return s.Policy(repo, t.Subject, path) }
-	return nil
 }
 
 // Learns reports whether the policy applies lessons to any file of the change.
