@@ -18,11 +18,14 @@ import (
 
 const readTimeout = time.Minute
 
-// To callers, both of these are fs.ErrNotExist.
-var (
-	errMissing = fmt.Errorf("%w", fs.ErrNotExist)
-	errFolder  = fmt.Errorf("%w", fs.ErrNotExist)
-)
+// To callers, errMissing is fs.ErrNotExist.
+var errMissing = fmt.Errorf("%w", fs.ErrNotExist)
+
+// A folderError says that a name leads to a tree. To callers, it is fs.ErrNotExist.
+type folderError struct{ tree string }
+
+func (folderError) Error() string { return fs.ErrNotExist.Error() }
+func (folderError) Unwrap() error { return fs.ErrNotExist }
 
 // An objectReader reads files through one long-lived git process, which it
 // starts when needed.
@@ -140,7 +143,7 @@ func (b *batch) ask(name string) ([]byte, error) {
 	case "blob":
 		return content[:size], nil
 	case "tree":
-		return nil, errFolder
+		return nil, folderError{tree: fields[0]}
 	default:
 		return nil, fs.ErrNotExist
 	}

@@ -56,7 +56,30 @@ func (t *Tree) ReadUnmasked(ctx context.Context, path string) ([]byte, error) {
 // HasFolder reports whether the tree has a folder at a path. It is false if git fails.
 func (t *Tree) HasFolder(ctx context.Context, path string) bool {
 	_, err := t.ReadFile(ctx, path)
-	return errors.Is(err, errFolder)
+	return errors.As(err, new(folderError))
+}
+
+// Files returns the paths of the files under some folders, at any depth. A folder may be a symbolic link within the
+// tree. One that does not exist is skipped, without starting a process.
+func (t *Tree) Files(ctx context.Context, folders ...string) (paths []string, err error) {
+	for _, folder := range folders {
+		_, err := t.ReadUnmasked(ctx, folder)
+		found, ok := errors.AsType[folderError](err)
+		if !ok {
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
+			continue
+		}
+		names, err := t.repo.scratch.withTimeout(searchTimeout).list(ctx, 0, "ls-tree", "-r", "-z", "--name-only", found.tree)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range names {
+			paths = append(paths, folder+"/"+name)
+		}
+	}
+	return paths, nil
 }
 
 func (t *Tree) resolve(ctx context.Context) (sha string, err error) {

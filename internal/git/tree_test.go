@@ -51,6 +51,10 @@ func TestReadFile(t *testing.T) {
 			}
 		}
 	}
+	listed := must(r.Tree("HEAD").Files(t.Context(), "none", "dir", "via", "out", "AGENTS.md"))(t)
+	if got := strings.Join(listed, ","); got != "dir/a 1,dir/up,via/a 1,via/up" {
+		t.Errorf("listed %s", got)
+	}
 	if _, err := r.Tree("nope").ReadFile(t.Context(), "AGENTS.md"); !errors.Is(err, ErrUnknownRevision) {
 		t.Errorf("got %v", err)
 	}
