@@ -74,7 +74,7 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 	f.StringArrayVar(&o.models, "model", nil, "A `model` to measure. Repeat it to compare models.")
 	f.StringArrayVar(&o.with, "with", nil,
 		"Also measure with these `settings`, as \"key=value key=value\". May be repeated.")
-	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: one prompt a file, and no judge.")
+	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: the whole change in one prompt.")
 	f.BoolVar(&o.noModel, "no-model", false, "Measure the checks alone, with no model.")
 	f.BoolVar(&o.run, "run", false, "Also run the analysers, in a sandbox.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)

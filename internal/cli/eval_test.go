@@ -95,7 +95,7 @@ func TestTheBaselineTakesTheModelAtItsWord(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
-	if calls := runs[2].Results[1].Cost.Calls; calls != 2 {
+	if calls := runs[2].Results[1].Cost.Calls; calls != 1 {
 		t.Errorf("the baseline took %d calls for two files", calls)
 	}
 }

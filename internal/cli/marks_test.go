@@ -111,6 +111,10 @@ func findingsFor(marks [][]string, list schema) string {
 		known := map[string]any{
 			"line": baselineLine, "comment": "See " + code, "title": titles[severity], "evidence": "See " + code,
 			"quote": code, "fix": "Call calm instead.", "suggestion": "calm()", "category": "bug", "severity": severity,
+			"confidence": 90,
+		}
+		if paths := list.Items.Properties["path"].Enum; len(paths) > 0 {
+			known["path"] = paths[0]
 		}
 		finding := map[string]any{}
 		for name := range list.Items.Properties {

@@ -59,6 +59,8 @@ type Defect struct {
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line"`
 	Note      string `json:"note"`
+	// Needs, unless empty, says what a reviewer has to read to see it: "hunk", "file" or "repo".
+	Needs string `json:"needs,omitempty"`
 }
 
 // Unlabelled returns a case of a change that nobody has read for defects yet.

@@ -70,7 +70,7 @@ func TestFromHistoryReversesAFix(t *testing.T) {
 		t.Fatalf("got %q, want %s and %s", ids, fix, clean)
 	}
 	bug := cases[0]
-	if want := []Defect{{"src/a.go", 20, 20, "Fix the crash on an empty list"}}; !slices.Equal(bug.Expected, want) ||
+	if want := []Defect{{"src/a.go", 20, 20, "Fix the crash on an empty list", ""}}; !slices.Equal(bug.Expected, want) ||
 		bug.Language != "go" {
 		t.Errorf("got %v in %s, want %v", bug.Expected, bug.Language, want)
 	}

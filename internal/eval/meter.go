@@ -14,26 +14,6 @@ import (
 // outputWeight is how many prompt tokens an output token costs.
 const outputWeight = 3
 
-// A Cost is what a case took when its answers were first given.
-type Cost struct {
-	Calls        int `json:"calls"`
-	PromptTokens int `json:"prompt_tokens"`
-	OutputTokens int `json:"output_tokens"`
-	// Tokens counts the prompt outside the prefix that a server keeps, and three
-	// for each output token.
-	Tokens       int     `json:"tokens"`
-	ModelSeconds float64 `json:"model_seconds"`
-	// OwnSeconds is the time outside the model.
-	OwnSeconds float64 `json:"own_seconds"`
-
-	// waited is the time that this run spent on calls.
-	waited time.Duration
-	asked  bool
-}
-
-// Asked reports whether this run called a model for the case.
-func (c Cost) Asked() bool { return c.asked }
-
 // A meter wraps a model for one case. It caches each answer with its cost, so that a resumed run gives the same
 // figures as one that was not interrupted.
 type meter struct {
@@ -55,13 +35,11 @@ func (m *meter) Info() inference.Info {
 
 func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
 	start := time.Now()
+	defer func() { m.cost.waited += time.Since(start) }()
 	answer, err := m.askOnce(ctx, req)
-	m.cost.waited += time.Since(start)
 
-	shared := 0
-	for shared < min(len(m.last), len(req.Prompt)) && m.last[shared] == req.Prompt[shared] {
-		shared++
-	}
+	m.cost.addPrompt(m.Info().Model, m.Model, req.System+"\n"+req.Prompt, max(1, answer.Usage.Calls))
+	shared := sharedPrefix(m.last, req.Prompt)
 	m.last = req.Prompt
 	u := answer.Usage
 	if u.PromptTokens > 0 {
@@ -71,6 +49,7 @@ func (m *meter) Ask(ctx context.Context, req inference.Request) (inference.Answe
 	m.cost.Tokens += outputWeight * u.OutputTokens
 	m.cost.Calls += u.Calls
 	m.cost.PromptTokens += u.PromptTokens
+	m.cost.CachedTokens += u.CachedTokens
 	m.cost.OutputTokens += u.OutputTokens
 	m.cost.ModelSeconds += u.Duration.Seconds()
 	return answer, err

@@ -34,6 +34,8 @@ type Run struct {
 	Languages map[string]Figures `json:"languages"`
 	// Sources gives, for the model and for each check that made a comment, the figures of its comments alone.
 	Sources map[models.Source]Figures `json:"sources"`
+	// Needs counts the defects by what a reviewer has to read to see them, where the cases say.
+	Needs map[string]DefectCount `json:"needs"`
 	// Lost counts the missed defects by what lost them.
 	Lost    map[string]int `json:"lost"`
 	Sweep   []SweepPoint   `json:"sweep"`
@@ -46,7 +48,7 @@ type Run struct {
 func summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 	run := Run{
 		Name: arm.Name, Model: arm.modelInfo().Model, Baseline: arm.Baseline, Calibration: "none",
-		Remarks: []string{}, Sources: bySource(results),
+		Remarks: []string{}, Sources: bySource(results), Needs: byNeeds(results),
 		Overall: figures(results), Languages: byLanguage(results), Lost: map[string]int{}, Sweep: []SweepPoint{},
 		Results: results, fitted: fitted,
 	}
@@ -56,6 +58,9 @@ func summarise(arm Arm, results []Result, fitted *calibration.Calibration) Run {
 				run.Lost[d.LostAt]++
 			}
 		}
+	}
+	if arm.Baseline {
+		run.Threshold = baselineThreshold
 	}
 	if arm.Baseline || arm.ChecksOnly {
 		return run

@@ -2,8 +2,6 @@ package eval
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -12,12 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"sotto/inference"
-	"sotto/internal/agent"
 	"sotto/internal/config"
-	"sotto/internal/git"
 	"sotto/internal/pipeline"
-	"sotto/internal/pipeline/target"
-	"sotto/internal/source/related"
 	"sotto/internal/source/syntax"
 	"sotto/models"
 	"sotto/review"
@@ -116,17 +110,16 @@ func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor f
 			return ctx.Err()
 		})
 	}
-	return results, group.Wait()
+	err := group.Wait()
+	countFirstPrompts(results)
+	return results, err
 }
 
 func (r Runner) runCase(ctx context.Context, arm Arm, c Case) Result {
 	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
 	start := time.Now()
-	var reviewer review.Reviewer
-	if !arm.ChecksOnly {
-		reviewer = metered(arm.Reviewer, r.Answers, c.GitDir, &result.Cost)
-	}
-	report, err := reviewCase(ctx, arm, reviewer, c)
+	report, err := r.reviewCase(ctx, arm, c, &result.Cost)
+	result.Cost.OverviewTokens = report.Usage.OverviewTokens
 	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
 		return f.Reason == models.ReasonModelError
@@ -166,77 +159,32 @@ func highestScreen(files []models.FileReport) (highest *float64) {
 	return highest
 }
 
-func reviewCase(ctx context.Context, arm Arm, reviewer review.Reviewer, c Case) (models.Report, error) {
-	change, err := c.change()
+func (r Runner) reviewCase(ctx context.Context, arm Arm, c Case, cost *Cost) (models.Report, error) {
+	t, release, err := openTarget(ctx, arm, c)
 	if err != nil {
 		return models.Report{}, err
 	}
-	t := &target.Target{Input: review.Input{Change: change, Policy: arm.Policy(""), FilePolicy: arm.Policy}}
-	t.Syntax = arm.parser
-	if c.GitDir != "" {
-		repo, err := git.Open(ctx, c.GitDir)
-		if err != nil {
-			return models.Report{}, fmt.Errorf("open %s: %w", c.GitDir, err)
+	defer release()
+	req := pipeline.Request{Settings: arm.Settings, Target: t, ChecksOnly: arm.ChecksOnly}
+	if !arm.ChecksOnly {
+		req.Reviewer = metered(arm.Reviewer, r.Answers, c.GitDir, cost)
+		start, diff := time.Now(), c.Diff
+		if diff == "" {
+			if diff, err = t.Diff.PatchWithRenames(ctx); err != nil {
+				return models.Report{}, err
+			}
 		}
-		defer repo.Close()
-		if err := addRepository(ctx, t, repo, c); err != nil {
-			return models.Report{}, err
-		}
-	} else if arm.Analysers {
-		remove, err := addNewRepository(ctx, t)
-		if err != nil {
-			return models.Report{}, err
-		}
-		defer remove()
+		cost.DiffTokens = arm.Reviewer.Model.Count(diff)
+		cost.waited += time.Since(start)
 	}
-	// A patch in mail format has its own subject and text, which might give the answer away.
-	t.Input.Change = models.Change{Title: c.Title, Files: t.Input.Change.Files}
 	if arm.Baseline {
-		return baseline(ctx, reviewer.Model, t.Input.Change), nil
+		t.MaskSecrets(ctx)
+		return baseline(ctx, req.Reviewer.Model, t.Input)
 	}
-	req := pipeline.Request{Settings: arm.Settings, Target: t, Reviewer: reviewer, ChecksOnly: arm.ChecksOnly}
 	if arm.Analysers {
 		req.Commands, req.Unconfined = pipeline.RequireCommands, arm.Unconfined
 		req.Settings.Commands = config.Commands{} // The operator's tests are those of some other repository.
 	}
 	result, err := pipeline.Run(ctx, req)
 	return result.Report, err
-}
-
-func addRepository(ctx context.Context, t *target.Target, repo *git.Repo, c Case) error {
-	in := &t.Input
-	diff, err := repo.Between(ctx, c.Base, c.Head)
-	if errors.Is(err, git.ErrUnrelated) || err == nil && diff.Base() == diff.Head { // A case may be a fix in reverse.
-		diff, err = repo.Compare(ctx, c.Base, c.Head)
-	}
-	if err != nil {
-		return err
-	}
-	if c.Diff == "" {
-		if in.Change, err = diff.Change(ctx); err != nil {
-			return err
-		}
-	}
-	commits, err := diff.Subjects(ctx)
-	if err != nil {
-		return err
-	}
-	t.Diff = diff
-	in.Target = repo.Tree(c.Head)
-	in.Source, in.Index = related.NewSource(diff, t.Syntax), related.New(diff, in.Change, t.Syntax)
-	if len(commits) == 0 { // The case is a fix in reverse, and the history would show the subject of that fix.
-		in.Index = noHistory{in.Index}
-	} else {
-		in.Investigator = agent.NewInvestigator(diff)
-	}
-	return nil
-}
-
-type noHistory struct{ review.Index }
-
-func (n noHistory) Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	if how == models.RelationHistory {
-		return nil, nil
-	}
-	return n.Index.Related(ctx, part, how)
 }

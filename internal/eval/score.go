@@ -16,8 +16,10 @@ type Figures struct {
 	Failed  int `json:"failed"`
 	Defects int `json:"defects"`
 	Found   int `json:"found"`
-	// Comments are the inline findings, and Right those that are on a defect.
+	// Comments are the inline findings, and Right those that are matched with a defect.
+	// OnDefect also counts each further comment on the same defect.
 	Comments int `json:"comments"`
+	OnDefect int `json:"on_defect"`
 	Right    int `json:"right"`
 	// Clean counts the clean cases that did not fail, and Flagged those that drew a comment.
 	Clean   int `json:"clean"`
@@ -27,6 +29,7 @@ type Figures struct {
 	Described int `json:"described"`
 
 	Precision     *estimate.Estimate `json:"precision"`
+	OnDefectRate  *estimate.Estimate `json:"on_defect_rate"`
 	Recall        *estimate.Estimate `json:"recall"`
 	F1            *estimate.Estimate `json:"f1"`
 	FalseAlarms   *estimate.Estimate `json:"false_alarms"`
@@ -40,6 +43,8 @@ type Figures struct {
 	CleanSeconds *estimate.Estimate `json:"clean_seconds"`
 	// OwnShare is the share of the time that was spent outside the model.
 	OwnShare *estimate.Estimate `json:"own_share"`
+	// CleanCost is what the clean cases cost together.
+	CleanCost *TotalCost `json:"clean_cost"`
 }
 
 func (r Result) right(finding int) bool {
@@ -72,12 +77,14 @@ func tally(results []Result) Figures {
 			add(&f.Graded, d.Described != nil)
 			add(&f.Described, d.Described != nil && *d.Described)
 		}
-		for i := range r.Findings {
+		for i, finding := range r.Findings {
 			f.Comments++
+			add(&f.OnDefect, r.onDefect(finding))
 			add(&f.Right, r.right(i))
 		}
 	}
 	f.Precision = estimate.Rate(f.Right, f.Comments)
+	f.OnDefectRate = estimate.Rate(f.OnDefect, f.Comments)
 	f.Recall = estimate.Rate(f.Found, f.Defects)
 	f.FalseAlarms = estimate.Rate(f.Flagged, f.Clean)
 	f.DescribedRate = estimate.Rate(f.Described, f.Graded)
@@ -92,6 +99,7 @@ func figures(results []Result) Figures {
 
 	tokens := func(r Result) float64 { return float64(r.Cost.Tokens) }
 	clean := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return !r.clean() })
+	f.CleanCost = totalCost(clean)
 	f.Tokens = estimate.Bootstrap(each(results, tokens), mean)
 	f.Seconds = estimate.Bootstrap(each(results, Result.seconds), mean)
 	f.CleanTokens = estimate.Bootstrap(each(clean, tokens), median)
@@ -173,6 +181,32 @@ func byLanguage(results []Result) map[string]Figures {
 	all := map[string]Figures{}
 	for language, group := range groups {
 		all[language] = figures(group)
+	}
+	return all
+}
+
+// A DefectCount says how many of some defects were found.
+type DefectCount struct {
+	Defects int `json:"defects"`
+	Found   int `json:"found"`
+}
+
+// byNeeds counts the defects that say what they need.
+func byNeeds(results []Result) map[string]DefectCount {
+	all := map[string]DefectCount{}
+	for _, r := range results {
+		for _, d := range r.Defects {
+			needs := strings.ToLower(strings.TrimSpace(d.Needs))
+			if needs == "" {
+				continue
+			}
+			count := all[needs]
+			count.Defects++
+			if d.Finding >= 0 {
+				count.Found++
+			}
+			all[needs] = count
+		}
 	}
 	return all
 }

@@ -27,6 +27,7 @@ func (r Report) WriteText(w io.Writer) error {
 		}
 		table(&b, rows)
 	}
+	writeCleanCosts(&b, r.Runs)
 	b.WriteString("Brackets hold 95% intervals. " +
 		"Tokens are the prompt outside the shared prefix, plus three for each output token.\n")
 	_, err := io.WriteString(w, b.String())
@@ -39,6 +40,7 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 	rows := [][]string{
 		{"Recall", percent(f.Recall), fmt.Sprintf("%d of %d defects", f.Found, f.Defects)},
 		{"Precision", percent(f.Precision), fmt.Sprintf("%d of %d comments stand on a defect", f.Right, f.Comments)},
+		{"With repeats", percent(f.OnDefectRate), fmt.Sprintf("%d of %d, if several may be on one", f.OnDefect, f.Comments)},
 		{"Right defect", percent(f.DescribedRate), fmt.Sprintf("%d of %d hits describe it (model-labelled by %s)",
 			f.Described, f.Graded, r.Grader)},
 		{"F1", percent(f.F1), ""},
@@ -49,8 +51,18 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		{"Seconds", number(f.Seconds, 1), costRemark(f.CleanSeconds, 1)},
 		{"Own time", percent(f.OwnShare), "spent outside the model"},
 	}
+	if f.OnDefect == f.Right {
+		rows = slices.Delete(rows, 2, 3)
+	}
 	table(b, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == none }))
 
+	if len(run.Needs) > 0 {
+		rows = [][]string{{"Needs", "Defects found"}}
+		for _, needs := range slices.Sorted(maps.Keys(run.Needs)) {
+			rows = append(rows, []string{needs, fmt.Sprintf("%d of %d", run.Needs[needs].Found, run.Needs[needs].Defects)})
+		}
+		table(b, rows)
+	}
 	if len(run.Languages) > 1 {
 		rows = [][]string{columns("Language")}
 		for _, language := range slices.Sorted(maps.Keys(run.Languages)) {
@@ -86,6 +98,30 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 		fmt.Fprintf(b, "  %s\n", render.Plain(remark))
 	}
 	b.WriteString("\n")
+}
+
+// writeCleanCosts writes a row for each run that used a model on a clean case.
+func writeCleanCosts(b *strings.Builder, runs []Run) {
+	rows := [][]string{{"", "Cases", "Calls", "Diff", "All prompts", "New", "Server's cache", "Output", "Overview"}}
+	for _, run := range runs {
+		c := run.Overall.CleanCost
+		if c == nil {
+			continue
+		}
+		cached := none
+		if c.CachedTokens > 0 {
+			cached = fmt.Sprintf("%d of %d", c.CachedTokens, c.PromptTokens)
+		}
+		rows = append(rows, []string{
+			run.Name, fmt.Sprint(c.Cases), fmt.Sprint(c.Calls), fmt.Sprint(c.DiffTokens),
+			fmt.Sprintf("%d (%.2fx)", c.SentTokens, c.SentRatio), fmt.Sprintf("%d (%.2fx)", c.NewTokens, c.NewRatio),
+			cached, fmt.Sprint(c.OutputTokens - c.OverviewTokens), fmt.Sprint(c.OverviewTokens),
+		})
+	}
+	if len(rows) > 1 {
+		b.WriteString("Tokens spent on the clean changes. New is what each prompt did not share with the one before.\n\n")
+		table(b, rows)
+	}
 }
 
 func costRemark(clean *estimate.Estimate, decimals int) string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // maxPatchFileSize keeps a diff's patch short: git treats a larger file as binary.
@@ -36,6 +37,18 @@ func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
 		}
 	}
 	return commits, nil
+}
+
+// CommitTime returns when a commit, given by its full name, was committed, in UTC.
+func (r *Repo) CommitTime(ctx context.Context, commit string) (time.Time, error) {
+	out, err := r.revList(ctx, "--max-count=1", "--format=%ct", commit, "--")
+	return unixTime(out), err
+}
+
+// unixTime reads a time as git prints it. Git prints nothing for a malformed one, which gives the start of 1970.
+func unixTime(text string) time.Time {
+	seconds, _ := strconv.ParseInt(text, 10, 64)
+	return time.Unix(seconds, 0).UTC()
 }
 
 // Shallow reports whether r is a clone that lacks its older commits.
