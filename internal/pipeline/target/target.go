@@ -80,7 +80,8 @@ func (t *Target) Configure(ctx context.Context, s config.Settings) error {
 // whoever puts a target together by hand. Syntax must be set.
 func (t *Target) AddContext() {
 	if t.Diff != nil {
-		t.Input.Source, t.Input.Index = related.NewSource(t.Diff, t.Syntax), related.New(t.Diff, t.Input.Change, t.Syntax)
+		index := related.New(t.Diff, t.Input.Change, t.Syntax)
+		t.Input.Source, t.Input.Index, t.Input.Lookup = related.NewSource(t.Diff, t.Syntax), index, index
 	} else if t.repo != nil {
 		t.Input.Source = related.NewSource(t.repo.WorkTree(), t.Syntax)
 	}

@@ -21,49 +21,62 @@ type alteration struct {
 	definition
 	// changed holds the changed lines that it is shown beside.
 	changed []lineID
+	// file is the path that it has after the change.
+	file string
+	// signature is true if its signature changed, or it is gone.
+	signature bool
+	behaviour
 }
 
-// alterations returns the definitions whose signature the change to file alters or removes. If the file's new name
-// makes it another module, they include all that other files could import from it.
-func (x *Index) alterations(ctx context.Context, file models.File) ([]alteration, error) {
-	if found, ok := x.altered[file.Path]; ok || file.Status == models.StatusAdded {
-		return found, nil
-	}
-	after, err := x.read(ctx, file.Path)
+// alterations returns the definitions whose signature or behaviour the change to file alters, or that it removes. If
+// the file's new name makes it another module, they include all that other files could import from it.
+func (s *search) alterations(ctx context.Context, file models.File) ([]alteration, error) {
+	after, err := s.read(ctx, file.Path)
 	if err != nil || after.unparsed {
 		return nil, err
 	}
 	all := interleave(file, after.lines)
 	text, at := sideOf(all, models.LineAdded)
-	before := newSource(ctx, x.parser, file.Path, text)
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
+	before := newSource(ctx, s.parser, file.Path, text)
+	s.left -= before.size
 	renamed := *before
 	renamed.path = cmp.Or(file.OldPath, file.Path)
 	isAnotherModule := file.Status == models.StatusRenamed && !renamed.samePackage(before) &&
 		!slices.Equal(renamed.modules(), before.modules())
 	firstChange := slices.IndexFunc(all, isChanged)
+	within := func(l syntax.Lines) []models.Line { return all[at[l.First-1] : at[min(l.Last, len(at))-1]+1] }
 
-	kept := map[[3]string]bool{}
+	kept, named := map[[3]string]definition{}, map[[2]string]definition{}
 	for _, d := range after.definitions("") {
 		if !d.IsLocal() {
-			kept[d.identity()] = true
+			kept[d.identity()], named[[2]string{d.Owner, d.Name}] = d, d
 		}
 	}
 	var found []alteration
-	for _, d := range before.definitions("") {
-		changed := changedIn(all[at[d.SignatureLines.First-1] : at[min(d.SignatureLines.Last, len(at))-1]+1])
-		if isAnotherModule && d.Owner == "" && firstChange >= 0 {
-			d.in = &renamed
-			changed = append(changed, changedIn(all[firstChange:firstChange+1])...)
+	compared := 0
+	for _, d := range slices.DeleteFunc(before.definitions(""), definition.IsLocal) {
+		a := alteration{definition: d, file: file.Path, changed: changedIn(within(d.SignatureLines))}
+		now, isKept := kept[d.identity()]
+		if a.signature = !isKept && len(a.changed) > 0; !isKept {
+			now = named[[2]string{d.Owner, d.Name}]
 		}
-		if len(changed) > 0 && !d.IsLocal() && (d.in == &renamed || !kept[d.identity()]) {
-			found = append(found, alteration{d, changed})
+		if isAnotherModule && d.Owner == "" && firstChange >= 0 {
+			a.in, a.signature = &renamed, true
+			a.changed = append(a.changed, changedIn(all[firstChange:firstChange+1])...)
+		}
+		isEdited := slices.ContainsFunc(within(d.Lines), isChanged) || s.adds(file.Path, now.Lines)
+		if now.in != nil && isEdited && compared < maxNames {
+			compared++
+			a.behaviour = compareBehaviour(d, now, within(d.Lines))
+		}
+		if a.differs() {
+			a.changed = slices.Concat(a.changed, changedIn(within(d.Lines)), s.addedIn(file.Path, now.Lines))
+		}
+		if a.signature || a.differs() {
+			found = append(found, a)
 		}
 	}
-	x.altered[file.Path] = found
-	return found, nil
+	return found, ctx.Err()
 }
 
 // interleave returns the whole of a file as one hunk, given its new lines.
@@ -108,12 +121,22 @@ func changedIn(lines []models.Line) (changed []lineID) {
 	return changed
 }
 
-// adds reports whether the change adds any of a file's lines.
-func (x *Index) adds(file string, lines syntax.Lines) bool {
+// addedIn returns those of a file's lines that the change adds.
+func (x *Index) addedIn(file string, lines syntax.Lines) (added []lineID) {
 	for line := lines.First; line <= lines.Last; line++ {
-		if x.edits[file][lineID{models.LineAdded, line}] {
-			return true
+		if id := (lineID{models.LineAdded, line}); x.edits[file][id] {
+			added = append(added, id)
 		}
 	}
-	return false
+	return added
+}
+
+// adds reports whether the change adds any of a file's lines.
+func (x *Index) adds(file string, lines syntax.Lines) bool { return len(x.addedIn(file, lines)) > 0 }
+
+// shows reports whether the change's hunks have a line of the new side.
+func (x *Index) shows(file string, line int) bool { return hasLine(x.edits[file], line) }
+
+func hasLine(lines map[lineID]bool, number int) bool {
+	return lines[lineID{models.LineContext, number}] || lines[lineID{models.LineAdded, number}]
 }

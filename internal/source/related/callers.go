@@ -11,101 +11,80 @@ import (
 )
 
 const (
-	maxCallers, maxCallersOfOne = 4, 3
-	maxCallLines                = 8
+	maxCallLines = 8
+	// maxWeighed is how many uses of one name are kept to choose from.
+	maxWeighed = 200
 )
 
-// callers returns uses of the definitions that part alters, where the change has not updated them.
-func (x *Index) callers(ctx context.Context, part models.File) ([]models.Snippet, error) {
-	all, err := x.alterations(ctx, x.wholeFile(part))
-	if err != nil {
-		return nil, err
-	}
-	shown := linesIn(part)
-	altered := slices.DeleteFunc(slices.Clone(all), func(a alteration) bool {
-		return !slices.ContainsFunc(a.changed, func(p lineID) bool { return shown[p] })
-	})
-	altered = altered[:min(len(altered), maxSearchNames)]
-	if err := x.searchAltered(ctx, languageOf(part.Path), altered); err != nil {
-		return nil, err
-	}
-	inChunk := func(u use) bool { return u.in.path == part.Path && shown[lineID{models.LineContext, u.First}] }
-	var found []ranked
-	for _, a := range altered {
-		callers, err := x.callersOf(ctx, a.definition, inChunk, maxParsedBytes/len(altered))
+// callers returns uses of the definitions that the change alters, where it has not updated them.
+func (s *search) callers(ctx context.Context) ([]candidate, error) {
+	var altered []alteration
+	for f := range s.changedFiles(func(f models.File) bool {
+		return f.Status != models.StatusAdded && languageOf(f.Path) != nil
+	}) {
+		found, err := s.alterations(ctx, f)
 		if err != nil {
 			return nil, err
 		}
-		for i, c := range callers {
-			c.rank = c.rank&rankStale - i // Each name gets a caller before any gets two.
-			found = append(found, c)
-		}
+		slices.SortStableFunc(found, byUrgency)
+		altered = append(altered, found[:min(len(found), maxNamesOfFile)]...)
 	}
-	return snippetsOf(best(found, maxCallers)), nil
+	slices.SortStableFunc(altered, byUrgency)
+	altered = altered[:min(len(altered), maxNames)]
+	var queries []query
+	for _, a := range altered {
+		queries = append(queries, query{a.in.lang, a.Name})
+	}
+	if err := s.scan(ctx, queries); err != nil {
+		return nil, err
+	}
+	var found []candidate
+	for i, a := range altered {
+		callers, err := s.callersOf(ctx, a, s.share(len(altered)-i))
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, callers...)
+	}
+	return found, nil
 }
 
-// searchAltered searches for the altered names. A search reads the whole tree, which is slow, so it also includes
-// the names that the chunks of the next few files will ask for.
-func (x *Index) searchAltered(ctx context.Context, lang *language, altered []alteration) error {
-	var names []string
-	add := func(altered []alteration) {
-		for _, a := range altered {
-			names = append(names, a.Name)
-		}
-	}
-	add(altered)
-	if len(x.unsearched(lang, names)) == 0 {
-		return nil
-	}
-	unread := maxSearchNames
-	for _, f := range x.change.Files {
-		hasRoom := unread > 0 && len(x.unsearched(lang, names)) < maxSearchNames
-		if !hasRoom || f.Status != models.StatusModified || languageOf(f.Path) != lang {
-			continue
-		}
-		if _, known := x.altered[f.Path]; !known {
-			unread--
-		}
-		others, _ := x.alterations(ctx, f) // The file's own chunk reports a failure.
-		add(others)
-	}
-	return x.search(ctx, lang, names)
+// byUrgency puts first the alterations that are likeliest to break a caller, which get the budget first.
+func byUrgency(a, b alteration) int {
+	isUrgent := func(a alteration) bool { return a.signature || a.newlyEmpty || len(a.lostErrors) > 0 }
+	return trueFirst(isUrgent(a), isUrgent(b))
 }
 
-// callersOf returns the uses of an old definition that are most worth showing. The budget is of bytes to read.
-func (x *Index) callersOf(ctx context.Context, old definition, inChunk func(use) bool, budget int) ([]ranked, error) {
-	defined, more, err := x.resolve(ctx, old.Name, old.in, budget)
+// callersOf returns the uses of an old definition that are worth showing. The budget is of bytes to read.
+func (s *search) callersOf(ctx context.Context, old alteration, budget int) ([]candidate, error) {
+	occurrences := s.found[query{old.in.lang, old.Name}]
+	defined, more, err := s.resolve(ctx, old.Name, occurrences.definitions, old.in, budget)
 	if err != nil {
 		return nil, err
 	}
-	c, moved := x.newCallee(old, defined)
-	if moved {
+	c, moved := s.newCallee(old, defined)
+	if moved && !old.differs() {
 		return nil, nil
 	}
-	matches := x.occurrences(old.in.lang, old.Name).uses
 	isShared := slices.ContainsFunc(c.namesakes, func(d definition) bool { return !d.IsLocal() })
-	c.required = requiredLink(old, len(matches), more || isShared)
-	var found []ranked
-	weighed := 0
-	_, err = x.readEach(ctx, x.staleFirst(matches, c), budget, func(s *source) {
-		for _, r := range s.References {
-			u := use{r, s}
-			if r.Name != old.Name || weighed == maxMatches {
+	c.required = requiredLink(old.definition, len(occurrences.uses), more || isShared)
+	var found []candidate
+	seen := 0
+	_, err = s.readEach(ctx, s.staleFirst(occurrences.uses, c), budget, func(in *source) {
+		for _, r := range in.References {
+			u := use{r, in}
+			if r.Name != old.Name || seen == maxMatches || len(found) == maxWeighed {
 				continue
 			}
-			if weighed++; inChunk(u) || x.updated(u, c) {
+			if seen++; s.updated(u, c) || !c.isMeantBy(u) {
 				continue
 			}
-			if rank, ok := c.rank(u); ok {
-				text := excerpt(s.textOf(u.Lines), maxCallLines)
-				found = append(found, ranked{models.Snippet{Path: s.path, Text: text}, rank})
+			if snippet := c.snippet(u); snippet.Weight > 0 {
+				found = append(found, candidate{snippet, u.First, cause{old.file, old.Name, old.changed}})
 			}
 		}
 	})
-	if old.Kind != syntax.KindFunction && len(c.now) > 0 {
-		return best(found, 1), err // A new value or base class seldom breaks a use, so one example will do.
-	}
-	return best(found, maxCallersOfOne), err
+	return found, err
 }
 
 // updated reports whether the change already adapts a use to the new definition. An edit inside a long call may be
@@ -120,9 +99,10 @@ func (x *Index) updated(u use, c callee) bool {
 }
 
 // staleFirst puts first the lines that look out of date, because only some files of a much-used name are read.
+// Otherwise code comes before tests, and the nearest file first.
 func (x *Index) staleFirst(matches []git.Match, c callee) []git.Match {
 	var stale, unedited, others []git.Match
-	for _, m := range nearestFirst(matches, c.old.in.path) {
+	for _, m := range codeFirst(nearestFirst(matches, c.old.in.path)) {
 		switch {
 		case len(c.now) > 0 && !c.takes(guessArguments(m.Text, c.old.Name)):
 			stale = append(stale, m)

@@ -230,9 +230,9 @@ func (w *watched) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	return w.Diff.ReadFile(ctx, path)
 }
 
-func (w *watched) Search(ctx context.Context, words, extensions []string, found func(git.Match)) error {
+func (w *watched) ScanUnmasked(ctx context.Context, want func(string) bool, visit func(path, text string)) error {
 	w.searches++
-	return w.Diff.Search(ctx, words, extensions, found)
+	return w.Diff.ScanUnmasked(ctx, want, visit)
 }
 
 func (f *fixture) watch() *watched {
@@ -254,13 +254,13 @@ func TestOnlySomeFilesOfAMuchUsedNameAreRead(t *testing.T) {
 	}
 }
 
-func TestChangedBodyNeedsNoSearch(t *testing.T) {
+func TestChangeThatNoCallerCanNoticeNeedsNoSearch(t *testing.T) {
 	f := open(t, committed(t, files{
-		"a.go": "package a\n\nfunc Sum(a, b int) int {\n\t«total := a→total := b»\n\treturn add(«a→b», b)\n}\n«→\nfunc " +
+		"a.go": "package a\n\nfunc Sum(a, b int) int {\n\t«total→sum» := a\n\treturn add(«total→sum», b)\n}\n«→\nfunc " +
 			"New() {}\n»",
-		"a.py":   "def total(a):\n    return «a→sum(a)»\n",
+		"a.py":   "def total(a):\n    raise Bad('«no→never»')\n",
 		"a.ts":   "export function total(a: number) {\n  if («a→!a») {\n    send(«a→1»)\n  }\n}\n",
-		"A.java": "class A {\n  int total(int a) {\n    int b = «f→g»(a);\n    return «f→g»(a);\n  }\n}\n",
+		"A.java": "class A {\n  int total(int a) {\n    «f→g»(a);\n    return f(a);\n  }\n}\n",
 		"a.md":   "def «a→b»():\n",
 	}).Dir, "HEAD")
 	w := f.watch()

@@ -38,7 +38,7 @@ func (x *Index) decisions(ctx context.Context, part models.File) ([]models.Snipp
 	changed := textOf(part, models.LineAdded, models.LineRemoved)
 	inPath := topicsOf(strings.TrimSuffix(part.Path, path.Ext(part.Path)))
 	inCode := topicsOf(strings.Join(changed, "\n"))
-	var found []ranked
+	var found []models.Snippet
 	for _, r := range x.records {
 		score := scorePath*count(r.paths, func(p string) bool { return covers(p, part.Path) }) +
 			scoreName*count(r.names, func(name string) bool { return anyLineHas(changed, name) }) +
@@ -46,10 +46,12 @@ func (x *Index) decisions(ctx context.Context, part models.File) ([]models.Snipp
 			scoreTopicInCode*count(r.topics, func(topic string) bool { return slices.Contains(inCode, topic) })
 		if score >= minScore && r.path != part.Path {
 			text := r.title + "\n" + excerpt(r.decision, maxDecisionLines)
-			found = append(found, ranked{models.Snippet{Path: r.path, Text: text}, score})
+			found = append(found, models.Snippet{
+				Path: r.path, Text: text, Reason: "a design decision", Weight: weightWorthShowing + float64(min(score, 14))/50,
+			})
 		}
 	}
-	return snippetsOf(best(found, maxDecisions)), nil
+	return heaviest(found, maxDecisions), nil
 }
 
 func count(items []string, matches func(string) bool) (n int) {

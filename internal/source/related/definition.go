@@ -2,6 +2,7 @@ package related
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,9 +10,12 @@ import (
 )
 
 const (
-	maxDocLines  = 3
-	maxBodyLines = 12
+	maxCommentLines, maxDocLines = 40, 3
+	shortBodyLines, maxBodyLines = 6, 12
 )
+
+// condition matches a line that chooses whether the next one runs.
+var condition = regexp.MustCompile(`^[\s}]*(?:if|elif|elsif|else|unless|case|when|except|catch|rescue)\b`)
 
 // A definition is a function, type or constant in a file. A constructor goes by the name of its class.
 type definition struct {
@@ -57,11 +61,45 @@ func callable(overloads []definition) []definition {
 	})
 }
 
-// text returns the start of d's comment, its signature and the start of its body.
-func (d definition) text() string {
-	comment := slices.Clone(d.in.textOf(syntax.Lines{First: d.CommentLine, Last: d.First - 1}))
-	comment = slices.DeleteFunc(comment, func(line string) bool { return strings.Trim(line, " \t/*#-=") == "" })
-	comment = comment[:min(len(comment), maxDocLines)]
-	limit := len(comment) + d.SignatureLines.Last - d.First + 1 + maxBodyLines
-	return excerpt(slices.Concat(comment, d.in.textOf(d.Lines)), limit)
+// comment returns the numbers of the lines of d's comment or docstring that have words.
+func (d definition) comment() []int {
+	lines := syntax.Lines{First: d.CommentLine, Last: d.First - 1}
+	for _, quotes := range []string{`"""`, `'''`} {
+		if rest, ok := strings.CutPrefix(strings.TrimPrefix(d.Body, "r"), quotes); ok && d.in.lang.name == "python" {
+			docstring, _, _ := strings.Cut(rest, quotes)
+			lines.First = d.Last - strings.Count(d.Body, "\n")
+			lines.Last = lines.First + strings.Count(docstring, "\n")
+		}
+	}
+	return slices.DeleteFunc(numbersOf(lines, maxCommentLines), func(n int) bool {
+		return strings.Trim(d.in.line(n), " \t/*#-=\"'") == ""
+	})
+}
+
+// summary returns what a caller has to know of d: the start of its comment, its signature, and the lines that return
+// or raise, each with its condition. A short body is given whole.
+func (d definition) summary() string {
+	comment := d.comment()
+	lines := slices.Concat(comment[:min(len(comment), maxDocLines)],
+		numbersOf(syntax.Lines{First: d.First, Last: d.SignatureLines.Last}, maxBodyLines))
+	limit := len(lines) + maxBodyLines
+	body := syntax.Lines{First: d.SignatureLines.Last + 1, Last: d.Last}
+	if len(comment) > 0 && comment[0] > d.First {
+		body.First = comment[len(comment)-1] + 1
+	}
+	exits := d.exits()
+	if body.Last-body.First < shortBodyLines || len(exits) == 0 {
+		return d.in.pick(append(lines, numbersOf(body, 2*shortBodyLines)...), len(lines)+shortBodyLines)
+	}
+	seen := map[string]bool{}
+	for _, e := range exits {
+		if seen[e.text] {
+			continue
+		}
+		seen[e.text] = true
+		if lines = append(lines, e.First); condition.MatchString(d.in.line(e.First - 1)) {
+			lines = append(lines, e.First-1)
+		}
+	}
+	return d.in.pick(lines, limit)
 }

@@ -2,78 +2,120 @@ package related
 
 import (
 	"context"
+	"regexp"
 	"slices"
 
+	"sotto/internal/source/syntax"
 	"sotto/models"
 )
 
-const (
-	maxDefinitions = 3
-	maxCalledNames = 12
-)
+// nearbyLines is how far from a new call an old one of the same form is taken to show how it is done.
+const nearbyLines = 15
 
-// definitions returns the definitions of what part's added lines call.
-func (x *Index) definitions(ctx context.Context, part models.File) ([]models.Snippet, error) {
-	in, err := x.read(ctx, part.Path)
-	if err != nil {
-		return nil, err
-	}
-	calls := in.calls(part)
-	names := namesOf(calls)
-	if len(x.unsearched(in.lang, names)) > 0 {
-		// One search serves the file's other chunks too.
-		if err := x.search(ctx, in.lang, append(names, namesOf(in.calls(x.wholeFile(part)))...)); err != nil {
-			return nil, err
-		}
-	}
-	shown := linesIn(part)
-	var snippets []models.Snippet
-	for _, c := range calls {
-		defined, more, err := x.resolve(ctx, c.Name, in, maxParsedBytes/len(calls))
+// definitions returns the definitions of what the change newly calls, and does not show.
+func (s *search) definitions(ctx context.Context) ([]candidate, error) {
+	var calls []use
+	for f := range s.changedFiles(func(f models.File) bool { return languageOf(f.Path) != nil && len(f.Added()) > 0 }) {
+		in, err := s.read(ctx, f.Path)
 		if err != nil {
 			return nil, err
 		}
-		d, ok := c.target(defined, len(x.occurrences(in.lang, c.Name).uses), more)
-		inChunk := ok && d.in.path == part.Path &&
-			(shown[lineID{models.LineContext, d.NameLine}] || shown[lineID{models.LineAdded, d.NameLine}])
-		if !ok || inChunk {
-			continue
+		calls = append(calls, s.newCalls(in, f)...)
+	}
+	calls = calls[:min(len(calls), maxNames)]
+	var queries []query
+	for _, u := range calls {
+		queries = append(queries, query{u.in.lang, u.Name})
+	}
+	if err := s.scan(ctx, queries); err != nil {
+		return nil, err
+	}
+	calls = slices.DeleteFunc(calls, func(u use) bool { return len(s.found[query{u.in.lang, u.Name}].definitions) == 0 })
+	var found []candidate
+	for i, u := range calls {
+		occurrences := s.found[query{u.in.lang, u.Name}]
+		defined, more, err := s.resolve(ctx, u.Name, occurrences.definitions, u.in, s.share(len(calls)-i))
+		if err != nil {
+			return nil, err
 		}
-		snippets = append(snippets, models.Snippet{Path: d.in.path, Text: d.text()})
-		if len(snippets) == maxDefinitions {
-			break
+		if d, ok := u.target(defined, len(occurrences.uses), more); ok && !s.isShown(d) {
+			at := cause{u.in.path, u.Name, []lineID{{models.LineAdded, u.First}}}
+			found = append(found, candidate{u.definitionSnippet(d, len(occurrences.uses)), d.NameLine, at})
 		}
 	}
-	return snippets, nil
+	return found, nil
 }
 
-// calls returns the first call of each name in part's added lines. Those that
-// its removed lines did not make come first.
-func (s *source) calls(part models.File) []use {
-	removed, shown := textOf(part, models.LineRemoved), linesIn(part)
-	var fresh, kept []use
-	seen := map[string]bool{}
-	for _, r := range s.References {
-		if !r.Call || seen[r.Name] || !shown[lineID{models.LineAdded, r.First}] || isCommonName(r.Name) {
+// isShown reports whether the change's hunks have the start and the end of a definition.
+func (x *Index) isShown(d definition) bool {
+	return x.shows(d.in.path, d.NameLine) && x.shows(d.in.path, d.Last)
+}
+
+// newCalls returns the first call of each name in a file's added lines. It leaves out a call that a removed line or
+// an unchanged one nearby makes in the same way.
+func (x *Index) newCalls(in *source, file models.File) (calls []use) {
+	isAdded := func(r syntax.Reference) bool { return x.edits[in.path][lineID{models.LineAdded, r.First}] }
+	old := map[string][]syntax.Reference{}
+	for _, r := range in.References {
+		if r.Call && !isAdded(r) {
+			old[r.Name] = append(old[r.Name], r)
+		}
+	}
+	removed, seen := textOf(file, models.LineRemoved), map[string]bool{}
+	for _, r := range in.References {
+		if !r.Call || seen[r.Name] || !isAdded(r) || isCommonName(r.Name) || len(seen) == 2*maxNamesOfFile {
 			continue
 		}
 		seen[r.Name] = true
-		if anyLineHas(removed, r.Name) {
-			kept = append(kept, use{r, s})
-		} else if fresh = append(fresh, use{r, s}); len(fresh) == maxCalledNames {
-			break
+		wasCalled := slices.ContainsFunc(removed, func(line string) bool {
+			n := guessArguments(line, r.Name)
+			return indexWord(line, r.Name) >= 0 && (n < 0 || n == r.Arguments)
+		})
+		isCalledNearby := slices.ContainsFunc(old[r.Name], func(o syntax.Reference) bool {
+			return o.Arguments == r.Arguments && max(o.First-r.First, r.First-o.First) <= nearbyLines
+		})
+		if !wasCalled && !isCalledNearby && len(calls) < maxNamesOfFile {
+			calls = append(calls, use{r, in})
 		}
 	}
-	calls := slices.Concat(fresh, kept)
-	return calls[:min(len(calls), maxCalledNames)]
+	return calls
 }
 
-func namesOf(uses []use) []string {
-	var names []string
-	for _, u := range uses {
-		names = append(names, u.Name)
+// contract matches the words with which a comment sets a condition on callers, or gives a unit.
+var contract = regexp.MustCompile(`(?i)\b(?:must|callers?|never|only|not (?:be|safe|thread)|unsafe|assumes?|warning|` +
+	`deprecated|in[- ]place|owner(?:ship)?|(?:milli|micro|nano)?seconds|cents|inclusive|exclusive)\b`)
+
+// definitionSnippet returns the summary of what a new call refers to, weighed by the reason there is to doubt the call.
+func (u use) definitionSnippet(d definition, uses int) models.Snippet {
+	const manyUses, longText = 50, 500
+	at, exits := u.site(), d.exits()
+	has := func(is func(exit) bool) bool { return slices.ContainsFunc(exits, is) }
+	weight, what := 0.2, ""
+	switch {
+	case !d.Takes(u.Arguments) && d.First == d.SignatureLines.First: // A decorator may change the parameters.
+		weight, what = 0.75, ", with other parameters than the new call gives"
+	case at.used && !at.checked && mayBeEmpty(exits):
+		weight, what = 0.65, ", which may return nothing"
+	case !at.used && has(func(e exit) bool { return !e.raises && !e.empty && !e.bare }):
+		weight, what = 0.6, ", whose result the new call ignores"
+	case slices.ContainsFunc(d.comment(), func(n int) bool { return contract.MatchString(d.in.line(n)) }):
+		weight = 0.55
+	case len(at.handlers) == 0 && has(func(e exit) bool { return e.raises }):
+		weight = 0.5
+	case at.used && d.Kind == syntax.KindFunction:
+		weight = 0.45
 	}
-	return names
+	text := d.summary()
+	if isTest(u.in.path) {
+		weight *= 0.5
+	}
+	if uses > manyUses && weight < weightConcrete { // What is called everywhere seldom surprises.
+		weight *= 0.8
+	}
+	if len(text) > longText && weight < weightConcrete {
+		weight *= 0.85
+	}
+	return models.Snippet{Path: d.in.path, Text: text, Reason: "defines " + d.Name + what, Weight: weight}
 }
 
 // target returns the definition that a call refers to, if the call is linked to one more strongly than to any

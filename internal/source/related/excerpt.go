@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"sotto/models"
+	"sotto/internal/source/syntax"
 )
 
 const maxLineBytes = 200
@@ -36,27 +36,28 @@ func excerpt(lines []string, limit int) string {
 
 func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
-type ranked struct {
-	models.Snippet
-	rank int
-}
-
-// best returns the highest-ranking snippets, without repeats.
-func best(all []ranked, limit int) []ranked {
-	slices.SortStableFunc(all, func(a, b ranked) int { return b.rank - a.rank })
-	var kept []ranked
-	for _, r := range all {
-		if len(kept) < limit && !slices.ContainsFunc(kept, func(k ranked) bool { return k.Text == r.Text }) {
-			kept = append(kept, r)
+// pick returns an excerpt of the lines with these numbers, and marks where others are left out.
+func (s *source) pick(numbers []int, limit int) string {
+	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	var lines []string
+	for i, n := range numbers {
+		line := s.line(n)
+		if strings.TrimSpace(line) == "" {
+			continue
 		}
+		isCode := func(l string) bool { return strings.Trim(l, " \t/*#-=") != "" }
+		if i > 0 && slices.ContainsFunc(s.textOf(syntax.Lines{First: numbers[i-1] + 1, Last: n - 1}), isCode) {
+			lines = append(lines, line[:indent(line)]+"…")
+		}
+		lines = append(lines, line)
 	}
-	return kept
+	return excerpt(lines, limit)
 }
 
-func snippetsOf(all []ranked) []models.Snippet {
-	var snippets []models.Snippet
-	for _, r := range all {
-		snippets = append(snippets, r.Snippet)
+// numbersOf returns the numbers of the first lines of a range, up to limit.
+func numbersOf(l syntax.Lines, limit int) (numbers []int) {
+	for n := l.First; n <= l.Last && len(numbers) < limit; n++ {
+		numbers = append(numbers, n)
 	}
-	return snippets
+	return numbers
 }

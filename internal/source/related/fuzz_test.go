@@ -29,9 +29,11 @@ func FuzzSource(f *testing.F) {
 			if d.First < 1 || d.NameLine < d.First || d.Last < d.NameLine || d.Last > len(s.lines) {
 				t.Errorf("%s: %+v is not within %d lines", file.Path, d.Definition, len(s.lines))
 			}
-			d.text()
+			d.summary()
+			compareBehaviour(d, d, h.Lines)
 			for _, r := range s.References {
 				use{r, s}.linkTo(d)
+				use{r, s}.definitionSnippet(d, 1)
 			}
 		}
 	})

@@ -23,7 +23,10 @@ func (x *Index) history(ctx context.Context, part models.File) ([]models.Snippet
 	if len(subjects) == 0 {
 		return nil, err
 	}
-	return []models.Snippet{{Path: part.Path, Text: excerpt(slices.Compact(subjects), maxCommits)}}, nil
+	return []models.Snippet{{
+		Path: part.Path, Text: excerpt(slices.Compact(subjects), maxCommits),
+		Reason: "earlier commits to the removed lines", Weight: weightWorthShowing, // Nobody gets them without asking.
+	}}, nil
 }
 
 // removedRanges returns the first and last old-side number of each run of lines

@@ -1,6 +1,6 @@
-// Package related finds what else in a repository bears on a chunk: the callers
-// of what it alters, the definitions of what it calls, the design decisions
-// that cover it and the history of its lines.
+// Package related finds what else in a repository bears on a chunk: the callers of what it alters, the remaining uses
+// of what it drops, the definitions of what it calls, the design decisions that cover it and the history of its lines.
+// It also looks up the code that a finding depends on.
 //
 // It goes by syntax trees and infers no types, so it works on code that does
 // not compile. Where a name could mean several things, it says nothing.
@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"slices"
 
-	"sotto/internal/git"
 	"sotto/internal/source/syntax"
 	"sotto/models"
 )
@@ -20,23 +19,26 @@ import (
 // A Repository is the repository around a change. A *git.Diff is one.
 type Repository interface {
 	Files
-	Search(ctx context.Context, words, extensions []string, found func(git.Match)) error
+	ScanUnmasked(ctx context.Context, want func(path string) bool, visit func(path, text string)) error
 	History(ctx context.Context, path string, ranges [][2]int, limit int) ([]string, error)
 	TargetFiles(ctx context.Context, folders ...string) ([]string, error)
 	ReadTargetFile(ctx context.Context, path string) ([]byte, error)
 }
 
-// An Index is the review.Index for one change. It is safe for concurrent use.
+// An Index is the review.Index and the review.Lookup for one change. It is safe for concurrent use.
+//
+// Callers, uses and definitions are each found once for the whole change, within a fixed budget. So the work has a
+// bound however many chunks there are, and an answer does not depend on what was asked before it.
 type Index struct {
 	repo   Repository
 	parser *syntax.Parser
 	change models.Change
 
-	// lock is a lock whose wait can be cancelled. It is held for a whole call of Related, and guards the fields below.
-	lock     chan struct{}
-	answers  map[[sha256.Size]byte]answer
-	altered  map[string][]alteration
-	searched map[query]*occurrences
+	// lock is a lock whose wait can be cancelled. It is held for a whole answer, and guards the fields below.
+	lock    chan struct{}
+	answers map[[sha256.Size]byte]answer
+	// candidates holds what was found for the whole change, by the changed file that it bears on.
+	candidates map[models.Relation]map[string][]candidate
 	// edits holds the lines in the hunks of each file, from the first search on.
 	edits map[string]map[lineID]bool
 	// records is nil until the decision records have been read.
@@ -53,49 +55,72 @@ type answer struct {
 func New(repo Repository, change models.Change, parser *syntax.Parser) *Index {
 	return &Index{
 		repo: repo, parser: parser, change: change, lock: make(chan struct{}, 1),
-		answers: map[[sha256.Size]byte]answer{}, altered: map[string][]alteration{}, searched: map[query]*occurrences{},
+		answers: map[[sha256.Size]byte]answer{}, candidates: map[models.Relation]map[string][]candidate{},
 	}
 }
 
 // Related returns snippets for the changed lines of part, most useful first.
 func (x *Index) Related(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	key := sha256.Sum256(fmt.Appendf(nil, "%s %#v", how, part))
+	snippets, err := x.once(ctx, fmt.Appendf(nil, "%s %#v", how, part), func() ([]models.Snippet, error) {
+		return x.find(ctx, part, how)
+	})
+	if err != nil {
+		err = fmt.Errorf("find %s for %s: %w", how, part.Path, err)
+	}
+	return snippets, err
+}
+
+// once calls find with the lock held, unless the question has been answered before.
+func (x *Index) once(
+	ctx context.Context, question []byte, find func() ([]models.Snippet, error),
+) ([]models.Snippet, error) {
+	key := sha256.Sum256(question)
 	select {
 	case x.lock <- struct{}{}:
 		defer func() { <-x.lock }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if a, ok := x.answers[key]; ok {
-		return slices.Clone(a.snippets), a.err
+	a, ok := x.answers[key]
+	if !ok {
+		if a.snippets, a.err = find(); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		x.answers[key] = a
 	}
-	snippets, err := x.find(ctx, part, how)
-	if err != nil {
-		err = fmt.Errorf("find %s for %s: %w", how, part.Path, err)
-	}
-	if ctx.Err() == nil {
-		x.answers[key] = answer{snippets, err}
-	}
-	return slices.Clone(snippets), err
+	return slices.Clone(a.snippets), a.err
 }
 
 func (x *Index) find(ctx context.Context, part models.File, how models.Relation) ([]models.Snippet, error) {
-	switch lang := languageOf(part.Path); {
-	case how == models.RelationCallers && lang != nil:
-		return x.callers(ctx, part)
-	case how == models.RelationDefinitions && lang != nil:
-		return x.definitions(ctx, part)
-	case how == models.RelationADRs:
+	var findAll func(*search, context.Context) ([]candidate, error)
+	switch how {
+	case models.RelationCallers:
+		findAll = (*search).callers
+	case models.RelationUses:
+		findAll = (*search).uses
+	case models.RelationDefinitions:
+		findAll = (*search).definitions
+	case models.RelationADRs:
 		return x.decisions(ctx, part)
-	case how == models.RelationHistory:
+	case models.RelationHistory:
 		return x.history(ctx, part)
 	default:
 		return nil, nil
 	}
-}
-
-func (x *Index) read(ctx context.Context, path string) (*source, error) {
-	return readSource(ctx, x.parser, x.repo, path)
+	if byFile, ok := x.candidates[how]; ok {
+		return choose(byFile[part.Path], part), nil
+	}
+	// A failure is reported once, so that the next chunk does not wait for the same one.
+	all, err := findAll(x.newSearch(), ctx)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	byFile := map[string][]candidate{}
+	for _, c := range all {
+		byFile[c.cause.path] = append(byFile[c.cause.path], c)
+	}
+	x.candidates[how] = byFile
+	return choose(byFile[part.Path], part), err
 }
 
 // wholeFile returns the file of the change that part is cut from.

@@ -85,6 +85,45 @@ func (f fixture) expect(t testing.TB, part models.File, how models.Relation, wan
 	}
 }
 
+// expectWorthShowing compares the snippets of all files that a review shows by default. One that gives a concrete
+// reason starts with "! ".
+func (f fixture) expectWorthShowing(t *testing.T, how models.Relation, want ...string) {
+	t.Helper()
+	var got []string
+	for _, file := range f.change.Files {
+		snippets, err := f.Related(t.Context(), file, how)
+		expect.NoError(t, err)
+		for _, s := range snippets {
+			switch {
+			case s.Reason == "" || s.Weight <= 0 || s.Weight > 1:
+				t.Errorf("%+v lacks a reason or a weight", s)
+			case s.Weight >= 0.7:
+				got = append(got, "! "+s.Path+": "+s.Text)
+			case s.Weight >= 0.4:
+				got = append(got, s.Path+": "+s.Text)
+			}
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s:\n got %q\nwant %q", how, got, want)
+	}
+}
+
+type example struct {
+	files files
+	want  []string
+}
+
+func runExamples(t *testing.T, how models.Relation, examples map[string]example) {
+	t.Parallel()
+	for name, e := range examples {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			open(t, committed(t, e.files).Dir, "HEAD").expectWorthShowing(t, how, e.want...)
+		})
+	}
+}
+
 func charge() files {
 	return files{
 		"pay.py":  "def charge(user«→, currency»):\n    pass\n",
@@ -197,7 +236,7 @@ func TestDefinitions(t *testing.T) {
 			"time.ts": "/**\n * Takes seconds.\n */\nexport const wait4 = async (s: number) => {\n" +
 				strings.Repeat("  tick()\n", 30) + "}\n",
 		}, []string{
-			"time.ts:  * Takes seconds.\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 12) + "…",
+			"time.ts:  * Takes seconds.\nexport const wait4 = async (s: number) => {\n" + strings.Repeat("  tick()\n", 6) + "…",
 		}},
 		"b.py": {files{
 			"b.py": "from c import fetch_user\n«→fetch_user(1)\nlog('parse_url(u)')\n»",
@@ -254,4 +293,13 @@ func TestNoDecisionsIsLearntOnce(t *testing.T) {
 	f.expect(t, f.file("a.go"), models.RelationADRs)
 	expect.NoError(t, f.repo.Close())
 	f.expect(t, f.file("b.go"), models.RelationADRs)
+}
+
+// added returns a new file of a change.
+func added(path, text string) models.File {
+	var h models.Hunk
+	for i, line := range strings.Split(text, "\n") {
+		h.Lines = append(h.Lines, models.Line{Kind: models.LineAdded, Number: i + 1, Text: line})
+	}
+	return models.File{Path: path, Status: models.StatusAdded, Hunks: []models.Hunk{h}}
 }

@@ -1,166 +1,175 @@
 package related
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
-	"strings"
 
 	"sotto/internal/git"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
 
+// The limits on one search.
 const (
-	// maxSearchNames is how many names one search looks for.
-	maxSearchNames = 40
-	// maxMatches is how many lines that may use a name are weighed, and how many that may define it.
-	maxMatches = 2000
+	// maxNames is how many names are looked for, and maxNamesOfFile how many of those come from one file.
+	maxNames, maxNamesOfFile = 300, 40
 	// maxNamesakes is how many definitions of a name are weighed.
 	maxNamesakes = 40
-	// maxParsedBytes is how much code is read to answer one question. Its names share that equally.
-	maxParsedBytes = 4 << 20
 	// maxParsedFiles is how many files are read for the uses of one name, and how many for its definitions.
 	maxParsedFiles = 40
+	// maxParsedBytes is how much code is read, and minFileBytes the least that a file counts for.
+	maxParsedBytes, minFileBytes = 4 << 20, 2 << 10
+	// A change of more than hugeChange lines leaves little time and room for context, so it gets hugeChangeBytes.
+	hugeChange, hugeChangeBytes = 20_000, 256 << 10
 )
 
-type query struct {
-	lang *language
-	name string
+// A search answers one question, such as which callers the change affects. It scans the repository once, and then
+// parses files until its budget is spent.
+type search struct {
+	*Index
+	found   map[query]*occurrences
+	sources map[string]*source
+	// left is how many more bytes may be read.
+	left int
 }
 
-// The occurrences of a name are the lines that may define it, and those that may
-// use it and that the change did not add. A line can be in both lists.
-type occurrences struct {
-	definitions, uses []git.Match
-}
-
-// unsearched returns the names that have yet to be searched for, each once.
-func (x *Index) unsearched(lang *language, names []string) []string {
-	var missing []string
-	for _, name := range names {
-		if x.searched[query{lang, name}] == nil && !slices.Contains(missing, name) && len(missing) < maxSearchNames {
-			missing = append(missing, name)
-		}
-	}
-	return missing
-}
-
-// search looks for names in one run of git. If that fails, they count as not
-// found, so that the next chunk does not wait for the same failure.
-func (x *Index) search(ctx context.Context, lang *language, names []string) error {
+func (x *Index) newSearch() *search {
+	s := &search{Index: x, found: map[query]*occurrences{}, sources: map[string]*source{}, left: maxParsedBytes}
 	if x.edits == nil {
 		x.edits = map[string]map[lineID]bool{}
 		for _, f := range x.change.Files {
 			x.edits[f.Path] = linesIn(f)
 		}
 	}
-	names = x.unsearched(lang, names)
-	found := make([]occurrences, len(names))
-	err := x.repo.Search(ctx, names, lang.extensions, func(m git.Match) {
-		for i, name := range names {
-			at := indexWord(m.Text, name)
-			if at < 0 || pathkind.IsForeign(m.Path) {
-				continue
-			}
-			o := &found[i]
-			if len(o.definitions) < maxMatches && mayDefine(m.Text[:at], m.Text[at+len(name):]) {
-				o.definitions = append(o.definitions, m)
-			}
-			if len(o.uses) < maxMatches && !x.edits[m.Path][lineID{models.LineAdded, m.Line}] {
-				o.uses = append(o.uses, m)
+	changed := 0
+	for _, f := range x.change.Files {
+		if changed += f.ChangedLines(); changed > hugeChange {
+			s.left = hugeChangeBytes
+			break
+		}
+	}
+	return s
+}
+
+// changedFiles yields the files of the change that are wanted, source code first, until half the budget is spent.
+func (s *search) changedFiles(wanted func(models.File) bool) iter.Seq[models.File] {
+	return func(yield func(models.File) bool) {
+		reserved := s.left / 2
+		var later []models.File
+		for _, f := range s.change.Files {
+			switch {
+			case s.left < reserved:
+				return
+			case len(f.Hunks) == 0, !wanted(f), pathkind.IsForeign(f.Path):
+			case !slices.Contains([]pathkind.Kind{pathkind.Source, pathkind.Config}, pathkind.Of(f.Path)):
+				later = append(later, f)
+			case !yield(f):
+				return
 			}
 		}
-	})
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	if err != nil {
-		clear(found)
-	}
-	for i, name := range names {
-		x.searched[query{lang, name}] = &found[i]
-	}
-	return err
-}
-
-// mayDefine rules out a line on which the text around a name shows it to be a use, so that its file need not be parsed.
-func mayDefine(before, after string) bool {
-	before = strings.TrimSpace(before)
-	switch first := wordAt(before, 0); {
-	case strings.HasSuffix(before, "."): // As in exports.name = f, def self.name and fun Type.name.
-		return strings.HasPrefix(strings.TrimSpace(after), "=") || first == "def" || indexWord(before, "fun") >= 0
-	case before == "":
-		return strings.TrimSpace(after) != "," // As in a long import.
-	case strings.ContainsAny(before[len(before)-1:], "=([!,:") && !strings.HasSuffix(before, "::"),
-		strings.HasSuffix(before, "=>"):
-		return false
-	default:
-		return !isKeyword(first) || first == "using"
+		for _, f := range later {
+			if s.left < reserved || !yield(f) {
+				return
+			}
+		}
 	}
 }
 
-func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
+// share returns the budget for the next of some names. It is more than an equal part, since most need little.
+func (s *search) share(names int) int { return s.left / min(names, 4) }
+
+// read returns a file of the new side. Only the first time counts against the budget.
+func (s *search) read(ctx context.Context, path string) (*source, error) {
+	if in := s.sources[path]; in != nil {
+		return in, nil
+	}
+	in, err := readSource(ctx, s.parser, s.repo, path)
+	if err == nil {
+		s.sources[path] = in
+		s.left -= max(in.size, minFileBytes)
+	}
+	return in, err
+}
 
 // readEach reads the files of some matches in their order, until a budget of bytes is spent.
 // It reports whether any file is left unread.
-func (x *Index) readEach(
+func (s *search) readEach(
 	ctx context.Context, matches []git.Match, budget int, visit func(*source),
 ) (more bool, err error) {
-	seen := map[string]bool{}
+	seen, floor := map[string]bool{}, max(0, s.left-budget)
 	for _, m := range matches {
 		if seen[m.Path] {
 			continue
 		}
-		if budget <= 0 || len(seen) == maxParsedFiles {
+		if len(seen) == maxParsedFiles || s.left <= floor && s.sources[m.Path] == nil {
 			return true, nil
 		}
 		seen[m.Path] = true
-		s, err := x.read(ctx, m.Path)
+		in, err := s.read(ctx, m.Path)
 		if err != nil {
 			return false, err
 		}
-		budget -= s.size
-		visit(s)
+		visit(in)
 	}
 	return false, nil
 }
 
-// resolve returns the definitions of a name, and reports whether there may be more. It looks first in a file itself,
-// then in those that add the name or whose name the file mentions, and then in the nearest.
-func (x *Index) resolve(
-	ctx context.Context, name string, from *source, budget int,
+// resolve returns the definitions of a name among some matches, and reports whether there may be more. It looks first
+// in a file itself, then in those that add the name or whose name the file mentions, and then in the nearest.
+func (s *search) resolve(
+	ctx context.Context, name string, matches []git.Match, from *source, budget int,
 ) (defined []definition, more bool, err error) {
 	likely := []git.Match{{Path: from.path}}
 	var others []git.Match
-	for _, m := range nearestFirst(x.occurrences(from.lang, name).definitions, from.path) {
-		module := moduleOf(m.Path, from.lang)
-		if x.edits[m.Path][lineID{models.LineAdded, m.Line}] || from.mentions(module) || from.imports(module) {
+	for _, m := range nearestFirst(matches, from.path) {
+		lang := languageOf(m.Path)
+		if lang == nil {
+			continue
+		}
+		module := moduleOf(m.Path, lang)
+		if s.edits[m.Path][lineID{models.LineAdded, m.Line}] || from.mentions(module) || from.imports(module) {
 			likely = append(likely, m)
 		} else {
 			others = append(others, m)
 		}
 	}
-	more, err = x.readEach(ctx, append(likely, others...), budget, func(s *source) {
-		defined = append(defined, s.definitions(name)...)
+	more, err = s.readEach(ctx, append(likely, others...), budget, func(in *source) {
+		defined = append(defined, in.definitions(name)...)
 	})
 	return defined[:min(len(defined), maxNamesakes)], more || len(defined) > maxNamesakes, err
 }
 
-// occurrences returns none for a name that was not searched for.
-func (x *Index) occurrences(lang *language, name string) occurrences {
-	if o := x.searched[query{lang, name}]; o != nil {
-		return *o
+func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
+
+// codeFirst moves the matches in tests and documents behind the others.
+func codeFirst(matches []git.Match) []git.Match {
+	var code, others []git.Match
+	var kind pathkind.Kind
+	for i, m := range matches {
+		if i == 0 || m.Path != matches[i-1].Path {
+			kind = pathkind.Of(m.Path)
+		}
+		if kind == pathkind.Test || kind == pathkind.Docs {
+			others = append(others, m)
+		} else {
+			code = append(code, m)
+		}
 	}
-	return occurrences{}
+	return append(code, others...)
 }
 
 // nearestFirst sorts matches by how much of their path they share with a file's.
 func nearestFirst(matches []git.Match, file string) []git.Match {
-	shared := func(m git.Match) (n int) {
-		for n < len(file) && n < len(m.Path) && file[n] == m.Path[n] {
-			n++
-		}
-		return n
+	return slices.SortedStableFunc(slices.Values(matches), func(a, b git.Match) int {
+		return cmp.Compare(sharedPrefix(b.Path, file), sharedPrefix(a.Path, file))
+	})
+}
+
+func sharedPrefix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
 	}
-	return slices.SortedStableFunc(slices.Values(matches), func(a, b git.Match) int { return shared(b) - shared(a) })
+	return n
 }

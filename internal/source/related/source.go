@@ -23,11 +23,12 @@ const (
 // A source is a file's lines, and what its syntax tree says of them.
 type source struct {
 	syntax.Symbols
+	tree  *syntax.Tree
 	path  string
 	lang  *language
 	lines []string
 	size  int
-	// unparsed is true of a file that is too large or too costly to parse, and so only seems empty.
+	// unparsed is true of a file that has no grammar or is too costly to parse, and so only seems to define nothing.
 	unparsed bool
 }
 
@@ -46,8 +47,11 @@ func readSource(ctx context.Context, parser *syntax.Parser, files Files, path st
 
 func newSource(ctx context.Context, parser *syntax.Parser, path, text string) *source {
 	s := &source{path: path, lang: languageOf(path), size: len(text), unparsed: true}
+	if strings.Count(text, "\n") <= maxSourceLines {
+		s.lines = strings.Split(text, "\n")
+	}
 	if tree, err := parse(ctx, parser, path, text); err == nil {
-		s.Symbols, s.lines, s.unparsed = tree.Symbols(), strings.Split(text, "\n"), false
+		s.Symbols, s.tree, s.unparsed = tree.Symbols(), tree, false
 		s.Imports = s.Imports[:min(len(s.Imports), maxImports)]
 	}
 	return s
@@ -82,6 +86,31 @@ func parse(ctx context.Context, parser *syntax.Parser, file, text string) (*synt
 func (s *source) textOf(l syntax.Lines) []string {
 	last := min(l.Last, len(s.lines))
 	return s.lines[min(l.First-1, last):last]
+}
+
+// line returns one of the file's lines, or "" if there is none with that number.
+func (s *source) line(number int) string {
+	if number < 1 || number > len(s.lines) {
+		return ""
+	}
+	return s.lines[number-1]
+}
+
+// functionAt returns the innermost function with a name around a line, or the zero Function.
+func (s *source) functionAt(line int) (found syntax.Function) {
+	for _, f := range s.Functions {
+		if f.Holds(line) && f.Name != "" {
+			found = f
+		}
+	}
+	return found
+}
+
+// walk visits the named nodes that overlap some lines, as syntax.Node.Walk does.
+func (s *source) walk(l syntax.Lines, visit func(syntax.Node) bool) {
+	if s.tree != nil {
+		s.tree.Root.Walk(func(n syntax.Node) bool { return n.EndLine() >= l.First && n.StartLine() <= l.Last && visit(n) })
+	}
 }
 
 // sameUnit reports whether two sources are one file, or a C file and its header.

@@ -54,6 +54,11 @@ func wordAt(text string, at int) string {
 	return text[at:end]
 }
 
+// splitWords returns the identifiers and numbers in a text.
+func splitWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+}
+
 // indexWord returns the first offset of word as a whole word in text, or -1.
 func indexWord(text, word string) int {
 	for from := 0; word != ""; {
@@ -62,7 +67,8 @@ func indexWord(text, word string) int {
 			break
 		}
 		start, end := from+n, from+n+len(word)
-		if (start == 0 || !isWordByte(text[start-1])) && (end == len(text) || !isWordByte(text[end])) {
+		if (start == 0 || !isWordByte(text[start-1]) || !isWordByte(word[0])) &&
+			(end == len(text) || !isWordByte(text[end]) || !isWordByte(text[end-1])) {
 			return start
 		}
 		from = start + 1
