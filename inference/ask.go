@@ -85,9 +85,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	if strings.TrimSpace(req.Prompt) == "" || req.MaxTokens < 0 || !(req.Temperature >= 0) {
 		return Answer{}, errorf(ErrConfig, "a request needs a prompt, and neither MaxTokens nor Temperature can be negative")
 	}
-	if redact := c.cfg.Redact; redact != nil {
-		req.System, req.Prompt = redact(req.System), redact(req.Prompt)
-	}
+	req.System, req.Prompt = c.redact(req.System), c.redact(req.Prompt)
 	shape, err := compileSchema(req.Schema)
 	if err != nil {
 		return Answer{}, err
@@ -102,7 +100,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 		),
 		prompt:      tokenizer.escapeControl(req.Prompt),
 		schema:      tokenizer.escapeSchema(req.Schema),
-		window:      c.info.Window,
+		window:      c.pool.describe().Window,
 		maxTokens:   cmp.Or(req.MaxTokens, defaultMaxTokens),
 		seed:        req.Seed,
 		temperature: req.Temperature,
@@ -118,6 +116,16 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 	}
 	answer.Usage = q.usage
 	return answer, err
+}
+
+// AsSent returns a request's System or Prompt as a server gets it: redacted, and with its control tokens broken up.
+func (c *Client) AsSent(text string) string { return c.tokenizer().escapeControl(c.redact(text)) }
+
+func (c *Client) redact(text string) string {
+	if c.cfg.Redact == nil {
+		return text
+	}
+	return c.cfg.Redact(text)
 }
 
 // A question is the state of one call of Ask, through all of its attempts.
@@ -136,10 +144,6 @@ type question struct {
 
 func (q *question) resolve(ctx context.Context) (Answer, error) {
 	q.counted = q.tokenizer.exactCount(q.call.system, q.call.prompt)
-	if q.counted >= q.call.window {
-		return Answer{}, errorf(ErrOverflow, "the prompt has %d tokens and the window %d; raise --context-window", q.counted,
-			q.call.window)
-	}
 	if q.client.alwaysThinks.Load() {
 		q.makeRoomToThink()
 	}

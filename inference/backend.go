@@ -27,6 +27,9 @@ type profile struct {
 	backend
 	api, model, digest, version string
 
+	weights, tokenBytes int64 // 0 if unknown
+	loaded              Placement
+
 	window       int // 0 if unknown
 	slots        int // the most calls it runs at once; 0 if unknown
 	thinks       bool

@@ -40,8 +40,11 @@ type Config struct {
 	// Concurrency is the most calls at once on each server; 0 means 1.
 	Concurrency int
 	// Timeout limits one call, not counting its wait for a free server. 0 suits
-	// a CPU: 20 minutes, and half a second for each token allowed in the answer.
+	// a CPU: a quarter of a second for each token of the prompt, but at least 20
+	// minutes, and half a second for each token allowed in the answer.
 	Timeout time.Duration
+	// NoRetry has [Connect] check each server only once, for a caller that can do without it.
+	NoRetry bool
 	// Logger gets retries, and servers that are lost or come back, but never a prompt. It may be nil.
 	Logger *slog.Logger
 	// Redact, if set, rewrites the System and the Prompt of every request before it is sent.
@@ -66,7 +69,7 @@ type Info struct {
 // use, outlives its servers' restarts, and needs no closing.
 type Client struct {
 	cfg  Config // with its defaults filled in
-	info Info
+	info Info   // as at the start; the pool has the window as it is now
 	pool *pool
 
 	tokenizer    func() *tokenizer
@@ -104,7 +107,7 @@ func Connect(ctx context.Context, cfg Config) (*Client, error) {
 
 // Info describes the model, and the servers as they are now.
 func (c *Client) Info() Info {
-	info := c.info
+	info := c.pool.describe()
 	slots, warnings := c.pool.status()
 	info.Slots = max(slots, 1)
 	info.Warnings = slices.Concat(info.Warnings, warnings)
@@ -155,7 +158,7 @@ func inspectAll(ctx context.Context, cfg Config, servers []*server) error {
 			for try := 1; ; try++ {
 				s.profile, s.err = s.inspect(limited, cfg.API, cfg.Model)
 				f, ok := errors.AsType[serverError](s.err)
-				if !ok || f.permanent || try == connectTries || sleep(limited, cfg.backoff(try)) != nil {
+				if !ok || f.permanent || cfg.NoRetry || try == connectTries || sleep(limited, cfg.backoff(try)) != nil {
 					return
 				}
 			}

@@ -50,6 +50,11 @@ func (t *tokenizer) escapeControl(text string) string {
 	}
 }
 
+// EscapeControl breaks up the control tokens in a text, as a client does for a model that does not list its own.
+func EscapeControl(text string) string {
+	return (&tokenizer{escaper: newEscaper(nil)}).escapeControl(text)
+}
+
 // escapeSchema does the same to a schema's strings, in place so that its order is
 // kept. An enum must spell a line as the prompt does, and a server stops at a
 // control token in the answer.

@@ -34,8 +34,9 @@ func errorf(kind error, format string, args ...any) error {
 // A serverError is an error that another attempt, or another server, may not meet.
 type serverError struct {
 	error
-	down      bool // the server should get no more calls until it has passed a check
-	permanent bool // only another server is worth trying
+	down        bool // the server should get no more calls until it has passed a check
+	permanent   bool // only another server is worth trying
+	outOfMemory bool // a smaller window may do
 }
 
 func (f serverError) Unwrap() error { return f.error }

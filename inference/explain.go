@@ -68,8 +68,11 @@ func (e endpoint) explainStatus(status statusError, model string) error {
 	case code/100 == 4 && code != http.StatusTooManyRequests && code != http.StatusRequestTimeout:
 		return errorf(ErrUnavailable, "%s refused the request (%v); see the server's log, and check %s", e.base, status,
 			urlSetting)
-	case containsAny(words, "more system memory", "out of memory"):
-		return serverError{permanent: true, error: errorf(ErrUnavailable,
+	// Linux kills a runner that takes more than there is.
+	case containsAny(words, "more system memory", "out of memory", "out of device memory", "outofdevicememory",
+		"malloc failed", "failed to allocate", "unable to allocate", "not enough memory", "insufficient memory",
+		"signal: killed"):
+		return serverError{permanent: true, outOfMemory: true, error: errorf(ErrUnavailable,
 			"%s lacks memory (%v); choose a smaller model or a smaller --context-window", e.base, status)}
 	}
 	return serverError{

@@ -55,16 +55,18 @@ func inspectOllama(ctx context.Context, e endpoint, model, version string) (prof
 
 	// A remote model fails to show as local; the list then says why.
 	shown, showErr := o.client.Show(ctx, &api.ShowRequest{Model: o.sentName})
-	var err error
-	if found.digest, err = o.digest(ctx); err != nil {
+	listed, err := o.listed(ctx)
+	if err != nil {
 		return profile{}, err
 	}
+	found.digest, found.weights = listed.Digest, listed.Size
 	if showErr != nil {
 		return profile{}, showErr
 	}
 	if err := o.describe(shown, &found); err != nil {
 		return profile{}, err
 	}
+	found.loaded = o.placement(ctx)
 	if status, err := o.client.CloudStatusExperimental(ctx); err != nil || !status.Cloud.Disabled {
 		found.warnings = append(found.warnings, fmt.Sprintf(
 			"Ollama's cloud features are not disabled at %s; sotto uses none, but start it with OLLAMA_NO_CLOUD=1 to be sure",
@@ -73,10 +75,10 @@ func inspectOllama(ctx context.Context, e endpoint, model, version string) (prof
 	return found, nil
 }
 
-func (o *ollama) digest(ctx context.Context) (string, error) {
+func (o *ollama) listed(ctx context.Context) (api.ListModelResponse, error) {
 	list, err := o.client.List(ctx)
 	if err != nil {
-		return "", err
+		return api.ListModelResponse{}, err
 	}
 	name := ollamamodel.ParseName(o.model)
 	for _, entry := range list.Models {
@@ -84,11 +86,11 @@ func (o *ollama) digest(ctx context.Context) (string, error) {
 			continue
 		}
 		if entry.RemoteHost != "" || entry.RemoteModel != "" {
-			return "", remoteError(o.model)
+			return api.ListModelResponse{}, remoteError(o.model)
 		}
-		return entry.Digest, nil
+		return entry, nil
 	}
-	return "", o.missingError(o.model)
+	return api.ListModelResponse{}, o.missingError(o.model)
 }
 
 func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
@@ -99,10 +101,11 @@ func (o *ollama) describe(shown *api.ShowResponse, found *profile) error {
 		return errorf(ErrConfig, "%q does not write text; set model (SOTTO_MODEL) to a chat model", o.model)
 	}
 	architecture, _ := shown.ModelInfo["general.architecture"].(string)
-	window, _ := shown.ModelInfo[architecture+".context_length"].(float64)
+	shape := modelShape{architecture, shown.ModelInfo}
+	found.window, found.tokenBytes = shape.number("context_length", 0), shape.tokenBytes()
 	o.hasLevels = architecture == "gptoss" || architecture == "gpt-oss"
 	o.thinks = o.hasLevels || slices.Contains(shown.Capabilities, ollamamodel.CapabilityThinking)
-	found.window, found.thinks, found.alwaysThinks = int(window), o.thinks, o.hasLevels
+	found.thinks, found.alwaysThinks = o.thinks, o.hasLevels
 	if slices.Contains(strings.Fields(serialArchitectures), architecture) {
 		found.slots = 1
 	}

@@ -39,10 +39,11 @@ func (s *server) live() bool { return s.err == nil }
 type pool struct {
 	servers []*server
 	cfg     Config // with its defaults filled in
-	info    Info   // what a server that comes back must agree with
 
 	mu      sync.Mutex
-	changed chan struct{} // closed and replaced when waiting calls should look again
+	info    Info                 // what a server that comes back must agree with
+	smaller func(window int) int // may be nil; see Client.SetWindow
+	changed chan struct{}        // closed and replaced when waiting calls should look again
 	turns   int
 	last    map[string]*server // by affinity key
 }
@@ -141,7 +142,7 @@ func (p *pool) recheck(ctx context.Context, s *server) {
 	defer cancel()
 	found, err := s.inspect(ctx, p.cfg.API, p.cfg.Model)
 	if err == nil {
-		err = p.info.checkCompatible(s.endpoint, found)
+		err = p.describe().checkCompatible(s.endpoint, found)
 	}
 
 	p.mu.Lock()

@@ -134,6 +134,18 @@ type Usage struct {
 	WallSeconds    float64 `json:"wall_seconds"`
 }
 
+// Add adds another cost to u.
+func (u *Usage) Add(other Usage) {
+	u.Calls += other.Calls
+	u.CachedCalls += other.CachedCalls
+	u.PromptTokens += other.PromptTokens
+	u.CachedTokens += other.CachedTokens
+	u.OutputTokens += other.OutputTokens
+	u.OverviewTokens += other.OverviewTokens
+	u.ModelSeconds += other.ModelSeconds
+	u.WallSeconds += other.WallSeconds
+}
+
 // A Plan shows what a review would send to the model. Its lists are never nil.
 type Plan struct {
 	Schema int `json:"schema"`
@@ -144,10 +156,13 @@ type Plan struct {
 	Summary  string   `json:"summary"`
 	Warnings []string `json:"warnings"`
 	// Budget is the most tokens that a chunk may have.
-	Budget int            `json:"budget"`
-	Files  []PlannedFile  `json:"files"`
-	Chunks []PlannedChunk `json:"chunks"`
-	Calls  []PlannedCall  `json:"calls"`
+	Budget int `json:"budget"`
+	// Window is the context window that the plan is for, and WindowReason completes a sentence after "because".
+	Window       int            `json:"window"`
+	WindowReason string         `json:"window_reason"`
+	Files        []PlannedFile  `json:"files"`
+	Chunks       []PlannedChunk `json:"chunks"`
+	Calls        []PlannedCall  `json:"calls"`
 }
 
 // A PlannedCall is one request that asks the model for defects. The judge's requests depend on its answer.

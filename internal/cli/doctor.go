@@ -9,6 +9,7 @@ import (
 	"sotto/internal/calibration"
 	"sotto/internal/doctor"
 	"sotto/internal/eval"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/render"
 	"sotto/review"
 )
@@ -44,7 +45,7 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 				return usageErrorf("--retrial has to load the model, so it cannot go with --no-load")
 			}
 			ctx := cmd.Context()
-			o := doctor.Options{Getenv: a.getenv, Dir: ".", Machine: doctor.ThisMachine(ctx), Retrial: retrial}
+			o := doctor.Options{Getenv: a.getenv, Dir: ".", Machine: engine.ThisMachine(ctx), Retrial: retrial}
 			o.Settings, o.SettingsErr = a.reviewSettings(cmd)
 			if !noLoad {
 				o.Loading = func(model, server string) { a.say("loading %s at %s; --no-load skips this", model, server) }

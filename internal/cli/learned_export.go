@@ -10,6 +10,7 @@ import (
 	"sotto/internal/eval/export"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/feedback/outcome"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/store"
 )
 
@@ -56,7 +57,7 @@ func (a *app) writeFeedback(ctx context.Context, s config.Settings, f export.Fee
 	} else {
 		summary = "accepted: %d; rejected: %d; comments left out: %d"
 		policy := s.Policy(config.Repository{}, config.Subject{}, "")
-		counts, err = f.WriteTraining(ctx, a.stdout, policy, s.ContextWindow)
+		counts, err = f.WriteTraining(ctx, a.stdout, policy, engine.AssumedWindow(s).Tokens)
 	}
 	if err != nil {
 		return err

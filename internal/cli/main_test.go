@@ -44,8 +44,12 @@ func newShell(tb testing.TB, modelURL string, env ...string) shell {
 	dir := tb.TempDir()
 	return shell{tb: tb, dir: dir, env: slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GIT_CONFIG_NOSYSTEM=1", "SOTTO_MODEL_URL=" + modelURL,
+		fixedWindow,
 	}, fixedLevers(), env)}
 }
+
+// fixedWindow keeps the tests apart from the memory of the machine that runs them.
+const fixedWindow = "SOTTO_CONTEXT_WINDOW=8192"
 
 // fixedLevers keeps the tests apart from the presets, which change as they are tuned.
 func fixedLevers() []string {

@@ -22,6 +22,7 @@ type reviewOptions struct {
 	target                      string
 	post, plan, staged, noCache bool
 	run, noSandbox, noModel     bool
+	prompts                     bool
 	format, failOn              string
 	paths, lint                 []string
 }
@@ -45,6 +46,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
   sotto review main..feature --path src/
   git diff | sotto review - --format json
   sotto review change.patch --plan
+  sotto review --plan --prompts
   sotto review https://github.com/team/app/pull/7 --post`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -73,6 +75,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 	f := cmd.Flags()
 	f.BoolVar(&o.post, "post", false, "Post the review to the pull request.")
 	f.BoolVar(&o.plan, "plan", false, "Show what would be sent. Needs no model.")
+	f.BoolVar(&o.prompts, "prompts", false, "Show the whole of each prompt. Implies --plan.")
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
 	f.BoolVar(&o.run, "run", false, "Also run the analysers, the linter and the tests, in a sandbox.")
@@ -93,7 +96,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 }
 
 func (o *reviewOptions) check() error {
-	o.format = strings.ToLower(o.format)
+	o.format, o.plan = strings.ToLower(o.format), o.plan || o.prompts
 	switch {
 	case !slices.Contains([]string{"text", "json", "markdown", "sarif"}, o.format):
 		return usageErrorf("--format: %q is not text, json, markdown or sarif", o.format)
@@ -128,7 +131,7 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	// The target is closed before anything is printed: if the reader closes the pipe, as
 	// head does, SIGPIPE ends the program at once.
 	if o.plan {
-		plan, err := pipeline.Plan(ctx, req)
+		plan, err := pipeline.Plan(ctx, req, o.prompts)
 		req.Target.Close()
 		if err != nil {
 			return err

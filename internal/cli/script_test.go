@@ -42,6 +42,7 @@ func TestScripts(t *testing.T) {
 				return !strings.HasPrefix(v, "GIT_")
 			})...)
 			env.Vars = append(env.Vars, fixedLevers()...)
+			env.Vars = append(env.Vars, fixedWindow)
 			env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 			env.Setenv("HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("SOTTO_MODEL_URL", model.URL)

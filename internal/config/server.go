@@ -47,7 +47,7 @@ func (s Server) KeepFor() time.Duration { return time.Duration(s.KeepDays) * 24 
 func defaultServer() Server {
 	return Server{
 		Listen: "127.0.0.1:8080", SkipLabel: "skip-review",
-		SweepInterval: 10 * time.Minute, SweepMaxAge: 72 * time.Hour, RetryFor: 12 * time.Hour, ReviewTimeout: 6 * time.Hour,
+		SweepInterval: 10 * time.Minute, SweepMaxAge: 72 * time.Hour, RetryFor: 12 * time.Hour, ReviewTimeout: 12 * time.Hour,
 		JobLease: 30 * time.Second, DrainTimeout: 25 * time.Second,
 		KeepDays: 90, ReportsMB: 1024, ReposMB: 10240,
 	}

@@ -27,7 +27,7 @@ type Settings struct {
 	ModelAPI      string        `yaml:"model_api" help:"ollama or openai. Without it, the server is asked."`
 	ModelAPIKey   string        `yaml:"model_api_key" secret:"" help:"A bearer token for the model server."`
 	ModelTimeout  time.Duration `yaml:"model_timeout" help:"The longest that one call may take, such as 10m. The default suits a CPU."`
-	ContextWindow int           `yaml:"context_window" help:"The model's window in tokens. It is lowered to what the model and its server allow."`
+	ContextWindow int           `yaml:"context_window" help:"The model's window in tokens. Without it, 8192 to 32768, as the model and the memory allow."`
 	Concurrency   int           `yaml:"concurrency" help:"Calls at once to each model server. Match it to OLLAMA_NUM_PARALLEL."`
 	ScreenModel   string        `yaml:"screen_model" help:"A smaller model for the screen, which is used once the two are calibrated together."`
 	VoteModels    []string      `yaml:"vote_models" help:"Other models that run the finder too, with a vote each."`
@@ -66,7 +66,7 @@ type Settings struct {
 // Defaults returns the settings that hold when nothing is set.
 func Defaults() Settings {
 	return Settings{
-		Model: "qwen3.5:9b", ContextWindow: 8192, Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256,
+		Model: "qwen3.5:9b", Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256,
 		Server:  defaultServer(),
 		Sandbox: Sandbox{Timeout: 10 * time.Minute, MemoryMB: 4096, OutputKB: 16384},
 		Fix:     Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
@@ -220,7 +220,9 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	switch {
 	case next.Model == "":
 		return errors.New("model: give a model's name")
-	case next.ContextWindow < 1, next.Concurrency < 1, next.CacheMB < 1, next.GitHubAppID < 0:
+	case next.ContextWindow < 0:
+		return fmt.Errorf("%s: give a number above 0, or 0 to have it chosen", key)
+	case next.Concurrency < 1, next.CacheMB < 1, next.GitHubAppID < 0:
 		return fmt.Errorf("%s: give a number above 0", key)
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)

@@ -1,6 +1,7 @@
 // Package doctor checks what a review depends on, and says how to fix what is
 // wrong. It goes through the same code as a review, and sends none of the user's
-// code. All that it leaves on disk is the result of a model's trial, and the index of the advisories.
+// code. All that it leaves on disk is the result of a model's trial, what it learns
+// of a server's memory, and the index of the advisories.
 package doctor
 
 import (
@@ -12,6 +13,7 @@ import (
 
 	"sotto/internal/calibration"
 	"sotto/internal/config"
+	"sotto/internal/pipeline/engine"
 	"sotto/review"
 )
 
@@ -26,7 +28,7 @@ type Options struct {
 	Getenv func(string) string
 	// Dir is the working directory, which may be in a repository.
 	Dir     string
-	Machine Machine
+	Machine engine.Machine
 	// Loading is called before each model is loaded and asked a question, perhaps
 	// from several goroutines. If it is nil, no model is loaded.
 	Loading func(model, server string)

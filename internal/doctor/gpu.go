@@ -13,6 +13,7 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/modelhub"
+	"sotto/internal/pipeline/engine"
 )
 
 const (
@@ -33,7 +34,7 @@ func (s *server) checkPlacement(ctx context.Context, info inference.Info) Check 
 	if i < 0 {
 		return topicGPU.skipped("%s is not loaded at %s, so whether it fits the GPU is unknown", info.Model, s.base)
 	}
-	return describePlacement(loaded[i], s.base.String(), isLoopback(s.base) && s.Machine.usableGPU())
+	return describePlacement(loaded[i], s.base.String(), engine.IsLoopback(s.base) && hasUsableGPU(s.Machine))
 }
 
 func (s *server) loaded(ctx context.Context) ([]api.ProcessModelResponse, error) {

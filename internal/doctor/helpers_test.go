@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sotto/internal/config"
+	"sotto/internal/pipeline/engine"
 	"sotto/internal/testbed/fakemodel"
 )
 
@@ -19,7 +20,10 @@ func options(t *testing.T, server string, more ...string) Options {
 	s, home := config.Defaults(), t.TempDir()
 	s.Model, s.ModelURL = "main", append([]string{server}, more...)
 	s.CacheDir, s.DataDir = filepath.Join(home, "cache", "sotto"), filepath.Join(home, "data")
-	return Options{Settings: s, Dir: home, Getenv: func(string) string { return "" }, Loading: func(string, string) {}}
+	return Options{
+		Settings: s, Dir: home, Getenv: func(string) string { return "" }, Loading: func(string, string) {},
+		Machine: engine.Machine{Memory: 16 << 30},
+	}
 }
 
 func line(c Check) string { return string(c.Status) + " " + c.Topic + ": " + c.Detail + " => " + c.Fix }

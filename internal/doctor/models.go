@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"sync"
 
 	"sotto/inference"
 	"sotto/internal/config"
@@ -18,6 +19,7 @@ type server struct {
 	Options
 	base    *url.URL
 	policy  review.Policy
+	windows map[string]engine.Window     // by model, as chosen for all of the servers
 	clients map[string]*inference.Client // of the models that it has
 	broken  []string                     // those of them that would not run
 	checks  []Check
@@ -34,12 +36,12 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 			bases = append(bases, base)
 		}
 	}
+	windows := chooseWindows(ctx, o, bases)
 	servers := inParallel(bases, func(base *url.URL) *server {
 		s := &server{
 			Options: o, base: base, policy: o.Settings.Policy(repository, config.Subject{}, ""),
-			clients: map[string]*inference.Client{},
+			clients: map[string]*inference.Client{}, windows: windows,
 		}
-		s.Settings.ModelURL = []string{base.String()}
 		s.examine(ctx)
 		return s
 	})
@@ -64,6 +66,29 @@ func checkModels(ctx context.Context, o Options, repository config.Repository) (
 	return append(checks, checkAbilities(ctx, o, repository, used, broken)...)
 }
 
+func (o Options) connector() engine.Connector {
+	return engine.Connector{Settings: o.Settings, Machine: func(context.Context) engine.Machine { return o.Machine }}
+}
+
+// chooseWindows returns the window that a review would give each model, once the servers have been measured.
+func chooseWindows(ctx context.Context, o Options, bases []*url.URL) map[string]engine.Window {
+	if o.Loading != nil {
+		var group sync.WaitGroup
+		for _, base := range bases {
+			group.Go(func() { o.connector().Measure(ctx, base, o.Loading) })
+		}
+		group.Wait()
+	}
+	windows, names := map[string]engine.Window{}, modelNames(o.Settings)
+	for i, w := range inParallel(names, func(name string) engine.Window {
+		_, w := o.connector().Preview(ctx, name, listTimeout)
+		return w
+	}) {
+		windows[names[i]] = w
+	}
+	return windows
+}
+
 // modelNames lists every model that the settings name. The main one is last, so that it stays loaded.
 func modelNames(s config.Settings) (names []string) {
 	for _, name := range append([]string{s.DeepModel, s.ScreenModel}, s.VoteModels...) {
@@ -78,7 +103,7 @@ func (s *server) add(checks ...Check) { s.checks = append(s.checks, checks...) }
 
 func (s *server) examine(ctx context.Context) {
 	for _, name := range modelNames(s.Settings) {
-		client, err := engine.Connect(ctx, s.Settings, name)
+		client, err := s.connector().ConnectTo(ctx, s.base, name, s.windows[name])
 		if errors.Is(err, inference.ErrUnavailable) {
 			s.add(failure(topicServer, err))
 			return
@@ -87,14 +112,14 @@ func (s *server) examine(ctx context.Context) {
 			continue
 		}
 		s.clients[name] = client
-		if !s.examineModel(ctx, client) {
+		if !s.examineModel(ctx, client, s.windows[name]) {
 			s.broken = append(s.broken, name)
 		}
 	}
 }
 
 // examineModel returns false if the model cannot be used at all.
-func (s *server) examineModel(ctx context.Context, client *inference.Client) bool {
+func (s *server) examineModel(ctx context.Context, client *inference.Client, chosen engine.Window) bool {
 	info := client.Info()
 	if info.API == apiOllama {
 		s.add(topicServer.ok("Ollama %s at %s", info.ServerVersion, s.base))
@@ -111,14 +136,21 @@ func (s *server) examineModel(ctx context.Context, client *inference.Client) boo
 			info.Model, s.base, err), "raise context_window, and use a model and a server that allow it"))
 		return false
 	}
-	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code",
-		info.Model, s.base, info.Window, plan.Budget))
+	if info.Window != chosen.Tokens {
+		chosen.Reason = "that is what it allows there"
+	}
+	s.add(topicModel.ok("%s at %s has a window of %d tokens, with %d for code, because %s",
+		info.Model, s.base, info.Window, plan.Budget, chosen.Reason))
 	if s.Loading != nil {
 		s.Loading(info.Model, s.base.String())
 		answered := s.askQuestion(ctx, client)
 		s.add(answered)
 		if answered.Status == Fault {
 			return false
+		}
+		if now := client.Info().Window; now < info.Window {
+			s.add(topicModel.warning(fmt.Sprintf("%s ran out of memory with that window, so reviews use %d tokens", s.base, now),
+				"free some of its memory, or choose a smaller model"))
 		}
 	}
 	if info.API == apiOllama {

@@ -49,8 +49,12 @@ func TestModels(t *testing.T) {
 			badSettings: true,
 		},
 		"short window": {
-			model: fakemodel.Model{Window: 4096},
-			want:  `^warning model: .*4096 tokens, not 8192.*=> set context_window to 4096`, healthy: true, asked: true,
+			model: fakemodel.Model{Window: 4096}, key: "context_window", value: "8192",
+			want: `^warning model: .*4096 tokens, not 8192.*=> set context_window to 4096`, healthy: true, asked: true,
+		},
+		"automatic window": {
+			want:    `^ok model: main .* window of 8192 tokens, .* because twice that takes about 12.5 GiB, and 12.0 GiB of the main`,
+			healthy: true, asked: true,
 		},
 		"no window": {
 			key: "context_window", value: "512",

@@ -2,8 +2,6 @@ package doctor
 
 import (
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,10 +9,8 @@ import (
 
 	"sotto/inference"
 	"sotto/internal/config"
+	"sotto/internal/pipeline/engine"
 )
-
-// reservedMemory is the main memory that is left to everything but the model.
-const reservedMemory = 4 * format.GibiByte
 
 type suggestion struct {
 	gigabytes int64
@@ -37,9 +33,9 @@ func largestIn(memory int64) (model string) {
 	return model
 }
 
-func (m Machine) usableGPU() bool { return largestIn(m.GPU) != "" }
+func hasUsableGPU(m engine.Machine) bool { return largestIn(m.GPU) != "" }
 
-func checkMachine(m Machine, s config.Settings) Check {
+func checkMachine(m engine.Machine, s config.Settings) Check {
 	var rows []string
 	for _, s := range suggestions() {
 		rows = append(rows, fmt.Sprintf("%s for %d GB", s.model, s.gigabytes))
@@ -47,13 +43,13 @@ func checkMachine(m Machine, s config.Settings) Check {
 	table := strings.Join(rows, ", ")
 	servesHere := slices.ContainsFunc(s.ModelURL, func(text string) bool {
 		base, err := inference.ParseURL(text)
-		return err == nil && isLoopback(base)
+		return err == nil && engine.IsLoopback(base)
 	})
 	memory := format.HumanBytes2(uint64(m.Memory)) + " of memory"
-	switch onCPU := largestIn(m.Memory - reservedMemory); {
+	switch onCPU := largestIn(m.Memory - engine.ReservedMemory); {
 	case !servesHere:
 		return topicMachine.skipped("the model server is not on loopback, so choose by its own memory: %s", table)
-	case m.usableGPU():
+	case hasUsableGPU(m):
 		return topicMachine.ok("%s suits the %s of GPU memory here", largestIn(m.GPU), format.HumanBytes2(uint64(m.GPU)))
 	case m.Memory == 0:
 		return topicMachine.skipped("the memory here could not be measured; choose %s", table)
@@ -62,8 +58,4 @@ func checkMachine(m Machine, s config.Settings) Check {
 	}
 	return topicMachine.warning("the "+memory+" here is too little for a model that reviews well",
 		"run Ollama on a larger machine and set SOTTO_MODEL_URL; choose "+table)
-}
-
-func isLoopback(server *url.URL) bool {
-	return server.Hostname() == "localhost" || net.ParseIP(server.Hostname()).IsLoopback()
 }

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"sotto/forge"
-	"sotto/inference"
 	"sotto/internal/account"
 	"sotto/internal/calibration"
 	"sotto/internal/config"
@@ -115,7 +114,7 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	var report models.Report
 	if req.ChecksOnly {
 		report = review.ChecksOnly(in)
-	} else if report, err = req.Reviewer.Review(timeoutCtx, in); err != nil {
+	} else if report, err = req.read(timeoutCtx, in); err != nil {
 		return Result{}, err
 	}
 	report.Notices = append(report.Notices, notices...)
@@ -127,16 +126,6 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	report = req.Reviewer.Recheck(timeoutCtx, report, in, earlier)
 	result.Report = req.mask(review.Conclude(report, in, earlier))
 	return result, err
-}
-
-// Plan shows what Run would send to a model. It calls none.
-func Plan(ctx context.Context, req Request) (models.Plan, error) {
-	if err := req.recallLessons(ctx); err != nil {
-		return models.Plan{}, err
-	}
-	plan, err := review.Plan(ctx, req.Target.Input, inference.NewEstimator(), req.Settings.ContextWindow)
-	plan.Model = req.Settings.For(req.Target.Subject).Model
-	return plan, err
 }
 
 // Refresh works out the verdict of a report on the target's head again, to take

@@ -79,6 +79,13 @@ func planOf(r models.Report) models.Plan {
 	}
 }
 
+func promptsOf(r models.Report) models.Plan {
+	p, f := planOf(r), r.Findings[0]
+	p.Window, p.WindowReason = 8192, f.Title
+	p.Calls = []models.PlannedCall{{Paths: []string{f.Path}, System: f.Evidence, Prompt: f.Code}}
+	return p
+}
+
 func toHTML(t fataler, markdown string) string {
 	t.Helper()
 	md := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote),
@@ -156,6 +163,7 @@ func TestMarkdownIsInert(t *testing.T) {
 		r := hostileReport(t)
 		inert(t, written(t, func(w io.Writer) error { return render.Markdown(w, r) }))
 		inert(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, planOf(r)) }))
+		inert(t, written(t, func(w io.Writer) error { return render.PlanMarkdown(w, promptsOf(r)) }))
 	})
 }
 
@@ -195,6 +203,8 @@ func TestTerminalOutputHasNoControlCodes(t *testing.T) {
 		r := hostileReport(t)
 		noControls(t, text(t, r, render.Options{Width: 30}))
 		noControls(t, written(t, func(w io.Writer) error { return render.PlanText(w, planOf(r), render.Options{}) }))
+		prompts := written(t, func(w io.Writer) error { return render.PlanText(w, promptsOf(r), render.Options{}) })
+		noControls(t, strings.ReplaceAll(prompts, "\t", ""))
 		noControls(t, written(t, func(w io.Writer) error { return render.SARIF(w, r, "1") }))
 
 		encoded := written(t, func(w io.Writer) error { return render.JSON(w, r) })

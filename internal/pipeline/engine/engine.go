@@ -1,5 +1,5 @@
-// Package engine sets a reviewer up from the operator's settings: its models
-// and its cache of answers.
+// Package engine sets a reviewer up from the operator's settings: its models,
+// their context window, and its cache of answers.
 package engine
 
 import (
@@ -12,21 +12,8 @@ import (
 	"sotto/inference"
 	"sotto/internal/cache"
 	"sotto/internal/config"
-	"sotto/internal/secret"
 	"sotto/review"
 )
-
-// Connect returns a client for one of the models on the configured servers.
-func Connect(ctx context.Context, s config.Settings, model string) (*inference.Client, error) {
-	client, err := s.HTTPClient()
-	if err != nil {
-		return nil, err
-	}
-	return inference.Connect(ctx, inference.Config{
-		URLs: s.ModelURL, Model: model, API: s.ModelAPI, APIKey: s.ModelAPIKey, HTTPClient: client,
-		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout, Redact: secret.Mask,
-	})
-}
 
 // CheckURLs checks how the model servers' addresses are written, without connecting.
 func CheckURLs(s config.Settings) error {
@@ -80,9 +67,8 @@ func Refused(err error) bool {
 // Absent returns a reviewer whose every call fails with err. Its report lists
 // what went unread, as when a server fails half-way.
 func Absent(s config.Settings, err error) review.Reviewer {
-	return review.Reviewer{
-		Model: absent{inference.NewEstimator(), inference.Info{Model: s.Model, Window: s.ContextWindow}, err},
-	}
+	info := inference.Info{Model: s.Model, Window: AssumedWindow(s).Tokens}
+	return review.Reviewer{Model: absent{inference.NewEstimator(), info, err}}
 }
 
 type absent struct {

@@ -19,6 +19,7 @@ type Shared struct {
 	settings config.Settings
 	answers  review.Cache
 	slots    *semaphore.Weighted
+	machine  func() Machine
 
 	mu      sync.Mutex
 	clients map[string]*inference.Client
@@ -28,6 +29,7 @@ type Shared struct {
 func NewShared(s config.Settings, answers review.Cache) *Shared {
 	return &Shared{
 		settings: s, answers: answers, slots: semaphore.NewWeighted(int64(Slots(s))), clients: map[string]*inference.Client{},
+		machine: sync.OnceValue(func() Machine { return ThisMachine(context.Background()) }),
 	}
 }
 
@@ -47,28 +49,29 @@ func (s *Session) ServerFailed() bool { return s.faulted.Load() }
 // Open checks the models afresh, as they may have been replaced since the last
 // review. The subject's labels choose between model and deep_model.
 func (sh *Shared) Open(ctx context.Context, subject config.Subject) (*Session, error) {
-	session := &Session{}
-	r, err := Assemble(sh.settings.For(subject), func(name string) (review.Model, error) {
-		client, err := sh.connect(ctx, name)
-		return limited{client, sh.slots, &session.faulted}, err
+	session, s := &Session{}, sh.settings.For(subject)
+	names := modelsBeside(s, s.Model)
+	connector := Connector{Settings: s, Machine: func(context.Context) Machine { return sh.machine() }}
+	fresh, _, err := connector.connectAll(ctx, names, names)
+	if err != nil {
+		return session, err
+	}
+	r, err := Assemble(s, func(name string) (review.Model, error) {
+		return limited{sh.keep(name, fresh[name]), sh.slots, &session.faulted}, nil
 	})
 	session.Reviewer, session.Cache = r, sh.answers
 	return session, err
 }
 
-// connect keeps a client while nothing has changed, for the vocabulary that it
+// keep holds on to a client while nothing has changed, for the vocabulary that it
 // has loaded and what it knows of each server's load.
-func (sh *Shared) connect(ctx context.Context, name string) (*inference.Client, error) {
-	fresh, err := Connect(ctx, sh.settings, name)
-	if err != nil {
-		return nil, err
-	}
+func (sh *Shared) keep(name string, fresh *inference.Client) *inference.Client {
 	sh.mu.Lock()
 	defer sh.mu.Unlock()
 	if old := sh.clients[name]; old == nil || !reflect.DeepEqual(old.Info(), fresh.Info()) {
 		sh.clients[name] = fresh
 	}
-	return sh.clients[name], nil
+	return sh.clients[name]
 }
 
 // A limited model waits for one of the server's slots.

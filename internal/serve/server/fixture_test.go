@@ -51,6 +51,7 @@ func open(t *testing.T, modelURL string, env ...string) (fixture, error) {
 	variables := map[string]string{
 		"XDG_CONFIG_HOME": home, "SOTTO_DATA_DIR": home + "/data", "SOTTO_CACHE_DIR": home + "/cache",
 		"SOTTO_MODEL_URL": modelURL, "SOTTO_WEBHOOK_SECRET": hookSecret, "SOTTO_API_KEY": apiKey,
+		"SOTTO_CONTEXT_WINDOW": "8192",
 	}
 	for _, variable := range env {
 		name, value, _ := strings.Cut(variable, "=")

@@ -56,7 +56,7 @@ func newFixture(
 	home := t.TempDir()
 	f.env = map[string]string{
 		"XDG_CONFIG_HOME": home, "SOTTO_DATA_DIR": home + "/data", "SOTTO_CACHE_DIR": home + "/cache",
-		"SOTTO_MODEL_URL": f.model.URL,
+		"SOTTO_MODEL_URL": f.model.URL, "SOTTO_CONTEXT_WINDOW": "8192",
 	}
 	db, err := store.Open(t.Context(), t.TempDir(), "")
 	expect.NoError(t, err)

@@ -1,12 +1,14 @@
-package doctor
+package engine
 
 import (
 	"context"
 	"io/fs"
 	"os"
+	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/ollama/ollama/format"
 )
@@ -20,26 +22,35 @@ type Machine struct {
 
 // ThisMachine measures the main memory, and that of NVIDIA, AMD (on Linux) and Apple GPUs.
 func ThisMachine(ctx context.Context) Machine {
-	// A program that is missing or fails prints no number, and so gives 0.
-	cards, _ := output(ctx, "nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits")
+	cards := output(ctx, "nvidia-smi", "--query-gpu=memory.total", "--format=csv,noheader,nounits")
 	nvidia := sumLines(cards) * format.MebiByte
 	switch runtime.GOOS {
 	case "linux":
 		root := os.DirFS("/")
 		return Machine{linuxMemory(root), max(nvidia, amdMemory(root))}
 	case "darwin":
-		size, _ := output(ctx, "/usr/sbin/sysctl", "-n", "hw.memsize")
+		size := output(ctx, "/usr/sbin/sysctl", "-n", "hw.memsize")
 		m := Machine{Memory: sumLines(size)}
 		if runtime.GOARCH == "arm64" {
 			m.GPU = m.Memory * 2 / 3 // About what macOS lets the GPU have.
 		}
 		return m
 	case "windows":
-		size, _ := output(ctx, "powershell", "-NoProfile", "-Command",
+		size := output(ctx, "powershell", "-NoProfile", "-Command",
 			"(Get-CimInstance Win32_ComputerSystem).TotalPhysicalMemory")
 		return Machine{sumLines(size), nvidia}
 	}
 	return Machine{GPU: nvidia}
+}
+
+// output returns what a program prints. One that is missing or fails prints no number, and so gives 0.
+func output(ctx context.Context, program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.WaitDelay = time.Second
+	out, _ := cmd.Output()
+	return string(out)
 }
 
 // linuxMemory heeds a container's limit.
