@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"sotto/forge"
@@ -33,8 +34,15 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 			}
 		}
 	}
+	report := p.Report
+	if partial || report.Skipped != "" { // Only a reading of the whole change can say what it does.
+		report.Overview = keptOverview(before, m)
+	}
+	if report.Overview != nil {
+		m.Overview, _ = json.Marshal(render.ShortOverview(*report.Overview)) // Strings always encode.
+	}
 	summary := render.Summary{
-		Marker: m.String(), Head: p.Pull.HeadSHA, DiffURL: p.DiffURL, Report: p.Report, Partial: partial, Sharing: p.Sharing,
+		Marker: m.String(), Head: p.Pull.HeadSHA, DiffURL: p.DiffURL, Report: report, Partial: partial, Sharing: p.Sharing,
 	}
 	for _, e := range p.History.Entries {
 		if e.HasComment() && !e.Ignored && (e.Marker.State == marker.Fixed || p.isFixed(e)) {
@@ -42,6 +50,14 @@ func (p *poster) postSummary(ctx context.Context) (string, error) {
 		}
 	}
 	return upsertComment(ctx, p.forge, p.Pull.Ref, p.Login, marker.KindSummary, summary.Body(p.features.MaxBody))
+}
+
+// keptOverview returns the overview in the earlier summary's marker, if that is of the same change. It may be nil.
+func keptOverview(before, now marker.Marker) (overview *models.Overview) {
+	if before.Head != now.Head || before.Base != now.Base || json.Unmarshal(before.Overview, &overview) != nil {
+		return nil
+	}
+	return overview
 }
 
 func summaryMarker(pr forge.PullRequest, status forge.State) marker.Marker {

@@ -14,6 +14,7 @@ func Markdown(w io.Writer, r models.Report) error {
 	return WriteMarkdown(w, func(d *Document) {
 		d.Add("## sotto review")
 		d.verdict(r)
+		d.overview(r.Overview)
 		d.Findings(inFull)
 		if len(inFull) > 0 {
 			d.Add("---")

@@ -63,6 +63,7 @@ func hostileReport(t *rapid.T) models.Report {
 	return models.Report{
 		Model: draw(), Summary: draw(), Warnings: []string{draw()}, Usage: models.Usage{Calls: 1},
 		Findings: []models.Finding{f}, Notes: []models.Finding{f},
+		Overview: &models.Overview{Summary: draw(), LookFirst: draw(), Unmentioned: draw()},
 		Dependencies: models.Dependencies{Major: 1, Changes: []models.DependencyChange{
 			{Kind: models.DependencyMajor, Path: draw(), Name: draw(), From: draw(), To: draw(), Host: draw()},
 		}},

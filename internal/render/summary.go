@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"sotto/models"
 )
@@ -27,14 +28,24 @@ type Summary struct {
 	Fixed int
 }
 
-// Body returns the summary's Markdown, within limit as for a Comment.
+// Body returns the summary's Markdown, within limit as for a Comment. The overview is left out before
+// anything else is shortened.
 func (s Summary) Body(limit int) string {
+	if whole := s.fit(0); limit <= 0 || utf8.RuneCountInString(whole) <= limit {
+		return whole
+	}
+	s.Report.Overview = nil
+	return s.fit(limit)
+}
+
+func (s Summary) fit(limit int) string {
 	failing := slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return !f.Fails })
 	open := slices.Concat(failing, slices.DeleteFunc(s.Report.Open(), func(f models.Finding) bool { return f.Fails }))
 	uncommented := slices.DeleteFunc(slices.Clone(open), func(f models.Finding) bool { return f.URL != "" })
 	return Fit(s.Marker, limit, func(d *Document) {
 		d.Add("### " + ReviewBody(s.Head))
 		d.verdict(s.reportToShow())
+		d.overview(s.Report.Overview)
 		d.List("Open", len(open), func(i int) string { return d.openFinding(open[i], s.DiffURL) })
 		d.Add(howToDismiss(len(open), len(uncommented)))
 		if len(uncommented) > 0 {

@@ -22,6 +22,7 @@ const (
 func Text(w io.Writer, r models.Report, opts Options) error {
 	inFull, notes := splitByDetail(r)
 	return WriteText(w, opts, func(t *Terminal) {
+		t.overview(r.Overview)
 		for _, f := range inFull {
 			t.finding(f)
 		}

@@ -144,7 +144,11 @@ func usageLine(r models.Report) string {
 	if u.CachedCalls > 0 {
 		line += ", " + Count(u.CachedCalls, "answer") + " from the cache"
 	}
-	return fmt.Sprintf("%s, %d tokens in and %d out, %.1f s.", line, u.PromptTokens, u.OutputTokens, u.WallSeconds)
+	line += fmt.Sprintf(", %d tokens in", u.PromptTokens)
+	if u.CachedTokens > 0 {
+		line += fmt.Sprintf(" (%d from the server's cache)", u.CachedTokens)
+	}
+	return fmt.Sprintf("%s and %d out, %.1f s.", line, u.OutputTokens, u.WallSeconds)
 }
 
 // plannedLine describes one file of a plan, without its path.

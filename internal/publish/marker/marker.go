@@ -77,6 +77,8 @@ type Marker struct {
 	Rechecked bool `json:"rechecked,omitempty"`
 	// Findings holds the grave and the dismissed findings that have no comment of their own.
 	Findings []Marker `json:"findings,omitempty"`
+	// Overview holds the overview of the whole change at Head, as JSON. Like Claim, it is written in base64.
+	Overview []byte `json:"overview,omitempty"`
 
 	// To names what a reply answers.
 	To string `json:"reply_to,omitempty"`

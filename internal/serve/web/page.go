@@ -15,7 +15,7 @@ var files embed.FS
 
 func parsePages() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"text": text, "prose": prose, "plain": render.Plain, "words": words,
+		"text": text, "prose": prose, "plain": render.Plain, "words": words, "overview": render.OverviewParts,
 		"count": count, "number": number, "percent": percent, "seconds": seconds,
 		"ago": ago, "since": since, "until": until, "pull": pullName, "reportLink": reportLink,
 	}).ParseFS(files, "pages/*.html"))

@@ -64,9 +64,10 @@ func TestAReviewShowsFindingsAtTheirLinesAndTextAsText(t *testing.T) {
 				Suggestion: markup,
 			},
 		},
-		Notes:   []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},
-		Dropped: []models.Finding{{Title: "Doubtful", Reason: models.ReasonLowConfidence, Detail: "It scored 12"}},
-		Usage:   models.Usage{PromptTokens: 12345, WallSeconds: 75},
+		Notes:    []models.Finding{{Path: "b.go", StartLine: 1, Title: "Far away", Code: markup, Reason: models.ReasonCap}},
+		Dropped:  []models.Finding{{Title: "Doubtful", Reason: models.ReasonLowConfidence, Detail: "It scored 12"}},
+		Usage:    models.Usage{PromptTokens: 12345, CachedTokens: 2345, WallSeconds: 75},
+		Overview: &models.Overview{Summary: markup, LookFirst: "At `a.go`\u202e"},
 		Dependencies: models.Dependencies{Added: 1, Changes: []models.DependencyChange{
 			{Kind: models.DependencyAdded, Path: markup, Name: "left-pad", To: "1.3.0", Host: markup + "\u202e"},
 		}},
@@ -75,6 +76,8 @@ func TestAReviewShowsFindingsAtTheirLinesAndTextAsText(t *testing.T) {
 		"<span>10</span>", "before", "old", "<span>11</span>", "new", "U+202E", "U+200B", `id="finding-1"`, "<code>&lt;img",
 		"<span>12</span>", "after",
 		"not shown", "Far away", "Doubtful", "low confidence", "It scored 12", `id="coverage"`, "model error", "a.go")
+	holds(t, page, "written by the model", "What it does:", "&lt;img", "Look first:", "<code>a.go</code>",
+		"2,345 from the server's cache")
 	holds(t, page, `id="dependencies"`, "1 added", "Added in", "left-pad 1.3.0 from &lt;img")
 	for _, raw := range []string{"<img", "\u202e", "\u200b", "javascript:"} {
 		expect.Equal(t, "the pages hold "+raw, strings.Contains(page+s.get("/reviews"), raw), false)
