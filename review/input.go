@@ -18,6 +18,11 @@ type Input struct {
 	// Subjects holds, by path, the subjects of the commits that touched a file. Unless it is nil, a file is reviewed
 	// under these in place of the change's title and description, so that a new commit outdates only its own files.
 	Subjects map[string][]string
+	// Messages holds, by path, the messages of the change's commits that touched a file, the oldest first.
+	Messages map[string][]string
+	// TitleFromCommits is true if the change's title and description were only made up from its commits. They are then
+	// left out of the prompts, so that a new commit outdates only the answers for its own files.
+	TitleFromCommits bool
 	// FilePolicy returns the policy for one file. The limits on comments and on
 	// changed lines are always Policy's.
 	FilePolicy func(path string) Policy

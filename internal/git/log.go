@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	// These are how many of a change's newest commits Subjects and SubjectsByPath look at.
+	// These are how many of a change's newest commits Subjects and MessagesByPath look at.
 	maxSubjects, maxCommitsByPath = "20", "250"
+	maxMessageBytes               = 1500
 
 	historyTimeout = 10 * time.Second
 )
@@ -24,34 +26,54 @@ func (d *Diff) revisions() []string {
 	return []string{d.tip, "^" + d.base, "--"}
 }
 
-// SubjectsByPath returns, for each path, the subjects of the change's commits
-// that touched it, oldest first and without merges. The map is never nil.
-func (d *Diff) SubjectsByPath(ctx context.Context) (map[string][]string, error) {
-	subjects := map[string][]string{}
+// MessagesByPath returns, for each path, the messages of the change's commits that touched it, oldest first and
+// without merges. Each is without its trailers, and is cut short if it is long. The map is never nil.
+func (d *Diff) MessagesByPath(ctx context.Context) (map[string][]string, error) {
+	messages := map[string][]string{}
 	if d.tip == "" {
-		return subjects, nil
+		return messages, nil
 	}
 	args := []string{
 		"log", "--no-merges", "--topo-order", "--reverse", "--max-count=" + maxCommitsByPath, "--root", "--no-renames",
-		"--no-show-signature", "--no-color", "--name-only", "-z", "--encoding=UTF-8", "--format=%x00%s",
+		"--no-show-signature", "--no-color", "--name-only", "-z", "--encoding=UTF-8", "--format=%x00%B",
 	}
 	out, err := d.repo.original.run(ctx, append(args, d.revisions()...)...)
 	if err != nil {
 		return nil, err
 	}
-	// Each commit is an empty field, its subject, and then its paths, of which the first follows a line feed.
+	// Each commit is an empty field, its message, and then its paths, of which the first follows a line feed.
 	for fields := strings.Split(out, "\x00"); len(fields) > 2; {
-		subject, rest := d.repo.secrets.Mask(fields[1]), fields[2:]
+		// It is masked before it is cut, since no rule matches half of a key.
+		message, rest := shorten(d.repo.secrets.Mask(fields[1])), fields[2:]
 		end := max(0, slices.Index(rest, ""))
 		for i, path := range rest[:end] {
 			if i == 0 {
 				path = strings.TrimPrefix(path, "\n")
 			}
-			subjects[path] = append(subjects[path], subject)
+			if message != "" {
+				messages[path] = append(messages[path], message)
+			}
 		}
 		fields = rest[end:]
 	}
-	return subjects, nil
+	return messages, nil
+}
+
+// trailer matches a line after the subject that names people or gives a reference. Git would also count lines such as
+// "Note: this drops a column" as trailers, and those say something of the change.
+var trailer = regexp.MustCompile(`(?im)\n(?:(?:[\w-]+-by|cc): .*|(?:\w+-[\w-]+|link|refs?|bug): \S+|` +
+	`\(cherry picked from commit \w+\))[ \t]*$`)
+
+func shorten(message string) string {
+	message = strings.TrimSpace(trailer.ReplaceAllString(strings.ReplaceAll(message, "\r\n", "\n"), ""))
+	if len(message) <= maxMessageBytes {
+		return message
+	}
+	message = message[:maxMessageBytes]
+	if end := strings.LastIndexAny(message, " \n"); end > maxMessageBytes/2 {
+		message = message[:end]
+	}
+	return strings.ToValidUTF8(message, "") + " [cut]"
 }
 
 // History returns the subjects of the last commits, up to limit and newest

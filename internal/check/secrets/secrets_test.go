@@ -46,7 +46,7 @@ func review(t *testing.T, spec, stdin string, secrets ...string) models.Report {
 	expect.NoError(t, opened.Configure(t.Context(), config.Settings{}))
 	result, err := pipeline.Run(t.Context(), pipeline.Request{Target: opened, ChecksOnly: true})
 	expect.NoError(t, err)
-	shown, err := json.Marshal([]any{opened.Input.Change, opened.Input.Subjects, result.Report})
+	shown, err := json.Marshal([]any{opened.Input.Change, opened.Input.Messages, result.Report})
 	expect.NoError(t, err)
 	fakekey.ExpectNoTrace(t, "the review", string(shown), secrets...)
 	return result.Report

@@ -81,6 +81,28 @@ func TestSubjectsDescribeARange(t *testing.T) {
 	}
 }
 
+func TestABranchGivesItsVersionsAndMessages(t *testing.T) {
+	repo := inBranch(t)
+	key := fakekey.Token(1)
+	repo.Write("old.go", "package a\n")
+	repo.Commit("Add it\n\nIt was tried with " + key + "\n\nSigned-off-by: A <a@example.com>")
+	repo.Write("go.mod", "module a\n\ngo 1.26\n")
+	repo.Commit("Require Go")
+	in := configured(t, func() (*Target, error) { return Local(t.Context(), "main..", nil) }).Input
+	expect.Equal(t, "versions", in.Versions(t.Context(), "a.go"), []string{"Go 1.26"})
+	expect.Equal(t, "the title is the commits'", in.TitleFromCommits, true)
+	expect.Equal(t, "messages", len(in.Messages["old.go"]), 1)
+	expect.Contains(t, in.Messages["old.go"][0], "Add it\n\nIt was tried with ")
+	fakekey.ExpectNoTrace(t, "the message", in.Messages["old.go"][0], key)
+
+	repo.Write("old.go", "package a\n\n")
+	repo.Commit("Edit")
+	repo.Git("mv", "old.go", "new.go")
+	repo.Commit("Move")
+	in = configured(t, func() (*Target, error) { return Local(t.Context(), "HEAD~2..", nil) }).Input
+	expect.Equal(t, "messages of a renamed file", in.Messages["new.go"], []string{"Edit", "Move"})
+}
+
 func TestEveryLocalTargetNamesItsRepository(t *testing.T) {
 	repo := inBranch(t)
 	for _, spec := range []string{"", "main..", "-"} {
@@ -88,7 +110,7 @@ func TestEveryLocalTargetNamesItsRepository(t *testing.T) {
 		in := configured(t, open).Input
 		expect.Equal(t, "repository of "+spec, in.Repository, filepath.Join(repo.Dir, ".git"))
 		if spec != "-" {
-			expect.Equal(t, "subjects of "+spec, in.Subjects["a.go"], []string{"Count on"})
+			expect.Equal(t, "messages of "+spec, in.Messages["a.go"], []string{"Count on"})
 		}
 	}
 }

@@ -91,6 +91,15 @@ func (t *Target) mask() {
 	}
 	change.Files = m.MaskFiles(change.Files)
 	m.MaskAll(&t.Input.Subjects)
+	masked := map[string]string{} // One message may be that of thousands of files.
+	for _, messages := range t.Input.Messages {
+		for i, message := range messages {
+			if masked[message] == "" {
+				masked[message] = m.Mask(message)
+			}
+			messages[i] = masked[message]
+		}
+	}
 	m.MaskAll(&t.Input.Diagnostics)
 	if pr := t.PullRequest; pr != nil {
 		pr.Title, pr.Body = change.Title, change.Description

@@ -17,6 +17,8 @@ import (
 	"sotto/internal/secret"
 	"sotto/internal/source/related"
 	"sotto/internal/source/syntax"
+	"sotto/internal/source/versions"
+	"sotto/models"
 	"sotto/review"
 )
 
@@ -86,6 +88,19 @@ func (t *Target) AddContext() {
 		t.Input.Source = related.NewSource(t.repo.WorkTree(), t.Syntax)
 	}
 	t.Input.IsLockfile = isLockfile
+	t.Input.Versions = versions.New(t.filesAfter()).For
+}
+
+// filesAfter returns what is known of the files after the change.
+func (t *Target) filesAfter() versions.Tree {
+	switch {
+	case t.Diff != nil:
+		return t.Diff
+	case t.repo != nil:
+		return versions.Patched(t.repo.WorkTree(), t.Input.Change.Files)
+	default:
+		return versions.Patched(nil, t.Input.Change.Files)
+	}
 }
 
 // Learns reports whether the policy applies lessons to any file of the change.
@@ -156,9 +171,16 @@ func fromRepo(
 	} else {
 		change.Description = strings.Join(subjects, "\n")
 	}
-	in := review.Input{Change: change, Target: tree}
-	if in.Subjects, err = diff.SubjectsByPath(ctx); err != nil {
+	in := review.Input{Change: change, Target: tree, TitleFromCommits: true}
+	if in.Messages, err = messagesByPath(ctx, diff, change.Files); err != nil {
 		return nil, err
+	}
+	in.Subjects = map[string][]string{}
+	for path, messages := range in.Messages {
+		for _, message := range messages {
+			subject, _, _ := strings.Cut(message, "\n")
+			in.Subjects[path] = append(in.Subjects[path], subject)
+		}
 	}
 	if in.Repository, err = repo.CommonDir(ctx); err != nil {
 		return nil, err
@@ -167,4 +189,19 @@ func fromRepo(
 	t.Input = in
 	t.mask()
 	return t, nil
+}
+
+// messagesByPath gives a file that was renamed the messages from before that too.
+func messagesByPath(ctx context.Context, diff *git.Diff, files []models.File) (map[string][]string, error) {
+	all, err := diff.MessagesByPath(ctx)
+	messages := map[string][]string{}
+	for _, f := range files {
+		earlier := slices.DeleteFunc(slices.Clone(all[f.OldPath]), func(message string) bool {
+			return slices.Contains(all[f.Path], message)
+		})
+		if both := append(earlier, all[f.Path]...); len(both) > 0 {
+			messages[f.Path] = both
+		}
+	}
+	return messages, err
 }
