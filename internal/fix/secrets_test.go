@@ -15,7 +15,7 @@ import (
 
 func TestAFixKeepsASecretThatItNeverSees(t *testing.T) {
 	token := fakekey.Token(1)
-	mask := secret.Mask(token)
+	mask := new(secret.Masker).MaskFile("m.py", token)
 	p := newProject(t, files{"m.py": "# Signed by " + token + ", badly\r\n" + faultyCode})
 	p.Settings.Commands.Lint = "cat m.py"
 	p.Comments[0].Text = "This squares it, says " + token
@@ -28,7 +28,7 @@ func TestAFixKeepsASecretThatItNeverSees(t *testing.T) {
 		addTest(testThree), fixCode(), done("test_three"),
 	)
 	expectStates(t, record, fixrecord.Fixed)
-	for i, told := range []string{mask, mask, "stands for a secret", "stands for a secret", "Edited."} {
+	for i, told := range []string{"Signed by REDACTED_", mask, "stands for a secret", "stands for a secret", "Edited."} {
 		expect.Contains(t, record.Tasks[0].Transcript[i].Result, told)
 	}
 	expect.Equal(t, "the code", p.git.Git("show", "fixes:m.py"),

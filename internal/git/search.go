@@ -51,7 +51,10 @@ func (r *Repo) grep(
 	}
 	git := r.scratch.with("GIT_LITERAL_PATHSPECS=0").withTimeout(searchTimeout).withInput(strings.Join(texts, "\n") + "\n")
 	masked := func(m Match) {
-		m.Text = r.secrets.MaskFile(m.Path, m.Text)
+		if r.secrets.Finds(m.Path, m.Text) {
+			_, _ = r.readFile(ctx, tree, m.Path) // A file's masks are then given in the order of its lines, in every run.
+			m.Text = r.secrets.MaskFile(m.Path, m.Text)
+		}
 		found(m)
 	}
 	err := git.stream(ctx, func(out io.Reader) error { return readMatches(out, tree+":", masked) }, args...)

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -45,12 +46,13 @@ func (m *Masker) LearnHunks(f models.File) (found []Secret, old string) {
 func (m *Masker) MaskFiles(files []models.File) []models.File {
 	files = slices.Clone(files)
 	for i := range files {
+		maskOf := m.namer(files[i].Path)
 		files[i].Hunks = slices.Clone(files[i].Hunks)
 		for k, h := range files[i].Hunks {
-			h.Section = m.maskHeading(h.Section)
+			h.Section = m.maskHeading(h.Section, maskOf)
 			shared := true // Few hunks have a secret, so the lines are copied only then.
 			for n, l := range h.Lines {
-				if text := m.maskLearned(l.Text); text != l.Text {
+				if text := m.maskLearned(l.Text, maskOf); text != l.Text {
 					if shared {
 						h.Lines, shared = slices.Clone(h.Lines), false
 					}
@@ -66,21 +68,28 @@ func (m *Masker) MaskFiles(files []models.File) []models.File {
 // MaskPatch masks the text of a patch, whose secrets must have been learned.
 func (m *Masker) MaskPatch(patch string) string {
 	var masked strings.Builder
+	maskOf := m.namer("")
 	for line := range strings.Lines(patch) {
 		text := strings.TrimSuffix(line, "\n")
 		if numbers, heading, ok := strings.Cut(text, " @@ "); ok && strings.HasPrefix(numbers, "@@ ") {
-			masked.WriteString(numbers + " @@ " + m.maskHeading(heading) + line[len(text):])
+			masked.WriteString(numbers + " @@ " + m.maskHeading(heading, maskOf) + line[len(text):])
 		} else {
-			masked.WriteString(line[:1] + m.maskLearned(line[1:]))
+			masked.WriteString(line[:1] + m.maskLearned(line[1:], maskOf))
 		}
 	}
-	return masked.String()
+	if masked.String() == patch {
+		return patch
+	}
+	return blobNames.ReplaceAllString(masked.String(), "index 1111111..2222222")
 }
 
+// blobNames matches git's digests of a file's two versions, against which a guess at a masked value could be tested.
+var blobNames = regexp.MustCompile(`(?m)^index [0-9a-f]+\.\.[0-9a-f]+`)
+
 // maskHeading masks the heading of a hunk. Git cuts that at 80 bytes, and no rule matches half of a key.
-func (m *Masker) maskHeading(heading string) string {
+func (m *Masker) maskHeading(heading string, maskOf namer) string {
 	const cutAt, sample = 80, 12
-	masked := m.maskLearned(heading)
+	masked := m.maskLearned(heading, maskOf)
 	from := len(masked)
 	for from > 0 && isTokenByte(masked[from-1]) {
 		from--

@@ -17,11 +17,11 @@ func (m *Masker) MaskAll(pointer any) {
 		texts = append(texts, text)
 		return text
 	})
-	local := &Masker{}
+	local, maskOf := &Masker{}, m.namer("")
 	all := strings.Join(texts, "\n\x00\n") // No rule takes one string for the name of the next.
 	local.remember(all, m.scan("", all))
 	walk(reflect.ValueOf(pointer), func(text string) string {
-		return replace(text, merge(slices.Concat(local.learnedSpans(text), m.learnedSpans(text), keyLines(text))))
+		return replace(text, merge(slices.Concat(local.learnedSpans(text), m.learnedSpans(text), keyLines(text))), maskOf)
 	})
 }
 

@@ -29,20 +29,25 @@ type Leak struct {
 	FirstLine int
 	// Removed is true if only the change's history has it there.
 	Removed bool
+	// Key names the value among the change's secrets through later pushes, and Mask is what is shown for its
+	// first part. Neither confirms a guess at the value. [Masker.Identify] sets them.
+	Key, Mask string
+	// firstLines is what Lines was in Commit.
+	firstLines string
 }
 
 // Leaks gathers the secrets of a change, once for each value and file. The zero value is ready.
 type Leaks struct {
 	all []Leak
-	// at holds the indexes in all, by path and mask.
+	// at holds the indexes in all, by path and value.
 	at map[[2]string][]int
 }
 
 // AddEarlier adds what one commit wrote to a file or, with no path, to its message. The oldest comes first.
 func (l *Leaks) AddEarlier(commit, path string, found []Secret) {
 	for _, s := range found {
-		if s.Certainty != Unlikely && len(l.at[[2]string{path, s.Mask()}]) == 0 {
-			l.add(Leak{Secret: s, Path: path, Commit: commit, FirstLine: s.Line, Removed: true})
+		if s.Certainty != Unlikely && len(l.at[[2]string{path, s.text()}]) == 0 {
+			l.add(Leak{Secret: s, Path: path, Commit: commit, FirstLine: s.Line, firstLines: s.Lines, Removed: true})
 		}
 	}
 }
@@ -54,10 +59,10 @@ func (l *Leaks) AddFinal(path string, found []Secret) {
 		if s.Certainty == Unlikely {
 			continue
 		}
-		leak := Leak{Secret: s, Path: path}
-		if same := l.at[[2]string{path, s.Mask()}]; len(same) > 0 {
+		leak := Leak{Secret: s, Path: path, firstLines: s.Lines}
+		if same := l.at[[2]string{path, s.text()}]; len(same) > 0 {
 			first := &l.all[same[0]]
-			leak.Commit, leak.FirstLine = first.Commit, first.FirstLine
+			leak.Commit, leak.FirstLine, leak.firstLines = first.Commit, first.FirstLine, first.firstLines
 			if first.Removed {
 				*first = leak
 				continue
@@ -71,7 +76,7 @@ func (l *Leaks) add(leak Leak) {
 	if l.at == nil {
 		l.at = map[[2]string][]int{}
 	}
-	key := [2]string{leak.Path, leak.Mask()}
+	key := [2]string{leak.Path, leak.text()}
 	l.all, l.at[key] = append(l.all, leak), append(l.at[key], len(l.all))
 }
 

@@ -26,6 +26,7 @@ type Masker struct {
 	lines  map[string][]span
 	// scanned holds the secrets of each long text by its scanKey, since a review reads a file several times.
 	scanned sync.Map
+	names   names
 }
 
 type scanKey struct {
@@ -48,6 +49,11 @@ func (m *Masker) UseRules(c Config) {
 func (m *Masker) Learn(path, text string) []Secret {
 	found := m.scan(path, text)
 	m.remember(text, found)
+	for _, s := range found {
+		for _, p := range s.Parts {
+			m.names.learn(path, p.Text)
+		}
+	}
 	return found
 }
 
@@ -96,7 +102,12 @@ func (m *Masker) remember(text string, found []Secret) {
 func (m *Masker) Mask(text string) string { return m.MaskFile("", text) }
 
 // MaskFile masks a file's text. Some rules apply only to certain paths.
-func (m *Masker) MaskFile(path, text string) string { return replace(text, m.spans(path, text)) }
+func (m *Masker) MaskFile(path, text string) string {
+	return replace(text, m.spans(path, text), m.namer(path))
+}
+
+// Finds reports whether MaskFile would change a text.
+func (m *Masker) Finds(path, text string) bool { return len(m.spans(path, text)) > 0 }
 
 // spans returns all that is to be masked in a text. It does not learn, so what is read
 // first never changes how the next text is masked, and a review's prompts stay the same from run to run.
@@ -107,8 +118,8 @@ func (m *Masker) spans(path, text string) []span {
 }
 
 // maskLearned masks a text whose secrets have all been learned. It is much quicker than Mask.
-func (m *Masker) maskLearned(text string) string {
-	return replace(text, merge(append(m.learnedSpans(text), keyLines(text)...)))
+func (m *Masker) maskLearned(text string, maskOf namer) string {
+	return replace(text, merge(append(m.learnedSpans(text), keyLines(text)...)), maskOf)
 }
 
 func (m *Masker) learnedSpans(text string) (spans []span) {
@@ -143,7 +154,7 @@ func merge(spans []span) (merged []span) {
 	return merged
 }
 
-func replace(text string, spans []span) string {
+func replace(text string, spans []span, maskOf namer) string {
 	if len(spans) == 0 {
 		return text
 	}
@@ -164,7 +175,7 @@ var ErrMask = errors.New("a name like " + maskPrefix + "1a2b3c4d stands for a se
 // Unmask takes an edited copy of a file's masked text, and puts the file's secrets back in it.
 // It returns ErrMask if that would leave a mask, or a piece of one, which the file did not have.
 func (m *Masker) Unmask(path, original, edited string) (string, error) {
-	spans, values := m.spans(path, original), map[string]string{}
+	spans, maskOf, values := m.spans(path, original), m.namer(path), map[string]string{}
 	for _, s := range spans {
 		values[maskOf(original[s.from:s.to])] = original[s.from:s.to]
 	}
@@ -180,7 +191,8 @@ func (m *Masker) Unmask(path, original, edited string) (string, error) {
 	}
 	restored := restore(edited)
 	damaged := len(spans) > 0 && mentions(restored) > mentions(original)
-	if foreign || damaged || restore(replace(original, spans)) != original { // The last is for a digest that two share.
+	ambiguous := restore(replace(original, spans, maskOf)) != original // The file itself has one of its masks.
+	if foreign || damaged || ambiguous {
 		return "", ErrMask
 	}
 	return restored, nil

@@ -1,7 +1,8 @@
 // Package secret finds credentials in text, with gitleaks and its rules, and replaces them with masks.
 //
-// A mask such as REDACTED_1a2b3c4d ends in a short digest of what it replaces, so one value always gets the same
-// mask and two values get different ones. Masking never adds or removes a line, and masking twice changes nothing.
+// A mask such as REDACTED_1a2b3c4d is made from where a value was first seen, and not from the value, so no guess can
+// be tested against it. One Masker gives two values of a change different masks, and gives the same masks in each run.
+// Masking never adds or removes a line, and masking twice changes nothing.
 //
 // Text is masked where it enters sotto, so that no later step can cut a secret in two or forget it:
 //
@@ -14,8 +15,6 @@
 package secret
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"regexp"
 	"strings"
 )
@@ -60,8 +59,8 @@ type Part struct {
 	offset int
 }
 
-// Mask returns the mask that names the secret as a whole.
-func (s Secret) Mask() string { return maskOf(strings.Join(s.Texts(), "")) }
+// text returns the secret as a whole.
+func (s Secret) text() string { return strings.Join(s.Texts(), "") }
 
 // Texts returns the text of each part.
 func (s Secret) Texts() []string {
@@ -70,10 +69,6 @@ func (s Secret) Texts() []string {
 		texts[i] = p.Text
 	}
 	return texts
-}
-
-func maskOf(value string) string {
-	return fmt.Sprintf("%s%.4x", maskPrefix, sha256.Sum256([]byte(value)))
 }
 
 // writesMask reports whether putting replacement in the place of some masked code would write a mask

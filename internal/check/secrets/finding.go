@@ -23,7 +23,7 @@ const (
 
 func finding(in check.Input, l secret.Leak) models.Finding {
 	f := models.Finding{
-		Key: l.Mask(), Path: pathOf(l), Severity: severity(l), Category: "security",
+		Key: l.Key, Path: pathOf(l), Severity: severity(l), Category: "security",
 		Title: fmt.Sprintf("Leaked secret (%s)", l.Rule), Evidence: evidence(l), Fix: adviceCommitted,
 	}
 	if l.Certainty != secret.Certain {
@@ -42,7 +42,7 @@ func finding(in check.Input, l secret.Leak) models.Finding {
 }
 
 func evidence(l secret.Leak) string {
-	what := fmt.Sprintf("a credential, which is shown as `%s`", l.Mask())
+	what := fmt.Sprintf("a credential, which is shown as `%s`", l.Mask)
 	if len(l.Parts) > 1 {
 		what = "a credential of several lines, which are masked"
 	}

@@ -32,7 +32,7 @@ func (Check) Run(_ context.Context, in check.Input) (result check.Result, _ erro
 	if err := in.Secrets.Err; err != nil {
 		result.Gap("The search for secrets was not complete: %v.", err)
 	}
-	leaks := slices.DeleteFunc(slices.Clone(in.Secrets.Leaks), func(l secret.Leak) bool {
+	leaks := slices.DeleteFunc(in.Secrets.Identify(in.Secrets.Leaks), func(l secret.Leak) bool {
 		return in.Secrets.Config.Allows(l) || !in.Covers(pathOf(l)) || severity(l) == ""
 	})
 	if len(leaks) > maxFindings {

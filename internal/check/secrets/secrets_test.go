@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -185,4 +186,36 @@ func TestAPatchIsSearchedCommitByCommit(t *testing.T) {
 	report := review(t, "-", mails, old, kept, undone, said)
 	expect.Equal(t, "a series", places(report), []string{"a.py:1", "COMMIT_MSG:0", "c.py:0"})
 	expect.Equal(t, "a diff", places(review(t, "-", diff, old, kept)), []string{"a.py:1"})
+}
+
+func TestAFindingKeepsItsIdentityAndConfirmsNoGuess(t *testing.T) {
+	repo := branch(t, files{".gitleaks.toml": "[[rules]]\nid = 'pin'\nregex = 'pin=(\\w+)'\n"})
+	shown := func() (all []string) {
+		for _, f := range review(t, "main..work", "").Open() {
+			all = append(all, strings.Join([]string{f.ID, f.Key, f.Fingerprint}, " "))
+		}
+		slices.Sort(all)
+		return all
+	}
+	forcePush := func(changed files) []string {
+		repo.Git("reset", "--quiet", "--hard", "main")
+		commit(repo, "Add", changed)
+		return shown()
+	}
+	weak := forcePush(files{"a.ini": "pin=hunter22\npin=letmein1\n"})
+	expect.Equal(t, "findings for two passwords", len(weak), 2)
+	expect.Equal(t, "with other passwords", forcePush(files{"a.ini": "pin=dragon99\npin=qwerty12\n"}), weak)
+	commit(repo, "Add a third", files{"a.ini": "pin=monkey77\npin=dragon99 # Ours\n"})
+	later := shown()
+	expect.Equal(t, "after a push", []any{len(later), slices.Contains(later, weak[0]), slices.Contains(later, weak[1])},
+		[]any{3, true, true})
+
+	for _, line := range []func(uint64) string{
+		fakekey.Token, func(seed uint64) string { return "api_key = '" + fakekey.Random(seed, 32) + "'" },
+	} {
+		first := forcePush(files{"a.py": line(1) + "\n"})
+		both := forcePush(files{"a.py": line(2) + "\n" + line(1) + "\n"})
+		expect.Equal(t, "after a force push", []any{len(both), slices.Contains(both, first[0])}, []any{2, true})
+		expect.Equal(t, "a replacement is the same", forcePush(files{"a.py": line(2) + "\n"})[0] == first[0], false)
+	}
 }

@@ -157,11 +157,11 @@ func fromRepo(
 	}
 	tree := repo.Tree(diff.Target)
 	t = &Target{Diff: diff, Secrets: loadSecretRules(ctx, repo, tree), repo: repo, settings: tree.Unmasked()}
+	t.searchCommits(ctx) // It comes first, so that a secret keeps its mask when a later commit adds another.
 	change, err := diff.Change(ctx)
 	if err != nil {
 		return nil, err
 	}
-	t.searchCommits(ctx)
 	subjects, err := diff.Subjects(ctx)
 	if err != nil {
 		return nil, err
