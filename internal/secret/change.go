@@ -86,18 +86,27 @@ func (m *Masker) MaskPatch(patch string) string {
 // blobNames matches git's digests of a file's two versions, against which a guess at a masked value could be tested.
 var blobNames = regexp.MustCompile(`(?m)^index [0-9a-f]+\.\.[0-9a-f]+`)
 
-// maskHeading masks the heading of a hunk. Git cuts that at 80 bytes, and no rule matches half of a key.
+// maskHeading masks the heading of a hunk.
 func (m *Masker) maskHeading(heading string, maskOf namer) string {
+	spans := slices.Concat(m.learnedSpans(heading), keyLines(heading))
+	if !slices.ContainsFunc(spans, func(s span) bool { return s.to == len(heading) }) {
+		spans = append(spans, cutKey(heading, 0)...)
+	}
+	return replace(heading, merge(spans), maskOf)
+}
+
+// cutKey returns the end of a text if that could be the start of a key, since no rule matches half of one.
+// The text's last line starts at from. Git cuts a heading at 80 bytes, so a shorter line is whole.
+func cutKey(text string, from int) []span {
 	const cutAt, sample = 80, 12
-	masked := m.maskLearned(heading, maskOf)
-	from := len(masked)
-	for from > 0 && isTokenByte(masked[from-1]) {
-		from--
+	start := len(text)
+	for start > from && isTokenByte(text[start-1]) {
+		start--
 	}
-	tail := masked[from:]
-	if len(heading) < cutAt || len(tail) < minSpread || strings.Contains(tail, maskPrefix) ||
+	tail := text[start:]
+	if len(text)-from < cutAt || len(tail) < minSpread || strings.Contains(tail, maskPrefix) ||
 		!looksRandom(tail) && !looksRandom(tail[max(0, len(tail)-sample):]) {
-		return masked
+		return nil
 	}
-	return masked[:from] + maskOf(tail)
+	return []span{{start, len(text)}}
 }

@@ -90,7 +90,7 @@ var builtIn = sync.OnceValue(func() *ruleSet {
 				t.Allowlists[i].StopWords = nil
 			}
 		}
-		t.Regex = strings.ReplaceAll(t.Regex, valueEnd, widerValueEnd)
+		t.Regex = strings.ReplaceAll(t.Regex, valueEnd, endFor(t))
 		set.add(&rule{tomlRule: t, detector: sync.OnceValue(func() *detect.Detector {
 			d, err := newDetector(t, slices.Concat(global(), compileWithoutPaths(t.all())))
 			must(err)
@@ -99,6 +99,17 @@ var builtIn = sync.OnceValue(func() *ruleSet {
 	}
 	return set
 })
+
+// endFor returns what may follow a rule's value. A format that no code or base64 has may also be a part of a path.
+func endFor(t tomlRule) string {
+	common := func(keyword string) bool {
+		return slices.Contains([]string{"eaaa", "eaam", "eaac", "ey", "s."}, keyword)
+	}
+	if strings.Contains(t.Regex, assignmentStart) || slices.ContainsFunc(t.Keywords, common) {
+		return widerValueEnd
+	}
+	return `(?:[./:]|` + widerValueEnd + `)`
+}
 
 // extraRules are for common credentials that gitleaks has no rule for.
 func extraRules() []tomlRule {
