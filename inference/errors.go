@@ -50,7 +50,8 @@ func excerpt(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	line := []rune(strings.Join(words, " "))
 	if len(line) > most {
-		return string(line[:most]) + "…"
+		// A part of a secret could not be masked later.
+		return strings.TrimRightFunc(string(line[:most]), func(r rune) bool { return ' ' < r && r <= '~' }) + "…"
 	}
 	return string(line)
 }

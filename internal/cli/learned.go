@@ -13,6 +13,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/render"
+	"sotto/internal/secret"
 	"sotto/internal/store"
 )
 
@@ -128,7 +129,8 @@ func (a *app) removeLessons(ctx context.Context, db *store.Store, ids []string) 
 		known = append(known, l.ID)
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return !slices.Contains(known, id) }); i >= 0 {
-		return usageErrorf("there is no lesson %.40q, so none was removed; sotto learned lists them", ids[i])
+		return usageErrorf("there is no lesson %q, so none was removed; sotto learned lists them",
+			secret.Cut(ids[i], 40))
 	}
 	for _, id := range ids {
 		switch found, err := learned.Remove(ctx, db, id); {

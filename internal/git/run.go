@@ -193,4 +193,10 @@ func (t *tailBuffer) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (t *tailBuffer) String() string { return string(bytes.TrimSpace(t.data)) }
+func (t *tailBuffer) String() string {
+	data := t.data
+	if len(data) == maxErrorBytes { // Its first word may be a part of a secret.
+		data = data[max(0, bytes.IndexAny(data, " \n")):]
+	}
+	return string(bytes.TrimSpace(data))
+}

@@ -109,7 +109,7 @@ func (t *topFolders) resolve() error {
 		inOld, inNew := strings.HasPrefix(e.Path, t.oldRoot), strings.HasPrefix(e.Path, t.newRoot)
 		if e.Status == "" && t.known && t.oldRoot != t.newRoot {
 			if !inOld && !inNew {
-				return errorAt(e.line, "%s is in neither of the compared folders; use `diff -ruN`", excerpt(e.Path))
+				return errorAt(e.line, "%s is in neither of the compared folders; use `diff -ruN`", quotePath(e.Path))
 			}
 			e.Status = statusOf(inNew && (!inOld || len(t.newRoot) > len(t.oldRoot)), true)
 		}
@@ -133,7 +133,11 @@ func dropUnresolved(commits []*commit) error {
 	})
 	for _, c := range commits {
 		if i := slices.IndexFunc(c.entries, unresolved); i >= 0 && !byGit {
-			return errorAt(c.entries[i].line, "diff names %s but does not show it; use `diff -ruN`", excerpt(c.entries[i].Path))
+			return errorAt(
+				c.entries[i].line,
+				"diff names %s but does not show it; use `diff -ruN`",
+				quotePath(c.entries[i].Path),
+			)
 		}
 		c.entries = slices.DeleteFunc(c.entries, unresolved)
 	}

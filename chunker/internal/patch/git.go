@@ -122,7 +122,7 @@ func (s *scanner) readGitBody(e *gitEntry) error {
 		forward := s.skipBinaryBlock()
 		reverse := s.skipBinaryBlock()
 		if !forward || !reverse && s.done {
-			return errorAt(e.line, "the patch is cut off in the binary data of %s; %s", excerpt(e.Path), remakeAdvice)
+			return errorAt(e.line, "the patch is cut off in the binary data of %s; %s", quotePath(e.Path), remakeAdvice)
 		}
 	case startsField(text), !e.wholeWithoutHunks(s.readerFor(s.pastBlanks()) != nil):
 		return s.incomplete(&e.entry)

@@ -37,7 +37,7 @@ func (s *scanner) readHunks(e *entry) error {
 			return errorAt(
 				s.number,
 				"this hunk of %s is out of order or overlaps the one before; %s",
-				excerpt(e.Path),
+				quotePath(e.Path),
 				remakeAdvice,
 			)
 		}
@@ -96,7 +96,7 @@ func (s *scanner) readLines(path string, number, oldLeft, newLeft int) ([]models
 	if !slices.ContainsFunc(lines, isChange) {
 		return nil, errorAt(header.number,
 			"this hunk of %s adds and removes no line; if it was made with --word-diff or --color-words, leave that out",
-			excerpt(path))
+			quotePath(path))
 	}
 	s.lines = lines[len(lines):]
 	return slices.Clip(lines), nil
@@ -129,11 +129,11 @@ func (s *scanner) brokenHunk(header cursor, path string) error {
 	}
 	if s.pastBlanks().done {
 		return errorAt(header.number, "the patch is cut off in this hunk of %s, or has lost blank lines from its end; %s",
-			excerpt(path), remakeAdvice)
+			quotePath(path), remakeAdvice)
 	}
 	return errorAt(s.number, "%s does not fit the hunk of %s at line %d: the hunk is cut off, wrapped, edited, or made "+
 		"with --word-diff or --color-words; %s",
-		excerpt(s.text()), excerpt(path), header.number, remakeAdvice)
+		excerpt(s.text()), quotePath(path), header.number, remakeAdvice)
 }
 
 // checkOverrun returns an error if context goes on after a hunk's counts are
@@ -153,11 +153,11 @@ func (s *scanner) checkOverrun() error {
 // incomplete explains that the current line is not what an entry's header needs next.
 func (s *scanner) incomplete(e *entry) error {
 	if s.pastBlanks().done {
-		return errorAt(e.line, "the patch is cut off in the header of %s; %s", excerpt(e.Path), remakeAdvice)
+		return errorAt(e.line, "the patch is cut off in the header of %s; %s", quotePath(e.Path), remakeAdvice)
 	}
 	if strings.Contains(s.text(), noBreakSpace) {
 		return errorAt(s.number, "%s; %s", copiedFromPage, remakeAdvice)
 	}
-	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", excerpt(e.Path),
+	return errorAt(s.number, "the header of %s is cut off or damaged at %s; %s", quotePath(e.Path),
 		excerpt(s.text()), remakeAdvice)
 }

@@ -12,6 +12,8 @@ package patch
 
 import (
 	"fmt"
+	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -151,7 +153,24 @@ func errorAt(line int, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-// excerpt quotes the start of a line, so that it is safe to print.
+// plainStart matches the first words of a line, as far as one that could be a credential or give one a name.
+var plainStart = regexp.MustCompile(`^\s{0,8}(?:(?:[^\s=:"']{1,9}|[-+]\d{1,7},\d{1,7})(?:\s{1,8}|$)){0,8}`)
+
+// excerpt quotes the start of a line. A patch that cannot be parsed has not been
+// searched for secrets, and nothing could find one in a piece of it afterwards.
 func excerpt(text string) string {
-	return fmt.Sprintf("%.60q", text)
+	start := plainStart.FindString(text)
+	if start != text {
+		start += "…"
+	}
+	return strconv.Quote(start)
+}
+
+// quotePath quotes all of a path or none of it, so that a secret in it can still be masked.
+func quotePath(path string) string {
+	const longest = 1024
+	if len(path) > longest {
+		return "a file with a very long name"
+	}
+	return strconv.Quote(path)
 }

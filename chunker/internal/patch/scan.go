@@ -139,7 +139,7 @@ func (s *scanner) add(e *entry) error {
 		return errorAt(e.line, "the header names no file; %s", remakeAdvice)
 	}
 	if !fitsStatus(e.File) {
-		return errorAt(e.line, "%s is %s, but its hunks say otherwise; %s", excerpt(e.Path), e.Status, remakeAdvice)
+		return errorAt(e.line, "%s is %s, but its hunks say otherwise; %s", quotePath(e.Path), e.Status, remakeAdvice)
 	}
 	s.announced = 0
 	s.diffstat.count(e)

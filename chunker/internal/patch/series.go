@@ -233,5 +233,5 @@ func (h *history) file(v *version) (models.File, error) {
 
 func conflict(e *entry) error {
 	return errorAt(e.line, "%s is changed more than once, and this change cannot be joined to the one before it; %s",
-		excerpt(e.Path), wholeRangeAdvice)
+		quotePath(e.Path), wholeRangeAdvice)
 }

@@ -104,7 +104,11 @@ func Printable(text string, req *http.Request) string {
 		text = strings.ReplaceAll(text, token, "[token]")
 	}
 	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	return fmt.Sprintf("%.*s", maxMessage, strings.Join(words, " "))
+	line := strings.Join(words, " ")
+	if cut := fmt.Sprintf("%.*s", maxMessage, line); cut != line { // A part of a secret could not be masked later.
+		return strings.TrimRightFunc(cut, func(r rune) bool { return ' ' < r && r <= '~' }) + "…"
+	}
+	return line
 }
 
 // Error gives the status, the forge's words, and what to do next.

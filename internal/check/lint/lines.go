@@ -7,10 +7,11 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
-const maxLineBytes = 4 << 10
+const maxLine = 4 << 10
 
 var (
 	// placedResult matches file:1:2: as most tools print it, file(1,2): as tsc and
@@ -39,7 +40,7 @@ func parseLines(text string) []models.Diagnostic {
 	}
 	var heading, quotedFile, quotedLine string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		line = strings.TrimSpace(ansi.Strip(line[:min(len(line), maxLineBytes)]))
+		line = strings.TrimSpace(ansi.Strip(secret.Cut(line, maxLine)))
 		bare := logPrefix.ReplaceAllString(line, "")
 		if m := annotation.FindStringSubmatch(bare); m != nil {
 			add(parseAnnotation(m[1], m[2]))

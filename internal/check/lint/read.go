@@ -10,12 +10,13 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/forge"
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
 const (
-	maxInputBytes   = 64 << 20
-	maxMessageBytes = 500
+	maxInputBytes = 64 << 20
+	maxMessage    = 500
 )
 
 // Results are what a linter's output says about a change.
@@ -57,7 +58,7 @@ func Read(r io.Reader, paths []string) (Results, error) {
 	case len(located) > 0:
 		return Results{Diagnostics: located}, nil
 	case len(found) > 0:
-		why := fmt.Sprintf("it is only about files outside the change, such as %.200q", found[0].Path)
+		why := fmt.Sprintf("it is only about files outside the change, such as %q", secret.Cut(found[0].Path, 200))
 		return Results{WhyNone: why}, nil
 	case start >= 0:
 		return Results{WhyNone: "its SARIF log lists none"}, nil
@@ -95,9 +96,5 @@ func FromChecks(checks []forge.Check, paths []string) []models.Diagnostic {
 
 // oneLine makes a message one short line.
 func oneLine(message string) string {
-	message = strings.Join(strings.Fields(ansi.Strip(message)), " ")
-	if len(message) > maxMessageBytes {
-		return strings.ToValidUTF8(message[:maxMessageBytes], "") + "…"
-	}
-	return message
+	return secret.Cut(strings.Join(strings.Fields(ansi.Strip(message)), " "), maxMessage)
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
@@ -124,7 +125,7 @@ func ParseSARIF(text string) (Log, error) {
 		case log.Runs == nil:
 			return Log{}, errors.New("this JSON is not SARIF, as it has no runs: " + formatAdvice)
 		case !strings.HasPrefix(log.Version, "2.1"):
-			return Log{}, fmt.Errorf("the SARIF version is %.20q: %s", log.Version, formatAdvice)
+			return Log{}, fmt.Errorf("the SARIF version is %q: %s", secret.Cut(log.Version, 20), formatAdvice)
 		case err != nil:
 			return Log{}, fmt.Errorf("this JSON is not valid SARIF: %s: %w", formatAdvice, err)
 		}

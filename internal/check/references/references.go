@@ -23,6 +23,7 @@ import (
 	"sotto/internal/check/references/rust"
 	"sotto/internal/check/references/snapshot"
 	"sotto/internal/check/references/symbols"
+	"sotto/internal/secret"
 	"sotto/models"
 )
 
@@ -112,8 +113,8 @@ func malformedFinding(f models.File, err *malformed.Error) models.Finding {
 	if err.Line > 0 {
 		where = fmt.Sprintf(" at line %d", err.Line)
 	}
-	finding.Evidence = fmt.Sprintf("`%s` has a syntax error%s: %.200s.", f.Path, where,
-		strings.Join(strings.Fields(err.Message), " "))
+	finding.Evidence = fmt.Sprintf("`%s` has a syntax error%s: %s.", f.Path, where,
+		secret.Cut(strings.Join(strings.Fields(err.Message), " "), 200))
 	if snapshot.OldPath(f) != "" {
 		finding.Evidence += " It had none before this change."
 	}

@@ -90,7 +90,11 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		return Result{}, err
 	}
 	if int64(output.Len()) > maxOutput {
-		output.Truncate(int(maxOutput))
+		const longestSecret = 4 << 10 // The cut must not leave a part of one.
+		keep := max(0, int(maxOutput)-longestSecret)
+		end := secret.TrimLastWord(string(output.Bytes()[keep:maxOutput]))
+		output.Truncate(keep)
+		output.WriteString(end)
 		limit = "output"
 	}
 	result := Result{Exit: cmd.ProcessState.ExitCode(), Output: b.cleanOutput(output.String()), Limit: limit}

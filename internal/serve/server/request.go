@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/chunker"
+	"sotto/internal/secret"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
@@ -62,7 +63,7 @@ func parseRequest(body []byte) (change models.Change, author string, err error) 
 			err = errors.New("it is listed twice")
 		}
 		if err != nil {
-			return change, "", fmt.Errorf("files[%d] (%.200q): %w", i, listed.Filename, err)
+			return change, "", fmt.Errorf("files[%d] (%q): %w", i, secret.Cut(listed.Filename, 200), err)
 		}
 		seen[file.Path] = true
 		change.Files = append(change.Files, file)
@@ -89,7 +90,8 @@ func (l listedFile) file() (models.File, error) {
 	case l.Filename == "":
 		return file, errors.New("it has no filename")
 	case !known:
-		return file, fmt.Errorf("%.40q is not a status: use added, modified, removed, renamed or copied", l.Status)
+		return file, fmt.Errorf("%q is not a status: use added, modified, removed, renamed or copied",
+			secret.Cut(l.Status, 40))
 	case strings.TrimSpace(l.Patch) == "":
 		return l.withoutPatch(file), nil
 	}

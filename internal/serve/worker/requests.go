@@ -12,6 +12,7 @@ import (
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/slash"
 	"sotto/internal/render"
+	"sotto/internal/secret"
 	"sotto/internal/store"
 )
 
@@ -90,7 +91,7 @@ func (j *job) accept(ctx context.Context, r request, writers *history.Writers) e
 	case !allowed:
 		return j.deny(ctx, r, writers.LookupErr)
 	case !known:
-		return j.replyWithHelp(ctx, r, fmt.Sprintf("There is no command %.40q.", r.Name))
+		return j.replyWithHelp(ctx, r, fmt.Sprintf("There is no command %q.", secret.Cut(r.Name, 40)))
 	case !j.pull.Open && !c.evenIfClosed:
 		return j.reply(ctx, r, "This pull request is closed.")
 	case c.refusalReason != nil && c.refusalReason(j, r) != "":

@@ -16,6 +16,7 @@ import (
 	"sotto/internal/pipeline/engine"
 	"sotto/internal/pipeline/target"
 	"sotto/internal/publish"
+	"sotto/internal/secret"
 	"sotto/internal/serve/queue"
 	"sotto/internal/store"
 	"sotto/models"
@@ -106,7 +107,7 @@ func (j *job) reviewPath(ctx context.Context, r request) error {
 	return j.withModel(ctx, func(session *engine.Session, t *target.Target) error {
 		t.Input.Only = patternFor(r.Unquoted(), t.Paths())
 		if t.Input.Only == nil {
-			return j.reply(ctx, r, fmt.Sprintf("No file of this change matches %.200q.", r.Unquoted()))
+			return j.reply(ctx, r, fmt.Sprintf("No file of this change matches %q.", secret.Cut(r.Unquoted(), 200)))
 		}
 		result, err := j.runReview(ctx, session, t, r.Unquoted())
 		if err != nil {
