@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/chunker"
+	"sotto/internal/secret"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
 )
@@ -200,10 +201,14 @@ func pathInDiff(change models.Change, typed string) string {
 
 // Write writes cases as Read takes them.
 func Write(w io.Writer, cases []Case) error {
-	encoder := json.NewEncoder(w)
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false) // People read the diffs to label them.
 	for _, c := range cases {
+		line.Reset()
 		if err := encoder.Encode(c); err != nil {
+			return err
+		} else if _, err := io.WriteString(w, secret.MaskNames(line.String())); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"sotto/internal/fixrecord"
+	"sotto/internal/git"
 	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
@@ -34,6 +35,9 @@ func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]fixrecor
 	}
 	var comments []fixrecord.Comment
 	for i, f := range findings {
+		if tree, ok := files.(*git.Tree); ok {
+			f.Path = tree.Unmask(ctx, f.Path)
+		}
 		content, _ := files.ReadFile(ctx, f.Path) // A file that cannot be read does not have the code.
 		c := fixrecord.FromFinding(f)
 		c.ID = cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1))

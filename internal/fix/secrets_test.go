@@ -3,14 +3,20 @@
 package fix_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"testing"
 
 	"sotto/internal/agent"
+	"sotto/internal/fix"
 	"sotto/internal/fixrecord"
+	"sotto/internal/git"
+	"sotto/internal/render"
 	"sotto/internal/secret"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakekey"
+	"sotto/internal/testbed/gitrepo"
+	"sotto/models"
 )
 
 func TestAFixKeepsASecretThatItNeverSees(t *testing.T) {
@@ -36,4 +42,21 @@ func TestAFixKeepsASecretThatItNeverSees(t *testing.T) {
 	shown, err := json.Marshal([]any{record, p.model.prompts})
 	expect.NoError(t, err)
 	fakekey.ExpectNoTrace(t, "the record or a prompt", string(shown), token)
+}
+
+func TestAReportsMaskedPathLeadsToItsFile(t *testing.T) {
+	t.Parallel()
+	path, work := "keys/"+fakekey.Token(1)+".py", gitrepo.New(t)
+	work.Write(path, "start()\nboom()\n")
+	head := work.Commit("Start")
+	repo, err := git.Open(t.Context(), work.Dir)
+	expect.NoError(t, err)
+	defer repo.Close()
+	var report bytes.Buffer
+	expect.NoError(t, render.JSON(&report, models.Report{
+		Schema: 1, Kind: "report", Findings: []models.Finding{{Path: path, Code: "boom()", StartLine: 2}},
+	}))
+	comments, err := fix.FromReport(t.Context(), &report, repo.Tree(head))
+	expect.NoError(t, err)
+	expect.Equal(t, "its place", []any{comments[0].Path, comments[0].Line}, []any{path, 2})
 }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
+	"strings"
 
 	"sotto/chunker"
 	"sotto/internal/secret"
@@ -75,4 +77,22 @@ func (w *Workspace) unmask(ctx context.Context, name string, edited []byte) (str
 		return "", err
 	}
 	return w.repo.secrets.Unmask(name, string(original), string(edited))
+}
+
+// Unmask returns the path of the file whose name a report shows with a mask in it.
+// It returns the name as it is unless exactly one file fits.
+func (t *Tree) Unmask(ctx context.Context, shown string) string {
+	start := secret.BeforeMask(shown)
+	if start == shown {
+		return shown
+	}
+	sha, _ := t.resolve(ctx) // A tree that cannot be listed has no such file.
+	paths, _ := t.repo.scratch.list(ctx, 0, "ls-tree", "-r", "-z", "--name-only", "--full-tree", sha)
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return !strings.HasPrefix(path, start) || secret.MaskNames(path) != shown
+	})
+	if len(paths) != 1 {
+		return shown
+	}
+	return paths[0]
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"sotto/internal/secret"
 )
 
 // JSON writes v indented, and safe to show in a terminal: every control code is
-// a \u escape, and nothing is escaped for HTML's sake.
+// a \u escape, and nothing is escaped for HTML's sake. A secret in a name is masked.
 func JSON(w io.Writer, v any) error {
 	var encoded strings.Builder
 	enc := json.NewEncoder(&encoded)
@@ -21,7 +23,7 @@ func JSON(w io.Writer, v any) error {
 	// be inside a string, where its escape means the same.
 	var safe strings.Builder
 	safe.Grow(encoded.Len())
-	for _, r := range encoded.String() {
+	for _, r := range secret.MaskNames(encoded.String()) {
 		if r > '~' && isControl(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {

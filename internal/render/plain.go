@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"sotto/internal/secret"
 )
 
 // Plain makes untrusted text safe for one line of a terminal. Each run of
@@ -31,11 +33,11 @@ func isControl(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// escapeControls spells out control codes, replaces bytes that are not UTF-8, and
-// keeps all else. It suits paths, where spaces matter.
+// escapeControls spells out control codes, replaces bytes that are not UTF-8, masks a secret
+// in a name, and keeps all else. It suits paths, where spaces matter.
 func escapeControls(text string) string {
 	var b strings.Builder
-	for _, r := range text {
+	for _, r := range secret.MaskNames(text) {
 		switch {
 		case !isControl(r):
 			b.WriteRune(r)
@@ -70,6 +72,7 @@ func codeLines(code, tab string) []string {
 // Shorten cuts text to at most limit characters and an ellipsis, at a space if
 // there is one near the end.
 func Shorten(text string, limit int) string {
+	text = secret.MaskNames(text) // No rule would match a part of one.
 	runes := []rune(text)
 	if len(runes) <= limit {
 		return text

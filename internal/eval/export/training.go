@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"sotto/inference"
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -75,7 +76,7 @@ func (r *replayModel) Info() inference.Info { return inference.Info{Window: r.wi
 
 func (r *replayModel) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
 	if len(req.Choices) > 0 {
-		r.asked = []message{{"system", req.System}, {"user", req.Prompt}}
+		r.asked = []message{{"system", req.System}, {"user", secret.MaskNames(req.Prompt)}}
 		return inference.Answer{Text: acceptedGrade}, nil
 	}
 	f, proposed := r.finding, []map[string]any{}

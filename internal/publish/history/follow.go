@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"sotto/internal/publish/marker"
+	"sotto/internal/secret"
 	"sotto/models"
 	"sotto/review"
 )
@@ -34,6 +35,9 @@ func (h History) Follow(ctx context.Context, repo Repository, in review.Input) (
 	var all []review.Earlier
 	for _, e := range h.Entries {
 		earlier := review.Earlier{Finding: e.Finding, State: e.State()}
+		if len(e.Marker.Places) > 0 { // A marker's words have a mask where a path has a secret.
+			earlier.Path = cmp.Or(pathOf(e.Marker.Places[0], in.Change.Files), earlier.Path)
+		}
 		if e.mayReturn() {
 			if err := followers[e.Marker.Head].follow(ctx, e, taken[e.Finding.Category], &earlier); err != nil {
 				return nil, err
@@ -105,7 +109,7 @@ func newFollower(in review.Input, since []models.File, known bool) *follower {
 func (f *follower) postedPlace(e Entry, i int) models.Place {
 	at := e.Marker.Places[i]
 	place := models.Place{Path: e.Finding.Path, StartLine: at.From, EndLine: at.To, Fingerprint: at.Fingerprint}
-	if i > 0 {
+	if i > 0 || secret.BeforeMask(place.Path) != place.Path {
 		place.Path = cmp.Or(pathOf(at, f.in.Change.Files), pathOf(at, f.since))
 	}
 	return place

@@ -32,6 +32,7 @@ func maskClaim(encoded []byte) []byte {
 		return encoded
 	}
 	masked := said
+	masked.Path = secret.MaskNames(said.Path)
 	if secret.MaskAll(&masked); masked != said {
 		encoded, _ = json.Marshal(masked) // Strings always encode.
 	}
@@ -53,6 +54,9 @@ func (c Comment) Finding() models.Finding {
 	}
 	if len(m.Places) > 0 {
 		f.StartLine, f.EndLine, f.Fingerprint = m.Places[0].From, m.Places[0].To, m.Places[0].Fingerprint
+		if Hash(c.Path) == m.Places[0].File {
+			f.Path = c.Path
+		}
 	}
 	f.ID = cmp.Or(f.ID, review.FingerprintID(f.Fingerprint), fmt.Sprintf("%08x", c.ID))
 	return f
@@ -73,7 +77,8 @@ func NewBuilder(head, model string, in review.Input) *Builder {
 // For returns a finding's marker.
 func (b *Builder) For(ctx context.Context, f models.Finding) Marker {
 	short := func(text string) string { return fmt.Sprintf("%.*s", maxClaimText, text) }
-	said, _ := json.Marshal(claim{f.Path, short(f.Title), short(f.Evidence), short(f.Fix)}) // Strings always encode.
+	// Strings always encode. A path that has a mask is found again by the hash in its place.
+	said, _ := json.Marshal(claim{secret.MaskNames(f.Path), short(f.Title), short(f.Evidence), short(f.Fix)})
 	m := Marker{
 		Kind: KindFinding, Head: b.head, ID: f.ID, Source: f.Source, Key: f.Key, Claim: said,
 		Severity: f.Severity, Category: f.Category, Confidence: f.Confidence,

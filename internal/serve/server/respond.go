@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+
+	"sotto/internal/secret"
 )
 
 // A statusResponse is the body of a response that holds no review.
@@ -18,7 +20,8 @@ func send(w http.ResponseWriter, code int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(code)
-	_ = json.NewEncoder(w).Encode(body) // The client may have gone.
+	encoded, _ := json.Marshal(body)                                 // Every response is plain data.
+	_, _ = io.WriteString(w, secret.MaskNames(string(encoded))+"\n") // The client may have gone.
 }
 
 // An httpError is a response that is not a success.

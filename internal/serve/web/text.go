@@ -5,6 +5,8 @@ import (
 	"html/template"
 	"strings"
 	"unicode"
+
+	"sotto/internal/secret"
 )
 
 // maxTextBytes bounds the HTML that one text becomes, in bytes.
@@ -14,6 +16,7 @@ const maxTextBytes = 4000
 // reorder others, is shown as its code point. Tabs and line feeds stay as they are.
 func text(s string) template.HTML {
 	var b strings.Builder
+	s = secret.MaskNames(s)
 	for i, r := range s {
 		switch {
 		case b.Len() >= maxTextBytes:
