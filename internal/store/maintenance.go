@@ -2,10 +2,7 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"time"
-
-	"github.com/pressly/goose/v3"
 )
 
 // Limits say how much a store keeps.
@@ -52,14 +49,4 @@ func (s *Store) ClaimTurn(ctx context.Context, task string, interval time.Durati
 			ON CONFLICT (name) DO UPDATE SET done = $2 WHERE chores.done <= $3 RETURNING name`,
 			task, tx.Now, tx.Now-interval.Milliseconds())
 	})
-}
-
-// CopyTo writes a consistent copy of a SQLite database to an empty or new file,
-// even while a server is using it.
-func (s *Store) CopyTo(ctx context.Context, path string) error {
-	if s.dialect != goose.DialectSQLite3 {
-		return fmt.Errorf("%w: back PostgreSQL up with pg_dump", ErrRefused)
-	}
-	_, err := s.db.ExecContext(ctx, `VACUUM INTO $1`, path)
-	return wrap("copy the database", err)
 }

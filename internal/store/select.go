@@ -33,9 +33,9 @@ func Select[T any](ctx context.Context, q Querier, fields func(*T) []any, query 
 		if err := rows.Scan(fields(&row)...); err != nil {
 			return nil, wrap("read the database", err)
 		}
-		secret.MaskAll(&row)
 		all = append(all, row)
 	}
+	secret.MaskAll(&all)
 	return all, wrap("read the database", rows.Err())
 }
 

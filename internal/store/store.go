@@ -104,11 +104,8 @@ func openSQLite(dataDir string) (*Store, error) {
 		return nil, fmt.Errorf("%w: %w", ErrRefused, err)
 	}
 	file.Close()
-	name := url.URL{
-		Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(FULL)",
-	}
-	db, err := sql.Open("sqlite", name.String())
+	const options = "_txlock=immediate&_pragma=busy_timeout(20000)&_pragma=synchronous(FULL)"
+	db, err := sql.Open("sqlite", sqliteAddress(path, options))
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
@@ -117,6 +114,12 @@ func openSQLite(dataDir string) (*Store, error) {
 		db: db, river: riversqlite.New(db), dialect: goose.DialectSQLite3,
 		beginQuery: `SELECT CAST(unixepoch('subsec') * 1000 AS INTEGER)`,
 	}, nil
+}
+
+// sqliteAddress takes an absolute path.
+func sqliteAddress(path, options string) string {
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	return address.String()
 }
 
 // MakePrivate makes a data folder that only its user can enter.
