@@ -22,7 +22,10 @@ const readTimeout = time.Minute
 var errMissing = fmt.Errorf("%w", fs.ErrNotExist)
 
 // A folderError says that a name leads to a tree. To callers, it is fs.ErrNotExist.
-type folderError struct{ tree string }
+type folderError struct {
+	// tree is the object's name, and entries its content as git stores it.
+	tree, entries string
+}
 
 func (folderError) Error() string { return fs.ErrNotExist.Error() }
 func (folderError) Unwrap() error { return fs.ErrNotExist }
@@ -143,7 +146,7 @@ func (b *batch) ask(name string) ([]byte, error) {
 	case "blob":
 		return content[:size], nil
 	case "tree":
-		return nil, folderError{tree: fields[0]}
+		return nil, folderError{tree: fields[0], entries: string(content)}
 	default:
 		return nil, fs.ErrNotExist
 	}

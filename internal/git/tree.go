@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 	"sync"
 
@@ -107,7 +108,7 @@ func (r *Repo) readUnmasked(ctx context.Context, tree, path string) (content []b
 	default:
 		content, err = r.objects.read(ctx, name)
 	}
-	if errors.Is(err, errMissing) && r.partial {
+	if errors.Is(err, errMissing) && r.partial && r.mayHave(ctx, tree, path) {
 		if entry, _ := r.scratch.run(ctx, "ls-tree", tree, "--", path); strings.Contains(entry, " blob ") {
 			err = fmt.Errorf("this partial clone lacks it: fetch it with `git show %s`", name)
 		}
@@ -116,6 +117,21 @@ func (r *Repo) readUnmasked(ctx context.Context, tree, path string) (content []b
 		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return content, nil
+}
+
+// mayHave is false if a path is surely not in a tree. It starts no process, since most of the rule files and
+// manifests that are looked for do not exist.
+func (r *Repo) mayHave(ctx context.Context, tree, name string) bool {
+	if name == "" || strings.ContainsAny(name, "\r\n") {
+		return true
+	}
+	dir, base := path.Split(name)
+	dir = strings.TrimSuffix(dir, "/")
+	_, err := r.objects.read(ctx, tree+":"+dir)
+	if folder, ok := errors.AsType[folderError](err); ok {
+		return strings.Contains(folder.entries, " "+base+"\x00")
+	}
+	return r.mayHave(ctx, tree, dir)
 }
 
 func (r *Repo) lookUp(ctx context.Context, name string) (string, error) {

@@ -44,7 +44,11 @@ func (m manifest) parseMaven(text string) error {
 	for _, list := range [][]artifact{file.Parent, file.Plugins, file.ManagedPlugins, file.Managed} {
 		for _, a := range list {
 			if a.Name == "maven-compiler-plugin" {
-				m.add("java", cmp.Or(a.Release, a.Source))
+				for _, version := range []string{a.Release, a.Source} {
+					if !strings.HasPrefix(version, "${maven.compiler.") { // These are the defaults, and may be unset.
+						m.add("java", version)
+					}
+				}
 			} else if a.Group == "org.springframework.boot" {
 				m.add("spring boot", a.Version)
 			}
