@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sotto/internal/source/pathkind"
 	"sotto/review/internal/words"
@@ -18,36 +19,44 @@ var commonWords = func() map[string]bool {
 		about after before been being both here just like make need new old per see via way well would instead because
 		else def func function var let const return true false nil null none self import package public private static
 		void int string class type get set add file code name value line src lib pkg internal main index app com org`) {
-		set[word], set[stem(word)] = true, true
+		set[stem(word)] = true
 	}
 	return set
 }()
 
-var identifier = regexp.MustCompile(`[A-Za-z_]\w*(?:[./-]\w+)*`)
-
 // terms returns the distinct terms of a text, in order. A term is a word without its ending, or else a whole
 // name of several words, such as time.Now or user_id, with = before it.
-func terms(text string) []string {
-	var found []string
-	for _, word := range words.Split(text) {
-		if len(word) > 2 && !commonWords[word] && !commonWords[stem(word)] && strings.Trim(word, "0123456789") != "" {
-			found = append(found, stem(word))
-		}
-	}
-	for _, name := range identifier.FindAllString(text, -1) {
-		previous := ""
-		for piece := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '/' }) {
-			if strings.Contains(piece, "_") || piece[1:] != strings.ToLower(piece[1:]) && piece != strings.ToUpper(piece) {
-				found = append(found, "="+piece)
-			}
-			if len(previous) > 1 {
-				found = append(found, "="+previous+"."+piece)
-			}
-			previous = piece
+func terms(text string) (found []string) {
+	seen := map[string]bool{}
+	for name := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r != '_' && r != '.' && r != '/' && !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
+	}) {
+		if !seen[name] {
+			seen[name], found = true, appendTerms(found, name)
 		}
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+func appendTerms(found []string, name string) []string {
+	for _, word := range words.Split(name) {
+		if short := stem(word); len(word) > 2 && !commonWords[short] && strings.Trim(word, "0123456789") != "" {
+			found = append(found, short)
+		}
+	}
+	previous := ""
+	for piece := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '/' }) {
+		camelCase := strings.LastIndexFunc(piece, unicode.IsUpper) > 0 && strings.ContainsFunc(piece, unicode.IsLower)
+		if camelCase || strings.Contains(strings.Trim(piece, "_"), "_") {
+			found = append(found, "="+piece)
+		}
+		if len(previous) > 1 && !unicode.IsDigit(rune(previous[0])) {
+			found = append(found, "="+previous+"."+piece)
+		}
+		previous = piece
+	}
+	return found
 }
 
 func stem(word string) string {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // An entry is a rule as one prompt shows it.
@@ -30,12 +29,12 @@ type candidate struct {
 // Text writes the rules for the files of one prompt within limit tokens, each rule once. If they do not all fit, it
 // writes the parts that bear on the files. cut is true if one of those did not fit.
 func (r *Reader) Text(files []File, limit int) (text string, cut bool) {
-	all := sync.OnceValue(func() *query { return newQuery(files) })
+	queries := map[string]*query{}
 	queryFor := func(e *entry) *query {
-		if len(e.files) == len(files) {
-			return all()
+		if queries[e.only] == nil {
+			queries[e.only] = newQuery(e.files)
 		}
-		return newQuery(e.files)
+		return queries[e.only]
 	}
 	entries := slices.DeleteFunc(gather(files), func(e *entry) bool {
 		return e.topic != "" && !queryFor(e).isAbout(e.topic)
