@@ -15,7 +15,7 @@ func TestOrdinaryChangesAreListedAndRaiseNothing(t *testing.T) {
 		python = "major idna 2.10 3.7; added typing-extensions 4.12.2; removed mdurl 0.1.2"
 	)
 	want := map[string]string{
-		"npm6": npm, "npm11": npm, "pnpm8": npm, "pnpm9": npm, "yarn1": npm, "yarn4": npm,
+		"npm6": npm, "npm11": npm, "pnpm8": npm, "pnpm9": npm, "yarn1": npm, "yarn4": npm, "bun": npm,
 		"poetry": python, "uv": python, "pipenv": python, "requirements": python,
 		"gomod": "major github.com/golang-jwt/jwt/v5 v4.5.2 v5.4.0; added github.com/dustin/go-humanize v1.1.0; " +
 			"removed github.com/spf13/pflag v1.0.9",
@@ -49,7 +49,7 @@ func TestOrdinaryChangesAreListedAndRaiseNothing(t *testing.T) {
 	expect.Equal(t, "warnings and gaps", fmt.Sprint(whole.Warnings, whole.Gaps, patch.Gaps), "[] [] []")
 	expect.Equal(t, "whether each is partial", []bool{whole.Partial, patch.Partial}, []bool{false, true})
 	expect.Contains(t, strings.Join(patch.Warnings, "\n"),
-		"Only the changed lines of cargo", "pipenv/Pipfile.lock", "were not checked, as that takes the whole file")
+		"Only the changed lines of bun", "pipenv/Pipfile.lock", "were not checked, as that takes the whole file")
 }
 
 // An edit replaces the matches of a pattern in a fixture's later version, and says what should come of that.
@@ -102,6 +102,7 @@ func TestAChecksumThatChangesAlone(t *testing.T) {
 		"npm6":  {"npm6", "l4Sp/DRs", forged, wrappy, forged, false},
 		"npm11": {"npm11", "l4Sp/DRs", forged, wrappy, forged, false},
 		"alias": {"npm11", "lrKNzMWq", forged, changed("ms 0.7.3"), forged, true},
+		"bun":   {"bun", "l4Sp/DRs", forged, wrappy, forged, false},
 		"pnpm8": {"pnpm8", "l4Sp/DRs", forged, wrappy, forged, false},
 		"pnpm9": {"pnpm9", "l4Sp/DRs", forged, wrappy, forged, false},
 		"yarn1": {"yarn1", "l4Sp/DRs", forged, wrappy, forged, false},
@@ -283,5 +284,21 @@ func TestAPackageThatComesFromElsewhere(t *testing.T) {
 		"pypi-alias":    {fixture: "pipenv", pattern: "pypi.org", replacement: "pypi.python.org"},
 		"pip-says-pypi": {fixture: "requirements", pattern: `(?m)^idna==`, replacement: "-i https://pypi.org/simple\n$0"},
 		"go-folder":     {fixture: "gomod", pattern: `\n\)`, replacement: "\n)\n\nreplace github.com/google/uuid => ../uuid"},
+	})
+}
+
+func TestBunsOrigins(t *testing.T) {
+	t.Parallel()
+	const entry = `"wrappy@1.0.2", "",`
+	try(t, map[string]edit{
+		"mirror": {
+			"bun", entry, `"wrappy@1.0.2", "https://npm.example/wrappy/-/wrappy-1.0.2.tgz",`,
+			"major: wrappy now comes from npm.example", "wrappy", false,
+		},
+		"public": {"bun", entry, `"wrappy@1.0.2", "https://registry.npmjs.org/wrappy/-/wrappy-1.0.2.tgz",`, "", "", false},
+		"git": {
+			"bun", entry, `"wrappy@github:someone/wrappy#abcdef1",`,
+			"major: wrappy now comes from a repository on github.com", "wrappy", false,
+		},
 	})
 }

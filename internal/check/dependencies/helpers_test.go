@@ -33,7 +33,7 @@ func fileName(fixture string) string {
 		"yarn1": "yarn.lock", "yarn4": "yarn.lock", "gomod": "go.mod", "gosum": "go.sum", "cargo": "Cargo.lock",
 		"poetry": "poetry.lock", "uv": "uv.lock", "pipenv": "Pipfile.lock", "requirements": "requirements.txt",
 		"gems": "Gemfile.lock", "composer": "composer.lock", "gradle": "gradle.lockfile", "nuget": "packages.lock.json",
-		"mix": "mix.lock", "pub": "pubspec.lock",
+		"mix": "mix.lock", "pub": "pubspec.lock", "bun": "bun.lock",
 	}[fixture]
 }
 

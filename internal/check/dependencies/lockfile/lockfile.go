@@ -63,6 +63,7 @@ func formats() []Format {
 		{ecosystem.NPM, "{package-lock,npm-shrinkwrap}.json", readNPM, npmExcerpt},
 		{ecosystem.NPM, "pnpm-lock.yaml", readPNPM, pnpmExcerpt},
 		{ecosystem.NPM, "yarn.lock", readYarn, yarnExcerpt},
+		{ecosystem.NPM, "bun.lock", readBun, bunExcerpt},
 		{ecosystem.Go, "go.mod", readGoMod, goModExcerpt},
 		{ecosystem.Go, "{go,go.work}.sum", readGoSum, readGoSum},
 		{ecosystem.Cargo, "Cargo.lock", readCargo, cargoExcerpt},
