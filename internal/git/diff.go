@@ -28,6 +28,8 @@ type Diff struct {
 	// either may be empty. tree is the new side itself.
 	base, tip, tree string
 	largeBinaries   []string
+	// merging holds the other parents, if the change is a staged merge.
+	merging []string
 }
 
 // Change returns the changed files. It leaves the title and description empty.

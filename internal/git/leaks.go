@@ -167,16 +167,16 @@ func blobChanges(ctx context.Context, git runner, args ...string) (changes []blo
 	return changes, err
 }
 
-// inOldTree reports which of the texts any file of the old side holds. They reach git on its
-// standard input, where no other user of the machine can see them.
+// inOldTree reports which of the texts any file of the old side, or of a branch that is being merged, holds.
+// They reach git on its standard input, where no other user of the machine can see them.
 func (d *Diff) inOldTree(ctx context.Context, texts []string) (map[string]bool, error) {
 	found := map[string]bool{}
 	if len(texts) == 0 || d.base == "" {
 		return found, nil
 	}
 	git := d.repo.scratch.withTimeout(searchTimeout).withInput(strings.Join(texts, "\n") + "\n")
-	matches, err := git.list(ctx, '\n',
-		"grep", "--fixed-strings", "--only-matching", "-h", "--text", "--no-color", "-f", "-", d.base, "--")
+	args := []string{"grep", "--fixed-strings", "--only-matching", "-h", "--text", "--no-color", "-f", "-", d.base}
+	matches, err := git.list(ctx, '\n', slices.Concat(args, d.merging, []string{"--"})...)
 	for _, text := range matches {
 		found[text] = true
 	}

@@ -43,9 +43,9 @@ func (r *Repo) resolveIfAny(ctx context.Context, rev string) (string, error) {
 	return sha, err
 }
 
-// mergeBase returns the commit at which two others parted, or ErrShallow or ErrUnrelated.
-func (r *Repo) mergeBase(ctx context.Context, a, b string) (string, error) {
-	base, err := r.original.run(ctx, "merge-base", a, b)
+// mergeBase returns the commit at which a parted from the merge of the others, or ErrShallow or ErrUnrelated.
+func (r *Repo) mergeBase(ctx context.Context, a string, others ...string) (string, error) {
+	base, err := r.original.run(ctx, append([]string{"merge-base", a}, others...)...)
 	switch {
 	case answeredNo(err) && r.shallow:
 		return "", fmt.Errorf("%w: %s", ErrShallow, shallowAdvice)

@@ -24,7 +24,11 @@ func (r *Repo) Working(ctx context.Context) (*Diff, error) {
 		return nil, err
 	}
 	if d.tip != "" && branch != "" {
-		d.base, err = r.mergeBase(ctx, d.Target, d.tip)
+		// What a merge in progress takes from the default branch is not this branch's work.
+		heads, err := r.mergeHeads(ctx)
+		if err == nil {
+			d.base, err = r.mergeBase(ctx, d.Target, append(heads, d.tip)...)
+		}
 		if errors.Is(err, ErrUnrelated) {
 			return nil, fmt.Errorf("this branch and %s have %w, so there is no base to compare with: "+
 				"name a range such as BASE..HEAD, or use --staged", branch, err)
@@ -68,6 +72,9 @@ func (r *Repo) checkHeadAsBase(ctx context.Context, d *Diff) error {
 func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
 	d, _, err := r.uncommitted(ctx)
 	if err != nil {
+		return nil, err
+	}
+	if d.merging, err = r.mergeHeads(ctx); err != nil {
 		return nil, err
 	}
 	if err := d.snapshot(ctx, false); gitSaid(err, "unmerged") {

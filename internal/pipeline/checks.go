@@ -75,7 +75,10 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	}
 	var running sync.WaitGroup
 	for _, c := range readOnly {
-		running.Go(func() { c.run(ctx, in, t.Input) })
+		running.Go(func() {
+			c.run(ctx, in, t.Input)
+			c.dropMerged(ctx, in, t.Input)
+		})
 	}
 	for _, c := range sandboxed {
 		c.run(ctx, in, t.Input)

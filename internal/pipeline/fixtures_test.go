@@ -15,6 +15,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/pipeline"
 	"sotto/internal/pipeline/target"
+	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
@@ -22,6 +23,9 @@ import (
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }
+
+// parser is shared, as it is in a server, so that each grammar is loaded once.
+var parser = syntax.NewParser("")
 
 type files = map[string]string
 
@@ -140,6 +144,7 @@ func (p *pull) post(
 	t, err := target.PullRequest(ctx, account.Client, account.Driver, account.Ref, p.settings)
 	expect.NoError(p.t, err)
 	defer t.Close()
+	t.Syntax = parser
 	expect.NoError(p.t, t.Configure(ctx, p.settings))
 	req := pipeline.Request{
 		Settings:    p.settings,

@@ -98,11 +98,7 @@ func Staged(ctx context.Context) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := fromRepo(ctx, repo, repo.Staged)
-	if err == nil {
-		t.dropMergedLeaks(ctx)
-	}
-	return t, err
+	return fromRepo(ctx, repo, repo.Staged)
 }
 
 // openPatch takes policy and rules from the default branch of the repository that

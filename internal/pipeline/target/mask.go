@@ -3,9 +3,7 @@ package target
 import (
 	"cmp"
 	"context"
-	"slices"
 
-	"sotto/chunker"
 	"sotto/internal/git"
 	"sotto/internal/secret"
 	"sotto/models"
@@ -59,23 +57,6 @@ func loadSecretRules(ctx context.Context, repo *git.Repo, target *git.Tree) secr
 func (t *Target) searchCommits(ctx context.Context) {
 	leaks, err := t.Diff.Leaks(ctx)
 	t.Secrets.Leaks, t.Secrets.Err = leaks, cmp.Or(t.Secrets.Err, err)
-}
-
-// dropMergedLeaks leaves out the secrets that come from the other parent of a merge which is being committed.
-// They are in its history already, so refusing the commit would keep nothing out.
-func (t *Target) dropMergedLeaks(ctx context.Context) {
-	if len(t.Secrets.Leaks) == 0 {
-		return
-	}
-	other, err := t.repo.Resolve(ctx, "MERGE_HEAD")
-	if err != nil {
-		return
-	}
-	files := t.repo.Tree(other).Unmasked()
-	t.Secrets.Leaks = slices.DeleteFunc(t.Secrets.Leaks, func(l secret.Leak) bool {
-		content, err := files.ReadFile(ctx, l.Path)
-		return err == nil && len(secret.NotIn([]secret.Secret{l.Secret}, string(chunker.DecodeText(content)))) == 0
-	})
 }
 
 // mask masks the input with all that has been learned. The author's words are
