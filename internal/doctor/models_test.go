@@ -53,7 +53,7 @@ func TestModels(t *testing.T) {
 			want: `^warning model: .*4096 tokens, not 8192.*=> set context_window to 4096`, healthy: true, asked: true,
 		},
 		"automatic window": {
-			want:    `^ok model: main .* window of 8192 tokens, .* because twice that takes about 12.5 GiB, and 12.0 GiB of the main`,
+			want:    `^ok model: main .* 8192 tokens, .* because twice that takes about 12.5 GiB, and 12.0 GiB of the main`,
 			healthy: true, asked: true,
 		},
 		"no window": {
