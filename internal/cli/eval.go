@@ -82,7 +82,7 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 	f.Float64Var(&o.prevalence, "prevalence", 0,
 		"The `share` of buggy changes that --calibrate assumes, in place of the cases' own.")
 	f.BoolVar(&o.fromHistory, "from-history", false,
-		"Make cases from a repository: small fixes reversed, and other small commits as clean.")
+		"Make cases from a repository: commits that a later fix showed to be wrong, and clean ones.")
 	f.IntVar(&o.limit, "limit", 0,
 		"Use at most this many cases, half of them clean if it can. --from-history makes 60 without it.")
 	f.StringVar(&o.save, "save", "", "Write the cases to this new `file` and stop.")

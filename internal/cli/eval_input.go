@@ -20,6 +20,7 @@ const historyCases = 60
 // cases loads what is to be measured, and saves it if asked to.
 func (a *app) cases(ctx context.Context, o evalOptions, source string) (cases []eval.Case, err error) {
 	if o.fromHistory {
+		a.say("tracing fixes to the commits that caused them, which can take a few minutes")
 		cases, err = eval.FromHistory(ctx, source, cmp.Or(o.limit, historyCases))
 		if err != nil && !errors.As(err, &eval.HistoryError{}) {
 			return nil, err

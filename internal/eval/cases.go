@@ -48,6 +48,9 @@ type Case struct {
 	GitDir   string   `json:"git_dir,omitempty"`
 	Base     string   `json:"base,omitempty"`
 	Head     string   `json:"head,omitempty"`
+	// Fix names the commits that later fixed the defects, in their order and with spaces between, for whoever checks
+	// the labels.
+	Fix string `json:"fix,omitempty"`
 }
 
 // change parses the diff anew each time, as parsed lines take many times the room of their text.

@@ -6,30 +6,38 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
 
 	"sotto/chunker"
 	"sotto/internal/git"
-	"sotto/internal/source/pathkind"
 	"sotto/internal/source/related"
 	"sotto/models"
 )
 
 const (
+	// These bound the work on a large repository. The count of fixes is for each buggy case that is wanted, and
+	// usually ends the search before the time does, so that the same history gives the same cases.
 	maxHistoryCommits = 20000
-	historyBatch      = 250
-	// maxCommitFiles counts source files and their tests.
-	maxCommitFiles = 10
+	maxFixesPerCase   = 25
+	maxSearchTime     = 10 * time.Minute
+	historyBatch      = 50
+
+	// A case's commit is within these, with its tests and documents.
+	maxCommitFiles = 20
+	maxCommitLines = 400
+	maxCommitBytes = 60_000
 )
 
 // A HistoryError says that a folder has no usable history. Any other error means that git failed.
 type HistoryError struct{ error }
 
-// FromHistory makes up to limit cases from the latest commits of the repository
-// around dir. They come in pairs of about one size: a small fix reversed, which
-// is buggy, and then another small commit, which is taken for clean.
+// FromHistory makes up to limit cases from the latest commits of the repository around dir. A buggy case is the whole
+// commit that wrote the lines which a later fix changed. Each is followed, if there is one, by a clean commit of like
+// size.
 func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	if limit < 1 {
 		return nil, errors.New("ask for at least one case")
@@ -52,119 +60,158 @@ func FromHistory(ctx context.Context, dir string, limit int) ([]Case, error) {
 	if err != nil {
 		return nil, err
 	}
-
-	s := historyScan{
-		repo: repo, dir: cmp.Or(repo.Root(), dir), fixedLines: map[sourceLine]bool{}, seen: map[string]bool{},
-		reverted: map[string]bool{},
+	h := newHistory(repo, commits)
+	bugs, err := h.escapedBugs(ctx, limit-limit/2)
+	if err != nil {
+		return nil, err
 	}
-	pairs := limit - limit/2
-	for batch := range slices.Chunk(commits, historyBatch) {
-		if err := s.read(ctx, batch); err != nil {
-			return nil, err
-		}
-		if len(s.fixes) >= pairs && len(pairBySize(s.fixes, s.clean, pairs, false)) == 2*pairs {
-			break
-		}
+	clean, err := h.cleanCommits(ctx, bugs[:min(len(bugs), limit/2)])
+	if err != nil {
+		return nil, err
 	}
-	cases := pairBySize(s.fixes, s.clean, pairs, true)
-	switch {
-	case len(cases) < limit && repo.Shallow():
+	switch found := len(bugs) + len(clean); {
+	case found < limit && repo.Shallow():
 		return nil, HistoryError{fmt.Errorf("this shallow clone has history for %d of the %d cases; "+
-			"run `git fetch --unshallow`, or ask for fewer", len(cases), limit)}
-	case len(cases) == 0:
-		return nil, HistoryError{fmt.Errorf("too little history: both small fixes and other small changes to source code "+
-			"are needed, and the last %d commits gave %d and %d; try `sotto eval textbook`",
-			len(commits), len(s.fixes), len(s.clean))}
+			"run `git fetch --unshallow`, or ask for fewer", found, limit)}
+	case found == 0:
+		return nil, HistoryError{fmt.Errorf("too little history: no fix in the last %d commits could be traced to "+
+			"the commit that caused its bug; try `sotto eval textbook`", len(commits))}
 	}
-	return cases[:min(len(cases), limit)], nil
-}
-
-// A historyScan gathers candidates from commits, which it must be given newest first.
-type historyScan struct {
-	repo *git.Repo
-	dir  string
-
-	fixes, clean []candidate
-	// fixedLines holds the lines that the fixes and reverts so far touched.
-	fixedLines map[sourceLine]bool
-	// seen holds each candidate's edit, which a cherry-pick would repeat.
-	seen map[string]bool
-	// reverted holds the subjects of the commits that were reverted.
-	reverted map[string]bool
-}
-
-type sourceLine struct{ path, text string }
-
-func (s *historyScan) read(ctx context.Context, commits []git.Commit) error {
-	kinds, steps := make([]commitKind, len(commits)), make([]*git.Diff, len(commits))
-	for i, c := range commits {
-		kinds[i] = kindOf(c.Subject)
-		if kinds[i].isFix() { // A fix is reversed, so that the change brings the bug back.
-			steps[i] = s.repo.Diff(c.ID, c.Parent)
-		} else {
-			steps[i] = s.repo.Diff(c.Parent, c.ID)
+	var cases []Case
+	for i, bug := range bugs {
+		for _, c := range slices.Concat([]*commit{bug}, clean[min(i, len(clean)):min(i+1, len(clean))]) {
+			made, err := h.makeCase(ctx, c, cmp.Or(repo.Root(), dir))
+			if err != nil {
+				return nil, err
+			}
+			cases = append(cases, made)
 		}
 	}
-	patches, err := s.repo.Patches(ctx, steps, sourceGlobs(), maxCommitFiles)
+	return cases, nil
+}
+
+// A history is a repository's latest commits, and what has been learned of them.
+type history struct {
+	repo *git.Repo
+	// commits are those with one parent, newest first. That leaves out merges, roots and a shallow clone's oldest.
+	commits []*commit
+	head    git.Commit
+	// byName holds them by their full names, and by each way in which a message may refer to them.
+	byName map[string]*commit
+}
+
+// A commit is one that may be a fix, the cause of a bug, or clean.
+type commit struct {
+	git.Commit
+	// merge is the merge that brought it in from a short branch, or "".
+	merge string
+	// causes are the commits that its message blames.
+	causes []*commit
+	// suspected is true once a fix's message or lines have pointed to it.
+	suspected bool
+
+	// The files are those of its whole change. There are none until it is loaded, or if it is too large for a case.
+	loaded bool
+	files  []models.File
+	// defects are the bugs that it brought in, and fixes the full name of the fix of each.
+	defects []Defect
+	fixes   []string
+}
+
+func newHistory(repo *git.Repo, all []git.Commit) *history {
+	h := &history{repo: repo, byName: map[string]*commit{}}
+	if len(all) == 0 {
+		return h
+	}
+	h.head = all[0]
+	merges := branchMerges(all)
+	for _, c := range all {
+		if len(c.Parents) == 1 {
+			h.commits = append(h.commits, &commit{Commit: c, merge: merges[c.ID]})
+		}
+	}
+	for _, c := range slices.Backward(h.commits) { // A message can only refer to an older commit.
+		c.causes = causesOf(c.Commit, h.byName)
+		for _, cause := range c.causes {
+			cause.suspected = true
+		}
+		for _, name := range namesOf(c.Commit) {
+			h.byName[name] = c
+		}
+	}
+	return h
+}
+
+func (c *commit) changedLines() (n int) {
+	for _, f := range c.files {
+		n += f.ChangedLines()
+	}
+	return n
+}
+
+func (h *history) diff(c *commit) *git.Diff { return h.repo.Diff(c.Parents[0], c.ID) }
+
+// patches returns the patch of each commit, as [git.Repo.Patches] does.
+func (h *history) patches(ctx context.Context, commits []*commit, globs []string) ([]string, error) {
+	diffs := make([]*git.Diff, len(commits))
+	for i, c := range commits {
+		diffs[i] = h.diff(c)
+	}
+	return h.repo.Patches(ctx, diffs, globs, maxCommitFiles)
+}
+
+// load reads the files of those commits that are small enough for a case.
+func (h *history) load(ctx context.Context, commits ...*commit) error {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(c *commit) bool { return c.loaded })
+	if len(commits) == 0 {
+		return nil
+	}
+	patches, err := h.patches(ctx, commits, nil)
 	if err != nil {
 		return err
 	}
 	for i, c := range commits {
-		edits := sourceEdits(patches[i])
-		if kinds[i].isFix() {
-			s.recordFixedLines(edits)
-		}
-		if m := revertSubject.FindStringSubmatch(c.Subject); m != nil {
-			s.reverted[m[1]] = true
-		}
-		if len(edits) == 1 && !s.reverted[c.Subject] && (kinds[i] == commitFix || kinds[i] == commitOther) {
-			s.consider(ctx, c, kinds[i], steps[i], edits[0])
-		}
+		c.loaded, c.files = true, smallChange(patches[i])
 	}
-	return ctx.Err()
+	return nil
 }
 
-// recordFixedLines takes the edits of a reversed fix, and records the lines that the fix replaced or inserted next
-// to. An older commit that added one of them is not clean.
-func (s *historyScan) recordFixedLines(edits []edit) {
-	for _, e := range edits {
-		for _, h := range e.file.Hunks {
-			for i, l := range h.Lines {
-				touched := slices.ContainsFunc(h.Lines[max(0, i-1):min(len(h.Lines), i+2)], func(near models.Line) bool {
-					return near.Kind != models.LineContext
-				})
-				if touched && l.Kind != models.LineRemoved && hasWord.MatchString(l.Text) {
-					s.fixedLines[sourceLine{e.file.Path, bareCode(l.Text)}] = true
-				}
-			}
+// smallChange returns the files of a patch, or none if it is too large for a case or cannot be read.
+func smallChange(patch string) []models.File {
+	if len(patch) > maxCommitBytes || !utf8.ValidString(patch) {
+		return nil
+	}
+	change, err := chunker.Parse(strings.NewReader(patch))
+	lines := 0
+	for _, f := range change.Files {
+		if lines += f.ChangedLines(); f.Binary || lines > maxCommitLines { // A very large file passes for binary.
+			return nil
 		}
 	}
+	if err != nil {
+		return nil
+	}
+	return change.Files
 }
 
-// consider makes a candidate of a commit's only edit, if that is a small change to code.
-func (s *historyScan) consider(ctx context.Context, c git.Commit, kind commitKind, step *git.Diff, e edit) {
-	code, ok := e.smallCode()
-	if !ok || s.seen[code.key] {
-		return
+// isReviewed reports whether a review of a commit would read a file, as it would not a generated one.
+func (h *history) isReviewed(ctx context.Context, c *commit, path string) bool {
+	return slices.ContainsFunc(c.files, func(f models.File) bool {
+		if f.Path != path {
+			return false
+		}
+		reason, _ := chunker.Skip(ctx, f, chunker.Options{Source: related.NewSource(h.diff(c), nil)})
+		return reason == ""
+	})
+}
+
+func (h *history) makeCase(ctx context.Context, c *commit, dir string) (Case, error) {
+	patch, err := h.diff(c).PatchWithRenames(ctx)
+	if err != nil {
+		return Case{}, err
 	}
-	s.seen[code.key] = true
-	if kind == commitOther && slices.ContainsFunc(code.added, func(text string) bool {
-		return s.fixedLines[sourceLine{e.file.Path, text}]
-	}) {
-		return
-	}
-	if reason, _ := chunker.Skip(ctx, e.file, chunker.Options{Source: related.NewSource(step, nil)}); reason != "" {
-		return
-	}
-	added := len(e.file.Added())
-	found := candidate{added: added, removed: e.file.ChangedLines() - added, Case: Case{
-		ID: c.ID[:12], Language: pathkind.Language(e.file.Path), Title: "Update " + path.Base(e.file.Path),
-		Diff: e.text, Expected: []Defect{}, GitDir: s.dir, Base: step.Target, Head: step.Head,
-	}}
-	if kind == commitOther {
-		s.clean = append(s.clean, found)
-		return
-	}
-	found.Expected = []Defect{{Path: e.file.Path, StartLine: code.first, EndLine: code.last, Note: c.Subject}}
-	s.fixes = append(s.fixes, found)
+	made, err := Unlabelled(c.ID[:12], c.Subject, patch)
+	made.GitDir, made.Base, made.Head = dir, c.Parents[0], c.ID
+	made.Expected, made.Fix = append([]Defect{}, c.defects...), strings.Join(c.fixes, " ")
+	return made, err
 }

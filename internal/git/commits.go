@@ -15,28 +15,46 @@ import (
 // maxPatchFileSize keeps a diff's patch short: git treats a larger file as binary.
 const maxPatchFileSize = "512k"
 
-// A Commit is one with a single parent.
-type Commit struct{ ID, Parent, Subject string }
+// maxBodyBytes is how much of the rest of a commit's message Commits returns.
+const maxBodyBytes = 8 << 10
 
-// Commits returns up to limit of HEAD's commits, newest first, without merges
-// or roots. A repository that has no commits yet gives none.
-func (r *Repo) Commits(ctx context.Context, limit int) ([]Commit, error) {
+// A Commit is one in a repository's history. The oldest commits of a shallow clone have no parents.
+type Commit struct {
+	ID                  string
+	Parents             []string
+	Subject, Body       string
+	Authored, Committed time.Time
+}
+
+// Commits returns up to limit of HEAD's commits, newest first. A repository that has no commits yet gives none.
+func (r *Repo) Commits(ctx context.Context, limit int) (commits []Commit, err error) {
 	head, err := r.resolveIfAny(ctx, "HEAD")
 	if head == "" {
 		return nil, err
 	}
-	out, err := r.original.with("GIT_NO_REPLACE_OBJECTS=1").run(ctx, "rev-list", "--min-parents=1", "--max-parents=1",
-		"--max-count="+strconv.Itoa(limit), "--no-commit-header", "--encoding=UTF-8", "--format=%H %P %s", head, "--")
+	git, err := r.historyRunner(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var commits []Commit
-	for line := range strings.SplitSeq(out, "\n") {
-		if fields := strings.SplitN(line, " ", 3); len(fields) == 3 {
-			commits = append(commits, Commit{ID: fields[0], Parent: fields[1], Subject: r.secrets.Mask(fields[2])})
+	err = git.stream(ctx, func(stdout io.Reader) error {
+		for entries := bufio.NewReader(stdout); ; {
+			entry, err := entries.ReadString(0)
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			if f := strings.SplitN(strings.Trim(entry, "\n\x00")+"\n\n", "\n", 6); len(f) == 6 {
+				body := r.secrets.Mask(strings.TrimSpace(f[5]))
+				commits = append(commits, Commit{
+					ID: f[0], Parents: strings.Fields(f[1]), Authored: unixTime(f[2]), Committed: unixTime(f[3]),
+					Subject: r.secrets.Mask(f[4]), Body: strings.ToValidUTF8(body[:min(len(body), maxBodyBytes)], ""),
+				})
+			}
 		}
-	}
-	return commits, nil
+	}, "rev-list", "--date-order", "--max-count="+strconv.Itoa(limit), "--no-commit-header", "--encoding=UTF-8",
+		"--format=%H%n%P%n%at%n%ct%n%s%n%b%x00", head, "--")
+	return commits, err
 }
 
 // CommitTime returns when a commit, given by its full name, was committed, in UTC.
@@ -59,7 +77,7 @@ func (r *Repo) Shallow() bool { return r.shallow }
 func (r *Repo) Diff(from, to string) *Diff { return r.committed(from, from, to) }
 
 // Patches returns the patch of each diff, made by a few runs of git however many
-// there are. It shows only files that match a glob, and finds no renames. A
+// there are. It shows only files that match a glob, if any is given, and finds no renames. A
 // diff with more than maxFiles of those gets no patch.
 func (r *Repo) Patches(ctx context.Context, diffs []*Diff, globs []string, maxFiles int) ([]string, error) {
 	names, err := r.compareEach(ctx, diffs, globs, "--name-only")

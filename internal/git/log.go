@@ -109,15 +109,20 @@ func (d *Diff) Subjects(ctx context.Context) ([]string, error) {
 	return d.repo.maskEach(d.repo.original.list(ctx, '\n', append(args, d.revisions()...)...))
 }
 
+// historyRunner runs git in the temporary repository, which is told where a shallow clone's history ends.
+func (r *Repo) historyRunner(ctx context.Context) (runner, error) {
+	if !r.shallow {
+		return r.scratch, nil
+	}
+	edge, err := r.path(ctx, "--git-path", "shallow")
+	return r.scratch.with("GIT_SHALLOW_FILE=" + edge), err
+}
+
 // revList runs git rev-list over the temporary repository's commits and the real one's.
 func (r *Repo) revList(ctx context.Context, args ...string) (string, error) {
-	git := r.scratch
-	if r.shallow {
-		edge, err := r.path(ctx, "--git-path", "shallow")
-		if err != nil {
-			return "", err
-		}
-		git = git.with("GIT_SHALLOW_FILE=" + edge)
+	git, err := r.historyRunner(ctx)
+	if err != nil {
+		return "", err
 	}
 	return git.run(ctx, append([]string{"rev-list", "--no-commit-header", "--encoding=UTF-8"}, args...)...)
 }
