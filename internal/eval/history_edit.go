@@ -164,7 +164,11 @@ func earlierForm(edits []edit, line codeLine) (earlier codeLine, altered []strin
 
 // isCutFrom reports whether some code is part of a line that an edit wrapped, and so kept all the words of.
 func isCutFrom(e edit, old codeLine, code string) bool {
-	return strings.Contains(squeezed(old), code) && strings.Contains(squeezed(e.added...), squeezed(old))
+	if !strings.Contains(squeezed(old), strings.TrimSuffix(code, ",")) {
+		return false
+	}
+	before, after := words(old), words(e.added...)
+	return len(difference(before, after)) == len(after)-len(before)
 }
 
 // addedLine returns the line that some edits add at a place.

@@ -53,7 +53,8 @@ var (
 		`(?i)\b(typos?|(mis)?spell\w*|grammar|wording|punctuation|docs?|documentation|docstrings?|(java|go|js|` +
 			`rust)docs?|readme|changelog|comments?|licen[cs]e|copyright|examples?|tests?|testing|flaky|coverage|` +
 			`benchmarks?|ci|\w*lint\w*|vet|staticcheck|flake8?|pep ?8|mypy|ruff|clippy|pmd|\w+bugs|sonar\w*|codeql|` +
-			`(check|code ?)?style|(go)?fmt|formatting|indent\w*|whitespace|warnings?|unused|naming|nits?)\b`,
+			`(check|code ?)?style|(go)?fmt|formatting|indent\w*|whitespace|warnings?|unused|naming|nits?|` +
+			`type.?check(s|ing)?)\b`,
 	)
 	buildWords    = regexp.MustCompile(`(?i)\b(builds?|compil(e|er|ing|ation))\b`)
 	doubtfulWords = regexp.MustCompile(

@@ -152,6 +152,11 @@ func TestFromHistoryBlamesOnlyWhereItCanBeSure(t *testing.T) {
 			r.change("Move", "b.go", "", renamed)
 			r.change(fix, "b.go", renamed, strings.Replace(renamed, "+", "-", 1))
 		}, found},
+		"past a line that was wrapped": {func(r *pastRepo, _ string) {
+			start, end, _ := strings.Cut(wrong, "discounted")
+			r.change("Wrap", "a.go", wrong, start+"tax +", "discounted"+end)
+			r.change(fix, "a.go", "discounted"+end, "discounted(price, customer) - shippingFee")
+		}, found},
 		"an addition inside one commit's code": {func(r *pastRepo, _ string) {
 			r.change(fix, "a.go", wrong, wrong, "round(total)")
 		}, "Add totals a.go:11-12"},
