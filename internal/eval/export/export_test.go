@@ -56,8 +56,8 @@ func TestCasesLoadAndClaimNoMoreThanPeopleSaid(t *testing.T) {
 		got = append(got, fmt.Sprint(c.ID, " ", c.Language, " ", c.Expected))
 	}
 	expect.Equal(t, "cases", got, []string{
-		"gitea/a/b#7-1 go [{two.go 11 11 Claim on two.go:11} {two.go 12 12 Claim on two.go:12}]",
-		"gitea/a/b#7-2 python [{mixed.py 12 12 Claim on mixed.py:12}]",
+		"gitea/a/b#7-1 go [{two.go 11 11 Claim on two.go:11 } {two.go 12 12 Claim on two.go:12 }]",
+		"gitea/a/b#7-2 python [{mixed.py 12 12 Claim on mixed.py:12 }]",
 		"gitea/a/b#7-3 go []",
 	})
 	expect.Equal(t, "counts", counts, export.Counts{Positive: 2, Negative: 1, LeftOut: 5})
