@@ -58,6 +58,9 @@ type Options struct {
 	// Budget is the most tokens that a chunk may have. Split needs it, and Counter.
 	Budget  int
 	Counter Counter
+	// ExtraContext, if set, returns the most tokens that a chunk may spend on context beyond three lines
+	// around each change. It is given the tokens that the chunk takes without that.
+	ExtraContext func(tokens int) int
 	// Source may be nil, which leaves a patch with its own context.
 	Source Source
 	// Ignore lists the paths to skip, as the lines of a .gitignore file would.

@@ -51,6 +51,8 @@ type packer struct {
 	room int
 	// context is the most lines to show around a change outside a function.
 	context int
+	// extra is Options.ExtraContext.
+	extra func(tokens int) int
 }
 
 func newPacker(ctx context.Context, file models.File, opts Options) packer {
@@ -59,7 +61,7 @@ func newPacker(ctx context.Context, file models.File, opts Options) packer {
 	if reserved > opts.Budget/4 {
 		d.notes, reserved = nil, 0
 	}
-	p := packer{room: opts.Budget - reserved, context: allContext}
+	p := packer{room: opts.Budget - reserved, context: allContext, extra: opts.ExtraContext}
 	if pathkind.IsNotebook(file.Path) {
 		opts.Source = nil // It would bring the outputs back as context.
 	}
@@ -128,9 +130,14 @@ func (p packer) reach(from int, v view) int {
 
 // widestView returns the most context that fits around the changes.
 func (p packer) widestView(changes span) view {
+	around := p.context
+	if p.extra != nil {
+		usual := p.cost(changes, view{context: usualContext}, p.room)
+		p.room, around = min(p.room, usual+p.extra(usual)), usualContext
+	}
 	var views []view
 	for _, size := range p.functionSizes(changes) {
-		views = append(views, view{function: size, context: p.context})
+		views = append(views, view{function: size, context: around})
 	}
 	for _, context := range []int{p.context, wideContext, wideContext / 2, usualContext, narrowContext, 0} {
 		views = append(views, view{context: context})

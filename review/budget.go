@@ -13,9 +13,12 @@ import (
 var ErrWindow = errors.New("the context window is too small")
 
 const (
-	// frameTokens covers the chat template, the file's heading and the task.
-	frameTokens    = 160
+	// frameTokens covers the chat template, the date and versions, one file's heading and the task.
+	frameTokens    = 200
 	minChunkTokens = 128
+	// A chunk of code may spend minExtraContext tokens, and one more for every extraContextShare
+	// of its own, on context beyond three lines.
+	minExtraContext, extraContextShare = 100, 8
 	// cutMark ends a text that was cut short to fit.
 	cutMark = " [cut]"
 )
@@ -23,15 +26,16 @@ const (
 // A budget divides a context window among a prompt's sections, in tokens. The shares do not
 // depend on what fills them, so editing a description never moves the cuts between chunks.
 type budget struct {
+	// The share of the pull request also holds its commits' messages and the outline of its other files.
 	examples, pullRequest, rules, context, answer, chunk int
 }
 
 func newBudget(window, system int, p Policy) (budget, error) {
 	b := budget{
-		pullRequest: min(window/14, 1000),
-		rules:       min(window/10, 2000),
-		context:     min(window/12, 1500),
-		answer:      min(window/5, 2400),
+		pullRequest: min(window/10, 2000),
+		rules:       min(window/10, 3000),
+		context:     min(window/12, 2500),
+		answer:      min(window/5, 4000),
 	}
 	if p.Learn && p.LearnExamples {
 		b.examples = min(window/20, 400)

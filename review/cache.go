@@ -17,9 +17,6 @@ import (
 type cacheEntry struct {
 	Text          string             `json:"text"`
 	Probabilities map[string]float64 `json:"probabilities,omitempty"`
-	// Numbers holds the number that each line of the chunk had when the model saw
-	// it, so that a number in Text still names the same line after the code has moved.
-	Numbers []int `json:"numbers"`
 }
 
 // A caller asks models through the cache, and adds up what that costs. It is for one goroutine.
@@ -28,6 +25,8 @@ type caller struct {
 	repository string
 	usage      models.Usage
 }
+
+func (r *changeReview) newCaller() caller { return caller{cache: r.Cache, repository: r.in.Repository} }
 
 // cacheKey starts with a version. Entries of version 1 may hold failures, so they must not be read.
 func (c *caller) cacheKey(model Model, req inference.Request) string {
@@ -38,10 +37,13 @@ func (c *caller) cacheKey(model Model, req inference.Request) string {
 	}))
 }
 
-// ask returns the answer that is cached under key, or else asks the model. It caches no
+// ask returns the cached answer to a request, or else asks the model. It caches no
 // failure, and no answer outside the request's choices, because the next review may fare better.
-func (c *caller) ask(ctx context.Context, model Model, req inference.Request, key string) (inference.Answer, error) {
-	if entry, ok := c.load(ctx, key); ok {
+func (c *caller) ask(ctx context.Context, model Model, req inference.Request) (inference.Answer, error) {
+	key := c.cacheKey(model, req)
+	var entry cacheEntry
+	if c.load(ctx, key, &entry) && entry.Text != "" {
+		c.usage.CachedCalls++
 		return inference.Answer{Text: entry.Text, Probabilities: entry.Probabilities}, nil
 	}
 	answer, err := c.askUncached(ctx, model, req)
@@ -56,43 +58,44 @@ func (c *caller) askUncached(ctx context.Context, model Model, req inference.Req
 	answer, err := model.Ask(ctx, req)
 	c.usage.Calls += answer.Usage.Calls
 	c.usage.PromptTokens += answer.Usage.PromptTokens
+	c.usage.CachedTokens += answer.Usage.CachedTokens
 	c.usage.OutputTokens += answer.Usage.OutputTokens
 	c.usage.ModelSeconds += answer.Usage.Duration.Seconds()
 	return answer, err
 }
 
-func (c *caller) load(ctx context.Context, key string) (entry cacheEntry, ok bool) {
+// load reads what is cached under key into value, and reports whether it could.
+func (c *caller) load(ctx context.Context, key string, value any) bool {
 	if c.cache == nil {
-		return cacheEntry{}, false
+		return false
 	}
-	if data, ok := c.cache.Get(ctx, key); !ok || json.Unmarshal(data, &entry) != nil || entry.Text == "" {
-		return cacheEntry{}, false
-	}
-	c.usage.CachedCalls++
-	return entry, true
+	data, ok := c.cache.Get(ctx, key)
+	return ok && json.Unmarshal(data, value) == nil
 }
 
-func (c *caller) store(ctx context.Context, key string, entry cacheEntry) {
-	if data, err := json.Marshal(entry); err == nil && c.cache != nil {
+func (c *caller) store(ctx context.Context, key string, value any) {
+	if data, err := json.Marshal(value); err == nil && c.cache != nil {
 		c.cache.Put(context.WithoutCancel(ctx), key, data)
 	}
 }
 
-// A cachedModel is a model that is asked through a caller, with the whole of each request as its key.
+// A cachedModel is a model that is asked through a caller.
 type cachedModel struct {
 	Model
 	caller *caller
 }
 
 func (m cachedModel) Ask(ctx context.Context, req inference.Request) (inference.Answer, error) {
-	return m.caller.ask(ctx, m.Model, req, m.caller.cacheKey(m.Model, req))
+	return m.caller.ask(ctx, m.Model, req)
 }
 
 func addUsage(total *models.Usage, u models.Usage) {
 	total.Calls += u.Calls
 	total.CachedCalls += u.CachedCalls
 	total.PromptTokens += u.PromptTokens
+	total.CachedTokens += u.CachedTokens
 	total.OutputTokens += u.OutputTokens
+	total.OverviewTokens += u.OverviewTokens
 	total.ModelSeconds += u.ModelSeconds
 }
 

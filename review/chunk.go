@@ -2,117 +2,82 @@ package review
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"slices"
+	"fmt"
 
 	"sotto/chunker"
-	"sotto/inference"
 	"sotto/models"
+	"sotto/review/internal/packing"
 )
 
-// maxHalvings is how often a chunk that overflows is split.
-const maxHalvings = 2
-
-// A chunkReview takes one chunk through the stages.
+// A chunkReview is the state of one chunk in a changeReview.
 type chunkReview struct {
 	*fileReview
-	caller
-	// affinity keeps the chunk's calls on the server that has cached the start of their prompts.
-	affinity string
+	chunk chunker.Chunk
+	// index is its place in changeReview.chunks.
+	index int
+	// reported is what checks and CI say of it, and snippets is what the repository adds to it.
+	reported []string
+	snippets []models.Snippet
+	// digest names its code, wherever that stands in its file. key is that of its findings in the cache.
+	digest, key string
+	// screened is its score from the screen, or nil if it went to the finder without one.
+	screened *float64
+	result   chunkResult
 }
 
-func (f *fileReview) newChunkReview(chunk chunker.Chunk) *chunkReview {
-	return &chunkReview{
-		fileReview: f,
-		caller:     caller{cache: f.Cache, repository: f.in.Repository},
-		affinity:   digest(chunk.Path + chunk.Text()),
-	}
-}
-
-// A chunkResult is the result of reviewing one chunk, or the sum of several.
+// A chunkResult says how far the model got with one chunk, or with several.
 type chunkResult struct {
-	// findings has a Reason on those that were dropped on the way.
-	findings []models.Finding
-	// read is true if the model got through any of the chunk.
-	read bool
-	// examined is true if any of it went to the finder, and unscreened if it
-	// went there without passing the screen.
-	examined, unscreened bool
-	// screen is the highest score from the screen.
-	screen float64
+	// read is true if the model got through any of it, and examined if any of it went to the finder.
+	read, examined bool
 	// screenedLines counts the changed lines whose review the screen ended.
 	screenedLines int
-	// err is why it did not get through all of it.
+	// err is why the model did not get through all of it.
 	err error
 }
 
-func (r *chunkResult) add(others ...chunkResult) {
-	for _, other := range others {
-		r.findings = append(r.findings, other.findings...)
-		r.read = r.read || other.read
-		r.examined = r.examined || other.examined
-		r.unscreened = r.unscreened || other.unscreened
-		r.screen = max(r.screen, other.screen)
-		r.screenedLines += other.screenedLines
-		r.err = cmp.Or(r.err, other.err)
-	}
+func (r *chunkResult) add(other chunkResult) {
+	r.read = r.read || other.read
+	r.examined = r.examined || other.examined
+	r.screenedLines += other.screenedLines
+	r.err = cmp.Or(r.err, other.err)
 }
 
-// review takes a chunk through the screen, the finder and the judge.
-func (c *chunkReview) review(ctx context.Context, chunk chunker.Chunk) chunkResult {
-	if err := ctx.Err(); err != nil {
-		return chunkResult{err: err}
+// linkChunks lists the chunks of all the files, and finds those that belong together.
+func (r *changeReview) linkChunks() {
+	for _, f := range r.files {
+		if len(f.chunks) == 0 {
+			continue
+		}
+		// Files share a prompt only if their policies would ask the model in the same way.
+		group := digest(fmt.Sprint(f.system, f.examples, Levers(f.policy)))
+		
+		heading := r.counter.Count(f.title + ":\n\n")
+		for _, c := range f.chunks {
+			c.index = len(r.chunks)
+			r.chunks = append(r.chunks, c)
+			r.items = append(r.items, packing.Item{
+				Path: f.file.Path, Hunks: c.chunk.Hunks, Tokens: c.chunk.Tokens + heading, Group: group,
+			})
+		}
 	}
-	score, clean, err := c.screen(ctx, chunk)
-	result := chunkResult{read: clean, err: err}
-	if clean {
-		result.screenedLines = changedLineCount(chunk)
-	} else if err == nil {
-		result = c.examine(ctx, chunk, score, maxHalvings)
-	}
-	if score != nil {
-		result.screen = *score
-	}
-	return result
+	r.links = packing.Links(r.items)
 }
 
-// examine runs the finder and the judge. If the chunk is too long for the model, it examines each half instead.
-func (c *chunkReview) examine(ctx context.Context, chunk chunker.Chunk, screen *float64, halvings int) chunkResult {
-	shown := shownChunk{chunk: chunk, context: c.contextSection(ctx, chunk, c.policy.Context)}
-	found, err := c.find(ctx, shown)
-	if errors.Is(err, inference.ErrOverflow) && halvings > 0 {
-		if a, b, ok := chunk.Halve(); ok {
-			result := c.examine(ctx, a, screen, halvings-1)
-			if len(b.Hunks) > 0 {
-				result.add(c.examine(ctx, b, screen, halvings-1))
-			}
-			return result
+// filesOf returns the files of some chunks, each once.
+func filesOf(chunks []*chunkReview) (files []*fileReview) {
+	seen := map[*fileReview]bool{}
+	for _, c := range chunks {
+		if !seen[c.fileReview] {
+			files, seen[c.fileReview] = append(files, c.fileReview), true
 		}
 	}
-	result := chunkResult{read: err == nil || len(found) > 0, examined: true, unscreened: screen == nil, err: err}
-	for i := range found {
-		if cand := &found[i]; cand.Reason == "" {
-			if err := c.judge(ctx, shown, cand); err != nil {
-				cand.drop(models.ReasonUnjudged, "the judge gave no answer")
-				result.add(chunkResult{err: err})
-			}
-		}
+	return files
+}
+
+// pathsOf returns the paths of some chunks, each once and as a prompt shows it.
+func pathsOf(chunks []*chunkReview) (paths []string) {
+	for _, f := range filesOf(chunks) {
+		paths = append(paths, oneLine(f.file.Path))
 	}
-	// A calibration may weigh the screen's score, so a chunk with findings can need one after all.
-	if screen == nil && slices.ContainsFunc(found, c.needsScreenScore) {
-		screen, err = c.screenScore(ctx, chunk)
-		result.add(chunkResult{err: err})
-	}
-	for _, cand := range found {
-		if cand.Scores != nil {
-			cand.Scores.Screen = screen
-			cand.Confidence = c.confidence(*cand.Scores)
-		}
-		if !c.takesSuggestions {
-			cand.Suggestion = ""
-		}
-		result.findings = append(result.findings, cand.Finding)
-	}
-	return result
+	return paths
 }

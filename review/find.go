@@ -10,6 +10,7 @@ import (
 	"sotto/inference"
 	"sotto/models"
 	"sotto/review/internal/anchor"
+	"sotto/review/internal/proposal"
 )
 
 const (
@@ -28,9 +29,12 @@ var errMoreFindings = fmt.Errorf("the model was still finding defects after %d l
 // A candidate is a finding on its way through the stages.
 type candidate struct {
 	models.Finding
+	// in is the chunk that it is about, and proposal and hint are what it was made from.
+	in       *chunkReview
+	proposal proposal.Proposal
+	hint     int
 	// place is zero if the finding could not be placed.
 	place anchor.Place
-	quote string
 	// voter numbers the sample or the model that proposed it.
 	voter int
 }
@@ -39,67 +43,57 @@ func (cand *candidate) drop(reason models.Reason, detail string) {
 	cand.Reason, cand.Detail = reason, detail
 }
 
-// find runs each pass with each voter, and returns what they proposed. If some
-// calls fail, it returns what the others found beside the error.
-func (c *chunkReview) find(ctx context.Context, shown shownChunk) ([]candidate, error) {
-	voters := append(slices.Repeat([]Model{c.Model}, c.policy.Samples), c.Voters...)
-	var found []candidate
-	var errs []error
+// find runs each pass with each voter, and returns what they proposed and how many of them
+// answered. If some calls fail, it returns what the others found beside the error.
+func (p *packReview) find(ctx context.Context) (found []candidate, voters int, err error) {
 	answered := map[int]bool{} // A voter that failed has not voted against anything.
-	for voter, model := range voters {
+	for voter, model := range append(slices.Repeat([]Model{p.Model}, p.policy.Samples), p.Voters...) {
 		var req inference.Request
-		if voter > 0 && voter < c.policy.Samples {
+		if voter > 0 && voter < p.policy.Samples {
 			req.Seed, req.Temperature = voter, sampleTemperature
 		}
-		for _, pass := range c.policy.Passes {
-			if pass == passRules && c.rules == "" && len(c.policy.Passes) > 1 {
-				continue
-			}
-			proposed, err := c.list(ctx, model, shown, req, pass)
-			errs = append(errs, err)
-			if err == nil || len(proposed) > 0 {
+		for _, pass := range p.passes() {
+			proposed, listErr := p.list(ctx, model, req, pass)
+			if listErr == nil || len(proposed) > 0 {
 				answered[voter] = true
 			}
 			for _, cand := range proposed {
 				cand.voter = voter
 				found = append(found, cand)
 			}
-			if errors.Is(err, inference.ErrOverflow) {
-				vote(found, len(answered))
-				return found, err
+			if errors.Is(listErr, inference.ErrOverflow) {
+				return found, len(answered), listErr
 			}
+			err = cmp.Or(err, listErr)
 		}
 	}
-	vote(found, len(answered))
-	return found, cmp.Or(errs...)
+	return found, len(answered), err
+}
+
+// passes returns the policy's passes, without the one for rules if there are none and it is not alone.
+func (p *packReview) passes() []string {
+	hasRules := slices.ContainsFunc(p.members, func(c *chunkReview) bool { return !c.rules.Empty() })
+	return slices.DeleteFunc(slices.Clone(p.policy.Passes), func(pass string) bool {
+		return pass == passRules && !hasRules && len(sortedSet(p.policy.Passes)) > 1
+	})
 }
 
 // list runs one pass, and asks the model to go on for as long as it fills its list
 // with new findings. A weak model fills any list that it is given, so the first two
 // lists are short, and a longer one follows only if the judge believes some of the last.
-func (c *chunkReview) list(
-	ctx context.Context, model Model, shown shownChunk, req inference.Request, pass string,
-) ([]candidate, error) {
-	size := 2 + changedLineCount(shown.chunk)/linesPerFinding
+func (p *packReview) list(ctx context.Context, model Model, req inference.Request, pass string) ([]candidate, error) {
+	size := p.firstListSize()
 	var found []candidate
 	for round := range maxRounds {
-		listed := c.listed(found)
-		req.Prompt = listed + promptText("find", map[string]any{"Pass": pass, "More": round > 0})
-		req.MaxTokens = c.budget.answer
-		if listed != "" {
-			req.MaxTokens -= c.counter.Count(listed)
-		}
-		most := max(1, min(size, req.MaxTokens/tokensPerFinding))
-		req.Schema = findingsSchema(shown.chunk, c.policy, most)
-
-		proposed, err := c.propose(ctx, model, shown, req)
+		req, most := p.findRequest(req, pass, found, size)
+		proposed, err := p.propose(ctx, model, req)
 		full, known := len(proposed) >= most, len(found)
 		found = append(found, withoutRepeats(proposed, found)...)
 		if err != nil || !full {
 			return found, err
 		}
 		if round > 0 {
-			if believed, err := c.anyProbable(ctx, shown, found[known:]); !believed {
+			if err := p.judge(ctx, found[known:]); err != nil || !slices.ContainsFunc(found[known:], isProbable) {
 				return found, err
 			}
 			size = 2 * most
@@ -108,42 +102,63 @@ func (c *chunkReview) list(
 	return found, errMoreFindings
 }
 
-// listed returns the text that tells the finder what it has found so far. It has
-// no line numbers, so that the cached answer stays valid if the code moves.
-func (c *chunkReview) listed(found []candidate) string {
+func (p *packReview) firstListSize() int {
+	lines := 0
+	for _, c := range p.members {
+		lines += changedLineCount(c.chunk)
+	}
+	return 1 + len(p.members) + lines/linesPerFinding
+}
+
+// findRequest fills in the task that asks for a list of up to size findings, after those that are
+// already found. It returns how many the answer has room for.
+func (p *packReview) findRequest(
+	req inference.Request, pass string, found []candidate, size int,
+) (inference.Request, int) {
+	listed := p.listed(found)
+	req.Prompt = listed + promptText("find", map[string]any{
+		"Pass": pass, "More": len(found) > 0, "Overview": p.overviewDue,
+	})
+	req.MaxTokens = p.budget.answer
+	if listed != "" {
+		req.MaxTokens -= p.counter.Count(listed)
+	}
+	room := req.MaxTokens
+	if p.overviewDue {
+		room -= overviewTokens
+	}
+	most := max(1, min(size, room/tokensPerFinding))
+	req.Schema = findingsSchema(p.shown(), p.policy, most, p.overviewDue)
+	return req, most
+}
+
+// listed returns the text that tells the finder what it has found so far.
+func (p *packReview) listed(found []candidate) string {
 	if len(found) == 0 {
 		return ""
 	}
 	lines := make([]string, len(found))
 	for i, cand := range found {
-		lines[i] = quoted(
-			oneLine(cand.Title) + ": " + fit(c.counter, oneLine(cmp.Or(cand.Code, cand.quote)), listedQuoteTokens),
-		)
+		code := fit(p.counter, oneLine(cmp.Or(cand.Code, cand.proposal.Quote)), listedQuoteTokens)
+		lines[i] = quoted(p.nameFile(&cand) + oneLine(cand.Title) + ": " + code)
 	}
-	return promptText("listed", joinNonEmpty(fitAll(c.counter, lines, c.budget.answer/2), "\n"))
+	return promptText("listed", joinNonEmpty(fitAll(p.counter, lines, p.budget.answer/2), "\n"))
+}
+
+// nameFile returns the start of a line about a candidate, which names its file if the pack has several.
+func (p *packReview) nameFile(cand *candidate) string {
+	if len(filesOf(p.shown())) == 1 {
+		return ""
+	}
+	return oneLine(cand.Path) + ": "
 }
 
 // withoutRepeats removes the candidates that an earlier round has already given for the same lines.
 func withoutRepeats(proposed, earlier []candidate) []candidate {
 	return slices.DeleteFunc(proposed, func(cand candidate) bool {
 		return slices.ContainsFunc(earlier, func(e candidate) bool {
-			together := distance(cand.Finding, e.Finding) == 0 || !placed(cand.Finding) && !placed(e.Finding)
+			together := distance(cand.Finding, e.Finding) == 0 || cand.Path == e.Path && !placed(cand.Finding) && !placed(e.Finding)
 			return together && cand.Reason == e.Reason && cand.Severity == e.Severity && sameClaim(cand.Finding, e.Finding)
 		})
 	})
-}
-
-// anyProbable judges candidates until one is probably true.
-func (c *chunkReview) anyProbable(ctx context.Context, shown shownChunk, found []candidate) (bool, error) {
-	for i := range found {
-		if cand := &found[i]; cand.Reason == "" {
-			if err := c.judge(ctx, shown, cand); err != nil {
-				return false, err
-			}
-			if cand.Scores.Judge*topGrade >= leastProbable {
-				return true, nil
-			}
-		}
-	}
-	return false, nil
 }

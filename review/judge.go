@@ -1,9 +1,13 @@
 package review
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,32 +23,89 @@ const (
 	leastProbable, probableConfidence = 6.5, 80
 	// claimTokens is the most that each quoted part of the judge's task may take.
 	claimTokens = 160
+	// tokensPerClaim is the room that a claim needs in a call, with some of its evidence.
+	tokensPerClaim = 400
+	// fewCalls is how many calls a pack's claims are spread over, if they fit.
+	fewCalls = 2
 )
 
-// judge scores a candidate, unless it has a score.
-func (c *chunkReview) judge(ctx context.Context, shown shownChunk, cand *candidate) error {
-	if cand.Scores != nil {
-		return nil
+// judge scores the candidates that are still standing and have no score. One that it could not score is
+// left without. Each further call makes a server read part of the prompt again, so the claims share calls.
+// A model judges best one claim at a time, so they are spread over fewCalls calls and not put in one.
+func (p *packReview) judge(ctx context.Context, found []candidate) (err error) {
+	var claims []claim
+	for i := range found {
+		if found[i].Reason != "" || found[i].Scores != nil {
+			continue
+		}
+		c, claimErr := p.newClaim(ctx, &found[i])
+		var grade float64
+		switch {
+		case claimErr != nil:
+			err = cmp.Or(err, claimErr)
+		case p.load(ctx, c.key, &grade):
+			p.usage.CachedCalls++
+			c.Scores = &models.Scores{Judge: grade / topGrade}
+		default:
+			claims = append(claims, c)
+		}
 	}
-	seen, err := c.investigate(ctx, cand)
-	if err != nil {
-		return err
+	size := min((len(claims)+fewCalls-1)/fewCalls, p.budget.answer/tokensPerClaim)
+	for batch := range slices.Chunk(claims, max(size, 1)) {
+		err = cmp.Or(err, p.grade(ctx, batch))
 	}
-	req := gradeRequest(seen + c.judgeTask(cand))
-	if c.policy.Judge == judgeThinking && c.Model.Info().Thinking {
-		req.Think, req.MaxTokens = true, max(verdictTokens, c.budget.answer-2*claimTokens)
+	return err
+}
+
+// grade scores some claims in one call or, if the model cannot manage that, in one call each.
+func (p *packReview) grade(ctx context.Context, claims []claim) error {
+	a, err := p.askUncached(ctx, p.Model, p.judgeRequest(claims))
+	var grades []float64
+	if err == nil {
+		grades, err = meanGrades(a, len(claims))
 	}
-	req, key := c.request(c.Model, shown, req)
-	a, err := c.ask(ctx, c.Model, req, key)
-	if err != nil {
-		return err
+	if len(claims) > 1 && (errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow)) {
+		err = nil
+		for alone := range slices.Chunk(claims, 1) {
+			err = cmp.Or(err, p.grade(ctx, alone))
+		}
 	}
-	grade, err := meanGrade(a)
-	if err != nil {
-		return err
+	for i, grade := range grades {
+		claims[i].Scores = &models.Scores{Judge: grade / topGrade}
+		p.store(ctx, claims[i].key, grade)
 	}
-	cand.Scores = &models.Scores{Judge: grade / topGrade}
-	return nil
+	return err
+}
+
+// judgeRequest asks for a digit for each claim. Its task takes the place that a list of findings has in the window.
+func (p *packReview) judgeRequest(claims []claim) inference.Request {
+	req := gradeRequest(claims[0].text + "\n" + claims[0].question + " " + promptText("scale", nil))
+	if len(claims) > 1 {
+		var texts []string
+		var members []member
+		for i, c := range claims {
+			texts = append(texts, claimName(i)+":\n"+c.text+"\n"+c.question)
+			members = append(members, member{claimName(i), gradeSchema})
+		}
+		req.Prompt, req.Schema = promptText("judge-several", texts), []byte(object(members...))
+		req.MaxTokens = 2 * verdictTokens * (len(claims) + 1)
+	}
+	room := p.budget.answer - p.counter.Count(req.Prompt) - req.MaxTokens
+	thinks := p.policy.Judge == judgeThinking && p.Model.Info().Thinking
+	if thinks {
+		room /= 3
+	}
+	req.Prompt = joinNonEmpty([]string{p.evidenceSection(claims, room), req.Prompt}, "\n\n")
+	if thinks {
+		req.Think, req.MaxTokens = true, max(req.MaxTokens, p.budget.answer-p.counter.Count(req.Prompt))
+	}
+	return p.request(req)
+}
+
+func claimName(i int) string { return "claim_" + strconv.Itoa(i+1) }
+
+func isProbable(cand candidate) bool {
+	return cand.Scores != nil && cand.Scores.Judge*topGrade >= leastProbable
 }
 
 // gradeRequest asks for an answer of one digit.
@@ -65,26 +126,25 @@ func (c *chunkReview) confidence(scores models.Scores) int {
 	return probableConfidence + int(math.Round((100-probableConfidence)*(grade-leastProbable)/(topGrade-leastProbable)))
 }
 
-func (c *chunkReview) judgeTask(cand *candidate) string {
-	part := func(text string) string {
-		return fit(c.counter, quoted(strings.TrimSpace(text)), min(claimTokens, c.budget.answer/4))
+// meanGrades reads the answer on a number of claims. It returns a grade for each, or an error.
+func meanGrades(a inference.Answer, claims int) ([]float64, error) {
+	answers := []inference.Answer{a}
+	if claims > 1 {
+		var digits map[string]json.Number
+		_ = json.Unmarshal([]byte(a.Text), &digits) // A claim with no digit is an error below.
+		answers = make([]inference.Answer, claims)
+		for i := range answers {
+			answers[i].Text, answers[i].Probabilities = digits[claimName(i)].String(), a.MemberProbabilities[claimName(i)]
+		}
 	}
-	before := strings.Join(cand.place.Before, "\n")
-	claim := struct {
-		Placed             bool
-		Code, Claim, Other string
-	}{Placed: placed(cand.Finding), Code: part(cand.Code), Claim: part(cand.Title + "\n" + cand.Evidence)}
-	if cand.place.Beside {
-		claim.Code = part("- " + strings.Join(cand.place.Before, "\n- "))
+	grades := make([]float64, claims)
+	for i, answer := range answers {
+		var err error
+		if grades[i], err = meanGrade(answer); err != nil {
+			return nil, err
+		}
 	}
-	task := "judge"
-	switch {
-	case c.policy.Judge == judgeBefore && before != "" && !cand.place.Beside:
-		task, claim.Other = "judge-before", part(before)
-	case c.policy.Judge == judgeFix && cand.Suggestion != "":
-		task, claim.Other = "judge-fix", part(cand.Suggestion)
-	}
-	return promptText(task, claim)
+	return grades, nil
 }
 
 // meanGrade weighs each digit by its probability, which tells findings apart
@@ -102,25 +162,4 @@ func meanGrade(a inference.Answer) (float64, error) {
 		mean += float64(grade) * a.Probabilities[strconv.Itoa(grade)]
 	}
 	return mean, nil
-}
-
-// investigate lets the model look through the repository, if policy says so. It returns
-// what the model found, as text with which to start the judge's task.
-func (c *chunkReview) investigate(ctx context.Context, cand *candidate) (string, error) {
-	// An investigation starts from the finding's lines.
-	if !c.policy.Investigate || c.in.Investigator == nil || !placed(cand.Finding) ||
-		c.file.Status == models.StatusDeleted {
-		return "", nil
-	}
-	seen, err := c.in.Investigator.Investigate(ctx, cachedModel{c.Model, &c.caller}, cand.Finding)
-	if err != nil {
-		return "", err
-	}
-	seen.Looks = append([]models.Look{}, seen.Looks...) // A report has no nil list.
-	cand.Investigation = &seen
-	if seen.Facts == "" {
-		return "", nil
-	}
-	facts := fit(c.counter, quoted(seen.Facts), min(claimTokens, c.budget.answer/8))
-	return "You looked through the repository, and noted:\n" + facts + "\n", nil
 }

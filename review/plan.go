@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"sotto/chunker"
+	"sotto/inference"
 	"sotto/models"
 )
 
@@ -16,28 +17,39 @@ func Plan(ctx context.Context, in Input, counter chunker.Counter, window int) (m
 		return models.Plan{}, err
 	}
 	plan := models.Plan{
-		Schema: models.SchemaVersion, Kind: "plan", Budget: review.budget.chunk, Warnings: review.warnings,
-		Files: []models.PlannedFile{}, Chunks: []models.PlannedChunk{},
+		Schema: models.SchemaVersion, Kind: "plan", Budget: review.budget.chunk, 
+		Files: []models.PlannedFile{}, Chunks: []models.PlannedChunk{}, Calls: []models.PlannedCall{},
 	}
 	var files []models.FileReport
-	read, tokens := 0, 0
-	for i, f := range review.files {
+	read := 0
+	for _, f := range review.files {
 		files = append(files, f.report)
-		plan.Files = append(plan.Files, models.PlannedFile{FileReport: f.report, Added: in.Change.Files[i].Added()})
+		plan.Files = append(plan.Files, models.PlannedFile{FileReport: f.report, Added: f.original.Added()})
 		plan.Budget = max(plan.Budget, f.budget.chunk)
 		read += min(len(f.chunks), 1)
 		for _, c := range f.chunks {
 			plan.Chunks = append(plan.Chunks, models.PlannedChunk{
-				Path: c.Path, Tokens: c.Tokens, Added: c.Added(), Text: c.Text(),
+				Path: c.chunk.Path, Tokens: c.chunk.Tokens, Added: c.chunk.Added(), Text: c.chunk.Text(),
 			})
-			tokens += c.Tokens
 		}
 	}
+	tokens := 0
+	for _, p := range review.packs(ctx, review.chunks) {
+		for _, pass := range p.passes() {
+			task, _ := p.findRequest(inference.Request{}, pass, nil, p.firstListSize())
+			p.overviewDue = false
+			req := p.request(task)
+			call := models.PlannedCall{Paths: pathsOf(p.members), System: req.System, Prompt: req.Prompt}
+			call.Tokens = counter.Count(req.System) + counter.Count(req.Prompt)
+			plan.Calls, tokens = append(plan.Calls, call), tokens+call.Tokens
+		}
+	}
+	plan.Warnings = review.warnings
 	plan.Complete = complete(files)
 	plan.Summary = nothingToReview(files)
 	if read > 0 {
 		plan.Summary = fmt.Sprintf("%s of %d would be read, in %s of about %d tokens in all.",
-			count(read, "file"), len(files), count(len(plan.Chunks), "chunk"), tokens)
+			count(read, "file"), len(files), count(len(plan.Calls), "prompt"), tokens)
 	}
 	return plan, nil
 }

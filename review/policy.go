@@ -27,6 +27,7 @@ type Policy struct {
 	Tone            string            `yaml:"tone" help:"professional, or roast: sharp and funny about the code, never the person."`
 	Learn           bool              `yaml:"learn" help:"Drop findings like those that the repository's writers rejected. With false, no lesson is used."`
 	LearnExamples   bool              `yaml:"learn_examples" help:"Show the model a few of the findings that the repository's writers accepted."`
+	Overview        bool              `yaml:"overview" help:"Start the summary with the model's short account of the change, unless that is trivial."`
 
 	FailOn         models.Severity `yaml:"fail_on" help:"The verdict is fail while a finding this grave or graver is open. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
@@ -38,7 +39,7 @@ type Policy struct {
 	Quote       string            `yaml:"quote" help:"free, or line to hold a finding's quote to one of the chunk's changed lines."`
 	Passes      []string          `yaml:"passes" help:"The finder's passes: any of general, logic, security and rules."`
 	Samples     int               `yaml:"samples" help:"How often each pass is asked. A finding needs half of the votes."`
-	Context     []models.Relation `yaml:"context" help:"What to add from the repository: any of callers, definitions, adrs and history."`
+	Context     []models.Relation `yaml:"context" help:"What to add from the repository: any of callers, uses, definitions, adrs and history."`
 	Refute      bool              `yaml:"refute" help:"Drop findings that are about untouched code, or that the code disproves."`
 	Judge       string            `yaml:"judge" help:"How the judge is asked: plain, examples, before, fix or thinking."`
 	Investigate bool              `yaml:"investigate" help:"Let the judge read, search and look at history before it scores."`
@@ -73,10 +74,11 @@ func Preset(name string) (Policy, error) {
 		Severity:        []models.Severity{models.SeverityBlocker, models.SeverityCritical, models.SeverityMajor},
 		Categories:      []string{"compile", "bug", "regression", "security", "performance", "rule"},
 		MaxComments:     10,
-		MaxChangedLines: 1500,
+		MaxChangedLines: 6000,
 		Language:        "English",
 		Tone:            "professional",
 		Learn:           true,
+		Overview:        true,
 
 		Checks: allChecks(),
 
@@ -85,7 +87,9 @@ func Preset(name string) (Policy, error) {
 		Quote:   quoteFree,
 		Passes:  []string{passGeneral},
 		Samples: 1,
-		Context: []models.Relation{models.RelationCallers, models.RelationADRs},
+		Context: []models.Relation{
+			models.RelationCallers, models.RelationUses, models.RelationADRs, models.RelationDefinitions,
+		},
 		Refute:  true,
 		Judge:   judgePlain,
 	}
@@ -138,12 +142,17 @@ func (p Policy) Validate() error {
 	return errors.Join(errs...)
 }
 
+// wantsAllContext reports whether context may fill its share of the window, even with no strong reason to show it.
+// That is so with the one kind of context that never has such a reason.
+func (p Policy) wantsAllContext() bool { return slices.Contains(p.Context, models.RelationHistory) }
+
 func allPasses() []string { return []string{passGeneral, passLogic, passSecurity, passRules} }
 
 // allRelations returns the kinds of context, with the likeliest to show a defect first.
 func allRelations() []models.Relation {
 	return []models.Relation{
-		models.RelationCallers, models.RelationADRs, models.RelationDefinitions, models.RelationHistory,
+		models.RelationCallers, models.RelationUses, models.RelationADRs, models.RelationDefinitions,
+		models.RelationHistory,
 	}
 }
 

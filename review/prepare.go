@@ -1,15 +1,19 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"sotto/chunker"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
+	"sotto/review/internal/packing"
+	"sotto/review/internal/rules"
 )
 
 // A changeReview is the state of one call of Review or Plan.
@@ -20,6 +24,13 @@ type changeReview struct {
 	// budget is for the review's own policy; a file's may differ.
 	budget budget
 	files  []*fileReview
+	// chunks holds those of all the files. The indexes in items and links are its own.
+	chunks []*chunkReview
+	items  []packing.Item
+	links  [][]packing.Link
+	rules  *rules.Reader
+	// today and pullRequest are sections of every prompt.
+	today, pullRequest string
 
 	mu       sync.Mutex
 	warnings []string
@@ -36,32 +47,33 @@ func (r *changeReview) warn(text string) {
 // A fileReview is the state of one file in a changeReview.
 type fileReview struct {
 	*changeReview
-	// selected has all the lines that should be read, and file those within the size limits.
-	selected, file models.File
+	// original is as the change has it. selected has all the lines that should be read, and file those
+	// within the size limits.
+	original, selected, file models.File
 	policy         Policy
 	report         models.FileReport
 
 	// The rest is set only if the file is to be read. These are the parts of its prompts.
-	system, examples, rules, pullRequest, title string
-	author                                      authorText
+	system, examples, title string
+	rules                   rules.Set
+	versions                []string
 
 	takesSuggestions bool
 	budget           budget
 	calibration      Calibration
 	diagnostics      []models.Diagnostic
 	proven           []models.Finding
-	chunks           []chunker.Chunk
-	results          []chunkResult // by chunk
-	pending          int           // chunks that have no result yet
+	chunks           []*chunkReview
+	pending          int // chunks that have no result yet
 }
 
 func (f *fileReview) mark(coverage models.Coverage, reason models.Reason, detail string) {
 	f.report.Coverage, f.report.Reason, f.report.Detail = coverage, reason, detail
 }
 
-// prepare decides what will be read, and cuts it into chunks. It calls no model.
+// prepare decides what will be read, cuts it into chunks, and finds what bears on each. It calls no model.
 func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*changeReview, error) {
-	r := &changeReview{in: in, counter: counter, warnings: []string{}}
+	r := &changeReview{in: in, counter: counter, warnings: []string{}, rules: rules.NewReader(in.Target, counter)}
 	sizes := map[string]int{}
 	systemAndBudget := func(p Policy) (system string, b budget, err error) {
 		if err := p.Validate(); err != nil {
@@ -78,42 +90,42 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 	if _, r.budget, err = systemAndBudget(in.Policy); err != nil {
 		return nil, err
 	}
-	pullRequests := map[authorText]string{}
+	r.today = "Today is " + cmp.Or(in.Today, time.Now()).UTC().Format(time.DateOnly) + "."
+	r.pullRequest = pullRequestSection(in, counter, r.budget.pullRequest)
 
-	provenByPath := map[string][]models.Finding{}
-	for _, f := range in.Proven {
-		provenByPath[f.Path] = append(provenByPath[f.Path], f)
-	}
-
+	proven := byPath(in.Proven, func(f models.Finding) string { return f.Path })
+	diagnostics := byPath(in.Diagnostics, func(d models.Diagnostic) string { return d.Path })
 	examples := pickExamples(in.Lessons, in.Policy)
-	rules := ruleReader{target: in.Target, folders: map[string][]string{}}
 	for _, f := range r.selectFiles(ctx) {
 		if f.system, f.budget, err = systemAndBudget(f.policy); err != nil {
 			return nil, err
 		}
-		if f.rules, err = rules.section(ctx, f.file.Path, f.policy.Instructions, counter, f.budget.rules); err != nil {
+		if f.rules, err = r.rules.For(ctx, f.file.Path, f.policy.Instructions); err != nil {
 			return nil, err
 		}
-		f.author = authorTextFor(in, f.file)
-		if pullRequests[f.author] == "" {
-			pullRequests[f.author] = pullRequestSection(in, f.author, counter, r.budget.pullRequest)
+		if in.Versions != nil {
+			f.versions = in.Versions(ctx, f.file.Path)
 		}
-		f.pullRequest = pullRequests[f.author]
 		f.examples = examplesSection(examples, counter, f.budget.examples)
-		f.diagnostics = slices.DeleteFunc(slices.Clone(in.Diagnostics), func(d models.Diagnostic) bool {
-			return d.Path != f.file.Path
-		})
-		f.proven = provenByPath[f.file.Path]
+		f.diagnostics, f.proven = diagnostics[f.file.Path], proven[f.file.Path]
 		if err := f.split(ctx); err != nil {
 			return nil, err
 		}
 	}
-	if rules.cut {
-		r.warn(fmt.Sprintf(
-			"The repository's rules were cut to %d tokens. Put those that matter to a review first, in REVIEW.md.",
-			r.budget.rules))
+	for _, warning := range r.rules.Warnings() {
+		r.warn(warning)
 	}
+	r.linkChunks()
+	r.gatherContext(ctx)
 	return r, nil
+}
+
+func byPath[T any](values []T, pathOf func(T) string) map[string][]T {
+	grouped := map[string][]T{}
+	for _, v := range values {
+		grouped[pathOf(v)] = append(grouped[pathOf(v)], v)
+	}
+	return grouped
 }
 
 // Selections says which lines of each of the change's files a review reads, before any limit on its size.
@@ -129,7 +141,8 @@ func (r *changeReview) selectFiles(ctx context.Context) []*fileReview {
 	var edits, deletions []*fileReview
 	for i, s := range r.in.Selections(ctx) {
 		f := &fileReview{changeReview: r, file: s.File, selected: s.File, policy: r.in.PolicyFor(s.File.Path)}
-		f.report = models.FileReport{Path: s.File.Path, Status: r.in.Change.Files[i].Status}
+		f.original = r.in.Change.Files[i]
+		f.report = models.FileReport{Path: s.File.Path, Status: f.original.Status}
 		f.mark(s.Coverage, s.Reason, s.Detail)
 		r.files = append(r.files, f)
 		if s.Coverage == models.CoverageSkipped {
@@ -151,23 +164,33 @@ func (r *changeReview) selectFiles(ctx context.Context) []*fileReview {
 }
 
 // split cuts the file into chunks.
-func (f *fileReview) split(ctx context.Context) (err error) {
+func (f *fileReview) split(ctx context.Context) error {
 	opts := chunker.Options{Budget: f.budget.chunk, Counter: f.counter, Source: f.in.Source}
+	if !f.policy.wantsAllContext() {
+		opts.ExtraContext = f.extraContext
+	}
 	truncated := f.report.Reason == models.ReasonSizeLimit
 	if truncated {
 		opts.Source = nil // It would show the unread changes as old code.
 	}
-	if f.chunks, err = chunker.Split(ctx, f.file, opts); err != nil {
-		return err
-	}
-	for i, c := range f.chunks {
+	chunks, err := chunker.Split(ctx, f.file, opts)
+	for _, c := range chunks {
 		if truncated {
-			f.chunks[i].Parts++ // The model must know that it is not shown the whole file.
+			c.Parts++ // The model must know that it is not shown the whole file.
 		} else if c.Shortened && f.file.Status != models.StatusDeleted {
 			f.mark(models.CoveragePartial, models.ReasonLongLine, "a line was too long to read to its end")
 		}
+		f.chunks = append(f.chunks, &chunkReview{fileReview: f, chunk: c})
 	}
-	return nil
+	return err
+}
+
+// extraContext returns how many tokens a chunk of some size may spend on its enclosing functions.
+func (f *fileReview) extraContext(tokens int) int {
+	if !pathkind.IsCode(f.file.Path) || pathkind.Of(f.file.Path) == pathkind.Test {
+		return 0
+	}
+	return minExtraContext + tokens/extraContextShare
 }
 
 const modeSymlink = "120000"

@@ -4,7 +4,6 @@ import (
 	"embed"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"text/template"
 
@@ -36,65 +35,60 @@ func systemPrompt(policy Policy) string {
 		"Roast":       policy.Tone == "roast",
 		"BeforeAfter": policy.View == viewBeforeAfter,
 		"Examples":    policy.Judge == judgeExamples,
+		"Overview":    policy.Overview,
 	})
 }
 
-// A shownChunk is a chunk as one stage shows it to the model.
-type shownChunk struct {
-	chunk chunker.Chunk
-	// context is what CI and the rest of the repository say about the chunk.
-	context string
-	// forScreen gives the screen's shorter prompt, which has its own instructions and no line
-	// numbers. It also leaves out the author's description, which could talk the model into a no.
-	forScreen bool
+// layOut writes all of the pack's prompt but the task. The sections that the most requests share come first.
+func (p *packReview) layOut() string {
+	left := p.budget.pullRequest - p.counter.Count(p.pullRequest)
+	commits := p.commitsSection(left / 2)
+	parts := []string{
+		joinNonEmpty([]string{p.today, p.versionsSection()}, " "), p.examples, p.rulesSection(p.members),
+		p.pullRequest, commits, p.outlineSection(left - p.counter.Count(commits)),
+	}
+	if len(p.references) > 0 {
+		parts = append(parts, promptText("references", nil), codeSection(p.references), promptText("members", nil))
+	}
+	return joinNonEmpty(append(parts, codeSection(p.members), p.contextSection()), "\n\n")
 }
 
-// request puts the chunk in front of a task, which is req.Prompt. It also returns the key for caching the answer.
-func (c *chunkReview) request(model Model, shown shownChunk, req inference.Request) (inference.Request, string) {
-	req.System, req.Affinity = c.system, c.affinity
-	if shown.forScreen {
-		req.System = promptText("screen-system", nil)
+// request puts the pack in front of a task, which is req.Prompt.
+func (p *packReview) request(req inference.Request) inference.Request {
+	if p.prefix == "" {
+		p.prefix = p.layOut()
 	}
-	task := req.Prompt
-	req.Prompt = c.promptForKey(shown, task)
-	key := c.cacheKey(model, req)
-	req.Prompt = c.prompt(shown, task)
-	return req, key
+	req.System, req.Affinity, req.Prompt = p.system, digest(p.prefix), p.prefix+"\n\n"+req.Prompt
+	return req
 }
 
-// prompt joins the sections, with those first that the most requests share.
-func (f *fileReview) prompt(shown shownChunk, task string) string {
-	code := f.heading(shown.chunk) + "\n" + f.view(shown.chunk, chunker.Row.String)
-	if !shown.forScreen {
-		return joinNonEmpty([]string{f.examples, f.rules, f.pullRequest, code, shown.context, task}, "\n\n")
+// codeSection writes chunks under the names of their files.
+func codeSection(chunks []*chunkReview) string {
+	shown := map[*fileReview]int{}
+	for _, c := range chunks {
+		shown[c.fileReview]++
 	}
-	if f.policy.View == viewDiff {
-		code = plainDiff(shown.chunk)
-	}
-	return joinNonEmpty([]string{f.rules, code, shown.context, task}, "\n\n")
-}
-
-// promptForKey stands for the prompt in a cache key. It leaves out what should not outdate an answer: line numbers,
-// how many parts the file has, and the lists of files and failed checks, which change with a push to another file.
-func (f *fileReview) promptForKey(shown shownChunk, task string) string {
-	code := f.view(shown.chunk, func(row chunker.Row) string {
-		if row.Numbered() {
-			return " " + row.Signed()
+	parts := make([]string, len(chunks))
+	for i, c := range chunks {
+		heading := c.title
+		if c.chunk.Parts > 1 {
+			heading += fmt.Sprintf(", part %d of %d", c.chunk.Part, c.chunk.Parts)
 		}
-		return row.Signed()
-	})
-	parts := []string{f.rules, shown.chunk.Path, strconv.FormatBool(shown.chunk.Parts > 1), code, shown.context, task}
-	if !shown.forScreen {
-		parts = append(parts, f.examples, f.author.title, f.author.description, f.author.issue)
+		if shown[c.fileReview] < c.chunk.Parts {
+			heading += " (the other parts are reviewed separately)"
+		}
+		parts[i] = heading + ":\n" + c.view(c.chunk, numberAdded)
 	}
-	return fmt.Sprintf("%q", parts)
+	return strings.Join(parts, "\n\n")
 }
 
-func (f *fileReview) heading(c chunker.Chunk) string {
-	if c.Parts > 1 {
-		return fmt.Sprintf("%s, part %d of %d (the other parts are reviewed separately):", f.title, c.Part, c.Parts)
+// numberAdded writes a row, with its number only if it was added. A finding stands on a changed line, so
+// other numbers would cost tokens and tell nothing.
+func numberAdded(row chunker.Row) string {
+	if row.Kind == chunker.RowAdded {
+		return row.String()
 	}
-	return f.title + ":"
+	return row.Signed()
 }
 
 // view writes a chunk as one diff, or as the code before and after, as policy says. The
@@ -151,12 +145,4 @@ func fileTitle(file models.File) string {
 		title += " (not UTF-8: \ufffd stands for characters that cannot be shown, and is no defect)"
 	}
 	return title
-}
-
-// fileStatus describes a file in the list of a change's files.
-func fileStatus(file models.File) string {
-	if chunker.IsPointer(file) {
-		return string(file.Status) + "; a submodule or a Git LFS file, whose content is stored elsewhere and not shown"
-	}
-	return string(file.Status)
 }

@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,38 +24,71 @@ const (
 	retrySeedStep    = 500_009
 )
 
-// propose gets one list of findings, from the cache or the model, and anchors each to the
-// lines that it quotes. Beside an error, it returns the findings that could be understood.
-func (c *chunkReview) propose(
-	ctx context.Context, model Model, shown shownChunk, req inference.Request,
-) (found []candidate, err error) {
-	req, key := c.request(model, shown, req)
-	var list []proposal.Proposal
-	entry, cached := c.load(ctx, key)
-	if !cached || json.Unmarshal([]byte(entry.Text), &list) != nil {
-		entry.Numbers = newLineNumbers(shown.chunk.Hunks)
-		if list, err = c.askForList(ctx, model, req); err == nil {
-			text, _ := json.Marshal(list) // Strings and numbers always marshal.
-			c.store(ctx, key, cacheEntry{Text: string(text), Numbers: entry.Numbers})
-		}
+// propose gets one list of findings from a model, and anchors each to the lines that it
+// quotes. Beside an error, it returns the findings that could be understood.
+func (p *packReview) propose(ctx context.Context, model Model, req inference.Request) ([]candidate, error) {
+	list, text, err := p.askForList(ctx, model, p.request(req))
+	if p.overviewDue {
+		p.overviewDue = false
+		p.takeOverview(text)
 	}
-	for _, p := range list {
-		found = append(found, c.newCandidate(ctx, shown.chunk, p, slices.Index(entry.Numbers, p.Line)))
+	found := make([]candidate, len(list))
+	for i, proposed := range list {
+		c := p.chunkFor(proposed)
+		found[i] = c.newCandidate(ctx, proposed, c.hint(proposed))
 	}
 	return found, err
 }
 
+// chunkFor returns the chunk that a proposal is about. A model may name the wrong file or none, so the best
+// match for the quote decides. Among equal matches the file decides, and then the line.
+func (p *packReview) chunkFor(proposed proposal.Proposal) *chunkReview {
+	if len(p.shown()) == 1 {
+		return p.members[0]
+	}
+	var best *chunkReview
+	var bestRank []int
+	for _, c := range p.shown() {
+		hint := c.hint(proposed)
+		place, _ := anchor.Locate(c.chunk.Hunks, proposed.Quote, hint)
+		rank := []int{
+			points(place.Exact && place.Touched), pathMatch(proposed.Path, c.file.Path), points(place.Exact),
+			points(place.Quoted), points(place.Touched), points(hint >= 0),
+		}
+		if slices.Compare(rank, bestRank) > 0 {
+			best, bestRank = c, rank
+		}
+	}
+	return best
+}
+
+// pathMatch is 2 if a model's path is the file's, 1 if one of the two ends with the other, and otherwise 0.
+func pathMatch(named, file string) int {
+	named, file = "/"+strings.Trim(oneLine(named), "`"), "/"+oneLine(file)
+	return points(named == file) + points(strings.HasSuffix(named, file) || strings.HasSuffix(file, named))
+}
+
+func points(earned bool) int {
+	if earned {
+		return 1
+	}
+	return 0
+}
+
 // askForList accepts an answer that only resembles the schema, and asks once more if any of it cannot
 // be understood. If the second answer is no better, it returns what it did understand beside ErrBadAnswer.
-func (c *caller) askForList(ctx context.Context, model Model, req inference.Request) ([]proposal.Proposal, error) {
+// It also returns the text of the last answer.
+func (c *caller) askForList(
+	ctx context.Context, model Model, req inference.Request,
+) (list []proposal.Proposal, text string, err error) {
 	req.Lenient = true
 	first, err := c.askUncached(ctx, model, req)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	found, err := proposal.Parse(first.Text)
 	if err == nil {
-		return found, nil
+		return found, first.Text, nil
 	}
 	req.Seed += retrySeedStep
 	req.Temperature = max(req.Temperature, retryTemperature)
@@ -69,21 +101,24 @@ func (c *caller) askForList(ctx context.Context, model Model, req inference.Requ
 		err = cmp.Or(askErr, fmt.Errorf("%w: %w; a larger model may do better", inference.ErrBadAnswer, err))
 	}
 	known := func(p proposal.Proposal) bool { return slices.Contains(found, p) }
-	return append(found, slices.DeleteFunc(again, known)...), err
+	return append(found, slices.DeleteFunc(again, known)...), second.Text, err
 }
 
-func newLineNumbers(hunks []models.Hunk) (numbers []int) {
-	for l := range models.Lines(hunks) {
+// hint returns the line that a proposal names, as [anchor.Locate] counts it. It stays right if the chunk moves.
+func (c *chunkReview) hint(p proposal.Proposal) int {
+	var numbers []int
+	for l := range models.Lines(c.chunk.Hunks) {
 		if l.Kind != models.LineRemoved {
 			numbers = append(numbers, l.Number)
 		}
 	}
-	return numbers
+	return slices.Index(numbers, p.Line)
 }
 
-// newCandidate anchors a proposal in the chunk, and drops it if it can be refuted. The hint is as for [anchor.Locate].
-func (c *chunkReview) newCandidate(ctx context.Context, chunk chunker.Chunk, p proposal.Proposal, hint int) candidate {
-	found := candidate{quote: p.Quote, Finding: models.Finding{
+// newCandidate anchors a proposal in the chunk, and drops it if it can be refuted.
+func (c *chunkReview) newCandidate(ctx context.Context, p proposal.Proposal, hint int) candidate {
+	chunk := c.chunk
+	found := candidate{in: c, proposal: p, hint: hint, Finding: models.Finding{
 		Path: chunk.Path, Source: models.SourceModel, AlsoAt: []models.Place{},
 		Severity: p.Severity, Category: cmp.Or(p.Category, c.defaultCategory()),
 		Title:    trimToSentence(cmp.Or(p.Title, p.Evidence), maxTitle),
@@ -108,7 +143,8 @@ func (c *chunkReview) newCandidate(ctx context.Context, chunk chunker.Chunk, p p
 func (c *chunkReview) suggestion(
 	ctx context.Context, chunk chunker.Chunk, place anchor.Place, p proposal.Proposal,
 ) string {
-	if utf8.RuneCountInString(p.Suggestion) >= maxSuggestion || prose.IsRemark(p.Suggestion, p.Quote, p.Fix) {
+	if !c.takesSuggestions || utf8.RuneCountInString(p.Suggestion) >= maxSuggestion ||
+		prose.IsRemark(p.Suggestion, p.Quote, p.Fix) {
 		return ""
 	}
 	replacement := place.Replacement(p.Quote, p.Suggestion)

@@ -137,7 +137,7 @@ func (r *rechecker) stillThere(
 func (r *rechecker) grade(ctx context.Context, template string, data any) (float64, error) {
 	req := gradeRequest(promptText(template, data))
 	req.System = promptText("recheck-system", nil)
-	answer, err := r.ask(ctx, r.Model, req, r.cacheKey(r.Model, req))
+	answer, err := r.ask(ctx, r.Model, req)
 	if err != nil {
 		return 0, fmt.Errorf("ask about an earlier finding: %w", err)
 	}

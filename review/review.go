@@ -52,16 +52,24 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	report := newReport()
 	report.Model = info.Model
 	report.Calibrated = r.Calibration != nil
-	report.Usage = review.reviewChunks(ctx, max(info.Slots, 1))
-	var all chunkResult
+	work := schedule{changeReview: review, slots: max(info.Slots, 1)}
+	packs := work.reviewChunks(ctx)
+	found := slices.Clone(proven(in))
+	for _, p := range packs {
+		found = append(found, p.findings...)
+	}
 	for _, f := range review.files {
 		report.Files = append(report.Files, f.report)
-		all.add(f.results...)
 	}
-	report.Findings, report.Dropped = filter(slices.Concat(proven(in), all.findings), in)
+	report.Findings, report.Dropped = filter(found, in)
+	via := review.newCaller()
+	report.Overview = review.overview(ctx, packs, &via)
+	report.Usage = work.usage
+	addUsage(&report.Usage, via.usage)
 	review.warnOfRemainingUses(ctx)
 	report.Warnings = review.warnings
-	if weakness := r.weakness(in.Policy); all.read && weakness != "" {
+	read := slices.ContainsFunc(review.chunks, func(c *chunkReview) bool { return c.result.read })
+	if weakness := r.weakness(in.Policy); read && weakness != "" {
 		report.Gaps = append(report.Gaps, weakness)
 	}
 	report.Usage.ModelSeconds = milliseconds(report.Usage.ModelSeconds)

@@ -4,66 +4,93 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"sotto/models"
 )
 
-// reviewChunks reviews every chunk, as many at once as the model has slots. Doing all the
-// screens first would suit the server's cache better, but would leave an
-// interrupted review with nothing to show.
-func (r *changeReview) reviewChunks(ctx context.Context, slots int) models.Usage {
-	r.calibrateFiles()
-	var usage models.Usage
-	var totals Progress
-	for _, f := range r.files {
-		f.results = make([]chunkResult, len(f.chunks))
+// A schedule runs the work of a review, as much at once as the model has slots, and reports on it.
+type schedule struct {
+	*changeReview
+	slots int
+	// changeReview.mu guards these, and each file's count of pending chunks.
+	usage  models.Usage
+	totals Progress
+}
+
+// reviewChunks screens the chunks, and reviews the rest in packs. It returns the packs.
+func (s *schedule) reviewChunks(ctx context.Context) []*packReview {
+	s.calibrateFiles()
+	for _, f := range s.files {
 		f.pending = len(f.chunks)
-		totals.Files += min(len(f.chunks), 1)
-		for _, chunk := range f.chunks {
-			totals.Tokens += chunk.Tokens
-		}
+		s.totals.Files += min(len(f.chunks), 1)
 	}
-	// notify reports on a file. The caller must hold r.mu, which also guards usage and totals.
-	notify := func(f *fileReview, cached bool) {
-		p := totals
-		p.Path, p.Cached = f.file.Path, cached
-		if f.pending == 0 {
-			p.FileDone, p.Coverage = true, f.report.Coverage
-		}
-		if r.Progress != nil && ctx.Err() == nil {
-			r.Progress(p)
-		}
+	for _, c := range s.chunks {
+		s.totals.Tokens += c.chunk.Tokens
 	}
+	done := make([]bool, len(s.chunks))
+	s.each(len(s.chunks), func(i int) {
+		via := s.newCaller()
+		done[i] = s.chunks[i].screen(ctx, &via)
+		var ended []*chunkReview
+		if done[i] {
+			ended = s.chunks[i : i+1]
+		}
+		s.finish(ctx, ended, via.usage)
+	})
+	packs := s.packs(ctx, slices.DeleteFunc(slices.Clone(s.chunks), func(c *chunkReview) bool { return done[c.index] }))
+	s.each(len(packs), func(i int) {
+		p := packs[i]
+		s.mu.Lock()
+		s.notify(ctx, p.fileReview, false)
+		s.mu.Unlock()
+		p.review(ctx, maxHalvings)
+		s.finish(ctx, p.members, p.usage)
+	})
+	return packs
+}
+
+// each calls work with every number under n.
+func (s *schedule) each(n int, work func(i int)) {
 	var group errgroup.Group
-	group.SetLimit(slots)
-	for _, f := range r.files {
-		for i, chunk := range f.chunks {
-			group.Go(func() error {
-				r.mu.Lock()
-				notify(f, false)
-				r.mu.Unlock()
-
-				c := f.newChunkReview(chunk)
-				f.results[i] = c.review(ctx, chunk)
-
-				r.mu.Lock()
-				defer r.mu.Unlock()
-				addUsage(&usage, c.usage)
-				totals.TokensDone += chunk.Tokens
-				f.pending--
-				if f.pending == 0 {
-					f.finish(ctx)
-					totals.FilesDone++
-				}
-				notify(f, c.usage.Calls == 0)
-				return nil
-			})
-		}
+	group.SetLimit(s.slots)
+	for i := range n {
+		group.Go(func() error {
+			work(i)
+			return nil
+		})
 	}
 	_ = group.Wait() // No call returns an error.
-	return usage
+}
+
+// finish records what some work cost, and the chunks that it gave a result.
+func (s *schedule) finish(ctx context.Context, chunks []*chunkReview, usage models.Usage) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	addUsage(&s.usage, usage)
+	for _, c := range chunks {
+		s.totals.TokensDone += c.chunk.Tokens
+		c.pending--
+		if c.pending == 0 {
+			c.setCoverage(ctx)
+			s.totals.FilesDone++
+		}
+		s.notify(ctx, c.fileReview, usage.Calls == 0)
+	}
+}
+
+// notify reports on a file. The caller must hold s.mu.
+func (s *schedule) notify(ctx context.Context, f *fileReview, cached bool) {
+	p := s.totals
+	p.Path, p.Cached = f.file.Path, cached
+	if f.pending == 0 {
+		p.FileDone, p.Coverage = true, f.report.Coverage
+	}
+	if s.Progress != nil && ctx.Err() == nil {
+		s.Progress(p)
+	}
 }
 
 // calibrateFiles gives each file that will be read the calibration for its own policy. That differs
@@ -96,14 +123,20 @@ func (r *changeReview) calibrateFiles() {
 	}
 }
 
-// finish lowers the file's coverage if any of its chunks failed, or was cleared by the screen.
-func (f *fileReview) finish(ctx context.Context) {
+// setCoverage lowers the file's coverage if any of its chunks failed, or was cleared by the screen.
+func (f *fileReview) setCoverage(ctx context.Context) {
 	var all chunkResult
-	all.add(f.results...)
+	var scores []float64
+	for _, c := range f.chunks {
+		all.add(c.result)
+		if c.screened != nil {
+			scores = append(scores, *c.screened)
+		}
+	}
 	f.report.Examined = all.examined
 	if all.err == nil {
-		if !all.unscreened {
-			f.report.Screen = &all.screen
+		if len(scores) == len(f.chunks) {
+			f.report.Screen = new(slices.Max(scores))
 		}
 		if all.screenedLines > 0 && f.report.Coverage == models.CoverageReviewed {
 			detail := count(all.screenedLines, "changed line") + " had only a quick check for bugs"

@@ -3,11 +3,9 @@ package review
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"sotto/chunker"
 	"sotto/models"
 )
 
@@ -18,25 +16,49 @@ const (
 	maxTitle      = 120
 	maxFix        = 260
 	maxSuggestion = 600
+	maxNeeds      = 120
 )
 
 // findingsSchema is written out as text because the model answers in the order
 // of its keys: the reasoning, then its place, and the verdicts last. Asked for
 // the place first, a small model names line 1 and makes up a fault to suit.
-func findingsSchema(chunk chunker.Chunk, p Policy, most int) json.RawMessage {
-	text := func(limit int) string { return fmt.Sprintf(`{"type":"string","maxLength":%d}`, limit) }
-	quote := text(maxQuote)
-	if lines := changedLines(chunk); p.Quote == quoteLine && len(lines) > 0 {
-		quote = enum(lines)
+func findingsSchema(chunks []*chunkReview, p Policy, most int, overview bool) json.RawMessage {
+	quote := textSchema(maxQuote)
+	if p.Quote == quoteLine {
+		if lines := changedLines(chunks); len(lines) > 0 {
+			quote = enum(lines)
+		}
 	}
-	const schema = `{"type":"object","properties":{"findings":{"type":"array","maxItems":%d,"items":` +
-		`{"type":"object","properties":{"evidence":%s,"line":{"type":"integer"},"quote":%s,"title":%s,"fix":%s,` +
-		`"suggestion":%s,"category":%s,"severity":%s},` +
-		`"required":["evidence","line","quote","title","fix","suggestion","category","severity"]}}},` +
-		`"required":["findings"]}`
-	return fmt.Appendf(nil, schema, most, text(maxEvidence), quote, text(maxTitle), text(maxFix), text(maxSuggestion),
-		enum(p.Categories), enum(models.Severities()))
+	finding := []member{{"evidence", textSchema(maxEvidence)}}
+	if paths := pathsOf(chunks); len(paths) > 1 {
+		finding = append(finding, member{"path", enum(paths)})
+	}
+	finding = append(finding, []member{
+		{"line", `{"type":"integer"}`}, {"quote", quote}, {"title", textSchema(maxTitle)}, {"needs", textSchema(maxNeeds)},
+		{"fix", textSchema(maxFix)}, {"suggestion", textSchema(maxSuggestion)},
+		{"category", enum(p.Categories)}, {"severity", enum(models.Severities())},
+	}...)
+	answer := []member{{"findings", fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, most, object(finding...))}}
+	if overview { // It comes last, so that it cannot sway the findings.
+		answer = append(answer, member{"overview", overviewSchema()})
+	}
+	return json.RawMessage(object(answer...))
 }
+
+// A member is a name in a JSON object, with the schema of its value.
+type member struct{ name, schema string }
+
+// object returns the schema of an object that has all of these members, in this order.
+func object(members ...member) string {
+	var properties, names []string
+	for _, m := range members {
+		properties, names = append(properties, `"`+m.name+`":`+m.schema), append(names, `"`+m.name+`"`)
+	}
+	return `{"type":"object","properties":{` + strings.Join(properties, ",") +
+		`},"required":[` + strings.Join(names, ",") + `]}`
+}
+
+func textSchema(limit int) string { return fmt.Sprintf(`{"type":"string","maxLength":%d}`, limit) }
 
 func enum[T ~string](values []T) string {
 	list, _ := json.Marshal(values) // Strings always marshal.
@@ -44,13 +66,16 @@ func enum[T ~string](values []T) string {
 }
 
 // changedLines returns the start of each distinct changed line.
-func changedLines(chunk chunker.Chunk) []string {
+func changedLines(chunks []*chunkReview) []string {
 	var lines []string
-	for l := range models.Lines(chunk.Hunks) {
-		text := strings.TrimSpace(l.Text)
-		text = strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
-		if l.Kind != models.LineContext && text != "" && !slices.Contains(lines, text) {
-			lines = append(lines, text)
+	seen := map[string]bool{"": true}
+	for _, c := range chunks {
+		for l := range models.Lines(c.chunk.Hunks) {
+			text := strings.TrimSpace(l.Text)
+			text = strings.ToValidUTF8(text[:min(len(text), maxQuote)], "")
+			if l.Kind != models.LineContext && !seen[text] {
+				lines, seen[text] = append(lines, text), true
+			}
 		}
 	}
 	return lines

@@ -27,21 +27,22 @@ func (c *chunkReview) screens() bool {
 	return c.policy.Screen && c.policy.MinConfidence > 0 && c.calibration != nil
 }
 
-// screen asks whether a short chunk may have a defect, provided that the answer could end the
-// chunk's review. The score is nil if it did not ask.
-func (c *chunkReview) screen(ctx context.Context, chunk chunker.Chunk) (score *float64, clean bool, err error) {
-	if !c.screens() || !c.calibration.Clean(0) || changedLineCount(chunk) > maxScreenedLines {
-		return nil, false, nil
+// screen asks whether a short chunk may have a defect, provided that the answer could end the chunk's review.
+// It reports whether the review has ended, and sets the chunk's result if so.
+func (c *chunkReview) screen(ctx context.Context, via *caller) (done bool) {
+	if !c.screens() || !c.calibration.Clean(0) || changedLineCount(c.chunk) > maxScreenedLines {
+		return false
 	}
-	score, err = c.screenScore(ctx, chunk)
-	if score == nil {
-		return nil, false, err
+	c.screened, c.result.err = c.screenScore(ctx, via)
+	if c.screened != nil && c.calibration.Clean(*c.screened) {
+		c.result.read, c.result.screenedLines = true, changedLineCount(c.chunk)
 	}
-	return score, c.calibration.Clean(*score), nil
+	return c.result.read || c.result.err != nil
 }
 
 // needsScreenScore reports whether the screen's score could change a candidate's confidence.
-func (c *chunkReview) needsScreenScore(cand candidate) bool {
+func (cand *candidate) needsScreenScore() bool {
+	c := cand.in
 	if !c.screens() || cand.Scores == nil {
 		return false
 	}
@@ -54,31 +55,33 @@ func changedLineCount(chunk chunker.Chunk) int { return models.File{Hunks: chunk
 
 // screenScore returns the probability of a yes to the screen's question, or nil
 // if the model could not answer it.
-func (c *chunkReview) screenScore(ctx context.Context, chunk chunker.Chunk) (*float64, error) {
-	// These can show a defect that the chunk alone does not.
-	decisive := slices.DeleteFunc(slices.Clone(c.policy.Context), func(how models.Relation) bool {
-		return how != models.RelationCallers && how != models.RelationADRs
-	})
-	shown := shownChunk{
-		chunk:     chunk.Narrow(screenContext),
-		context:   c.contextSection(ctx, chunk, decisive),
-		forScreen: true,
+//
+// Its prompt has its own instructions and no line numbers. It leaves out the author's
+// description, which could talk the model into a no.
+func (c *chunkReview) screenScore(ctx context.Context, via *caller) (*float64, error) {
+	narrow := c.chunk.Narrow(screenContext)
+	code := plainDiff(narrow)
+	if c.policy.View != viewDiff {
+		code = c.title + ":\n" + c.view(narrow, chunker.Row.Signed)
 	}
+	alone := c.newPack([]*chunkReview{c})
 	sought := struct{ Rules, Tidiness bool }{
-		Rules:    c.rules != "",
+		Rules:    !c.rules.Empty(),
 		Tidiness: slices.Contains(c.policy.Categories, "smell") || slices.Contains(c.policy.Categories, "style"),
 	}
 	model := c.Model
 	if c.ScreenModel != nil {
 		model = c.ScreenModel
 	}
-	req, key := c.request(model, shown, inference.Request{
-		Prompt:    promptText("screen", sought),
+	parts := []string{c.rulesSection(alone.members), code, alone.contextSection(), promptText("screen", sought)}
+	req := inference.Request{
+		System:    promptText("screen-system", nil),
+		Prompt:    joinNonEmpty(parts, "\n\n"),
 		Schema:    json.RawMessage(`{"type":"boolean"}`),
 		Choices:   []string{"true", "false"},
 		MaxTokens: verdictTokens,
-	})
-	a, err := c.ask(ctx, model, req, key)
+	}
+	a, err := via.ask(ctx, model, req)
 	if errors.Is(err, inference.ErrBadAnswer) || errors.Is(err, inference.ErrOverflow) {
 		return nil, nil
 	} else if err != nil {

@@ -1,177 +1,107 @@
 package review
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"sotto/chunker"
 	"sotto/models"
+	"sotto/review/internal/rules"
 )
 
-// authorText is what the author says of a change. It can sway a model, so it is part of the cache's key.
-type authorText struct{ title, description, issue string }
-
-func authorTextFor(in Input, file models.File) authorText {
-	if in.Subjects == nil {
-		return authorText{in.Change.Title, in.Change.Description, in.Change.Issue}
-	}
-	title, description, _ := strings.Cut(strings.Join(in.Subjects[file.Path], "\n"), "\n")
-	return authorText{title, description, in.Change.Issue}
-}
-
-// pullRequestSection describes the change as a whole, within limit.
-func pullRequestSection(in Input, author authorText, counter chunker.Counter, limit int) string {
+// pullRequestSection holds what the author says of the change as a whole, and its failed checks. It takes at
+// most two thirds of limit, and leaves the rest for the commits' messages and the outline.
+func pullRequestSection(in Input, counter chunker.Counter, limit int) string {
 	var parts []string
 	add := func(heading, text string) {
 		if strings.TrimSpace(text) != "" {
 			parts = append(parts, heading+"\n"+quoted(text))
 		}
 	}
-	add("Pull request:", author.title)
-	add("Description:", author.description)
-	add("Linked issue:", author.issue)
-	var failed, files []string
+	title, description := in.authorText()
+	add("Pull request:", title)
+	add("Description:", description)
+	add("Linked issue:", in.Change.Issue)
+	var failed []string
 	for _, d := range in.Diagnostics {
 		if d.Path == "" {
 			failed = append(failed, oneLine(d.Message))
 		}
 	}
 	add("Failed checks, which the author already knows of:", strings.Join(failed, "\n"))
-	if len(in.Change.Files) > 1 {
-		for _, f := range in.Change.Files[:min(len(in.Change.Files), limit)] {
-			files = append(files, fmt.Sprintf("%s (%s)", oneLine(f.Path), fileStatus(f)))
-		}
-	}
-	add("Files:", strings.Join(files, "\n"))
-	return joinNonEmpty(fitAll(counter, parts, limit), "\n")
+	return joinNonEmpty(fitAll(counter, parts, limit*2/3), "\n")
 }
 
-// A ruleReader reads the rule files of the target branch, each once.
-type ruleReader struct {
-	target  Tree
-	folders map[string][]string
-	// cut is true if any rules did not fit.
-	cut bool
+// authorText returns the change's title and description, unless they only repeat its commits' messages.
+func (in Input) authorText() (title, description string) {
+	if in.TitleFromCommits && len(in.Messages) > 0 {
+		return "", ""
+	}
+	return in.Change.Title, in.Change.Description
 }
 
-// section returns the rules for a file, from the root's to its own folder's.
-func (r *ruleReader) section(
-	ctx context.Context, file, instructions string, counter chunker.Counter, limit int,
-) (string, error) {
-	var parts []string
-	for dir := file; r.target != nil && dir != "." && dir != "/"; {
-		dir = path.Dir(dir)
-		found, err := r.folder(ctx, dir)
-		if err != nil {
-			return "", err
-		}
-		parts = slices.Concat(found, parts)
-	}
-	if text := strings.TrimSpace(instructions); text != "" {
-		parts = append(parts, "Repository rules:\n"+text)
-	}
-	fitted := fitAll(counter, parts, limit)
-	r.cut = r.cut || !slices.Equal(fitted, parts)
-	return joinNonEmpty(fitted, "\n\n"), nil
-}
-
-func (r *ruleReader) folder(ctx context.Context, dir string) ([]string, error) {
-	if parts, ok := r.folders[dir]; ok || !fs.ValidPath(dir) {
-		return parts, nil
-	}
-	var parts, texts []string
-	for _, name := range []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md"} {
-		name = path.Join(dir, name)
-		data, err := r.target.ReadFile(ctx, name)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err == nil {
-			data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read the rules in %s: %w", name, err)
-		}
-		// One of these files is often a link to another, or a copy of it.
-		text := strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
-		if text != "" && !slices.Contains(texts, text) {
-			texts = append(texts, text)
-			parts = append(parts, "Repository rules, from "+oneLine(name)+":\n"+text)
-		}
-	}
-	r.folders[dir] = parts
-	return parts, nil
-}
-
-// contextSection returns what checks and linters say of a chunk and what the repository adds
-// to it, within the budget. What is most likely to show a defect comes first.
-func (f *fileReview) contextSection(ctx context.Context, chunk chunker.Chunk, relations []models.Relation) string {
-	var parts []string
-	left := f.budget.context
-	add := func(heading, text string) {
-		part := fit(f.counter, heading+"\n"+quoted(text), min(left, f.budget.context/2))
-		if len(part) > len(heading)+len(cutMark) {
-			parts = append(parts, part)
-			left -= f.counter.Count(part) + 1
-		}
-	}
-	for _, found := range f.proven {
-		if !placed(found) || showsLine(chunk, found.StartLine) {
-			code, _, _ := strings.Cut(strings.TrimSpace(found.Code), "\n")
-			add("A check has already found this, so do not repeat it:", code+"\n"+oneLine(found.Title))
-		}
-	}
-	for l := range models.Lines(chunk.Hunks) {
-		for _, d := range f.diagnostics {
-			if l.Kind == models.LineAdded && d.Line == l.Number {
-				add("CI already reports this, so do not repeat it:", strings.TrimSpace(l.Text)+"\n"+oneLine(d.Message))
+// commitsSection quotes the messages of the commits that touched the pack's files, apart from
+// those that the pull request's own text repeats.
+func (p *packReview) commitsSection(limit int) string {
+	const heading, maxMessages = "Commits:", 20
+	title, description := p.in.authorText()
+	said := oneLine(title + " " + description)
+	var messages []string
+	for _, f := range filesOf(p.members) {
+		for _, message := range p.in.Messages[f.file.Path] {
+			text := quoted(message)
+			if len(messages) < maxMessages && !slices.Contains(messages, text) && !strings.Contains(said, oneLine(message)) {
+				messages = append(messages, text)
 			}
 		}
 	}
-	for _, how := range allRelations() {
-		if f.in.Index == nil || !slices.Contains(relations, how) {
-			continue
-		}
-		for _, s := range f.related(ctx, chunk.Hunks, how) {
-			add(fmt.Sprintf(snippetHeadings[how], oneLine(s.Path)), s.Text)
-		}
-	}
-	return joinNonEmpty(parts, "\n")
+	return section(heading, fitAll(p.counter, messages, limit-p.counter.Count(heading)-len(messages)))
 }
 
-func showsLine(chunk chunker.Chunk, number int) bool {
-	for l := range models.Lines(chunk.Hunks) {
-		if l.Number == number {
-			return true
+// versionsSection names the languages and frameworks of the pack's files.
+func (p *packReview) versionsSection() string {
+	const maxVersions = 8
+	var versions []string
+	for _, f := range filesOf(p.members) {
+		for _, version := range f.versions {
+			if version = oneLine(version); len(versions) < maxVersions && !slices.Contains(versions, version) {
+				versions = append(versions, version)
+			}
 		}
 	}
-	return false
-}
-
-// related searches the repository for some of the file's hunks. A failure is a warning.
-func (f *fileReview) related(ctx context.Context, hunks []models.Hunk, how models.Relation) []models.Snippet {
-	snippets, err := f.in.Index.Related(ctx, models.File{
-		Path: f.file.Path, OldPath: f.file.OldPath, Status: f.file.Status, Hunks: hunks,
-	}, how)
-	if err != nil && ctx.Err() == nil {
-		f.warn(fmt.Sprintf("The repository could not be searched for %s, so some code was reviewed without them.", how))
+	if len(versions) == 0 {
+		return ""
 	}
-	return snippets
+	return "The project uses " + strings.Join(versions, ", ") + "."
 }
 
-var snippetHeadings = map[models.Relation]string{
-	models.RelationCallers:     "A use in %s, as it stands after the change:",
-	models.RelationDefinitions: "A definition in %s:",
-	models.RelationADRs:        "A design decision, from %s:",
-	models.RelationHistory:     "Earlier commits to these lines of %s:",
+// rulesSection returns the repository's rules for some chunks.
+func (r *changeReview) rulesSection(chunks []*chunkReview) string {
+	var files []rules.File
+	for _, c := range chunks {
+		if !c.rules.Empty() {
+			files = append(files, rules.File{Path: c.file.Path, Code: c.chunk.Text(), Rules: c.rules})
+		}
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	limit := chunks[0].budget.rules
+	text, cut := r.rules.Text(files, limit)
+	if cut {
+		r.warn(fmt.Sprintf("Not all of the repository's rules that bear on this change fit in %d tokens. "+
+			"Put those that matter to a review in REVIEW.md.", limit))
+	}
+	return text
+}
+
+// section puts a heading above some parts, or returns "" if they are all empty.
+func section(heading string, parts []string) string {
+	if text := joinNonEmpty(parts, "\n"); text != "" {
+		return heading + "\n" + text
+	}
+	return ""
 }
 
 // quoted marks each line of text as material, so that none can pass for part of the prompt.

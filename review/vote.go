@@ -21,6 +21,9 @@ func vote(found []candidate, voters int) {
 		}
 		votes := map[int]bool{found[i].voter: true}
 		for k, other := range points {
+			if other.Path != first.Path {
+				continue
+			}
 			overlaps := distance(*first.Finding, *other.Finding) == 0
 			repeats := (overlaps || !placed(*other.Finding)) && other.repeats(first)
 			if overlaps || repeats || !placed(*first.Finding) && first.repeats(other) {

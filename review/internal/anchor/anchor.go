@@ -23,6 +23,8 @@ type Place struct {
 	Beside bool
 	// Touched is true if a line of the place was added, or borders on a removal.
 	Touched bool
+	// Quoted is true if the place was found by the quote and not by the hint, and Exact if it holds the whole quote.
+	Quoted, Exact bool
 
 	// inferred is true if the quote was not of Code: it was of the old side, or was not found.
 	inferred bool
@@ -81,11 +83,13 @@ func Locate(hunks []models.Hunk, quote string, hint int) (Place, bool) {
 		return p, true
 	case best.score == 0:
 		return Place{}, false
-	case best.old:
-		return best.besideRemoval(q), true
-	default:
-		return best.place(), true
 	}
+	p := best.place()
+	if best.old {
+		p = best.besideRemoval(q)
+	}
+	p.Quoted, p.Exact = true, best.score >= fragmentScore
+	return p, true
 }
 
 // matches returns each run of lines that resembles the quote, on the side that

@@ -18,6 +18,8 @@ type Proposal struct {
 	// Line is 0 if the model named none.
 	Line                                    int
 	Quote, Evidence, Title, Fix, Suggestion string
+	// Path is the file that the model named, and Needs the code elsewhere that it says the finding depends on.
+	Path, Needs string
 	// Category is empty if the model named none that is known.
 	Category string
 	Severity models.Severity
@@ -72,6 +74,8 @@ func read(entry any) (Proposal, bool) {
 		f["evidence"] = sentence
 	}
 	p := Proposal{
+		Path:       f.text("path", "file", "filename", "file_path"),
+		Needs:      f.text("needs", "depends_on"),
 		Quote:      f.text("quote", "code", "snippet"),
 		Title:      f.text("title", "summary"),
 		Evidence:   f.text("evidence", "description", "explanation", "message", "comment", "issue", "problem"),
