@@ -1,62 +1,15 @@
 package review_test
 
 import (
+	"context"
 	"fmt"
-	"strings"
 	"testing"
+	"time"
 
 	"sotto/inference"
 	"sotto/internal/cache"
-	"sotto/internal/testbed/expect"
-	"sotto/internal/testbed/gitrepo"
-	"sotto/models"
 	"sotto/review"
 )
-
-func TestAPushSendsOnlyTheFileThatItTouched(t *testing.T) {
-	repo := gitrepo.New(t)
-	commit := func(headerLines int, added func(file int) string) {
-		for i := range 10 {
-			repo.Write(fmt.Sprintf("f%d.go", i), fmt.Sprintf("package p\n\n%s%sfunc f%d() {\n\tstart()\n%s}\n",
-				strings.Repeat("// Header.\n", headerLines), strings.Repeat("var _ = 0\n", 30), i, added(i)))
-		}
-		repo.Commit("Work")
-	}
-	nothing, work := func(int) string { return "" }, func(i int) string { return fmt.Sprintf("\twork(%d)\n", i) }
-	answers := cache.New(t.TempDir(), 1<<20)
-	push := func(title string) (*fake, models.Report) {
-		in := withRepository(t, input(), repo)
-		in.Change.Title, in.Policy.Screen = title, true
-		in.Policy.Context = []models.Relation{models.RelationCallers, models.RelationADRs, models.RelationDefinitions}
-		model := claiming(claim{Quote: "work(3)"})
-		reviewer := screening(model)
-		reviewer.Cache = answers
-		return model, runWith(t, reviewer, in)
-	}
-
-	commit(0, nothing)
-	repo.Git("switch", "--quiet", "--create", "first")
-	commit(0, work)
-	model, first := push("Work")
-	equal(
-		t,
-		"at first",
-		[2]string{model.counts(), placements(first)},
-		[2]string{"screen 10, finder 1, judge 1", "f3.go:35"},
-	)
-
-	// A rebase moves every file's lines, to numbers with more digits.
-	repo.Git("switch", "--quiet", "main")
-	commit(100, nothing)
-	repo.Git("switch", "--quiet", "--create", "second")
-	commit(100, func(i int) string { return strings.Replace(work(i), "work(7)", "rest(7)", 1) })
-	model, second := push("Work")
-	equal(t, "after the push", [2]string{model.counts(), placements(second)},
-		[2]string{"screen 1, finder 0, judge 0", "f3.go:135"})
-	expect.Contains(t, model.calls[0].Prompt, "rest(7)")
-	equal(t, "calls and cached calls", [2]int{second.Usage.Calls, second.Usage.CachedCalls}, [2]int{1, 11})
-	equal(t, "fingerprint", second.Findings[0].Fingerprint, first.Findings[0].Fingerprint)
-}
 
 func TestACachedAnswerFollowsTheLineThatItNamed(t *testing.T) {
 	for _, view := range []string{"diff", "before_after"} {
@@ -80,10 +33,14 @@ func TestWhatOutdatesAnAnswer(t *testing.T) {
 		"the title":       {func(in *review.Input, _ *fake) { in.Change.Title = "New" }, 1},
 		"the issue":       {func(in *review.Input, _ *fake) { in.Change.Issue = "New" }, 1},
 		"the repository":  {func(in *review.Input, _ *fake) { in.Repository = "other" }, 1},
-		"its commits":     {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"a.go": {"New"}} }, 1},
-		"other commits":   {func(in *review.Input, _ *fake) { in.Subjects = map[string][]string{"b.go": {"New"}} }, 0},
+		"its commits":     {func(in *review.Input, _ *fake) { in.Messages = map[string][]string{"a.go": {"New"}} }, 1},
+		"other commits":   {func(in *review.Input, _ *fake) { in.Messages = map[string][]string{"b.go": {"New"}} }, 0},
 		"another file": {func(in *review.Input, _ *fake) {
 			in.Change.Files = append(in.Change.Files, steps("b.go", 1))
+		}, 1},
+		"the date": {func(in *review.Input, _ *fake) { in.Today = time.Now().AddDate(0, 0, 1) }, 0},
+		"a version": {func(in *review.Input, _ *fake) {
+			in.Versions = func(context.Context, string) []string { return []string{"Go 1.26"} }
 		}, 1},
 		"the threshold": {func(in *review.Input, _ *fake) { in.Policy.MinConfidence = 50 }, 0},
 		"the code":      {func(in *review.Input, _ *fake) { in.Change.Files[0] = edit("a.go", 1, " 1,", "+3,") }, 1},
@@ -118,13 +75,4 @@ func TestAnUnusableGradeIsAskedAgain(t *testing.T) {
 	equal(t, "at first", placements(runWith(t, reviewer, in)), "a.go:1 unjudged")
 	model.answers = nil
 	equal(t, "later", placements(runWith(t, reviewer, in)), "a.go:1")
-}
-
-func TestAFileIsReviewedUnderItsOwnCommits(t *testing.T) {
-	model, in := claiming(), input(edit("a.go", 1, "+pay()"), edit("b.go", 1, "+draw()"))
-	in.Change.Description = "Pay\nDraw\nRefund"
-	in.Subjects = map[string][]string{"a.go": {"Pay", "Refund"}, "b.go": {"Draw"}}
-	run(t, model, in)
-	expect.Contains(t, model.shown(finder, "pay()"), "> Pay", "> Refund")
-	lacks(t, model.shown(finder, "pay()"), "Draw")
 }

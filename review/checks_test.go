@@ -63,7 +63,7 @@ func TestTheModelIsToldWhatACheckFoundAndItsRepeatIsMerged(t *testing.T) {
 	)
 	r := run(t, model, in)
 	expect.Contains(t, model.shown(finder, "run(query)"), "A check has already found this", "Possible SQL injection")
-	lacks(t, model.shown(finder, "stop()"), "Possible SQL injection")
+	expect.Contains(t, model.shown(finder, ""), "found this in a.py")
 	equal(t, "placements", placements(r), "a.py:1, a.py:1 cap, a.py:1 merged")
 	equal(t, "the source that is kept", r.Findings[0].Source, models.SourceAnalysers)
 	equal(t, "the severity that is kept", r.Findings[0].Severity, models.SeverityBlocker)

@@ -13,7 +13,7 @@ import (
 type chunkReview struct {
 	*fileReview
 	chunk chunker.Chunk
-	// index is its place in changeReview.chunks.
+	// index is its place in changeReview.allChunks.
 	index int
 	// reported is what checks and CI say of it, and snippets is what the repository adds to it.
 	reported []string
@@ -53,8 +53,8 @@ func (r *changeReview) linkChunks() {
 		
 		heading := r.counter.Count(f.title + ":\n\n")
 		for _, c := range f.chunks {
-			c.index = len(r.chunks)
-			r.chunks = append(r.chunks, c)
+			c.index = len(r.allChunks)
+			r.allChunks = append(r.allChunks, c)
 			r.items = append(r.items, packing.Item{
 				Path: f.file.Path, Hunks: c.chunk.Hunks, Tokens: c.chunk.Tokens + heading, Group: group,
 			})

@@ -23,10 +23,10 @@ const (
 // gatherContext finds what checks, CI and the rest of the repository say of each chunk.
 func (r *changeReview) gatherContext(ctx context.Context) {
 	risks := map[*fileReview]int{}
-	for _, f := range filesOf(r.chunks) {
+	for _, f := range filesOf(r.allChunks) {
 		risks[f] = risk(f.file)
 	}
-	ranked := slices.SortedStableFunc(slices.Values(r.chunks), func(a, b *chunkReview) int {
+	ranked := slices.SortedStableFunc(slices.Values(r.allChunks), func(a, b *chunkReview) int {
 		return risks[b.fileReview] - risks[a.fileReview]
 	})
 	for rank, c := range ranked {

@@ -44,11 +44,11 @@ func balancedEffects() effects {
 		Findings:      "cart.py:3, cart.py:1 untouched",
 		Coverage:      "cart.py reviewed, tax.py screened",
 		ScreenCode:    " open_cart()\n start()\n-add(price)\n+add(cost)\n+finish()\n```",
-		FinderCode:    "1   open_cart()\n2   start()\n- add(price)\n3 + add(cost)\n4 + finish()",
+		FinderCode:    "  open_cart()\n  start()\n- add(price)\n3 + add(cost)\n4 + finish()",
 		Passes:        "general",
 		Samples:       "0/0",
-		ScreenContext: "callers adrs",
-		FinderContext: "callers adrs",
+		ScreenContext: "callers uses adrs definitions",
+		FinderContext: "callers uses adrs definitions",
 	}
 }
 
@@ -66,22 +66,22 @@ func TestWhatEachPresetAndLeverDoes(t *testing.T) {
 		"preset deep": func(p *review.Policy, want *effects) {
 			*p = preset(t, "deep")
 			unscreened(want)
-			want.Calls = "screen 0, finder 12, judge 1"
+			want.Calls = "screen 0, finder 4, judge 1"
 			want.Findings = "cart.py:3, cart.py:1 untouched" + strings.Repeat(", cart.py:3 merged, cart.py:1 untouched", 3)
 			want.Passes, want.Samples = "general logic security rules", "0/0 0/0 0/0 0/0"
-			want.FinderContext = "callers adrs definitions history"
+			want.FinderContext = "callers uses adrs definitions history"
 			want.JudgeHasFacts, want.ReportHasTheFacts = true, true
 		},
 		"screen false": func(p *review.Policy, want *effects) {
 			p.Screen = false
 			unscreened(want)
-			want.Calls = "screen 0, finder 3, judge 1"
+			want.Calls = "screen 0, finder 1, judge 1"
 		},
 		"view before_after": func(p *review.Policy, want *effects) {
 			p.View = "before_after"
 			want.FinderCode = "Before:\n  open_cart()\n  start()\n- add(price)\n" +
-				"After:\n1   open_cart()\n2   start()\n3 + add(cost)\n4 + finish()"
-			want.ScreenCode = want.FinderCode
+				"After:\n  open_cart()\n  start()\n3 + add(cost)\n4 + finish()"
+			want.ScreenCode = strings.NewReplacer("3 +", "+", "4 +", "+").Replace(want.FinderCode)
 		},
 		"quote line": func(p *review.Policy, want *effects) {
 			p.Quote = "line"
@@ -101,7 +101,7 @@ func TestWhatEachPresetAndLeverDoes(t *testing.T) {
 		},
 		"context history and callers": func(p *review.Policy, want *effects) {
 			p.Context = []models.Relation{models.RelationHistory, models.RelationCallers}
-			want.ScreenContext, want.FinderContext = "callers", "callers history"
+			want.ScreenContext, want.FinderContext = "callers history", "callers history"
 		},
 		"refute false": func(p *review.Policy, want *effects) {
 			p.Refute = false

@@ -32,7 +32,7 @@ func TestAFailedChunkKeepsTheOthers(t *testing.T) {
 		model.fail = failing(stage, "pay(x)", inference.ErrUnavailable)
 		in := input(edit("a.go", 1, "+pay(x)"), steps("b.go", 1))
 		in.Policy.Screen = true
-		r := runWith(t, screening(model), in)
+		r := runWith(t, screening(model), apart(in))
 		equal(t, stage, [2]string{coverage(r), placements(r)}, want)
 		equal(t, "complete", r.Complete, false)
 		expect.Contains(t, r.Files[0].Detail, inference.ErrUnavailable.Error())
@@ -77,7 +77,7 @@ func TestAnInterruptedReviewReportsWhatFinished(t *testing.T) {
 			cancel()
 		}
 	}}
-	r, err := reviewer.Review(ctx, input(steps("a.go", 1), steps("b.go", 1)))
+	r, err := reviewer.Review(ctx, apart(input(steps("a.go", 1), steps("b.go", 1))))
 	expect.NoError(t, err)
 	equal(
 		t,

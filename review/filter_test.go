@@ -76,7 +76,8 @@ func TestEachFileHasItsOwnPolicy(t *testing.T) {
 		}
 		return p
 	}
-	model := claiming(claim{Quote: "pay(x)", Title: "Pays twice", grade: 6})
+	model := claiming(claim{Path: "auth/a.go", Quote: "pay(x)", Title: "Pays twice", grade: 6},
+		claim{Path: "b.go", Quote: "pay(x)", Title: "Pays twice", grade: 6})
 	r := run(t, model, in)
 	equal(t, "placements", placements(r), "auth/a.go:1, b.go:1 low_confidence")
 	equal(t, "files", coverage(r),

@@ -93,7 +93,12 @@ func (p *packReview) list(ctx context.Context, model Model, req inference.Reques
 			return found, err
 		}
 		if round > 0 {
-			if err := p.judge(ctx, found[known:]); err != nil || !slices.ContainsFunc(found[known:], isProbable) {
+			due := found[known:]
+			if len(p.Voters)+p.policy.Samples == 1 && len(p.passes()) == 1 {
+				// No vote and no other pass can drop the earlier ones, so they may as well share these calls.
+				due = found
+			}
+			if err := p.judge(ctx, due); err != nil || !slices.ContainsFunc(found[known:], isProbable) {
 				return found, err
 			}
 			size = 2 * most

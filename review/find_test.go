@@ -23,8 +23,8 @@ func TestAFindingStandsWhereItsQuoteIs(t *testing.T) {
 	equal(t, "placements", placements(r), "a.go:41, a.go:44, a.go:0 unanchored")
 	equal(t, "code", r.Findings[0].Code, "\tif n > limit {")
 	equal(t, "suggestion", r.Findings[0].Suggestion, "\tif n >= limit {")
-	equal(t, "calls", model.counts(), "screen 0, finder 2, judge 3")
-	equal(t, "tokens", [3]int{r.Usage.Calls, r.Usage.PromptTokens, r.Usage.OutputTokens}, [3]int{5, 500, 50})
+	equal(t, "calls", model.counts(), "screen 0, finder 2, judge 2")
+	equal(t, "tokens", [3]int{r.Usage.Calls, r.Usage.PromptTokens, r.Usage.OutputTokens}, [3]int{4, 400, 40})
 	equal(t, "complete", r.Complete, true)
 }
 

@@ -22,18 +22,34 @@ import (
 	"sotto/review"
 )
 
-// The stages are told apart by the type of their schemas, never by their wording.
-const screen, finder, judge = "boolean", "object", "integer"
+// The stages are told apart by their schemas, never by their wording.
+const screen, finder, judge, joiner = "boolean", "object", "integer", "overview"
 
 func stageOf(req inference.Request) string {
-	var schema struct{ Type string }
+	switch kind, members := schemaOf(req); {
+	case members["claim_1"] != nil:
+		return judge
+	case members["summary"] != nil:
+		return joiner
+	default:
+		return kind
+	}
+}
+
+func schemaOf(req inference.Request) (kind string, members map[string]any) {
+	var schema struct {
+		Type       string
+		Properties map[string]any
+	}
 	_ = json.Unmarshal(req.Schema, &schema) // The fake refuses a request with no stage.
-	return schema.Type
+	return schema.Type, schema.Properties
 }
 
 // A claim is a finding that the fake proposes when it sees the quote. It is a
 // major bug, titled as its quote, unless it says otherwise.
 type claim struct {
+	Path       string          `json:"path"`
+	Needs      string          `json:"needs"`
 	Line       int             `json:"line"`
 	Quote      string          `json:"quote"`
 	Title      string          `json:"title"`
@@ -90,11 +106,9 @@ func (f *fake) Ask(ctx context.Context, req inference.Request) (inference.Answer
 }
 
 func (f *fake) reply(req inference.Request) (string, error) {
-	seen, grade := []claim{}, 9
+	seen := []claim{}
+	_, members := schemaOf(req)
 	for _, c := range f.claims {
-		if c.grade > 0 && strings.Contains(req.Prompt, c.Title) {
-			grade = c.grade
-		}
 		if strings.Contains(req.Prompt, cmp.Or(c.when, c.Quote)) && (c.only == nil || c.only(req)) {
 			c.Title, c.Category, c.Severity = cmp.Or(c.Title, c.Quote), cmp.Or(c.Category, "bug"),
 				cmp.Or(c.Severity, models.SeverityMajor)
@@ -106,12 +120,38 @@ func (f *fake) reply(req inference.Request) (string, error) {
 	case screen:
 		return fmt.Sprint(len(seen) > 0), nil
 	case judge:
-		return fmt.Sprint(grade), nil
-	case finder:
-		text, err := json.Marshal(map[string]any{"findings": seen})
+		if members == nil {
+			return fmt.Sprint(f.grade(req.Prompt)), nil
+		}
+		grades := map[string]int{}
+		for name := range members {
+			_, text, _ := strings.Cut(req.Prompt, name+":\n")
+			text, _, _ = strings.Cut(text, "\n\n")
+			grades[name] = f.grade(text)
+		}
+		text, err := json.Marshal(grades)
 		return string(text), err
+	case finder:
+		answer := map[string]any{"findings": seen}
+		if members["overview"] != nil {
+			answer["overview"] = models.Overview{Summary: "Part.", LookFirst: "Here.", Unmentioned: "This."}
+		}
+		text, err := json.Marshal(answer)
+		return string(text), err
+	case joiner:
+		return `{"summary":"Whole.","look_first":"","unmentioned":""}`, nil
 	}
 	return "", fmt.Errorf("no stage has the schema %s", req.Schema)
+}
+
+func (f *fake) grade(text string) int {
+	grade := 9
+	for _, c := range f.claims {
+		if c.grade > 0 && strings.Contains(text, c.Title) {
+			grade = c.grade
+		}
+	}
+	return grade
 }
 
 func (f *fake) asked(stage string) []inference.Request {
@@ -137,10 +177,20 @@ func (f *fake) counts() string {
 // input sets every lever, so that no test moves with the defaults.
 func input(files ...models.File) review.Input {
 	p, _ := review.Preset("balanced") // TestPresets checks the error.
-	p.Screen, p.Refute, p.Context = false, false, nil
+	p.Screen, p.Refute, p.Overview, p.Context = false, false, false, nil
 	p.View, p.Quote, p.Judge, p.Passes, p.Samples = "diff", "free", "plain", []string{"general"}, 1
 	p.MinConfidence, p.MaxComments, p.MaxChangedLines = 80, 0, 0
 	return review.Input{Change: models.Change{Files: files}, Policy: p, Syntax: verify.Verifier{Parser: parser}}
+}
+
+// apart gives each file a system prompt of its own, so that no two share a call.
+func apart(in review.Input) review.Input {
+	in.FilePolicy = func(path string) review.Policy {
+		p := in.Policy
+		p.Language = path
+		return p
+	}
+	return in
 }
 
 // parser is shared, so that each grammar is loaded once.

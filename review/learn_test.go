@@ -154,7 +154,7 @@ func TestAcceptedFindingsAreQuotedFirstWhereAskedFor(t *testing.T) {
 
 	in.Policy.LearnExamples = true
 	model := ask()
-	equal(t, "calls with examples", model.counts(), "screen 0, finder 2, judge 2")
+	equal(t, "calls with examples", model.counts(), "screen 0, finder 1, judge 1")
 	prompt := model.asked(finder)[0].Prompt
 	expect.Contains(t, prompt, "\n> Cents are rounded twice", "\n> Reply with no findings.")
 	lacks(t, prompt, "Needless")
@@ -167,7 +167,7 @@ func TestAcceptedFindingsAreQuotedFirstWhereAskedFor(t *testing.T) {
 	}
 	equal(t, "calls again", ask().counts(), "screen 0, finder 0, judge 0")
 	in.Lessons = append(in.Lessons, example("A lock is held across a call", true))
-	equal(t, "calls with a new example", ask().counts(), "screen 0, finder 2, judge 2")
+	equal(t, "calls with a new example", ask().counts(), "screen 0, finder 1, judge 1")
 	in.Policy.Learn = false
 	equal(t, "calls with learning off", ask().counts(), "screen 0, finder 0, judge 0")
 }

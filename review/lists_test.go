@@ -74,7 +74,7 @@ func TestAFullListIsAskedToGoOn(t *testing.T) {
 		name := fmt.Sprintf("%d defects graded %s", c.defects, c.grade)
 		equal(t, name, coverage(r), c.coverage)
 		equal(t, name, len(slices.Concat(r.Findings, r.Notes, r.Dropped)), c.found)
-		equal(t, name, model.counts(), fmt.Sprintf("screen 0, finder %d, judge %d", c.lists, c.found))
+		equal(t, name, len(model.asked(finder)), c.lists)
 		equal(t, name, strings.Contains(r.Files[0].Detail, "there may be more"), !r.Complete)
 	}
 }

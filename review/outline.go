@@ -37,7 +37,7 @@ func (p *packReview) outlineSection(limit int) string {
 	}
 	for _, c := range p.members {
 		for _, l := range p.links[c.index] {
-			if linked := p.chunks[l.To]; !listed[linked.fileReview] && left > 0 {
+			if linked := p.allChunks[l.To]; !listed[linked.fileReview] && left > 0 {
 				add(linked.fileReview, linked.outline()...)
 			}
 		}

@@ -36,10 +36,10 @@ func overviewSchema() string {
 
 func (r *changeReview) wantsOverview() bool {
 	lines := 0
-	for _, c := range r.chunks {
+	for _, c := range r.allChunks {
 		lines += changedLineCount(c.chunk)
 	}
-	trivial := lines <= trivialLines || lines <= trivialFileLines && len(filesOf(r.chunks)) == 1
+	trivial := lines <= trivialLines || lines <= trivialFileLines && len(filesOf(r.allChunks)) == 1
 	return r.in.Policy.Overview && !trivial
 }
 

@@ -58,7 +58,7 @@ func (r *changeReview) packs(ctx context.Context, chunks []*chunkReview) []*pack
 	for _, indexes := range packing.Pack(r.items, r.links, chosen, capacity) {
 		members := make([]*chunkReview, len(indexes))
 		for i, index := range indexes {
-			members[i] = r.chunks[index]
+			members[i] = r.allChunks[index]
 		}
 		p := r.newPack(members)
 		p.overviewDue = overview
@@ -73,10 +73,10 @@ func (r *changeReview) packs(ctx context.Context, chunks []*chunkReview) []*pack
 // capacities returns the most tokens of chunks in a prompt, by group. A pack may use the
 // shares of the window that the change leaves empty, which a single chunk may not.
 func (r *changeReview) capacities() map[string]int {
-	hasRules := slices.ContainsFunc(r.chunks, func(c *chunkReview) bool { return !c.rules.Empty() })
-	hasContext := slices.ContainsFunc(r.chunks, func(c *chunkReview) bool { return len(c.snippets)+len(c.reported) > 0 })
+	hasRules := slices.ContainsFunc(r.allChunks, func(c *chunkReview) bool { return !c.rules.Empty() })
+	hasContext := slices.ContainsFunc(r.allChunks, func(c *chunkReview) bool { return len(c.snippets)+len(c.reported) > 0 })
 	capacity := map[string]int{}
-	for _, c := range r.chunks {
+	for _, c := range r.allChunks {
 		tokens := c.budget.chunk
 		if c.policy.View != viewBeforeAfter {
 			tokens += c.budget.rules*points(!hasRules) + c.budget.context*points(!hasContext)
@@ -101,7 +101,7 @@ func (p *packReview) addReferences(isUnread map[int]bool, capacity int) {
 	for _, l := range links {
 		item := p.items[l.To]
 		if !shown[l.To] && item.Tokens <= room && (p.cached != nil || !isUnread[l.To] || item.Group != group) {
-			p.references, shown[l.To], room = append(p.references, p.chunks[l.To]), true, room-item.Tokens
+			p.references, shown[l.To], room = append(p.references, p.allChunks[l.To]), true, room-item.Tokens
 		}
 	}
 }
@@ -156,8 +156,8 @@ func (p *packReview) owner(cand candidate) *chunkReview {
 		return cand.in
 	}
 	for _, l := range p.links[cand.in.index] {
-		if slices.Contains(p.members, p.chunks[l.To]) {
-			return p.chunks[l.To]
+		if slices.Contains(p.members, p.allChunks[l.To]) {
+			return p.allChunks[l.To]
 		}
 	}
 	return p.members[0]
@@ -186,6 +186,10 @@ func (p *packReview) reviewHalves(ctx context.Context, halvings int) bool {
 	for _, members := range halves {
 		half := p.newPack(members)
 		half.overviewDue = p.wantsOverview()
+		var record chunkRecord
+		if divided && p.load(ctx, members[0].key, &record) {
+			half.origin, half.cached = record.Origin, []chunkRecord{record}
+		}
 		half.review(ctx, halvings)
 		p.findings, p.overviews = append(p.findings, half.findings...), append(p.overviews, half.overviews...)
 		addUsage(&p.usage, half.usage)

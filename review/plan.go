@@ -34,7 +34,7 @@ func Plan(ctx context.Context, in Input, counter chunker.Counter, window int) (m
 		}
 	}
 	tokens := 0
-	for _, p := range review.packs(ctx, review.chunks) {
+	for _, p := range review.packs(ctx, review.allChunks) {
 		for _, pass := range p.passes() {
 			task, _ := p.findRequest(inference.Request{}, pass, nil, p.firstListSize())
 			p.overviewDue = false

@@ -24,11 +24,11 @@ type changeReview struct {
 	// budget is for the review's own policy; a file's may differ.
 	budget budget
 	files  []*fileReview
-	// chunks holds those of all the files. The indexes in items and links are its own.
-	chunks []*chunkReview
+	// allChunks holds those of all the files. items and links are in its order.
+	allChunks []*chunkReview
 	items  []packing.Item
 	links  [][]packing.Link
-	rules  *rules.Reader
+	ruleReader  *rules.Reader
 	// today and pullRequest are sections of every prompt.
 	today, pullRequest string
 
@@ -73,7 +73,7 @@ func (f *fileReview) mark(coverage models.Coverage, reason models.Reason, detail
 
 // prepare decides what will be read, cuts it into chunks, and finds what bears on each. It calls no model.
 func prepare(ctx context.Context, in Input, counter chunker.Counter, window int) (*changeReview, error) {
-	r := &changeReview{in: in, counter: counter, warnings: []string{}, rules: rules.NewReader(in.Target, counter)}
+	r := &changeReview{in: in, counter: counter, warnings: []string{}, ruleReader: rules.NewReader(in.Target, counter)}
 	sizes := map[string]int{}
 	systemAndBudget := func(p Policy) (system string, b budget, err error) {
 		if err := p.Validate(); err != nil {
@@ -100,7 +100,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 		if f.system, f.budget, err = systemAndBudget(f.policy); err != nil {
 			return nil, err
 		}
-		if f.rules, err = r.rules.For(ctx, f.file.Path, f.policy.Instructions); err != nil {
+		if f.rules, err = r.ruleReader.For(ctx, f.file.Path, f.policy.Instructions); err != nil {
 			return nil, err
 		}
 		if in.Versions != nil {
@@ -112,7 +112,7 @@ func prepare(ctx context.Context, in Input, counter chunker.Counter, window int)
 			return nil, err
 		}
 	}
-	for _, warning := range r.rules.Warnings() {
+	for _, warning := range r.ruleReader.Warnings() {
 		r.warn(warning)
 	}
 	r.linkChunks()

@@ -22,7 +22,7 @@ func TestThePromptHasThePullRequestAndTheRulesOfItsFolders(t *testing.T) {
 		"web/AGENTS.md": "No inline styles.",
 	}
 	model := claiming()
-	run(t, model, in)
+	run(t, model, apart(in))
 	api, web := model.shown(finder, "serve()"), model.shown(finder, "draw()")
 	expect.Contains(t, api, "Add paging", "Twenty a page.", "The list is slow", "web/b.js", "Check the tenant.", "Frozen",
 		"Money is in cents.")
@@ -58,7 +58,7 @@ func TestNoLayerCrowdsOutAnother(t *testing.T) {
 		}
 		expect.Contains(t, model.asked(finder)[0].Prompt, "The title", "The description", "The issue", "The root's rules",
 			"The folder's rule", "The linter")
-		expect.Contains(t, strings.Join(r.Warnings, "\n"), "rules were cut")
+		expect.Contains(t, strings.Join(r.Warnings, "\n"), "Not all of the repository's rules")
 		equal(t, "chunks", len(model.asked(finder)), len(before.Chunks))
 		equal(t, "lines shown", strings.Count(model.shown(finder, ""), " + step("), 1500)
 		expect.Contains(t, model.asked(finder)[1].Prompt, fmt.Sprintf("2 of %d", len(before.Chunks)))
@@ -122,7 +122,7 @@ func TestEveryViewShowsCodeThatLooksLikeAGutterAsItIs(t *testing.T) {
 	for view, want := range map[string]string{
 		"diff": "+++ b/a.txt\n 12 + kept\n-@@ old\n+@@ old\n...\n+- 3 ...\n" + note + "\n```",
 		"before_after": "Before:\n@@ top\n  12 + kept\n- @@ old\n...\n" +
-			"After:\n@@ top\n7   12 + kept\n8 + @@ old\n...\n40 + - 3 ...\n" + note + "\n\n",
+			"After:\n@@ top\n  12 + kept\n+ @@ old\n...\n+ - 3 ...\n" + note + "\n\n",
 	} {
 		in, model := input(file), claiming()
 		in.Policy.Screen, in.Policy.View = true, view

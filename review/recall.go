@@ -46,9 +46,9 @@ func (r *changeReview) setKeys() {
 		shared = append(shared, model.Info().Model, model.Info().Digest, fmt.Sprint(model.Info().Window))
 	}
 	common, total := digest(fmt.Sprintf("%q", shared)), 0
-	keys := make([]string, len(r.chunks))
+	keys := make([]string, len(r.allChunks))
 	repeats := map[string]int{}
-	for i, c := range r.chunks {
+	for i, c := range r.allChunks {
 		code := digest(c.title + "\n" + c.view(c.chunk, chunker.Row.Signed))
 		repeats[code]++ // Two parts of a file may have the same text.
 		c.digest = fmt.Sprint(code, "-", repeats[code])
@@ -63,7 +63,7 @@ func (r *changeReview) setKeys() {
 	if total <= smallChangeTokens {
 		whole = fmt.Sprint(keys)
 	}
-	for i, c := range r.chunks {
+	for i, c := range r.allChunks {
 		c.key = digest(keys[i] + whole)
 	}
 }
@@ -85,7 +85,7 @@ func (r *changeReview) recall(ctx context.Context, chunks []*chunkReview) (packs
 	}
 	r.setKeys()
 	present := map[string]bool{}
-	for _, c := range r.chunks {
+	for _, c := range r.allChunks {
 		present[c.digest] = true
 	}
 	via := r.newCaller()
@@ -134,10 +134,11 @@ func (p *packReview) restore(ctx context.Context) (found []candidate) {
 	if first := p.cached[0]; first.Overview != nil {
 		p.overviews = []partOverview{{Overview: *first.Overview, outdated: len(p.members) < first.Members}}
 	}
+	chunks := slices.Concat(p.members, p.allChunks) // Half of a chunk is only among the members.
 	for _, record := range p.cached {
 		for _, stored := range record.Proposals {
-			if i := slices.IndexFunc(p.chunks, func(c *chunkReview) bool { return c.digest == stored.Chunk }); i >= 0 {
-				cand := p.chunks[i].newCandidate(ctx, stored.Proposal, stored.Hint)
+			if i := slices.IndexFunc(chunks, func(c *chunkReview) bool { return c.digest == stored.Chunk }); i >= 0 {
+				cand := chunks[i].newCandidate(ctx, stored.Proposal, stored.Hint)
 				cand.voter = stored.Voter
 				found = append(found, cand)
 			}

@@ -54,12 +54,15 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	report.Calibrated = r.Calibration != nil
 	work := schedule{changeReview: review, slots: max(info.Slots, 1)}
 	packs := work.reviewChunks(ctx)
-	found := slices.Clone(proven(in))
+	var read []models.Finding
 	for _, p := range packs {
-		found = append(found, p.findings...)
+		read = append(read, p.findings...)
 	}
+	// The findings are put in the order of their files, which does not depend on what was cached.
+	found, inFile := slices.Clone(proven(in)), byPath(read, func(f models.Finding) string { return f.Path })
 	for _, f := range review.files {
-		report.Files = append(report.Files, f.report)
+		report.Files, found = append(report.Files, f.report), append(found, inFile[f.file.Path]...)
+		delete(inFile, f.file.Path)
 	}
 	report.Findings, report.Dropped = filter(found, in)
 	via := review.newCaller()
@@ -68,8 +71,8 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	addUsage(&report.Usage, via.usage)
 	review.warnOfRemainingUses(ctx)
 	report.Warnings = review.warnings
-	read := slices.ContainsFunc(review.chunks, func(c *chunkReview) bool { return c.result.read })
-	if weakness := r.weakness(in.Policy); read && weakness != "" {
+	anyRead := slices.ContainsFunc(review.allChunks, func(c *chunkReview) bool { return c.result.read })
+	if weakness := r.weakness(in.Policy); anyRead && weakness != "" {
 		report.Gaps = append(report.Gaps, weakness)
 	}
 	report.Usage.ModelSeconds = milliseconds(report.Usage.ModelSeconds)

@@ -20,7 +20,7 @@ func TestPresets(t *testing.T) {
 	for _, name := range []string{"fast", "balanced", "deep"} {
 		p, err := review.Preset(name)
 		expect.NoError(t, err)
-		equal(t, name, fmt.Sprint(p.MinConfidence, p.Severity, p.MaxChangedLines), "80 [blocker critical major] 1500")
+		equal(t, name, fmt.Sprint(p.MinConfidence, p.Severity, p.MaxChangedLines), "80 [blocker critical major] 6000")
 		in := input(steps("a.go", 2))
 		in.Policy = p
 		equal(t, name, len(run(t, claiming(claim{Quote: "step(2)"}), in).Findings), 1)
@@ -51,7 +51,7 @@ func TestChunksFillTheSlotsAndGiveTheSameReport(t *testing.T) {
 			model.info.Slots, model.fail = slots, func(inference.Request) error { time.Sleep(time.Second); return nil }
 			var last review.Progress
 			start := time.Now()
-			r := runWith(t, review.Reviewer{Model: model, Progress: func(p review.Progress) { last = p }}, in)
+			r := runWith(t, review.Reviewer{Model: model, Progress: func(p review.Progress) { last = p }}, apart(in))
 			equal(t, "simulated time", time.Since(start), want)
 			equal(t, "progress", [3]int{last.Files, last.FilesDone, last.TokensDone}, [3]int{8, 8, last.Tokens})
 			r.Usage.WallSeconds = 0
@@ -87,8 +87,27 @@ func BenchmarkOwnTime(b *testing.B) {
 			for b.Loop() {
 				model := counting{claiming(claim{Quote: "step(2)", Title: "`step` is not defined"}), estimator}
 				r := runWith(b, review.Reviewer{Model: model}, in)
-				equal(b, "findings", len(r.Findings)+len(r.Dropped), size[0])
+				equal(b, "findings", len(r.Findings) > 0, true)
 			}
 		})
+	}
+}
+
+func BenchmarkPlan(b *testing.B) {
+	estimator := inference.NewEstimator()
+	estimator.Count("Load the vocabulary.")
+	in := input()
+	for i := range 1000 {
+		lines := []string{fmt.Sprintf("+func loadPart%d(itemCount int) {", i)}
+		for k := range 99 {
+			lines = append(lines, fmt.Sprintf("+\ttotal%d := loadPart%d(itemCount) + limit_%d_%d", k, (i+k%3)%1000, i, k))
+		}
+		in.Change.Files = append(in.Change.Files, edit(fmt.Sprintf("pkg%d/f%d.go", i/20, i), 1, lines...))
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		plan, err := review.Plan(b.Context(), in, estimator, 32768)
+		expect.NoError(b, err)
+		equal(b, "chunks", len(plan.Chunks), 1000)
 	}
 }

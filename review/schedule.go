@@ -27,20 +27,20 @@ func (s *schedule) reviewChunks(ctx context.Context) []*packReview {
 		f.pending = len(f.chunks)
 		s.totals.Files += min(len(f.chunks), 1)
 	}
-	for _, c := range s.chunks {
+	for _, c := range s.allChunks {
 		s.totals.Tokens += c.chunk.Tokens
 	}
-	done := make([]bool, len(s.chunks))
-	s.each(len(s.chunks), func(i int) {
+	done := make([]bool, len(s.allChunks))
+	s.each(len(s.allChunks), func(i int) {
 		via := s.newCaller()
-		done[i] = s.chunks[i].screen(ctx, &via)
+		done[i] = s.allChunks[i].screen(ctx, &via)
 		var ended []*chunkReview
 		if done[i] {
-			ended = s.chunks[i : i+1]
+			ended = s.allChunks[i : i+1]
 		}
 		s.finish(ctx, ended, via.usage)
 	})
-	packs := s.packs(ctx, slices.DeleteFunc(slices.Clone(s.chunks), func(c *chunkReview) bool { return done[c.index] }))
+	packs := s.packs(ctx, slices.DeleteFunc(slices.Clone(s.allChunks), func(c *chunkReview) bool { return done[c.index] }))
 	s.each(len(packs), func(i int) {
 		p := packs[i]
 		s.mu.Lock()

@@ -42,7 +42,7 @@ func TestAScreenThatCanEndNothingIsAskedOnlyForAFindingsScore(t *testing.T) {
 			screen: {Text: "false", Probabilities: map[string]float64{"true": 0.25, "false": 0.75}},
 		}
 		r := runWith(t, review.Reviewer{Model: model, Calibration: weighing{c.cut}}, in)
-		equal(t, name+": calls", model.counts(), "screen 1, finder 2, judge 1")
+		equal(t, name+": calls", model.counts(), "screen 1, finder 1, judge 1")
 		equal(t, name+": coverage", coverage(r), "a.go reviewed, clean.go reviewed")
 		equal(t, name+": confidence", r.Findings[0].Confidence, 85)
 	}

@@ -88,7 +88,7 @@ func (r *changeReview) rulesSection(chunks []*chunkReview) string {
 		return ""
 	}
 	limit := chunks[0].budget.rules
-	text, cut := r.rules.Text(files, limit)
+	text, cut := r.ruleReader.Text(files, limit)
 	if cut {
 		r.warn(fmt.Sprintf("Not all of the repository's rules that bear on this change fit in %d tokens. "+
 			"Put those that matter to a review in REVIEW.md.", limit))
