@@ -83,7 +83,7 @@ func (c Chunk) Rows() []Row {
 	return append(rows, c.display.notesOn(c.Hunks)...)
 }
 
-// Text returns the chunk as the model sees it, in valid UTF-8:
+// Text returns the chunk in valid UTF-8, with the number of each line of the new file:
 //
 //	@@ func Total(items []Item) int {
 //	46   context

@@ -6,8 +6,9 @@
 //
 // A file stays in one chunk if it can. With a [Source], each change comes with
 // its enclosing function or, failing that, ten lines on either side. Over
-// budget, the context shrinks first; then the file is cut between hunks, and
-// last of all inside one, where removed lines stay with their replacements.
+// budget or [Options.ExtraContext], the context shrinks first. A file that is still
+// over budget is cut between hunks, and last of all inside one,
+// where removed lines stay with their replacements.
 //
 // Later versions may add fields to any struct, so name the fields in a literal.
 // They add no method to an interface.

@@ -182,7 +182,7 @@ type PlannedFile struct {
 	Added []int `json:"added"`
 }
 
-// A PlannedChunk is one piece of a file, as the model would see it.
+// A PlannedChunk is one piece of a file. A PlannedCall holds one or more.
 type PlannedChunk struct {
 	Path   string `json:"path"`
 	Tokens int    `json:"tokens"`

@@ -3,17 +3,19 @@
 // [Reviewer.Review] (review.go) takes an [Input] (input.go) and its [Policy] (policy.go)
 // through these stages. [Plan] (plan.go) stops after the first, and so needs no model.
 //
-//	prepare   prepare.go   select files within the size limits (limit.go, deleted.go), and cut them into chunks
-//	schedule  schedule.go  review the chunks side by side, and report progress
-//
-// Each chunk then goes through the next stages, in the order that chunk.go gives:
-//
+//	prepare   prepare.go   select files within the size limits (limit.go, deleted.go), cut them into chunks,
+//	                       link those that belong together (chunk.go), and gather their context (context.go)
 //	screen    screen.go    one token says whether a short chunk is worth a closer look
-//	find      find.go      the model lists defects, once for each pass and sample
+//	recall    recall.go    take the findings of unchanged chunks from the cache
+//	pack      pack.go      put the other chunks into as few prompts as will hold them
+//
+// Each pack then goes through the next stages. schedule.go runs packs side by side, and reports progress.
+//
+//	find      find.go      the model lists defects, once for each pass and sample, and gives an overview (overview.go)
 //	anchor    propose.go   Go reads each list, finds the lines that a finding quotes, and checks its suggestion
 //	refute    refute.go    Go drops what CI already reports, or the code disproves
 //	vote      vote.go      a finding needs half of the samples
-//	judge     judge.go     a separate call scores each finding that is left
+//	judge     judge.go     further calls score the findings that are left, with what they depend on (claim.go)
 //
 // The last stages see the findings of the whole change:
 //
@@ -27,8 +29,8 @@
 // pass its report to [Reviewer.Recheck], and that result to [Conclude].
 //
 // The prompts' words are in the folder prompts. prompt.go lays a prompt out, from the parts in
-// sections.go and within the shares of budget.go. The task comes last, so that a model server's
-// prefix cache pays for each chunk once. Answers are kept between reviews by cache.go.
+// sections.go and outline.go, within the shares of budget.go. The task comes last, so that a model server's
+// prefix cache pays for each pack once. Answers are kept between reviews by cache.go.
 //
 // Later versions may add fields to any struct, so name the fields in a literal.
 // They add no method to an interface.
