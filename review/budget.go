@@ -18,7 +18,7 @@ const (
 	minChunkTokens = 128
 	// A chunk of code may spend minExtraContext tokens, and one more for every extraContextShare
 	// of its own, on context beyond three lines.
-	minExtraContext, extraContextShare = 100, 8
+	minExtraContext, extraContextShare = 350, 4
 	// cutMark ends a text that was cut short to fit.
 	cutMark = " [cut]"
 )

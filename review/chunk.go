@@ -50,7 +50,7 @@ func (r *changeReview) linkChunks() {
 		}
 		// Files share a prompt only if their policies would ask the model in the same way.
 		group := digest(fmt.Sprint(f.system, f.examples, Levers(f.policy)))
-		
+
 		heading := r.counter.Count(f.title + ":\n\n")
 		for _, c := range f.chunks {
 			c.index = len(r.allChunks)

@@ -162,7 +162,8 @@ func (p *packReview) nameFile(cand *candidate) string {
 func withoutRepeats(proposed, earlier []candidate) []candidate {
 	return slices.DeleteFunc(proposed, func(cand candidate) bool {
 		return slices.ContainsFunc(earlier, func(e candidate) bool {
-			together := distance(cand.Finding, e.Finding) == 0 || cand.Path == e.Path && !placed(cand.Finding) && !placed(e.Finding)
+			together := distance(cand.Finding, e.Finding) == 0 ||
+				cand.Path == e.Path && !placed(cand.Finding) && !placed(e.Finding)
 			return together && cand.Reason == e.Reason && cand.Severity == e.Severity && sameClaim(cand.Finding, e.Finding)
 		})
 	})

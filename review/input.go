@@ -15,9 +15,6 @@ type Input struct {
 	Policy Policy
 	// Repository is a stable name for where the change is from. Cached answers are used only under the same name.
 	Repository string
-	// Subjects holds, by path, the subjects of the commits that touched a file. Unless it is nil, a file is reviewed
-	// under these in place of the change's title and description, so that a new commit outdates only its own files.
-	Subjects map[string][]string
 	// Messages holds, by path, the messages of the change's commits that touched a file, the oldest first.
 	Messages map[string][]string
 	// TitleFromCommits is true if the change's title and description were only made up from its commits. They are then

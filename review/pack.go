@@ -74,7 +74,10 @@ func (r *changeReview) packs(ctx context.Context, chunks []*chunkReview) []*pack
 // shares of the window that the change leaves empty, which a single chunk may not.
 func (r *changeReview) capacities() map[string]int {
 	hasRules := slices.ContainsFunc(r.allChunks, func(c *chunkReview) bool { return !c.rules.Empty() })
-	hasContext := slices.ContainsFunc(r.allChunks, func(c *chunkReview) bool { return len(c.snippets)+len(c.reported) > 0 })
+	hasContext := slices.ContainsFunc(
+		r.allChunks,
+		func(c *chunkReview) bool { return len(c.snippets)+len(c.reported) > 0 },
+	)
 	capacity := map[string]int{}
 	for _, c := range r.allChunks {
 		tokens := c.budget.chunk

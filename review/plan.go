@@ -17,7 +17,7 @@ func Plan(ctx context.Context, in Input, counter chunker.Counter, window int) (m
 		return models.Plan{}, err
 	}
 	plan := models.Plan{
-		Schema: models.SchemaVersion, Kind: "plan", Budget: review.budget.chunk, 
+		Schema: models.SchemaVersion, Kind: "plan", Budget: review.budget.chunk,
 		Files: []models.PlannedFile{}, Chunks: []models.PlannedChunk{}, Calls: []models.PlannedCall{},
 	}
 	var files []models.FileReport

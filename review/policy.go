@@ -90,8 +90,8 @@ func Preset(name string) (Policy, error) {
 		Context: []models.Relation{
 			models.RelationCallers, models.RelationUses, models.RelationADRs, models.RelationDefinitions,
 		},
-		Refute:  true,
-		Judge:   judgePlain,
+		Refute: true,
+		Judge:  judgePlain,
 	}
 	switch name {
 	case "balanced":

@@ -25,10 +25,10 @@ type changeReview struct {
 	budget budget
 	files  []*fileReview
 	// allChunks holds those of all the files. items and links are in its order.
-	allChunks []*chunkReview
-	items  []packing.Item
-	links  [][]packing.Link
-	ruleReader  *rules.Reader
+	allChunks  []*chunkReview
+	items      []packing.Item
+	links      [][]packing.Link
+	ruleReader *rules.Reader
 	// today and pullRequest are sections of every prompt.
 	today, pullRequest string
 
@@ -50,8 +50,8 @@ type fileReview struct {
 	// original is as the change has it. selected has all the lines that should be read, and file those
 	// within the size limits.
 	original, selected, file models.File
-	policy         Policy
-	report         models.FileReport
+	policy                   Policy
+	report                   models.FileReport
 
 	// The rest is set only if the file is to be read. These are the parts of its prompts.
 	system, examples, title string

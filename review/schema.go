@@ -34,9 +34,14 @@ func findingsSchema(chunks []*chunkReview, p Policy, most int, overview bool) js
 		finding = append(finding, member{"path", enum(paths)})
 	}
 	finding = append(finding, []member{
-		{"line", `{"type":"integer"}`}, {"quote", quote}, {"title", textSchema(maxTitle)}, {"needs", textSchema(maxNeeds)},
-		{"fix", textSchema(maxFix)}, {"suggestion", textSchema(maxSuggestion)},
-		{"category", enum(p.Categories)}, {"severity", enum(models.Severities())},
+		{"line", `{"type":"integer"}`},
+		{"quote", quote},
+		{"title", textSchema(maxTitle)},
+		{"needs", textSchema(maxNeeds)},
+		{"fix", textSchema(maxFix)},
+		{"suggestion", textSchema(maxSuggestion)},
+		{"category", enum(p.Categories)},
+		{"severity", enum(models.Severities())},
 	}...)
 	answer := []member{{"findings", fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, most, object(finding...))}}
 	if overview { // It comes last, so that it cannot sway the findings.

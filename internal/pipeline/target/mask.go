@@ -71,7 +71,6 @@ func (t *Target) mask() {
 		*text = m.Mask(*text)
 	}
 	change.Files = m.MaskFiles(change.Files)
-	m.MaskAll(&t.Input.Subjects)
 	masked := map[string]string{} // One message may be that of thousands of files.
 	for _, messages := range t.Input.Messages {
 		for i, message := range messages {

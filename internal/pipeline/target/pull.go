@@ -66,7 +66,6 @@ func (o pullOpener) open(ctx context.Context) (*Target, error) {
 	t.Driver = o.driver
 	t.remote = remote
 	t.Input.Change.Title, t.Input.Change.Description = pr.Title, pr.Body
-	t.Input.Subjects = nil
 	t.Input.TitleFromCommits = false
 	t.Input.Repository = fmt.Sprintf("%s %s/%s %s", o.driver.Kind, pr.Ref.Owner, pr.Ref.Repo, o.driver.RepositoryURL(pr))
 	t.Subject = config.Subject{Author: pr.Author, Labels: pr.Labels, Newcomer: newcomer(ctx, o.client, pr)}

@@ -46,7 +46,6 @@ func TestPullRequest(t *testing.T) {
 		expect.Equal(t, "head", target.PullRequest.HeadSHA, pr.Head())
 		expect.Equal(t, "text", []string{change.Title, change.Description, change.Issue},
 			[]string{"Count on", "Fixes #1", "Counting stops\nIt stops at one."})
-		expect.Equal(t, "no subjects in place of the text", target.Input.Subjects == nil, true)
 		expect.Equal(t, "the title is the commits'", target.Input.TitleFromCommits, false)
 		expect.Equal(t, "messages", len(target.Input.Messages["a.go"]), 1)
 		named := strings.Contains(target.Input.Repository, target.PullRequest.Ref.Repo+" http")

@@ -175,13 +175,6 @@ func fromRepo(
 	if in.Messages, err = messagesByPath(ctx, diff, change.Files); err != nil {
 		return nil, err
 	}
-	in.Subjects = map[string][]string{}
-	for path, messages := range in.Messages {
-		for _, message := range messages {
-			subject, _, _ := strings.Cut(message, "\n")
-			in.Subjects[path] = append(in.Subjects[path], subject)
-		}
-	}
 	if in.Repository, err = repo.CommonDir(ctx); err != nil {
 		return nil, err
 	}
