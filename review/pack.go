@@ -109,13 +109,14 @@ func (p *packReview) addReferences(isUnread map[int]bool, capacity int) {
 	}
 }
 
-// review runs the finder and the judge, and sets the members' results. If the pack is too long
-// for the model, it reviews each half instead.
+// review runs the finder and the judge, and sets the members' results. If the pack is too long for
+// the model, or the model gives no usable answer on several chunks at once, it reviews each half instead.
 func (p *packReview) review(ctx context.Context, halvings int) {
 	result := chunkResult{err: ctx.Err()}
 	if result.err == nil {
 		found, err := p.candidates(ctx)
-		if errors.Is(err, inference.ErrOverflow) && p.reviewHalves(ctx, halvings) {
+		confused := errors.Is(err, inference.ErrBadAnswer) && len(found) == 0 && len(p.shown()) > 1
+		if (confused || errors.Is(err, inference.ErrOverflow)) && p.reviewHalves(ctx, halvings) {
 			return
 		}
 		result = chunkResult{read: err == nil || len(found) > 0, examined: true, err: err}

@@ -124,17 +124,19 @@ func TestASmallChangeIsReadWholeAgainAfterAPush(t *testing.T) {
 	}
 }
 
-func TestAPackThatOverflowsIsDividedBetweenItsFiles(t *testing.T) {
-	model := claiming(claim{Quote: "pay(x)"})
-	model.fail = func(req inference.Request) error {
-		if strings.Count(req.Prompt, "\nFile ") > 1 {
-			return inference.ErrOverflow
+func TestAPackThatIsTooMuchForTheModelIsDividedBetweenItsFiles(t *testing.T) {
+	for _, fault := range []error{inference.ErrOverflow, inference.ErrBadAnswer} {
+		model := claiming(claim{Quote: "pay(x)"})
+		model.fail = func(req inference.Request) error {
+			if strings.Count(req.Prompt, "\nFile ") > 1 {
+				return fault
+			}
+			return nil
 		}
-		return nil
+		in := input(steps("a.go", 1), steps("b.go", 1), steps("c.go", 1), steps("d.go", 1), edit("e.go", 1, "+pay(x)"))
+		r := run(t, model, in)
+		equal(t, fault.Error(), fmt.Sprint(r.Complete, " ", placements(r)), "true e.go:1")
 	}
-	in := input(steps("a.go", 1), steps("b.go", 1), steps("c.go", 1), steps("d.go", 1), edit("e.go", 1, "+pay(x)"))
-	r := run(t, model, in)
-	equal(t, "outcome", fmt.Sprint(r.Complete, " ", placements(r)), "true e.go:1")
 }
 
 func TestClaimsShareTwoCallsAndKeepTheirOwnGrades(t *testing.T) {
