@@ -18,8 +18,9 @@ type behaviour struct {
 	// results is true if a statement that returns a result changed, and computed if one changed that assigns to a
 	// variable which is returned. newlyEmpty is true if the result may now be nil or the like, and could not before.
 	results, computed, newlyEmpty bool
-	// errors is true if what it raises, catches or returns as an error changed, and newlyFails if it had no errors.
-	errors, newlyFails bool
+	// errors is true if what it raises, catches or returns as an error changed. newlyFails is true if it had no errors,
+	// and neverFails if it has none now.
+	errors, newlyFails, neverFails bool
 	// lostErrors names the errors that no longer come out of it.
 	lostErrors []string
 }
@@ -44,6 +45,7 @@ func compareBehaviour(old, now definition, lines []models.Line) (b behaviour) {
 	isError := func(e exit) bool { return e.fails && !e.catches }
 	b.newlyEmpty = b.results && mayBeEmpty(after) && !mayBeEmpty(before)
 	b.newlyFails = slices.ContainsFunc(after, isError) && !slices.ContainsFunc(before, isError)
+	b.neverFails = slices.ContainsFunc(before, isError) && !slices.ContainsFunc(after, isError)
 	for _, e := range lost {
 		b.lostErrors = append(b.lostErrors, errorNames(e, isError(e), after)...)
 	}
@@ -97,21 +99,24 @@ func errorNames(e exit, applies bool, others []exit) []string {
 	})
 }
 
-// testsError matches Go code that tells one error from another.
-var testsError = regexp.MustCompile(`\.(?:Is|As)\w*\(|[eE]rr [!=]= (?:[^n]|n[^i])|[eE]rr\.\(`)
+// testsError matches Go code that does more with an error than give up: it tells one from another, or acts on success.
+var testsError = regexp.MustCompile(`\.(?:Is|As)\w*\(|[eE]rr [!=]= (?:[^n]|n[^i])|[eE]rr\.\(|(?:[eE]rr|\)) == nil`)
 
 // weigh says how likely the new behaviour is to break a use, and why. It returns 0 if the use could not notice it.
 func (b behaviour) weigh(at site) (weight float64, what string) {
 	const result, errors = "whose result changed", "whose errors changed"
 	handling := at.text()
+	reacts := len(at.handlers) > 0 || testsError.MatchString(handling)
 	switch {
 	case slices.ContainsFunc(b.lostErrors, func(name string) bool { return indexWord(handling, name) >= 0 }):
 		return 0.9, errors
 	case b.newlyEmpty && at.used && !at.checked:
 		return 0.85, "which may now return nothing"
+	case b.neverFails && reacts:
+		return 0.7, "which no longer reports an error"
 	case b.value:
 		return 0.5, "whose value changed"
-	case b.errors && (len(at.handlers) > 0 || testsError.MatchString(handling)):
+	case b.errors && reacts:
 		return 0.65, errors
 	case b.newlyFails && !at.checked:
 		return 0.6, "which may now fail"

@@ -26,6 +26,14 @@ func TestCallersOfChangedBehaviour(t *testing.T) {
 			"b.go": "package a\n\nfunc f() {\n\t_, err := LoadUser()\n\tif err == ErrGone {\n\t\tmake()\n\t}\n}\n",
 			"c.go": "package a\n\nfunc g() error {\n\tu, err := LoadUser()\n\tif err != nil {\n\t\treturn err\n\t}\n}\n",
 		}, []string{"b.go: _, err := LoadUser()\nif err == ErrGone {\n\tmake()"}},
+		"Go function that no longer fails": {files{
+			"a.go": "package a\n\nfunc checkAll() error {\n\treturn «probe()→nil»\n}\n",
+			"b.go": "package a\n\nfunc f() {\n\tif checkAll() == nil {\n\t\tallow()\n\t}\n}\n",
+		}, []string{"! b.go: if checkAll() == nil {\n\tallow()"}},
+		"parameters in another order": {files{
+			"a.py": "def move_to(«a, b→b, a»):\n    pass\n",
+			"b.py": "move_to(x, y)\n",
+		}, []string{"! b.py: move_to(x, y)"}},
 		"unit of a result, code before tests": {files{
 			"t.ts":      "export const waitTime = (n) => «n→n * 1000»\n",
 			"a.test.ts": "expect(waitTime(1)).toBe(1)\n",
@@ -71,6 +79,10 @@ func TestDefinitionsNeedAReason(t *testing.T) {
 			"a.go": "package a\n\nfunc f() {\n«→\tsaveAll()\n\tlogAll()\n»}\n",
 			"b.go": "package a\n\nfunc saveAll() error { return write() }\n\nfunc logAll() { print() }\n",
 		}, []string{"b.go: func saveAll() error { return write() }"}},
+		"field with a lock": {files{
+			"a.go": "package a\n\nfunc f(c *Conn) {\n«→\tc.lastSeen = c.peerName\n»}\n",
+			"b.go": "package a\n\ntype Conn struct {\n\tpeerName int\n\t// mu guards the rest.\n\tmu Mutex\n\tlastSeen int\n}\n",
+		}, []string{"b.go: type Conn struct {\n\t…\n\t// mu guards the rest.\n\t…\n\tlastSeen int"}},
 		"called so before":    {files{"a.py": "x = find_user(«a→b»).email\n", "b.py": lib}, nil},
 		"called so nearby":    {files{"a.py": "x = find_user(a).id\n«→y = find_user(b).id\n»", "b.py": lib}, nil},
 		"shown in the change": {files{"a.py": "«→x = find_user(a).id\n»", "b.py": "«→" + lib + "»"}, nil},

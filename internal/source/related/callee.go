@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"sotto/internal/source/codeline"
 	"sotto/internal/source/syntax"
 	"sotto/models"
 )
@@ -66,7 +67,8 @@ func (c callee) snippet(u use) models.Snippet {
 	lines := numbersOf(u.Lines, maxCallLines+1)
 	weight, what := c.weighSignature(u)
 	isRecursion := slices.ContainsFunc(c.now, func(d definition) bool { return d.in == u.in && d.Holds(u.First) })
-	if c.old.differs() && !isRecursion && c.old.Takes(u.Arguments) {
+	isAnnotation := c.old.Constructor && !u.Call
+	if c.old.differs() && !isRecursion && !isAnnotation && c.old.Takes(u.Arguments) {
 		at := u.site()
 		if w, why := c.old.weigh(at); w > weight {
 			weight, what, lines = w, why, at.lines(c.old.errors || c.old.newlyEmpty)
@@ -86,6 +88,14 @@ func (c callee) snippet(u use) models.Snippet {
 // defaultValue matches a parameter's default in a signature, whose tokens have spaces between them.
 var defaultValue = regexp.MustCompile(` = (?:\([^()]*\)|\[[^\]]*\]|\{[^{}]*\}|"[^"]*"|[^,()}])+`)
 
+func withoutDefaults(signature string) string {
+	return codeline.Squeeze(defaultValue.ReplaceAllString(signature, ""))
+}
+
+func sortedWords(signature string) string {
+	return strings.Join(slices.Sorted(slices.Values(splitWords(signature))), " ")
+}
+
 // weighSignature says how likely the new signature, or the lack of one, is to break a use, and why.
 func (c callee) weighSignature(u use) (weight float64, what string) {
 	differsOnly := func(form func(string) string) bool {
@@ -104,8 +114,10 @@ func (c callee) weighSignature(u use) (weight float64, what string) {
 		return 0.55, "whose value changed"
 	case !c.old.HasParameters, c.isExtended():
 		return 0.3, "whose signature changed"
-	case !differsOnly(func(s string) string { return strings.ReplaceAll(defaultValue.ReplaceAllString(s, ""), " ", "") }):
-		return 0.65, "whose signature changed"
+	case !differsOnly(withoutDefaults) && differsOnly(sortedWords):
+		return 0.8, "whose parameters changed places"
+	case !differsOnly(withoutDefaults):
+		return 0.5, "whose signature changed"
 	case u.Arguments < c.old.MaxArguments:
 		return 0.75, "whose default changed"
 	default:

@@ -11,7 +11,7 @@ import (
 
 const (
 	maxCommentLines, maxDocLines = 40, 3
-	shortBodyLines, maxBodyLines = 6, 12
+	openingLines, maxBodyLines   = 6, 12
 )
 
 // condition matches a line that chooses whether the next one runs.
@@ -38,6 +38,8 @@ func (s *source) definitions(name string) (found []definition) {
 	}
 	return found
 }
+
+func (d definition) fullName() string { return strings.TrimPrefix(d.Owner+"."+d.Name, ".") }
 
 // identity is the same for two definitions of one file that callers cannot tell apart.
 func (d definition) identity() [3]string { return [3]string{d.Owner, d.Name, d.Signature} }
@@ -71,9 +73,7 @@ func (d definition) comment() []int {
 			lines.Last = lines.First + strings.Count(docstring, "\n")
 		}
 	}
-	return slices.DeleteFunc(numbersOf(lines, maxCommentLines), func(n int) bool {
-		return strings.Trim(d.in.line(n), " \t/*#-=\"'") == ""
-	})
+	return slices.DeleteFunc(numbersOf(lines, maxCommentLines), func(n int) bool { return !hasText(d.in.line(n)) })
 }
 
 // summary returns what a caller has to know of d: the start of its comment, its signature, and the lines that return
@@ -88,8 +88,11 @@ func (d definition) summary() string {
 		body.First = comment[len(comment)-1] + 1
 	}
 	exits := d.exits()
-	if body.Last-body.First < shortBodyLines || len(exits) == 0 {
-		return d.in.pick(append(lines, numbersOf(body, 2*shortBodyLines)...), len(lines)+shortBodyLines)
+	if count(d.in.textOf(body), hasText) <= maxBodyLines {
+		return d.in.pick(append(lines, numbersOf(body, maxCommentLines)...), limit+1)
+	}
+	if len(exits) == 0 {
+		return d.in.pick(append(lines, numbersOf(body, 2*openingLines)...), len(lines)+openingLines)
 	}
 	seen := map[string]bool{}
 	for _, e := range exits {

@@ -12,19 +12,19 @@ import (
 // nearbyLines is how far from a new call an old one of the same form is taken to show how it is done.
 const nearbyLines = 15
 
-// definitions returns the definitions of what the change newly calls, and does not show.
+// definitions returns the definitions of the functions and fields that the change newly uses, and does not show.
 func (s *search) definitions(ctx context.Context) ([]candidate, error) {
-	var calls []use
+	var calls, fields []use
 	for f := range s.changedFiles(func(f models.File) bool { return languageOf(f.Path) != nil && len(f.Added()) > 0 }) {
 		in, err := s.read(ctx, f.Path)
 		if err != nil {
 			return nil, err
 		}
-		calls = append(calls, s.newCalls(in, f)...)
+		calls, fields = append(calls, s.newCalls(in, f)...), append(fields, s.newFields(in, f)...)
 	}
-	calls = calls[:min(len(calls), maxNames)]
+	calls, fields = calls[:min(len(calls), maxNames)], fields[:min(len(fields), maxNames/3)]
 	var queries []query
-	for _, u := range calls {
+	for _, u := range slices.Concat(calls, fields) {
 		queries = append(queries, query{u.in.lang, u.Name})
 	}
 	if err := s.scan(ctx, queries); err != nil {
@@ -42,6 +42,13 @@ func (s *search) definitions(ctx context.Context) ([]candidate, error) {
 			at := cause{u.in.path, u.Name, []lineID{{models.LineAdded, u.First}}}
 			found = append(found, candidate{u.definitionSnippet(d, len(occurrences.uses)), d.NameLine, at})
 		}
+	}
+	for i, u := range fields {
+		declared, err := s.fieldContract(ctx, u, s.share(len(fields)-i))
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, declared...)
 	}
 	return found, nil
 }
@@ -87,9 +94,10 @@ var contract = regexp.MustCompile(`(?i)\b(?:must|callers?|never|only|not (?:be|s
 
 // definitionSnippet returns the summary of what a new call refers to, weighed by the reason there is to doubt the call.
 func (u use) definitionSnippet(d definition, uses int) models.Snippet {
-	const manyUses, longText = 50, 500
+	const manyUses, longText = 50, 600
 	at, exits := u.site(), d.exits()
 	has := func(is func(exit) bool) bool { return slices.ContainsFunc(exits, is) }
+	hasResult := has(func(e exit) bool { return !e.fails && !e.bare })
 	weight, what := 0.2, ""
 	switch {
 	case !d.Takes(u.Arguments) && d.First == d.SignatureLines.First: // A decorator may change the parameters.
@@ -102,7 +110,7 @@ func (u use) definitionSnippet(d definition, uses int) models.Snippet {
 		weight = 0.55
 	case len(at.handlers) == 0 && has(func(e exit) bool { return e.raises }):
 		weight = 0.5
-	case at.used && d.Kind == syntax.KindFunction:
+	case at.used && hasResult:
 		weight = 0.45
 	}
 	text := d.summary()
@@ -110,12 +118,12 @@ func (u use) definitionSnippet(d definition, uses int) models.Snippet {
 		weight *= 0.5
 	}
 	if uses > manyUses && weight < weightConcrete { // What is called everywhere seldom surprises.
-		weight *= 0.8
+		weight *= 0.7
 	}
 	if len(text) > longText && weight < weightConcrete {
 		weight *= 0.85
 	}
-	return models.Snippet{Path: d.in.path, Text: text, Reason: "defines " + d.Name + what, Weight: weight}
+	return models.Snippet{Path: d.in.path, Text: text, Reason: "defines " + d.fullName() + what, Weight: weight}
 }
 
 // target returns the definition that a call refers to, if the call is linked to one more strongly than to any
@@ -143,5 +151,8 @@ func (u use) target(defined []definition, uses int, more bool) (definition, bool
 	}
 	closest = callable(closest)
 	i := slices.IndexFunc(closest, func(d definition) bool { return d.Takes(u.Arguments) })
-	return closest[max(i, 0)], true
+	isMistaken := i < 0 && slices.ContainsFunc(defined, func(d definition) bool {
+		return d.HasParameters && d.Takes(u.Arguments) && isAnother(d) && u.linkTo(d) > linkImpossible
+	})
+	return closest[max(i, 0)], !isMistaken
 }

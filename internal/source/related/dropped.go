@@ -22,6 +22,9 @@ const (
 	kindField    = "field"
 )
 
+// maxExaminedLines is how many of a file's changed lines are examined for dropped names.
+const maxExaminedLines = 1000
+
 // A dropped is a name that the change takes out of one file, and that other text may still rely on.
 type dropped struct {
 	cause
@@ -43,9 +46,9 @@ var (
 	typeHeading = regexp.MustCompile(`\btype (\w+)(?:\[.*\])? struct\b|(?i:create table (?:if not exists )?)\W?(\w+)|` +
 		`^\s*(?:[a-z]+(?:\(\w+\))? )*(?:struct|class|interface|enum|model|message|record|type|input) (\w+)`)
 	// member matches the declaration of a field whose name comes last, and firstWord that of any other.
-	member = regexp.MustCompile(`^\s*(?:[\w<>\[\],.?*&:]+\s+)*?[*&$]?(\w+)[?!]?\s*(?:\[\w*\])?\s*` +
-		`(?:[;=]|:[^:]|\{ *get|,?$)`)
-	firstWord  = regexp.MustCompile(`^\s*["` + "`" + `]?(\w+)["` + "`" + `]?(?:,?$|\s+[^\s(])`)
+	member = regexp.MustCompile(`^\s*(?:[\w<>\[\],.?*&:]+\s+)*?[*&$]?(\w+)[?!]?(?:\[\w*\])?` +
+		`(?:: |\s*(?:[;=]|\{ *get|,?$))`)
+	firstWord  = regexp.MustCompile(`^\s*["` + "`" + `]?(\w+)["` + "`" + `]?(?:,?$|\s+[^\s(=:])`)
 	ownField   = regexp.MustCompile(`^\s*(?:self\.|this\.|\$this->|@)(\w+)\s*(?::[^=]+)?=[^=]`)
 	importLine = regexp.MustCompile(`^\s*(?:import|from|#\s*include|use|using|package)\b|\brequire\w*[( ]|\bfrom ["']|` +
 		`^\s*(?:[\w.]+ )?"[\w./-]+"$`)
@@ -55,40 +58,42 @@ var (
 // droppedByRemoval returns the names that a file's removed lines define or read, and its added lines lack.
 // All is the whole file as one hunk.
 func droppedByRemoval(file string, all []models.Line) (found []dropped) {
-	var added []string
+	added := textOf(models.File{Hunks: []models.Hunk{{Lines: all}}}, models.LineAdded)
 	kept := map[string]bool{}
-	for _, l := range all {
-		if l.Kind == models.LineAdded {
-			added, kept[codeline.Squeeze(l.Text)] = append(added, plainText(l.Text)), true
-		}
+	for _, line := range added {
+		kept[codeline.Squeeze(plainText(line))] = true
 	}
-	isConfig := isConfigFile(file)
-	var parents []string // The lines that the current one is indented under.
+	isConfig, examined := isConfigFile(file), 0
+	parents := []string{""} // The lines that the current one is indented under.
 	for i, l := range all {
 		line := plainText(l.Text)
 		if l.Kind == models.LineAdded || strings.Trim(line, " \t{") == "" || isComment(line) {
 			continue
 		}
-		for len(parents) > 0 && indent(parents[len(parents)-1]) >= indent(line) {
+		for len(parents) > 1 && indent(parents[len(parents)-1]) >= indent(line) {
 			parents = parents[:len(parents)-1]
 		}
-		if l.Kind == models.LineRemoved && len(line) <= maxMatchBytes && !kept[codeline.Squeeze(line)] {
-			for _, d := range namesIn(file, line, parents, isConfig) {
-				isKnown := slices.ContainsFunc(found, func(o dropped) bool { return o.name == d.name && (d.read || !o.read) })
-				if isKnown || anyLineHas(added, d.name) {
-					continue
-				}
-				d.path, d.lines = file, []lineID{{l.Kind, l.Number}}
-				d.renamed = isRenamed(line, d.name, all[i:])
+		parent := parents[len(parents)-1]
+		parents = append(parents, line)
+		if l.Kind != models.LineRemoved || len(line) > maxMatchBytes || kept[codeline.Squeeze(line)] {
+			continue
+		}
+		for _, d := range namesIn(file, line, parent, isConfig) {
+			if !d.isAmong(found) && !anyLineHas(added, d.name) {
+				d.path, d.lines, d.renamed = file, []lineID{{l.Kind, l.Number}}, isRenamed(line, d.name, all[i:])
 				found = append(found, d)
 			}
 		}
-		if len(found) >= maxNamesOfFile {
+		if examined++; examined == maxExaminedLines || len(found) >= maxNamesOfFile {
 			break
 		}
-		parents = append(parents, line)
 	}
 	return found
+}
+
+// isAmong reports whether d says nothing that one of the others does not.
+func (d dropped) isAmong(others []dropped) bool {
+	return slices.ContainsFunc(others, func(o dropped) bool { return o.name == d.name && (d.read || !o.read) })
 }
 
 // isConfigFile reports whether a file's lines set keys or environment variables.
@@ -100,7 +105,7 @@ func isConfigFile(file string) bool {
 }
 
 // namesIn returns the names in a line that other files could depend on.
-func namesIn(file, line string, parents []string, isConfig bool) (found []dropped) {
+func namesIn(file, line, parent string, isConfig bool) (found []dropped) {
 	add := func(kind, name, owner string, read bool) {
 		if upperName.MatchString(name) && kind == kindKey {
 			kind = kindVariable
@@ -109,15 +114,11 @@ func namesIn(file, line string, parents []string, isConfig bool) (found []droppe
 			found = append(found, dropped{cause: cause{name: name}, kind: kind, owner: owner, read: read})
 		}
 	}
-	parent := ""
-	if len(parents) > 0 {
-		parent = parents[len(parents)-1]
-	}
 	if isConfig {
 		add(kindKey, captured(configKey, line), captured(configKey, parent), false)
 	} else if name, owner := fieldIn(file, line, parent); name != "" {
 		add(kindField, name, owner, false)
-	} else if len(parents) == 0 && languageOf(file) != nil && upperName.MatchString(captured(member, line)) {
+	} else if parent == "" && languageOf(file) != nil && upperName.MatchString(captured(member, line)) {
 		add(kindVariable, captured(member, line), "", false)
 	}
 	add(kindVariable, captured(environment, line), "", true)
@@ -150,10 +151,15 @@ func fieldIn(file, line, parent string) (name, owner string) {
 	if owner = captured(typeHeading, parent); owner == "" {
 		return "", ""
 	}
+	return declaredField(file, line), owner
+}
+
+// declaredField returns the name that a line declares, supposing that it stands in a type.
+func declaredField(file, line string) string {
 	if oneOf(path.Ext(file), ".go", ".sql", ".prisma") {
-		return captured(firstWord, line), owner
+		return captured(firstWord, line)
 	}
-	return captured(member, line), owner
+	return captured(member, line)
 }
 
 // captured returns the text of the group that matches, in a pattern with one group for each alternative.

@@ -45,14 +45,16 @@ func (s *source) pick(numbers []int, limit int) string {
 		if strings.TrimSpace(line) == "" {
 			continue
 		}
-		isCode := func(l string) bool { return strings.Trim(l, " \t/*#-=") != "" }
-		if i > 0 && slices.ContainsFunc(s.textOf(syntax.Lines{First: numbers[i-1] + 1, Last: n - 1}), isCode) {
+		if i > 0 && slices.ContainsFunc(s.textOf(syntax.Lines{First: numbers[i-1] + 1, Last: n - 1}), hasText) {
 			lines = append(lines, line[:indent(line)]+"…")
 		}
 		lines = append(lines, line)
 	}
 	return excerpt(lines, limit)
 }
+
+// hasText reports whether a line has more than white space and the marks of a comment or a docstring.
+func hasText(line string) bool { return strings.Trim(line, " \t/*#-=\"'") != "" }
 
 // numbersOf returns the numbers of the first lines of a range, up to limit.
 func numbersOf(l syntax.Lines, limit int) (numbers []int) {

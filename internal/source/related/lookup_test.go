@@ -22,7 +22,7 @@ func TestLookup(t *testing.T) {
 		"job.lua":  "function clean_up()\n  wipe()\nend\nstart()\n",
 	}).Dir, "HEAD")
 	const enclosing = "app/a.go, the enclosing function: func run(st *db.Store) {\n\tst.Close()\n}"
-	const closes, flushes = "db/db.go, defines Close: // Close waits.\nfunc (s *Store) Close() {}",
+	const closes, flushes = "db/db.go, defines Store.Close: // Close waits.\nfunc (s *Store) Close() {}",
 		"app/a.go, defines flush: func flush() {}"
 	for names, want := range map[string][]string{
 		"":                            nil,

@@ -2,6 +2,7 @@ package related
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -15,6 +16,8 @@ const sqlName = "(?:[\\w\"`\\[\\]]+\\.)?[\\\\\"`\\[]*(\\w+)[\\\\\"`\\]]*"
 var (
 	migrationPath = regexp.MustCompile(
 		`(?i)(?:^|/)(?:migrations?|migrate|alembic|changelog|flyway|delta)/|(?:^|/)V\d[\d_.]*__|\.(?:up|down)\.sql$`)
+	// schemaDump matches the files that a tool writes from the migrations.
+	schemaDump   = regexp.MustCompile(`(?:^|/)(?:db/schema\.rb|structure\.sql)$`)
 	rollbackPath = regexp.MustCompile(`(?i)(?:^|[/._-])(?:down|rollback|undo)(?:\.\w+$|/)|(?:^|/)U\d[\d_.]*__`)
 	// direction matches the line that starts the part of a migration that is applied, or the part that undoes it.
 	direction = regexp.MustCompile(`(?i)^\s*(?:--\s*\+?(?:goose |migrate[: ]|!)|(?:[\w.]+[ .])*)` +
@@ -40,7 +43,7 @@ func droppedByMigration(file models.File) (found []dropped) {
 	}
 	text, numbers := appliedText(file)
 	add := func(at int, name, table string) {
-		if isRecreated(text[at:], name) {
+		if len(found) == maxNamesOfFile || isRecreated(text[at:], name) {
 			return
 		}
 		line := lineID{models.LineAdded, numbers[strings.Count(text[:at], "\n")]}
@@ -55,18 +58,8 @@ func droppedByMigration(file models.File) (found []dropped) {
 	}
 	for _, m := range sqlAlter.FindAllStringSubmatchIndex(text, maxNames) {
 		table := text[m[2]:m[3]]
-		statement, _, _ := strings.Cut(text[m[1]:min(len(text), m[1]+maxMatchBytes)], ";")
-		if next := sqlAlter.FindStringIndex(statement); next != nil {
-			statement = statement[:next[0]]
-		}
-		for _, c := range sqlClause.FindAllStringSubmatchIndex(statement, -1) {
-			switch name := statement[c[2]:c[3]]; strings.ToLower(name) {
-			case "to", "as":
-				add(m[1]+c[0], table, table)
-			case "constraint", "index", "key", "primary", "foreign", "default", "not", "check", "partition", "table":
-			default:
-				add(m[1]+c[0], name, table)
-			}
+		for at, name := range droppedByAlter(table, text[m[1]:]) {
+			add(m[1]+at, name, table)
 		}
 	}
 	if migrationPath.MatchString(file.Path) {
@@ -80,15 +73,38 @@ func droppedByMigration(file models.File) (found []dropped) {
 	return found
 }
 
+// droppedByAlter yields, with its offset, each name that the rest of an ALTER TABLE statement drops or renames.
+func droppedByAlter(table, rest string) iter.Seq2[int, string] {
+	statement, _, _ := strings.Cut(rest[:min(len(rest), maxMatchBytes)], ";")
+	statement = sqlAlter.Split(statement+" ", 2)[0]
+	return func(yield func(int, string) bool) {
+		for _, m := range sqlClause.FindAllStringSubmatchIndex(statement, -1) {
+			name := statement[m[2]:m[3]]
+			switch strings.ToLower(name) {
+			case "to", "as":
+				name = table
+			case "constraint", "index", "key", "primary", "foreign", "default", "not", "check", "partition", "table":
+				continue
+			}
+			if !yield(m[0], name) {
+				return
+			}
+		}
+	}
+}
+
 // appliedText returns a file's added lines and their numbers, without comments and what only undoes a migration.
 func appliedText(file models.File) (text string, numbers []int) {
 	var lines []string
 	undoes := false
 	for l := range models.Lines(file.Hunks) {
+		if len(lines) == maxExaminedLines {
+			break
+		}
 		if m := direction.FindStringSubmatch(l.Text); m != nil {
 			undoes = m[2] != ""
 		}
-		if l.Kind == models.LineAdded && !undoes && !isComment(l.Text) {
+		if l.Kind == models.LineAdded && !undoes && !isComment(l.Text) && len(l.Text) <= maxMatchBytes {
 			lines, numbers = append(lines, plainText(l.Text)), append(numbers, l.Number)
 		}
 	}

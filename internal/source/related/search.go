@@ -21,7 +21,7 @@ const (
 	maxParsedFiles = 40
 	// maxParsedBytes is how much code is read, and minFileBytes the least that a file counts for.
 	maxParsedBytes, minFileBytes = 4 << 20, 2 << 10
-	// A change of more than hugeChange lines leaves little time and room for context, so it gets hugeChangeBytes.
+	// A change of more than hugeChange lines of code leaves little time or room for context, so it gets hugeChangeBytes.
 	hugeChange, hugeChangeBytes = 20_000, 256 << 10
 )
 
@@ -45,10 +45,12 @@ func (x *Index) newSearch() *search {
 	}
 	changed := 0
 	for _, f := range x.change.Files {
-		if changed += f.ChangedLines(); changed > hugeChange {
-			s.left = hugeChangeBytes
-			break
+		if languageOf(f.Path) != nil && len(pathkind.ToolFolders(f.Path)) == 0 {
+			changed += f.ChangedLines()
 		}
+	}
+	if changed > hugeChange {
+		s.left = hugeChangeBytes
 	}
 	return s
 }
@@ -143,15 +145,20 @@ func (s *search) resolve(
 
 func isTest(file string) bool { return pathkind.Of(file) == pathkind.Test }
 
+func isTestOrDocument(file string) bool {
+	kind := pathkind.Of(file)
+	return kind == pathkind.Test || kind == pathkind.Docs
+}
+
 // codeFirst moves the matches in tests and documents behind the others.
 func codeFirst(matches []git.Match) []git.Match {
 	var code, others []git.Match
-	var kind pathkind.Kind
+	isOther := false
 	for i, m := range matches {
 		if i == 0 || m.Path != matches[i-1].Path {
-			kind = pathkind.Of(m.Path)
+			isOther = isTestOrDocument(m.Path)
 		}
-		if kind == pathkind.Test || kind == pathkind.Docs {
+		if isOther {
 			others = append(others, m)
 		} else {
 			code = append(code, m)

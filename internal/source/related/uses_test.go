@@ -13,6 +13,7 @@ func TestUsesOfADroppedColumn(t *testing.T) {
 	r := committed(t, files{
 		"pay.py":                "import db\n\n" + query + "\n# card_tail is old\n",
 		"migrations/001.sql":    "CREATE TABLE payments (card_tail text);\n",
+		"db/schema.rb":          "create_table 'payments' { |t| t.text 'card_tail' }\n",
 		"CHANGELOG.md":          "Add card_tail to payments\n",
 		"node_modules/a/b.js":   query,
 		"migrations/next.empty": "«→x»",
@@ -99,6 +100,11 @@ func TestUses(t *testing.T) {
 			"b.py": "class Shop:\n    full_name: str\n\n\n\n\n\nprint(s.full_name, a, b)\n",
 			"c.py": "print(user.full_name, a, b)\n",
 		}, []string{"c.py: print(user.full_name, a, b)"}},
+		"field that became a method": {files{
+			"a.rb":  "class A\n  def b\n«    @full_name = c\n→»  end\nend\n",
+			"b.rb":  "class B\n«→  def full_name\n  end\n»end\n",
+			"a.erb": "<%= b.full_name %>\n",
+		}, nil},
 		"moved": {files{
 			"a.yaml": "«retry_limit: 3\n→»a: 1\n",
 			"b.yaml": "b: 1\n«→retry_limit: 3\n»",
