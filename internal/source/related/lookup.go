@@ -77,7 +77,12 @@ func (l lookup) all(ctx context.Context, requests []request) ([]models.Snippet, 
 		return nil, err
 	}
 	var found []models.Snippet
+	slices.SortStableFunc(requests, func(a, b request) int { return trueFirst(a.file == "", b.file == "") })
 	for _, r := range requests {
+		// A file that is named along with a definition only says where that is.
+		if r.line == 0 && slices.ContainsFunc(found, func(s models.Snippet) bool { return s.Path == r.file }) {
+			continue
+		}
 		snippets, err := l.one(ctx, r, requests)
 		if err != nil {
 			return nil, err
@@ -154,8 +159,9 @@ func (l lookup) meant(r request, defined []definition, all []request) (definitio
 			nearest.Reference, distance = ref, d
 		}
 	}
+	isMember := func(d definition) bool { return r.owner != "" && strings.EqualFold(r.owner, d.Owner) }
 	isNamed := func(d definition) bool {
-		return r.owner != "" && (strings.EqualFold(r.owner, d.Owner) || slices.Contains(d.in.modules(), r.owner)) ||
+		return isMember(d) || slices.Contains(d.in.modules(), r.owner) ||
 			slices.ContainsFunc(all, func(other request) bool { return other.file == d.in.path })
 	}
 	strength := func(d definition) link {
@@ -173,8 +179,13 @@ func (l lookup) meant(r request, defined []definition, all []request) (definitio
 		return definition{}, false
 	}
 	return slices.MinFunc(defined, func(a, b definition) int {
-		return cmp.Or(trueFirst(isNamed(a), isNamed(b)), cmp.Compare(strength(b), strength(a)),
-			trueFirst(!isTest(a.in.path), !isTest(b.in.path)), trueFirst(a.Body != "", b.Body != ""))
+		return cmp.Or(
+			trueFirst(isMember(a), isMember(b)),
+			trueFirst(isNamed(a), isNamed(b)),
+			cmp.Compare(strength(b), strength(a)),
+			trueFirst(!isTest(a.in.path), !isTest(b.in.path)),
+			trueFirst(a.Body != "", b.Body != ""),
+		)
 	}), true
 }
 

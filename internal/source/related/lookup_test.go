@@ -34,9 +34,10 @@ func TestLookup(t *testing.T) {
 		"Store.Close, callers of flush": {
 			closes, "app/b.go, where stop calls flush: func stop() {\n\tflush()\n}", flushes,
 		},
-		"retry_limit": {"db/c.yml, has retry_limit: retry_limit: 3"},
-		"c.yml":       {"db/c.yml, from line 1: retry_limit: 3"},
-		"clean_up":    {"job.lua, defines clean_up: function clean_up()\n  wipe()\nend"},
+		"Close in db/db.go": {closes},
+		"retry_limit":       {"db/c.yml, has retry_limit: retry_limit: 3"},
+		"c.yml":             {"db/c.yml, from line 1: retry_limit: 3"},
+		"clean_up":          {"job.lua, defines clean_up: function clean_up()\n  wipe()\nend"},
 	} {
 		snippets, err := f.Lookup(t.Context(), "app/a.go", 4, names)
 		expect.NoError(t, err)
@@ -57,7 +58,7 @@ func TestLookupShowsNothingPrivate(t *testing.T) {
 	key := fakekey.Token(1)
 	r := committed(t, files{
 		".gitignore": "local.py\n", "a.py": "x = «1→2»\n", "prod.env": "db_host=private\n",
-		"conf.py": "github_token = '" + key + "'\n",
+		"conf.py": "github_token = '" + key + "'\n", key + ".py": "def in_named(): pass\n",
 	})
 	outside := filepath.Join(t.TempDir(), "outside.py")
 	expect.NoError(t, os.WriteFile(outside, []byte("db_host = 'private'\n"), 0o600))
@@ -75,8 +76,10 @@ func TestLookupShowsNothingPrivate(t *testing.T) {
 			t.Errorf("%s gave %+v, %v", names, snippets, err)
 		}
 	}
-	snippets, err := f.Lookup(t.Context(), "a.py", 1, "conf.py")
-	if err != nil || len(snippets) != 1 || strings.Contains(snippets[0].Text, key) {
-		t.Errorf("a file with a secret gave %+v, %v", snippets, err)
+	for names, want := range map[string]int{"conf.py": 1, "in_named": 1, key: 0} {
+		snippets, err := f.Lookup(t.Context(), "a.py", 1, names)
+		expect.NoError(t, err)
+		expect.Equal(t, "snippets", len(snippets), want)
+		fakekey.ExpectNoTrace(t, "a snippet", fmt.Sprint(snippets), key)
 	}
 }

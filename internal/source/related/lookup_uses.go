@@ -40,7 +40,11 @@ func (l lookup) usesOf(ctx context.Context, name string, d definition, requests 
 // useAt returns the lines around a name, unless it has a definition that this line does not refer to.
 func useAt(in *source, line int, name string, d definition) (models.Snippet, bool) {
 	lines, reason := numbersOf(syntax.Lines{First: line - 2, Last: line + ownerLines}, maxCallLines), "has "+name
-	if in.lang == nil && definingWord.MatchString(in.line(line)[:max(0, indexWord(in.line(line), name))]) {
+	at := indexWord(in.line(line), name)
+	if at < 0 { // It is masked, and a guess at a secret must not be confirmed.
+		return models.Snippet{}, false
+	}
+	if in.lang == nil && definingWord.MatchString(in.line(line)[:at]) {
 		return models.Snippet{Path: in.path, Text: blockAt(in, line), Reason: "defines " + name}, true
 	}
 	if d.in != nil && in.lang != nil {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"slices"
 
+	"sotto/internal/secret"
 	"sotto/internal/source/syntax"
 	"sotto/models"
 )
@@ -70,7 +71,7 @@ func (x *Index) Related(ctx context.Context, part models.File, how models.Relati
 	return snippets, err
 }
 
-// once calls find with the lock held, unless the question has been answered before.
+// once calls find with the lock held, unless the question has been answered before. It masks any secret in a path.
 func (x *Index) once(
 	ctx context.Context, question []byte, find func() ([]models.Snippet, error),
 ) ([]models.Snippet, error) {
@@ -85,6 +86,9 @@ func (x *Index) once(
 	if !ok {
 		if a.snippets, a.err = find(); ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		for i, s := range a.snippets {
+			a.snippets[i].Path = secret.MaskNames(s.Path)
 		}
 		x.answers[key] = a
 	}

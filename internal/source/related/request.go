@@ -46,7 +46,9 @@ func parseRequests(text string, from *source) (requests []request) {
 		for _, m := range terms {
 			r := newRequest(m[1], asksForUses.MatchString(clause))
 			r.line, _ = strconv.Atoi(m[2]) // It is 0 if there is none.
-			isCode := isCompound(r.text) || r.mayBeFile() || from.mentions(r.name) || len(terms) == 1 ||
+			isPlain := isCommonName(r.name) && r.name == strings.ToLower(r.name)
+			isCode := isCompound(r.text) || r.mayBeFile() || from.mentions(r.name) && !isPlain ||
+				len(terms) == 1 ||
 				strings.Contains(clause, "`"+m[1]) || strings.Contains(clause, m[1]+"(")
 			if isCode && !slices.Contains(requests, r) && len(requests) < maxLookups+2 {
 				requests = append(requests, r)

@@ -125,7 +125,8 @@ func (s *search) usersOf(ctx context.Context, d dropped, budget int) ([]candidat
 	var found []candidate
 	_, err := s.readEach(ctx, matches, budget, func(in *source) {
 		for _, m := range matches {
-			if m.Path != in.path || isAmbiguous && !d.isNearOwner(in, m.Line) {
+			isInView := func(name string) bool { return indexWord(in.line(m.Line), name) >= 0 } // It may be masked.
+			if m.Path != in.path || !slices.ContainsFunc(d.spellings(), isInView) || isAmbiguous && !d.isNearOwner(in, m.Line) {
 				continue
 			}
 			if snippet := d.snippet(in, m.Line, weight); snippet.Text != "" {
