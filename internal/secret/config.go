@@ -109,7 +109,7 @@ func LoadConfig(ctx context.Context, target Tree) (Config, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return c, err
 	}
-	for line := range strings.Lines(string(list)) {
+	for line := range strings.Lines(strings.ReplaceAll(string(list), "\r", "\n")) {
 		c.ignored[strings.ReplaceAll(strings.TrimSpace(line), `\`, "/")] = true
 	}
 	for name, depth := configFile, 0; name != "." && depth <= maxExtensions; depth++ {

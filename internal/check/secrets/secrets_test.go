@@ -150,7 +150,7 @@ func TestOnlyTheTargetBranchMakesExceptions(t *testing.T) {
 		".gitleaks.toml": "\ufeff[extend]\r\npath = 'more.toml'\r\n[[allowlists]]\r\npaths = ['^fixtures/']\r\n" +
 			"[[rules]]\r\nid = 'acme'\r\nregex = 'acme-\\w{20}'\r\n",
 		"more.toml":       "[[rules]]\nid = 'github-pat'\n[rules.allowlist]\nregexes = ['" + keys[1] + "']\n",
-		".gitleaksignore": "# Known\r\nc.py:github-pat:2\r\n",
+		".gitleaksignore": "# Ours\r\n# Known\rc.py:github-pat:2\r\n",
 		".sotto.yaml":     "review: {allow: [{path: d.py}]}\n",
 	})
 	commit(repo, "Add", files{

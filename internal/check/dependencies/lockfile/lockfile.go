@@ -94,7 +94,7 @@ func FormatOf(name string) (Format, bool) {
 
 // Read returns the packages of a whole file. The error is ErrSyntax or models.ErrTooLarge.
 func (f Format) Read(text string) ([]Package, error) {
-	if text = Clean(text); strings.TrimSpace(text) == "" {
+	if text = plainLines(text); strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
 	if strings.Count(text, "\n") > maxLines {
@@ -119,8 +119,20 @@ func (f Format) ReadExcerpt(text string) []Package {
 	if f.excerpt == nil {
 		return nil
 	}
-	packages, _ := f.excerpt(Clean(text)) // Lines that make no sense alone are to be expected.
+	packages, _ := f.excerpt(plainLines(text)) // Lines that make no sense alone are to be expected.
 	return packages
+}
+
+// plainLines is Clean that also takes a carriage return alone for the end of a line, as pip and YAML do,
+// and removes the blanks at the end of each. It may add lines, so it is not for finding their numbers.
+func plainLines(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text) + 1)
+	for line := range strings.Lines(strings.ReplaceAll(Clean(text), "\r", "\n")) {
+		plain.WriteString(strings.TrimRight(line, " \t\n"))
+		plain.WriteByte('\n')
+	}
+	return plain.String()
 }
 
 // Clean returns a file's text without a byte order mark, and with line feeds alone at the ends of lines.

@@ -98,3 +98,18 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func TestNoFormOfALinesEndHidesAPackage(t *testing.T) {
+	t.Parallel()
+	for _, c := range [][2]string{
+		{"requirements.txt", "# Ours\ra==1.0\r"},
+		{"requirements.txt", "# Ours\fa==1.0\n"},
+		{"yarn.lock", "# yarn lockfile v1\r\ra@^1:\r  version \"1.0\"\r"},
+		{"Gemfile.lock", "GEM \n  remote: https://rubygems.org/ \n  specs: \n    a (1.0) \n"},
+	} {
+		packages, err := read(c[0], c[1])
+		if err != nil || len(packages) != 1 || packages[0].Name+" "+packages[0].Version != "a 1.0" {
+			t.Errorf("%q gives %v, %v", c[1], packages, err)
+		}
+	}
+}

@@ -11,6 +11,8 @@ import (
 const maxIndexes = 32
 
 var (
+	// otherLineEnd matches what else ends a line for Python, and so ends a comment for pip.
+	otherLineEnd       = regexp.MustCompile(`[\v\f\x1c-\x1e\x{85}\x{2028}\x{2029}]`)
 	requirementComment = regexp.MustCompile(`(?m)(?:^|[ \t])#.*$`)
 	// indexOption matches where pip looks for packages: the main index, or a place that it searches as well.
 	indexOption = regexp.MustCompile(`(?:^|\s)(?:(-i|--index-url)|--extra-index-url|-f|--find-links)[=\s]*["']?([^\s"']+)`)
@@ -25,6 +27,7 @@ var (
 // readRequirements reads a file for pip. It leaves out the files that this one includes, which are read when
 // they change, and any line that is not a requirement.
 func readRequirements(text string) (packages []Package, _ error) {
+	text = otherLineEnd.ReplaceAllString(text, "\n")
 	text = strings.ReplaceAll(requirementComment.ReplaceAllString(text, ""), "\\\n", " ")
 	indexes := []Origin{registryAt("https://"+pypiHost, pypiHost)}
 	for line := range strings.Lines(text) {
