@@ -2,6 +2,7 @@ package inference
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -26,10 +27,14 @@ type counter struct {
 }
 
 func newEncoder(ranks map[string]int, pattern string) (*tiktoken.Tiktoken, error) {
-	core, err := tiktoken.NewCoreBPE(ranks, nil, pattern)
+	// Most of a vocabulary's loading time would go on tables for decoding, which counting does not need.
+	// So the library is given its map while that is still empty.
+	shared := make(map[string]int, len(ranks))
+	core, err := tiktoken.NewCoreBPE(shared, nil, pattern)
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(shared, ranks)
 	return tiktoken.NewTiktoken(core, nil, nil), nil
 }
 

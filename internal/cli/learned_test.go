@@ -67,8 +67,7 @@ func TestAMergeTeachesAndItsRecordIsExported(t *testing.T) {
 }
 
 func TestLearnedWithNoDatabaseOrBadArguments(t *testing.T) {
-	t.Parallel()
-	sh := newShell(t, newMarkedModel(t).URL)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
 	expect.Equal(t, "the list", printed[lessonList](sh.run(0, "learned", "--format", "json").says("no database")),
 		lessonList{1, "lessons", []listedLesson{}})
 	sh.run(2, "learned", "remvoe").says("not a command or a repository")

@@ -3,11 +3,14 @@ package cli_test
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,6 +30,11 @@ type sharingGitea struct{ m *testing.M }
 
 func (s sharingGitea) Run() int {
 	debug.SetGCPercent(400) // Each collection scans the large tables that stay loaded.
+	// Several tests mostly wait, for a server that is down or for a sweep, and would leave the processors idle.
+	// A -parallel flag still counts, since the flags are parsed later.
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)); err != nil {
+		panic(err)
+	}
 	return forgebed.Main(s.m)
 }
 
@@ -44,7 +52,7 @@ func newShell(tb testing.TB, modelURL string, env ...string) shell {
 	dir := tb.TempDir()
 	return shell{tb: tb, dir: dir, env: slices.Concat([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "TMPDIR=" + dir, "GIT_CONFIG_NOSYSTEM=1", "SOTTO_MODEL_URL=" + modelURL,
-		fixedWindow,
+		fixedWindow, "GOGC=400", // A short run spends a fifth of its time collecting, as it loads its tables.
 	}, fixedLevers(), env)}
 }
 

@@ -44,7 +44,6 @@ func expectNoTraceIn(t *testing.T, model *fakemodel.Server, folders []string, ke
 }
 
 func TestNoCommandShowsOrKeepsASecretOfLocalWork(t *testing.T) {
-	t.Parallel()
 	token, value, key, rule := fakekey.Token(1), fakekey.Random(2, 32), fakekey.PrivateKey(3), fakekey.Token(4)
 	repo, model := gitrepo.New(t), newWalkingModel(t)
 	repo.Write("REVIEW.md", "Never use "+rule+".\n")
@@ -52,7 +51,7 @@ func TestNoCommandShowsOrKeepsASecretOfLocalWork(t *testing.T) {
 	repo.Commit("Start")
 	repo.Write("cart.py", "def pay():\n    key = '''"+key+"'''\n    start('"+value+"')\n    boom(\"major\")\n")
 	repo.Write(".env", "TOKEN="+token+"\nAPI_KEY="+value+"\n")
-	sh := newShell(t, model.URL)
+	sh := newQuickShell(t, model.URL)
 	home := sh.dir
 	sh.dir = repo.Dir
 	for _, args := range [][]string{

@@ -58,8 +58,9 @@ func TestStatsForATeamWithNoServer(t *testing.T) {
 }
 
 func TestStatsRefusesBadUsage(t *testing.T) {
-	bed := writableGitHub(t)
-	sh, url := newShell(t, newMarkedModel(t).URL, bed.Env()...), bed.URL+"/"+bed.FullName()
+	bed := forgebed.NewGitHub(t, forgebed.Options{})
+	bed.GrantWrite()
+	sh, url := newQuickShell(t, newMarkedModel(t).URL, bed.Env()...), bed.URL+"/"+bed.FullName()
 	for args, says := range map[string]string{
 		"": "SOTTO_DATA_DIR", "--format xml": "--format", "--goal NaN": "--goal", "--goal 101": "--goal",
 		"--since soon": "--since",

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v3"
@@ -40,11 +41,19 @@ func assign(target any, key string, value *yaml.Node, extraKeys ...string) error
 	return unknownKey(key, append(known, extraKeys...))
 }
 
-// keyFields returns the fields of a struct that are settings.
+// fieldsOfType remembers what keyFields returns, since a policy is worked out many times for each file of a change.
+var fieldsOfType sync.Map
+
+// keyFields returns the fields of a struct that are settings. They must not be modified.
 func keyFields(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
+	if fields, ok := fieldsOfType.Load(t); ok {
+		return fields.([]reflect.StructField)
+	}
+	fields := slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		return f.Tag.Get("yaml") == "" || f.Tag.Get("yaml") == "-"
 	})
+	fieldsOfType.Store(t, fields)
+	return fields
 }
 
 func assignValue(field reflect.Value, key string, node *yaml.Node) error {

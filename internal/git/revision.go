@@ -15,8 +15,10 @@ var objectName = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // Resolve returns the commit that rev names, or ErrUnknownRevision.
 func (r *Repo) Resolve(ctx context.Context, rev string) (sha string, err error) {
-	if sha, ok := r.fetched[rev]; ok {
-		return sha, nil
+	for ref, sha := range r.fetched {
+		if rev == ref || rev == sha {
+			return sha, nil
+		}
 	}
 	unknown := fmt.Errorf("%w %q", ErrUnknownRevision, rev)
 	if r.shallow {

@@ -129,7 +129,8 @@ func (q *Queue) Run(ctx context.Context, drain time.Duration) error {
 	if q.client.Stop(soft) == nil {
 		return nil
 	}
-	hard, cancel := context.WithTimeout(uncancelled, cancelTimeout)
+	// Waiting for longer than a lease would hand a job back no sooner than leaving does.
+	hard, cancel := context.WithTimeout(uncancelled, min(cancelTimeout, q.Lease))
 	defer cancel()
 	if q.client.StopAndCancel(hard) != nil {
 		q.Log.Warn("a job did not stop in time, and will resume when its lease ends")

@@ -19,6 +19,7 @@ import (
 	"sotto/internal/serve/metrics"
 	"sotto/internal/serve/queue"
 	"sotto/internal/serve/worker"
+	"sotto/internal/source/syntax"
 	"sotto/internal/store"
 	"sotto/internal/testbed/expect"
 	"sotto/internal/testbed/fakemodel"
@@ -26,6 +27,9 @@ import (
 )
 
 func TestMain(m *testing.M) { forgebed.Main(m) }
+
+// parser is shared, as it is in a server, so that each grammar is loaded once.
+var parser = syntax.NewParser("")
 
 type files = map[string]string
 
@@ -62,6 +66,7 @@ func newFixture(
 	expect.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
 	f.Worker = &worker.Worker{Store: db, Metrics: metrics.New(), Log: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	f.Syntax = parser
 	f.configure(slices.Concat(bed.Env(), env)...)
 	return f
 }
