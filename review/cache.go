@@ -89,16 +89,6 @@ func (m cachedModel) Ask(ctx context.Context, req inference.Request) (inference.
 	return m.caller.ask(ctx, m.Model, req)
 }
 
-func addUsage(total *models.Usage, u models.Usage) {
-	total.Calls += u.Calls
-	total.CachedCalls += u.CachedCalls
-	total.PromptTokens += u.PromptTokens
-	total.CachedTokens += u.CachedTokens
-	total.OutputTokens += u.OutputTokens
-	total.OverviewTokens += u.OverviewTokens
-	total.ModelSeconds += u.ModelSeconds
-}
-
 func digest(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:])

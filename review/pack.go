@@ -196,7 +196,7 @@ func (p *packReview) reviewHalves(ctx context.Context, halvings int) bool {
 		}
 		half.review(ctx, halvings)
 		p.findings, p.overviews = append(p.findings, half.findings...), append(p.overviews, half.overviews...)
-		addUsage(&p.usage, half.usage)
+		p.usage.Add(half.usage)
 		if divided {
 			whole.result.add(members[0].result)
 		}

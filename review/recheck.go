@@ -44,7 +44,7 @@ func (r Reviewer) Recheck(ctx context.Context, report models.Report, in Input, e
 		gap := "The model could not say whether " + count(failed, "earlier finding") + " had been fixed."
 		report.Gaps = append(slices.Clone(report.Gaps), gap)
 	}
-	addUsage(&report.Usage, check.usage)
+	report.Usage.Add(check.usage)
 	report.Usage.WallSeconds = milliseconds(report.Usage.WallSeconds + check.usage.ModelSeconds)
 	report.Usage.ModelSeconds = milliseconds(report.Usage.ModelSeconds)
 	return report

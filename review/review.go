@@ -68,7 +68,7 @@ func (r Reviewer) Review(ctx context.Context, in Input) (models.Report, error) {
 	via := review.newCaller()
 	report.Overview = review.overview(ctx, packs, &via)
 	report.Usage = work.usage
-	addUsage(&report.Usage, via.usage)
+	report.Usage.Add(via.usage)
 	review.warnOfRemainingUses(ctx)
 	report.Warnings = review.warnings
 	anyRead := slices.ContainsFunc(review.allChunks, func(c *chunkReview) bool { return c.result.read })

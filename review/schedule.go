@@ -69,7 +69,7 @@ func (s *schedule) each(n int, work func(i int)) {
 func (s *schedule) finish(ctx context.Context, chunks []*chunkReview, usage models.Usage) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	addUsage(&s.usage, usage)
+	s.usage.Add(usage)
 	for _, c := range chunks {
 		s.totals.TokensDone += c.chunk.Tokens
 		c.pending--
