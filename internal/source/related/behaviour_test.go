@@ -83,6 +83,10 @@ func TestDefinitionsNeedAReason(t *testing.T) {
 			"a.go": "package a\n\nfunc f(c *Conn) {\n«→\tc.lastSeen = c.peerName\n»}\n",
 			"b.go": "package a\n\ntype Conn struct {\n\tpeerName int\n\t// mu guards the rest.\n\tmu Mutex\n\tlastSeen int\n}\n",
 		}, []string{"b.go: type Conn struct {\n\t…\n\t// mu guards the rest.\n\t…\n\tlastSeen int"}},
+		"method that only shares the name": {files{
+			"a.go": "package a\n\nvar e = «nil→errors.Wrap(err, text)»\n",
+			"b.go": "package a\n\nfunc (f *Features) Wrap(x int) *Features { return f }\n",
+		}, nil},
 		"called so before":    {files{"a.py": "x = find_user(«a→b»).email\n", "b.py": lib}, nil},
 		"called so nearby":    {files{"a.py": "x = find_user(a).id\n«→y = find_user(b).id\n»", "b.py": lib}, nil},
 		"shown in the change": {files{"a.py": "«→x = find_user(a).id\n»", "b.py": "«→" + lib + "»"}, nil},

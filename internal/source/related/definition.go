@@ -12,6 +12,7 @@ import (
 const (
 	maxCommentLines, maxDocLines = 40, 3
 	openingLines, maxBodyLines   = 6, 12
+	longSummaryBytes             = 600
 )
 
 // condition matches a line that chooses whether the next one runs.
@@ -88,8 +89,9 @@ func (d definition) summary() string {
 		body.First = comment[len(comment)-1] + 1
 	}
 	exits := d.exits()
-	if count(d.in.textOf(body), hasText) <= maxBodyLines {
-		return d.in.pick(append(lines, numbersOf(body, maxCommentLines)...), limit+1)
+	whole := d.in.pick(slices.Concat(lines, numbersOf(body, maxCommentLines)), limit+1)
+	if count(d.in.textOf(body), hasText) <= maxBodyLines && len(whole) <= longSummaryBytes {
+		return whole
 	}
 	if len(exits) == 0 {
 		return d.in.pick(append(lines, numbersOf(body, 2*openingLines)...), len(lines)+openingLines)

@@ -94,7 +94,7 @@ var contract = regexp.MustCompile(`(?i)\b(?:must|callers?|never|only|not (?:be|s
 
 // definitionSnippet returns the summary of what a new call refers to, weighed by the reason there is to doubt the call.
 func (u use) definitionSnippet(d definition, uses int) models.Snippet {
-	const manyUses, longText = 50, 600
+	const manyUses = 50
 	at, exits := u.site(), d.exits()
 	has := func(is func(exit) bool) bool { return slices.ContainsFunc(exits, is) }
 	hasResult := has(func(e exit) bool { return !e.fails && !e.bare })
@@ -120,7 +120,7 @@ func (u use) definitionSnippet(d definition, uses int) models.Snippet {
 	if uses > manyUses && weight < weightConcrete { // What is called everywhere seldom surprises.
 		weight *= 0.7
 	}
-	if len(text) > longText && weight < weightConcrete {
+	if len(text) > longSummaryBytes && weight < weightConcrete {
 		weight *= 0.85
 	}
 	return models.Snippet{Path: d.in.path, Text: text, Reason: "defines " + d.fullName() + what, Weight: weight}
@@ -151,8 +151,9 @@ func (u use) target(defined []definition, uses int, more bool) (definition, bool
 	}
 	closest = callable(closest)
 	i := slices.IndexFunc(closest, func(d definition) bool { return d.Takes(u.Arguments) })
-	isMistaken := i < 0 && slices.ContainsFunc(defined, func(d definition) bool {
+	// A call that does not fit is more often one of something else.
+	isDoubtful := strength < linkNamed && !isCompound(u.Name) || slices.ContainsFunc(defined, func(d definition) bool {
 		return d.HasParameters && d.Takes(u.Arguments) && isAnother(d) && u.linkTo(d) > linkImpossible
 	})
-	return closest[max(i, 0)], !isMistaken
+	return closest[max(i, 0)], i >= 0 || !isDoubtful
 }
