@@ -85,7 +85,9 @@ func TestReasoningAndFencesAreNotReported(t *testing.T) {
 }
 
 func TestATimeoutKeepsWhatFinished(t *testing.T) {
-	sh, bug := newQuickShell(t, newMarkedModel(t).URL), newFile("b.py", `boom("major")`)
+	sh := newQuickShell(t, newMarkedModel(t).URL)
+	// A small change would be read again whole.
+	bug := newFile("b.py", append([]string{`boom("major")`}, steps(400)...)...)
 	// Its answers then come from the cache, so a slow machine cannot time them out.
 	sh.run(0, "review", sh.write("first.diff", bug))
 	patch := sh.write("second.diff", bug+newFile("c.py", "hang()"))

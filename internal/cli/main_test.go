@@ -80,6 +80,12 @@ func (s shell) write(name, content string) string {
 	return name
 }
 
+// apart writes settings under which a file shares no prompt with another, and returns the flag that names them.
+func (s shell) apart(path string) string {
+	s.tb.Helper()
+	return "--config=" + s.write("apart.yaml", "review: {overrides: [{paths: ["+path+"], language: French}]}\n")
+}
+
 func (s shell) with(env ...string) shell {
 	s.env = slices.Concat(s.env, env)
 	return s

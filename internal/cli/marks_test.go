@@ -12,18 +12,19 @@ import (
 	"time"
 
 	"sotto/internal/testbed/fakemodel"
+	"sotto/models"
 )
 
 // A markedModel is a fake that does what marks in the code tell it to:
 //
 //	boom("major")  is a finding of that severity, which the judge believes
-//	doubt()        makes the judge disbelieve the chunk's findings
+//	doubt()        makes the judge disbelieve the file's findings
 //	calm()         mends a boom, so that the judge calls an earlier finding fixed
 //	flaky()        gets answers that are no JSON, until mend is called
 //	hang()         gets no answer
 //
-// It tells the stages apart by the type of their schemas, and never by a prompt's
-// wording: a boolean is the screen, an integer the judge and an object the finder.
+// It tells the stages apart by their schemas: a boolean is the screen, and integers are the judge.
+// Its overview lists the files that it was shown, and says to look first at the last that has a boom.
 // A model called "blind" finds nothing, and one called "noisy" also flags fine().
 type markedModel struct {
 	*fakemodel.Server
@@ -74,46 +75,84 @@ func answerMarks(call fakemodel.Call) string {
 	if err := json.Unmarshal(call.Schema, &asked); err != nil {
 		return "no schema: " + err.Error()
 	}
-	marks := boomMark.FindAllStringSubmatch(call.Prompt, -1)
+	marks := marksIn(call)
 	switch {
-	case strings.HasPrefix(call.Model, "blind"):
-		marks = nil
-	case strings.HasPrefix(call.Model, "noisy") && strings.Contains(call.Prompt, "fine()"):
-		marks = append(marks, []string{"fine()", "major"})
-	}
-	switch asked.Type {
-	case "boolean":
+	case asked.Type == "boolean":
 		return fmt.Sprint(len(marks) > 0)
-	case "integer":
-		if strings.Contains(call.Prompt, "doubt()") {
-			return "4"
-		} else if strings.Contains(call.Prompt, "+ calm()") && !strings.Contains(call.Prompt, "+ boom(") {
-			return "0"
-		}
-		return "9"
-	case "object":
-		slices.SortFunc(marks, slices.Compare)
-		return findingsFor(slices.CompactFunc(marks, slices.Equal), asked.Properties["findings"])
-	default:
+	case asked.Type == "integer" || asked.Properties["claim_1"].Type == "integer":
+		return fakemodel.Judge(call.Prompt, gradeMarks)
+	case asked.Type != "object":
 		return "no stage asks for " + asked.Type
 	}
+	answer := map[string]any{"findings": findingsFor(marks, asked.Properties["findings"])}
+	if _, ok := asked.Properties["overview"]; ok {
+		answer["overview"] = overviewOf(call.Prompt, marks)
+	} else if _, ok := asked.Properties["look_first"]; ok {
+		summary := strings.Join(overviewSentence.FindAllString(call.Prompt, -1), " ")
+		answer = map[string]any{"summary": summary, "look_first": "", "unmentioned": ""}
+	}
+	text, _ := json.Marshal(answer) // Strings and numbers always marshal.
+	return string(text)
+}
+
+// A mark is code that the finder objects to.
+type mark struct{ path, code, severity string }
+
+// marksIn returns the marks that the model sees, each once for a file.
+func marksIn(call fakemodel.Call) (marks []mark) {
+	if strings.HasPrefix(call.Model, "blind") {
+		return nil
+	}
+	for _, file := range fakemodel.Files(call.Prompt) {
+		for _, m := range boomMark.FindAllStringSubmatch(file.Text, -1) {
+			marks = append(marks, mark{file.Path, m[0], m[1]})
+		}
+		if strings.HasPrefix(call.Model, "noisy") && strings.Contains(file.Text, "fine()") {
+			marks = append(marks, mark{file.Path, "fine()", "major"})
+		}
+	}
+	slices.SortFunc(marks, func(a, b mark) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.code, b.code)) })
+	return slices.Compact(marks)
+}
+
+func gradeMarks(prompt string) int {
+	if strings.Contains(prompt, "doubt()") {
+		return 4
+	} else if strings.Contains(prompt, "+ calm()") && !strings.Contains(prompt, "+ boom(") {
+		return 0
+	}
+	return 9
+}
+
+var overviewSentence = regexp.MustCompile(`It changes [^"]*\.`)
+
+func overviewOf(prompt string, marks []mark) (overview models.Overview) {
+	var paths []string
+	for _, file := range fakemodel.Files(prompt) {
+		paths = append(paths, file.Path)
+	}
+	overview.Summary = "It changes " + strings.Join(paths, " and ") + "."
+	if len(marks) > 0 {
+		overview.LookFirst = "The risk is in " + marks[len(marks)-1].path + "."
+	}
+	return overview
 }
 
 // findingsFor gives each finding the fields that the list's schema asks for.
-func findingsFor(marks [][]string, list schema) string {
+func findingsFor(marks []mark, list schema) []map[string]any {
 	// Findings in like words would be merged.
 	titles := map[string]string{
 		"critical": "Secrets leak everywhere", "major": "Totals come out wrong", "minor": "Slightly slow",
 	}
 	findings := []map[string]any{}
-	for _, mark := range marks[:min(len(marks), list.MaxItems)] {
-		code, severity := mark[0], mark[1]
+	for _, m := range marks[:min(len(marks), list.MaxItems)] {
+		code, severity := m.code, m.severity
 		known := map[string]any{
 			"line": baselineLine, "comment": "See " + code, "title": titles[severity], "evidence": "See " + code,
 			"quote": code, "fix": "Call calm instead.", "suggestion": "calm()", "category": "bug", "severity": severity,
-			"confidence": 90,
+			"confidence": 90, "path": m.path,
 		}
-		if paths := list.Items.Properties["path"].Enum; len(paths) > 0 {
+		if paths := list.Items.Properties["path"].Enum; len(paths) > 0 && m.path == "" {
 			known["path"] = paths[0]
 		}
 		finding := map[string]any{}
@@ -124,8 +163,7 @@ func findingsFor(marks [][]string, list schema) string {
 			findings = append(findings, finding)
 		}
 	}
-	text, _ := json.Marshal(map[string]any{"findings": findings}) // Strings and numbers always marshal.
-	return string(text)
+	return findings
 }
 
 // newFile returns the patch that adds a file with these lines.

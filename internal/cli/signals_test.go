@@ -19,7 +19,8 @@ func TestASignalPrintsWhatFinished(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []os.Signal{os.Interrupt, syscall.SIGTERM} {
 		model := newMarkedModel(t)
-		run := newShell(t, model.URL).command("review", "-", "--format", "json", "--fail-on", "major")
+		sh := newShell(t, model.URL)
+		run := sh.command("review", "-", sh.apart("a.py"), "--format", "json", "--fail-on", "major")
 		run.Stdin = strings.NewReader(newFile("a.py", `boom("major")`) + newFile("b.py", "hang()") +
 			newFile("c.py", "fine()"))
 		run.start()
@@ -42,7 +43,8 @@ func TestAnInterruptedReviewIsNotPosted(t *testing.T) {
 	t.Parallel()
 	bed, model := forgebed.NewGitHub(t, forgebed.Options{}), newMarkedModel(t)
 	pr := bed.OpenPullRequest(nil, map[string]string{"a.py": `boom("major")`, "b.py": "hang()"})
-	run := newShell(t, model.URL, bed.Env()...).command("review", pr.URL, "--post").start()
+	sh := newShell(t, model.URL, bed.Env()...)
+	run := sh.command("review", pr.URL, "--post", sh.apart("b.py")).start()
 	<-model.hung
 	expect.NoError(t, run.Process.Signal(os.Interrupt))
 	expect.Contains(t, run.wait(3).says("interrupted").stdout.String(), "a.py:1", "Verdict: incomplete")

@@ -17,6 +17,7 @@ import (
 	"sotto/internal/pipeline/target"
 	"sotto/internal/source/syntax"
 	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakemodel"
 	"sotto/internal/testbed/forgebed"
 	"sotto/models"
 	"sotto/review"
@@ -67,40 +68,47 @@ func (*model) Info() inference.Info  { return inference.Info{Model: "fake", Wind
 var addedLine = regexp.MustCompile(`(?m)^(\d+) \+ (.*)$`)
 
 func (m *model) Ask(_ context.Context, req inference.Request) (inference.Answer, error) {
-	var schema struct{ Type string }
-	if err := json.Unmarshal(req.Schema, &schema); err != nil {
-		return inference.Answer{}, err
-	}
-	present := func(d defect) bool {
-		return strings.Contains(req.Prompt, d.code) && (d.fixedBy == "" || !strings.Contains(req.Prompt, d.fixedBy))
-	}
 	if strings.Contains(req.Prompt, "Two reviewers") {
 		return inference.Answer{Text: map[bool]string{true: "9", false: "0"}[m.rewords]}, nil
 	}
-	if schema.Type == "integer" {
+	if !strings.Contains(string(req.Schema), `"findings"`) {
 		if m.judged++; m.judgeDown {
 			return inference.Answer{}, errors.New("the judge is down")
-		} else if slices.ContainsFunc(m.defects, func(d defect) bool {
-			return strings.Contains(req.Prompt, d.title) && present(d)
-		}) {
-			return inference.Answer{Text: "9"}, nil
 		}
-		return inference.Answer{Text: "0"}, nil
+		return inference.Answer{Text: fakemodel.Judge(req.Prompt, m.grade)}, nil
 	}
 	found := []map[string]any{}
-	for _, line := range addedLine.FindAllStringSubmatch(req.Prompt, -1) {
+	for _, file := range fakemodel.Files(req.Prompt) {
+		found = append(found, m.find(file)...)
+	}
+	text, err := json.Marshal(map[string]any{"findings": found})
+	return inference.Answer{Text: string(text)}, err
+}
+
+func (d defect) isIn(text string) bool {
+	return strings.Contains(text, d.code) && (d.fixedBy == "" || !strings.Contains(text, d.fixedBy))
+}
+
+func (m *model) grade(prompt string) int {
+	if slices.ContainsFunc(m.defects, func(d defect) bool { return strings.Contains(prompt, d.title) && d.isIn(prompt) }) {
+		return 9
+	}
+	return 0
+}
+
+func (m *model) find(file fakemodel.File) (found []map[string]any) {
+	for _, line := range addedLine.FindAllStringSubmatch(file.Text, -1) {
+		number, _ := strconv.Atoi(line[1])
 		for _, d := range m.defects {
-			if number, _ := strconv.Atoi(line[1]); !m.silent && number >= m.fromLine && strings.Contains(line[2], d.code) &&
-				present(d) {
+			if !m.silent && number >= m.fromLine && strings.Contains(line[2], d.code) && d.isIn(file.Text) {
 				found = append(found, map[string]any{
-					"line": number, "quote": line[2], "title": d.title, "evidence": d.title + ".", "fix": "Mend it.",
-					"suggestion": "", "category": d.category, "severity": d.severity,
+					"path": file.Path, "line": number, "quote": line[2], "title": d.title, "evidence": d.title + ".",
+					"fix": "Mend it.", "suggestion": "", "category": d.category, "severity": d.severity,
 				})
 			}
 		}
 	}
-	text, err := json.Marshal(map[string]any{"findings": found})
-	return inference.Answer{Text: string(text)}, err
+	return found
 }
 
 // A pull is a pull request whose target branch fails on a major finding.

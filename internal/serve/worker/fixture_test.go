@@ -112,19 +112,31 @@ func (f *fixture) answerMarks(call fakemodel.Call) fakemodel.Reply {
 		return fakemodel.Reply{Delay: time.Hour}
 	case strings.Contains(string(call.Schema), `"findings"`):
 		found := []map[string]any{}
-		for _, m := range boomLine.FindAllStringSubmatch(call.Prompt, -1) {
-			found = append(found, proposal(m[1], m[2], titleOf[m[3]], m[3]))
+		for _, file := range fakemodel.Files(call.Prompt) {
+			for _, m := range boomLine.FindAllStringSubmatch(file.Text, -1) {
+				found = append(found, proposal(file.Path, m[1], m[2], titleOf[m[3]], m[3]))
+			}
 		}
 		return findings(found)
-	case strings.Contains(call.Prompt, "+ boom(") && !strings.Contains(call.Prompt, "+ calm()"):
-		return fakemodel.Reply{Text: "9"}
 	}
-	return fakemodel.Reply{Text: "0"}
+	return judge(call, func(code string) bool {
+		return strings.Contains(code, "+ boom(") && !strings.Contains(code, "+ calm()")
+	})
 }
 
-func proposal(line, quote, title, severity string) map[string]any {
+// judge is sure of each claim whose file is defective, and denies the others.
+func judge(call fakemodel.Call, defective func(code string) bool) fakemodel.Reply {
+	return fakemodel.Reply{Text: fakemodel.Judge(call.Prompt, func(prompt string) int {
+		if defective(prompt) {
+			return 9
+		}
+		return 0
+	})}
+}
+
+func proposal(path, line, quote, title, severity string) map[string]any {
 	return map[string]any{
-		"line": json.Number(line), "quote": quote, "title": title, "evidence": title + ".", "fix": "Mend it.",
+		"path": path, "line": json.Number(line), "quote": quote, "title": title, "evidence": title + ".", "fix": "Mend it.",
 		"suggestion": "", "category": "bug", "severity": severity,
 	}
 }

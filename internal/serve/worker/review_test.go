@@ -67,10 +67,11 @@ func TestAnOutdatedReviewStopsAndItsStatusIsEnded(t *testing.T) {
 
 func TestAStoppedReviewResumesAndIsPostedWhenOutOfTime(t *testing.T) {
 	f := onGitHub(t)
-	pr := f.bed.OpenPullRequest(nil, files{"a.py": buggy})
+	large := buggy + strings.Repeat("total = total + step(1, 2, 3)\n", 250) // A small change would be read again whole.
+	pr := f.bed.OpenPullRequest(nil, files{"a.py": large})
 	f.handle(pr)
 	calls := len(f.model.Calls())
-	pr = f.bed.OpenPullRequest(nil, files{"a.py": buggy, "b.py": "hang()\n"})
+	pr = f.bed.OpenPullRequest(nil, files{"a.py": large, "b.py": "hang()\n"})
 	f.interrupt(pr)
 	f.expectStatus(pr.Head(), forge.StatePending, "Reviewing")
 	f.expectSaid(pr, "", 0)

@@ -68,17 +68,18 @@ var riskyLine = regexp.MustCompile(`(?m)^(\d+) \+ +(return risky(\d).*)$`)
 
 // answer is a judge that is always right, and a finder that may not repeat itself.
 func (s *sequence) answer(call fakemodel.Call) fakemodel.Reply {
-	defective := strings.Contains(call.Prompt, "return risky") && !strings.Contains(call.Prompt, "check_first")
+	defective := func(code string) bool {
+		return strings.Contains(code, "return risky") && !strings.Contains(code, "check_first")
+	}
 	if !strings.Contains(string(call.Schema), `"findings"`) {
-		if defective {
-			return fakemodel.Reply{Text: "9"}
-		}
-		return fakemodel.Reply{Text: "0"}
+		return judge(call, defective)
 	}
 	found := []map[string]any{}
-	if m := riskyLine.FindStringSubmatch(call.Prompt); defective && m != nil {
-		if n := m[3][0] - '0'; s.silent.Load()&(1<<n) == 0 {
-			found = append(found, proposal(m[1], m[2], titles[n], "blocker"))
+	for _, file := range fakemodel.Files(call.Prompt) {
+		if m := riskyLine.FindStringSubmatch(file.Text); m != nil && defective(file.Text) {
+			if n := m[3][0] - '0'; s.silent.Load()&(1<<n) == 0 {
+				found = append(found, proposal(file.Path, m[1], m[2], titles[n], "blocker"))
+			}
 		}
 	}
 	return findings(found)
