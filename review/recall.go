@@ -28,6 +28,9 @@ type chunkRecord struct {
 	// Depends holds the digests of the other chunks that the proposals may rest on. The record lapses if one is gone.
 	Depends  []string
 	Overview *models.Overview
+	// Described holds the paths of the files that the overview was written from. The record lapses if one has left the
+	// change, since no newer overview would say so.
+	Described []string
 }
 
 type storedProposal struct {
@@ -88,11 +91,15 @@ func (r *changeReview) recall(ctx context.Context, chunks []*chunkReview) (packs
 	for _, c := range r.allChunks {
 		present[c.digest] = true
 	}
+	for _, file := range r.in.Change.Files {
+		present[oneLine(file.Path)] = true
+	}
+	gone := func(name string) bool { return !present[name] }
 	via := r.newCaller()
 	byOrigin := map[string]*packReview{}
 	for _, c := range chunks {
 		var record chunkRecord
-		if !via.load(ctx, c.key, &record) || slices.ContainsFunc(record.Depends, func(d string) bool { return !present[d] }) {
+		if !via.load(ctx, c.key, &record) || slices.ContainsFunc(slices.Concat(record.Depends, record.Described), gone) {
 			unread = append(unread, c)
 			continue
 		}
@@ -152,7 +159,7 @@ func (p *packReview) remember(ctx context.Context, found []candidate, voters int
 	for _, c := range p.members {
 		record := chunkRecord{Origin: p.origin, Members: len(p.members), Voters: voters}
 		if len(p.overviews) > 0 {
-			record.Overview = &p.overviews[0].Overview
+			record.Overview, record.Described = &p.overviews[0].Overview, pathsOf(p.shown())
 		}
 		for _, cand := range found {
 			if p.owner(cand) == c {
