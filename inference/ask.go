@@ -86,6 +86,7 @@ func (c *Client) Ask(ctx context.Context, req Request) (Answer, error) {
 		return Answer{}, errorf(ErrConfig, "a request needs a prompt, and neither MaxTokens nor Temperature can be negative")
 	}
 	req.System, req.Prompt = c.redact(req.System), c.redact(req.Prompt)
+	req.Schema = redactStrings(req.Schema, c.redact)
 	shape, err := compileSchema(req.Schema)
 	if err != nil {
 		return Answer{}, err

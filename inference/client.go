@@ -47,7 +47,7 @@ type Config struct {
 	NoRetry bool
 	// Logger gets retries, and servers that are lost or come back, but never a prompt. It may be nil.
 	Logger *slog.Logger
-	// Redact, if set, rewrites the System and the Prompt of every request before it is sent.
+	// Redact, if set, rewrites the System, the Prompt and each string of the Schema before a request is sent.
 	Redact func(text string) string
 
 	// firstPause is the wait before the first retry, of which every other wait is a multiple. Tests shorten it.

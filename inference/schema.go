@@ -158,3 +158,16 @@ func (s schema) isWholeScalar(text string) bool {
 		return spelt != value && strings.HasPrefix(spelt, value)
 	})
 }
+
+var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// redactStrings rewrites each string of a schema, which may list paths or lines. It keeps the order of the keys.
+func redactStrings(schema []byte, redact func(string) string) []byte {
+	return jsonString.ReplaceAllFunc(schema, func(literal []byte) []byte {
+		var text string
+		if json.Unmarshal(literal, &text) == nil && redact(text) != text {
+			literal, _ = json.Marshal(redact(text)) // Strings always encode.
+		}
+		return literal
+	})
+}

@@ -131,3 +131,17 @@ func TestASecretStaysOpenUntilItIsDismissedAndLeavesNoTrace(t *testing.T) {
 		expectNoTraceIn(t, model.Server, []string{s.dir}, first, second, value)
 	})
 }
+
+func TestAFileWithASecretInItsNameIsReviewedButNotNamed(t *testing.T) {
+	first, second, model := fakekey.Token(1), fakekey.Token(2), newMarkedModel(t)
+	sh := newQuickShell(t, model.URL)
+	patch := sh.write("a.patch", newFile(first+".py", "start()")+newFile(second+".py", "add()", `boom("major")`))
+	for _, args := range [][]string{{"--plan", "--prompts"}, {}} {
+		run := sh.run(0, append([]string{"review", patch}, args...)...)
+		fakekey.ExpectNoTrace(t, "the output", run.stdout.String()+run.stderr.String(), first, second)
+		if len(args) == 0 {
+			expect.Contains(t, run.stdout.String(), ".py:2", "Totals come out wrong")
+		}
+	}
+	expectNoTraceIn(t, model.Server, nil, first, second)
+}

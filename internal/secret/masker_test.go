@@ -64,10 +64,12 @@ func TestAnAuthorCannotHideANameByCallingItAPassword(t *testing.T) {
 func TestPartsOfASecretAreMaskedInAPatch(t *testing.T) {
 	key, token := fakekey.PrivateKey(1), fakekey.Random(2, 93)
 	middle := strings.Split(key, "\n")[4:6]
-	patch := "index 83db48f..bf269f4 100644\n@@ -5 +5 @@ " + (`API_KEY = "` + token)[:80] + "\n-" + middle[0] + "\n+" + middle[1] + "\n"
+	patch := "index 83db48f..bf269f4 100644\n" +
+		"@@ -5 +5 @@ " + (`API_KEY = "` + token)[:80] + "\n-" + middle[0] + "\n+" + middle[1] + "\n"
 	masked := new(Masker).MaskPatch(patch)
 	fakekey.ExpectNoTrace(t, "the patch", masked, key, token)
-	expect.Equal(t, "its form", plain(masked), "index 1111111..2222222 100644\n@@ -5 +5 @@ API_KEY = \"M\n-M\n+M\n")
+	expect.Equal(t, "its form", plain(masked),
+		"index 1111111..2222222 100644\n@@ -5 +5 @@ API_KEY = \"M\n-M\n+M\n")
 }
 
 func TestUnmaskKeepsAFilesSecretsAndRefusesAnyOtherMask(t *testing.T) {
@@ -75,11 +77,11 @@ func TestUnmaskKeepsAFilesSecretsAndRefusesAnyOtherMask(t *testing.T) {
 	original, mask := "connect('"+token+"', 1)\n", m.MaskFile("a.py", token)
 	other := m.MaskFile("b.py", fakekey.Token(2))
 	for edited, want := range map[string]string{
-		"connect('" + mask + "', 2)\n":            "connect('" + token + "', 2)\n",
-		"connect(os.environ['TOKEN'], 1)\n":       "connect(os.environ['TOKEN'], 1)\n",
-		"connect('" + mask[:12] + "', 2)\n":       "",
-		"connect('<redacted>', 2)\n":              "",
-		"connect('" + other + "', 2)\n": "",
+		"connect('" + mask + "', 2)\n":      "connect('" + token + "', 2)\n",
+		"connect(os.environ['TOKEN'], 1)\n": "connect(os.environ['TOKEN'], 1)\n",
+		"connect('" + mask[:12] + "', 2)\n": "",
+		"connect('<redacted>', 2)\n":        "",
+		"connect('" + other + "', 2)\n":     "",
 	} {
 		got, err := m.Unmask("a.py", original, edited)
 		expect.Equal(t, edited, got, want)

@@ -11,7 +11,8 @@
 //   - package sandbox masks what a command prints;
 //   - packages store, fixrecord and marker mask what an earlier release stored.
 //
-// Prompts, reports and logs are masked once more on their way out. The names of files and branches are masked only then.
+// Prompts, reports and logs are masked once more on their way out.
+// The names of files and branches are masked only then.
 package secret
 
 import (

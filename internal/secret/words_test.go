@@ -10,7 +10,8 @@ import (
 
 func TestASecretIsMaskedInAnyPartOfAName(t *testing.T) {
 	t.Parallel()
-	for _, key := range []string{fakekey.Token(1), "sk_" + "live_" + fakekey.Random(2, 24), "npm" + "_" + fakekey.Random(3, 36)} {
+	keys := []string{fakekey.Token(1), "sk_" + "live_" + fakekey.Random(2, 24), "npm" + "_" + fakekey.Random(3, 36)}
+	for _, key := range keys {
 		for _, name := range []string{"M", "keys/M.json", "fix/M/again", `{"path": "old-M.txt", "key": "a b"}`, "`a/M:12`"} {
 			text := strings.ReplaceAll(name, "M", key)
 			expect.Equal(t, "a name", plain(MaskNames(text)), name)

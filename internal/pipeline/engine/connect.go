@@ -156,7 +156,9 @@ func (c Connector) dial(ctx context.Context, model string) (*inference.Client, e
 	}
 	return inference.Connect(ctx, inference.Config{
 		URLs: s.ModelURL, Model: model, API: s.ModelAPI, APIKey: s.ModelAPIKey, HTTPClient: client, NoRetry: c.previewing,
-		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout, Redact: secret.Mask,
+		Window: s.ContextWindow, Concurrency: s.Concurrency, Timeout: s.ModelTimeout,
+		// A name is masked by itself first, so that it has one mask in the prompt and in the schema.
+		Redact: func(text string) string { return secret.Mask(secret.MaskNames(text)) },
 	})
 }
 
