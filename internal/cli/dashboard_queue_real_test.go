@@ -73,7 +73,9 @@ func TestACancelledReviewStopsAndStaysStopped(t *testing.T) {
 	t.Cleanup(counted.Close)
 	s := withDashboard(newShell(t, counted.URL, bed.Env()...).with("SOTTO_SWEEP_INTERVAL=1s")).start()
 	s.submit("/login", "password", dashboardPassword)
-	running := bed.Open(forgebed.Proposal{Head: files{"a.py": "fine()\n", "b.py": "hang()\n"}, Draft: true})
+	running := bed.Open(forgebed.Proposal{
+		Base: files{".sotto.yaml": policyApart("b.py")}, Head: files{"a.py": "fine()\n", "b.py": "hang()\n"}, Draft: true,
+	})
 	_, err := bed.Other.CreateComment(t.Context(), running.Ref, "/sotto review")
 	expect.NoError(t, err)
 	s.poke(bed, running)

@@ -72,7 +72,7 @@ func TestTheDashboardInABrowserBehindAProxy(t *testing.T) {
 	s.poke(bed, failed)
 	awaitStatus(t, bed, failed.Head(), forge.StateError, "failed")
 	running := bed.Open(forgebed.Proposal{
-		Title: "Export invoices as CSV", Base: files{".sotto.yaml": "{}\n"},
+		Title: "Export invoices as CSV", Base: files{".sotto.yaml": policyApart("b.py")},
 		Head: files{"a.py": "fine()\n", "b.py": "hang()\n"},
 	})
 	s.poke(bed, running)

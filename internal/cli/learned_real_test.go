@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -17,11 +18,22 @@ import (
 // newSecurityModel is a marked model to which all in a file with secret() is about security.
 func newSecurityModel(t *testing.T) *fakemodel.Server {
 	return fakemodel.New(t, func(call fakemodel.Call) fakemodel.Reply {
-		text := answerMarks(call)
-		if strings.Contains(call.Prompt, "secret()") {
-			text = strings.ReplaceAll(text, `"bug"`, `"security"`)
+		var answer struct {
+			Findings []map[string]any `json:"findings"`
 		}
-		return fakemodel.Reply{Text: text}
+		text := answerMarks(call)
+		if json.Unmarshal([]byte(text), &answer) != nil || answer.Findings == nil {
+			return fakemodel.Reply{Text: text}
+		}
+		for _, file := range fakemodel.Files(call.Prompt) {
+			for _, f := range answer.Findings {
+				if strings.Contains(file.Text, "secret()") && (f["path"] == nil || f["path"] == file.Path) {
+					f["category"] = "security"
+				}
+			}
+		}
+		changed, _ := json.Marshal(answer) // It was just read from JSON.
+		return fakemodel.Reply{Text: string(changed)}
 	})
 }
 

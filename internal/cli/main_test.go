@@ -80,10 +80,15 @@ func (s shell) write(name, content string) string {
 	return name
 }
 
-// apart writes settings under which a file shares no prompt with another, and returns the flag that names them.
+// policyApart returns a policy under which a file shares no prompt with another.
+func policyApart(path string) string {
+	return "review: {overrides: [{paths: [" + path + "], language: French}]}\n"
+}
+
+// apart writes policyApart as settings, and returns the flag that names them.
 func (s shell) apart(path string) string {
 	s.tb.Helper()
-	return "--config=" + s.write("apart.yaml", "review: {overrides: [{paths: ["+path+"], language: French}]}\n")
+	return "--config=" + s.write("apart.yaml", policyApart(path))
 }
 
 func (s shell) with(env ...string) shell {

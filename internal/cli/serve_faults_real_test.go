@@ -86,7 +86,7 @@ func TestAServerKilledAfterEachWritePostsNothingTwice(t *testing.T) {
 		requests, err := bed.Other.ChangeRequests(t.Context(), pr.Ref)
 		expect.NoError(t, err)
 		expect.Equal(t, "requests for changes", len(requests), 1)
-		expect.Equal(t, "calls: a finder and a judge for each file", len(model.Calls()), 4)
+		expect.Equal(t, "calls: one finder, and a judge for each finding", len(model.Calls()), 3)
 	})
 }
 
@@ -207,7 +207,8 @@ func expectNonePending(t *testing.T, bed *forgebed.Bed, heads []string) {
 
 func TestServeHandsAReviewBackOnSIGTERM(t *testing.T) {
 	bed := writableGitHub(t)
-	model, pr := newMarkedModel(t), bed.OpenPullRequest(nil, files{"a.py": cartAfter, "b.py": "hang()\n"})
+	model := newMarkedModel(t)
+	pr := bed.OpenPullRequest(files{".sotto.yaml": policyApart("b.py")}, files{"a.py": cartAfter, "b.py": "hang()\n"})
 	sh := newShell(t, model.URL, bed.Env()...).with("SOTTO_JOB_LEASE=1h")
 	s := newService(sh).start()
 	s.poke(bed, pr)
