@@ -44,8 +44,8 @@ func findingsSchema(chunks []*chunkReview, p Policy, most int, overview bool) js
 		{"severity", enum(models.Severities())},
 	}...)
 	answer := []member{{"findings", fmt.Sprintf(`{"type":"array","maxItems":%d,"items":%s}`, most, object(finding...))}}
-	if overview { // It comes last, so that it cannot sway the findings.
-		answer = append(answer, member{"overview", overviewSchema()})
+	if overview { // After the findings it would repeat them, even those that the judge then rejects.
+		answer = append([]member{{"overview", overviewSchema()}}, answer...)
 	}
 	return json.RawMessage(object(answer...))
 }
