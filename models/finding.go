@@ -87,6 +87,8 @@ type Finding struct {
 	Scores *Scores `json:"scores"`
 	// Investigation is nil unless the judge could look through the repository first.
 	Investigation *Investigation `json:"investigation,omitempty"`
+	// Proof is nil unless the model was asked for a test of the finding.
+	Proof *Proof `json:"proof,omitempty"`
 	// AlsoAt lists the other places where the same point applies.
 	AlsoAt []Place `json:"also_at"`
 	// Fingerprint identifies the place by its path and source, so it survives

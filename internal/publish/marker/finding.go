@@ -49,7 +49,7 @@ func (c Comment) Finding() models.Finding {
 	}
 	f := models.Finding{
 		ID: m.ID, Source: m.Source, Key: m.Key, URL: c.URL, Path: cmp.Or(said.Path, c.Path),
-		Title: said.Title, Evidence: said.Evidence, Fix: said.Fix,
+		Title: said.Title, Evidence: said.Evidence, Fix: said.Fix, Proof: m.proof(),
 		Severity: m.Severity, Category: m.Category, Confidence: m.Confidence, AlsoAt: []models.Place{},
 	}
 	if len(m.Places) > 0 {
@@ -81,6 +81,7 @@ func (b *Builder) For(ctx context.Context, f models.Finding) Marker {
 	said, _ := json.Marshal(claim{secret.MaskNames(f.Path), short(f.Title), short(f.Evidence), short(f.Fix)})
 	m := Marker{
 		Kind: KindFinding, Head: b.head, ID: f.ID, Source: f.Source, Key: f.Key, Claim: said,
+		Proof:    EncodeProof(f.Proof),
 		Severity: f.Severity, Category: f.Category, Confidence: f.Confidence,
 		Model: b.model, Threshold: b.in.PolicyFor(f.Path).MinConfidence,
 	}

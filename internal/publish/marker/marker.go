@@ -68,6 +68,8 @@ type Marker struct {
 	// Claim holds the finding's words as JSON. It is written in base64, so that no
 	// forge or bot finds a mention or a command in them.
 	Claim []byte `json:"claim,omitempty"`
+	// Proof holds the finding's proof as JSON, if that is conclusive. Like Claim, it is written in base64.
+	Proof []byte `json:"proof,omitempty"`
 
 	// These describe a summary. Status is what the pull request, proposed for the
 	// branch whose hash is Base, makes of Head. It is empty if only a part was reviewed.
