@@ -5,6 +5,7 @@ import (
 
 	"sotto/internal/config"
 	"sotto/internal/git"
+	"sotto/internal/run/project"
 	"sotto/internal/run/sandbox"
 )
 
@@ -13,6 +14,8 @@ import (
 type Sandbox struct {
 	Diff     *git.Diff
 	Settings config.Settings
+	// Commands are the repository's. Their set-up puts its dependencies in the sandbox.
+	Commands config.Commands
 	// Unconfined runs the commands without isolation.
 	Unconfined bool
 
@@ -48,9 +51,10 @@ func (s *Sandbox) open(ctx context.Context) (err error) {
 	if s.head, err = s.Diff.Workspace(ctx); err != nil {
 		return err
 	}
-	options := sandbox.OptionsFrom(s.Settings, s.head.Dir(), s.Unconfined)
-	options.Secrets = s.Diff.Repo().Secrets()
-	s.box, err = sandbox.New(ctx, options)
+	s.box, err = project.Open(ctx, project.Options{
+		Settings: s.Settings, Commands: s.Commands, Repo: s.Diff.Repo(), Files: s.head, Target: s.Diff.Target,
+		Unconfined: s.Unconfined,
+	})
 	return err
 }
 

@@ -103,7 +103,7 @@ func (w walkFixer) check(ctx context.Context, c fixrecord.Comment) error {
 	if committed, err := tree.ReadFile(ctx, c.Path); err != nil || !bytes.Equal(committed, shown) {
 		return fmt.Errorf("%s has uncommitted work; commit it and walk again", c.Path)
 	}
-	if w.settings.CommandsFor(t.Repository).Test == "" {
+	if w.settings.CommandsFor(t.Repository).For(c.Path).Test == "" {
 		return fmt.Errorf("no test command is set. %s", testrun.AdviseCommands(ctx, tree))
 	}
 	return w.trySandbox(ctx)

@@ -53,7 +53,7 @@ func LoadRepository(ctx context.Context, target review.Tree) (Repository, error)
 			r.policy, err = readPolicy(value)
 			return err
 		case key == "commands", key == "fix":
-			return cmp.Or(assign(&r, key, value), checkPatterns("fix.protected", r.Fix.Protected))
+			return cmp.Or(assign(&r, key, value), r.Commands.check(), checkPatterns("fix.protected", r.Fix.Protected))
 		case key == "sandbox", isKey(key), isSecret(strings.TrimSuffix(key, "_file")):
 			return fmt.Errorf("%s is the operator's to set, in sotto.yaml; "+
 				"a repository may set only review, commands and fix.protected", key)

@@ -67,9 +67,11 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		Model: "qwen3.5:9b", Concurrency: 1, DeepLabel: "needs-deep-review", CacheMB: 256,
-		Server:  defaultServer(),
-		Sandbox: Sandbox{Timeout: 10 * time.Minute, MemoryMB: 4096, OutputKB: 16384},
-		Fix:     Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
+		Server: defaultServer(),
+		Sandbox: Sandbox{
+			Timeout: 10 * time.Minute, MemoryMB: 4096, OutputKB: 16384, DiskMB: 8192, Processes: 2048, SetupCacheMB: 20480,
+		},
+		Fix: Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
 	}
 }
 

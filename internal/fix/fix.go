@@ -14,6 +14,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/fixrecord"
 	"sotto/internal/git"
+	"sotto/internal/run/project"
 	"sotto/internal/run/sandbox"
 	"sotto/internal/run/testrun"
 	"sotto/internal/source/syntax"
@@ -111,10 +112,11 @@ func (r *run) openSandbox(ctx context.Context) (err error) {
 	if r.commands.Test == "" {
 		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, testrun.AdviseCommands(ctx, r.workspace))
 	}
-	options := sandbox.OptionsFrom(r.Settings, r.workspace.Dir(), r.Unconfined)
-	options.Secrets = r.Repo.Secrets()
-	r.sandbox, err = sandbox.New(ctx, options)
-	if errors.Is(err, sandbox.ErrUnavailable) {
+	r.sandbox, err = project.Open(ctx, project.Options{
+		Settings: r.Settings, Commands: r.commands, Repo: r.Repo, Files: r.workspace, Target: r.MergeTarget,
+		Unconfined: r.Unconfined, Logf: r.Logf,
+	})
+	if errors.Is(err, sandbox.ErrUnavailable) || errors.Is(err, project.ErrSetup) {
 		return fmt.Errorf("%w: %w", ErrSetup, err)
 	}
 	return err

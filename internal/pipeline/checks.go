@@ -14,7 +14,6 @@ import (
 	"sotto/internal/check/references"
 	"sotto/internal/check/secrets"
 	"sotto/internal/check/tests"
-	"sotto/internal/config"
 	"sotto/internal/run/testrun"
 	"sotto/internal/secret"
 	"sotto/models"
@@ -62,7 +61,9 @@ type checkResults struct {
 func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t := req.Target
 	t.MaskSecrets(ctx)
-	box := &check.Sandbox{Diff: t.Diff, Settings: req.Settings, Unconfined: req.Unconfined}
+	box := &check.Sandbox{
+		Diff: t.Diff, Settings: req.Settings, Commands: req.Settings.CommandsFor(t.Repository), Unconfined: req.Unconfined,
+	}
 	defer box.Close()
 	in := check.Input{
 		Change: t.Input.Change, Diff: t.Diff, TargetTree: t.Input.Target, Settings: req.Settings,
@@ -86,7 +87,7 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	running.Wait()
 
 	var all checkResults
-	if req.Commands == RequireCommands && in.Commands == (config.Commands{}) {
+	if req.Commands == RequireCommands && in.Commands.Empty() {
 		all.Warn("No test was run, as no test or lint command is set. %s", testrun.AdviseCommands(ctx, t.Diff))
 	}
 	for _, c := range slices.Concat(readOnly, sandboxed) {

@@ -51,6 +51,8 @@ func OptionsFrom(s config.Settings, tree string, unconfined bool) Options {
 type Command struct {
 	Line      string
 	Args, Env []string
+	// Dir is the folder to run in, from the tree's root. If the tree lacks it, the command ends with exit code 127.
+	Dir string
 }
 
 // A Result is how a command ended.
@@ -128,6 +130,9 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 	if err = errors.Join(err, checkEnv(c.Env), ctx.Err()); err != nil {
 		return Result{}, err
 	}
+	if c.Dir != "" { // Not bubblewrap's --chdir, so that a missing folder is the command's failure.
+		script = "cd './" + strings.ReplaceAll(c.Dir, "'", `'\''`) + "' || exit 127\n" + script
+	}
 	b.running.Lock()
 	defer b.running.Unlock()
 	restore, err := b.prepareTree()
@@ -136,6 +141,22 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	result, err := b.execute(ctx, append([]string{script, "sh"}, c.Args...), merge(b.env, c.Env), b.opts)
 	return result, errors.Join(err, restore())
+}
+
+// A Folder runs commands in one folder of a Box's tree. All else is the Box's.
+type Folder struct {
+	*Box
+	// Dir is from the tree's root, which is "".
+	Dir string
+}
+
+// In returns a runner whose commands start in dir.
+func (b *Box) In(dir string) Folder { return Folder{b, dir} }
+
+// Run is Box.Run, with c.Dir taken from the folder. Absolute paths in the output become relative to the tree's root.
+func (f Folder) Run(ctx context.Context, c Command) (Result, error) {
+	c.Dir = filepath.Join(f.Dir, c.Dir)
+	return f.Box.Run(ctx, c)
 }
 
 func (c Command) script() (string, error) {

@@ -37,7 +37,7 @@ func Input(t *testing.T, s config.Settings, steps ...map[string]string) check.In
 	expect.NoError(t, err)
 	change, err := diff.Change(t.Context())
 	expect.NoError(t, err)
-	box := &check.Sandbox{Diff: diff, Settings: s, Unconfined: true}
+	box := &check.Sandbox{Diff: diff, Settings: s, Commands: s.Commands, Unconfined: true}
 	t.Cleanup(func() { expect.NoError(t, box.Close()) })
 	return check.Input{
 		Change: change, Diff: diff, TargetTree: repo.Tree(diff.Target), Settings: s,
