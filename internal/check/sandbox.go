@@ -2,6 +2,8 @@ package check
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
 	"sotto/internal/config"
 	"sotto/internal/git"
@@ -18,13 +20,19 @@ type Sandbox struct {
 	Commands config.Commands
 	// Unconfined runs the commands without isolation.
 	Unconfined bool
+	// Paths are the changed files, which say whose dependencies are needed. Without any, all are.
+	Paths []string
+	// Notices collects what whoever runs sotto should know of the set-up. They are never posted.
+	Notices []string
 
 	head *git.Workspace
 	box  *sandbox.Box
+	err  error // why the box could not be opened
 }
 
 // Checkout fills the sandbox with a commit's files or, if commit is "", with the files after the change.
-// It undoes what earlier commands wrote there. Commands are run in the Box that it returns.
+// It undoes what earlier commands wrote there. Commands are run in the Box that it returns, which has the
+// repository's dependencies. The error wraps project.ErrSetup if those could not be installed.
 func (s *Sandbox) Checkout(ctx context.Context, commit string) (*sandbox.Box, error) {
 	if err := s.open(ctx); err != nil {
 		return nil, err
@@ -44,18 +52,19 @@ func (s *Sandbox) Find(ctx context.Context, text string, limit int) ([]git.Match
 	return s.head.Find(ctx, text, limit)
 }
 
-func (s *Sandbox) open(ctx context.Context) (err error) {
-	if s.box != nil {
-		return nil
+func (s *Sandbox) open(ctx context.Context) error {
+	if s.box != nil || errors.Is(s.err, project.ErrSetup) {
+		return s.err
 	}
-	if s.head, err = s.Diff.Workspace(ctx); err != nil {
-		return err
+	if s.head, s.err = s.Diff.Workspace(ctx); s.err != nil {
+		return s.err
 	}
-	s.box, err = project.Open(ctx, project.Options{
+	s.box, s.err = project.Open(ctx, project.Options{
 		Settings: s.Settings, Commands: s.Commands, Repo: s.Diff.Repo(), Files: s.head, Target: s.Diff.Target,
-		Unconfined: s.Unconfined,
+		Paths: s.Paths, Unconfined: s.Unconfined,
+		Logf: func(format string, args ...any) { s.Notices = append(s.Notices, fmt.Sprintf(format, args...)) },
 	})
-	return err
+	return s.err
 }
 
 // Close removes what the commands left.
@@ -63,5 +72,5 @@ func (s *Sandbox) Close() error {
 	if s.box == nil {
 		return nil
 	}
-	return s.box.Close()
+	return errors.Join(s.box.Close(), sandbox.RemoveAll(s.head.Dir()))
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -14,6 +15,7 @@ import (
 	"sotto/internal/check/references"
 	"sotto/internal/check/secrets"
 	"sotto/internal/check/tests"
+	"sotto/internal/run/project"
 	"sotto/internal/run/testrun"
 	"sotto/internal/secret"
 	"sotto/models"
@@ -63,6 +65,7 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t.MaskSecrets(ctx)
 	box := &check.Sandbox{
 		Diff: t.Diff, Settings: req.Settings, Commands: req.Settings.CommandsFor(t.Repository), Unconfined: req.Unconfined,
+		Paths: t.Paths(),
 	}
 	defer box.Close()
 	in := check.Input{
@@ -86,7 +89,7 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	}
 	running.Wait()
 
-	var all checkResults
+	all := checkResults{Result: check.Result{Notices: box.Notices}}
 	if req.Commands == RequireCommands && in.Commands.Empty() {
 		all.Warn("No test was run, as no test or lint command is set. %s", testrun.AdviseCommands(ctx, t.Diff))
 	}
@@ -127,6 +130,10 @@ func (c *checkRun) run(ctx context.Context, in check.Input, reviewInput review.I
 	}()
 	in.Covers = func(path string) bool { return reviewInput.Covers(c.Source(), path) }
 	c.result, c.err = c.Run(ctx, in)
+	if errors.Is(c.err, project.ErrSetup) { // That is not the change's fault, and the rest of the review can go on.
+		c.result.Gap("The %s check was not run, as %v.", c.Source(), c.err)
+		c.err = nil
+	}
 	// A tool may quote a secret in a file of its own, which nothing has masked.
 	cmp.Or(in.Secrets.Masker, new(secret.Masker)).MaskAll(&c.result)
 }

@@ -30,15 +30,16 @@ func (b *Box) probe(ctx context.Context) error {
 	}
 	help, _ := exec.CommandContext(ctx, path, "--help").Output() // a broken program fails the trial
 	has := func(option string) bool { return strings.Contains(string(help), option+" ") }
-	b.bwrap = bubblewrap{path, has("--size"), has("--disable-userns"), has("--overlay-src") && b.view.goSeed != ""}
+	layered := b.view.goSeed != "" || b.opts.Dependencies.Kept != "" || len(b.view.layers) > 0
+	b.bwrap = bubblewrap{path, has("--size"), has("--disable-userns"), has("--overlay-src") && layered}
 
-	restore, err := b.prepareTree()
+	mounts, restore, err := b.prepareTree()
 	if err != nil {
 		return fmt.Errorf("prepare the work tree: %w", err)
 	}
-	if err = b.tryRun(ctx); err != nil && b.bwrap.overlays { // not every kernel and file system allows one
+	if err = b.tryRun(ctx, mounts); err != nil && b.bwrap.overlays { // not every kernel and file system allows one
 		b.bwrap.overlays = false
-		err = b.tryRun(ctx)
+		err = b.tryRun(ctx, mounts)
 	}
 	if restoreErr := restore(); err == nil {
 		return restoreErr
@@ -50,8 +51,9 @@ func (b *Box) probe(ctx context.Context) error {
 		"see docs/running/sandbox.md", ErrUnavailable, err)
 }
 
-func (b *Box) tryRun(ctx context.Context) error {
-	result, err := b.execute(ctx, []string{":"}, b.env, Options{Timeout: time.Minute, MemoryMB: 256, OutputKB: 4})
+func (b *Box) tryRun(ctx context.Context, mounts treeMounts) error {
+	limits := Options{Timeout: time.Minute, MemoryMB: 256, OutputKB: 4, DiskMB: 256, Processes: 16}
+	result, err := b.execute(ctx, []string{":"}, b.env, mounts, limits)
 	if err == nil && result.Exit != 0 {
 		return fmt.Errorf("a trial run ended with status %d: %s", result.Exit, strings.TrimSpace(result.Output))
 	}
@@ -59,12 +61,15 @@ func (b *Box) tryRun(ctx context.Context) error {
 }
 
 // bwrapArguments returns bubblewrap's command line. Mounts are made in order, so what hides comes after what shows.
-func (b *Box) bwrapArguments() []string {
-	tree, home, temp := b.inside()
+func (b *Box) bwrapArguments(inTree treeMounts) []string {
+	tree, _, temp := b.inside()
 	// The shell is process 1, so when it ends the kernel kills every other process before bubblewrap returns.
 	args := []string{
 		b.bwrap.path, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--as-pid-1",
 		"--cap-drop", "ALL", "--hostname", "sandbox", "--proc", "/proc", "--dev", "/dev",
+	}
+	if b.online() {
+		args = append(args, "--share-net")
 	}
 	if b.bwrap.userns {
 		args = append(args, "--disable-userns")
@@ -77,30 +82,54 @@ func (b *Box) bwrapArguments() []string {
 	}
 	hostArgs, mounts, readOnly := b.view.arguments()
 	args = append(args, hostArgs...)
-	for _, name := range []string{"/etc/hosts", "/etc/passwd", "/etc/group"} {
-		args = append(args, "--ro-bind", b.scratch+name, name)
+	for _, file := range glob(b.scratch, "etc/*") {
+		args = append(args, "--ro-bind", file, strings.TrimPrefix(file, b.scratch))
 	}
-	args = append(args, "--bind", b.scratch+"/home", home, "--bind", b.opts.Tree, tree,
-		"--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
-	mounts = append(mounts, mount{b.opts.Tree, tree})
-	for _, treeMount := range b.view.treeMounts {
-		treeMount.inside = filepath.Join(tree, treeMount.inside)
-		args = append(args, "--ro-bind", treeMount.host, treeMount.inside)
-		mounts = append(mounts, treeMount)
-	}
-	switch {
-	case b.bwrap.overlays:
-		args = append(args, "--overlay-src", b.view.goSeed, "--overlay", b.scratch+"/go-build", b.scratch+"/overlay",
-			b.goCache())
-		mounts = append(mounts, mount{b.view.goSeed, b.goCache()})
-	case b.goCache() != "":
-		args = append(args, "--bind", b.scratch+"/go-build", b.goCache())
+	writableArgs, writable := b.writableArguments(inTree.layers)
+	args = append(append(args, writableArgs...), "--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
+	mounts = append(mounts, writable...)
+	for _, m := range inTree.readOnly {
+		m.inside = filepath.Join(tree, m.inside)
+		args = append(args, "--ro-bind", m.host, m.inside)
+		mounts = append(mounts, m)
 	}
 	args = append(args, b.masks(mounts)...)
 	for _, dir := range append(readOnly, "/dev", "/") {
 		args = append(args, "--remount-ro", dir)
 	}
 	return append(args, "--chdir", tree)
+}
+
+// writableArguments mounts the folders that a command can write in, each over the files that it starts with.
+// It also returns the mounts that may show a hidden path.
+func (b *Box) writableArguments(layers []mount) (args []string, mounts []mount) {
+	tree, home, _ := b.inside()
+	count := 0
+	add := func(lower, upper, inside string) {
+		if lower == "" || !b.bwrap.overlays {
+			args = append(args, "--bind", upper, inside)
+			return
+		}
+		args = append(args, "--overlay-src", lower, "--overlay", upper, b.overlayWork(count), inside)
+		mounts = append(mounts, mount{lower, inside})
+		count++
+	}
+	add(b.kept("home"), b.home, home)
+	add(b.kept("tree"), b.opts.Tree, tree)
+	if b.goCache() != "" {
+		add(b.view.goSeed, b.scratch+"/go-build", b.goCache())
+	}
+	for _, layer := range layers {
+		if b.bwrap.overlays {
+			add(layer.host, filepath.Join(b.opts.Tree, layer.inside), filepath.Join(tree, layer.inside))
+		}
+	}
+	return args, append(mounts, mount{b.opts.Tree, tree})
+}
+
+// overlayWork returns the empty folder that the kernel needs for each overlay.
+func (b *Box) overlayWork(index int) string {
+	return filepath.Join(b.scratch, "overlay", strconv.Itoa(index))
 }
 
 // arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make
@@ -147,6 +176,7 @@ func (b *Box) masks(mounts []mount) (args []string) {
 		hidden = append(hidden, resolve(path))
 	}
 	slices.Sort(hidden)
+	tree, _, _ := b.inside()
 	var covered []string
 	for _, path := range hidden {
 		info, err := os.Stat(path)
@@ -155,7 +185,8 @@ func (b *Box) masks(mounts []mount) (args []string) {
 		}
 		for _, m := range mounts {
 			inside := filepath.Join(m.inside, strings.TrimPrefix(path, m.host))
-			if path == m.host || !within(path, m.host) || within(inside, covered...) {
+			behindTree := within(inside, tree) && !within(m.inside, tree)
+			if path == m.host || !within(path, m.host) || within(inside, covered...) || behindTree {
 				continue
 			}
 			covered = append(covered, inside)

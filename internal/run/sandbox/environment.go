@@ -2,13 +2,10 @@ package sandbox
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"html"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 )
@@ -27,27 +24,35 @@ func checkEnv(env []string) error {
 // environment starts from nothing, and takes only the places of toolchains from sotto's own.
 func (b *Box) environment() []string {
 	_, home, temp := b.inside()
+	path := append(searchPath(), home+"/.toolchains", home+"/.local/bin", home+"/go/bin", home+"/.cargo/bin")
 	env := []string{
-		"PATH=" + strings.Join(append(searchPath(), home+"/.toolchains"), ":"),
+		"PATH=" + strings.Join(path, ":"),
 		"HOME=" + home, "TMPDIR=" + temp, "LANG=C.UTF-8", "TERM=dumb", "NO_COLOR=1", "CI=true",
-		"GOFLAGS=-buildvcs=false", "GOPROXY=off", "GOTOOLCHAIN=path",
+		"GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=path", "RUSTUP_AUTO_INSTALL=0", "GRADLE_USER_HOME=" + home + "/.gradle",
 		// Python's cache would miss an edit that keeps a file's size and falls within the same second.
-		"PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "PIP_NO_INDEX=1", "UV_OFFLINE=1",
-		"npm_config_offline=true", "npm_config_update_notifier=false",
-		"MAVEN_ARGS=--offline --batch-mode", "MAVEN_OPTS=-Duser.home=" + home,
+		"PYTHONDONTWRITEBYTECODE=1", "PYTHONUNBUFFERED=1", "npm_config_update_notifier=false", "MAVEN_ARGS=--batch-mode",
+		// Otherwise Maven, when offline, refuses what it once downloaded through a mirror.
+		"MAVEN_OPTS=-Duser.home=" + home + " -Daether.enhancedLocalRepository.trackingFilename=_sotto.repositories",
 	}
-	if b.view.goModules != "" {
-		env = append(env, "GOMODCACHE="+b.view.goModules)
+	if !b.online() {
+		env = merge(env, []string{
+			"GOPROXY=off", "PIP_NO_INDEX=1", "UV_OFFLINE=1", "npm_config_offline=true", "YARN_ENABLE_NETWORK=0",
+			"COREPACK_ENABLE_NETWORK=0", "CARGO_NET_OFFLINE=true", "MAVEN_ARGS=--offline",
+		})
 	}
-	if b.view.home != "" {
-		env = append(env, "PYTHONUSERBASE="+filepath.Join(b.view.home, ".local"))
+	if b.setup == nil { // Or `uv run` would try to build the project again.
+		env = append(env, "UV_NO_SYNC=1")
 	}
+	env = merge(env, b.cacheVariables())
 	for _, name := range []string{"JAVA_HOME", "PYENV_VERSION"} {
 		if value := os.Getenv(name); value != "" {
 			env = append(env, name+"="+value)
 		}
 	}
 	env = merge(env, b.opts.Env)
+	if b.setup != nil {
+		env = merge(env, b.setup.Env)
+	}
 	if b.view.goSeed != "" || lookup(env, "GOCACHE") == "" {
 		env = merge(env, []string{"GOCACHE=" + cmp.Or(b.goCache(), home+"/.cache/go-build")})
 	}
@@ -87,34 +92,4 @@ func merge(env, more []string) []string {
 		env = append(env, name+"="+value)
 	}
 	return env
-}
-
-// fillScratch fills the scratch folder, before any command has had the chance to change it.
-func (b *Box) fillScratch() (err error) {
-	for _, dir := range []string{"home/.m2", "home/.toolchains", "tmp", "etc", "go-build", "overlay"} {
-		err = errors.Join(err, os.MkdirAll(filepath.Join(b.scratch, dir), 0o700))
-	}
-	_, home, _ := b.inside()
-	repository := html.EscapeString(cmp.Or(b.view.maven, home+"/.m2/repository"))
-	for name, text := range map[string]string{
-		"empty":      "",
-		"etc/hosts":  "127.0.0.1 localhost sandbox\n::1 localhost\n",
-		"etc/passwd": fmt.Sprintf("sandbox:x:%d:%d::%s:/bin/sh\n", os.Getuid(), os.Getgid(), home),
-		"etc/group":  fmt.Sprintf("sandbox:x:%d:\n", os.Getgid()),
-		"home/.m2/settings.xml": "<settings><offline>true</offline><localRepository>" + repository +
-			"</localRepository></settings>\n",
-	} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(b.scratch, name), []byte(text), 0o600))
-	}
-	// With GOTOOLCHAIN=path, Go looks for a newer toolchain by a name such as go1.26.2.
-	const prefix, suffix = "toolchain@v0.0.1-", "." + runtime.GOOS + "-" + runtime.GOARCH
-	for _, dir := range glob(b.view.goModules, "golang.org/"+prefix+"go*"+suffix) {
-		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(dir), prefix), suffix)
-		err = errors.Join(err, os.Symlink(filepath.Join(dir, "bin", "go"),
-			filepath.Join(b.scratch, "home/.toolchains", name)))
-	}
-	if err != nil {
-		return fmt.Errorf("fill the sandbox's scratch folder: %w", err)
-	}
-	return nil
 }

@@ -12,17 +12,19 @@ import (
 	"os/exec"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"sotto/internal/secret"
 )
 
-// supervisor runs a command beside a watchdog. Descriptor 3 is a pipe whose other end only sotto holds, so
-// the watchdog ends the process group however sotto dies. The last exit keeps the shell from replacing itself.
-const supervisor = `( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); /bin/sh -c "$@" 3<&-; exit`
+// supervisor runs a command beside a watchdog. Descriptor 3 is a pipe whose other end only sotto holds, so the
+// watchdog ends the process group however sotto dies. The shell writes the exit code to descriptor 4 and then waits to
+// be killed, so that what the command has left can still be measured.
+const supervisor = `( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); /bin/sh -c "$@" 3<&- 4>&-; ` +
+	`echo $? >&4; read -r _ <&3`
 
 const (
-	sampleEvery = 100 * time.Millisecond
 	killTimeout = 5 * time.Second // for killed processes to go
 	exitKilled  = 137
 )
@@ -31,35 +33,29 @@ const (
 type job struct {
 	leader   *os.Process
 	confined bool
-	mark     string   // in the environment, by which a child that left the session is still known
-	folders  []string // the host's folders that it can write in
+	mark     string // in the environment, by which a child that left the session is still known
+	// first is process 1 of a confined job, once it has set up its file systems.
+	first atomic.Pointer[os.Process]
 }
 
 // execute runs the shell with arguments, within the limits of the options given.
-func (b *Box) execute(ctx context.Context, arguments, env []string, limits Options) (Result, error) {
+func (b *Box) execute(ctx context.Context, arguments, env []string, mounts treeMounts, limits Options) (Result, error) {
 	// A child is signalled when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	j := job{confined: !b.opts.Unconfined, mark: "SOTTO_RUN=" + rand.Text(), folders: []string{b.opts.Tree, b.scratch}}
-	cmd, held, err := b.command(arguments)
-	defer func() {
-		for _, file := range held {
-			file.Close()
-		}
-	}()
-	if err != nil {
-		return Result{}, fmt.Errorf("set up the command: %w", err)
+	j := &job{confined: !b.opts.Unconfined, mark: "SOTTO_RUN=" + rand.Text()}
+	var p pipes
+	defer p.close()
+	reader, writer := p.open()
+	cmd, status := b.command(&p, arguments, mounts, limits)
+	if p.err != nil {
+		return Result{}, fmt.Errorf("set up the command: %w", p.err)
 	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return Result{}, fmt.Errorf("set up the command: %w", err)
-	}
-	defer reader.Close()
 	cmd.Env = merge(env, []string{j.mark})
 	cmd.Stdout, cmd.Stderr = writer, writer
-	memory := j.memoryCheck()
-	err = cmd.Start()
+	gauges := b.gauges(j, limits)
+	err := cmd.Start()
 	writer.Close()
 	if err != nil {
 		return Result{}, fmt.Errorf("start the command: %w", err)
@@ -68,11 +64,13 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 
 	var output bytes.Buffer
 	maxOutput := int64(limits.OutputKB) << 10
-	full, drained, exited := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	drained, exited := make(chan struct{}), make(chan struct{})
+	// Each of these sends at most once: the output's reader, the exit code's reader, and each gauge.
+	endings := make(chan Result, 2+len(gauges))
 	go func() {
 		defer close(drained)
 		if _, err := io.CopyN(&output, reader, maxOutput+1); err == nil {
-			close(full)
+			endings <- Result{Limit: limitOutput}
 			_, _ = io.Copy(io.Discard, reader) // or the shell would block as it reports the kill
 		}
 	}()
@@ -80,10 +78,27 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		defer close(exited)
 		_ = cmd.Wait() // the status is read below
 	}()
-	limit := watch(ctx, limits.Timeout, exited, full, func() bool {
-		return memory(j.leader.Pid, int64(limits.MemoryMB)<<20)
-	})
+	go func() {
+		var exit int
+		if _, err := fmt.Fscanln(status, &exit); err == nil {
+			endings <- Result{Exit: exit}
+		}
+	}()
+	stopSampling := sample(ctx, gauges, endings)
+	result := Result{Exit: exitKilled}
+	select {
+	case <-ctx.Done():
+	case <-exited: // bubblewrap failed, or the supervisor was killed
+		result.Exit = cmp.Or(max(0, cmd.ProcessState.ExitCode()), exitKilled)
+	case <-time.After(limits.Timeout):
+		result.Limit = limitTime
+	case result = <-endings:
+		if result.Limit == "" {
+			result.Limit = firstExceeded(gauges)
+		}
+	}
 	j.end(exited)
+	stopSampling()
 	_ = reader.SetReadDeadline(time.Now().Add(killTimeout)) // in case an unconfined child got away with the pipe
 	<-drained
 	if err := ctx.Err(); err != nil {
@@ -95,72 +110,67 @@ func (b *Box) execute(ctx context.Context, arguments, env []string, limits Optio
 		end := secret.TrimLastWord(string(output.Bytes()[keep:maxOutput]))
 		output.Truncate(keep)
 		output.WriteString(end)
-		limit = "output"
+		result.Limit = limitOutput
 	}
-	result := Result{Exit: cmd.ProcessState.ExitCode(), Output: b.cleanOutput(output.String()), Limit: limit}
-	if limit != "" || result.Exit < 0 {
+	if result.Output = b.cleanOutput(output.String()); result.Limit != "" {
 		result.Exit = exitKilled
 	}
 	return result, nil
 }
 
-// command also returns the files to close when the command has ended.
-func (b *Box) command(arguments []string) (cmd *exec.Cmd, held []*os.File, err error) {
-	watchdogEnd, ownEnd, err := os.Pipe()
-	if err != nil {
-		return nil, nil, err
+// pipes holds a command's pipes until it has ended, and the errors in making them.
+type pipes struct {
+	files []*os.File
+	err   error
+}
+
+func (p *pipes) open() (reader, writer *os.File) {
+	reader, writer, err := os.Pipe()
+	p.files, p.err = append(p.files, reader, writer), errors.Join(p.err, err)
+	return reader, writer
+}
+
+func (p *pipes) close() {
+	for _, file := range p.files {
+		file.Close()
 	}
-	held = []*os.File{ownEnd, watchdogEnd}
-	argv := append([]string{"/bin/sh", "-c", supervisor, "sh"}, arguments...)
+}
+
+// command also returns the pipe on which the exit code arrives.
+func (b *Box) command(p *pipes, arguments []string, mounts treeMounts, limits Options) (*exec.Cmd, *os.File) {
+	watchdog, _ := p.open()
+	status, statusEnd := p.open()
+	files := []*os.File{watchdog, statusEnd}
+	argv := append([]string{"/bin/sh", "-c", b.kernelLimits(limits) + supervisor, "sh"}, arguments...)
 	dir := b.opts.Tree
 	if !b.opts.Unconfined {
-		start := b.bwrapArguments()
+		start := b.bwrapArguments(mounts)
 		if program := syscallFilter(); program != nil {
-			reader, writer, err := os.Pipe()
-			if err != nil {
-				return nil, held, err
-			}
-			held = append(held, reader)
-			_, err = writer.Write(program)
-			if err = errors.Join(err, writer.Close()); err != nil {
-				return nil, held, err
-			}
-			start = append(start, "--seccomp", "4")
+			reader, writer := p.open()
+			_, err := writer.Write(program)
+			p.err = errors.Join(p.err, err, writer.Close())
+			files, start = append(files, reader), append(start, "--seccomp", "5")
 		}
 		argv = append(start, argv...)
 		dir = "/"
 	}
-	cmd = exec.Command(argv[0], argv[1:]...)
+	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = dir
-	cmd.ExtraFiles = held[1:]
+	cmd.ExtraFiles = files
 	cmd.SysProcAttr = newSession()
-	return cmd, held, nil
-}
-
-// watch waits for the command or ctx to end, or returns the limit that is reached first.
-func watch(ctx context.Context, timeout time.Duration, exited, full <-chan struct{}, overMemory func() bool) string {
-	deadline, samples := time.After(timeout), time.Tick(sampleEvery)
-	for {
-		select {
-		case <-exited:
-			return ""
-		case <-ctx.Done():
-			return ""
-		case <-deadline:
-			return "time"
-		case <-full:
-			return "output"
-		case <-samples:
-			if overMemory() {
-				return "memory"
-			}
-		}
-	}
+	return cmd, status
 }
 
 // end kills the job's processes, and returns when none is left. Bubblewrap itself is killed only as a last resort,
 // because its own exit shows that the others are gone.
-func (j job) end(exited <-chan struct{}) {
+func (j *job) end(exited <-chan struct{}) {
+	if first := j.first.Load(); first != nil { // This ends them all at once, however fast they multiply.
+		_ = first.Kill() // it may have gone by now
+		select {
+		case <-exited:
+		case <-time.After(killTimeout):
+		}
+	}
 	for deadline := time.Now().Add(killTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		select {
 		case <-exited:
@@ -179,7 +189,10 @@ func (j job) end(exited <-chan struct{}) {
 }
 
 func (b *Box) cleanOutput(output string) string {
+	if b.setup != nil {
+		output = b.setup.hideValues(output)
+	}
 	tree, _, _ := b.inside()
-	output = strings.NewReplacer("file://"+tree+"/", "", tree+"/", "", tree, ".", "\x00", "").Replace(output)
+	output = replaceFolder(strings.ReplaceAll(output, "\x00", ""), tree, "")
 	return cmp.Or(b.opts.Secrets, new(secret.Masker)).Mask(strings.ToValidUTF8(output, "\uFFFD"))
 }

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,6 +23,11 @@ func resolve(path string) string {
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // within reports whether path is one of dirs, or below one.
@@ -60,7 +66,8 @@ func walk(dir string, visit func(path string, entry fs.DirEntry) error) error {
 	})
 }
 
-func removeAll(path string) error {
+// RemoveAll is os.RemoveAll for a folder in which a command may have taken away the right to write.
+func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil
 	}
@@ -69,3 +76,33 @@ func removeAll(path string) error {
 	}
 	return os.RemoveAll(path)
 }
+
+// replaceFolder rewrites each path in text that starts with the folder from, so that it starts with to. If to is "",
+// the path becomes relative. A longer name that merely contains from is left alone.
+func replaceFolder(text, from, to string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, from)
+		if !found {
+			return out.String() + text
+		}
+		text = after
+		switch {
+		case inName.MatchString(after[:min(len(after), 1)]), !startsPath.MatchString(before[max(0, len(before)-12):]):
+			out.WriteString(before + from)
+		case to != "":
+			out.WriteString(before + to)
+		case strings.HasPrefix(after, "/"):
+			out.WriteString(strings.TrimSuffix(before, "file://"))
+			text = after[1:]
+		default:
+			out.WriteString(before + ".")
+		}
+	}
+}
+
+var (
+	inName = regexp.MustCompile(`[\w-]`)
+	// startsPath matches text after which a path may start. That may end in an escape, a colour or an option.
+	startsPath = regexp.MustCompile(`(^|[^\w.-]|\\[nt]|\x1b\[[\d;]*m| -\w)$`)
+)

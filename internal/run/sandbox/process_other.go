@@ -4,5 +4,11 @@ package sandbox
 
 func syscallFilter() []byte { return nil }
 
-// memoryCheck never finds the job over its limit: memory is measured only on Linux.
-func (job) memoryCheck() func(int, int64) bool { return func(int, int64) bool { return false } }
+// gauges returns none: memory, disk space and processes are measured only on Linux.
+func (*Box) gauges(*job, Options) []gauge { return nil }
+
+func diskUse(...string) (int64, bool) { return 0, true }
+
+func countsProcessesApart() bool { return false }
+
+func clearOpaque(string) {}

@@ -7,4 +7,4 @@ import "syscall"
 func newSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
 // kill reports whether there was anything to kill.
-func (j job) kill() bool { return syscall.Kill(-j.leader.Pid, syscall.SIGKILL) == nil }
+func (j *job) kill() bool { return syscall.Kill(-j.leader.Pid, syscall.SIGKILL) == nil }

@@ -5,4 +5,4 @@ import "syscall"
 func newSession() *syscall.SysProcAttr { return nil }
 
 // kill reports whether there was anything to kill.
-func (j job) kill() bool { return j.leader.Kill() == nil }
+func (j *job) kill() bool { return j.leader.Kill() == nil }

@@ -1,5 +1,5 @@
 // Package sandbox runs a repository's commands under bubblewrap, in a throw-away work tree: with no network, no secrets
-// and no view of the user's files, and within limits on time, memory and output.
+// and no view of the user's files, and within limits on time, memory, output, disk space and processes.
 package sandbox
 
 import (
@@ -21,16 +21,20 @@ import (
 // ErrUnavailable means that this machine cannot confine a command.
 var ErrUnavailable = errors.New("no sandbox is available")
 
-// Options describe a Box. A limit of zero takes a default: 10 minutes, 4096 MB and 4096 KB.
+// Options describe a Box. A limit of zero takes a default: 10 minutes, 4096 MB of memory,
+// 4096 KB of output, 8192 MB of disk and 2048 processes.
 type Options struct {
-	Tree     string   // the working directory, and the only writable host folder beside the scratch
-	Mounts   []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; a leading ~ is the home folder
-	Hidden   []string // never visible, even when below a mount or a system folder
-	Env      []string // NAME=value; a GOCACHE that names one of Mounts only seeds the Box's own cache
-	Programs []string // looked for on PATH and shown with their installations, beside the usual toolchains
-	Timeout  time.Duration
-	MemoryMB int
-	OutputKB int
+	Tree         string   // the working directory, and the only writable host folder beside the scratch
+	Mounts       []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; a leading ~ is the home folder
+	Hidden       []string // never visible, even when below a mount or a system folder
+	Env          []string // NAME=value; a GOCACHE that names one of Mounts only seeds the Box's own cache
+	Programs     []string // looked for on PATH and shown with their installations, beside the usual toolchains
+	Timeout      time.Duration
+	MemoryMB     int
+	OutputKB     int
+	DiskMB       int
+	Processes    int // threads count too
+	Dependencies Dependencies
 	// Unconfined does without bubblewrap. The clean environment, the limits and the ending of children hold where the
 	// system allows.
 	Unconfined bool
@@ -43,6 +47,7 @@ func OptionsFrom(s config.Settings, tree string, unconfined bool) Options {
 	return Options{
 		Tree: tree, Mounts: s.Sandbox.Mounts, Hidden: s.PrivatePaths(), Env: s.Sandbox.Env, Unconfined: unconfined,
 		Timeout: s.Sandbox.Timeout, MemoryMB: s.Sandbox.MemoryMB, OutputKB: s.Sandbox.OutputKB,
+		DiskMB: s.Sandbox.DiskMB, Processes: s.Sandbox.Processes,
 	}
 }
 
@@ -59,7 +64,7 @@ type Command struct {
 type Result struct {
 	Exit   int    // never 0 if Limit is set
 	Output string // stdout and stderr together, as valid UTF-8, with secrets masked and the tree's path made relative
-	Limit  string // "", "time", "memory" or "output"
+	Limit  string // "", "time", "memory", "output", "disk space" or "processes"
 }
 
 // Ending says how the command ended, in words that can follow its name in a sentence.
@@ -74,6 +79,11 @@ func (r Result) Ending() string {
 type Box struct {
 	opts    Options
 	scratch string
+	home    string // on the host
+	// homeStart is the disk space that the home folder and caches took before any command ran.
+	homeStart int64
+	// setup is nil unless the Box installs dependencies.
+	setup   *Setup
 	view    view
 	bwrap   bubblewrap
 	env     []string
@@ -81,16 +91,20 @@ type Box struct {
 }
 
 // New checks that commands can be run. Its error wraps ErrUnavailable if the fault is the machine's.
-func New(ctx context.Context, opts Options) (*Box, error) {
+func New(ctx context.Context, opts Options) (*Box, error) { return newBox(ctx, opts, nil) }
+
+func newBox(ctx context.Context, opts Options, setup *Setup) (*Box, error) {
 	switch {
 	case runtime.GOOS == "windows":
 		return nil, fmt.Errorf("%w: sotto cannot run commands on Windows; use WSL 2", ErrUnavailable)
-	case opts.Timeout < 0 || opts.MemoryMB < 0 || opts.OutputKB < 0:
+	case opts.Timeout < 0 || min(opts.MemoryMB, opts.OutputKB, opts.DiskMB, opts.Processes) < 0:
 		return nil, errors.New("a sandbox limit cannot be negative")
 	}
 	opts.Timeout = cmp.Or(opts.Timeout, 10*time.Minute)
 	opts.MemoryMB = cmp.Or(opts.MemoryMB, 4096)
 	opts.OutputKB = cmp.Or(opts.OutputKB, 4096)
+	opts.DiskMB = cmp.Or(opts.DiskMB, 8192)
+	opts.Processes = cmp.Or(opts.Processes, 2048)
 	if info, err := os.Stat(opts.Tree); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("the work tree %q is not a folder", opts.Tree)
 	}
@@ -98,7 +112,7 @@ func New(ctx context.Context, opts Options) (*Box, error) {
 	if err := checkEnv(opts.Env); err != nil {
 		return nil, err
 	}
-	view, err := newView(opts)
+	view, err := newView(opts, setup)
 	if err != nil {
 		return nil, err
 	}
@@ -106,22 +120,33 @@ func New(ctx context.Context, opts Options) (*Box, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the sandbox's scratch folder: %w", err)
 	}
-	b := &Box{opts: opts, scratch: resolve(scratch), view: view}
+	b := &Box{opts: opts, scratch: resolve(scratch), view: view, setup: setup}
+	b.home = filepath.Join(b.scratch, "home")
+	if setup != nil {
+		b.home = filepath.Join(setup.Result, "home")
+	}
 	b.env = b.environment()
 	if err = b.fillScratch(); err == nil && !opts.Unconfined {
 		err = b.probe(ctx)
 	}
+	if err == nil {
+		err = b.fillHome()
+	}
 	if err != nil {
-		return nil, errors.Join(err, b.Close())
+		return nil, errors.Join(err, RemoveAll(b.scratch))
 	}
 	return b, nil
 }
 
-// Close removes the scratch folder. The tree is the caller's.
+// Close removes the scratch folder, and releases the dependencies. The tree is the caller's.
 func (b *Box) Close() error {
 	b.running.Lock()
 	defer b.running.Unlock()
-	return removeAll(b.scratch)
+	err := RemoveAll(b.scratch)
+	if lock := b.opts.Dependencies.Lock; lock != nil {
+		err = errors.Join(err, lock.Close())
+	}
+	return err
 }
 
 // Run runs c and ends all its children. An error means that it could not be run, or that ctx ended.
@@ -135,12 +160,19 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	b.running.Lock()
 	defer b.running.Unlock()
-	restore, err := b.prepareTree()
+	mounts, restore, err := b.prepareTree()
 	if err != nil {
 		return Result{}, fmt.Errorf("prepare the work tree: %w", err)
 	}
-	result, err := b.execute(ctx, append([]string{script, "sh"}, c.Args...), merge(b.env, c.Env), b.opts)
-	return result, errors.Join(err, restore())
+	if err := b.copyDependencies(ctx); err != nil {
+		return Result{}, errors.Join(err, restore())
+	}
+	env := merge(merge(b.env, b.projectVariables(c.Dir)), c.Env)
+	result, err := b.execute(ctx, append([]string{script, "sh"}, c.Args...), env, mounts, b.opts)
+	if err = errors.Join(err, restore()); err == nil && result.Limit == limitDisk {
+		err = b.resetHome()
+	}
+	return result, err
 }
 
 // A Folder runs commands in one folder of a Box's tree. All else is the Box's.
@@ -175,10 +207,10 @@ func (c Command) script() (string, error) {
 }
 
 // inside returns the paths by which a command knows the tree, its home and its temporary folder.
-// Confined, they are the same in every Box, which lets a build cache serve them all.
+// Confined, they are the same in every Box for a repository, which lets a build cache or a set-up serve them all.
 func (b *Box) inside() (tree, home, temp string) {
 	if b.opts.Unconfined {
-		return b.opts.Tree, filepath.Join(b.scratch, "home"), filepath.Join(b.scratch, "tmp")
+		return b.opts.Tree, b.home, filepath.Join(b.scratch, "tmp")
 	}
-	return "/sandbox/tree", "/sandbox/home", "/tmp"
+	return cmp.Or(b.view.checkout, "/sandbox/tree"), "/sandbox/home", "/tmp"
 }

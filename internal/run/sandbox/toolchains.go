@@ -10,7 +10,8 @@ import (
 
 // programs are those that are looked for on PATH. Any other that is outside the system's folders needs a mount.
 const programs = `go gofmt gofumpt goimports golangci-lint staticcheck gotestsum
-	python python3 pytest ruff flake8 pylint mypy uv tox
+	python python3 pytest ruff flake8 pylint mypy uv tox pip pip3 poetry
+	cargo rustc rustdoc rustup rustfmt cargo-clippy cargo-fmt clippy-driver cargo-nextest gradle corepack
 	node npm npx yarn pnpm eslint tsc java javac mvn make just bash sh git gcc cc shellcheck`
 
 // A layout is a kind of installation: a path beside its bin folder that identifies it, and the parts that it needs
@@ -28,6 +29,8 @@ func layouts() []layout {
 		{"lib/node_modules", "lib/node_modules"},
 		{"lib/jvm.cfg", "bin lib conf release"},
 		{"boot/plexus-classworlds*", "bin boot lib conf/logging"},
+		{"lib/gradle-launcher-*.jar", "bin lib"},
+		{"lib/rustlib", "bin lib libexec"},
 		{"lib/pmd-core-*.jar", "bin lib conf"},
 		{"shims", "bin libexec shims versions installs plugins pyenv.d version"},
 		{"Cellar", "bin lib opt Cellar"},

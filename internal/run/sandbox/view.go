@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,8 +16,15 @@ type view struct {
 	links      map[string]string // programs that are symbolic links, and their targets
 	treeMounts []mount           // by their paths from the tree's root
 
-	// These are the host's Go module cache, the Go build cache to start from, and Maven's repository, or "".
-	goModules, goSeed, maven string
+	// checkout is the path of the user's checkout, if the tree takes its place, and tools are what is shown from it.
+	checkout string
+	tools    []mount
+	layers   []mount // the checkout's folders of dependencies, by their paths from the tree's root
+	caches   []mount // by their paths from the home folder, where each is a link
+
+	// These are the host's Go module cache, the Go build cache to start from, Maven's repository, and the folders of
+	// rustup and Gradle's caches, or "".
+	goModules, goSeed, maven, rustup, gradle string
 }
 
 type mount struct{ host, inside string }
@@ -28,17 +34,24 @@ func systemPaths() []string {
 	return glob("/", "usr", "bin", "sbin", "lib", "lib32", "lib64", "libx32", "nix/store",
 		"etc/alternatives", "etc/ld.so.*", "etc/ld-musl-*", "etc/localtime", "etc/os-release", "etc/protocols",
 		"etc/services", "etc/mime.types", "etc/fonts", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/crypto-policies",
-		"etc/java*", "etc/python3*", "etc/maven/m2.conf", "etc/maven/logging", "etc/m2.conf")
+		"etc/java*", "etc/python3*", "etc/maven/m2.conf", "etc/maven/logging", "etc/m2.conf",
+		"etc/ssl/cert.pem", "etc/pki/ca-trust", "etc/pki/tls/certs/ca-bundle*", "etc/pki/tls/cert.pem", "etc/pki/java",
+		"etc/ca-certificates/extracted")
 }
 
-func newView(opts Options) (view, error) {
+// credentials returns the paths in a home folder where programs keep passwords and tokens.
+func credentials(home string) []string {
+	return glob(home, ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc",
+		".git-credentials", ".npmrc", ".yarnrc*", ".pypirc", ".config/gh", ".config/gcloud", ".config/pip",
+		".local/share/keyrings", ".m2/settings*.xml", ".cargo/credentials*", ".gradle/gradle.properties")
+}
+
+func newView(opts Options, setup *Setup) (view, error) {
 	v := view{links: map[string]string{}, hidden: []string{"/usr/etc", "/usr/local/etc"}}
 	if home, err := os.UserHomeDir(); err == nil && resolve(home) != "/" {
 		v.home = resolve(home)
 	}
-	v.hidden = append(v.hidden, glob(v.home, ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc",
-		".git-credentials", ".npmrc", ".pypirc", ".config/gh", ".config/gcloud", ".local/share/keyrings",
-		".m2/settings*.xml", ".cargo/credentials*", ".gradle/gradle.properties")...)
+	v.hidden = append(v.hidden, credentials(v.home)...)
 	for _, path := range opts.Hidden {
 		if path != "" {
 			v.hidden = append(v.hidden, v.expand(path))
@@ -50,13 +63,16 @@ func newView(opts Options) (view, error) {
 			return view{}, fmt.Errorf("sandbox mount %q: %w", spec, err)
 		}
 	}
-	if modules := v.goModuleCache(); v.show(modules) {
-		v.goModules = modules
-	}
-	if repository := v.expand("~/.m2/repository"); v.home != "" && v.show(repository) {
-		v.maven = repository
-	}
+	v.addCaches()
 	v.addToolchains(opts.Programs)
+	if setup != nil { // A variable may name a file of certificates, for example.
+		for _, pair := range setup.Env {
+			for word := range strings.FieldsFuncSeq(pair, func(r rune) bool { return r == '=' || r == ' ' }) {
+				v.show(word)
+			}
+		}
+	}
+	v.addCheckout(opts, setup == nil)
 	slices.Sort(v.shown) // a folder comes before what it holds
 	return v, nil
 }
@@ -119,15 +135,4 @@ func (v *view) show(path string) bool {
 	}
 	v.shown = append(v.shown, filepath.Clean(path), resolve(path))
 	return true
-}
-
-// goModuleCache finds the cache as the go command does.
-func (v *view) goModuleCache() string {
-	config, _ := os.UserConfigDir() // without one, there are no saved settings
-	saved, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
-	setting := func(name string) string {
-		return cmp.Or(os.Getenv(name), lookup(strings.Split(string(saved), "\n"), name))
-	}
-	first, _, _ := strings.Cut(setting("GOPATH"), ":")
-	return cmp.Or(setting("GOMODCACHE"), filepath.Join(cmp.Or(first, v.expand("~/go")), "pkg", "mod"))
 }
