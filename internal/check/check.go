@@ -52,6 +52,19 @@ type Input struct {
 	Sandbox *Sandbox
 }
 
+// Suites returns the commands that the change calls for. A file that moved counts in both its folders.
+func (in Input) Suites() []config.Suite { return in.Commands.Suites(ChangedPaths(in.Change)) }
+
+// ChangedPaths returns the paths of a change's files, before it and after.
+func ChangedPaths(change models.Change) (paths []string) {
+	for _, file := range change.Files {
+		if paths = append(paths, file.Path); file.OldPath != "" && file.OldPath != file.Path {
+			paths = append(paths, file.OldPath)
+		}
+	}
+	return paths
+}
+
 // A Result is what a check says about a change.
 type Result struct {
 	// Findings are defects that the change brought in, and that the check has proved. Set Path, the lines, Code,
@@ -88,6 +101,21 @@ func (r *Result) Add(other Result) {
 	r.Gaps = append(r.Gaps, other.Gaps...)
 	r.Unread = append(r.Unread, other.Unread...)
 	r.Partial = r.Partial || other.Partial
+}
+
+// About returns the result with each sentence saying which folder's commands it comes from.
+func (r Result) About(suite config.Suite) Result {
+	if suite.Dir == "" {
+		return r
+	}
+	prefixed := func(sentences []string) (all []string) {
+		for _, sentence := range sentences {
+			all = append(all, suite.Dir+": "+sentence)
+		}
+		return all
+	}
+	r.Warnings, r.Gaps = prefixed(r.Warnings), prefixed(r.Gaps)
+	return r
 }
 
 // Warn adds a warning, formatted as by fmt.Sprintf.

@@ -16,7 +16,7 @@ import (
 
 func (a *app) doctorCommand() *cobra.Command {
 	var format string
-	var noLoad, retrial bool
+	var noLoad, noTests, retrial bool
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up and say how to mend it",
@@ -29,6 +29,9 @@ it spills out of the GPU. None of your code is sent, and nothing is posted.
 A model that reviews is also tried on six built-in bugs and their clean twins, which can take
 some minutes. The result is kept for that build of the model. If it is too weak, its reviews
 are incomplete.
+
+In a repository that has a test command, the tests are run in the sandbox, to show whether it
+has all that they need.
 
 Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any other fault.`,
 		Example: `  sotto doctor
@@ -51,6 +54,9 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 				o.Loading = func(model, server string) { a.say("loading %s at %s; --no-load skips this", model, server) }
 				o.Trial = a.tryModel
 			}
+			if !noTests {
+				o.Testing = a.say
+			}
 			report := doctor.Examine(ctx, o)
 			if err := ctx.Err(); err != nil {
 				return err
@@ -61,6 +67,7 @@ Exit codes: 0 ready, with or without warnings; 2 a fault in the settings; 3 any 
 	f := cmd.Flags()
 	f.StringVar(&format, "format", "text", "text or json.")
 	f.BoolVar(&noLoad, "no-load", false, "Load no model, so as not to disturb a busy server.")
+	f.BoolVar(&noTests, "no-tests", false, "Do not run the repository's set-up and tests.")
 	f.BoolVar(&retrial, "retrial", false, "Try the model on the built-in bugs again, in place of the stored result.")
 	settingFlags(f, "model", "context_window", "review.preset", "review.min_confidence")
 	complete(cmd, "format", "text", "json")

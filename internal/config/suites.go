@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"sotto/chunker"
-	"sotto/internal/source/pathkind"
 )
 
 // Commands are a repository's shell lines. The sandbox runs no others.
@@ -94,7 +93,7 @@ func (c Commands) Suites(files []string) []Suite {
 				tested[i], owner = true, i
 			}
 		}
-		unclaimed = unclaimed || owner < 0 && (pathkind.Of(file) != pathkind.Docs || pathkind.IsCode(file))
+		unclaimed = unclaimed || owner < 0 && !slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file))
 	}
 	var due []Suite
 	for i, s := range all {

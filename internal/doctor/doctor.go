@@ -1,7 +1,7 @@
 // Package doctor checks what a review depends on, and says how to fix what is
 // wrong. It goes through the same code as a review, and sends none of the user's
 // code. All that it leaves on disk is the result of a model's trial, what it learns
-// of a server's memory, and the index of the advisories.
+// of a server's memory, the index of the advisories, and the result of commands.setup.
 package doctor
 
 import (
@@ -34,6 +34,8 @@ type Options struct {
 	Loading func(model, server string)
 	// Trial has a model review the built-in bugs. If it is nil, only stored trials are reported.
 	Trial func(context.Context, review.Model) (calibration.Results, error)
+	// Testing is told of each step in running the repository's tests. If it is nil, none is run.
+	Testing func(format string, args ...any)
 	// Retrial asks for a trial even where one is stored, or the model is calibrated.
 	Retrial bool
 }
@@ -57,7 +59,7 @@ func Examine(ctx context.Context, o Options) Report {
 	if checks[0].Status == OK {
 		var found []Check
 		repository, found = checkRepository(ctx, o.Dir)
-		checks = slices.Concat(checks, found, checkAnalysers(ctx, o.Settings, o.Dir))
+		checks = slices.Concat(checks, found, checkAnalysers(ctx, o.Settings, o.Dir), checkTests(ctx, o, repository))
 	}
 	checks = append(checks, checkFolders(o.Settings)...)
 	checks = append(checks, checkAdvisories(ctx, o.Settings, time.Now()))

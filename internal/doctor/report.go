@@ -71,6 +71,7 @@ const (
 	topicSettings    topic = "settings"
 	topicRepository  topic = "repository"
 	topicAnalysers   topic = "analysers"
+	topicTests       topic = "tests"
 	topicFolder      topic = "folder"
 	topicAdvisories  topic = "advisories"
 	topicServer      topic = "server"

@@ -65,7 +65,7 @@ func (req Request) runChecks(ctx context.Context) (checkResults, error) {
 	t.MaskSecrets(ctx)
 	box := &check.Sandbox{
 		Diff: t.Diff, Settings: req.Settings, Commands: req.Settings.CommandsFor(t.Repository), Unconfined: req.Unconfined,
-		Paths: t.Paths(),
+		Paths: check.ChangedPaths(t.Input.Change),
 	}
 	defer box.Close()
 	in := check.Input{

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"sotto/internal/check"
+	"sotto/internal/config"
 	"sotto/internal/run/sandbox"
 	"sotto/models"
 )
@@ -20,7 +21,7 @@ const cannotRun = 126
 var allClear = regexp.MustCompile(
 	`(?i)^\s*$|all checks passed|\b(no|0) (issues|problems|errors|offenses)\b|"results":\s*\[\s*\]`)
 
-// Check runs the lint command, if there is one.
+// Check runs the lint commands of the folders that a change touches.
 type Check struct{}
 
 // Source names the check. It has no findings of its own.
@@ -28,20 +29,33 @@ func (Check) Source() models.Source { return models.SourceLint }
 
 // Run returns the linter's results on the changed files, and a warning if they may be missing or incomplete.
 func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
-	if in.Commands.Lint == "" {
-		return check.Result{}, nil
+	var all check.Result
+	for _, suite := range in.Suites() {
+		if suite.Lint == "" {
+			continue
+		}
+		result, err := lintFolder(ctx, in, suite)
+		if all.Add(result.About(suite)); err != nil {
+			return all, err
+		}
 	}
+	return all, nil
+}
+
+func lintFolder(ctx context.Context, in check.Input, suite config.Suite) (check.Result, error) {
 	box, err := in.Sandbox.Checkout(ctx, "")
 	if err != nil {
 		return check.Result{}, err
 	}
-	run, err := box.Run(ctx, sandbox.Command{Line: in.Commands.Lint})
+	run, err := box.In(suite.Dir).Run(ctx, sandbox.Command{Line: suite.Lint})
 	if err != nil {
 		return check.Result{}, fmt.Errorf("run the linter: %w", err)
 	}
 	var paths []string
 	for _, file := range in.Change.Files {
-		paths = append(paths, file.Path)
+		if suite.Holds(file.Path) {
+			paths = append(paths, file.Path)
+		}
 	}
 	found, err := Read(strings.NewReader(run.Output), paths)
 	result := check.Result{Diagnostics: found.Diagnostics}

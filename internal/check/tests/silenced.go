@@ -29,7 +29,7 @@ var skipMark = regexp.MustCompile(
 // silenced returns a regression if the run ended well but left out tests that are still there, as after an early
 // exit with code 0. A test that the change deletes, renames or marks as skipped is not one: the diff shows that.
 func (r *runner) silenced(ctx context.Context, base, head testrun.Outcome) ([]regression, error) {
-	edits := testEditsOf(r.Change.Files, r.Commands.Test)
+	edits := testEditsOf(r.Change.Files, r.suite.Test)
 	reg := regression{key: "silenced", title: "This change stops tests from running", output: lastPart(head.Output)}
 	noneRan := len(head.Passed)+len(head.Failed) == 0
 	if noneRan && len(base.Passed) == 0 { // This runner names no tests, so there is only its output to go by.
@@ -54,7 +54,7 @@ func (r *runner) silenced(ctx context.Context, base, head testrun.Outcome) ([]re
 		if err != nil {
 			return nil, fmt.Errorf("look for a test that did not run: %w", err)
 		}
-		matches = slices.DeleteFunc(matches, func(m git.Match) bool { return !holdsTests(m.Path, r.Commands.Test) })
+		matches = slices.DeleteFunc(matches, func(m git.Match) bool { return !holdsTests(m.Path, r.suite.Test) })
 		skipped := slices.ContainsFunc(matches, func(m git.Match) bool { return edits.skips[m.Path] })
 		// A name that is written nowhere came from data, which may well have changed.
 		if !skipped && (len(matches) > 0 || noneRan && edits.removed == "") {

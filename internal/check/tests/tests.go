@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"sotto/chunker"
 	"sotto/internal/check"
+	"sotto/internal/config"
 	"sotto/internal/run/testrun"
 	"sotto/models"
 )
@@ -16,7 +18,7 @@ import (
 // maxFindings is how many broken tests become findings of their own.
 const maxFindings = 3
 
-// Check runs the test command, if there is one.
+// Check runs the test commands that a change calls for.
 type Check struct{}
 
 // Source names the check.
@@ -24,18 +26,22 @@ func (Check) Source() models.Source { return models.SourceTests }
 
 // Run returns a finding for each of the first few tests that the change breaks.
 func (Check) Run(ctx context.Context, in check.Input) (check.Result, error) {
-	if in.Commands.Test == "" {
-		return check.Result{Partial: true}, nil
+	all := check.Result{Partial: true}
+	for i, suite := range slices.DeleteFunc(in.Suites(), func(s config.Suite) bool { return s.Test == "" }) {
+		r := &runner{Input: in, suite: suite}
+		err := r.compare(ctx)
+		all.Partial = i > 0 && all.Partial || !r.conclusive
+		if all.Add(r.result.About(suite)); err != nil {
+			return all, err
+		}
 	}
-	r := &runner{Input: in}
-	err := r.compare(ctx)
-	r.result.Partial = !r.conclusive
-	return r.result, err
+	return all, nil
 }
 
 // A runner runs the tests for one change, and collects the result.
 type runner struct {
 	check.Input
+	suite  config.Suite
 	result check.Result
 	// conclusive is true once the result is known to hold every test that the change breaks.
 	conclusive bool
@@ -103,7 +109,7 @@ func (r *runner) runSuite(ctx context.Context, commit string) (testrun.Outcome, 
 	if err != nil {
 		return testrun.Outcome{}, err
 	}
-	return testrun.Run(ctx, box, r.Commands.Test, testrun.Selection{})
+	return testrun.Run(ctx, box.In(r.suite.Dir), r.suite.Test, testrun.Selection{})
 }
 
 // report makes findings of the first few regressions.
@@ -128,6 +134,12 @@ func (r *runner) suspects(reg regression) []models.File {
 	})
 	if len(files) == 0 {
 		return r.Change.Files
+	}
+	// The suite's own files are likelier than those of another project in the same change.
+	if own := slices.DeleteFunc(slices.Clone(files), func(f models.File) bool {
+		return !r.suite.Holds(f.Path) && !chunker.Match(r.suite.Paths, f.Path)
+	}); len(own) > 0 {
+		return own
 	}
 	return files
 }

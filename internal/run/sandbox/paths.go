@@ -81,20 +81,22 @@ func RemoveAll(path string) error {
 // the path becomes relative. A longer name that merely contains from is left alone.
 func replaceFolder(text, from, to string) string {
 	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, from)
-		if !found {
-			return out.String() + text
+	for done := 0; ; {
+		i := strings.Index(text[done:], from)
+		if i < 0 {
+			return out.String() + text[done:]
 		}
-		text = after
+		start := done + i
+		before, after := text[done:start], text[start+len(from):]
+		done = start + len(from)
 		switch {
-		case inName.MatchString(after[:min(len(after), 1)]), !startsPath.MatchString(before[max(0, len(before)-12):]):
+		case inName.MatchString(after[:min(len(after), 1)]), !startsPath.MatchString(text[max(0, start-12):start]):
 			out.WriteString(before + from)
 		case to != "":
 			out.WriteString(before + to)
 		case strings.HasPrefix(after, "/"):
 			out.WriteString(strings.TrimSuffix(before, "file://"))
-			text = after[1:]
+			done++
 		default:
 			out.WriteString(before + ".")
 		}

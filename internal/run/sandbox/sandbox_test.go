@@ -57,6 +57,12 @@ func checkBasics(t *testing.T, unconfined bool) {
 	expect.Equal(t, "left in the tree", glob(b.opts.Tree, "*", "*/*"), []string{filepath.Join(b.opts.Tree, "sub")})
 	loud := run(t, b, "yes")
 	expect.Equal(t, "output limit", []any{loud.Limit, len(loud.Output), loud.Exit}, []any{"output", 4096, exitKilled})
+	write(t, b.opts.Tree, map[string]string{"it's here/a": "inner"})
+	for dir, want := range map[string]int{"it's here": 0, "absent": 127} {
+		result, err := b.In(dir).Run(t.Context(), Command{Line: "grep -q", Args: []string{"inner", "a"}})
+		expect.NoError(t, err)
+		expect.Equal(t, "in "+dir, result.Exit, want)
+	}
 	b.opts.Timeout = 300 * time.Millisecond
 	expect.Equal(t, "time limit", run(t, b, "sleep 60").Limit, "time")
 }
@@ -95,5 +101,15 @@ func TestBadOptions(t *testing.T) {
 		if _, err := b.Run(t.Context(), c); err == nil {
 			t.Errorf("ran %+v", c)
 		}
+	}
+}
+
+func TestPathsBecomeRelative(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		"at /app/a.js:1 (file:///app/b.js)": "at a.js:1 (b.js)", "in /app, '/app'": "in ., '.'", `"\t/app/a.go"`: `"\ta.go"`,
+		"web/app/a.js ../app/a /apple /app-2/a": "web/app/a.js ../app/a /apple /app-2/a", "/app/app/app/a": "app/app/a",
+	} {
+		expect.Equal(t, text, replaceFolder(text, "/app", ""), want)
 	}
 }
