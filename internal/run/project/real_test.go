@@ -18,21 +18,24 @@ import (
 func TestRealSetup(t *testing.T)    { checkSetup(t, false) }
 func TestRealCheckout(t *testing.T) { checkCheckout(t, false) }
 
-// withoutOverlays puts first on PATH a bubblewrap whose help, like an old version's, names no overlay.
-func withoutOverlays(tb testing.TB) {
-	tb.Helper()
+// An old bubblewrap's help names no overlay. If mount does not work either, the dependencies are copied.
+func TestRealWithAnOldBubblewrap(t *testing.T) {
 	bwrap, err := exec.LookPath("bwrap")
-	expect.NoError(tb, err)
-	dir := tb.TempDir()
-	script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --help ] || exec %[1]q \"$@\"\n%[1]q --help | grep -v overlay\n", bwrap)
-	expect.NoError(tb, os.WriteFile(dir+"/bwrap", []byte(script), 0o700))
-	tb.Setenv("PATH", dir+":"+os.Getenv("PATH"))
-}
-
-func TestRealWithoutOverlays(t *testing.T) {
-	withoutOverlays(t)
-	checkSetup(t, false)
-	checkCheckout(t, false)
+	expect.NoError(t, err)
+	dir := t.TempDir()
+	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	for _, step := range []struct{ program, script, mounts string }{
+		{"bwrap", fmt.Sprintf(`[ "$1" = --help ] || exec %[1]q "$@"; %[1]q --help | grep -v overlay`, bwrap), "1"},
+		{"mount", "exit 32", "0"},
+	} {
+		expect.NoError(t, os.WriteFile(filepath.Join(dir, step.program), []byte("#!/bin/sh\n"+step.script), 0o700))
+		checkSetup(t, false)
+		checkCheckout(t, false)
+		f := newFixture(t, false, map[string]string{".gitignore": "node_modules"})
+		f.Write("node_modules/a", "")
+		expect.Equal(t, "overlays and user", f.open().run("grep -c 'node_modules overlay' /proc/mounts; id -u"),
+			fmt.Sprint(step.mounts, "\n", os.Getuid()))
+	}
 }
 
 func TestRealOnlyTheSetupHasANetwork(t *testing.T) {

@@ -18,6 +18,8 @@ import (
 type bubblewrap struct {
 	path                   string
 	size, userns, overlays bool
+	// mount is the program that mounts the overlays, if this bubblewrap is too old to do that.
+	mount string
 }
 
 func (b *Box) probe(ctx context.Context) error {
@@ -30,8 +32,8 @@ func (b *Box) probe(ctx context.Context) error {
 	}
 	help, _ := exec.CommandContext(ctx, path, "--help").Output() // a broken program fails the trial
 	has := func(option string) bool { return strings.Contains(string(help), option+" ") }
-	layered := b.view.goSeed != "" || b.opts.Dependencies.Kept != "" || len(b.view.layers) > 0
-	b.bwrap = bubblewrap{path, has("--size"), has("--disable-userns"), has("--overlay-src") && layered}
+	b.bwrap = bubblewrap{path: path, size: has("--size"), userns: has("--disable-userns")}
+	b.chooseOverlays(has("--overlay-src"))
 
 	mounts, restore, err := b.prepareTree()
 	if err != nil {
@@ -85,7 +87,7 @@ func (b *Box) bwrapArguments(inTree treeMounts) []string {
 	for _, file := range glob(b.scratch, "etc/*") {
 		args = append(args, "--ro-bind", file, strings.TrimPrefix(file, b.scratch))
 	}
-	writableArgs, writable := b.writableArguments(inTree.layers)
+	writableArgs, writable := b.writableArguments(b.writableFolders(inTree))
 	args = append(append(args, writableArgs...), "--ro-bind", b.opts.Tree+"/.git", tree+"/.git")
 	mounts = append(mounts, writable...)
 	for _, m := range inTree.readOnly {
@@ -98,38 +100,6 @@ func (b *Box) bwrapArguments(inTree treeMounts) []string {
 		args = append(args, "--remount-ro", dir)
 	}
 	return append(args, "--chdir", tree)
-}
-
-// writableArguments mounts the folders that a command can write in, each over the files that it starts with.
-// It also returns the mounts that may show a hidden path.
-func (b *Box) writableArguments(layers []mount) (args []string, mounts []mount) {
-	tree, home, _ := b.inside()
-	count := 0
-	add := func(lower, upper, inside string) {
-		if lower == "" || !b.bwrap.overlays {
-			args = append(args, "--bind", upper, inside)
-			return
-		}
-		args = append(args, "--overlay-src", lower, "--overlay", upper, b.overlayWork(count), inside)
-		mounts = append(mounts, mount{lower, inside})
-		count++
-	}
-	add(b.kept("home"), b.home, home)
-	add(b.kept("tree"), b.opts.Tree, tree)
-	if b.goCache() != "" {
-		add(b.view.goSeed, b.scratch+"/go-build", b.goCache())
-	}
-	for _, layer := range layers {
-		if b.bwrap.overlays {
-			add(layer.host, filepath.Join(b.opts.Tree, layer.inside), filepath.Join(tree, layer.inside))
-		}
-	}
-	return args, append(mounts, mount{b.opts.Tree, tree})
-}
-
-// overlayWork returns the empty folder that the kernel needs for each overlay.
-func (b *Box) overlayWork(index int) string {
-	return filepath.Join(b.scratch, "overlay", strconv.Itoa(index))
 }
 
 // arguments mounts the system and what else is shown. It also returns those mounts, and the folders to make

@@ -142,7 +142,7 @@ func (b *Box) command(p *pipes, arguments []string, mounts treeMounts, limits Op
 	status, statusEnd := p.open()
 	files := []*os.File{watchdog, statusEnd}
 	argv := append([]string{"/bin/sh", "-c", b.kernelLimits(limits) + supervisor, "sh"}, arguments...)
-	dir := b.opts.Tree
+	dir, attributes := b.opts.Tree, newSession()
 	if !b.opts.Unconfined {
 		start := b.bwrapArguments(mounts)
 		if program := syscallFilter(); program != nil {
@@ -153,11 +153,15 @@ func (b *Box) command(p *pipes, arguments []string, mounts treeMounts, limits Op
 		}
 		argv = append(start, argv...)
 		dir = "/"
+		if b.bwrap.overlays && b.bwrap.mount != "" {
+			argv = b.mountOverlaysFirst(argv, b.writableFolders(mounts))
+			ownMounts(attributes)
+		}
 	}
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = dir
 	cmd.ExtraFiles = files
-	cmd.SysProcAttr = newSession()
+	cmd.SysProcAttr = attributes
 	return cmd, status
 }
 

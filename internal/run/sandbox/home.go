@@ -23,7 +23,7 @@ func (b *Box) homeFolders() []string {
 func (b *Box) fillScratch() (err error) {
 	folders := b.homeFolders()
 	for i := range len(b.view.layers) + 3 { // The home folder, the tree and Go's build cache may be overlays too.
-		folders = append(folders, b.overlayWork(i))
+		folders = append(folders, b.overlayFolder(i, "work"), b.overlayFolder(i, "merged"))
 	}
 	for _, dir := range folders {
 		err = errors.Join(err, os.MkdirAll(dir, 0o700))

@@ -11,6 +11,13 @@ import (
 
 func newSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+// ownMounts has a process start as the root of new user and mount namespaces, where it may mount an overlay.
+func ownMounts(attributes *syscall.SysProcAttr) {
+	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS
+	attributes.UidMappings = []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}
+	attributes.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
+}
+
 func procFile(pid int, name string) string {
 	text, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/" + name) // a process may end at any moment
 	return string(text)

@@ -2,6 +2,10 @@
 
 package sandbox
 
+import "syscall"
+
+func ownMounts(*syscall.SysProcAttr) {}
+
 func syscallFilter() []byte { return nil }
 
 // gauges returns none: memory, disk space and processes are measured only on Linux.
