@@ -75,7 +75,7 @@ func runSuites(
 		if err := files.Checkout(ctx); err != nil {
 			return checks, err
 		}
-		outcome, err := testrun.Options{Results: suite.Results}.Run(ctx, box.In(suite.Dir), suite.Test, testrun.Selection{})
+		outcome, err := testrun.Run(ctx, box.In(suite.Dir), suite.Test, testrun.Selection{})
 		if err != nil {
 			return checks, err
 		}
