@@ -82,14 +82,14 @@ type Issue struct {
 }
 
 // A Comment is in a pull request's conversation or, if it has a Path, on
-// its code. A change request is one too, with only an ID, an Author and a Body.
+// its code. The body of a review is one too, and so is a change request, which has only an ID, an Author and a Body.
 type Comment struct {
 	ID      int64
 	Author  string
 	Body    string
 	URL     string
 	Created time.Time
-	// ReviewID is the review that an inline comment belongs to.
+	// ReviewID is the review that an inline comment, or a review's body, belongs to.
 	ReviewID int64
 	Path     string
 	// StartLine and Line are new-side numbers, inclusive. StartLine is 0 for a
@@ -105,7 +105,7 @@ type Comment struct {
 	// OriginalLine are StartLine and Line as they were there.
 	Commit                          string
 	OriginalStartLine, OriginalLine int
-	// Bot is true if the forge says that an inline comment's author is a program.
+	// Bot is true if the forge says that the author is a program.
 	Bot bool
 }
 

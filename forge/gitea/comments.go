@@ -59,5 +59,6 @@ func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int6
 func comment(row structs.Comment) forge.Comment {
 	return forge.Comment{
 		ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC(),
+		Bot: isBot(row.Poster),
 	}
 }

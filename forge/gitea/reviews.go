@@ -26,7 +26,7 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 		comments = append(comments, forge.Comment{
 			ID: row.ID, Author: login(row.Poster), Body: row.Body, URL: row.HTMLURL, Created: row.Created.UTC(),
 			ReviewID: row.ReviewID, Path: row.Path, Thread: row.thread, InReply: row.inReply,
-			Line: line, OriginalLine: line, Commit: row.head, Bot: row.Poster != nil && row.Poster.ID == actionsUser,
+			Line: line, OriginalLine: line, Commit: row.head, Bot: isBot(row.Poster),
 		})
 	}
 	return comments, err
@@ -34,6 +34,29 @@ func (c *Client) InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Com
 
 // actionsUser is the ID of the account of every Actions job.
 const actionsUser = -2
+
+func isBot(user *structs.User) bool { return user != nil && user.ID == actionsUser }
+
+// ReviewBodies returns the bodies of the published reviews that still stand, oldest first: they were not dismissed,
+// and their author has not approved since. A body may be empty.
+func (c *Client) ReviewBodies(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	rows, err := c.listReviews(ctx, ref)
+	slices.SortFunc(rows, func(a, b structs.PullReview) int { return cmp.Compare(a.ID, b.ID) })
+	var standing []forge.Comment
+	for _, row := range rows {
+		author := login(row.Reviewer)
+		if row.State == structs.ReviewStateApproved {
+			standing = slices.DeleteFunc(standing, func(old forge.Comment) bool { return old.Author == author })
+		}
+		if row.State != structs.ReviewStatePending && row.State != structs.ReviewStateRequestReview && !row.Dismissed {
+			standing = append(standing, forge.Comment{
+				ID: row.ID, ReviewID: row.ID, Author: author, Body: row.Body, URL: row.HTMLURL,
+				Created: row.Submitted.UTC(), Bot: isBot(row.Reviewer),
+			})
+		}
+	}
+	return reviews.OldestFirst(standing), err
+}
 
 type inlineRow struct {
 	structs.PullReviewComment

@@ -61,7 +61,7 @@ func (c *Client) DeleteInlineComment(ctx context.Context, ref forge.Ref, id int6
 func comment(row *gh.IssueComment) forge.Comment {
 	return forge.Comment{
 		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
-		Created: row.GetCreatedAt().UTC(),
+		Created: row.GetCreatedAt().UTC(), Bot: isBot(row.GetUser()),
 	}
 }
 

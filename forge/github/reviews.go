@@ -49,7 +49,7 @@ func inlineComment(row *gh.PullRequestComment) forge.Comment {
 		ID: row.GetID(), Author: row.GetUser().GetLogin(), Body: row.GetBody(), URL: row.GetHTMLURL(),
 		Created:  row.GetCreatedAt().UTC(),
 		ReviewID: row.GetPullRequestReviewID(), Path: row.GetPath(), Thread: cmp.Or(row.GetInReplyTo(), row.GetID()),
-		InReply: row.GetInReplyTo() != 0, Commit: row.GetOriginalCommitID(), Bot: row.GetUser().GetType() == "Bot",
+		InReply: row.GetInReplyTo() != 0, Commit: row.GetOriginalCommitID(), Bot: isBot(row.GetUser()),
 	}
 	if row.GetSide() != oldSide && row.GetSubjectType() != "file" {
 		c.Line, c.OriginalLine = row.GetLine(), row.GetOriginalLine()
@@ -61,6 +61,28 @@ func inlineComment(row *gh.PullRequestComment) forge.Comment {
 		c.OriginalStartLine = row.GetOriginalStartLine()
 	}
 	return c
+}
+
+func isBot(user *gh.User) bool { return user.GetType() == "Bot" }
+
+// ReviewBodies returns the bodies of the published reviews that still stand, oldest first: they were not dismissed,
+// and their author has not approved since. A body may be empty.
+func (c *Client) ReviewBodies(ctx context.Context, ref forge.Ref) ([]forge.Comment, error) {
+	rows, err := listReviews(ctx, c.restFor(ref), ref)
+	var standing []forge.Comment
+	for _, row := range rows {
+		author, state := row.GetUser().GetLogin(), row.GetState()
+		if state == "APPROVED" {
+			standing = slices.DeleteFunc(standing, func(old forge.Comment) bool { return old.Author == author })
+		}
+		if state != statePending && state != "DISMISSED" {
+			standing = append(standing, forge.Comment{
+				ID: row.GetID(), ReviewID: row.GetID(), Author: author, Body: row.GetBody(), URL: row.GetHTMLURL(),
+				Created: row.GetSubmittedAt().UTC(), Bot: isBot(row.GetUser()),
+			})
+		}
+	}
+	return reviews.OldestFirst(standing), err
 }
 
 // CreateReview publishes a review that neither approves nor blocks, and

@@ -50,6 +50,7 @@ type conversation interface {
 
 type reviews interface {
 	InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	ReviewBodies(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	CreateReview(ctx context.Context, ref forge.Ref, review forge.Review) (int64, error)
 	EditInlineComment(ctx context.Context, ref forge.Ref, id int64, body string) error
 	DeleteInlineComment(ctx context.Context, ref forge.Ref, id int64) error

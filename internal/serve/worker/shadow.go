@@ -26,6 +26,7 @@ type reader interface {
 	Issue(context.Context, forge.Ref) (forge.Issue, error)
 	FailedChecks(context.Context, forge.Ref, string) ([]forge.Check, error)
 	ChangeRequests(context.Context, forge.Ref) ([]forge.Comment, error)
+	ReviewBodies(context.Context, forge.Ref) ([]forge.Comment, error)
 	CanLiftChangeRequest(context.Context, forge.PullRequest, string) (bool, error)
 }
 

@@ -196,7 +196,7 @@ func (s *Server) toggleClosed(c *call) {
 
 func (s *Server) commentJSON(is *issue, cm *comment) object {
 	return object{
-		"id": cm.id, "body": cm.body, "user": object{"login": cm.author}, "created_at": timestamp(cm.created),
+		"id": cm.id, "body": cm.body, "user": authorJSON(cm.author), "created_at": timestamp(cm.created),
 		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.pageURL(is), cm.id),
 	}
 }

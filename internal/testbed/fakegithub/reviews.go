@@ -19,7 +19,14 @@ type review struct {
 func (r *review) visibleTo(who *identity) bool { return r.state != pending || r.author == who.login }
 
 func (r *review) json() object {
-	return object{"id": r.id, "user": object{"login": r.author}, "body": r.body, "state": r.state, "commit_id": r.commit}
+	return object{"id": r.id, "user": authorJSON(r.author), "body": r.body, "state": r.state, "commit_id": r.commit}
+}
+
+func authorJSON(login string) object {
+	if strings.HasSuffix(login, "[bot]") {
+		return object{"login": login, "type": "Bot"}
+	}
+	return object{"login": login}
 }
 
 type reviewInput struct {
@@ -206,9 +213,6 @@ func (s *Server) inlineJSON(is *issue, cm *comment, edits []hunk) object {
 	out["line"], out["start_line"] = nil, nil
 	if p.StartLine > 0 {
 		out["original_start_line"] = p.StartLine
-	}
-	if strings.HasSuffix(cm.author, "[bot]") {
-		out["user"] = object{"login": cm.author, "type": "Bot"}
 	}
 	if cm.replyTo != 0 {
 		out["in_reply_to_id"] = cm.replyTo
