@@ -47,11 +47,25 @@ func EditTools(repo *git.Workspace, afterEdit func(context.Context) (string, err
 // Edit replaces old in a file, or appends to the file if old is empty. If the edit cannot be made as it was asked
 // for, mistake tells the model why.
 func Edit(ctx context.Context, repo *git.Workspace, name, old, replacement string) (mistake string, err error) {
+	return change(ctx, repo, name, func(content string) (string, string) { return replace(content, old, replacement) })
+}
+
+// Insert is Edit for a text that goes at a byte offset of what the workspace's ReadFile returns.
+func Insert(ctx context.Context, repo *git.Workspace, name string, at int, text string) (mistake string, err error) {
+	return change(ctx, repo, name, func(content string) (string, string) {
+		end := lineEnding(content)
+		return content[:at] + strings.NewReplacer("\r\n", end, "\n", end).Replace(text) + content[at:], ""
+	})
+}
+
+func change(
+	ctx context.Context, repo *git.Workspace, name string, edit func(content string) (edited, mistake string),
+) (mistake string, err error) {
 	content, err := repo.ReadFile(ctx, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return asMistake(err)
 	}
-	edited, mistake := replace(string(content), old, replacement)
+	edited, mistake := edit(string(content))
 	if mistake == "" && pathkind.IsNotebook(name) && !json.Valid([]byte(edited)) {
 		mistake = "a notebook must stay valid JSON, so quotes and line breaks in its cells need escapes."
 	}
@@ -69,12 +83,17 @@ func asMistake(err error) (mistake string, _ error) {
 	return "", err
 }
 
+// lineEnding returns the one that most of a file's lines have.
+func lineEnding(content string) string {
+	if 2*strings.Count(content, "\r\n") > strings.Count(content, "\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
 // replace makes an edit in the file's own line endings, or says why it cannot.
 func replace(content, old, replacement string) (edited, mistake string) {
-	end := "\n"
-	if 2*strings.Count(content, "\r\n") > strings.Count(content, "\n") {
-		end = "\r\n"
-	}
+	end := lineEnding(content)
 	endings := strings.NewReplacer("\r\n", end, "\n", end)
 	old, replacement = endings.Replace(old), endings.Replace(replacement)
 	switch count := strings.Count(content, old); {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -22,43 +23,57 @@ import (
 )
 
 type fixOptions struct {
-	plan, push, fresh, noSandbox bool
-	format                       string
+	plan, push, apply, fresh, noSandbox bool
+	format                              string
 }
 
 func (a *app) fixCommand() *cobra.Command {
 	var o fixOptions
 	cmd := &cobra.Command{
-		Use:   "fix PR_URL | REPORT",
-		Short: "Turn review comments into tested commits",
-		Long: `Turn a pull request's open comments, or a saved report's findings, into commits on a new
-branch. A commit is made only if sotto itself saw the tests pass, in a sandbox. Your work
-tree is never touched.
+		Use:   "fix [PR_URL | REPORT]",
+		Short: "Turn findings and review comments into tested fixes",
+		Long: `Without an argument, review your uncommitted work, and print the fixes as a patch. Your
+files change only with --apply.
 
-Exit codes: 0 every task is fixed; 1 one needs a person, or the changes were refused;
-2 bad usage, settings or input; 3 the model, git or the forge failed.`,
-		Example: `  sotto fix https://git.example.com/team/app/pulls/7 --plan
+With one, turn a pull request's open comments, or a saved report's findings, into commits on
+a new branch. Your work tree is not touched.
+
+A fix is kept only if sotto itself saw the tests pass, in a sandbox.
+
+Exit codes: 0 every task is fixed; 1 one is partial or needs a person, or the changes were
+refused; 2 bad usage, settings or input; 3 the review was incomplete, or the model, git or
+the forge failed.`,
+		Example: `  sotto fix
+  sotto fix --apply
+  sotto fix https://git.example.com/team/app/pulls/7 --plan
   sotto fix https://git.example.com/team/app/pulls/7 --push
   sotto review --format json > report.json; sotto fix report.json`,
-		Args: cobra.ExactArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			from := strings.Join(args, "")
 			switch {
 			case o.format != "text" && o.format != "json":
 				return usageErrorf("--format: %q is not text or json", o.format)
-			case o.push && (o.plan || !account.IsURL(args[0])):
+			case len(args) > 0 && from == "":
+				return usageErrorf("the argument is empty, as from a variable that is not set; " +
+					"leave it out to fix your uncommitted work")
+			case o.push && (o.plan || !account.IsURL(from)):
 				return usageErrorf("--push needs a pull request's URL, and does not go with --plan")
+			case o.apply && (o.plan || from != ""):
+				return usageErrorf("--apply is for uncommitted work, so it takes no argument, and does not go with --plan")
 			}
-			s, err := a.settings(cmd)
+			s, err := a.reviewSettings(cmd)
 			if err != nil {
 				return err
 			}
-			return a.fix(cmd.Context(), s, o, args[0])
+			return a.fix(cmd.Context(), s, o, from)
 		},
 	}
 	f := cmd.Flags()
 	f.BoolVar(&o.plan, "plan", false, "Show the tasks and stop. Nothing is run.")
 	f.BoolVar(&o.push, "push", false, "Open a draft pull request into the author's branch, and answer each comment.")
-	f.BoolVar(&o.fresh, "fresh", false, "Start again, in place of going on from an earlier run's commits.")
+	f.BoolVar(&o.apply, "apply", false, "Write the fixes for your uncommitted work to its files.")
+	f.BoolVar(&o.fresh, "fresh", false, "Start again, in place of going on from an earlier run's fixes.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text or json.")
 	settingFlags(f, "model", "context_window")
@@ -70,6 +85,9 @@ const noSandboxHelp = "Run the tests with no sandbox. The change's code, and the
 
 func (a *app) fix(ctx context.Context, s config.Settings, o fixOptions, from string) error {
 	job := fix.Job{Settings: s, PlanOnly: o.plan, Fresh: o.fresh, Unconfined: o.noSandbox, Logf: a.say}
+	if from == "" {
+		return a.fixUncommitted(ctx, s, o, job)
+	}
 	if account.IsURL(from) {
 		record, err := a.fixPull(ctx, job, from, o.push)
 		return a.finishFix(s, o, record, offerNoSandbox(err))
@@ -91,12 +109,8 @@ func (a *app) finishFix(s config.Settings, o fixOptions, record fixrecord.Record
 	if err != nil && len(record.Tasks) == 0 {
 		return err
 	}
-	if !o.plan && len(record.Tasks) > 0 {
-		if path, err := fixrecord.Save(s.DataDir, record, s.KeepFor()); err != nil {
-			a.say("the transcript was not saved: %v", err)
-		} else {
-			a.say("the transcript is in %s", path)
-		}
+	if !o.plan {
+		a.saveFixRecord(s, record)
 	}
 	if o.format == "json" {
 		err = errors.Join(err, render.JSON(a.stdout, record))
@@ -107,6 +121,17 @@ func (a *app) finishFix(s config.Settings, o fixOptions, record fixrecord.Record
 		return exitFindings
 	}
 	return err
+}
+
+func (a *app) saveFixRecord(s config.Settings, record fixrecord.Record) {
+	if len(record.Tasks) == 0 {
+		return
+	}
+	if path, err := fixrecord.Save(s.DataDir, record, s.KeepFor()); err != nil {
+		a.say("the transcript was not saved: %v", err)
+	} else {
+		a.say("the transcript is in %s", path)
+	}
 }
 
 func (a *app) fixPull(ctx context.Context, job fix.Job, url string, push bool) (record fixrecord.Record, err error) {

@@ -40,6 +40,8 @@ type scriptedModel struct {
 	mu      sync.Mutex
 	actions []action
 	code    string
+	// onVerdict, if set, is called before the last answer of a task.
+	onVerdict func()
 }
 
 func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
@@ -68,6 +70,9 @@ func newScriptedModel(t *testing.T, actions ...action) *scriptedModel {
 		case strings.Contains(schema, "out_of_scope"):
 			reply.Text = `{"expected": "It doubles.", "class": "fix", "needed": true, "changes": "results"}`
 		case strings.Contains(schema, "verdict"):
+			if m.onVerdict != nil {
+				m.onVerdict()
+			}
 			reply.Text = `{"why": "So it seems.", "verdict": "complete"}`
 		default:
 			reply.Text = answerMarks(call)

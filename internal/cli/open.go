@@ -47,6 +47,8 @@ func (a *app) open(
 	switch {
 	case at.Client != nil:
 		t, err = target.PullRequest(ctx, at.Client, at.Driver, at.Ref, s)
+	case o.uncommitted:
+		t, err = target.Uncommitted(ctx)
 	case o.staged:
 		t, err = target.Staged(ctx)
 	default:

@@ -25,6 +25,8 @@ type reviewOptions struct {
 	prompts                     bool
 	format, failOn              string
 	paths, lint                 []string
+	// uncommitted has no flag. It is the target of sotto fix.
+	uncommitted bool
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -149,14 +151,7 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 	if report.Kind == "" { // No report was made. One that was made is printed even if posting it failed.
 		return err
 	}
-	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
-		return f.Reason == models.ReasonModelError
-	}); i >= 0 {
-		a.say("%s", report.Files[i].Detail)
-	}
-	for _, notice := range report.Notices {
-		a.say("%s", notice)
-	}
+	a.sayNotices(report)
 	if err := errors.Join(a.printReport(report, o.format), err); err != nil {
 		return err
 	}
@@ -167,6 +162,18 @@ func (a *app) review(ctx context.Context, s config.Settings, o reviewOptions) er
 		return exitIncomplete
 	default:
 		return nil
+	}
+}
+
+// sayNotices tells whoever runs a review why the model failed, if it did, and the report's notices.
+func (a *app) sayNotices(report models.Report) {
+	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
+		return f.Reason == models.ReasonModelError
+	}); i >= 0 {
+		a.say("%s", report.Files[i].Detail)
+	}
+	for _, notice := range report.Notices {
+		a.say("%s", notice)
 	}
 }
 

@@ -15,13 +15,16 @@ import (
 
 // attemptAll works on each planned task in turn, and then has the guard check all their changes together.
 func (r *run) attemptAll(ctx context.Context) error {
-	var planned []*fixrecord.Task
+	var planned, brokenTests []*fixrecord.Task
 	for i, t := range r.record.Tasks {
-		if t.State == fixrecord.Planned {
+		if t.State == fixrecord.Planned && t.Comment.BrokenTest {
+			brokenTests = append(brokenTests, &r.record.Tasks[i])
+		} else if t.State == fixrecord.Planned {
 			planned = append(planned, &r.record.Tasks[i])
 		}
 	}
-	if len(planned) == 0 {
+	// Broken tests come last, since the fix for another finding often mends them too.
+	if planned = append(planned, brokenTests...); len(planned) == 0 {
 		return nil
 	}
 	if ready, err := r.establishBaseline(ctx, planned); err != nil || !ready {
@@ -29,7 +32,7 @@ func (r *run) attemptAll(ctx context.Context) error {
 	}
 	r.start = r.workspace.Head
 	for _, t := range planned {
-		r.logf("working on %s:%d", t.Comment.Path, t.Comment.Line)
+		r.logf("working on %s", location(t.Comment))
 		failure, err := r.attempt(ctx, t)
 		if err != nil || failure != "" {
 			t.Abandon(cmp.Or(failure, "The run stopped during this task."))
@@ -37,7 +40,7 @@ func (r *run) attemptAll(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		r.logf("%s:%d is %s", t.Comment.Path, t.Comment.Line, t.State)
+		r.logf("%s: %s", location(t.Comment), t.State)
 	}
 	verdict, err := r.checkGuard(ctx, r.start)
 	r.record.Refusals = append(r.record.Refusals, verdict.Refusals...)
@@ -48,6 +51,7 @@ func (r *run) attemptAll(ctx context.Context) error {
 // first task's file. If that fails, all the tasks are abandoned and ready is false.
 func (r *run) establishBaseline(ctx context.Context, tasks []*fixrecord.Task) (ready bool, err error) {
 	const cannotRun, notFound = 126, 127 // The shell's exit codes.
+	r.suites = r.suitesFor(r.taskFiles)
 	r.logf("running the tests as they are")
 	if r.baseline, err = r.runTests(ctx, ""); err != nil {
 		return false, err
@@ -55,13 +59,20 @@ func (r *run) establishBaseline(ctx context.Context, tasks []*fixrecord.Task) (r
 	r.record.Failing = append(r.record.Failing, r.baseline.Failed...)
 	files, err := r.workspace.List(ctx, ".")
 	commandFailed := r.baseline.Exit == cannotRun || r.baseline.Exit == notFound
+	hasTests := slices.ContainsFunc(files, pathkind.IsTestFile)
+	// A command that fails without naming a test is taken to be set up wrongly, unless a review saw it work.
+	works := r.baseline.Exit == 0 || slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.BrokenTest })
 	switch ran := ranAny(r.baseline); {
 	case err != nil:
 		return false, err
-	case r.baseline.Limit != "", !ran && (commandFailed || slices.ContainsFunc(files, pathkind.IsTestFile)):
-		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox, "+
-			"or lists no test in a form that sotto reads. %s", ErrSetup, r.describe(r.baseline))
+	case r.baseline.Limit != "", !ran && (commandFailed || hasTests && !works):
+		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox. %s",
+			ErrSetup, r.describe(r.baseline))
 	case ran:
+		return true, nil
+	case hasTests, r.baseline.Exit != 0 && works:
+		r.exitCodeOnly, r.baseline = true, asOneTest(r.baseline)
+		r.record.Flags = append(r.record.Flags, "The test command names no test, so only its exit code was checked.")
 		return true, nil
 	}
 	r.logf("no test ran, so a smoke test comes first")
@@ -89,20 +100,27 @@ func (r *run) addSmokeTest(ctx context.Context, t *fixrecord.Task) (failure stri
 
 // attempt commits a fix for a task, or rolls its edits back and says why.
 func (r *run) attempt(ctx context.Context, t *fixrecord.Task) (failure string, err error) {
+	work := &taskWork{run: r, task: t}
+	if done, err := work.startFromKnownTest(ctx); err != nil || done {
+		return "", err
+	}
 	data, err := r.promptData(ctx, *t)
 	if err != nil {
 		return "", err
 	}
+	data.FailingTest = work.failingTest
 	if err := r.addNearbyTests(ctx, &data); err != nil {
 		return "", err
 	}
-	work := &taskWork{run: r, task: t}
 	loop := agent.Loop{Task: prompts.Text("work", data), Tools: work.tools(), Hint: work.hint}
 	if failure, err = r.runAgent(ctx, t, loop, work.verify); err != nil || failure != "" {
 		return failure, err
 	}
 	if err := r.secondOpinion(ctx, t, data); err != nil {
 		return "", err
+	}
+	if !work.failedFirst {
+		t.State, t.Detail = fixrecord.Partial, strings.TrimSpace(fixrecord.Untested+" "+t.Detail)
 	}
 	r.baseline = work.after
 	return "", r.commit(ctx, t)

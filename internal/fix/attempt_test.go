@@ -84,13 +84,22 @@ func TestATestMayFollowItsFix(t *testing.T) {
 	expectText(t, record.Tasks[0].Transcript[2].Result, "fails without the fix", "With your change: Exit code 0")
 }
 
-func TestAChangeOfStyleNeedsNoNewTest(t *testing.T) {
+func TestAChangeThatNoTestShowsIsPartial(t *testing.T) {
 	p := newProject(t, nil)
 	p.Comments[0].Text = "Rename it."
 	record := p.run(edit("m.py", "def double(n):", "def double(n):  # twice"), done(""))
-	expectStates(t, record, fixrecord.Fixed)
+	expectStates(t, record, fixrecord.Partial)
 	expect.Equal(t, "what sotto ran", purposes(record.Tasks[0]), []string{"verify"})
 	expect.Equal(t, "the summary", record.Tasks[0].TestSummary(), "1 test passed in all, with no new failure.")
+	for _, r := range []fixrecord.Record{record, p.run()} { // A later run reads the reason from the commit.
+		expectText(t, r.Tasks[0].Outcome(), "No test fails without this change")
+	}
+
+	t.Log("A new test counts only if it fails without the change.")
+	p.Fresh = true
+	passesAnyway := edit("test_m.py", "", "def test_zero():\n    assert double(0) == 0\n")
+	expectStates(t, p.run(passesAnyway, fixCode(), done("test_zero")), fixrecord.Partial)
+	expectStates(t, p.run(edit("test_m.py", "", testThree), fixCode(), done(p.Settings.Commands.Test)), fixrecord.Fixed)
 }
 
 func TestAFailedTaskIsRolledBack(t *testing.T) {
@@ -200,7 +209,7 @@ func TestAProjectWithoutTestsGetsASmokeTestFirst(t *testing.T) {
 
 func TestATestCommandThatDoesNotWorkStopsTheRun(t *testing.T) {
 	p := newProject(t, nil)
-	for command, output := range map[string]string{"exit 127": "Exit code 127", "echo all is well": "all is well"} {
+	for command, output := range map[string]string{"exit 127": "Exit code 127", "echo no config; exit 2": "no config"} {
 		p.Settings.Commands.Test = command
 		p.refuses("before any change", output)
 	}

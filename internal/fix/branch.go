@@ -20,6 +20,7 @@ var unsafeInSubject = regexp.MustCompile(`[^\pL\pN.,'()_=-]+`)
 func (r *run) commit(ctx context.Context, t *fixrecord.Task) error {
 	subject := cmp.Or(strings.Trim(unsafeInSubject.ReplaceAllString(t.Summary, " "), " ."), "answer a comment")
 	trailers := fixrecord.Trailers{Base: r.Base, CommentID: t.Comment.ID, State: t.State}
+	trailers.Untested = strings.HasPrefix(t.Detail, fixrecord.Untested)
 	err := r.workspace.Commit(ctx, fmt.Sprintf("%s%.59s\n\n%s", subjectPrefix, subject, trailers))
 	t.Commit = r.workspace.Head
 	return err
@@ -35,6 +36,9 @@ type earlierRuns struct {
 
 // resume checks that the branch holds only sotto's commits, and moves the workspace to the last that can be reused.
 func (r *run) resume(ctx context.Context) (earlier earlierRuns, err error) {
+	if r.Branch == "" {
+		return earlier, nil
+	}
 	if earlier.localTip, err = r.Repo.Branch(ctx, r.Branch); err == nil && r.Remote != nil {
 		earlier.remoteTip, err = r.Repo.RemoteBranch(ctx, *r.Remote, r.Branch)
 	}
@@ -61,7 +65,13 @@ func (r *run) resume(ctx context.Context) (earlier earlierRuns, err error) {
 	for _, commit := range reused {
 		subject, _, _ := strings.Cut(strings.TrimPrefix(commit.Message, subjectPrefix), "\n")
 		trailers := fixrecord.ParseTrailers(commit.Message)
-		earlier.settled[trailers.CommentID] = fixrecord.Task{State: trailers.State, Commit: commit.Name, Summary: subject}
+		t := fixrecord.Task{State: trailers.State, Commit: commit.Name, Summary: subject}
+		if trailers.Untested {
+			t.Detail = fixrecord.Untested
+		} else if t.State == fixrecord.Partial {
+			t.Detail = "The model's final check said that it does only part of what was asked."
+		}
+		earlier.settled[trailers.CommentID] = t
 	}
 	if err != nil || len(reused) == 0 {
 		return earlier, err
@@ -123,8 +133,10 @@ func (r *run) deliver(ctx context.Context, earlier earlierRuns) (err error) {
 		return err
 	}
 	r.record.Flags = append(r.record.Flags, slices.Concat(whole.Refusals, whole.Flags)...)
-	if err := r.workspace.SaveBranch(ctx, r.Branch, earlier.localTip); err != nil {
-		return err
+	if r.Branch != "" {
+		if err := r.workspace.SaveBranch(ctx, r.Branch, earlier.localTip); err != nil {
+			return err
+		}
 	}
 	r.record.Head = r.workspace.Head
 	if r.Remote == nil {

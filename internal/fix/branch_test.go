@@ -26,7 +26,7 @@ func TestARunResumesAfterAnOutage(t *testing.T) {
 	expect.Equal(t, "the branch", p.branch(), stopped.Tasks[0].Commit)
 
 	resumed := p.run(rename()...)
-	expectStates(t, resumed, fixrecord.Fixed, fixrecord.Fixed)
+	expectStates(t, resumed, fixrecord.Fixed, fixrecord.Partial)
 	expect.Equal(t, "the first task's turns", len(resumed.Tasks[0].Transcript), 0)
 	expect.Equal(t, "its summary", resumed.Tasks[0].Summary, "Double it, closes 1 all skip ci")
 	expect.Equal(t, "the second commit's parent", p.git.Git("rev-parse", "fixes^"), stopped.Head)

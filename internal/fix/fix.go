@@ -2,7 +2,8 @@
 //
 // A Job classifies each comment (plan.go), has the model work on each task (attempt.go, tools.go), checks the result
 // (verify.go) and commits it to a branch (branch.go). A PullRequestJob takes its comments from a forge, and can open
-// a draft there. The model only edits: this package runs the tests itself, and package guard says what may change.
+// a draft there. A LocalJob takes them from a review of uncommitted work, and gives a patch.
+// The model only edits: this package runs the tests itself, and package guard says what may change.
 package fix
 
 import (
@@ -18,6 +19,7 @@ import (
 	"sotto/internal/run/sandbox"
 	"sotto/internal/run/testrun"
 	"sotto/internal/source/syntax"
+	"sotto/models"
 	"sotto/review"
 )
 
@@ -32,11 +34,14 @@ type Job struct {
 	Repo       *git.Repo
 	// Syntax is the parser for the guard. If it is nil, the job makes its own.
 	Syntax *syntax.Parser
-	// Base is the commit to fix, and Branch is where the fixes are kept in Repo.
+	// Base is the commit to fix, and Branch is where the fixes are kept in Repo. With no Branch, they last only until
+	// Repo is closed.
 	Base, Branch string
 	// MergeTarget is the commit that Base is to be merged into, or "".
 	MergeTarget string
 	Comments    []fixrecord.Comment
+	// Changed holds the files of the change under review, for the comments that are on no file.
+	Changed []models.File
 	// Remote, if set, is where the branch is pushed.
 	Remote *git.Remote
 	// PlanOnly stops the job once it has its tasks.
@@ -58,8 +63,12 @@ type run struct {
 	sandbox   *sandbox.Box
 	// start is the commit from which this run's changes are measured.
 	start string
-	// baseline is the outcome of the whole test suite at the workspace's head.
+	// suites are those that test the tasks' files, and any other that a fix has edited.
+	suites []config.Suite
+	// baseline is the outcome of all those suites at the workspace's head.
 	baseline testrun.Outcome
+	// exitCodeOnly is true if the test command names no test, so that each run of it counts as one.
+	exitCodeOnly bool
 	// taskFiles and sizeReasons are for the guard: the files that tasks name, and why a file's change is large.
 	taskFiles   []string
 	sizeReasons map[string]string
@@ -72,15 +81,20 @@ func (j Job) Run(ctx context.Context) (fixrecord.Record, error) {
 		j.Syntax = syntax.NewParser(j.Settings.CacheDir)
 	}
 	r := &run{Job: j, commands: j.Settings.CommandsFor(j.Repository), sizeReasons: map[string]string{}}
-	r.record = fixrecord.Record{
-		Schema: 1, Kind: "fix", Model: j.Model.Info().Model, Base: j.Base, Branch: j.Branch,
-		Failing: []string{}, Tasks: []fixrecord.Task{}, Refusals: []string{}, Flags: []string{},
-	}
+	r.record = j.newRecord()
+	r.record.Model = j.Model.Info().Model
 	r.Comments = slices.Clone(j.Comments)
 	j.Repo.Secrets().MaskAll(&r.Comments)
 	err := r.execute(ctx)
 	j.Repo.Secrets().MaskAll(&r.record)
 	return r.record, err
+}
+
+func (j Job) newRecord() fixrecord.Record {
+	return fixrecord.Record{
+		Schema: 1, Kind: "fix", Model: j.Settings.Model, Base: j.Base, Branch: j.Branch,
+		Failing: []string{}, Tasks: []fixrecord.Task{}, Refusals: []string{}, Flags: []string{},
+	}
 }
 
 func (r *run) execute(ctx context.Context) (err error) {
@@ -109,7 +123,7 @@ func (r *run) execute(ctx context.Context) (err error) {
 }
 
 func (r *run) openSandbox(ctx context.Context) (err error) {
-	if r.commands.Test == "" {
+	if len(withTests(r.commands.All())) == 0 {
 		return fmt.Errorf("%w: no test command is set. %s", ErrSetup, testrun.AdviseCommands(ctx, r.workspace))
 	}
 	r.sandbox, err = project.Open(ctx, project.Options{

@@ -59,7 +59,7 @@ func Summary(r fixrecord.Record, limit int) string {
 		case r.Draft != "":
 			d.Add("The fixes are ready to read" + render.Link("draft", r.Draft) + ".")
 		case len(r.Tasks) == 0:
-			d.Add("There is no open comment on the code from sotto, or from someone with write access.")
+			d.Add("There is no open comment from sotto, or from someone with write access.")
 		default:
 			d.Add("Nothing was pushed.")
 		}
@@ -82,6 +82,9 @@ func draftDescription(r fixrecord.Record, walkthrough *walk.Walkthrough, number,
 // taskReply returns the reply to a task's comment.
 func taskReply(t fixrecord.Task, draftURL string) string {
 	heading := "**" + string(t.State) + "**"
+	if t.Comment.Path == "" { // The conversation has no threads, so the reply must say what it answers.
+		heading += render.Link("comment", t.Comment.URL)
+	}
 	if t.Commit != "" {
 		heading += " in " + render.Commit(t.Commit) + render.Link("draft", draftURL)
 	}
@@ -101,4 +104,6 @@ func addRecord(d *render.Document, r fixrecord.Record) {
 
 func result(t fixrecord.Task) string { return strings.TrimSpace(t.Outcome() + " " + t.TestSummary()) }
 
-func location(c fixrecord.Comment) string { return render.Location(c.Path, c.Line, c.Line) }
+func location(c fixrecord.Comment) string {
+	return cmp.Or(render.Location(c.Path, c.Line, c.Line), "the conversation")
+}

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -16,24 +17,34 @@ const classSchema = `{"type":"object","properties":{"expected":{"type":"string",
 
 // plan makes a task of each comment. The model classifies those that no earlier run has settled.
 func (r *run) plan(ctx context.Context, earlier earlierRuns) error {
-	limit, classified := r.Settings.Fix.Tasks, 0
+	const callsPerTask = 5
+	limit, taken, calls := r.Settings.Fix.Tasks, 0, 0
 	for _, c := range r.Comments {
 		t, settled := earlier.settled[c.ID]
 		t.Comment, t.Class = c, "fix"
 		t.Constraints, t.Runs, t.Transcript = []string{}, []fixrecord.Run{}, []agent.Turn{}
+		if c.Path == "" {
+			var err error
+			if t.Files, err = r.filesFor(ctx, c); err != nil {
+				return err
+			}
+		}
 		switch {
 		case settled:
-		case classified >= limit:
+		case taken >= limit, calls >= limit*callsPerTask:
 			t.Abandon(fmt.Sprintf("One run takes up %d comments. Resolve some and run it again, or raise fix.tasks.", limit))
 		default:
-			classified++
 			if err := r.classify(ctx, &t); err != nil {
 				return err
+			}
+			calls++
+			if c.Path != "" || t.State != fixrecord.Discussion { // Nobody can resolve the chat in a conversation.
+				taken++
 			}
 		}
 		r.record.Tasks = append(r.record.Tasks, t)
 		if t.State == fixrecord.Planned || t.Commit != "" {
-			r.taskFiles = append(r.taskFiles, c.Path)
+			r.taskFiles = append(r.taskFiles, t.Paths()...)
 		}
 	}
 	return nil
@@ -41,11 +52,11 @@ func (r *run) plan(ctx context.Context, earlier earlierRuns) error {
 
 // classify asks the model what a comment wants, and sets the task's state.
 func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
-	if _, err := r.workspace.ReadFile(ctx, t.Comment.Path); err != nil {
+	if _, err := r.workspace.ReadFile(ctx, t.Comment.Path); err != nil && t.Comment.Path != "" {
 		t.Abandon("Its file is not in the commit, or cannot be read.")
 		return ctx.Err()
 	}
-	r.logf("reading the comment on %s:%d", t.Comment.Path, t.Comment.Line)
+	r.logf("reading the comment on %s", location(t.Comment))
 	data, err := r.promptData(ctx, *t)
 	if err != nil {
 		return err
@@ -70,9 +81,11 @@ func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 	}
 	t.State = fixrecord.Planned
 	t.Behaviour = answer.Changes == "results" && !pathkind.IsTestFile(t.Comment.Path) // A test needs no test.
-	t.Verify = r.commands.Test
+	if suites := r.suitesFor(t.Paths()); len(suites) > 0 {
+		t.Verify = cmp.Or(r.commands.For(cmp.Or(t.Paths()...)).Test, suites[0].Test)
+	}
 	t.Constraints = []string{
-		"Change " + t.Comment.Path + " and tests, and no other file unless it must be.",
+		"Change " + cmp.Or(t.Comment.Path, "the files that the comment is about") + " and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",
 		"Leave lockfiles, migrations, CI and the settings of builds and tests alone.",
 		fmt.Sprintf("Give a reason for more than %d changed lines in a file.", r.Settings.Fix.FileLines),

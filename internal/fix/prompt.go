@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -12,6 +13,7 @@ import (
 	"sotto/inference"
 	"sotto/internal/agent"
 	"sotto/internal/fixrecord"
+	"sotto/internal/git"
 	"sotto/internal/source/pathkind"
 )
 
@@ -27,22 +29,39 @@ type promptData struct {
 	// Tests names test files nearby, and Sample is the start of the first.
 	Tests  []string
 	Sample string
+	// FailingTest names a test that already shows the defect.
+	FailingTest string
 }
 
 // promptData returns a task and the code around it, cut to leave room in the window for the conversation.
 func (r *run) promptData(ctx context.Context, t fixrecord.Task) (promptData, error) {
-	const linesBefore, lines = 20, 50
-	code, err := agent.Page(ctx, r.workspace, t.Comment.Path, t.Comment.Line-linesBefore, lines)
-	window := r.Model.Info().Window
+	const linesBefore, lines, maxFiles = 20, 50, 3
+	window, paths := r.Model.Info().Window, t.Paths()
+	shown := paths[:min(len(paths), maxFiles)]
+	var pages []string
+	for _, name := range shown {
+		line := t.Comment.Line
+		if change := git.Successor(name, r.Changed); t.Comment.Path == "" && len(change.Hunks) > 0 {
+			line = change.Hunks[0].Lines[0].Number + linesBefore
+		}
+		page, err := agent.Page(ctx, r.workspace, name, line-linesBefore, lines)
+		if err != nil {
+			return promptData{}, err
+		}
+		pages = append(pages, agent.Clip(r.Model, page, window/6/len(shown)))
+	}
+	if rest := paths[len(shown):]; len(rest) > 0 {
+		pages = append(pages, "The change's other files:\n"+agent.Clip(r.Model, strings.Join(rest, "\n"), window/24))
+	}
 	t.Comment.Text = agent.Clip(r.Model, t.Comment.Text, window/10)
-	return promptData{Task: t, Code: agent.Clip(r.Model, code, window/6)}, err
+	return promptData{Task: t, Code: strings.Join(pages, "\n\n")}, nil
 }
 
 // addNearbyTests shows the model where a test belongs, and how tests are written there.
 func (r *run) addNearbyTests(ctx context.Context, data *promptData) error {
 	const sampleLines = 40
 	files, err := r.workspace.List(ctx, ".")
-	data.Tests = nearbyTests(data.Comment.Path, files)
+	data.Tests = nearbyTests(cmp.Or(data.Paths()...), files)
 	if err != nil || len(data.Tests) == 0 || !data.Behaviour {
 		return err
 	}

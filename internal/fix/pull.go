@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"sotto/forge"
@@ -19,6 +20,8 @@ type Forge interface {
 	publish.Replier
 	Features() forge.Features
 	InlineComments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	ReviewBodies(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
+	Comments(ctx context.Context, ref forge.Ref) ([]forge.Comment, error)
 	ThreadResolvers(ctx context.Context, ref forge.Ref) (map[int64]string, error)
 	Remote(ctx context.Context, ref forge.Ref) (forge.Remote, error)
 	OpenPullRequests(ctx context.Context, repo forge.Ref, since time.Time) ([]forge.PullRequest, error)
@@ -54,11 +57,8 @@ func (p PullRequestJob) Run(ctx context.Context) (record fixrecord.Record, err e
 	p.Repo, p.Repository, p.Syntax = p.Target.Diff.Repo(), p.Target.Repository, p.Target.Syntax
 	p.Base, p.MergeTarget = pr.HeadSHA, p.Target.Diff.Target
 	p.Branch = PullBranch(pr.Ref.Number)
-	inline, err := p.Client.InlineComments(ctx, pr.Ref)
-	if err != nil {
-		return record, err
-	}
-	threads, err := p.openThreads(ctx, inline)
+	p.Changed = p.Target.Input.Change.Files
+	threads, existing, err := p.readThreads(ctx)
 	if err != nil {
 		return record, err
 	}
@@ -79,16 +79,43 @@ func (p PullRequestJob) Run(ctx context.Context) (record fixrecord.Record, err e
 	if err != nil {
 		return record, err
 	}
-	for i, t := range record.Tasks { // Because of its key, a reply is posted once for each state and commit.
+	return record, p.reply(ctx, record, threads, existing)
+}
+
+// readThreads returns the open threads on the code and then the general comments. It also returns all the comments
+// among which a reply of sotto's may be.
+func (p PullRequestJob) readThreads(ctx context.Context) (threads []*thread, existing []forge.Comment, err error) {
+	inline, err := p.Client.InlineComments(ctx, p.Target.PullRequest.Ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	conversation, err := p.Client.Comments(ctx, p.Target.PullRequest.Ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	if threads, err = p.openThreads(ctx, inline); err != nil {
+		return nil, nil, err
+	}
+	general, err := p.generalComments(ctx, inline, conversation)
+	return append(threads, general...), slices.Concat(inline, conversation), err
+}
+
+// reply answers each task's comment, once for each state and commit. A general comment that asked for nothing gets
+// no answer, since most of a conversation is of that kind.
+func (p PullRequestJob) reply(ctx context.Context, r fixrecord.Record, threads []*thread, old []forge.Comment) error {
+	for i, t := range r.Tasks {
+		if t.Comment.Path == "" && t.State == fixrecord.Discussion {
+			continue
+		}
 		reply := publish.Reply{
 			To: threads[i].first, Key: "fix-" + t.Comment.ID + "-" + string(t.State) + t.Commit,
-			Body: taskReply(t, record.Draft),
+			Body: taskReply(t, r.Draft),
 		}
-		if _, err := reply.Post(ctx, p.Client, pr, p.Login, inline); err != nil {
-			return record, err
+		if _, err := reply.Post(ctx, p.Client, *p.Target.PullRequest, p.Login, old); err != nil {
+			return err
 		}
 	}
-	return record, nil
+	return nil
 }
 
 // PullBranch names the branch that holds a pull request's fixes.

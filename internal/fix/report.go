@@ -39,15 +39,21 @@ func FromReport(ctx context.Context, r io.Reader, files review.Tree) ([]fixrecor
 			f.Path = tree.Unmask(ctx, f.Path)
 		}
 		content, _ := files.ReadFile(ctx, f.Path) // A file that cannot be read does not have the code.
-		c := fixrecord.FromFinding(f)
-		c.ID = cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1))
+		c := commentFor(i, f)
 		if c.Line = locate(string(content), f.Code, f.StartLine); c.Line == 0 {
 			return nil, fmt.Errorf("%w: the code of the finding at %s:%d is not in the last commit; "+
-				"commit your work, or review it again", ErrSetup, f.Path, f.StartLine)
+				"review it again, or run sotto fix with no argument for uncommitted work", ErrSetup, f.Path, f.StartLine)
 		}
 		comments = append(comments, c)
 	}
 	return comments, nil
+}
+
+// commentFor returns the comment for the finding at an index of a report.
+func commentFor(i int, f models.Finding) fixrecord.Comment {
+	c := fixrecord.FromFinding(f)
+	c.ID = cmp.Or(unsafeInID.ReplaceAllString(f.Fingerprint, ""), fmt.Sprint("finding", i+1))
+	return c
 }
 
 // readFindings decodes only a report's findings. It counts them first, so that a huge list cannot use up the memory.

@@ -7,46 +7,53 @@ import (
 	"strings"
 
 	"sotto/internal/agent"
+	"sotto/internal/fixrecord"
+	"sotto/internal/git"
 	"sotto/internal/run/testrun"
-	"sotto/internal/source/pathkind"
 )
 
 // maxOutputTokens is the most of a command's output that the model and the record get.
 const maxOutputTokens = 600
 
-// runTests runs the named test, or all tests if name is empty. The edits to the paths in without are left out.
-func (r *run) runTests(ctx context.Context, name string, without ...string) (o testrun.Outcome, err error) {
+// runTests runs the named test with all the edits, or all tests if name is empty.
+func (r *run) runTests(ctx context.Context, name string) (testrun.Outcome, error) {
+	return r.runTestsIn(ctx, r.workspace, name)
+}
+
+// runTestsIn is runTests for a copy of the workspace.
+func (r *run) runTestsIn(ctx context.Context, w *git.Workspace, name string) (o testrun.Outcome, err error) {
 	only := testrun.Selection{Name: name}
 	if name != "" { // Naming the test's file keeps a broken one elsewhere from failing the run.
-		if _, only.Files, err = r.editedFiles(ctx); err != nil {
+		edited, err := r.editsIn(ctx, w)
+		if err != nil {
 			return o, err
 		}
+		only.Files = edited.tests
 	}
-	o, err = r.runSelection(ctx, only, without)
+	o, err = r.runSelection(ctx, w, only)
 	if err == nil && len(only.Files) > 0 && !ranAny(o) { // The test is in a file that was not edited.
-		return testrun.Run(ctx, r.sandbox, r.commands.Test, testrun.Selection{Name: name})
+		return r.runSelection(ctx, w, testrun.Selection{Name: name})
 	}
 	return o, err
 }
 
-// runSelection runs tests on a clean checkout, so that nothing an earlier command wrote can affect them.
-func (r *run) runSelection(ctx context.Context, only testrun.Selection, without []string) (testrun.Outcome, error) {
-	if err := r.workspace.Checkout(ctx, without...); err != nil {
-		return testrun.Outcome{}, err
+// runSelection runs some tests or, where the command names none, all of them as one.
+func (r *run) runSelection(ctx context.Context, w *git.Workspace, only testrun.Selection) (testrun.Outcome, error) {
+	if r.exitCodeOnly {
+		o, err := r.runSuites(ctx, w, testrun.Selection{})
+		return asOneTest(o), err
 	}
-	return testrun.Run(ctx, r.sandbox, r.commands.Test, only)
+	return r.runSuites(ctx, w, only)
 }
 
-func (r *run) editedFiles(ctx context.Context) (code, tests []string, err error) {
-	edited, err := r.workspace.Edited(ctx)
-	for _, f := range edited {
-		if pathkind.IsTestFile(f.Path) {
-			tests = append(tests, f.Path)
-		} else {
-			code = append(code, f.Path)
-		}
+// asOneTest returns the outcome of a command that names no test, as if it were one test.
+func asOneTest(o testrun.Outcome) testrun.Outcome {
+	const id = "all::" + fixrecord.WholeCommand
+	o.Passed, o.Failed, o.Details = []string{id}, nil, map[string]string{id: o.Output}
+	if o.Exit != 0 {
+		o.Passed, o.Failed = nil, o.Passed
 	}
-	return code, tests, err
+	return o
 }
 
 // testFailed reports whether a test failed. A file or package that did not load in the baseline does not count.
@@ -54,6 +61,12 @@ func (r *run) testFailed(o testrun.Outcome) bool {
 	return slices.ContainsFunc(o.Failed, func(name string) bool {
 		return strings.Contains(name, "::") || !slices.Contains(r.baseline.Failed, name)
 	})
+}
+
+// testPassed reports whether the selected tests passed. A command such as "npm test" may run the others too,
+// so its exit code counts only if it was 0 in the baseline.
+func (r *run) testPassed(o testrun.Outcome) bool {
+	return o.Limit == "" && len(o.Passed) > 0 && !r.testFailed(o) && (o.Exit == 0 || r.baseline.Exit != 0)
 }
 
 func ranAny(o testrun.Outcome) bool { return len(o.Passed)+len(o.Failed) > 0 }

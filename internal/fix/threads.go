@@ -12,6 +12,7 @@ import (
 	"sotto/internal/publish/history"
 	"sotto/internal/publish/marker"
 	"sotto/internal/publish/slash"
+	"sotto/models"
 )
 
 // A thread is a comment with its replies.
@@ -67,7 +68,8 @@ func (p PullRequestJob) openThreads(ctx context.Context, inline []forge.Comment)
 			resolved := resolvers[c.ID] != "" || t == nil && resolvers[c.Thread] != ""
 			t = &thread{first: c, ended: resolved || m.State != marker.Open, Comment: fixrecord.Comment{
 				ID: strconv.FormatInt(c.ID, 10), Author: c.Author, URL: c.URL, Path: c.Path, Line: c.Line, Text: text,
-				Finding: isFinding && m.State == marker.Open,
+				Finding: isFinding && m.State == marker.Open, BrokenTest: m.Source == models.SourceTests,
+				Proof: marker.ProofOf(c, login),
 			}}
 			latest[c.Thread] = t
 			all = append(all, t)

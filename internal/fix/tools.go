@@ -1,16 +1,17 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"sotto/internal/agent"
+	"sotto/internal/config"
 	"sotto/internal/fixrecord"
 	"sotto/internal/run/sandbox"
 	"sotto/internal/run/testrun"
-	"sotto/internal/source/pathkind"
 )
 
 // A taskWork tracks the model's progress through one task: add a test that fails, edit the code, say done.
@@ -20,19 +21,25 @@ type taskWork struct {
 	task *fixrecord.Task
 	// addedTest is the text that add_test last put in the file at addedPath.
 	addedPath, addedTest string
+	// knownTest names the test that came with the finding, if it failed at the start. Only that test can end the task.
+	knownTest string
 	// failingTest names the test that was seen to fail without the fix.
 	failingTest string
 	// codeEdited is true once a file other than a test has changed, and testPasses if failingTest then passed.
 	codeEdited, testPasses bool
+	// failedFirst is true if, when verify last ran, a test failed without the fix.
+	failedFirst bool
 	// after is the outcome of verify's last test run. Once verify has passed, it covers the whole suite.
 	after testrun.Outcome
 }
 
 // hint says what the model would usually do next.
 func (w *taskWork) hint() string {
-	file := w.task.Comment.Path
+	file := cmp.Or(w.task.Comment.Path, "the file that the comment is about")
 	switch {
-	case w.task.Behaviour && w.failingTest == "":
+	case w.task.Behaviour && w.failingTest == "" && isRustSource(file):
+		return "Next: use add_test on " + file + " to test what the comment expects. It must fail as the code is now."
+	case (w.task.Behaviour || w.exitCodeOnly) && w.failingTest == "":
 		return "Next: use add_test to add a test of what the comment expects. It must fail as the code is now."
 	case w.testPasses:
 		return fmt.Sprintf("The test %q now passes. If the change is complete, say done.", w.failingTest)
@@ -48,7 +55,7 @@ func (w *taskWork) hint() string {
 func (w *taskWork) tools() []agent.Tool {
 	return append([]agent.Tool{{
 		Name: "add_test", Fields: []agent.Field{{Name: "path"}}, Mutates: true, Do: w.addTest,
-		Help: "adds one test to the end of a test file, in place of any that you added before, and runs it. " +
+		Help: "adds one test to the end of a file's tests, in place of any that you added before, and runs it. " +
 			"You are then asked for its code.",
 		CodePrompt: "Now write the new test alone, in the form of the file's other tests and with a name of its own. " +
 			"Leave out what the file has already, such as its imports.",
@@ -57,56 +64,66 @@ func (w *taskWork) tools() []agent.Tool {
 
 // retest runs the failing test again after an edit, which saves the model a turn.
 func (w *taskWork) retest(ctx context.Context) (string, error) {
-	code, _, err := w.editedFiles(ctx)
-	w.codeEdited, w.testPasses = len(code) > 0, false
+	edited, err := w.editsIn(ctx, w.workspace)
+	w.codeEdited, w.testPasses = len(edited.code) > 0, false
 	if err != nil || w.failingTest == "" {
 		return "", err
 	}
 	outcome, err := w.runTests(ctx, w.failingTest)
-	w.testPasses = allPassed(outcome)
+	w.testPasses = w.testPassed(outcome)
 	return w.describe(outcome), err
 }
 
 // addTest appends a test in place of the last one that it added, and runs the file without the edits to the code.
 func (w *taskWork) addTest(ctx context.Context, a agent.Action) (string, error) {
 	path := agent.CleanPath(a["path"])
-	if !pathkind.IsTestFile(path) {
+	if !holdsTests(path) {
 		return agent.Unchanged + "that is not the name of a test file.", nil
-	}
-	test := "\n" + strings.Trim(a["code"], "\r\n") + "\n"
-	if strings.HasSuffix(path, ".py") && !strings.HasPrefix(test, "\n ") { // Python's formatters want two blank lines.
-		test = "\n" + test
 	}
 	if w.addedTest != "" { // If the model has since edited that test, it is not found, and so stays.
 		if _, err := agent.Edit(ctx, w.workspace, w.addedPath, w.addedTest, ""); err != nil {
 			return "", err
 		}
 	}
-	w.addedPath, w.addedTest = path, test
 	w.failingTest, w.testPasses = "", false
-	if mistake, err := agent.Edit(ctx, w.workspace, path, "", test); err != nil || mistake != "" {
+	if mistake, err := w.insertTest(ctx, path, a["code"]); err != nil || mistake != "" {
 		return mistake, err
 	}
-	code, _, err := w.editedFiles(ctx)
+	edited, err := w.editsIn(ctx, w.workspace)
 	if err != nil {
 		return "", err
 	}
-	outcome, err := w.runSelection(ctx, testrun.Selection{Files: []string{path}}, code)
+	unfixed, err := w.withoutFix(ctx, edited)
+	if err != nil {
+		return "", err
+	}
+	outcome, err := w.runSelection(ctx, unfixed, testrun.Selection{Files: []string{path}})
 	if err != nil {
 		return "", err
 	}
 	text := w.noteNewTest(outcome) + "\n" + w.describe(outcome)
-	if len(code) > 0 && w.failingTest != "" {
+	if len(edited.code) > 0 && w.failingTest != "" {
 		withFix, err := w.retest(ctx)
 		return text + "\nWith your change: " + withFix, err
 	}
 	return text, nil
 }
 
+// insertTest puts a test where its language wants it in a file, and notes what was added.
+func (w *taskWork) insertTest(ctx context.Context, path, code string) (mistake string, err error) {
+	content, _ := w.workspace.ReadFile(ctx, path) // The edit says what is wrong with a file that cannot be read.
+	at, test := placeTest(ctx, w.Syntax, path, string(content), code)
+	w.addedPath, w.addedTest = path, test
+	if at == len(content) {
+		return agent.Edit(ctx, w.workspace, path, "", test)
+	}
+	return agent.Insert(ctx, w.workspace, path, at, test)
+}
+
 // noteNewTest finds the new test in a run without the fix, and says what it shows. If it failed, it is the failingTest.
 func (w *taskWork) noteNewTest(o testrun.Outcome) string {
 	isNew := func(id string) bool {
-		return !slices.Contains(w.baseline.Passed, id) && !slices.Contains(w.baseline.Failed, id)
+		return w.exitCodeOnly || !slices.Contains(w.baseline.Passed, id) && !slices.Contains(w.baseline.Failed, id)
 	}
 	i := slices.IndexFunc(o.Failed, isNew)
 	if i < 0 && slices.ContainsFunc(o.Passed, isNew) {
@@ -128,17 +145,18 @@ func (w *taskWork) noteNewTest(o testrun.Outcome) string {
 // runTool lets the model run one of the configured commands. It can add nothing to them but a test's name.
 func (r *run) runTool() agent.Tool {
 	commands := []string{"test"}
-	if r.commands.Lint != "" {
+	linted := slices.DeleteFunc(r.commands.Suites(r.taskFiles), func(s config.Suite) bool { return s.Lint == "" })
+	if len(linted) > 0 {
 		commands = append(commands, "lint")
 	}
 	return agent.Tool{
 		Name: "run", Help: "runs a command. test is one test's name, or empty for all.",
 		Fields: []agent.Field{{Name: "command", OneOf: commands}, {Name: "test"}},
 		Do: func(ctx context.Context, a agent.Action) (string, error) {
-			if a["command"] == "lint" && r.commands.Lint != "" {
-				return r.runLinter(ctx)
+			if a["command"] == "lint" && len(linted) > 0 {
+				return r.runLinters(ctx, linted)
 			}
-			name, mistake := testName(a)
+			name, mistake := r.testName(a)
 			if mistake != "" {
 				return mistake, nil
 			}
@@ -148,17 +166,35 @@ func (r *run) runTool() agent.Tool {
 	}
 }
 
-func (r *run) runLinter(ctx context.Context) (string, error) {
+func (r *run) runLinters(ctx context.Context, suites []config.Suite) (string, error) {
 	if err := r.workspace.Checkout(ctx); err != nil {
 		return "", err
 	}
-	result, err := r.sandbox.Run(ctx, sandbox.Command{Line: r.commands.Lint})
-	return fmt.Sprintf("Exit code %d.\n%s", result.Exit, agent.Clip(r.Model, result.Output, maxOutputTokens)), err
+	exit, output := 0, ""
+	for _, suite := range suites {
+		result, err := r.sandbox.In(suite.Dir).Run(ctx, sandbox.Command{Line: suite.Lint})
+		if err != nil {
+			return "", err
+		}
+		exit, output = cmp.Or(exit, result.Exit), output+result.Output
+	}
+	return fmt.Sprintf("Exit code %d.\n%s", exit, agent.Clip(r.Model, output, maxOutputTokens)), nil
 }
 
 // testName returns an action's argument "test", or tells the model why it is not safe to pass to a runner.
-func testName(a agent.Action) (name, mistake string) {
+func (r *run) testName(a agent.Action) (name, mistake string) {
 	name = strings.TrimSpace(a["test"])
+	if r.exitCodeOnly {
+		return fixrecord.WholeCommand, ""
+	}
+	if slices.ContainsFunc(r.suites, func(s config.Suite) bool { return name == strings.TrimSpace(s.Test) }) {
+		return "", "" // The model was told this command, and means all the tests.
+	}
+	for _, suite := range r.suites { // It may have copied a name from inFolder.
+		if rest, ok := strings.CutPrefix(name, suite.Dir+"/"); ok && strings.Contains(rest, "::") {
+			name = rest
+		}
+	}
 	if name != "" && !testrun.ValidName(name) {
 		return "", "That is not a test's name. Give the name alone, with no options. " +
 			"It may hold letters, digits, spaces and _-.,:/=+@, so rename a new test that has more."

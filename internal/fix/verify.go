@@ -9,6 +9,7 @@ import (
 	"sotto/internal/agent"
 	"sotto/internal/fix/guard"
 	"sotto/internal/fixrecord"
+	"sotto/internal/git"
 	"sotto/internal/run/testrun"
 )
 
@@ -30,9 +31,9 @@ func checksPassed() (checkResult, error) {
 // suite must be no worse than before. For a change of behaviour, the test must also fail without the fix.
 func (w *taskWork) verify(ctx context.Context, a agent.Action) (checkResult, error) {
 	t := w.task
-	name, mistake := testName(a)
-	if w.testPasses { // Its name is known, and a small model often garbles it.
-		name, mistake = w.failingTest, ""
+	name, mistake := w.testName(a)
+	if w.testPasses || w.knownTest != "" { // Its name is known, and a small model often garbles it.
+		name, mistake = cmp.Or(w.knownTest, w.failingTest), ""
 	}
 	if mistake == "" && name == "" && (t.Behaviour || len(w.baseline.Failed) > 0) {
 		mistake = "Give the name of the test that shows it."
@@ -41,22 +42,14 @@ func (w *taskWork) verify(ctx context.Context, a agent.Action) (checkResult, err
 		return checkResult{advice: mistake}, nil
 	}
 	t.Summary, t.Reason = a["summary"], a["reason"]
-	code, failure, err := w.checkEdits(ctx, w.start, t.Reason)
+	edited, failure, err := w.checkEdits(ctx, w.start, t.Reason)
 	if err != nil || failure != "" {
 		return checkResult{failure: failure}, err
 	}
-	if t.Behaviour { // This is run each time, since the test may have been edited too.
-		switch unfixed, err := w.recordRun(ctx, fixrecord.WithoutFix, name, code...); {
-		case err != nil:
-			return checkResult{}, err
-		case !w.testFailed(unfixed):
-			return checkResult{failure: "No test of that name fails without the fix.", advice: w.describe(unfixed)}, nil
-		case len(code) == 0:
-			const advice = "The test fails. If that is for the right reason, now mend the code.\n"
-			return checkResult{advice: advice + w.describe(unfixed)}, nil
-		}
+	if result, err := w.runWithoutFix(ctx, name, edited); err != nil || result != (checkResult{}) {
+		return result, err
 	}
-	if w.after, err = w.recordRun(ctx, fixrecord.WithFix, name); err != nil || !allPassed(w.after) {
+	if w.after, err = w.recordRun(ctx, fixrecord.WithFix, w.workspace, name); err != nil || !w.testPassed(w.after) {
 		advice := w.describe(w.after)
 		if name != "" && !ranAny(w.after) {
 			advice += "\nNo test has that name. Leave test empty to run them all."
@@ -64,7 +57,7 @@ func (w *taskWork) verify(ctx context.Context, a agent.Action) (checkResult, err
 		return checkResult{failure: "The test does not pass, or none was run.", advice: advice}, err
 	}
 	if name != "" {
-		if w.after, err = w.recordRun(ctx, fixrecord.WholeSuite, ""); err != nil {
+		if w.after, err = w.recordRun(ctx, fixrecord.WholeSuite, w.workspace, ""); err != nil {
 			return checkResult{}, err
 		}
 	}
@@ -74,9 +67,39 @@ func (w *taskWork) verify(ctx context.Context, a agent.Action) (checkResult, err
 	return checksPassed()
 }
 
-// recordRun is runTests, and adds the outcome to the task's record.
-func (w *taskWork) recordRun(ctx context.Context, purpose, name string, without ...string) (testrun.Outcome, error) {
-	o, err := w.runTests(ctx, name, without...)
+// runWithoutFix finds out whether the named test tells the code before the fix from the code after it. If it must and
+// does not, the result says so. It is run each time, since the test may have been edited too.
+func (w *taskWork) runWithoutFix(ctx context.Context, name string, edited edits) (checkResult, error) {
+	required := w.task.Behaviour || w.exitCodeOnly // An exit code alone does not show that any test ran.
+	w.failedFirst = false
+	if !required && len(w.baseline.Failed) == 0 && (len(edited.code) == 0 || len(edited.tests) == 0) {
+		return checkResult{}, nil // The baseline has shown that nothing fails.
+	}
+	unfixed, err := w.withoutFix(ctx, edited)
+	if err == nil && !required && len(edited.code) == 0 { // The fix is to a test.
+		err = unfixed.Reset(ctx, unfixed.Head)
+	}
+	if err != nil {
+		return checkResult{}, err
+	}
+	o, err := w.recordRun(ctx, fixrecord.WithoutFix, unfixed, name)
+	// The test cannot pass either if its own file or package does not load.
+	w.failedFirst = w.testFailed(o) || len(edited.code) > 0 && len(o.Passed) == 0 && len(o.Failed) > 0
+	switch {
+	case err != nil, !required:
+		return checkResult{}, err
+	case !w.failedFirst:
+		return checkResult{failure: "No test of that name fails without the fix.", advice: w.describe(o)}, nil
+	case len(edited.code) == 0:
+		const advice = "The test fails. If that is for the right reason, now mend the code.\n"
+		return checkResult{advice: advice + w.describe(o)}, nil
+	}
+	return checkResult{}, nil
+}
+
+// recordRun is runTestsIn, and adds the outcome to the task's record.
+func (w *taskWork) recordRun(ctx context.Context, purpose string, in *git.Workspace, name string) (testrun.Outcome, error) {
+	o, err := w.runTestsIn(ctx, in, name)
 	w.task.Runs = append(w.task.Runs, fixrecord.Run{
 		Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed),
 	})
@@ -85,9 +108,9 @@ func (w *taskWork) recordRun(ctx context.Context, purpose, name string, without 
 
 // verifySmokeTest accepts edits that only add passing tests, and makes their outcome the baseline.
 func (r *run) verifySmokeTest(ctx context.Context, _ agent.Action) (checkResult, error) {
-	code, failure, err := r.checkEdits(ctx, r.workspace.Head, "")
-	if failure == "" && len(code) > 0 {
-		failure = "Only a test file may be added, and " + code[0] + " is not one."
+	edited, failure, err := r.checkEdits(ctx, r.workspace.Head, "")
+	if failure == "" && len(edited.code) > 0 {
+		failure = "Only a test file may be added, and " + edited.code[0] + " is not one."
 	}
 	if err != nil || failure != "" {
 		return checkResult{failure: failure}, err
@@ -99,18 +122,20 @@ func (r *run) verifySmokeTest(ctx context.Context, _ agent.Action) (checkResult,
 	return checksPassed()
 }
 
-// checkEdits returns the edited paths that are not tests. It gives a failure if there are no edits, or if the guard
-// refuses the changes since a commit. sizeReason is the model's reason for a large change, if it gave one.
-func (r *run) checkEdits(ctx context.Context, since, sizeReason string) (code []string, failure string, err error) {
-	code, tests, err := r.editedFiles(ctx)
-	if len(code)+len(tests) == 0 {
-		return nil, "Nothing has been changed.", err
+// checkEdits returns the edits. It gives a failure if there are none, or if the guard refuses the
+// changes since a commit. sizeReason is the model's reason for a large change, if it gave one.
+func (r *run) checkEdits(ctx context.Context, since, sizeReason string) (e edits, failure string, err error) {
+	if e, err = r.editsIn(ctx, r.workspace); err != nil || len(e.code)+len(e.tests) == 0 {
+		return e, "Nothing has been changed.", err
 	}
-	for _, path := range slices.Concat(code, tests) {
+	for _, path := range slices.Concat(e.code, e.tests) {
 		r.sizeReasons[path] = cmp.Or(strings.TrimSpace(sizeReason), r.sizeReasons[path])
 	}
 	verdict, err := r.checkGuard(ctx, since)
-	return code, strings.Join(verdict.Refusals, " "), err
+	if err == nil && len(verdict.Refusals) == 0 {
+		err = r.coverEdits(ctx, slices.Concat(e.code, e.tests))
+	}
+	return e, strings.Join(verdict.Refusals, " "), err
 }
 
 // checkGuard has the guard check all that has changed since a commit.
@@ -146,7 +171,7 @@ func (r *run) secondOpinion(ctx context.Context, t *fixrecord.Task, data promptD
 	if answer.Verdict == "partial" {
 		t.State, t.Detail = fixrecord.Partial, answer.Why
 	} else if answer.Verdict != "complete" {
-		refusal := "A second look by the model refused the change for " + t.Comment.Path + ": " + answer.Why
+		refusal := "A second look by the model refused the change for " + location(t.Comment) + ": " + answer.Why
 		r.record.Refusals = append(r.record.Refusals, refusal)
 	}
 	return nil

@@ -20,15 +20,27 @@ const folder = "fixes"
 // Save writes a run's record, with its transcripts, to a new file in the data
 // folder. It removes those that are older than keep.
 func Save(dataDir string, r Record, keep time.Duration) (path string, err error) {
-	if dataDir == "" {
-		return "", errors.New("there is no home folder; set SOTTO_DATA_DIR")
-	}
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return "", err
 	}
-	dir := filepath.Join(dataDir, folder)
-	path = filepath.Join(dir, fmt.Sprintf("%.12s-%.6x.json", r.Base, sha256.Sum256(data)))
+	return write(dataDir, r.Base, ".json", data, keep)
+}
+
+// SavePatch is Save for the patch of a run on a base commit.
+func SavePatch(dataDir, base, patch string, keep time.Duration) (path string, err error) {
+	return write(dataDir, base, ".patch", []byte(patch), keep)
+}
+
+func write(dataDir, base, extension string, data []byte, keep time.Duration) (path string, err error) {
+	if dataDir == "" {
+		return "", errors.New("there is no home folder; set SOTTO_DATA_DIR")
+	}
+	dir, err := filepath.Abs(filepath.Join(dataDir, folder))
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(dir, fmt.Sprintf("%.12s-%.6x%s", base, sha256.Sum256(data), extension))
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(path, data, 0o600)); err != nil {
 		return "", err
 	}
@@ -56,7 +68,7 @@ func Load(dataDir, base string) (runs []Record, err error) {
 	}
 	var files []fs.FileInfo
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), fmt.Sprintf("%.12s-", base)) {
+		if !strings.HasPrefix(entry.Name(), fmt.Sprintf("%.12s-", base)) || filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
 		if info, err := entry.Info(); err == nil {

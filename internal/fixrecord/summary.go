@@ -1,6 +1,7 @@
 package fixrecord
 
 import (
+	"cmp"
 	"strings"
 
 	"sotto/internal/render"
@@ -26,15 +27,21 @@ func (t Task) TestSummary() string {
 		return ""
 	}
 	var verify Run
+	failedFirst := false
 	for _, run := range t.Runs {
-		if run.Purpose == WithFix {
+		switch run.Purpose {
+		case WithoutFix:
+			failedFirst = run.Failed > 0
+		case WithFix:
 			verify = run
 		}
 	}
 	passed := render.Count(t.Runs[len(t.Runs)-1].Passed, "test") + " passed in all, with no new failure."
 	switch {
-	case t.Behaviour:
-		return verify.Test + " fails without the change and passes with it. " + passed
+	case verify.Test == WholeCommand:
+		return "The test command fails without the change and passes with it."
+	case t.Behaviour, failedFirst && !strings.HasPrefix(t.Detail, Untested):
+		return cmp.Or(verify.Test, "A test") + " fails without the change and passes with it. " + passed
 	case verify.Test != "":
 		return verify.Test + " passes. " + passed
 	}

@@ -7,6 +7,8 @@ const (
 	baseTrailer    = "Sotto-Base: "
 	commentTrailer = "Sotto-Comment: "
 	stateTrailer   = "Sotto-State: "
+	// untestedTrailer is a whole line.
+	untestedTrailer = "Sotto-Test: none\n"
 )
 
 // MaxCommits is how far back a branch is searched for fixes.
@@ -18,6 +20,8 @@ type Trailers struct {
 	Base, CommentID string
 	// State is Fixed or Partial.
 	State State
+	// Untested is true if no test fails without the fix.
+	Untested bool
 }
 
 // String returns the lines that end a commit message.
@@ -25,7 +29,11 @@ func (t Trailers) String() string {
 	if t.CommentID == "" {
 		return baseTrailer + t.Base + "\n"
 	}
-	return baseTrailer + t.Base + "\n" + commentTrailer + t.CommentID + "\n" + stateTrailer + string(t.State) + "\n"
+	text := baseTrailer + t.Base + "\n" + commentTrailer + t.CommentID + "\n" + stateTrailer + string(t.State) + "\n"
+	if t.Untested {
+		text += untestedTrailer
+	}
+	return text
 }
 
 // ParseTrailers reads a commit message. A trailer that is missing gives an empty field, or the state Partial.
@@ -36,6 +44,7 @@ func ParseTrailers(message string) Trailers {
 		return line
 	}
 	t := Trailers{Base: value(baseTrailer), CommentID: value(commentTrailer), State: Partial}
+	t.Untested = strings.Contains(message+"\n", "\n"+untestedTrailer)
 	if value(stateTrailer) == string(Fixed) {
 		t.State = Fixed
 	}

@@ -10,11 +10,14 @@ import (
 // rebasing one replaces it, so it marks those that no person has touched.
 const CommitterEmail = "sotto@sotto.invalid"
 
+func asSotto(git runner) runner {
+	return git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+CommitterEmail,
+		"GIT_COMMITTER_EMAIL="+CommitterEmail)
+}
+
 // Commit makes the edits a commit, which becomes Head.
 func (w *Workspace) Commit(ctx context.Context, message string) (err error) {
-	git := w.git.with("GIT_AUTHOR_NAME=sotto", "GIT_COMMITTER_NAME=sotto", "GIT_AUTHOR_EMAIL="+CommitterEmail,
-		"GIT_COMMITTER_EMAIL="+CommitterEmail)
-	commit, err := git.withInput(message).run(ctx, "commit-tree", "-p", w.Head, w.tree)
+	commit, err := asSotto(w.git).withInput(message).run(ctx, "commit-tree", "-p", w.Head, w.tree)
 	if err == nil {
 		w.Head = commit
 	}

@@ -64,12 +64,17 @@ func (d *Diff) patch(ctx context.Context, flags ...string) (string, error) {
 	if _, err := d.Change(ctx); err != nil { // This learns the secrets.
 		return "", err
 	}
+	patch, err := d.unmaskedPatch(ctx, flags...)
+	return d.repo.secrets.MaskPatch(patch), err
+}
+
+func (d *Diff) unmaskedPatch(ctx context.Context, flags ...string) (string, error) {
 	args := slices.Concat([]string{"diff-tree", "-r"}, flags, patchFlags(), []string{d.oldTree(), d.tree})
 	patch, err := d.repo.scratch.run(ctx, args...)
 	if patch != "" {
 		patch += "\n"
 	}
-	return d.repo.secrets.MaskPatch(patch), err
+	return patch, err
 }
 
 func (d *Diff) compare(ctx context.Context) ([]models.File, error) {

@@ -68,6 +68,29 @@ func (r *Repo) checkHeadAsBase(ctx context.Context, d *Diff) error {
 	return nil
 }
 
+// Uncommitted returns the work tree, untracked files included, against HEAD. It is a snapshot, as that of Working is.
+func (r *Repo) Uncommitted(ctx context.Context) (*Diff, error) {
+	d, _, err := r.uncommitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.merging, err = r.mergeHeads(ctx); err != nil {
+		return nil, err
+	}
+	return d, d.snapshot(ctx, true)
+}
+
+// Commit returns a commit that holds the diff's new side. It lasts only as long as the Repo, and the same files on
+// the same last commit always give the same name.
+func (d *Diff) Commit(ctx context.Context) (string, error) {
+	const date = "@0 +0000"
+	args := []string{"commit-tree", "-m", "Uncommitted work", d.tree}
+	if d.tip != "" {
+		args = append(args, "-p", d.tip)
+	}
+	return asSotto(d.repo.scratch).with("GIT_AUTHOR_DATE="+date, "GIT_COMMITTER_DATE="+date).run(ctx, args...)
+}
+
 // Staged returns the index against HEAD.
 func (r *Repo) Staged(ctx context.Context) (*Diff, error) {
 	d, _, err := r.uncommitted(ctx)

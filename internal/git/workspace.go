@@ -50,6 +50,9 @@ func (r *Repo) Workspace(ctx context.Context, commit string) (*Workspace, error)
 	return w, w.Reset(ctx, commit)
 }
 
+// Copy returns a workspace with the same edits and the same folder. Later edits to one do not show in the other.
+func (w *Workspace) Copy() *Workspace { return new(*w) }
+
 // Dir returns the folder that Checkout fills.
 func (w *Workspace) Dir() string { return w.git.dir }
 
@@ -120,25 +123,13 @@ func (w *Workspace) Undo(ctx context.Context, name string) (err error) {
 	if !fs.ValidPath(name) {
 		return ErrBadPath
 	}
-	w.tree, err = w.withoutEdits(ctx, name)
+	w.tree, err = w.edit(ctx, w.tree, "reset", "--quiet", "--no-refresh", w.Head, "--", name)
 	return err
 }
 
-// withoutEdits returns the workspace's tree with some paths as Head has them.
-func (w *Workspace) withoutEdits(ctx context.Context, paths ...string) (string, error) {
-	return w.edit(ctx, w.tree, append([]string{"reset", "--quiet", "--no-refresh", w.Head, "--"}, paths...)...)
-}
-
-// Checkout makes the folder hold the files and nothing else. The edits to the
-// paths in without are left out.
-func (w *Workspace) Checkout(ctx context.Context, without ...string) (err error) {
-	tree := w.tree
-	if len(without) > 0 {
-		if tree, err = w.withoutEdits(ctx, without...); err != nil {
-			return err
-		}
-	}
-	if _, err := w.git.run(ctx, "read-tree", "--reset", "-u", tree); err != nil {
+// Checkout makes the folder hold the files and nothing else.
+func (w *Workspace) Checkout(ctx context.Context) (err error) {
+	if _, err := w.git.run(ctx, "read-tree", "--reset", "-u", w.tree); err != nil {
 		return err
 	}
 	_, err = w.git.run(ctx, "clean", "-ffdxq")

@@ -48,7 +48,9 @@ func TestAWorkspaceKeepsItsEditsToItself(t *testing.T) {
 	wantPrinted(t, "matches of a blank", must(w.Find(ctx, " ", 9))(t), "[]")
 
 	expect.NoError(t, os.WriteFile(filepath.Join(w.Dir(), "stray"), nil, 0o600))
-	expect.NoError(t, w.Checkout(ctx, "a.py"))
+	unfixed := w.Copy()
+	expect.NoError(t, unfixed.Undo(ctx, "a.py"))
+	expect.NoError(t, unfixed.Checkout(ctx))
 	folder := os.DirFS(w.Dir())
 	wantPrinted(t, "the folder", must(fs.Glob(folder, "*"))(t), "[a.py lib link]")
 	wantPrinted(t, "a file without its edit", string(must(fs.ReadFile(folder, "a.py"))(t)), "one\ntwo\n")

@@ -101,6 +101,15 @@ func Staged(ctx context.Context) (*Target, error) {
 	return fromRepo(ctx, repo, repo.Staged)
 }
 
+// Uncommitted opens all that has changed since the last commit: staged, unstaged and untracked.
+func Uncommitted(ctx context.Context) (*Target, error) {
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		return nil, err
+	}
+	return fromRepo(ctx, repo, repo.Uncommitted)
+}
+
 // openPatch takes policy and rules from the default branch of the repository that
 // the user is in, if any. Its files give context wherever they match the patch.
 func openPatch(ctx context.Context, name string, r io.Reader) (*Target, error) {

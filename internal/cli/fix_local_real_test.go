@@ -1,0 +1,81 @@
+//go:build real && linux
+
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"sotto/internal/fixrecord"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/fakekey"
+	"sotto/internal/testbed/gitrepo"
+)
+
+// brokenWork returns a shell in a repository whose uncommitted work, code, breaks the test test_two.
+func brokenWork(t *testing.T, model *scriptedModel, code string) (shell, *gitrepo.Repo) {
+	t.Parallel()
+	g, sh := gitrepo.New(t), fixShell(t, model).with("SOTTO_REVIEW_CHECKS_ANALYSERS=false")
+	sh.dir = g.Dir
+	g.Write(".sotto.yaml", "commands: {test: pytest -q}\n")
+	g.Write("test_m.py", "from m import double\n\n\ndef test_two():\n    assert double(2) == 4\n")
+	g.Write("m.py", "def double(n):\r\n    return n * 2\r\n")
+	g.Commit("Start")
+	sh.run(2, "fix").says("no uncommitted work", "sotto fix report.json")
+	g.Write("m.py", code)
+	return sh, g
+}
+
+func readFile(t *testing.T, g *gitrepo.Repo, path string) string {
+	content, err := os.ReadFile(filepath.Join(g.Dir, path))
+	expect.NoError(t, err)
+	return string(content)
+}
+
+func TestUncommittedWorkGetsAPatchThatCanBeApplied(t *testing.T) {
+	const broken = "def double(n):\r\n    return n * 3\r\n"
+	model := newScriptedModel(t, edit("m.py", "n * 3", "n + n"), done(""))
+	sh, g := brokenWork(t, model, broken)
+	g.Git("add", "m.py")
+	state := func() string {
+		return g.Git("status", "--short") + g.Git("for-each-ref") + g.Git("ls-files", "--stage")
+	}
+	before := state()
+
+	patch := filepath.Join(t.TempDir(), "fix.patch")
+	offered := sh.run(0, "fix").says("m.py:2  fixed", "test_two fails without the change", "sotto fix --apply")
+	expect.NoError(t, os.WriteFile(patch, []byte(offered.stdout.String()), 0o600))
+	expect.Equal(t, "the repository", state()+readFile(t, g, "m.py"), before+broken)
+	g.Git("apply", "--check", patch)
+
+	t.Log("The patch that was read is the one that is written.")
+	model.script(action{"action": "fail"})
+	expect.Equal(t, "applied", sh.fix(0, "--apply").Applied, true)
+	expect.Equal(t, "the file", readFile(t, g, "m.py"), "def double(n):\r\n    return n + n\r\n")
+	expect.Equal(t, "the index", g.Git("show", ":m.py"), broken)
+	sh.run(0, "fix").says("No findings")
+
+	t.Log("A review that could not be made is no clean result.")
+	model.SetDown(true)
+	g.Write("other.py", "x = 1\n")
+	expect.Contains(t, sh.fix(3).Incomplete, "Incomplete review")
+}
+
+func TestARefusedApplyKeepsTheEditAndThePatch(t *testing.T) {
+	token := fakekey.Token(1)
+	code := "def double(n):\n    return n * 3  # " + token + "\n"
+	model := newScriptedModel(t, edit("m.py", "n * 3", "n * 2"), done(""))
+	sh, g := brokenWork(t, model, code)
+	sh = sh.with("SOTTO_REVIEW_CHECKS_SECRETS=false")
+	model.onVerdict = func() { g.Write("m.py", "# Mine\n\n\n"+code) }
+
+	refused := sh.run(1, "fix", "--apply", "--format", "json").says("nothing was written", "m.py has changed")
+	record := printed[fixrecord.Record](refused)
+	fakekey.ExpectNoTrace(t, "the output", refused.stdout.String()+refused.stderr.String(), token)
+	expect.Equal(t, "the file", readFile(t, g, "m.py"), "# Mine\n\n\n"+code)
+	g.Write("m.py", code)
+	g.Git("apply", record.PatchFile)
+	expect.Equal(t, "the fixed file", readFile(t, g, "m.py"), strings.Replace(code, "n * 3", "n * 2", 1))
+}

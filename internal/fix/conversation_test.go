@@ -1,0 +1,91 @@
+//go:build unix
+
+package fix_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"sotto/forge"
+	"sotto/internal/account"
+	"sotto/internal/fixrecord"
+	"sotto/internal/publish/marker"
+	"sotto/internal/testbed/expect"
+	"sotto/internal/testbed/forgebed"
+)
+
+func (p *pullRequest) say(by account.Client, body string) {
+	p.t.Helper()
+	_, err := by.CreateComment(p.t.Context(), p.Ref, body)
+	expect.NoError(p.t, err)
+}
+
+func (p *pullRequest) review(by account.Client, body string, inline ...forge.Comment) {
+	p.t.Helper()
+	_, err := by.CreateReview(p.t.Context(), p.Ref, forge.Review{Commit: p.Head(), Body: body, Comments: inline})
+	expect.NoError(p.t, err)
+}
+
+func TestPeoplesGeneralCommentsBecomeTasks(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		p := openPullRequest(t, bed)
+		reader, _ := bed.Reader()
+		finding := marker.Marker{Kind: marker.KindFinding, State: marker.Fixed}.String() + "\n\nOld"
+		p.review(bed.Bot, "sotto review of a commit", forge.Comment{Path: "m.py", Line: 1, Body: finding})
+		p.review(bed.Other, "It squares, and `other.py` is unused.")
+		p.say(bed.Bot, marker.Marker{Kind: marker.KindSummary}.String()+"\n\nNo findings.")
+		for _, body := range []string{"/sotto fix", "/sotto ask Why?\nAnd how?", "👍", "Rename it.\n/sotto fix"} {
+			p.say(bed.Other, body)
+		}
+		p.say(reader, "From a reader")
+		if bed.GitHub != nil {
+			job := bed.Client(bed.GitHub.JobToken(bed.FullName(), false))
+			p.say(job, "Coverage fell.")
+			p.review(job, "Add tests.")
+		}
+		tasks := func() (list []string) {
+			for _, t := range p.run().Tasks {
+				list = append(list, t.Comment.Text+" "+strings.Join(t.Files, ","))
+			}
+			return list
+		}
+		want := []string{
+			"It squares, and `other.py` is unused. other.py,m.py", "Rename it.\n/sotto fix m.py", "From a reader m.py",
+		}
+		p.plan = true
+		expect.Equal(t, "tasks", tasks(), want)
+		p.writersOnly = true
+		expect.Equal(t, "tasks from writers", tasks(), want[:2])
+	})
+}
+
+func TestAReviewEndsWhenItsAuthorApproves(t *testing.T) {
+	t.Parallel()
+	forgebed.Each(t, func(t *testing.T, bed *forgebed.Bed) {
+		p := openPullRequest(t, bed)
+		p.PR, p.plan = bed.OpenFromFork(nil, files{"m.py": faultyCode}), true
+		expect.NoError(t, bed.Other.RequestChanges(t.Context(), p.Ref, p.Head(), "This squares it."))
+		expectStates(t, p.run(), fixrecord.Planned)
+		approve := map[string]string{"gitea": "APPROVED", "github": "APPROVE"}[bed.Kind]
+		bed.API(bed.OtherToken, http.MethodPost, "/pulls/2/reviews", map[string]string{"event": approve}, nil)
+		expectStates(t, p.run())
+	})
+}
+
+func TestARequestInTheConversationIsFixedAndAnsweredOnce(t *testing.T) {
+	t.Parallel()
+	p := openPullRequest(t, forgebed.NewGitHub(t, forgebed.Options{}))
+	p.push, p.settings.Fix.Tasks = true, 1
+	p.say(p.bed.Other, "Why not a shift?")
+	p.say(p.bed.Other, "This squares it.")
+	first := p.run(honestFix()...)
+	expectStates(t, first, fixrecord.Discussion, fixrecord.Fixed)
+	expect.Equal(t, "the head", p.run().Head, first.Head)
+	conversation, err := p.bed.Other.Comments(t.Context(), p.Ref)
+	expect.NoError(t, err)
+	expect.Equal(t, "comments", len(conversation), 3)
+	expectText(t, conversation[2].Body, "**fixed** ([comment]("+conversation[1].URL)
+	expectText(t, p.onlyDraft().Body, "`the conversation`")
+}

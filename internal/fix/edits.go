@@ -1,0 +1,78 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"sotto/internal/git"
+	"sotto/internal/secret"
+	"sotto/internal/source/pathkind"
+	"sotto/internal/source/syntax"
+)
+
+// edits lists the files in which code has been edited, and those in which tests have. A Rust file may be in both.
+type edits struct{ code, tests []string }
+
+// holdsTests reports whether a test can be added to a file.
+func holdsTests(name string) bool { return pathkind.IsTestFile(name) || isRustSource(name) }
+
+func isRustSource(name string) bool {
+	return syntax.LanguageOf(name) == syntax.Rust && !pathkind.IsTestFile(name)
+}
+
+// editsIn returns the edits that a workspace has not committed.
+func (r *run) editsIn(ctx context.Context, w *git.Workspace) (e edits, err error) {
+	files, err := w.Edited(ctx)
+	for _, f := range files {
+		hasTests := pathkind.IsTestFile(f.Path)
+		hasCode := !hasTests
+		if isRustSource(f.Path) {
+			before, after, err := r.rustVersions(ctx, w, f.Path)
+			if err != nil {
+				return e, err
+			}
+			hasTests = !slices.Equal(rustTexts(before, true), rustTexts(after, true))
+			hasCode = !hasTests || !slices.Equal(rustTexts(before, false), rustTexts(after, false))
+		}
+		if hasCode {
+			e.code = append(e.code, f.Path)
+		}
+		if hasTests {
+			e.tests = append(e.tests, f.Path)
+		}
+	}
+	return e, err
+}
+
+// rustVersions returns the items of a Rust file without the edits, and with them.
+func (r *run) rustVersions(ctx context.Context, w *git.Workspace, name string) (before, after []rustItem, err error) {
+	old, err := w.Since(w.Head).ReadOldFile(ctx, name)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, err
+	}
+	now, err := w.ReadFile(ctx, name)
+	return rustItems(ctx, r.Syntax, name, string(old)), rustItems(ctx, r.Syntax, name, string(now)), err
+}
+
+// withoutFix returns a copy of the workspace that has only the edits to tests.
+func (r *run) withoutFix(ctx context.Context, e edits) (*git.Workspace, error) {
+	unfixed := r.workspace.Copy()
+	for _, name := range e.code {
+		if err := unfixed.Undo(ctx, name); err != nil {
+			return nil, err
+		}
+		if !slices.Contains(e.tests, name) {
+			continue
+		}
+		before, after, err := r.rustVersions(ctx, r.workspace, name)
+		if err == nil {
+			err = unfixed.WriteFile(ctx, name, []byte(withRustTestsOf(before, after)))
+		}
+		if err != nil && !errors.Is(err, secret.ErrMask) { // The new test is then missing, and so cannot be seen to fail.
+			return nil, err
+		}
+	}
+	return unfixed, nil
+}
