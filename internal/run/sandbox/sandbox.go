@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -54,6 +55,12 @@ func OptionsFrom(s config.Settings, tree string, unconfined bool) Options {
 // A Command is a trusted shell line. Args are appended to it as positional parameters, never as shell text.
 // Env replaces the Box's variables, but adds to those that hold options, such as GOFLAGS.
 type Command struct {
+	// Files, if set, are copied to a fresh folder that the command can write in, and finds in $SOTTO_FILES.
+	Files fs.FS
+	// Collect, if set, is shown that folder after a command that reached no limit. The command may have put anything
+	// there. clean does to a text what is done to Result.Output.
+	Collect func(files fs.FS, clean func(string) string)
+
 	Line      string
 	Args, Env []string
 	// Dir is the folder to run in, from the tree's root. If the tree lacks it, the command ends with exit code 127.
@@ -160,6 +167,10 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 	}
 	b.running.Lock()
 	defer b.running.Unlock()
+	given, err := b.giveFiles(c)
+	if err != nil {
+		return Result{}, err
+	}
 	mounts, restore, err := b.prepareTree()
 	if err != nil {
 		return Result{}, fmt.Errorf("prepare the work tree: %w", err)
@@ -167,8 +178,11 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 	if err := b.copyDependencies(ctx); err != nil {
 		return Result{}, errors.Join(err, restore())
 	}
-	env := merge(merge(b.env, b.projectVariables(c.Dir)), c.Env)
+	env := merge(merge(b.env, b.projectVariables(c.Dir)), append(given, c.Env...))
 	result, err := b.execute(ctx, append([]string{script, "sh"}, c.Args...), env, mounts, b.opts)
+	if err == nil {
+		err = b.collectFiles(c, result)
+	}
 	if err = errors.Join(err, restore()); err == nil && result.Limit == limitDisk {
 		err = b.resetHome()
 	}
