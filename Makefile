@@ -34,7 +34,7 @@ lint: dev
 	$(TOOLS)/ruff check scripts
 	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --config-file scripts/pyproject.toml scripts
-	$(TOOLS)/shellcheck .ci/run deploy/check.sh internal/source/syntax/grammars/build.sh
+	$(TOOLS)/shellcheck .ci/run deploy/check.sh internal/run/testrun/hooks/*.sh internal/source/syntax/grammars/build.sh
 	$(TOOLS)/actionlint -config-file deploy/actionlint.yaml -shellcheck $(TOOLS)/shellcheck deploy/*-actions.yml
 	PATH="$$PWD/$(TOOLS):$$PATH" deploy/check.sh
 	go mod tidy -diff

@@ -1,10 +1,13 @@
 package tests
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"sotto/internal/run/testrun"
 )
@@ -24,10 +27,10 @@ type regression struct {
 // regressions compares a run on the head with the base, which is nil if there is none.
 // It looks for the most specific first: named failures, then a run that failed, then tests that did not run.
 func (r *runner) regressions(ctx context.Context, base *testrun.Outcome, head testrun.Outcome) ([]regression, error) {
-	if base == nil {
-		return newFailures(testrun.Outcome{}, head), nil
-	}
-	if found := newFailures(*base, head); len(found) > 0 {
+	found := slices.DeleteFunc(newFailures(*cmp.Or(base, &testrun.Outcome{}), head), func(reg regression) bool {
+		return len(r.lacks(head, reg.test)) > 0
+	})
+	if len(found) > 0 || base == nil || r.obstacle(head) != "" {
 		return found, nil
 	}
 	// A base that only fails to load has not worked either.
@@ -69,17 +72,33 @@ func newFailures(base, head testrun.Outcome) (found []regression) {
 		case failedBefore[id] || hasFailedPart[id]:
 			continue
 		case passedBefore[id]:
-			reg.title = fmt.Sprintf("This change breaks %.90s", id)
+			reg.title = "This change breaks " + shortName(id)
 			reg.evidence = "It passes on the base, and failed twice with this change."
 		case !base.Finished() || moved[name] || didNotLoad(id, failedBefore):
 			continue
 		default:
-			reg.title = fmt.Sprintf("%.90s fails with this change", id)
+			reg.title = shortName(id) + " fails with this change"
 			reg.evidence = "No such failure is reported on the base, and it came twice with this change."
+		}
+		if shortName(id) != id {
+			reg.output = id + "\n" + reg.output
 		}
 		found = append(found, reg)
 	}
 	return found
+}
+
+// shortName fits a test's name into a title. It drops the package or file and then the parents, before any of the rest.
+func shortName(id string) string {
+	const maxLength = 90
+	for utf8.RuneCountInString(id) > maxLength {
+		_, rest, found := strings.Cut(id, "::")
+		if !found {
+			return fmt.Sprintf("%.*s…", maxLength, id)
+		}
+		id = rest
+	}
+	return id
 }
 
 // didNotLoad reports whether a test's package, file or class is among the failures.

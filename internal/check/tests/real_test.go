@@ -51,7 +51,13 @@ func TestRealPython(t *testing.T) {
 	for command, module := range map[string]string{"pytest": "test_one.py", "python -m unittest": "test_one"} {
 		for name, want := range map[string]scenario{
 			"it does not load": {
-				change: files{"one.py": lib + "import absent\n"}, findings: "one.py:3 This change breaks " + module,
+				change: files{"one.py": lib + "import os.absent\n"}, findings: "one.py:3 This change breaks " + module,
+			},
+			"a new dependency": {change: files{"one.py": lib + "import absent\n"}, gap: "does not have: absent."},
+			"a new dependency beside a broken test": {
+				change:   files{"one.py": "def one(): return 2\n", "test_two.py": "import absent\n"},
+				findings: "one.py:1 This change breaks " + strings.Replace(module+".One", ".py.", ".py::", 1) + "::test_one",
+				gap:      "does not have: absent.",
 			},
 			"a deleted module": {change: files{"one.py": ""}, findings: "one.py:0 This change breaks " + module},
 			"a crash": {
@@ -69,7 +75,7 @@ func TestRealPython(t *testing.T) {
 			},
 			"deleted tests": {change: files{"test_one.py": ""}, warning: "named no test", testsRan: true},
 			"it never loaded": {
-				base: files{"one.py": "import absent\n"}, change: files{"two.py": "two = 2\n"},
+				base: files{"one.py": "1 / 0\n"}, change: files{"two.py": "two = 2\n"},
 				gap: "broken on the base too",
 			},
 		} {

@@ -24,7 +24,8 @@ const (
 
 // skipMark matches the ways in which a test says that it is not to be run.
 var skipMark = regexp.MustCompile(
-	`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build`)
+	`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build|#\[ignore|\bx(it|test|describe|context)\b`,
+)
 
 // silenced returns a regression if the run ended well but left out tests that are still there, as after an early
 // exit with code 0. A test that the change deletes, renames or marks as skipped is not one: the diff shows that.
@@ -142,7 +143,8 @@ func (e testEdits) removes(id string) bool {
 func notInIdentifier(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // holdsTests reports whether a file is named as tests are, or is a script that the test command runs.
+// Any file of Rust may hold tests.
 func holdsTests(name, command string) bool {
-	return name != "" && (pathkind.Of(name) == pathkind.Test ||
+	return name != "" && (pathkind.Of(name) == pathkind.Test || path.Ext(name) == ".rs" ||
 		slices.ContainsFunc(strings.Fields(command), func(word string) bool { return path.Clean(word) == name }))
 }

@@ -121,6 +121,10 @@ func (r *runner) report(base *testrun.Outcome, head testrun.Outcome, found []reg
 		r.result.Warn("%d tests fail with this change that did not fail on the base. Only %d are shown.",
 			len(found), maxFindings)
 	}
+	if obstacle := r.obstacle(head); obstacle != "" {
+		r.result.Gap("%s", obstacle)
+		return
+	}
 	// A test that is not shown, or that another failure kept from running, may still be broken.
 	r.conclusive = head.Finished() && len(found) <= maxFindings && len(missing(base, head)) == 0 &&
 		!slices.ContainsFunc(found, func(reg regression) bool { return !reg.oneTest })
@@ -147,7 +151,9 @@ func (r *runner) suspects(reg regression) []models.File {
 // concludeWithoutRegression says what is known when nothing can be blamed on the change.
 func (r *runner) concludeWithoutRegression(base *testrun.Outcome, head testrun.Outcome) {
 	const notTheChange = "That is not this change's fault, but nothing shows whether it breaks them."
-	switch {
+	switch obstacle := r.obstacle(head); {
+	case obstacle != "":
+		r.result.Gap("%s", obstacle)
 	case !head.Finished() && base == nil:
 		r.result.Gap("The test command %s, and there is no base to compare with.", head.Ending())
 	case !head.Finished():

@@ -109,6 +109,10 @@ func TestARunnerThatNamesItsTests(t *testing.T) {
 			base: files{"lib.sh": lib + "grep -q a .env || exit 1\n"}, change: files{".env": "b\n"},
 			findings: ".env:0 " + breaksRun,
 		},
+		"a test with a long name": {
+			change:   files{suite: start + first + second + "check " + strings.Repeat("dir/", 30) + "a.js::third 1 3\n"},
+			findings: suite + ":5 third fails with this change", testsRan: true,
+		},
 		"a deleted test": {change: files{suite: start + first}, testsRan: true},
 		"a skipped test": {change: files{suite: start + first + "skip=1\n[ $skip ] && exit\n" + second}, testsRan: true},
 		"a mended suite": {base: files{"lib.sh": "exit 1\n"}, change: files{"lib.sh": lib}, testsRan: true},

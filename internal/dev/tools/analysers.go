@@ -13,11 +13,12 @@ import (
 // A Registry is where an Extra comes from.
 type Registry string
 
-// The registries. A set needs pip among its packages to use PyPI, and Node to use npm.
+// The registries. A set needs pip among its packages to use PyPI, Node to use npm, and Maven to use its own.
 const (
-	PyPI      Registry = "PyPI"
-	NPM       Registry = "npm"
-	GoModules Registry = "the Go module proxy"
+	PyPI         Registry = "PyPI"
+	NPM          Registry = "npm"
+	GoModules    Registry = "the Go module proxy"
+	MavenCentral Registry = "Maven Central"
 )
 
 // An Extra is a package from another registry than conda-forge, with its version as that registry's client takes it.
@@ -59,6 +60,9 @@ func PMD() Set {
 
 // install puts the package's programs in the bin folder below prefix. It runs none of the package's own scripts.
 func (e Extra) install(ctx context.Context, prefix string) error {
+	if e.From == MavenCentral {
+		return fillMavenRepository(ctx, prefix, e.Package)
+	}
 	bin := filepath.Join(prefix, "bin")
 	argv := map[Registry][]string{
 		PyPI:      {filepath.Join(bin, "python"), "-m", "pip", "install", "--only-binary", ":all:", "--no-deps"},

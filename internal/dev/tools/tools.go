@@ -61,13 +61,16 @@ func LlamaServer() Set {
 	}
 }
 
-// Runners returns Python with pytest, Node, and on Linux the bubblewrap that confines them.
+// Runners returns Python with pytest, Node with its runners and package managers, and on Linux the bubblewrap that confines them.
 func Runners() Set {
 	set := Set{
 		Name:     "runners",
 		Packages: []string{"python=3.12", "pytest=9.1.1", "nodejs=26.10.0"},
-		Programs: []string{"python", "python3", "pytest", "node", "npm"},
-		Download: 100 * format.MegaByte, Disk: 700 * format.MegaByte,
+		Extras: []Extra{
+			{NPM, "jest@30.5.2"}, {NPM, "vitest@5.1.2"}, {NPM, "mocha@12.0.3"}, {NPM, "pnpm@10.20.0"}, {NPM, "yarn@1.22.22"},
+		},
+		Programs: []string{"python", "python3", "pytest", "node", "npm", "jest", "vitest", "mocha", "pnpm", "yarn"},
+		Download: 150 * format.MegaByte, Disk: 900 * format.MegaByte,
 	}
 	if runtime.GOOS == "linux" {
 		set.Packages = append(set.Packages, "bubblewrap=0.11.1")

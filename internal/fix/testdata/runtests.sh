@@ -1,5 +1,5 @@
 #!/bin/sh
-# A quick test runner for the tiny Python project in fixtures_test.go, which reports as pytest does.
+# A quick test runner for the tiny Python project in fixtures_test.go, which writes JUnit XML as pytest does.
 # It evaluates the expression that m.py returns, and checks it against each "assert double(N) == M".
 
 case $PYTEST_ADDOPTS in *" -k "*) only=${PYTEST_ADDOPTS##* -k } ;; esac
@@ -9,12 +9,14 @@ while read -r word rest; do
 done <m.py
 
 status=0
+cases=
+report() { cases="$cases<testcase file='$file' classname='$1' name='$2'>$3</testcase>"; }
 for file in test_*.py; do
 	[ -f "$file" ] || continue
 	while IFS=' ()' read -r word name n _ want; do
 		case $word in
 		import) # Nothing can be imported, so the file does not load.
-			printf '= short test summary info =\nERROR %s\n=\n' "$file"
+			report '' "${file%.py}" '<error message="collection failure"/>'
 			status=1
 			break
 			;;
@@ -22,14 +24,15 @@ for file in test_*.py; do
 		assert)
 			[ "${only:-$test}" = "$test" ] || continue
 			if [ $(($formula)) = "$want" ]; then
-				echo "$file::$test PASSED"
+				report "${file%.py}" "$test"
 			else
-				echo "$file::$test FAILED"
+				report "${file%.py}" "$test" "<failure message='assert $(($formula)) == $want'/>"
 				status=1
 			fi
 			;;
 		esac
 	done <"$file"
 done
+echo "<testsuite name='pytest'>$cases</testsuite>" >junit.xml
 echo spoilt >m.py # What a test run writes must reach neither a commit nor the next run.
 exit $status

@@ -14,11 +14,8 @@ var (
 	goPackage     = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(\s.*)?$`)
 	goBuild       = regexp.MustCompile(`^# \[?([^\s\]]+)`)
 	goBreak       = regexp.MustCompile(`^(# |=== |FAIL|PASS|ok  \t|\?   \t|testing: )`)
+	goCrash       = regexp.MustCompile(`(?m)^(panic|fatal error): `)
 )
-
-func goPattern(name string) string {
-	return "^" + strings.NewReplacer("/", "$/^", " ", "_").Replace(regexp.QuoteMeta(name)) + "$"
-}
 
 // parseGo reads `go test -v`, which prints each package's tests together and then names the package.
 func parseGo(lines []string) (tests []test) {
@@ -54,17 +51,25 @@ func parseGo(lines []string) (tests []test) {
 
 // goTests counts a test that never ended, in a package that failed, as failed.
 func goTests(pkg string, failed bool, verdicts map[string]string, output map[string][]string) (tests []test) {
+	crashed := map[string]bool{} // A panic is printed under the innermost test, and ends its parents too.
 	for name, verdict := range verdicts {
-		if broke := failed && (verdict == "FAIL" || verdict == "RUN"); broke || verdict == "PASS" {
-			tests = append(tests, test{pkg, name, broke, strings.Join(output[name], "\n")})
+		if verdict == "RUN" || goCrash.MatchString(strings.Join(output[name], "\n")) {
+			for crashed[name] = true; strings.Contains(name, "/"); crashed[name] = true {
+				name = name[:strings.LastIndex(name, "/")]
+			}
 		}
 	}
-	if failed && !slices.ContainsFunc(tests, func(t test) bool { return t.failed }) {
+	for name, verdict := range verdicts {
+		if broke := failed && (verdict == "FAIL" || verdict == "RUN"); broke || verdict == "PASS" {
+			tests = append(tests, test{pkg, name, broke, crashed[name], strings.Join(output[name], "\n")})
+		}
+	}
+	if failed && !anyFailed(tests) {
 		own := output[""]
 		if strings.HasSuffix(own[len(own)-1], " failed]") && own[len(own)-2] != "" {
 			own = own[len(own)-2:] // the rest may be other packages' errors
 		}
-		tests = append(tests, test{pkg, "", true, strings.Join(own, "\n")})
+		tests = append(tests, test{group: pkg, failed: true, detail: strings.Join(own, "\n")})
 	}
 	return tests
 }

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 
 	"sotto/internal/source/pathkind"
 )
@@ -13,29 +13,47 @@ import (
 // Declared splits a test's name into its package, file or class, and the name that its source gives it. That is
 // without its parents, its parameters and Go's subtests, which are often worked out as the tests run.
 func Declared(id string) (group, name string) {
-	if i := strings.Index(id, "["); i > 0 && strings.HasSuffix(id, "]") && id[i-1] != ' ' {
-		id = id[:i]
-	}
-	group, name, found := strings.Cut(id, "::")
+	group, name, found := strings.Cut(withoutParameters(id), "::")
 	if !found {
 		return "", id
 	}
 	if parent, _, _ := strings.Cut(name, "/"); goName.MatchString(parent) && !strings.Contains(parent, "::") {
 		return group, parent
 	}
-	return group, name[strings.LastIndex("::"+name, "::"):]
+	return group, afterLast(name, "::")
 }
 
-const namePunctuation = "_-.,:/=+@"
+// NameOf returns the name that selects a test under all its parameters, or "" for a package or file.
+func NameOf(id string) string {
+	_, name, _ := strings.Cut(withoutParameters(id), "::")
+	return name
+}
 
-// ValidName reports whether name is safe to hand to a runner. Spaces are allowed, for Node, and are always quoted.
-func ValidName(name string) bool {
-	if name == "" || len(name) > 200 || name != strings.TrimSpace(name) || strings.Contains(" "+name, " -") {
-		return false
+func withoutParameters(id string) string {
+	if i := strings.Index(
+		id,
+		"[",
+	); i > 0 && strings.HasSuffix(id, "]") && id[i-1] != ' ' &&
+		!bracketInPath.MatchString(id) {
+		return id[:i]
 	}
-	return !strings.ContainsFunc(name, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(namePunctuation+" ", r)
-	})
+	return id
+}
+
+// bracketInPath matches a test in a file such as "pages/[id].test.js".
+var bracketInPath = regexp.MustCompile(`^[^:]*\[[^:]*\][^:]*::`)
+
+// afterLast returns what follows the last separator in a text, or all of the text.
+func afterLast(text, separator string) string {
+	return text[strings.LastIndex(separator+text, separator):]
+}
+
+// ValidName reports whether name can be selected: it is one line of text, and is not just an option.
+// It may hold any punctuation, since no shell ever reads it.
+func ValidName(name string) bool {
+	const maxLength = 1000
+	isOption := strings.HasPrefix(name, "-") && !strings.Contains(name, " ")
+	return name != "" && len(name) <= maxLength && utf8.ValidString(name) && name == oneLine(name) && !isOption
 }
 
 // named reports whether t is the test called name, or one of its subtests or parameters.
@@ -46,6 +64,11 @@ func (t test) named(name string) bool {
 	}
 	if name == t.group {
 		candidates = candidates[2:]
+	}
+	for _, separator := range []string{" > ", " › ", " "} { // Vitest, Jest and Mocha print a name's parts with these.
+		if name == strings.ReplaceAll(t.name, "::", separator) || name == strings.ReplaceAll(t.id(), "::", separator) {
+			return t.name != ""
+		}
 	}
 	if !strings.Contains(t.name, " ") && strings.Contains(t.name, "/") {
 		name = strings.ReplaceAll(name, " ", "_") // as Go does in a subtest's name
@@ -60,7 +83,7 @@ func (t test) named(name string) bool {
 }
 
 var (
-	sourceFile = regexp.MustCompile(`\.(go|py|[cm]?[jt]sx?|java|kt|sh)$`)
+	sourceFile = regexp.MustCompile(`\.(go|py|[cm]?[jt]sx?|java|kt|rs|sh)$`)
 	testAffix  = regexp.MustCompile(`^test[_-]|^Test|[._-](test|spec)$|Tests?$`)
 )
 
@@ -81,8 +104,8 @@ func (t test) covers(file string) bool {
 	switch {
 	case strings.HasSuffix(file, ".go"):
 		return strings.HasSuffix(t.group, "/"+path.Dir(file))
-	case pathkind.IsTestFile(file) && sourceFile.MatchString(t.group):
-		return t.group == file
+	case strings.HasSuffix(file, ".rs"), pathkind.IsTestFile(file) && sourceFile.MatchString(t.group):
+		return strings.HasSuffix("/"+file, "/"+t.group) // A runner may name it from a folder further down.
 	}
 	return t.group != "" && testedName(t.group) == testedName(file)
 }

@@ -21,7 +21,7 @@ func parseTAP(lines []string) (tests []test) {
 	count := 0
 	for i, line := range lines {
 		if strings.HasPrefix(line, "Bail out!") {
-			tests = append(tests, test{"Bail out!", "", true, line})
+			tests = append(tests, test{group: "Bail out!", failed: true, detail: line})
 		}
 		m := tapVerdict.FindStringSubmatch(line)
 		if m == nil || !planned && m[2] == "" && !strings.Contains(line, "ok - ") {
@@ -32,7 +32,7 @@ func parseTAP(lines []string) (tests []test) {
 		failed := m[1] != ""
 		passedFile := !failed && tapFile.MatchString(name) // An old Node lists files as well as tests.
 		if !tapSkipped.MatchString(m[3]) && !passedFile {
-			tests = append(tests, test{"", name, failed, joinUntil(lines[i+1:], tapBreak)})
+			tests = append(tests, test{name: name, failed: failed, detail: joinUntil(lines[i+1:], tapBreak)})
 		}
 	}
 	return tests

@@ -1,4 +1,7 @@
-// Package testrun knows test runners: how to make them list and select tests, and how to read what they print.
+// Package testrun knows test runners: how to make them list and select tests, and how to read their results.
+//
+// Results are read as JUnit XML from every runner that can write it or take a reporter. The scripts in the folder
+// hooks arrange that inside the sandbox. The output of go test, unittest and cargo test is read as text.
 //
 // A test's name is its package, file or class, then "::", then its name there: "example.com/m/cart::TestAdd/empty",
 // "tests/test_cart.py::test_add", "cart.test.js::Cart::adds". A package or file that does not load has only the
@@ -7,8 +10,8 @@ package testrun
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,87 +30,74 @@ type Selection struct {
 	Files []string
 }
 
-// An Outcome lists the selected tests, in order of name. Skipped tests are in neither list.
-// Exit is the command's own, so it may be that of other tests where a runner cannot select, and 0 though none ran.
-type Outcome struct {
-	sandbox.Result
-	Passed, Failed []string
-	Details        map[string]string // each failed test's own output
+// Options are what a repository may say of its tests, beside their command.
+type Options struct {
+	// Results has glob patterns for the JUnit XML files that the command writes, from the folder in which it runs.
+	// If there are any, no other results are read.
+	Results []string
 }
 
-// Finished reports whether the runner came to an orderly end: it succeeded, named what failed, or found no test.
-// It is false after a crash, at a limit, and for a failure that names no test.
-func (o Outcome) Finished() bool {
-	const noTests = 5 // The exit code of pytest and unittest when there is nothing to run.
-	foundNone := o.Exit == noTests && strings.Contains(strings.ToLower(o.Output), "no tests ran")
-	return o.Limit == "" && (o.Exit == 0 || len(o.Failed) > 0 || foundNone)
-}
-
-// A test is one verdict. With no name, it is that of a package or file that failed as a whole.
-type test struct {
-	group, name string
-	failed      bool
-	detail      string
-}
-
-func (t test) id() string {
-	if t.group == "" || t.name == "" {
-		return t.group + t.name
-	}
-	return t.group + "::" + t.name
+// Run is Options.Run with no options.
+func Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, error) {
+	return Options{}.Run(ctx, r, line, only)
 }
 
 // Run runs line, a trusted command that is or wraps a test runner. It may run it again if the runner refuses a way
 // of selecting.
-func Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, error) {
-	if only.Name != "" && !ValidName(only.Name) {
-		return Outcome{}, fmt.Errorf("%q cannot be a test's name: use letters, digits, spaces and %s",
-			only.Name, namePunctuation)
+func (o Options) Run(ctx context.Context, r Runner, line string, only Selection) (Outcome, error) {
+	p := plan{line: strings.TrimSpace(line), only: only, results: o.Results}
+	if p.line == "" {
+		return Outcome{}, errors.New("the test command is empty")
+	} else if only.Name != "" && !ValidName(only.Name) {
+		return Outcome{}, fmt.Errorf("%q cannot be a test's name", only.Name)
 	}
-	p := plan{line: strings.TrimSpace(line), only: only}
 	for {
+		files := resultFiles{patterns: o.Results}
 		command := p.command()
+		command.Collect = files.read
 		result, err := r.Run(ctx, command)
 		if err != nil {
 			return Outcome{}, fmt.Errorf("run the tests: %w", err)
 		}
-		tests := parse(result.Output)
-		if result.Limit != "" || !p.revise(command, result, tests) {
-			return outcome(result, p.keepSelected(tests, len(command.Args) > 0)), nil
+		tests := allTests(result.Output, files)
+		if result.Limit == "" && p.revise(result.Output, tests, files.hooked) {
+			continue
 		}
+		if len(o.Results) > 0 && len(tests) == 0 && result.Exit == 0 && only.Name == "" && !files.named {
+			files.fail(fmt.Errorf("it wrote no file that matches %s", strings.Join(o.Results, " or ")))
+		}
+		selected := p.keepSelected(slices.Clone(tests))
+		if result.Limit == "" && len(selected) > 0 && anyFailed(tests) && !anyFailed(selected) {
+			result.Exit = 0
+		}
+		return newOutcome(result, selected, files.err), nil
 	}
 }
 
 var colours = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]|\r`)
 
-// parse reads every format, since a wrapper may run several runners.
-func parse(output string) []test {
+// allTests reads every format, since a wrapper may run several runners.
+func allTests(output string, files resultFiles) []test {
 	lines := strings.Split(colours.ReplaceAllString(output, ""), "\n")
-	tests := slices.Concat(parseGo(lines), parsePytest(lines), parseNode(lines), parseMaven(lines), parseUnittest(lines))
-	if len(tests) == 0 { // the lines of TAP are too plain to tell from what another runner's tests print
-		return parseTAP(lines)
+	tests := slices.Concat(files.tests, parseLoadErrors(lines))
+	if len(files.patterns) > 0 {
+		return tests
+	}
+	tests = slices.Concat(tests, parseGo(lines), parseUnittest(lines), parseCargo(lines))
+	// Any other XML file may be a test's data, and TAP is too plain to tell from what a test prints.
+	if len(tests) == 0 {
+		tests = files.others
+	}
+	if len(tests) == 0 {
+		tests = parseTAP(lines)
 	}
 	return tests
 }
 
-// outcome counts a name that both passed and failed as failed.
-func outcome(result sandbox.Result, tests []test) Outcome {
-	passed, details := map[string]bool{}, map[string]string{}
-	for _, t := range tests {
-		if t.failed {
-			details[t.id()] = strings.Trim(details[t.id()]+"\n"+t.detail, "\n")
-		} else {
-			passed[t.id()] = true
-		}
-	}
-	for id := range details {
-		delete(passed, id)
-	}
-	return Outcome{result, slices.Sorted(maps.Keys(passed)), slices.Sorted(maps.Keys(details)), details}
-}
-
-// joinUntil joins lines up to the first that end matches.
+// joinUntil joins lines up to the first that end matches, and stops at a length that is enough for any one failure.
 func joinUntil(lines []string, end *regexp.Regexp) string {
+	const maxLines = 500
+	lines = lines[:min(len(lines), maxLines)]
 	if i := slices.IndexFunc(lines, end.MatchString); i >= 0 {
 		lines = lines[:i]
 	}

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -30,27 +31,6 @@ func check(t *testing.T, r Runner, line string, only Selection, passed, failed, 
 	return got
 }
 
-func TestMaven(t *testing.T) {
-	const three = printing(`[INFO] Running com.shop.CartTest
-[ERROR] Tests run: 3, Failures: 1, Errors: 0, Skipped: 1, Time elapsed: 0.05 s <<< FAILURE! -- in com.shop.CartTest
-[INFO] com.shop.CartTest.adds -- Time elapsed: 0.003 s
-[INFO] com.shop.CartTest.rounds(int)[1] -- Time elapsed: 0 s
-[INFO] com.shop.CartTest.later skipped
-[ERROR] com.shop.CartTest.empties -- Time elapsed: 0.01 s <<< FAILURE!
-org.opentest4j.AssertionFailedError: expected: <0> but was: <1>
-[INFO] Results:
-`)
-	check(t, three, "mvn test", Selection{}, "com.shop.CartTest::adds,com.shop.CartTest::rounds[1]",
-		"com.shop.CartTest::empties", "but was")
-	check(t, three, "mvn test", Selection{Name: "rounds"}, "com.shop.CartTest::rounds[1]", "", "")
-	check(t, three, "mvn test", Selection{Name: "com.shop.CartTest.adds"}, "com.shop.CartTest::adds", "", "")
-	const two = printing(
-		"adds(shop.CartTest)  Time elapsed: 0.003 sec\nfees(shop.TaxTest)  Time elapsed: 0 sec  <<< ERROR!\nboom\n")
-	check(t, two, "mvn test", Selection{Files: []string{"src/main/java/shop/Tax.java"}}, "", "shop.TaxTest::fees", "boom")
-	check(t, printing("[ERROR] src/A.java:[3,9] cannot find symbol\n"), "mvn test", Selection{}, "",
-		"src/A.java", "symbol")
-}
-
 func TestTAP(t *testing.T) {
 	const tap = printing(
 		"1..5\nok 1 - starts # time=3ms\nnot ok 2 - stops\n# still up\nok 3 - x # SKIP\nnot ok 4 y # TODO\nok\n")
@@ -72,22 +52,46 @@ func TestDeclared(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	for _, name := range []string{"TestA/b_1", "a/test_b.py::TestC::test_d", "adds 1 + 2, or not", "größe"} {
+	for _, name := range []string{
+		"TestA/b_1", "a/test_b.py::TestC::test_d", "größe", `says "it's" > $(1); *`, "--help prints help",
+	} {
 		expect.Equal(t, name, ValidName(name), true)
 	}
-	for _, name := range []string{
-		"", "-x", "a -exec=b", "a;b", "$(a)", "a*", `a"`, "a'", "a\nb", "a\tb", " a", "\xff", strings.Repeat("a", 201),
-	} {
+	for _, name := range []string{"", "-x", "a\nb", "a\tb", "a\x00", " a", "\xff", strings.Repeat("a", 1001)} {
 		expect.Equal(t, name, ValidName(name), false)
 	}
 	if _, err := Run(t.Context(), printing(""), "pytest", Selection{Name: "-x"}); err == nil {
 		t.Error("ran with a bad name")
 	}
-	for files, want := range map[string]string{
-		"go.mod package.json": "go test ./...", "setup.py": "python3 -m pytest", "package.json": "npm test",
-		"pom.xml": "mvn test", "README": "",
+	for id, want := range map[string]string{
+		"a.py::C::test_p[a::b]": "C::test_p", "[id].test.js::gets [1] and [2]": "gets [1] and [2]", "m/cart": "",
+		"a.test.js::reads a[0] twice": "reads a[0] twice",
 	} {
-		got, _ := usualCommands(func(path string) bool { return slices.Contains(strings.Fields(files), path) })
-		expect.Equal(t, files, got, want)
+		expect.Equal(t, id, NameOf(id), want)
+	}
+}
+
+func TestUsualCommands(t *testing.T) {
+	const script = `{"scripts": {"test": "jest"}}`
+	for _, c := range []struct{ files, manifest, want string }{
+		{"go.mod package.json", script, "go test ./..."},
+		{"setup.py", "", "python3 -m pytest"},
+		{"Cargo.toml", "", "cargo test --workspace"},
+		{"pom.xml", "", "mvn test"},
+		{"build.gradle.kts gradlew", "", "./gradlew test"},
+		{"package.json", script, "npm test"},
+		{"package.json pnpm-lock.yaml", "\uFEFF" + script, "pnpm test"},
+		{"package.json yarn.lock", script, "yarn test"},
+		{"package.json", `{"devDependencies": {"vitest": "4"}}`, "npx --no-install vitest"},
+		{"package.json", `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`, "node --test"},
+		{"README", "", ""},
+	} {
+		got, _ := usualCommands(func(path string) ([]byte, error) {
+			if !slices.Contains(strings.Fields(c.files), path) {
+				return nil, fs.ErrNotExist
+			}
+			return []byte(c.manifest), nil
+		})
+		expect.Equal(t, c.files, got, c.want)
 	}
 }

@@ -9,6 +9,7 @@ var (
 	testFile = regexp.MustCompile(`_test\.(go|py)$|(^|/)(test_[^/]*|tests?)\.py$|\.(t|bats)$` +
 		`|([._-]test|[._-]spec|(^|/)test(-[^/]*)?|(^|/)(tests?|__tests__)/.*)\.[cm]?[jt]sx?$` +
 		`|((^|/)src/test/.*|(^|/)Test[A-Z][^/]*|Tests?|TestCase|[a-z]IT)\.(java|kt)$` +
+		`|(^|/)tests/.*\.rs$|(^|/|_)tests\.rs$` +
 		`|((^|/)tests?/.*|(^|/)test[_-][^/]*|[_-]test)\.sh$`)
 	// testName and testFolder add the tests of other languages, and what tests use.
 	testName = regexp.MustCompile(`(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|` +

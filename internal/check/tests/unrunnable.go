@@ -1,0 +1,42 @@
+package tests
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"sotto/internal/run/testrun"
+	"sotto/internal/source/pathkind"
+	"sotto/models"
+)
+
+// lacks returns the dependencies that a failed test did not find or, if id is "", that the whole run did not.
+// A module that the change deletes or moves is not one, since the change is then at fault.
+func (r *runner) lacks(head testrun.Outcome, id string) []string {
+	return slices.DeleteFunc(slices.Clone(head.Needs[id]), func(name string) bool {
+		return slices.ContainsFunc(r.Change.Files, func(f models.File) bool {
+			old := cmp.Or(f.OldPath, f.Path)
+			gone := f.Status == models.StatusDeleted || f.Status == models.StatusRenamed
+			module := "/" + strings.TrimSuffix(old, path.Ext(old)) + "/" + path.Base(old) + "/"
+			return gone && pathkind.IsCode(old) && strings.Contains(module, "/"+path.Base(name)+"/")
+		})
+	})
+}
+
+// obstacle says what kept a run on the head from showing how the tests fare, if it is nothing to blame the change for.
+func (r *runner) obstacle(head testrun.Outcome) string {
+	var names []string
+	for id := range head.Needs {
+		names = append(names, r.lacks(head, id)...)
+	}
+	slices.Sort(names)
+	switch {
+	case len(names) > 0:
+		return "Some tests could not run, because they need what the sandbox does not have: " +
+			list(slices.Compact(names)) + ". Install it in the checkout, or with commands.setup."
+	case head.Unreadable != "" && head.Exit == 0:
+		return "Nothing shows whether the tests pass: the command " + head.Ending() + "."
+	}
+	return ""
+}
