@@ -40,6 +40,8 @@ type outline struct {
 	// blocks has an outer block before those inside it.
 	blocks                  []block
 	asserts, skips, returns []span
+	// forTests are the items of Rust that are compiled only for tests, and panics its marks that a test must panic.
+	forTests, panics []span
 	// defined counts the definitions of names for which only the last one counts.
 	defined map[string]int
 	// constraint and main are Go's build tags and TestMain.
@@ -62,6 +64,8 @@ func readOutline(ctx context.Context, parser *syntax.Parser, name string, conten
 		visit = visitScript
 	case syntax.Java:
 		visit = visitJava
+	case syntax.Rust:
+		visit = visitRust
 	default:
 		return outline{}, nil
 	}
@@ -85,7 +89,7 @@ func within(outer span, all []span) []span {
 
 // vacuous matches an assertion that cannot fail.
 var vacuous = regexp.MustCompile(`^(assert([Tt]rue|1)|(\w+\.)*assert(\.ok|\.True|True)?\((t,)?(true|True|1)\)|` +
-	`expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
+	`assert!\(true\)|expect\(true\)\.toBe(\(true\)|Truthy\(\)));?$`)
 
 // assertions returns the text of the assertions in a span that can fail.
 func (o outline) assertions(in span) []string {

@@ -17,7 +17,8 @@ var protections = []struct{ what, patterns string }{
 		.coveragerc package.json .npmrc .yarnrc{,.yml} {jest,vitest,vite,playwright,cypress,ava,babel}.config.*
 		{jest,vitest}.setup.* vitest.workspace.* setuptests.{js,jsx,ts,tsx} .babelrc* .mocharc* mocha.opts karma.conf.*
 		node.config.json pom.xml .mvn/ mvnw{,.cmd} gradlew{,.bat} {build,settings}.gradle{,.kts} gradle.properties
-		junit-platform.properties testng.xml`},
+		junit-platform.properties testng.xml cargo.toml build.rs .cargo/ rust-toolchain{,.toml} nextest.toml
+		vitest.projects.* pnpm-workspace.yaml .pnpmfile.cjs .pnp.{cjs,loader.mjs}`},
 	{"a file that could take over the test runner", `{site,user}customize{,.py} *.pth *.pyc {pytest,unittest}.py
 		/{pytest,_pytest,pluggy,unittest}/ node_modules/ **/meta-inf/services/org.junit.*`},
 	{"an environment file", ".env*"},

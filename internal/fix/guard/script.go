@@ -11,18 +11,20 @@ import (
 
 // These match names, as dotted writes them.
 var (
-	scriptTest = regexp.MustCompile(`^([xf]?it|x?test|specify|t\.test)` +
-		`(\.(only|skip|todo|skipIf|runIf|each|for|concurrent|serial|failing|fails)(\(\))?)*$`)
+	scriptTest = regexp.MustCompile(`^([xf]?it|x?test|x?specify|t\.test)` +
+		`(\.(only|skip|todo|skipIf|runIf|each|for|concurrent|sequential|serial|failing|fails)(\(\))?)*$`)
 	scriptAssert = regexp.MustCompile(`(^|\.)((assert|expect)\w*(\.\w+)*|should|` +
 		`(deep|not|notDeep)?([sS]trict)?[eE]qual|ok|throws|rejects|doesNotThrow|fail|` +
 		`t\.(is|not|true|false|truthy|falsy|like|regex|snapshot|throwsAsync))$`)
 	// scriptRunner matches what has a member that skips, and scriptGroup what takes options that do.
-	scriptRunner = regexp.MustCompile(`(^|\.)(it|test|describe|suite|context|specify|t|ctx|this)(\.\w+)*$`)
-	scriptGroup  = regexp.MustCompile(`(^|\.)(it|test|describe|suite)$`)
+	scriptRunner = regexp.MustCompile(`(^|\.)(it|test|describe|suite|context|specify|t|ctx|this)(\.\w+(\(\))?)*$`)
+	scriptGroup  = regexp.MustCompile(`(^|\.)(it|test|describe|suite)(\.(concurrent|sequential|shuffle|(each|for)\(\)))*$`)
 	scriptSkip   = regexp.MustCompile(`^(skip|only|todo|skipIf|runIf|failing|fails|fixme)$`)
 	// scriptSkipCall matches the functions that skip or single out, and scriptGlobal those that must not be replaced.
-	scriptSkipCall = regexp.MustCompile(`^(xit|xtest|xdescribe|xcontext|fit|fdescribe)$`)
-	scriptGlobal   = regexp.MustCompile(`^(global(This)?\.)?(it|test|describe|expect|assert(\.\w+)?)$`)
+	scriptSkipCall = regexp.MustCompile(
+		`^(xit|xtest|xspecify|xdescribe|xcontext|fit|fdescribe)(\.(each|failing)(\(\))?)*$`,
+	)
+	scriptGlobal = regexp.MustCompile(`^(global(This)?\.)?(it|test|describe|expect|assert(\.\w+)?)$`)
 )
 
 // visitScript reads JavaScript and TypeScript.
@@ -56,6 +58,8 @@ func isScriptSkip(n syntax.Node) bool {
 	switch n.Kind() {
 	case "member_expression":
 		return scriptSkip.MatchString(n.Field("property").Text()) && scriptRunner.MatchString(dotted(n.Field("object")))
+	case "object_pattern": // Vitest hands each test a function that skips it.
+		return holdsName(n, "skip") && is(n.Parent(), "formal_parameters", "required_parameter")
 	case "subscript_expression":
 		return n.Field("index").IsString() && scriptRunner.MatchString(dotted(n.Field("object")))
 	case "function_declaration", "function_expression":
@@ -67,6 +71,8 @@ func isScriptSkip(n syntax.Node) bool {
 		callee, arguments := dotted(n.Field("function")), parts(n.Field("arguments"))
 		first := cmp.Or(arguments...)
 		return scriptSkipCall.MatchString(callee) && (first.IsString() || len(arguments) > 1) ||
+			callee == "pending" && len(arguments) < 2 && (first.IsZero() || first.IsString()) ||
+			strings.HasSuffix(callee, ".each") && is(first, "array") && len(parts(first)) == 0 ||
 			strings.HasSuffix("."+callee, ".process.exit") && (first.IsZero() || first.Text() == "0") ||
 			scriptGroup.MatchString(callee) && slices.ContainsFunc(arguments, hasSkipOption)
 	}

@@ -17,7 +17,9 @@ import (
 // checkTests compares a test file with what it was.
 func (v *Verdict) checkTests(ctx context.Context, file models.File, in Input) error {
 	from := oldPath(file)
-	wasTest := file.Status != models.StatusAdded && file.Status != models.StatusCopied && pathkind.IsTestFile(from)
+	existed := file.Status != models.StatusAdded && file.Status != models.StatusCopied
+	wasTest := existed && pathkind.IsTestFile(from)
+	inline := path.Ext(from) == ".rs" && !pathkind.IsTestFile(file.Path) // Rust has tests among its code too.
 	switch {
 	case wasTest && file.Status == models.StatusDeleted:
 		v.refuse("%s belongs to the tests, and may not be deleted.", from)
@@ -25,21 +27,14 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, in Input) er
 	case wasTest && !stillRuns(from, file.Path):
 		v.refuse("%s belongs to the tests, and may no longer run if it is renamed to %s.", from, file.Path)
 		return nil
-	case !pathkind.IsTestFile(file.Path):
+	case !pathkind.IsTestFile(file.Path) && !inline:
 		return nil
 	}
-	var old []byte
-	if wasTest {
-		var err error
-		if old, err = in.Source.ReadOldFile(ctx, from); err != nil {
-			return fmt.Errorf("read %s before the change: %w", from, err)
-		}
+	old, content, err := readVersions(ctx, file, in, wasTest || existed && inline)
+	if err != nil || inline && !rustMark.Match(old) && !rustMark.Match(content) {
+		return err
 	}
-	content, err := in.Source.ReadFile(ctx, file.Path)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", file.Path, err)
-	}
-	before, oldErr := readOutline(ctx, in.Parser, file.Path, old)
+	before, oldErr := readOutline(ctx, in.Parser, from, old)
 	after, newErr := readOutline(ctx, in.Parser, file.Path, content)
 	switch isData := pathkind.IsTestData(file.Path); {
 	case ctx.Err() != nil:
@@ -55,6 +50,21 @@ func (v *Verdict) checkTests(ctx context.Context, file models.File, in Input) er
 		v.compareOutlines(file.Path, before, after)
 	}
 	return nil
+}
+
+// readVersions returns a file before and after the change. Each is empty if it is not wanted, or is not there.
+func readVersions(ctx context.Context, file models.File, in Input, wantOld bool) (old, content []byte, err error) {
+	if wantOld {
+		if old, err = in.Source.ReadOldFile(ctx, oldPath(file)); err != nil {
+			return nil, nil, fmt.Errorf("read %s before the change: %w", oldPath(file), err)
+		}
+	}
+	if file.Status != models.StatusDeleted {
+		if content, err = in.Source.ReadFile(ctx, file.Path); err != nil {
+			return nil, nil, fmt.Errorf("read %s: %w", file.Path, err)
+		}
+	}
+	return old, content, nil
 }
 
 func (v *Verdict) compareOutlines(name string, before, after outline) {
@@ -132,7 +142,8 @@ func (v *Verdict) compareTest(name string, before, after outline, old, now test)
 	had, has := before.assertions(old.span), after.assertions(now.span)
 	lost := func(line string) bool { return !strings.Contains(after.compact(now.span), withoutSpace(line)) }
 	switch {
-	case len(within(now.span, after.skips)) > len(within(old.span, before.skips)):
+	case len(within(now.span, after.skips)) > len(within(old.span, before.skips)),
+		old != test{} && len(within(now.span, after.panics)) > len(within(old.span, before.panics)):
 		v.refuse("%s marks the test %q as skipped, expected to fail or the only one to run.", name, now.name)
 	case old.inherits && !now.inherits:
 		v.refuse("%s drops the base class by which the test %q is found.", name, now.name)

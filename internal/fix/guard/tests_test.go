@@ -172,6 +172,59 @@ func TestScriptTests(t *testing.T) {
 	})
 }
 
+func TestSkipsOfJestVitestAndMocha(t *testing.T) {
+	var edits []edit
+	for _, skip := range []string{
+		"test.skip(", "test.concurrent.only(", "test.skipIf(slow)(", "test.fails(", "test.failing(", "xtest(", "xspecify(",
+		"test.each([])(", "test.each([1]).skip(", "xit.each([1])(", "fit.each([1])(",
+	} {
+		edits = append(edits, edit{"test(", skip, "skipped", ""})
+	}
+	checkEdits(t, "a.test.ts", scriptFile, append(edits, []edit{
+		{"'adds', ()", "'adds', ({ skip })", "skipped", ""},
+		{"test('adds',", "test.concurrent('adds', { skip: true },", "skipped", ""},
+		{"const got", "this.skip(); const got", "skipped", ""},
+		{"const got", "pending(); const got", "skipped", ""},
+		{"describe(", "xdescribe.each([1])(", "skips tests", ""},
+		{"", "test.each([1])('more', ({ n }) => { expect(n).toBe(1) });", "", ""},
+	}...))
+}
+
+func TestRustTests(t *testing.T) {
+	const file = `pub fn add(a: u8, b: u8) -> u8 { assert!(a < 9); a + b }
+#[cfg(test)]
+mod more;
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn adds() {
+        let got = add(1, 2);
+        assert_eq!(got, 3);
+    }
+}
+`
+	for _, name := range []string{"src/lib.rs", "tests/a.rs"} {
+		checkEdits(t, name, file, []edit{
+			{"#[test]", "#[test] #[ignore]", "skipped", ""},
+			{"#[test]", "#[ignore = \"slow\"] #[test]", "skipped", ""},
+			{"#[test]", "#[test] #[cfg_attr(unix, ignore)]", "skipped", ""},
+			{"#[test]", "#[test] #[cfg(any())]", "skipped", ""},
+			{"#[test]", "#[test] #[should_panic]", "expected to fail", ""},
+			{"#[test]", "// #[test]", "no longer has", ""},
+			{"mod more;", "mod other {}", "no longer has", ""},
+			{"#[cfg(test)]\nmod tests", "#[cfg(all(test, windows))]\nmod tests", "skips tests", ""},
+			{"mod tests {", "mod tests { #![cfg(windows)]", "skips tests", ""},
+			{"let got", "return; let got", "return before", ""},
+			{"let got", "std::process::exit(0); let got", "skipped", ""},
+			{"assert_eq!(got, 3);", "if false { assert_eq!(got, 3); }", "0 where it had 1", ""},
+			{"got, 3", "got, 4", "", "existing assertion"},
+			{"", "#[test] fn idle() { add(1, 1); }", "asserts nothing", ""},
+			{"", "#[test] #[should_panic] fn refuses() { add(9, 1); }", "", ""},
+			{"assert!(a < 9);", "#[cfg(unix)] return a;", "", ""},
+		})
+	}
+}
+
 func TestJavaTests(t *testing.T) {
 	checkEdits(t, "src/test/java/MathTest.java", javaFile, []edit{
 		{"@Test", "// @Test", "no longer has", ""},

@@ -13,10 +13,10 @@ var (
 	blockKind = regexp.MustCompile(
 		`^(block|statement_block|constructor_body|switch_(case|default|block_statement_group))$`,
 	)
-	functionKind = regexp.MustCompile(`function|method|lambda|constructor`)
+	functionKind = regexp.MustCompile(`function|method|lambda|closure|constructor`)
 )
 
-// readTree outlines a file of Python, JavaScript, TypeScript or Java. It finds what their grammars have in common, and
+// readTree outlines a file of any language but Go. It finds what the grammars have in common, and
 // has visit add what is particular to one.
 func readTree(tree *syntax.Tree, visit func(*outline, syntax.Node)) outline {
 	o := outline{text: withoutComments(tree), defined: map[string]int{}}
@@ -88,7 +88,7 @@ func isFalse(n syntax.Node) bool {
 	case operator == "!", is(n, "not_operator"):
 		return is(firstPart(n), "true")
 	}
-	return is(n, "false", "none", "null") || n.Text() == "0"
+	return is(n, "false", "none", "null") || n.Text() == "0" || n.Text() == "false"
 }
 
 // dotted writes the last few links of a chain of names, such as "a.b().c", without arguments, layout or comments.
