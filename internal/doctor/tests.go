@@ -75,7 +75,8 @@ func runSuites(
 		if err := files.Checkout(ctx); err != nil {
 			return checks, err
 		}
-		outcome, err := testrun.Run(ctx, box.In(suite.Dir), suite.Test, testrun.Selection{})
+		runs := testrun.Options{Results: suite.Results}
+		outcome, err := runs.Run(ctx, box.In(suite.Dir), suite.Test, testrun.Selection{})
 		if err != nil {
 			return checks, err
 		}
@@ -90,6 +91,9 @@ func describeRun(name string, o testrun.Outcome) Check {
 	switch {
 	case o.Limit != "":
 		return topicTests.warning(name+" "+o.Ending(), "raise that limit, under sandbox in sotto.yaml")
+	case len(o.Missing) > 0:
+		return topicTests.warning(fmt.Sprintf("%s needs what the sandbox lacks: %s", name, first(o.Missing)),
+			"install it in this checkout, or with commands.setup, or add it to sandbox.mounts; "+seeSandbox)
 	case !o.Finished():
 		return topicTests.warning(fmt.Sprintf("%s %s: %s", name, o.Ending(), lastLines(o.Output)),
 			"if it works outside the sandbox, it needs a file, a variable or a network that is not there; "+seeSandbox)

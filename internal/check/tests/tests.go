@@ -109,7 +109,7 @@ func (r *runner) runSuite(ctx context.Context, commit string) (testrun.Outcome, 
 	if err != nil {
 		return testrun.Outcome{}, err
 	}
-	return testrun.Run(ctx, box.In(r.suite.Dir), r.suite.Test, testrun.Selection{})
+	return testrun.Options{Results: r.suite.Results}.Run(ctx, box.In(r.suite.Dir), r.suite.Test, testrun.Selection{})
 }
 
 // report makes findings of the first few regressions.

@@ -151,6 +151,24 @@ func TestAnyOtherCommand(t *testing.T) {
 	})
 }
 
+func TestResultFilesThatTheRepositoryNames(t *testing.T) {
+	const (
+		passing = `<testsuite><testcase classname="Cart" name="adds"/></testsuite>`
+		failing = `<testsuite><testcase classname="Cart" name="adds"><failure/></testcase></testsuite>`
+	)
+	s := withTests("sh check")
+	s.Commands.Results = []string{"out.xml"}
+	project := files{"check": "cat in >out.xml\n", "in": passing}
+	for name, want := range map[string]scenario{
+		"they pass":      {change: files{"other": "1\n"}, testsRan: true},
+		"they fail":      {change: files{"in": failing}, findings: "in:1 This change breaks Cart::adds", testsRan: true},
+		"they are cut":   {change: files{"in": passing[:30]}, gap: "cannot be read (out.xml: XML syntax error"},
+		"committed ones": {change: files{"check": "true\n", "out.xml": passing}, gap: "wrote no file that matches out.xml"},
+	} {
+		t.Run(name, func(t *testing.T) { want.check(t, s, project) })
+	}
+}
+
 func TestAFirstCommitHasNoBase(t *testing.T) {
 	result := gather(t, withTests("sh a.sh"), files{"a.sh": "echo not ok - sums\n"})
 	expect.Equal(t, "findings", show(result.Findings), "a.sh:1 sums fails with this change")
