@@ -60,7 +60,7 @@ func (r *run) runSuites(ctx context.Context, w *git.Workspace, only testrun.Sele
 				here.Files = append(here.Files, strings.TrimPrefix(file, suite.Dir+"/"))
 			}
 		}
-		o, err := testrun.Run(ctx, r.sandbox.In(suite.Dir), suite.Test, here)
+		o, err := testrun.Options{Results: suite.Results}.Run(ctx, r.sandbox.In(suite.Dir), suite.Test, here)
 		if err != nil {
 			return o, err
 		}

@@ -131,9 +131,8 @@ func (w *taskWork) noteNewTest(o testrun.Outcome) string {
 	} else if i < 0 {
 		return "No new test ran. Write it in the form of the file's other tests, with a name of its own."
 	}
-	_, name, loaded := strings.Cut(o.Failed[i], "::")
-	name, _, _ = strings.Cut(name, "[") // Drop the parameters.
-	if !loaded {
+	name := testrun.NameOf(o.Failed[i])
+	if name == "" {
 		return "The file no longer loads. Unless that is for want of the fix, correct the test and add it again."
 	} else if !testrun.ValidName(name) {
 		return "Add it again under a plainer name, of letters, digits and spaces."
@@ -196,8 +195,7 @@ func (r *run) testName(a agent.Action) (name, mistake string) {
 		}
 	}
 	if name != "" && !testrun.ValidName(name) {
-		return "", "That is not a test's name. Give the name alone, with no options. " +
-			"It may hold letters, digits, spaces and _-.,:/=+@, so rename a new test that has more."
+		return "", "That is not a test's name. Give the name alone, with no options."
 	}
 	return name, ""
 }
