@@ -51,6 +51,8 @@ func (r Reason) LeavesUnread() bool {
 const (
 	ReasonSeverity Reason = "severity"
 	ReasonCap      Reason = "cap"
+	// ReasonTestPassed is for a finding whose lines a test runs without failing. Such a note fails no review.
+	ReasonTestPassed Reason = "test_passed"
 )
 
 // Reasons for dropping a finding.

@@ -50,7 +50,7 @@ type Report struct {
 	Files   []FileReport `json:"files"`
 	// Findings become inline comments. The most important is first.
 	Findings []Finding `json:"findings"`
-	// Notes passed the judge, but not the severity whitelist or the cap, or have no line.
+	// Notes passed the judge, but not the severity whitelist or the cap, or have no line, or were lowered by a test.
 	Notes []Finding `json:"notes"`
 	// Earlier holds the pull request's findings that are still open, though this
 	// review did not raise them again. Fixed holds those that it found to be fixed.

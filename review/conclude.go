@@ -19,6 +19,9 @@ const idLength = 8
 func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 	earlier = slices.Clone(earlier)
 	for i, e := range earlier {
+		if k := slices.IndexFunc(r.Earlier, func(f models.Finding) bool { return f.ID == e.ID }); k >= 0 {
+			earlier[i].Proof = inheritedProof(r.Earlier[k], e)
+		}
 		if slices.ContainsFunc(r.Fixed, func(f models.Finding) bool { return f.ID == e.ID }) {
 			earlier[i].State = StateFixed
 		} else if e.State == StateOpen && in.waives(e.forPolicy(in.Change)) {
@@ -62,7 +65,7 @@ func Conclude(r models.Report, in Input, earlier []Earlier) models.Report {
 
 // fails reports whether a finding fails the review at any of its places, each of which may have its own policy.
 func (in Input) fails(f models.Finding) bool {
-	return slices.ContainsFunc(f.Places(), func(at models.Place) bool {
+	return !f.Lowered() && slices.ContainsFunc(f.Places(), func(at models.Place) bool {
 		return f.Severity.AtLeast(in.PolicyFor(at.Path).FailOn)
 	})
 }
@@ -87,11 +90,11 @@ func (in Input) Gated() bool {
 }
 
 // undoConclusion returns a report's findings as they were before Conclude:
-// those that passed the threshold, ranked, and those that did not.
+// those that passed the threshold or were reproduced, ranked, and those that did not.
 func undoConclusion(r models.Report, in Input) (raised, dropped []models.Finding) {
 	raised, dropped = slices.Concat(r.Findings, r.Notes), []models.Finding{}
 	for _, f := range r.Dropped {
-		if f.Reason == models.ReasonDismissed {
+		if f.Reason == models.ReasonDismissed || f.Proof.Is(models.ProofReproduced) {
 			raised = append(raised, f)
 		} else {
 			dropped = append(dropped, f)
@@ -131,13 +134,24 @@ func reconcileWithEarlier(raised []models.Finding, in Input, earlier []Earlier) 
 				dismissed = append(dismissed, f)
 				continue
 			}
-			if e != nil && !f.Severity.AtLeast(e.Severity) { // A milder second opinion does not lift a failure.
-				f.Severity = e.Severity
-			}
-			open = append(open, f)
+			open = append(open, inherit(f, e))
 		}
 	}
 	return open, dismissed
+}
+
+// inherit returns a finding with what it keeps of the earlier one that it repeats, which may be nil.
+func inherit(f models.Finding, e *Earlier) models.Finding {
+	if e == nil {
+		return f
+	}
+	if f.ID == e.ID {
+		f.Proof = inheritedProof(f, *e)
+	}
+	if !f.Severity.AtLeast(e.Severity) { // A milder second opinion does not lift a failure.
+		f.Severity = e.Severity
+	}
+	return f
 }
 
 // A placeGroup holds the places that match one earlier finding. For new places, earlier is nil.
@@ -162,7 +176,7 @@ func groupPlaces(places []models.Place, matches []*Earlier) (groups []placeGroup
 func moveTo(f models.Finding, places []models.Place, change models.Change) models.Finding {
 	if at := places[0]; at != f.Place() {
 		f.Path, f.StartLine, f.EndLine, f.Fingerprint = at.Path, at.StartLine, at.EndLine, at.Fingerprint
-		f.Code, f.Suggestion = change.Code(at), ""
+		f.Code, f.Suggestion, f.Proof = change.Code(at), "", nil
 	}
 	f.AlsoAt = append([]models.Place{}, places[1:]...)
 	return f
@@ -192,6 +206,8 @@ func assignComments(open, earlier []models.Finding, in Input) (findings, notes [
 	for _, f := range open {
 		sharesLine := func(other models.Finding) bool { return distance(f, other) == 0 }
 		switch maxComments := in.Policy.MaxComments; {
+		case f.Lowered():
+			f.Reason, f.Detail = models.ReasonTestPassed, "a test runs these lines, and passes"
 		case f.URL != "":
 		case !placed(f):
 			f.Reason, f.Detail = models.ReasonUnanchored, "it has no line in the change"

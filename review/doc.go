@@ -28,6 +28,9 @@
 // Review concludes as if there were no earlier findings. For a pull request that has some,
 // pass its report to [Reviewer.Recheck], and that result to [Conclude].
 //
+// A caller that can run tests may then prove the findings that [ToProve] (proof.go) lists,
+// add each proof with [WithProof], and conclude again.
+//
 // The prompts' words are in the folder prompts. prompt.go lays a prompt out, from the parts in
 // sections.go and outline.go, within the shares of budget.go. The task comes last, so that a model server's
 // prefix cache pays for each pack once. Answers are kept between reviews by cache.go.

@@ -90,12 +90,18 @@ func (in Input) sort(findings []models.Finding) {
 	slices.SortStableFunc(findings, func(a, b models.Finding) int { return cmp.Or(class(a)-class(b), rank(a, b)) })
 }
 
-// rank puts the gravest first, and among those the surest.
+// rank puts the gravest first, and among those the surest. None is surer than one that was reproduced.
 func rank(a, b models.Finding) int {
 	order := models.Severities()
+	sureness := func(f models.Finding) int {
+		if f.Proof.Is(models.ProofReproduced) {
+			return f.Confidence + 100
+		}
+		return f.Confidence
+	}
 	return cmp.Or(
 		cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity)),
-		cmp.Compare(b.Confidence, a.Confidence),
+		cmp.Compare(sureness(b), sureness(a)),
 	)
 }
 

@@ -46,6 +46,8 @@ type Input struct {
 	Diagnostics []models.Diagnostic
 	// Investigator looks into each finding before it is judged, where policy says so.
 	Investigator Investigator
+	// Retester, if set, says whether an earlier finding that a test reproduced is fixed, in place of the judge.
+	Retester Retester
 	// Proven holds the findings of the checks. They skip the judge, and are otherwise selected along with the
 	// model's. The model is told of them.
 	Proven []models.Finding

@@ -32,6 +32,7 @@ type Policy struct {
 	FailOn         models.Severity `yaml:"fail_on" help:"The verdict is fail while a finding this grave or graver is open. Without it, or with none, findings are advice."`
 	RequestChanges bool            `yaml:"request_changes" help:"Request changes while a blocker is open, where the bot can lift that again."`
 
+	Prove  bool   `yaml:"prove" help:"Where commands may run, have the model write a test for each grave finding, and run it."`
 	Checks Checks `yaml:"checks"`
 
 	Screen      bool              `yaml:"screen" help:"Let a one-token question clear short chunks, where a calibration shows that to be safe."`

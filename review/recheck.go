@@ -18,6 +18,7 @@ const cannotTell = 4
 // A finding is fixed at a place if its file has left the change, or if the code
 // has been edited and the judge, shown the code as it now stands, says that the
 // defect is no longer there. Silence from the finder or the screen fixes nothing.
+// Where a test reproduced the finding and can be run again, it decides in place of the judge.
 // If the judge cannot be asked, the finding stays open and the report has a gap.
 // A Reviewer with no Model asks nothing, and settles only what needs no judge.
 func (r Reviewer) Recheck(ctx context.Context, report models.Report, in Input, earlier []Earlier) models.Report {
@@ -25,15 +26,25 @@ func (r Reviewer) Recheck(ctx context.Context, report models.Report, in Input, e
 	raised, dropped := undoConclusion(report, in)
 	report.Findings, report.Notes, report.Dropped = raised, nil, dropped
 	check.markRewordings(ctx, raised, earlier)
-	repeated := slices.Concat(matchEarlier(raised, earlier)...)
+	matches := matchEarlier(raised, earlier)
+	repeated := slices.Concat(matches...)
 	failed := 0
 	for i, e := range earlier {
 		// Whoever resolved a thread may have fixed its defect or dismissed it. Only an edit there suggests a fix.
 		edited := slices.ContainsFunc(e.CurrentPlaces, func(at FollowedPlace) bool { return !e.unchangedAround(at) })
-		if e.State != StateOpen && (e.State != StateResolved || !edited) || slices.Contains(repeated, &earlier[i]) {
+		if e.State != StateOpen && (e.State != StateResolved || !edited) {
 			continue
 		}
-		switch fixed, err := check.isFixed(ctx, e); {
+		proof := check.retest(ctx, e)
+		fixed, err := proof.Is(models.ProofPassed), error(nil)
+		if proof == nil && !slices.Contains(repeated, &earlier[i]) {
+			fixed, err = check.isFixed(ctx, e)
+		}
+		// If the model says it again though the test now passes, that is only a note.
+		if k := slices.IndexFunc(matches, func(m []*Earlier) bool { return m[0] == &earlier[i] }); fixed && k >= 0 {
+			raised[k].Proof = proof
+		}
+		switch {
 		case fixed:
 			report.Fixed = append(slices.Clone(report.Fixed), e.current(in.Change))
 		case err != nil && e.State == StateOpen:

@@ -70,10 +70,11 @@ func reportSummary(r models.Report, onlySomePaths bool) string {
 // openPhrase returns words such as "2 findings and 1 note", or "" if nothing is open.
 func openPhrase(r models.Report) string {
 	var parts []string
-	if n := len(r.Findings) + len(r.Earlier); n > 0 {
+	lowered := countIf(r.Earlier, models.Finding.Lowered)
+	if n := len(r.Findings) + len(r.Earlier) - lowered; n > 0 {
 		parts = append(parts, count(n, "finding"))
 	}
-	if n := len(r.Notes); n > 0 {
+	if n := len(r.Notes) + lowered; n > 0 {
 		parts = append(parts, count(n, "note"))
 	}
 	return strings.Join(parts, " and ")

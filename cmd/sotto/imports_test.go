@@ -24,7 +24,7 @@ func layers() [][]string {
 		{"cli", "serve"},
 		{"fix", "walk", "doctor", "eval", "modelhub"},
 		{"pipeline"},
-		{"check", "feedback", "publish", "calibration", "fixrecord"},
+		{"prove", "check", "feedback", "publish", "calibration", "fixrecord"},
 		{"account", "agent", "run", "source", "render", "store", "cache"},
 		{"config", "git", "secret", "estimate"},
 	}

@@ -34,6 +34,11 @@ type Sandbox struct {
 // It undoes what earlier commands wrote there. Commands are run in the Box that it returns, which has the
 // repository's dependencies. The error wraps project.ErrSetup if those could not be installed.
 func (s *Sandbox) Checkout(ctx context.Context, commit string) (*sandbox.Box, error) {
+	return s.CheckoutWith(ctx, commit, nil)
+}
+
+// CheckoutWith is Checkout with some files added or replaced, by their paths, as [git.Workspace.WriteFile] does.
+func (s *Sandbox) CheckoutWith(ctx context.Context, commit string, files map[string]string) (*sandbox.Box, error) {
 	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
@@ -41,6 +46,11 @@ func (s *Sandbox) Checkout(ctx context.Context, commit string) (*sandbox.Box, er
 	tree := *s.head
 	if commit != "" {
 		if err := tree.Reset(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	for path, text := range files {
+		if err := tree.WriteFile(ctx, path, []byte(text)); err != nil {
 			return nil, err
 		}
 	}

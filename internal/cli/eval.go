@@ -20,7 +20,7 @@ import (
 type evalOptions struct {
 	models, with                              []string
 	baseline, calibrate, fromHistory, noCache bool
-	noModel, run, noSandbox                   bool
+	noModel, run, prove, noSandbox            bool
 	prevalence                                float64
 	limit                                     int
 	format, grader, save                      string
@@ -51,6 +51,9 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 			if err != nil {
 				return err
 			}
+			if err := askForProofs(&s, o.prove); err != nil {
+				return err
+			}
 			source := "."
 			if len(args) > 0 {
 				source = args[0]
@@ -77,6 +80,7 @@ It exits with 3 if any case failed, or a calibration could not be stored.`,
 	f.BoolVar(&o.baseline, "baseline", false, "Also measure the plain approach: the whole change in one prompt.")
 	f.BoolVar(&o.noModel, "no-model", false, "Measure the checks alone, with no model.")
 	f.BoolVar(&o.run, "run", false, "Also run the analysers, in a sandbox.")
+	f.BoolVar(&o.prove, "prove", false, proveHelp)
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.BoolVar(&o.calibrate, "calibrate", false, "Fit the model's scores to its precision, and store that for reviews.")
 	f.Float64Var(&o.prevalence, "prevalence", 0,
@@ -108,8 +112,10 @@ func (o evalOptions) check(args []string) error {
 		return usageErrorf("--prevalence needs --calibrate")
 	case o.noModel && (o.baseline || o.calibrate || len(o.models) > 0):
 		return usageErrorf("--no-model cannot go with --model, --baseline or --calibrate")
-	case o.noSandbox && !o.run:
-		return usageErrorf("--no-sandbox needs --run")
+	case o.prove && (o.noModel || o.calibrate):
+		return usageErrorf("--prove cannot go with --no-model or --calibrate")
+	case o.noSandbox && !o.run && !o.prove:
+		return usageErrorf("--no-sandbox needs --run or --prove")
 	case o.limit < 0:
 		return usageErrorf("--limit cannot be negative")
 	}
@@ -192,6 +198,7 @@ func (a *app) connectArms(
 			a.say("%s", notice)
 		}
 		arm.Analysers, arm.Unconfined = o.run && !t.baseline, o.noSandbox
+		arm.Prove = o.prove && !t.baseline
 		arms = append(arms, arm)
 	}
 	return arms, nil

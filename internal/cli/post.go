@@ -32,17 +32,26 @@ func (a *app) reviewAndPost(ctx context.Context, req pipeline.Request, o reviewO
 	}
 
 	status := publish.UnfinishedStatus()
+	var early publish.Result
+	o.postEarly = func(result pipeline.Result) error {
+		posted, err := pipeline.Post(ctx, req, result)
+		early.Posted, early.Fixed = early.Posted+posted.Posted, early.Fixed+posted.Fixed
+		return err
+	}
 	result, err := a.runReview(ctx, req, o)
 	if err == nil {
 		var posted pipeline.Posted
-		if posted, err = a.post(ctx, req, result); err == nil {
+		if posted, err = a.post(ctx, req, result, early); err == nil {
 			result.Report, status = posted.Report, posted.Status
 		}
 	}
 	return result.Report, errors.Join(err, setStatus(status))
 }
 
-func (a *app) post(ctx context.Context, req pipeline.Request, result pipeline.Result) (pipeline.Posted, error) {
+// post posts a result, and says what that did together with what was posted early.
+func (a *app) post(
+	ctx context.Context, req pipeline.Request, result pipeline.Result, early publish.Result,
+) (pipeline.Posted, error) {
 	posted, err := pipeline.Post(ctx, req, result)
 	if errors.Is(err, publish.ErrHeadMoved) {
 		return posted, fmt.Errorf("%w\nThis review was not posted. The next will ask the model only about what changed", err)
@@ -53,6 +62,7 @@ func (a *app) post(ctx context.Context, req pipeline.Request, result pipeline.Re
 		a.say("%s", warning)
 	}
 	a.say("inline comments: %d posted, %d already there, %d moved to the summary, %d marked fixed\n%s",
-		posted.Posted, posted.AlreadyThere, posted.MovedToSummary, posted.Fixed, posted.SummaryURL)
+		early.Posted+posted.Posted, max(posted.AlreadyThere-early.Posted, 0), posted.MovedToSummary,
+		early.Fixed+posted.Fixed, posted.SummaryURL)
 	return posted, nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,17 +17,20 @@ import (
 	"sotto/internal/publish"
 	"sotto/internal/render"
 	"sotto/models"
+	"sotto/review"
 )
 
 type reviewOptions struct {
 	target                      string
 	post, plan, staged, noCache bool
 	run, noSandbox, noModel     bool
-	prompts                     bool
+	prompts, prove              bool
 	format, failOn              string
 	paths, lint                 []string
 	// uncommitted has no flag. It is the target of sotto fix.
 	uncommitted bool
+	// postEarly has no flag. With --post, it posts the findings while they are being proved.
+	postEarly func(pipeline.Result) error
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -47,6 +51,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
   sotto review --staged --no-model --fail-on major
   sotto review main..feature --path src/
   git diff | sotto review - --format json
+  sotto review --prove
   sotto review change.patch --plan
   sotto review --plan --prompts
   sotto review https://github.com/team/app/pull/7 --post`,
@@ -67,9 +72,10 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 				return err
 			}
 			if o.failOn != "" {
-				if err := s.Set("review.fail_on", o.failOn); err != nil {
-					return err
-				}
+				err = s.Set("review.fail_on", o.failOn)
+			}
+			if err := cmp.Or(err, askForProofs(&s, o.prove)); err != nil {
+				return err
 			}
 			return a.review(cmd.Context(), s, o)
 		},
@@ -81,6 +87,7 @@ The exit code shows the verdict: 0 pass; 1 fail, as a finding at or above fail_o
 	f.BoolVar(&o.staged, "staged", false, "Review what is staged for the next commit.")
 	f.BoolVar(&o.noCache, "no-cache", false, "Neither use nor store cached answers.")
 	f.BoolVar(&o.run, "run", false, "Also run the analysers, the linter and the tests, in a sandbox.")
+	f.BoolVar(&o.prove, "prove", false, proveHelp)
 	f.BoolVar(&o.noModel, "no-model", false, "Run the checks alone, with no model.")
 	f.BoolVar(&o.noSandbox, "no-sandbox", false, noSandboxHelp)
 	f.StringVar(&o.format, "format", "text", "text, json, markdown or sarif.")
@@ -104,8 +111,10 @@ func (o *reviewOptions) check() error {
 		return usageErrorf("--format: %q is not text, json, markdown or sarif", o.format)
 	case o.plan && o.format == "sarif":
 		return usageErrorf("a plan has no findings to write as SARIF; use --format text, json or markdown")
-	case o.plan && o.run, o.noSandbox && !o.run:
-		return usageErrorf("--no-sandbox needs --run, and --plan runs nothing")
+	case o.plan && (o.run || o.prove), o.noSandbox && !o.run && !o.prove:
+		return usageErrorf("--no-sandbox needs --run or --prove, and --plan runs nothing")
+	case o.prove && o.noModel:
+		return usageErrorf("--prove needs a model to write the tests; leave out --no-model")
 	case o.plan && o.noModel:
 		return usageErrorf("--plan shows what a model would be sent; leave out --no-model")
 	case o.plan && o.post:
@@ -195,9 +204,11 @@ func (a *app) request(ctx context.Context, s config.Settings, o reviewOptions) (
 	if err != nil {
 		return req, blameSettings(err)
 	}
-	if o.run && t.Diff == nil {
+	req.MayProve = o.prove
+	if (o.run || o.prove) && t.Diff == nil {
 		t.Close()
-		return req, usageErrorf("--run needs commits or a work tree, and a patch has neither")
+		flag := map[bool]string{true: "--run", false: "--prove"}[o.run]
+		return req, usageErrorf("%s needs commits or a work tree, and a patch has neither", flag)
 	} else if o.run {
 		req.Commands = pipeline.RequireCommands
 	}
@@ -219,15 +230,15 @@ func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptio
 	if len(req.Target.Input.Change.Files) > 0 {
 		session, openErr = engine.NewShared(s, nil).Open(ctx, subject)
 	}
+	width, terminal := a.terminal(a.stderr)
+	progress := render.NewProgress(a.stderr, terminal, width)
+	defer progress.Close()
 	switch {
 	case engine.Refused(openErr):
 		return pipeline.Result{}, openErr
 	case openErr != nil:
 		req.Reviewer = engine.Absent(s.For(subject), openErr)
 	default:
-		width, terminal := a.terminal(a.stderr)
-		progress := render.NewProgress(a.stderr, terminal, width)
-		defer progress.Close()
 		req.Reviewer = session.Reviewer
 		req.Reviewer.Progress = progress.Update
 	}
@@ -243,5 +254,22 @@ func (a *app) runReview(ctx context.Context, req pipeline.Request, o reviewOptio
 		}()
 	}
 	result, err := pipeline.Run(ctx, req)
-	return result, offerNoSandbox(err)
+	if err != nil || openErr != nil {
+		return result, offerNoSandbox(err)
+	}
+	progress.Close()
+	if n := len(review.ToProve(result.Report, req.Target.Input)); n > 0 && (o.prove || o.run) {
+		a.say("writing and running tests for %s", render.Count(min(n, s.Proofs.Findings), "possible defect"))
+	}
+	return pipeline.Prove(ctx, req, result, o.postEarly)
+}
+
+const proveHelp = "Have the model write a test for each grave finding, and run it in a sandbox."
+
+// askForProofs sets review.prove if the flag --prove was given.
+func askForProofs(s *config.Settings, asked bool) error {
+	if !asked {
+		return nil
+	}
+	return s.Set("review.prove", "true")
 }

@@ -52,6 +52,7 @@ type Settings struct {
 	Commands Commands `yaml:"commands"`
 	Sandbox  Sandbox  `yaml:"sandbox"`
 	Fix      Fix      `yaml:"fix"`
+	Proofs   Proofs   `yaml:"proofs"`
 
 	Analysers []Analyser `yaml:"analysers" help:"Static analysers to add to the built-in ones, to replace, or to turn off."`
 
@@ -71,7 +72,8 @@ func Defaults() Settings {
 		Sandbox: Sandbox{
 			Timeout: 10 * time.Minute, MemoryMB: 4096, OutputKB: 16384, DiskMB: 8192, Processes: 2048, SetupCacheMB: 20480,
 		},
-		Fix: Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
+		Fix:    Fix{Turns: 15, Attempts: 3, Tasks: 20, FilePercent: 130, FileLines: 50},
+		Proofs: Proofs{Findings: 10, Turns: 3, Timeout: 30 * time.Minute},
 	}
 }
 
@@ -229,7 +231,9 @@ func (s *Settings) set(key string, value *yaml.Node, dir string) error {
 	case next.ModelAPI != "" && next.ModelAPI != "ollama" && next.ModelAPI != "openai":
 		return fmt.Errorf("model_api: %q is not ollama or openai", next.ModelAPI)
 	}
-	if err := errors.Join(next.check(key), next.checkSandboxAndFix(key), checkAnalysers(next.Analysers)); err != nil {
+	if err := errors.Join(
+		next.check(key), next.checkSandboxAndFix(key), next.Proofs.check(), checkAnalysers(next.Analysers),
+	); err != nil {
 		return err
 	}
 	*s = next

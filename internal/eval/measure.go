@@ -34,6 +34,9 @@ func (r Runner) Measure(ctx context.Context, arm Arm, cases []Case, o Options) (
 		gradeErr = r.grade(ctx, o.Grader, results)
 	}
 	run := summarise(arm, results, fitted)
+	if arm.Prove {
+		run.addProofs(cases)
+	}
 	if gradeErr != nil {
 		run.remark("Not every hit was graded: %v.", gradeErr)
 	}

@@ -36,6 +36,8 @@ type Run struct {
 	Sources map[models.Source]Figures `json:"sources"`
 	// Needs counts the defects by what a reviewer has to read to see them, where the cases say.
 	Needs map[string]DefectCount `json:"needs"`
+	// Proofs is nil unless findings were to be proved.
+	Proofs *ProofCounts `json:"proofs,omitempty"`
 	// Lost counts the missed defects by what lost them.
 	Lost    map[string]int `json:"lost"`
 	Sweep   []SweepPoint   `json:"sweep"`

@@ -14,14 +14,14 @@ import (
 	"sotto/models"
 )
 
-// addNewRepository gives a case that has only a diff a temporary repository, since the analysers need one.
-// The model is not shown that repository.
-func addNewRepository(ctx context.Context, t *target.Target) (remove func(), err error) {
+// addNewRepository gives a case that has only a diff a temporary repository, since the analysers and proofs need
+// one. It has the change's files, over any others that are given. The finder and the judge are not shown it.
+func addNewRepository(ctx context.Context, t *target.Target, others ...models.File) (remove func(), err error) {
 	dir, err := os.MkdirTemp("", "sotto-case-")
 	if err != nil {
 		return nil, err
 	}
-	repo, err := makeRepository(ctx, dir, t.Input.Change)
+	repo, err := makeRepository(ctx, dir, models.Change{Files: slices.Concat(others, t.Input.Change.Files)})
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}

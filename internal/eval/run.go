@@ -29,6 +29,8 @@ type Arm struct {
 	ChecksOnly bool
 	// Analysers runs the static analysers too, in the sandbox unless Unconfined is set.
 	Analysers, Unconfined bool
+	// Prove lets proofs be run, in the same way, where the policy asks for them.
+	Prove bool
 	// Settings are for the checks.
 	Settings config.Settings
 
@@ -69,6 +71,8 @@ type Result struct {
 	Language string `json:"language"`
 	// Error says why the case failed. It then has no findings, so its defects are missed.
 	Error string `json:"error"`
+	// ProofError says why a proof could not be made, which does not fail the case.
+	ProofError string `json:"proof_error,omitempty"`
 	// Screen is the highest screen score of its chunks, or nil if any was not screened.
 	Screen   *float64         `json:"screen"`
 	Findings []models.Finding `json:"findings"`
@@ -118,7 +122,7 @@ func (r Runner) runAll(ctx context.Context, stage string, cases []Case, armFor f
 func (r Runner) runCase(ctx context.Context, arm Arm, c Case) Result {
 	result := Result{ID: c.ID, Language: c.Language, Findings: []models.Finding{}, Others: []models.Finding{}}
 	start := time.Now()
-	report, err := r.reviewCase(ctx, arm, c, &result.Cost)
+	report, err := r.reviewCase(ctx, arm, c, &result)
 	result.Cost.OverviewTokens = report.Usage.OverviewTokens
 	result.Cost.OwnSeconds = (time.Since(start) - result.Cost.waited).Seconds()
 	if i := slices.IndexFunc(report.Files, func(f models.FileReport) bool {
@@ -159,7 +163,8 @@ func highestScreen(files []models.FileReport) (highest *float64) {
 	return highest
 }
 
-func (r Runner) reviewCase(ctx context.Context, arm Arm, c Case, cost *Cost) (models.Report, error) {
+func (r Runner) reviewCase(ctx context.Context, arm Arm, c Case, into *Result) (models.Report, error) {
+	cost := &into.Cost
 	t, release, err := openTarget(ctx, arm, c)
 	if err != nil {
 		return models.Report{}, err
@@ -186,5 +191,11 @@ func (r Runner) reviewCase(ctx context.Context, arm Arm, c Case, cost *Cost) (mo
 		req.Settings.Commands = config.Commands{} // The operator's tests are those of some other repository.
 	}
 	result, err := pipeline.Run(ctx, req)
+	if err == nil && arm.Prove {
+		req.Settings, req.MayProve, req.Unconfined, req.TestRuns = arm.Settings, true, arm.Unconfined, r.Answers
+		notices := len(result.Report.Notices)
+		result, err = prove(ctx, req, c, result)
+		into.ProofError = strings.Join(result.Report.Notices[notices:], " ")
+	}
 	return result.Report, err
 }

@@ -56,6 +56,14 @@ func (r Report) writeRun(b *strings.Builder, run Run) {
 	}
 	table(b, slices.DeleteFunc(rows, func(row []string) bool { return row[1] == none }))
 
+	if p := run.Proofs; p != nil {
+		of := func(n, total int) string { return fmt.Sprintf("%d of %d", n, total) }
+		table(b, [][]string{
+			{"Proofs", "Defects", "Clean changes"},
+			{"Reproduced", of(p.Reproduced, f.Defects), of(p.CleanReproduced, f.Clean)},
+			{"Lowered to a note", of(p.Lowered, f.Defects), of(p.CleanLowered, f.Clean)},
+		})
+	}
 	if len(run.Needs) > 0 {
 		rows = [][]string{{"Needs", "Defects found"}}
 		for _, needs := range slices.Sorted(maps.Keys(run.Needs)) {

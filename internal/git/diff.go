@@ -133,5 +133,8 @@ func (d *Diff) ReadOldUnmasked(ctx context.Context, path string) ([]byte, error)
 // Base returns the old side's commit, or "" if it has none.
 func (d *Diff) Base() string { return d.base }
 
+// ID identifies the files on both sides of the change.
+func (d *Diff) ID() string { return d.base + ".." + d.tree }
+
 // Repo returns the repository that the change is in.
 func (d *Diff) Repo() *Repo { return d.repo }

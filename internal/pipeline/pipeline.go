@@ -3,7 +3,7 @@
 //
 // Run recalls the repository's lessons, runs the checks, has the model read the
 // change, follows the pull request's earlier findings, and works out the verdict.
-// [Post] then shows that verdict on the pull request.
+// [Prove] may then test the grave findings, and [Post] shows the verdict on the pull request.
 package pipeline
 
 import (
@@ -21,6 +21,7 @@ import (
 	"sotto/internal/config"
 	"sotto/internal/feedback/learned"
 	"sotto/internal/pipeline/target"
+	"sotto/internal/prove"
 	"sotto/internal/publish"
 	"sotto/internal/publish/history"
 	"sotto/internal/secret"
@@ -44,6 +45,10 @@ type Request struct {
 	// They run in the sandbox unless Unconfined is set.
 	Commands   CommandMode
 	Unconfined bool
+	// MayProve lets the tests of proofs be run, even if Commands is SkipCommands.
+	MayProve bool
+	// TestRuns keeps the results of those tests. Without it, the reviewer's cache does.
+	TestRuns review.Cache
 	// Destination is set if the target is a pull request on which sotto posts. Its
 	// earlier findings there then count toward the verdict.
 	Destination *Destination
@@ -123,6 +128,11 @@ func Run(ctx context.Context, req Request) (Result, error) {
 	// The history is read last, since people may dismiss findings while the model works.
 	// If it cannot be read, the report is concluded without it, and returned with the error.
 	result, earlier, err := req.readHistory(ctx)
+	if req.mayRunTests() {
+		prover := req.prover()
+		defer prover.Sandbox.Close()
+		in.Retester = prover
+	}
 	report = req.Reviewer.Recheck(timeoutCtx, report, in, earlier)
 	result.Report = req.mask(review.Conclude(report, in, earlier))
 	return result, err
@@ -210,5 +220,10 @@ func (req Request) readHistory(ctx context.Context) (Result, []review.Earlier, e
 		result.Warnings = []string{"a dismissal may not have been counted: " + err.Error()}
 	}
 	earlier, err := h.Follow(ctx, req.Target, req.Target.Input)
+	for i, e := range earlier { // A test that passed says nothing of code that has been edited since.
+		if len(e.CurrentPlaces) > 0 && prove.Outdated(ctx, req.Target.Diff, e.CurrentPlaces[0].Path, e.Proof) {
+			earlier[i].Proof = nil
+		}
+	}
 	return result, earlier, err
 }

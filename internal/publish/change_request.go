@@ -21,7 +21,7 @@ type changeRequester interface {
 // requestsChanges reports whether policy wants changes requested while a finding is open.
 func (p *poster) requestsChanges(f models.Finding) bool {
 	wanted := func(at models.Place) bool { return p.Input.PolicyFor(at.Path).RequestChanges }
-	return f.Severity == models.SeverityBlocker && slices.ContainsFunc(f.Places(), wanted)
+	return f.Severity == models.SeverityBlocker && !f.Lowered() && slices.ContainsFunc(f.Places(), wanted)
 }
 
 // updateChangeRequest leaves the pull request with one request for changes, or with none.

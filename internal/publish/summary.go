@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"encoding/base64"
 	"encoding/json"
 	"slices"
 
@@ -86,10 +87,16 @@ func (p *poster) uncommented(ctx context.Context) (kept []marker.Marker) {
 		}
 	}
 	room := maxKeptBytes
-	for _, m := range slices.Concat(failing, dismissed, others) {
-		m.Origin = nil // Only a comment's fate is measured.
+	all := slices.Concat(failing, dismissed, others)
+	for _, m := range all {
+		m.Origin, m.Proof = nil, nil // Only a comment's fate is measured.
 		if room -= len(m.String()); room >= 0 {
 			kept = append(kept, m)
+		}
+	}
+	for i := range kept { // A proof can be made again, so proofs get only the room that is left.
+		if room -= base64.StdEncoding.EncodedLen(len(all[i].Proof)); room >= 0 {
+			kept[i].Proof = all[i].Proof
 		}
 	}
 	return kept
@@ -101,7 +108,7 @@ func (p *poster) markerOf(ctx context.Context, f models.Finding) marker.Marker {
 	if !ok {
 		return p.markers.For(ctx, f)
 	}
-	e.Marker.Severity = f.Severity
+	e.Marker.Severity, e.Marker.Proof = f.Severity, marker.EncodeProof(f.Proof)
 	return e.Marker
 }
 

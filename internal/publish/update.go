@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"encoding/base64"
 	"slices"
 
 	"sotto/internal/publish/history"
@@ -11,11 +12,12 @@ import (
 )
 
 // updateComments edits the earlier comments whose findings were fixed, were
-// dismissed, or are now thought graver. It returns how many were fixed.
+// dismissed, are now thought graver, or have a new proof. It returns how many were fixed.
 func (p *poster) updateComments(ctx context.Context) (fixed int, err error) {
+	open := p.Report.Open()
 	for _, e := range p.History.Entries {
-		graver := slices.IndexFunc(p.Report.Findings, func(f models.Finding) bool {
-			return f.ID == e.Finding.ID && !e.Finding.Severity.AtLeast(f.Severity)
+		changed := slices.IndexFunc(open, func(f models.Finding) bool {
+			return f.ID == e.Finding.ID && (!e.Finding.Severity.AtLeast(f.Severity) || !sameProof(f.Proof, e.Finding.Proof))
 		})
 		switch {
 		case !e.HasComment():
@@ -25,19 +27,38 @@ func (p *poster) updateComments(ctx context.Context) (fixed int, err error) {
 		case p.isFixed(e):
 			err = p.end(ctx, e, marker.Fixed, render.Fixed(p.Pull.HeadSHA))
 			fixed++
-		case graver >= 0:
-			f := p.Report.Findings[graver]
-			content := render.Comment{
-				Marker:  e.Comment.WithFields(map[string]string{"severity": string(f.Severity)}),
-				Finding: f,
-			}
-			err = ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.Comment.ID, content.Body(p.features.MaxBody)))
+		case changed >= 0:
+			err = p.rewrite(ctx, e, open[changed])
 		}
 		if err != nil {
 			return 0, err
 		}
 	}
 	return fixed, nil
+}
+
+// sameProof reports whether two proofs say the same. The output is not compared, since it differs from run to run.
+func sameProof(a, b *models.Proof) bool {
+	if !a.Conclusive() || !b.Conclusive() {
+		return a.Conclusive() == b.Conclusive()
+	}
+	return a.State == b.State && a.Code == b.Code && a.FileDigest == b.FileDigest
+}
+
+// rewrite makes a comment show a finding as it now is. Its suggestion can be applied only if the comment was made on
+// this head, for the same lines.
+func (p *poster) rewrite(ctx context.Context, e history.Entry, f models.Finding) error {
+	at, _ := anchorOf(f, p.Input.Change, p.features.Ranges)
+	samePlace := e.Marker.Head == p.Pull.HeadSHA && e.Finding.Path == f.Path &&
+		e.Finding.StartLine == f.StartLine && e.Finding.EndLine == f.EndLine
+	fields := map[string]string{"severity": string(f.Severity)}
+	if !sameProof(f.Proof, e.Finding.Proof) {
+		fields["proof"] = base64.StdEncoding.EncodeToString(marker.EncodeProof(f.Proof))
+	}
+	content := render.Comment{
+		Marker: e.Comment.WithFields(fields), Finding: f, Suggest: p.features.Suggestions && at.exact && samePlace,
+	}
+	return ignoreNotFound(p.forge.EditInlineComment(ctx, p.Pull.Ref, e.Comment.ID, content.Body(p.features.MaxBody)))
 }
 
 func (p *poster) isFixed(e history.Entry) bool {

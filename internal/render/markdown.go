@@ -38,13 +38,12 @@ func (d *Document) headline(f models.Finding) string {
 	return strings.TrimSpace("**" + severity + ":** " + d.Inline(f.Title))
 }
 
-// findingDetails appends a finding's evidence, fix, change and other places.
+// findingDetails appends a finding's evidence, fix, change, proof and other places.
 func (d *Document) findingDetails(f models.Finding, applicable bool) {
 	d.Labelled("Evidence", f.Evidence)
 	d.Labelled("Fix", f.Fix)
-	if block := suggestionBlock(f, applicable); utf8.RuneCountInString(block) <= suggestionRoom*d.room {
-		d.Add(block)
-	}
+	d.change(f, applicable)
+	d.proof(f)
 	if len(f.AlsoAt) > 0 {
 		d.Add("**Also at:** " + d.Spans(otherLocations(f)))
 	}
@@ -79,7 +78,8 @@ func (d *Document) Findings(findings []models.Finding) {
 // findingTitles appends a list of findings by their titles and places alone.
 func (d *Document) findingTitles(title string, findings []models.Finding) {
 	d.List(title, len(findings), func(i int) string {
-		return d.headline(findings[i]) + " (" + joinFirst(allLocations(findings[i]), skippedShown, d.Span) + ")"
+		return d.headline(findings[i]) + " (" + joinFirst(allLocations(findings[i]), skippedShown, d.Span) + ")" +
+			proofRemark(findings[i])
 	})
 }
 

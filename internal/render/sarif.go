@@ -40,10 +40,11 @@ func newSarifResult(f models.Finding) sarifResult {
 	if fix != "" {
 		fix = "Fix: " + fix
 	}
+	_, proof := proofSentence(f)
 	result := sarifResult{
 		RuleID:     cmp.Or(Plain(f.Category), "finding"),
-		Level:      sarifLevel(f.Severity),
-		Message:    sarifMessage(f.Title, f.Evidence, fix),
+		Level:      sarifLevel(f),
+		Message:    sarifMessage(f.Title, f.Evidence, fix, proof),
 		Locations:  []sarifLocation{{Physical: at}},
 		Properties: sarifProperties{Severity: string(f.Severity), Confidence: f.Confidence, Reason: string(f.Reason)},
 	}
@@ -64,8 +65,10 @@ func newSarifResult(f models.Finding) sarifResult {
 	return result
 }
 
-func sarifLevel(s models.Severity) string {
-	switch {
+func sarifLevel(f models.Finding) string {
+	switch s := f.Severity; {
+	case f.Lowered():
+		return "note"
 	case s.AtLeast(models.SeverityCritical):
 		return "error"
 	case s.AtLeast(models.SeverityMajor):

@@ -82,7 +82,7 @@ func (s Summary) reportToShow() models.Report {
 
 // openFinding returns one entry of the list: a title, a place and a link.
 func (d *Document) openFinding(f models.Finding, diffURL string) string {
-	entry := d.headline(f) + ", at " + joinFirst(allLocations(f), skippedShown, d.Span)
+	entry := d.headline(f) + proofRemark(f) + ", at " + joinFirst(allLocations(f), skippedShown, d.Span)
 	if f.URL != "" {
 		entry += Link("comment", f.URL)
 	} else {
@@ -91,7 +91,7 @@ func (d *Document) openFinding(f models.Finding, diffURL string) string {
 	switch {
 	case f.Fails:
 		entry += ". It must be fixed or dismissed."
-	case f.Reason != "":
+	case f.Reason != "", f.Lowered():
 		entry += ". It is a note."
 	}
 	return entry

@@ -46,10 +46,11 @@ func Text(w io.Writer, r models.Report, opts Options) error {
 
 // splitByDetail returns the findings to show in full, and the notes to list by title. A check's finding that
 // is a note only because it has no line is shown in full, since nothing else would say what to do about it.
+// So is a note that was reproduced.
 func splitByDetail(r models.Report) (inFull, notes []models.Finding) {
 	inFull = append(inFull, r.Findings...)
 	for _, f := range r.Notes {
-		if f.Source.IsCheck() && f.Reason == models.ReasonUnanchored {
+		if f.Source.IsCheck() && f.Reason == models.ReasonUnanchored || f.Proof.Is(models.ProofReproduced) {
 			inFull = append(inFull, f)
 		} else {
 			notes = append(notes, f)
@@ -87,17 +88,8 @@ func (t *Terminal) finding(f models.Finding) {
 	t.Prose("  Evidence: ", Normal, f.Evidence)
 	t.Prose("  Fix:      ", Normal, f.Fix)
 	t.Prose("  Also at:  ", Normal, Names(otherLocations(f), missedShown))
-	if f.Suggestion == "" {
-		return
-	}
-	t.Gap()
-	t.Line("  Suggested change:")
-	for _, line := range codeLines(f.Code, tabSpaces) {
-		t.Line("    " + t.Paint(Red, "- "+Shorten(line, maxCodeLine)))
-	}
-	for _, line := range codeLines(f.Suggestion, tabSpaces) {
-		t.Line("    " + t.Paint(Green, "+ "+line))
-	}
+	t.change(f)
+	t.proof(f)
 }
 
 // categoryAndConfidence returns a finding's category and score.
@@ -131,7 +123,7 @@ func (t *Terminal) findingTitles(title string, findings []models.Finding) {
 	t.Line(t.Paint(Bold, title))
 	for _, f := range findings {
 		t.Line("  " + t.heading(f))
-		t.Prose("    ", Normal, f.Title)
+		t.Prose("    ", Normal, f.Title+proofRemark(f))
 		t.Prose("    Also at: ", Normal, Names(otherLocations(f), skippedShown))
 	}
 }

@@ -65,7 +65,7 @@ func (j *job) completeFinding(ctx context.Context, c *outcome.Comment) error {
 		if report.Model == c.Model && f.Fingerprint == posted.Fingerprint && f.StartLine == posted.StartLine &&
 			f.Category == posted.Category && f.Confidence == posted.Confidence {
 			f.Reason, f.Detail = "", ""
-			f.Investigation = nil
+			f.Investigation, f.Proof = nil, nil
 			f.Fails = false
 			f.AlsoAt = append([]models.Place{}, f.AlsoAt...)
 			f.URL = posted.URL

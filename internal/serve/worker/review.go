@@ -171,7 +171,7 @@ func (j *job) runReview(
 	req.Reviewer.Progress = j.reportProgress
 	result, err := pipeline.Run(watched, req)
 	report := result.Report
-	j.Metrics.Reviewed(report.Usage)
+	defer func() { j.Metrics.Reviewed(report.Usage) }()
 	if watched.Err() != nil {
 		return result, context.Cause(watched)
 	} else if err != nil {
@@ -181,6 +181,10 @@ func (j *job) runReview(
 	if err := j.retryIfModelFailed(ctx, session, "review", answered); err != nil {
 		return result, err
 	}
+	result, err = j.prove(watched, req, result)
+	if report = result.Report; err != nil {
+		return result, err
+	}
 	for _, notice := range report.Notices {
 		j.log.Warn(notice)
 	}
@@ -188,6 +192,19 @@ func (j *job) runReview(
 		"calibrated", report.Calibrated, "findings", len(report.Findings),
 		"calls", report.Usage.Calls, "cached_calls", report.Usage.CachedCalls, "seconds", report.Usage.WallSeconds)
 	return result, j.saveReport(ctx, t, path, report)
+}
+
+// prove tests a result's findings where policy asks for that, and posts them as it goes. The status stays pending.
+func (j *job) prove(ctx context.Context, req pipeline.Request, result pipeline.Result) (pipeline.Result, error) {
+	result, err := pipeline.Prove(ctx, req, result, func(early pipeline.Result) error {
+		// The watcher is reading the job, so nothing in that may change here.
+		_, err := pipeline.Post(ctx, req, early)
+		return err
+	})
+	if errors.Is(err, publish.ErrHeadMoved) {
+		err = queue.ErrSuperseded
+	}
+	return result, cmp.Or(context.Cause(ctx), err)
 }
 
 // reportProgress shows on the dashboard how far the job has come.
