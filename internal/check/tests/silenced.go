@@ -24,7 +24,8 @@ const (
 
 // skipMark matches the ways in which a test says that it is not to be run.
 var skipMark = regexp.MustCompile(
-	`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build|#\[ignore|\bx(it|test|describe|context)\b`,
+	`(?i)skip|xfail|expectedFailure|\btodo\b\s*[(:]\s*(true|['"])|@Disabled|@Ignore|go:build` +
+		`|#\[ignore|\bx(it|test|describe|context)\b`,
 )
 
 // silenced returns a regression if the run ended well but left out tests that are still there, as after an early

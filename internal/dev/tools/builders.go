@@ -32,7 +32,9 @@ func JavaBuilders() Set {
 
 const samplePOM = `<project><modelVersion>4.0.0</modelVersion>
 <groupId>sample</groupId><artifactId>sample</artifactId><version>1</version>
-<dependencies><dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></dependency></dependencies>
+<dependencies><dependency>
+<groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>
+</dependency></dependencies>
 </project>`
 
 // fillMavenRepository tests a project that has one dependency, and keeps what that fetches in the folder "repository"

@@ -61,7 +61,8 @@ func LlamaServer() Set {
 	}
 }
 
-// Runners returns Python with pytest, Node with its runners and package managers, and on Linux the bubblewrap that confines them.
+// Runners returns Python with pytest, Node with its runners and package managers, and on Linux the bubblewrap
+// that confines them.
 func Runners() Set {
 	set := Set{
 		Name:     "runners",

@@ -14,6 +14,9 @@ var (
 	cargoVerdict = regexp.MustCompile(`^test (.+?)(?: - (?:should panic|compile|compile fail))? \.\.\. (.*)$`)
 	cargoSection = regexp.MustCompile(`^---- (.+) stdout ----$`)
 	cargoBreak   = regexp.MustCompile(`^---- .+ stdout ----$|^(failures|successes):$`)
+	// With --nocapture there are no sections, but a panic names its test.
+	cargoPanic   = regexp.MustCompile(`thread '(.+)' (?:\(\d+\) )?panicked at `)
+	cargoNext    = regexp.MustCompile(`^(test |failures:$|thread ')`)
 	cargoExample = regexp.MustCompile(`^(\S+\.rs) - (?:(.+) )?\(line \d+\)$`)
 	// rustError matches a failure that is no assertion's. One with a message of its own looks like any other panic.
 	rustError = regexp.MustCompile("(?m)^(Error: |called `(Option|Result)::|index out of bounds|attempt to |" +
@@ -44,7 +47,7 @@ func parseCargo(lines []string) (tests []test) {
 // the closing list of failures has the last word.
 func cargoTests(group string, lines []string, finished bool) (tests []test) {
 	verdicts, details := map[string]string{}, map[string]string{}
-	inList := false
+	inList, inSections := false, false
 	for i, line := range lines {
 		if name, ok := strings.CutPrefix(line, "    "); ok && inList {
 			verdicts[name] = "FAILED"
@@ -52,9 +55,11 @@ func cargoTests(group string, lines []string, finished bool) (tests []test) {
 		}
 		inList = line == "failures:"
 		if m := cargoSection.FindStringSubmatch(line); m != nil {
-			details[m[1]] = joinUntil(lines[i+1:], cargoBreak)
-		} else if m := cargoVerdict.FindStringSubmatch(line); m != nil && len(details) == 0 {
+			details[m[1]], inSections = joinUntil(lines[i+1:], cargoBreak), true
+		} else if m := cargoVerdict.FindStringSubmatch(line); m != nil && !inSections {
 			verdicts[m[1]] = m[2]
+		} else if m := cargoPanic.FindStringSubmatch(line); m != nil && !inSections {
+			details[m[1]] = line + "\n" + joinUntil(lines[i+1:], cargoNext)
 		}
 	}
 	end := strings.Join(lines[max(0, len(lines)-30):], "\n")

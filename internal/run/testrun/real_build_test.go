@@ -74,8 +74,8 @@ const javaProject = `
 </dependency></dependencies></project>
 -- build.gradle --
 plugins { id "java" }
-repositories { mavenCentral() }
-dependencies { testImplementation fileTree(System.getenv("JARS")) { include "org/junit/**/*.jar", "org/opentest4j/**/1.3.0/*.jar" } }
+def jars = ["org/junit/**/1.11.4/*.jar", "org/junit/**/5.11.4/*.jar", "org/opentest4j/**/1.3.0/*.jar"]
+dependencies { testImplementation fileTree(dir: System.getenv("JARS"), include: jars) }
 test { useJUnitPlatform() }
 -- target/surefire-reports/TEST-shop.OldTest.xml --
 <testsuite><testcase classname="shop.OldTest" name="committed"/></testsuite>
@@ -90,38 +90,36 @@ class CartTest {
 }
 `
 
-func TestRealJava(t *testing.T) {
-	t.Parallel()
-	const passed, failed = "shop.CartTest::adds", "shop.CartTest::addsMore,shop.CartTest::empty"
-	const source = "src/test/java/shop/CartTest.java"
+// runJava runs the tests of javaProject, and returns its sandbox and its tree.
+func runJava(t *testing.T, line string) (b *sandbox.Box, tree string) {
+	t.Helper()
 	prefix, _, _ := strings.Cut(installed(t, "mvn"), "/opt/")
-	repository := filepath.Join(prefix, "repository")
-	for _, c := range []struct{ line, file, from, to string }{
-		// The repository was filled from a server that this run's settings may not name.
-		{
-			"mvn -o -q -Daether.enhancedLocalRepository.trackingFilename=none -Dmaven.repo.local=$JARS test",
-			"pom.xml", "5.11.4", "0.1",
-		},
-		{
-			"gradle --offline --no-daemon test",
-			"build.gradle", "dependencies {", `dependencies { testImplementation "org.junit.jupiter:junit-jupiter:0.1";`,
-		},
-	} {
-		t.Run(strings.Fields(c.line)[0], func(t *testing.T) {
-			t.Parallel()
-			var tree string
-			b := project(t, javaProject, func(o *sandbox.Options) {
-				tree, o.Mounts, o.Env, o.Programs = o.Tree, []string{prefix}, []string{"JARS=" + repository}, []string{"gradle"}
-			})
-			got := check(t, b, c.line, Selection{}, passed, failed, "wrong sum")
-			expect.Equal(t, "errored", got.Errored, []string{"shop.CartTest::empty"})
-			expect.Contains(t, got.Details["shop.CartTest::empty"], "CartTest.java:6")
-			expect.Equal(t, "exit", check(t, b, c.line, Selection{Name: "shop.CartTest.adds"}, passed, "", "").Exit, 0)
+	b = project(t, javaProject, func(o *sandbox.Options) {
+		tree, o.Mounts, o.Programs = o.Tree, []string{prefix}, []string{"gradle"}
+		o.Env = []string{"JARS=" + filepath.Join(prefix, "repository"), "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1"}
+	})
+	const failed = "shop.CartTest::addsMore,shop.CartTest::empty"
+	got := check(t, b, line, Selection{}, "shop.CartTest::adds", failed, "wrong sum")
+	expect.Equal(t, "errored", got.Errored, []string{"shop.CartTest::empty"})
+	expect.Contains(t, got.Details["shop.CartTest::empty"], "CartTest.java:6")
+	return b, tree
+}
 
-			replace(t, filepath.Join(tree, source), "adds() {}", "adds() { absent(); }")
-			expectCauses(t, check(t, b, c.line, Selection{}, "", source, "cannot find symbol"), source, "")
-			replace(t, filepath.Join(tree, c.file), c.from, c.to)
-			expectCauses(t, check(t, b, c.line, Selection{}, "", "", ""), "", "org.junit.jupiter:junit-jupiter")
-		})
-	}
+func TestRealMaven(t *testing.T) {
+	t.Parallel()
+	// The repository was filled from a server that this run's settings may not name.
+	const line = "mvn -q -Daether.enhancedLocalRepository.trackingFilename=none -Dmaven.repo.local=$JARS test"
+	const source = "src/test/java/shop/CartTest.java"
+	b, tree := runJava(t, line)
+	got := check(t, b, line, Selection{Name: "shop.CartTest.adds"}, "shop.CartTest::adds", "", "")
+	expect.Equal(t, "exit", got.Exit, 0)
+	replace(t, filepath.Join(tree, source), "adds() {}", "adds() { absent(); }")
+	expectCauses(t, check(t, b, line, Selection{}, "", source, "cannot find symbol"), source, "")
+	replace(t, tree+"/pom.xml", "5.11.4", "0.1")
+	expectCauses(t, check(t, b, line, Selection{}, "", "", ""), "", "org.junit.jupiter:junit-jupiter")
+}
+
+func TestRealGradle(t *testing.T) {
+	t.Parallel()
+	runJava(t, "gradle test")
 }

@@ -15,7 +15,8 @@ module.exports = class {
         if (test.status === "passed") results.push({ file, names });
         if (test.status !== "failed") continue;
         const failure = describe(test.failureMessages.join("\n"));
-        results.push({ file, names, failure, asserted: assertion.test(failure) || isAssertion(test.failureDetails?.[0]) });
+        const asserted = assertion.test(failure) || isAssertion(test.failureDetails?.[0]);
+        results.push({ file, names, failure, asserted });
       }
     }
     write(results);

@@ -8,6 +8,8 @@
 #   SOTTO_NODE_OPTIONS   Other options for Node.
 #   SOTTO_TEST_PATTERN, SOTTO_TEST_WORD, SOTTO_TEST_FILES  The tests to select, for preload.cjs and wrapper.sh.
 
+# shellcheck disable=SC2089,SC2090 # The quotes in NODE_OPTIONS are for Node to read.
+
 files=$SOTTO_FILES
 mkdir "$files/bin" "$files/results" "$files/tree"
 chmod +x "$files/hooks/wrapper.sh"
