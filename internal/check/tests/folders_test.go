@@ -10,7 +10,7 @@ import (
 
 func TestEachFolderRunsItsOwnSuite(t *testing.T) {
 	t.Parallel()
-	const script = `if grep -q good code.py; then echo "ok 1 - works"; else echo "not ok 1 - works"; exit 1; fi`
+	const script = `if grep -q good code.py; then echo "ok 1 - code::works"; else echo "not ok 1 - code::works"; exit 1; fi`
 	project := files{
 		"api/code.py": "good\n", "api/test.sh": script, "web/code.py": "good\n", "web/test.sh": script, "old/code.py": "1\n",
 	}
@@ -20,7 +20,7 @@ func TestEachFolderRunsItsOwnSuite(t *testing.T) {
 	}
 	scenario{
 		change:   files{"api/code.py": "still good\n", "web/code.py": "bad\n"},
-		findings: "web/code.py:1 This change breaks works", testsRan: true,
+		findings: "web/code.py:1 This change breaks code::works", testsRan: true,
 	}.check(t, s, project)
 	scenario{change: files{"old/code.py": "2\n"}, gap: "old: The tests are broken on the base too"}.check(t, s, project)
 }

@@ -46,7 +46,11 @@ func Open(ctx context.Context, o Options) (*sandbox.Box, error) {
 	if options.Dependencies, err = o.checkoutDependencies(ctx); err != nil {
 		return nil, fmt.Errorf("look for the checkout's dependencies: %w", err)
 	}
-	result, err := o.setUp(ctx, options)
+	setup := o
+	if len(options.Dependencies.Folders) > 0 && !o.Settings.Sandbox.SetupNetwork && o.SetupFailed == nil {
+		setup.Logf = nil // A set-up that is meant for the server usually fails here, and one line says enough.
+	}
+	result, err := setup.setUp(ctx, options)
 	switch {
 	case errors.Is(err, ErrSetup) && options.Dependencies.Checkout != "":
 		if o.SetupFailed != nil {
