@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sotto/internal/config"
 	"sotto/internal/git"
@@ -55,6 +56,16 @@ func (s *Sandbox) CheckoutWith(ctx context.Context, commit string, files map[str
 		}
 	}
 	return s.box, tree.Checkout(ctx)
+}
+
+// Downloads returns what the set-up put in the home folder, such as Go's modules, for a check with a Box of its own.
+// It is empty if there is no set-up, or if that failed.
+func (s *Sandbox) Downloads(ctx context.Context) sandbox.Dependencies {
+	hasSetup := slices.ContainsFunc(s.Commands.All(), func(suite config.Suite) bool { return suite.Setup != "" })
+	if !hasSetup || s.open(ctx) != nil {
+		return sandbox.Dependencies{}
+	}
+	return s.box.Downloads()
 }
 
 // Find returns up to limit lines that hold a text, in the files after the change. It may only follow a Checkout.

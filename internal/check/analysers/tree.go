@@ -34,7 +34,7 @@ func (t *workTree) open(ctx context.Context) (err error) {
 		return err
 	}
 	options := sandbox.OptionsFrom(t.in.Settings, t.workspace.Dir(), t.in.Sandbox.Unconfined)
-	options.Programs = t.programs
+	options.Programs, options.Dependencies = t.programs, t.in.Sandbox.Downloads(ctx)
 	t.box, err = sandbox.New(ctx, options)
 	return err
 }

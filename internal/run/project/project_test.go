@@ -60,7 +60,8 @@ type session struct {
 	box   *sandbox.Box
 }
 
-func (f *fixture) tryOpen() (session, error) {
+// options opens the repository, as a review does before it needs a sandbox.
+func (f *fixture) options() Options {
 	f.tb.Helper()
 	ctx, dir, o := f.tb.Context(), f.Dir, f.Options
 	if f.server != "" {
@@ -74,7 +75,13 @@ func (f *fixture) tryOpen() (session, error) {
 	o.Target = strings.TrimSpace(f.Git("rev-parse", "main"))
 	o.Files, err = o.Repo.Workspace(ctx, strings.TrimSpace(f.Git("rev-parse", "HEAD")))
 	expect.NoError(f.tb, err)
-	box, err := Open(ctx, o)
+	return o
+}
+
+func (f *fixture) tryOpen() (session, error) {
+	f.tb.Helper()
+	o := f.options()
+	box, err := Open(f.tb.Context(), o)
 	if err == nil {
 		f.tb.Cleanup(func() { expect.NoError(f.tb, box.Close()) })
 	}
@@ -117,6 +124,13 @@ func checkSetup(t *testing.T, unconfined bool) {
 	expect.Equal(t, "writing", s.run(`echo x >deps/a && rm -r deps web && mkdir web && echo done`), "done")
 	expect.Equal(t, "after a checkout", s.run(look), "one mirror new new home")
 	s.run(`echo x >~/a; echo x >deps/a`)
+	other, err := sandbox.New(t.Context(), sandbox.Options{
+		Tree: t.TempDir(), Unconfined: unconfined, Dependencies: s.box.Downloads(),
+	})
+	expect.NoError(t, err)
+	downloads, err := other.Run(t.Context(), sandbox.Command{Line: "ls; cat ~/a"})
+	expect.NoError(t, errors.Join(err, other.Close()))
+	expect.Equal(t, "with only the downloads", downloads.Output, "home\n")
 
 	f.Git("switch", "--quiet", "main")
 	f.commit(map[string]string{"code": "later\n"})
@@ -126,7 +140,7 @@ func checkSetup(t *testing.T, unconfined bool) {
 	expect.Equal(t, "with a new lockfile", f.open().run(`cat deps/a`), "two")
 
 	f.commit(map[string]string{"install.sh": `echo "no answer from $MIRROR."; exit 3`})
-	_, err := f.tryOpen()
+	_, err = f.tryOpen()
 	expect.Equal(t, "the error's kind", errors.Is(err, ErrSetup), true)
 	expect.Contains(t, err.Error(), "exit code 3", "sandbox.setup_network")
 	expect.Contains(t, f.log[len(f.log)-1], "no answer from $MIRROR.")
@@ -158,7 +172,10 @@ func checkCheckout(t *testing.T, unconfined bool) {
 	outside := t.TempDir()
 	f.Git("switch", "--quiet", "--create", "change")
 	expect.NoError(t, s.files.Checkout(t.Context()))
-	expect.NoError(t, errors.Join(os.RemoveAll(s.files.Dir()+"/packages/b"), os.Symlink(outside, s.files.Dir()+"/packages/b")))
+	expect.NoError(
+		t,
+		errors.Join(os.RemoveAll(s.files.Dir()+"/packages/b"), os.Symlink(outside, s.files.Dir()+"/packages/b")),
+	)
 	_, err = s.box.Run(t.Context(), sandbox.Command{Line: "true"})
 	entries, _ = os.ReadDir(outside)
 	expect.Equal(t, "written through a link", fmt.Sprint(len(entries), err), "0 <nil>")

@@ -39,7 +39,9 @@ func TestRealWithAnOldBubblewrap(t *testing.T) {
 }
 
 func TestRealOnlyTheSetupHasANetwork(t *testing.T) {
-	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "package") }))
+	registry := httptest.NewServer(
+		http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "package") }),
+	)
 	defer registry.Close()
 	f := newFixture(t, false, map[string]string{
 		"get.py": "import sys, urllib.request\nprint(urllib.request.urlopen(sys.argv[1]).read().decode())\n",
@@ -78,24 +80,33 @@ func TestRealPythonImportsTheCodeUnderTest(t *testing.T) {
 func TestRealToolsInsideTheCheckout(t *testing.T) {
 	f := newFixture(t, false, map[string]string{".gitignore": ".tools\n"})
 	f.write(map[string]string{".tools/real/tsc": "#!/bin/sh\necho tool", ".tools/bin/notes": "secret"})
-	expect.NoError(t, errors.Join(os.Chmod(f.Dir+"/.tools/real/tsc", 0o700), os.Symlink("../real/tsc", f.Dir+"/.tools/bin/tsc")))
+	expect.NoError(
+		t,
+		errors.Join(os.Chmod(f.Dir+"/.tools/real/tsc", 0o700), os.Symlink("../real/tsc", f.Dir+"/.tools/bin/tsc")),
+	)
 	t.Setenv("PATH", f.Dir+"/.tools/bin:"+os.Getenv("PATH"))
 	expect.Equal(t, "output", f.open().run("tsc; ls .tools/bin"), "tool\ntsc")
 }
 
 // BenchmarkKeptSetup times opening a sandbox whose set-up is kept, checking out, running one command and closing.
+// With 0 files, there is no set-up.
 func BenchmarkKeptSetup(b *testing.B) {
-	for _, files := range []int{100, 10_000, 200_000} {
+	for _, files := range []int{0, 100, 10_000, 200_000} {
 		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
 			f := newFixture(b, false, map[string]string{"package.json": "{}"})
 			f.asServer()
-			f.Commands.Setup = fmt.Sprintf("mkdir node_modules && cd node_modules && seq %d | xargs mkdir && "+
-				`for d in *; do seq -f "$d/%%g.js" 100; done | xargs touch`, files/100)
+			if files > 0 {
+				f.Commands.Setup = fmt.Sprintf("mkdir node_modules && cd node_modules && seq %d | xargs mkdir && "+
+					`for d in *; do seq -f "$d/%%g.js" 100; done | xargs touch`, files/100)
+			}
 			f.open()
+			o := f.options()
 			for b.Loop() {
-				s := f.open()
-				expect.Equal(b, "a file", s.run("ls node_modules/1/1.js"), "node_modules/1/1.js")
-				expect.NoError(b, s.box.Close())
+				box, err := Open(b.Context(), o)
+				expect.NoError(b, err)
+				found := session{b, o.Files, box}.run("test -f node_modules/1/1.js && echo found")
+				expect.Equal(b, "whether the files are there", found == "found", files > 0)
+				expect.NoError(b, box.Close())
 			}
 		})
 	}

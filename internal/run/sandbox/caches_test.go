@@ -21,7 +21,16 @@ func TestToolCachesComeWithoutCredentials(t *testing.T) {
 	t.Setenv("CARGO_HOME", "")
 	t.Setenv("GRADLE_USER_HOME", "")
 	b := open(t, Options{Unconfined: true})
-	found := run(t, b, `cd; cat .cargo/registry/cache/*/* "$GRADLE_RO_DEP_CACHE"/*/* .gradle/wrapper/dists/*/*/* .cargo/*.toml`)
+	found := run(
+		t,
+		b,
+		`cd; cat .cargo/registry/cache/*/* "$GRADLE_RO_DEP_CACHE"/*/* .gradle/wrapper/dists/*/*/* .cargo/*.toml`,
+	)
 	expect.Contains(t, found.Output, "crate jar wrapper ", "replace-with = 'mine'", "https://example.com/")
-	expect.Equal(t, "a credential shows", strings.Contains(found.Output+run(t, b, `grep -R hunter2 ~`).Output, "hunter2"), false)
+	expect.Equal(
+		t,
+		"a credential shows",
+		strings.Contains(found.Output+run(t, b, `grep -R hunter2 ~`).Output, "hunter2"),
+		false,
+	)
 }

@@ -20,13 +20,21 @@ type Dependencies struct {
 	Folders []string
 	// Kept is the Result of a Setup that had the same Checkout, or "". The tree's files and Folders hide its own.
 	Kept string
+	// HomeOnly leaves out what the set-up wrote in the tree.
+	HomeOnly bool
 	// Lock, if set, is closed with the Box.
 	Lock io.Closer
 }
 
+// Downloads returns what gives another Box the packages in this one's home folder, as the set-up left it.
+// That Box must be closed first.
+func (b *Box) Downloads() Dependencies {
+	return Dependencies{Kept: b.opts.Dependencies.Kept, HomeOnly: true}
+}
+
 // kept returns a path in the set-up's result, or "" if there is no result.
 func (b *Box) kept(path string) string {
-	if b.opts.Dependencies.Kept == "" {
+	if d := b.opts.Dependencies; d.Kept == "" || d.HomeOnly && !within(path, "home") {
 		return ""
 	}
 	return filepath.Join(b.opts.Dependencies.Kept, path)
@@ -95,7 +103,11 @@ func (b *Box) copier() copier {
 		c.skip = append(c.skip, resolve(path))
 	}
 	if b.opts.Unconfined {
-		c.moved = []mount{{b.kept("tree"), b.opts.Tree}, {b.kept("home"), b.home}, {b.opts.Dependencies.Checkout, b.opts.Tree}}
+		c.moved = []mount{
+			{b.kept("tree"), b.opts.Tree},
+			{b.kept("home"), b.home},
+			{b.opts.Dependencies.Checkout, b.opts.Tree},
+		}
 	}
 	return c
 }
