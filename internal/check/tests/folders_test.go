@@ -10,7 +10,8 @@ import (
 
 func TestEachFolderRunsItsOwnSuite(t *testing.T) {
 	t.Parallel()
-	const script = `if grep -q good code.py; then echo "ok 1 - code::works"; else echo "not ok 1 - code::works"; exit 1; fi`
+	const script = `if grep -q good code.py; then echo "ok 1 - code::works"
+		else echo "not ok 1 - code::works"; exit 1; fi`
 	project := files{
 		"api/code.py": "good\n", "api/test.sh": script, "web/code.py": "good\n", "web/test.sh": script, "old/code.py": "1\n",
 	}

@@ -65,7 +65,8 @@ func (o Options) key(ctx context.Context, target *git.Workspace, setup sandbox.S
 // namedFiles returns the paths that a command may name, such as that of a script that it runs.
 func namedFiles(c sandbox.Command) map[string]bool {
 	named := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(c.Line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()='\"", r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()='\"", r) }
+	for word := range strings.FieldsFuncSeq(c.Line, separates) {
 		named[path.Join(c.Dir, word)] = true
 		if word == "make" || word == "just" {
 			for _, name := range []string{"Makefile", "makefile", "GNUmakefile", "justfile", "Justfile"} {

@@ -26,7 +26,7 @@ var ErrUnavailable = errors.New("no sandbox is available")
 // 4096 KB of output, 8192 MB of disk and 2048 processes.
 type Options struct {
 	Tree         string   // the working directory, and the only writable host folder beside the scratch
-	Mounts       []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; a leading ~ is the home folder
+	Mounts       []string // read-only: "PATH", or "PATH:RELATIVE" to appear inside the tree; ~ is the home folder
 	Hidden       []string // never visible, even when below a mount or a system folder
 	Env          []string // NAME=value; a GOCACHE that names one of Mounts only seeds the Box's own cache
 	Programs     []string // looked for on PATH and shown with their installations, beside the usual toolchains
@@ -163,7 +163,7 @@ func (b *Box) Run(ctx context.Context, c Command) (Result, error) {
 		return Result{}, err
 	}
 	if c.Dir != "" { // Not bubblewrap's --chdir, so that a missing folder is the command's failure.
-		script = "cd './" + strings.ReplaceAll(c.Dir, "'", `'\''`) + "' || exit 127\n" + script
+		script = "cd './" + strings.ReplaceAll(c.Dir, "'", `'\''`) + "' || exit 127; " + script
 	}
 	b.running.Lock()
 	defer b.running.Unlock()
