@@ -8,6 +8,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"sotto/forge"
 	"sotto/inference"
@@ -248,4 +249,16 @@ func TestProofsAreBoundedAndCached(t *testing.T) {
 	second := p.prove(failure)
 	expect.Equal(t, "requests for a test", len(m.prompts), 3)
 	expect.Equal(t, "the proof", second.Findings[0].Proof, first.Findings[0].Proof)
+}
+
+func TestAProofThatRunsOutOfTimeChangesNothing(t *testing.T) {
+	t.Parallel()
+	m := &tester{line: `__import__("time").sleep(600)`}
+	p := openToProve(t, forgebed.NewGitHub(t, forgebed.Options{}), nil, files{"shop.py": badPrice}, m, added)
+	p.settings.Proofs.Timeout = 6 * time.Second
+	report := p.prove(failure)
+	expect.Equal(t, "the proof", report.Findings[0].Proof.State, models.ProofInconclusive)
+	expect.Equal(t, "complete", report.Complete, true)
+	expect.Contains(t, strings.Join(report.Notices, " "), "proofs.timeout")
+	lacks(t, p.summary(), "still being written")
 }
