@@ -61,11 +61,12 @@ func (r *run) establishBaseline(ctx context.Context, tasks []*fixrecord.Task) (r
 	commandFailed := r.baseline.Exit == cannotRun || r.baseline.Exit == notFound
 	hasTests := slices.ContainsFunc(files, pathkind.IsTestFile)
 	// A command that fails without naming a test is taken to be set up wrongly, unless a review saw it work.
-	works := r.baseline.Exit == 0 || slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.BrokenTest })
+	works := r.baseline.Exit == 0 ||
+		slices.ContainsFunc(r.Comments, func(c fixrecord.Comment) bool { return c.BrokenTest })
 	switch ran := ranAny(r.baseline); {
 	case err != nil:
 		return false, err
-	case r.baseline.Limit != "", !ran && (commandFailed || hasTests && !works):
+	case r.baseline.Limit != "", r.baseline.Unreadable != "", !ran && (commandFailed || hasTests && !works):
 		return false, fmt.Errorf("%w: before any change, the test command does not work in the sandbox. %s",
 			ErrSetup, r.describe(r.baseline))
 	case ran:

@@ -85,7 +85,8 @@ func (r *run) classify(ctx context.Context, t *fixrecord.Task) error {
 		t.Verify = cmp.Or(r.commands.For(cmp.Or(t.Paths()...)).Test, suites[0].Test)
 	}
 	t.Constraints = []string{
-		"Change " + cmp.Or(t.Comment.Path, "the files that the comment is about") + " and tests, and no other file unless it must be.",
+		"Change " + cmp.Or(t.Comment.Path, "the files that the comment is about") +
+			" and tests, and no other file unless it must be.",
 		"Delete, skip or weaken no test.",
 		"Leave lockfiles, migrations, CI and the settings of builds and tests alone.",
 		fmt.Sprintf("Give a reason for more than %d changed lines in a file.", r.Settings.Fix.FileLines),

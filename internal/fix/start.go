@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -69,14 +70,18 @@ func (w *taskWork) addKnownTest(ctx context.Context, workspace *git.Workspace) (
 	return c.Proof.Name, nil
 }
 
-// mentionedTest returns the name of the test that the first line of a text mentions, or "". The longest name wins.
-func mentionedTest(text string, ids []string) (best string) {
+// mentionedTest returns the name of the test that the first line of a text mentions, or "". A title may leave out a
+// test's file and parents, and the end of a long name, so the longest mention wins.
+func mentionedTest(text string, ids []string) (name string) {
+	const maxShown = 90
 	title, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	longest := 0
 	for _, id := range ids {
-		group, name := testrun.Declared(id)
-		if group != "" && len(name) > len(best) && strings.Contains(title, name) && testrun.ValidName(name) {
-			best = name
+		for rest, more := id, testrun.ValidName(testrun.NameOf(id)); more; _, rest, more = strings.Cut(rest, "::") {
+			if shown := fmt.Sprintf("%.*s", maxShown, rest); len(shown) > longest && strings.Contains(title, shown) {
+				name, longest = testrun.NameOf(id), len(shown)
+			}
 		}
 	}
-	return best
+	return name
 }

@@ -66,7 +66,8 @@ func (r *run) runSuites(ctx context.Context, w *git.Workspace, only testrun.Sele
 		}
 		if outcomes = append(outcomes, inFolder(suite.Dir, o)); !o.Finished() {
 			name := "the tests of " + cmp.Or(suite.Dir, "the root")
-			unfinished = append(unfinished, testrun.Outcome{Failed: []string{name}, Details: map[string]string{name: o.Output}})
+			details := map[string]string{name: o.Output}
+			unfinished = append(unfinished, testrun.Outcome{Failed: []string{name}, Details: details})
 		}
 	}
 	switch {
@@ -101,6 +102,7 @@ func merged(outcomes []testrun.Outcome) testrun.Outcome {
 	for _, o := range outcomes {
 		all.Exit, all.Limit, all.Output = cmp.Or(all.Exit, o.Exit), cmp.Or(all.Limit, o.Limit), all.Output+o.Output
 		all.Passed, all.Failed = append(all.Passed, o.Passed...), append(all.Failed, o.Failed...)
+		all.Missing, all.Unreadable = append(all.Missing, o.Missing...), cmp.Or(all.Unreadable, o.Unreadable)
 		maps.Copy(all.Details, o.Details)
 	}
 	slices.Sort(all.Passed)

@@ -9,11 +9,14 @@ import (
 	"sotto/internal/agent"
 	"sotto/internal/fixrecord"
 	"sotto/internal/git"
+	"sotto/internal/render"
 	"sotto/internal/run/testrun"
 )
 
 // maxOutputTokens is the most of a command's output that the model and the record get.
 const maxOutputTokens = 600
+
+const maxMissingShown = 5
 
 // runTests runs the named test with all the edits, or all tests if name is empty.
 func (r *run) runTests(ctx context.Context, name string) (testrun.Outcome, error) {
@@ -63,8 +66,8 @@ func (r *run) testFailed(o testrun.Outcome) bool {
 	})
 }
 
-// testPassed reports whether the selected tests passed. A command such as "npm test" may run the others too,
-// so its exit code counts only if it was 0 in the baseline.
+// testPassed reports whether the selected tests passed. The exit code counts only if it was 0 in the baseline, where
+// a file that did not load may have failed the command.
 func (r *run) testPassed(o testrun.Outcome) bool {
 	return o.Limit == "" && len(o.Passed) > 0 && !r.testFailed(o) && (o.Exit == 0 || r.baseline.Exit != 0)
 }
@@ -81,6 +84,12 @@ func (r *run) describe(o testrun.Outcome) string {
 	text := fmt.Sprintf("Exit code %d: %d passed, %d failed.", o.Exit, len(o.Passed), len(o.Failed))
 	if o.Limit != "" {
 		text += " It was stopped at the limit on " + o.Limit + "."
+	}
+	if o.Unreadable != "" {
+		text += " Its results cannot be read: " + o.Unreadable + "."
+	}
+	if len(o.Missing) > 0 {
+		text += " These were not found, and cannot be downloaded: " + render.Names(o.Missing, maxMissingShown) + "."
 	}
 	var output string
 	for _, name := range o.Failed {

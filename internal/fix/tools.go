@@ -195,7 +195,7 @@ func (r *run) testName(a agent.Action) (name, mistake string) {
 		}
 	}
 	if name != "" && !testrun.ValidName(name) {
-		return "", "That is not a test's name. Give the name alone, with no options."
+		return "", "That is not a test's name. Give the name alone, on one line and with no options."
 	}
 	return name, ""
 }

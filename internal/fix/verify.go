@@ -98,7 +98,9 @@ func (w *taskWork) runWithoutFix(ctx context.Context, name string, edited edits)
 }
 
 // recordRun is runTestsIn, and adds the outcome to the task's record.
-func (w *taskWork) recordRun(ctx context.Context, purpose string, in *git.Workspace, name string) (testrun.Outcome, error) {
+func (w *taskWork) recordRun(
+	ctx context.Context, purpose string, in *git.Workspace, name string,
+) (testrun.Outcome, error) {
 	o, err := w.runTestsIn(ctx, in, name)
 	w.task.Runs = append(w.task.Runs, fixrecord.Run{
 		Purpose: purpose, Test: name, Exit: o.Exit, Passed: len(o.Passed), Failed: len(o.Failed),
