@@ -77,7 +77,7 @@ func TestAFixRunsTheSuitesOfItsFilesInTheirFolders(t *testing.T) {
 func TestACommandThatNamesNoTestMustFailWithoutTheFix(t *testing.T) {
 	p := newProject(t, nil)
 	p.Settings.Fix.Attempts = 1
-	p.Settings.Commands.Test = "env -i PATH=\"$PATH\" sh runtests.sh >/dev/null"
+	p.Settings.Commands.Test = "env -i sh runtests.sh; status=$?; rm junit.xml; exit $status"
 	p.Comments[0].Text = "Rename it."
 	record := p.run(edit("m.py", "def double(n):", "def double(n):  # twice"), done(""))
 	expectStates(t, record, fixrecord.NeedsHuman)
