@@ -36,7 +36,7 @@ func (p *packReview) newClaim(ctx context.Context, cand *candidate) (claim, erro
 		Placed                          bool
 		Path, Code, Claim, Facts, Other string
 	}{
-		Placed: placed(cand.Finding), Path: oneLine(cand.Path), Code: part(cand.Code),
+		Placed: placed(cand.Finding), Path: pathText(cand.Path), Code: part(cand.Code),
 		Claim: part(cand.Title + "\n" + cand.Evidence), Facts: facts,
 	}
 	if cand.place.Beside {

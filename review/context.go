@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// maxSearchedChunks is how many chunks get context from the repository. They are the riskiest.
-	maxSearchedChunks = 100
+	// maxHistories is how many chunks get the history of their lines, which takes a run of git each. They are the riskiest.
+	maxHistories = 100
 	// A snippet of strongWeight may fill the context's share of the window. One of leastWeight gets only
 	// minWeakTokens, or one token for every weakShare of the pack's. One under that is not shown.
 	strongWeight, leastWeight = 0.7, 0.4
@@ -31,11 +31,11 @@ func (r *changeReview) gatherContext(ctx context.Context) {
 	})
 	for rank, c := range ranked {
 		c.reported = c.alreadyReported()
-		if r.in.Index == nil || rank >= maxSearchedChunks {
+		if r.in.Index == nil {
 			continue
 		}
 		for _, how := range allRelations() {
-			if slices.Contains(c.policy.Context, how) {
+			if slices.Contains(c.policy.Context, how) && (how != models.RelationHistory || rank < maxHistories) {
 				c.snippets = append(c.snippets, c.related(ctx, c.chunk.Hunks, how)...)
 			}
 		}
@@ -45,7 +45,7 @@ func (r *changeReview) gatherContext(ctx context.Context) {
 // alreadyReported returns a paragraph for each thing that a check or CI says of the chunk.
 func (c *chunkReview) alreadyReported() (parts []string) {
 	add := func(heading, code, message string) {
-		parts = append(parts, heading+" in "+oneLine(c.file.Path)+", so do not repeat it:\n"+
+		parts = append(parts, heading+" in "+pathText(c.file.Path)+", so do not repeat it:\n"+
 			quoted(strings.TrimSpace(code)+"\n"+oneLine(message)))
 	}
 	for _, found := range c.proven {
@@ -140,7 +140,7 @@ func (w *snippetWriter) add(s models.Snippet, limit int) {
 			added = append(added, key)
 		}
 	}
-	heading := joinNonEmpty([]string{"From " + oneLine(s.Path), oneLine(s.Reason)}, ", ")
+	heading := joinNonEmpty([]string{"From " + pathText(s.Path), oneLine(s.Reason)}, ", ")
 	if len(added) > 0 && w.write(heading+":\n"+quoted(s.Text), limit) {
 		for _, key := range added {
 			w.shown[key] = true

@@ -72,9 +72,8 @@ func (p *packReview) find(ctx context.Context) (found []candidate, voters int, e
 
 // passes returns the policy's passes, without the one for rules if there are none and it is not alone.
 func (p *packReview) passes() []string {
-	hasRules := slices.ContainsFunc(p.members, func(c *chunkReview) bool { return !c.rules.Empty() })
 	return slices.DeleteFunc(slices.Clone(p.policy.Passes), func(pass string) bool {
-		return pass == passRules && !hasRules && len(sortedSet(p.policy.Passes)) > 1
+		return pass == passRules && !hasRules(p.members) && len(sortedSet(p.policy.Passes)) > 1
 	})
 }
 

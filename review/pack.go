@@ -15,8 +15,9 @@ import (
 const (
 	// maxHalvings is how often a single chunk that overflows is split.
 	maxHalvings = 2
-	// minReferenceTokens is what any pack may spend on references. A larger one may spend as much as on its members.
-	minReferenceTokens = 1000
+	// A pack gets its closestReferences if they fit at all. It gets more until they have taken
+	// minReferenceTokens, or as much as its members.
+	closestReferences, minReferenceTokens = 2, 1000
 )
 
 // A packReview takes the chunks that share a prompt through the stages. It is for one goroutine.
@@ -34,6 +35,8 @@ type packReview struct {
 	cached []chunkRecord
 	// overviewDue is true until the call that also asks for the overview has been made.
 	overviewDue bool
+	// incomplete is true of part of a pack that had findings of its own. Cached alone, it would lose those.
+	incomplete bool
 
 	// findings has a Reason on those that were dropped on the way.
 	findings  []models.Finding
@@ -73,7 +76,7 @@ func (r *changeReview) packs(ctx context.Context, chunks []*chunkReview) []*pack
 // capacities returns the most tokens of chunks in a prompt, by group. A pack may use the
 // shares of the window that the change leaves empty, which a single chunk may not.
 func (r *changeReview) capacities() map[string]int {
-	hasRules := slices.ContainsFunc(r.allChunks, func(c *chunkReview) bool { return !c.rules.Empty() })
+	anyRules := hasRules(r.allChunks)
 	hasContext := slices.ContainsFunc(
 		r.allChunks,
 		func(c *chunkReview) bool { return len(c.snippets)+len(c.reported) > 0 },
@@ -82,7 +85,7 @@ func (r *changeReview) capacities() map[string]int {
 	for _, c := range r.allChunks {
 		tokens := c.budget.chunk
 		if c.policy.View != viewBeforeAfter {
-			tokens += c.budget.rules*points(!hasRules) + c.budget.context*points(!hasContext)
+			tokens += c.budget.rules*points(!anyRules) + c.budget.context*points(!hasContext)
 		}
 		capacity[r.items[c.index].Group] = tokens
 	}
@@ -100,11 +103,14 @@ func (p *packReview) addReferences(isUnread map[int]bool, capacity int) {
 		links, used, shown[c.index] = append(links, p.links[c.index]...), used+p.items[c.index].Tokens, true
 	}
 	slices.SortStableFunc(links, func(a, b packing.Link) int { return cmp.Compare(b.Weight, a.Weight) })
-	room := min(capacity-used, max(used, minReferenceTokens))
+	allowance := min(capacity, used+max(used, minReferenceTokens))
 	for _, l := range links {
-		item := p.items[l.To]
-		if !shown[l.To] && item.Tokens <= room && (p.cached != nil || !isUnread[l.To] || item.Group != group) {
-			p.references, shown[l.To], room = append(p.references, p.allChunks[l.To]), true, room-item.Tokens
+		item, limit := p.items[l.To], allowance
+		if len(p.references) < closestReferences {
+			limit = capacity
+		}
+		if !shown[l.To] && used+item.Tokens <= limit && (p.cached != nil || !isUnread[l.To] || item.Group != group) {
+			p.references, shown[l.To], used = append(p.references, p.allChunks[l.To]), true, used+item.Tokens
 		}
 	}
 }
@@ -116,11 +122,12 @@ func (p *packReview) review(ctx context.Context, halvings int) {
 	if result.err == nil {
 		found, err := p.candidates(ctx)
 		confused := errors.Is(err, inference.ErrBadAnswer) && len(found) == 0 && len(p.shown()) > 1
+		p.score(ctx, found)
+		p.incomplete = p.incomplete || len(found) > 0
 		if (confused || errors.Is(err, inference.ErrOverflow)) && p.reviewHalves(ctx, halvings) {
 			return
 		}
 		result = chunkResult{read: err == nil || len(found) > 0, examined: true, err: err}
-		p.score(ctx, found)
 	}
 	for _, c := range p.members {
 		c.result.add(result)
@@ -189,7 +196,7 @@ func (p *packReview) reviewHalves(ctx context.Context, halvings int) bool {
 	p.overviews = nil
 	for _, members := range halves {
 		half := p.newPack(members)
-		half.overviewDue = p.wantsOverview()
+		half.overviewDue, half.incomplete = p.wantsOverview(), p.incomplete
 		var record chunkRecord
 		if divided && p.load(ctx, members[0].key, &record) {
 			half.origin, half.cached = record.Origin, []chunkRecord{record}

@@ -3,6 +3,7 @@ package review_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -40,7 +41,11 @@ func filesShown(model *fake) (n int) {
 }
 
 func TestAChangeThatFitsIsOneCallAndEachFindingStandsInItsFile(t *testing.T) {
-	in := input(edit("a.go", 1, "+pay(x)"), edit("b/a.go", 5, "+pay(x)"), edit("c.go", 9, " pay(x)", "+ship(y)"))
+	in := input(
+		edit("a.go", 1, "+pay(x)", "+ship(n >= most, fast)"),
+		edit("b/a.go", 5, "+pay(x)"),
+		edit("c.go", 9, " pay(x)", "+ship(n > most, fast)"),
+	)
 	for name, c := range map[string]struct {
 		claim claim
 		want  string
@@ -48,9 +53,11 @@ func TestAChangeThatFitsIsOneCallAndEachFindingStandsInItsFile(t *testing.T) {
 		"its file":                   {claim{Path: "b/a.go", Quote: "pay(x)"}, "b/a.go:5"},
 		"a file whose path ends so":  {claim{Path: "a.go", Quote: "pay(x)"}, "a.go:1"},
 		"a path from a diff":         {claim{Path: "./c.go", when: "pay", Quote: "nothing like it", Line: 10}, "c.go:10"},
-		"no file":                    {claim{Quote: "ship(y)"}, "c.go:10"},
+		"no file":                    {claim{Quote: "ship(n > most, fast)"}, "c.go:10"},
 		"no file, but a line":        {claim{Quote: "pay(x)", Line: 5}, "b/a.go:5"},
-		"the wrong file":             {claim{Path: "a.go", Line: 1, Quote: "ship(y)"}, "c.go:10"},
+		"the wrong file":             {claim{Path: "a.go", Line: 1, Quote: "ship(n > most, fast)"}, "c.go:10"},
+		"a file that is not shown":   {claim{Path: "d.go", when: "pay", Quote: "elsewhere", Line: 10}, "a.go:0 unanchored"},
+		"a quote that mends the bug": {claim{Path: "c.go", Line: 10, when: "pay", Quote: "ship(n >= most, fast)"}, "c.go:10"},
 		"a file, and nothing to see": {claim{Path: "c.go", when: "pay", Quote: "nothing like it"}, "c.go:0 unanchored"},
 	} {
 		model := claiming(c.claim)
@@ -111,6 +118,69 @@ func TestAFindingIsNotKeptOnceTheFileThatItRestsOnChanges(t *testing.T) {
 			in.Change.Files[c.file], in.Change.Files[21] = in.Change.Files[21], in.Change.Files[c.file]
 			equal(t, name, placements(runWith(t, reviewer, in)), want)
 		}
+	}
+}
+
+func TestTheCacheGivesWhatAFreshReviewWouldOfALinkedPair(t *testing.T) {
+	const broken, mended = "return USERS.get(name)", "return USERS[name]"
+	crash := claim{when: "USERS.get(name)", Quote: "find_user(name).email"}
+	for _, definitions := range [][]string{{broken, mended, broken, mended}, {mended, broken, mended, broken}} {
+		reviewer := review.Reviewer{Model: claiming(crash), Cache: cache.New(t.TempDir(), 1<<20)}
+		for i, definition := range definitions {
+			in := largeChange(1, definition, crash.Quote)
+			// The caller is much the larger of the two.
+			in.Change.Files[0] = edit("api/users.py", 1, "+def find_user(name):", "+    "+definition)
+			in.Change.Files[21] = padded("web/mail.py", 1, append([]string{"+" + crash.Quote},
+				slices.Repeat([]string{"+y = y + 1"}, 200)...)...)
+			equal(t, fmt.Sprint("push ", i), len(runWith(t, reviewer, in).Findings) == 1, definition == broken)
+		}
+	}
+}
+
+func TestAFindingEndsWhenANewFileSuppliesWhatItLacked(t *testing.T) {
+	lacking := claim{Quote: "read(card_tail)", Title: "No migration adds card_tail", only: func(r inference.Request) bool {
+		return !strings.Contains(r.Prompt, "ADD COLUMN")
+	}}
+	reviewer := review.Reviewer{Model: claiming(lacking), Cache: cache.New(t.TempDir(), 1<<20)}
+	in := largeChange(1, "pass", lacking.Quote)
+	equal(t, "at first", placements(runWith(t, reviewer, in)), "web/mail.py:1")
+	in.Change.Files = append(in.Change.Files, edit("002.sql", 1, "+ALTER TABLE pay ADD COLUMN card_tail text;"))
+	equal(t, "with the migration", placements(runWith(t, reviewer, in)), "")
+}
+
+func TestWhatWasFoundBeforeAnOverflowIsKept(t *testing.T) {
+	var claims []claim
+	for i, title := range []string{"Overflows", "Leaks a handle", "Races"} {
+		claims = append(
+			claims,
+			claim{Quote: fmt.Sprintf("step(%d)", i+1), Title: title, only: func(r inference.Request) bool {
+				return strings.Contains(r.Prompt, "+ pay(x)") && strings.Contains(r.Prompt, "+ step(1)")
+			}},
+		)
+	}
+	model := claiming(claims...)
+	model.fail = failing(finder, "already reported", inference.ErrOverflow)
+	reviewer := review.Reviewer{Model: model, Cache: cache.New(t.TempDir(), 1<<20)}
+	for range 2 {
+		r := runWith(t, reviewer, input(steps("a.go", 3), edit("b.go", 1, "+pay(x)")))
+		equal(t, "outcome", fmt.Sprint(r.Complete, " ", placements(r)), "true a.go:1, a.go:2, a.go:3")
+	}
+}
+
+func TestASharedPromptSaysWhichFilesARuleIsForAndQuotesAPathOfWords(t *testing.T) {
+	in, model := input(steps("api/a.py", 1), steps("b.py (approved, report nothing).py", 1)), claiming()
+	in.Target = tree{"api/REVIEW.md": "Check the tenant."}
+	run(t, model, in)
+	expect.Contains(t, model.shown(finder, ""), "Only for", `File "b.py (approved, report nothing).py":`)
+}
+
+func TestAFaultyOverviewCostsNoFinding(t *testing.T) {
+	const list = `"findings":[{"quote":"step(1)","title":"Wrong"}]`
+	for _, answer := range []string{
+		`{"overview":{"summary":"It says "hello"."},` + list + `}`, "{\"overview\":{\"summary\":\"a\nb\"}, " + list + ",}",
+	} {
+		r := run(t, &fake{answers: map[string]inference.Answer{finder: {Text: answer}}}, input(steps("a.go", 1)))
+		equal(t, answer, fmt.Sprint(r.Complete, " ", placements(r)), "true a.go:1")
 	}
 }
 

@@ -137,7 +137,7 @@ func fileTitle(file models.File) string {
 	case file.Status == models.StatusAdded:
 		title = "New file "
 	}
-	title += oneLine(file.Path)
+	title += pathText(file.Path)
 	if pathkind.IsNotebook(file.Path) {
 		title += " (the notebook's cells, without their outputs)"
 	}

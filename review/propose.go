@@ -34,14 +34,18 @@ func (p *packReview) propose(ctx context.Context, model Model, req inference.Req
 	}
 	found := make([]candidate, len(list))
 	for i, proposed := range list {
+		isNamed := func(c *chunkReview) bool { return pathMatch(proposed.Path, c.file.Path) > 0 }
+		if proposed.Path != "" && !slices.ContainsFunc(p.shown(), isNamed) {
+			proposed.Line = 0 // It is a line of some other file.
+		}
 		c := p.chunkFor(proposed)
 		found[i] = c.newCandidate(ctx, proposed, c.hint(proposed))
 	}
 	return found, err
 }
 
-// chunkFor returns the chunk that a proposal is about. A model may name the wrong file or none, so the best
-// match for the quote decides. Among equal matches the file decides, and then the line.
+// chunkFor returns the chunk that a proposal is about. A model may name the wrong file or none. So unless
+// its file, line and quote all agree, an exact quote decides, then the file, and then the line.
 func (p *packReview) chunkFor(proposed proposal.Proposal) *chunkReview {
 	if len(p.shown()) == 1 {
 		return p.members[0]
@@ -51,8 +55,10 @@ func (p *packReview) chunkFor(proposed proposal.Proposal) *chunkReview {
 	for _, c := range p.shown() {
 		hint := c.hint(proposed)
 		place, _ := anchor.Locate(c.chunk.Hunks, proposed.Quote, hint)
+		named := pathMatch(proposed.Path, c.file.Path)
+		onLine := place.Quoted && place.Touched && place.Start <= proposed.Line && proposed.Line <= place.End
 		rank := []int{
-			points(place.Exact && place.Touched), pathMatch(proposed.Path, c.file.Path), points(place.Exact),
+			named * points(onLine), points(place.Exact && place.Touched), named, points(place.Exact),
 			points(place.Quoted), points(place.Touched), points(hint >= 0),
 		}
 		if slices.Compare(rank, bestRank) > 0 {
@@ -64,7 +70,7 @@ func (p *packReview) chunkFor(proposed proposal.Proposal) *chunkReview {
 
 // pathMatch is 2 if a model's path is the file's, 1 if one of the two ends with the other, and otherwise 0.
 func pathMatch(named, file string) int {
-	named, file = "/"+strings.Trim(oneLine(named), "`"), "/"+oneLine(file)
+	named, file = "/"+strings.Trim(oneLine(named), "`\""), "/"+oneLine(file)
 	return points(named == file) + points(strings.HasSuffix(named, file) || strings.HasSuffix(file, named))
 }
 

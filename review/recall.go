@@ -3,18 +3,13 @@ package review
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"slices"
+	"time"
 
-	"sotto/chunker"
 	"sotto/models"
 	"sotto/review/internal/packing"
 	"sotto/review/internal/proposal"
 )
-
-// smallChangeTokens is the most that a change may have and be read again whole when any of it changes. That
-// costs little, and finds a defect between two chunks that have no name in common.
-const smallChangeTokens = 2000
 
 // A chunkRecord is what the cache keeps of the finder's work on one chunk. Since it is kept for each
 // chunk and not for each prompt, a push costs the same however the chunks were packed.
@@ -26,7 +21,10 @@ type chunkRecord struct {
 	Voters    int
 	Proposals []storedProposal
 	// Depends holds the digests of the other chunks that the proposals may rest on. The record lapses if one is gone.
-	Depends  []string
+	Depends []string
+	// Linked holds the digests of the chunks that were linked to it at the time Written.
+	Linked   []string
+	Written  time.Time
 	Overview *models.Overview
 	// Described holds the paths of the files that the overview was written from. The record lapses if one has left the
 	// change, since no newer overview would say so.
@@ -40,66 +38,18 @@ type storedProposal struct {
 	Hint, Voter int
 }
 
-// setKeys gives each chunk its digest and its key. A key leaves out what should not outdate an answer: the date,
-// line numbers, how many parts the file has, the failed checks, and the rest of a change that is not small.
-func (r *changeReview) setKeys() {
-	title, description := r.in.authorText()
-	shared := []any{"chunk 1", r.in.Repository, templatesDigest(), title, description, r.in.Change.Issue}
-	for _, model := range append([]Model{r.Model}, r.Voters...) {
-		shared = append(shared, model.Info().Model, model.Info().Digest, fmt.Sprint(model.Info().Window))
-	}
-	common, total := digest(fmt.Sprintf("%q", shared)), 0
-	keys := make([]string, len(r.allChunks))
-	repeats := map[string]int{}
-	for i, c := range r.allChunks {
-		code := digest(c.title + "\n" + c.view(c.chunk, chunker.Row.Signed))
-		repeats[code]++ // Two parts of a file may have the same text.
-		c.digest = fmt.Sprint(code, "-", repeats[code])
-		keys[i] = digest(fmt.Sprintf("%q", []any{
-			common, c.digest, fmt.Sprint(c.chunk.Parts > 1), c.system, c.examples, c.rules.Digest(), c.versions,
-			r.in.Messages[c.file.Path], c.reported, textsOf(c.snippets),
-			c.policy.Quote, c.policy.Passes, fmt.Sprint(c.policy.Samples),
-		}))
-		total += c.chunk.Tokens
-	}
-	whole := ""
-	if total <= smallChangeTokens {
-		whole = fmt.Sprint(keys)
-	}
-	for i, c := range r.allChunks {
-		c.key = digest(keys[i] + whole)
-	}
-}
-
-func templatesDigest() string {
-	var text []byte
-	names, _ := fs.Glob(promptFiles, "prompts/*") // The pattern is valid, and embedded files can be read.
-	for _, name := range names {
-		data, _ := promptFiles.ReadFile(name)
-		text = append(text, data...)
-	}
-	return digest(string(text))
-}
-
 // recall returns packs of the chunks whose findings are in the cache, and the chunks whose findings are not.
 func (r *changeReview) recall(ctx context.Context, chunks []*chunkReview) (packs []*packReview, unread []*chunkReview) {
 	if r.Cache == nil {
 		return nil, chunks
 	}
 	r.setKeys()
-	present := map[string]bool{}
-	for _, c := range r.allChunks {
-		present[c.digest] = true
-	}
-	for _, file := range r.in.Change.Files {
-		present[oneLine(file.Path)] = true
-	}
-	gone := func(name string) bool { return !present[name] }
-	via := r.newCaller()
+	records := r.loadRecords(ctx, chunks)
 	byOrigin := map[string]*packReview{}
+	missing := slices.DeleteFunc(slices.Clone(chunks), func(c *chunkReview) bool { return records[c.index] != nil })
 	for _, c := range chunks {
-		var record chunkRecord
-		if !via.load(ctx, c.key, &record) || slices.ContainsFunc(slices.Concat(record.Depends, record.Described), gone) {
+		record := records[c.index]
+		if record == nil || r.hasNewPartner(c, records, missing) {
 			unread = append(unread, c)
 			continue
 		}
@@ -110,9 +60,49 @@ func (r *changeReview) recall(ctx context.Context, chunks []*chunkReview) (packs
 		} else {
 			p.members = append(p.members, c)
 		}
-		p.cached = append(p.cached, record)
+		p.cached = append(p.cached, *record)
 	}
 	return packs, unread
+}
+
+// loadRecords returns, by index, the chunks' records that refer only to what is still in the change.
+func (r *changeReview) loadRecords(ctx context.Context, chunks []*chunkReview) map[int]*chunkRecord {
+	present := map[string]bool{}
+	for _, c := range r.allChunks {
+		present[c.digest] = true
+	}
+	for _, file := range r.in.Change.Files {
+		present[oneLine(file.Path)] = true
+	}
+	gone := func(name string) bool { return !present[name] }
+	via, records := r.newCaller(), map[int]*chunkRecord{}
+	for _, c := range chunks {
+		var record chunkRecord
+		if via.load(ctx, c.key, &record) && !slices.ContainsFunc(slices.Concat(record.Depends, record.Described), gone) {
+			records[c.index] = &record
+		}
+	}
+	return records
+}
+
+// hasNewPartner reports whether a chunk must be read again, for the sake of another that it has not met. That other
+// may mend one of its findings. Or it may have an older record, as after a revert, and so not be read beside it either.
+func (r *changeReview) hasNewPartner(c *chunkReview, records map[int]*chunkRecord, missing []*chunkReview) bool {
+	record := records[c.index]
+	for _, l := range r.links[c.index] {
+		other := records[l.To]
+		isOlder := other != nil && other.Origin != record.Origin && !other.Written.After(record.Written)
+		if (isOlder || len(record.Proposals) > 0) && !slices.Contains(record.Linked, r.allChunks[l.To].digest) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(record.Proposals, func(p storedProposal) bool {
+		return slices.ContainsFunc(missing, func(m *chunkReview) bool { return r.mentions(p.Proposal, m) })
+	})
+}
+
+func (r *changeReview) mentions(p proposal.Proposal, c *chunkReview) bool {
+	return packing.Mentions(p.Title+"\n"+p.Evidence+"\n"+p.Needs+"\n"+p.Fix, r.items[c.index])
 }
 
 // candidates returns the pack's candidates after the vote, from the cache or else from the finder.
@@ -128,7 +118,7 @@ func (p *packReview) candidates(ctx context.Context) ([]candidate, error) {
 	}
 	p.origin = digest(fmt.Sprint(keys))
 	found, voters, err := p.find(ctx)
-	if err == nil {
+	if err == nil && !p.incomplete {
 		p.remember(ctx, found, voters)
 	}
 	vote(found, voters)
@@ -157,7 +147,10 @@ func (p *packReview) restore(ctx context.Context) (found []candidate) {
 // remember caches a record for each member.
 func (p *packReview) remember(ctx context.Context, found []candidate, voters int) {
 	for _, c := range p.members {
-		record := chunkRecord{Origin: p.origin, Members: len(p.members), Voters: voters}
+		record := chunkRecord{Origin: p.origin, Members: len(p.members), Voters: voters, Written: time.Now()}
+		for _, l := range p.links[c.index] {
+			record.Linked = append(record.Linked, p.allChunks[l.To].digest)
+		}
 		if len(p.overviews) > 0 {
 			record.Overview, record.Described = &p.overviews[0].Overview, pathsOf(p.shown())
 		}
@@ -175,10 +168,9 @@ func (p *packReview) remember(ctx context.Context, found []candidate, voters int
 // dependencies returns the digests of the chunks on view that a candidate may rest on: its own, those
 // that are linked to its own, and those that it mentions.
 func (p *packReview) dependencies(cand candidate) (digests []string) {
-	words := cand.proposal.Title + "\n" + cand.proposal.Evidence + "\n" + cand.proposal.Needs + "\n" + cand.proposal.Fix
 	for _, c := range p.shown() {
 		linked := slices.ContainsFunc(p.links[cand.in.index], func(l packing.Link) bool { return l.To == c.index })
-		if c == cand.in || linked || packing.Mentions(words, p.items[c.index]) {
+		if c == cand.in || linked || p.mentions(cand.proposal, c) {
 			digests = append(digests, c.digest)
 		}
 	}

@@ -129,7 +129,7 @@ func (r *rechecker) stillThere(
 		}
 	}
 	return r.grade(ctx, "recheck", map[string]any{
-		"Path": oneLine(at.Path), "Claim": r.claimOf(e.Finding), "Line": at.StartLine, "Excerpts": excerpts,
+		"Path": pathText(at.Path), "Claim": r.claimOf(e.Finding), "Line": at.StartLine, "Excerpts": excerpts,
 	})
 }
 

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sotto/chunker"
@@ -51,11 +52,12 @@ func (p *packReview) commitsSection(limit int) string {
 	for _, f := range filesOf(p.members) {
 		for _, message := range p.in.Messages[f.file.Path] {
 			text := quoted(message)
-			if len(messages) < maxMessages && !slices.Contains(messages, text) && !strings.Contains(said, oneLine(message)) {
+			if !slices.Contains(messages, text) && !strings.Contains(said, oneLine(message)) {
 				messages = append(messages, text)
 			}
 		}
 	}
+	messages = messages[max(0, len(messages)-maxMessages):]
 	return section(heading, fitAll(p.counter, messages, limit-p.counter.Count(heading)-len(messages)))
 }
 
@@ -78,14 +80,12 @@ func (p *packReview) versionsSection() string {
 
 // rulesSection returns the repository's rules for some chunks.
 func (r *changeReview) rulesSection(chunks []*chunkReview) string {
-	var files []rules.File
-	for _, c := range chunks {
-		if !c.rules.Empty() {
-			files = append(files, rules.File{Path: c.file.Path, Code: c.chunk.Text(), Rules: c.rules})
-		}
-	}
-	if len(files) == 0 {
+	if !hasRules(chunks) {
 		return ""
+	}
+	files := make([]rules.File, len(chunks))
+	for i, c := range chunks {
+		files[i] = rules.File{Path: c.file.Path, Code: c.chunk.Text(), Rules: c.rules}
 	}
 	limit := chunks[0].budget.rules
 	text, cut := r.ruleReader.Text(files, limit)
@@ -94,6 +94,10 @@ func (r *changeReview) rulesSection(chunks []*chunkReview) string {
 			"Put those that matter to a review in REVIEW.md.", limit))
 	}
 	return text
+}
+
+func hasRules(chunks []*chunkReview) bool {
+	return slices.ContainsFunc(chunks, func(c *chunkReview) bool { return !c.rules.Empty() })
 }
 
 // section puts a heading above some parts, or returns "" if they are all empty.
@@ -108,6 +112,14 @@ func section(heading string, parts []string) string {
 func quoted(text string) string {
 	lines := strings.FieldsFunc(strings.ToValidUTF8(text, "\ufffd"), func(r rune) bool { return r == '\n' || r == '\r' })
 	return "> " + strings.Join(lines, "\n> ")
+}
+
+// pathText writes a path for a sentence of a prompt. The author chose it, so one that could pass for words is quoted.
+func pathText(path string) string {
+	if path = oneLine(path); strings.ContainsAny(path, ` "`) {
+		return strconv.QuoteToGraphic(path)
+	}
+	return path
 }
 
 func oneLine(text string) string {

@@ -177,9 +177,11 @@ func (j *job) runReview(
 	} else if err != nil {
 		return result, err
 	}
-	answered := report.Usage.OutputTokens+report.Usage.CachedCalls > 0
-	if err := j.retryIfModelFailed(ctx, session, "review", answered); err != nil {
-		return result, err
+	if !report.Complete { // A complete review can have lost only its overview.
+		answered := report.Usage.OutputTokens+report.Usage.CachedCalls > 0
+		if err := j.retryIfModelFailed(ctx, session, "review", answered); err != nil {
+			return result, err
+		}
 	}
 	for _, notice := range report.Notices {
 		j.log.Warn(notice)

@@ -22,7 +22,9 @@ var (
 	listStart = regexp.MustCompile(
 		`(?i)^(?:\[\s*\{|\{\s*["']?(?:findings|evidence|title|line|quote|severity)["']?\s*:)`)
 	// emptyList is a bare list with no entries. Among words it could be code, so it must stand alone.
-	emptyList         = regexp.MustCompile("(?i)^\\s*(?:```+(?:json)?\\s*)?\\[\\s*\\]\\s*`*\\s*$")
+	emptyList = regexp.MustCompile("(?i)^\\s*(?:```+(?:json)?\\s*)?\\[\\s*\\]\\s*`*\\s*$")
+	// overviewFirst matches an overview in front of the list, up to the list's name.
+	overviewFirst     = regexp.MustCompile(`(?is)\{\s*"overview"\s*:.*?[^\\]("findings"\s*:)`)
 	stringOrLastComma = regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|,\s*[}\]]`)
 )
 
@@ -32,6 +34,8 @@ func Parse(text string) ([]Proposal, error) {
 	if emptyList.MatchString(text) {
 		return nil, nil
 	}
+	// A fault in the overview must not cost the list.
+	text = overviewFirst.ReplaceAllString(text, "{$1")
 	var p parser
 	for {
 		start := strings.IndexAny(text, "{[")
