@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -22,6 +23,8 @@ import (
 // every line is counted and printed. The kernel's peak for a child starts at its
 // parent's, so neither the patch nor the plan is ever held here.
 func BenchmarkPlan(b *testing.B) {
+	// A child starts with this process's memory as its peak, so that must stay small.
+	defer debug.SetGCPercent(debug.SetGCPercent(20))
 	for _, lines := range []int{100_000, 1_000_000} {
 		for _, shape := range []struct {
 			name                 string
