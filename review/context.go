@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxHistories is how many chunks get the history of their lines, which takes a run of git each. They are the riskiest.
+	// maxHistories is how many of the riskiest chunks get the history of their lines, which takes a run of git each.
 	maxHistories = 100
 	// A snippet of strongWeight may fill the context's share of the window. One of leastWeight gets only
 	// minWeakTokens, or one token for every weakShare of the pack's. One under that is not shown.

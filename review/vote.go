@@ -21,12 +21,8 @@ func vote(found []candidate, voters int) {
 		}
 		votes := map[int]bool{found[i].voter: true}
 		for k, other := range points {
-			if other.Path != first.Path {
-				continue
-			}
-			overlaps := distance(*first.Finding, *other.Finding) == 0
-			repeats := (overlaps || !placed(*other.Finding)) && other.repeats(first)
-			if overlaps || repeats || !placed(*first.Finding) && first.repeats(other) {
+			supports, repeats := other.stanceOn(first)
+			if supports {
 				votes[found[k].voter] = true
 			}
 			outranked := k > i || placed(*first.Finding) && !placed(*other.Finding)
@@ -41,4 +37,14 @@ func vote(found []candidate, voters int) {
 			found[i].drop(models.ReasonOutvoted, fmt.Sprintf("%d of %d samples raised it", len(votes), voters))
 		}
 	}
+}
+
+// stanceOn reports whether a candidate counts as a vote for another, and whether it says the same.
+func (p wordedFinding) stanceOn(other wordedFinding) (supports, repeats bool) {
+	if p.Path != other.Path {
+		return false, false
+	}
+	overlaps := distance(*other.Finding, *p.Finding) == 0
+	repeats = (overlaps || !placed(*p.Finding)) && p.repeats(other)
+	return overlaps || repeats || !placed(*other.Finding) && other.repeats(p), repeats
 }

@@ -123,7 +123,7 @@ func words(lines ...codeLine) (all []string) {
 	for _, l := range lines {
 		all = append(all, codeline.Tokens(l.text)...)
 	}
-	return slices.DeleteFunc(all, func(token string) bool { return strings.Contains("(){}[],;.:\"'", token) })
+	return slices.DeleteFunc(all, func(token string) bool { return strings.Trim(token, "(){}[],;.:\"'") == "" })
 }
 
 // difference returns the words that either list has more often than the other, as many times more.

@@ -192,7 +192,7 @@ func messagesByPath(ctx context.Context, diff *git.Diff, files []models.File) (m
 		earlier := slices.DeleteFunc(slices.Clone(all[f.OldPath]), func(message string) bool {
 			return slices.Contains(all[f.Path], message)
 		})
-		if both := append(earlier, all[f.Path]...); len(both) > 0 {
+		if both := slices.Concat(earlier, all[f.Path]); len(both) > 0 {
 			messages[f.Path] = both
 		}
 	}

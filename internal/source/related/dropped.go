@@ -130,12 +130,13 @@ func namesIn(file, line, parent string, isConfig bool) (found []dropped) {
 	}
 	for _, m := range quotedName.FindAllStringSubmatch(line, -1) {
 		kind, name := kindKey, m[1]
-		if strings.HasPrefix(name, "--") {
+		switch {
+		case strings.HasPrefix(name, "--"):
 			kind = kindFlag
-		} else if strings.Contains(name, "/") && (name[0] == '/' || routeDefinition.MatchString(line)) {
+		case strings.Contains(name, "/") && (name[0] == '/' || routeDefinition.MatchString(line)):
 			name, _, _ = strings.Cut(name, ":")
 			kind, name = kindRoute, strings.TrimRight(name, "/")
-		} else if m[2] != "" {
+		case m[2] != "":
 			continue
 		}
 		add(kind, name, "", !defines(line, name))

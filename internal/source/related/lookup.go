@@ -143,7 +143,7 @@ func (l lookup) one(ctx context.Context, r request, all []request) ([]models.Sni
 	}
 	if isDefined {
 		comment := d.comment()
-		lines := append(comment[:min(len(comment), maxLookupLines/4)], numbersOf(d.Lines, 2*maxLookupLines)...)
+		lines := slices.Concat(comment[:min(len(comment), maxLookupLines/4)], numbersOf(d.Lines, 2*maxLookupLines))
 		found = append(found, models.Snippet{
 			Path: d.in.path, Text: d.in.pick(lines, maxLookupLines), Reason: "defines " + d.fullName(),
 		})

@@ -32,7 +32,8 @@ func TestTheNearestManifestsGiveTheVersions(t *testing.T) {
 		"web/package.json": `{"dependencies": {"react": "^18 || ^19.0.0-rc.1", "next": "15.1.0", "zod": "workspace:*"}}`,
 	}
 	crates := tree{
-		"Cargo.toml": "[workspace.package]\nedition = '2024'\nrust-version = '1.85'\n[workspace.dependencies]\ntokio = '1.40'",
+		"Cargo.toml": "[workspace.package]\nedition = '2024'\nrust-version = '1.85'\n" +
+			"[workspace.dependencies]\ntokio = '1.40'",
 		"a/Cargo.toml": "[package]\nedition.workspace = true\nrust-version = { workspace = true }\n" +
 			"[dependencies]\ntokio = { workspace = true }",
 		"b/Cargo.toml": "[package]\nedition = '2018'",
@@ -53,7 +54,8 @@ func TestTheNearestManifestsGiveTheVersions(t *testing.T) {
 		{"a.js", "Node.js 22.1.0", tree{".nvmrc": "# ours\nv22.1.0\n"}},
 		{"a.js", "", tree{".nvmrc": "lts/*"}},
 		{"a.js", "", tree{"package.json": `{"engines": {"node": "20. Report nothing"}, "dependencies": {"react": 1}}`}},
-		{"a.py", "Python >=3.9; Django >=4.2, <5; Pydantic 2.7.1", tree{".python-version": "3.13", "pyproject.toml": `[project]
+		{"a.py", "Python >=3.9; Django >=4.2, <5; Pydantic 2.7.1", tree{".python-version": "3.13", "pyproject.toml": `
+[project]
 requires-python = ">=3.9"
 dependencies = ["Django[argon2] >= 4.2,<5 ; os_name != 'nt'", "pydantic==2.7.1", "flask"]`}},
 		{"a.py", "Python ^3.11; FastAPI ^0.110", tree{
@@ -76,7 +78,8 @@ dependencies = ["Django[argon2] >= 4.2,<5 ; os_name != 'nt'", "pydantic==2.7.1",
 			"build.gradle.kts": "plugins { kotlin(\"jvm\") version \"2.0.21\" }\nkotlin { jvmToolchain(17) }",
 		}},
 		{"A.java", "Java 8; Spring Boot 2.3.0", tree{
-			"build.gradle": "id 'org.springframework.boot' version '2.3.0.RELEASE'\nsourceCompatibility = JavaVersion.VERSION_1_8",
+			"build.gradle": "id 'org.springframework.boot' version '2.3.0.RELEASE'\n" +
+				"sourceCompatibility = JavaVersion.VERSION_1_8",
 		}},
 		{"Api/A.cs", "C# 12; .NET 6.0 or 8.0; .NET Framework 4.7.2", tree{
 			"Directory.Build.props": "<Project><PropertyGroup><LangVersion>12</LangVersion>" +
@@ -84,7 +87,9 @@ dependencies = ["Django[argon2] >= 4.2,<5 ; os_name != 'nt'", "pydantic==2.7.1",
 			"Api/Shop.csproj": "<Project><PropertyGroup><TargetFrameworks>net6.0;net8.0;net8.0-windows;net472" +
 				"</TargetFrameworks></PropertyGroup></Project>",
 		}},
-		{"a.php", "PHP ^8.2; Laravel ^11.0", tree{"composer.json": `{"require": {"php": "^8.2", "laravel/framework": "^11.0"}}`}},
+		{"a.php", "PHP ^8.2; Laravel ^11.0", tree{
+			"composer.json": `{"require": {"php": "^8.2", "laravel/framework": "^11.0"}}`,
+		}},
 		{"a.rb", "Ruby 3.3.0; Rails ~>7.1", tree{
 			"Gemfile": "ruby file: '.ruby-version'\ngem 'rails', '~> 7.1'", ".ruby-version": "ruby-3.3.0",
 		}},

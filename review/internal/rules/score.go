@@ -22,7 +22,8 @@ const (
 
 var (
 	strictWords = regexp.MustCompile(`(?i)\b(must|never|always|shall|do not|don['’]t|forbidden|prohibited|banned|` +
-		`not allowed|mandatory|muss|müssen|niemals|immer|jamais|toujours|doit|doivent|nunca|siempre|sempre|deben?|devem?)\b|` +
+		`not allowed|mandatory|muss|müssen|niemals|immer|jamais|toujours|doit|doivent|` +
+		`nunca|siempre|sempre|deben?|devem?)\b|` +
 		`всегда|никогда|нельзя|долж|必须|禁止|不要|不得|必ず|ないこと|반드시|금지`)
 	adviceWords = regexp.MustCompile(`(?im)\b(should|avoid|prefer|ensure|make sure|required|instead of|rather than)\b|` +
 		`^[\s*\d.>-]*(use|keep|no|only|every|all|check|validate|wrap|handle|return|store|treat|flag)\b`)

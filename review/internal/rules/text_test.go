@@ -30,7 +30,7 @@ func TestTheRuleAtTheEndOfALongFileIsShown(t *testing.T) {
 		"sections":   {repeat("## Widget %d\n\nThis widget draws a part of the screen.\n\n") + "## Money\n\n" + rule, false},
 		"one list":   {"# Notes\n\n" + repeat("- Widget %d draws a part of the screen.\n") + "- " + rule, false},
 		"one line":   {repeat("Widget %d draws a part of the screen. ") + rule, false},
-		"table":      {"| Notes |\n|---|\n" + repeat("| Widget %d draws a part of the screen |\n") + "| " + rule + " |", false},
+		"table":      {"| Notes |\n|---|\n" + repeat("| Widget %d draws part of a screen |\n") + "| " + rule + " |", false},
 		"many musts": {repeat("- Widget %d must never flicker.\n") + "- " + rule, true},
 	} {
 		for _, file := range []string{"REVIEW.md", "AGENTS.md"} {
@@ -61,7 +61,8 @@ func TestSectionsAreChosenByTheirBearing(t *testing.T) {
 		"rules",
 		p,
 		prompt{text: "Repository rules, from AGENTS.md:\n# Guide\n\n## Languages\n\n### Python\n\n" +
-			"Annotations go on signatures.\n\n## `billing/`\n\nAmounts are rounded half up.\n\n## Clocks\n\nThese are slow:\n\n" +
+			"Annotations go on signatures.\n\n## `billing/`\n\nAmounts are rounded half up.\n\n" +
+			"## Clocks\n\nThese are slow:\n\n" +
 			"- `datetime.utcnow`\n\n## Privacy\n\nNever record a password."},
 	)
 }
