@@ -5,6 +5,8 @@ export MODEL
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PACKAGES ?= ./...
 TOOLS := .tools/bin
+LINTERS := $(CURDIR)/.tools/envs/linters
+HOOKS := $(wildcard internal/run/testrun/hooks/*js)
 # The linter's cache holds absolute paths. Shared between checkouts, it reports on files that may no longer exist.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 
@@ -35,6 +37,9 @@ lint: dev
 	$(TOOLS)/ruff format --check scripts
 	$(TOOLS)/mypy --config-file scripts/pyproject.toml scripts
 	$(TOOLS)/shellcheck .ci/run deploy/check.sh internal/run/testrun/hooks/*.sh internal/source/syntax/grammars/build.sh
+	PATH="$(LINTERS)/bin:$$PATH" oxlint --deny-warnings $(HOOKS)
+	PATH="$(LINTERS)/bin:$$PATH" tsc --noEmit --strict --allowJs --checkJs --skipLibCheck --module nodenext \
+		--typeRoots $(LINTERS)/lib/node_modules/@types --types node $(HOOKS)
 	$(TOOLS)/actionlint -config-file deploy/actionlint.yaml -shellcheck $(TOOLS)/shellcheck deploy/*-actions.yml
 	PATH="$$PWD/$(TOOLS):$$PATH" deploy/check.sh
 	go mod tidy -diff

@@ -28,8 +28,8 @@ func brokenWork(t *testing.T, model *scriptedModel, code string) (shell, *gitrep
 	return sh, g
 }
 
-func readFile(t *testing.T, g *gitrepo.Repo, path string) string {
-	content, err := os.ReadFile(filepath.Join(g.Dir, path))
+func readModule(t *testing.T, g *gitrepo.Repo) string {
+	content, err := os.ReadFile(filepath.Join(g.Dir, "m.py"))
 	expect.NoError(t, err)
 	return string(content)
 }
@@ -47,13 +47,13 @@ func TestUncommittedWorkGetsAPatchThatCanBeApplied(t *testing.T) {
 	patch := filepath.Join(t.TempDir(), "fix.patch")
 	offered := sh.run(0, "fix").says("m.py:2  fixed", "test_two fails without the change", "sotto fix --apply")
 	expect.NoError(t, os.WriteFile(patch, []byte(offered.stdout.String()), 0o600))
-	expect.Equal(t, "the repository", state()+readFile(t, g, "m.py"), before+broken)
+	expect.Equal(t, "the repository", state()+readModule(t, g), before+broken)
 	g.Git("apply", "--check", patch)
 
 	t.Log("The patch that was read is the one that is written.")
 	model.script(action{"action": "fail"})
 	expect.Equal(t, "applied", sh.fix(0, "--apply").Applied, true)
-	expect.Equal(t, "the file", readFile(t, g, "m.py"), "def double(n):\r\n    return n + n\r\n")
+	expect.Equal(t, "the file", readModule(t, g), "def double(n):\r\n    return n + n\r\n")
 	expect.Equal(t, "the index", g.Git("show", ":m.py"), broken)
 	sh.run(0, "fix").says("No findings")
 
@@ -74,8 +74,8 @@ func TestARefusedApplyKeepsTheEditAndThePatch(t *testing.T) {
 	refused := sh.run(1, "fix", "--apply", "--format", "json").says("nothing was written", "m.py has changed")
 	record := printed[fixrecord.Record](refused)
 	fakekey.ExpectNoTrace(t, "the output", refused.stdout.String()+refused.stderr.String(), token)
-	expect.Equal(t, "the file", readFile(t, g, "m.py"), "# Mine\n\n\n"+code)
+	expect.Equal(t, "the file", readModule(t, g), "# Mine\n\n\n"+code)
 	g.Write("m.py", code)
 	g.Git("apply", record.PatchFile)
-	expect.Equal(t, "the fixed file", readFile(t, g, "m.py"), strings.Replace(code, "n * 3", "n * 2", 1))
+	expect.Equal(t, "the fixed file", readModule(t, g), strings.Replace(code, "n * 3", "n * 2", 1))
 }

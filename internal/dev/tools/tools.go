@@ -104,12 +104,14 @@ func Converter() Set {
 func Linters() Set {
 	linters := []string{
 		"golangci-lint=2.12.2", "actionlint=1.7.12", "shellcheck=0.11.0", "ruff=0.16.9", "mypy=2.3.0", "docker-compose=5.5.1",
+		"nodejs=26.10.0",
 	}
 	return Set{
 		Name:     "linters",
 		Packages: append(linters, Converter().Packages...),
+		Extras:   []Extra{{NPM, "oxlint@1.97.0"}, {NPM, "typescript@5.9.3"}, {NPM, "@types/node@22.20.8"}},
 		Programs: []string{"golangci-lint", "actionlint", "shellcheck", "ruff", "mypy", "docker-compose"},
-		Download: 135 * format.MegaByte, Disk: 870 * format.MegaByte,
+		Download: 200 * format.MegaByte, Disk: 1200 * format.MegaByte,
 	}
 }
 

@@ -33,7 +33,7 @@ func (c copier) copy(ctx context.Context, from, to string) error {
 		source, path := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
 		present, err := os.Lstat(path)
 		switch {
-		case slices.Contains(c.skip, source), err == nil && !(present.IsDir() && entry.IsDir()):
+		case slices.Contains(c.skip, source), err == nil && (!present.IsDir() || !entry.IsDir()):
 			continue
 		case err == nil:
 			err = c.copy(ctx, source, path)

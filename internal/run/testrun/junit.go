@@ -54,11 +54,12 @@ func checkShape(data []byte) error {
 	decoder := xml.NewDecoder(bytes.NewReader(data))
 	for elements := 0; ; {
 		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && elements > 0 {
+		switch {
+		case errors.Is(err, io.EOF) && elements > 0:
 			return nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return errors.New("it is empty, or not XML")
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 		switch element := token.(type) {
