@@ -71,7 +71,8 @@ func TestFixFromAReportAddsASmokeTestAndLeavesTheWorkTree(t *testing.T) {
 func TestFixRefusesWithoutASandboxUnlessTold(t *testing.T) {
 	bed, p := writableGitHub(t), projects()["node"]
 	pr, bin := p.open(t, bed), t.TempDir()
-	for _, program := range []string{"git", "node", "sh"} {
+	// The path has git, node and the standard utilities, and no bubblewrap.
+	for _, program := range strings.Fields("git node sh cat chmod find grep head ln mkdir mkfifo rm tar touch") {
 		path, err := exec.LookPath(program)
 		expect.NoError(t, err)
 		expect.NoError(t, os.Symlink(path, filepath.Join(bin, program)))
