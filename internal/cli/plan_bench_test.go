@@ -23,15 +23,14 @@ import (
 // every line is counted and printed. The kernel's peak for a child starts at its
 // parent's, so neither the patch nor the plan is ever held here.
 func BenchmarkPlan(b *testing.B) {
-	// A child starts with this process's memory as its peak, so that must stay small.
-	defer debug.SetGCPercent(debug.SetGCPercent(20))
+	defer debug.SetGCPercent(debug.SetGCPercent(100)) // The tests collect less often, which would raise the peak.
 	for _, lines := range []int{100_000, 1_000_000} {
 		for _, shape := range []struct {
 			name                 string
 			fileLines, hunkLines int
 		}{{"many files", 100, 10}, {"one file", lines, 10}, {"one hunk", lines, lines}} {
 			b.Run(fmt.Sprint(shape.name, "/", lines), func(b *testing.B) {
-				sh := newShell(b, newMarkedModel(b).URL).withPresetLevers().with("SOTTO_REVIEW_MAX_CHANGED_LINES=0")
+				sh := newShell(b, newMarkedModel(b).URL).withPresetLevers().with("SOTTO_REVIEW_MAX_CHANGED_LINES=0", "GOGC=100")
 				patch := filepath.Join(sh.dir, "large.diff")
 				size := writeLargePatch(b, patch, lines, shape.fileLines, shape.hunkLines)
 				var peakKiB int64

@@ -53,9 +53,17 @@ func TestRealPython(t *testing.T) {
 			"it does not load": {
 				change: files{"one.py": lib + "import os.absent\n"}, findings: "one.py:3 This change breaks " + module,
 			},
-			"a new dependency": {change: files{"one.py": lib + "import absent\n"}, gap: "does not have: absent."},
+			"an import that nothing declares": {
+				change: files{"one.py": lib + "import absent\n"}, findings: "one.py:3 This change breaks " + module,
+			},
+			"a new dependency": {
+				change: files{"one.py": lib + "import absent\n", "requirements.txt": "py-missing\n"},
+				gap:    "does not have: absent.",
+			},
 			"a new dependency beside a broken test": {
-				change:   files{"one.py": "def one(): return 2\n", "test_two.py": "import absent\n"},
+				change: files{
+					"one.py": "def one(): return 2\n", "test_two.py": "import absent\n", "requirements.txt": "absent\n",
+				},
 				findings: "one.py:1 This change breaks " + strings.Replace(module+".One", ".py.", ".py::", 1) + "::test_one",
 				gap:      "does not have: absent.",
 			},

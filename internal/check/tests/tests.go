@@ -99,6 +99,9 @@ func (r *runner) runHead(ctx context.Context, base *testrun.Outcome) (testrun.Ou
 	if err != nil {
 		return head, nil, err
 	}
+	if err := r.dropUndeclared(ctx, head); err != nil {
+		return head, nil, err
+	}
 	found, err := r.regressions(ctx, base, head)
 	return head, found, err
 }

@@ -2,10 +2,13 @@ package tests
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"sotto/internal/git"
 	"sotto/internal/run/testrun"
 	"sotto/internal/source/pathkind"
 	"sotto/models"
@@ -22,6 +25,34 @@ func (r *runner) lacks(head testrun.Outcome, id string) []string {
 			return gone && pathkind.IsCode(old) && strings.Contains(module, "/"+path.Base(name)+"/")
 		})
 	})
+}
+
+// dropUndeclared removes from a run's Needs each name that only the change's new code has. Nothing declares
+// such a dependency, so no installation would have it, and the change is at fault. A manifest may call a
+// package by another name than its module's, so nothing is removed if the change may have edited one.
+func (r *runner) dropUndeclared(ctx context.Context, head testrun.Outcome) error {
+	added := map[string][]int{}
+	for _, f := range r.Change.Files {
+		if pathkind.IsCode(f.Path) {
+			added[f.Path] = f.Added()
+		} else if path.Ext(f.Path) != ".md" {
+			return nil
+		}
+	}
+	isElsewhere := func(m git.Match) bool { return !slices.Contains(added[m.Path], m.Line) }
+	for _, name := range head.Missing {
+		matches, err := r.Sandbox.Find(ctx, name, maxMatches)
+		if err != nil {
+			return fmt.Errorf("look for the dependency %q: %w", name, err)
+		}
+		if len(matches) == 0 || slices.ContainsFunc(matches, isElsewhere) {
+			continue
+		}
+		for id, names := range head.Needs {
+			head.Needs[id] = slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name })
+		}
+	}
+	return nil
 }
 
 // obstacle says what kept a run on the head from showing how the tests fare, if it is nothing to blame the change for.
